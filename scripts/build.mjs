@@ -1,0 +1,58 @@
+// Bundles the command and the library into dist/, with types and the licences of what is bundled.
+import { execFileSync } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "rolldown";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+
+// secretlint's profiler keeps every mark for the life of the process, and its logger loads a terminal library.
+const SILENCED = {
+  "@secretlint/profiler": "export const secretLintProfiler = { mark() {} };",
+  debug: "export default () => () => {};",
+};
+const silence = {
+  name: "silence",
+  resolveId: (id) => (id in SILENCED ? `\0${id}` : null),
+  load: (id) => (id.startsWith("\0") ? SILENCED[id.slice(1)] : null),
+};
+
+function bundle(input, output) {
+  const shared = {
+    cwd: root,
+    platform: "node",
+    external: ["libsql"],
+    plugins: [silence],
+    transform: { target: "node20.19" },
+  };
+  return build({ ...shared, input, output: { comments: false, ...output } });
+}
+
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  return `## ${name} ${version}\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : license}\n`;
+}
+
+rmSync(dist, { recursive: true, force: true });
+const results = await Promise.all([
+  // CommonJS, because Node starts it faster.
+  bundle("src/memslip.ts", {
+    dir: "dist/bin",
+    format: "cjs",
+    dynamicImportInCjs: false,
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name].cjs",
+  }),
+  bundle("src/index.ts", { dir: "dist/lib", format: "esm", chunkFileNames: "[name].js" }),
+]);
+chmodSync(join(dist, "bin/memslip.cjs"), 0o755);
+execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", "tsconfig.types.json"], {
+  cwd: root,
+  stdio: "inherit",
+});
+
+const modules = results.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
+const packages = new Set(modules.flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));
+writeFileSync(join(dist, "LICENSES.md"), `# Bundled packages\n\n${[...packages].sort().map(licenceOf).join("\n")}`);

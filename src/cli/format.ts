@@ -1,0 +1,90 @@
+import type { Written } from "../memory/api.ts";
+import { clip, oneLine, printable } from "../records/lines.ts";
+import type { MemoryRecord, WholeRecord } from "../records/record.ts";
+import { lineOf } from "../records/task-order.ts";
+import { shortTime } from "../records/times.ts";
+import { lineWidth, style } from "./terminal.ts";
+
+const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
+
+const shown = (text: string): string => oneLine(printable(text));
+
+export function kindName(kind: string): string {
+  return kind === "handoff" ? "hand-off" : kind;
+}
+
+/** What a reader must know about a record besides its title. */
+export function remarksOn(record: MemoryRecord): string {
+  const { status, scope, blocker, priority, after, supersededBy, amendedBy, conflictsWith } = record;
+  const isPlain = ["active", "open", "done", "dropped"].includes(status);
+  const remarks = [
+    !isPlain &&
+      (supersededBy?.length
+        ? `superseded by ${supersededBy.join(", ")}`
+        : status.replace("-", " ") + (blocker ? `: ${blocker}` : "")),
+    record.completed && `done ${record.completed}`,
+    priority !== "normal" && priority,
+    after?.length && `after ${after.join(", ")}`,
+    scope !== "shared" && scope,
+    record.kind === "rule" && record.paths.length > 0 && `for ${record.paths.join(", ")}`,
+    amendedBy && `amended by ${amendedBy.join(", ")}`,
+    conflictsWith && `conflicts with ${conflictsWith.join(", ")}`,
+  ].filter(Boolean);
+  return remarks.length ? ` (${shown(remarks.join("; "))})` : "";
+}
+
+/** A row whose title gives way so that the row fits the terminal. */
+function row(id: string, middle: string, record: MemoryRecord): string {
+  const remarks = remarksOn(record);
+  const room = Math.max(30, lineWidth() - id.length - middle.length - remarks.length - 3);
+  return `${style.cyan(id)}  ${style.dim(middle)}${clip(shown(record.title), room)}${style.yellow(remarks)}`;
+}
+
+export function recordRow(record: MemoryRecord): string {
+  return row(record.id, `${record.kind.padEnd(9)}  ${(record.created?.slice(0, 10) ?? "").padEnd(10)}  `, record);
+}
+
+export function taskRows(tasks: readonly MemoryRecord[]): string {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  return tasks
+    .map((task) => row(task.id, `${"  ".repeat(lineOf(task, byId).length - 1)}${BOXES[task.status] ?? "[ ]"} `, task))
+    .join("\n");
+}
+
+export function writtenText(verb: string, record: Written): string {
+  const lead = record.changed ? style.green(verb) : "Unchanged";
+  return [
+    `${lead} ${kindName(record.kind)} ${style.cyan(record.id)}: ${clip(shown(record.title), 100)}`,
+    style.dim(`  ${shown(record.path)}`),
+    ...record.hints.map(({ message }) => `${style.yellow("hint:")} ${shown(message)}`),
+  ].join("\n");
+}
+
+export function wholeText(record: WholeRecord): string {
+  const { id, kind, created, by, path, line, body } = record;
+  const about = [
+    kindName(kind),
+    record.type,
+    record.status,
+    created && shortTime(created),
+    `by ${record.author ?? by}`,
+  ].filter(Boolean);
+  const lists = {
+    tags: record.tags,
+    paths: record.paths,
+    cites: record.cites,
+    supersedes: record.supersedes,
+    amends: record.amends,
+    decisions: record.decisions,
+    "step of": record.parent ? [record.parent] : [],
+    expires: record.expires ? [record.expires] : [],
+    file: [line ? `${path}:${line}` : path],
+  };
+  const details = Object.entries(lists).flatMap(([name, values]) =>
+    values?.length ? [`${name}: ${shown(values.join(", "))}`] : [],
+  );
+  const head = `${style.cyan(id)}  ${style.bold(shown(record.title))}${style.yellow(remarksOn(record))}`;
+  return [head, ...[shown(about.join(" · ")), ...details].map(style.dim), ...(body ? ["", printable(body)] : [])].join(
+    "\n",
+  );
+}

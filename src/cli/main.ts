@@ -1,0 +1,69 @@
+import { Command, CommanderError } from "commander";
+import packageJson from "../../package.json" with { type: "json" };
+import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
+import { addReadCommands } from "./read-commands.ts";
+import { addSetupCommands } from "./setup-commands.ts";
+import { addTaskCommands } from "./task-commands.ts";
+import { printError, printJson } from "./terminal.ts";
+import { addWriteCommands } from "./write-commands.ts";
+
+const EXAMPLES = `
+Examples:
+  memslip init
+  memslip decide "Use PostgreSQL, not MongoDB" --why "Orders need transactions"
+  memslip brief
+
+Each command has its own --help.`;
+
+function createProgram(): Command {
+  const program = new Command("memslip")
+    .description("Memory for AI coding agents, kept as Markdown in your repository.")
+    .version(packageJson.version)
+    .option("--json", "print exact JSON")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText("after", EXAMPLES);
+  addWriteCommands(program.commandsGroup("Save:"));
+  addTaskCommands(program);
+  addReadCommands(program.commandsGroup("Read:"));
+  addSetupCommands(program.commandsGroup("Set up:"));
+  return program.helpCommand(true);
+}
+
+/** The command that the arguments name, as far as they name one. */
+function commandPath(command: Command, [name, ...rest]: readonly string[]): string {
+  const next = command.commands.find((each) => each.name() === name);
+  return next ? `${command.name()} ${commandPath(next, rest)}` : command.name();
+}
+
+function explain(error: unknown, help: string): MemoryError {
+  if (error instanceof MemoryError) return error;
+  if (!(error instanceof CommanderError)) {
+    const hint = codeOf(error)
+      ? "Check the file that it names, then try again."
+      : "This is a fault in memslip. Please report it.";
+    return new MemoryError("failed", messageOf(error), { hint });
+  }
+  if (error.code === "commander.help") return usageError("No command was given.", help);
+  const message = error.message.replace(/^error: /, "").replace("\n", " ");
+  const isText = error.code === "commander.unknownOption" && /'-\S* /.test(message);
+  return usageError(message, isText ? 'Put text that starts with "-" last, after "--".' : help);
+}
+
+export async function main(args: readonly string[]): Promise<void> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+  const program = createProgram();
+  try {
+    await program.parseAsync(args.length ? args : ["--help"], { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const { code, message, hint } = explain(error, `See \`${commandPath(program, args)} --help\`.`);
+    if (args.includes("--json")) printJson({ error: { code, message, hint } });
+    else printError(message, hint);
+    process.exitCode = code === "usage" ? 2 : 1;
+  }
+}

@@ -1,0 +1,123 @@
+import { type Command, Option } from "commander";
+import { HOSTS } from "../hosts/hosts.ts";
+import type { InitOptions, InitResult } from "../memory/init.ts";
+import type { Outcomes } from "../memory/wire.ts";
+import { caller, collect, define, output } from "./command.ts";
+import { printWarning, style } from "./terminal.ts";
+
+interface InitFlags {
+  host?: string[];
+  timezone?: string;
+  lookBack?: string[];
+  builtinMemory?: "on" | "off";
+  allow?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+function fileRows({ files }: Outcomes): string[] {
+  const width = Math.max(...files.map(({ path }) => path.length));
+  return files.map(
+    ({ action, path, holds }) =>
+      `  ${(action === "unchanged" ? style.dim : style.green)(action.padEnd(9))}  ${path.padEnd(width)}  ${style.dim(holds)}`,
+  );
+}
+
+function initText(result: InitResult, notes: readonly (string | false)[]): string {
+  const checks = result.hosts.map(({ title, selfCheck }) =>
+    selfCheck === "passed"
+      ? `${style.green("Self-check passed")} for ${title}: its hook delivered a planted rule, and not a retired one.`
+      : `${style.red("Self-check failed")} for ${title}.`,
+  );
+  const steps = [
+    "Commit these files, so that every clone has the memory.",
+    ...result.hosts.map(({ nextStep }) => nextStep),
+    'Save something: memslip rule "Run the tests before you commit"',
+  ];
+  const isNews = !result.problems.length && result.files.some(({ action }) => action !== "unchanged");
+  return [
+    `memslip in ${result.root} (timezone ${result.timezone})`,
+    ...fileRows(result),
+    ...checks,
+    ...notes.filter(Boolean),
+    ...(isNews ? ["", style.bold("Next"), ...steps.map((step) => `  ${step}`)] : []),
+  ].join("\n");
+}
+
+function finish<Result extends Outcomes>(command: Command, result: Result, asText: (result: Result) => string): void {
+  output(command, result, asText);
+  for (const problem of result.problems) printWarning(problem);
+  if (result.problems.length) process.exitCode = 1;
+}
+
+async function runInit(flags: InitFlags, command: Command): Promise<void> {
+  const { init, initDefaults } = await import("../memory/init.ts");
+  const defaults = await initDefaults(process.cwd(), process.env);
+  const given: Partial<InitOptions> = {
+    hosts: flags.host,
+    timezone: flags.timezone,
+    lookBack: flags.lookBack,
+    builtinMemory: flags.builtinMemory && flags.builtinMemory === "on",
+    allow: flags.allow ?? flags.yes,
+  };
+  const asks = defaults.isNew && !flags.yes && !flags.json && process.stdin.isTTY && process.stdout.isTTY;
+  const fallback = defaults.detected.length ? defaults.detected : HOSTS.slice(0, 1);
+  const options = asks
+    ? await (await import("./init-questions.ts")).askInit(given, defaults)
+    : { ...given, hosts: given.hosts ?? fallback.map(({ name }) => name), allow: given.allow ?? false };
+  const isUnasked = !asks && defaults.isNew;
+  const notes = [
+    isUnasked &&
+      !flags.host &&
+      !defaults.detected.length &&
+      `No agent was found, so ${fallback[0]?.title} was wired. Choose with --host.`,
+    isUnasked &&
+      given.allow === undefined &&
+      "The agent will ask before each memslip command. To allow them: memslip init --allow",
+    isUnasked && given.allow === true && "The agent may run memslip without asking.",
+  ];
+  finish(command, await init(process.cwd(), caller(), options), (result) => initText(result, notes));
+}
+
+export function addSetupCommands(program: Command): void {
+  define(program, "init", "Set up memory in this project, and wire your agents to it", [
+    "memslip init",
+    'memslip init --host claude --timezone Europe/Berlin --look-back "src/db/**" --yes',
+  ])
+    .option(
+      "--host <name>",
+      `an agent to wire (repeatable; default: those found): ${HOSTS.map(({ name }) => name).join(", ")}`,
+      collect,
+    )
+    .option("--timezone <tz>", "the project's timezone (default: this machine's)")
+    .option("--look-back <glob>", "paths whose past pitfalls are sent before a change (repeatable)", collect)
+    .addOption(
+      new Option("--builtin-memory <setting>", "the agent's own memory (default: leave it alone)").choices([
+        "on",
+        "off",
+      ]),
+    )
+    .option("--allow", "let the agent run memslip without a permission prompt")
+    .option("--no-allow", "do not, even with --yes")
+    .option("-y, --yes", "ask nothing: take the defaults, and --allow")
+    .action(runInit);
+
+  define(program, "uninstall", "Remove the wiring, and keep the memory", ["memslip uninstall"]).action(
+    async (_, command: Command) => {
+      const { uninstall } = await import("../memory/init.ts");
+      finish(command, await uninstall(process.cwd(), process.env), (result) =>
+        result.files.length
+          ? ["Removed memslip's wiring. The memory in .memory/ is kept.", ...fileRows(result)].join("\n")
+          : "No wiring was removed.",
+      );
+    },
+  );
+
+  program
+    .command("hook <host> [event]")
+    .description("Answer an agent's hook; `init` wires this for you")
+    .addHelpText(
+      "after",
+      `\nIt reads the host's JSON from standard input, and always exits with 0.\n\nExamples:\n  echo '{"hook_event_name":"SessionStart"}' | memslip hook claude`,
+    );
+}

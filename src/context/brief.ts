@@ -1,0 +1,244 @@
+import type { HandoffSource } from "../records/choose-handoff.ts";
+import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { clip, plural } from "../records/lines.ts";
+import { hasProse } from "../records/markdown.ts";
+import type { Problem, WholeRecord } from "../records/record.ts";
+import { byPriority, lineOf, waitingOn } from "../records/task-order.ts";
+import { shortTime } from "../records/times.ts";
+import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "./entries.ts";
+import { type Budget, type Candidate, fit, type Layout, type Section } from "./fit.ts";
+import type { Assembly, Receipt, ReceiptItem } from "./receipt.ts";
+
+/** The best of a kind's live records, and how many more there are. */
+export interface Shelf {
+  records: WholeRecord[];
+  beyond: number;
+}
+
+export interface BriefInput {
+  /** Those that always hold. */
+  rules: Shelf;
+  pathRules: WholeRecord[];
+  context: WholeRecord | undefined;
+  /** The instruction file through which the host loads the project context by itself. */
+  contextLoadedBy: string | undefined;
+  handoff: { handoff: WholeRecord; source: HandoffSource; tasksFinished: boolean } | undefined;
+  tasks: Shelf;
+  decisions: Shelf;
+  facts: Shelf;
+  logs: Shelf;
+  knowledgeCount: number;
+  indexIncomplete: boolean;
+}
+
+const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
+Entries are whole unless marked. Look things up with \`memslip search WORDS\` and \`memslip show ID\`.
+Save what should outlast this session as it happens:
+\`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
+After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` and \`memslip handoff --now T --next T\`
+`;
+const SHORT_HOW_TO = `${MARK} Project memory. To use it: \`memslip --help\`\n`;
+const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
+/** Below this, the how-to and the notes would crowd out the records. */
+const ROOMY_TOKENS = 500;
+const SOURCES: Record<HandoffSource, string> = {
+  "mine-here": "this user's latest on this branch",
+  branch: "the latest on this branch",
+  "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
+};
+
+export function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
+  const reason = `active ${kind}`;
+  return {
+    name: `${kind}s`,
+    heading: `\n## ${{ rule: "Rules", decision: "Decisions", fact: "Facts" }[kind]}\n`,
+    weight: { rule: 40, decision: 22, fact: 10 }[kind],
+    groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason))),
+    beyond,
+    counted: (count) => plural(count, kind),
+  };
+}
+
+function contextSection({ context, contextLoadedBy }: BriefInput): Section {
+  const options = { divisible: true, fragmentLabel: `fragment: read all of ${CONTEXT_PATH} before you start` };
+  const candidates =
+    context && hasProse(context.body) && !contextLoadedBy ? [candidateOf(context, "project context", options)] : [];
+  const groups = candidates.map((candidate) => [candidate]);
+  return {
+    name: "context",
+    heading: "\n## Project context\n",
+    weight: 15,
+    groups,
+    counted: () => `${CONTEXT_PATH} (read it first)`,
+  };
+}
+
+function handoffSection({ handoff: chosen }: BriefInput): Section {
+  const base = { name: "handoff", heading: "\n## Hand-off\n", weight: 18, counted: () => "the hand-off" };
+  if (!chosen) return { ...base, groups: [] };
+  const { handoff, source, tasksFinished } = chosen;
+  const labels = [
+    SOURCES[source] + (source === "branch" && handoff.author ? `, by ${handoff.author}` : ""),
+    handoff.created ? shortTime(handoff.created) : undefined,
+    tasksFinished && "its tasks are finished, so it may be out of date",
+  ];
+  return { ...base, groups: [[candidateOf(handoff, SOURCES[source], { labels, divisible: true })]] };
+}
+
+function taskSection({ records, beyond }: Shelf): Section {
+  const byId = new Map(records.map((task) => [task.id, task]));
+  const waits = waitingOn(records);
+  const lines = new Map(records.map((task) => [task, lineOf(task, byId)]));
+  const families = new Map<WholeRecord, WholeRecord[]>();
+  for (const [task, line] of lines) {
+    const top = line.at(-1) ?? task;
+    families.set(top, [...(families.get(top) ?? []), task]);
+  }
+  const isUnderWay = (family: WholeRecord[]): number => Number(family.some(({ status }) => status === "in-progress"));
+  const ordered = [...families].sort(
+    ([a, first], [b, second]) => isUnderWay(second) - isUnderWay(first) || byPriority(a, b),
+  );
+  const candidate = (task: WholeRecord): Candidate => {
+    const waiting = waits(task);
+    const labels = [
+      task.status === "in-progress" && "in progress",
+      task.status === "blocked" && `blocked${task.blocker ? `: ${clip(task.blocker, 200)}` : ""}`,
+      task.priority !== (byId.get(task.parent ?? "")?.priority ?? "normal") && task.priority,
+      waiting.length > 0 && `after ${fewOf(waiting, 3)}`,
+      task.parent ? `step of ${task.parent}` : undefined,
+    ];
+    return candidateOf(task, `${task.status} task`, { labels });
+  };
+  const groups = ordered.flatMap(([, family]) =>
+    family.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).map((task) => [candidate(task)]),
+  );
+  return {
+    name: "tasks",
+    heading: "\n## Open tasks\n",
+    weight: 14,
+    groups,
+    beyond,
+    counted: (count) => plural(count, "task"),
+  };
+}
+
+function logSection({ records, beyond }: Shelf): Section {
+  const line = ({ id, title, created, tags }: WholeRecord): string =>
+    entry(
+      id,
+      [created?.slice(0, 10), clip(title, 100), ...tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`)]
+        .filter(Boolean)
+        .join(" "),
+      [],
+    );
+  return {
+    name: "logs",
+    heading: "\n## Recent logs (titles only)\n",
+    weight: 8,
+    groups: records.map((log) => [{ id: log.id, reason: "recent log, listed by title", line: () => line(log) }]),
+    beyond,
+    counted: (count) => plural(count, "older log"),
+  };
+}
+
+export function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
+  const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => inert(clip(glob, 40)));
+  return (
+    pathRules.length > 0 &&
+    `Rules for ${fewOf(globs, 4)}: see \`memslip list --kind rule\` before you change such files.`
+  );
+}
+
+/** The closing lines: notes, then what was left out. */
+export function closingLines(notes: readonly (string | false)[], leftOut: readonly string[]): string {
+  const lines = [...notes, leftOut.length > 0 && `Left out: ${leftOut.join(", ")}. Use \`memslip search\`.`].filter(
+    Boolean,
+  );
+  return lines.length ? `\n${lines.join("\n")}\n` : "";
+}
+
+export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
+  const { context, knowledgeCount } = input;
+  const isRoomy = budgetTokens >= ROOMY_TOKENS;
+  const notes = [
+    pathRulesNote(input.pathRules),
+    !hasProse(context?.body ?? "") && `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
+    input.indexIncomplete && "The index is still being built, so this brief is incomplete.",
+  ];
+  return {
+    moment: "brief",
+    intro: isRoomy ? HOW_TO : SHORT_HOW_TO,
+    sections: [
+      standingSection("rule", input.rules),
+      contextSection(input),
+      handoffSection(input),
+      taskSection(input.tasks),
+      standingSection("decision", input.decisions),
+      standingSection("fact", input.facts),
+      logSection(input.logs),
+      {
+        name: "knowledge",
+        heading: "",
+        weight: 1,
+        groups: [],
+        beyond: knowledgeCount,
+        counted: (count) => plural(count, "knowledge file"),
+      },
+    ],
+    outro: (leftOut) => closingLines(isRoomy ? notes : [], leftOut),
+  };
+}
+
+/** The records that are withheld on purpose, for the receipt. */
+function withheld({ pathRules, context, contextLoadedBy }: BriefInput): ReceiptItem[] {
+  const item = (id: string, section: string, reason: string): ReceiptItem => ({
+    id,
+    outcome: "dropped",
+    tokens: 0,
+    reason,
+    section,
+  });
+  return [
+    ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only")),
+    ...(context && contextLoadedBy && hasProse(context.body)
+      ? [item(context.id, "context", `the host loads it through ${contextLoadedBy}`)]
+      : []),
+  ];
+}
+
+/** What the person should hear when rules were cut, since a rule that the model never sees is not followed. */
+export function ruleOverflow({ items, sections, budgetTokens }: Receipt): Problem | undefined {
+  const cut = items.filter(({ section, outcome }) => section === "rules" && outcome !== "whole");
+  const count =
+    cut.filter(({ outcome }) => outcome !== "dropped").length +
+    (sections.find(({ name }) => name === "rules")?.leftOut ?? 0);
+  if (!count) return undefined;
+  return {
+    code: "rules-overflow",
+    path: `${MEMORY_FOLDER}/rules`,
+    message: `${plural(count, "rule")} did not fit whole in the brief's ${budgetTokens} tokens (${fewOf(
+      cut.map(({ id }) => id),
+      3,
+    )}).`,
+    fix: `Shorten rules, bind some to paths, or raise budgets.brief in ${MEMORY_FOLDER}/config.json.`,
+  };
+}
+
+export function assembleBrief(input: BriefInput, budget: Budget): Assembly {
+  const { text, receipt } = fit(briefLayout(input, budget.tokens), budget);
+  const items = [...receipt.items, ...withheld(input)];
+  return { text, receipt: { ...receipt, items, ...(input.indexIncomplete && { indexIncomplete: true }) } };
+}
+
+/** A subagent gets no brief from its host, and needs only what binds it. */
+export function assembleSubagentBrief(input: Pick<BriefInput, "rules" | "decisions">, budget: Budget): Assembly {
+  return fit(
+    {
+      moment: "subagent",
+      intro: `${MARK} This project's rules and decisions. Follow them. Entries are whole unless marked.\n`,
+      sections: [standingSection("rule", input.rules), standingSection("decision", input.decisions)],
+      outro: (leftOut) => closingLines([], leftOut),
+    },
+    budget,
+  );
+}

@@ -1,0 +1,69 @@
+import { appendFileSync } from "node:fs";
+import { CONTEXT_FILE, MEMORY_FOLDER } from "../../records/layout.ts";
+import type { Happening, Host } from "../host.ts";
+import { listOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
+import { importerOf } from "./instructions.ts";
+
+export const EDIT_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
+
+function happeningOf(name: string, input: Payload): Happening | undefined {
+  const tool = objectOf(input.tool_input);
+  const files = textsOf(tool.file_path, tool.notebook_path);
+  switch (name) {
+    case "SessionStart":
+      return {
+        type: "start",
+        source: input.source === "resume" ? "resume" : input.source === "compact" ? "compaction" : "new",
+      };
+    case "SubagentStart":
+      return { type: "subagent" };
+    case "PostToolUse":
+      return { type: "after-tool", changed: EDIT_TOOLS.includes(String(input.tool_name)) ? files : [] };
+    case "Stop": {
+      const busy = listOf(input.background_tasks).some((task) => (objectOf(task).status ?? "running") === "running");
+      return { type: "stop", continued: input.stop_hook_active === true, busy };
+    }
+    default:
+      return undefined;
+  }
+}
+
+export const claude: Host = {
+  name: "claude",
+  title: "Claude Code",
+  sessionOf: (env) => (env.CLAUDECODE ? { id: env.CLAUDE_CODE_SESSION_ID } : undefined),
+
+  readEvent(payload, env, given) {
+    const input = objectOf(payload);
+    const name = textOf(input.hook_event_name) ?? given;
+    if (!name) throw new Error("its input names no event");
+    const happening = happeningOf(name, input);
+    return (
+      happening && {
+        ...happening,
+        name,
+        session: textOf(input.session_id) ?? "unknown",
+        agent: textOf(input.agent_id),
+        folders: textsOf(input.cwd, env.CLAUDE_PROJECT_DIR),
+        transcript: textOf(input.transcript_path),
+        attended: env.CLAUDE_CODE_SESSION_ATTENDED === "1",
+      }
+    );
+  },
+
+  writeReply({ context, notices }, event) {
+    if (!context && !notices.length) return "";
+    // At a stop, added context continues the turn as a plain note, where `decision: block` would show as an error.
+    const hookSpecificOutput = context && event ? { hookEventName: event.name, additionalContext: context } : undefined;
+    return JSON.stringify({ hookSpecificOutput, systemMessage: notices.join("\n") || undefined });
+  },
+
+  contextLoadedBy: (root) => importerOf(root, `${MEMORY_FOLDER}/${CONTEXT_FILE}`),
+
+  extendPath(folder, env) {
+    if (env.CLAUDE_ENV_FILE)
+      appendFileSync(env.CLAUDE_ENV_FILE, `export PATH="$PATH":'${folder.replaceAll("'", "'\\''")}'\n`);
+  },
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

@@ -1,0 +1,19 @@
+// Hook inputs are read field by field: hosts add to them freely, and a schema library would slow each hook.
+
+export type Payload = Readonly<Record<string, unknown>>;
+
+export function objectOf(value: unknown): Payload {
+  return value && typeof value === "object" && !Array.isArray(value) ? (value as Payload) : {};
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" && value ? value : undefined;
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function textsOf(...values: unknown[]): string[] {
+  return values.flatMap((value) => textOf(value) ?? []);
+}

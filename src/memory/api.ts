@@ -1,0 +1,122 @@
+// The library's types. Whatever is here stays in every later version.
+import type { Assembly } from "../context/receipt.ts";
+import type { FactType, Kind, MemoryRecord, Priority, Problem, WholeRecord, Writer } from "../records/record.ts";
+
+type OneOrMany = string | readonly string[];
+
+/** What every write takes. */
+export interface Labels {
+  tags?: OneOrMany | undefined;
+  /** Globs of the files that the record is about. */
+  paths?: OneOrMany | undefined;
+  /** `FILE`, `FILE:LINE` or `FILE:FROM-TO`. */
+  cites?: OneOrMany | undefined;
+}
+
+export interface RuleInput extends Labels {
+  /** The first line is the title. */
+  text: string;
+  supersedes?: OneOrMany | undefined;
+  amends?: OneOrMany | undefined;
+}
+
+export interface FactInput extends RuleInput {
+  type?: FactType | undefined;
+  /** The last day on which it holds. */
+  expires?: string | undefined;
+  /** For this person in this project. */
+  private?: boolean | undefined;
+  /** For this person in every project. */
+  global?: boolean | undefined;
+}
+
+export interface DecisionInput extends RuleInput {
+  why: string;
+}
+
+export interface LogInput extends Labels {
+  title: string;
+  request?: string | undefined;
+  changed?: string | undefined;
+  why?: string | undefined;
+  pitfalls?: string | undefined;
+  unclear?: string | undefined;
+}
+
+export interface HandoffInput extends Labels {
+  /** Markdown under the five headings. Text before any heading is the current work. */
+  text?: string | undefined;
+  now?: string | undefined;
+  changed?: string | undefined;
+  problems?: string | undefined;
+  findings?: string | undefined;
+  next?: string | undefined;
+}
+
+export interface TaskInput extends Labels {
+  text: string;
+  under?: string | undefined;
+  priority?: Priority | undefined;
+  after?: OneOrMany | undefined;
+}
+
+/** Something that the writer should know or could do better. */
+export interface Hint {
+  code: string;
+  message: string;
+}
+
+export interface Written extends MemoryRecord {
+  /** False if the store already said this. */
+  changed: boolean;
+  hints: Hint[];
+}
+
+export interface ListOptions {
+  kind?: Kind | undefined;
+  /** Also retired and finished records. */
+  all?: boolean | undefined;
+}
+
+export interface BriefOptions {
+  budgetTokens?: number | undefined;
+}
+
+/** A task is named by its id, or by text that matches one task. */
+export interface Tasks {
+  add(input: TaskInput): Promise<Written>;
+  start(task: string): Promise<Written>;
+  block(task: string, reason?: string): Promise<Written>;
+  done(task: string): Promise<Written>;
+  drop(task: string): Promise<Written>;
+  release(task: string): Promise<Written>;
+  /** The best task that is ready, or null. With `claim`, it is also started. */
+  next(options?: { claim?: boolean | undefined }): Promise<MemoryRecord | null>;
+  list(options?: { all?: boolean | undefined }): Promise<MemoryRecord[]>;
+}
+
+export interface Memory {
+  rule(input: RuleInput): Promise<Written>;
+  remember(input: FactInput): Promise<Written>;
+  decide(input: DecisionInput): Promise<Written>;
+  log(input: LogInput): Promise<Written>;
+  handoff(input: HandoffInput): Promise<Written>;
+  task: Tasks;
+  /** Returns the record as it was. */
+  forget(id: string): Promise<Written>;
+  show(idOrPath: string): Promise<WholeRecord>;
+  list(options?: ListOptions): Promise<MemoryRecord[]>;
+  brief(options?: BriefOptions): Promise<Assembly>;
+  close(): Promise<void>;
+}
+
+export interface OpenOptions {
+  /** Make `.memory/` in the folder if it is in no project yet. No agent is wired. */
+  create?: boolean | undefined;
+  /** Whom new records are `by`. The default is `agent`. */
+  by?: Writer | undefined;
+  /** Hand-offs of one session update one file. The default is a new session for each `openMemory`. */
+  session?: string | undefined;
+  /** Called once for each broken file. The default is `process.emitWarning`. */
+  onWarning?: ((problem: Problem) => void) | undefined;
+}

@@ -1,0 +1,26 @@
+import { logRequest } from "../../context/requests.ts";
+import { MINUTE_MS } from "../../records/times.ts";
+import { unloggedFiles } from "../work.ts";
+import { send, type Turn, type TurnAt } from "./turn.ts";
+
+const PAUSE_MS = 30 * MINUTE_MS;
+
+function mayAsk({ session, reader, event }: Turn): boolean {
+  return !event.agent && reader.nowMs - (session.askedMs ?? 0) >= PAUSE_MS;
+}
+
+function ask(turn: Turn, when: "now" | "later"): string {
+  turn.session.askedMs = turn.reader.nowMs;
+  return send(turn, logRequest(when));
+}
+
+/** Headless, continuing at the stop would replace the printed answer, so the request rides on an edit's result. */
+export function requestAfterEdit(turn: Turn): string | undefined {
+  return !turn.event.attended && mayAsk(turn) ? ask(turn, "later") : undefined;
+}
+
+export function requestAtStop(turn: TurnAt<"stop">): string | undefined {
+  const { project, reader, state, event, session } = turn;
+  if (!event.attended || event.continued || event.busy || !mayAsk(turn)) return undefined;
+  return unloggedFiles(project, reader, state, session.startedMs).length ? ask(turn, "now") : undefined;
+}

@@ -1,0 +1,99 @@
+import { dirname, sep } from "node:path";
+import type { Env, Host, HostEvent } from "../../hosts/host.ts";
+import { sessionKey } from "../../hosts/hosts.ts";
+import { MemoryError, messageOf } from "../../memory-error.ts";
+import { clip, printable } from "../../records/lines.ts";
+import { clonePlaces, findRoot } from "../../store/places.ts";
+import { type State, stateKeeper, topic } from "../../store/state.ts";
+import { takeNotices } from "../notices.ts";
+import { openProject, type Project } from "../project.ts";
+import { respond } from "./respond.ts";
+
+export interface HookCall {
+  host: Host;
+  /** For hosts whose input does not name the event. */
+  eventName: string | undefined;
+  input: string;
+  env: Env;
+  cwd: string;
+  /** The path by which this program was started. */
+  program: string;
+  nowMs?: () => number;
+}
+
+const MAX_NOTICES = 4;
+/** What each session's person has been told. It doubles as the log of hooks' failures. */
+const told = topic<true>("told");
+
+function failureNotice(error: unknown): string {
+  if (error instanceof MemoryError) return `${error.message} ${error.hint} Until then the agent gets no memory.`;
+  return `A hook failed, and the agent carries on without it: ${clip(messageOf(error), 300)}`;
+}
+
+/** Those of the messages that this session has not heard, and any that were waiting for a hook. */
+function untold(state: State, worktree: string, session: string, messages: readonly string[]): string[] {
+  const fresh = messages.filter((message) => !told.get(state, `${session}/${message}`));
+  for (const message of fresh) told.set(state, `${session}/${message}`, true, Date.now());
+  const more = fresh.length - MAX_NOTICES;
+  return [
+    ...takeNotices(state, worktree),
+    ...fresh.slice(0, MAX_NOTICES),
+    ...(more > 0 ? [`${more} more problems: run \`memslip brief\` to see them.`] : []),
+  ];
+}
+
+/** What a hook prints. Whatever goes wrong becomes a message for the person, once, and never an error for the agent. */
+export async function runHook({ host, eventName, input, env, cwd, program, nowMs }: HookCall): Promise<string> {
+  const messages: string[] = [];
+  let event: HostEvent | undefined;
+  try {
+    event = host.readEvent(JSON.parse(input.trim()), env, eventName);
+    if (!event) return "";
+  } catch (error) {
+    messages.push(
+      `A hook was ignored because ${error instanceof SyntaxError ? "its input was not JSON" : messageOf(error)}.`,
+    );
+  }
+  const root = (event?.folders.length ? event.folders : [cwd]).reduce<string | undefined>(
+    (found, folder) => found ?? findRoot(folder),
+    undefined,
+  );
+  if (!root) return "";
+
+  const session = event ? sessionKey(host, event.session) : "";
+  let project: Project | undefined;
+  let context: string | undefined;
+  try {
+    const onWarning = ({ path, message, fix }: { path: string; message: string; fix: string }): unknown =>
+      messages.push(`${path}: ${message} ${fix}`);
+    project = openProject(root, {
+      env,
+      by: "agent",
+      session,
+      ownsProcess: true,
+      patienceMs: 400,
+      onWarning,
+      ...(nowMs && { nowMs }),
+    });
+    if (event) context = await respond(project, host, event);
+    // Where memslip is only a dependency of the project, the agent's shell would not find it.
+    if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
+      host.extendPath?.(dirname(program), env);
+  } catch (error) {
+    messages.push(failureNotice(error));
+  }
+
+  const { stateDir, worktree } = project?.places ?? clonePlaces(root, env);
+  const spare = stateKeeper(stateDir, () => {});
+  const notices = (project?.withState ?? spare.use)((state, isKept) => {
+    if (isKept) return untold(state, worktree, session, messages);
+    const note = `${stateDir} cannot be written, so this session gets its brief and nothing after it.`;
+    return event?.type === "start" ? untold(state, worktree, session, [...messages, note]) : [];
+  });
+  spare.close();
+  await project?.close();
+  return host.writeReply(
+    { context, notices: notices.map((notice) => `memslip: ${clip(printable(notice), 600)}`) },
+    event,
+  );
+}

@@ -1,0 +1,28 @@
+import { KINDS, type MemoryRecord, type WholeRecord } from "../records/record.ts";
+import type { ListOptions } from "./api.ts";
+import { findRecord } from "./find.ts";
+import { choice, flag, parseInput, text } from "./input.ts";
+import type { Project } from "./project.ts";
+import { asRecord, asWhole, readSwept } from "./read.ts";
+
+/** Kind by kind, newest first; tasks as they were written, so that steps follow their task. */
+export function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
+  const { kind: only, all } = parseInput("list", { kind: choice(KINDS), all: flag }, options);
+  return readSwept(project, ({ select, nowMs }) =>
+    (only ? [only] : KINDS)
+      .flatMap((kind) =>
+        select({
+          kinds: [kind],
+          liveAtMs: all ? undefined : nowMs,
+          order: kind === "task" ? "written" : "newest",
+          withoutBody: true,
+        }),
+      )
+      .map(asRecord),
+  );
+}
+
+export function show(project: Project, ref: string): Promise<WholeRecord> {
+  const { id } = parseInput("show", { id: text }, { id: ref });
+  return readSwept(project, (reader) => asWhole(findRecord(project, reader, id)));
+}

@@ -1,0 +1,63 @@
+import type { Memory } from "./api.ts";
+import type { Project } from "./project.ts";
+import type { TaskVerb } from "./tasks.ts";
+
+/** Every operation on an open project. Each is loaded when it is first called, so a command pays only for its own. */
+export function operationsOf(project: Project): Memory {
+  const running = new Set<Promise<unknown>>();
+  const track = <Result>(work: Promise<Result>): Promise<Result> => {
+    const settled: Promise<unknown> = work.catch(() => undefined).then(() => running.delete(settled));
+    running.add(settled);
+    return work;
+  };
+  const call =
+    <Module, Args extends unknown[], Result>(
+      load: () => Promise<Module>,
+      pick: (module: Module) => (project: Project, ...args: Args) => Promise<Result>,
+    ) =>
+    (...args: Args): Promise<Result> =>
+      track(load().then((module) => pick(module)(project, ...args)));
+  const standing = () => import("./standing.ts");
+  const tasks = () => import("./tasks.ts");
+  const lists = () => import("./list.ts");
+  const changeTask = call(tasks, (module) => module.changeTask);
+  const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
+  const list = call(lists, (module) => module.list);
+  return {
+    rule: call(standing, (module) => module.rule),
+    remember: call(standing, (module) => module.remember),
+    decide: call(standing, (module) => module.decide),
+    log: call(
+      () => import("./log.ts"),
+      (module) => module.log,
+    ),
+    handoff: call(
+      () => import("./handoff.ts"),
+      (module) => module.handoff,
+    ),
+    task: {
+      add: call(tasks, (module) => module.addTask),
+      start: verb("start"),
+      block: (task, reason) => changeTask("block", task, reason),
+      done: verb("done"),
+      drop: verb("drop"),
+      release: verb("release"),
+      next: call(tasks, (module) => module.nextTask),
+      list: (options) => list({ ...options, kind: "task" }),
+    },
+    forget: call(
+      () => import("./forget.ts"),
+      (module) => module.forget,
+    ),
+    show: call(lists, (module) => module.show),
+    list,
+    brief: call(
+      () => import("./brief.ts"),
+      (module) => module.brief,
+    ),
+    async close() {
+      await Promise.all(running);
+      await project.close();
+    },
+  };
+}

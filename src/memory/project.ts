@@ -1,0 +1,156 @@
+import { join } from "node:path";
+import { MemoryError } from "../memory-error.ts";
+import { badConfig, type Config, parseConfig } from "../records/config.ts";
+import { decode } from "../records/encoding.ts";
+import type { Problem, Writer } from "../records/record.ts";
+import type { Zone } from "../records/times.ts";
+import { outdated, readMeta, writeMeta } from "../store/cache.ts";
+import { cacheKeeper } from "../store/cache-keeper.ts";
+import { currentBranch, userName } from "../store/git.ts";
+import { CONFIG_PATH, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
+import { type CachedRecord, countRecords, type Filter, selectRecords } from "../store/queries.ts";
+import { bytesIfPresent } from "../store/read-file.ts";
+import type { Database } from "../store/sqlite.ts";
+import { type State, stateKeeper } from "../store/state.ts";
+import { type SyncOptions, sync } from "../store/sync.ts";
+import { knownTimezone, zoneFor } from "../store/zone.ts";
+
+/** Who is calling, and from where. */
+export interface Caller {
+  env: NodeJS.ProcessEnv;
+  by: Writer;
+  /** The agent's session, if this runs inside one. */
+  session?: string | undefined;
+  /** Whether the process is memslip's own, rather than a program that uses the library. */
+  ownsProcess?: boolean;
+  /** How long to wait for a cache that another process is writing. */
+  patienceMs?: number;
+  onWarning: (problem: Problem) => void;
+  onProgress?: SyncOptions["onProgress"];
+  nowMs?: () => number;
+}
+
+/** The store as it stands, for one piece of work. */
+export interface Reader {
+  cache: Database;
+  nowMs: number;
+  /** False if time ran out before every file was indexed. */
+  isComplete: boolean;
+  select(selection: Parameters<typeof selectRecords>[2]): CachedRecord[];
+  count(filter: Filter): number;
+}
+
+/** An open project: what every operation takes. */
+export interface Project {
+  caller: Caller;
+  /** Relative paths in arguments start here. */
+  cwd: string;
+  places: Places;
+  config: Config;
+  zone: Zone;
+  nowMs(): number;
+  branch(): string;
+  author(): string;
+  /** Tells the caller of a problem, once. */
+  warn(problem: Problem): void;
+  /** Brings the cache up to date, then runs `work`, which must change nothing but the state. */
+  read<Result>(options: SyncOptions, work: (reader: Reader) => Result): Promise<Result>;
+  withState<Result>(work: (state: State, isKept: boolean) => Result): Result;
+  close(): Promise<void>;
+}
+
+function notAProject(folder: string): MemoryError {
+  return new MemoryError("not-initialised", `There is no memslip project at or above ${folder}.`, {
+    hint: "Run `memslip init` in the project's folder.",
+  });
+}
+
+export function readConfigText(root: string): string {
+  const bytes = bytesIfPresent(join(root, CONFIG_PATH));
+  if (!bytes) throw notAProject(root);
+  return decode(bytes)?.text ?? "";
+}
+
+/** The cache holds instants that depend on the timezone. Checking a name is slow, so it is done once for each cache. */
+function matchTimezone(cache: Database, timezone: string): void {
+  const cached = readMeta<string>(cache, "timezone");
+  if (cached === timezone) return;
+  if (timezone !== "UTC" && knownTimezone(timezone) !== timezone) {
+    throw badConfig(CONFIG_PATH, `"${timezone}" is not a timezone such as Europe/Berlin.`);
+  }
+  if (cached) throw outdated(cache);
+  writeMeta(cache, "timezone", timezone);
+}
+
+export function requireRoot(folder: string): string {
+  const root = findRoot(folder);
+  if (!root) throw notAProject(folder);
+  return root;
+}
+
+export function openProject(folder: string, caller: Caller): Project {
+  const root = requireRoot(folder);
+  const settle = (text: string): Pick<Project, "config" | "places" | "zone"> => {
+    const config = parseConfig(text, CONFIG_PATH);
+    const zone = zoneFor(config.timezone, caller.ownsProcess ?? false);
+    return { config, zone, places: placesOf(root, config.projectId, caller.env) };
+  };
+  let configText = readConfigText(root);
+  const settled = settle(configText);
+  const { stateDir, git } = settled.places;
+
+  const told = new Set<string>();
+  const warn = (problem: Problem): void => {
+    const key = `${problem.path}\n${problem.message}`;
+    if (!told.has(key)) caller.onWarning(problem);
+    told.add(key);
+  };
+  const caches = cacheKeeper(settled.places, caller.patienceMs ?? 15_000, () =>
+    warn({
+      code: "cache-rebuilt",
+      path: stateDir,
+      message: "The cache was damaged and is being rebuilt.",
+      fix: "No record was lost.",
+    }),
+  );
+  const states = stateKeeper(stateDir, (path) =>
+    warn({
+      code: "state-damaged",
+      path,
+      message: "The session history was damaged, and was set aside here.",
+      fix: "No record was lost.",
+    }),
+  );
+  let author: string | undefined;
+
+  const project: Project = {
+    ...settled,
+    caller,
+    cwd: realPath(folder),
+    nowMs: caller.nowMs ?? Date.now,
+    branch: () => currentBranch(git),
+    author: () => (author ??= userName(root, caller.env)),
+    warn,
+    read: (options, work) =>
+      caches.use(async (cache) => {
+        // A long-lived program must follow a pull that changes the settings or the format.
+        const text = readConfigText(root);
+        if (text !== configText) Object.assign(project, settle(text));
+        configText = text;
+        matchTimezone(cache, project.config.timezone);
+        const isComplete = await sync(cache, project.places, project.zone, {
+          onProgress: caller.onProgress,
+          ...options,
+        });
+        const nowMs = project.nowMs();
+        const select: Reader["select"] = (selection) => selectRecords(cache, nowMs, selection);
+        return work({ cache, nowMs, isComplete, select, count: (filter) => countRecords(cache, filter) });
+      }),
+    withState: states.use,
+    async close() {
+      await caches.close();
+      states.close();
+    },
+  };
+  return project;
+}

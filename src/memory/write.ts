@@ -1,0 +1,79 @@
+// The one write path: secrets are redacted, the lock is taken, files change, and the views follow.
+import { MemoryError } from "../memory-error.ts";
+import { MEMORY_FOLDER } from "../records/layout.ts";
+import { MAX_RECORD_BYTES } from "../records/limits.ts";
+import { plural } from "../records/lines.ts";
+import { redact } from "../records/secrets.ts";
+import { applyChange, type Change, tooLarge } from "../store/changes.ts";
+import { withLock } from "../store/lock.ts";
+import type { CachedRecord } from "../store/queries.ts";
+import type { Hint, Written } from "./api.ts";
+import type { Project, Reader } from "./project.ts";
+import { asRecord, sweep, warnOfProblems } from "./read.ts";
+import { refreshViews } from "./views.ts";
+
+const LOCK_WAIT_MS = 60_000;
+
+export interface Plan {
+  /** The record that the write is about. */
+  id: string;
+  /** The record as it was, if the write removes it. */
+  removed?: CachedRecord;
+  changes: Change[];
+  hints?: Hint[];
+  /** Runs once the files have changed. */
+  afterwards?: () => void;
+}
+
+async function scrub<Input extends object>(input: Input): Promise<{ clean: Input; hints: Hint[] }> {
+  const found: string[] = [];
+  const visit = async (value: unknown): Promise<unknown> => {
+    if (Array.isArray(value)) return Promise.all(value.map(visit));
+    if (typeof value !== "string") return value;
+    if (value.length > MAX_RECORD_BYTES) throw tooLarge();
+    const result = await redact(value);
+    found.push(...result.found);
+    return result.text;
+  };
+  const clean = Object.fromEntries(
+    await Promise.all(Object.entries(input).map(async ([key, value]) => [key, await visit(value)])),
+  );
+  const message = `Redacted ${plural(found.length, "secret")} (${[...new Set(found)].join(", ")}). Name where a secret is kept, not its value.`;
+  return { clean, hints: found.length ? [{ code: "redacted", message }] : [] };
+}
+
+/** `plan` sees the input without its secrets and the store under the lock, and says what to change. */
+export async function write<Input extends object>(
+  project: Project,
+  input: Input,
+  plan: (input: Input, reader: Reader) => Plan,
+): Promise<Written> {
+  const { clean, hints } = await scrub(input);
+  // The slow check of every file happens before the lock, so that other writers do not wait for it.
+  await sweep(project);
+  return withLock(project.places.root, LOCK_WAIT_MS, async () => {
+    const planned = await project.read({ depth: "glance" }, (reader) => plan(clean, reader));
+    for (const change of planned.changes) applyChange(project.places, change);
+    planned.afterwards?.();
+    await refreshViews(project).catch((error: unknown) => {
+      if (!(error instanceof MemoryError)) throw error;
+      project.warn({
+        code: "views-stale",
+        path: MEMORY_FOLDER,
+        message: `The views are out of date. ${error.message}`,
+        fix: error.hint,
+      });
+    });
+    const files = planned.changes.flatMap((change) => ("edit" in change ? [change.edit] : []));
+    const record = await project.read({ depth: "glance", files }, (reader) => {
+      warnOfProblems(project, reader);
+      return planned.removed ?? reader.select({ ids: [planned.id] })[0];
+    });
+    if (!record) {
+      throw new MemoryError("changed-meanwhile", `${planned.id} was written, but its file has since gone.`, {
+        hint: "Try again.",
+      });
+    }
+    return { ...asRecord(record), changed: planned.changes.length > 0, hints: [...hints, ...(planned.hints ?? [])] };
+  });
+}

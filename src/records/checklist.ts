@@ -1,0 +1,183 @@
+import { oneLine, spliceLines, splitLines } from "./lines.ts";
+import { headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
+import type { Priority, TaskStatus } from "./record.ts";
+
+const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)])([ \t]+)\[([ xX\-/~]?)\][ \t]+(\S.*)$/;
+const ID = /\s?<!--\s*([0-9a-z]{10})\s*-->\s*$/;
+const REASON = String.raw`(?:[^()]|\([^()]{0,500}\)){0,2000}`;
+const MARKS = {
+  open: /\s?\(OPEN\)/g,
+  progress: /\s?\(IN[ _-]PROGRESS\)/gi,
+  blocker: new RegExp(String.raw`\s?\(BLOCKE[RD](?::\s?(${REASON}))?\)`, "gi"),
+  high: /\s?\(HIGH\)/gi,
+  backlog: /\s?\(BACKLOG\)/gi,
+  // People also write "(after: lunch)", so only ids make it a mark.
+  after: /\s?\(AFTER:\s*([0-9a-z]{4,10}(?:,\s*[0-9a-z]{4,10})*)\)/g,
+  completed: /\s?✅\uFE0F?\s?(\d{4}-\d\d-\d\d)/g,
+} as const;
+
+export interface ChecklistItem {
+  /** The line's index, and that of the line after its notes and steps. */
+  index: number;
+  end: number;
+  /** The position of the parent in the list of items. */
+  parent: number | undefined;
+  writtenId: string | undefined;
+  title: string;
+  notes: string;
+  status: TaskStatus;
+  /** The status that its heading gives to unmarked lines. */
+  headingStatus: TaskStatus | undefined;
+  priority: Priority;
+  blocker: string | undefined;
+  after: string[];
+  completed: string | undefined;
+}
+
+interface Context {
+  priority?: Priority | undefined;
+  status?: TaskStatus | undefined;
+}
+
+function headingContext(text: string): Context {
+  const has = (pattern: RegExp): boolean => pattern.test(text);
+  const high = has(/\b(?:high(?:est)?|top)[ -]priorit|\bpriority:? high|^\W*(?:high|urgent|critical|p0)\W*$/i);
+  const backlog = has(/\bbacklog\b|\blow[ -]priorit|\bicebox\b|^\W*(?:someday|later)\W*$/i);
+  const normal = has(/\b(?:medium|normal)[ -]priorit/i);
+  return {
+    priority: high ? "high" : backlog ? "backlog" : normal ? "normal" : undefined,
+    status: has(/\bin[ -]progress\b|^\W*doing\W*$/i)
+      ? "in-progress"
+      : has(/^\W*blocke(?:d|rs)\b/i)
+        ? "blocked"
+        : undefined,
+  };
+}
+
+function widthOf(line: string): number {
+  return (/^[ \t]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
+}
+
+function readItem(box: string, text: string, context: Context): Omit<ChecklistItem, "index" | "end" | "parent"> {
+  const found = (mark: RegExp): RegExpExecArray[] => [...text.matchAll(mark)];
+  const [blocker] = found(MARKS.blocker);
+  const started = box === "/" || box === "~" || found(MARKS.progress).length > 0;
+  const unmarked = found(MARKS.open).length ? "open" : (context.status ?? "open");
+  const open = blocker ? "blocked" : started ? "in-progress" : unmarked;
+  const priority = found(MARKS.high).length ? "high" : found(MARKS.backlog).length ? "backlog" : context.priority;
+  const bare = Object.values(MARKS).reduce((rest, mark) => rest.replace(mark, ""), text.replace(ID, ""));
+  return {
+    writtenId: ID.exec(text)?.[1],
+    title: oneLine(bare) || oneLine(text),
+    notes: "",
+    status: box === "-" ? "dropped" : box.toLowerCase() === "x" ? "done" : open,
+    headingStatus: context.status,
+    priority: priority ?? "normal",
+    blocker: blocker?.[1]?.trim(),
+    after: found(MARKS.after).flatMap((match) => match[1]?.split(/,\s*/) ?? []),
+    completed: found(MARKS.completed)[0]?.[1],
+  };
+}
+
+/** The checkboxes from line `from` on, and the lines with those that belong to a task left blank. */
+export function readChecklist(lines: readonly string[], from = 0): { items: ChecklistItem[]; rest: string[] } {
+  const items: ChecklistItem[] = [];
+  const rest = [...lines];
+  const { literal } = scanBlocks(lines);
+  const headings: { level: number; context: Context }[] = [];
+  const open: { position: number; width: number; item: ChecklistItem }[] = [];
+  const close = (index: number): void => {
+    const ended = open.pop()?.item;
+    const outer = open.at(-1)?.item;
+    if (ended && outer) outer.end = Math.min(index, ended.end);
+  };
+
+  for (const [index, line] of lines.entries()) {
+    if (index < from || !line.trim()) continue;
+    const width = widthOf(line);
+    while ((open.at(-1)?.width ?? -1) >= width) close(index);
+    const parent = open.at(-1);
+    const heading = literal[index] || parent ? undefined : headingOf(line);
+    const match = literal[index] ? null : ITEM.exec(line);
+    if (heading) {
+      while ((headings.at(-1)?.level ?? 0) >= heading.level) headings.pop();
+      const [outer, own] = [headings.at(-1)?.context, headingContext(heading.text)];
+      const context = { priority: own.priority ?? outer?.priority, status: own.status ?? outer?.status };
+      headings.push({ level: heading.level, context });
+    } else if (match) {
+      const context = parent ? { priority: parent.item.priority } : (headings.at(-1)?.context ?? {});
+      const item = {
+        index,
+        end: index + 1,
+        parent: parent?.position,
+        ...readItem(match[4] ?? "", match[5] ?? "", context),
+      };
+      open.push({ position: items.push(item) - 1, width, item });
+    } else if (parent) {
+      parent.item.notes += `${line.trim()}\n`;
+      parent.item.end = index + 1;
+    }
+    if (match || parent) rest[index] = "";
+  }
+  while (open.length) close(lines.length);
+  for (const item of items) item.notes = trimBlankLines(item.notes);
+  return { items, rest };
+}
+
+export interface NewItem {
+  id: string;
+  text: string;
+  priority?: Priority | undefined;
+  after?: readonly string[] | undefined;
+}
+
+/** A task's lines: its first line of text as the checkbox, the others as notes below it. */
+export function itemLines({ id, text, priority, after = [] }: NewItem, indent = "", bullet = "-"): string[] {
+  const [title, ...notes] = splitLines(text);
+  const marks = [
+    priority && priority !== "normal" ? ` (${priority.toUpperCase()})` : "",
+    after.length ? ` (AFTER: ${after.join(", ")})` : "",
+  ];
+  const noteLines = notes.map((note) => (note.trim() ? `${indent}  ${note}` : ""));
+  return [`${indent}${bullet} [ ] ${title}${marks.join("")} <!-- ${id} -->`, ...noteLines];
+}
+
+/** Adds a last step under an item. Blank lines set it off, because git conflicts on ticks of adjacent lines. */
+export function addStep(
+  text: string,
+  parent: ChecklistItem,
+  sibling: ChecklistItem | undefined,
+  step: NewItem,
+): string {
+  const lines = splitLines(text);
+  const [, indent = "", bullet = "-", gap = " "] = ITEM.exec(lines[(sibling ?? parent).index] ?? "") ?? [];
+  const stepIndent = sibling ? indent : indent + " ".repeat(bullet.length + gap.length);
+  const added = itemLines(step, stepIndent, bullet.length === 1 ? bullet : "-");
+  return spliceLines(text, parent.end, 0, ["", ...added, ...(lines[parent.end]?.trim() ? [""] : [])]);
+}
+
+export type TaskChange =
+  | { status: "open" | "in-progress" | "dropped" }
+  | { status: "blocked"; reason: string }
+  | { status: "done"; date: string };
+
+function markFor(change: TaskChange): string {
+  if (change.status === "in-progress") return " (IN PROGRESS)";
+  if (change.status === "done") return ` ✅ ${change.date}`;
+  if (change.status !== "blocked") return "";
+  const reason = oneLine(change.reason);
+  const nests = new RegExp(`^${REASON}$`).test(reason);
+  return reason ? ` (BLOCKER: ${nests ? reason : reason.replaceAll("(", "[").replaceAll(")", "]")})` : " (BLOCKER)";
+}
+
+/** Rewrites an item's box and status marks. */
+export function changeItem(text: string, { index, headingStatus }: ChecklistItem, change: TaskChange): string {
+  const [, indent, bullet, gap, , written = ""] = ITEM.exec(splitLines(text)[index] ?? "") ?? [];
+  const id = ID.exec(written)?.[0] ?? "";
+  const stale = [ID, MARKS.open, MARKS.progress, MARKS.blocker, MARKS.completed];
+  const kept = stale.reduce((rest, mark) => rest.replace(mark, ""), written).trim() || written;
+  const box = change.status === "done" ? "x" : change.status === "dropped" ? "-" : " ";
+  // Under a heading such as "In Progress", only a mark can say that a line is not.
+  const mark = change.status === "open" && headingStatus ? " (OPEN)" : markFor(change);
+  return spliceLines(text, index, 1, [`${indent}${bullet}${gap}[${box}] ${kept}${mark}${id}`]);
+}

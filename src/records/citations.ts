@@ -1,0 +1,20 @@
+import { createHash } from "node:crypto";
+
+export interface Citation {
+  file: string;
+  /** Lines from 1, inclusive. Absent for a whole file. */
+  range?: [number, number];
+}
+
+/** Reads `FILE`, `FILE:LINE` or `FILE:FROM-TO`. */
+export function parsePlace(written: string): Citation {
+  const match = /^(.+):(\d+)(?:-(\d+))?$/.exec(written);
+  return match?.[1] ? { file: match[1], range: [Number(match[2]), Number(match[3] ?? match[2])] } : { file: written };
+}
+
+/** A place and a fingerprint of its text. Layout, quote style and trailing punctuation do not count. */
+export function renderCitation({ file, range }: Citation, text: string): string {
+  const essence = text.replace(/[\s,;]+/g, "").replace(/['`]/g, '"');
+  const fingerprint = createHash("sha256").update(essence).digest("hex").slice(0, 10);
+  return `${file}${range ? `:${range[0]}-${range[1]}` : ""} ${fingerprint}`;
+}

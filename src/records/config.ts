@@ -1,0 +1,48 @@
+import * as z from "zod/mini";
+import { MemoryError, messageOf } from "../memory-error.ts";
+
+export const FORMAT = 1;
+export const MIN_BUDGET_TOKENS = 100;
+
+const budget = (tokens: number) => {
+  const error = `a whole number of tokens, at least ${MIN_BUDGET_TOKENS}`;
+  return z._default(z.int({ error }).check(z.gte(MIN_BUDGET_TOKENS, { error })), tokens);
+};
+const name = (pattern: RegExp, error: string) => z.string({ error }).check(z.regex(pattern, { error }));
+
+const schema = z.object({
+  // It names a folder under the person's home, so it can hold no path.
+  projectId: name(/^[\w-]{1,64}$/, "up to 64 letters, digits, - or _"),
+  timezone: z._default(name(/^[\w/+-]+$/, "a timezone such as Europe/Berlin"), "UTC"),
+  budgets: z.prefault(z.object({ brief: budget(2000), subagent: budget(600) }, { error: "an object" }), {}),
+  lookBack: z._default(z.array(z.string({ error: "a glob" }), { error: "a list of globs" }), []),
+});
+
+export type Config = z.infer<typeof schema>;
+
+export function badConfig(path: string, reason: string): MemoryError {
+  return new MemoryError("bad-config", `${path}: ${reason}`, { hint: "Correct the file, or restore it from git." });
+}
+
+export function parseConfig(text: string, path: string): Config {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw badConfig(path, `not valid JSON (${messageOf(error)}).`);
+  }
+  const format = json && typeof json === "object" && "format" in json ? Number(json.format) : Number.NaN;
+  if (format > FORMAT) {
+    throw new MemoryError(
+      "newer-format",
+      `${path} is format ${format}, and this memslip reads up to format ${FORMAT}.`,
+      {
+        hint: "Upgrade memslip. Nothing was read or changed.",
+      },
+    );
+  }
+  if (format !== FORMAT) throw badConfig(path, `"format" must be ${FORMAT}.`);
+  const { data, error } = schema.safeParse(json);
+  if (data) return data;
+  throw badConfig(path, error.issues.map((issue) => `"${issue.path.join(".")}" must be ${issue.message}.`).join(" "));
+}

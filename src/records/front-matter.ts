@@ -1,0 +1,108 @@
+import { FAILSAFE_SCHEMA, load } from "js-yaml";
+import { spliceLines, splitLines } from "./lines.ts";
+import type { Report } from "./record.ts";
+
+export type Fields = Record<string, unknown>;
+
+const KEY = /^["']?([\w-]+)["']?\s*:(?:\s+(.*))?$/;
+
+/** The index of the line that closes the front matter, or 0 where there is none. */
+function closingLine(lines: readonly string[], report?: Report): number {
+  const open = lines.findIndex((line) => line.trim());
+  if (lines[open]?.trimEnd() !== "---") return 0;
+  const close = lines.findIndex((line, index) => index > open && /^(?:---|\.\.\.)\s*$/.test(line));
+  const inside = lines.slice(open + 1, close < 0 ? open + 2 : close);
+  const hasKey = inside.some((line) => /^\s*["']?[\w-]+["']?\s*:/.test(line));
+  if (close < 0 && hasKey) {
+    report?.("bad-front-matter", "Its front matter is never closed, so it was read as text.", "Add a line with ---.");
+  }
+  // Two rules around prose are not front matter.
+  return close > 0 && (hasKey || inside.every((line) => /^\s*(?:#|$)/.test(line))) ? close : 0;
+}
+
+function loadFields(lines: readonly string[]): Fields | undefined {
+  try {
+    const value = load(lines.join("\n"), { schema: FAILSAFE_SCHEMA, maxAliases: 20, maxDepth: 20 });
+    return value && typeof value === "object" && !Array.isArray(value) ? (value as Fields) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Line ranges of the top-level keys, each with the lines that continue it. */
+function keyRanges(lines: readonly string[], close: number): { key: string; start: number; end: number }[] {
+  const ranges: ReturnType<typeof keyRanges> = [];
+  lines.slice(0, close).forEach((line, index) => {
+    const key = KEY.exec(line)?.[1];
+    const last = ranges.at(-1);
+    if (key) ranges.push({ key, start: index, end: index + 1 });
+    else if (last && !/^\s*(?:#|$)/.test(line)) last.end = index + 1;
+  });
+  return ranges;
+}
+
+/** People write `paths: **\/*.ts` and `title: Fix: the build`, which are not YAML but mean one thing. */
+function looseValue(lines: readonly string[]): string | string[] | undefined {
+  const value = KEY.exec(lines[0] ?? "")?.[2]?.trim() ?? "";
+  const items = lines.slice(1).map((line) => /^\s*- +(\S.*)$/.exec(line)?.[1]);
+  const unquote = (item = ""): string => item.trim().replace(/^(["'])(.*)\1$/, "$2");
+  if (items.length) return !value && items.every(Boolean) ? items.map(unquote) : undefined;
+  if (/^\[.*\]$/.test(value)) return splitList(value.slice(1, -1)).map(unquote);
+  return /^[["'{]/.test(value) ? undefined : value;
+}
+
+/** Splits at commas, except those of a glob's braces. */
+export function splitList(text: string): string[] {
+  return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
+}
+
+/** The fields, with lower-case keys, and the index of the first line after them. One bad key costs only itself. */
+export function readFrontMatter(lines: readonly string[], report: Report): { fields: Fields; next: number } {
+  const close = closingLine(lines, report);
+  if (!close) return { fields: {}, next: 0 };
+  const open = lines.findIndex((line) => line.trim());
+  const bad = (message: string): void => report("bad-front-matter", message, "Correct the YAML between the --- lines.");
+  const whole = loadFields(lines.slice(open + 1, close));
+  const entries: [string, unknown][] = whole ? Object.entries(whole) : [];
+  if (!whole) {
+    const ranges = keyRanges(lines, close);
+    const stray = lines.slice(open + 1, ranges[0]?.start ?? close).find((line) => !/^\s*(?:#|$)/.test(line));
+    if (stray) bad(`Its front matter has a line that cannot be read: ${stray.trim().slice(0, 40)}`);
+    for (const { key, start, end } of ranges) {
+      const value = loadFields(lines.slice(start, end))?.[key] ?? looseValue(lines.slice(start, end));
+      if (value === undefined) bad(`"${key}" on line ${start + 1} is not valid YAML and was ignored.`);
+      else if (entries.some(([seen]) => seen === key)) bad(`"${key}" is given twice; line ${start + 1} was ignored.`);
+      else entries.push([key, value]);
+    }
+  }
+  return { fields: Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])), next: close + 1 };
+}
+
+type Value = string | readonly string[] | undefined;
+
+function scalar(text: string): string {
+  // Quoted unless every YAML reader, whatever its schema, sees the same text or a date.
+  const plain = /^[a-z][\w./-]*$/i.test(text) && !/^(?:true|false|null|yes|no|on|off|y|n)$/i.test(text);
+  const plainId = /^[0-9a-z]{10}$/.test(text) && /[g-np-wyz]/.test(text);
+  return plain || plainId || /^\d{4}-\d\d-\d\d(?:T[\d:.+-]+)?$/.test(text) ? text : JSON.stringify(text);
+}
+
+function fieldLines(key: string, value: Value): string[] {
+  if (!value?.length) return [];
+  return [`${key}: ${typeof value === "string" ? scalar(value) : `[${value.map(scalar).join(", ")}]`}`];
+}
+
+/** Empty values are left out. */
+export function renderFrontMatter(fields: Readonly<Record<string, Value>>): string {
+  return ["---", ...Object.entries(fields).flatMap(([key, value]) => fieldLines(key, value)), "---", ""].join("\n");
+}
+
+/** Sets or, when empty, removes one key of a file's front matter, and leaves every other line alone. */
+export function setField(text: string, key: string, value: Value): string {
+  const lines = splitLines(text);
+  const close = closingLine(lines);
+  const added = fieldLines(key, value);
+  if (!close) return added.length ? spliceLines(text, 0, 0, ["---", ...added, "---"]) : text;
+  const old = keyRanges(lines, close).find((range) => range.key.toLowerCase() === key);
+  return old ? spliceLines(text, old.start, old.end - old.start, added) : spliceLines(text, close, 0, added);
+}

@@ -1,0 +1,64 @@
+import type { Kind } from "./record.ts";
+
+export const MEMORY_FOLDER = ".memory";
+export const CONTEXT_FILE = "PROJECT_CONTEXT.md";
+export const SUPERSEDED_FOLDER = "superseded";
+export const ARCHIVE_FOLDER = "archive";
+export const VIEW_FILES = {
+  index: "INDEX.md",
+  decisions: "DECISIONS.md",
+  facts: "MEMORY.md",
+  notes: "WORKING_NOTES.md",
+} as const;
+/** Ends the name under which a hand-edited view is kept. */
+export const EDITED_SUFFIX = ".edited.md";
+
+/** In the order that a cold index reads them: what the brief needs most comes first. */
+export const KIND_FOLDERS = {
+  rule: "rules",
+  handoff: "handoffs",
+  decision: "decisions",
+  task: "tasks",
+  fact: "facts",
+  log: "logs",
+  knowledge: "knowledge",
+} as const;
+
+const KIND_BY_FOLDER = new Map(Object.entries(KIND_FOLDERS).map(([kind, folder]) => [folder as string, kind as Kind]));
+const OWN_NAMES = new Set(["README.md", "config.json", ARCHIVE_FOLDER, ...Object.values(VIEW_FILES)]);
+const LEFTOVER = /^[.#]|~$|\.(?:swp|tmp|bak|orig|rej)$|^(?:Thumbs\.db|desktop\.ini)$/;
+
+/** Whether an entry of a memory folder holds no record: hidden files, editors' leftovers and memslip's own files. */
+export function isIgnored(name: string, atTop: boolean): boolean {
+  return LEFTOVER.test(name) || (atTop && OWN_NAMES.has(name));
+}
+
+/** The kind of a file, from its path inside the memory folder. Text with no other place is knowledge. */
+export function kindOf(inner: string): Kind {
+  const path = inner.toLowerCase();
+  if (path === CONTEXT_FILE.toLowerCase()) return "context";
+  if (path === "tasks.md" || path === "todo.md") return "task";
+  if (path.endsWith("/readme.md")) return "knowledge";
+  return KIND_BY_FOLDER.get(path.split("/", 1)[0] ?? "") ?? "knowledge";
+}
+
+export function nameOf(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+}
+
+export function stemOf(path: string): string {
+  return nameOf(path).replace(/\.[a-z]+$/i, "");
+}
+
+/** Letters and digits of any script, so it is a legal name everywhere once `--<id>.md` follows it. */
+export function fileNameFor(title: string, id: string): string {
+  const words = title
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/['’]/g, "")
+    .match(/[\p{L}\p{N}\p{M}]+/gu);
+  const slug = [...(words ?? ["record"]).join("-").slice(0, 200)];
+  const kept = slug.slice(0, 48).join("");
+  const whole = slug.length <= 48 || slug[48] === "-" ? kept : kept.replace(/-[^-]{0,15}$/, "");
+  return `${whole}--${id}.md`;
+}

@@ -1,0 +1,6 @@
+export const MAX_RECORD_BYTES = 1024 * 1024;
+export const MAX_KNOWLEDGE_BYTES = 20 * MAX_RECORD_BYTES;
+
+export function megabytes(bytes: number): string {
+  return `${bytes / (1024 * 1024)} MB`;
+}

@@ -1,0 +1,45 @@
+const LINE_END = /\r\n|\n|\r/;
+
+export function splitLines(text: string): string[] {
+  return text.split(text.includes("\r") ? LINE_END : "\n");
+}
+
+export function lineEndOf(text: string): string {
+  return LINE_END.exec(text)?.[0] ?? "\n";
+}
+
+/** Replaces `count` lines from index `start`. Every other line keeps its bytes, and new ones follow the file's ends. */
+export function spliceLines(text: string, start: number, count: number, added: readonly string[]): string {
+  const lines = text.match(/[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+/g) ?? [];
+  const fileEnd = lineEndOf(text);
+  const before = lines.slice(0, start).join("");
+  const replaced = lines.slice(start, start + count).at(-1);
+  const lastEnd = replaced === undefined ? fileEnd : (LINE_END.exec(replaced)?.[0] ?? "");
+  const gap = before && !/[\r\n]$/.test(before) ? fileEnd : "";
+  const middle = added.length ? gap + added.join(fileEnd) + lastEnd : "";
+  return before + middle + lines.slice(start + count).join("");
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** At most `maxChars` characters on one line, cut between words where there are any. */
+export function clip(text: string, maxChars: number): string {
+  const line = oneLine(text.slice(0, maxChars * 8));
+  if (line.length <= maxChars && text.length <= maxChars * 8) return line;
+  const cut = line.slice(0, maxChars - 1).replace(/[\uD800-\uDBFF]$/, "");
+  return `${cut.replace(/ \S{0,20}$/, "")}…`;
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const UNPRINTABLE = /[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069]|\udb40[\udc00-\udc7f]/g;
+
+/** Without terminal escapes or hidden text, and with every kind of line break as `\n`. */
+export function printable(text: string): string {
+  return text.replace(/\r\n?|[\v\f\x85\u2028\u2029]/g, "\n").replace(UNPRINTABLE, "");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,170 @@
+import { type ChecklistItem, readChecklist } from "./checklist.ts";
+import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
+import { derivedId, fileId } from "./ids.ts";
+import { kindOf, nameOf } from "./layout.ts";
+import { clip, oneLine, splitLines } from "./lines.ts";
+import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
+import { FACT_TYPES, type Kind, type ParsedRecord, type Problem, type Report, type Scope } from "./record.ts";
+import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
+import { parseTime, type Zone } from "./times.ts";
+
+export interface Place {
+  /** As records show it. */
+  path: string;
+  /** Inside its memory folder, with forward slashes. */
+  inner: string;
+  scope: Scope;
+}
+
+const PROSE_FILE = /\.(?:md|markdown|mdx|mdc|txt)$|^[^.]+$/i;
+
+/** Typed access to front matter. A value of the wrong shape is reported and left out. */
+function fieldReader(fields: Fields, zone: Zone, report: Report) {
+  const bad = (key: string, wanted: string): undefined => {
+    const value = clip(JSON.stringify(fields[key]), 40);
+    report("bad-field", `"${key}" is ${value}, which was ignored.`, `Write ${wanted}.`);
+    return undefined;
+  };
+  const text = (key: string): string | undefined => {
+    const value = fields[key] ?? "";
+    if (typeof value !== "string") return bad(key, "one value");
+    return /^(?:null|~)$/.test(value) ? undefined : oneLine(value) || undefined;
+  };
+  const list = (key: string): string[] => {
+    const value = fields[key] ?? [];
+    if (typeof value === "string") return splitList(text(key) ?? "");
+    if (Array.isArray(value) && value.every((item) => typeof item === "string"))
+      return value.map(oneLine).filter(Boolean);
+    return bad(key, "a list such as [one, two]") ?? [];
+  };
+  const time = (key: string): string | undefined => {
+    const value = text(key);
+    return value && (parseTime(value, zone)?.text ?? bad(key, "a date as YYYY-MM-DD"));
+  };
+  const choice = <Choice extends string>(key: string, choices: readonly Choice[]): Choice | undefined => {
+    const value = text(key)?.toLowerCase();
+    return value ? (choices.find((each) => each === value) ?? bad(key, `one of ${choices.join(", ")}`)) : undefined;
+  };
+  return { text, list, time, choice };
+}
+
+/** The title is the leading heading or the first line; the body is everything else. */
+function splitTitle(lines: readonly string[], from: number, given: string | undefined) {
+  const part = (start: number, title: string | undefined, lead: readonly string[] = []) => {
+    const blank = Math.max(
+      0,
+      lines.slice(start).findIndex((line) => line.trim()),
+    );
+    const body = trimBlankLines([...lead, ...lines.slice(start)].join("\n"));
+    return { title, body, bodyLine: start + blank + 1 };
+  };
+  let first = from;
+  while (first < lines.length && !lines[first]?.trim()) first++;
+  if (/^\s*(?:<!--|```|~~~)/.test(lines[first] ?? "")) {
+    const { literal } = scanBlocks(lines);
+    first = lines.findIndex((line, index) => index >= from && !literal[index] && line.trim());
+    const line = lines[first] ?? "";
+    return part(from, given ?? (headingOf(line)?.text || line.trim() || undefined));
+  }
+  const line = lines[first] ?? "";
+  const heading = headingOf(line);
+  if (given) return part(heading?.text === given ? first + 1 : first, given);
+  const isSection =
+    heading?.level !== 1 && (sectionName(LOG_SECTIONS, heading) ?? sectionName(HANDOFF_SECTIONS, heading));
+  if (isSection) return part(first, undefined);
+  const underlined = !heading && /^(?:={2,}|-{3,})\s*$/.test(lines[first + 1] ?? "");
+  return part(first + (underlined ? 2 : 1), heading?.text || line.trim().replace(/^[-*+] /, "") || undefined);
+}
+
+function dateInPath(inner: string, zone: Zone): string | undefined {
+  const date = /(?<!\d)\d{4}-\d\d-\d\d(?!\d)/.exec(inner)?.[0];
+  return date && parseTime(date, zone)?.text;
+}
+
+function kindFields(kind: Kind, read: ReturnType<typeof fieldReader>): Partial<ParsedRecord> {
+  if (kind === "fact") return { type: read.choice("type", FACT_TYPES), expires: read.time("expires") };
+  if (kind === "log") return { decisions: read.list("decisions") };
+  if (kind !== "handoff") return {};
+  return {
+    branch: read.text("branch"),
+    author: read.text("author"),
+    session: read.text("session"),
+    tasks: read.list("tasks"),
+  };
+}
+
+/** Each item's id: the one written on its line, else derived from its file, its text and how often that came before. */
+export function itemIds(items: readonly ChecklistItem[], inner: string): string[] {
+  const seen = new Map<string, number>();
+  return items.map(({ writtenId, title }) => {
+    if (writtenId) return writtenId;
+    const count = seen.get(title) ?? 0;
+    seen.set(title, count + 1);
+    return derivedId(`${inner.normalize("NFC")}\n${title}\n${count}`);
+  });
+}
+
+function taskRecords(file: ParsedRecord, lines: readonly string[], from: number, inner: string): ParsedRecord[] {
+  const { items, rest } = readChecklist(lines, from);
+  if (!items.length) {
+    const isList = /^(?:tasks|todo)\.md$/i.test(nameOf(inner));
+    if (isList) return hasProse(file.body) ? [{ ...file, kind: "knowledge" }] : [];
+    return [{ ...file, status: "open", parent: null, priority: "normal", after: [] }];
+  }
+  const ids = itemIds(items, inner);
+  const tasks = items.map(({ index, parent, title, notes, status, priority, blocker, after, completed }, position) => ({
+    ...file,
+    ...{ title, status, priority, blocker, after, completed },
+    id: ids[position] ?? "",
+    parent: parent === undefined ? null : (ids[parent] ?? null),
+    line: index + 1,
+    body: notes,
+    bodyLine: index + 2,
+  }));
+  // The prose around the checkboxes stays findable.
+  const prose = rest.slice(from).join("\n");
+  if (!hasProse(prose)) return tasks;
+  const { title = nameOf(inner), body, bodyLine } = splitTitle(rest, from, undefined);
+  return [...tasks, { ...file, id: derivedId(inner), kind: "knowledge", title, body, bodyLine }];
+}
+
+/** The records in a file: one, or one for each checkbox of a task file. */
+export function parseFile(text: string, place: Place, zone: Zone): { records: ParsedRecord[]; problems: Problem[] } {
+  const { path, inner, scope } = place;
+  const problems: Problem[] = [];
+  const report: Report = (code, message, fix) => problems.push({ code, path, message, fix });
+  const isProse = PROSE_FILE.test(nameOf(inner));
+  const kind = isProse ? kindOf(inner) : "knowledge";
+  const lines = splitLines(text);
+  const { fields, next } = isProse ? readFrontMatter(lines, report) : { fields: {}, next: 0 };
+  const read = fieldReader(fields, zone, report);
+  const { title, body, bodyLine } = splitTitle(lines, next, isProse ? read.text("title") : nameOf(inner));
+  const forgotten = Boolean(fields.forgotten);
+
+  if (!title && !body && !forgotten) {
+    if (kind !== "context" && kind !== "task") report("empty-record", "It has no text.", "Write in it, or delete it.");
+    return { records: [], problems };
+  }
+  if (/^<{7} /m.test(text) && /^>{7} /m.test(text)) {
+    report("conflict-markers", "It holds the markers of a merge conflict.", "Finish the merge in this file.");
+  }
+  const record: ParsedRecord = {
+    id: fileId(inner, scope),
+    kind,
+    title: title ?? nameOf(inner).replace(/(?:--[0-9a-z]{10})?\.\w+$/, ""),
+    path,
+    status: forgotten ? "forgotten" : "active",
+    created: read.time("created") ?? read.time("date") ?? dateInPath(inner, zone) ?? null,
+    tags: read.list("tags"),
+    paths: read.list("paths").map((glob) => glob.replaceAll("\\", "/").replace(/^\.?\//, "")),
+    scope,
+    by: read.text("by")?.toLowerCase() === "agent" ? "agent" : "person",
+    supersedes: read.list("supersedes"),
+    amends: read.list("amends"),
+    cites: read.list("cites"),
+    ...kindFields(kind, read),
+    body,
+    bodyLine,
+  };
+  return { records: kind === "task" ? taskRecords(record, lines, next, inner) : [record], problems };
+}

@@ -1,0 +1,97 @@
+export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "task", "knowledge"] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** The kinds that can supersede and amend each other. */
+export const STANDING_KINDS: readonly Kind[] = ["rule", "decision", "fact"];
+
+export const FACT_TYPES = ["preference", "status", "feedback", "reference"] as const;
+export type FactType = (typeof FACT_TYPES)[number];
+
+export const PRIORITIES = ["high", "normal", "backlog"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export type TaskStatus = "open" | "in-progress" | "blocked" | "done" | "dropped";
+export type Status = "active" | "superseded" | "expired" | "stale" | TaskStatus;
+
+/** `shared` is in the repository, `private` is this person's in this project, `global` is theirs everywhere. */
+export type Scope = "shared" | "private" | "global";
+export type Writer = "person" | "agent";
+
+/** What a file says about a record. Optional fields belong to one kind. */
+export interface RecordFields {
+  id: string;
+  kind: Kind;
+  title: string;
+  /** Relative to the project for shared records, absolute for personal ones. */
+  path: string;
+  scope: Scope;
+  /** An ISO date or time. A hand-written file may have none. */
+  created: string | null;
+  by: Writer;
+  tags: string[];
+  paths: string[];
+  supersedes: string[];
+  amends: string[];
+  cites: string[];
+  type?: FactType;
+  expires?: string;
+  /** The decisions made between the previous log and this one. */
+  decisions?: string[];
+  branch?: string;
+  author?: string;
+  session?: string;
+  /** The tasks that were in progress when a hand-off was written. */
+  tasks?: string[];
+  /** A task's line in its file, from 1. */
+  line?: number;
+  parent?: string | null;
+  priority?: Priority;
+  blocker?: string;
+  after?: string[];
+  completed?: string;
+}
+
+/** How other records bear on this one. */
+export interface Lineage {
+  supersededBy?: string[];
+  amendedBy?: string[];
+  /** Other live successors of a record that this one also replaces: a fork. */
+  conflictsWith?: string[];
+}
+
+export interface MemoryRecord extends RecordFields, Lineage {
+  status: Status;
+}
+
+export interface WholeRecord extends MemoryRecord {
+  /** The Markdown below the title. */
+  body: string;
+}
+
+/** A record as read from its file, before other records are taken into account. */
+export interface ParsedRecord extends RecordFields {
+  /** `forgotten` marks the stub that keeps a forgotten record's predecessors retired. */
+  status: "active" | "forgotten" | TaskStatus;
+  body: string;
+  /** The file's line, from 1, on which the body starts. */
+  bodyLine: number;
+}
+
+/** Something wrong with a file. The rest of the store still loads. */
+export interface Problem {
+  code: string;
+  path: string;
+  message: string;
+  fix: string;
+}
+
+export type Report = (code: string, message: string, fix: string) => void;
+
+export function isFinished(status: string): boolean {
+  return status === "done" || status === "dropped";
+}
+
+/** Neither retired nor finished. */
+export function isLive(status: string): boolean {
+  return !isFinished(status) && status !== "superseded" && status !== "expired" && status !== "forgotten";
+}

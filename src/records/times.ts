@@ -1,0 +1,89 @@
+/** A timezone, as the minutes that it is ahead of UTC at an instant. */
+export type Zone = (instantMs: number) => number;
+
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 86_400_000;
+
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+const CLOCK =
+  /^(?:[T\s]+|,\s*)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$/i;
+
+const two = (value: number): string => String(value).padStart(2, "0");
+
+/** `2026-03-04T09:30:00+01:00`, with milliseconds only where there are some. */
+export function formatTime(instantMs: number, zone: Zone): string {
+  const offset = zone(instantMs);
+  const local = new Date(instantMs + offset * MINUTE_MS).toISOString().replace(/(\.000)?Z$/, "");
+  const minutes = Math.abs(offset);
+  return `${local}${offset < 0 ? "-" : "+"}${two(Math.floor(minutes / 60))}:${two(minutes % 60)}`;
+}
+
+export function formatDate(instantMs: number, zone: Zone): string {
+  return formatTime(instantMs, zone).slice(0, 10);
+}
+
+/** `2026-03-04 09:30` from a stored time, or the date alone. */
+export function shortTime(created: string): string {
+  return created.slice(0, 16).replace("T", " ");
+}
+
+function monthNumber(name = ""): number {
+  return MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1;
+}
+
+/** Year, month, day and what follows them. Gives nothing for 03/04/2026, which could be March or April. */
+function readDate(text: string): [number, number, number, string] | undefined {
+  const rest = (match: RegExpExecArray): string => text.slice(match[0].length);
+  let match = /^(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text);
+  if (match) return [Number(match[1]), Number(match[2]), Number(match[3]), rest(match)];
+  match = /^([a-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})/i.exec(text);
+  if (match) return [Number(match[3]), monthNumber(match[1]), Number(match[2]), rest(match)];
+  match = /^(\d{1,2})(?:st|nd|rd|th)?[ -]([a-z]{3,9})\.?,?[ -](\d{4})/i.exec(text);
+  if (match) return [Number(match[3]), monthNumber(match[2]), Number(match[1]), rest(match)];
+  match = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})/.exec(text);
+  if (!match) return undefined;
+  const [first, second] = [Number(match[1]), Number(match[2])];
+  if (first <= 12 && second <= 12 && first !== second) return undefined;
+  return [Number(match[3]), Math.min(first, second), Math.max(first, second), rest(match)];
+}
+
+function offsetMinutes(written: string): number {
+  const match = /([+-])(\d\d):?(\d\d)?/.exec(written);
+  return match ? (match[1] === "-" ? -1 : 1) * (Number(match[2]) * 60 + Number(match[3] ?? 0)) : 0;
+}
+
+function fromLocal(localMs: number, zone: Zone): number {
+  return localMs - zone(localMs - zone(localMs) * MINUTE_MS) * MINUTE_MS;
+}
+
+export interface Time {
+  /** A bare date stays one; a time is given in the zone. */
+  text: string;
+  instantMs: number;
+}
+
+/** Reads a date or a time as people write them. One with no offset is in `zone`. */
+export function parseTime(written: string, zone: Zone): Time | undefined {
+  const parts = readDate(written.trim());
+  if (!parts) return undefined;
+  const [year, month, day, rest] = parts;
+  const dayMs = Date.UTC(year, month - 1, day);
+  const date = `${year}-${two(month)}-${two(day)}`;
+  if (!new Date(dayMs).toISOString().startsWith(date)) return undefined;
+  if (!rest) return { text: date, instantMs: fromLocal(dayMs, zone) };
+
+  const clock = CLOCK.exec(rest);
+  if (!clock) return undefined;
+  const [, hours, minutes, seconds = "0", fraction = "0", half, offset] = clock;
+  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : Number(hours);
+  if (hour > 23 || Number(minutes) > 59 || Number(seconds) > 60) return undefined;
+  const milliseconds = Number(fraction.padEnd(3, "0").slice(0, 3));
+  const localMs = Date.UTC(year, month - 1, day, hour, Number(minutes), Number(seconds), milliseconds);
+  const instantMs = offset ? localMs - offsetMinutes(offset) * MINUTE_MS : fromLocal(localMs, zone);
+  return { text: formatTime(instantMs, zone), instantMs };
+}
+
+/** The instant at which something that `expires` then stops holding. A bare date lasts through that day. */
+export function expiryMs(expires: Time, zone: Zone): number {
+  return expires.text.length > 10 ? expires.instantMs : fromLocal(Date.parse(expires.text) + DAY_MS, zone);
+}

@@ -1,0 +1,53 @@
+import { stemOf } from "../records/layout.ts";
+import { headingOf } from "../records/markdown.ts";
+import type { ParsedRecord } from "../records/record.ts";
+import { HANDOFF_SECTIONS, LOG_SECTIONS } from "../records/sections.ts";
+import { termsOf } from "./terms.ts";
+
+const WHOLE_UP_TO_CHARS = 3000;
+const PASSAGE_CHARS = 1200;
+const TEMPLATE_HEADINGS = [LOG_SECTIONS, HANDOFF_SECTIONS].flatMap((headings) => Object.values(headings));
+const TEMPLATE = new RegExp(`^## (?:${TEMPLATE_HEADINGS.join("|")})$`, "gm");
+
+/** The unit that is indexed and ranked: a whole record, or a part of a long document. */
+export interface Passage {
+  /** Offsets into the body; absent for a whole record. */
+  span?: [number, number];
+  title: string[];
+  tags: string[];
+  body: string[];
+}
+
+/** Cuts at headings and blank lines where it can, else at a line's end, else anywhere. */
+function spansOf(body: string): { span: [number, number]; heading: string }[] {
+  const spans: ReturnType<typeof spansOf> = [];
+  let [start, heading, latest] = [0, "", ""];
+  for (const { 0: line, index } of body.matchAll(/[^\n]{1,1000}(?:[^\s]{0,200})\n?|\n/g)) {
+    const size = index - start;
+    const title = headingOf(line)?.text;
+    if (size >= (title ? PASSAGE_CHARS / 4 : line === "\n" ? PASSAGE_CHARS : PASSAGE_CHARS * 1.5)) {
+      spans.push({ span: [start, index], heading });
+      [start, heading] = [index, title ? "" : latest];
+    }
+    latest = title ?? latest;
+  }
+  return [...spans, { span: [start, body.length], heading }];
+}
+
+export function passagesOf(record: ParsedRecord): Passage[] {
+  const { kind, body } = record;
+  const isDocument = kind === "knowledge" || kind === "context";
+  const title = termsOf(record.title);
+  const tags = termsOf(record.tags.join(" "));
+  const cited = record.cites.map((cite) => cite.replace(/(?::[\d-]+)? \w+$/, ""));
+  const places = termsOf([...record.paths, ...cited, isDocument ? stemOf(record.path) : "", record.blocker].join(" "));
+  if (!isDocument || body.length <= WHOLE_UP_TO_CHARS) {
+    return [{ title, tags, body: termsOf(body.replace(TEMPLATE, "")).concat(places) }];
+  }
+  return spansOf(body).map(({ span, heading }) => ({
+    span,
+    title,
+    tags,
+    body: termsOf(`${heading}\n${body.slice(...span)}`).concat(places),
+  }));
+}

@@ -1,0 +1,77 @@
+import { existsSync, rmSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { MemoryError } from "../memory-error.ts";
+import { decode, encode } from "../records/encoding.ts";
+import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
+import { type Places, pathInside, realPath, scopeOf } from "./places.ts";
+import { bytesIfPresent } from "./read-file.ts";
+import { moveFile, writeFailure, writeWhole } from "./write-file.ts";
+
+/** One change to one record file. Paths are written as records show them. */
+export type Change =
+  | { create: string; text: string }
+  | { edit: string; apply: (text: string) => string }
+  | { move: string; to: string }
+  | { remove: string };
+
+export function tooLarge(): MemoryError {
+  return new MemoryError("too-large", `A record holds at most ${megabytes(MAX_RECORD_BYTES)}. Nothing was saved.`, {
+    hint: "Put the text in a file under .memory/knowledge/, and remember where it is.",
+  });
+}
+
+/** The real place of a path. A link that came with a clone must not lead a write out of the project. */
+export function confined(places: Places, path: string): string {
+  const real = realPath(resolve(places.root, path));
+  const inner = pathInside(places.root, real);
+  if (scopeOf(places, path).scope !== "shared" || (inner !== undefined && !/(?:^|\/)\.git\//.test(inner))) return real;
+  throw new MemoryError("outside-project", `${path} leads out of the project through a link. Nothing was saved.`, {
+    hint: "Replace the link with a real folder.",
+  });
+}
+
+function editFile(file: string, path: string, apply: (text: string) => string, secret: boolean): void {
+  // The lock keeps other memslip processes out, but not a person's editor: start again if the file moved under us.
+  for (let tries = 0; tries < 5; tries++) {
+    const before = bytesIfPresent(file);
+    const decoded = before && decode(before);
+    if (!before || !decoded) break;
+    const after = encode({ ...decoded, text: apply(decoded.text) });
+    if (!after) {
+      throw new MemoryError("not-unicode", `${path} is not UTF-8, so editing it could garble it.`, {
+        hint: "Save it as UTF-8, then try again.",
+      });
+    }
+    if (after.length > Math.max(MAX_RECORD_BYTES, before.length)) throw tooLarge();
+    if (
+      after.equals(before) ||
+      writeWhole(file, after, { secret, onlyIf: () => Boolean(bytesIfPresent(file)?.equals(before)) })
+    )
+      return;
+  }
+  throw new MemoryError("changed-meanwhile", `${path} changed while it was being edited.`, { hint: "Try again." });
+}
+
+export function applyChange(places: Places, change: Change): void {
+  const isPersonal = (path: string): boolean => scopeOf(places, path).scope !== "shared";
+  // Moving or removing a link acts on the link, so only its folder has to be inside.
+  const entryAt = (path: string): string =>
+    resolve(confined(places, dirname(path)), path.slice(path.lastIndexOf("/") + 1));
+  if ("create" in change) {
+    if (Buffer.byteLength(change.text) > MAX_RECORD_BYTES) throw tooLarge();
+    writeWhole(entryAt(change.create), change.text, { secret: isPersonal(change.create) });
+    return;
+  }
+  if ("edit" in change) {
+    editFile(confined(places, change.edit), change.edit, change.apply, isPersonal(change.edit));
+    return;
+  }
+  const path = "move" in change ? change.move : change.remove;
+  const [from, to] = [entryAt(path), "move" in change ? entryAt(change.to) : undefined];
+  try {
+    if (!to) rmSync(from, { force: true });
+    else if (!existsSync(to)) moveFile(from, to);
+  } catch (error) {
+    throw writeFailure(path, error);
+  }
+}

@@ -1,0 +1,67 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { MEMORY_FOLDER } from "../records/layout.ts";
+import { readIfPresent } from "./read-file.ts";
+
+export interface Git {
+  /** The top of the working tree. */
+  top: string;
+  /** This worktree's own git folder, and the one that all worktrees of the clone share. */
+  ownDir: string;
+  commonDir: string;
+  isSubmodule: boolean;
+}
+
+/** The repository whose working tree starts at `folder`. Read from files, since a git process would slow each hook. */
+export function gitAt(folder: string): Git | undefined {
+  const entry = join(folder, ".git");
+  const stats = statSync(entry, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (stats.isDirectory()) return { top: folder, ownDir: entry, commonDir: entry, isSubmodule: false };
+  const target = /^gitdir: (.+)$/m.exec(readFileSync(entry, "utf8"))?.[1]?.trim();
+  if (!target || !statSync(resolve(folder, target, "HEAD"), { throwIfNoEntry: false })) return undefined;
+  const ownDir = resolve(folder, target);
+  const common = readIfPresent(join(ownDir, "commondir"))?.trim();
+  return { top: folder, ownDir, commonDir: resolve(ownDir, common ?? "."), isSubmodule: !common };
+}
+
+export function findGit(folder: string): Git | undefined {
+  return gitAt(folder) ?? (dirname(folder) === folder ? undefined : findGit(dirname(folder)));
+}
+
+/** What git prints, or nothing if it fails or is not installed. */
+export function runGit(cwd: string, args: readonly string[]): string | undefined {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  // Codex's sandbox refuses the default stdio.
+  const { status, stdout } = spawnSync("git", ["--no-optional-locks", ...args], {
+    cwd,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: 3000,
+    maxBuffer: 64 * 1024 * 1024,
+    windowsHide: true,
+  });
+  return status === 0 ? stdout : undefined;
+}
+
+/** The branch's name, `detached` where there is none, and "" without git. */
+export function currentBranch(git: Git | undefined): string {
+  if (!git) return "";
+  const named = (file: string): string | undefined =>
+    /refs\/heads\/(.+)/.exec(readIfPresent(join(git.ownDir, file)) ?? "")?.[1]?.trim();
+  const branch = named("HEAD") ?? named("rebase-merge/head-name") ?? named("rebase-apply/head-name");
+  // A reftable repository keeps only a placeholder in HEAD.
+  return (branch === ".invalid" ? runGit(git.top, ["branch", "--show-current"])?.trim() : branch) || "detached";
+}
+
+export function userName(cwd: string, env: NodeJS.ProcessEnv): string {
+  return env.GIT_AUTHOR_NAME || runGit(cwd, ["config", "user.name"])?.trim() || env.USER || env.USERNAME || "unknown";
+}
+
+/** Files under `root` that differ from HEAD or are new, relative to `root`. Memory itself does not count. */
+export function uncommittedFiles(git: Git, root: string): string[] {
+  const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"];
+  const listing = runGit(root, [...args, "--", ".", `:(exclude)${MEMORY_FOLDER}`]) ?? "";
+  const prefixLength = root === git.top ? 0 : root.length - git.top.length;
+  return listing.split("\0").flatMap((entry) => (entry ? [entry.slice(3 + prefixLength)] : []));
+}

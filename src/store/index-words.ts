@@ -1,0 +1,79 @@
+import type { Passage } from "../search/passages.ts";
+import { readMeta, writeMeta } from "./cache.ts";
+import type { Database } from "./sqlite.ts";
+
+export interface Totals {
+  passages: number;
+  terms: number;
+}
+
+/** Adds and removes records' passages within one transaction, and keeps the counts that ranking needs. */
+export function wordIndexer(cache: Database) {
+  const counts = new Map<string, { change: number; seenIn: number }>();
+  const totals = readMeta<Totals>(cache, "totals") ?? { passages: 0, terms: 0 };
+  let serial = 0;
+  const count = (columns: readonly string[][], change: 1 | -1): void => {
+    serial++;
+    totals.passages += change;
+    for (const terms of columns) {
+      totals.terms += change * terms.length;
+      for (const term of terms) {
+        const entry = counts.get(term);
+        if (!entry) counts.set(term, { change, seenIn: serial });
+        else if (entry.seenIn !== serial) {
+          entry.change += change;
+          entry.seenIn = serial;
+        }
+      }
+    }
+  };
+  return {
+    add(record: number, passages: readonly Passage[]): void {
+      for (const { span, title, tags, body } of passages) {
+        const texts = [title.join(" "), tags.join(" "), body.join(" ")];
+        const key = cache.run(
+          "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
+          record,
+          span?.join() ?? null,
+          ...texts,
+        );
+        cache.run("INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)", key, ...texts);
+        count([title, tags, body], 1);
+      }
+    },
+    remove(record: number): void {
+      type Row = { key: number; title: string; tags: string; body: string };
+      for (const { key, title, tags, body } of cache.all<Row>("SELECT * FROM passages WHERE record = ?", record)) {
+        cache.run(
+          "INSERT INTO words (words, rowid, title, tags, body) VALUES ('delete', ?, ?, ?, ?)",
+          key,
+          title,
+          tags,
+          body,
+        );
+        count(
+          [title, tags, body].map((text) => (text ? text.split(" ") : [])),
+          -1,
+        );
+      }
+      cache.run("DELETE FROM passages WHERE record = ?", record);
+    },
+    finish(): void {
+      if (!serial) return;
+      const changes = [...counts].flatMap(([term, { change }]) =>
+        change ? [`${JSON.stringify(term)}:${change}`] : [],
+      );
+      const json = `{${changes.join()}}`;
+      cache.run(
+        `INSERT INTO terms SELECT key, value FROM json_each(?) WHERE true ORDER BY key
+         ON CONFLICT DO UPDATE SET passages = passages + excluded.passages`,
+        json,
+      );
+      cache.run(
+        "DELETE FROM terms WHERE term IN (SELECT key FROM json_each(?) WHERE value < 0) AND passages <= 0",
+        json,
+      );
+      writeMeta(cache, "totals", totals);
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { MEMORY_FOLDER } from "../records/layout.ts";
+import type { Scope } from "../records/record.ts";
+import { findGit, type Git, gitAt } from "./git.ts";
+
+export const CONFIG_PATH = `${MEMORY_FOLDER}/config.json`;
+
+/** Where everything of one project is kept. */
+export interface Places {
+  root: string;
+  git: Git | undefined;
+  home: string;
+  /** This clone's state, shared by its worktrees. */
+  stateDir: string;
+  /** Names this worktree's files and rows in the state. */
+  worktree: string;
+  /** Each scope's memory folder, written as its records' paths are. */
+  folders: Record<Scope, string>;
+}
+
+export type ClonePlaces = Omit<Places, "folders">;
+
+export function withSlashes(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** `path` relative to `folder` with forward slashes, or nothing if it lies outside. */
+export function pathInside(folder: string, path: string): string | undefined {
+  const inner = relative(folder, path);
+  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : withSlashes(inner);
+}
+
+/** Resolves links as far as the path exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  const parent = dirname(absolute);
+  return parent === absolute ? absolute : join(realPath(parent), relative(parent, absolute));
+}
+
+/** The nearest project at or above a folder. Another repository in between is a boundary; a submodule is not. */
+export function findRoot(start: string): string | undefined {
+  for (let folder = realPath(start); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, CONFIG_PATH))) return folder;
+    if (dirname(folder) === folder || (existsSync(folder) && gitAt(folder)?.isSubmodule === false)) return undefined;
+  }
+}
+
+export function userHome(env: NodeJS.ProcessEnv): string {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || process.getBuiltinModule("node:os").homedir();
+}
+
+function homeFolder(env: NodeJS.ProcessEnv): string {
+  if (env.MEMSLIP_HOME) return resolve(env.MEMSLIP_HOME);
+  if (process.platform === "win32") return join(env.LOCALAPPDATA || join(userHome(env), "AppData", "Local"), "memslip");
+  if (process.platform === "darwin") return join(userHome(env), "Library", "Application Support", "memslip");
+  return join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), "memslip");
+}
+
+/** A short name for a place: FNV-1a, because loading `node:crypto` would slow each hook. */
+function keyOf(place: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(place)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(36);
+}
+
+/** The places that do not depend on the config, and so can hold word of a broken one. */
+export function clonePlaces(root: string, env: NodeJS.ProcessEnv): ClonePlaces {
+  const git = findGit(root);
+  const home = homeFolder(env);
+  const stateDir = git ? join(git.commonDir, "memslip") : join(home, "clones", keyOf(root));
+  const place = git ? withSlashes(join(relative(git.commonDir, git.ownDir), relative(git.top, root))) : ".";
+  return { root, git, home, stateDir, worktree: place === "." ? "main" : keyOf(place) };
+}
+
+export function placesOf(root: string, projectId: string, env: NodeJS.ProcessEnv): Places {
+  const places = clonePlaces(root, env);
+  const personal = (...parts: string[]): string => withSlashes(join(places.home, ...parts));
+  return {
+    ...places,
+    folders: { shared: MEMORY_FOLDER, private: personal("projects", projectId), global: personal("global") },
+  };
+}
+
+/** The scope of a record's path, and the rest of the path below that scope's folder. */
+export function scopeOf({ folders }: Places, path: string): { scope: Scope; inner: string } {
+  const scope = (["private", "global"] as const).find((each) => `${path}/`.startsWith(`${folders[each]}/`)) ?? "shared";
+  return { scope, inner: path.slice(folders[scope].length + 1) };
+}

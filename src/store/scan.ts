@@ -1,0 +1,163 @@
+import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { codeOf } from "../memory-error.ts";
+import { isIgnored, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
+import { type Places, pathInside, realPath, scopeOf } from "./places.ts";
+import { isMissing } from "./read-file.ts";
+import type { Database } from "./sqlite.ts";
+import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
+
+export interface ChangedFile {
+  name: string;
+  stamp: number;
+  size: number;
+  /** Why it must not be read, if so. */
+  refusal?: string;
+}
+
+/** How a folder differs from the cache. */
+export interface FolderChange {
+  path: string;
+  /** Nothing if the folder is gone. */
+  stamp: number | undefined;
+  /** The sum of all its files' stamps. */
+  total: number;
+  changed: ChangedFile[];
+  removed: string[];
+}
+
+interface KnownFolder {
+  key: number;
+  path: string;
+  stamp: number;
+}
+
+const FIRST: readonly string[] = Object.values(KIND_FOLDERS);
+
+/** Rules first, newer months before older ones, and retired decisions after their successors. */
+function byUrgency(a: string, b: string): number {
+  const rank = (name: string): number => (name === SUPERSEDED_FOLDER ? 99 : FIRST.indexOf(name) + 1 || 50);
+  return rank(nameOf(a)) - rank(nameOf(b)) || (a < b ? 1 : -1);
+}
+
+function statIfPresent(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // An unreadable personal folder holds nothing for us, and reading a file names its own failure.
+    return undefined;
+  }
+}
+
+/** A link may lead to a file of the project, never out of it: a cloned repository is not trusted. */
+function followLink(places: Places, path: string, absolute: string): Stats | string {
+  const stats = statIfPresent(absolute);
+  if (!stats) return "It is a link to nothing.";
+  if (!stats.isFile()) return "It is a link to a folder, which is not followed.";
+  if (scopeOf(places, path).scope !== "shared") return stats;
+  const target = pathInside(places.root, realPath(absolute));
+  return target === undefined || /(?:^|\/)\.git\//.test(target) ? "It is a link that leads out of the project." : stats;
+}
+
+function listFolder(places: Places, path: string, absolute: string): { files: ChangedFile[]; folders: string[] } {
+  const files: ChangedFile[] = [];
+  const folders: string[] = [];
+  const atTop = !scopeOf(places, path).inner;
+  let names: string[];
+  try {
+    names = readdirSync(absolute);
+  } catch (error) {
+    const refusal = `The folder cannot be read (${codeOf(error)}).`;
+    return { files: isMissing(error) ? [] : [{ name: "", stamp: UNSETTLED, size: 0, refusal }], folders };
+  }
+  for (const name of names) {
+    if (isIgnored(name, atTop)) continue;
+    const own = lstatSync(`${absolute}/${name}`, { throwIfNoEntry: false });
+    if (!own) continue;
+    if (own.isDirectory()) {
+      folders.push(`${path}/${name}`);
+      continue;
+    }
+    const found = own.isFile()
+      ? own
+      : own.isSymbolicLink()
+        ? followLink(places, `${path}/${name}`, `${absolute}/${name}`)
+        : "It is not a regular file.";
+    if (typeof found === "string") files.push({ name, stamp: stampOf(found, own), size: 0, refusal: found });
+    else files.push({ name, stamp: isSettled(found) ? stampOf(name, found) : UNSETTLED, size: found.size });
+  }
+  return { files, folders };
+}
+
+export function cachedTotal(cache: Database, folderKey: number): { count: number; total: number } {
+  const sql = "SELECT count(*) count, total(stamp) total FROM files WHERE folder = ?";
+  return cache.get(sql, folderKey) ?? { count: 0, total: 0 };
+}
+
+function compare(cache: Database, known: KnownFolder | undefined, files: ChangedFile[]) {
+  const total = files.reduce((sum, { stamp }) => sum + stamp, 0);
+  if (!known) return { total, changed: files, removed: [] };
+  const cached = cachedTotal(cache, known.key);
+  const settled = files.every(({ stamp }) => stamp !== UNSETTLED);
+  if (settled && cached.count === files.length && cached.total === total) return { total, changed: [], removed: [] };
+  const sql = "SELECT json_group_array(name) names, json_group_array(stamp) stamps FROM files WHERE folder = ?";
+  const row = cache.get<{ names: string; stamps: string }>(sql, known.key);
+  const oldStamps: number[] = JSON.parse(row?.stamps ?? "[]");
+  const old = new Map((JSON.parse(row?.names ?? "[]") as string[]).map((name, index) => [name, oldStamps[index]]));
+  const changed = files.filter(({ name, stamp }) => {
+    const same = stamp !== UNSETTLED && old.get(name) === stamp;
+    old.delete(name);
+    return !same;
+  });
+  return { total, changed, removed: [...old.keys()] };
+}
+
+/**
+ * The folders that differ from the cache, most urgent first. A folder's own stamp misses edits made in place,
+ * so `isSuspect` names those whose files are checked regardless.
+ */
+export function* scan(
+  cache: Database,
+  places: Places,
+  isSuspect: (folder: string) => boolean,
+): Generator<FolderChange> {
+  const unseen = new Map(cache.all<KnownFolder>("SELECT key, path, stamp FROM folders").map((row) => [row.path, row]));
+  const children = new Map<string, string[]>();
+  for (const path of unseen.keys()) {
+    const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+    children.set(parent, [...(children.get(parent) ?? []), path]);
+  }
+  const { shared, private: own, global } = places.folders;
+  const pending = [shared, global, own];
+  for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    const absolute = resolve(places.root, path);
+    const stats = statIfPresent(absolute);
+    if (!stats?.isDirectory()) continue;
+    const known = unseen.get(path);
+    unseen.delete(path);
+    const stamp = isSettled(stats) ? stampOf("", stats) : UNSETTLED;
+    const isSame = stamp !== UNSETTLED && stamp === known?.stamp;
+    if (isSame && !isSuspect(path)) {
+      pending.push(...(children.get(path) ?? []).sort(byUrgency).reverse());
+      continue;
+    }
+    const { files, folders } = listFolder(places, path, absolute);
+    const difference = compare(cache, known, files);
+    // A subfolder that the cache has not met must be found again if this scan is cut short.
+    const hasNew = folders.some((folder) => !unseen.has(folder));
+    if (!isSame || hasNew || difference.changed.length || difference.removed.length) {
+      yield { path, stamp: hasNew ? UNSETTLED : stamp, ...difference };
+    }
+    pending.push(...folders.sort(byUrgency).reverse());
+  }
+  for (const known of unseen.values()) yield { path: known.path, stamp: undefined, ...compare(cache, known, []) };
+}
+
+/** Whether a file differs from what the cache read. */
+export function hasChanged(cache: Database, places: Places, path: string): boolean {
+  const name = nameOf(path);
+  const sql = "SELECT files.stamp FROM files JOIN folders ON folders.key = folder WHERE path = ? AND name = ?";
+  const cached = cache.get<{ stamp: number }>(sql, path.slice(0, -name.length - 1), name)?.stamp;
+  const stats = statIfPresent(resolve(places.root, path));
+  return cached !== (stats && stampOf(name, stats));
+}
