@@ -22,6 +22,8 @@ function bundle(input, output) {
   const shared = {
     cwd: root,
     platform: "node",
+    // jsonc-parser's main file loads its parts in a way that a bundler cannot follow.
+    resolve: { mainFields: ["module", "main"] },
     external: ["libsql"],
     plugins: [silence],
     transform: { target: "node20.19" },

@@ -1,7 +1,6 @@
 import type { HandoffSource } from "../records/choose-handoff.ts";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
 import { clip, plural } from "../records/lines.ts";
-import { hasProse } from "../records/markdown.ts";
 import type { Problem, WholeRecord } from "../records/record.ts";
 import { byPriority, lineOf, waitingOn } from "../records/task-order.ts";
 import { shortTime } from "../records/times.ts";
@@ -61,8 +60,7 @@ export function standingSection(kind: "rule" | "decision" | "fact", { records, b
 
 function contextSection({ context, contextLoadedBy }: BriefInput): Section {
   const options = { divisible: true, fragmentLabel: `fragment: read all of ${CONTEXT_PATH} before you start` };
-  const candidates =
-    context && hasProse(context.body) && !contextLoadedBy ? [candidateOf(context, "project context", options)] : [];
+  const candidates = context && !contextLoadedBy ? [candidateOf(context, "project context", options)] : [];
   const groups = candidates.map((candidate) => [candidate]);
   return {
     name: "context",
@@ -162,7 +160,9 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   const isRoomy = budgetTokens >= ROOMY_TOKENS;
   const notes = [
     pathRulesNote(input.pathRules),
-    !hasProse(context?.body ?? "") && `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
+    !context &&
+      !input.indexIncomplete &&
+      `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
     input.indexIncomplete && "The index is still being built, so this brief is incomplete.",
   ];
   return {
@@ -200,7 +200,7 @@ function withheld({ pathRules, context, contextLoadedBy }: BriefInput): ReceiptI
   });
   return [
     ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only")),
-    ...(context && contextLoadedBy && hasProse(context.body)
+    ...(context && contextLoadedBy
       ? [item(context.id, "context", `the host loads it through ${contextLoadedBy}`)]
       : []),
   ];

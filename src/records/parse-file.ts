@@ -141,8 +141,10 @@ export function parseFile(text: string, place: Place, zone: Zone): { records: Pa
   const { title, body, bodyLine } = splitTitle(lines, next, isProse ? read.text("title") : nameOf(inner));
   const forgotten = Boolean(fields.forgotten);
 
+  // The scaffold's headings are not yet a context.
+  if (kind === "context" && !hasProse(lines.slice(next).join("\n"))) return { records: [], problems };
   if (!title && !body && !forgotten) {
-    if (kind !== "context" && kind !== "task") report("empty-record", "It has no text.", "Write in it, or delete it.");
+    if (kind !== "task") report("empty-record", "It has no text.", "Write in it, or delete it.");
     return { records: [], problems };
   }
   if (/^<{7} /m.test(text) && /^>{7} /m.test(text)) {

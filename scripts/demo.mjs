@@ -1,0 +1,57 @@
+// The main job, on a temporary project, through the real commands and the real hook. No agent or model is needed.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { styleText } from "node:util";
+
+const program = join(import.meta.dirname, "../dist/bin/memslip.cjs");
+const base = mkdtempSync(join(tmpdir(), "memslip-demo-"));
+const [project, bin] = [join(base, "shop"), join(base, "bin")];
+const env = {
+  PATH: bin + delimiter + process.env.PATH,
+  SystemRoot: process.env.SystemRoot,
+  HOME: base,
+  MEMSLIP_HOME: join(base, "home"),
+  GIT_AUTHOR_NAME: "you",
+};
+
+const paint = (style, text) => (process.stdout.isTTY ? styleText(style, text) : text);
+const say = (text) => console.log(`\n${paint("bold", text)}`);
+const quote = (text) => console.log(text.trimEnd().replace(/^/gm, paint("dim", "  │ ")));
+const run = (args, options) =>
+  execFileSync(process.execPath, [program, ...args], { cwd: project, env, encoding: "utf8", ...options });
+
+function agentRuns(...args) {
+  console.log(paint("cyan", `  $ memslip ${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}`));
+  quote(run(args, { env: { ...env, CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "friday" } }));
+}
+
+function hook(session_id, hook_event_name, fields) {
+  const output = run(["hook", "claude"], {
+    input: JSON.stringify({ session_id, hook_event_name, cwd: project, ...fields }),
+  });
+  return JSON.parse(output || "{}").hookSpecificOutput?.additionalContext ?? "(nothing)";
+}
+
+try {
+  for (const folder of [project, bin]) mkdirSync(folder);
+  writeFileSync(join(bin, "memslip"), `#!/bin/sh\nexec "${process.execPath}" "${program}" "$@"\n`, { mode: 0o755 });
+  execFileSync("git", ["init", "-q", "-b", "main"], { cwd: project, env });
+  run(["init", "--host", "claude", "--yes"]);
+  writeFileSync(join(project, ".memory/PROJECT_CONTEXT.md"), "# Shop\n\nAn online shop in TypeScript.\n");
+
+  say("Friday. You tell the agent how the project works, and it saves that (its commands are scripted here):");
+  hook("friday", "SessionStart", { source: "startup" });
+  agentRuns("decide", "Use PostgreSQL, not MongoDB", "--why", "Orders and payments change in one transaction");
+  agentRuns("rule", "Queries go through the repository layer");
+  agentRuns("task", "add", "Add the orders table", "--priority", "high");
+  agentRuns("handoff", "--now", "The connection pool works", "--next", "Write the orders migration");
+
+  say("Monday. A new session starts, knowing nothing. Before your first word, the hook sends it this:");
+  quote(hook("monday", "SessionStart", { source: "startup" }));
+
+  say("To use it in your own project: npm install -g .   then, in that project: memslip init");
+} finally {
+  rmSync(base, { recursive: true, force: true });
+}

@@ -1,0 +1,80 @@
+// These install the package as a user would, so they need the npm registry.
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { userInfo } from "node:os";
+import { delimiter, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { CHECKOUT, projectAt, tempFolder, tempMachine, tempProject } from "../support/project.ts";
+import { expectMainJob } from "./main-job.ts";
+import { hasClient, session, shell } from "./session.ts";
+
+const cache = join(CHECKOUT, "node_modules/.cache/npm");
+// Read only: it says how to reach the registry from this machine.
+const userconfig = process.env.npm_config_userconfig ?? join(userInfo().homedir, ".npmrc");
+const npm = (cwd, ...args) => {
+  const outer = Object.entries(process.env).filter(([name]) => !/^npm_/.test(name));
+  const env = {
+    ...Object.fromEntries(outer),
+    npm_config_cache: cache,
+    npm_config_userconfig: userconfig,
+    npm_config_audit: "false",
+  };
+  return spawnSync("npm", args, { cwd, env, encoding: "utf8" });
+};
+
+/** A fresh repository of this checkout's files as they are now. */
+function freshCheckout() {
+  const source = projectAt(tempFolder());
+  const files = execFileSync("git", ["ls-files", "-co", "--exclude-standard"], {
+    cwd: CHECKOUT,
+    encoding: "utf8",
+  }).split("\n");
+  for (const file of files.filter((each) => each && existsSync(join(CHECKOUT, each))))
+    cpSync(join(CHECKOUT, file), source.path(file));
+  source.git("init", "-q");
+  source.commit();
+  return source.root;
+}
+
+/** A project on a machine whose only memslip is the one under `prefix`, if any. */
+function projectWith(prefix) {
+  const machine = tempMachine();
+  machine.env.PATH = [join(prefix, "bin"), ...machine.env.PATH.split(delimiter).slice(1)].join(delimiter);
+  return tempProject({ memory: false, machine });
+}
+
+describe.runIf(hasClient("claude"))("the installed package", () => {
+  test("does the main job from the packed tarball", async () => {
+    const [source, prefix] = [freshCheckout(), tempFolder()];
+    expect(npm(source, "pack", "--pack-destination", prefix).status).toBe(0);
+    rmSync(source, { recursive: true });
+    expect(npm(prefix, "install", "-g", "--prefix", prefix, join(prefix, readdirSync(prefix)[0])).status).toBe(0);
+    await expectMainJob(projectWith(prefix));
+  });
+
+  test("does the main job from a git URL, and says when --install-links is missing", async () => {
+    const [source, prefix] = [freshCheckout(), tempFolder()];
+    const url = `git+file://${source}`;
+    const without = npm(prefix, "install", "-g", "--prefix", tempFolder(), url);
+    expect(without).toMatchObject({ status: 1, stderr: expect.stringContaining("needs --install-links") });
+    expect(npm(prefix, "install", "-g", "--prefix", prefix, "--install-links", url).status).toBe(0);
+    rmSync(source, { recursive: true });
+    await expectMainJob(projectWith(prefix));
+  });
+
+  test("works as a project's dependency, for the hook, the agent's shell and a typed program", async () => {
+    const project = projectWith(tempFolder());
+    project.write("package.json", '{ "type": "module" }');
+    expect(npm(project.root, "install", "-D", `git+file://${freshCheckout()}`).status).toBe(0);
+    const run = (file, ...args) => spawnSync(file, args, { cwd: project.root, env: project.env, encoding: "utf8" });
+    expect(run("node_modules/.bin/memslip", "init", "--host", "claude", "--yes").status).toBe(0);
+    await session(project, { script: [shell('memslip rule "Saved from the shell"')] });
+
+    project.write(
+      "use.ts",
+      'import { openMemory } from "memslip";\nconst memory = await openMemory(".");\nconsole.log((await memory.list())[0]?.title);\n',
+    );
+    expect(run(join(CHECKOUT, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "use.ts").stdout).toBe("");
+    expect(run(process.execPath, "use.js").stdout).toBe("Saved from the shell\n");
+  });
+});

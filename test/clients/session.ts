@@ -1,0 +1,26 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { runHost } from "./run-host.mjs";
+
+export const hasClient = (name) => existsSync(join(import.meta.dirname, "node_modules/.bin", name));
+
+export const shell = (command) => ({ tool: "Bash", input: { command } });
+
+/** Every string in a request, as the model would read it. */
+function textOf(value) {
+  if (typeof value === "string") return value;
+  return value && typeof value === "object" ? Object.values(value).map(textOf).join("\n") : "";
+}
+
+/** Runs a real client in a project, against the mock model. `turns` holds what the model was sent each time. */
+export async function session(project, options = {}) {
+  const { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME } = project.env;
+  const env = { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME, ...options.env };
+  const result = await runHost({ host: "claude", project: project.root, ...options, env });
+  onTestFinished(() => rmSync(result.dir, { recursive: true, force: true }));
+  expect(result.timedOut, result.screens?.at(-1) ?? result.stderr).toBe(false);
+  return { ...result, turns: result.requests.filter(({ kind }) => kind === "turn").map(({ body }) => textOf(body)) };
+}
+
+export const count = (text, part) => text.split(part).length - 1;

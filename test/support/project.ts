@@ -1,0 +1,146 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { hostNamed } from "../../src/hosts/hosts.ts";
+import { runHook } from "../../src/memory/hooks/run-hook.ts";
+import { operationsOf } from "../../src/memory/operations.ts";
+import { openProject } from "../../src/memory/project.ts";
+import { scaffold } from "../../src/memory/scaffold.ts";
+
+export const CHECKOUT = join(import.meta.dirname, "../..");
+export const BIN = join(CHECKOUT, "dist/bin/memslip.cjs");
+export const SHARED = join(CHECKOUT, "../shared");
+export const hasShared = fs.existsSync(join(SHARED, "wild"));
+export const isPosix = process.platform !== "win32";
+
+export function tempFolder() {
+  const folder = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), "memslip-test-")));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+export function payload(name, fields = {}, host = "claude") {
+  return {
+    ...JSON.parse(fs.readFileSync(join(CHECKOUT, `test/fixtures/payloads/${host}/${name}.json`), "utf8")),
+    ...fields,
+  };
+}
+
+/** Every file under a folder, by its path. */
+export function filesUnder(folder, skip = /^\.git\//) {
+  const entries = fs.existsSync(folder)
+    ? fs.readdirSync(folder, { recursive: true }).map((path) => path.replaceAll("\\", "/"))
+    : [];
+  const files = entries.filter((path) => !skip.test(path) && fs.lstatSync(join(folder, path)).isFile()).sort();
+  return Object.fromEntries(files.map((path) => [path, fs.readFileSync(join(folder, path), "latin1")]));
+}
+
+/** A person's machine: a home folder, a git identity, and the built `memslip` on the PATH. */
+export function tempMachine(author = "Dev") {
+  const base = tempFolder();
+  const home = join(base, "home");
+  fs.mkdirSync(join(base, "bin"));
+  fs.mkdirSync(home);
+  fs.writeFileSync(join(base, "bin/memslip"), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, { mode: 0o755 });
+  fs.writeFileSync(
+    join(home, ".gitconfig"),
+    `[user]\nname=${author}\nemail=dev@example.com\n[init]\ndefaultBranch=main\n`,
+  );
+  const system = isPosix ? ["/usr/local/bin", "/usr/bin", "/bin"] : [process.env.PATH];
+  const PATH = [join(base, "bin"), dirname(process.execPath), ...system].join(delimiter);
+  const env = { PATH, HOME: home, USERPROFILE: home, MEMSLIP_HOME: join(home, "memslip"), GIT_AUTHOR_NAME: author };
+  return { base, home, env: { ...env, GIT_CONFIG_NOSYSTEM: "1", SystemRoot: process.env.SystemRoot } };
+}
+
+/** A folder to drive through the built command, or in this process with a clock that the test can move. */
+export function projectAt(root, machine = tempMachine()) {
+  const { env } = machine;
+  const clock = { aheadMs: 0 };
+  const nowMs = () => Date.now() + clock.aheadMs;
+  const warnings = [];
+  const open = (caller = {}, folder = "") => {
+    const onWarning = (problem) => warnings.push(problem);
+    const memory = operationsOf(openProject(join(root, folder), { env, by: "person", onWarning, nowMs, ...caller }));
+    onTestFinished(() => memory.close());
+    return memory;
+  };
+  const optionsOf = (options) => ({
+    ...options,
+    cwd: join(root, options.cwd ?? ""),
+    env: { ...env, ...options.env },
+    encoding: "utf8",
+  });
+  let memory: ReturnType<typeof open>;
+  const project = {
+    ...{ root, machine, env, clock, warnings, open },
+    get memory() {
+      memory ??= open();
+      return memory;
+    },
+    path: (path) => join(root, path),
+    read: (path) => fs.readFileSync(join(root, path), "utf8"),
+    has: (path) => fs.existsSync(join(root, path)),
+    remove: (path) => fs.rmSync(join(root, path), { recursive: true }),
+    write(path, content) {
+      fs.mkdirSync(dirname(join(root, path)), { recursive: true });
+      fs.writeFileSync(join(root, path), content);
+    },
+    configure: (settings) =>
+      project.write(
+        ".memory/config.json",
+        JSON.stringify({ ...JSON.parse(project.read(".memory/config.json")), ...settings }),
+      ),
+    git: (...args) => execFileSync("git", args, { ...optionsOf({}), stdio: "pipe" }).trim(),
+    commit() {
+      project.git("add", "-A");
+      project.git("commit", "-qm", "work", "--allow-empty");
+    },
+    run: (args, options = {}) => spawnSync(process.execPath, [BIN, ...args], { maxBuffer: 1e9, ...optionsOf(options) }),
+    /** Runs the command beside others. */
+    async start(args, { input = "", ...options } = {}) {
+      const child = spawn(process.execPath, [BIN, ...args], optionsOf(options));
+      child.stdin.end(input);
+      const closed = new Promise((resolve) => child.on("close", resolve));
+      const [stdout, stderr] = await Promise.all(
+        [child.stdout, child.stderr].map(async (stream) => (await stream.toArray()).join("")),
+      );
+      return { status: await closed, stdout, stderr };
+    },
+    json: (args, options = {}) => JSON.parse(project.run([...args, "--json"], options).stdout),
+    /** Answers one of a host's real hook inputs, as the session "s1" unless told otherwise. */
+    async hook(name, fields = {}, hookEnv = {}, host = "claude") {
+      const input = JSON.stringify(payload(name, { cwd: root, session_id: "s1", ...fields }, host));
+      const text = await runHook({
+        host: hostNamed(host),
+        input,
+        env: { ...env, ...hookEnv },
+        cwd: root,
+        program: BIN,
+        nowMs,
+      });
+      const reply = text ? JSON.parse(text) : {};
+      return { reply, context: reply.hookSpecificOutput?.additionalContext, notice: reply.systemMessage };
+    },
+    clone(other = tempMachine()) {
+      const path = join(tempFolder(), "elsewhere");
+      project.git("clone", "-q", root, path);
+      return projectAt(path, other);
+    },
+  };
+  return project;
+}
+
+/** A new repository with a memory folder. */
+export function tempProject({ git = true, memory = true, timezone = "UTC", machine = tempMachine() } = {}) {
+  const root = join(tempFolder(), "project");
+  fs.mkdirSync(root);
+  const project = projectAt(root, machine);
+  if (git) project.git("init", "-q");
+  if (memory) scaffold(root, { timezone });
+  return project;
+}
+
+export const titles = (records) => records.map(({ title }) => title);
+export const codes = (items) => items.map(({ code }) => code);

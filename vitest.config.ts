@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+const shared = { setupFiles: ["test/support/setup.ts"], testTimeout: 120_000, hookTimeout: 300_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...shared, name: "product", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000 } },
+    ],
+  },
+});
