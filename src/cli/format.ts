@@ -9,12 +9,12 @@ const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
 
 const shown = (text: string): string => oneLine(printable(text));
 
-export function kindName(kind: string): string {
+function kindName(kind: string): string {
   return kind === "handoff" ? "hand-off" : kind;
 }
 
 /** What a reader must know about a record besides its title. */
-export function remarksOn(record: MemoryRecord): string {
+function remarksOn(record: MemoryRecord): string {
   const { status, scope, blocker, priority, after, supersededBy, amendedBy, conflictsWith } = record;
   const isPlain = ["active", "open", "done", "dropped"].includes(status);
   const remarks = [

@@ -46,7 +46,7 @@ const SOURCES: Record<HandoffSource, string> = {
   "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
 };
 
-export function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
+function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
   const reason = `active ${kind}`;
   return {
     name: `${kind}s`,
@@ -139,7 +139,7 @@ function logSection({ records, beyond }: Shelf): Section {
   };
 }
 
-export function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
+function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
   const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => inert(clip(glob, 40)));
   return (
     pathRules.length > 0 &&

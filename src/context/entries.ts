@@ -63,7 +63,7 @@ function partsOf({ kind, body }: WholeRecord): { text: string; rank: number }[] 
   });
 }
 
-export function bodyOf(record: WholeRecord): string {
+function bodyOf(record: WholeRecord): string {
   const isSectioned = record.kind === "log" || record.kind === "handoff";
   return isSectioned
     ? partsOf(record)
@@ -75,7 +75,7 @@ export function bodyOf(record: WholeRecord): string {
 const MIN_FRAGMENT_CHARS = 60;
 
 /** The longest start of a text, cut at a space or a line's end where there is one, that `fits`. */
-export function longestStart(text: string, fits: (start: string) => boolean): string | undefined {
+function longestStart(text: string, fits: (start: string) => boolean): string | undefined {
   const cut = (length: number): string =>
     length >= text.length ? text : `${text.slice(0, length).replace(/\s\S{0,30}$|[\uD800-\uDBFF]$/, "")} …`;
   let [low, high] = [Math.min(MIN_FRAGMENT_CHARS, text.length), text.length];

@@ -2,7 +2,7 @@ import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
 import { lineEndOf } from "../records/lines.ts";
 import type { FileWiring } from "./host.ts";
 
-export const CONTEXT_IMPORT = `@${MEMORY_FOLDER}/${CONTEXT_FILE}`;
+const CONTEXT_IMPORT = `@${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 
 const [START, END] = ["<!-- memslip:start -->", "<!-- memslip:end -->"];
 const BLOCK = `${START}

@@ -82,7 +82,7 @@ function matchTimezone(cache: Database, timezone: string): void {
   writeMeta(cache, "timezone", timezone);
 }
 
-export function requireRoot(folder: string): string {
+function requireRoot(folder: string): string {
   const root = findRoot(folder);
   if (!root) throw notAProject(folder);
   return root;

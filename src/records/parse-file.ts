@@ -56,7 +56,7 @@ function splitTitle(lines: readonly string[], from: number, given: string | unde
       lines.slice(start).findIndex((line) => line.trim()),
     );
     const body = trimBlankLines([...lead, ...lines.slice(start)].join("\n"));
-    return { title, body, bodyLine: start + blank + 1 };
+    return { title: title && oneLine(title), body, bodyLine: start + blank + 1 };
   };
   let first = from;
   while (first < lines.length && !lines[first]?.trim()) first++;

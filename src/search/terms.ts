@@ -24,7 +24,7 @@ function isAscii(text: string): boolean {
 }
 
 /** Text without accents or width variants, in its own letter case. */
-export function fold(text: string): string {
+function fold(text: string): string {
   if (isAscii(text)) return text;
   const bare = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
   return bare.normalize("NFC").replace(/[ßøłđıæœ]/gi, (letter) => PLAIN_LETTERS[letter.toLowerCase()] ?? letter);
@@ -34,7 +34,7 @@ export function wordsOf(text: string): string[] {
   return (isAscii(text) ? text.match(ASCII_WORD) : fold(text).match(unicodePatterns().word)) ?? [];
 }
 
-export function isDense(word: string): boolean {
+function isDense(word: string): boolean {
   return word.charCodeAt(0) > 0xdff && unicodePatterns().dense.test(word);
 }
 

@@ -43,7 +43,7 @@ const ORDERS = {
   urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN}`,
 } as const;
 
-export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
+function conditionOf(filter: Filter): { sql: string; values: Value[] } {
   const { kinds, liveAtMs, ids, keys, idPrefix, bound, person } = filter;
   // A unary plus keeps SQLite off the index by time where a narrower one applies.
   const weak = ids || keys || idPrefix || filter.path || filter.sameness !== undefined ? "+" : "";

@@ -8,14 +8,12 @@ import { CHECKOUT, projectAt, tempFolder, tempMachine, tempProject } from "../su
 import { expectMainJob } from "./main-job.ts";
 import { hasClient, session, shell } from "./session.ts";
 
-const cache = join(CHECKOUT, "node_modules/.cache/npm");
 // Read only: it says how to reach the registry from this machine.
 const userconfig = process.env.npm_config_userconfig ?? join(userInfo().homedir, ".npmrc");
 const npm = (cwd, ...args) => {
   const outer = Object.entries(process.env).filter(([name]) => !/^npm_/.test(name));
   const env = {
     ...Object.fromEntries(outer),
-    npm_config_cache: cache,
     npm_config_userconfig: userconfig,
     npm_config_audit: "false",
   };
@@ -46,9 +44,11 @@ function projectWith(prefix) {
 describe.runIf(hasClient("claude"))("the installed package", () => {
   test("does the main job from the packed tarball", async () => {
     const [source, prefix] = [freshCheckout(), tempFolder()];
-    expect(npm(source, "pack", "--pack-destination", prefix).status).toBe(0);
+    expect(npm(source, "pack", "--pack-destination", prefix)).toMatchObject({ status: 0 });
     rmSync(source, { recursive: true });
-    expect(npm(prefix, "install", "-g", "--prefix", prefix, join(prefix, readdirSync(prefix)[0])).status).toBe(0);
+    expect(npm(prefix, "install", "-g", "--prefix", prefix, join(prefix, readdirSync(prefix)[0]))).toMatchObject({
+      status: 0,
+    });
     await expectMainJob(projectWith(prefix));
   });
 
@@ -57,7 +57,7 @@ describe.runIf(hasClient("claude"))("the installed package", () => {
     const url = `git+file://${source}`;
     const without = npm(prefix, "install", "-g", "--prefix", tempFolder(), url);
     expect(without).toMatchObject({ status: 1, stderr: expect.stringContaining("needs --install-links") });
-    expect(npm(prefix, "install", "-g", "--prefix", prefix, "--install-links", url).status).toBe(0);
+    expect(npm(prefix, "install", "-g", "--prefix", prefix, "--install-links", url)).toMatchObject({ status: 0 });
     rmSync(source, { recursive: true });
     await expectMainJob(projectWith(prefix));
   });
@@ -65,7 +65,7 @@ describe.runIf(hasClient("claude"))("the installed package", () => {
   test("works as a project's dependency, for the hook, the agent's shell and a typed program", async () => {
     const project = projectWith(tempFolder());
     project.write("package.json", '{ "type": "module" }');
-    expect(npm(project.root, "install", "-D", `git+file://${freshCheckout()}`).status).toBe(0);
+    expect(npm(project.root, "install", "-D", `git+file://${freshCheckout()}`)).toMatchObject({ status: 0 });
     const run = (file, ...args) => spawnSync(file, args, { cwd: project.root, env: project.env, encoding: "utf8" });
     expect(run("node_modules/.bin/memslip", "init", "--host", "claude", "--yes").status).toBe(0);
     await session(project, { script: [shell('memslip rule "Saved from the shell"')] });
