@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { commonTerms } from "./common-terms.mjs";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
@@ -37,6 +38,7 @@ function licenceOf(folder) {
   return `## ${name} ${version}\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : license}\n`;
 }
 
+writeFileSync(join(root, "src/search/common-terms.json"), JSON.stringify(commonTerms()));
 rmSync(dist, { recursive: true, force: true });
 const results = await Promise.all([
   // CommonJS, because Node starts it faster.
@@ -55,6 +57,7 @@ execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "
   stdio: "inherit",
 });
 
-const modules = results.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
+const bundled = results.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
+const modules = [...bundled, join(root, "node_modules/gpt-tokenizer")];
 const packages = new Set(modules.flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));
 writeFileSync(join(dist, "LICENSES.md"), `# Bundled packages\n\n${[...packages].sort().map(licenceOf).join("\n")}`);

@@ -7,7 +7,7 @@ import { operationsOf } from "../memory/operations.ts";
 import { type Caller, openProject } from "../memory/project.ts";
 import { usageError } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
-import { print, printAside, printJson, printWarning } from "./terminal.ts";
+import { print, printAside, printJson, printWarning, progressBar } from "./terminal.ts";
 
 const MAX_WARNINGS = 20;
 
@@ -29,6 +29,7 @@ export function caller(): Caller {
     env: process.env,
     ...whoIsCalling(process.env),
     ownsProcess: true,
+    onProgress: progressBar(),
     onWarning(problem) {
       if (++warnings <= MAX_WARNINGS) printWarning(problem);
       else if (warnings === MAX_WARNINGS + 1)
@@ -48,7 +49,7 @@ export async function run<Result>(
   operation: (memory: Memory) => Promise<Result>,
   asText: (result: Result) => string,
 ): Promise<void> {
-  const memory = operationsOf(openProject(process.cwd(), caller()));
+  const memory = operationsOf(await openProject(process.cwd(), caller()));
   try {
     output(command, await operation(memory), asText);
   } finally {

@@ -1,5 +1,5 @@
-import type { Written } from "../memory/api.ts";
-import { clip, oneLine, printable } from "../records/lines.ts";
+import type { Explanation, Hit, Written } from "../memory/api.ts";
+import { clip, oneLine, plural, printable } from "../records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { lineOf } from "../records/task-order.ts";
 import { shortTime } from "../records/times.ts";
@@ -86,5 +86,43 @@ export function wholeText(record: WholeRecord): string {
   const head = `${style.cyan(id)}  ${style.bold(shown(record.title))}${style.yellow(remarksOn(record))}`;
   return [head, ...[shown(about.join(" · ")), ...details].map(style.dim), ...(body ? ["", printable(body)] : [])].join(
     "\n",
+  );
+}
+
+function explanationLines({ terms, closeness, wordOrder }: Explanation): string[] {
+  const line = (points: number, reason: string): string => `  ${points.toFixed(2).padStart(7)}  ${reason}`;
+  return [
+    ...terms.map((term) =>
+      line(term.points, `"${shown(term.word)}" in ${term.in.join(", ")}; found in ${plural(term.passages, "place")}`),
+    ),
+    line(closeness, "words close together"),
+    ...(wordOrder ? [line(wordOrder, "words in the query's order")] : []),
+  ];
+}
+
+function hitText(hit: Hit): string {
+  const { path, lines, line, snippet, explanation } = hit;
+  const place = lines ? `${path}:${lines.from}-${lines.to}` : line ? `${path}:${line}` : path;
+  const about = [
+    shown(place),
+    plural(hit.tokens, "token"),
+    hit.replaces && `replaces ${hit.replaces}, which matched`,
+    explanation && `score ${hit.score.toFixed(2)}`,
+  ];
+  return [
+    recordRow(hit),
+    ...(snippet && snippet !== hit.title ? [`  ${clip(shown(snippet), lineWidth() - 2)}`] : []),
+    style.dim(`  ${about.filter(Boolean).join(" · ")}`),
+    ...(explanation ? explanationLines(explanation).map(style.dim) : []),
+  ].join("\n");
+}
+
+export function hitsText(hits: readonly Hit[]): string {
+  const corrections = Object.entries(hits[0]?.corrected ?? {}).map(([from, to]) =>
+    style.yellow(shown(`Nothing has "${from}", so "${to}" was searched for.`)),
+  );
+  return (
+    [...corrections, ...hits.map(hitText)].join("\n") ||
+    "Nothing matches. Try other words, or --all for retired records."
   );
 }

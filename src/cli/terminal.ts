@@ -57,3 +57,16 @@ export function printWarning({ path, message, fix }: Problem): void {
 export function printError(message: string, hint: string): void {
   process.stderr.write(`${errorStyle.red("error:")} ${printable(message)}\n${errorStyle.dim(printable(hint))}\n`);
 }
+
+const BAR_WIDTH = 24;
+const QUIET_FILES = 500;
+
+/** Draws indexing's progress on a terminal, if there is enough of it to wait for, and clears it at the end. */
+export function progressBar(): ((done: number, total: number) => void) | undefined {
+  if (!process.stderr.isTTY) return undefined;
+  return (done, total) => {
+    if (total < QUIET_FILES || (done % 100 && done < total)) return;
+    const bar = "█".repeat(Math.floor((done / total) * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
+    process.stderr.write(`\r\x1b[K${done < total ? `Indexing ${bar} ${done} of ${total} files` : ""}`);
+  };
+}

@@ -46,7 +46,7 @@ const SOURCES: Record<HandoffSource, string> = {
   "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
 };
 
-function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
+export function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
   const reason = `active ${kind}`;
   return {
     name: `${kind}s`,
@@ -143,7 +143,7 @@ function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
   const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => inert(clip(glob, 40)));
   return (
     pathRules.length > 0 &&
-    `Rules for ${fewOf(globs, 4)}: see \`memslip list --kind rule\` before you change such files.`
+    `More rules hold for ${fewOf(globs, 4)}. They are sent when you touch such a file (or: \`memslip list --kind rule\`).`
   );
 }
 
@@ -199,7 +199,7 @@ function withheld({ pathRules, context, contextLoadedBy }: BriefInput): ReceiptI
     section,
   });
   return [
-    ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only")),
+    ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only, so it waits for one of them")),
     ...(context && contextLoadedBy
       ? [item(context.id, "context", `the host loads it through ${contextLoadedBy}`)]
       : []),

@@ -1,6 +1,6 @@
 import { clip, plural } from "../records/lines.ts";
 import type { WholeRecord } from "../records/record.ts";
-import { type BriefInput, briefLayout, closingLines } from "./brief.ts";
+import { type BriefInput, briefLayout, closingLines, type Shelf, standingSection } from "./brief.ts";
 import { entry, MARK } from "./entries.ts";
 import { type Budget, fit, type Section } from "./fit.ts";
 import type { Assembly } from "./receipt.ts";
@@ -29,6 +29,28 @@ function endedSection(ended: readonly Ended[]): Section {
   };
 }
 
+function assembleNews(moment: string, sections: readonly Section[], ended: readonly Ended[], budget: Budget): Assembly {
+  const intro = `${MARK} Project memory has changed since your brief.\n`;
+  return fit(
+    { moment, intro, sections: [...sections, endedSection(ended)], outro: (leftOut) => closingLines([], leftOut) },
+    budget,
+  );
+}
+
+/** For a running session: the rules and decisions that are new or reworded, and those that have ended. */
+export function assembleChanges(
+  fresh: { rules: Shelf; decisions: Shelf },
+  ended: readonly Ended[],
+  budget: Budget,
+): Assembly {
+  return assembleNews(
+    "changes",
+    [standingSection("rule", fresh.rules), standingSection("decision", fresh.decisions)],
+    ended,
+    budget,
+  );
+}
+
 /** For a resumed session: the parts of the brief that are `fresh`, and what has ended. */
 export function assembleResume(
   input: BriefInput,
@@ -41,13 +63,5 @@ export function assembleResume(
     groups: section.groups.filter((group) => group.some(({ id }) => fresh.has(id))),
     beyond: 0,
   }));
-  return fit(
-    {
-      moment: "resume",
-      intro: `${MARK} Project memory has changed since your brief.\n`,
-      sections: [...sections, endedSection(ended)],
-      outro: (leftOut) => closingLines([], leftOut),
-    },
-    budget,
-  );
+  return assembleNews("resume", sections, ended, budget);
 }

@@ -8,7 +8,7 @@ import type { Candidate } from "./fit.ts";
 /** Starts every text that memslip sends, so that it can tell its own words from anyone else's. */
 export const MARK = "[memslip]";
 
-const TITLE_CHARS = 140;
+export const TITLE_CHARS = 140;
 const HOST_TAG =
   /<(?=\/?(?:system|hook|persisted-output|task-notification|untrusted_context|user_instructions|INSTRUCTIONS))/gi;
 
@@ -33,11 +33,11 @@ export function fewOf(items: readonly string[], most: number): string {
   return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
-function labelsOf(record: WholeRecord): (string | false | undefined)[] {
+export function labelsOf(record: WholeRecord): (string | false | undefined)[] {
   const { kind, type, paths, amends, amendedBy, conflictsWith } = record;
   const date = record.created?.slice(0, 10);
   return [
-    (kind === "decision" || kind === "log") && date,
+    (kind === "decision" || kind === "log" || kind === "knowledge") && date,
     type === "status" && date && `as of ${date}`,
     record.expires && `until ${record.expires.slice(0, 10)}`,
     record.scope !== "shared" && "private",
@@ -63,7 +63,7 @@ function partsOf({ kind, body }: WholeRecord): { text: string; rank: number }[] 
   });
 }
 
-function bodyOf(record: WholeRecord): string {
+export function bodyOf(record: WholeRecord): string {
   const isSectioned = record.kind === "log" || record.kind === "handoff";
   return isSectioned
     ? partsOf(record)
@@ -75,7 +75,7 @@ function bodyOf(record: WholeRecord): string {
 const MIN_FRAGMENT_CHARS = 60;
 
 /** The longest start of a text, cut at a space or a line's end where there is one, that `fits`. */
-function longestStart(text: string, fits: (start: string) => boolean): string | undefined {
+export function longestStart(text: string, fits: (start: string) => boolean): string | undefined {
   const cut = (length: number): string =>
     length >= text.length ? text : `${text.slice(0, length).replace(/\s\S{0,30}$|[\uD800-\uDBFF]$/, "")} …`;
   let [low, high] = [Math.min(MIN_FRAGMENT_CHARS, text.length), text.length];

@@ -6,6 +6,8 @@ export interface Candidate {
   id: string;
   /** Why it is a candidate. */
   reason: string;
+  /** Set if even its largest form is only a part of the record. */
+  isPart?: boolean;
   whole?: (() => string) | undefined;
   /** The largest part that `fits`. */
   fragment?: ((fits: (text: string) => boolean) => string | undefined) | undefined;
@@ -116,8 +118,9 @@ function demandOf(slots: readonly Slot[], room: number, cost: Cost): number {
 function itemsOf(section: Section, slot: Slot, cost: Cost): ReceiptItem[] {
   return slot.group.map((candidate, index) => {
     const { id, whole, line } = candidate;
-    const outcome = slot.form?.outcome ?? "dropped";
-    const shortened = outcome !== "whole" && (whole || outcome === "dropped");
+    const placed = slot.form?.outcome ?? "dropped";
+    const shortened = placed !== "whole" && (whole || placed === "dropped");
+    const outcome = placed === "whole" && candidate.isPart ? "fragment" : placed;
     const text = slot.form?.texts[index] ?? (line ?? whole)?.() ?? "";
     const reason = shortened
       ? `over budget: ${outcome === "dropped" ? "no room left" : "no room for all of it"}`

@@ -4,7 +4,11 @@ export type Env = NodeJS.ProcessEnv;
 export type Happening =
   | { type: "start"; source: "new" | "resume" | "compaction" }
   | { type: "subagent" }
-  | { type: "after-tool"; changed: string[] }
+  /** `text` is empty for a prompt that no person typed. */
+  | { type: "prompt"; text: string }
+  | { type: "before-edit"; files: string[] }
+  /** `shell` is set if the tool ran a command. */
+  | { type: "after-tool"; read: string[]; changed: string[]; shell?: { command: string; output: string } | undefined }
   /** `continued`: a hook has already kept this turn going. `busy`: background work is still running. */
   | { type: "stop"; continued: boolean; busy: boolean };
 
@@ -24,6 +28,8 @@ export type HostEvent = Happening & {
 export interface Reply {
   /** For the model. */
   context?: string | undefined;
+  /** Stops the edit that is about to run, with this as the reason. There is never both this and `context`. */
+  refusal?: string | undefined;
   /** For the person. */
   notices: string[];
 }

@@ -2,7 +2,7 @@ import { assembleBrief, ruleOverflow } from "../context/brief.ts";
 import { candidateOf } from "../context/entries.ts";
 import type { Assembly, ReceiptItem } from "../context/receipt.ts";
 import { countTokens } from "../context/tokens.ts";
-import { MIN_BUDGET_TOKENS } from "../records/config.ts";
+import { MIN_BUDGET_TOKENS } from "../records/limits.ts";
 import type { BriefOptions } from "./api.ts";
 import { gatherBrief, hookBudget } from "./gather.ts";
 import { parseInput, wholeNumber } from "./input.ts";

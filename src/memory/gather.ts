@@ -15,8 +15,8 @@ function mostThatFit(budgetTokens: number): number {
   return Math.ceil(budgetTokens / 12);
 }
 
-export function hookBudget(tokens: number): Budget {
-  return { tokens, maxBytes: HOOK_MAX_BYTES - 1 };
+export function hookBudget(tokens: number, usedBytes = 0): Budget {
+  return { tokens, maxBytes: HOOK_MAX_BYTES - 1 - usedBytes };
 }
 
 /** Remembers each record that it hands out, so that what was sent can be looked up afterwards. */

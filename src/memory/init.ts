@@ -5,12 +5,13 @@ import { HOSTS, hostNamed } from "../hosts/hosts.ts";
 import { instructionBlock } from "../hosts/instruction-block.ts";
 import { setValue } from "../hosts/json-edits.ts";
 import { usageError } from "../memory-error.ts";
-import { type Config, parseConfig } from "../records/config.ts";
+import type { Config } from "../records/config.ts";
 import { applyChange } from "../store/changes.ts";
+import { checkConfig, readConfigText } from "../store/config.ts";
 import { findGit } from "../store/git.ts";
 import { CONFIG_PATH, clonePlaces, findRoot, realPath } from "../store/places.ts";
 import { knownTimezone, systemTimezone } from "../store/zone.ts";
-import { type Caller, openProject, readConfigText } from "./project.ts";
+import { type Caller, openProject } from "./project.ts";
 import { readSwept } from "./read.ts";
 import { scaffold } from "./scaffold.ts";
 import { selfCheck } from "./self-check.ts";
@@ -37,8 +38,8 @@ function rootFor(folder: string): string {
   return findRoot(folder) ?? findGit(realPath(folder))?.top ?? realPath(folder);
 }
 
-function existingConfig(root: string): Config | undefined {
-  return existsSync(join(root, CONFIG_PATH)) ? parseConfig(readConfigText(root), CONFIG_PATH) : undefined;
+async function existingConfig(root: string): Promise<Config | undefined> {
+  return existsSync(join(root, CONFIG_PATH)) ? checkConfig(readConfigText(root)) : undefined;
 }
 
 /** What `init` would do if nobody said otherwise. */
@@ -47,7 +48,7 @@ export async function initDefaults(
   env: Env,
 ): Promise<{ isNew: boolean; detected: Host[]; timezone: string }> {
   const root = rootFor(folder);
-  const config = existingConfig(root);
+  const config = await existingConfig(root);
   const inUse = await Promise.all(HOSTS.map(async (host) => (await host.wiring()).isInUse(root, env)));
   return {
     isNew: !config,
@@ -73,9 +74,9 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
     lookBack: options.lookBack,
   };
   // A config that is broken, or newer than this version, stops everything before a file is touched.
-  existingConfig(root);
+  await existingConfig(root);
   const created = scaffold(root, settings);
-  const project = openProject(root, caller);
+  const project = await openProject(root, caller);
   try {
     const before = readConfigText(root);
     const apply = (text: string): string =>

@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import { usageError } from "../memory-error.ts";
-import { printable } from "../records/lines.ts";
+import { clip, printable } from "../records/lines.ts";
 import { trimBlankLines } from "../records/markdown.ts";
+import { parseTime, type Time, type Zone } from "../records/times.ts";
 
 const tidy = (value: string): string => trimBlankLines(printable(value));
 
@@ -47,4 +48,10 @@ export function parseInput<Shape extends z.core.$ZodLooseShape>(
       : `it takes an object with ${Object.keys(shape).join(", ")}`;
   });
   throw usageError(`${command}: ${reasons.join("; ")}.`, `See \`memslip ${command} --help\`.`);
+}
+
+export function parseDate(written: string, zone: Zone): Time {
+  const time = parseTime(written, zone);
+  if (time) return time;
+  throw usageError(`"${clip(written, 40)}" is not a date that can be read one way only.`, "Write it as YYYY-MM-DD.");
 }

@@ -10,9 +10,10 @@ import { labelFields } from "./labels.ts";
 import { newFile } from "./new-file.ts";
 import type { Project } from "./project.ts";
 import { REPEATED, sameTitled } from "./repeats.ts";
-import { noteLogged } from "./work.ts";
+import { noteLogged, unloggedFiles } from "./work.ts";
 import { write } from "./write.ts";
 
+const MAX_PATHS = 25;
 const SHAPE = {
   title: text,
   request: optionalText,
@@ -34,6 +35,14 @@ function tagHints(tags: readonly string[]): Hint[] {
       message: `${fault} Be specific: name the module or topic, as in --tag auth --tag token-refresh.`,
     },
   ];
+}
+
+/** Files as paths for front matter. Too many are given by their folders, so that none is left out. */
+function summarised(files: readonly string[], depth = 8): readonly string[] {
+  if (files.length <= MAX_PATHS || depth === 0) return files;
+  const folderOf = (file: string): string =>
+    file.split("/").length > depth ? `${file.split("/", depth).join("/")}/**` : file;
+  return summarised([...new Set(files.map(folderOf))], depth - 1);
 }
 
 export function log(project: Project, input: LogInput): Promise<Written> {
@@ -59,11 +68,14 @@ export function log(project: Project, input: LogInput): Promise<Written> {
     }
     const since = { kinds: ["decision"], scope: "shared", afterMs: previous?.instantMs ?? -1 } as const;
     const decisions = reader.select({ ...since, order: "written", withoutBody: true }).map(({ id }) => id);
+    const touched = paths.length
+      ? paths
+      : summarised(project.withState((state) => unloggedFiles(project, reader, state)));
     const { id, change } = newFile(project, reader, {
       kind: "log",
       title,
       body,
-      fields: { tags, paths, decisions, cites },
+      fields: { tags, paths: touched, decisions, cites },
     });
     return { id, changes: [change], hints: tagHints(tags), afterwards };
   });

@@ -17,6 +17,6 @@ export async function openMemory(folder: string = process.cwd(), options: OpenOp
   const { create, by = "agent", session = randomUUID(), onWarning = emitWarning } = options;
   if (create && !findRoot(folder)) (await import("./scaffold.ts")).scaffold(folder, {});
   return operationsOf(
-    openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning }),
+    await openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning }),
   );
 }

@@ -3,7 +3,7 @@ import type { Project } from "./project.ts";
 import type { TaskVerb } from "./tasks.ts";
 
 /** Every operation on an open project. Each is loaded when it is first called, so a command pays only for its own. */
-export function operationsOf(project: Project): Memory {
+export function operationsOf(opening: Project | Promise<Project>): Memory {
   const running = new Set<Promise<unknown>>();
   const track = <Result>(work: Promise<Result>): Promise<Result> => {
     const settled: Promise<unknown> = work.catch(() => undefined).then(() => running.delete(settled));
@@ -16,7 +16,7 @@ export function operationsOf(project: Project): Memory {
       pick: (module: Module) => (project: Project, ...args: Args) => Promise<Result>,
     ) =>
     (...args: Args): Promise<Result> =>
-      track(load().then((module) => pick(module)(project, ...args)));
+      track(Promise.all([load(), opening]).then(([module, project]) => pick(module)(project, ...args)));
   const standing = () => import("./standing.ts");
   const tasks = () => import("./tasks.ts");
   const lists = () => import("./list.ts");
@@ -51,13 +51,17 @@ export function operationsOf(project: Project): Memory {
     ),
     show: call(lists, (module) => module.show),
     list,
+    search: call(
+      () => import("./search.ts"),
+      (module) => module.search,
+    ),
     brief: call(
       () => import("./brief.ts"),
       (module) => module.brief,
     ),
     async close() {
       await Promise.all(running);
-      await project.close();
+      await (await opening).close();
     },
   };
 }

@@ -1,19 +1,16 @@
-import { join } from "node:path";
-import { MemoryError } from "../memory-error.ts";
-import { badConfig, type Config, parseConfig } from "../records/config.ts";
-import { decode } from "../records/encoding.ts";
+import type { Config } from "../records/config.ts";
 import type { Problem, Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
 import { outdated, readMeta, writeMeta } from "../store/cache.ts";
 import { cacheKeeper } from "../store/cache-keeper.ts";
+import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
 import { currentBranch, userName } from "../store/git.ts";
-import { CONFIG_PATH, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
+import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
 import { type CachedRecord, countRecords, type Filter, selectRecords } from "../store/queries.ts";
-import { bytesIfPresent } from "../store/read-file.ts";
 import type { Database } from "../store/sqlite.ts";
 import { type State, stateKeeper } from "../store/state.ts";
 import { type SyncOptions, sync } from "../store/sync.ts";
-import { knownTimezone, zoneFor } from "../store/zone.ts";
+import { zoneFor } from "../store/zone.ts";
 
 /** Who is calling, and from where. */
 export interface Caller {
@@ -59,44 +56,27 @@ export interface Project {
   close(): Promise<void>;
 }
 
-function notAProject(folder: string): MemoryError {
-  return new MemoryError("not-initialised", `There is no memslip project at or above ${folder}.`, {
-    hint: "Run `memslip init` in the project's folder.",
-  });
-}
-
-export function readConfigText(root: string): string {
-  const bytes = bytesIfPresent(join(root, CONFIG_PATH));
-  if (!bytes) throw notAProject(root);
-  return decode(bytes)?.text ?? "";
-}
-
-/** The cache holds instants that depend on the timezone. Checking a name is slow, so it is done once for each cache. */
+/** The cache holds instants that depend on the timezone. */
 function matchTimezone(cache: Database, timezone: string): void {
   const cached = readMeta<string>(cache, "timezone");
-  if (cached === timezone) return;
-  if (timezone !== "UTC" && knownTimezone(timezone) !== timezone) {
-    throw badConfig(CONFIG_PATH, `"${timezone}" is not a timezone such as Europe/Berlin.`);
-  }
-  if (cached) throw outdated(cache);
-  writeMeta(cache, "timezone", timezone);
+  if (cached === undefined) writeMeta(cache, "timezone", timezone);
+  else if (cached !== timezone) throw outdated(cache);
 }
 
-function requireRoot(folder: string): string {
+export async function openProject(folder: string, caller: Caller): Promise<Project> {
   const root = findRoot(folder);
   if (!root) throw notAProject(folder);
-  return root;
-}
-
-export function openProject(folder: string, caller: Caller): Project {
-  const root = requireRoot(folder);
-  const settle = (text: string): Pick<Project, "config" | "places" | "zone"> => {
-    const config = parseConfig(text, CONFIG_PATH);
-    const zone = zoneFor(config.timezone, caller.ownsProcess ?? false);
-    return { config, zone, places: placesOf(root, config.projectId, caller.env) };
+  const clone = clonePlaces(root, caller.env);
+  const settle = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
+    const config = await loadConfig(clone, text);
+    return {
+      config,
+      zone: zoneFor(config.timezone, caller.ownsProcess ?? false),
+      places: placesOf(clone, config.projectId),
+    };
   };
   let configText = readConfigText(root);
-  const settled = settle(configText);
+  const settled = await settle(configText);
   const { stateDir, git } = settled.places;
 
   const told = new Set<string>();
@@ -135,7 +115,7 @@ export function openProject(folder: string, caller: Caller): Project {
       caches.use(async (cache) => {
         // A long-lived program must follow a pull that changes the settings or the format.
         const text = readConfigText(root);
-        if (text !== configText) Object.assign(project, settle(text));
+        if (text !== configText) Object.assign(project, await settle(text));
         configText = text;
         matchTimezone(cache, project.config.timezone);
         const isComplete = await sync(cache, project.places, project.zone, {

@@ -1,7 +1,8 @@
 import type { Kind } from "../records/record.ts";
 import { resemblance, sameness } from "../search/resemblance.ts";
 import { termsOf } from "../search/terms.ts";
-import { type CachedRecord, titleMatches } from "../store/queries.ts";
+import type { CachedRecord } from "../store/queries.ts";
+import { anyOf, matchPassages } from "../store/word-queries.ts";
 import type { Hint } from "./api.ts";
 import type { Reader } from "./project.ts";
 
@@ -17,7 +18,11 @@ export function sameTitled({ select, nowMs }: Reader, kind: Kind, title: string)
 
 /** The live records whose titles closely resemble this one, closest first. */
 export function resembling(reader: Reader, kinds: readonly Kind[], title: string): CachedRecord[] {
-  const keys = titleMatches(reader.cache, termsOf(title), { kinds, liveAtMs: reader.nowMs });
+  const terms = [...new Set(termsOf(title))].slice(0, 24);
+  if (!terms.length) return [];
+  const keys = matchPassages(reader.cache, `title: ${anyOf(terms)}`, 30, { kinds, liveAtMs: reader.nowMs }).map(
+    ({ record }) => record,
+  );
   return reader
     .select({ keys, withoutBody: true })
     .map((record) => ({ record, score: resemblance(title, record.title) }))

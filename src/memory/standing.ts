@@ -1,17 +1,17 @@
 // Rules, facts and decisions: the records that stand until something replaces them.
-import { MemoryError, usageError } from "../memory-error.ts";
+import { MemoryError } from "../memory-error.ts";
 import { setField } from "../records/front-matter.ts";
 import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import { clip, oneLine } from "../records/lines.ts";
 import { trimBlankLines } from "../records/markdown.ts";
 import { FACT_TYPES, type Scope, STANDING_KINDS } from "../records/record.ts";
-import { expiryMs, parseTime } from "../records/times.ts";
+import { expiryMs } from "../records/times.ts";
 import { sameness } from "../search/resemblance.ts";
 import type { Change } from "../store/changes.ts";
 import type { CachedRecord } from "../store/queries.ts";
 import type { DecisionInput, FactInput, Hint, RuleInput, Written } from "./api.ts";
 import { findRecord } from "./find.ts";
-import { choice, flag, LABELS, optionalText, parseInput, text, texts } from "./input.ts";
+import { choice, flag, LABELS, optionalText, parseDate, parseInput, text, texts } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { newFile } from "./new-file.ts";
 import { retirementNotice } from "./notices.ts";
@@ -142,13 +142,7 @@ export function remember(project: Project, input: FactInput): Promise<Written> {
   const shape = { ...STANDING, type: choice(FACT_TYPES), expires: optionalText, private: flag, global: flag };
   const parsed = parseInput("remember", shape, input);
   const scope = parsed.global ? "global" : parsed.private ? "private" : "shared";
-  const expires = parsed.expires === undefined ? undefined : parseTime(parsed.expires, project.zone);
-  if (parsed.expires !== undefined && !expires) {
-    throw usageError(
-      `"${clip(parsed.expires, 40)}" is not a date that can be read one way only.`,
-      "Write it as YYYY-MM-DD.",
-    );
-  }
+  const expires = parsed.expires === undefined ? undefined : parseDate(parsed.expires, project.zone);
   const isPast = expires && expiryMs(expires, project.zone) <= project.nowMs();
   const hints = isPast
     ? [{ code: "expired", message: `${expires.text} has passed, so this fact will not be sent.` }]

@@ -18,3 +18,8 @@ export function renderCitation({ file, range }: Citation, text: string): string 
   const fingerprint = createHash("sha256").update(essence).digest("hex").slice(0, 10);
   return `${file}${range ? `:${range[0]}-${range[1]}` : ""} ${fingerprint}`;
 }
+
+/** The file of a stored citation. */
+export function citedFile(stored: string): string {
+  return parsePlace(stored.replace(/ [0-9a-f]{10}$/, "")).file;
+}

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { MemoryError, messageOf } from "../memory-error.ts";
+import { type CompiledGlob, compileGlob } from "./globs.ts";
+import { MIN_BUDGET_TOKENS } from "./limits.ts";
 
 export const FORMAT = 1;
-export const MIN_BUDGET_TOKENS = 100;
 
 const budget = (tokens: number) => {
   const error = `a whole number of tokens, at least ${MIN_BUDGET_TOKENS}`;
@@ -14,17 +15,24 @@ const schema = z.object({
   // It names a folder under the person's home, so it can hold no path.
   projectId: name(/^[\w-]{1,64}$/, "up to 64 letters, digits, - or _"),
   timezone: z._default(name(/^[\w/+-]+$/, "a timezone such as Europe/Berlin"), "UTC"),
-  budgets: z.prefault(z.object({ brief: budget(2000), subagent: budget(600) }, { error: "an object" }), {}),
+  budgets: z.prefault(
+    z.object(
+      { brief: budget(2000), subagent: budget(600), recall: budget(500), lookBack: budget(400) },
+      { error: "an object" },
+    ),
+    {},
+  ),
+  refuseEdits: z._default(z.boolean({ error: "true or false" }), true),
   lookBack: z._default(z.array(z.string({ error: "a glob" }), { error: "a list of globs" }), []),
 });
 
-export type Config = z.infer<typeof schema>;
+export type Config = Omit<z.infer<typeof schema>, "lookBack"> & { lookBack: CompiledGlob[] };
 
-export function badConfig(path: string, reason: string): MemoryError {
+function badConfig(path: string, reason: string): MemoryError {
   return new MemoryError("bad-config", `${path}: ${reason}`, { hint: "Correct the file, or restore it from git." });
 }
 
-export function parseConfig(text: string, path: string): Config {
+export function parseConfig(text: string, path: string, isTimezone: (name: string) => boolean): Config {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -43,6 +51,8 @@ export function parseConfig(text: string, path: string): Config {
   }
   if (format !== FORMAT) throw badConfig(path, `"format" must be ${FORMAT}.`);
   const { data, error } = schema.safeParse(json);
-  if (data) return data;
+  if (data && !isTimezone(data.timezone))
+    throw badConfig(path, `"${data.timezone}" is not a timezone such as Europe/Berlin.`);
+  if (data) return { ...data, lookBack: data.lookBack.map((glob) => compileGlob(glob.replace(/^\.?\//, ""))) };
   throw badConfig(path, error.issues.map((issue) => `"${issue.path.join(".")}" must be ${issue.message}.`).join(" "));
 }

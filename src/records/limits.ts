@@ -1,3 +1,4 @@
+export const MIN_BUDGET_TOKENS = 100;
 export const MAX_RECORD_BYTES = 1024 * 1024;
 export const MAX_KNOWLEDGE_BYTES = 20 * MAX_RECORD_BYTES;
 

@@ -1,18 +1,27 @@
+import { citedFile } from "../records/citations.ts";
 import { stemOf } from "../records/layout.ts";
-import { headingOf } from "../records/markdown.ts";
-import type { ParsedRecord } from "../records/record.ts";
+import { headingOf, trimBlankLines } from "../records/markdown.ts";
+import { type ParsedRecord, STANDING_KINDS } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS } from "../records/sections.ts";
-import { termsOf } from "./terms.ts";
+import { termsOfDate } from "./dates.ts";
+import { STANDING_TERM, termsOf } from "./terms.ts";
 
 const WHOLE_UP_TO_CHARS = 3000;
 const PASSAGE_CHARS = 1200;
 const TEMPLATE_HEADINGS = [LOG_SECTIONS, HANDOFF_SECTIONS].flatMap((headings) => Object.values(headings));
 const TEMPLATE = new RegExp(`^## (?:${TEMPLATE_HEADINGS.join("|")})$`, "gm");
 
+/** Some lines of a file, counted from 1. */
+export interface Part {
+  from: number;
+  to: number;
+  text: string;
+}
+
 /** The unit that is indexed and ranked: a whole record, or a part of a long document. */
 export interface Passage {
-  /** Offsets into the body; absent for a whole record. */
-  span?: [number, number];
+  /** Absent for a whole record. */
+  part?: Part;
   title: string[];
   tags: string[];
   body: string[];
@@ -39,15 +48,24 @@ export function passagesOf(record: ParsedRecord): Passage[] {
   const isDocument = kind === "knowledge" || kind === "context";
   const title = termsOf(record.title);
   const tags = termsOf(record.tags.join(" "));
-  const cited = record.cites.map((cite) => cite.replace(/(?::[\d-]+)? \w+$/, ""));
+  const cited = record.cites.map(citedFile);
   const places = termsOf([...record.paths, ...cited, isDocument ? stemOf(record.path) : "", record.blocker].join(" "));
+  const about = [...places, ...termsOfDate(record.created), ...(STANDING_KINDS.includes(kind) ? [STANDING_TERM] : [])];
   if (!isDocument || body.length <= WHOLE_UP_TO_CHARS) {
-    return [{ title, tags, body: termsOf(body.replace(TEMPLATE, "")).concat(places) }];
+    return [{ title, tags, body: termsOf(body.replace(TEMPLATE, "")).concat(about) }];
   }
-  return spansOf(body).map(({ span, heading }) => ({
-    span,
-    title,
-    tags,
-    body: termsOf(`${heading}\n${body.slice(...span)}`).concat(places),
-  }));
+  const breaksIn = (text: string): number => text.split("\n").length - 1;
+  let line = record.bodyLine;
+  return spansOf(body).map(({ span, heading }) => {
+    const raw = body.slice(...span);
+    const text = trimBlankLines(raw);
+    const from = line + breaksIn(raw.slice(0, raw.indexOf(text)));
+    line += breaksIn(raw);
+    return {
+      part: { from, to: from + breaksIn(text), text },
+      title,
+      tags,
+      body: termsOf(`${heading}\n${text}`).concat(about),
+    };
+  });
 }

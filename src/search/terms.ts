@@ -9,6 +9,9 @@ const MAX_WORD_CHARS = 64;
 const MAX_REMEMBERED = 200_000;
 const PLAIN_LETTERS: Readonly<Record<string, string>> = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe" };
 
+/** Indexed with each rule, decision and fact, so that they can be searched alone at no extra cost. No word gives it. */
+export const STANDING_TERM = "§standing";
+
 // Compiling Unicode classes costs a millisecond, which a plain English prompt need not pay.
 let unicode: { word: RegExp; dense: RegExp } | undefined;
 function unicodePatterns(): NonNullable<typeof unicode> {
@@ -24,7 +27,7 @@ function isAscii(text: string): boolean {
 }
 
 /** Text without accents or width variants, in its own letter case. */
-function fold(text: string): string {
+export function fold(text: string): string {
   if (isAscii(text)) return text;
   const bare = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
   return bare.normalize("NFC").replace(/[ßøłđıæœ]/gi, (letter) => PLAIN_LETTERS[letter.toLowerCase()] ?? letter);
@@ -34,7 +37,7 @@ export function wordsOf(text: string): string[] {
   return (isAscii(text) ? text.match(ASCII_WORD) : fold(text).match(unicodePatterns().word)) ?? [];
 }
 
-function isDense(word: string): boolean {
+export function isDense(word: string): boolean {
   return word.charCodeAt(0) > 0xdff && unicodePatterns().dense.test(word);
 }
 

@@ -24,7 +24,10 @@ const TABLES = `
   CREATE INDEX records_with_lineage ON records (key) WHERE lineage IS NOT NULL;
   CREATE TABLE links (record INTEGER, relation TEXT, target TEXT, PRIMARY KEY (record, relation, target)) WITHOUT ROWID;
   CREATE INDEX links_by_target ON links (relation, target);
-  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, span TEXT, title TEXT, tags TEXT, body TEXT);
+  CREATE TABLE bindings (base TEXT, standing INTEGER, instant INTEGER, record INTEGER, pattern TEXT);
+  CREATE INDEX bindings_by_base ON bindings (base, standing, instant);
+  CREATE INDEX bindings_by_record ON bindings (record);
+  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, body TEXT);
   CREATE INDEX passages_by_record ON passages (record);
   CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, content = passages, content_rowid = key, tokenize = ascii);
   CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;`;

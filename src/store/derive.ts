@@ -1,4 +1,5 @@
 // What no single file can say: which records are retired, forked or given twice.
+import { derivedId } from "../records/ids.ts";
 import { nameOf, stemOf } from "../records/layout.ts";
 import { deriveLineage, type Link } from "../records/lineage.ts";
 import type { Problem } from "../records/record.ts";
@@ -76,6 +77,13 @@ export function deriveStanding(cache: Database): void {
     problems.push({ code: "misfiled", path, message: "Nothing supersedes it, so it is still in force.", fix });
   }
   writeMeta(cache, "link-problems", problems);
+
+  const binding = cache.get<{ list: string | null }>(
+    `SELECT group_concat(entry, ' ') list FROM
+     (SELECT id || digest entry FROM records WHERE kind IN ('rule', 'decision') AND live = 1 ORDER BY 1)`,
+  );
+  writeMeta(cache, "in-force", binding?.list ?? "");
+  writeMeta(cache, "in-force-mark", derivedId(binding?.list ?? ""));
 }
 
 export function findDuplicateIds(cache: Database, fromKey: number): void {

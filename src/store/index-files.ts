@@ -13,6 +13,7 @@ import { type Passage, passagesOf } from "../search/passages.ts";
 import { sameness } from "../search/resemblance.ts";
 import { readMeta, writeMeta } from "./cache.ts";
 import { deriveStanding, findDuplicateIds } from "./derive.ts";
+import { bind } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
 import { type Places, scopeOf } from "./places.ts";
 import { isMissing } from "./read-file.ts";
@@ -115,6 +116,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     link("amends", record.amends);
     if (record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
   }
+  bind(cache, key, record, instantMs);
   return key;
 }
 
@@ -149,6 +151,7 @@ export function applyUpdates(
         kinds.add(kind);
         words.remove(key);
         cache.run("DELETE FROM links WHERE record = ?", key);
+        cache.run("DELETE FROM bindings WHERE record = ?", key);
         cache.run("DELETE FROM bodies WHERE key = ?", key);
       }
       cache.run("DELETE FROM records WHERE file = ?", old.key);

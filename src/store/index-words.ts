@@ -29,12 +29,12 @@ export function wordIndexer(cache: Database) {
   };
   return {
     add(record: number, passages: readonly Passage[]): void {
-      for (const { span, title, tags, body } of passages) {
+      for (const { part, title, tags, body } of passages) {
         const texts = [title.join(" "), tags.join(" "), body.join(" ")];
         const key = cache.run(
           "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
           record,
-          span?.join() ?? null,
+          part ? JSON.stringify(part) : null,
           ...texts,
         );
         cache.run("INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)", key, ...texts);

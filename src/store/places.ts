@@ -74,8 +74,7 @@ export function clonePlaces(root: string, env: NodeJS.ProcessEnv): ClonePlaces {
   return { root, git, home, stateDir, worktree: place === "." ? "main" : keyOf(place) };
 }
 
-export function placesOf(root: string, projectId: string, env: NodeJS.ProcessEnv): Places {
-  const places = clonePlaces(root, env);
+export function placesOf(places: ClonePlaces, projectId: string): Places {
   const personal = (...parts: string[]): string => withSlashes(join(places.home, ...parts));
   return {
     ...places,

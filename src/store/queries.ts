@@ -1,3 +1,4 @@
+import { basesOf, matchesPath } from "../records/path-match.ts";
 import type { Kind, Problem, Scope, WholeRecord } from "../records/record.ts";
 import { readMeta } from "./cache.ts";
 import type { Database, Value } from "./sqlite.ts";
@@ -40,10 +41,11 @@ const WRITTEN = "instant, fields ->> 'path', fields ->> 'line'";
 const ORDERS = {
   newest: "instant DESC, id DESC",
   written: WRITTEN,
+  binding: "kind != 'rule', person DESC, instant DESC, id DESC",
   urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN}`,
 } as const;
 
-function conditionOf(filter: Filter): { sql: string; values: Value[] } {
+export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
   const { kinds, liveAtMs, ids, keys, idPrefix, bound, person } = filter;
   // A unary plus keeps SQLite off the index by time where a narrower one applies.
   const weak = ids || keys || idPrefix || filter.path || filter.sameness !== undefined ? "+" : "";
@@ -153,18 +155,28 @@ export function allProblems(cache: Database): Problem[] {
     .sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
 }
 
-/** The keys of the records whose titles best match some terms. */
-export function titleMatches(cache: Database, terms: readonly string[], filter: Filter): number[] {
-  if (!terms.length) return [];
-  const { sql, values } = conditionOf(filter);
-  const query = `title: (${[...new Set(terms)]
-    .slice(0, 24)
-    .map((term) => `"${term}"`)
-    .join(" OR ")})`;
-  const rows = cache.all<{ record: number }>(
-    `SELECT record FROM words CROSS JOIN passages ON passages.key = words.rowid CROSS JOIN records ON records.key = record
-     WHERE words MATCH ? AND ${sql} ORDER BY rank LIMIT 30`,
-    ...[query, ...values],
-  );
-  return rows.map(({ record }) => record);
+/** The rules and decisions in force: `mark` changes when they do, and `list` is read by `digestsOf`. */
+export function inForce(cache: Database): { mark: string; list: () => string } {
+  return {
+    mark: readMeta<string>(cache, "in-force-mark") ?? "",
+    list: () => readMeta<string>(cache, "in-force") ?? "",
+  };
+}
+
+/** Each record's digest, by its id. */
+export function digestsOf(list: string): Map<string, string> {
+  return new Map(list ? list.split(" ").map((entry) => [entry.slice(0, 10), entry.slice(10)]) : []);
+}
+
+/** The keys of the records bound to a path, newest first: rules and decisions, or else logs that have pitfalls. */
+export function boundTo(cache: Database, path: string, standing: boolean, mayBeName: boolean): number[] {
+  const bases = [...basesOf(path), ...(mayBeName && !path.includes("/") ? [`/${path}`] : [])];
+  type Row = { base: string; pattern: string | null; record: number; instant: number };
+  const sql =
+    "SELECT base, pattern, record, instant FROM bindings WHERE base = ? AND standing = ? ORDER BY instant DESC LIMIT ?";
+  return bases
+    .flatMap((base) => cache.all<Row>(sql, base, Number(standing), standing ? 200 : 10))
+    .filter(({ base, pattern }) => !pattern || matchesPath({ base, pattern }, path))
+    .sort((a, b) => b.instant - a.instant)
+    .map(({ record }) => record);
 }

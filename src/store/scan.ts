@@ -153,11 +153,17 @@ export function* scan(
   for (const known of unseen.values()) yield { path: known.path, stamp: undefined, ...compare(cache, known, []) };
 }
 
-/** Whether a file differs from what the cache read. */
-export function hasChanged(cache: Database, places: Places, path: string): boolean {
-  const name = nameOf(path);
-  const sql = "SELECT files.stamp FROM files JOIN folders ON folders.key = folder WHERE path = ? AND name = ?";
-  const cached = cache.get<{ stamp: number }>(sql, path.slice(0, -name.length - 1), name)?.stamp;
-  const stats = statIfPresent(resolve(places.root, path));
-  return cached !== (stats && stampOf(name, stats));
+/** Those of some files that differ from what the cache read. */
+export function changedFiles(cache: Database, places: Places, paths: readonly string[]): string[] {
+  if (!paths.length) return [];
+  const split = paths.map((path) => [path.slice(0, path.lastIndexOf("/")), nameOf(path)]);
+  const sql = `SELECT json_group_array((SELECT files.stamp FROM folders JOIN files ON folder = folders.key
+    WHERE folders.path = value ->> 0 AND name = value ->> 1)) stamps FROM json_each(?)`;
+  const stamps: (number | null)[] = JSON.parse(
+    cache.get<{ stamps: string }>(sql, JSON.stringify(split))?.stamps ?? "[]",
+  );
+  return paths.filter((path, index) => {
+    const stats = statIfPresent(resolve(places.root, path));
+    return stamps[index] !== (stats ? stampOf(nameOf(path), stats) : null);
+  });
 }

@@ -1,10 +1,11 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { DAY_MS } from "../records/times.ts";
 import { type Database, faultOf, IN_MEMORY, openDatabase } from "./sqlite.ts";
 
 /** Each entry brings the tables from its index to the next version. Only ever add to the end. */
 const MIGRATIONS = [
-  `CREATE TABLE entries (topic TEXT, key TEXT, at INTEGER, value TEXT, PRIMARY KEY (topic, key)) WITHOUT ROWID;
+  `CREATE TABLE entries (topic TEXT, key TEXT, at INTEGER, value TEXT, PRIMARY KEY (topic, key));
    CREATE TABLE receipts (key INTEGER PRIMARY KEY, session TEXT, at INTEGER, value TEXT);
    CREATE INDEX receipts_by_session ON receipts (session);`,
 ];
@@ -83,6 +84,8 @@ export interface Topic<Value> {
   /** Oldest first. */
   list(state: State, keyPrefix?: string): Entry<Value>[];
   set(state: State, key: string, value: Value, atMs: number): void;
+  /** Keeps an entry from being pruned. Returns whether there is one. */
+  renew(state: State, key: string, atMs: number): boolean;
   delete(state: State, key: string): void;
 }
 
@@ -104,6 +107,13 @@ export function topic<Value>(name: string): Topic<Value> {
     },
     set: (state, key, value, atMs) =>
       void state.run("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", name, key, atMs, JSON.stringify(value)),
+    renew(state, key, atMs) {
+      const at = state.get<{ at: number }>("SELECT at FROM entries WHERE topic = ? AND key = ?", name, key)?.at;
+      // An update rewrites the whole value, so once a day is enough.
+      if (at !== undefined && atMs - at > DAY_MS)
+        state.run("UPDATE entries SET at = ? WHERE topic = ? AND key = ?", atMs, name, key);
+      return at !== undefined;
+    },
     delete: (state, key) => void state.run("DELETE FROM entries WHERE topic = ? AND key = ?", name, key),
   };
 }

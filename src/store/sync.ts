@@ -3,7 +3,7 @@ import type { Zone } from "../records/times.ts";
 import { readMeta } from "./cache.ts";
 import type { FileUpdate } from "./index-files.ts";
 import { type Places, scopeOf } from "./places.ts";
-import { cachedTotal, type FolderChange, hasChanged, scan } from "./scan.ts";
+import { cachedTotal, changedFiles, type FolderChange, scan } from "./scan.ts";
 import type { Database } from "./sqlite.ts";
 import { UNSETTLED } from "./stamps.ts";
 
@@ -15,7 +15,7 @@ const HURRIED_BATCH_FILES = 250;
 export interface SyncOptions {
   /** `sweep` checks every file. `glance` checks the folders, the rules and `files`. `none` trusts a recent sync. */
   depth: "sweep" | "glance" | "none";
-  files?: readonly string[];
+  files?: readonly string[] | undefined;
   /** When to give up, on the clock of `Date.now`. */
   deadlineMs?: number | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
@@ -44,9 +44,7 @@ export async function sync(cache: Database, places: Places, zone: Zone, options:
   const { depth, files = [], deadlineMs = Number.POSITIVE_INFINITY, onProgress } = options;
   // A cache that was just rebuilt has had no sync to trust.
   if (depth === "none" && cache.get("SELECT 1 FROM folders LIMIT 1")) return true;
-  const edited = files
-    .filter((path) => hasChanged(cache, places, path))
-    .map((path) => path.slice(0, path.lastIndexOf("/")));
+  const edited = changedFiles(cache, places, files).map((path) => path.slice(0, path.lastIndexOf("/")));
   const isSuspect = (folder: string): boolean =>
     depth === "sweep" ||
     edited.includes(folder) ||

@@ -9,6 +9,7 @@ export const EDIT_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 function happeningOf(name: string, input: Payload): Happening | undefined {
   const tool = objectOf(input.tool_input);
   const files = textsOf(tool.file_path, tool.notebook_path);
+  const isEdit = EDIT_TOOLS.includes(String(input.tool_name));
   switch (name) {
     case "SessionStart":
       return {
@@ -17,8 +18,17 @@ function happeningOf(name: string, input: Payload): Happening | undefined {
       };
     case "SubagentStart":
       return { type: "subagent" };
-    case "PostToolUse":
-      return { type: "after-tool", changed: EDIT_TOOLS.includes(String(input.tool_name)) ? files : [] };
+    case "UserPromptSubmit": {
+      const text = textOf(input.prompt) ?? "";
+      return { type: "prompt", text: text.startsWith("<task-notification>") ? "" : text };
+    }
+    case "PreToolUse":
+      return isEdit ? { type: "before-edit", files } : { type: "after-tool", read: files, changed: [] };
+    case "PostToolUse": {
+      const command = textOf(tool.command);
+      const shell = command ? { command, output: textOf(objectOf(input.tool_response).stdout) ?? "" } : undefined;
+      return { type: "after-tool", read: isEdit ? [] : files, changed: isEdit ? files : [], shell };
+    }
     case "Stop": {
       const busy = listOf(input.background_tasks).some((task) => (objectOf(task).status ?? "running") === "running");
       return { type: "stop", continued: input.stop_hook_active === true, busy };
@@ -51,10 +61,14 @@ export const claude: Host = {
     );
   },
 
-  writeReply({ context, notices }, event) {
-    if (!context && !notices.length) return "";
-    // At a stop, added context continues the turn as a plain note, where `decision: block` would show as an error.
-    const hookSpecificOutput = context && event ? { hookEventName: event.name, additionalContext: context } : undefined;
+  writeReply({ context, refusal, notices }, event) {
+    if (!context && !refusal && !notices.length) return "";
+    // Never "allow": that would skip the person's permission prompt. At a stop, added context continues the turn as a
+    // plain note, where `decision: block` would show as an error.
+    const words = refusal
+      ? { permissionDecision: "deny", permissionDecisionReason: refusal }
+      : { additionalContext: context };
+    const hookSpecificOutput = event && (context || refusal) ? { hookEventName: event.name, ...words } : undefined;
     return JSON.stringify({ hookSpecificOutput, systemMessage: notices.join("\n") || undefined });
   },
 

@@ -15,7 +15,14 @@ const SETTINGS = ".claude/settings.json";
 const ALLOW = ["permissions", "allow"];
 const PERMISSION = "Bash(memslip:*)";
 const BUILTIN_MEMORY = ["autoMemoryEnabled"];
-const MATCHERS = { SessionStart: "", SubagentStart: "", PostToolUse: EDIT_TOOLS.join("|"), Stop: "" };
+const MATCHERS = {
+  SessionStart: "",
+  SubagentStart: "",
+  UserPromptSubmit: "",
+  PreToolUse: EDIT_TOOLS.join("|"),
+  PostToolUse: ["Read", "Bash", ...EDIT_TOOLS].join("|"),
+  Stop: "",
+};
 
 const permissionIndex = (text: string): number => listOf(valueAt(text, ALLOW)).indexOf(PERMISSION);
 

@@ -9,18 +9,18 @@ function mayAsk({ session, reader, event }: Turn): boolean {
   return !event.agent && reader.nowMs - (session.askedMs ?? 0) >= PAUSE_MS;
 }
 
-function ask(turn: Turn, when: "now" | "later"): string {
+function ask(turn: Turn, when: "now" | "later"): void {
   turn.session.askedMs = turn.reader.nowMs;
-  return send(turn, logRequest(when));
+  send(turn, logRequest(when));
 }
 
 /** Headless, continuing at the stop would replace the printed answer, so the request rides on an edit's result. */
-export function requestAfterEdit(turn: Turn): string | undefined {
-  return !turn.event.attended && mayAsk(turn) ? ask(turn, "later") : undefined;
+export function requestAfterEdit(turn: Turn): void {
+  if (!turn.event.attended && mayAsk(turn)) ask(turn, "later");
 }
 
-export function requestAtStop(turn: TurnAt<"stop">): string | undefined {
+export function requestAtStop(turn: TurnAt<"stop">): void {
   const { project, reader, state, event, session } = turn;
-  if (!event.attended || event.continued || event.busy || !mayAsk(turn)) return undefined;
-  return unloggedFiles(project, reader, state, session.startedMs).length ? ask(turn, "now") : undefined;
+  if (!event.attended || event.continued || event.busy || !mayAsk(turn)) return;
+  if (unloggedFiles(project, reader, state, session.startedMs).length) ask(turn, "now");
 }

@@ -1,5 +1,5 @@
 import { dirname, sep } from "node:path";
-import type { Env, Host, HostEvent } from "../../hosts/host.ts";
+import type { Env, Host, HostEvent, Reply } from "../../hosts/host.ts";
 import { sessionKey } from "../../hosts/hosts.ts";
 import { MemoryError, messageOf } from "../../memory-error.ts";
 import { clip, printable } from "../../records/lines.ts";
@@ -62,11 +62,11 @@ export async function runHook({ host, eventName, input, env, cwd, program, nowMs
 
   const session = event ? sessionKey(host, event.session) : "";
   let project: Project | undefined;
-  let context: string | undefined;
+  let words: Omit<Reply, "notices"> = {};
   try {
     const onWarning = ({ path, message, fix }: { path: string; message: string; fix: string }): unknown =>
       messages.push(`${path}: ${message} ${fix}`);
-    project = openProject(root, {
+    project = await openProject(root, {
       env,
       by: "agent",
       session,
@@ -75,7 +75,7 @@ export async function runHook({ host, eventName, input, env, cwd, program, nowMs
       onWarning,
       ...(nowMs && { nowMs }),
     });
-    if (event) context = await respond(project, host, event);
+    if (event) words = await respond(project, host, event);
     // Where memslip is only a dependency of the project, the agent's shell would not find it.
     if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
       host.extendPath?.(dirname(program), env);
@@ -93,7 +93,7 @@ export async function runHook({ host, eventName, input, env, cwd, program, nowMs
   spare.close();
   await project?.close();
   return host.writeReply(
-    { context, notices: notices.map((notice) => `memslip: ${clip(printable(notice), 600)}`) },
+    { ...words, notices: notices.map((notice) => `memslip: ${clip(printable(notice), 600)}`) },
     event,
   );
 }

@@ -3,48 +3,50 @@ import { assembleResume } from "../../context/changes.ts";
 import { isLive } from "../../records/record.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { pruneState } from "../../store/state.ts";
-import { gatherBrief, hookBudget, shelfOf } from "../gather.ts";
+import { gatherBrief, shelfOf } from "../gather.ts";
 import { warnOfProblems } from "../read.ts";
-import { send, type TurnAt } from "./turn.ts";
+import { markInForce, sendChanges } from "./changes.ts";
+import { budgetOf, putInWindow, send, type TurnAt } from "./turn.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 
-export function onStart(turn: TurnAt<"start">): string | undefined {
+export function onStart(turn: TurnAt<"start">): void {
   const { project, reader, event, window } = turn;
-  pruneState(turn.state, ["sessions", "windows", "told", "edits"], reader.nowMs - KEPT_MS);
+  pruneState(turn.state, ["sessions", "windows", "in-force", "told", "edits"], reader.nowMs - KEPT_MS);
   warnOfProblems(project, reader);
-  const budget = hookBudget(project.config.budgets.brief);
+  const budget = budgetOf(turn, project.config.budgets.brief);
   const input = gatherBrief(project, reader, budget.tokens, turn.host.contextLoadedBy(project.places.root));
   const brief = assembleBrief(input, budget);
   const overflow = ruleOverflow(brief.receipt);
   if (overflow) project.warn(overflow);
-  if (event.source !== "resume" || turn.isNewWindow) return send(turn, brief);
+  const context = input.contextLoadedBy && reader.seen.get(input.context?.id ?? "");
+  if (context) putInWindow(turn, context, "whole", "instructions");
+  if (event.source !== "resume" || turn.isNewWindow) {
+    send(turn, brief);
+    markInForce(turn);
+    return;
+  }
 
   // The old brief is still in the conversation.
-  const now = new Map(reader.select({ ids: Object.keys(window) }).map((record) => [record.id, record]));
-  const ended = reader.isComplete
-    ? Object.keys(window).filter((id) => !isLive(now.get(id)?.status ?? "forgotten"))
-    : [];
+  const sent = window.records;
   const fresh = brief.receipt.items.filter(
-    ({ id, outcome }) => outcome !== "dropped" && window[id]?.digest !== reader.seen.get(id)?.digest,
+    ({ id, outcome }) => outcome !== "dropped" && sent[id]?.digest !== reader.seen.get(id)?.digest,
   );
-  if (!ended.length && !fresh.length) return undefined;
-  return send(
-    turn,
-    assembleResume(
-      input,
-      new Set(fresh.map(({ id }) => id)),
-      ended.map((id) => ({ id, now: now.get(id) })),
-      budget,
-    ),
+  const now = new Map(
+    reader.select({ ids: Object.keys(sent), withoutBody: true }).map((record) => [record.id, record]),
   );
+  const ended = Object.keys(sent).flatMap((id) =>
+    reader.isComplete && !isLive(now.get(id)?.status ?? "forgotten") ? [{ id, now: now.get(id) }] : [],
+  );
+  if (ended.length || fresh.length)
+    send(turn, assembleResume(input, new Set(fresh.map(({ id }) => id)), ended, budget));
+  sendChanges(turn);
 }
 
-export function onSubagent(turn: TurnAt<"subagent">): string | undefined {
-  const budget = hookBudget(turn.project.config.budgets.subagent);
+export function onSubagent(turn: TurnAt<"subagent">): void {
+  const budget = budgetOf(turn, turn.project.config.budgets.subagent);
   const rules = shelfOf(turn.reader, "rule", budget.tokens, { bound: false });
   const decisions = shelfOf(turn.reader, "decision", budget.tokens);
-  return rules.records.length || decisions.records.length
-    ? send(turn, assembleSubagentBrief({ rules, decisions }, budget))
-    : undefined;
+  if (rules.records.length || decisions.records.length) send(turn, assembleSubagentBrief({ rules, decisions }, budget));
+  markInForce(turn);
 }

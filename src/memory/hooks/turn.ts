@@ -1,9 +1,11 @@
 import { ENDED_SECTION } from "../../context/changes.ts";
+import type { Budget } from "../../context/fit.ts";
 import type { Assembly } from "../../context/receipt.ts";
-import type { Window } from "../../context/window.ts";
+import type { Sent, Window } from "../../context/window.ts";
 import type { Host, HostEvent } from "../../hosts/host.ts";
 import type { CachedRecord } from "../../store/queries.ts";
 import { addReceipt, type State, topic } from "../../store/state.ts";
+import { hookBudget } from "../gather.ts";
 import type { Project, Reader } from "../project.ts";
 
 export interface Session {
@@ -30,18 +32,40 @@ export interface Turn<Event extends HostEvent = HostEvent> {
   window: Window;
   /** Whether this agent has been sent nothing since it started or was compacted. */
   isNewWindow: boolean;
+  /** The texts for the model so far. */
+  said: string[];
 }
 
 export type TurnAt<Type extends HostEvent["type"]> = Turn<Extract<HostEvent, { type: Type }>>;
 
-/** Notes that a text is going to the model: its receipt is kept, and its records are now in the window. */
-export function send({ reader, state, event, sessionKey, window }: Turn, { text, receipt }: Assembly): string {
+/** A budget that also keeps all of this hook's text under the hosts' limit. */
+export function budgetOf({ said }: Turn, tokens: number): Budget {
+  return hookBudget(
+    tokens,
+    said.reduce((bytes, text) => bytes + Buffer.byteLength(text) + 2, 0),
+  );
+}
+
+export function putInWindow(
+  { window }: Turn,
+  { id, digest, path }: CachedRecord,
+  outcome: Sent["outcome"],
+  moment: string,
+): void {
+  const parts = window.records[id]?.digest === digest ? window.records[id].parts : undefined;
+  window.records[id] = { outcome, moment, digest, path, parts };
+}
+
+/** Adds a text to what the model is told. Its receipt is kept, and its records are now in the window. */
+export function send(turn: Turn, { text, receipt }: Assembly): void {
+  const { reader, state, event, sessionKey, window } = turn;
   for (const { id, outcome, section } of receipt.items) {
     const record = reader.seen.get(id);
     if (outcome === "dropped") continue;
-    if (section === ENDED_SECTION) delete window[id];
-    else if (record) window[id] = { outcome, digest: record.digest, path: record.path };
+    if (section === ENDED_SECTION) delete window.records[id];
+    else if (record) putInWindow(turn, record, outcome, receipt.moment);
   }
-  addReceipt(state, sessionKey, reader.nowMs, { ...receipt, agent: event.agent });
-  return text;
+  const completeness = reader.isComplete ? {} : { indexIncomplete: true };
+  addReceipt(state, sessionKey, reader.nowMs, { ...receipt, ...completeness, agent: event.agent });
+  if (text) turn.said.push(text);
 }

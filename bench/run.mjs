@@ -1,0 +1,39 @@
+// npm run bench [-- quality|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
+import { execSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { hasSets } from "./sets.mjs";
+
+if (!hasSets) {
+  console.log("Skipped: the benchmark reads its texts from ../shared/recall, which is absent.");
+} else if (Number.parseInt(process.versions.node, 10) < 24) {
+  const prefix = join(import.meta.dirname, "../.ci/node24");
+  const node = join(prefix, "node_modules/node/bin/node");
+  if (!existsSync(node)) execSync("npm install --no-package-lock", { cwd: prefix, stdio: "inherit" });
+  process.exitCode = spawnSync(node, process.argv.slice(1), { stdio: "inherit" }).status ?? 1;
+} else {
+  const text = { type: "string" };
+  const options = {
+    records: { ...text, default: "1000,10000,100000" },
+    node: { ...text, default: process.execPath },
+    keep: text,
+  };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const wants = (part) => !positionals.length || positionals.includes(part);
+  const folder = values.keep ?? mkdtempSync(join(tmpdir(), "memslip-bench-"));
+  mkdirSync(folder, { recursive: true });
+  try {
+    if (wants("quality")) console.table(await (await import("./quality.mjs")).quality(folder));
+    if (wants("speed")) {
+      const version = spawnSync(values.node, ["-v"], { encoding: "utf8" }).stdout.trim();
+      console.log(`CPU time as a ratio to node -e 0: Node ${version}, ${cpus()[0]?.model}`);
+      console.table(
+        await (await import("./speed.mjs")).speed(folder, values.records.split(",").map(Number), values.node),
+      );
+    }
+  } finally {
+    if (!values.keep) rmSync(folder, { recursive: true, force: true });
+  }
+}

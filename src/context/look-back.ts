@@ -1,0 +1,61 @@
+import { clip, oneLine, plural } from "../records/lines.ts";
+import type { WholeRecord } from "../records/record.ts";
+import { LOG_SECTIONS, readSections } from "../records/sections.ts";
+import { standingSection } from "./brief.ts";
+import { candidateOf, entry, fewOf, inert, longestStart, MARK } from "./entries.ts";
+import { type Budget, type Candidate, fit, type Section } from "./fit.ts";
+import type { Assembly } from "./receipt.ts";
+
+export interface LookBack {
+  files: string[];
+  rules: WholeRecord[];
+  decisions: WholeRecord[];
+  logs: WholeRecord[];
+  /** Whether this is the reason for refusing an edit. */
+  refuses: boolean;
+}
+
+function pitfallOf(log: WholeRecord): Candidate {
+  const { pitfalls = "" } = readSections(log.body, LOG_SECTIONS);
+  const render = (text: string): string =>
+    entry(log.id, clip(log.title, 100), [log.created?.slice(0, 10), "fragment"], text);
+  const fragment: Candidate["fragment"] = (fits) => {
+    const start = longestStart(pitfalls, (text) => fits(render(text)));
+    return start && render(start);
+  };
+  return { ...candidateOf(log, "has a pitfall for this path"), isPart: true, whole: () => render(pitfalls), fragment };
+}
+
+export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Assembly {
+  const where = oneLine(
+    inert(
+      fewOf(
+        files.map((file) => (file.length > 70 ? `…${file.slice(-69)}` : file)),
+        budget.tokens < 300 ? 1 : 3,
+      ),
+    ),
+  );
+  const intro = refuses
+    ? `${MARK} Not an error: this edit was held once, so that you see the memory for ${where} first. Check it, then retry.`
+    : `${MARK} Memory for ${where}.`;
+  const pitfalls: Section = {
+    name: "pitfalls",
+    heading: "\n## Pitfalls from earlier work\n",
+    weight: 15,
+    groups: logs.map((log) => [pitfallOf(log)]),
+    counted: (count) => plural(count, "pitfall"),
+  };
+  return fit(
+    {
+      moment: refuses ? "refusal" : "look-back",
+      intro: `${intro} Say which of these records you checked.\n`,
+      sections: [
+        standingSection("rule", { records: rules, beyond: 0 }),
+        standingSection("decision", { records: decisions, beyond: 0 }),
+        pitfalls,
+      ],
+      outro: (leftOut) => (leftOut.length ? `\nLeft out: ${leftOut.join(", ")}. Use \`memslip search PATH\`.` : ""),
+    },
+    budget,
+  );
+}

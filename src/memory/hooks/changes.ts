@@ -1,0 +1,52 @@
+// Rules and decisions that were added, reworded or retired while the session ran.
+import { assembleChanges } from "../../context/changes.ts";
+import { digestsOf, inForce } from "../../store/queries.ts";
+import { topic } from "../../store/state.ts";
+import { shelfOf } from "../gather.ts";
+import { budgetOf, putInWindow, send, type Turn } from "./turn.ts";
+
+/** What was in force, by its mark. Sessions share these, since the list can be long. */
+const snapshots = topic<string>("in-force");
+/** Leaves room for whatever else the hook has to say. */
+const MAX_BYTES = 5000;
+const MIN_BYTES = 600;
+
+/** Notes that the agent now knows what is in force, as far as it has room to. */
+export function markInForce({ reader, state, window }: Turn): void {
+  if (!reader.isComplete) return;
+  const { mark, list } = inForce(reader.cache);
+  if (!snapshots.renew(state, mark, reader.nowMs)) snapshots.set(state, mark, list(), reader.nowMs);
+  window.inForce = mark;
+}
+
+/** `ownWords` is the output of a memslip command that the agent has just run: what that names is no news to it. */
+export function sendChanges(turn: Turn, ownWords = ""): void {
+  const { reader, state, window, project } = turn;
+  const { mark, list } = inForce(reader.cache);
+  const { tokens, maxBytes = MAX_BYTES } = budgetOf(turn, project.config.budgets.brief);
+  if (!reader.isComplete || window.inForce === mark || maxBytes < MIN_BYTES) return;
+  const known = window.inForce === undefined ? undefined : snapshots.get(state, window.inForce);
+  markInForce(turn);
+  if (known === undefined) return;
+
+  const [before, now] = [digestsOf(known), digestsOf(list())];
+  const changed = [...now].flatMap(([id, digest]) =>
+    before.get(id) !== digest && window.records[id]?.digest !== digest ? [id] : [],
+  );
+  const isOwn = (id: string): boolean =>
+    new RegExp(`^(?:Saved|Forgot) \\w+ ${id}:|"id": "${id}"[^]*"changed": true`, "m").test(ownWords);
+  const own = ownWords ? changed.filter((id) => ownWords.includes(id) && isOwn(id)) : [];
+  for (const record of reader.select({ ids: own })) putInWindow(turn, record, "whole", "own");
+  const ids = changed.filter((id) => !own.includes(id));
+  const fresh = {
+    rules: shelfOf(reader, "rule", tokens, { ids }),
+    decisions: shelfOf(reader, "decision", tokens, { ids }),
+  };
+
+  const gone = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));
+  const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
+  const untold = ended.filter(({ id, now: record }) => !isOwn(id) && !record?.supersededBy?.some(isOwn));
+  for (const id of gone) delete window.records[id];
+  if (ids.length || untold.length)
+    send(turn, assembleChanges(fresh, untold, { tokens, maxBytes: Math.min(maxBytes, MAX_BYTES) }));
+}

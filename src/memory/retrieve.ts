@@ -1,0 +1,85 @@
+// From a query to ranked records. Search and recall share this.
+import type { Part } from "../search/passages.ts";
+import type { Query } from "../search/query.ts";
+import { type Corpus, type Fields, type Score, scorerFor, type WeighedTerm, weigh } from "../search/rank.ts";
+import type { CachedRecord } from "../store/queries.ts";
+import { corpusFor, type PassageRow } from "../store/word-queries.ts";
+import type { Reader } from "./project.ts";
+
+export interface Ranking {
+  corpus: Corpus;
+  terms: WeighedTerm[];
+  score: (fields: Fields) => Score;
+}
+
+export interface Scored {
+  key: number;
+  id: string;
+  instantMs: number;
+  part: Part | undefined;
+  score: Score;
+}
+
+export interface Found extends Scored {
+  record: CachedRecord;
+  /** The superseded record that matched, if this one stands in for it. */
+  replaces?: string;
+}
+
+export function rankingFor({ cache }: Reader, query: Query): Ranking {
+  const corpus = corpusFor(
+    cache,
+    query.terms.map(({ term }) => term),
+  );
+  const terms = weigh(query, corpus);
+  return { corpus, terms, score: scorerFor(query, terms, corpus) };
+}
+
+/** Each record once, by its best passage, best first. Ties go to the newer. */
+export function rankPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
+  const scored = rows.map(
+    (row): Scored => ({
+      key: row.record,
+      id: row.id,
+      instantMs: row.instant,
+      part: row.part ? JSON.parse(row.part) : undefined,
+      score: score(row),
+    }),
+  );
+  const seen = new Set<number>();
+  return scored
+    .sort(
+      (a, b) =>
+        b.score.total - a.score.total ||
+        b.instantMs - a.instantMs ||
+        Number(a.id > b.id) - Number(a.id < b.id) ||
+        (a.part?.from ?? 0) - (b.part?.from ?? 0),
+    )
+    .filter(({ key }) => !seen.has(key) && seen.add(key));
+}
+
+/** Loads the records as they are needed. Unless `all`, a superseded one gives way to its successors, and an expired one is dropped. */
+export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = false): Generator<Found> {
+  const given = new Set<string>();
+  for (const each of ranked) {
+    // The body of a long document is not needed, and can be large.
+    const [record] = select({ keys: [each.key], withoutBody: Boolean(each.part) });
+    if (!record || (!all && record.status === "expired")) continue;
+    const isReplaced = !all && record.supersededBy !== undefined;
+    const current = isReplaced
+      ? select({ ids: record.supersededBy }).filter(({ status }) => status !== "expired")
+      : [record];
+    for (const shown of current.filter(({ id }) => !given.has(id))) {
+      given.add(shown.id);
+      yield { ...each, record: shown, ...(isReplaced && { replaces: record.id }) };
+    }
+  }
+}
+
+export function firstOf<Item>(items: Iterable<Item>, count: number, accepts: (item: Item) => boolean): Item[] {
+  const first: Item[] = [];
+  for (const item of items) {
+    if (accepts(item) && first.push(item) === count) break;
+  }
+  return first;
+}

@@ -1,0 +1,132 @@
+import { countTokens } from "../context/tokens.ts";
+import { KINDS } from "../records/record.ts";
+import { isDateTerm } from "../search/dates.ts";
+import { hasPhrase, splitPhrases } from "../search/phrases.ts";
+import { parseQuery, shortened } from "../search/query.ts";
+import { lookupTerms, type Score } from "../search/rank.ts";
+import { snippetOf } from "../search/snippet.ts";
+import { fold, isDense, termsOf } from "../search/terms.ts";
+import type { Filter } from "../store/queries.ts";
+import { anyOf, matchPassages, type PassageRow, scanPassages } from "../store/word-queries.ts";
+import type { Explanation, Hit, SearchOptions } from "./api.ts";
+import { correctionsFor } from "./correct.ts";
+import { choice, flag, optionalText, parseDate, parseInput, text, wholeNumber } from "./input.ts";
+import type { Project, Reader } from "./project.ts";
+import { asRecord, readSwept } from "./read.ts";
+import { type Found, firstOf, rankingFor, rankPassages, recordsOf } from "./retrieve.ts";
+
+const SHAPE = {
+  query: text,
+  tagsOnly: flag,
+  kind: choice(KINDS),
+  since: optionalText,
+  limit: wholeNumber(1),
+  all: flag,
+  explain: flag,
+};
+const MAX_POSTINGS = 20_000;
+const MIN_CANDIDATES = 50;
+const MAX_CANDIDATES = 5000;
+/** With more words than this beside it, a quotation is part of a pasted text rather than a demand. */
+const MAX_TERMS_BESIDE_PHRASE = 6;
+
+const rounded = (value: number): number => Math.round(value * 1000) / 1000;
+
+function explain({ matches, stretch, pairs }: Score): Explanation {
+  const terms = matches
+    .toSorted((a, b) => b.points - a.points)
+    .map(({ term: { word, term, passages }, inTags, inTitle, inBody, points }) => ({
+      ...{ word: isDense(term) ? term : word, term, passages, points: rounded(points) },
+      in: (["tags", "title", "body"] as const).filter((_, index) => [inTags, inTitle, inBody][index]),
+    }));
+  return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs) };
+}
+
+function hitOf({ record, part, score, replaces }: Found): Hit {
+  const body = part?.text ?? record.body;
+  return {
+    ...asRecord(record),
+    score: rounded(score.total),
+    snippet: snippetOf(body, score.matches).replace(/^#+ .*/, "") || record.title,
+    tokens: countTokens(`${record.title}\n${body}`),
+    ...(part && { lines: { from: part.from, to: part.to } }),
+    ...(replaces && { replaces }),
+  };
+}
+
+interface Request {
+  query: string;
+  phrases: string[];
+  filter: Filter | undefined;
+  tagsOnly: boolean | undefined;
+  all: boolean | undefined;
+  limit: number;
+}
+
+function find(reader: Reader, { query, phrases: quoted, filter, tagsOnly, all, limit }: Request): Found[] {
+  const parsed = parseQuery(query);
+  const { terms, score } = rankingFor(reader, parsed);
+  // The index has no small words, punctuation or lone characters of a dense script, so those are looked for as written.
+  const isLiteral = !tagsOnly && terms.every(({ term }) => isDense(term) && [...term].length === 1);
+  const phrases = isLiteral && !quoted.length ? [query] : quoted;
+  // A lone character is indexed only as part of its pairs.
+  const required = phrases.flatMap(termsOf).filter((term) => !isDense(term) || [...term].length > 1);
+  const usable = tagsOnly ? terms.filter(({ term }) => !isDateTerm(term)) : terms;
+  const fetch = (count: number, maxPostings: number): PassageRow[] => {
+    if (isLiteral) return scanPassages(reader.cache, phrases[0] ?? "", count, filter);
+    const any = lookupTerms(usable, maxPostings);
+    const match = [anyOf(any), ...required.map((term) => anyOf([term]))].join(" AND ");
+    return any.length ? matchPassages(reader.cache, tagsOnly ? `tags: (${match})` : match, count, filter) : [];
+  };
+  const hasPhrases = ({ record, part, replaces }: Found): boolean => {
+    const [matched = record] = replaces && phrases.length ? reader.select({ ids: [replaces] }) : [];
+    const texts = tagsOnly
+      ? matched.tags
+      : [matched.title, part?.text ?? matched.body, ...matched.tags, ...matched.paths];
+    return phrases.every((phrase) => texts.some((each) => hasPhrase(each, phrase)));
+  };
+  const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
+
+  // Passages of one document, retired records and missed phrases all thin the candidates out, so ask for more until enough are left.
+  for (
+    let count = Math.max(MIN_CANDIDATES, limit * 2), maxPostings = MAX_POSTINGS;
+    ;
+    count *= 10, maxPostings = Number.POSITIVE_INFINITY
+  ) {
+    const rows = fetch(count, maxPostings);
+    const found = firstOf(recordsOf(reader, rankPassages(rows, scoreOf), all), limit, hasPhrases);
+    const isAll = rows.length < count && usable.reduce((sum, { passages }) => sum + passages, 0) <= maxPostings;
+    if (found.length === limit || isAll || count >= MAX_CANDIDATES) return found;
+  }
+}
+
+export function search(project: Project, written: string, options?: SearchOptions): Promise<Hit[]> {
+  const {
+    kind,
+    since,
+    limit = 10,
+    tagsOnly,
+    all,
+    ...input
+  } = parseInput("search", SHAPE, { ...options, query: written });
+  const afterMs = since === undefined ? undefined : parseDate(since, project.zone).instantMs - 1;
+  const filter = kind || since ? { kinds: kind && [kind], afterMs } : undefined;
+  const query = shortened(input.query);
+  const { phrases: quoted, rest } = splitPhrases(query);
+  const phrases = termsOf(rest).length > MAX_TERMS_BESIDE_PHRASE ? [] : quoted;
+  return readSwept(project, (reader) => {
+    const corrected = correctionsFor(reader, rest);
+    const isCorrected = Object.keys(corrected).length > 0;
+    const mended = isCorrected
+      ? fold(query).replace(
+          /[\p{L}\p{N}_]+/gu,
+          (word) => (Object.hasOwn(corrected, word) ? corrected[word] : word) ?? word,
+        )
+      : query;
+    return find(reader, { query: mended, phrases, filter, tagsOnly, all, limit }).map((found) => ({
+      ...hitOf(found),
+      ...(isCorrected && { corrected }),
+      ...(input.explain && { explanation: explain(found.score) }),
+    }));
+  });
+}

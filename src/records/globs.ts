@@ -1,0 +1,30 @@
+import picomatch from "picomatch";
+
+/** A glob, ready to be looked up by path and matched with no parser. */
+export interface CompiledGlob {
+  /** The folder or file under which every match lies; "" for the whole project. */
+  base: string;
+  /** A regular expression's source. Absent if everything under `base` matches. */
+  pattern?: string;
+}
+
+// Matching takes time that grows as a power of the number of stars, and globs come with a clone.
+const MAX_STARS = 6;
+
+/**
+ * As in .gitignore, a glob with no slash matches at any depth and a folder covers what is in it.
+ * Brackets and parentheses are literal, because route folders such as `[id]` and `(shop)` use them.
+ */
+export function compileGlob(written: string): CompiledGlob {
+  const glob = written.replace(/(?:\/\*\*(?:\/\*)?|\/)+$/, "").replace(/^\*\*$/, "");
+  const magic = glob.search(/[*?{]/);
+  if (magic < 0) return { base: glob };
+  const base = glob.slice(0, Math.max(0, glob.lastIndexOf("/", magic)));
+  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_STARS || glob.length > 500) return { base };
+  const escaped = (written.includes("/") ? glob : `**/${glob}`).replace(/[[\]()]/g, "\\$&");
+  const sourceOf = (each: string): string =>
+    picomatch.makeRe(each, { dot: true, noextglob: true, nonegate: true, windows: false }).source;
+  // `src/*` means the entries of src, and no deeper.
+  const isDeep = glob !== written || !glob.endsWith("*");
+  return { base, pattern: isDeep ? `${sourceOf(escaped)}|${sourceOf(`${escaped}/**`)}` : sourceOf(escaped) };
+}
