@@ -9,13 +9,18 @@ const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
 
 // secretlint's profiler keeps every mark for the life of the process, and its logger loads a terminal library.
+// commander loads child_process for a sort of subcommand that memslip does not have.
 const SILENCED = {
   "@secretlint/profiler": "export const secretLintProfiler = { mark() {} };",
   debug: "export default () => () => {};",
+  "commander node:child_process": "export default {};",
 };
 const silence = {
   name: "silence",
-  resolveId: (id) => (id in SILENCED ? `\0${id}` : null),
+  resolveId(id, importer = "") {
+    const key = /[\\/]commander[\\/]/.test(importer) ? `commander ${id}` : id;
+    return key in SILENCED ? `\0${key}` : null;
+  },
   load: (id) => (id.startsWith("\0") ? SILENCED[id.slice(1)] : null),
 };
 
@@ -41,14 +46,17 @@ function licenceOf(folder) {
 writeFileSync(join(root, "src/search/common-terms.json"), JSON.stringify(commonTerms()));
 rmSync(dist, { recursive: true, force: true });
 const results = await Promise.all([
-  // CommonJS, because Node starts it faster.
-  bundle("src/memslip.ts", {
-    dir: "dist/bin",
-    format: "cjs",
-    dynamicImportInCjs: false,
-    entryFileNames: "[name].cjs",
-    chunkFileNames: "[name].cjs",
-  }),
+  // CommonJS, because Node starts it faster and V8's bytecode for it can be kept.
+  bundle("src/memslip.ts", { file: "dist/bin/memslip.cjs", format: "cjs" }),
+  ...["hook", "cli"].map((surface) =>
+    bundle(`src/${surface}/main.ts`, {
+      dir: `dist/bin/${surface}`,
+      format: "cjs",
+      dynamicImportInCjs: false,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name].cjs",
+    }),
+  ),
   bundle("src/index.ts", { dir: "dist/lib", format: "esm", chunkFileNames: "[name].js" }),
 ]);
 chmodSync(join(dist, "bin/memslip.cjs"), 0o755);

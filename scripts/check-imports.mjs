@@ -6,7 +6,7 @@ const PURE = ["records", "search", "context"];
 const IO = ["store", "hosts"];
 const SURFACES = ["cli", "hook", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
-const ORDER = ["memory-error.ts", ...PURE, ...IO, "memory", ...SURFACES];
+const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", ...SURFACES];
 
 export function faultsOf(file, source) {
   const part = file.split("/")[0];
@@ -16,7 +16,7 @@ export function faultsOf(file, source) {
     const fault =
       (PURE.includes(part) && name.startsWith("node:") && name !== "node:crypto" && "a pure folder does no I/O") ||
       (ORDER.indexOf(target) > ORDER.indexOf(part) && "imports point down") ||
-      (SURFACES.includes(part) && target === "store" && "surfaces go through memory/") ||
+      (SURFACES.includes(part) && target === "store" && part !== "memslip.ts" && "surfaces go through memory/") ||
       (SURFACES.includes(target) && target !== part && part !== "memslip.ts" && "surfaces are independent");
     return fault ? [`${file} imports ${name}: ${fault}`] : [];
   });

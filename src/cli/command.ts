@@ -1,5 +1,5 @@
 // What the commands share: how one is declared, and how it reaches the memory and prints.
-import { buffer } from "node:stream/consumers";
+
 import type { Command } from "commander";
 import { whoIsCalling } from "../hosts/hosts.ts";
 import type { Memory } from "../memory/api.ts";
@@ -7,6 +7,7 @@ import { operationsOf } from "../memory/operations.ts";
 import { type Caller, openProject } from "../memory/project.ts";
 import { usageError } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
+import { readStdin } from "../stdio.ts";
 import { print, printAside, printJson, printWarning, progressBar } from "./terminal.ts";
 
 const MAX_WARNINGS = 20;
@@ -58,11 +59,11 @@ export async function run<Result>(
 }
 
 /** Replaces the one value that is `-` with standard input. */
-export async function withStdin<Input extends object>(input: Input): Promise<Input> {
+export function withStdin<Input extends object>(input: Input): Input {
   const [name, second] = Object.entries(input).flatMap(([key, value]) => (value === "-" ? [key] : []));
   if (!name) return input;
   if (second) throw usageError("Only one value can come from standard input.", 'Give "-" once.');
-  const text = decode(await buffer(process.stdin))?.text;
+  const text = decode(readStdin())?.text;
   if (text === undefined) throw usageError("Standard input is not text.", "Pipe in UTF-8 text.");
   return { ...input, [name]: text };
 }

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
+import { writeTo } from "../stdio.ts";
 import { addReadCommands } from "./read-commands.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
@@ -22,7 +23,7 @@ function createProgram(): Command {
     .option("--json", "print exact JSON")
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ outputError: () => {}, writeOut: (text) => writeTo("stdout", text) })
     .addHelpText("after", EXAMPLES);
   addWriteCommands(program.commandsGroup("Save:"));
   addTaskCommands(program);
@@ -51,19 +52,17 @@ function explain(error: unknown, help: string): MemoryError {
   return usageError(message, isText ? 'Put text that starts with "-" last, after "--".' : help);
 }
 
-export async function main(args: readonly string[]): Promise<void> {
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
+export async function main(args: readonly string[]): Promise<string> {
   const program = createProgram();
   try {
     await program.parseAsync(args.length ? args : ["--help"], { from: "user" });
   } catch (error) {
-    if (error instanceof CommanderError && error.exitCode === 0) return;
+    if (error instanceof CommanderError && error.exitCode === 0) return "help";
     const { code, message, hint } = explain(error, `See \`${commandPath(program, args)} --help\`.`);
     if (args.includes("--json")) printJson({ error: { code, message, hint } });
     else printError(message, hint);
     process.exitCode = code === "usage" ? 2 : 1;
+    return "failed";
   }
+  return commandPath(program, args);
 }

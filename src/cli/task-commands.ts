@@ -47,7 +47,7 @@ export function addTaskCommands(program: Command): void {
   block
     .option("--reason <text>", "what blocks it")
     .action(async (ref: string, words: string[], flags: { reason?: string }) => {
-      const { reason } = await withStdin({ reason: [flags.reason ?? [], words].flat().join(" ") });
+      const { reason } = withStdin({ reason: [flags.reason ?? [], words].flat().join(" ") });
       await run(
         block,
         (memory) => memory.task.block(ref, reason),

@@ -25,7 +25,7 @@ export function writes<Input extends Labels>(
     .option("--cite <file[:from-to]>", "code that it rests on (repeatable)", collect)
     .addHelpText("after", '\nAny one text can be "-", to read it from standard input.')
     .action(async (words: string[], { json, tag, path, cite, ...flags }) => {
-      const input = await withStdin({ ...flags, [field]: words.length ? words.join(" ") : undefined });
+      const input = withStdin({ ...flags, [field]: words.length ? words.join(" ") : undefined });
       await run(
         command,
         (memory) => operation(memory, { ...input, tags: tag, paths: path, cites: cite }),

@@ -1,7 +1,7 @@
 import type { Config } from "../records/config.ts";
 import type { Problem, Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
-import { outdated, readMeta, writeMeta } from "../store/cache.ts";
+import { cachePath, outdated, readMeta, writeMeta } from "../store/cache.ts";
 import { cacheKeeper } from "../store/cache-keeper.ts";
 import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
 import { currentBranch, userName } from "../store/git.ts";
@@ -109,7 +109,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
     cwd: realPath(folder),
     nowMs: caller.nowMs ?? Date.now,
     branch: () => currentBranch(git),
-    author: () => (author ??= userName(root, caller.env)),
+    author: () => (author ??= userName(git, root, caller.env, `${cachePath(stateDir, clone.worktree)}.author`)),
     warn,
     read: (options, work) =>
       caches.use(async (cache) => {

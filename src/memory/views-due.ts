@@ -10,7 +10,7 @@ export type ViewMarks = Record<string, { source: string; stamp: number }>;
 
 export function viewStamp({ places }: Project, file: string): number {
   const stats = lstatSync(join(places.root, MEMORY_FOLDER, file), { throwIfNoEntry: false });
-  return stats ? stampOf(file, stats) : 0;
+  return stats ? stampOf(stats) : 0;
 }
 
 /** Texts that change whenever a view would. */

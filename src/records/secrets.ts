@@ -1,12 +1,6 @@
-import { lintSource } from "@secretlint/core";
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-
 const REDACTED = "[REDACTED]";
-
-// Without the rule that obeys "secretlint-disable" comments: text must not be able to switch the check off.
-const LINT_RULES = rules
-  .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
-  .map((rule) => ({ id: rule.meta.id, rule }));
+// Whatever secretlint knows has a long run with a digit or several capitals in it. Most texts have none, and need not load it.
+const MAY_HOLD_KEY = /(?<![\w+/=-])(?=[\w+/=-]{20})(?:[\w+/=-]{0,200}\d|(?:[a-z_+/=-]{0,100}[A-Z]){4})|xox[a-z]-|xapp-/;
 
 const SECRET_NAME =
   /(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|token|credentials?|(?:api|access|secret|private|auth|signing|encryption|master|license|account|app|client)[_ -]?key)(?:[_-]?(?:base|\d{1,2}|prod|dev|test|live))?/;
@@ -75,26 +69,6 @@ function redactAssignments(text: string, found: string[]): string {
   });
 }
 
-async function redactByLint(text: string, found: string[]): Promise<string> {
-  const { messages } = await lintSource({
-    source: { content: text, filePath: "record.md", ext: ".md", contentType: "text" },
-    options: { config: { rules: LINT_RULES }, noPhysicFilePath: true },
-  });
-  let result = "";
-  let done = 0;
-  for (const { range, ruleId } of messages.toSorted((a, b) => a.range[0] - b.range[0])) {
-    const [start, reported] = range;
-    const end = reported + (/^[\w+/=-]*/.exec(text.slice(reported, reported + 500))?.[0].length ?? 0);
-    // URLs with a password were dealt with already, in a way that keeps the host.
-    if (end <= done || /basicauth|connection-string/.test(ruleId) || text.slice(start, end).includes("[REDACTED"))
-      continue;
-    found.push("key");
-    result += text.slice(done, Math.max(done, start)) + REDACTED;
-    done = end;
-  }
-  return result + text.slice(done);
-}
-
 /** The text without its secrets, and what sort each was. */
 export async function redact(text: string): Promise<{ text: string; found: string[] }> {
   const found: string[] = [];
@@ -107,5 +81,8 @@ export async function redact(text: string): Promise<{ text: string; found: strin
       }),
     text,
   );
-  return { text: await redactByLint(redactAssignments(shaped, found), found), found };
+  const assigned = redactAssignments(shaped, found);
+  if (!MAY_HOLD_KEY.test(assigned)) return { text: assigned, found };
+  const { redactByLint } = await import("./secret-lint.ts");
+  return { text: await redactByLint(assigned, REDACTED, found), found };
 }

@@ -10,7 +10,7 @@ const TABLES = `
   CREATE TABLE folders (key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp INTEGER);
   CREATE TABLE files (key INTEGER PRIMARY KEY, folder INTEGER, name TEXT, stamp INTEGER, digest TEXT, problems TEXT);
   CREATE UNIQUE INDEX files_by_name ON files (folder, name);
-  CREATE INDEX files_by_stamp ON files (folder, stamp);
+  CREATE INDEX files_with_stamps ON files (folder, name, stamp);
   CREATE INDEX files_with_problems ON files (key) WHERE problems IS NOT NULL;
   CREATE TABLE records (
     key INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, id TEXT, kind TEXT, scope TEXT, status TEXT, live INTEGER,

@@ -1,7 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
-import { readIfPresent } from "./read-file.ts";
+import { DAY_MS } from "../records/times.ts";
+import { userHome } from "./home.ts";
+import { keepMemo, memoOf } from "./memo.ts";
+import { readIfPresent, statIfPresent } from "./read-file.ts";
 
 export interface Git {
   /** The top of the working tree. */
@@ -54,8 +57,20 @@ export function currentBranch(git: Git | undefined): string {
   return (branch === ".invalid" ? runGit(git.top, ["branch", "--show-current"])?.trim() : branch) || "detached";
 }
 
-export function userName(cwd: string, env: NodeJS.ProcessEnv): string {
-  return env.GIT_AUTHOR_NAME || runGit(cwd, ["config", "user.name"])?.trim() || env.USER || env.USERNAME || "unknown";
+/** Asking git costs a process, so its answer is kept in `memo` until one of its usual config files changes, or for a day. */
+export function userName(git: Git | undefined, cwd: string, env: NodeJS.ProcessEnv, memo: string): string {
+  if (env.GIT_AUTHOR_NAME) return env.GIT_AUTHOR_NAME;
+  const home = userHome(env);
+  const configs = [
+    env.GIT_CONFIG_GLOBAL ?? join(home, ".gitconfig"),
+    join(env.XDG_CONFIG_HOME || join(home, ".config"), "git/config"),
+    ...(git ? [join(git.commonDir, "config"), join(git.ownDir, "config.worktree")] : []),
+  ];
+  const times = configs.map((file) => statIfPresent(file)?.ctimeMs);
+  const source = [...times, Math.floor(Date.now() / DAY_MS)].join();
+  const name =
+    memoOf<string>(memo, source) ?? keepMemo(memo, source, runGit(cwd, ["config", "user.name"])?.trim() ?? "");
+  return name || env.USER || env.USERNAME || "unknown";
 }
 
 /** Files under `root` that differ from HEAD or are new, relative to `root`. Memory itself does not count. */

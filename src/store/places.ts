@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
 import { findGit, type Git, gitAt } from "./git.ts";
+import { homeFolder } from "./home.ts";
 
 export const CONFIG_PATH = `${MEMORY_FOLDER}/config.json`;
 
@@ -45,17 +46,6 @@ export function findRoot(start: string): string | undefined {
     if (existsSync(join(folder, CONFIG_PATH))) return folder;
     if (dirname(folder) === folder || (existsSync(folder) && gitAt(folder)?.isSubmodule === false)) return undefined;
   }
-}
-
-export function userHome(env: NodeJS.ProcessEnv): string {
-  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || process.getBuiltinModule("node:os").homedir();
-}
-
-function homeFolder(env: NodeJS.ProcessEnv): string {
-  if (env.MEMSLIP_HOME) return resolve(env.MEMSLIP_HOME);
-  if (process.platform === "win32") return join(env.LOCALAPPDATA || join(userHome(env), "AppData", "Local"), "memslip");
-  if (process.platform === "darwin") return join(userHome(env), "Library", "Application Support", "memslip");
-  return join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), "memslip");
 }
 
 /** A short name for a place: FNV-1a, because loading `node:crypto` would slow each hook. */

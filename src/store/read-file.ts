@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import { codeOf } from "../memory-error.ts";
 
 export function isMissing(error: unknown): boolean {
@@ -16,4 +16,13 @@ export function bytesIfPresent(path: string): Buffer | undefined {
 
 export function readIfPresent(path: string): string | undefined {
   return bytesIfPresent(path)?.toString();
+}
+
+/** Nothing for a file that is missing or out of reach: reading it names its own failure. */
+export function statIfPresent(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }

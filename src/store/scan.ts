@@ -1,9 +1,9 @@
-import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { resolve } from "node:path";
 import { codeOf } from "../memory-error.ts";
 import { isIgnored, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import { type Places, pathInside, realPath, scopeOf } from "./places.ts";
-import { isMissing } from "./read-file.ts";
+import { isMissing, statIfPresent } from "./read-file.ts";
 import type { Database } from "./sqlite.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
 
@@ -40,15 +40,6 @@ function byUrgency(a: string, b: string): number {
   return rank(nameOf(a)) - rank(nameOf(b)) || (a < b ? 1 : -1);
 }
 
-function statIfPresent(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    // An unreadable personal folder holds nothing for us, and reading a file names its own failure.
-    return undefined;
-  }
-}
-
 /** A link may lead to a file of the project, never out of it: a cloned repository is not trusted. */
 function followLink(places: Places, path: string, absolute: string): Stats | string {
   const stats = statIfPresent(absolute);
@@ -83,8 +74,8 @@ function listFolder(places: Places, path: string, absolute: string): { files: Ch
       : own.isSymbolicLink()
         ? followLink(places, `${path}/${name}`, `${absolute}/${name}`)
         : "It is not a regular file.";
-    if (typeof found === "string") files.push({ name, stamp: stampOf(found, own), size: 0, refusal: found });
-    else files.push({ name, stamp: isSettled(found) ? stampOf(name, found) : UNSETTLED, size: found.size });
+    if (typeof found === "string") files.push({ name, stamp: stampOf(own), size: 0, refusal: found });
+    else files.push({ name, stamp: isSettled(found) ? stampOf(found) : UNSETTLED, size: found.size });
   }
   return { files, folders };
 }
@@ -94,12 +85,23 @@ export function cachedTotal(cache: Database, folderKey: number): { count: number
   return cache.get(sql, folderKey) ?? { count: 0, total: 0 };
 }
 
+/** For a folder with the same entries as before. This runs for every file of the store, so it does the least that it can. */
+function areFilesSame(cache: Database, folderKey: number, absolute: string): boolean {
+  const sql = "SELECT group_concat(name, '/') names, total(stamp) total FROM files WHERE folder = ?";
+  const { names, total } = cache.get<{ names: string | null; total: number }>(sql, folderKey) ?? {};
+  let sum = 0;
+  try {
+    for (const name of names?.split("/") ?? []) sum += stampOf(lstatSync(`${absolute}/${name}`));
+  } catch {
+    return false;
+  }
+  return sum === total;
+}
+
 function compare(cache: Database, known: KnownFolder | undefined, files: ChangedFile[]) {
   const total = files.reduce((sum, { stamp }) => sum + stamp, 0);
   if (!known) return { total, changed: files, removed: [] };
-  const cached = cachedTotal(cache, known.key);
-  const settled = files.every(({ stamp }) => stamp !== UNSETTLED);
-  if (settled && cached.count === files.length && cached.total === total) return { total, changed: [], removed: [] };
+
   const sql = "SELECT json_group_array(name) names, json_group_array(stamp) stamps FROM files WHERE folder = ?";
   const row = cache.get<{ names: string; stamps: string }>(sql, known.key);
   const oldStamps: number[] = JSON.parse(row?.stamps ?? "[]");
@@ -135,9 +137,9 @@ export function* scan(
     if (!stats?.isDirectory()) continue;
     const known = unseen.get(path);
     unseen.delete(path);
-    const stamp = isSettled(stats) ? stampOf("", stats) : UNSETTLED;
+    const stamp = isSettled(stats) ? stampOf(stats) : UNSETTLED;
     const isSame = stamp !== UNSETTLED && stamp === known?.stamp;
-    if (isSame && !isSuspect(path)) {
+    if (isSame && (!isSuspect(path) || areFilesSame(cache, known.key, absolute))) {
       pending.push(...(children.get(path) ?? []).sort(byUrgency).reverse());
       continue;
     }
@@ -164,6 +166,6 @@ export function changedFiles(cache: Database, places: Places, paths: readonly st
   );
   return paths.filter((path, index) => {
     const stats = statIfPresent(resolve(places.root, path));
-    return stamps[index] !== (stats ? stampOf(nameOf(path), stats) : null);
+    return stamps[index] !== (stats ? stampOf(stats) : null);
   });
 }

@@ -4,17 +4,9 @@ import type { Stats } from "node:fs";
 export const UNSETTLED = 0;
 
 /** 36 bits that change when the file does. Small enough that a folder's stamps add up exactly. */
-export function stampOf(name: string, { mtimeMs, ctimeMs, size, ino }: Stats): number {
-  let hash = size | 0;
-  for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
-  const mix = (value: number): void => {
-    hash = Math.imul(hash ^ value, 0x85ebca6b);
-    hash ^= hash >>> 15;
-  };
-  mix(mtimeMs * 1000);
-  mix(mtimeMs / 1000);
-  mix(ctimeMs * 1000);
-  mix(ino);
+export function stampOf({ mtimeMs, ctimeMs, size, ino }: Stats): number {
+  const times = Math.imul(mtimeMs * 1000, 0x85ebca6b) ^ Math.imul(ctimeMs * 1000, 0xc2b2ae35) ^ (mtimeMs / 1000);
+  const hash = Math.imul((times ^ (times >>> 15)) + size, 0x9e3779b1) ^ Math.imul(ino, 0x27d4eb2f);
   return (hash >>> 0) * 16 + (size & 15) + 1;
 }
 

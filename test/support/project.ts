@@ -112,7 +112,7 @@ export function projectAt(root, machine = tempMachine()) {
     /** Answers one of a host's real hook inputs, as the session "s1" unless told otherwise. */
     async hook(name, fields = {}, hookEnv = {}, host = "claude") {
       const input = JSON.stringify(payload(name, { cwd: root, session_id: "s1", ...fields }, host));
-      const text = await runHook({
+      const { output: text } = await runHook({
         host: hostNamed(host),
         input,
         env: { ...env, ...hookEnv },

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { decode } from "../../records/encoding.ts";
-import { userHome } from "../../store/places.ts";
+import { userHome } from "../../store/home.ts";
 import { bytesIfPresent } from "../../store/read-file.ts";
 import { anyExists, isOnPath } from "../detect.ts";
 import { hookCommand } from "../hook-command.ts";

@@ -43,12 +43,13 @@ function untold(state: State, worktree: string, session: string, messages: reado
 }
 
 /** What a hook prints. Whatever goes wrong becomes a message for the person, once, and never an error for the agent. */
-export async function runHook({ host, eventName, input, env, cwd, program, nowMs }: HookCall): Promise<string> {
+export async function runHook(call: HookCall): Promise<{ output: string; event?: HostEvent | undefined }> {
+  const { host, eventName, input, env, cwd, program, nowMs } = call;
   const messages: string[] = [];
   let event: HostEvent | undefined;
   try {
     event = host.readEvent(JSON.parse(input.trim()), env, eventName);
-    if (!event) return "";
+    if (!event) return { output: "" };
   } catch (error) {
     messages.push(
       `A hook was ignored because ${error instanceof SyntaxError ? "its input was not JSON" : messageOf(error)}.`,
@@ -58,7 +59,7 @@ export async function runHook({ host, eventName, input, env, cwd, program, nowMs
     (found, folder) => found ?? findRoot(folder),
     undefined,
   );
-  if (!root) return "";
+  if (!root) return { output: "" };
 
   const session = event ? sessionKey(host, event.session) : "";
   let project: Project | undefined;
@@ -92,8 +93,6 @@ export async function runHook({ host, eventName, input, env, cwd, program, nowMs
   });
   spare.close();
   await project?.close();
-  return host.writeReply(
-    { ...words, notices: notices.map((notice) => `memslip: ${clip(printable(notice), 600)}`) },
-    event,
-  );
+  const reply = { ...words, notices: notices.map((notice) => `memslip: ${clip(printable(notice), 600)}`) };
+  return { output: host.writeReply(reply, event), event };
 }

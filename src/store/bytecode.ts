@@ -1,0 +1,88 @@
+// Compiling the bundle would cost a hook more than its work does. So V8's bytecode for the functions that have run is
+// kept: beside the bundle, or in the person's folder where that cannot be written.
+import { accessSync, constants, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+import { homeFolder } from "./home.ts";
+
+type Require = (name: string) => unknown;
+
+interface Pack {
+  /** Changes with the bundle. */
+  build: string;
+  /** The sorts of work whose functions it holds. */
+  uses: string[];
+  code: Map<string, Buffer>;
+}
+
+function packPath(folder: string, name: string): string | undefined {
+  const file = `${name}-${process.version}-${process.arch}.bytecode`;
+  try {
+    accessSync(folder, constants.W_OK);
+    return join(folder, file);
+  } catch {
+    const home = homeFolder(process.env);
+    return existsSync(home) ? join(home, file) : undefined;
+  }
+}
+
+/** V8 does not check bytecode, and crashes if it is damaged. Comparing two copies is faster than any checksum. */
+function readPack(path: string, build: string): Pack | undefined {
+  try {
+    const bytes = readFileSync(path);
+    const half = bytes.subarray(0, bytes.length / 2);
+    let end = half.indexOf("\n") + 1;
+    const head = JSON.parse(half.toString("utf8", 0, end));
+    if (head.build !== build || !half.equals(bytes.subarray(half.length))) return undefined;
+    const code = new Map<string, Buffer>();
+    for (const [file, size] of head.sizes as [string, number][]) {
+      code.set(file, half.subarray(end, end + size));
+      end += size;
+    }
+    return { build, uses: head.uses, code };
+  } catch {
+    return undefined;
+  }
+}
+
+function writePack(path: string, { build, uses, code }: Pack): void {
+  const head = JSON.stringify({ build, uses, sizes: [...code].map(([file, { length }]) => [file, length]) });
+  const half = [Buffer.from(`${head}\n`), ...code.values()];
+  const temporary = `${path}.${process.pid}`;
+  try {
+    writeFileSync(temporary, Buffer.concat([...half, ...half]));
+    renameSync(temporary, path);
+  } catch {
+    rmSync(temporary, { force: true });
+  }
+}
+
+/** Runs the CommonJS files of one folder. `keep` saves their bytecode, if this use or one of the files is new to it. */
+export function bytecodeLoader(
+  folder: string,
+  name: string,
+  nodeRequire: Require,
+): { load: Require; keep: (use: string) => void } {
+  const path = packPath(folder, name);
+  const { size, ctimeMs } = statSync(`${folder}/main.cjs`);
+  const build = `${size} ${ctimeMs}`;
+  const pack = (path && readPack(path, build)) || { build, uses: [] as string[], code: new Map<string, Buffer>() };
+  const loaded = new Map<string, { exports: unknown; script: Script }>();
+  const load: Require = (file) => {
+    if (!file.startsWith("./")) return process.getBuiltinModule(file) ?? nodeRequire(file);
+    const known = loaded.get(file);
+    if (known) return known.exports;
+    const filename = folder + file.slice(1);
+    const source = `(function (exports, require, module, __filename) {${readFileSync(filename, "utf8")}\n})`;
+    const module = { exports: {}, script: new Script(source, { filename, cachedData: pack.code.get(file) }) };
+    loaded.set(file, module);
+    module.script.runInThisContext()(module.exports, load, module, filename);
+    return module.exports;
+  };
+  const keep = (use: string): void => {
+    if (!path || (pack.uses.includes(use) && [...loaded.keys()].every((file) => pack.code.has(file)))) return;
+    for (const [file, { script }] of loaded) pack.code.set(file, script.createCachedData());
+    writePack(path, { ...pack, uses: [...new Set([...pack.uses, use])] });
+  };
+  return { load, keep };
+}
