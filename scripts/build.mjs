@@ -34,7 +34,11 @@ function bundle(input, output) {
     plugins: [silence],
     transform: { target: "node20.19" },
   };
-  return build({ ...shared, input, output: { comments: false, ...output } });
+  return build({
+    ...shared,
+    input,
+    output: { comments: false, minify: output.format === "cjs" && { mangle: false, compress: true }, ...output },
+  });
 }
 
 function licenceOf(folder) {

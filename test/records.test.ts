@@ -131,7 +131,7 @@ describe("rules and facts", () => {
       cites: "db/pool.ts:2-3",
     });
     expect(rule.paths).toEqual(["src/db/**", "docs/*.md", "src/db/pool.ts"]);
-    expect(rule.cites).toEqual([expect.stringMatching(/^src\/db\/pool.ts:2-3 [0-9a-f]{10}$/)]);
+    expect(rule.cites).toEqual([expect.stringMatching(/^src\/db\/pool.ts:2-3 [0-9a-z]{10}$/)]);
     await expect(memory.rule({ text: "x", cites: "db/pool.ts:2-9" })).rejects.toMatchObject({ code: "bad-citation" });
     await expect(memory.rule({ text: "x", paths: "../../x" })).rejects.toMatchObject({ code: "usage" });
   });

@@ -1,6 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { renderFrontMatter } from "../records/front-matter.ts";
-import { idFromBytes } from "../records/ids.ts";
+import { idFromNumber } from "../records/hash.ts";
 import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
 import { formatTime } from "../records/times.ts";
@@ -17,8 +16,9 @@ export interface Draft {
   fields: Record<string, string | readonly string[] | undefined>;
 }
 
+/** Ids are no secret, and each process seeds Math.random from the system. */
 export function newId(): string {
-  return idFromBytes(randomBytes(8));
+  return idFromNumber(Math.floor(Math.random() * 36 ** 10));
 }
 
 /** Now, to the second. Milliseconds are added only to keep the order of records written within one second. */

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
-import { derivedId } from "../records/ids.ts";
+import { derivedId } from "../records/hash.ts";
 import { ARCHIVE_FOLDER, EDITED_SUFFIX, MEMORY_FOLDER, stemOf, VIEW_FILES } from "../records/layout.ts";
 import { HANDOFF_SECTIONS, renderSections } from "../records/sections.ts";
 import { archiveView, decisionsView, editedText, factsView, indexView, notesView, seal } from "../records/views.ts";
@@ -105,14 +105,14 @@ async function adoptNotes(project: Project): Promise<void> {
 }
 
 /** Returns false if someone is editing the file right now. */
-function writeView(project: Project, { file, render }: View): boolean {
+function writeView(project: Project, { file, render }: View, writtenStamp: number | undefined): boolean {
   const text = render();
-  const { bytes, edited } = readView(project, file);
+  const stamp = viewStamp(project, file);
+  const { bytes, edited } = stamp === writtenStamp && file !== VIEW_FILES.notes ? {} : readView(project, file);
   if (edited && file === VIEW_FILES.notes) return false;
   if (edited && bytes) writeWhole(viewPath(project, `${stemOf(file)}-${derivedId(edited)}${EDITED_SUFFIX}`), bytes);
   if (text === undefined) applyChange(project.places, { remove: `${MEMORY_FOLDER}/${file}` });
   if (text === undefined || bytes?.equals(Buffer.from(text))) return true;
-  const stamp = viewStamp(project, file);
   return writeWhole(viewPath(project, file), text, {
     durable: false,
     onlyIf: () => viewStamp(project, file) === stamp,
@@ -141,7 +141,8 @@ export async function refreshViews(project: Project): Promise<void> {
       Object.entries(marks).filter(([file]) => !areLogsDue || views.some((view) => view.file === file)),
     );
     for (const view of views.filter(isDue)) {
-      if (writeView(project, view)) kept[view.file] = { source: view.source, stamp: viewStamp(project, view.file) };
+      if (writeView(project, view, marks[view.file]?.stamp))
+        kept[view.file] = { source: view.source, stamp: viewStamp(project, view.file) };
     }
     writeMeta(reader.cache, "views", kept);
   });

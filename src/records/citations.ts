@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { derivedId } from "./hash.ts";
 
 export interface Citation {
   file: string;
@@ -15,11 +15,11 @@ export function parsePlace(written: string): Citation {
 /** A place and a fingerprint of its text. Layout, quote style and trailing punctuation do not count. */
 export function renderCitation({ file, range }: Citation, text: string): string {
   const essence = text.replace(/[\s,;]+/g, "").replace(/['`]/g, '"');
-  const fingerprint = createHash("sha256").update(essence).digest("hex").slice(0, 10);
+  const fingerprint = derivedId(essence);
   return `${file}${range ? `:${range[0]}-${range[1]}` : ""} ${fingerprint}`;
 }
 
 /** The file of a stored citation. */
 export function citedFile(stored: string): string {
-  return parsePlace(stored.replace(/ [0-9a-f]{10}$/, "")).file;
+  return parsePlace(stored.replace(/ [0-9a-z]{10}$/, "")).file;
 }

@@ -35,7 +35,7 @@ describe("a record file", () => {
   test("may be one plain line, and keeps its derived id when it is superseded", () => {
     const plain = first("Use tabs\n", "decisions/tabs.md");
     expect(plain).toMatchObject({ title: "Use tabs", body: "", by: "person", created: null });
-    expect(plain.id).toMatchInlineSnapshot(`"9n4999o4mt"`);
+    expect(plain.id).toMatchInlineSnapshot(`"8rwhy9u0un"`);
     expect(first("Use tabs\n", "decisions/superseded/tabs.md").id).toBe(plain.id);
   });
 

@@ -1,6 +1,7 @@
 import { type ChecklistItem, readChecklist } from "./checklist.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
-import { derivedId, fileId } from "./ids.ts";
+import { derivedId } from "./hash.ts";
+import { fileId } from "./ids.ts";
 import { kindOf, nameOf } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";

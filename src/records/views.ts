@@ -1,4 +1,4 @@
-import { derivedId } from "./ids.ts";
+import { derivedId } from "./hash.ts";
 import { ARCHIVE_FOLDER, MEMORY_FOLDER } from "./layout.ts";
 import { clip, splitLines } from "./lines.ts";
 import { headingOf, withoutComments } from "./markdown.ts";

@@ -25,7 +25,9 @@ export function termsOfDate(date: string | null | undefined): string[] {
 
 /** The dates that a text names: "2026-03-04", "4 March 2026", "March 2026" or "March 4". A day also names its month. */
 export function datesIn(text: string): { term: string; weight: number }[] {
-  if (!/\d/.test(text)) return [];
+  // Most prompts name no date, and need not pay for compiling the pattern.
+  if (!/\d/.test(text) || !/\d{4}|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/.test(text.toLowerCase()))
+    return [];
   const read = (written: string) => {
     const date = parseTime(written.replace(" of ", " "), () => 0)?.text;
     return date ? [termsOfDay(date)] : [];

@@ -4,7 +4,7 @@ import { isDateTerm } from "./dates.ts";
 import { type Corpus, rarityOf, type Score, type WeighedTerm } from "./rank.ts";
 import { isDense, termsOf } from "./terms.ts";
 
-// A logistic fit, rounded. docs/benchmarks.md says on what, and how it does on a set that it was not fitted to.
+// A logistic fit, rounded. docs/benchmarks.md says on what.
 const WEIGHTS = { familiarity: 1, keyword: 0.4, lead: 4, strangeness: -3.5 };
 const THRESHOLD = 6;
 const RUNNERS_UP = 9;

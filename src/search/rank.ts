@@ -80,8 +80,15 @@ function bestStretch(hits: readonly number[], worth: readonly number[]): number 
   return best;
 }
 
+/** Each word of a piece of a field follows a space. */
+function wordCount(piece: string): number {
+  return piece.split(" ").length - 1;
+}
+
 export function scorerFor(query: Query, terms: readonly WeighedTerm[], corpus: Corpus): (fields: Fields) => Score {
   const indexes = new Map(terms.map(({ term }, index) => [term, index]));
+  // A loop over every word of every candidate would be hot enough to compile, which costs more than the loop.
+  const anyTerm = new RegExp(` (${terms.map(({ term }) => term).join("|")})(?= )`);
   const worth = terms.map(({ weight, rarity }) => weight * rarity);
   const pairWorth = new Map(
     query.pairs.map(([a, b]) => [a * terms.length + b, (terms[a]?.rarity ?? 0) + (terms[b]?.rarity ?? 0)]),
@@ -97,23 +104,25 @@ export function scorerFor(query: Query, terms: readonly WeighedTerm[], corpus: C
       ["inTitle", title],
       ["inBody", body],
     ] as const) {
-      const words = text ? text.split(" ") : [];
+      // Text between matches, then a match, and so on.
+      const pieces = ` ${text} `.split(anyTerm);
       let previous = -1;
-      for (let position = 0; position < words.length; position++) {
-        const index = indexes.get(words[position] ?? "") ?? -1;
-        const term = index < 0 ? undefined : terms[index];
-        if (term) {
-          const match = matches.get(index) ?? { term, inTags: false, inTitle: 0, inBody: 0, points: 0 };
-          matches.set(index, match);
-          if (field === "inTags") match.inTags = true;
-          else match[field]++;
-          hits.push(length + position, index);
-          const pair = previous * terms.length + index;
-          if (pairWorth.has(pair)) pairCounts.set(pair, (pairCounts.get(pair) ?? 0) + 1);
-        }
+      for (let at = 1; at < pieces.length; at += 2) {
+        const gap = wordCount(pieces[at - 1] ?? "");
+        const index = indexes.get(pieces[at] ?? "") ?? -1;
+        const term = terms[index];
+        if (!term) continue;
+        const match = matches.get(index) ?? { term, inTags: false, inTitle: 0, inBody: 0, points: 0 };
+        matches.set(index, match);
+        if (field === "inTags") match.inTags = true;
+        else match[field]++;
+        length += gap + 1;
+        hits.push(length, index);
+        const pair = gap ? -1 : previous * terms.length + index;
+        if (pairWorth.has(pair)) pairCounts.set(pair, (pairCounts.get(pair) ?? 0) + 1);
         previous = index;
       }
-      length += words.length;
+      if (text) length += wordCount(pieces.at(-1) ?? "") - 1;
     }
 
     const damping = K1 * (1 - B + (B * length) / corpus.averageLength);

@@ -52,6 +52,7 @@ function stem(word: string): string {
 
 function analyse(word: string): string[] {
   if (word.length > MAX_WORD_CHARS) return [];
+  if (/^[a-z]+$/.test(word)) return STOP_WORDS.has(word) ? [] : [stem(word)];
   const parts = word
     .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$1$2_")
     .toLowerCase()

@@ -30,7 +30,8 @@ const TABLES = `
   CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, body TEXT);
   CREATE INDEX passages_by_record ON passages (record);
   CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, content = passages, content_rowid = key, tokenize = ascii);
-  CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;`;
+  CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);`;
 
 export function readMeta<Value>(cache: Database, key: string): Value | undefined {
   const row = cache.get<{ value: string }>("SELECT value FROM meta WHERE key = ?", key);
@@ -51,7 +52,7 @@ export function openCache(path: string, busyMs: number): Database {
   const cache = openDatabase(path, busyMs);
   try {
     // Not WAL: a sandbox that makes .git read-only could then not even read it.
-    cache.exec("PRAGMA synchronous = OFF; PRAGMA secure_delete = FAST");
+    cache.exec("PRAGMA synchronous = OFF; PRAGMA cache_size = -32000; PRAGMA secure_delete = FAST");
     const version = (): number | undefined => cache.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
     if (version() !== VERSION) {
       cache.transaction(() => {

@@ -1,5 +1,5 @@
 // What no single file can say: which records are retired, forked or given twice.
-import { derivedId } from "../records/ids.ts";
+import { derivedId } from "../records/hash.ts";
 import { nameOf, stemOf } from "../records/layout.ts";
 import { deriveLineage, type Link } from "../records/lineage.ts";
 import type { Problem } from "../records/record.ts";

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { codeOf } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
-import { derivedId } from "../records/ids.ts";
+import { derivedId } from "../records/hash.ts";
 import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
 import { parseFile } from "../records/parse-file.ts";
@@ -15,7 +14,7 @@ import { readMeta, writeMeta } from "./cache.ts";
 import { deriveStanding, findDuplicateIds } from "./derive.ts";
 import { bind } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
-import { type Places, scopeOf } from "./places.ts";
+import { type Places, placeOf, scopeOf } from "./places.ts";
 import { isMissing } from "./read-file.ts";
 import type { ChangedFile } from "./scan.ts";
 import type { Database } from "./sqlite.ts";
@@ -74,7 +73,7 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     return refuse("too-large", `It is over the limit of ${megabytes(limit)} and was not read.`, "Split it.");
   let text: string | undefined;
   try {
-    text = decode(readFileSync(resolve(places.root, path)))?.text;
+    text = decode(readFileSync(placeOf(places, path)))?.text;
   } catch (error) {
     if (isMissing(error)) return { folder, name };
     return refuse("unreadable", `It cannot be read (${codeOf(error)}).`, "Check its permissions.");
@@ -82,7 +81,7 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
   if (text === undefined)
     return refuse("not-text", "It is not text and was not read.", "Restore it from git, or remove it.");
   const digest = derivedId(text);
-  if (cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };
+  if (file.isKnown && cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };
   const { records, problems } = parseFile(text, { path, inner, scope }, zone);
   return { folder, name, stamp, digest, content: { records: records.map((record) => ready(record, zone)), problems } };
 }

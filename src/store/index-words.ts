@@ -9,7 +9,8 @@ export interface Totals {
 
 /** Adds and removes records' passages within one transaction, and keeps the counts that ranking needs. */
 export function wordIndexer(cache: Database) {
-  const counts = new Map<string, { change: number; seenIn: number }>();
+  // An object interns its keys, so a term that was seen before is found without comparing any text.
+  const counts: Record<string, { change: number; seenIn: number }> = Object.create(null);
   const totals = readMeta<Totals>(cache, "totals") ?? { passages: 0, terms: 0 };
   let serial = 0;
   const count = (columns: readonly string[][], change: 1 | -1): void => {
@@ -18,8 +19,8 @@ export function wordIndexer(cache: Database) {
     for (const terms of columns) {
       totals.terms += change * terms.length;
       for (const term of terms) {
-        const entry = counts.get(term);
-        if (!entry) counts.set(term, { change, seenIn: serial });
+        const entry = counts[term];
+        if (!entry) counts[term] = { change, seenIn: serial };
         else if (entry.seenIn !== serial) {
           entry.change += change;
           entry.seenIn = serial;
@@ -60,7 +61,7 @@ export function wordIndexer(cache: Database) {
     },
     finish(): void {
       if (!serial) return;
-      const changes = [...counts].flatMap(([term, { change }]) =>
+      const changes = Object.entries(counts).flatMap(([term, { change }]) =>
         change ? [`${JSON.stringify(term)}:${change}`] : [],
       );
       const json = `{${changes.join()}}`;

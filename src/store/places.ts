@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { derivedId } from "../records/hash.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
 import { findGit, type Git, gitAt } from "./git.ts";
@@ -32,6 +33,11 @@ export function pathInside(folder: string, path: string): string | undefined {
   return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : withSlashes(inner);
 }
 
+/** Where a record's path leads. This runs for every file, and `resolve` is slow. */
+export function placeOf({ root }: Places, path: string): string {
+  return isAbsolute(path) ? path : `${root}/${path}`;
+}
+
 /** Resolves links as far as the path exists. */
 export function realPath(path: string): string {
   const absolute = resolve(path);
@@ -48,20 +54,13 @@ export function findRoot(start: string): string | undefined {
   }
 }
 
-/** A short name for a place: FNV-1a, because loading `node:crypto` would slow each hook. */
-function keyOf(place: string): string {
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(place)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return hash.toString(36);
-}
-
 /** The places that do not depend on the config, and so can hold word of a broken one. */
 export function clonePlaces(root: string, env: NodeJS.ProcessEnv): ClonePlaces {
   const git = findGit(root);
   const home = homeFolder(env);
-  const stateDir = git ? join(git.commonDir, "memslip") : join(home, "clones", keyOf(root));
+  const stateDir = git ? join(git.commonDir, "memslip") : join(home, "clones", derivedId(root));
   const place = git ? withSlashes(join(relative(git.commonDir, git.ownDir), relative(git.top, root))) : ".";
-  return { root, git, home, stateDir, worktree: place === "." ? "main" : keyOf(place) };
+  return { root, git, home, stateDir, worktree: place === "." ? "main" : derivedId(place) };
 }
 
 export function placesOf(places: ClonePlaces, projectId: string): Places {

@@ -1,8 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
-import { resolve } from "node:path";
 import { codeOf } from "../memory-error.ts";
 import { isIgnored, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
-import { type Places, pathInside, realPath, scopeOf } from "./places.ts";
+import { type Places, pathInside, placeOf, realPath, scopeOf } from "./places.ts";
 import { isMissing, statIfPresent } from "./read-file.ts";
 import type { Database } from "./sqlite.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
@@ -11,6 +10,8 @@ export interface ChangedFile {
   name: string;
   stamp: number;
   size: number;
+  /** Set if the cache holds an earlier state of it. */
+  isKnown?: boolean;
   /** Why it must not be read, if so. */
   refusal?: string;
 }
@@ -106,9 +107,9 @@ function compare(cache: Database, known: KnownFolder | undefined, files: Changed
   const row = cache.get<{ names: string; stamps: string }>(sql, known.key);
   const oldStamps: number[] = JSON.parse(row?.stamps ?? "[]");
   const old = new Map((JSON.parse(row?.names ?? "[]") as string[]).map((name, index) => [name, oldStamps[index]]));
-  const changed = files.filter(({ name, stamp }) => {
-    const same = stamp !== UNSETTLED && old.get(name) === stamp;
-    old.delete(name);
+  const changed = files.filter((file) => {
+    const same = file.stamp !== UNSETTLED && old.get(file.name) === file.stamp;
+    file.isKnown = old.delete(file.name);
     return !same;
   });
   return { total, changed, removed: [...old.keys()] };
@@ -132,7 +133,7 @@ export function* scan(
   const { shared, private: own, global } = places.folders;
   const pending = [shared, global, own];
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
-    const absolute = resolve(places.root, path);
+    const absolute = placeOf(places, path);
     const stats = statIfPresent(absolute);
     if (!stats?.isDirectory()) continue;
     const known = unseen.get(path);
@@ -165,7 +166,7 @@ export function changedFiles(cache: Database, places: Places, paths: readonly st
     cache.get<{ stamps: string }>(sql, JSON.stringify(split))?.stamps ?? "[]",
   );
   return paths.filter((path, index) => {
-    const stats = statIfPresent(resolve(places.root, path));
+    const stats = statIfPresent(placeOf(places, path));
     return stamps[index] !== (stats ? stampOf(stats) : null);
   });
 }

@@ -18,7 +18,7 @@ export async function session(project, options = {}) {
   const { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME } = project.env;
   const env = { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME, ...options.env };
   const result = await runHost({ host: "claude", project: project.root, ...options, env });
-  onTestFinished(() => rmSync(result.dir, { recursive: true, force: true }));
+  onTestFinished(() => rmSync(result.dir, { recursive: true, force: true, maxRetries: 10 }));
   expect(result.timedOut, result.screens?.at(-1) ?? result.stderr).toBe(false);
   return { ...result, turns: result.requests.filter(({ kind }) => kind === "turn").map(({ body }) => textOf(body)) };
 }
