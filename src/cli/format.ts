@@ -3,6 +3,7 @@ import { clip, oneLine, plural, printable } from "../records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { lineOf } from "../records/task-order.ts";
 import { shortTime } from "../records/times.ts";
+import { isDateTerm } from "../search/dates.ts";
 import { lineWidth, style } from "./terminal.ts";
 
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
@@ -92,9 +93,10 @@ export function wholeText(record: WholeRecord): string {
 function explanationLines({ terms, closeness, wordOrder }: Explanation): string[] {
   const line = (points: number, reason: string): string => `  ${points.toFixed(2).padStart(7)}  ${reason}`;
   return [
-    ...terms.map((term) =>
-      line(term.points, `"${shown(term.word)}" in ${term.in.join(", ")}; found in ${plural(term.passages, "place")}`),
-    ),
+    ...terms.map(({ term, word, points, passages, in: fields }) => {
+      const where = isDateTerm(term) ? "date" : fields.join(", ");
+      return line(points, `"${shown(word)}" in ${where}; found in ${plural(passages, "place")}`);
+    }),
     line(closeness, "words close together"),
     ...(wordOrder ? [line(wordOrder, "words in the query's order")] : []),
   ];

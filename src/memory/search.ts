@@ -1,11 +1,12 @@
 import { countTokens } from "../context/tokens.ts";
 import { KINDS } from "../records/record.ts";
 import { isDateTerm } from "../search/dates.ts";
+import { TEMPLATE } from "../search/passages.ts";
 import { hasPhrase, splitPhrases } from "../search/phrases.ts";
 import { parseQuery, shortened } from "../search/query.ts";
 import { lookupTerms, type Score } from "../search/rank.ts";
-import { snippetOf } from "../search/snippet.ts";
-import { fold, isDense, termsOf } from "../search/terms.ts";
+import { snippetOf, writtenTerm } from "../search/snippet.ts";
+import { fold, isDense, termsOf, wordsOf } from "../search/terms.ts";
 import type { Filter } from "../store/queries.ts";
 import { anyOf, matchPassages, type PassageRow, scanPassages } from "../store/word-queries.ts";
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
@@ -27,6 +28,7 @@ const SHAPE = {
 const MAX_POSTINGS = 20_000;
 const MIN_CANDIDATES = 50;
 const MAX_CANDIDATES = 5000;
+const MAX_SCANS = 8;
 /** With more words than this beside it, a quotation is part of a pasted text rather than a demand. */
 const MAX_TERMS_BESIDE_PHRASE = 6;
 
@@ -35,19 +37,21 @@ const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 function explain({ matches, stretch, pairs }: Score): Explanation {
   const terms = matches
     .toSorted((a, b) => b.points - a.points)
-    .map(({ term: { word, term, passages }, inTags, inTitle, inBody, points }) => ({
-      ...{ word: isDense(term) ? term : word, term, passages, points: rounded(points) },
+    .map(({ term, inTags, inTitle, inBody, points }) => ({
+      ...{ word: writtenTerm(term), term: term.term, passages: term.passages, points: rounded(points) },
       in: (["tags", "title", "body"] as const).filter((_, index) => [inTags, inTitle, inBody][index]),
     }));
   return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs) };
 }
 
-function hitOf({ record, part, score, replaces }: Found): Hit {
+function hitOf({ record, part, score, replaces }: Found, literals: readonly string[]): Hit {
   const body = part?.text ?? record.body;
+  // Their headings come from a template, and say nothing.
+  const prose = record.kind === "log" || record.kind === "handoff" ? body.replace(TEMPLATE, "") : body;
   return {
     ...asRecord(record),
     score: rounded(score.total),
-    snippet: snippetOf(body, score.matches).replace(/^#+ .*/, "") || record.title,
+    snippet: snippetOf(prose, score.matches, literals) || record.title,
     tokens: countTokens(`${record.title}\n${body}`),
     ...(part && { lines: { from: part.from, to: part.to } }),
     ...(replaces && { replaces }),
@@ -63,17 +67,27 @@ interface Request {
   limit: number;
 }
 
-function find(reader: Reader, { query, phrases: quoted, filter, tagsOnly, all, limit }: Request): Found[] {
+function find(
+  reader: Reader,
+  { query, phrases: quoted, filter, tagsOnly, all, limit }: Request,
+): { found: Found[]; literals: string[] } {
   const parsed = parseQuery(query);
   const { terms, score } = rankingFor(reader, parsed);
   // The index has no small words, punctuation or lone characters of a dense script, so those are looked for as written.
   const isLiteral = !tagsOnly && terms.every(({ term }) => isDense(term) && [...term].length === 1);
-  const phrases = isLiteral && !quoted.length ? [query] : quoted;
+  const characters = isLiteral && !quoted.length ? terms.map(({ term }) => term) : [];
+  const phrases = isLiteral && !quoted.length && !terms.length ? [query.trim()] : quoted;
+  const literals = characters.length ? characters : phrases;
   // A lone character is indexed only as part of its pairs.
-  const required = phrases.flatMap(termsOf).filter((term) => !isDense(term) || [...term].length > 1);
+  const required = termsOf(phrases.join(" ").replaceAll("_", " ")).filter(
+    (term) => !isDense(term) || [...term].length > 1,
+  );
   const usable = tagsOnly ? terms.filter(({ term }) => !isDateTerm(term)) : terms;
   const fetch = (count: number, maxPostings: number): PassageRow[] => {
-    if (isLiteral) return scanPassages(reader.cache, phrases[0] ?? "", count, filter);
+    if (isLiteral) {
+      const sought = characters.length ? characters : phrases.slice(0, 1);
+      return sought.slice(0, MAX_SCANS).flatMap((each) => scanPassages(reader.cache, each, count, filter));
+    }
     const any = lookupTerms(usable, maxPostings);
     const match = [anyOf(any), ...required.map((term) => anyOf([term]))].join(" AND ");
     return any.length ? matchPassages(reader.cache, tagsOnly ? `tags: (${match})` : match, count, filter) : [];
@@ -85,6 +99,8 @@ function find(reader: Reader, { query, phrases: quoted, filter, tagsOnly, all, l
       : [matched.title, part?.text ?? matched.body, ...matched.tags, ...matched.paths];
     return phrases.every((phrase) => texts.some((each) => hasPhrase(each, phrase)));
   };
+  // The filter saw the record that matched, and its successor can be of another kind.
+  const isOfKind = ({ record }: Found): boolean => filter?.kinds?.includes(record.kind) ?? true;
   const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
 
   // Passages of one document, retired records and missed phrases all thin the candidates out, so ask for more until enough are left.
@@ -94,9 +110,13 @@ function find(reader: Reader, { query, phrases: quoted, filter, tagsOnly, all, l
     count *= 10, maxPostings = Number.POSITIVE_INFINITY
   ) {
     const rows = fetch(count, maxPostings);
-    const found = firstOf(recordsOf(reader, rankPassages(rows, scoreOf), all), limit, hasPhrases);
+    const found = firstOf(
+      recordsOf(reader, rankPassages(rows, scoreOf), all),
+      limit,
+      (hit) => isOfKind(hit) && hasPhrases(hit),
+    );
     const isAll = rows.length < count && usable.reduce((sum, { passages }) => sum + passages, 0) <= maxPostings;
-    if (found.length === limit || isAll || count >= MAX_CANDIDATES) return found;
+    if (found.length === limit || isAll || count >= MAX_CANDIDATES) return { found, literals };
   }
 }
 
@@ -117,14 +137,14 @@ export function search(project: Project, written: string, options?: SearchOption
   return readSwept(project, (reader) => {
     const corrected = correctionsFor(reader, rest);
     const isCorrected = Object.keys(corrected).length > 0;
+    const mend = (word: string): string => (Object.hasOwn(corrected, word) && corrected[word]) || word;
+    // A run of letters is several words where scripts meet.
     const mended = isCorrected
-      ? fold(query).replace(
-          /[\p{L}\p{N}_]+/gu,
-          (word) => (Object.hasOwn(corrected, word) ? corrected[word] : word) ?? word,
-        )
+      ? fold(query).replace(/[\p{L}\p{N}\p{M}_]+/gu, (run) => wordsOf(run).map(mend).join(""))
       : query;
-    return find(reader, { query: mended, phrases, filter, tagsOnly, all, limit }).map((found) => ({
-      ...hitOf(found),
+    const { found: best, literals } = find(reader, { query: mended, phrases, filter, tagsOnly, all, limit });
+    return best.map((found) => ({
+      ...hitOf(found, literals),
       ...(isCorrected && { corrected }),
       ...(input.explain && { explanation: explain(found.score) }),
     }));

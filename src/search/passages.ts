@@ -9,7 +9,7 @@ import { STANDING_TERM, termsOf } from "./terms.ts";
 const WHOLE_UP_TO_CHARS = 3000;
 const PASSAGE_CHARS = 1200;
 const TEMPLATE_HEADINGS = [LOG_SECTIONS, HANDOFF_SECTIONS].flatMap((headings) => Object.values(headings));
-const TEMPLATE = new RegExp(`^## (?:${TEMPLATE_HEADINGS.join("|")})$`, "gm");
+export const TEMPLATE = new RegExp(`^## (?:${TEMPLATE_HEADINGS.join("|")})$`, "gm");
 
 /** Some lines of a file, counted from 1. */
 export interface Part {
