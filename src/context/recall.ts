@@ -2,7 +2,7 @@ import { clip, plural } from "../records/lines.ts";
 import type { WholeRecord } from "../records/record.ts";
 import type { Part } from "../search/passages.ts";
 import type { Match } from "../search/rank.ts";
-import { bestLine } from "../search/snippet.ts";
+import { bestLine, writtenTerm } from "../search/snippet.ts";
 import { bodyOf, candidateOf, entry, labelsOf, longestStart, MARK, TITLE_CHARS } from "./entries.ts";
 import { type Budget, type Candidate, fit } from "./fit.ts";
 import type { Assembly, ReceiptItem } from "./receipt.ts";
@@ -11,6 +11,8 @@ export interface Recalled {
   record: WholeRecord;
   part: Part | undefined;
   matches: Match[];
+  /** The title of the superseded record that matched. Without it, a successor can seem beside the point. */
+  replaces: string | undefined;
 }
 
 const LEAD_CHARS = 150;
@@ -24,16 +26,17 @@ function fromMatch(text: string, matches: readonly Match[]): string {
 }
 
 export function matchedWords(matches: readonly Match[]): string {
-  return [...new Set(matches.toSorted((a, b) => b.points - a.points).map(({ term }) => clip(term.word, 30)))]
+  return [...new Set(matches.toSorted((a, b) => b.points - a.points).map(({ term }) => clip(writtenTerm(term), 30)))]
     .slice(0, 5)
     .join(", ");
 }
 
-function candidate({ record, part, matches }: Recalled): Candidate {
+function candidate({ record, part, matches, replaces }: Recalled): Candidate {
   const { id, kind, title, path } = record;
-  const base = candidateOf(record, `matches ${matchedWords(matches)}`, { labels: [kind], divisible: true });
+  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`];
+  const base = candidateOf(record, `matches ${matchedWords(matches)}`, { labels, divisible: true });
   const excerpt = (label: string, text: string): string =>
-    entry(id, clip(title, TITLE_CHARS), [kind, ...labelsOf(record), label], text);
+    entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
   const place = part ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";
   const fragment: Candidate["fragment"] = (fits) => {
     const text = longestStart(fromMatch(part?.text ?? bodyOf(record), matches), (start) => fits(excerpt(place, start)));

@@ -1,5 +1,7 @@
 // Rules and decisions that were added, reworded or retired while the session ran.
+import { resolve } from "node:path";
 import { assembleChanges } from "../../context/changes.ts";
+import { realPath } from "../../store/places.ts";
 import { digestsOf, inForce } from "../../store/queries.ts";
 import { topic } from "../../store/state.ts";
 import { shelfOf } from "../gather.ts";
@@ -11,12 +13,22 @@ const snapshots = topic<string>("in-force");
 const MAX_BYTES = 5000;
 const MIN_BYTES = 600;
 
-/** Notes that the agent now knows what is in force, as far as it has room to. */
+/** Notes that the agent now knows what is in force, as far as it has room to. What is not indexed yet will come as news. */
 export function markInForce({ reader, state, window }: Turn): void {
-  if (!reader.isComplete) return;
   const { mark, list } = inForce(reader.cache);
   if (!snapshots.renew(state, mark, reader.nowMs)) snapshots.set(state, mark, list(), reader.nowMs);
   window.inForce = mark;
+}
+
+/** Those of some records whose files the agent's own edit tool has just written. */
+function justEdited({ event, project, reader }: Turn, ids: readonly string[]): string[] {
+  if (event.type !== "after-tool" || !event.changed.length) return [];
+  const { root } = project.places;
+  const files = event.changed.map((file) => realPath(resolve(event.folders[0] ?? root, file)));
+  return reader
+    .select({ ids, withoutBody: true })
+    .filter(({ path }) => files.includes(resolve(root, path)))
+    .map(({ id }) => id);
 }
 
 /** `ownWords` is the output of a memslip command that the agent has just run: what that names is no news to it. */
@@ -35,7 +47,7 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
   );
   const isOwn = (id: string): boolean =>
     new RegExp(`^(?:Saved|Forgot) \\w+ ${id}:|"id": "${id}"[^]*"changed": true`, "m").test(ownWords);
-  const own = ownWords ? changed.filter((id) => ownWords.includes(id) && isOwn(id)) : [];
+  const own = [...changed.filter((id) => ownWords.includes(id) && isOwn(id)), ...justEdited(turn, changed)];
   for (const record of reader.select({ ids: own })) putInWindow(turn, record, "whole", "own");
   const ids = changed.filter((id) => !own.includes(id));
   const fresh = {

@@ -74,11 +74,17 @@ export function recall(turn: Turn, prompt: string): void {
       const reason = isAmong(wanted, id) ? "already in the window" : `too weak a match: ${matchedWords(score.matches)}`;
       return { id, outcome: "dropped", tokens: 0, reason, section: "recall" };
     });
-  const hits = fresh.map(({ record, part, score }) => ({ record, part, matches: score.matches }));
+  const hits = fresh.map(({ record, part, score, replaces }) => ({
+    record,
+    part,
+    matches: score.matches,
+    replaces: replaces && turn.reader.select({ ids: [replaces], withoutBody: true })[0]?.title,
+  }));
   const assembly = assembleRecall(hits, passed, budget);
   send(turn, assembly);
   for (const { record, part } of fresh) {
     const sent = window.records[record.id];
-    if (sent && part) sent.parts = [...(sent.parts ?? []), part.from];
+    const isSent = assembly.receipt.items.some(({ id, outcome }) => id === record.id && outcome !== "dropped");
+    if (sent && part && isSent) sent.parts = [...(sent.parts ?? []), part.from];
   }
 }
