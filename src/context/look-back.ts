@@ -1,16 +1,16 @@
 import { clip, oneLine, plural } from "../records/lines.ts";
 import type { WholeRecord } from "../records/record.ts";
 import { LOG_SECTIONS, readSections } from "../records/sections.ts";
-import { standingSection } from "./brief.ts";
-import { candidateOf, entry, fewOf, inert, longestStart, MARK } from "./entries.ts";
+import { type Shelf, standingSection } from "./brief.ts";
+import { candidateOf, entry, fewOf, groupRelated, inert, longestStart, MARK } from "./entries.ts";
 import { type Budget, type Candidate, fit, type Section } from "./fit.ts";
 import type { Assembly } from "./receipt.ts";
 
 export interface LookBack {
   files: string[];
-  rules: WholeRecord[];
-  decisions: WholeRecord[];
-  logs: WholeRecord[];
+  rules: Shelf;
+  decisions: Shelf;
+  logs: Shelf;
   /** Whether this is the reason for refusing an edit. */
   refuses: boolean;
 }
@@ -24,6 +24,16 @@ function pitfallOf(log: WholeRecord): Candidate {
     return start && render(start);
   };
   return { ...candidateOf(log, "has a pitfall for this path"), isPart: true, whole: () => render(pitfalls), fragment };
+}
+
+/** These are sent only once, so the start of a long one is better than its title. */
+function boundSection(kind: "rule" | "decision", shelf: Shelf): Section {
+  const candidate = (record: WholeRecord): Candidate =>
+    candidateOf(record, `${kind} for this path`, {
+      divisible: true,
+      fragmentLabel: `fragment: \`memslip show ${record.id}\` gives all of it`,
+    });
+  return { ...standingSection(kind, shelf), groups: groupRelated(shelf.records).map((group) => group.map(candidate)) };
 }
 
 export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Assembly {
@@ -42,18 +52,15 @@ export function assembleLookBack({ files, rules, decisions, logs, refuses }: Loo
     name: "pitfalls",
     heading: "\n## Pitfalls from earlier work\n",
     weight: 15,
-    groups: logs.map((log) => [pitfallOf(log)]),
+    groups: logs.records.map((log) => [pitfallOf(log)]),
+    beyond: logs.beyond,
     counted: (count) => plural(count, "pitfall"),
   };
   return fit(
     {
       moment: refuses ? "refusal" : "look-back",
       intro: `${intro} Say which of these records you checked.\n`,
-      sections: [
-        standingSection("rule", { records: rules, beyond: 0 }),
-        standingSection("decision", { records: decisions, beyond: 0 }),
-        pitfalls,
-      ],
+      sections: [boundSection("rule", rules), boundSection("decision", decisions), pitfalls],
       outro: (leftOut) => (leftOut.length ? `\nLeft out: ${leftOut.join(", ")}. Use \`memslip search PATH\`.` : ""),
     },
     budget,

@@ -1,18 +1,26 @@
+import type { Shelf } from "../../context/brief.ts";
 import { assembleLookBack } from "../../context/look-back.ts";
 import { isInWindow } from "../../context/window.ts";
 import { matchesPath } from "../../records/path-match.ts";
+import type { Kind } from "../../records/record.ts";
 import { boundTo, type CachedRecord } from "../../store/queries.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
 const MAX_LOGS = 3;
-const MAX_STANDING = 40;
+const MAX_CANDIDATES = 40;
 
-function owedFor(turn: Turn, file: string): CachedRecord[] {
+/** What had no room when a file was read is still owed when it is edited, so each has its own list. */
+type Occasion = "read" | "edit";
+
+/** Without their bodies: most calls find that nothing is owed. */
+function owedFor(turn: Turn, file: string, occasion: Occasion): CachedRecord[] {
   const { reader, window, event } = turn;
   const mayBeName = event.type === "prompt";
-  const load = (standing: boolean, limit: number): CachedRecord[] => {
+  const load = (standing: boolean, limit?: number): CachedRecord[] => {
     const keys = boundTo(reader.cache, file, standing, mayBeName);
-    return keys.length ? reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit }) : [];
+    return keys.length
+      ? reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true })
+      : [];
   };
   const isWatched = (path: string): boolean => turn.project.config.lookBack.some((glob) => matchesPath(glob, path));
   const isNamed = ({ paths }: CachedRecord): boolean =>
@@ -22,32 +30,43 @@ function owedFor(turn: Turn, file: string): CachedRecord[] {
     : mayBeName && !file.includes("/")
       ? load(false, MAX_LOGS).filter(isNamed)
       : [];
-  const passed = Object.hasOwn(window.passedOver, file) ? window.passedOver[file] : undefined;
+  const passed = window.passedOver[`${occasion} ${file}`];
   // A log that was recalled by its title alone has not told its pitfalls.
   const isTold = (record: CachedRecord): boolean =>
     isInWindow(window, record) &&
     !(window.records[record.id]?.moment === "recall" && window.records[record.id]?.outcome === "line");
-  return [...load(true, MAX_STANDING), ...logs].filter((record) => !isTold(record) && !passed?.includes(record.id));
+  return [...load(true), ...logs].filter((record) => !isTold(record) && !passed?.includes(record.id));
 }
 
 /** Sends what is bound to some paths and not yet in the window. Returns whether it was worded as a refusal. */
 export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false): boolean {
-  const owed = paths.map((file) => ({ file, records: owedFor(turn, file) })).filter(({ records }) => records.length);
-  if (!owed.length) return false;
-  const all = [...new Map(owed.flatMap(({ records }) => records).map((record) => [record.id, record])).values()];
-  const [rules = [], decisions = [], logs = []] = ["rule", "decision", "log"].map((kind) =>
-    all.filter((record) => record.kind === kind),
-  );
-  const refuses = mayRefuse && rules.length + decisions.length > 0;
-  const files = owed.map(({ file }) => file);
+  const occasion = mayRefuse ? "edit" : "read";
+  const owed = new Map<string, CachedRecord>();
+  const files: string[] = [];
+  const byFile = [...new Set(paths)].map((file) => ({ file, records: owedFor(turn, file, occasion) }));
+  for (const { file, records } of byFile) {
+    if (records.some(({ id }) => !owed.has(id))) files.push(file);
+    for (const record of records) owed.set(record.id, record);
+  }
+  if (!owed.size) return false;
+  const shelf = (kind: Kind): Shelf => {
+    const keys = [...owed.values()].filter((record) => record.kind === kind).map(({ key }) => key);
+    const records = keys.length ? turn.reader.select({ keys, order: "binding", limit: MAX_CANDIDATES }) : [];
+    return { records, beyond: keys.length - records.length };
+  };
+  const [rules, decisions, logs] = [shelf("rule"), shelf("decision"), shelf("log")];
+  const refuses = mayRefuse && rules.records.length + decisions.records.length > 0;
   const assembly = assembleLookBack(
     { files, rules, decisions, logs, refuses },
     budgetOf(turn, turn.project.config.budgets.lookBack),
   );
   send(turn, assembly);
-  const dropped = assembly.receipt.items.filter(({ outcome }) => outcome === "dropped").map(({ id }) => id);
+  const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
   const { passedOver } = turn.window;
-  for (const file of dropped.length ? files : [])
-    passedOver[file] = [...(Object.hasOwn(passedOver, file) ? (passedOver[file] ?? []) : []), ...dropped];
+  for (const { file, records } of byFile) {
+    const left = records.map(({ id }) => id).filter((id) => !sent.has(id));
+    for (const key of left.length ? [`read ${file}`, `${occasion} ${file}`] : [])
+      passedOver[key] = [...new Set([...(passedOver[key] ?? []), ...left])];
+  }
   return refuses;
 }
