@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 
-const PURE = ["records", "search", "context"];
+const PURE = ["records", "search", "context", "sessions"];
 const IO = ["store", "hosts"];
 const SURFACES = ["cli", "hook", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
@@ -14,7 +14,7 @@ export function faultsOf(file, source) {
   return [...source.matchAll(/(?:from|import|getBuiltinModule)\s*\(?"([^"]+)"/g)].flatMap(([, name]) => {
     const target = name.startsWith(".") ? posix.join(posix.dirname(file), name).split("/")[0] : undefined;
     const fault =
-      (PURE.includes(part) && name.startsWith("node:") && name !== "node:crypto" && "a pure folder does no I/O") ||
+      (PURE.includes(part) && name.startsWith("node:") && "a pure folder does no I/O") ||
       (ORDER.indexOf(target) > ORDER.indexOf(part) && "imports point down") ||
       (SURFACES.includes(part) && target === "store" && part !== "memslip.ts" && "surfaces go through memory/") ||
       (SURFACES.includes(target) && target !== part && part !== "memslip.ts" && "surfaces are independent");

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { whoIsCalling } from "../hosts/hosts.ts";
 import type { Memory } from "../memory/api.ts";
 import { operationsOf } from "../memory/operations.ts";
-import { type Caller, openProject } from "../memory/project.ts";
+import { type Caller, openProject, type Project } from "../memory/project.ts";
 import { usageError } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
 import { readStdin } from "../stdio.ts";
@@ -47,12 +47,13 @@ export function output<Result>(command: Command, result: Result, asText: (result
 /** Runs an operation on the project around the current folder, and prints its result. */
 export async function run<Result>(
   command: Command,
-  operation: (memory: Memory) => Promise<Result>,
+  operation: (memory: Memory, project: Project) => Promise<Result>,
   asText: (result: Result) => string,
 ): Promise<void> {
-  const memory = operationsOf(await openProject(process.cwd(), caller()));
+  const project = await openProject(process.cwd(), caller());
+  const memory = operationsOf(project);
   try {
-    output(command, await operation(memory), asText);
+    output(command, await operation(memory, project), asText);
   } finally {
     await memory.close();
   }

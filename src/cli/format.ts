@@ -8,9 +8,9 @@ import { lineWidth, style } from "./terminal.ts";
 
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
 
-const shown = (text: string): string => oneLine(printable(text));
+export const shown = (text: string): string => oneLine(printable(text));
 
-function kindName(kind: string): string {
+export function kindName(kind: string): string {
   return kind === "handoff" ? "hand-off" : kind;
 }
 

@@ -82,7 +82,9 @@ export function addWriteCommands(program: Command): void {
     .option("--next <text>", "the next steps");
   writes(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
 
-  const forget = define(program, "forget <id>", "Remove a fact or a rule", ["memslip forget 7hq2"]);
+  const forget = define(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
+    "memslip forget 7hq2",
+  ]);
   forget.action((id: string) =>
     run(
       forget,

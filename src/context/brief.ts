@@ -4,6 +4,7 @@ import { clip, plural } from "../records/lines.ts";
 import type { Problem, WholeRecord } from "../records/record.ts";
 import { byPriority, lineOf, waitingOn } from "../records/task-order.ts";
 import { shortTime } from "../records/times.ts";
+import { type Checkpoint, checkpointSection, type Instruction, instructionSection } from "./carried.ts";
 import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "./entries.ts";
 import { type Budget, type Candidate, fit, type Layout, type Section } from "./fit.ts";
 import type { Assembly, Receipt, ReceiptItem } from "./receipt.ts";
@@ -18,10 +19,12 @@ export interface BriefInput {
   /** Those that always hold. */
   rules: Shelf;
   pathRules: WholeRecord[];
+  instructions: Instruction[];
   context: WholeRecord | undefined;
   /** The instruction file through which the host loads the project context by itself. */
   contextLoadedBy: string | undefined;
   handoff: { handoff: WholeRecord; source: HandoffSource; tasksFinished: boolean } | undefined;
+  checkpoints: Checkpoint[];
   tasks: Shelf;
   decisions: Shelf;
   facts: Shelf;
@@ -170,8 +173,10 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
     intro: isRoomy ? HOW_TO : SHORT_HOW_TO,
     sections: [
       standingSection("rule", input.rules),
+      instructionSection(input.instructions),
       contextSection(input),
       handoffSection(input),
+      checkpointSection(input.checkpoints),
       taskSection(input.tasks),
       standingSection("decision", input.decisions),
       standingSection("fact", input.facts),
@@ -231,12 +236,32 @@ export function assembleBrief(input: BriefInput, budget: Budget): Assembly {
 }
 
 /** A subagent gets no brief from its host, and needs only what binds it. */
-export function assembleSubagentBrief(input: Pick<BriefInput, "rules" | "decisions">, budget: Budget): Assembly {
+export function assembleSubagentBrief(
+  input: Pick<BriefInput, "rules" | "instructions" | "decisions">,
+  budget: Budget,
+): Assembly {
   return fit(
     {
       moment: "subagent",
       intro: `${MARK} This project's rules and decisions. Follow them. Entries are whole unless marked.\n`,
-      sections: [standingSection("rule", input.rules), standingSection("decision", input.decisions)],
+      sections: [
+        standingSection("rule", input.rules),
+        instructionSection(input.instructions),
+        standingSection("decision", input.decisions),
+      ],
+      outro: (leftOut) => closingLines([], leftOut),
+    },
+    budget,
+  );
+}
+
+/** The rules again, once they lie too far back to carry weight. */
+export function assembleReminder(input: Pick<BriefInput, "rules" | "instructions">, budget: Budget): Assembly {
+  return fit(
+    {
+      moment: "reminder",
+      intro: `${MARK} A reminder, since they lie far back: these still hold.\n`,
+      sections: [standingSection("rule", input.rules), instructionSection(input.instructions)],
       outro: (leftOut) => closingLines([], leftOut),
     },
     budget,

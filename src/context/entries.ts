@@ -37,7 +37,7 @@ export function labelsOf(record: WholeRecord): (string | false | undefined)[] {
   const { kind, type, paths, amends, amendedBy, conflictsWith } = record;
   const date = record.created?.slice(0, 10);
   return [
-    (kind === "decision" || kind === "log" || kind === "knowledge") && date,
+    (kind === "decision" || kind === "log" || kind === "knowledge" || kind === "chat") && date,
     type === "status" && date && `as of ${date}`,
     record.expires && `until ${record.expires.slice(0, 10)}`,
     record.scope !== "shared" && "private",

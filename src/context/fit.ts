@@ -21,6 +21,8 @@ export interface Section {
   weight: number;
   /** Best first. The members of a group go in together or not at all. */
   groups: Candidate[][];
+  /** Whether the best is shown last. */
+  isReversed?: boolean;
   /** How many records it has beyond its candidates. */
   beyond?: number;
   /** Names a number of its records, as in "212 older logs". */
@@ -170,7 +172,10 @@ export function fit({ moment, intro, sections, outro }: Layout, budget: Budget):
   }
 
   const bodies = parts.map(({ section, slots, used }) =>
-    used ? section.heading + slots.flatMap(({ form }) => form?.texts ?? []).join("") : "",
+    used
+      ? section.heading +
+        (section.isReversed ? slots.toReversed() : slots).flatMap(({ form }) => form?.texts ?? []).join("")
+      : "",
   );
   const text = (intro + bodies.join("") + closing()).trimEnd();
   const receipt = {

@@ -37,7 +37,7 @@ function candidate({ record, part, matches, replaces }: Recalled): Candidate {
   const base = candidateOf(record, `matches ${matchedWords(matches)}`, { labels, divisible: true });
   const excerpt = (label: string, text: string): string =>
     entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
-  const place = part ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";
+  const place = part && kind !== "chat" ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";
   const fragment: Candidate["fragment"] = (fits) => {
     const text = longestStart(fromMatch(part?.text ?? bodyOf(record), matches), (start) => fits(excerpt(place, start)));
     return text && excerpt(place, text);

@@ -15,11 +15,13 @@ export interface Window {
   records: Record<string, Sent>;
   /** Marks the rules and decisions that were in force when it was last told of any. */
   inForce?: string | undefined;
+  /** Where in the conversation the rules were last sent. */
+  rulesAt?: { compactions: number; position: number };
   /** For each path that was looked back on, the records that had no room. They are not owed for that path again. */
   passedOver: Record<string, string[]>;
 }
 
-const LISTINGS = ["brief", "resume", "subagent", "changes"];
+const LISTINGS = ["brief", "resume", "subagent", "changes", "reminder"];
 
 /** Whether sending a record would repeat what the agent has. One that was only listed may still be sent. */
 export function isInWindow(

@@ -10,7 +10,8 @@ export type Happening =
   /** `shell` is set if the tool ran a command. */
   | { type: "after-tool"; read: string[]; changed: string[]; shell?: { command: string; output: string } | undefined }
   /** `continued`: a hook has already kept this turn going. `busy`: background work is still running. */
-  | { type: "stop"; continued: boolean; busy: boolean };
+  | { type: "stop"; continued: boolean; busy: boolean; answer?: string | undefined }
+  | { type: "before-compaction" };
 
 export type HostEvent = Happening & {
   /** The host's own name for the event. */
@@ -21,6 +22,7 @@ export type HostEvent = Happening & {
   /** Where to look for the project, best first. */
   folders: string[];
   transcript: string | undefined;
+  windowTokens?: number | undefined;
   /** True only if a person is known to be watching. Headless, continuing a turn would replace its answer. */
   attended: boolean;
 };

@@ -17,3 +17,7 @@ export function listOf(value: unknown): unknown[] {
 export function textsOf(...values: unknown[]): string[] {
   return values.flatMap((value) => textOf(value) ?? []);
 }
+
+export function numberOf(value: unknown): number {
+  return typeof value === "number" && value > 0 ? value : 0;
+}

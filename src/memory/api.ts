@@ -1,6 +1,7 @@
 // The library's types. Whatever is here stays in every later version.
-import type { Assembly } from "../context/receipt.ts";
+import type { Assembly, Receipt } from "../context/receipt.ts";
 import type { FactType, Kind, MemoryRecord, Priority, Problem, WholeRecord, Writer } from "../records/record.ts";
+import type { Verdict } from "../sessions/diagnose.ts";
 
 type OneOrMany = string | readonly string[];
 
@@ -113,6 +114,79 @@ export interface BriefOptions {
   budgetTokens?: number | undefined;
 }
 
+export interface SessionOptions {
+  /** A transcript's file, instead of a session's id. */
+  transcript?: string | undefined;
+}
+
+export interface WhyOptions extends SessionOptions {
+  /** An id or its start. The default is the latest session. */
+  session?: string | undefined;
+}
+
+export interface Diagnosis {
+  verdict: Verdict;
+  /** Those that say it, best first. */
+  records: MemoryRecord[];
+  /** The first line says what happened. */
+  evidence: string[];
+  fix: string;
+  session: string | null;
+}
+
+interface SessionSize {
+  id: string;
+  host: string;
+  /** Each prompt is one message, and so is the agent's whole reply to it. */
+  messages: number;
+  compactions: number;
+  /** `assumed`: the host has not told the window's size. */
+  window: { tokens: number; windowTokens: number; assumed: boolean } | null;
+}
+
+export interface SessionSummary extends SessionSize {
+  title: string;
+  started: string;
+  last: string;
+  transcript: string | null;
+  /** Whether memslip's hooks ran in it. */
+  hooked: boolean;
+}
+
+export interface SessionDetail extends SessionSummary {
+  /** Messages with text, as the transcript has them. */
+  counts: { person: number; agent: number } | null;
+  /** How much of the window is memslip's text. */
+  memoryTokens: number;
+  sent: {
+    at: string;
+    message: number;
+    agent: string | null;
+    arrived: "whole" | "cut" | "missing" | "unknown";
+    receipt: Receipt;
+  }[];
+  /** For each compaction, the person's words that it discarded. */
+  discards: {
+    afterMessage: number;
+    tokens: number | null;
+    prompts: { message: number; text: string; instructions: string[] }[];
+  }[];
+  usage: { message: number; tokens: number }[];
+}
+
+export interface SessionStatus extends SessionSize {
+  notes: Hint[];
+}
+
+export interface Status {
+  root: string;
+  /** How many live records there are of each kind. */
+  records: Record<string, number>;
+  problems: Problem[];
+  brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "sections">;
+  session: SessionStatus | null;
+}
+
 /** A task is named by its id, or by text that matches one task. */
 export interface Tasks {
   add(input: TaskInput): Promise<Written>;
@@ -139,6 +213,12 @@ export interface Memory {
   list(options?: ListOptions): Promise<MemoryRecord[]>;
   search(query: string, options?: SearchOptions): Promise<Hit[]>;
   brief(options?: BriefOptions): Promise<Assembly>;
+  why(text: string, options?: WhyOptions): Promise<Diagnosis>;
+  /** Newest first. The default limit is 20. */
+  sessions(options?: { limit?: number | undefined }): Promise<SessionSummary[]>;
+  /** One session in detail. The default is the latest. */
+  session(id?: string, options?: SessionOptions): Promise<SessionDetail>;
+  status(): Promise<Status>;
   close(): Promise<void>;
 }
 

@@ -28,7 +28,8 @@ export function brief(project: Project, options?: BriefOptions): Promise<Assembl
   const { budgetTokens } = parseInput("brief", { budgetTokens: wholeNumber(MIN_BUDGET_TOKENS) }, options);
   return readSwept(project, (reader) => {
     const budget = budgetTokens ? { tokens: budgetTokens } : hookBudget(project.config.budgets.brief);
-    const { text, receipt } = assembleBrief(gatherBrief(project, reader, budget.tokens), budget);
+    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
+    const { text, receipt } = assembleBrief(input, budget);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);
     return { text, receipt: { ...receipt, items: [...receipt.items, ...untried(reader, receipt.items)] } };

@@ -1,7 +1,7 @@
 import { commonRank } from "../search/common-terms.ts";
 import { nearestWord, nearStems } from "../search/spelling.ts";
 import { isDense, termsOfWord, wordsOf } from "../search/terms.ts";
-import { anyOf, corpusFor, matchPassages, termsLike } from "../store/word-queries.ts";
+import { allPools, anyOf, corpusFor, matchPassages, termsLike } from "../store/word-queries.ts";
 import type { Reader } from "./project.ts";
 
 const MAX_CORRECTIONS = 3;
@@ -41,6 +41,7 @@ export function correctionsFor(reader: Reader, text: string): Record<string, str
   const { counts } = corpusFor(
     reader.cache,
     words.flatMap((word) => termsOfWord(word)),
+    allPools(reader.cache),
   );
   const isUnknown = (word: string): boolean => {
     const terms = termsOfWord(word);

@@ -1,8 +1,12 @@
 // Picks the brief's candidates from the store.
+
 import type { BriefInput, Shelf } from "../context/brief.ts";
 import type { Budget } from "../context/fit.ts";
 import { isFinished, type Kind } from "../records/record.ts";
 import type { CachedRecord, Filter } from "../store/queries.ts";
+import type { State } from "../store/state.ts";
+import { checkpointsAfter } from "./checkpoints.ts";
+import { instructionsFor } from "./instructions.ts";
 import { latestHandoff } from "./latest-handoff.ts";
 import type { Project, Reader } from "./project.ts";
 
@@ -46,8 +50,7 @@ export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetToke
   return { records, beyond: best.length < limit ? 0 : count(filter) - records.length };
 }
 
-function handoffOf(project: Project, reader: Reader): BriefInput["handoff"] {
-  const chosen = latestHandoff(project, reader);
+function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): BriefInput["handoff"] {
   const tasks = chosen?.handoff.tasks?.length ? reader.select({ ids: chosen.handoff.tasks }) : [];
   return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
 }
@@ -55,9 +58,11 @@ function handoffOf(project: Project, reader: Reader): BriefInput["handoff"] {
 export function gatherBrief(
   project: Project,
   reader: Reader,
+  state: State,
   budgetTokens: number,
-  contextLoadedBy?: string,
+  { session, contextLoadedBy }: { session?: string; contextLoadedBy?: string | undefined } = {},
 ): BriefInput {
+  const chosen = latestHandoff(project, reader);
   const { select, count, nowMs } = reader;
   const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
   const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
@@ -69,7 +74,9 @@ export function gatherBrief(
     pathRules: select({ ...live("rule"), bound: true, withoutBody: true, limit: 200 }),
     context: select({ ...live("context"), scope: "shared" })[0],
     contextLoadedBy,
-    handoff: handoffOf(project, reader),
+    handoff: handoffOf(reader, chosen),
+    checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
+    instructions: instructionsFor(project, reader, state, session),
     tasks: shelf("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
     decisions: shelfOf(reader, "decision", budgetTokens),
     facts: shelfOf(reader, "fact", budgetTokens),

@@ -2,14 +2,15 @@ import { KINDS, type MemoryRecord, type WholeRecord } from "../records/record.ts
 import type { ListOptions } from "./api.ts";
 import { findRecord } from "./find.ts";
 import { choice, flag, parseInput, text } from "./input.ts";
+import { findInstruction } from "./instructions.ts";
 import type { Project } from "./project.ts";
 import { asRecord, asWhole, readSwept } from "./read.ts";
 
-/** Kind by kind, newest first; tasks as they were written, so that steps follow their task. */
+/** Kind by kind, newest first; tasks as they were written, so that steps follow their task. Past chats only if asked for. */
 export function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
   const { kind: only, all } = parseInput("list", { kind: choice(KINDS), all: flag }, options);
   return readSwept(project, ({ select, nowMs }) =>
-    (only ? [only] : KINDS)
+    (only ? [only] : KINDS.filter((kind) => kind !== "chat"))
       .flatMap((kind) =>
         select({
           kinds: [kind],
@@ -24,5 +25,5 @@ export function list(project: Project, options?: ListOptions): Promise<MemoryRec
 
 export function show(project: Project, ref: string): Promise<WholeRecord> {
   const { id } = parseInput("show", { id: text }, { id: ref });
-  return readSwept(project, (reader) => asWhole(findRecord(project, reader, id)));
+  return readSwept(project, (reader) => findInstruction(project, id) ?? asWhole(findRecord(project, reader, id)));
 }

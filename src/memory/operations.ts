@@ -20,6 +20,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const standing = () => import("./standing.ts");
   const tasks = () => import("./tasks.ts");
   const lists = () => import("./list.ts");
+  const sessions = () => import("./sessions.ts");
   const changeTask = call(tasks, (module) => module.changeTask);
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
@@ -58,6 +59,16 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     brief: call(
       () => import("./brief.ts"),
       (module) => module.brief,
+    ),
+    why: call(
+      () => import("./why.ts"),
+      (module) => module.why,
+    ),
+    sessions: call(sessions, (module) => module.listSessions),
+    session: call(sessions, (module) => module.showSession),
+    status: call(
+      () => import("./status.ts"),
+      (module) => module.status,
     ),
     async close() {
       await Promise.all(running);

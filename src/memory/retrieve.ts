@@ -1,10 +1,23 @@
 // From a query to ranked records. Search and recall share this.
+
 import type { Part } from "../search/passages.ts";
 import type { Query } from "../search/query.ts";
-import { type Corpus, type Fields, type Score, scorerFor, type WeighedTerm, weigh } from "../search/rank.ts";
-import type { CachedRecord } from "../store/queries.ts";
-import { corpusFor, type PassageRow } from "../store/word-queries.ts";
+import {
+  type Corpus,
+  type Fields,
+  lookupTerms,
+  type Score,
+  scorerFor,
+  type WeighedTerm,
+  weigh,
+} from "../search/rank.ts";
+import { CHAT_SIGN } from "../search/terms.ts";
+import type { CachedRecord, Filter } from "../store/queries.ts";
+import { anyOf, corpusFor, matchPassages, type PassageRow, type Pool } from "../store/word-queries.ts";
 import type { Reader } from "./project.ts";
+
+/** What someone chose to write down goes before what was merely said. */
+const CHAT_WEIGHT = 0.6;
 
 export interface Ranking {
   corpus: Corpus;
@@ -26,13 +39,20 @@ export interface Found extends Scored {
   replaces?: string;
 }
 
-export function rankingFor({ cache }: Reader, query: Query): Ranking {
+export function rankingFor({ cache }: Reader, query: Query, pools?: readonly Pool[]): Ranking {
   const corpus = corpusFor(
     cache,
     query.terms.map(({ term }) => term),
+    pools,
   );
   const terms = weigh(query, corpus);
-  return { corpus, terms, score: scorerFor(query, terms, corpus) };
+  const scorer = scorerFor(query, terms, corpus);
+  const score: Ranking["score"] = (fields) => {
+    if (!fields.body.startsWith(CHAT_SIGN)) return scorer(fields);
+    const plain = (text: string): string => text.replaceAll(CHAT_SIGN, "");
+    return scorer({ title: plain(fields.title), tags: plain(fields.tags), body: plain(fields.body) }, CHAT_WEIGHT);
+  };
+  return { corpus, terms, score };
 }
 
 /** Each record once, by its best passage, best first. Ties go to the newer. */
@@ -82,4 +102,18 @@ export function firstOf<Item>(items: Iterable<Item>, count: number, accepts: (it
     if (accepts(item) && first.push(item) === count) break;
   }
   return first;
+}
+
+/** The records that hold any of some terms, best first, retired ones as they are. */
+export function recordsAbout(
+  reader: Reader,
+  terms: readonly string[],
+  filter?: Filter,
+  pools?: readonly Pool[],
+): Found[] {
+  const query = { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] };
+  const { terms: weighed, score } = rankingFor(reader, query, pools);
+  const any = lookupTerms(weighed, 20_000);
+  const rows = any.length ? matchPassages(reader.cache, anyOf(any, pools), 30, filter) : [];
+  return [...recordsOf(reader, rankPassages(rows, score), true)];
 }

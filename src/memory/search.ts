@@ -8,7 +8,7 @@ import { lookupTerms, type Score } from "../search/rank.ts";
 import { snippetOf, writtenTerm } from "../search/snippet.ts";
 import { fold, isDense, termsOf, wordsOf } from "../search/terms.ts";
 import type { Filter } from "../store/queries.ts";
-import { anyOf, matchPassages, type PassageRow, scanPassages } from "../store/word-queries.ts";
+import { allPools, anyOf, matchPassages, type PassageRow, scanPassages } from "../store/word-queries.ts";
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
 import { correctionsFor } from "./correct.ts";
 import { choice, flag, optionalText, parseDate, parseInput, text, wholeNumber } from "./input.ts";
@@ -72,7 +72,8 @@ function find(
   { query, phrases: quoted, filter, tagsOnly, all, limit }: Request,
 ): { found: Found[]; literals: string[] } {
   const parsed = parseQuery(query);
-  const { terms, score } = rankingFor(reader, parsed);
+  const pools = allPools(reader.cache);
+  const { terms, score } = rankingFor(reader, parsed, pools);
   // The index has no small words, punctuation or lone characters of a dense script, so those are looked for as written.
   const isLiteral = !tagsOnly && terms.every(({ term }) => isDense(term) && [...term].length === 1);
   const characters = isLiteral && !quoted.length ? terms.map(({ term }) => term) : [];
@@ -89,7 +90,7 @@ function find(
       return sought.slice(0, MAX_SCANS).flatMap((each) => scanPassages(reader.cache, each, count, filter));
     }
     const any = lookupTerms(usable, maxPostings);
-    const match = [anyOf(any), ...required.map((term) => anyOf([term]))].join(" AND ");
+    const match = [anyOf(any, pools), ...required.map((term) => anyOf([term], pools))].join(" AND ");
     return any.length ? matchPassages(reader.cache, tagsOnly ? `tags: (${match})` : match, count, filter) : [];
   };
   const hasPhrases = ({ record, part, replaces }: Found): boolean => {

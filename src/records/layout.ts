@@ -22,6 +22,7 @@ export const KIND_FOLDERS = {
   fact: "facts",
   log: "logs",
   knowledge: "knowledge",
+  chat: "chats",
 } as const;
 
 const KIND_BY_FOLDER = new Map(Object.entries(KIND_FOLDERS).map(([kind, folder]) => [folder as string, kind as Kind]));

@@ -43,3 +43,15 @@ export function printable(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** 12,345. `toLocaleString` would load Intl. */
+export function grouped(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
+
+/** A text as one word of a command that someone may paste into a shell. */
+export function shellWord(text: string): string {
+  const line = oneLine(printable(text));
+  if (/^[\w./][\w./-]*$/.test(line)) return line;
+  return /["$`\\!]/.test(line) ? `'${line.replaceAll("'", "'\\''")}'` : `"${line}"`;
+}

@@ -85,6 +85,7 @@ function dateInPath(inner: string, zone: Zone): string | undefined {
 function kindFields(kind: Kind, read: ReturnType<typeof fieldReader>): Partial<ParsedRecord> {
   if (kind === "fact") return { type: read.choice("type", FACT_TYPES), expires: read.time("expires") };
   if (kind === "log") return { decisions: read.list("decisions") };
+  if (kind === "chat") return { branch: read.text("branch"), session: read.text("session") };
   if (kind !== "handoff") return {};
   return {
     branch: read.text("branch"),

@@ -1,4 +1,4 @@
-export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "task", "knowledge"] as const;
+export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "task", "knowledge", "chat"] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** The kinds that can supersede and amend each other. */

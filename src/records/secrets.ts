@@ -2,6 +2,8 @@ const REDACTED = "[REDACTED]";
 // Whatever secretlint knows has a long run with a digit or several capitals in it. Most texts have none, and need not load it.
 const MAY_HOLD_KEY = /(?<![\w+/=-])(?=[\w+/=-]{20})(?:[\w+/=-]{0,200}\d|(?:[a-z_+/=-]{0,100}[A-Z]){4})|xox[a-z]-|xapp-/;
 
+const MAY_HOLD_ANY = /pass|pwd|secret|token|credential|key|bearer|authorization|:\/\/|xox|xapp|eyj|ya29|[\w+/=-]{20}/;
+
 const SECRET_NAME =
   /(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|token|credentials?|(?:api|access|secret|private|auth|signing|encryption|master|license|account|app|client)[_ -]?key)(?:[_-]?(?:base|\d{1,2}|prod|dev|test|live))?/;
 const ASSIGNMENT = new RegExp(
@@ -72,6 +74,7 @@ function redactAssignments(text: string, found: string[]): string {
 /** The text without its secrets, and what sort each was. */
 export async function redact(text: string): Promise<{ text: string; found: string[] }> {
   const found: string[] = [];
+  if (!MAY_HOLD_ANY.test(text.toLowerCase())) return { text, found };
   const shaped = SHAPES.reduce(
     (rest, [sort, shape]) =>
       rest.replace(shape, (whole: string, kept: string) => {

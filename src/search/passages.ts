@@ -4,7 +4,7 @@ import { headingOf, trimBlankLines } from "../records/markdown.ts";
 import { type ParsedRecord, STANDING_KINDS } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS } from "../records/sections.ts";
 import { termsOfDate } from "./dates.ts";
-import { STANDING_TERM, termsOf } from "./terms.ts";
+import { CHAT_SIGN, STANDING_TERM, termsOf } from "./terms.ts";
 
 const WHOLE_UP_TO_CHARS = 3000;
 const PASSAGE_CHARS = 1200;
@@ -43,9 +43,9 @@ function spansOf(body: string): { span: [number, number]; heading: string }[] {
   return [...spans, { span: [start, body.length], heading }];
 }
 
-export function passagesOf(record: ParsedRecord): Passage[] {
+function plainPassages(record: ParsedRecord): Passage[] {
   const { kind, body } = record;
-  const isDocument = kind === "knowledge" || kind === "context";
+  const isDocument = kind === "knowledge" || kind === "context" || kind === "chat";
   const title = termsOf(record.title);
   const tags = termsOf(record.tags.join(" "));
   const cited = record.cites.map(citedFile);
@@ -68,4 +68,17 @@ export function passagesOf(record: ParsedRecord): Passage[] {
       body: termsOf(`${heading}\n${text}`).concat(about),
     };
   });
+}
+
+export function passagesOf(record: ParsedRecord): Passage[] {
+  const passages = plainPassages(record);
+  if (record.kind !== "chat") return passages;
+  const signed = (terms: readonly string[]): string[] => terms.map((term) => CHAT_SIGN + term);
+  // A chat's title is its first prompt, which says little about a later passage.
+  return passages.map(({ part, title, tags, body }, index) => ({
+    part,
+    title: index ? [] : signed(title),
+    tags: signed(tags),
+    body: signed(body),
+  }));
 }

@@ -85,7 +85,11 @@ function wordCount(piece: string): number {
   return piece.split(" ").length - 1;
 }
 
-export function scorerFor(query: Query, terms: readonly WeighedTerm[], corpus: Corpus): (fields: Fields) => Score {
+export function scorerFor(
+  query: Query,
+  terms: readonly WeighedTerm[],
+  corpus: Corpus,
+): (fields: Fields, weight?: number) => Score {
   const indexes = new Map(terms.map(({ term }, index) => [term, index]));
   // A loop over every word of every candidate would be hot enough to compile, which costs more than the loop.
   const anyTerm = new RegExp(` (${terms.map(({ term }) => term).join("|")})(?= )`);
@@ -94,7 +98,7 @@ export function scorerFor(query: Query, terms: readonly WeighedTerm[], corpus: C
     query.pairs.map(([a, b]) => [a * terms.length + b, (terms[a]?.rarity ?? 0) + (terms[b]?.rarity ?? 0)]),
   );
 
-  return ({ title, tags, body }) => {
+  return ({ title, tags, body }, weight = 1) => {
     const matches = new Map<number, Match>();
     const pairCounts = new Map<number, number>();
     const hits: number[] = [];
@@ -131,12 +135,13 @@ export function scorerFor(query: Query, terms: readonly WeighedTerm[], corpus: C
     for (const [index, match] of matches) {
       const count = match.inBody + TITLE_COUNTS * (match.inTitle + Number(match.inTags));
       // The bonus lies outside the saturation, so no amount of repetition outweighs a tag.
-      match.points = SHARES.fields * (worth[index] ?? 0) * (saturated(count) + (match.inTags ? TAG_BONUS : 0));
+      match.points = weight * SHARES.fields * (worth[index] ?? 0) * (saturated(count) + (match.inTags ? TAG_BONUS : 0));
       total += match.points;
     }
     let pairs = 0;
-    for (const [pair, count] of pairCounts) pairs += SHARES.pairs * (pairWorth.get(pair) ?? 0) * saturated(count);
-    const stretch = SHARES.stretch * bestStretch(hits, worth);
+    for (const [pair, count] of pairCounts)
+      pairs += weight * SHARES.pairs * (pairWorth.get(pair) ?? 0) * saturated(count);
+    const stretch = weight * SHARES.stretch * bestStretch(hits, worth);
     return { total: total + stretch + pairs, matches: [...matches.values()], stretch, pairs };
   };
 }

@@ -12,6 +12,9 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = { ß: "ss", ø: "o", ł:
 /** Indexed with each rule, decision and fact, so that they can be searched alone at no extra cost. No word gives it. */
 export const STANDING_TERM = "§standing";
 
+/** Starts each term of a past chat. Chats are many and wordy, so they get lists and counts of their own in the index. */
+export const CHAT_SIGN = "¶";
+
 // Compiling Unicode classes costs a millisecond, which a plain English prompt need not pay.
 let unicode: { word: RegExp; dense: RegExp } | undefined;
 function unicodePatterns(): NonNullable<typeof unicode> {

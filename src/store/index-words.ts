@@ -1,23 +1,21 @@
 import type { Passage } from "../search/passages.ts";
-import { readMeta, writeMeta } from "./cache.ts";
+import { CHAT_SIGN } from "../search/terms.ts";
+import { writeMeta } from "./cache.ts";
 import type { Database } from "./sqlite.ts";
-
-export interface Totals {
-  passages: number;
-  terms: number;
-}
+import { totalsOf } from "./word-queries.ts";
 
 /** Adds and removes records' passages within one transaction, and keeps the counts that ranking needs. */
 export function wordIndexer(cache: Database) {
   // An object interns its keys, so a term that was seen before is found without comparing any text.
   const counts: Record<string, { change: number; seenIn: number }> = Object.create(null);
-  const totals = readMeta<Totals>(cache, "totals") ?? { passages: 0, terms: 0 };
+  const totals = totalsOf(cache);
   let serial = 0;
   const count = (columns: readonly string[][], change: 1 | -1): void => {
     serial++;
-    totals.passages += change;
+    const own = columns.some(([first]) => first?.startsWith(CHAT_SIGN)) ? totals.chats : totals.records;
+    own.passages += change;
     for (const terms of columns) {
-      totals.terms += change * terms.length;
+      own.terms += change * terms.length;
       for (const term of terms) {
         const entry = counts[term];
         if (!entry) counts[term] = { change, seenIn: serial };

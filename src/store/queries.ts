@@ -180,3 +180,10 @@ export function boundTo(cache: Database, path: string, standing: boolean, mayBeN
     .sort((a, b) => b.instant - a.instant)
     .map(({ record }) => record);
 }
+
+/** Where some records are now. */
+export function pathsOf(cache: Database, ids: readonly string[]): string[] {
+  const sql =
+    "SELECT json_group_array(fields ->> 'path') paths FROM records WHERE id IN (SELECT value FROM json_each(?))";
+  return ids.length ? JSON.parse(cache.get<{ paths: string }>(sql, JSON.stringify(ids))?.paths ?? "[]") : [];
+}

@@ -132,6 +132,11 @@ export function* scan(
   }
   const { shared, private: own, global } = places.folders;
   const pending = [shared, global, own];
+  const queue = (folders: string[]): void => {
+    // Past chats wait until every scope's records are in.
+    for (const folder of folders.sort(byUrgency).reverse())
+      pending[nameOf(folder) === KIND_FOLDERS.chat ? "unshift" : "push"](folder);
+  };
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
     const absolute = placeOf(places, path);
     const stats = statIfPresent(absolute);
@@ -141,7 +146,7 @@ export function* scan(
     const stamp = isSettled(stats) ? stampOf(stats) : UNSETTLED;
     const isSame = stamp !== UNSETTLED && stamp === known?.stamp;
     if (isSame && (!isSuspect(path) || areFilesSame(cache, known.key, absolute))) {
-      pending.push(...(children.get(path) ?? []).sort(byUrgency).reverse());
+      queue(children.get(path) ?? []);
       continue;
     }
     const { files, folders } = listFolder(places, path, absolute);
@@ -151,7 +156,7 @@ export function* scan(
     if (!isSame || hasNew || difference.changed.length || difference.removed.length) {
       yield { path, stamp: hasNew ? UNSETTLED : stamp, ...difference };
     }
-    pending.push(...folders.sort(byUrgency).reverse());
+    queue(folders);
   }
   for (const known of unseen.values()) yield { path: known.path, stamp: undefined, ...compare(cache, known, []) };
 }

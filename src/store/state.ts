@@ -83,30 +83,41 @@ export interface Topic<Value> {
   get(state: State, key: string): Value | undefined;
   /** Oldest first. */
   list(state: State, keyPrefix?: string): Entry<Value>[];
+  /** Newest first. */
+  latest(state: State, count: number): Entry<Value>[];
   set(state: State, key: string, value: Value, atMs: number): void;
+  /** Changes a value, and keeps its time and place. */
+  update(state: State, key: string, value: Value): void;
   /** Keeps an entry from being pruned. Returns whether there is one. */
   renew(state: State, key: string, atMs: number): boolean;
   delete(state: State, key: string): void;
 }
 
 export function topic<Value>(name: string): Topic<Value> {
+  const entries = (state: State, sql: string, ...values: (string | number)[]): Entry<Value>[] =>
+    state
+      .all<{ key: string; at: number; value: string }>(sql, ...values)
+      .map(({ key, at, value }) => ({ key, atMs: at, value: JSON.parse(value) }));
   return {
     get(state, key) {
       const row = state.get<{ value: string }>("SELECT value FROM entries WHERE topic = ? AND key = ?", name, key);
       return row && JSON.parse(row.value);
     },
     list(state, keyPrefix = "") {
-      const sql = "SELECT key, at, value FROM entries WHERE topic = ? AND key >= ? AND key < ? ORDER BY at, key";
-      const rows = state.all<{ key: string; at: number; value: string }>(
-        sql,
-        name,
-        keyPrefix,
-        `${keyPrefix}\u{10ffff}`,
-      );
-      return rows.map(({ key, at, value }) => ({ key, atMs: at, value: JSON.parse(value) }));
+      const sql = "SELECT key, at, value FROM entries WHERE topic = ? AND key >= ? AND key < ? ORDER BY at, rowid";
+      return entries(state, sql, name, keyPrefix, `${keyPrefix}\u{10ffff}`);
     },
+    latest: (state, count) =>
+      entries(
+        state,
+        "SELECT key, at, value FROM entries WHERE topic = ? ORDER BY at DESC, rowid DESC LIMIT ?",
+        name,
+        count,
+      ),
     set: (state, key, value, atMs) =>
       void state.run("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", name, key, atMs, JSON.stringify(value)),
+    update: (state, key, value) =>
+      void state.run("UPDATE entries SET value = ? WHERE topic = ? AND key = ?", JSON.stringify(value), name, key),
     renew(state, key, atMs) {
       const at = state.get<{ at: number }>("SELECT at FROM entries WHERE topic = ? AND key = ?", name, key)?.at;
       // An update rewrites the whole value, so once a day is enough.
@@ -120,6 +131,13 @@ export function topic<Value>(name: string): Topic<Value> {
 
 export function addReceipt(state: State, session: string, atMs: number, receipt: unknown): void {
   state.run("INSERT INTO receipts VALUES (NULL, ?, ?, ?)", session, atMs, JSON.stringify(receipt));
+}
+
+/** Oldest first. */
+export function receiptsOf<Receipt>(state: State, session: string): (Receipt & { atMs: number })[] {
+  return state
+    .all<{ at: number; value: string }>("SELECT at, value FROM receipts WHERE session = ? ORDER BY key", session)
+    .map(({ at, value }) => ({ ...JSON.parse(value), atMs: at }));
 }
 
 /** Drops the receipts, and the entries of the named topics, that are older than an instant. */

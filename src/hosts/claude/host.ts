@@ -1,15 +1,13 @@
 import { appendFileSync } from "node:fs";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../../records/layout.ts";
 import type { Happening, Host } from "../host.ts";
-import { listOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
+import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import { importerOf } from "./instructions.ts";
-
-export const EDIT_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
+import { filesOf } from "./tools.ts";
 
 function happeningOf(name: string, input: Payload): Happening | undefined {
   const tool = objectOf(input.tool_input);
-  const files = textsOf(tool.file_path, tool.notebook_path);
-  const isEdit = EDIT_TOOLS.includes(String(input.tool_name));
+  const files = filesOf(input.tool_name, tool);
   switch (name) {
     case "SessionStart":
       return {
@@ -23,15 +21,22 @@ function happeningOf(name: string, input: Payload): Happening | undefined {
       return { type: "prompt", text: text.startsWith("<task-notification>") ? "" : text };
     }
     case "PreToolUse":
-      return isEdit ? { type: "before-edit", files } : { type: "after-tool", read: files, changed: [] };
+      return files.changed.length ? { type: "before-edit", files: files.changed } : { type: "after-tool", ...files };
     case "PostToolUse": {
       const command = textOf(tool.command);
       const shell = command ? { command, output: textOf(objectOf(input.tool_response).stdout) ?? "" } : undefined;
-      return { type: "after-tool", read: isEdit ? [] : files, changed: isEdit ? files : [], shell };
+      return { type: "after-tool", ...files, shell };
     }
+    case "PreCompact":
+      return { type: "before-compaction" };
     case "Stop": {
       const busy = listOf(input.background_tasks).some((task) => (objectOf(task).status ?? "running") === "running");
-      return { type: "stop", continued: input.stop_hook_active === true, busy };
+      return {
+        type: "stop",
+        continued: input.stop_hook_active === true,
+        busy,
+        answer: textOf(input.last_assistant_message),
+      };
     }
     default:
       return undefined;
@@ -56,6 +61,7 @@ export const claude: Host = {
         agent: textOf(input.agent_id),
         folders: textsOf(input.cwd, env.CLAUDE_PROJECT_DIR),
         transcript: textOf(input.transcript_path),
+        windowTokens: numberOf(objectOf(input.context_window).context_window_size) || undefined,
         attended: env.CLAUDE_CODE_SESSION_ATTENDED === "1",
       }
     );

@@ -15,11 +15,14 @@ export function instructionFile(root: string): string {
   return own.some((file) => importsAgents(root, file)) ? AGENTS : (own[0] ?? AGENTS);
 }
 
-/** The instruction file that Claude Code loads here and that imports `path`, if any. */
-export function importerOf(root: string, path: string): string | undefined {
+export function loadedFiles(root: string): string[] {
   const own = [...OWN_FILES, "CLAUDE.local.md"].filter((file) => existsSync(join(root, file)));
-  const readsAgents = !own.length || own.some((file) => importsAgents(root, file));
-  return ["CLAUDE.md", ...(readsAgents ? [AGENTS] : [])].find((file) =>
-    readIfPresent(join(root, file))?.split(/\s/).includes(`@${path}`),
+  return !own.length || own.some((file) => importsAgents(root, file)) ? [...own, AGENTS] : own;
+}
+
+/** The instruction file that Claude Code loads here and that imports `path`, if any. An import starts at its file's folder. */
+export function importerOf(root: string, path: string): string | undefined {
+  return loadedFiles(root).find(
+    (file) => !file.includes("/") && readIfPresent(join(root, file))?.split(/\s/).includes(`@${path}`),
   );
 }

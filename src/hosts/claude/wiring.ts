@@ -8,8 +8,8 @@ import { addHooks, installedCommand, removeHooks } from "../hook-groups.ts";
 import type { FileWiring, Wiring } from "../host.ts";
 import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "../json-edits.ts";
 import { listOf } from "../payload.ts";
-import { EDIT_TOOLS } from "./host.ts";
 import { instructionFile, OWN_FILES } from "./instructions.ts";
+import { EDIT_TOOLS } from "./tools.ts";
 
 const SETTINGS = ".claude/settings.json";
 const ALLOW = ["permissions", "allow"];
@@ -21,6 +21,7 @@ const MATCHERS = {
   UserPromptSubmit: "",
   PreToolUse: EDIT_TOOLS.join("|"),
   PostToolUse: ["Read", "Bash", ...EDIT_TOOLS].join("|"),
+  PreCompact: "",
   Stop: "",
 };
 

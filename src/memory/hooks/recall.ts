@@ -8,6 +8,7 @@ import { lookupTerms } from "../../search/rank.ts";
 import { STANDING_TERM } from "../../search/terms.ts";
 import { anyOf, matchPassages } from "../../store/word-queries.ts";
 import { type Found, firstOf, rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
+import { chatsFor } from "./recall-chats.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
 const MAX_RECORDS = 5;
@@ -62,7 +63,9 @@ function judge({ reader }: Turn, prompt: string): { best: Found[]; wanted: Found
 export function recall(turn: Turn, prompt: string): void {
   const { window } = turn;
   const budget = budgetOf(turn, turn.project.config.budgets.recall);
-  const { best, wanted } = judge(turn, prompt);
+  const { best, wanted: records } = judge(turn, prompt);
+  const chats = chatsFor(turn, prompt);
+  const wanted = [...records.slice(0, MAX_RECORDS - chats.length), ...chats];
   const fresh =
     (budget.maxBytes ?? 0) < MIN_BYTES
       ? []

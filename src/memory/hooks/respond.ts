@@ -1,24 +1,30 @@
 // From an event in an agent's session to what memslip says. The same for every host.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Host, HostEvent, Reply } from "../../hosts/host.ts";
 import { sessionKey } from "../../hosts/hosts.ts";
 import { namedPaths } from "../../search/named-paths.ts";
+import { withFiles } from "../../sessions/digest.ts";
+import { typedText } from "../../sessions/typed.ts";
 import { pathInside, realPath } from "../../store/places.ts";
+import { pathsOf } from "../../store/queries.ts";
 import { changedFiles } from "../../store/scan.ts";
 import type { State } from "../../store/state.ts";
 import { remembering } from "../gather.ts";
 import type { Project, Reader } from "../project.ts";
 import { sweep } from "../read.ts";
+import { newSession, sessions } from "../session-state.ts";
 import { noteEdits } from "../work.ts";
 import { sendChanges } from "./changes.ts";
 import { requestAfterEdit, requestAtStop } from "./log-request.ts";
+import { follow, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
+import { type Heard, hear, onPrompt } from "./prompt.ts";
 import { recall } from "./recall.ts";
 import { onStart, onSubagent } from "./start.ts";
-import { sessions, type Turn, windows } from "./turn.ts";
-
-type Words = Omit<Reply, "notices">;
+import { type Turn, type TurnAt, windows } from "./turn.ts";
+import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** With the rest of the work, these keep a hook under two seconds however cold the index is. */
 const INDEXING_MS = { sweep: 1200, glance: 500 };
@@ -34,13 +40,36 @@ function projectPaths({ project, event }: Turn, paths: readonly string[]): strin
   return [...new Set(inside)];
 }
 
+function afterTool(turn: TurnAt<"after-tool">): void {
+  const { event, project, session, reader } = turn;
+  const { command = "", output = "" } = event.shell ?? {};
+  const isOwn = /\bmemslip /.test(command);
+  sendChanges(turn, isOwn ? output : "");
+  const named = isOwn
+    ? []
+    : projectPaths(turn, namedPaths(command)).filter((path) => existsSync(resolve(project.places.root, path)));
+  const changed = projectPaths(turn, event.changed);
+  lookBack(turn, [...projectPaths(turn, event.read), ...named, ...changed]);
+  const work = noteEdits(project, turn.state, changed, reader.nowMs);
+  if (!work.length) return;
+  Object.assign(session, { files: withFiles(session.files, work), workedMs: reader.nowMs, isWorking: true });
+  requestAfterEdit(turn);
+}
+
 /** Adds to `turn.said`. Returns true if that is the reason for refusing an edit. */
-function act(turn: Turn): boolean {
-  const { event, project } = turn;
-  if (event.type === "start") onStart({ ...turn, event });
-  else if (event.type === "subagent") onSubagent({ ...turn, event });
-  else if (event.type === "stop") requestAtStop({ ...turn, event });
-  else if (event.type === "prompt") {
+function act(turn: Turn, heard: Heard | undefined): boolean {
+  const { event, project, session } = turn;
+  const isCurrent = !event.agent && follow(turn);
+  if (event.type === "start") {
+    if (event.source === "compaction") session.compactions++;
+    onStart({ ...turn, event });
+  } else if (event.type === "subagent") onSubagent({ ...turn, event });
+  else if (event.type === "stop") {
+    session.isWorking = false;
+    requestAtStop({ ...turn, event });
+  } else if (event.type === "prompt") {
+    session.isWorking = true;
+    if (heard) onPrompt(turn, event.text, heard);
     sendChanges(turn);
     lookBack(turn, projectPaths(turn, namedPaths(event.text)));
     if (event.text) recall(turn, event.text);
@@ -49,17 +78,10 @@ function act(turn: Turn): boolean {
     const refuses = lookBack(turn, projectPaths(turn, event.files), project.config.refuseEdits);
     sendChanges(turn);
     return refuses;
-  } else {
-    const { command = "", output = "" } = event.shell ?? {};
-    const isOwn = /\bmemslip /.test(command);
-    sendChanges(turn, isOwn ? output : "");
-    const named = isOwn
-      ? []
-      : projectPaths(turn, namedPaths(command)).filter((path) => existsSync(resolve(project.places.root, path)));
-    const changed = projectPaths(turn, event.changed);
-    lookBack(turn, [...projectPaths(turn, event.read), ...named, ...changed]);
-    if (noteEdits(project, turn.state, changed, turn.reader.nowMs).length) requestAfterEdit(turn);
-  }
+  } else if (event.type === "after-tool") afterTool({ ...turn, event });
+  if (isCurrent && (event.type === "prompt" || event.type === "after-tool")) remindOfRules(turn);
+  if (isCurrent && (event.type === "prompt" || event.type === "stop" || event.type === "start"))
+    suggestFreshSession(turn);
   return false;
 }
 
@@ -72,16 +94,24 @@ interface Call {
   project: Project;
   host: Host;
   event: HostEvent;
+  heard: Heard | undefined;
   /** Whether to check the files of what is quoted. */
   verifies: boolean;
 }
 
-function takeTurn({ project, host, event, verifies }: Call, reader: Reader, state: State): Words {
+function takeTurn({ project, host, event, heard, verifies }: Call, reader: Reader, state: State): Reply {
   const key = sessionKey(host, event.session);
   const windowKey = `${key}/${event.agent ?? ""}`;
-  const session = sessions.get(state, key) ?? { worktree: project.places.worktree, startedMs: reader.nowMs };
+  const place = {
+    worktree: project.places.worktree,
+    branch: project.branch(),
+    folder: event.folders[0] ?? project.places.root,
+  };
+  const session = { ...(sessions.get(state, key) ?? newSession(place, reader.nowMs)), ...place };
+  if (!event.agent) session.transcript = event.transcript ?? session.transcript;
   const kept = event.type === "start" && event.source !== "resume" ? undefined : windows.get(state, windowKey);
   const window = kept ?? { records: {}, passedOver: {} };
+
   const before = { ...window.records };
   const turn: Turn = {
     project,
@@ -94,8 +124,9 @@ function takeTurn({ project, host, event, verifies }: Call, reader: Reader, stat
     window,
     isNewWindow: !kept,
     said: [],
+    notices: [],
   };
-  const refuses = act(turn);
+  const refuses = act(turn, heard);
   if (verifies) {
     // Saving in place leaves a folder's stamp alone. So check what is about to be quoted, and the decisions sent earlier.
     const quoted = Object.entries(window.records).filter(
@@ -104,30 +135,41 @@ function takeTurn({ project, host, event, verifies }: Call, reader: Reader, stat
     const files = changedFiles(
       reader.cache,
       project.places,
-      quoted.map(([, { path }]) => path),
+      pathsOf(
+        reader.cache,
+        quoted.map(([id]) => id),
+      ),
     );
+
     if (files.length) throw Object.assign(new Outdated(), { files });
   }
-  sessions.set(state, key, { ...session, transcript: event.transcript ?? session.transcript }, reader.nowMs);
+  sessions.set(state, key, session, reader.nowMs);
   windows.set(state, windowKey, window, reader.nowMs);
   const text = turn.said.join("\n\n") || undefined;
-  return refuses ? { refusal: text } : { context: text };
+  return { [refuses ? "refusal" : "context"]: text, notices: turn.notices };
 }
 
-export async function respond(project: Project, host: Host, event: HostEvent): Promise<Words> {
+export async function respond(project: Project, host: Host, given: HostEvent): Promise<Reply> {
+  const event = given.type === "prompt" ? { ...given, text: typedText(given.text) } : given;
+  const key = sessionKey(host, event.session);
+  const heard =
+    event.type === "prompt" && event.text && !event.agent ? await hear(project, key, event.text) : undefined;
   const sweeps = event.type === "start" || event.type === "stop";
   const deadlineMs = Date.now() + INDEXING_MS[sweeps ? "sweep" : "glance"];
+  if (event.type === "start") await beforeStart(project);
   const isSwept = sweeps && (await sweep(project, deadlineMs));
-  const attempt = (files?: string[]): Promise<Words> =>
+  const attempt = (files?: string[]): Promise<Reply> =>
     project.read({ depth: sweeps ? "none" : "glance", files, deadlineMs }, (reader) =>
       project.withState((state, isKept) => {
         // With nowhere to note what was said, anything but an opening would be said again and again.
-        if (!isKept && event.type !== "start" && event.type !== "subagent") return {};
-        const call = { project, host, event, verifies: !sweeps && !files };
+        if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
+        const call = { project, host, event, heard, verifies: !sweeps && !files };
         return takeTurn(call, sweeps ? { ...reader, isComplete: isSwept } : reader, state);
       }),
     );
-  return attempt().catch((error: unknown) =>
+  const reply = await attempt().catch((error: unknown) =>
     error instanceof Outdated ? attempt(error.files) : Promise.reject(error),
   );
+  if (event.type === "stop" || event.type === "before-compaction") await afterStop(project, key, event);
+  return reply;
 }

@@ -63,7 +63,7 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
 
   const session = event ? sessionKey(host, event.session) : "";
   let project: Project | undefined;
-  let words: Omit<Reply, "notices"> = {};
+  let words: Reply = { notices: [] };
   try {
     const onWarning = ({ path, message, fix }: { path: string; message: string; fix: string }): unknown =>
       messages.push(`${path}: ${message} ${fix}`);
@@ -87,12 +87,17 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
   const { stateDir, worktree } = project?.places ?? clonePlaces(root, env);
   const spare = stateKeeper(stateDir, () => {});
   const notices = (project?.withState ?? spare.use)((state, isKept) => {
+    // What a hook prints before a compaction goes to the summariser, not to the person.
+    if (event?.type === "before-compaction") return [];
     if (isKept) return untold(state, worktree, session, messages);
     const note = `${stateDir} cannot be written, so this session gets its brief and nothing after it.`;
     return event?.type === "start" ? untold(state, worktree, session, [...messages, note]) : [];
   });
   spare.close();
   await project?.close();
-  const reply = { ...words, notices: notices.map((notice) => `memslip: ${clip(printable(notice), 600)}`) };
+  const reply = {
+    ...words,
+    notices: [...words.notices, ...notices].map((notice) => `memslip: ${clip(printable(notice), 600)}`),
+  };
   return { output: host.writeReply(reply, event), event };
 }

@@ -1,21 +1,23 @@
 import { assembleBrief, assembleSubagentBrief, ruleOverflow } from "../../context/brief.ts";
 import { assembleResume } from "../../context/changes.ts";
 import { isLive } from "../../records/record.ts";
-import { DAY_MS } from "../../records/times.ts";
-import { pruneState } from "../../store/state.ts";
+import { workOf } from "../catch-up.ts";
+import { ownCheckpoint } from "../checkpoints.ts";
 import { gatherBrief, shelfOf } from "../gather.ts";
+import { instructionsFor } from "../instructions.ts";
 import { warnOfProblems } from "../read.ts";
 import { markInForce, sendChanges } from "./changes.ts";
+import { markRulesSent } from "./long-session.ts";
 import { budgetOf, putInWindow, send, type TurnAt } from "./turn.ts";
 
-const KEPT_MS = 30 * DAY_MS;
-
 export function onStart(turn: TurnAt<"start">): void {
-  const { project, reader, event, window } = turn;
-  pruneState(turn.state, ["sessions", "windows", "in-force", "told", "edits"], reader.nowMs - KEPT_MS);
+  const { project, reader, state, event, window, sessionKey: session } = turn;
   warnOfProblems(project, reader);
   const budget = budgetOf(turn, project.config.budgets.brief);
-  const input = gatherBrief(project, reader, budget.tokens, turn.host.contextLoadedBy(project.places.root));
+  const contextLoadedBy = turn.host.contextLoadedBy(project.places.root);
+  const input = gatherBrief(project, reader, state, budget.tokens, { session, contextLoadedBy });
+  const work = event.source === "new" ? undefined : workOf(state, session);
+  if (work) input.checkpoints = ownCheckpoint(session, work);
   const brief = assembleBrief(input, budget);
   const overflow = ruleOverflow(brief.receipt);
   if (overflow) project.warn(overflow);
@@ -23,6 +25,7 @@ export function onStart(turn: TurnAt<"start">): void {
   if (context) putInWindow(turn, context, "whole", "instructions");
   if (event.source !== "resume" || turn.isNewWindow) {
     send(turn, brief);
+    markRulesSent(turn);
     markInForce(turn);
     return;
   }
@@ -47,6 +50,8 @@ export function onSubagent(turn: TurnAt<"subagent">): void {
   const budget = budgetOf(turn, turn.project.config.budgets.subagent);
   const rules = shelfOf(turn.reader, "rule", budget.tokens, { bound: false });
   const decisions = shelfOf(turn.reader, "decision", budget.tokens);
-  if (rules.records.length || decisions.records.length) send(turn, assembleSubagentBrief({ rules, decisions }, budget));
+  const instructions = instructionsFor(turn.project, turn.reader, turn.state, turn.sessionKey);
+  if (rules.records.length || decisions.records.length || instructions.length)
+    send(turn, assembleSubagentBrief({ rules, instructions, decisions }, budget));
   markInForce(turn);
 }

@@ -3,20 +3,13 @@ import type { Budget } from "../../context/fit.ts";
 import type { Assembly } from "../../context/receipt.ts";
 import type { Sent, Window } from "../../context/window.ts";
 import type { Host, HostEvent } from "../../hosts/host.ts";
+import type { KeptReceipt } from "../../sessions/deliveries.ts";
 import type { CachedRecord } from "../../store/queries.ts";
 import { addReceipt, type State, topic } from "../../store/state.ts";
 import { hookBudget } from "../gather.ts";
 import type { Project, Reader } from "../project.ts";
+import { meterOf, type Session } from "../session-state.ts";
 
-export interface Session {
-  worktree: string;
-  startedMs: number;
-  transcript?: string | undefined;
-  /** When the agent was last asked for a log and a hand-off. */
-  askedMs?: number;
-}
-
-export const sessions = topic<Session>("sessions");
 /** By session and agent. */
 export const windows = topic<Window>("windows");
 
@@ -34,6 +27,8 @@ export interface Turn<Event extends HostEvent = HostEvent> {
   isNewWindow: boolean;
   /** The texts for the model so far. */
   said: string[];
+  /** The words for the person. */
+  notices: string[];
 }
 
 export type TurnAt<Type extends HostEvent["type"]> = Turn<Extract<HostEvent, { type: Type }>>;
@@ -65,7 +60,13 @@ export function send(turn: Turn, { text, receipt }: Assembly): void {
     if (section === ENDED_SECTION) delete window.records[id];
     else if (record) putInWindow(turn, record, outcome, receipt.moment);
   }
-  const completeness = reader.isComplete ? {} : { indexIncomplete: true };
-  addReceipt(state, sessionKey, reader.nowMs, { ...receipt, ...completeness, agent: event.agent });
+  addReceipt(state, sessionKey, reader.nowMs, {
+    ...receipt,
+    ...(!reader.isComplete && { indexIncomplete: true }),
+    agent: event.agent,
+    lead: text.slice(0, 40),
+    message: meterOf(turn.session).messages,
+    compactions: turn.session.compactions,
+  } satisfies Omit<KeptReceipt, "atMs">);
   if (text) turn.said.push(text);
 }

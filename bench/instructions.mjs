@@ -1,0 +1,28 @@
+// How many standing instructions are noticed, and how many other prompts are taken for one. All labels are model-made.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { standingInstructions } from "../src/sessions/standing.ts";
+import { loadSets } from "./sets.mjs";
+
+const read = (name) => JSON.parse(readFileSync(join(import.meta.dirname, `instructions/${name}.json`), "utf8"));
+
+function noticed(prompts) {
+  const count = prompts.filter((prompt) => standingInstructions(prompt).length).length;
+  return `${count} of ${prompts.length} (${((100 * count) / prompts.length).toFixed(1)}%)`;
+}
+
+export function instructions() {
+  const labelled = read("real-labels").standing;
+  const real = loadSets()
+    .find(({ name }) => name === "prompts")
+    .corpora.flatMap(({ queries }) => queries)
+    .filter(({ id, category }) => category !== "silent-other-project" && !labelled.includes(id))
+    .map(({ query }) => query);
+  const row = ({ standing, other }) => ({
+    standing: noticed(standing),
+    "hard negatives": noticed(other),
+    "real prompts": noticed(real),
+    "all other prompts": noticed([...other, ...real]),
+  });
+  return { tuning: row(read("tuning")), "held-out": row(read("held-out")) };
+}

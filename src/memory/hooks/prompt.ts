@@ -1,0 +1,59 @@
+// What a prompt says that is meant to last, or asks of memory.
+import { commandPointer, saveRequest } from "../../context/requests.ts";
+import { STANDING_KINDS } from "../../records/record.ts";
+import { isChatter } from "../../search/gate.ts";
+import { parseQuery } from "../../search/query.ts";
+import { type MemoryRequest, memoryRequest } from "../../sessions/cues.ts";
+import { requestIn } from "../../sessions/digest.ts";
+import { subjectOf } from "../../sessions/mentions.ts";
+import { standingInstructions } from "../../sessions/standing.ts";
+import { scrubbed } from "../catch-up.ts";
+import { allUnsaved, noteInstructions } from "../instructions.ts";
+import type { Project } from "../project.ts";
+import { recordsAbout } from "../retrieve.ts";
+import { sessions } from "../session-state.ts";
+import { send, type Turn } from "./turn.ts";
+
+const MAX_MATCHING = 4;
+const SCRUBBED_CHARS = 24_000;
+
+/** The parts of a prompt that are kept, without their secrets. */
+export interface Heard {
+  instructions: string[];
+  goal?: string | undefined;
+}
+
+/** Comes before the turn, since scrubbing cannot run inside a transaction. Most prompts need none. */
+export async function hear(project: Project, sessionKey: string, prompt: string): Promise<Heard> {
+  const needsGoal = !project.withState((state) => sessions.get(state, sessionKey)?.goal);
+  if (!standingInstructions(prompt).length)
+    return { instructions: [], goal: needsGoal ? requestIn(await scrubbed(prompt.slice(0, 5000))) : undefined };
+  const clean = await scrubbed(prompt.slice(0, SCRUBBED_CHARS));
+  const tail = prompt.length > SCRUBBED_CHARS ? await scrubbed(prompt.slice(-SCRUBBED_CHARS)) : "";
+  return { instructions: standingInstructions(`${clean}\n${tail}`), goal: needsGoal ? requestIn(clean) : undefined };
+}
+
+function matching({ project, reader, state }: Turn, { subject: text }: MemoryRequest, except: readonly string[]) {
+  const subject = subjectOf(text);
+  const instructions = allUnsaved(project, reader, state)
+    .filter(
+      ({ id, text }) => !except.includes(id) && subject.terms.some((term) => subjectOf(text).terms.includes(term)),
+    )
+    .map(({ id, text }) => ({ id, kind: "the user's words", title: text }));
+  const records = recordsAbout(reader, subject.terms, { kinds: STANDING_KINDS, liveAtMs: reader.nowMs });
+  const near = records
+    .filter(({ score }) => score.total >= (records[0]?.score.total ?? 0) / 2)
+    .map(({ record }) => record);
+  return [...instructions.slice(-2), ...near].slice(0, MAX_MATCHING);
+}
+
+export function onPrompt(turn: Turn, prompt: string, { instructions, goal }: Heard): void {
+  const { session, reader } = turn;
+  session.prompts++;
+  session.goal ??= goal;
+  if (prompt.length > 80 || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
+  const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs, true);
+  const request = memoryRequest(prompt);
+  if (request) send(turn, commandPointer(request.verb, matching(turn, request, ids)));
+  else if (ids.length) send(turn, saveRequest(ids));
+}

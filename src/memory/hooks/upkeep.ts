@@ -1,0 +1,57 @@
+// The slower work around a session's start and its stops.
+import type { HostEvent } from "../../hosts/host.ts";
+import { MemoryError } from "../../memory-error.ts";
+import { DAY_MS } from "../../records/times.ts";
+import { pruneState } from "../../store/state.ts";
+import { catchUp } from "../catch-up.ts";
+import { pruneChats } from "../chats.ts";
+import type { Project } from "../project.ts";
+import { settingsOf } from "../settings.ts";
+
+const EXPIRING = [
+  "sessions",
+  "windows",
+  "in-force",
+  "told",
+  "edits",
+  "progress",
+  "checkpoints",
+  "instructions",
+  "forgotten",
+];
+const READING_MS = { start: 400, stop: 3000 };
+
+/** A chat or a transcript that is out of reach must not cost the agent its brief. */
+async function despiteFiles(project: Project, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof MemoryError || (error instanceof Error && "syscall" in error))) throw error;
+    const fix = error instanceof MemoryError ? error.hint : "Check its permissions.";
+    project.warn({
+      code: "not-kept",
+      path: project.places.home,
+      message: `This chat is not being kept. ${error.message}`,
+      fix,
+    });
+  }
+}
+
+export function beforeStart(project: Project): Promise<void> {
+  return despiteFiles(project, async () => {
+    const settings = await settingsOf(project);
+    project.withState((state) => pruneState(state, EXPIRING, project.nowMs() - settings.receiptDays * DAY_MS));
+    await catchUp(project, undefined, { settings, deadlineMs: Date.now() + READING_MS.start });
+    pruneChats(project, settings.chatDays);
+  });
+}
+
+export function afterStop(project: Project, sessionKey: string, event: HostEvent): Promise<void> {
+  return despiteFiles(project, async () => {
+    const deadlineMs = Date.now() + READING_MS.stop;
+    const answer = event.type === "stop" ? event.answer : undefined;
+    const files = await catchUp(project, sessionKey, { settings: await settingsOf(project), deadlineMs, answer });
+    // Now, so that no prompt has to wait for it.
+    if (files.length) await project.read({ depth: "glance", files, deadlineMs }, () => undefined);
+  });
+}

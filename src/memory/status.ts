@@ -1,0 +1,59 @@
+import { assembleBrief, ruleOverflow } from "../context/brief.ts";
+import { KINDS } from "../records/record.ts";
+import { fullnessOf, type Meter, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
+import { signsIn } from "../sessions/signs.ts";
+import { allProblems } from "../store/queries.ts";
+import type { SessionStatus, Status } from "./api.ts";
+import { evidenceOf, findSession, sceneOf } from "./find-session.ts";
+import { gatherBrief, hookBudget } from "./gather.ts";
+import type { Project } from "./project.ts";
+import { sweep } from "./read.ts";
+import { meterOf, sessions } from "./session-state.ts";
+
+function sessionStatus(key: string, meter: Meter): SessionStatus {
+  const [host = "", ...id] = key.split(":");
+  const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
+  const reason = reasonToStartFresh(meter);
+  return {
+    ...{ id: id.join(":"), host, messages: meter.messages, compactions: meter.compactions },
+    window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
+    notes: reason ? [{ code: "start-fresh", message: `${reason} ${START_FRESH}` }] : [],
+  };
+}
+
+export async function status(project: Project): Promise<Status> {
+  await sweep(project);
+  const store = await project.read({ depth: "none" }, (reader) => {
+    const budget = hookBudget(project.config.budgets.brief);
+    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
+    const { receipt } = assembleBrief(input, budget);
+    const { budgetTokens, usedTokens, sections } = receipt;
+    return {
+      records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
+      brief: { budgetTokens, usedTokens, sections },
+    };
+  });
+  const scene = sceneOf(project);
+  const found = findSession(scene, {});
+  const history = found && evidenceOf(scene, found).history;
+  const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
+  const session = found && meter ? sessionStatus(found.key, meter) : null;
+  session?.notes.push(...signsIn(history?.prompts ?? []));
+  return { root: project.places.root, ...store, session };
+}
+
+/** For a status line, which is redrawn all the time: only what the hooks have noted already. */
+export async function quickStatus(
+  project: Project,
+): Promise<{ records: number; problems: number; session: SessionStatus | null }> {
+  const store = await project.read({ depth: "glance", deadlineMs: Date.now() + 300 }, ({ cache, count, nowMs }) => ({
+    records: count({ kinds: KINDS.filter((kind) => kind !== "chat"), liveAtMs: nowMs }),
+    problems: allProblems(cache).length,
+  }));
+  const here = project
+    .withState((state) => sessions.latest(state, 30))
+    .filter(({ value }) => value.worktree === project.places.worktree);
+  const entry = here.find(({ key }) => key === project.caller.session) ?? here[0];
+  return { ...store, session: entry ? sessionStatus(entry.key, meterOf(entry.value)) : null };
+}

@@ -1,0 +1,48 @@
+// A receipt says what was emitted, and a transcript says what arrived. This puts the two side by side.
+import type { Receipt } from "../context/receipt.ts";
+import type { Arrival } from "./history.ts";
+
+/** A receipt as a session keeps it. */
+export interface KeptReceipt extends Receipt {
+  atMs: number;
+  /** The subagent that it was for. */
+  agent?: string | undefined;
+  /** How its text starts; empty if nothing was said. */
+  lead: string;
+  /** The message at which it was emitted, and how many compactions the hooks had seen by then. */
+  message: number;
+  compactions: number;
+}
+
+export interface Delivery extends KeptReceipt {
+  /** `unknown` where there is no transcript to ask. */
+  arrived: "whole" | "cut" | "missing" | "unknown";
+  arrival?: Arrival | undefined;
+}
+
+export function sentIds({ items }: Receipt): string[] {
+  return items.flatMap(({ id, outcome }) => (outcome === "dropped" ? [] : [id]));
+}
+
+export function deliveriesOf(receipts: readonly KeptReceipt[], arrivals: readonly Arrival[] | undefined): Delivery[] {
+  // One hook's text can hold several receipts' words, but never two with one lead.
+  const taken = new Set<string>();
+  let from = 0;
+  return receipts.map((receipt): Delivery => {
+    if (!arrivals || !receipt.lead || receipt.agent) return { ...receipt, arrived: "unknown" };
+    const ids = sentIds(receipt).map((id) => `[${id}]`);
+    const index = arrivals.findIndex(
+      ({ text }, at) =>
+        at >= from &&
+        !taken.has(`${at} ${receipt.lead}`) &&
+        text.includes(receipt.lead) &&
+        (!ids.length || ids.some((id) => text.includes(id))),
+    );
+    const arrival = arrivals[index];
+    if (!arrival) return { ...receipt, arrived: "missing" };
+    taken.add(`${index} ${receipt.lead}`);
+    from = index;
+    const isWhole = !arrival.isCut && ids.every((id) => arrival.text.includes(id));
+    return { ...receipt, message: arrival.message, arrived: isWhole ? "whole" : "cut", arrival };
+  });
+}

@@ -1,0 +1,36 @@
+// What in a prompt is the person's own sentences, as opposed to what they pasted.
+
+const HEAD_CHARS = 12_000;
+const TAIL_CHARS = 4000;
+const BULLET = /^\s*(?:[-*+•]\s+|\(?\d{1,2}(?:[.)]\s+|[、）]\s*))/;
+/** Quotations, comments, diffs, shell prompts, log lines and stack frames. */
+const PASTED =
+  /^\s*(?:[>$%|{}<@+]|\/[/*]|\*\/|--|#(?!#* \S.{0,60}$)|at \S+[(:]|\[?\d{1,4}[-/:]\d\d|\[\w+\]|(?:\w*Error|\w*Warning|Exception|error|warning|fatal|hint|npm \w+|ERROR|WARN|INFO|DEBUG)\b[:[ ]|\S+:\d+[:\s]|\d+:\d+\s|\d+[\t→|])|[{}]\s*$|\);\s*$|^(?: {4}|\t)(?!\s*[-*] )/;
+
+export interface Line {
+  text: string;
+  isItem: boolean;
+}
+
+export function proseLines(prompt: string): Line[] {
+  const unfenced = prompt.replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "");
+  const isLong = unfenced.length > HEAD_CHARS + TAIL_CHARS;
+  const text = isLong ? `${unfenced.slice(0, HEAD_CHARS)}\n${unfenced.slice(-TAIL_CHARS)}` : unfenced;
+  return text.split(/\r?\n/).flatMap((line) => {
+    const bare = line.replace(BULLET, "");
+    return !bare.trim() || PASTED.test(bare) ? [] : [{ text: bare.trim(), isItem: bare !== line }];
+  });
+}
+
+export function sentencesOf(line: string): string[] {
+  return line
+    .split(/(?<=[^\d\s.][.!?]|\d\d[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s+|(?<=[。！？])/)
+    .map((sentence) => sentence.trim())
+    .filter(Boolean);
+}
+
+export function isQuestion(sentence: string): boolean {
+  return /[?？]\W*$|[吗呢][。！]?$|为什么|为啥|是不是|^(?:why|what|how|where|which|who|(?:do|does|did|is|are|should|shall) (?:we|i|you|it|they|this|there))\b/i.test(
+    sentence,
+  );
+}

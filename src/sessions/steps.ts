@@ -1,0 +1,29 @@
+// Every host's transcript is read into this one shape. Subagents' lines are left out: they have windows of their own.
+
+export type Step = { atMs?: number | undefined } & (
+  | { type: "opening"; session: string | undefined }
+  /** `isCommand` marks a slash command, which starts a turn but is not the person's own wording. */
+  | { type: "person"; text: string; id?: string | undefined; isCommand?: boolean }
+  /** Steps with one `id` are parts of one message. */
+  | { type: "agent"; text: string; id?: string | undefined }
+  | { type: "tool"; id?: string | undefined; command?: string | undefined; read: string[]; changed: string[] }
+  | { type: "result"; id?: string | undefined; text: string; failed: boolean }
+  /** A hook's text as it arrived, which is not always as it was emitted. */
+  | { type: "injected"; text: string; isCut: boolean }
+  /** An instruction file that the host loaded by itself. */
+  | { type: "instructions"; path: string; text: string }
+  /** The size of a request, and of the window if the host says. */
+  | { type: "usage"; tokens: number; windowTokens?: number | undefined }
+  /** The messages that survive it whole are named by their ids or given by their texts. */
+  | { type: "compaction"; keptIds?: string[]; keptTexts?: string[] }
+  | { type: "summary"; text: string }
+);
+
+/** What a reader has to remember from line to line. It is kept between hooks, so it holds no text. */
+export type Carry = Record<string, string | number | boolean | undefined>;
+
+/** How far a transcript has been read. */
+export interface Cursor {
+  offset: number;
+  carry: Carry;
+}

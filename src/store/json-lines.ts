@@ -1,0 +1,52 @@
+import { closeSync, openSync, readSync } from "node:fs";
+
+const CHUNK_BYTES = 256 * 1024;
+/** A longer line holds an image or a dump, and parsing it would take several times its size in memory. */
+const MAX_LINE_BYTES = 12 * 1024 * 1024;
+const HEAD_BYTES = 120;
+
+function parse(bytes: Buffer, skips: (head: string) => boolean): unknown {
+  if (skips(bytes.toString("latin1", 0, HEAD_BYTES))) return null;
+  try {
+    return JSON.parse(bytes.toString().trim());
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A file's lines from a byte offset on, as a stream, each with the offset after it. `value` is null or undefined for a line
+ * that is skipped or is not JSON. A last line that is still being written is left for next time.
+ */
+export function* jsonLines(
+  path: string,
+  offset: number,
+  skips: (head: string) => boolean = () => false,
+): Generator<{ value: unknown; end: number }> {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let pieces: Buffer[] = [];
+    let [position, lineStart] = [offset, offset];
+    for (let size = 1; size > 0; position += size) {
+      size = readSync(file, buffer, 0, CHUNK_BYTES, position);
+      const chunk = buffer.subarray(0, size);
+      let start = 0;
+      for (let stop = chunk.indexOf(10); stop >= 0; stop = chunk.indexOf(10, start)) {
+        const last = chunk.subarray(start, stop);
+        const fits = position + stop - lineStart <= MAX_LINE_BYTES;
+        const value = fits ? parse(pieces.length ? Buffer.concat([...pieces, last]) : last, skips) : null;
+        pieces = [];
+        start = stop + 1;
+        lineStart = position + start;
+        yield { value, end: lineStart };
+      }
+      if (position + size - lineStart > MAX_LINE_BYTES) pieces = [];
+      else if (start < size) pieces.push(Buffer.from(chunk.subarray(start)));
+    }
+    const value = pieces.length ? parse(Buffer.concat(pieces), () => false) : undefined;
+    if (value && typeof value === "object") yield { value, end: position };
+  } finally {
+    closeSync(file);
+  }
+}
