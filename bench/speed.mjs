@@ -1,6 +1,6 @@
 // Whole-process CPU time, children included, as a ratio to `node -e 0`, in an empty environment.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { textSource, writeStore } from "./store.mjs";
@@ -87,9 +87,32 @@ async function measure(folder, count, node) {
   const index = ratio(count > 10_000 ? 1 : 3, firstIndex, place);
   await sleep(100);
   start("long");
+  // A turn as Claude Code writes it: the prompt, the request again, a tool's result and an answer.
+  const transcript_path = join(home, "late.jsonl");
+  const lateTurn = (turn) => {
+    const prompt = text.prompt();
+    const message = {
+      content: [{ type: "text", text: text.prose(800) }],
+      usage: { input_tokens: 20_000 + turn * 2500 },
+    };
+    const lines = [
+      { type: "user", message: { content: prompt } },
+      { type: "api-request", body: "x".repeat(150_000) },
+      { type: "user", message: { content: [{ type: "tool_result", content: text.prose(8000) }] } },
+      { type: "assistant", message },
+    ];
+    appendFileSync(transcript_path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    return hook("UserPromptSubmit", "late", { prompt, transcript_path });
+  };
+  start("late");
+  for (let turn = 0; turn < 200; turn++) {
+    lateTurn(turn);
+    if (turn % 50 === 49) hook("Stop", "late", { transcript_path });
+  }
   const targets = TARGETS[count] ?? {};
   const rows = [
     ["prompt hook", "hook", ratio(RUNS, () => hook("UserPromptSubmit", "long", { prompt: text.prompt() }), place)],
+    ["prompt hook, 200 turns in", "hook", ratio(RUNS, (run) => lateTurn(200 + run), place)],
     [
       "tool hook",
       "hook",

@@ -1,6 +1,6 @@
 // The main job, on a temporary project, through the real commands and the real hook. No agent or model is needed.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { styleText } from "node:util";
@@ -50,6 +50,34 @@ try {
 
   say("Monday. A new session starts, knowing nothing. Before your first word, the hook sends it this:");
   quote(hook("monday", "SessionStart", { source: "startup" }));
+
+  say("Tuesday. Early in a long session you type three rules, and nobody saves them:");
+  const rules = "Always write dates as UTC. Never use default exports. We use pnpm, not npm.";
+  const transcript = join(base, "tuesday.jsonl");
+  const note = (line) => appendFileSync(transcript, `${JSON.stringify({ sessionId: "tuesday", ...line })}\n`);
+  hook("tuesday", "SessionStart", { source: "startup" });
+  for (const prompt of ["Build the orders page", "Add paging", "Sort by date", rules, ...Array(16).fill("Go on")]) {
+    if (prompt !== "Go on") hook("tuesday", "UserPromptSubmit", { prompt });
+    note({ type: "user", message: { content: prompt } });
+    note({ type: "assistant", message: { content: "Done." } });
+  }
+  quote(rules);
+  note({ type: "system", subtype: "compact_boundary" });
+  note({ type: "user", isCompactSummary: true, message: { content: "The user is building an orders page." } });
+
+  say("Then the host compacts the conversation. This compaction is scripted, and its summary keeps none of the rules;");
+  console.log("a real model's keeps some things. In a folder that has no memslip they are gone, and `why` says so:");
+  console.log(paint("cyan", '  $ memslip why "default exports" --transcript tuesday.jsonl'));
+  quote(run(["why", "default exports", "--transcript", transcript], { cwd: base }));
+
+  say("With memslip, the brief after the compaction holds them, with no help from the agent:");
+  const brief = hook("tuesday", "SessionStart", { source: "compact", transcript_path: transcript });
+  quote(
+    brief
+      .split("\n\n")
+      .filter((section) => /^## (?:The user's|Where work)/.test(section))
+      .join("\n\n"),
+  );
 
   say("To use it in your own project: npm install -g .   then, in that project: memslip init");
 } finally {

@@ -32,11 +32,11 @@ export function deliveriesOf(receipts: readonly KeptReceipt[], arrivals: readonl
     if (!arrivals || !receipt.lead || receipt.agent) return { ...receipt, arrived: "unknown" };
     const ids = sentIds(receipt).map((id) => `[${id}]`);
     const index = arrivals.findIndex(
-      ({ text }, at) =>
+      ({ text, isCut }, at) =>
         at >= from &&
         !taken.has(`${at} ${receipt.lead}`) &&
         text.includes(receipt.lead) &&
-        (!ids.length || ids.some((id) => text.includes(id))),
+        (isCut || !ids.length || ids.some((id) => text.includes(id))),
     );
     const arrival = arrivals[index];
     if (!arrival) return { ...receipt, arrived: "missing" };

@@ -5,7 +5,7 @@ import { fold, termsOf } from "../search/terms.ts";
 const ENOUGH = 0.6;
 /** Words that frame an instruction or a question about one, and are no part of its subject. */
 const FRAME = `always never ever forget forgot forgotten remember ignore ignored rule decision instruction agent use must
-  said told going forward instead 以后 永远 不要 记住 一律`;
+  said told going forward instead write written make sure keep 以后 永远 不要 记住 一律`;
 
 export interface Subject {
   terms: string[];

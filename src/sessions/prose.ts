@@ -30,7 +30,7 @@ export function sentencesOf(line: string): string[] {
 }
 
 export function isQuestion(sentence: string): boolean {
-  return /[?？]\W*$|[吗呢][。！]?$|为什么|为啥|是不是|^(?:why|what|how|where|which|who|(?:do|does|did|is|are|should|shall) (?:we|i|you|it|they|this|there))\b/i.test(
+  return /[?？]\W*$|[吗呢][。！]?$|为什么|为啥|是不是|^(?:why|what|how(?! we)|where|which|who|(?:do|does|did|is|are|should|shall) (?:we|i|you|it|they|this|there))\b/i.test(
     sentence,
   );
 }

@@ -13,7 +13,7 @@ export interface Note {
 }
 
 function subjectTerms(prompts: readonly Prompt[]): Set<string> {
-  return new Set(prompts.flatMap(({ text }) => termsOf(text)).filter((term) => (commonRank(term) ?? 1000) > 300));
+  return new Set(prompts.flatMap(({ text }) => termsOf(text)).filter((term) => (commonRank(term) ?? 1000) > 100));
 }
 
 function topicChange(prompts: readonly Prompt[]): Note | undefined {

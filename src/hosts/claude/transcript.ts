@@ -7,7 +7,7 @@ import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat 
 import { filesOf } from "./tools.ts";
 
 const NOT_TYPED =
-  /^(?:\[Request interrupted by user|Caveat: The messages below|Stop hook feedback:|This session is being continued from)/;
+  /^(?:<local-command-|<bash-|<task-notification>|\[Request interrupted by user|Caveat: The messages below|Stop hook feedback:|This session is being continued from)/;
 /** Commands that the host answers by itself. */
 const LOCAL_COMMAND =
   /^\/(?:clear|compact|model|cost|status|context|config|help|login|logout|mcp|resume|exit|hooks|memory|permissions|usage)$/;
