@@ -1,27 +1,32 @@
-// Notices what a person says that is meant to last. Plain cues, no model: docs/benchmarks.md says how well they do.
+// Notices what a person says that is meant to last. Cues and word statistics: docs/benchmarks.md says how well they do.
+
 import { isQuestion, type Line, proseLines, sentencesOf } from "./prose.ts";
 import { CUES, NORM } from "./standing-cues.ts";
+import { featuresOf, wordingScore } from "./wording.ts";
 
 const MAX_CHARS = 600;
 const MAX_NOTICED = 20;
+/** What the wording has to score, with a cue and without. */
+const LEAST_SCORE = { cued: -3.5, plain: 0.6 };
 
 const LIST_HEADING =
   /\b(?:conventions?|rules|guidelines|standards|style|preferences|principles|policy|always|never|from now on|going forward|keep in mind|remember|how we)\b|约定|规范|规则|规矩|原则|以后|记住|有效/i;
 /** A heading that its items make no sense without. */
 const QUALIFIES = /^(?:for|in|when|before|after)\b|\b(?:always|never|don'?t|do not|avoid)\b|不要|禁止/i;
-const ONE_OFF = /\b(?:for now|this time|just this once|for this (?:one|task|change|pr|fix)\b(?! and))|这次|暂时/;
+const ONE_OFF =
+  /\b(?:for now|this time|just this once|yet|anything else|for this (?:one|task|change|pr|fix)\b(?! and))|这次|暂时/;
 /** "Never use npm. Use pnpm." is one instruction, and so is "Use pnpm. Make that your default." */
 const CARRIES_ON = /^(?:(?:please |just )?use|only|instead|not|no|don'?t|do not|do it|prefer)\b|^(?:改?用|要|不要|别)/i;
 const REFERS_BACK =
   /^(?:\S+ ){0,3}(?:that|this|it)(?:'?s)? (?:goes|is|applies|holds|for|in mind|your|our|the|a|again|from|how)\b|^[\w .,!]{0,14}$/i;
 
-function isStanding(sentence: string): boolean {
+function isStanding(sentence: string, promptChars: number): boolean {
   // Words in quotation marks are mentioned, not meant.
   const said = sentence
     .toLowerCase()
     .replaceAll("’", "'")
     .replace(/"[^"]{12,}"|“[^”]{6,}”/g, "x");
-  return CUES.some(({ hint, pattern, strength }) => {
+  const cued = CUES.some(({ hint, pattern, strength }) => {
     if (!hint.test(said) || !new RegExp(pattern).test(said)) return false;
     if (strength === "scope" && !new RegExp(NORM).test(said)) return false;
     const isPolite = strength !== "scope" && /^(?:can|could|would) you\b/.test(said);
@@ -29,16 +34,23 @@ function isStanding(sentence: string): boolean {
       ? isPolite || (strength === "sure" && /\byou\b/.test(said))
       : strength === "sure" || !ONE_OFF.test(said);
   });
+  if (!cued && (isQuestion(said) || ONE_OFF.test(said) || /^(?:ok,? )?(?:let'?s|yes)\b|never ?mind/.test(said)))
+    return false;
+  if (cued && /\b(?:from now on|going forward|remember that)\b|^(?:\w+,? )?(?:always|never|we use) /.test(said))
+    return true;
+  // A long prompt is mostly the specification of one task, which is worded much like rules.
+  const least = cued ? LEAST_SCORE.cued : LEAST_SCORE.plain + 2.5 * Math.log2(Math.max(1, promptChars / 130));
+  return wordingScore(featuresOf(said)) > least;
 }
 
-function noticeIn({ text }: Line): string[] {
+function noticeIn({ text }: Line, promptChars: number): string[] {
   const sentences = sentencesOf(text).filter((sentence) => sentence.length <= MAX_CHARS);
   const spans: [number, number][] = [];
   for (const [index, sentence] of sentences.entries()) {
     const last = spans.at(-1);
     const isNext = last?.[1] === index;
     if (isNext && CARRIES_ON.test(sentence) && !isQuestion(sentence)) last[1]++;
-    else if (!isStanding(sentence)) continue;
+    else if (!isStanding(sentence, promptChars)) continue;
     else if (!REFERS_BACK.test(sentence)) spans.push([index, index + 1]);
     else if (isNext) last[1]++;
     else spans.push([sentences.length <= 3 && !last ? 0 : Math.max(0, index - 1), index + 1]);
@@ -62,7 +74,7 @@ export function standingInstructions(prompt: string): string[] {
     const opensList =
       !line.isItem && lines[index + 1]?.isItem && last.length < 120 && LIST_HEADING.test(last) && !isQuestion(last);
     heading = opensList ? (QUALIFIES.test(last) ? `${last} ` : "") : undefined;
-    return noticeIn(line).filter((sentence) => !opensList || sentence !== last);
+    return noticeIn(line, prompt.length).filter((sentence) => !opensList || sentence !== last);
   });
   return [...new Set(found)].slice(0, MAX_NOTICED);
 }
