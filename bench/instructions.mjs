@@ -18,11 +18,11 @@ export function instructions() {
     .corpora.flatMap(({ queries }) => queries)
     .filter(({ id, category }) => category !== "silent-other-project" && !labelled.includes(id))
     .map(({ query }) => query);
-  const row = ({ standing, other }) => ({
-    standing: noticed(standing),
-    "hard negatives": noticed(other),
-    "real prompts": noticed(real),
-    "all other prompts": noticed([...other, ...real]),
-  });
-  return { tuning: row(read("tuning")), "held-out": row(read("held-out")) };
+  const { standing, other } = read("held-out");
+  return {
+    "with an instruction": noticed(standing),
+    "real prompts with none": noticed(real),
+    "written to look like one": noticed(other),
+    "all with none": noticed([...other, ...real]),
+  };
 }

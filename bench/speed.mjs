@@ -104,15 +104,17 @@ async function measure(folder, count, node) {
     appendFileSync(transcript_path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
     return hook("UserPromptSubmit", "late", { prompt, transcript_path });
   };
-  start("late");
-  for (let turn = 0; turn < 200; turn++) {
-    lateTurn(turn);
-    if (turn % 50 === 49) hook("Stop", "late", { transcript_path });
-  }
+  const late = () => {
+    start("late");
+    for (let turn = 0; turn < 200; turn++) {
+      lateTurn(turn);
+      if (turn % 50 === 49) hook("Stop", "late", { transcript_path });
+    }
+    return ratio(RUNS, (run) => lateTurn(200 + run), place);
+  };
   const targets = TARGETS[count] ?? {};
   const rows = [
     ["prompt hook", "hook", ratio(RUNS, () => hook("UserPromptSubmit", "long", { prompt: text.prompt() }), place)],
-    ["prompt hook, 200 turns in", "hook", ratio(RUNS, (run) => lateTurn(200 + run), place)],
     [
       "tool hook",
       "hook",
@@ -145,6 +147,7 @@ async function measure(folder, count, node) {
       ),
     ],
     ["first index", "index", index],
+    ["prompt hook, 200 turns in", "hook", late()],
   ].map(([name, target, value]) => [
     name,
     `${value}x (${value <= targets[target] ? "≤" : "MISSES"} ${targets[target]}x)`,

@@ -1,9 +1,9 @@
 // Past chats, kept as Markdown in the person's folder, since hosts delete their transcripts.
 import { appendFileSync, readdirSync, rmSync } from "node:fs";
-import { renderFrontMatter } from "../records/front-matter.ts";
 import { derivedId } from "../records/hash.ts";
 import { KIND_FOLDERS } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
+import { renderFrontMatter } from "../records/render-fields.ts";
 import { DAY_MS, formatTime } from "../records/times.ts";
 import { chatText, type Message } from "../sessions/digest.ts";
 import { statIfPresent } from "../store/read-file.ts";

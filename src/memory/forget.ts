@@ -1,7 +1,7 @@
 import { MemoryError } from "../memory-error.ts";
-import { renderFrontMatter } from "../records/front-matter.ts";
 import { fileNameFor } from "../records/layout.ts";
 import type { WholeRecord } from "../records/record.ts";
+import { renderFrontMatter } from "../records/render-fields.ts";
 import type { Change } from "../store/changes.ts";
 import type { CachedRecord } from "../store/queries.ts";
 import { writeFailure } from "../store/write-file.ts";

@@ -1,7 +1,7 @@
-import { renderFrontMatter } from "../records/front-matter.ts";
 import { idFromNumber } from "../records/hash.ts";
 import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
+import { renderFrontMatter } from "../records/render-fields.ts";
 import { formatTime } from "../records/times.ts";
 import type { Project, Reader } from "./project.ts";
 

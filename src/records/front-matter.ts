@@ -1,6 +1,7 @@
 import { FAILSAFE_SCHEMA, load } from "js-yaml";
 import { spliceLines, splitLines } from "./lines.ts";
 import type { Report } from "./record.ts";
+import { fieldLines, type Value } from "./render-fields.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -91,25 +92,6 @@ export function readFrontMatter(lines: readonly string[], report: Report): { fie
     }
   }
   return { fields: Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])), next: close + 1 };
-}
-
-type Value = string | readonly string[] | undefined;
-
-function scalar(text: string): string {
-  // Quoted unless every YAML reader, whatever its schema, sees the same text or a date.
-  const plain = /^[a-z][\w./-]*$/i.test(text) && !/^(?:true|false|null|yes|no|on|off|y|n)$/i.test(text);
-  const plainId = /^[0-9a-z]{10}$/.test(text) && /[g-np-wyz]/.test(text);
-  return plain || plainId || /^\d{4}-\d\d-\d\d(?:T[\d:.+-]+)?$/.test(text) ? text : JSON.stringify(text);
-}
-
-function fieldLines(key: string, value: Value): string[] {
-  if (!value?.length) return [];
-  return [`${key}: ${typeof value === "string" ? scalar(value) : `[${value.map(scalar).join(", ")}]`}`];
-}
-
-/** Empty values are left out. */
-export function renderFrontMatter(fields: Readonly<Record<string, Value>>): string {
-  return ["---", ...Object.entries(fields).flatMap(([key, value]) => fieldLines(key, value)), "---", ""].join("\n");
 }
 
 /** Sets or, when empty, removes one key of a file's front matter, and leaves every other line alone. */

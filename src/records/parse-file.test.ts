@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decode, encode } from "./encoding.ts";
-import { renderFrontMatter, setField } from "./front-matter.ts";
+import { setField } from "./front-matter.ts";
 import { fileNameFor } from "./layout.ts";
 import { parseFile } from "./parse-file.ts";
+import { renderFrontMatter } from "./render-fields.ts";
 import { parseTime } from "./times.ts";
 
 const berlinWinter = () => 60;

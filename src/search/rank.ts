@@ -82,7 +82,7 @@ function bestStretch(hits: readonly number[], worth: readonly number[]): number 
 
 /** Each word of a piece of a field follows a space. */
 function wordCount(piece: string): number {
-  return piece.split(" ").length - 1;
+  return piece.length - piece.replaceAll(" ", "").length;
 }
 
 export function scorerFor(

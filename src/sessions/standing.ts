@@ -7,7 +7,7 @@ import { featuresOf, wordingScore } from "./wording.ts";
 const MAX_CHARS = 600;
 const MAX_NOTICED = 20;
 /** What the wording has to score, with a cue and without. */
-const LEAST_SCORE = { cued: -3.5, plain: 0.6 };
+const LEAST_SCORE = { cued: -2.5, plain: 0.6 };
 
 const LIST_HEADING =
   /\b(?:conventions?|rules|guidelines|standards|style|preferences|principles|policy|always|never|from now on|going forward|keep in mind|remember|how we)\b|约定|规范|规则|规矩|原则|以后|记住|有效/i;
@@ -20,13 +20,8 @@ const CARRIES_ON = /^(?:(?:please |just )?use|only|instead|not|no|don'?t|do not|
 const REFERS_BACK =
   /^(?:\S+ ){0,3}(?:that|this|it)(?:'?s)? (?:goes|is|applies|holds|for|in mind|your|our|the|a|again|from|how)\b|^[\w .,!]{0,14}$/i;
 
-function isStanding(sentence: string, promptChars: number): boolean {
-  // Words in quotation marks are mentioned, not meant.
-  const said = sentence
-    .toLowerCase()
-    .replaceAll("’", "'")
-    .replace(/"[^"]{12,}"|“[^”]{6,}”/g, "x");
-  const cued = CUES.some(({ hint, pattern, strength }) => {
+function hasCue(said: string): boolean {
+  return CUES.some(({ hint, pattern, strength }) => {
     if (!hint.test(said) || !new RegExp(pattern).test(said)) return false;
     if (strength === "scope" && !new RegExp(NORM).test(said)) return false;
     const isPolite = strength !== "scope" && /^(?:can|could|would) you\b/.test(said);
@@ -34,13 +29,20 @@ function isStanding(sentence: string, promptChars: number): boolean {
       ? isPolite || (strength === "sure" && /\byou\b/.test(said))
       : strength === "sure" || !ONE_OFF.test(said);
   });
-  if (!cued && (isQuestion(said) || ONE_OFF.test(said) || /^(?:ok,? )?(?:let'?s|yes)\b|never ?mind/.test(said)))
-    return false;
-  if (cued && /\b(?:from now on|going forward|remember that)\b|^(?:\w+,? )?(?:always|never|we use) /.test(said))
-    return true;
+}
+
+function isStanding(sentence: string, promptChars: number): boolean {
+  // Words in quotation marks are mentioned, not meant.
+  const said = sentence
+    .toLowerCase()
+    .replaceAll("’", "'")
+    .replace(/"[^"]{12,}"|“[^”]{6,}”/g, "x");
+  const score = wordingScore(featuresOf(said));
   // A long prompt is mostly the specification of one task, which is worded much like rules.
-  const least = cued ? LEAST_SCORE.cued : LEAST_SCORE.plain + 2.5 * Math.log2(Math.max(1, promptChars / 130));
-  return wordingScore(featuresOf(said)) > least;
+  if (score > LEAST_SCORE.plain + 2.5 * Math.log2(Math.max(1, promptChars / 130)))
+    if (!isQuestion(said) && !ONE_OFF.test(said) && !/^(?:ok,? )?(?:let'?s|yes)\b|never ?mind/.test(said)) return true;
+  const isPlain = /from now on|going forward|remember that|^(?:\w+,? )?(?:always|never|we use) /.test(said);
+  return (isPlain || score > LEAST_SCORE.cued) && hasCue(said);
 }
 
 function noticeIn({ text }: Line, promptChars: number): string[] {
