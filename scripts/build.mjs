@@ -52,7 +52,7 @@ rmSync(dist, { recursive: true, force: true });
 const results = await Promise.all([
   // CommonJS, because Node starts it faster and V8's bytecode for it can be kept.
   bundle("src/memslip.ts", { file: "dist/bin/memslip.cjs", format: "cjs" }),
-  ...["hook", "cli"].map((surface) =>
+  ...["hook", "cli", "mcp"].map((surface) =>
     bundle(`src/${surface}/main.ts`, {
       dir: `dist/bin/${surface}`,
       format: "cjs",

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 
 const PURE = ["records", "search", "context", "sessions"];
 const IO = ["store", "hosts"];
-const SURFACES = ["cli", "hook", "index.ts", "memslip.ts"];
+const SURFACES = ["cli", "hook", "mcp", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
 const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", ...SURFACES];
 

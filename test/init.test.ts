@@ -53,7 +53,7 @@ test("init takes its answers from flags, at the top of the repository, and passe
   });
   expect(JSON.parse(project.read(SETTINGS))).toMatchObject({
     autoMemoryEnabled: false,
-    permissions: { allow: ["Bash(memslip:*)"] },
+    permissions: { allow: ["Bash(memslip:*)", "mcp__memslip"] },
   });
   expect(countTokens(project.read("AGENTS.md"))).toBeLessThanOrEqual(165);
   expect(project.json(["list", "--all"])).toEqual([]);

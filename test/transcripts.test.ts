@@ -3,14 +3,14 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { hostOf } from "../src/hosts/hosts.ts";
 import { readSteps } from "../src/hosts/transcript.ts";
-import { transcriptHostOf } from "../src/hosts/transcripts.ts";
 import { historyOf } from "../src/sessions/history.ts";
 import { claudeSession } from "./support/claude-session.ts";
 import { BIN, CHECKOUT, hasShared, SHARED, tempFolder, tempProject } from "./support/project.ts";
 
 const fixture = (name) => join(CHECKOUT, "test/fixtures/transcripts", name);
-const formatOf = (name) => transcriptHostOf(`${name.split(/[/-]/)[0]}:`).transcript;
+const formatOf = (name) => hostOf(`${name.split(/[/-]/)[0]}:`).transcript;
 const stepsOf = (name) => [...readSteps(formatOf(name), fixture(name))];
 const textsOf = (steps, type) => steps.filter((step) => step.type === type).map(({ text }) => text);
 

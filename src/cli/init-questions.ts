@@ -77,7 +77,8 @@ export async function askInit(
     given.allow ??
     (await answer(
       confirm({
-        message: "Let the agent run memslip without asking each time? This goes in the project's shared settings.",
+        message:
+          "Let the agent use memslip's commands and MCP tools without asking each time? This goes in the settings that are wired.",
       }),
     ));
   return { hosts, timezone, lookBack, builtinMemory, allow };

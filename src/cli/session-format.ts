@@ -89,7 +89,16 @@ function labelled(label: string, lines: readonly string[]): string {
   return lines.map((line, index) => `${style.bold((index ? "" : label).padEnd(9))}${line}`).join("\n");
 }
 
-export function statusText({ records, problems, brief, session }: Status): string {
+function hostLine({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][number]): string {
+  const fired = lastFired
+    ? `hooks last fired ${shortTime(lastFired)}`
+    : hooks
+      ? style.yellow("hooks have not fired here")
+      : "no hooks";
+  return `${name.padEnd(9)} ${fired}; ${mcp ? "MCP wired" : "no MCP"}${hooks && !lastFired ? style.dim(`. ${nextStep}`) : ""}`;
+}
+
+export function statusText({ records, problems, brief, hosts, session }: Status): string {
   const counts = Object.entries(records).flatMap(([kind, count]) =>
     count
       ? [
@@ -114,6 +123,7 @@ export function statusText({ records, problems, brief, session }: Status): strin
       ...faults,
     ]),
     labelled("Brief", [`${grouped(brief.usedTokens)} of ${grouped(brief.budgetTokens)} tokens`, ...sections]),
+    labelled("Hosts", hosts.length ? hosts.map(hostLine) : ["None is wired: memslip init"]),
     labelled(
       "Session",
       session ? [`${shown(session.id).slice(0, 13)} (${session.host}): ${sizeText(session)}`] : ["None yet"],

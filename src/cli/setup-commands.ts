@@ -11,6 +11,7 @@ interface InitFlags {
   lookBack?: string[];
   builtinMemory?: "on" | "off";
   allow?: boolean;
+  user?: boolean;
   yes?: boolean;
   json?: boolean;
 }
@@ -24,19 +25,26 @@ function fileRows({ files }: Outcomes): string[] {
 }
 
 function initText(result: InitResult, notes: readonly (string | false)[]): string {
-  const checks = result.hosts.map(({ title, selfCheck }) =>
-    selfCheck === "passed"
-      ? `${style.green("Self-check passed")} for ${title}: its hook delivered a planted rule, and not a retired one.`
-      : `${style.red("Self-check failed")} for ${title}.`,
-  );
+  const titles = (outcome: string): string =>
+    result.hosts
+      .filter(({ selfCheck }) => selfCheck === outcome)
+      .map(({ title }) => title)
+      .join(", ");
+  const checks = [
+    titles("passed") &&
+      `${style.green("Self-check passed")} for ${titles("passed")}: the hook delivered a planted rule, and not a retired one.`,
+    titles("failed") && `${style.red("Self-check failed")} for ${titles("failed")}.`,
+  ].filter(Boolean);
   const steps = [
-    "Commit these files, so that every clone has the memory.",
-    ...result.hosts.map(({ nextStep }) => nextStep),
-    'Save something: memslip rule "Run the tests before you commit"',
+    result.root
+      ? "Commit the project's new files, so that every clone has the memory."
+      : "In each project: memslip init --user",
+    ...result.hosts.map(({ title, nextStep }) => `${title}: ${nextStep}`),
+    ...(result.root ? ['Save something: memslip rule "Run the tests before you commit"'] : []),
   ];
-  const isNews = !result.problems.length && result.files.some(({ action }) => action !== "unchanged");
+  const isNews = result.files.some(({ action }) => action !== "unchanged");
   return [
-    `memslip in ${result.root} (timezone ${result.timezone})`,
+    result.root ? `memslip in ${result.root} (timezone ${result.timezone})` : "memslip for all your projects",
     ...fileRows(result),
     ...checks,
     ...notes.filter(Boolean),
@@ -60,7 +68,8 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     builtinMemory: flags.builtinMemory && flags.builtinMemory === "on",
     allow: flags.allow ?? flags.yes,
   };
-  const asks = defaults.isNew && !flags.yes && !flags.json && process.stdin.isTTY && process.stdout.isTTY;
+  const asks =
+    (defaults.isNew || flags.user) && !flags.yes && !flags.json && process.stdin.isTTY && process.stdout.isTTY;
   const fallback = defaults.detected.length ? defaults.detected : HOSTS.slice(0, 1);
   const options = asks
     ? await (await import("./init-questions.ts")).askInit(given, defaults)
@@ -73,10 +82,12 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
       `No agent was found, so ${fallback[0]?.title} was wired. Choose with --host.`,
     isUnasked &&
       given.allow === undefined &&
-      "The agent will ask before each memslip command. To allow them: memslip init --allow",
+      "The agent will ask before each memslip command or tool. To allow them: memslip init --allow",
     isUnasked && given.allow === true && "The agent may run memslip without asking.",
   ];
-  finish(command, await init(process.cwd(), caller(), options), (result) => initText(result, notes));
+  finish(command, await init(process.cwd(), caller(), { ...options, user: flags.user }), (result) =>
+    initText(result, notes),
+  );
 }
 
 export function addSetupCommands(program: Command): void {
@@ -97,21 +108,31 @@ export function addSetupCommands(program: Command): void {
         "off",
       ]),
     )
+    .option("--user", "wire the agents in your own settings, for all your projects and their subfolders")
     .option("--allow", "let the agent run memslip without a permission prompt")
     .option("--no-allow", "do not, even with --yes")
     .option("-y, --yes", "ask nothing: take the defaults, and --allow")
     .action(runInit);
 
-  define(program, "uninstall", "Remove the wiring, and keep the memory", ["memslip uninstall"]).action(
-    async (_, command: Command) => {
+  define(program, "uninstall", "Remove the wiring, and keep the memory", [
+    "memslip uninstall",
+    "memslip uninstall --user",
+  ])
+    .option("--user", "remove what `init --user` wired")
+    .action(async ({ user }: { user?: boolean }, command: Command) => {
       const { uninstall } = await import("../memory/init.ts");
-      finish(command, await uninstall(process.cwd(), process.env), (result) =>
+      finish(command, await uninstall(process.cwd(), process.env, user), (result) =>
         result.files.length
           ? ["Removed memslip's wiring. The memory in .memory/ is kept.", ...fileRows(result)].join("\n")
           : "No wiring was removed.",
       );
-    },
-  );
+    });
+
+  program
+    .command("mcp [folder]")
+    .description("Serve memory to an MCP client over standard input and output; `init` wires this for you")
+    .option("--create", "make a memory in the folder if it has none")
+    .addHelpText("after", "\nExamples:\n  memslip mcp ~/notes --create");
 
   program
     .command("hook <host> [event]")

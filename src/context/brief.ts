@@ -31,6 +31,8 @@ export interface BriefInput {
   logs: Shelf;
   knowledgeCount: number;
   indexIncomplete: boolean;
+  /** Set where the host has memslip's MCP server: what it puts before the tools' names. */
+  toolPrefix?: string;
 }
 
 const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
@@ -38,6 +40,14 @@ Entries are whole unless marked. Look things up with \`memslip search WORDS\` an
 Save what should outlast this session as it happens:
 \`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
 After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` and \`memslip handoff --now T --next T\`
+`;
+const toolsHowTo = (
+  prefix: string,
+): string => `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
+Entries are whole unless marked. Use memslip's MCP tools, or else the shell: \`memslip --help\`.
+Look things up with \`${prefix}search\` and \`${prefix}show\`.
+Save what should outlast this session as it happens: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
+After work: \`${prefix}log\` and \`${prefix}handoff\`.
 `;
 const SHORT_HOW_TO = `${MARK} Project memory. To use it: \`memslip --help\`\n`;
 const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
@@ -170,7 +180,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   ];
   return {
     moment: "brief",
-    intro: isRoomy ? HOW_TO : SHORT_HOW_TO,
+    intro: !isRoomy ? SHORT_HOW_TO : input.toolPrefix === undefined ? HOW_TO : toolsHowTo(input.toolPrefix),
     sections: [
       standingSection("rule", input.rules),
       instructionSection(input.instructions),

@@ -1,7 +1,7 @@
 // How a record looks to a model.
 import { clip, oneLine, printable } from "../records/lines.ts";
 import { sectionsOf, withoutComments } from "../records/markdown.ts";
-import type { WholeRecord } from "../records/record.ts";
+import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
 import type { Candidate } from "./fit.ts";
 
@@ -33,7 +33,7 @@ export function fewOf(items: readonly string[], most: number): string {
   return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
-export function labelsOf(record: WholeRecord): (string | false | undefined)[] {
+export function labelsOf(record: MemoryRecord): (string | false | undefined)[] {
   const { kind, type, paths, amends, amendedBy, conflictsWith } = record;
   const date = record.created?.slice(0, 10);
   return [

@@ -15,6 +15,8 @@ export interface Window {
   records: Record<string, Sent>;
   /** Marks the rules and decisions that were in force when it was last told of any. */
   inForce?: string | undefined;
+  /** Text from an event that could not carry it. */
+  held?: string | undefined;
   /** Where in the conversation the rules were last sent. */
   rulesAt?: { compactions: number; position: number };
   /** For each path that was looked back on, the records that had no room. They are not owed for that path again. */

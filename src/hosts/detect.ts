@@ -1,13 +1,17 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import type { Env } from "./host.ts";
+import { delimiter } from "node:path";
+import { userHome } from "../store/home.ts";
+import type { Env, Wiring } from "./host.ts";
+import { existing } from "./wired.ts";
 
-export function anyExists(folder: string, names: readonly string[]): boolean {
-  return names.some((name) => existsSync(join(folder, name)));
+/** The folders on the PATH that hold a program. It is looked for, never run. */
+export function foldersWith(program: string, env: Env): string[] {
+  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.filter((folder) => existing(folder, [program, `${program}.cmd`, `${program}.exe`]).length);
 }
 
-/** Whether a program is installed. It is looked for, never run. */
-export function isOnPath(program: string, env: Env): boolean {
-  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
-  return folders.some((folder) => anyExists(folder, [program, `${program}.cmd`, `${program}.exe`]));
+/** Whether the project or the person shows signs of using a host. */
+export function isInUse({ signs }: Wiring, root: string, env: Env): boolean {
+  return [existing(root, signs.project), existing(userHome(env), signs.home), foldersWith(signs.program, env)].some(
+    ({ length }) => length,
+  );
 }

@@ -1,3 +1,6 @@
+import type { Payload } from "./payload.ts";
+import type { TranscriptFormat } from "./transcript.ts";
+
 export type Env = NodeJS.ProcessEnv;
 
 /** What happened in an agent's session, in words that are the same for every host. File paths are as the host gave them. */
@@ -11,7 +14,8 @@ export type Happening =
   | { type: "after-tool"; read: string[]; changed: string[]; shell?: { command: string; output: string } | undefined }
   /** `continued`: a hook has already kept this turn going. `busy`: background work is still running. */
   | { type: "stop"; continued: boolean; busy: boolean; answer?: string | undefined }
-  | { type: "before-compaction" };
+  /** `isFinal`: the host will fire nothing once the compaction is over. */
+  | { type: "before-compaction"; isFinal?: boolean };
 
 export type HostEvent = Happening & {
   /** The host's own name for the event. */
@@ -24,7 +28,9 @@ export type HostEvent = Happening & {
   transcript: string | undefined;
   windowTokens?: number | undefined;
   /** True only if a person is known to be watching. Headless, continuing a turn would replace its answer. */
-  attended: boolean;
+  attended?: boolean;
+  /** Set if text from this event would not reach the model. It is then held for the next event that can carry it. */
+  isMute?: boolean;
 };
 
 export interface Reply {
@@ -41,31 +47,40 @@ export interface WiringOptions {
   allow: boolean;
   /** Nothing leaves the host's own memory as it is. */
   builtinMemory: boolean | undefined;
+  /** How a host starts the MCP server. */
+  server: { command: string; args: string[] };
 }
 
 /** memslip's entries in one of a host's files. Both directions leave all other bytes alone. */
 export interface FileWiring {
-  /** From the project's root. */
+  /** From the project's root, or absolute for the person's own. */
   path: string;
   /** What the entries are, for the person. */
   holds: string;
+  isProgram?: boolean;
   wire(text: string | undefined, options: WiringOptions): string;
   /** `before` and `after` are the file around `wire`, where they are known. Nothing means that the file can go. */
   unwire(text: string, history?: { before: string | undefined; after: string }): string | undefined;
 }
 
+/** Where a host looks for one sort of setting: in the project, in the person's home, or both. */
+export interface Locations {
+  project?: string;
+  user?: string;
+}
+
+export type WiringScope = keyof Locations;
+
 export interface Wiring {
-  /** Whether the project or the person shows signs of using this host. */
-  isInUse(root: string, env: Env): boolean;
+  /** Names that show, in the project or in the home folder, that this host is in use; and its program. */
+  signs: { project: string[]; home: string[]; program: string };
   /** The instruction file that the host reads, or would read once it is written. */
   instructionFile(root: string): string;
-  /** Every instruction file that `instructionFile` may ever have named. */
-  instructionFiles: readonly string[];
-  files: FileWiring[];
-  /** How to start a session's hook as the host would: the installed command, and its input. */
-  probe(root: string, cwd: string): { command: string; input: string } | undefined;
-  /** What the person still has to do. */
-  nextStep: string;
+  files(scope: WiringScope, root: string, env: Env): FileWiring[];
+  /** The event that delivers a new session's brief: the name that its command is given, if any, and its input. */
+  probe?(cwd: string): { event?: string; input: object };
+  /** What the person still has to do, such as trusting the hooks. */
+  nextStep(scope: WiringScope): string;
 }
 
 export interface Host {
@@ -74,11 +89,25 @@ export interface Host {
   /** Whether this process was started by the host's agent, and if so in which session. */
   sessionOf(env: Env): { id: string | undefined } | undefined;
   /** Nothing for an event that memslip has no use for. Throws on input that is no event at all. */
-  readEvent(payload: unknown, env: Env, name?: string): HostEvent | undefined;
+  readEvent(payload: Payload, env: Env, name?: string): HostEvent | undefined;
   /** What the hook prints. `event` is missing if the input could not be read. */
   writeReply(reply: Reply, event: HostEvent | undefined): string;
-  /** The instruction file through which the host loads the project context by itself, if it does. */
-  contextLoadedBy(root: string): string | undefined;
+  /** Whether an input that was sent to Claude Code's hook came from this host, which runs those too. */
+  borrowed?(payload: Payload, env: Env): boolean;
+  /** Set if the host has no event that can deliver a brief after a compaction, and perhaps none at the start. */
+  isBriefedLate?: boolean;
+  /** Set if the host takes a hook's text of any length. */
+  isUncapped?: boolean;
+  /** Set if a hook cannot hold back one edit. */
+  cannotRefuse?: boolean;
+  /** Set if a hook cannot show the person a message. */
+  hidesNotices?: boolean;
+  /** The instruction files that it loads at the start, those of them that can import others, and how much it reads of one. */
+  loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number };
+  settings(root: string, env: Env): { hooks: Locations; mcp: Locations };
+  /** What the model sees before the name of each of memslip's MCP tools. */
+  toolPrefix: string;
+  transcript?: TranscriptFormat;
   /** Puts a folder on the PATH of the agent's shell, where the host allows it. */
   extendPath?(folder: string, env: Env): void;
   /** Loaded only by `init` and `uninstall`. */

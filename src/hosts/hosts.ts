@@ -1,9 +1,16 @@
 import { usageError } from "../memory-error.ts";
 import type { Writer } from "../records/record.ts";
 import { claude } from "./claude/host.ts";
+import { cline } from "./cline/host.ts";
+import { codex } from "./codex/host.ts";
+import { copilot } from "./copilot/host.ts";
+import { cursor } from "./cursor/host.ts";
+import { gemini } from "./gemini/host.ts";
 import type { Env, Host } from "./host.ts";
+import { opencode } from "./opencode/host.ts";
+import { windsurf } from "./windsurf/host.ts";
 
-export const HOSTS: readonly Host[] = [claude];
+export const HOSTS: readonly Host[] = [claude, codex, gemini, copilot, opencode, cursor, cline, windsurf];
 
 export function hostNamed(name: string): Host {
   const host = HOSTS.find((each) => each.name === name);
@@ -16,6 +23,10 @@ export function hostNamed(name: string): Host {
 
 export function sessionKey(host: Host, id: string): string {
   return `${host.name}:${id}`;
+}
+
+export function hostOf(sessionKey: string): Host | undefined {
+  return HOSTS.find(({ name }) => sessionKey.startsWith(`${name}:`));
 }
 
 /** Who is at the other end of a command: a person, unless an agent's shell started it. */

@@ -21,3 +21,12 @@ export function textsOf(...values: unknown[]): string[] {
 export function numberOf(value: unknown): number {
   return typeof value === "number" && value > 0 ? value : 0;
 }
+
+/** A value that some versions of a host give as JSON text. */
+export function parsed(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}

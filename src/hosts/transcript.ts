@@ -4,13 +4,32 @@ import { MARK } from "../context/entries.ts";
 import type { Carry, Cursor, Step } from "../sessions/steps.ts";
 import { typedText } from "../sessions/typed.ts";
 import { jsonLines } from "../store/json-lines.ts";
-import { statIfPresent } from "../store/read-file.ts";
+import { readIfPresent, statIfPresent } from "../store/read-file.ts";
 import type { Env } from "./host.ts";
-import { listOf, objectOf, type Payload, textOf } from "./payload.ts";
+import { listOf, objectOf, type Payload, parsed, textOf } from "./payload.ts";
 
-/** How one host writes its transcripts, as lines of JSON. */
+/** Where a transcript's lines come from. An offset is in the same unit as `size`. */
+interface Source {
+  lines(path: string, offset: number, skips?: (head: string) => boolean): Iterable<{ value: unknown; end: number }>;
+  /** Nothing if there is no such transcript. */
+  extent(path: string): { size: number; mtimeMs: number } | undefined;
+}
+
+const FILE: Source = {
+  lines: jsonLines,
+  extent(path) {
+    const stats = statIfPresent(path);
+    return stats?.isFile() ? stats : undefined;
+  },
+};
+
+/** How one host writes its transcripts. */
 export interface TranscriptFormat {
   recognises(line: Payload): boolean;
+  /** The default is a file with a line of JSON for each entry. */
+  source?: Source;
+  /** Set if the brief goes where the transcript does not show it. */
+  omitsBrief?: boolean;
   /** Whether a line that starts so is of no use, and need not be parsed. */
   skips?(head: string): boolean;
   /** Nothing for a line that it does not know. */
@@ -39,6 +58,10 @@ function separated(step: Step): Step[] {
   return [...(text ? [{ ...step, text }] : []), ...injected];
 }
 
+export function extentOf(format: TranscriptFormat | undefined, path: string | undefined): ReturnType<Source["extent"]> {
+  return format && path ? (format.source ?? FILE).extent(path) : undefined;
+}
+
 /** The steps from a cursor on, which moves with them. `isEnough` is asked between lines. A missing file has none. */
 export function* readSteps(
   format: TranscriptFormat,
@@ -46,10 +69,10 @@ export function* readSteps(
   cursor: Cursor = { offset: 0, carry: {} },
   isEnough: () => boolean = () => false,
 ): Generator<Step> {
-  const stats = statIfPresent(path);
-  if (!stats?.isFile() || stats.size === cursor.offset) return;
+  const stats = extentOf(format, path);
+  if (!stats || stats.size === cursor.offset) return;
   if (stats.size < cursor.offset) Object.assign(cursor, { offset: 0, carry: {} });
-  for (const { value, end } of jsonLines(path, cursor.offset, format.skips)) {
+  for (const { value, end } of (format.source ?? FILE).lines(path, cursor.offset, format.skips)) {
     cursor.offset = end;
     const line = objectOf(value);
     const atMs = Date.parse(textOf(line.timestamp) ?? "") || undefined;
@@ -59,12 +82,18 @@ export function* readSteps(
 }
 
 /** A file's first lines that are JSON objects. */
-export function firstLines(path: string, count: number): Payload[] {
+export function firstLines(path: string, count: number, { lines: read } = FILE): Payload[] {
   const lines: Payload[] = [];
-  for (const { value } of jsonLines(path, 0)) {
+  for (const { value } of read(path, 0)) {
     if (lines.push(objectOf(value)) >= count) break;
   }
   return lines;
+}
+
+/** A whole file of JSON; empty if it is missing, huge or anything else. */
+export function jsonIn(path: string): Payload {
+  const stats = statIfPresent(path);
+  return stats?.isFile() && stats.size < 100e6 ? objectOf(parsed(readIfPresent(path)?.trim())) : {};
 }
 
 export function entriesOf(folder: string): string[] {

@@ -184,6 +184,8 @@ export interface Status {
   records: Record<string, number>;
   problems: Problem[];
   brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "sections">;
+  /** Those that are wired or have been heard from. */
+  hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
   session: SessionStatus | null;
 }
 

@@ -1,8 +1,8 @@
 // Reads on in a session's transcript, and keeps what should outlast it: a checkpoint, instructions and the chat.
 import { resolve } from "node:path";
 import type { Work } from "../context/carried.ts";
-import { readSteps } from "../hosts/transcript.ts";
-import { transcriptHostOf } from "../hosts/transcripts.ts";
+import { hostOf } from "../hosts/hosts.ts";
+import { extentOf, readSteps } from "../hosts/transcript.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import type { Settings } from "../records/settings.ts";
@@ -10,7 +10,6 @@ import { type Digest, digester, withFiles, workAfter } from "../sessions/digest.
 import { standingInstructions } from "../sessions/standing.ts";
 import type { Cursor } from "../sessions/steps.ts";
 import { pathInside, realPath } from "../store/places.ts";
-import { statIfPresent } from "../store/read-file.ts";
 import { type Entry, type State, topic } from "../store/state.ts";
 import { addToChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
@@ -65,7 +64,7 @@ async function catchUpOn(
   options: Options,
 ): Promise<string[]> {
   const { key, atMs: hookMs, value: session } = entry;
-  const format = transcriptHostOf(key)?.transcript;
+  const format = hostOf(key)?.transcript;
   const cursor = { offset: before?.cursor.offset ?? 0, carry: { ...before?.cursor.carry } };
   const { digest: raw, add, chars } = digester();
   const isEnough = (): boolean => chars() > BATCH_CHARS || Date.now() > options.deadlineMs;
@@ -104,8 +103,8 @@ export async function catchUp(project: Project, only: string | undefined, option
           value.worktree === project.places.worktree && (value.prompts || value.transcript || value.files.length),
       )
       .map((entry) => ({ entry, before: progress.get(state, entry.key) }))
-      .filter(({ entry: { atMs, value }, before }) => {
-        const size = value.transcript && statIfPresent(value.transcript)?.size;
+      .filter(({ entry: { key, atMs, value }, before }) => {
+        const size = extentOf(hostOf(key)?.transcript, value.transcript)?.size;
         return only || before?.hookMs !== atMs || (size && size !== before.cursor.offset);
       }),
   );

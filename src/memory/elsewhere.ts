@@ -1,7 +1,5 @@
-// Places outside this branch's memory where something may have been written down.
 import { join } from "node:path";
 import { entriesOf } from "../hosts/transcript.ts";
-import type { TranscriptHost } from "../hosts/transcripts.ts";
 import { decode } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
@@ -62,7 +60,7 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
 export function inInstructionFile(
   root: string,
   subject: Subject,
-  host: TranscriptHost | undefined,
+  host: Host | undefined,
   loadedPaths: readonly string[],
 ): Facts["inFile"] {
   const nested = runGit(root, ["ls-files", "-z", "--", ...NESTED.map((name) => `*/${name}`)])?.split("\0") ?? [];

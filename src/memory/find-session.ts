@@ -1,8 +1,8 @@
 // Sessions, whether the hooks saw them or only the host's transcript tells of them.
 import { resolve } from "node:path";
 import type { Env } from "../hosts/host.ts";
-import { firstLines, readSteps } from "../hosts/transcript.ts";
-import { TRANSCRIPT_HOSTS, type TranscriptHost, transcriptHostOf } from "../hosts/transcripts.ts";
+import { HOSTS, hostOf } from "../hosts/hosts.ts";
+import { extentOf, firstLines, readSteps } from "../hosts/transcript.ts";
 import { MemoryError, usageError } from "../memory-error.ts";
 import { stemOf } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
@@ -12,6 +12,8 @@ import { statIfPresent } from "../store/read-file.ts";
 import { receiptsOf } from "../store/state.ts";
 import type { Project } from "./project.ts";
 import { type Session, sessions } from "./session-state.ts";
+
+const READABLE = HOSTS.flatMap(({ name, transcript }) => (transcript ? [{ name, format: transcript }] : []));
 
 /** Where a question is asked. There need be no project. */
 export interface Scene {
@@ -49,19 +51,19 @@ function hookedSessions({ project }: Scene): KnownSession[] {
   });
 }
 
-function ofTranscript({ name, transcript: format }: TranscriptHost, path: string): KnownSession {
+function ofTranscript({ name, format }: (typeof READABLE)[number], path: string): KnownSession {
   let lines = 0;
   const steps = [...readSteps(format, path, undefined, () => ++lines >= 30)];
   const id = steps.find((step) => step.type === "opening")?.session ?? stemOf(path);
-  return { key: `${name}:${id}`, host: name, id, transcript: path, lastMs: statIfPresent(path)?.mtimeMs ?? 0 };
+  return { key: `${name}:${id}`, host: name, id, transcript: path, lastMs: extentOf(format, path)?.mtimeMs ?? 0 };
 }
 
 /** Newest first. `count` bounds how many of each host's transcripts are opened. */
 export function knownSessions(scene: Scene, count: number): KnownSession[] {
   const known = new Map(hookedSessions(scene).map((session) => [session.key, session]));
-  for (const host of TRANSCRIPT_HOSTS) {
+  for (const host of READABLE) {
     let left = count;
-    for (const path of host.transcript.find(scene.root, scene.env)) {
+    for (const path of host.format.find(scene.root, scene.env)) {
       const found = ofTranscript(host, path);
       const hooked = known.get(found.key);
       known.set(found.key, hooked ? { ...hooked, transcript: hooked.transcript ?? path } : found);
@@ -73,10 +75,11 @@ export function knownSessions(scene: Scene, count: number): KnownSession[] {
 
 function fromFile(scene: Scene, written: string): KnownSession {
   const path = resolve(scene.cwd, written);
-  const hint = `Give a .jsonl transcript of ${TRANSCRIPT_HOSTS.map(({ name }) => name).join(", ")}, or leave it out to use this folder's latest.`;
+  const hint = `Give a transcript of ${READABLE.map(({ name }) => name).join(", ")}, or leave it out to use this folder's latest.`;
   if (!statIfPresent(path)?.isFile()) throw new MemoryError("not-found", `There is no file ${written}.`, { hint });
-  const lines = firstLines(path, 200);
-  const host = TRANSCRIPT_HOSTS.find(({ transcript }) => lines.some((line) => transcript.recognises(line)));
+  const host = READABLE.find(({ format }) =>
+    firstLines(path, 200, format.source).some((line) => format.recognises(line)),
+  );
   if (!host)
     throw new MemoryError("not-a-transcript", `${written} is not a transcript that memslip can read.`, { hint });
   const found = ofTranscript(host, path);
@@ -122,10 +125,11 @@ export function evidenceOf(
   session: KnownSession,
   watch?: Watch,
 ): { history: History | undefined; deliveries: Delivery[] } {
-  const format = transcriptHostOf(session.key)?.transcript;
+  const format = hostOf(session.key)?.transcript;
   const { transcript: path, key, hooked } = session;
-  const history = format && path && statIfPresent(path)?.size ? historyOf(readSteps(format, path), watch) : undefined;
+  const history =
+    format && path && extentOf(format, path)?.size ? historyOf(readSteps(format, path), watch) : undefined;
   if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;
   const receipts = project?.withState((state) => receiptsOf<Omit<KeptReceipt, "atMs">>(state, key)) ?? [];
-  return { history, deliveries: deliveriesOf(receipts, history?.arrivals) };
+  return { history, deliveries: deliveriesOf(receipts, history?.arrivals, format?.omitsBrief) };
 }

@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Env, Host } from "../hosts/host.ts";
+import { join, sep } from "node:path";
+import { foldersWith, isInUse } from "../hosts/detect.ts";
+import type { Env, Host, Wiring, WiringOptions, WiringScope } from "../hosts/host.ts";
 import { HOSTS, hostNamed } from "../hosts/hosts.ts";
-import { instructionBlock } from "../hosts/instruction-block.ts";
+import { INSTRUCTION_FILES, instructionBlock } from "../hosts/instruction-block.ts";
 import { setValue } from "../hosts/json-edits.ts";
 import { usageError } from "../memory-error.ts";
 import type { Config } from "../records/config.ts";
 import { applyChange } from "../store/changes.ts";
 import { checkConfig, readConfigText } from "../store/config.ts";
 import { findGit } from "../store/git.ts";
-import { CONFIG_PATH, clonePlaces, findRoot, realPath } from "../store/places.ts";
+import { homeFolder, userHome } from "../store/home.ts";
+import { type ClonePlaces, CONFIG_PATH, clonePlaces, findRoot, realPath } from "../store/places.ts";
 import { knownTimezone, systemTimezone } from "../store/zone.ts";
 import { type Caller, openProject } from "./project.ts";
 import { readSwept } from "./read.ts";
@@ -17,7 +19,7 @@ import { scaffold } from "./scaffold.ts";
 import { selfCheck } from "./self-check.ts";
 import { type FileOutcome, type Outcomes, unwireFiles, wireFiles } from "./wire.ts";
 
-const SHARED_INSTRUCTIONS = "AGENTS.md";
+const LOCAL_PROGRAM = "node_modules/memslip/dist/bin/memslip.cjs";
 
 export interface InitOptions {
   hosts: readonly string[];
@@ -25,17 +27,27 @@ export interface InitOptions {
   lookBack?: readonly string[] | undefined;
   builtinMemory?: boolean | undefined;
   allow: boolean;
+  /** Wire the hosts for all of this person's projects, rather than for this one. */
+  user?: boolean | undefined;
 }
 
 export interface InitResult extends Outcomes {
-  root: string;
-  timezone: string;
-  hosts: { name: string; title: string; selfCheck: "passed" | "failed"; nextStep: string }[];
+  /** Null if `--user` was given outside any project. */
+  root: string | null;
+  timezone: string | null;
+  hosts: { name: string; title: string; selfCheck: "passed" | "failed" | "no hooks"; nextStep: string }[];
 }
 
-/** The project that a folder is in, else the top of its repository, else the folder itself. */
-function rootFor(folder: string): string {
-  return findRoot(folder) ?? findGit(realPath(folder))?.top ?? realPath(folder);
+/** The project that a folder is in, else the top of its repository. */
+function knownRoot(folder: string): string | undefined {
+  return findRoot(folder) ?? findGit(realPath(folder))?.top;
+}
+
+const rootFor = (folder: string): string => knownRoot(folder) ?? realPath(folder);
+
+function userPlaces(env: Env): ClonePlaces {
+  const home = homeFolder(env);
+  return { root: realPath(userHome(env)), git: undefined, home, stateDir: join(home, "wiring"), worktree: "user" };
 }
 
 async function existingConfig(root: string): Promise<Config | undefined> {
@@ -49,7 +61,9 @@ export async function initDefaults(
 ): Promise<{ isNew: boolean; detected: Host[]; timezone: string }> {
   const root = rootFor(folder);
   const config = await existingConfig(root);
-  const inUse = await Promise.all(HOSTS.map(async (host) => (await host.wiring()).isInUse(root, env)));
+  const inUse = await Promise.all(
+    HOSTS.map(async (host) => host.sessionOf(env) || isInUse(await host.wiring(), root, env)),
+  );
   return {
     isNew: !config,
     detected: HOSTS.filter((_, index) => inUse[index]),
@@ -64,11 +78,12 @@ export function checkTimezone(name: string): string {
   return known;
 }
 
-export async function init(folder: string, caller: Caller, options: InitOptions): Promise<InitResult> {
-  const root = rootFor(folder);
-  const hosts = await Promise.all(
-    [...new Set(options.hosts)].map(hostNamed).map(async (host) => ({ host, wiring: await host.wiring() })),
-  );
+/** Makes the memory folder, or brings its settings in line. */
+async function setUpMemory(
+  root: string,
+  caller: Caller,
+  options: InitOptions,
+): Promise<{ outcome: FileOutcome; timezone: string }> {
   const settings = {
     timezone: options.timezone === undefined ? undefined : checkTimezone(options.timezone),
     lookBack: options.lookBack,
@@ -85,46 +100,69 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
         text,
       );
     applyChange(project.places, { edit: CONFIG_PATH, apply });
-    const action = created.includes(CONFIG_PATH)
-      ? "created"
-      : created.length || before !== readConfigText(root)
-        ? "updated"
-        : "unchanged";
-    const memory: FileOutcome = { path: ".memory/", action, holds: "the memory itself" };
-
-    const shared = existsSync(join(root, SHARED_INSTRUCTIONS)) ? [SHARED_INSTRUCTIONS] : [];
-    const instructions = [...hosts.map(({ wiring }) => wiring.instructionFile(root)), ...shared].map(instructionBlock);
-    const { allow, builtinMemory } = options;
-    const { files, problems } = wireFiles(
-      project.places,
-      [...instructions, ...hosts.flatMap(({ wiring }) => wiring.files)],
-      { allow, builtinMemory },
-    );
     await readSwept(project, () => undefined);
-
-    const checked = hosts.map(({ host: { name, title }, wiring }) => {
-      const isWired = !problems.some(({ path }) => wiring.files.some((file) => file.path === path));
-      const failure = isWired ? selfCheck(root, wiring, caller.env) : undefined;
-      if (failure) problems.push({ ...failure, path: wiring.files[0]?.path ?? "" });
-      return {
-        name,
-        title,
-        selfCheck: isWired && !failure ? ("passed" as const) : ("failed" as const),
-        nextStep: wiring.nextStep,
-      };
-    });
-    return { root, timezone: project.config.timezone, hosts: checked, files: [memory, ...files], problems };
+    const isUpdated = created.length > 0 || before !== readConfigText(root);
+    const action = created.includes(CONFIG_PATH) ? "created" : isUpdated ? "updated" : "unchanged";
+    return { outcome: { path: ".memory/", action, holds: "the memory itself" }, timezone: project.config.timezone };
   } finally {
     await project.close();
   }
 }
 
+/** Hosts start a server with no shell, so the command cannot search as the hook's does. */
+function serverFor(scope: WiringScope, root: string, env: Env): WiringOptions["server"] {
+  const isGlobal = foldersWith("memslip", env).some((folder) => !folder.includes(`${sep}node_modules${sep}`));
+  const isLocal = scope === "project" && !isGlobal && existsSync(join(root, LOCAL_PROGRAM));
+  return isLocal ? { command: "node", args: [LOCAL_PROGRAM, "mcp"] } : { command: "memslip", args: ["mcp"] };
+}
+
+function instructionsFor(root: string, wirings: readonly Wiring[]): string[] {
+  const named = wirings.map((wiring) => wiring.instructionFile(root));
+  return existsSync(join(root, "AGENTS.md")) ? [...named, "AGENTS.md"] : named;
+}
+
+export async function init(folder: string, caller: Caller, options: InitOptions): Promise<InitResult> {
+  const { env } = caller;
+  const { allow, builtinMemory, user } = options;
+  const [scope, root] = [user ? "user" : "project", rootFor(folder)] as const;
+  const hosts = await Promise.all(
+    [...new Set(options.hosts)].map(hostNamed).map(async (host) => ({ host, wiring: await host.wiring() })),
+  );
+  const isProject = !user || (knownRoot(folder) !== undefined && root !== userPlaces(env).root);
+  const memory = isProject ? await setUpMemory(root, caller, options) : undefined;
+  const instructions = user
+    ? []
+    : instructionsFor(
+        root,
+        hosts.map(({ wiring }) => wiring),
+      ).map(instructionBlock);
+  const { files, problems } = wireFiles(
+    user ? userPlaces(env) : clonePlaces(root, env),
+    [...instructions, ...hosts.flatMap(({ wiring }) => wiring.files(scope, root, env))],
+    { allow, builtinMemory, server: serverFor(scope, root, env) },
+  );
+
+  const checked = hosts.map(({ host, wiring }): InitResult["hosts"][number] => {
+    const about = { name: host.name, title: host.title, nextStep: wiring.nextStep(scope) };
+    const path = host.settings(root, env).hooks[scope];
+    if (!path) return { ...about, selfCheck: "no hooks" };
+    if (problems.some((problem) => problem.path === path)) return { ...about, selfCheck: "failed" };
+    const failure = selfCheck(root, path, wiring, env);
+    if (failure) problems.push({ ...failure, path });
+    return { ...about, selfCheck: failure ? "failed" : "passed" };
+  });
+  return {
+    ...{ root: memory ? root : null, timezone: memory?.timezone ?? null, hosts: checked, problems },
+    files: memory ? [memory.outcome, ...files] : files,
+  };
+}
+
 /** Removes every host's wiring and keeps the memory. It needs no working config. */
-export async function uninstall(folder: string, env: Env): Promise<Outcomes> {
+export async function uninstall(folder: string, env: Env, user = false): Promise<Outcomes> {
   const root = rootFor(folder);
   const wirings = await Promise.all(HOSTS.map((host) => host.wiring()));
-  const instructions = [SHARED_INSTRUCTIONS, ...wirings.flatMap((wiring) => wiring.instructionFiles)].map(
-    instructionBlock,
-  );
-  return unwireFiles(clonePlaces(root, env), [...instructions, ...wirings.flatMap((wiring) => wiring.files)]);
+  const files = wirings.flatMap((wiring) => wiring.files(user ? "user" : "project", root, env));
+  return user
+    ? unwireFiles(userPlaces(env), files)
+    : unwireFiles(clonePlaces(root, env), [...INSTRUCTION_FILES.map(instructionBlock), ...files]);
 }

@@ -2,9 +2,12 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { installedCommand } from "../hosts/file-wirings.ts";
 import type { Env, Wiring } from "../hosts/host.ts";
+import { decode } from "../records/encoding.ts";
 import type { Problem } from "../records/record.ts";
 import { runGit } from "../store/git.ts";
+import { bytesIfPresent } from "../store/read-file.ts";
 import { writeWhole } from "../store/write-file.ts";
 import { newId } from "./new-file.ts";
 import { scaffold } from "./scaffold.ts";
@@ -20,7 +23,7 @@ function shell(root: string): string {
  * Runs the installed hook command from the project, as its host would, against a scratch memory that holds a live
  * rule and a retired one. Returns what went wrong, if anything.
  */
-export function selfCheck(root: string, wiring: Wiring, env: Env): Omit<Problem, "path"> | undefined {
+export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: Env): Omit<Problem, "path"> | undefined {
   const scratch = mkdtempSync(join(tmpdir(), "memslip-check-"));
   const failure = (message: string, fix: string): Omit<Problem, "path"> => ({ code: "self-check", message, fix });
   try {
@@ -31,18 +34,22 @@ export function selfCheck(root: string, wiring: Wiring, env: Env): Omit<Problem,
       join(scratch, `.memory/rules/new--${live}.md`),
       `---\nsupersedes: [${retired}]\n---\nLive rule ${live}\n`,
     );
-    const probe = wiring.probe(root, scratch);
-    if (!probe) return failure("The hook is not installed.", "Run `memslip init` again.");
+    const probe = wiring.probe?.(scratch);
+    const command = installedCommand(
+      decode(bytesIfPresent(resolve(root, hookFile)) ?? Buffer.of())?.text ?? "",
+      probe?.event,
+    );
+    if (!probe || !command) return failure("The hook is not installed.", "Run `memslip init` again.");
     // A copy that npx fetched for this one run will not be there for the agent.
     const PATH = (env.PATH ?? "")
       .split(delimiter)
       .filter((folder) => !/[\\/]_npx[\\/]/.test(folder))
       .join(delimiter);
     const kept = ["HOME", "SystemRoot", "USERPROFILE"].map((name) => [name, env[name]]);
-    const { stdout } = spawnSync(shell(root), ["-c", probe.command], {
+    const { stdout } = spawnSync(shell(root), ["-c", command], {
       cwd: root,
       env: { ...Object.fromEntries(kept), PATH, MEMSLIP_HOME: join(scratch, "home") },
-      input: probe.input,
+      input: JSON.stringify(probe.input),
       encoding: "utf8",
       timeout: 30_000,
     });

@@ -1,5 +1,8 @@
 import { assembleBrief, ruleOverflow } from "../context/brief.ts";
+import { HOSTS } from "../hosts/hosts.ts";
+import { isWired } from "../hosts/wired.ts";
 import { KINDS } from "../records/record.ts";
+import { formatTime } from "../records/times.ts";
 import { fullnessOf, type Meter, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
 import { signsIn } from "../sessions/signs.ts";
 import { allProblems } from "../store/queries.ts";
@@ -21,6 +24,30 @@ function sessionStatus(key: string, meter: Meter): SessionStatus {
   };
 }
 
+async function hostsOf(project: Project): Promise<Status["hosts"]> {
+  const [{ root }, { env }] = [project.places, project.caller];
+  const all = HOSTS.map(async (host) => {
+    const atMs = project.withState((state) => sessions.list(state, `${host.name}:`)).at(-1)?.atMs;
+    const [hooks = false, mcp = false] = (["hooks", "mcp"] as const).map((what) => isWired(host, what, root, env));
+    if (!hooks && !mcp && !atMs) return [];
+    const nextStep = (await host.wiring()).nextStep(isWired(host, "hooks", root, env, ["user"]) ? "user" : "project");
+    // Copilot shares its MCP file with Claude Code, so that alone shows nothing.
+    const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
+    return isSharedOnly
+      ? []
+      : [
+          {
+            name: host.name,
+            hooks,
+            mcp,
+            nextStep,
+            lastFired: atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null,
+          },
+        ];
+  });
+  return (await Promise.all(all)).flat();
+}
+
 export async function status(project: Project): Promise<Status> {
   await sweep(project);
   const store = await project.read({ depth: "none" }, (reader) => {
@@ -40,7 +67,7 @@ export async function status(project: Project): Promise<Status> {
   const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
   const session = found && meter ? sessionStatus(found.key, meter) : null;
   session?.notes.push(...signsIn(history?.prompts ?? []));
-  return { root: project.places.root, ...store, session };
+  return { root: project.places.root, ...store, hosts: await hostsOf(project), session };
 }
 
 /** For a status line, which is redrawn all the time: only what the hooks have noted already. */

@@ -1,5 +1,5 @@
 import type { Env } from "../hosts/host.ts";
-import { transcriptHostOf } from "../hosts/transcripts.ts";
+import { hostOf } from "../hosts/hosts.ts";
 import { usageError } from "../memory-error.ts";
 import { isLive, STANDING_KINDS } from "../records/record.ts";
 import { diagnose, type Facts } from "../sessions/diagnose.ts";
@@ -94,7 +94,7 @@ async function explain(scene: Scene, written: string, options: WhyOptions | unde
       isInitialised: Boolean(project),
     },
     onOtherBranch: records.length ? undefined : onOtherBranch(root, subject),
-    inFile: inInstructionFile(root, subject, session && transcriptHostOf(session.key), history?.loadedFiles ?? []),
+    inFile: inInstructionFile(root, subject, session && hostOf(session.key), history?.loadedFiles ?? []),
   });
   // A transcript is not scrubbed, and this may be read by an agent.
   return { verdict, records: records.map(asRecord), evidence, fix: await scrubbed(fix), session: session?.id ?? null };

@@ -1,6 +1,6 @@
 // Applies hosts' wiring to real files, and remembers each file as it was so that uninstall can give it back.
-import { readdirSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import type { FileWiring, WiringOptions } from "../hosts/host.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { type Decoded, decode, encode } from "../records/encoding.ts";
@@ -31,7 +31,7 @@ const histories = topic<History>("wiring");
 
 /** A person may link a file to their dotfiles, but a link that came with the clone must stay inside it. */
 function targetOf({ root, git }: ClonePlaces, path: string): string {
-  const target = realPath(linkTarget(join(root, path)));
+  const target = realPath(linkTarget(resolve(root, path)));
   const inner = pathInside(git?.top ?? root, target);
   const isInside = inner !== undefined && !inner.startsWith(".git/");
   if (
@@ -77,6 +77,7 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
       }
       if (text === undefined) removeWithFolder(target, places.root);
       else writeWhole(target, encode({ encoding: "utf-8", bom: false, ...old, text }) ?? text);
+      if (text !== undefined && wiring.isProgram) chmodSync(target, 0o755);
       states.use((state) => (history ? histories.set(state, key, history, Date.now()) : histories.delete(state, key)));
       outcomes.files.push({ path, holds, action: text === undefined ? "removed" : old ? "updated" : "created" });
     } catch (error) {
@@ -95,21 +96,27 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
 
 function removeWithFolder(file: string, root: string): void {
   rmSync(file);
-  const folder = dirname(file);
-  if (pathInside(root, folder) && !readdirSync(folder).length) rmdirSync(folder);
+  for (let folder = dirname(file); pathInside(root, folder) && !readdirSync(folder).length; folder = dirname(folder))
+    rmdirSync(folder);
 }
 
 const withoutOurs: Edit = (wiring, text, history) => ({
-  text: text === undefined ? text : text === history?.after ? history.before : wiring.unwire(text, history),
+  text:
+    text === undefined || !(history || text.includes("memslip"))
+      ? text
+      : text === history?.after
+        ? history.before
+        : wiring.unwire(text, history),
 });
 
 export function wireFiles(places: ClonePlaces, wirings: readonly FileWiring[], options: WiringOptions): Outcomes {
   return editFiles(places, wirings, (wiring, old, history) => {
     const after = wiring.wire(old, options);
     // A teammate may have wired the file already, and then there is no history of it here.
-    const isWired = history || /memslip(?: hook |:start)/.test(old ?? "");
+    const isWired = history || /memslip(?: hook |:start|"\s*:)/.test(old ?? "");
     const before = isWired ? withoutOurs(wiring, old, history).text : old;
-    return { text: after, history: { before, after } };
+    // Settings can hold keys, so no copy is kept unless it is needed.
+    return { text: after, history: wiring.unwire(after) === before ? undefined : { before, after } };
   });
 }
 

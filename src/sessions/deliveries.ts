@@ -24,12 +24,17 @@ export function sentIds({ items }: Receipt): string[] {
   return items.flatMap(({ id, outcome }) => (outcome === "dropped" ? [] : [id]));
 }
 
-export function deliveriesOf(receipts: readonly KeptReceipt[], arrivals: readonly Arrival[] | undefined): Delivery[] {
+export function deliveriesOf(
+  receipts: readonly KeptReceipt[],
+  arrivals: readonly Arrival[] | undefined,
+  omitsBrief = false,
+): Delivery[] {
   // One hook's text can hold several receipts' words, but never two with one lead.
   const taken = new Set<string>();
   let from = 0;
   return receipts.map((receipt): Delivery => {
-    if (!arrivals || !receipt.lead || receipt.agent) return { ...receipt, arrived: "unknown" };
+    if (!arrivals || !receipt.lead || receipt.agent || (omitsBrief && receipt.moment === "brief"))
+      return { ...receipt, arrived: "unknown" };
     const ids = sentIds(receipt).map((id) => `[${id}]`);
     const index = arrivals.findIndex(
       ({ text, isCut }, at) =>

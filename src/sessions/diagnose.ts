@@ -221,7 +221,7 @@ function notMatched(facts: Facts, record: MemoryRecord): Finding {
   );
 }
 
-/** With no transcript, the receipts are all that there is to go by. */
+/** Where the transcript is missing or does not show a text, its receipt is all that there is to go by. */
 function byReceipts(facts: Facts, id: string): Finding | undefined {
   const { deliveries, hooks, history } = facts;
   const has = ({ items, agent }: Delivery): boolean =>
@@ -232,9 +232,9 @@ function byReceipts(facts: Facts, id: string): Finding | undefined {
         item.outcome !== "dropped" &&
         (item.outcome === "whole" || !item.reason.startsWith("over budget")),
     );
-  const last = history ? undefined : deliveries.findLast(has);
+  const last = deliveries.findLast((each) => each.arrived === "unknown" && has(each));
   if (!last) return undefined;
-  const emitted = `memslip emitted ${id} in the ${last.moment}`;
+  const emitted = `memslip emitted ${id} in the ${last.moment}${history ? ", which this host's transcript does not record" : ""}`;
   return last.compactions === hooks?.compactions
     ? finding("in-context", [`${emitted}, and has seen no compaction since.`], NOTHING_TO_FIX)
     : finding(

@@ -11,3 +11,8 @@ export function homeFolder(env: NodeJS.ProcessEnv): string {
   if (process.platform === "darwin") return join(userHome(env), "Library", "Application Support", "memslip");
   return join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), "memslip");
 }
+
+/** Another program's folder in the person's home, unless its variable moves it. */
+export function ownFolder(env: NodeJS.ProcessEnv, variable: string, name: string): string {
+  return env[variable] || join(userHome(env), name);
+}

@@ -19,7 +19,9 @@ export async function session(project, options = {}) {
   const env = { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME, ...options.env };
   const result = await runHost({ host: "claude", project: project.root, ...options, env });
   onTestFinished(() => rmSync(result.dir, { recursive: true, force: true, maxRetries: 10 }));
-  expect(result.timedOut, result.screens?.at(-1) ?? result.stderr).toBe(false);
+  expect(result.timedOut, result.screens?.at(-1) ?? result.stderr).toBe(
+    Boolean(options.script?.some(({ hang }) => hang)),
+  );
   return { ...result, turns: result.requests.filter(({ kind }) => kind === "turn").map(({ body }) => textOf(body)) };
 }
 

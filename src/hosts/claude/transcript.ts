@@ -1,10 +1,10 @@
 import { basename, join } from "node:path";
 import type { Step } from "../../sessions/steps.ts";
-import { userHome } from "../../store/home.ts";
+import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
+import { toolCall } from "../tool-calls.ts";
 import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
-import { filesOf } from "./tools.ts";
 
 const NOT_TYPED =
   /^(?:<local-command-|<bash-|<task-notification>|\[Request interrupted by user|Caveat: The messages below|Stop hook feedback:|This session is being continued from)/;
@@ -53,8 +53,7 @@ function assistantSteps(line: Payload): Step[] {
       (tool): Step => ({
         type: "tool",
         id: textOf(tool.id),
-        command: textOf(objectOf(tool.input).command),
-        ...filesOf(tool.name, tool.input),
+        ...toolCall(tool.name, tool.input),
       }),
     ),
   ];
@@ -107,7 +106,7 @@ export const transcript: TranscriptFormat = {
   },
   find(folder, env) {
     const slug = folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
-    const projects = entriesOf(join(env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude"), "projects"));
+    const projects = entriesOf(join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "projects"));
     // A subfolder's slug starts with the folder's, but so does a neighbour's.
     const isInside = (path: string): boolean =>
       firstLines(path, 20).some(({ cwd }) => typeof cwd === "string" && pathInside(folder, cwd) !== undefined);

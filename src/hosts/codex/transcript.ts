@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Carry, Step } from "../../sessions/steps.ts";
-import { userHome } from "../../store/home.ts";
+import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
@@ -86,7 +86,7 @@ export const transcript: TranscriptFormat = {
     Boolean(payload) && ["session_meta", "event_msg", "response_item"].includes(String(type)),
   stepsOf,
   *find(folder, env) {
-    const years = entriesOf(join(env.CODEX_HOME || join(userHome(env), ".codex"), "sessions"));
+    const years = entriesOf(join(ownFolder(env, "CODEX_HOME", ".codex"), "sessions"));
     const files = years.flatMap(entriesOf).flatMap(entriesOf).flatMap(entriesOf);
     for (const path of newestFirst(files.filter((file) => file.endsWith(".jsonl")))) {
       const { cwd, source } = objectOf(firstLines(path, 1)[0]?.payload);

@@ -9,6 +9,11 @@ function mayAsk({ session, reader, event }: Turn): boolean {
   return !event.agent && reader.nowMs - (session.askedMs ?? 0) >= PAUSE_MS;
 }
 
+/** Some hosts say so in each event, and some only in the transcript. */
+function isAttended({ event, session }: Turn): boolean {
+  return event.attended ?? session.cursor.carry.isAttended === true;
+}
+
 function ask(turn: Turn, when: "now" | "later"): void {
   turn.session.askedMs = turn.reader.nowMs;
   send(turn, logRequest(when));
@@ -16,11 +21,11 @@ function ask(turn: Turn, when: "now" | "later"): void {
 
 /** Headless, continuing at the stop would replace the printed answer, so the request rides on an edit's result. */
 export function requestAfterEdit(turn: Turn): void {
-  if (!turn.event.attended && mayAsk(turn)) ask(turn, "later");
+  if (!isAttended(turn) && mayAsk(turn)) ask(turn, "later");
 }
 
 export function requestAtStop(turn: TurnAt<"stop">): void {
   const { project, reader, state, event, session } = turn;
-  if (!event.attended || event.continued || event.busy || !mayAsk(turn)) return;
+  if (!isAttended(turn) || event.continued || event.busy || !mayAsk(turn)) return;
   if (unloggedFiles(project, reader, state, session.startedMs).length) ask(turn, "now");
 }

@@ -1,7 +1,7 @@
 // What keeps a long session on course: knowing how far it has come, the rules again, and a word when it has gone too far.
 import { assembleReminder } from "../../context/brief.ts";
-import { readSteps } from "../../hosts/transcript.ts";
-import { transcriptHostOf } from "../../hosts/transcripts.ts";
+import { hostOf } from "../../hosts/hosts.ts";
+import { extentOf, readSteps } from "../../hosts/transcript.ts";
 import {
   advance,
   FAR_BACK_TOKENS,
@@ -12,7 +12,6 @@ import {
   START_FRESH,
   tokensSince,
 } from "../../sessions/meter.ts";
-import { statIfPresent } from "../../store/read-file.ts";
 import { shelfOf } from "../gather.ts";
 import { instructionsFor } from "../instructions.ts";
 import { meterOf } from "../session-state.ts";
@@ -26,9 +25,9 @@ const MIN_BYTES = 3000;
 
 /** Reads on in the transcript. Returns whether it reached the end. */
 export function follow({ session, sessionKey, event }: Turn): boolean {
-  const format = transcriptHostOf(sessionKey)?.transcript;
+  const format = hostOf(sessionKey)?.transcript;
   const { cursor, transcript } = session;
-  if (transcript && (statIfPresent(transcript)?.size ?? cursor.offset) < cursor.offset) session.meter = newMeter();
+  if ((extentOf(format, transcript)?.size ?? cursor.offset) < cursor.offset) session.meter = newMeter();
   const limit = cursor.offset + MAX_READ_BYTES;
   if (format && transcript)
     for (const step of readSteps(format, transcript, cursor, () => cursor.offset > limit)) advance(session.meter, step);

@@ -28,6 +28,8 @@ import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** With the rest of the work, these keep a hook under two seconds however cold the index is. */
 const INDEXING_MS = { sweep: 1200, glance: 500 };
+/** The same input again within this time is the same event. */
+const ECHO_MS = 5000;
 
 /** Paths from the project's root. A relative one starts at the agent's folder, unless it names nothing there. */
 function projectPaths({ project, event }: Turn, paths: readonly string[]): string[] {
@@ -56,13 +58,27 @@ function afterTool(turn: TurnAt<"after-tool">): void {
   requestAfterEdit(turn);
 }
 
+/** For a session that had no start, or was compacted without a word. */
+function payOwedBrief(turn: Turn): void {
+  const { session, window } = turn;
+  const wasCompacted = session.meter.compactions > session.compactions;
+  if (!wasCompacted && !turn.isNewWindow) return;
+  if (wasCompacted) {
+    session.compactions = session.meter.compactions;
+    Object.assign(window, { records: {}, passedOver: {} });
+    turn.said.length = 0;
+  }
+  onStart(turn, wasCompacted ? "compaction" : "new");
+}
+
 /** Adds to `turn.said`. Returns true if that is the reason for refusing an edit. */
 function act(turn: Turn, heard: Heard | undefined): boolean {
-  const { event, project, session } = turn;
+  const { event, project, session, host } = turn;
   const isCurrent = !event.agent && follow(turn);
+  if (isCurrent && host.isBriefedLate && event.type !== "start" && event.type !== "stop") payOwedBrief(turn);
   if (event.type === "start") {
     if (event.source === "compaction") session.compactions++;
-    onStart({ ...turn, event });
+    onStart(turn, event.source);
   } else if (event.type === "subagent") onSubagent({ ...turn, event });
   else if (event.type === "stop") {
     session.isWorking = false;
@@ -75,7 +91,7 @@ function act(turn: Turn, heard: Heard | undefined): boolean {
     if (event.text) recall(turn, event.text);
   } else if (event.type === "before-edit") {
     // Context from here would arrive after the edit has run. Only a refusal arrives in time.
-    const refuses = lookBack(turn, projectPaths(turn, event.files), project.config.refuseEdits);
+    const refuses = lookBack(turn, projectPaths(turn, event.files), project.config.refuseEdits && !host.cannotRefuse);
     sendChanges(turn);
     return refuses;
   } else if (event.type === "after-tool") afterTool({ ...turn, event });
@@ -94,12 +110,22 @@ interface Call {
   project: Project;
   host: Host;
   event: HostEvent;
+  input: string | undefined;
   heard: Heard | undefined;
   /** Whether to check the files of what is quoted. */
   verifies: boolean;
 }
 
-function takeTurn({ project, host, event, heard, verifies }: Call, reader: Reader, state: State): Reply {
+/** Text at a stop would keep the turn going, and text before a compaction would be lost in it. */
+function carriesText({ type }: HostEvent): boolean {
+  return type !== "stop" && type !== "before-compaction";
+}
+
+function takeTurn(
+  { project, host, event, input, heard, verifies }: Call,
+  reader: Reader,
+  state: State,
+): Reply | undefined {
   const key = sessionKey(host, event.session);
   const windowKey = `${key}/${event.agent ?? ""}`;
   const place = {
@@ -123,9 +149,11 @@ function takeTurn({ project, host, event, heard, verifies }: Call, reader: Reade
     session,
     window,
     isNewWindow: !kept,
-    said: [],
+    said: window.held && carriesText(event) ? [window.held] : [],
     notices: [],
   };
+  if (input && session.heard?.digest === input && reader.nowMs - session.heard.atMs < ECHO_MS) return undefined;
+  if (input) session.heard = { digest: input, atMs: reader.nowMs };
   const refuses = act(turn, heard);
   if (verifies) {
     // Saving in place leaves a folder's stamp alone. So check what is about to be quoted, and the decisions sent earlier.
@@ -144,12 +172,15 @@ function takeTurn({ project, host, event, heard, verifies }: Call, reader: Reade
     if (files.length) throw Object.assign(new Outdated(), { files });
   }
   sessions.set(state, key, session, reader.nowMs);
-  windows.set(state, windowKey, window, reader.nowMs);
   const text = turn.said.join("\n\n") || undefined;
-  return { [refuses ? "refusal" : "context"]: text, notices: turn.notices };
+  const holds = event.isMute && !refuses;
+  if (carriesText(event)) window.held = holds ? text : undefined;
+  windows.set(state, windowKey, window, reader.nowMs);
+  return { [refuses ? "refusal" : "context"]: holds ? undefined : text, notices: turn.notices };
 }
 
-export async function respond(project: Project, host: Host, given: HostEvent): Promise<Reply> {
+/** `input` is a digest of the hook's input, given where the host may run the hook twice for one event. */
+export async function respond(project: Project, host: Host, given: HostEvent, input?: string): Promise<Reply> {
   const event = given.type === "prompt" ? { ...given, text: typedText(given.text) } : given;
   const key = sessionKey(host, event.session);
   const heard =
@@ -158,18 +189,20 @@ export async function respond(project: Project, host: Host, given: HostEvent): P
   const deadlineMs = Date.now() + INDEXING_MS[sweeps ? "sweep" : "glance"];
   if (event.type === "start") await beforeStart(project);
   const isSwept = sweeps && (await sweep(project, deadlineMs));
-  const attempt = (files?: string[]): Promise<Reply> =>
+  const attempt = (files?: string[]): Promise<Reply | undefined> =>
     project.read({ depth: sweeps ? "none" : "glance", files, deadlineMs }, (reader) =>
       project.withState((state, isKept) => {
         // With nowhere to note what was said, anything but an opening would be said again and again.
         if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
-        const call = { project, host, event, heard, verifies: !sweeps && !files };
+        const call = { project, host, event, input, heard, verifies: !sweeps && !files };
         return takeTurn(call, sweeps ? { ...reader, isComplete: isSwept } : reader, state);
       }),
     );
   const reply = await attempt().catch((error: unknown) =>
     error instanceof Outdated ? attempt(error.files) : Promise.reject(error),
   );
+  if (!reply) return { notices: [] };
   if (event.type === "stop" || event.type === "before-compaction") await afterStop(project, key, event);
-  return reply;
+  if (event.type !== "before-compaction" || !event.isFinal) return reply;
+  return respond(project, host, { ...event, type: "start", source: "compaction", isMute: true });
 }

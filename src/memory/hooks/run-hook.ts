@@ -1,7 +1,10 @@
 import { dirname, sep } from "node:path";
 import type { Env, Host, HostEvent, Reply } from "../../hosts/host.ts";
-import { sessionKey } from "../../hosts/hosts.ts";
+import { HOSTS, sessionKey } from "../../hosts/hosts.ts";
+import { objectOf } from "../../hosts/payload.ts";
+import { isWired } from "../../hosts/wired.ts";
 import { MemoryError, messageOf } from "../../memory-error.ts";
+import { derivedId } from "../../records/hash.ts";
 import { clip, printable } from "../../records/lines.ts";
 import { clonePlaces, findRoot } from "../../store/places.ts";
 import { type State, stateKeeper, topic } from "../../store/state.ts";
@@ -44,11 +47,14 @@ function untold(state: State, worktree: string, session: string, messages: reado
 
 /** What a hook prints. Whatever goes wrong becomes a message for the person, once, and never an error for the agent. */
 export async function runHook(call: HookCall): Promise<{ output: string; event?: HostEvent | undefined }> {
-  const { host, eventName, input, env, cwd, program, nowMs } = call;
+  const { eventName, input, env, cwd, program, nowMs } = call;
+  let { host } = call;
   const messages: string[] = [];
   let event: HostEvent | undefined;
   try {
-    event = host.readEvent(JSON.parse(input.trim()), env, eventName);
+    const payload = objectOf(JSON.parse(input.trim()));
+    if (host.name === "claude") host = HOSTS.find((each) => each.borrowed?.(payload, env)) ?? host;
+    event = host.readEvent(payload, env, eventName);
     if (!event) return { output: "" };
   } catch (error) {
     messages.push(
@@ -59,7 +65,8 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
     (found, folder) => found ?? findRoot(folder),
     undefined,
   );
-  if (!root) return { output: "" };
+  // A host that also runs Claude Code's hooks is answered there only if it has none of its own.
+  if (!root || (host !== call.host && isWired(host, "hooks", root, env))) return { output: "" };
 
   const session = event ? sessionKey(host, event.session) : "";
   let project: Project | undefined;
@@ -76,7 +83,9 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
       onWarning,
       ...(nowMs && { nowMs }),
     });
-    if (event) words = await respond(project, host, event);
+    const isWiredTwice = isWired(host, "hooks", root, env, ["user"]) && isWired(host, "hooks", root, env, ["project"]);
+    if (event)
+      words = await respond(project, host, event, isWiredTwice ? derivedId(input.slice(0, 20_000)) : undefined);
     // Where memslip is only a dependency of the project, the agent's shell would not find it.
     if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
       host.extendPath?.(dirname(program), env);
@@ -88,7 +97,7 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
   const spare = stateKeeper(stateDir, () => {});
   const notices = (project?.withState ?? spare.use)((state, isKept) => {
     // What a hook prints before a compaction goes to the summariser, not to the person.
-    if (event?.type === "before-compaction") return [];
+    if (event?.type === "before-compaction" || host.hidesNotices) return [];
     if (isKept) return untold(state, worktree, session, messages);
     const note = `${stateDir} cannot be written, so this session gets its brief and nothing after it.`;
     return event?.type === "start" ? untold(state, worktree, session, [...messages, note]) : [];

@@ -1,5 +1,6 @@
 import { assembleBrief, assembleSubagentBrief, ruleOverflow } from "../../context/brief.ts";
 import { assembleResume } from "../../context/changes.ts";
+import { contextLoadedBy, isWired } from "../../hosts/wired.ts";
 import { isLive } from "../../records/record.ts";
 import { workOf } from "../catch-up.ts";
 import { ownCheckpoint } from "../checkpoints.ts";
@@ -8,22 +9,26 @@ import { instructionsFor } from "../instructions.ts";
 import { warnOfProblems } from "../read.ts";
 import { markInForce, sendChanges } from "./changes.ts";
 import { markRulesSent } from "./long-session.ts";
-import { budgetOf, putInWindow, send, type TurnAt } from "./turn.ts";
+import { budgetOf, putInWindow, send, type Turn, type TurnAt } from "./turn.ts";
 
-export function onStart(turn: TurnAt<"start">): void {
-  const { project, reader, state, event, window, sessionKey: session } = turn;
+export function onStart(turn: Turn, source: "new" | "resume" | "compaction"): void {
+  const { project, reader, state, window, sessionKey: session } = turn;
   warnOfProblems(project, reader);
   const budget = budgetOf(turn, project.config.budgets.brief);
-  const contextLoadedBy = turn.host.contextLoadedBy(project.places.root);
-  const input = gatherBrief(project, reader, state, budget.tokens, { session, contextLoadedBy });
-  const work = event.source === "new" ? undefined : workOf(state, session);
+  const { root } = project.places;
+  const input = gatherBrief(project, reader, state, budget.tokens, {
+    session,
+    contextLoadedBy: contextLoadedBy(turn.host, root),
+  });
+  if (isWired(turn.host, "mcp", root, project.caller.env)) input.toolPrefix = turn.host.toolPrefix;
+  const work = source === "new" ? undefined : workOf(state, session);
   if (work) input.checkpoints = ownCheckpoint(session, work);
   const brief = assembleBrief(input, budget);
   const overflow = ruleOverflow(brief.receipt);
   if (overflow) project.warn(overflow);
   const context = input.contextLoadedBy && reader.seen.get(input.context?.id ?? "");
   if (context) putInWindow(turn, context, "whole", "instructions");
-  if (event.source !== "resume" || turn.isNewWindow) {
+  if (source !== "resume" || turn.isNewWindow) {
     send(turn, brief);
     markRulesSent(turn);
     markInForce(turn);

@@ -34,11 +34,8 @@ export interface Turn<Event extends HostEvent = HostEvent> {
 export type TurnAt<Type extends HostEvent["type"]> = Turn<Extract<HostEvent, { type: Type }>>;
 
 /** A budget that also keeps all of this hook's text under the hosts' limit. */
-export function budgetOf({ said }: Turn, tokens: number): Budget {
-  return hookBudget(
-    tokens,
-    said.reduce((bytes, text) => bytes + Buffer.byteLength(text) + 2, 0),
-  );
+export function budgetOf({ said, host }: Turn, tokens: number): Budget {
+  return hookBudget(tokens, host.isUncapped ? 0 : said.reduce((bytes, text) => bytes + Buffer.byteLength(text) + 2, 0));
 }
 
 export function putInWindow(

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { userHome } from "../../store/home.ts";
+import { replyOf } from "../common-hooks.ts";
+import type { Happening, Host } from "../host.ts";
+import { listOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
+import { afterTool, beforeTool } from "../tool-calls.ts";
+
+export const HOOK_FOLDER = ".clinerules/hooks";
+
+/** By the key that holds each event's details, since the command line and the editor name events differently. */
+function happeningOf(input: Payload): Happening | undefined {
+  if (input.taskStart || input.taskResume) return { type: "start", source: input.taskResume ? "resume" : "new" };
+  if (input.preCompact) return { type: "before-compaction", isFinal: true };
+  if (input.taskComplete)
+    return { type: "stop", continued: false, busy: false, answer: textOf(objectOf(input.turn).outputText) };
+  if (input.userPromptSubmit) {
+    const text = textOf(objectOf(input.userPromptSubmit).prompt) ?? "";
+    return { type: "prompt", text: text.startsWith("[SYSTEM]") ? "" : text };
+  }
+  const call = objectOf(input.tool_call ?? input.tool_result);
+  const { toolName = call.name, parameters, result, success } = objectOf(input.preToolUse ?? input.postToolUse);
+  if (input.preToolUse) return beforeTool(toolName, call.input ?? parameters);
+  return input.postToolUse ? afterTool(toolName, call.input ?? parameters, result, success === false) : undefined;
+}
+
+export const cline: Host = {
+  name: "cline",
+  title: "Cline",
+  toolPrefix: "memslip__",
+  isBriefedLate: true,
+  hidesNotices: true,
+  sessionOf: (env) => (env.CLINE_ACTIVE ? { id: undefined } : undefined),
+
+  readEvent(input) {
+    const happening = happeningOf(input);
+    return (
+      happening && {
+        ...happening,
+        name: textOf(input.hookName) ?? "",
+        session: textOf(input.taskId) ?? "unknown",
+        agent: input.parent_agent_id ? textOf(input.agent_id) : undefined,
+        folders: textsOf(...listOf(input.workspaceRoots)),
+        transcript: undefined,
+        // Only the tool events' text reaches the model.
+        isMute: happening.type === "start" || happening.type === "prompt",
+      }
+    );
+  },
+
+  writeReply: ({ context }) => replyOf({ contextModification: context }),
+  // Cancelling a tool can end the whole task, so a rule arrives with the edit's result.
+  cannotRefuse: true,
+
+  loads: () => ({ files: ["AGENTS.md"] }),
+
+  settings: (_, env) => ({
+    hooks: { project: `${HOOK_FOLDER}/PostToolUse` },
+    mcp: { user: join(userHome(env), ".cline/data/settings/cline_mcp_settings.json") },
+  }),
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

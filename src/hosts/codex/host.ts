@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { ownFolder } from "../../store/home.ts";
+import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
+import type { Host } from "../host.ts";
+import { existing } from "../wired.ts";
+import { transcript } from "./transcript.ts";
+
+export const codex: Host = {
+  name: "codex",
+  title: "Codex",
+  toolPrefix: "mcp__memslip__",
+  transcript,
+  sessionOf: (env) =>
+    env.CODEX_THREAD_ID || env.CODEX_SANDBOX || env.CODEX_SANDBOX_NETWORK_DISABLED
+      ? { id: env.CODEX_THREAD_ID }
+      : undefined,
+
+  readEvent(input, _, given) {
+    const name = eventName(input, given);
+    // Codex's own memory agent fires the project's hooks too.
+    if (input.transcript_path === null && /[\\/]memories$/.test(String(input.cwd))) return undefined;
+    const happening = commonHappening(name, input);
+    return happening && commonEvent(happening, name, input);
+  },
+
+  // One key that Codex does not expect discards the whole reply, and at a stop it expects no context.
+  writeReply: (reply, event) =>
+    event?.type === "stop" && reply.context
+      ? replyOf({ decision: "block", reason: reply.context, systemMessage: reply.notices.join("\n") })
+      : commonReply(reply, event),
+
+  loads: (root) => ({ files: [existing(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),
+
+  settings(_, env) {
+    const folder = ownFolder(env, "CODEX_HOME", ".codex");
+    return {
+      hooks: { project: ".codex/hooks.json", user: join(folder, "hooks.json") },
+      mcp: { project: ".codex/config.toml", user: join(folder, "config.toml") },
+    };
+  },
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

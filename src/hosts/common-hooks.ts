@@ -1,0 +1,73 @@
+// The hook protocol that Claude Code began, and that Codex, Gemini CLI and others follow with changes of their own.
+import type { Happening, HostEvent, Reply } from "./host.ts";
+import { listOf, objectOf, type Payload, textOf, textsOf } from "./payload.ts";
+import { afterTool, beforeTool } from "./tool-calls.ts";
+
+export function eventName(input: Payload, given: string | undefined): string {
+  const name = textOf(input.hook_event_name) ?? given;
+  if (!name) throw new Error("its input names no event");
+  return name;
+}
+
+export function startOf(source: unknown): Happening {
+  return { type: "start", source: source === "resume" ? "resume" : source === "compact" ? "compaction" : "new" };
+}
+
+export function commonHappening(name: string, input: Payload): Happening | undefined {
+  switch (name) {
+    case "SessionStart":
+      return startOf(input.source);
+    case "SubagentStart":
+      return { type: "subagent" };
+    case "UserPromptSubmit":
+      return { type: "prompt", text: textOf(input.prompt) ?? "" };
+    case "PreToolUse":
+      return beforeTool(input.tool_name, input.tool_input);
+    case "PostToolUse":
+      return afterTool(
+        input.tool_name,
+        input.tool_input,
+        input.tool_response ?? input.tool_result,
+        Boolean(objectOf(input.tool_response).error),
+      );
+    case "PreCompact":
+      return { type: "before-compaction" };
+    case "Stop": {
+      const busy = listOf(input.background_tasks).some((task) => (objectOf(task).status ?? "running") === "running");
+      return {
+        type: "stop",
+        continued: input.stop_hook_active === true,
+        busy,
+        answer: textOf(input.last_assistant_message ?? input.prompt_response),
+      };
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function commonEvent(happening: Happening, name: string, input: Payload, projectFolder?: string): HostEvent {
+  return {
+    ...happening,
+    name,
+    session: textOf(input.session_id) ?? "unknown",
+    agent: textOf(input.agent_id),
+    folders: textsOf(input.cwd, projectFolder),
+    transcript: textOf(input.transcript_path),
+  };
+}
+
+/** JSON without the fields that are empty, and nothing at all if they all are. */
+export function replyOf(fields: object): string {
+  const json = JSON.stringify(fields, (_, value) => (value === "" ? undefined : value));
+  return json === "{}" ? "" : json;
+}
+
+/** Never "allow": that would skip the person's permission prompt. */
+export function commonReply({ context, refusal, notices }: Reply, event: HostEvent | undefined): string {
+  const words = refusal
+    ? { permissionDecision: "deny", permissionDecisionReason: refusal }
+    : { additionalContext: context };
+  const hookSpecificOutput = event && (context || refusal) ? { hookEventName: event.name, ...words } : undefined;
+  return replyOf({ hookSpecificOutput, systemMessage: notices.join("\n") });
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { ownFolder } from "../../store/home.ts";
+import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
+import type { Host } from "../host.ts";
+import { parsed } from "../payload.ts";
+import { transcript } from "./transcript.ts";
+
+/** Its own names for the events. Inputs that it sends to Claude Code's hooks have Claude Code's. */
+export const EVENTS: Readonly<Record<string, string>> = {
+  sessionStart: "SessionStart",
+  subagentStart: "SubagentStart",
+  userPromptSubmitted: "UserPromptSubmit",
+  preToolUse: "PreToolUse",
+  postToolUse: "PostToolUse",
+  preCompact: "PreCompact",
+  agentStop: "Stop",
+};
+
+const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
+
+export const copilot: Host = {
+  name: "copilot",
+  title: "Copilot CLI",
+  toolPrefix: "memslip-",
+  isBriefedLate: true,
+  hidesNotices: true,
+  transcript,
+  sessionOf: (env) => (env.COPILOT_CLI ? { id: env.COPILOT_AGENT_SESSION_ID } : undefined),
+  // The variable alone is also set in a Claude Code that was started from Copilot's shell.
+  borrowed: (input, env) => Boolean(env.COPILOT_CLI && "timestamp" in input),
+
+  readEvent(given, env, named) {
+    const name = eventName(given, named);
+    const { sessionId, agentId, toolName, toolArgs, toolResult, transcriptPath } = given;
+    const input = {
+      ...{ session_id: sessionId, agent_id: agentId, transcript_path: transcriptPath },
+      ...{ tool_name: toolName, tool_input: parsed(toolArgs), tool_response: toolResult },
+      ...given,
+    };
+    const happening = commonHappening(EVENTS[name] ?? name, input);
+    if (!happening) return undefined;
+    if (happening.type === "before-compaction") happening.isFinal = true;
+    const event = commonEvent(happening, name, input, env.COPILOT_PROJECT_DIR);
+    const kept = join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state", event.session, "events.jsonl");
+    return { ...event, transcript: event.transcript ?? kept };
+  },
+
+  writeReply: ({ context, refusal }) =>
+    replyOf(
+      refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : { additionalContext: context },
+    ),
+
+  loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"] }),
+
+  settings(_, env) {
+    const folder = ownFolder(env, "COPILOT_HOME", ".copilot");
+    return {
+      hooks: { project: ".github/hooks/memslip.json", user: join(folder, "hooks/memslip.json") },
+      mcp: { project: ".mcp.json", user: join(folder, "mcp-config.json") },
+    };
+  },
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

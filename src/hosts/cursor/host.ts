@@ -1,0 +1,57 @@
+// Known from Cursor's documentation only.
+import { join } from "node:path";
+import { userHome } from "../../store/home.ts";
+import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
+import type { Host } from "../host.ts";
+import { listOf, parsed, textOf, textsOf } from "../payload.ts";
+
+export const EVENTS: Readonly<Record<string, string>> = {
+  sessionStart: "SessionStart",
+  beforeSubmitPrompt: "UserPromptSubmit",
+  preToolUse: "PreToolUse",
+  postToolUse: "PostToolUse",
+  preCompact: "PreCompact",
+  stop: "Stop",
+};
+
+export const cursor: Host = {
+  name: "cursor",
+  title: "Cursor",
+  toolPrefix: "",
+  isBriefedLate: true,
+  hidesNotices: true,
+  sessionOf: (env) => (env.CURSOR_AGENT ? { id: undefined } : undefined),
+  borrowed: (input) => "cursor_version" in input,
+
+  readEvent(given, env, named) {
+    const name = eventName(given, named);
+    const input = {
+      ...given,
+      session_id: given.conversation_id ?? given.session_id,
+      tool_response: parsed(given.tool_output),
+    };
+    const happening = commonHappening(EVENTS[name] ?? name, input);
+    if (!happening) return undefined;
+    if (happening.type === "before-compaction") happening.isFinal = true;
+    return {
+      ...commonEvent(happening, name, input),
+      folders: textsOf(textOf(given.cwd), ...listOf(given.workspace_roots), env.CURSOR_PROJECT_DIR),
+      transcript: undefined,
+      isMute: happening.type === "prompt" || happening.type === "before-edit",
+    };
+  },
+
+  writeReply: ({ context, refusal }, event) =>
+    event?.type === "prompt"
+      ? replyOf({ continue: true })
+      : replyOf(refusal ? { permission: "deny", agent_message: refusal } : { additional_context: context }),
+
+  loads: () => ({ files: ["AGENTS.md", ".cursorrules"] }),
+
+  settings(_, env) {
+    const both = (path: string) => ({ project: path, user: join(userHome(env), path) });
+    return { hooks: both(".cursor/hooks.json"), mcp: both(".cursor/mcp.json") };
+  },
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

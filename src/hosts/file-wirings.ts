@@ -1,0 +1,132 @@
+// The few shapes that memslip's entries take in hosts' files. Each can be added twice, and taken out again.
+import { hookCommand, isHookCommand } from "./hook-command.ts";
+import type { FileWiring, WiringOptions } from "./host.ts";
+import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "./json-edits.ts";
+import { listOf, objectOf } from "./payload.ts";
+
+type Path = readonly (string | number)[];
+
+/** The file as it was before memslip, and as memslip left it, as far as either is known. */
+interface Past {
+  before: string;
+  after: string | undefined;
+  wasThere: (path: Path) => boolean;
+}
+
+/** Something in a JSON file. */
+export interface JsonEntry {
+  add(text: string, options: WiringOptions): string;
+  remove(text: string, past: Past): string;
+}
+
+/** Nothing where the host has no such file in this scope. */
+export function jsonFile(path: string | undefined, holds: string, entries: readonly JsonEntry[]): FileWiring[] {
+  const file: Omit<FileWiring, "path"> = {
+    holds,
+    wire: (original, options) =>
+      entries.reduce((text, entry) => entry.add(text, options), original?.trim() ? original : EMPTY_JSON),
+    unwire(wired, history) {
+      const before = history?.before?.trim() ? history.before : EMPTY_JSON;
+      const past = { before, after: history?.after, wasThere: (at: Path) => valueAt(before, at) !== undefined };
+      const text = entries.reduceRight((rest, entry) => entry.remove(rest, past), wired);
+      return text !== wired && text.trim() === "{}" && history?.before === undefined ? undefined : text;
+    },
+  };
+  return path ? [{ path, ...file }] : [];
+}
+
+/** A file that holds nothing but memslip's. One that is there already may have been adapted, and is kept. */
+export function ownFile(path: string | undefined, holds: string, content: string, isProgram = false): FileWiring[] {
+  const isOurs = (text: string): boolean => text.includes("memslip hook ");
+  const wire = (text: string | undefined): string => {
+    if (text?.trim() && !isOurs(text)) throw new Error("it belongs to another tool");
+    return text?.trim() ? text : content;
+  };
+  const unwire = (text: string): string | undefined =>
+    (isProgram ? text.replaceAll("\r", "") === content : isOurs(text)) ? undefined : text;
+  return path ? [{ path, holds, isProgram, wire, unwire }] : [];
+}
+
+/** Where memslip's hook is under an event: alone in its list, or in a group beside others' hooks. */
+function findHook(text: string, event: string): Path | undefined {
+  for (const [index, item] of listOf(valueAt(text, ["hooks", event]))
+    .map(objectOf)
+    .entries()) {
+    const commands = item.hooks ? listOf(item.hooks).map((hook) => objectOf(hook).command) : [item.command];
+    const at = commands.findIndex(isHookCommand);
+    if (at >= 0) return ["hooks", event, index, ...(commands.length > 1 ? ["hooks", at] : [])];
+  }
+  return undefined;
+}
+
+/** One item for each event, at the end of its list: Codex distrusts a hook whose place has changed. */
+export function hookItems(items: Readonly<Record<string, object>>): JsonEntry {
+  return {
+    add: (text) =>
+      Object.entries(items).reduce(
+        (result, [event, item]) => (findHook(result, event) ? result : appendItem(result, ["hooks", event], item)),
+        text,
+      ),
+    remove(text, { wasThere }) {
+      let result = text;
+      for (const event of Object.keys(objectOf(valueAt(text, ["hooks"]))).reverse()) {
+        for (let found = findHook(result, event); found; found = findHook(result, event))
+          result = removeValue(result, found, wasThere);
+      }
+      return result;
+    },
+  };
+}
+
+/** The shape of Claude Code, Codex and Gemini CLI: events, groups, hooks. `matchers` has "" for events that take none. */
+export function hookGroups(host: string, matchers: Readonly<Record<string, string>>, timeout: number): JsonEntry {
+  const hooks = [{ type: "command", command: hookCommand(host), timeout }];
+  return hookItems(
+    Object.fromEntries(
+      Object.entries(matchers).map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]),
+    ),
+  );
+}
+
+/** The MCP server, under a key of the file's. */
+export function server(key: string, shape: (server: WiringOptions["server"]) => object = (each) => each): JsonEntry {
+  const path = [key, "memslip"];
+  return {
+    add: (text, options) => (valueAt(text, path) ? text : setValue(text, path, shape(options.server))),
+    remove: (text, { wasThere }) => (wasThere(path) ? text : removeValue(text, path, wasThere)),
+  };
+}
+
+/** An item of a list, added only with the person's consent. */
+export function permission(path: readonly string[], item: string): JsonEntry {
+  const indexIn = (text: string): number => listOf(valueAt(text, path)).indexOf(item);
+  return {
+    add: (text, { allow }) => (allow && indexIn(text) < 0 ? appendItem(text, path, item) : text),
+    remove: (text, { before, wasThere }) =>
+      indexIn(text) >= 0 && indexIn(before) < 0 ? removeValue(text, [...path, indexIn(text)], wasThere) : text,
+  };
+}
+
+/** A setting of the host's. It is put back only where it is known what it was, and nobody has changed it since. */
+export function setting(path: readonly string[], wanted: (options: WiringOptions, now: unknown) => unknown): JsonEntry {
+  return {
+    add(text, options) {
+      const value = wanted(options, valueAt(text, path));
+      return value === undefined ? text : setValue(text, path, value);
+    },
+    remove(text, { before, after }) {
+      const [old, ours] = [valueAt(before, path), after && valueAt(after, path)];
+      if (!after || ours === old || valueAt(text, path) !== ours) return text;
+      return old === undefined ? removeValue(text, path) : setValue(text, path, old);
+    },
+  };
+}
+
+/** The hook command that a file holds for an event, or else for any. */
+export function installedCommand(text: string, event: string | undefined): string | undefined {
+  const quoted = text
+    .match(/"(?:[^"\\\n]|\\.)*memslip hook (?:[^"\\\n]|\\.)*"/g)
+    ?.map((each): string => JSON.parse(each));
+  const commands = text.startsWith("#!") ? [text] : (quoted ?? []);
+  return commands.find((command) => command.includes(` ${event} `)) ?? commands[0];
+}

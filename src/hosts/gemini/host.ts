@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { userHome } from "../../store/home.ts";
+import { readIfPresent } from "../../store/read-file.ts";
+import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
+import type { Host } from "../host.ts";
+import { transcript } from "./transcript.ts";
+
+const SETTINGS = ".gemini/settings.json";
+// PreCompress is of no use: it fires before every request. A compaction is found in the transcript.
+const EVENTS: Readonly<Record<string, string>> = {
+  SessionStart: "SessionStart",
+  BeforeAgent: "UserPromptSubmit",
+  BeforeTool: "PreToolUse",
+  AfterTool: "PostToolUse",
+  AfterAgent: "Stop",
+};
+
+export const gemini: Host = {
+  name: "gemini",
+  title: "Gemini CLI",
+  toolPrefix: "mcp_memslip_",
+  isBriefedLate: true,
+  isUncapped: true,
+  transcript,
+  sessionOf: (env) => (env.GEMINI_CLI ? { id: env.GEMINI_SESSION_ID } : undefined),
+
+  readEvent(input, env, given) {
+    const name = eventName(input, given);
+    const happening = commonHappening(EVENTS[name] ?? "", input);
+    // Text from SessionStart is glued to a headless prompt, breaks resuming, and is lost after /clear.
+    const isMute = name === "SessionStart" || name === "BeforeTool";
+    return (
+      happening && { ...commonEvent(happening, name, input, env.GEMINI_PROJECT_DIR), isMute, windowTokens: 1_048_576 }
+    );
+  },
+
+  writeReply: (reply, event) =>
+    reply.refusal
+      ? replyOf({ decision: "deny", reason: reply.refusal, systemMessage: reply.notices.join("\n") })
+      : commonReply(reply, event),
+
+  loads(root) {
+    const named = /"(?:contextF|f)ileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(
+      readIfPresent(join(root, SETTINGS)) ?? "",
+    )?.[1];
+    const files = named?.match(/[\w.-]+\.md/g) ?? ["GEMINI.md"];
+    return { files, importing: files };
+  },
+
+  settings(_, env) {
+    const both = { project: SETTINGS, user: join(env.GEMINI_CLI_HOME || userHome(env), SETTINGS) };
+    return { hooks: both, mcp: both };
+  },
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

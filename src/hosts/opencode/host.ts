@@ -1,0 +1,76 @@
+// OpenCode has no command hooks. The plugin in wiring.ts passes its callbacks' arguments on, and applies the reply.
+import { join } from "node:path";
+import { ownFolder } from "../../store/home.ts";
+import { replyOf } from "../common-hooks.ts";
+import type { Happening, Host } from "../host.ts";
+import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
+import { afterTool, beforeTool } from "../tool-calls.ts";
+import { existing } from "../wired.ts";
+import { placeOfSession, transcript, typedIn } from "./transcript.ts";
+
+function happeningOf(
+  name: string,
+  { parent, source }: Payload,
+  input: Payload,
+  output: Payload,
+): Happening | undefined {
+  switch (name) {
+    case "experimental.chat.system.transform":
+      return parent ? { type: "subagent" } : { type: "start", source: source === "compact" ? "compaction" : "new" };
+    case "chat.message":
+      return { type: "prompt", text: typedIn(listOf(output.parts)) };
+    case "tool.execute.before":
+      return beforeTool(input.tool, output.args);
+    case "tool.execute.after":
+      return afterTool(input.tool, input.args, output);
+    case "experimental.session.compacting":
+      return { type: "before-compaction" };
+    case "session.idle":
+      return parent ? undefined : { type: "stop", continued: false, busy: false };
+    default:
+      return undefined;
+  }
+}
+
+const CONFIGS = ["opencode.json", "opencode.jsonc"];
+
+export const opencode: Host = {
+  name: "opencode",
+  title: "OpenCode",
+  toolPrefix: "memslip_",
+  transcript,
+  sessionOf: (env) => (env.OPENCODE ? { id: env.MEMSLIP_OPENCODE_SESSION } : undefined),
+
+  readEvent(payload, env, given) {
+    const name = textOf(payload.event) ?? given;
+    if (!name) throw new Error("its input names no event");
+    const input = objectOf(payload.input);
+    const happening = happeningOf(name, payload, input, objectOf(payload.output));
+    const own = textOf(input.sessionID ?? objectOf(input.properties).sessionID) ?? "unknown";
+    const session = textOf(payload.parent) ?? own;
+    return (
+      happening && {
+        ...{ ...happening, name, session, agent: session === own ? undefined : own },
+        folders: textsOf(payload.directory),
+        transcript: placeOfSession(env, session),
+        windowTokens: numberOf(payload.windowTokens) || undefined,
+        isMute: happening.type === "before-edit",
+      }
+    );
+  },
+
+  writeReply: ({ context, refusal, notices }) => replyOf({ context, refusal, notice: notices.join("\n") }),
+
+  loads: (root) => ({ files: [existing(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"] }),
+
+  settings(root, env) {
+    const folder = join(ownFolder(env, "XDG_CONFIG_HOME", ".config"), "opencode");
+    const [project = "opencode.json"] = existing(root, [...CONFIGS, ...CONFIGS.map((name) => `.opencode/${name}`)]);
+    return {
+      hooks: { project: ".opencode/plugins/memslip.js", user: join(folder, "plugins/memslip.js") },
+      mcp: { project, user: join(folder, existing(folder, CONFIGS)[0] ?? "opencode.json") },
+    };
+  },
+
+  wiring: async () => (await import("./wiring.ts")).wiring,
+};

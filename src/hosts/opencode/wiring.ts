@@ -1,0 +1,97 @@
+import { jsonFile, ownFile, server, setting } from "../file-wirings.ts";
+import { hookCommand } from "../hook-command.ts";
+import type { Wiring } from "../host.ts";
+import { opencode } from "./host.ts";
+
+const PLUGIN = `// Written by \`memslip init\`. It passes OpenCode's events to memslip, and does nothing where that is not installed.
+import { spawnSync } from "node:child_process";
+
+const COMMAND = ${JSON.stringify(hookCommand("opencode"))};
+
+export const Memslip = async ({ client, directory }) => {
+  // The project and the person can both have this plugin.
+  const owners = (globalThis[Symbol.for("memslip")] ??= new Map());
+  if (owners.has(directory) && owners.get(directory) !== import.meta.url) return {};
+  owners.set(directory, import.meta.url);
+
+  const [briefs, parents, compacted] = [new Map(), new Map(), new Set()];
+  let windowTokens;
+  // Not async: \`opencode run\` exits without waiting for an event's handler.
+  const ask = (event, input, output, more) => {
+    try {
+      const parent = parents.get(input.sessionID);
+      const stdin = JSON.stringify({ event, input, output, directory, parent, windowTokens, ...more });
+      const command = process.platform === "win32" ? "memslip hook opencode" : COMMAND;
+      const { stdout } = spawnSync(command, { shell: true, cwd: directory, input: stdin, timeout: 10000, windowsHide: true });
+      const reply = JSON.parse(String(stdout) || "{}");
+      if (reply.notice) client.tui.showToast({ body: { message: reply.notice, variant: "info" } }).catch(() => {});
+      return reply;
+    } catch {
+      return {};
+    }
+  };
+  // The same text on every request, so that prompt caches hold.
+  const briefOf = (sessionID) => {
+    const source = compacted.delete(sessionID) ? "compact" : undefined;
+    if (source || !briefs.has(sessionID))
+      briefs.set(sessionID, ask("experimental.chat.system.transform", { sessionID }, {}, { source }).context);
+    return briefs.get(sessionID);
+  };
+
+  return {
+    "experimental.chat.system.transform": async ({ sessionID, model }, output) => {
+      windowTokens = model?.limit?.context;
+      const brief = sessionID && briefOf(sessionID);
+      if (brief) output.system.push(brief);
+    },
+    "chat.message": async (input, output) => {
+      briefOf(input.sessionID);
+      const [first] = output.parts;
+      const text = ask("chat.message", input, { parts: output.parts.filter(({ type }) => type === "text") }).context;
+      if (text && first)
+        output.parts.push({ id: first.id + "m", messageID: first.messageID, sessionID: first.sessionID, type: "text", text, synthetic: true });
+    },
+    "tool.execute.before": async (input, output) => {
+      const { refusal } = /edit|write|patch/.test(input.tool) ? ask("tool.execute.before", input, output) : {};
+      if (refusal) throw new Error(refusal);
+    },
+    "tool.execute.after": async (input, output) => {
+      const text = ask("tool.execute.after", input, { output: output.output, content: output.content }).context;
+      if (text && Array.isArray(output.content)) output.content.push({ type: "text", text });
+      else if (text) output.output += "\\n\\n" + text;
+    },
+    "experimental.session.compacting": async (input) => {
+      ask("experimental.session.compacting", input);
+      compacted.add(input.sessionID);
+    },
+    "shell.env": async ({ sessionID }, output) => {
+      if (sessionID) output.env.MEMSLIP_OPENCODE_SESSION = parents.get(sessionID) ?? sessionID;
+    },
+    event: async ({ event: { type, properties } }) => {
+      if (type === "session.created" && properties.info.parentID) parents.set(properties.info.id, properties.info.parentID);
+      if (type === "session.idle") ask(type, { sessionID: properties.sessionID });
+    },
+  };
+};
+`;
+
+export const wiring: Wiring = {
+  signs: { project: [".opencode", "opencode.json", "opencode.jsonc"], home: [".config/opencode"], program: "opencode" },
+  // An AGENTS.md would hide CLAUDE.md.
+  instructionFile: (root) => opencode.loads(root).files[0] ?? "AGENTS.md",
+  files(scope, root, env) {
+    const { hooks, mcp } = opencode.settings(root, env);
+    return [
+      ...ownFile(hooks[scope], "the plugin", PLUGIN),
+      ...jsonFile(mcp[scope], "the MCP server", [
+        // OpenCode would otherwise write this into the file itself.
+        setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json"),
+        server("mcp", ({ command, args }) => ({ type: "local", command: [command, ...args] })),
+      ]),
+    ];
+  },
+  probe: (directory) => ({
+    input: { event: "experimental.chat.system.transform", input: { sessionID: "self-check" }, directory },
+  }),
+  nextStep: () => "Start it anywhere in the project. It has no trust step.",
+};

@@ -1,0 +1,37 @@
+// What a host's own files say about memslip, read without a parser so that a hook can ask.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { readIfPresent, statIfPresent } from "../store/read-file.ts";
+import type { Env, Host, WiringScope } from "./host.ts";
+
+const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };
+
+function textAt(root: string, path: string | undefined): string {
+  try {
+    return (path && statIfPresent(resolve(root, path))?.isFile() && readIfPresent(resolve(root, path))) || "";
+  } catch {
+    return "";
+  }
+}
+
+export function isWired(
+  host: Host,
+  what: "hooks" | "mcp",
+  root: string,
+  env: Env,
+  scopes: readonly WiringScope[] = ["project", "user"],
+): boolean {
+  return scopes.some((scope) => MARKS[what].test(textAt(root, host.settings(root, env)[what][scope])));
+}
+
+/** The instruction file through which the host loads the project context by itself, if it does. */
+export function contextLoadedBy(host: Host, root: string): string | undefined {
+  return host
+    .loads(root)
+    .importing?.find((file) => textAt(root, file).split(/\s/).includes(`@${MEMORY_FOLDER}/${CONTEXT_FILE}`));
+}
+
+export function existing(root: string, files: readonly string[]): string[] {
+  return files.filter((file) => existsSync(join(root, file)));
+}
