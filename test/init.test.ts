@@ -3,6 +3,7 @@ import { chmodSync, lstatSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { countTokens } from "gpt-tokenizer";
 import { describe, expect, test } from "vitest";
+import { HOSTS } from "../src/hosts/hosts.ts";
 import {
   filesUnder,
   hasShared,
@@ -167,6 +168,9 @@ describe.runIf(hasShared)("with the real configs of shared/wild", () => {
   test.each(hasShared ? readdirSync(samples) : [])("%s comes back byte for byte", (sample) => {
     const root = tempFolder();
     execFileSync(process.execPath, [join(SHARED, "wild/unpack.mjs"), join(samples, sample), root]);
-    wireAndUnwire(projectAt(root));
+    wireAndUnwire(
+      projectAt(root),
+      HOSTS.flatMap(({ name }) => ["--host", name]),
+    );
   });
 });

@@ -25,8 +25,6 @@ export interface Checkpoint extends Work {
   about: string;
 }
 
-export const INSTRUCTIONS_SECTION = "instructions";
-
 /** From the instructions in the order they were said. The latest are the last to be left out. */
 export function instructionSection(instructions: readonly Instruction[]): Section {
   const candidate = ({ id, text, date }: Instruction): Candidate => ({
@@ -35,7 +33,7 @@ export function instructionSection(instructions: readonly Instruction[]): Sectio
     whole: () => entry(id, `"${text}"`, [date && `said ${date}`]),
   });
   return {
-    name: INSTRUCTIONS_SECTION,
+    name: "instructions",
     heading: "\n## The user's own words, not yet saved\nIn order: the later one wins. Save those that should last.\n",
     weight: 30,
     groups: instructions.map((each) => [candidate(each)]).reverse(),

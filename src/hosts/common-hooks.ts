@@ -9,7 +9,7 @@ export function eventName(input: Payload, given: string | undefined): string {
   return name;
 }
 
-export function startOf(source: unknown): Happening {
+function startOf(source: unknown): Happening {
   return { type: "start", source: source === "resume" ? "resume" : source === "compact" ? "compaction" : "new" };
 }
 

@@ -94,7 +94,7 @@ export interface Host {
   writeReply(reply: Reply, event: HostEvent | undefined): string;
   /** Whether an input that was sent to Claude Code's hook came from this host, which runs those too. */
   borrowed?(payload: Payload, env: Env): boolean;
-  /** Set if the host has no event that can deliver a brief after a compaction, and perhaps none at the start. */
+  /** Set if the host cannot be relied on for an event at the start or after a compaction, so that any event may owe the brief. */
   isBriefedLate?: boolean;
   /** Set if the host takes a hook's text of any length. */
   isUncapped?: boolean;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Host } from "../hosts/host.ts";
 import { entriesOf } from "../hosts/transcript.ts";
 import { decode } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";

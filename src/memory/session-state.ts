@@ -24,8 +24,8 @@ export interface Session {
   isWorking?: boolean;
   /** When the agent was last asked for a log and a hand-off. */
   askedMs?: number;
-  /** The latest input, where a host may deliver each one twice. */
-  heard?: { digest: string; atMs: number };
+  /** The latest inputs, where a host may deliver each one twice. */
+  heard?: { digest: string; atMs: number }[];
   /** Whether a fresh session has been suggested. */
   isAdvised?: boolean;
 }

@@ -109,7 +109,7 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { create, r
     const project = wired(host);
     const step = (name, more = {}) => ({ ...create(project.path(name)), ...more });
     const prompt = `Build the shop. ${TYPED}`;
-    let run;
+    let run: Awaited<ReturnType<typeof session>>;
     if (host === "gemini") {
       // It compacts only when a prompt comes, and says nothing of it.
       const keys = [{ wait: "Type your message", type: prompt }, { wait: "FIRST", type: "Go on" }, { wait: "SECOND" }];
@@ -133,6 +133,8 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { create, r
 
   it("is wired for all projects by init --user, in a subfolder too, and nothing comes twice", async () => {
     const project = tempProject({ memory: false });
+    // The person has used the host before, so it has settings.
+    await session(project, home(project));
     expect(project.json(["init", "--user", "--host", host, "--yes"]).problems).toEqual([]);
     project.run(["rule", RULE]);
     project.write("src/a.ts", "");

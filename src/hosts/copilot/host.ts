@@ -22,7 +22,6 @@ export const copilot: Host = {
   name: "copilot",
   title: "Copilot CLI",
   toolPrefix: "memslip-",
-  isBriefedLate: true,
   hidesNotices: true,
   transcript,
   sessionOf: (env) => (env.COPILOT_CLI ? { id: env.COPILOT_AGENT_SESSION_ID } : undefined),
@@ -31,14 +30,19 @@ export const copilot: Host = {
 
   readEvent(given, env, named) {
     const name = eventName(given, named);
-    const { sessionId, agentId, toolName, toolArgs, toolResult, transcriptPath } = given;
+    const { sessionId, agentId, parentAgentId, toolName, toolArgs, toolResult, transcriptPath } = given;
     const input = {
-      ...{ session_id: sessionId, agent_id: agentId, transcript_path: transcriptPath },
+      // Inside a subagent, the session's id is the subagent's.
+      ...{
+        session_id: agentId === sessionId ? (parentAgentId ?? sessionId) : sessionId,
+        agent_id: agentId,
+        transcript_path: transcriptPath,
+      },
       ...{ tool_name: toolName, tool_input: parsed(toolArgs), tool_response: toolResult },
       ...given,
     };
     const happening = commonHappening(EVENTS[name] ?? name, input);
-    if (!happening) return undefined;
+    if (!happening || (agentId && happening.type === "stop")) return undefined;
     if (happening.type === "before-compaction") happening.isFinal = true;
     const event = commonEvent(happening, name, input, env.COPILOT_PROJECT_DIR);
     const kept = join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state", event.session, "events.jsonl");

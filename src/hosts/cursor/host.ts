@@ -18,7 +18,6 @@ export const cursor: Host = {
   name: "cursor",
   title: "Cursor",
   toolPrefix: "",
-  isBriefedLate: true,
   hidesNotices: true,
   sessionOf: (env) => (env.CURSOR_AGENT ? { id: undefined } : undefined),
   borrowed: (input) => "cursor_version" in input,

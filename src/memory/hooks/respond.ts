@@ -152,8 +152,13 @@ function takeTurn(
     said: window.held && carriesText(event) ? [window.held] : [],
     notices: [],
   };
-  if (input && session.heard?.digest === input && reader.nowMs - session.heard.atMs < ECHO_MS) return undefined;
-  if (input) session.heard = { digest: input, atMs: reader.nowMs };
+  if (input) {
+    const recent = session.heard?.filter(({ atMs }) => reader.nowMs - atMs < ECHO_MS) ?? [];
+    const others = recent.filter(({ digest }) => digest !== input);
+    const isEcho = others.length < recent.length;
+    session.heard = isEcho ? others : [...recent, { digest: input, atMs: reader.nowMs }];
+    if (isEcho) return void sessions.update(state, key, session);
+  }
   const refuses = act(turn, heard);
   if (verifies) {
     // Saving in place leaves a folder's stamp alone. So check what is about to be quoted, and the decisions sent earlier.

@@ -85,7 +85,12 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
     });
     const isWiredTwice = isWired(host, "hooks", root, env, ["user"]) && isWired(host, "hooks", root, env, ["project"]);
     if (event)
-      words = await respond(project, host, event, isWiredTwice ? derivedId(input.slice(0, 20_000)) : undefined);
+      words = await respond(
+        project,
+        host,
+        event,
+        isWiredTwice ? derivedId(input.slice(0, 20_000).replace(/"timestamp":[^,}]*/, "")) : undefined,
+      );
     // Where memslip is only a dependency of the project, the agent's shell would not find it.
     if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
       host.extendPath?.(dirname(program), env);
