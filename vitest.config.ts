@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { ...shared, name: "product", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      { test: { ...shared, name: "stress", include: ["test/stress/*.test.ts"], testTimeout: 900_000 } },
       { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000 } },
     ],
   },

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { textSource, writeStore } from "./store.mjs";
 
-const BIN = join(import.meta.dirname, "../dist/bin/memslip.cjs");
+export const BIN = join(import.meta.dirname, "../dist/bin/memslip.cjs");
 const RUNS = 15;
 const TARGETS = {
   1000: { hook: 1.7, start: 2.5, command: 3, index: 20 },
@@ -15,7 +15,7 @@ const TARGETS = {
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-function cpuMs(argv, { cwd, env, input }) {
+export function cpuMs(argv, { cwd, env, input, mayFail }) {
   const script = 'TIMEFORMAT="%3U %3S"; time "$@"';
   const { status, stderr } = spawnSync("/bin/bash", ["--norc", "-c", script, "bash", ...argv], {
     cwd,
@@ -24,7 +24,7 @@ function cpuMs(argv, { cwd, env, input }) {
     encoding: "utf8",
     maxBuffer: 1e9,
   });
-  if (status !== 0) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
+  if (status !== 0 && !mayFail) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
   return stderr
     .trim()
     .split("\n")

@@ -1,4 +1,5 @@
-import type { Explanation, Hit, Written } from "../memory/api.ts";
+import { claimText } from "../context/others.ts";
+import type { CheckResult, Explanation, Hit, Written } from "../memory/api.ts";
 import { clip, oneLine, plural, printable } from "../records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { lineOf } from "../records/task-order.ts";
@@ -23,6 +24,8 @@ function remarksOn(record: MemoryRecord): string {
       (supersededBy?.length
         ? `superseded by ${supersededBy.join(", ")}`
         : status.replace("-", " ") + (blocker ? `: ${blocker}` : "")),
+    record.claim && claimText(record.claim),
+    record.staleCites && `${record.staleCites.join(", ")} has changed`,
     record.completed && `done ${record.completed}`,
     priority !== "normal" && priority,
     after?.length && `after ${after.join(", ")}`,
@@ -127,4 +130,17 @@ export function hitsText(hits: readonly Hit[]): string {
     [...corrections, ...hits.map(hitText)].join("\n") ||
     "Nothing matches. Try other words, or --all for retired records."
   );
+}
+
+export function checkText({ problems, fixed }: CheckResult): string {
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  const advice = problems.length - errors;
+  return [
+    ...fixed.map(({ code, path }) => `${style.green("fixed")} ${code}: ${shown(path)}`),
+    ...problems.map(
+      ({ severity, code, path, message, fix }) =>
+        `${(severity === "error" ? style.red : style.yellow)(severity)} ${code}: ${shown(path)}\n  ${shown(message)}\n  ${style.dim(`fix: ${shown(fix)}`)}`,
+    ),
+    `${errors ? plural(errors, "problem") : "No problems"}${advice ? `, and ${plural(advice, "piece")} of advice` : ""}.`,
+  ].join("\n");
 }

@@ -2,8 +2,8 @@ import { Command, CommanderError } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { writeTo } from "../stdio.ts";
+import { addDiagnoseCommands } from "./diagnose-commands.ts";
 import { addReadCommands } from "./read-commands.ts";
-import { addSessionCommands } from "./session-commands.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
 import { printError, printJson } from "./terminal.ts";
@@ -29,7 +29,7 @@ function createProgram(): Command {
   addWriteCommands(program.commandsGroup("Save:"));
   addTaskCommands(program);
   addReadCommands(program.commandsGroup("Read:"));
-  addSessionCommands(program.commandsGroup("Diagnose:"));
+  addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));
   return program.helpCommand(true);
 }

@@ -6,7 +6,7 @@ import { taskRows, writtenText } from "./format.ts";
 import { writes } from "./write-commands.ts";
 
 const VERBS = [
-  ["start", "Mark a task as in progress", "Started"],
+  ["start", "Mark a task as in progress, and hold it against other worktrees", "Started"],
   ["done", "Tick a task, with today's date", "Finished"],
   ["drop", "Mark a task as no longer wanted", "Dropped"],
   ["release", "Put a started or blocked task back among the open ones", "Released"],
@@ -59,7 +59,7 @@ export function addTaskCommands(program: Command): void {
     "memslip task next",
     "memslip task next --claim",
   ]);
-  next.option("--claim", "also start it").action(({ claim }: { claim?: boolean }) =>
+  next.option("--claim", "also start it, and hold it against other agents").action(({ claim }: { claim?: boolean }) =>
     run(
       next,
       (memory) => memory.task.next({ claim }),

@@ -82,14 +82,32 @@ export function addWriteCommands(program: Command): void {
     .option("--next <text>", "the next steps");
   writes(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
 
+  const confirm = define(
+    program,
+    "confirm <id>",
+    "Say that a stale record still holds, and anchor it to the code again",
+    ["memslip confirm 7hq2", "memslip confirm 7hq2 --cite src/db/pool.ts:20-24"],
+  );
+  confirm
+    .option("--cite <file[:from-to]>", "where the code is now (repeatable)", collect)
+    .action((id: string, { cite }) =>
+      run(
+        confirm,
+        (memory) => memory.confirm(id, { cites: cite }),
+        (record) => writtenText("Confirmed", record),
+      ),
+    );
+
   const forget = define(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
     "memslip forget 7hq2",
   ]);
-  forget.action((id: string) =>
-    run(
-      forget,
-      (memory) => memory.forget(id),
-      (record) => writtenText("Forgot", record),
-    ),
-  );
+  forget
+    .option("--purge", "remove any record, a decision too, and its traces in the cache and private state")
+    .action((id: string, { purge }) =>
+      run(
+        forget,
+        (memory) => memory.forget(id, { purge }),
+        (record) => writtenText("Forgot", record),
+      ),
+    );
 }

@@ -7,6 +7,7 @@ import { shortTime } from "../records/times.ts";
 import { type Checkpoint, checkpointSection, type Instruction, instructionSection } from "./carried.ts";
 import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "./entries.ts";
 import { type Budget, type Candidate, fit, type Layout, type Section } from "./fit.ts";
+import { claimSection, type Unmerged, unmergedSection } from "./others.ts";
 import type { Assembly, Receipt, ReceiptItem } from "./receipt.ts";
 
 /** The best of a kind's live records, and how many more there are. */
@@ -29,6 +30,7 @@ export interface BriefInput {
   decisions: Shelf;
   facts: Shelf;
   logs: Shelf;
+  unmerged: Unmerged[];
   knowledgeCount: number;
   indexIncomplete: boolean;
   /** Set where the host has memslip's MCP server: what it puts before the tools' names. */
@@ -199,6 +201,8 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
         beyond: knowledgeCount,
         counted: (count) => plural(count, "knowledge file"),
       },
+      unmergedSection(input.unmerged),
+      claimSection(input.tasks.records),
     ],
     outro: (leftOut) => closingLines(isRoomy ? notes : [], leftOut),
   };

@@ -44,6 +44,8 @@ export function labelsOf(record: MemoryRecord): (string | false | undefined)[] {
     kind !== "log" && paths.length > 0 && `for ${fewOf(paths, 4)}`,
     amends.length > 0 && `amends ${fewOf(amends, 4)}`,
     amendedBy && `amended by ${fewOf(amendedBy, 4)}`,
+    record.staleCites &&
+      `STALE: ${fewOf(record.staleCites, 2)} has changed since. Check before relying on it; if it still holds, run \`memslip confirm ${record.id}\``,
     conflictsWith && `CONFLICTS with ${fewOf(conflictsWith, 4)}: ask the user which holds`,
   ];
 }

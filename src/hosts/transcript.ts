@@ -4,7 +4,7 @@ import { MARK } from "../context/entries.ts";
 import type { Carry, Cursor, Step } from "../sessions/steps.ts";
 import { typedText } from "../sessions/typed.ts";
 import { jsonLines } from "../store/json-lines.ts";
-import { readIfPresent, statIfPresent } from "../store/read-file.ts";
+import { statIfPresent, textIfPlain } from "../store/read-file.ts";
 import type { Env } from "./host.ts";
 import { listOf, objectOf, type Payload, parsed, textOf } from "./payload.ts";
 
@@ -92,8 +92,7 @@ export function firstLines(path: string, count: number, { lines: read } = FILE):
 
 /** A whole file of JSON; empty if it is missing, huge or anything else. */
 export function jsonIn(path: string): Payload {
-  const stats = statIfPresent(path);
-  return stats?.isFile() && stats.size < 100e6 ? objectOf(parsed(readIfPresent(path)?.trim())) : {};
+  return objectOf(parsed(textIfPlain(path, 100e6)));
 }
 
 export function entriesOf(folder: string): string[] {

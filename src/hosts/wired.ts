@@ -2,17 +2,13 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
-import { readIfPresent, statIfPresent } from "../store/read-file.ts";
+import { textIfPlain } from "../store/read-file.ts";
 import type { Env, Host, WiringScope } from "./host.ts";
 
 const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };
 
 function textAt(root: string, path: string | undefined): string {
-  try {
-    return (path && statIfPresent(resolve(root, path))?.isFile() && readIfPresent(resolve(root, path))) || "";
-  } catch {
-    return "";
-  }
+  return textIfPlain(path && resolve(root, path)) ?? "";
 }
 
 export function isWired(

@@ -1,5 +1,7 @@
 // What a model reads in a tool's result. Each is bounded, and says what it left out.
+
 import { entry, inert, labelsOf } from "../context/entries.ts";
+import { claimText } from "../context/others.ts";
 import type { Hit, Written } from "../memory/api.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { clip, oneLine } from "../records/lines.ts";
@@ -50,6 +52,7 @@ function labels(record: MemoryRecord): (string | false | undefined)[] {
     kind,
     state,
     blocker && clip(blocker, 200),
+    record.claim && claimText(record.claim),
     priority !== "normal" && priority,
     parent ? `step of ${parent}` : undefined,
     ...labelsOf(record),

@@ -189,6 +189,21 @@ export interface Status {
   session: SessionStatus | null;
 }
 
+export interface CheckOptions {
+  /** Make the safe repairs. */
+  fix?: boolean | undefined;
+  /** A git ref. Decisions must not have been edited or deleted since. */
+  base?: string | undefined;
+}
+
+/** Only an `error` fails a check. */
+type Checked = Problem & { severity: "error" | "advice" };
+
+export interface CheckResult {
+  problems: Checked[];
+  fixed: Checked[];
+}
+
 /** A task is named by its id, or by text that matches one task. */
 export interface Tasks {
   add(input: TaskInput): Promise<Written>;
@@ -197,7 +212,7 @@ export interface Tasks {
   done(task: string): Promise<Written>;
   drop(task: string): Promise<Written>;
   release(task: string): Promise<Written>;
-  /** The best task that is ready, or null. With `claim`, it is also started. */
+  /** The best task that is ready, or null. With `claim`, it is also started, and leased to the caller. */
   next(options?: { claim?: boolean | undefined }): Promise<MemoryRecord | null>;
   list(options?: { all?: boolean | undefined }): Promise<MemoryRecord[]>;
 }
@@ -210,7 +225,9 @@ export interface Memory {
   handoff(input: HandoffInput): Promise<Written>;
   task: Tasks;
   /** Returns the record as it was. */
-  forget(id: string): Promise<Written>;
+  forget(id: string, options?: { purge?: boolean | undefined }): Promise<Written>;
+  confirm(id: string, options?: Pick<Labels, "cites">): Promise<Written>;
+  check(options?: CheckOptions): Promise<CheckResult>;
   show(idOrPath: string): Promise<WholeRecord>;
   list(options?: ListOptions): Promise<MemoryRecord[]>;
   search(query: string, options?: SearchOptions): Promise<Hit[]>;

@@ -6,7 +6,7 @@ import { clip } from "../records/lines.ts";
 import { renderFrontMatter } from "../records/render-fields.ts";
 import { DAY_MS, formatTime } from "../records/times.ts";
 import { chatText, type Message } from "../sessions/digest.ts";
-import { statIfPresent } from "../store/read-file.ts";
+import { statIfPresent, textIfPlain } from "../store/read-file.ts";
 import { writeFailure, writeWhole } from "../store/write-file.ts";
 import type { Project } from "./project.ts";
 
@@ -46,5 +46,14 @@ export function pruneChats(project: Project, days: number): void {
   for (const name of statIfPresent(folder) ? readdirSync(folder) : []) {
     const isOld = (statIfPresent(`${folder}/${name}`)?.mtimeMs ?? 0) < project.nowMs() - days * DAY_MS;
     if (isOld && /^chat--\w{10}\.md$/.test(name)) rmSync(`${folder}/${name}`, { force: true });
+  }
+}
+
+export function blankInChats(project: Project, texts: readonly string[]): void {
+  const folder = folderOf(project);
+  for (const name of statIfPresent(folder) ? readdirSync(folder) : []) {
+    const old = textIfPlain(`${folder}/${name}`) ?? "";
+    const blanked = texts.reduce((rest, text) => rest.replaceAll(text, "[purged]"), old);
+    if (blanked !== old) writeWhole(`${folder}/${name}`, blanked, { secret: true });
   }
 }

@@ -1,15 +1,14 @@
 import { join } from "node:path";
 import type { Host } from "../hosts/host.ts";
 import { entriesOf } from "../hosts/transcript.ts";
-import { decode } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import type { Facts } from "../sessions/diagnose.ts";
 import { mentionIn } from "../sessions/history.ts";
 import type { Subject } from "../sessions/mentions.ts";
 import { runGit } from "../store/git.ts";
-import { pathInside, realPath } from "../store/places.ts";
-import { bytesIfPresent, statIfPresent } from "../store/read-file.ts";
+import { pathInside, realInside } from "../store/places.ts";
+import { textIfPlain } from "../store/read-file.ts";
 
 const NESTED = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 const AT_THE_TOP = [
@@ -57,6 +56,20 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
   return undefined;
 }
 
+/** Every host's instruction files in a project, with memslip's own block blanked. */
+export function instructionFiles(root: string): { path: string; text: string }[] {
+  const nested = runGit(root, ["ls-files", "-z", "--", ...NESTED.map((name) => `*/${name}`)])?.split("\0") ?? [];
+  const rules = RULE_FOLDERS.flatMap((folder) => entriesOf(join(root, folder))).map(
+    (path) => pathInside(root, path) ?? "",
+  );
+  return [...new Set([...AT_THE_TOP, ...rules, ...nested])].flatMap((path) => {
+    const text = textIfPlain(realInside(root, path), MAX_RECORD_BYTES);
+    return text
+      ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
+      : [];
+  });
+}
+
 /** An instruction file that says the subject; one that the host loaded, if there is one. */
 export function inInstructionFile(
   root: string,
@@ -64,18 +77,10 @@ export function inInstructionFile(
   host: Host | undefined,
   loadedPaths: readonly string[],
 ): Facts["inFile"] {
-  const nested = runGit(root, ["ls-files", "-z", "--", ...NESTED.map((name) => `*/${name}`)])?.split("\0") ?? [];
-  const rules = RULE_FOLDERS.flatMap((folder) => entriesOf(join(root, folder))).map(
-    (path) => pathInside(root, path) ?? "",
-  );
   const { files = AT_THE_TOP, maxBytes } = host?.loads(root) ?? {};
   const loaded = [...files, ...loadedPaths.map((path) => pathInside(root, path))];
-  const found = [...AT_THE_TOP, ...rules, ...nested].flatMap((path) => {
-    const real = realPath(join(root, path));
-    const stats = pathInside(root, real) ? statIfPresent(real) : undefined;
-    const text =
-      (stats?.isFile() && stats.size < MAX_RECORD_BYTES && decode(bytesIfPresent(real) ?? Buffer.of())?.text) || "";
-    const quote = mentionIn(subject, text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, ""));
+  const found = instructionFiles(root).flatMap(({ path, text }) => {
+    const quote = mentionIn(subject, text);
     if (!quote) return [];
     const isCut = maxBytes && Buffer.byteLength(text.slice(0, Math.max(0, text.indexOf(quote))) + quote) > maxBytes;
     return [{ path, quote, isLoaded: loaded.includes(path), cutAtBytes: isCut ? maxBytes : undefined }];

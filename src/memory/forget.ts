@@ -1,18 +1,27 @@
 import { MemoryError } from "../memory-error.ts";
 import { fileNameFor } from "../records/layout.ts";
-import type { WholeRecord } from "../records/record.ts";
+import { spliceLines } from "../records/lines.ts";
+import { STANDING_KINDS, type WholeRecord } from "../records/record.ts";
 import { renderFrontMatter } from "../records/render-fields.ts";
 import type { Change } from "../store/changes.ts";
-import type { CachedRecord } from "../store/queries.ts";
+import { placeOf } from "../store/places.ts";
+import { type CachedRecord, isLinkedTo } from "../store/queries.ts";
+import { textIfPlain } from "../store/read-file.ts";
 import { writeFailure } from "../store/write-file.ts";
 import type { Written } from "./api.ts";
 import { findRecord } from "./find.ts";
 import { noteForgotten } from "./forgotten.ts";
-import { parseInput, text } from "./input.ts";
+import { flag, parseInput, text } from "./input.ts";
 import { allUnsaved, endInstruction, findInstruction } from "./instructions.ts";
 import { retirementNotice } from "./notices.ts";
-import type { Project } from "./project.ts";
+import type { Project, Reader } from "./project.ts";
+import { purgeTraces } from "./purge.ts";
+import { locate } from "./tasks.ts";
 import { write } from "./write.ts";
+
+function stubPath({ id, path }: CachedRecord): string {
+  return `${path.slice(0, path.lastIndexOf("/")).replace(/\/superseded$/, "")}/${fileNameFor("forgotten", id)}`;
+}
 
 function refusal({ id, kind, path }: CachedRecord): MemoryError {
   if (kind === "decision") {
@@ -25,13 +34,31 @@ function refusal({ id, kind, path }: CachedRecord): MemoryError {
   });
 }
 
-/** A record that replaced others leaves a stub with its links and none of its words, or they would come back. */
-function removal({ id, path, supersedes }: CachedRecord): Change[] {
-  const stub = `${path.slice(0, path.lastIndexOf("/"))}/${fileNameFor("forgotten", id)}`;
-  const note = "A record was forgotten here. This file keeps the ones that it replaced retired.\n";
-  const text = renderFrontMatter({ forgotten: "record", supersedes }) + note;
-  if (!supersedes.length) return [{ remove: path }];
-  return stub === path ? [{ create: stub, text }] : [{ create: stub, text }, { remove: path }];
+/** A record with links, or that others link to, leaves a stub with none of its words: what it replaced would come back. */
+function removal(project: Project, { cache }: Reader, record: CachedRecord): Change[] {
+  const { id, kind, path, supersedes, line } = record;
+  if (kind === "task" && line !== undefined) {
+    const apply = (old: string): string => {
+      const { file, item, steps } = locate(project, old, record);
+      return spliceLines(file, item.index, (steps[0]?.index ?? item.end) - item.index, []);
+    };
+    const isOwnFile = path.endsWith(`--${id}.md`);
+    const rest = apply(textIfPlain(placeOf(project.places, path)) ?? "");
+    // Its own file bears its words in the name.
+    if (!isOwnFile) return [{ edit: path, apply }];
+    return /\[.?\] /.test(rest)
+      ? [
+          { edit: path, apply },
+          { move: path, to: stubPath(record) },
+        ]
+      : [{ remove: path }];
+  }
+  const note =
+    "A record was forgotten here. This file keeps its links whole, and the records that it replaced retired.\n";
+  const stub = { create: stubPath(record), text: renderFrontMatter({ forgotten: "record", supersedes }) + note };
+  const isLinked = STANDING_KINDS.includes(kind) && (supersedes.length > 0 || isLinkedTo(cache, id));
+  if (!isLinked) return [{ remove: path }];
+  return stub.create === path ? [stub] : [stub, { remove: path }];
 }
 
 function forgetInstruction(project: Project, { body, ...instruction }: WholeRecord): Written {
@@ -43,21 +70,37 @@ function forgetInstruction(project: Project, { body, ...instruction }: WholeReco
   return { ...instruction, changed: true, hints: [] };
 }
 
-export async function forget(project: Project, ref: string): Promise<Written> {
-  const { id } = parseInput("forget", { id: text }, { id: ref });
+export async function forget(
+  project: Project,
+  ref: string,
+  options?: { purge?: boolean | undefined },
+): Promise<Written> {
+  const { id, purge } = parseInput("forget", { id: text, purge: flag }, { ...options, id: ref });
   const instruction = findInstruction(project, id);
-  if (instruction) return forgetInstruction(project, instruction);
-  return write(project, {}, (_, reader) => {
-    const record = findRecord(project, reader, id);
-    const { kind, title } = record;
-    if (kind !== "fact" && kind !== "rule" && kind !== "chat") throw refusal(record);
-    // While the record is still there: an instruction that it saved must not come back as unsaved.
-    project.withState((state) => allUnsaved(project, reader, state));
-    const notice = retirementNotice(project, [record], "forgot");
-    const afterwards = (): void => {
-      notice.afterwards();
-      if (kind !== "chat") project.withState((state) => noteForgotten(state, record.id, kind, title, reader.nowMs));
-    };
-    return { id: record.id, removed: record, changes: removal(record), hints: notice.hints, afterwards };
-  });
+  let removed = instruction;
+  const written = instruction
+    ? forgetInstruction(project, instruction)
+    : await write(project, {}, (_, reader) => {
+        const record = findRecord(project, reader, id);
+        const { kind, title } = record;
+        if (!purge && kind !== "fact" && kind !== "rule" && kind !== "chat") throw refusal(record);
+        removed = record;
+        // While the record is still there: an instruction that it saved must not come back as unsaved.
+        project.withState((state) => allUnsaved(project, reader, state));
+        const notice = retirementNotice(project, [record], "forgot");
+        const afterwards = (): void => {
+          notice.afterwards();
+          if (kind !== "chat") project.withState((state) => noteForgotten(state, record.id, kind, title, reader.nowMs));
+        };
+        return {
+          id: record.id,
+          removed: record,
+          changes: removal(project, reader, record),
+          hints: notice.hints,
+          afterwards,
+        };
+      });
+  return purge && removed
+    ? { ...written, hints: [...written.hints, ...(await purgeTraces(project, removed))] }
+    : written;
 }

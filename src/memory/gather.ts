@@ -8,7 +8,9 @@ import type { State } from "../store/state.ts";
 import { checkpointsAfter } from "./checkpoints.ts";
 import { instructionsFor } from "./instructions.ts";
 import { latestHandoff } from "./latest-handoff.ts";
+import { claimsOf } from "./leases.ts";
 import type { Project, Reader } from "./project.ts";
+import { unmergedDecisions } from "./siblings.ts";
 
 /** Hosts cut a hook's text silently near 10,000. */
 const HOOK_MAX_BYTES = 9000;
@@ -77,7 +79,13 @@ export function gatherBrief(
     handoff: handoffOf(reader, chosen),
     checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
     instructions: instructionsFor(project, reader, state, session),
-    tasks: shelf("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
+    tasks: shelf(
+      "task",
+      select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) }).map(
+        claimsOf(project, state, false).marked,
+      ),
+    ),
+    unmerged: unmergedDecisions(reader, state),
     decisions: shelfOf(reader, "decision", budgetTokens),
     facts: shelfOf(reader, "fact", budgetTokens),
     logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),

@@ -11,6 +11,7 @@ import { applyChange } from "../store/changes.ts";
 import { checkConfig, readConfigText } from "../store/config.ts";
 import { findGit } from "../store/git.ts";
 import { homeFolder, userHome } from "../store/home.ts";
+import { WRITER_WAIT_MS, withLock } from "../store/lock.ts";
 import { type ClonePlaces, CONFIG_PATH, clonePlaces, findRoot, realPath } from "../store/places.ts";
 import { knownTimezone, systemTimezone } from "../store/zone.ts";
 import { type Caller, openProject } from "./project.ts";
@@ -99,7 +100,7 @@ async function setUpMemory(
         (result, [key, value]) => (value ? setValue(result, [key], value) : result),
         text,
       );
-    applyChange(project.places, { edit: CONFIG_PATH, apply });
+    await withLock(root, WRITER_WAIT_MS, async () => applyChange(project.places, { edit: CONFIG_PATH, apply }));
     await readSwept(project, () => undefined);
     const isUpdated = created.length > 0 || before !== readConfigText(root);
     const action = created.includes(CONFIG_PATH) ? "created" : isUpdated ? "updated" : "unchanged";

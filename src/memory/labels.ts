@@ -1,12 +1,12 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { MemoryError, usageError } from "../memory-error.ts";
-import { parsePlace, renderCitation } from "../records/citations.ts";
-import { decode } from "../records/encoding.ts";
-import { MAX_KNOWLEDGE_BYTES } from "../records/limits.ts";
+import { fingerprintOf, parsePlace, placeText, renderCitation } from "../records/citations.ts";
+import { MAX_CITED_BYTES, megabytes } from "../records/limits.ts";
 import { plural, splitLines } from "../records/lines.ts";
 import { cleanTags } from "../records/tags.ts";
-import { pathInside, realPath } from "../store/places.ts";
+import { pathInside, realInside, realPath } from "../store/places.ts";
+import { textIfPlain } from "../store/read-file.ts";
 import type { Project } from "./project.ts";
 
 export type LabelFields = Record<"tags" | "paths" | "cites", string[]>;
@@ -22,22 +22,21 @@ function fromRoot({ cwd, places }: Project, written: string): string {
   return [inner, glob.slice(fixed.length)].filter(Boolean).join("/") || "**";
 }
 
-function cite(project: Project, written: string): string {
+export function cite(project: Project, written: string): string {
   const { file: given, range } = parsePlace(written);
   const file = fromRoot(project, given);
-  const path = realPath(resolve(project.places.root, file));
-  const stats =
-    pathInside(project.places.root, path) === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
-  const text = stats?.isFile() && stats.size <= MAX_KNOWLEDGE_BYTES ? decode(readFileSync(path))?.text : undefined;
+  const text = textIfPlain(realInside(project.places.root, file), MAX_CITED_BYTES);
   const refuse = (reason: string): MemoryError =>
-    new MemoryError("bad-citation", `Cannot cite ${written}: ${reason}. Nothing was saved.`, {
-      hint: "Give FILE or FILE:FROM-TO.",
+    new MemoryError("bad-citation", `Cannot cite ${placeText({ file, range })}: ${reason}. Nothing was saved.`, {
+      hint: "Give --cite FILE or --cite FILE:FROM-TO.",
     });
-  if (text === undefined) throw refuse("it is not a text file in this project");
+  if (text === undefined) throw refuse(`it is not a text file of up to ${megabytes(MAX_CITED_BYTES)} in this project`);
   const lines = splitLines(text.replace(/\r?\n$/, ""));
   const [from, to] = range ?? [1, lines.length];
   if (from < 1 || to < from || to > lines.length) throw refuse(`the file has ${plural(lines.length, "line")}`);
-  return renderCitation({ file, range }, lines.slice(from - 1, to).join("\n"));
+  const cited = lines.slice(from - 1, to).join("\n");
+  if (!/[^\s,;]/.test(cited)) throw refuse("there is nothing on those lines");
+  return renderCitation({ file, range, fingerprint: fingerprintOf(cited) });
 }
 
 /** Tags, paths and citations as they go into front matter. */

@@ -3,13 +3,14 @@ import type { ListOptions } from "./api.ts";
 import { findRecord } from "./find.ts";
 import { choice, flag, parseInput, text } from "./input.ts";
 import { findInstruction } from "./instructions.ts";
+import { claimsOf } from "./leases.ts";
 import type { Project } from "./project.ts";
 import { asRecord, asWhole, readSwept } from "./read.ts";
 
 /** Kind by kind, newest first; tasks as they were written, so that steps follow their task. Past chats only if asked for. */
-export function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
+export async function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
   const { kind: only, all } = parseInput("list", { kind: choice(KINDS), all: flag }, options);
-  return readSwept(project, ({ select, nowMs }) =>
+  const records = await readSwept(project, ({ select, nowMs }) =>
     (only ? [only] : KINDS.filter((kind) => kind !== "chat"))
       .flatMap((kind) =>
         select({
@@ -21,6 +22,9 @@ export function list(project: Project, options?: ListOptions): Promise<MemoryRec
       )
       .map(asRecord),
   );
+  return records.some(({ kind }) => kind === "task")
+    ? project.withState((state) => records.map(claimsOf(project, state).marked))
+    : records;
 }
 
 export function show(project: Project, ref: string): Promise<WholeRecord> {

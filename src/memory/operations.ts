@@ -50,6 +50,14 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./forget.ts"),
       (module) => module.forget,
     ),
+    confirm: call(
+      () => import("./confirm.ts"),
+      (module) => module.confirm,
+    ),
+    check: call(
+      () => import("./check/check.ts"),
+      (module) => module.check,
+    ),
     show: call(lists, (module) => module.show),
     list,
     search: call(

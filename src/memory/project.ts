@@ -3,6 +3,7 @@ import type { Problem, Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
 import { cachePath, outdated, readMeta, writeMeta } from "../store/cache.ts";
 import { cacheKeeper } from "../store/cache-keeper.ts";
+import { citationChecker } from "../store/citations.ts";
 import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
 import { currentBranch, userName } from "../store/git.ts";
 import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
@@ -35,6 +36,8 @@ export interface Reader {
   isComplete: boolean;
   select(selection: Parameters<typeof selectRecords>[2]): CachedRecord[];
   count(filter: Filter): number;
+  /** Where a citation's text is now. */
+  locate: ReturnType<typeof citationChecker>["locate"];
 }
 
 /** An open project: what every operation takes. */
@@ -93,13 +96,16 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
       fix: "No record was lost.",
     }),
   );
-  const states = stateKeeper(stateDir, (path) =>
-    warn({
-      code: "state-damaged",
-      path,
-      message: "The session history was damaged, and was set aside here.",
-      fix: "No record was lost.",
-    }),
+  const states = stateKeeper(
+    stateDir,
+    (path) =>
+      warn({
+        code: "state-damaged",
+        path,
+        message: "The session history was damaged, and was set aside here.",
+        fix: "No record was lost.",
+      }),
+    caller.patienceMs ? 3000 : 60_000,
   );
   let author: string | undefined;
 
@@ -123,8 +129,16 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
           ...options,
         });
         const nowMs = project.nowMs();
-        const select: Reader["select"] = (selection) => selectRecords(cache, nowMs, selection);
-        return work({ cache, nowMs, isComplete, select, count: (filter) => countRecords(cache, filter) });
+        const citations = citationChecker(cache, project.places, options.deadlineMs);
+        const select: Reader["select"] = (selection) => selectRecords(cache, nowMs, selection).map(citations.marked);
+        return work({
+          cache,
+          nowMs,
+          isComplete,
+          select,
+          locate: citations.locate,
+          count: (filter) => countRecords(cache, filter),
+        });
       }),
     withState: states.use,
     async close() {

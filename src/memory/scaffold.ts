@@ -1,8 +1,10 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { MemoryError } from "../memory-error.ts";
 import { FORMAT } from "../records/config.ts";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
 import { CONTEXT_TEMPLATE, FOLDER_README, GITIGNORE } from "../records/templates.ts";
+import { realInside } from "../store/places.ts";
 import { writeWhole } from "../store/write-file.ts";
 import { systemTimezone } from "../store/zone.ts";
 import { newId } from "./new-file.ts";
@@ -12,6 +14,10 @@ export function scaffold(
   root: string,
   settings: { timezone?: string | undefined; lookBack?: readonly string[] | undefined },
 ): string[] {
+  if (!realInside(root, MEMORY_FOLDER))
+    throw new MemoryError("outside-project", `${MEMORY_FOLDER} is a link that leads out of the project.`, {
+      hint: "Remove the link.",
+    });
   const config = {
     format: FORMAT,
     projectId: newId(),

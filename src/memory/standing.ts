@@ -1,4 +1,5 @@
 // Rules, facts and decisions: the records that stand until something replaces them.
+
 import { MemoryError } from "../memory-error.ts";
 import { setField } from "../records/front-matter.ts";
 import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../records/layout.ts";
@@ -17,6 +18,7 @@ import { newFile } from "./new-file.ts";
 import { retirementNotice } from "./notices.ts";
 import type { Project, Reader } from "./project.ts";
 import { REPEATED, resembling, sameTitled } from "./repeats.ts";
+import { announce } from "./siblings.ts";
 import { type Plan, write } from "./write.ts";
 
 const STANDING = { text, supersedes: texts, amends: texts, ...LABELS };
@@ -60,7 +62,7 @@ function refuseRetired({ id, supersededBy }: CachedRecord): void {
 }
 
 /** Moves a replaced decision to where a grep hit labels itself. */
-function shelve({ places }: Project, { kind, scope, path }: CachedRecord): Change[] {
+export function shelve({ places }: Project, { kind, scope, path }: CachedRecord): Change[] {
   const folder = `${places.folders[scope]}/${KIND_FOLDERS.decision}/`;
   const shelf = `${folder}${SUPERSEDED_FOLDER}/`;
   const movable = kind === "decision" && path.startsWith(folder) && !path.startsWith(shelf);
@@ -118,7 +120,12 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
       ? []
       : resembling(reader, STANDING_KINDS, title).filter((old) => old.scope === scope);
   const hints = [...notice.hints, ...similar.slice(0, 1).map((old) => resemblanceHint(id, old))];
-  return { id, changes: [change, ...shelved], hints, afterwards: notice.afterwards };
+  const afterwards = (): void => {
+    notice.afterwards();
+    if (kind === "decision")
+      project.withState((state) => announce(project, state, { id, title, path: change.create }, reader.nowMs));
+  };
+  return { id, changes: [change, ...shelved], hints, afterwards };
 }
 
 export function rule(project: Project, input: RuleInput): Promise<Written> {

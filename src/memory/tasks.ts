@@ -1,3 +1,4 @@
+import { claimText } from "../context/others.ts";
 import { MemoryError } from "../memory-error.ts";
 import {
   addStep,
@@ -19,6 +20,7 @@ import type { Hint, TaskInput, Written } from "./api.ts";
 import { findTask } from "./find.ts";
 import { choice, flag, LABELS, optionalText, parseInput, text, texts } from "./input.ts";
 import { labelFields } from "./labels.ts";
+import { type Claims, claimsOf, releaseLease, takeLease, withLeases } from "./leases.ts";
 import { newFile, newId } from "./new-file.ts";
 import type { Project, Reader } from "./project.ts";
 import { asRecord, readSwept } from "./read.ts";
@@ -32,7 +34,7 @@ function unfinished({ select, nowMs }: Reader): CachedRecord[] {
 }
 
 /** Finds a task in its file as that is now. A plain file in tasks/ gets its checkbox here. */
-function locate(
+export function locate(
   project: Project,
   file: string,
   task: CachedRecord,
@@ -129,9 +131,30 @@ function planChange(project: Project, reader: Reader, task: CachedRecord, change
   return { id: task.id, changes: [{ edit: task.path, apply }], hints: hintsFor(reader, task, change) };
 }
 
-export function changeTask(project: Project, verb: TaskVerb, ref: string, reason?: string): Promise<Written> {
+function planStart(project: Project, reader: Reader, task: CachedRecord): Plan {
+  const onFailure = (): void => void project.withState((state) => releaseLease(state, task.id));
+  return { ...planChange(project, reader, task, { status: "in-progress" }), onFailure };
+}
+
+function claim(project: Project, task: CachedRecord): void {
+  withLeases(project, (state) => {
+    const claims = claimsOf(project, state);
+    const held = claims.isElsewhere(task) && claims.marked(task).claim;
+    if (!held) return takeLease(project, state, task.id);
+    throw new MemoryError("already-claimed", `Task ${task.id} is ${claimText(held)}.`, {
+      hint: `Take another: memslip task next --claim. If that work was given up: memslip task release ${task.id}`,
+    });
+  });
+}
+
+function withClaim<Task extends MemoryRecord>(project: Project, task: Task): Task {
+  return project.withState((state) => claimsOf(project, state).marked(task));
+}
+
+export async function changeTask(project: Project, verb: TaskVerb, ref: string, reason?: string): Promise<Written> {
   const { task, ...input } = parseInput(`task ${verb}`, { task: text, reason: optionalText }, { task: ref, reason });
-  return write(project, input, (clean, reader) => {
+  let wasReleased = false;
+  const written = await write(project, input, (clean, reader) => {
     const changes: Record<TaskVerb, TaskChange> = {
       start: { status: "in-progress" },
       block: { status: "blocked", reason: oneLine(clean.reason ?? "") },
@@ -145,23 +168,53 @@ export function changeTask(project: Project, verb: TaskVerb, ref: string, reason
         hint: `To take it up again: memslip task start ${found.id}`,
       });
     }
-    return planChange(project, reader, found, changes[verb]);
+    if (verb === "start") {
+      claim(project, found);
+      return planStart(project, reader, found);
+    }
+    const afterwards = (): void =>
+      project.withState((state) => {
+        if (isFinished(changes[verb].status)) takeLease(project, state, found.id, true);
+        else wasReleased = releaseLease(state, found.id);
+      });
+    return { ...planChange(project, reader, found, changes[verb]), afterwards };
   });
+  return wasReleased && !written.changed ? { ...written, changed: true, hints: [] } : withClaim(project, written);
 }
 
 export async function nextTask(
   project: Project,
   options?: { claim?: boolean | undefined },
 ): Promise<MemoryRecord | null> {
-  const best = (reader: Reader): CachedRecord | undefined => readyTasks(unfinished(reader))[0];
+  const best = (reader: Reader, { isElsewhere, hasLapsed }: Claims): CachedRecord | undefined => {
+    const tasks = unfinished(reader);
+    const asSeen = (task: CachedRecord): CachedRecord =>
+      isElsewhere(task)
+        ? { ...task, status: "blocked" }
+        : task.status === "in-progress" && hasLapsed(task)
+          ? { ...task, status: "open" }
+          : task;
+    const [ready] = readyTasks(tasks.map(asSeen));
+    return tasks.find(({ id }) => id === ready?.id);
+  };
   if (!parseInput("task next", { claim: flag }, options).claim) {
-    const task = await readSwept(project, best);
+    const task = await readSwept(project, (reader) =>
+      project.withState((state) => best(reader, claimsOf(project, state))),
+    );
     return task ? asRecord(task) : null;
   }
   const none = new Error("No task is ready.");
   return write(project, {}, (_, reader) => {
-    const task = best(reader);
+    // Choosing and taking are one transaction, since other worktrees do not wait for this one's lock.
+    const task = withLeases(project, (state) => {
+      const chosen = best(reader, claimsOf(project, state));
+      if (chosen) takeLease(project, state, chosen.id);
+      return chosen;
+    });
     if (!task) throw none;
-    return planChange(project, reader, task, { status: "in-progress" });
-  }).catch((error: unknown) => (error === none ? null : Promise.reject(error)));
+    return planStart(project, reader, task);
+  }).then(
+    (task) => withClaim(project, task),
+    (error: unknown) => (error === none ? null : Promise.reject(error)),
+  );
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { MEMORY_FOLDER, VIEW_FILES } from "../records/layout.ts";
 import { readMeta } from "../store/cache.ts";
 import { stampOf } from "../store/stamps.ts";
+import { leftoversIn } from "../store/write-file.ts";
 import type { Project, Reader } from "./project.ts";
 
 /** For each view's file: what it was made from, and the stamp that it had then. */
@@ -29,6 +30,7 @@ export function viewSources(project: Project, { cache, nowMs, count }: Reader): 
 export function areViewsDue(project: Project, reader: Reader): boolean {
   const marks = readMeta<ViewMarks>(reader.cache, "views") ?? {};
   return (
+    leftoversIn(join(project.places.root, MEMORY_FOLDER)).length > 0 ||
     Object.entries(viewSources(project, reader)).some(([file, source]) => marks[file]?.source !== source) ||
     Object.entries(marks).some(([file, { stamp }]) => viewStamp(project, file) !== stamp)
   );

@@ -7,7 +7,7 @@ import { ARCHIVE_FOLDER, EDITED_SUFFIX, MEMORY_FOLDER, stemOf, VIEW_FILES } from
 import { HANDOFF_SECTIONS, renderSections } from "../records/sections.ts";
 import { archiveView, decisionsView, editedText, factsView, indexView, notesView, seal } from "../records/views.ts";
 import { readMeta, writeMeta } from "../store/cache.ts";
-import { applyChange, confined } from "../store/changes.ts";
+import { applyChange, confined, optionsFor } from "../store/changes.ts";
 import { withLock } from "../store/lock.ts";
 import { logKeysByDecision, logMonths, newestLogLines, oldestLogLines } from "../store/queries.ts";
 import { bytesIfPresent } from "../store/read-file.ts";
@@ -114,6 +114,7 @@ function writeView(project: Project, { file, render }: View, writtenStamp: numbe
   if (text === undefined) applyChange(project.places, { remove: `${MEMORY_FOLDER}/${file}` });
   if (text === undefined || bytes?.equals(Buffer.from(text))) return true;
   return writeWhole(viewPath(project, file), text, {
+    ...optionsFor(project.places, MEMORY_FOLDER),
     durable: false,
     onlyIf: () => viewStamp(project, file) === stamp,
   });

@@ -5,14 +5,12 @@ import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { plural } from "../records/lines.ts";
 import { redact } from "../records/secrets.ts";
 import { applyChange, type Change, tooLarge } from "../store/changes.ts";
-import { withLock } from "../store/lock.ts";
+import { WRITER_WAIT_MS, withLock } from "../store/lock.ts";
 import type { CachedRecord } from "../store/queries.ts";
 import type { Hint, Written } from "./api.ts";
 import type { Project, Reader } from "./project.ts";
 import { asRecord, sweep, warnOfProblems } from "./read.ts";
 import { refreshViews } from "./views.ts";
-
-const LOCK_WAIT_MS = 60_000;
 
 export interface Plan {
   /** The record that the write is about. */
@@ -23,6 +21,8 @@ export interface Plan {
   hints?: Hint[];
   /** Runs once the files have changed. */
   afterwards?: () => void;
+  /** Undoes what the planning did to the state. */
+  onFailure?: (() => void) | undefined;
 }
 
 async function scrub<Input extends object>(input: Input): Promise<{ clean: Input; hints: Hint[] }> {
@@ -51,9 +51,14 @@ export async function write<Input extends object>(
   const { clean, hints } = await scrub(input);
   // The slow check of every file happens before the lock, so that other writers do not wait for it.
   await sweep(project);
-  return withLock(project.places.root, LOCK_WAIT_MS, async () => {
+  return withLock(project.places.root, WRITER_WAIT_MS, async () => {
     const planned = await project.read({ depth: "glance" }, (reader) => plan(clean, reader));
-    for (const change of planned.changes) applyChange(project.places, change);
+    try {
+      for (const change of planned.changes) applyChange(project.places, change);
+    } catch (error) {
+      planned.onFailure?.();
+      throw error;
+    }
     planned.afterwards?.();
     await refreshViews(project).catch((error: unknown) => {
       if (!(error instanceof MemoryError)) throw error;

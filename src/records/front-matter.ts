@@ -86,7 +86,8 @@ export function readFrontMatter(lines: readonly string[], report: Report): { fie
     if (stray) bad(`Its front matter has a line that cannot be read: ${stray.trim().slice(0, 40)}`);
     for (const { key, start, end } of ranges) {
       const value = loadFields(lines.slice(start, end))?.[key] ?? looseValue(lines.slice(start, end));
-      if (value === undefined) bad(`"${key}" on line ${start + 1} is not valid YAML and was ignored.`);
+      if (value === undefined)
+        bad(`"${key}" on line ${start + 1} is not valid YAML, or has over 20 levels or aliases, and was ignored.`);
       else if (entries.some(([seen]) => seen === key)) bad(`"${key}" is given twice; line ${start + 1} was ignored.`);
       else entries.push([key, value]);
     }

@@ -61,6 +61,10 @@ export interface Lineage {
 
 export interface MemoryRecord extends RecordFields, Lineage {
   status: Status;
+  /** The cited places whose text has changed or gone. */
+  staleCites?: string[];
+  /** Who holds a task, or has finished it on a branch that is not merged here. */
+  claim?: { holder: string; branch: string; finished: boolean };
 }
 
 export interface WholeRecord extends MemoryRecord {

@@ -28,3 +28,31 @@ export function sameness(text: string): string {
     .trim()
     .replace(/[.。!！]$/, "");
 }
+
+const TWIN = 0.8;
+const MAX_RIVALS = 30;
+
+/** Pairs whose titles say nearly the same. Each is compared only with those that share one of its rarest terms. */
+export function nearTwins<Item extends { title: string }>(items: readonly Item[]): [Item, Item][] {
+  const described = items.map((item) => ({
+    item,
+    terms: [...new Set(termsOf(item.title))],
+    numbers: item.title.match(/\d+/g)?.join(),
+  }));
+  const uses = new Map<string, number>();
+  for (const term of described.flatMap(({ terms }) => terms)) uses.set(term, (uses.get(term) ?? 0) + 1);
+  const earlier = new Map<string, typeof described>();
+  return described.flatMap((each): [Item, Item][] => {
+    const rarest = each.terms
+      .toSorted((a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0) || (a < b ? -1 : 1))
+      .slice(0, 2 + (each.terms.length >> 2));
+    const rivals = rarest.flatMap((term) => earlier.get(term)?.slice(-MAX_RIVALS) ?? []);
+    for (const term of rarest)
+      earlier
+        .set(term, earlier.get(term) ?? [])
+        .get(term)
+        ?.push(each);
+    const twin = rivals.find(({ terms, numbers }) => numbers === each.numbers && dice(terms, each.terms) >= TWIN);
+    return twin ? [[twin.item, each.item]] : [];
+  });
+}

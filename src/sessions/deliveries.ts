@@ -21,7 +21,7 @@ export interface Delivery extends KeptReceipt {
 }
 
 export function sentIds({ items }: Receipt): string[] {
-  return items.flatMap(({ id, outcome }) => (outcome === "dropped" ? [] : [id]));
+  return items.flatMap(({ id, outcome }) => (outcome === "dropped" || id.includes(":") ? [] : [id]));
 }
 
 export function deliveriesOf(

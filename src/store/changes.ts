@@ -2,8 +2,9 @@ import { existsSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import { decode, encode } from "../records/encoding.ts";
+import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
-import { type Places, pathInside, realPath, scopeOf } from "./places.ts";
+import { type Places, realInside, realPath, scopeOf } from "./places.ts";
 import { bytesIfPresent } from "./read-file.ts";
 import { moveFile, writeFailure, writeWhole } from "./write-file.ts";
 
@@ -22,15 +23,25 @@ export function tooLarge(): MemoryError {
 
 /** The real place of a path. A link that came with a clone must not lead a write out of the project. */
 export function confined(places: Places, path: string): string {
-  const real = realPath(resolve(places.root, path));
-  const inner = pathInside(places.root, real);
-  if (scopeOf(places, path).scope !== "shared" || (inner !== undefined && !/(?:^|\/)\.git\//.test(inner))) return real;
+  const real = scopeOf(places, path).scope === "shared" ? realInside(places.root, path) : realPath(path);
+  if (real) return real;
   throw new MemoryError("outside-project", `${path} leads out of the project through a link. Nothing was saved.`, {
     hint: "Replace the link with a real folder.",
   });
 }
 
-function editFile(file: string, path: string, apply: (text: string) => string, secret: boolean): void {
+/** Shared files are staged in one folder, where the next holder of the lock finds what a killed writer left. */
+export function optionsFor(places: Places, path: string): { secret: boolean; stagingFolder: string | undefined } {
+  const secret = scopeOf(places, path).scope !== "shared";
+  return { secret, stagingFolder: secret ? undefined : resolve(places.root, MEMORY_FOLDER) };
+}
+
+function editFile(
+  file: string,
+  path: string,
+  apply: (text: string) => string,
+  options: ReturnType<typeof optionsFor>,
+): void {
   // The lock keeps other memslip processes out, but not a person's editor: start again if the file moved under us.
   for (let tries = 0; tries < 5; tries++) {
     const before = bytesIfPresent(file);
@@ -45,7 +56,7 @@ function editFile(file: string, path: string, apply: (text: string) => string, s
     if (after.length > Math.max(MAX_RECORD_BYTES, before.length)) throw tooLarge();
     if (
       after.equals(before) ||
-      writeWhole(file, after, { secret, onlyIf: () => Boolean(bytesIfPresent(file)?.equals(before)) })
+      writeWhole(file, after, { ...options, onlyIf: () => Boolean(bytesIfPresent(file)?.equals(before)) })
     )
       return;
   }
@@ -53,17 +64,16 @@ function editFile(file: string, path: string, apply: (text: string) => string, s
 }
 
 export function applyChange(places: Places, change: Change): void {
-  const isPersonal = (path: string): boolean => scopeOf(places, path).scope !== "shared";
   // Moving or removing a link acts on the link, so only its folder has to be inside.
   const entryAt = (path: string): string =>
     resolve(confined(places, dirname(path)), path.slice(path.lastIndexOf("/") + 1));
   if ("create" in change) {
     if (Buffer.byteLength(change.text) > MAX_RECORD_BYTES) throw tooLarge();
-    writeWhole(entryAt(change.create), change.text, { secret: isPersonal(change.create) });
+    writeWhole(entryAt(change.create), change.text, optionsFor(places, change.create));
     return;
   }
   if ("edit" in change) {
-    editFile(confined(places, change.edit), change.edit, change.apply, isPersonal(change.edit));
+    editFile(confined(places, change.edit), change.edit, change.apply, optionsFor(places, change.edit));
     return;
   }
   const path = "move" in change ? change.move : change.remove;

@@ -1,11 +1,11 @@
-import { join } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import type { Config } from "../records/config.ts";
-import { decode } from "../records/encoding.ts";
+import { MEMORY_FOLDER } from "../records/layout.ts";
+import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { cachePath } from "./cache.ts";
 import { keepMemo, memoOf } from "./memo.ts";
-import { type ClonePlaces, CONFIG_PATH } from "./places.ts";
-import { bytesIfPresent } from "./read-file.ts";
+import { type ClonePlaces, CONFIG_PATH, realInside } from "./places.ts";
+import { statIfPresent, textIfPlain } from "./read-file.ts";
 import { knownTimezone } from "./zone.ts";
 
 export function notAProject(folder: string): MemoryError {
@@ -15,9 +15,18 @@ export function notAProject(folder: string): MemoryError {
 }
 
 export function readConfigText(root: string): string {
-  const bytes = bytesIfPresent(join(root, CONFIG_PATH));
-  if (!bytes) throw notAProject(root);
-  return decode(bytes)?.text ?? "";
+  const path = realInside(root, CONFIG_PATH);
+  if (!path || !realInside(root, MEMORY_FOLDER)) {
+    throw new MemoryError(
+      "outside-project",
+      `${CONFIG_PATH} leads out of the project through a link, so nothing was read.`,
+      {
+        hint: "Replace the link with a real folder or file.",
+      },
+    );
+  }
+  if (!statIfPresent(path)) throw notAProject(root);
+  return textIfPlain(path, MAX_RECORD_BYTES) ?? "";
 }
 
 export async function checkConfig(text: string): Promise<Config> {

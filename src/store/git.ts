@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { DAY_MS } from "../records/times.ts";
@@ -33,14 +33,14 @@ export function findGit(folder: string): Git | undefined {
 }
 
 /** What git prints, or nothing if it fails or is not installed. */
-export function runGit(cwd: string, args: readonly string[]): string | undefined {
+export function runGit(cwd: string, args: readonly string[], timeoutMs = 3000): string | undefined {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   // Codex's sandbox refuses the default stdio.
   const { status, stdout } = spawnSync("git", ["--no-optional-locks", ...args], {
     cwd,
     encoding: "utf8",
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: 3000,
+    timeout: timeoutMs,
     maxBuffer: 64 * 1024 * 1024,
     windowsHide: true,
   });
@@ -79,4 +79,19 @@ export function uncommittedFiles(git: Git, root: string): string[] {
   const listing = runGit(root, [...args, "--", ".", `:(exclude)${MEMORY_FOLDER}`]) ?? "";
   const prefixLength = root === git.top ? 0 : root.length - git.top.length;
   return listing.split("\0").flatMap((entry) => (entry ? [entry.slice(3 + prefixLength)] : []));
+}
+
+/** The project's files that git does not ignore; without git, those outside hidden and dependency folders. */
+export function projectFiles(root: string): string[] {
+  const listed = runGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  if (listed !== undefined) return listed.split("\0").filter(Boolean);
+  const below = (folder: string): string[] =>
+    readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) =>
+      !entry.isDirectory()
+        ? [folder + entry.name]
+        : /^(?:\.|node_modules$)/.test(entry.name)
+          ? []
+          : below(`${folder}${entry.name}/`),
+    );
+  return below("");
 }

@@ -1,9 +1,12 @@
-import { closeSync, lstatSync, openSync, rmSync, truncateSync } from "node:fs";
+import { closeSync, lstatSync, openSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { type Database, faultOf, openDatabase } from "./sqlite.ts";
-import { writeFailure } from "./write-file.ts";
+import { leftoversIn, writeFailure } from "./write-file.ts";
+
+/** How long a writer waits for any one holder. */
+export const WRITER_WAIT_MS = 60_000;
 
 const queues = new Map<string, Promise<unknown>>();
 
@@ -21,8 +24,17 @@ function tryLock(path: string): Database | undefined {
   }
 }
 
-async function acquire(path: string, waitMs: number): Promise<Database> {
-  const deadline = Date.now() + waitMs;
+/** Each holder touches the file, so that those who wait can tell a long queue from a stuck process. */
+function touch(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date());
+  } catch {
+    // Only a file's owner may set its times.
+  }
+}
+
+async function acquire(path: string, waitMs: number, waitsInQueue: boolean): Promise<Database> {
+  let deadline = Date.now() + waitMs;
   try {
     if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
     // On a read-only file SQLite's lock succeeds and locks nothing, so prove that it can be written.
@@ -30,6 +42,7 @@ async function acquire(path: string, waitMs: number): Promise<Database> {
     for (let tries = 1; ; tries++) {
       const lock = tryLock(path);
       if (lock) return lock;
+      if (waitsInQueue) deadline = Math.max(deadline, Math.min(statSync(path).mtimeMs, Date.now()) + waitMs);
       if (Date.now() > deadline) break;
       await new Promise((resolve) => setTimeout(resolve, 2 + Math.random() * Math.min(tries * 4, 60)));
     }
@@ -45,8 +58,11 @@ async function acquire(path: string, waitMs: number): Promise<Database> {
 export function withLock<Result>(root: string, waitMs: number, work: () => Promise<Result>): Promise<Result> {
   const path = join(root, MEMORY_FOLDER, ".lock");
   const turn = (queues.get(path) ?? Promise.resolve()).then(async () => {
-    const lock = await acquire(path, waitMs);
+    const lock = await acquire(path, waitMs, waitMs >= WRITER_WAIT_MS);
     try {
+      touch(path);
+      // Whoever wrote these held the lock, and so is dead.
+      for (const leftover of leftoversIn(join(root, MEMORY_FOLDER))) rmSync(leftover, { force: true, recursive: true });
       return await work();
     } finally {
       lock.exec("ROLLBACK");

@@ -76,3 +76,10 @@ export function scopeOf({ folders }: Places, path: string): { scope: Scope; inne
   const scope = (["private", "global"] as const).find((each) => `${path}/`.startsWith(`${folders[each]}/`)) ?? "shared";
   return { scope, inner: path.slice(folders[scope].length + 1) };
 }
+
+/** The real place of a path, unless a link leads it out of the project or into git's own folder. */
+export function realInside(root: string, path: string): string | undefined {
+  const real = realPath(resolve(root, path));
+  const inner = pathInside(root, real);
+  return inner === undefined || /(?:^|\/)\.git(?:\/|$)/i.test(inner) ? undefined : real;
+}

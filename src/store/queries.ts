@@ -187,3 +187,20 @@ export function pathsOf(cache: Database, ids: readonly string[]): string[] {
     "SELECT json_group_array(fields ->> 'path') paths FROM records WHERE id IN (SELECT value FROM json_each(?))";
   return ids.length ? JSON.parse(cache.get<{ paths: string }>(sql, JSON.stringify(ids))?.paths ?? "[]") : [];
 }
+
+export function isLinkedTo(cache: Database, id: string): boolean {
+  return Boolean(
+    cache.get("SELECT 1 FROM links WHERE relation IN ('supersedes', 'amends', 'logs') AND target = ?", id),
+  );
+}
+
+/** Every id that a link may name, forgotten records' too. */
+export function knownIds(cache: Database): Set<string> {
+  return new Set(cache.all<{ id: string }>("SELECT id FROM records").map(({ id }) => id));
+}
+
+/** Every file that has been looked at in the memory folders. */
+export function knownFiles(cache: Database): string[] {
+  const sql = "SELECT path || '/' || name file FROM folders JOIN files ON folder = folders.key ORDER BY file";
+  return cache.all<{ file: string }>(sql).map(({ file }) => file);
+}

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { codeOf } from "../memory-error.ts";
 import { isIgnored, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
-import { type Places, pathInside, placeOf, realPath, scopeOf } from "./places.ts";
+import { type Places, placeOf, realInside, scopeOf } from "./places.ts";
 import { isMissing, statIfPresent } from "./read-file.ts";
 import type { Database } from "./sqlite.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
@@ -47,8 +47,7 @@ function followLink(places: Places, path: string, absolute: string): Stats | str
   if (!stats) return "It is a link to nothing.";
   if (!stats.isFile()) return "It is a link to a folder, which is not followed.";
   if (scopeOf(places, path).scope !== "shared") return stats;
-  const target = pathInside(places.root, realPath(absolute));
-  return target === undefined || /(?:^|\/)\.git\//.test(target) ? "It is a link that leads out of the project." : stats;
+  return realInside(places.root, absolute) ? stats : "It is a link that leads out of the project.";
 }
 
 function listFolder(places: Places, path: string, absolute: string): { files: ChangedFile[]; folders: string[] } {

@@ -13,8 +13,8 @@ const MIGRATIONS = [
 /** What this clone remembers about its sessions. Unlike the cache, it cannot be made again. */
 export type State = Database;
 
-function connect(path: string): State {
-  const state = openDatabase(path, 2000);
+function connect(path: string, busyMs: number): State {
+  const state = openDatabase(path, busyMs);
   try {
     state.exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
     const pending = (): string[] =>
@@ -29,7 +29,7 @@ function connect(path: string): State {
 }
 
 /** Opens the state on first use, and runs each piece of work on it in one transaction. */
-export function stateKeeper(stateDir: string, onDamage: (keptAt: string) => void) {
+export function stateKeeper(stateDir: string, onDamage: (keptAt: string) => void, busyMs = 2000) {
   const path = join(stateDir, "state.db");
   let state: State | undefined;
   const close = (): void => {
@@ -39,7 +39,7 @@ export function stateKeeper(stateDir: string, onDamage: (keptAt: string) => void
   /** Where the real state cannot be written, `work` gets an empty one that keeps nothing, and is told so. */
   function use<Result>(work: (state: State, isKept: boolean) => Result, attempt = 0): Result {
     if (attempt > 1) {
-      const scratch = connect(IN_MEMORY);
+      const scratch = connect(IN_MEMORY, 0);
       try {
         return work(scratch, false);
       } finally {
@@ -47,7 +47,7 @@ export function stateKeeper(stateDir: string, onDamage: (keptAt: string) => void
       }
     }
     try {
-      const open = state ?? connect(path);
+      const open = state ?? connect(path, busyMs);
       state = open;
       return open.transaction(() => work(open, true));
     } catch (error) {
@@ -150,4 +150,19 @@ export function pruneState(state: State, topics: readonly string[], beforeMs: nu
   // Keys rise with time, so this stops at the first receipt that is young enough.
   const firstKept = "coalesce((SELECT key FROM receipts WHERE at >= ? ORDER BY key LIMIT 1), 1e18)";
   state.run(`DELETE FROM receipts WHERE key < ${firstKept}`, beforeMs);
+}
+
+/** Blanks some texts wherever the state has them, and drops the receipts and entries that are about a record. */
+export function purgeState(state: State, id: string, texts: readonly string[]): void {
+  state.run("DELETE FROM receipts WHERE instr(value, ?)", id);
+  state.run("DELETE FROM entries WHERE instr(key, ?1) OR (topic IN ('windows', 'notices') AND instr(value, ?1))", id);
+  for (const text of texts.map((each) => JSON.stringify(each).slice(1, -1))) {
+    state.run("DELETE FROM entries WHERE instr(key, ?1) OR (topic = 'instructions' AND instr(value, ?1))", text);
+    // Only where the JSON stays whole: the text could also be a name in it.
+    const blanked = "replace(value, ?1, '[purged]')";
+    state.run(
+      `UPDATE entries SET value = ${blanked} WHERE topic != 'wiring' AND instr(value, ?1) AND json_valid(${blanked})`,
+      text,
+    );
+  }
 }

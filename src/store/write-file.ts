@@ -1,11 +1,21 @@
-import { chmodSync, lstatSync, mkdirSync, readlinkSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, MemoryError, messageOf } from "../memory-error.ts";
 
 const HINTS: Readonly<Record<string, string>> = {
   ENOSPC: "Free some disk space, then try again.",
   EDQUOT: "Free some disk space, then try again.",
-  EROFS: "The disk is read-only here. Run the command outside the sandbox, or on a writable disk.",
+  EROFS: "The disk is read-only here. In an agent's sandbox, use memslip's MCP tool instead.",
 };
 
 export function writeFailure(path: string, cause: unknown): MemoryError {
@@ -40,13 +50,23 @@ interface WriteOptions {
   durable?: boolean;
   /** For this person's eyes only. */
   secret?: boolean;
+  /** Where the file is written before it takes its place. The default is beside it. */
+  stagingFolder?: string | undefined;
   /** Asked at the last moment. If it says no, nothing is written and the result is false. */
   onlyIf?: () => boolean;
 }
 
+/** The half-written files in a staging folder. */
+export function leftoversIn(folder: string): string[] {
+  return readdirSync(folder).flatMap((name) => (/^\.memslip-locked-.*\.tmp$/.test(name) ? [join(folder, name)] : []));
+}
+
 /** Replaces a file whole or not at all, and keeps its mode. A link at `path` is replaced, not followed. */
 export function writeWhole(path: string, content: string | Buffer, options: WriteOptions = {}): boolean {
-  const temporary = join(dirname(path), `.memslip-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  const temporary = join(
+    options.stagingFolder ?? dirname(path),
+    `.memslip-${options.stagingFolder ? "locked-" : ""}${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
+  );
   try {
     mkdirSync(dirname(path), { recursive: true, mode: options.secret ? 0o700 : 0o777 });
     const mode = statSync(path, { throwIfNoEntry: false })?.mode;

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownFolder, userHome } from "../../store/home.ts";
-import { readIfPresent } from "../../store/read-file.ts";
+import { textIfPlain } from "../../store/read-file.ts";
 import { commonEvent, commonHappening, commonReply, eventName } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { numberOf, objectOf } from "../payload.ts";
@@ -37,7 +37,7 @@ export const claude: Host = {
   loads(root) {
     const own = existing(root, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]);
     const importsAgents = (file: string): boolean =>
-      /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(readIfPresent(join(root, file)) ?? "");
+      /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(textIfPlain(join(root, file)) ?? "");
     const files = !own.length || own.some(importsAgents) ? ["AGENTS.md", ...own] : own;
     return { files, importing: files.filter((file) => !file.includes("/")) };
   },

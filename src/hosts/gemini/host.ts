@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { userHome } from "../../store/home.ts";
-import { readIfPresent } from "../../store/read-file.ts";
+import { textIfPlain } from "../../store/read-file.ts";
 import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { transcript } from "./transcript.ts";
@@ -41,7 +41,7 @@ export const gemini: Host = {
 
   loads(root) {
     const named = /"(?:contextF|f)ileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(
-      readIfPresent(join(root, SETTINGS)) ?? "",
+      textIfPlain(join(root, SETTINGS)) ?? "",
     )?.[1];
     const files = named?.match(/[\w.-]+\.md/g) ?? ["GEMINI.md"];
     return { files, importing: files };

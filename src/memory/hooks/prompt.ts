@@ -15,7 +15,6 @@ import { sessions } from "../session-state.ts";
 import { send, type Turn } from "./turn.ts";
 
 const MAX_MATCHING = 4;
-const SCRUBBED_CHARS = 24_000;
 
 /** The parts of a prompt that are kept, without their secrets. */
 export interface Heard {
@@ -28,9 +27,8 @@ export async function hear(project: Project, sessionKey: string, prompt: string)
   const needsGoal = !project.withState((state) => sessions.get(state, sessionKey)?.goal);
   if (!standingInstructions(prompt).length)
     return { instructions: [], goal: needsGoal ? requestIn(await scrubbed(prompt.slice(0, 5000))) : undefined };
-  const clean = await scrubbed(prompt.slice(0, SCRUBBED_CHARS));
-  const tail = prompt.length > SCRUBBED_CHARS ? await scrubbed(prompt.slice(-SCRUBBED_CHARS)) : "";
-  return { instructions: standingInstructions(`${clean}\n${tail}`), goal: needsGoal ? requestIn(clean) : undefined };
+  const clean = await scrubbed(prompt);
+  return { instructions: standingInstructions(clean), goal: needsGoal ? requestIn(clean) : undefined };
 }
 
 function matching({ project, reader, state }: Turn, { subject: text }: MemoryRequest, except: readonly string[]) {

@@ -12,9 +12,11 @@ import { pathsOf } from "../../store/queries.ts";
 import { changedFiles } from "../../store/scan.ts";
 import type { State } from "../../store/state.ts";
 import { remembering } from "../gather.ts";
+import { renewLeases } from "../leases.ts";
 import type { Project, Reader } from "../project.ts";
 import { sweep } from "../read.ts";
 import { newSession, sessions } from "../session-state.ts";
+import { announceDecisions } from "../siblings.ts";
 import { noteEdits } from "../work.ts";
 import { sendChanges } from "./changes.ts";
 import { requestAfterEdit, requestAtStop } from "./log-request.ts";
@@ -30,6 +32,7 @@ import { afterStop, beforeStart } from "./upkeep.ts";
 const INDEXING_MS = { sweep: 1200, glance: 500 };
 /** The same input again within this time is the same event. */
 const ECHO_MS = 5000;
+const PROMPT_END_CHARS = 20_000;
 
 /** Paths from the project's root. A relative one starts at the agent's folder, unless it names nothing there. */
 function projectPaths({ project, event }: Turn, paths: readonly string[]): string[] {
@@ -74,6 +77,7 @@ function payOwedBrief(turn: Turn): void {
 /** Adds to `turn.said`. Returns true if that is the reason for refusing an edit. */
 function act(turn: Turn, heard: Heard | undefined): boolean {
   const { event, project, session, host } = turn;
+  renewLeases(project, turn.reader, turn.state, turn.sessionKey);
   const isCurrent = !event.agent && follow(turn);
   if (isCurrent && host.isBriefedLate && event.type !== "start" && event.type !== "stop") payOwedBrief(turn);
   if (event.type === "start") {
@@ -82,6 +86,7 @@ function act(turn: Turn, heard: Heard | undefined): boolean {
   } else if (event.type === "subagent") onSubagent({ ...turn, event });
   else if (event.type === "stop") {
     session.isWorking = false;
+    announceDecisions(project, turn.reader, turn.state);
     requestAtStop({ ...turn, event });
   } else if (event.type === "prompt") {
     session.isWorking = true;
@@ -114,6 +119,12 @@ interface Call {
   heard: Heard | undefined;
   /** Whether to check the files of what is quoted. */
   verifies: boolean;
+}
+
+/** Of a huge prompt, only the start and the end are read: the middle is what was pasted. */
+function ends(prompt: string): string {
+  if (prompt.length <= 2 * PROMPT_END_CHARS) return prompt;
+  return `${prompt.slice(0, PROMPT_END_CHARS).replace(/\s\S{0,500}$/, "")}\n${prompt.slice(-PROMPT_END_CHARS).replace(/^\S{0,500}/, "")}`;
 }
 
 /** Text at a stop would keep the turn going, and text before a compaction would be lost in it. */
@@ -186,7 +197,7 @@ function takeTurn(
 
 /** `input` is a digest of the hook's input, given where the host may run the hook twice for one event. */
 export async function respond(project: Project, host: Host, given: HostEvent, input?: string): Promise<Reply> {
-  const event = given.type === "prompt" ? { ...given, text: typedText(given.text) } : given;
+  const event = given.type === "prompt" ? { ...given, text: typedText(ends(given.text)) } : given;
   const key = sessionKey(host, event.session);
   const heard =
     event.type === "prompt" && event.text && !event.agent ? await hear(project, key, event.text) : undefined;

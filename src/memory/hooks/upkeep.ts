@@ -18,6 +18,8 @@ const EXPIRING = [
   "checkpoints",
   "instructions",
   "forgotten",
+  "leases",
+  "announced",
 ];
 const READING_MS = { start: 400, stop: 3000 };
 

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import type { WhyOptions } from "../memory/api.ts";
+import type { CheckOptions, CheckResult, Memory, WhyOptions } from "../memory/api.ts";
 import { codeOf } from "../memory-error.ts";
 import { define, output, run } from "./command.ts";
+import { checkText } from "./format.ts";
 
 const texts = () => import("./session-format.ts");
 const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
@@ -27,7 +28,16 @@ async function runStatus({ line }: { line?: boolean }, command: Command): Promis
   );
 }
 
-export function addSessionCommands(program: Command): void {
+function runCheck({ fix, base }: CheckOptions, command: Command): Promise<void> {
+  const check = async (memory: Memory): Promise<CheckResult> => {
+    const result = await memory.check({ fix, base });
+    if (result.problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
+    return result;
+  };
+  return run(command, check, checkText);
+}
+
+export function addDiagnoseCommands(program: Command): void {
   define(program, "why <text...>", "Say why the agent forgot something. It needs no `init`", [
     'memslip why "queries go through the repository layer"',
     'memslip why "use pnpm" --transcript ~/.claude/projects/my-app/66844efa.jsonl',
@@ -54,4 +64,12 @@ export function addSessionCommands(program: Command): void {
   ])
     .option("--line", "one short line, for a host's status line")
     .action(runStatus);
+
+  define(program, "check", "Find what is broken, stale or misplaced in memory. Fit for CI", [
+    "memslip check --fix",
+    "memslip check --base origin/main",
+  ])
+    .option("--fix", "make the safe repairs")
+    .option("--base <ref>", "also fail on decisions that were edited or deleted since this git ref")
+    .action(runCheck);
 }
