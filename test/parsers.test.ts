@@ -44,7 +44,7 @@ test.each(
     ...{ redact, parseQuery, namedPaths, parseCitation, fingerprintOf, countTokens },
   }),
 )("%s neither crashes nor hangs", async (_, parse) => {
-  const holds = async (text) => expect(await parse(text)).toBeDefined();
+  const holds = async (text) => void expect(await parse(text)).toBeDefined();
   await fc.assert(fc.asyncProperty(short, holds));
   await fc.assert(fc.asyncProperty(long, holds), { numRuns: 40, endOnFailure: true });
 });

@@ -169,8 +169,8 @@ describe("limits", () => {
   test.each([
     ["a record over 1 MB", "facts/a.md", "x".repeat(1_100_000), /limit of 1 MB/],
     ["knowledge over 20 MB", "knowledge/a.md", "x".repeat(21_000_000), /limit of 20 MB/],
-    ["many aliases", "facts/a.md", `---\n${aliases}\ntags: *a40\n---\nText`, /20 levels or aliases|ignored/],
-    ["deep nesting", "facts/a.md", `---\ntags: ${"[".repeat(5000)}\n---\nText`, /20 levels or aliases/],
+    ["many aliases", "facts/a.md", `---\n${aliases}\ntags: *a40\n---\nText`, /over 20 aliases/],
+    ["deep nesting", "facts/a.md", `---\ntags: ${"[".repeat(5000)}\n---\nText`, /over 20 levels/],
   ])("%s is refused by name, and the rest still load", async (_, path, text, message) => {
     const project = tempProject();
     project.write(`.memory/${path}`, text);

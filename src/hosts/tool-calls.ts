@@ -4,7 +4,7 @@ import { listOf, objectOf, textOf, textsOf } from "./payload.ts";
 
 const EDITS =
   /^(?:edit|multiedit|notebookedit|write|write_file|write_to_file|replace|replace_in_file|strreplace|create|editor|delete|apply_patch|patch)$/i;
-const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$/gm;
+const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 
 export interface ToolCall {
   read: string[];
@@ -26,7 +26,7 @@ export function toolCall(name: unknown, input: unknown): ToolCall {
   const patch = textsOf(input, args.command, args.input, args.patch, args.patchText).join("\n");
   return {
     read: [],
-    changed: [...files, ...[...patch.matchAll(PATCHED)].map(([, file = ""]) => file)],
+    changed: [...files, ...[...patch.matchAll(PATCHED)].map(([, file = ""]) => file.trim())],
     command: undefined,
   };
 }

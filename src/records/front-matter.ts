@@ -5,6 +5,8 @@ import { fieldLines, type Value } from "./render-fields.ts";
 
 export type Fields = Record<string, unknown>;
 
+/** The most aliases, and the most levels. */
+const MAX_YAML = 20;
 const KEY = /^["']?([\w-]+)["']?\s*:(?:\s+(.*))?$/;
 
 /** The index of the line that closes the front matter, or 0 where there is none. */
@@ -38,7 +40,7 @@ function simpleFields(lines: readonly string[]): Fields | undefined {
 
 function loadFields(lines: readonly string[]): Fields | undefined {
   try {
-    const value = load(lines.join("\n"), { schema: FAILSAFE_SCHEMA, maxAliases: 20, maxDepth: 20 });
+    const value = load(lines.join("\n"), { schema: FAILSAFE_SCHEMA, maxAliases: MAX_YAML, maxDepth: MAX_YAML });
     return value && typeof value === "object" && !Array.isArray(value) ? (value as Fields) : undefined;
   } catch {
     return undefined;
@@ -81,13 +83,18 @@ export function readFrontMatter(lines: readonly string[], report: Report): { fie
   const whole = simpleFields(lines.slice(open + 1, close)) ?? loadFields(lines.slice(open + 1, close));
   const entries: [string, unknown][] = whole ? Object.entries(whole) : [];
   if (!whole) {
+    const yaml = lines.slice(open + 1, close).join("\n");
+    if (/\s&\w/.test(yaml) && yaml.split(/[\s[,]\*\w/).length > MAX_YAML + 1) {
+      bad(`Its front matter has over ${MAX_YAML} aliases, and was ignored.`);
+      return { fields: {}, next: close + 1 };
+    }
     const ranges = keyRanges(lines, close);
     const stray = lines.slice(open + 1, ranges[0]?.start ?? close).find((line) => !/^\s*(?:#|$)/.test(line));
     if (stray) bad(`Its front matter has a line that cannot be read: ${stray.trim().slice(0, 40)}`);
     for (const { key, start, end } of ranges) {
       const value = loadFields(lines.slice(start, end))?.[key] ?? looseValue(lines.slice(start, end));
       if (value === undefined)
-        bad(`"${key}" on line ${start + 1} is not valid YAML, or has over 20 levels or aliases, and was ignored.`);
+        bad(`"${key}" on line ${start + 1} is not valid YAML, or has over ${MAX_YAML} levels, and was ignored.`);
       else if (entries.some(([seen]) => seen === key)) bad(`"${key}" is given twice; line ${start + 1} was ignored.`);
       else entries.push([key, value]);
     }

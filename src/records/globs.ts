@@ -10,17 +10,19 @@ export interface CompiledGlob {
 
 // Matching takes time that grows as a power of the number of stars, and globs come with a clone.
 const MAX_STARS = 6;
+const MAX_CHARS = 1000;
 
 /**
  * As in .gitignore, a glob with no slash matches at any depth and a folder covers what is in it.
  * Brackets and parentheses are literal, because route folders such as `[id]` and `(shop)` use them.
  */
 export function compileGlob(written: string): CompiledGlob {
+  if (written.length > MAX_CHARS) return { base: written.slice(0, MAX_CHARS) };
   const glob = written.replace(/(?:\/\*\*(?:\/\*)?|\/)+$/, "").replace(/^\*\*$/, "");
   const magic = glob.search(/[*?{]/);
   if (magic < 0) return { base: glob };
   const base = glob.slice(0, Math.max(0, glob.lastIndexOf("/", magic)));
-  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_STARS || glob.length > 500) return { base };
+  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_STARS) return { base };
   const escaped = (written.includes("/") ? glob : `**/${glob}`).replace(/[[\]()]/g, "\\$&");
   const sourceOf = (each: string): string =>
     picomatch.makeRe(each, { dot: true, noextglob: true, nonegate: true, windows: false }).source;

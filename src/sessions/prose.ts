@@ -2,6 +2,7 @@
 
 const HEAD_CHARS = 12_000;
 const TAIL_CHARS = 4000;
+const END_LINES = 100;
 const BULLET = /^\s*(?:[-*+•]\s+|\(?\d{1,2}(?:[.)]\s+|[、）]\s*))/;
 /** Quotations, comments, diffs, shell prompts, log lines and stack frames. */
 const PASTED =
@@ -16,10 +17,13 @@ export function proseLines(prompt: string): Line[] {
   const unfenced = prompt.replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "");
   const isLong = unfenced.length > HEAD_CHARS + TAIL_CHARS;
   const text = isLong ? `${unfenced.slice(0, HEAD_CHARS)}\n${unfenced.slice(-TAIL_CHARS)}` : unfenced;
-  return text.split(/\r?\n/).flatMap((line) => {
-    const bare = line.replace(BULLET, "");
-    return !bare.trim() || PASTED.test(bare) ? [] : [{ text: bare.trim(), isItem: bare !== line }];
-  });
+  const lines = text.split(/\r?\n/);
+  return (lines.length > 2 * END_LINES ? [...lines.slice(0, END_LINES), ...lines.slice(-END_LINES)] : lines).flatMap(
+    (line) => {
+      const bare = line.replace(BULLET, "");
+      return !bare.trim() || PASTED.test(bare) ? [] : [{ text: bare.trim(), isItem: bare !== line }];
+    },
+  );
 }
 
 export function sentencesOf(line: string): string[] {
