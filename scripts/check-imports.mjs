@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 
-const PURE = ["records", "search", "context", "sessions"];
+const PURE = ["records", "search", "context", "sessions", "importers"];
 const IO = ["store", "hosts"];
 const SURFACES = ["cli", "hook", "mcp", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.

@@ -1,0 +1,67 @@
+// An importer reads one foreign format: text in, records out. Linked files are read this way on every change.
+import type { TaskChange } from "../records/checklist.ts";
+import type { FactType, Kind, Priority, Report, TaskStatus } from "../records/record.ts";
+import type { Zone } from "../records/times.ts";
+
+export interface Source {
+  /** With forward slashes: from the project's root, or for a file outside it, the last few parts of its path. */
+  path: string;
+  /** Decoded, with no BOM, and with the file's own line ends. */
+  text: string;
+  /** The paths of the other files in its folder and in the folders beside that, so that links can be resolved. */
+  neighbours(): readonly string[];
+  zone: Zone;
+  report: Report;
+}
+
+/** Names a record: by its `key`, in this file or in the one at `path`. */
+export interface Ref {
+  path?: string;
+  key: string;
+}
+
+export interface Imported {
+  /** Unique in its file, and unchanged when other records are added to it. "" for a file that is one record. */
+  key: string;
+  /** An id that is written in the source. Otherwise the id is derived from the path and the key. */
+  id?: string | undefined;
+  kind: Kind;
+  title: string;
+  body: string;
+  /** The lines that it takes over, from 1 and inclusive. All of their words must be in its title, body or fields. */
+  line: number;
+  endLine: number;
+  /** As `parseTime` gives it. Never a guess. */
+  created?: string | undefined;
+  tags?: string[] | undefined;
+  paths?: string[] | undefined;
+  supersedes?: Ref[] | undefined;
+  amends?: Ref[] | undefined;
+  supersededBy?: Ref[] | undefined;
+  amendedBy?: Ref[] | undefined;
+  type?: FactType | undefined;
+  /** A fact about the person, which is never copied into shared memory. */
+  isPersonal?: boolean | undefined;
+  status?: TaskStatus | undefined;
+  priority?: Priority | undefined;
+  parent?: Ref | undefined;
+  after?: Ref[] | undefined;
+  blocker?: string | undefined;
+  completed?: string | undefined;
+}
+
+export interface Importer {
+  /** For the summary, as in "ADR folder". */
+  name: string;
+  /**
+   * Whether a path alone shows that a file is of this format. If so, what to link: the file, or the folder in which
+   * later ones will appear. This is how sources are found, so it must not claim ordinary files.
+   */
+  claims(path: string): string | undefined;
+  /** Whether a file that the person named, and that nobody claims, has this format's structure. */
+  recognises?(source: Source): boolean;
+  /** Lines that no record takes over are kept as knowledge, so it need not force anything into a record. */
+  read(source: Source): Imported[];
+  /** The text with one task's status changed and every other line's bytes kept. Nothing leaves it to the checklist code. */
+  changeTask?(source: Source, key: string, change: TaskChange): string | undefined;
+}

@@ -1,0 +1,16 @@
+import type { Kind } from "../../records/record.ts";
+
+/** One line of an import's summary. */
+export interface Found {
+  /** The file or folder, as the person would name it. */
+  source: string;
+  format: string;
+  how: "linked" | "copied";
+  private: boolean;
+  /** Its records by kind, whether or not they were there already. */
+  counts: Partial<Record<Kind, number>>;
+  /** How many of them this run added. */
+  added: number;
+  /** How many secrets were taken out of what was copied. */
+  redacted: number;
+}
