@@ -64,6 +64,17 @@ describe("the user's own instructions", () => {
     expect(RULES.map((rule) => count(brief, rule))).toEqual([1, 0, 0]);
   });
 
+  test("keep what they refer to, and outlast a record that says less", async () => {
+    const { project, session } = await started();
+    await session.turn("The legacy folder is frozen. Never touch it.");
+    await session.turn("Always deploy the API service to the canary cluster first");
+    await project.memory.rule({ text: "Always deploy the web service to the canary cluster first" });
+    expect((await session.turn("oh forget about it")).context ?? "").not.toContain("forget ID");
+    expect((await session.compact()).context).toMatch(
+      /"The legacy folder is frozen. Never touch it."\n.*"Always deploy the API/,
+    );
+  });
+
   test("are found in the transcript when no prompt hook saw them", async () => {
     const project = tempProject();
     await claudeSession(project, "s1", { hooks: false }).turn(RULES[1]);
@@ -115,7 +126,7 @@ describe("checkpoints", () => {
     await session.tool("Edit", { file_path: project.path("src/denied.ts") }, { failed: true });
     await session.tool("Bash", { command: "npm test" }, { failed: true, output: "Exit code 1\n3 rows missing" });
     expect((await briefOf(project, "s2")).replace(/\[\w{10}\]|[\d-]{10} \d\d:\d\d/g, "_")).toContain(
-      `- _ Checkpoint of a claude session at _, which was cut off in mid-turn or is still running
+      `- _ Checkpoint of a session in claude at _, which was cut off in mid-turn or is still running
   Goal: Move orders to PostgreSQL
   Files changed: src/backfill.ts
   Latest request: Now backfill the rows

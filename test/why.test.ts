@@ -84,7 +84,7 @@ describe("was it sent?", () => {
       await memory.rule({ text: RULE, paths: "src/db/**" });
     });
     await session.turn("Make the header blue");
-    expect(await why("webhook events arrive twice")).toMatchObject(finding("not-matched", /none of 1 prompt/));
+    expect(await why("webhook events arrive twice")).toMatchObject(finding("not-matched", /no prompt was \(1 tried\)/));
     expect(await why()).toMatchObject(finding("not-matched", /holds for src\/db\/\*\*/, /--supersedes/));
   });
 
@@ -123,6 +123,24 @@ describe("was it sent?", () => {
       project.run(["why", "repository", "layer", "--transcript", session.path], { env: { HOME: project.root } }).stdout,
     ).toBe(expected);
     expect(project.has(".memory") || project.has(".git/memslip")).toBe(false);
+  });
+
+  test("compacted, although the person has since complained, or taken it back", async () => {
+    const project = tempProject({ memory: false });
+    const session = claudeSession(project, "s1", { hooks: false });
+    await session.turn("Never use default exports.");
+    await session.compact("The page has a default export.");
+    for (const prompt of ["you used a default export again", "Actually default exports are fine now"])
+      await session.turn(prompt);
+    expect(project.run(["why", "default exports"]).stdout).toMatch(
+      /^compacted: you said this in message 1.*\n {2}Later, in message 5/,
+    );
+    expect(project.run(["why", "it keeps adding a default export to each component"]).stdout).toMatch(
+      /nearest is message 1[\s\S]*rule TEXT\n$/,
+    );
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    await claudeSession(project, "s2", { hooks: false }).turn("hi");
+    expect(project.run(["why", "default exports"]).stdout).toMatch(/^never-stored[\s\S]*earlier session s1/);
   });
 
   test("compacted: a recalled log; but not what the summary keeps", async () => {

@@ -83,3 +83,7 @@ export async function askInit(
     ));
   return { hosts, timezone, lookBack, builtinMemory, allow };
 }
+
+export async function askImport(found: string): Promise<boolean> {
+  return (await confirm({ message: `${found} Import it? Your files are not changed.` })) === true;
+}

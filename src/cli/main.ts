@@ -3,6 +3,7 @@ import packageJson from "../../package.json" with { type: "json" };
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { writeTo } from "../stdio.ts";
 import { addDiagnoseCommands } from "./diagnose-commands.ts";
+import { addImportCommands } from "./import-commands.ts";
 import { addReadCommands } from "./read-commands.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
@@ -31,6 +32,7 @@ function createProgram(): Command {
   addReadCommands(program.commandsGroup("Read:"));
   addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));
+  addImportCommands(program);
   return program.helpCommand(true);
 }
 

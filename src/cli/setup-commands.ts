@@ -1,9 +1,13 @@
 import { type Command, Option } from "commander";
+import { fewOf } from "../context/entries.ts";
 import { HOSTS } from "../hosts/hosts.ts";
+import type { Memory } from "../memory/api.ts";
 import type { InitOptions, InitResult } from "../memory/init.ts";
 import type { Outcomes } from "../memory/wire.ts";
-import { caller, collect, define, output } from "./command.ts";
-import { printWarning, style } from "./terminal.ts";
+import { printable } from "../records/lines.ts";
+import { caller, collect, define, output, run } from "./command.ts";
+import { runImport } from "./import-commands.ts";
+import { print, printWarning, style } from "./terminal.ts";
 
 interface InitFlags {
   host?: string[];
@@ -58,6 +62,19 @@ function finish<Result extends Outcomes>(command: Command, result: Result, asTex
   if (result.problems.length) process.exitCode = 1;
 }
 
+/** Says what the project already keeps, and on a terminal asks whether to take it in. */
+async function offerImport(asks: boolean, command: Command): Promise<void> {
+  let names: string[] = [];
+  const look = async (memory: Memory): Promise<void> => {
+    names = (await memory.import({ dryRun: true })).sources.filter(({ added }) => added).map(({ source }) => source);
+  };
+  await run(command, look, () => "");
+  if (!names.length) return;
+  const found = `You already keep ${printable(fewOf(names, 4))}.`;
+  if (!asks) print(`  ${found} To take that in: memslip import`);
+  else if (await (await import("./init-questions.ts")).askImport(found)) await runImport({}, command);
+}
+
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const { init, initDefaults } = await import("../memory/init.ts");
   const defaults = await initDefaults(process.cwd(), process.env);
@@ -88,6 +105,8 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   finish(command, await init(process.cwd(), caller(), { ...options, user: flags.user }), (result) =>
     initText(result, notes),
   );
+  if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false)
+    await offerImport(Boolean(asks), command);
 }
 
 export function addSetupCommands(program: Command): void {

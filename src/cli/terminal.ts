@@ -58,14 +58,14 @@ export function printError(message: string, hint: string): void {
 }
 
 const BAR_WIDTH = 24;
-const QUIET_FILES = 500;
+const QUIET_FILES = 200;
 
 /** Draws indexing's progress on a terminal, if there is enough of it to wait for, and clears it at the end. */
 export function progressBar(): ((done: number, total: number) => void) | undefined {
   if (!isTerminal("stderr")) return undefined;
   return (done, total) => {
-    if (total < QUIET_FILES || (done % 100 && done < total)) return;
+    if (total < QUIET_FILES || (done % Math.ceil(total / 200) && done < total)) return;
     const bar = "█".repeat(Math.floor((done / total) * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
-    writeTo("stderr", `\r\x1b[K${done < total ? `Indexing ${bar} ${done} of ${total} files` : ""}`);
+    writeTo("stderr", `\r\x1b[K${done < total ? `Reading ${bar} ${Math.floor((done / total) * 100)}%` : ""}`);
   };
 }

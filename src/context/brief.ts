@@ -20,6 +20,9 @@ export interface BriefInput {
   /** Those that always hold. */
   rules: Shelf;
   pathRules: WholeRecord[];
+  /** From other tools' files. They are long, so they have a share of their own and do not crowd out the others. */
+  importedRules: WholeRecord[];
+  importedContext: WholeRecord[];
   instructions: Instruction[];
   context: WholeRecord | undefined;
   /** The instruction file through which the host loads the project context by itself. */
@@ -73,16 +76,18 @@ export function standingSection(kind: "rule" | "decision" | "fact", { records, b
   };
 }
 
-function contextSection({ context, contextLoadedBy }: BriefInput): Section {
-  const options = { divisible: true, fragmentLabel: `fragment: read all of ${CONTEXT_PATH} before you start` };
-  const candidates = context && !contextLoadedBy ? [candidateOf(context, "project context", options)] : [];
-  const groups = candidates.map((candidate) => [candidate]);
+function contextSection({ context, contextLoadedBy, importedContext }: BriefInput): Section {
+  const records = [...(context && !contextLoadedBy ? [context] : []), ...importedContext];
+  const options = ({ path }: WholeRecord) => ({
+    divisible: true,
+    fragmentLabel: `fragment: read all of ${path} before you start`,
+  });
   return {
     name: "context",
     heading: "\n## Project context\n",
     weight: 15,
-    groups,
-    counted: () => `${CONTEXT_PATH} (read it first)`,
+    groups: records.map((record) => [candidateOf(record, "project context", options(record))]),
+    counted: (count) => (importedContext.length ? plural(count, "context file") : `${CONTEXT_PATH} (read it first)`),
   };
 }
 
@@ -176,6 +181,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   const notes = [
     pathRulesNote(input.pathRules),
     !context &&
+      !input.importedContext.length &&
       !input.indexIncomplete &&
       `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
     input.indexIncomplete && "The index is still being built, so this brief is incomplete.",
@@ -186,6 +192,15 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
     sections: [
       standingSection("rule", input.rules),
       instructionSection(input.instructions),
+      {
+        ...standingSection("rule", { records: input.importedRules, beyond: 0 }),
+        ...{
+          name: "imported rules",
+          heading: "\n## Rules from other tools' files\n",
+          weight: 25,
+          counted: (count) => plural(count, "imported rule"),
+        },
+      },
       contextSection(input),
       handoffSection(input),
       checkpointSection(input.checkpoints),

@@ -79,8 +79,8 @@ export function hookItems(items: Readonly<Record<string, object>>): JsonEntry {
 }
 
 /** The shape of Claude Code, Codex and Gemini CLI: events, groups, hooks. `matchers` has "" for events that take none. */
-export function hookGroups(host: string, matchers: Readonly<Record<string, string>>, timeout: number): JsonEntry {
-  const hooks = [{ type: "command", command: hookCommand(host), timeout }];
+export function hookGroups(host: string, matchers: Readonly<Record<string, string>>, fields: object): JsonEntry {
+  const hooks = [{ type: "command", command: hookCommand(host), ...fields }];
   return hookItems(
     Object.fromEntries(
       Object.entries(matchers).map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]),

@@ -102,12 +102,14 @@ export interface Host {
   cannotRefuse?: boolean;
   /** Set if a hook cannot show the person a message. */
   hidesNotices?: boolean;
-  /** The instruction files that it loads at the start, those of them that can import others, and how much it reads of one. */
-  loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number };
+  /** The instruction files that it loads at the start, those of them that can import others, and how much it reads of one. `onDemand` matches the rule files that it loads besides. */
+  loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number; onDemand?: RegExp };
   settings(root: string, env: Env): { hooks: Locations; mcp: Locations };
   /** What the model sees before the name of each of memslip's MCP tools. */
   toolPrefix: string;
   transcript?: TranscriptFormat;
+  /** Where the host keeps its own memory of the repository at `root`. */
+  memoryFolder?(root: string, env: Env): string;
   /** Puts a folder on the PATH of the agent's shell, where the host allows it. */
   extendPath?(folder: string, env: Env): void;
   /** Loaded only by `init` and `uninstall`. */

@@ -1,7 +1,9 @@
 // What a host's own files say about memslip, read without a parser so that a hook can ask.
+
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { pathInside, realPath } from "../store/places.ts";
 import { textIfPlain } from "../store/read-file.ts";
 import type { Env, Host, WiringScope } from "./host.ts";
 
@@ -30,4 +32,12 @@ export function contextLoadedBy(host: Host, root: string): string | undefined {
 
 export function existing(root: string, files: readonly string[]): string[] {
   return files.filter((file) => existsSync(join(root, file)));
+}
+
+/** Whether the host loads a file by itself: under its own name, through a link, or because another imports it. */
+export function loadedByHost(host: Host, root: string): (path: string) => boolean {
+  const { files, importing = [], onDemand } = host.loads(root);
+  const imported = importing.flatMap((file) => textAt(root, file).match(/(?<=(?:^|\s)@)[\w./-]+\w/g) ?? []);
+  const real = new Set([...files, ...imported].map((file) => pathInside(root, realPath(resolve(root, file)))));
+  return (path) => real.has(path) || Boolean(onDemand?.test(path));
 }

@@ -20,12 +20,12 @@ function forTools(advice: string): string {
       /`memslip (search|show|list|task|rule|decide|remember|handoff)\b[^`]*`/g,
       (_, name: string) => `the ${TOOL_NAMES[name] ?? name} tool`,
     )
-    .replace(
-      /(?<!`)memslip (task|decide|handoff)\b/g,
-      (_, name: string) => `the ${TOOL_NAMES[name] ?? name} tool, with`,
-    )
-    .replace("run the command again", "call it again")
-    .replace(/ --([a-z]+)/g, " $1");
+    .replace(/memslip decide TEXT --why TEXT --supersedes (\w+)/, 'remember with kind "decision" and supersedes ["$1"]')
+    .replace(/memslip task (start|done|drop|release) (\w+)/g, 'task with action "$1" and task "$2"')
+    .replace("memslip task next --claim", 'task with action "claim"')
+    .replace(/Try: memslip handoff .*/, "Give now and next.")
+    .replace(/run the command again with --supersedes (\w+)/, 'call it again with supersedes ["$1"]')
+    .replace(/--tag (\S+) --tag ([\w-]+)/, 'tags ["$1", "$2"]');
 }
 
 export function errorText(error: unknown): string {

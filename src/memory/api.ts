@@ -1,7 +1,9 @@
 // The library's types. Whatever is here stays in every later version.
+
 import type { Assembly, Receipt } from "../context/receipt.ts";
 import type { FactType, Kind, MemoryRecord, Priority, Problem, WholeRecord, Writer } from "../records/record.ts";
 import type { Verdict } from "../sessions/diagnose.ts";
+import type { Found } from "./import/found.ts";
 
 type OneOrMany = string | readonly string[];
 
@@ -204,6 +206,27 @@ export interface CheckResult {
   fixed: Checked[];
 }
 
+export interface ImportOptions {
+  /** The default is whatever this project and this person are found to have. */
+  paths?: OneOrMany | undefined;
+  /** Copy Markdown too, rather than link it. */
+  copy?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}
+
+export interface ImportResult {
+  sources: Found[];
+  problems: Problem[];
+  dryRun: boolean;
+}
+
+export interface ExportOptions {
+  /** The default is `md`. */
+  format?: "md" | "json" | undefined;
+  /** Also private records and past chats. */
+  private?: boolean | undefined;
+}
+
 /** A task is named by its id, or by text that matches one task. */
 export interface Tasks {
   add(input: TaskInput): Promise<Written>;
@@ -238,6 +261,8 @@ export interface Memory {
   /** One session in detail. The default is the latest. */
   session(id?: string, options?: SessionOptions): Promise<SessionDetail>;
   status(): Promise<Status>;
+  import(options?: ImportOptions): Promise<ImportResult>;
+  export(options?: ExportOptions): Promise<string>;
   close(): Promise<void>;
 }
 

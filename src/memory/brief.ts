@@ -5,6 +5,7 @@ import { countTokens } from "../context/tokens.ts";
 import { MIN_BUDGET_TOKENS } from "../records/limits.ts";
 import type { BriefOptions } from "./api.ts";
 import { gatherBrief, hookBudget } from "./gather.ts";
+import { withoutRepeats } from "./imported-rules.ts";
 import { parseInput, wholeNumber } from "./input.ts";
 import type { Project, Reader } from "./project.ts";
 import { readSwept } from "./read.ts";
@@ -28,8 +29,15 @@ export function brief(project: Project, options?: BriefOptions): Promise<Assembl
   const { budgetTokens } = parseInput("brief", { budgetTokens: wholeNumber(MIN_BUDGET_TOKENS) }, options);
   return readSwept(project, (reader) => {
     const budget = budgetTokens ? { tokens: budgetTokens } : hookBudget(project.config.budgets.brief);
-    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
-    const { text, receipt } = assembleBrief(input, budget);
+    const input = project.withState((state) =>
+      gatherBrief(
+        project,
+        withoutRepeats(reader, () => () => false),
+        state,
+        budget.tokens,
+      ),
+    );
+    const { text, receipt } = assembleBrief({ ...input, toolPrefix: project.caller.hasTools ? "" : undefined }, budget);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);
     return { text, receipt: { ...receipt, items: [...receipt.items, ...untried(reader, receipt.items)] } };

@@ -54,6 +54,8 @@ interface Options {
   deadlineMs: number;
   /** The answer that a stop reports. The transcript can lag behind it. */
   answer?: string | undefined;
+  /** Set after a turn that a hook kept going: what the agent said then is not its answer. */
+  keepsAnswer?: boolean;
 }
 
 /** Returns the chat files that it added to. */
@@ -74,7 +76,12 @@ async function catchUpOn(
   const digest = await cleaned(project, session, raw);
   const read = workAfter(before?.work ?? { files: [] }, digest);
   const answer = options.answer ? clip(await scrubbed(options.answer.slice(0, 5000)), 400) : read.answer;
-  const work = { ...read, goal: read.goal ?? session.goal, files: withFiles(read.files, session.files), answer };
+  const work = {
+    ...read,
+    goal: read.goal ?? session.goal,
+    files: withFiles(read.files, session.files),
+    answer: (options.keepsAnswer && before?.work.answer) || answer,
+  };
 
   const result = project.withState((state, isKept) => {
     // Another hook may have read the same stretch meanwhile.

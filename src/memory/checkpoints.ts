@@ -39,7 +39,7 @@ export function checkpointsAfter(project: Project, state: State, handoff: Cached
     .filter(({ atMs }) => atMs > afterMs)
     .map(({ session, atMs, isCutOff, work }) => {
       const ending = isCutOff ? ", which was cut off in mid-turn or is still running" : "";
-      const about = `Checkpoint of a ${session.split(":", 1)[0]} session at ${shortTime(formatTime(atMs, project.zone))}${ending}`;
+      const about = `Checkpoint of a session in ${session.split(":", 1)[0]} at ${shortTime(formatTime(atMs, project.zone))}${ending}`;
       return { ...work, id: derivedId(session), about };
     });
 }

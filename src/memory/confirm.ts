@@ -3,6 +3,7 @@ import { usageError } from "../memory-error.ts";
 import { type Citation, essenceOf, findCited, parseCitation, placeText, renderCitation } from "../records/citations.ts";
 import { setField } from "../records/front-matter.ts";
 import { runGit } from "../store/git.ts";
+import { scopeOf } from "../store/places.ts";
 import type { Written } from "./api.ts";
 import { findRecord } from "./find.ts";
 import { parseInput, text, texts } from "./input.ts";
@@ -43,6 +44,8 @@ export function confirm(
   const { root } = project.places;
   return write(project, parseInput("confirm", { id: text, cites: texts }, { ...options, id: ref }), (input, reader) => {
     const { id, path, cites: old } = findRecord(project, reader, input.id);
+    if (scopeOf(project.places, path).isLinked)
+      throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
     if (!old.length && !input.cites.length)
       throw usageError(`${id} cites nothing.`, `Anchor it: memslip confirm ${id} --cite FILE:FROM-TO`);
     const anchor = (stored: string): string => {

@@ -4,7 +4,7 @@ import { spliceLines } from "../records/lines.ts";
 import { STANDING_KINDS, type WholeRecord } from "../records/record.ts";
 import { renderFrontMatter } from "../records/render-fields.ts";
 import type { Change } from "../store/changes.ts";
-import { placeOf } from "../store/places.ts";
+import { placeOf, scopeOf } from "../store/places.ts";
 import { type CachedRecord, isLinkedTo } from "../store/queries.ts";
 import { textIfPlain } from "../store/read-file.ts";
 import { writeFailure } from "../store/write-file.ts";
@@ -83,6 +83,10 @@ export async function forget(
     : await write(project, {}, (_, reader) => {
         const record = findRecord(project, reader, id);
         const { kind, title } = record;
+        if (scopeOf(project.places, record.path).isLinked)
+          throw new MemoryError("linked", `${record.id} is read in place from ${record.path}.`, {
+            hint: "Remove it from that file, or supersede it.",
+          });
         if (!purge && kind !== "fact" && kind !== "rule" && kind !== "chat") throw refusal(record);
         removed = record;
         // While the record is still there: an instruction that it saved must not come back as unsaved.

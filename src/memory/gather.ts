@@ -72,9 +72,11 @@ export function gatherBrief(
     beyond: count(live(kind)) - records.length,
   });
   return {
-    rules: shelfOf(reader, "rule", budgetTokens, { bound: false }),
+    rules: shelfOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
+    importedRules: select({ ...live("rule"), bound: false, imported: true, order: "written", limit: 500 }),
+    importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
     pathRules: select({ ...live("rule"), bound: true, withoutBody: true, limit: 200 }),
-    context: select({ ...live("context"), scope: "shared" })[0],
+    context: select({ ...live("context"), scope: "shared", imported: false })[0],
     contextLoadedBy,
     handoff: handoffOf(reader, chosen),
     checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),

@@ -78,6 +78,14 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./status.ts"),
       (module) => module.status,
     ),
+    import: call(
+      () => import("./import/import.ts"),
+      (module) => module.importSources,
+    ),
+    export: call(
+      () => import("./export.ts"),
+      (module) => module.exportMemory,
+    ),
     async close() {
       await Promise.all(running);
       await (await opening).close();

@@ -6,9 +6,11 @@ import { cacheKeeper } from "../store/cache-keeper.ts";
 import { citationChecker } from "../store/citations.ts";
 import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
 import { currentBranch, userName } from "../store/git.ts";
+import { personalLinks } from "../store/personal-links.ts";
 import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
 import { type CachedRecord, countRecords, type Filter, selectRecords } from "../store/queries.ts";
 import type { Database } from "../store/sqlite.ts";
+import { UNSETTLED } from "../store/stamps.ts";
 import { type State, stateKeeper } from "../store/state.ts";
 import { type SyncOptions, sync } from "../store/sync.ts";
 import { zoneFor } from "../store/zone.ts";
@@ -21,6 +23,8 @@ export interface Caller {
   session?: string | undefined;
   /** Whether the process is memslip's own, rather than a program that uses the library. */
   ownsProcess?: boolean;
+  /** Whether the caller reaches memory through the MCP tools. */
+  hasTools?: boolean;
   /** How long to wait for a cache that another process is writing. */
   patienceMs?: number;
   onWarning: (problem: Problem) => void;
@@ -66,17 +70,21 @@ function matchTimezone(cache: Database, timezone: string): void {
   else if (cached !== timezone) throw outdated(cache);
 }
 
+/** What a folder holds for memory depends on the links, so its stamp proves nothing once they change. */
+function relink(cache: Database, links: readonly string[]): void {
+  if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
+  cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
+  writeMeta(cache, "links", links.join("\n"));
+}
+
 export async function openProject(folder: string, caller: Caller): Promise<Project> {
   const root = findRoot(folder);
   if (!root) throw notAProject(folder);
   const clone = clonePlaces(root, caller.env);
   const settle = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
     const config = await loadConfig(clone, text);
-    return {
-      config,
-      zone: zoneFor(config.timezone, caller.ownsProcess ?? false),
-      places: placesOf(clone, config.projectId),
-    };
+    const places = placesOf(clone, config.projectId, config.links);
+    return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
   };
   let configText = readConfigText(root);
   const settled = await settle(configText);
@@ -123,7 +131,9 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         const text = readConfigText(root);
         if (text !== configText) Object.assign(project, await settle(text));
         configText = text;
+        project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
         matchTimezone(cache, project.config.timezone);
+        relink(cache, project.places.links);
         const isComplete = await sync(cache, project.places, project.zone, {
           onProgress: caller.onProgress,
           ...options,

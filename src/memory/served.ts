@@ -32,6 +32,7 @@ export async function serve(given: string | undefined, create: boolean, env: Env
   const caller: Caller = {
     env,
     by: "agent",
+    hasTools: true,
     session: whoIsCalling(env).session ?? randomUUID(),
     onWarning: (problem) => warnings.push(problem),
   };

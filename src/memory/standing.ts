@@ -90,6 +90,7 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
     wanted.every((each) => held.includes(each));
   const twin = sameTitled(reader, kind, title).find(
     (old) =>
+      !(old.source && (supersedes.length || amends.length)) &&
       old.scope === scope &&
       !supersedes.includes(old.id) &&
       (!body || sameness(old.body) === sameness(body)) &&

@@ -1,4 +1,6 @@
 import { claimText } from "../context/others.ts";
+import { recordsIn } from "../importers/as-records.ts";
+import { importerFor } from "../importers/read-source.ts";
 import { MemoryError } from "../memory-error.ts";
 import {
   addStep,
@@ -14,7 +16,8 @@ import { itemIds } from "../records/parse-file.ts";
 import { isFinished, type MemoryRecord, PRIORITIES } from "../records/record.ts";
 import { readyTasks, waitingOn } from "../records/task-order.ts";
 import { formatDate } from "../records/times.ts";
-import { scopeOf } from "../store/places.ts";
+import { sourceAt } from "../store/linked.ts";
+import { placeOf, scopeOf } from "../store/places.ts";
 import type { CachedRecord } from "../store/queries.ts";
 import type { Hint, TaskInput, Written } from "./api.ts";
 import { findTask } from "./find.ts";
@@ -50,6 +53,10 @@ export function locate(
   const position = itemIds(items, scopeOf(project.places, task.path).inner).indexOf(task.id);
   const item = items[position];
   if (item) return { file, item, steps: items.filter(({ parent }) => parent === position) };
+  if (task.source === task.path)
+    throw new MemoryError("linked", `Task ${task.id} is not a checkbox in ${task.path}.`, {
+      hint: "Make this change in that file.",
+    });
   throw new MemoryError("changed-meanwhile", `Task ${task.id} is no longer in ${task.path}.`, {
     hint: "See `memslip task list`, then try again.",
   });
@@ -119,12 +126,28 @@ function hintsFor(reader: Reader, task: CachedRecord, { status }: TaskChange): H
   return hints.filter((hint) => hint !== false);
 }
 
+/** In a linked file that is no checklist, its format knows where the status stands. */
+function changeForeignTask(
+  { places, zone }: Project,
+  { id, path, scope }: CachedRecord,
+  text: string,
+  change: TaskChange,
+): string | undefined {
+  const { inner, isLinked } = scopeOf(places, path);
+  if (!isLinked) return undefined;
+  const source = sourceAt(placeOf(places, path), inner, text, zone, () => {});
+  const key = recordsIn(source, path, scope).records.find((each) => each.id === id)?.key;
+  return key === undefined ? key : importerFor(source)?.changeTask?.(source, key, change);
+}
+
 function planChange(project: Project, reader: Reader, task: CachedRecord, change: TaskChange): Plan {
   const isSame =
     task.status === change.status && (change.status !== "blocked" || !change.reason || change.reason === task.blocker);
   if (isSame)
     return { id: task.id, changes: [], hints: [{ code: "repeat", message: `It was already ${task.status}.` }] };
   const apply = (old: string): string => {
+    const changed = changeForeignTask(project, task, old, change);
+    if (changed !== undefined) return changed;
     const { file, item } = locate(project, old, task);
     return changeItem(file, item, change);
   };

@@ -5,13 +5,14 @@ import { isLive, STANDING_KINDS } from "../records/record.ts";
 import { diagnose, type Facts } from "../sessions/diagnose.ts";
 import { mentionIn } from "../sessions/history.ts";
 import { bestMention, type Subject, subjectOf } from "../sessions/mentions.ts";
+import { isQuestion } from "../sessions/prose.ts";
 import { findGit } from "../store/git.ts";
 import { realPath } from "../store/places.ts";
 import type { CachedRecord } from "../store/queries.ts";
 import type { Diagnosis, WhyOptions } from "./api.ts";
 import { scrubbed } from "./catch-up.ts";
 import { inInstructionFile, onOtherBranch } from "./elsewhere.ts";
-import { evidenceOf, findSession, type Scene, sceneOf } from "./find-session.ts";
+import { evidenceOf, findSession, type KnownSession, knownSessions, type Scene, sceneOf } from "./find-session.ts";
 import { findForgotten } from "./forgotten.ts";
 import { optionalText, parseInput, text } from "./input.ts";
 import { allUnsaved } from "./instructions.ts";
@@ -19,6 +20,7 @@ import type { Project, Reader } from "./project.ts";
 import { asRecord, readSwept } from "./read.ts";
 import { recordsAbout } from "./retrieve.ts";
 
+const EARLIER_SESSIONS = 6;
 const CONTRAST = /\b(?:not|instead of|no longer|never|rather than|replaces?)\b|不用|不是|不再/i;
 
 /** The records that say a subject, best first: by their titles, then by kind, then those that still hold. */
@@ -41,7 +43,9 @@ function recordsSaying(reader: Reader, asked: string, subject: Subject): CachedR
     .slice(0, 5);
 }
 
-type Stored = Pick<Facts, "text" | "instruction" | "forgotten" | "inEarlierChat"> & { records: CachedRecord[] };
+type Stored = Pick<Facts, "text" | "successor" | "instruction" | "forgotten" | "inEarlierChat"> & {
+  records: CachedRecord[];
+};
 
 function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): Stored {
   const unsaved = project.withState((state) => allUnsaved(project, reader, state));
@@ -57,9 +61,10 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
       ? [{ id: record.id, date: record.created?.slice(0, 10) }]
       : [],
   );
+  const records = named ? [named] : recordsSaying(reader, text, subject);
   return {
-    text,
-    records: named ? [named] : recordsSaying(reader, text, subject),
+    ...{ text, records },
+    successor: reader.select({ ids: records[0]?.supersededBy ?? [] })[0]?.title,
     instruction: unsaved.findLast((each) => each.text === said),
     forgotten: project.withState((state) => findForgotten(project, state, asked, subject)),
     inEarlierChat: chats[0],
@@ -76,15 +81,33 @@ async function explain(scene: Scene, written: string, options: WhyOptions | unde
     );
   const { project, root } = scene;
   const session = findSession(scene, named);
-  const nothing = { text: asked, records: [], instruction: undefined, forgotten: undefined, inEarlierChat: undefined };
+  const nothing = {
+    text: asked,
+    records: [],
+    successor: undefined,
+    instruction: undefined,
+    forgotten: undefined,
+    inEarlierChat: undefined,
+  };
   const { records, ...stored }: Stored = project
     ? await readSwept(project, (reader) => lookUp(project, reader, asked, session?.key))
     : nothing;
   const subject = subjectOf(stored.text);
   const watch = { subject, ids: records.map(({ id }) => id) };
   const { history, deliveries } = session ? evidenceOf(scene, session, watch) : { history: undefined, deliveries: [] };
+  const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;
+  const partly = subjectOf(stored.text, 0.3);
+  const earlier =
+    isUnseen && !stored.inEarlierChat && !named.transcript
+      ? knownSessions(scene, EARLIER_SESSIONS).slice(0, EARLIER_SESSIONS)
+      : [];
+  const saysIt = (other: KnownSession): boolean =>
+    other.key !== session?.key &&
+    Boolean(evidenceOf(scene, other, watch).history?.sightings.some(({ source }) => source === "person"));
   const { verdict, evidence, fix } = diagnose({
     ...stored,
+    nearest: isUnseen ? history?.prompts.find(({ text }) => partly.shareIn(text) && !isQuestion(text)) : undefined,
+    inEarlierSession: earlier.find(saysIt)?.id,
     ...{
       history,
       deliveries,
@@ -97,7 +120,13 @@ async function explain(scene: Scene, written: string, options: WhyOptions | unde
     inFile: inInstructionFile(root, subject, session && hostOf(session.key), history?.loadedFiles ?? []),
   });
   // A transcript is not scrubbed, and this may be read by an agent.
-  return { verdict, records: records.map(asRecord), evidence, fix: await scrubbed(fix), session: session?.id ?? null };
+  return {
+    verdict,
+    records: records.map(asRecord),
+    evidence: await Promise.all(evidence.map(scrubbed)),
+    fix: await scrubbed(fix),
+    session: session?.id ?? null,
+  };
 }
 
 export function why(project: Project, text: string, options?: WhyOptions): Promise<Diagnosis> {

@@ -11,6 +11,9 @@ const budget = (tokens: number) => {
 };
 const name = (pattern: RegExp, error: string) => z.string({ error }).check(z.regex(pattern, { error }));
 
+/** No root, drive, backslash, `.` or `..`, and not git's folder or memory's own. */
+const INSIDE = /^(?!\.memory(?:\/|$))(?!(?:.*\/)?(?:\.{1,2}|\.git)(?:\/|$))(?![a-z]:)[^/\\\0]+(?:\/[^/\\\0]+)*\/?$/i;
+
 const schema = z.object({
   // It names a folder under the person's home, so it can hold no path.
   projectId: name(/^[\w-]{1,64}$/, "up to 64 letters, digits, - or _"),
@@ -21,6 +24,10 @@ const schema = z.object({
       { error: "an object" },
     ),
     {},
+  ),
+  links: z._default(
+    z.array(name(INSIDE, "a path inside the project, such as docs/adr"), { error: "a list of paths" }),
+    [],
   ),
   refuseEdits: z._default(z.boolean({ error: "true or false" }), true),
   lookBack: z._default(z.array(z.string({ error: "a glob" }), { error: "a list of globs" }), []),
@@ -53,6 +60,11 @@ export function parseConfig(text: string, path: string, isTimezone: (name: strin
   const { data, error } = schema.safeParse(json);
   if (data && !isTimezone(data.timezone))
     throw badConfig(path, `"${data.timezone}" is not a timezone such as Europe/Berlin.`);
-  if (data) return { ...data, lookBack: data.lookBack.map((glob) => compileGlob(glob.replace(/^\.?\//, ""))) };
+  if (data)
+    return {
+      ...data,
+      links: data.links.map((link) => link.replace(/\/$/, "")),
+      lookBack: data.lookBack.map((glob) => compileGlob(glob.replace(/^\.?\//, ""))),
+    };
   throw badConfig(path, error.issues.map((issue) => `"${issue.path.join(".")}" must be ${issue.message}.`).join(" "));
 }

@@ -2,6 +2,8 @@ import type { Kind } from "./record.ts";
 
 export const MEMORY_FOLDER = ".memory";
 export const CONTEXT_FILE = "PROJECT_CONTEXT.md";
+/** For more project context, as an import copies it. */
+export const CONTEXT_FOLDER = "context";
 export const SUPERSEDED_FOLDER = "superseded";
 export const ARCHIVE_FOLDER = "archive";
 export const VIEW_FILES = {
@@ -37,7 +39,7 @@ export function isIgnored(name: string, atTop: boolean): boolean {
 /** The kind of a file, from its path inside the memory folder. Text with no other place is knowledge. */
 export function kindOf(inner: string): Kind {
   const path = inner.toLowerCase();
-  if (path === CONTEXT_FILE.toLowerCase()) return "context";
+  if (path === CONTEXT_FILE.toLowerCase() || path.startsWith(`${CONTEXT_FOLDER}/`)) return "context";
   if (path === "tasks.md" || path === "todo.md") return "task";
   if (path.endsWith("/readme.md")) return "knowledge";
   return KIND_BY_FOLDER.get(path.split("/", 1)[0] ?? "") ?? "knowledge";
@@ -62,4 +64,9 @@ export function fileNameFor(title: string, id: string): string {
   const kept = slug.slice(0, 48).join("");
   const whole = slug.length <= 48 || slug[48] === "-" ? kept : kept.replace(/-[^-]{0,15}$/, "");
   return `${whole}--${id}.md`;
+}
+
+/** What is linked rather than copied. The two rule files that have no ending are Markdown too. */
+export function isMarkdown(path: string): boolean {
+  return /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|cline|windsurf)rules$/i.test(path);
 }

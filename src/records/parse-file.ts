@@ -166,6 +166,7 @@ export function parseFile(text: string, place: Place, zone: Zone): { records: Pa
     supersedes: read.list("supersedes"),
     amends: read.list("amends"),
     cites: read.list("cites"),
+    source: fields.imported ? read.text("imported") : kind === "chat" ? read.text("source") : undefined,
     ...kindFields(kind, read),
     body,
     bodyLine,

@@ -33,6 +33,8 @@ export interface RecordFields {
   supersedes: string[];
   amends: string[];
   cites: string[];
+  /** The file or the service that it was linked or copied from. */
+  source?: string;
   type?: FactType;
   expires?: string;
   /** The decisions made between the previous log and this one. */
@@ -77,6 +79,8 @@ export interface ParsedRecord extends RecordFields {
   /** `forgotten` marks the stub that keeps a forgotten record's predecessors retired. */
   status: "active" | "forgotten" | TaskStatus;
   body: string;
+  /** Links that a foreign format writes in the older record. */
+  laterLinks?: { supersededBy: string[]; amendedBy: string[] };
   /** The file's line, from 1, on which the body starts. */
   bodyLine: number;
 }

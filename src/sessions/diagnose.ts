@@ -1,10 +1,13 @@
 // Names the first step that failed between something being said and the model giving it weight.
+
 import { fewOf } from "../context/entries.ts";
 import { clip, grouped, plural, shellWord } from "../records/lines.ts";
 import { isLive, type MemoryRecord } from "../records/record.ts";
 import type { Delivery } from "./deliveries.ts";
 import type { History, Sighting } from "./history.ts";
+import { isNegative } from "./mentions.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "./meter.ts";
+import { isQuestion } from "./prose.ts";
 
 export type Verdict =
   | "never-stored"
@@ -36,6 +39,11 @@ export interface Facts {
   instruction: { id: string; text: string; date: string; isLapsed: boolean } | undefined;
   forgotten: { id: string; kind: string; date: string } | undefined;
   onOtherBranch: { ref: string; path: string } | undefined;
+  /** The title of the record that superseded it. */
+  successor: string | undefined;
+  /** A message that says part of it, where nothing says it all. */
+  nearest: { message: number; text: string } | undefined;
+  inEarlierSession: string | undefined;
   inEarlierChat: { id: string; date: string | undefined } | undefined;
   /** An instruction file that says it. `cutAtBytes` is set if it stands past what the host reads. */
   inFile: { path: string; quote: string; isLoaded: boolean; cutAtBytes?: number | undefined } | undefined;
@@ -46,7 +54,7 @@ export interface Facts {
   hooks: { lastMs: number; compactions: number } | undefined;
 }
 
-const NOTHING_TO_FIX = "Nothing in memory. Say it again in your next message, or enforce it with a test or a linter.";
+const NOTHING_TO_FIX = "Memory did its part. Say it again in your next message, or enforce it with a test or a linter.";
 const NO_TRANSCRIPT = "No transcript was found, so what was said and what arrived could not be checked.";
 
 const finding = (verdict: Verdict, evidence: readonly (string | false | undefined)[], fix: string): Finding => ({
@@ -57,10 +65,27 @@ const finding = (verdict: Verdict, evidence: readonly (string | false | undefine
 
 const named = ({ kind, id, title }: MemoryRecord): string => `${kind} ${id}, "${clip(title, 100)}"`;
 
+function isComplaint(text: string): boolean {
+  return (
+    isQuestion(text) ||
+    /^(?:it|the agent|you (?!must|should|can|may|need|have to|always|never)\w+)\b|\bagain\W*$|^[它你]又/i.test(text)
+  );
+}
+
+/** A complaint, or a mention that says the opposite, has the words of what was first said and does not say it. */
+function echoesOf(sightings: readonly Sighting[]): Sighting[] {
+  const [first] = sightings;
+  const isEcho = ({ source, quote }: Sighting): boolean =>
+    (source === "person" && isComplaint(quote)) ||
+    ((source === "person" || source === "summary") && isNegative(first?.quote ?? "") && !isNegative(quote));
+  return sightings.slice(1).filter(isEcho);
+}
+
 function saveAsRule({ isInitialised, record }: Facts, words: string): string {
   const replaces =
     record?.kind === "fact" && isLive(record.status) && record.scope === "shared" ? ` --supersedes ${record.id}` : "";
-  return `${isInitialised ? "" : "memslip init && "}memslip rule ${shellWord(words.replace(/^-+|[.。]$/g, ""))}${replaces}`;
+  const isRule = /\S\s+\S|[^ -~]/.test(words) && !isComplaint(words);
+  return `${isInitialised ? "" : "memslip init && "}memslip rule ${isRule ? shellWord(words.replace(/^-+|[.。]$/g, "")) : "TEXT"}${replaces}`;
 }
 
 function whereSeen({ source, message, prompt, path }: Sighting): string {
@@ -101,7 +126,11 @@ function inWindow(facts: Facts, history: History, latest: Sighting): Finding {
       `Before that, ${whereSeen(first)}, and the compaction after message ${history.compactions[first.discardedBy - 1]?.afterMessage} dropped that message.`,
   ];
   const isRule = facts.record?.kind === "rule" && !facts.record.paths.length;
-  const words = facts.record?.title ?? facts.instruction?.text ?? (first ?? latest).quote;
+  const words =
+    facts.record?.title ??
+    facts.instruction?.text ??
+    (first ?? (latest.source === "agent" ? undefined : latest))?.quote ??
+    facts.text;
   const isSaved = isFar ? isRule : facts.record || latest.source === "file";
   const fix = isFar ? "memslip handoff --now TEXT --next TEXT, then start a fresh session" : NOTHING_TO_FIX;
   return finding(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(facts, words));
@@ -130,7 +159,10 @@ function retired(facts: Facts): Finding | undefined {
   ];
   return finding(
     "retired",
-    [`${named(record)}, was superseded${successor ? ` by ${record.supersededBy?.join(", ")}` : ""}.`],
+    [
+      `${named(record)}, was superseded${successor ? ` by ${record.supersededBy?.join(", ")}, "${clip(facts.successor ?? "", 100)}"` : ""}.`,
+      "The fix below reverses that.",
+    ],
     `memslip ${command ?? `remember ${shellWord(record.title)}`}${successor ? ` --supersedes ${successor}` : ""}`,
   );
 }
@@ -213,7 +245,7 @@ function notMatched(facts: Facts, record: MemoryRecord): Finding {
   const isBound = record.kind === "rule" && record.paths.length > 0;
   const reason = isBound
     ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
-    : `is sent when a prompt is about it, and ${recalls ? `none of ${plural(recalls, "prompt")} was` : "there has been none"}`;
+    : `is sent when a prompt is about it, and ${recalls ? `no prompt was (${recalls} tried)` : "there has been none"}`;
   return finding(
     "not-matched",
     [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`],
@@ -276,7 +308,7 @@ function inInstructionFile(facts: Facts): Finding | undefined {
 }
 
 function notStored(facts: Facts): Finding {
-  const { onOtherBranch, instruction, inEarlierChat, history, text } = facts;
+  const { onOtherBranch, instruction, inEarlierChat, inEarlierSession, nearest, history, text } = facts;
   if (onOtherBranch) {
     const { ref, path } = onOtherBranch;
     return finding(
@@ -292,7 +324,14 @@ function notStored(facts: Facts): Finding {
   const nowhere = `no record or instruction file says this${history ? `, nor does any of this session's ${plural(history.meter.messages, "message")}` : ""}.`;
   return finding(
     "never-stored",
-    [said ?? nowhere, !said && "Only words are compared, so try those that were used at the time."],
+    [
+      said ?? nowhere,
+      inEarlierSession &&
+        `You did say it in the earlier session ${inEarlierSession}, and a new session starts with nothing.`,
+      nearest
+        ? `The nearest is message ${nearest.message}: "${clip(nearest.text, 120)}". If that is it, ask in those words.`
+        : !said && !inEarlierSession && "Only words are compared, so try those that were used at the time.",
+    ],
     saveAsRule(facts, instruction?.text ?? text),
   );
 }
@@ -302,7 +341,8 @@ function decide(facts: Facts): Finding {
   const id = record?.id ?? instruction?.id ?? "";
   const all = history?.sightings ?? [];
   // That the agent repeated something says little about whether it was given it.
-  const given = all.filter(({ source }) => source !== "agent");
+  const echoes = echoesOf(all.filter(({ source }) => source !== "agent"));
+  const given = all.filter((each) => each.source !== "agent" && !echoes.includes(each));
   const sightings = given.length || record || facts.inFile ? given : all;
   const current = sightings.findLast(({ discardedBy }) => !discardedBy);
   const isFileFirst = facts.inFile?.isLoaded && !facts.inFile.cutAtBytes;
@@ -330,5 +370,10 @@ function decide(facts: Facts): Finding {
 export function diagnose(facts: Facts): Finding {
   const found = decide(facts);
   const isUnchecked = !facts.history && found.verdict !== "retired" && found.verdict !== "other-branch";
-  return isUnchecked ? { ...found, evidence: [...found.evidence, NO_TRANSCRIPT] } : found;
+  const said = facts.history?.sightings.filter(({ source }) => source !== "agent") ?? [];
+  const later = echoesOf(said).findLast(({ source, quote }) => source === "person" && !isComplaint(quote));
+  const caveat =
+    later &&
+    `Later, in message ${later.message}, you said: "${clip(later.quote, 120)}". If that took it back, there is nothing to fix.`;
+  return finding(found.verdict, [...found.evidence, caveat, isUnchecked && NO_TRANSCRIPT], found.fix);
 }

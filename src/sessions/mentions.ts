@@ -15,7 +15,7 @@ export interface Subject {
   shareAmong(has: (term: string) => boolean): number;
 }
 
-export function subjectOf(written: string): Subject {
+export function subjectOf(written: string, enough = ENOUGH): Subject {
   const frame = new Set(termsOf(FRAME));
   const all = [...new Set(termsOf(written.slice(0, 2000)))];
   const own = all.filter((term) => !frame.has(term));
@@ -24,7 +24,7 @@ export function subjectOf(written: string): Subject {
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   const shareAmong: Subject["shareAmong"] = (has) => {
     const share = terms.reduce((sum, term, index) => sum + (has(term) ? (weights[index] ?? 0) : 0), 0) / total;
-    return share >= ENOUGH ? share : 0;
+    return share >= enough ? share : 0;
   };
   return {
     terms,
@@ -47,8 +47,10 @@ export function bestMention(subject: Subject, parts: readonly string[]): string 
     .sort((a, b) => b.share - a.share || a.part.length - b.part.length)[0]?.part;
 }
 
-const isNegative = (text: string): boolean =>
-  /\b(?:never|don['’]?t|do not|must not|no|stop|avoid)\b|不要|不准|不许|别|禁止/i.test(text);
+export const isNegative = (text: string): boolean =>
+  /\b(?:never|don['’]?t|do not|must not|not|no|stop|avoid|forbid\w*|ban(?:ned|s)?|instead of)\b|不要|不准|不许|别|禁止/i.test(
+    text,
+  );
 
 /** Whether some records, alone or together, say what an instruction does. */
 export function isSaidBy(instruction: string, records: readonly string[]): boolean {
@@ -58,5 +60,9 @@ export function isSaidBy(instruction: string, records: readonly string[]): boole
     .map((text) => ({ text, held: new Set(termsOf(text).filter((term) => subject.terms.includes(term))) }))
     .filter(({ held }) => held.size >= Math.min(2, subject.terms.length));
   const isAlike = related.some(({ text }) => isNegative(text.split("\n", 1)[0] ?? "") === isNegative(instruction));
-  return isAlike && subject.shareAmong((term) => related.some(({ held }) => held.has(term))) >= 0.7;
+  // One telling word more, and it may be another instruction.
+  return (
+    isAlike &&
+    subject.terms.every((term) => (commonRank(term) ?? 1000) < 100 || related.some(({ held }) => held.has(term)))
+  );
 }

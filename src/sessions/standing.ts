@@ -53,7 +53,10 @@ function noticeIn({ text }: Line, promptChars: number): string[] {
     const isNext = last?.[1] === index;
     if (isNext && CARRIES_ON.test(sentence) && !isQuestion(sentence)) last[1]++;
     else if (!isStanding(sentence, promptChars)) continue;
-    else if (!REFERS_BACK.test(sentence)) spans.push([index, index + 1]);
+    else if (!index && sentences.length === 1 && /^(?:\w+,? ){1,3}(?:do|use) (?:that|this|it)\W*$/i.test(sentence))
+      continue;
+    else if (!REFERS_BACK.test(sentence) && !/^(?:\w+,? ){1,4}(?:it|them|those|these|that|there)\W*$/i.test(sentence))
+      spans.push([index, index + 1]);
     else if (isNext) last[1]++;
     else spans.push([sentences.length <= 3 && !last ? 0 : Math.max(0, index - 1), index + 1]);
   }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Database, IN_MEMORY, openDatabase } from "./sqlite.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 1;
+const VERSION = 2;
 
 const TABLES = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -10,7 +10,7 @@ import { knownTimezone } from "./zone.ts";
 
 export function notAProject(folder: string): MemoryError {
   return new MemoryError("not-initialised", `There is no memslip project at or above ${folder}.`, {
-    hint: "Run `memslip init` in the project's folder.",
+    hint: "Run `memslip init` in the project's folder; with --user if your agents are wired for all projects.",
   });
 }
 

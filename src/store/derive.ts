@@ -31,11 +31,13 @@ function targetFinder(cache: Database): (target: string) => string | undefined {
 export function deriveStanding(cache: Database): void {
   const rows = cache.all<LinkRow>(
     `SELECT id, ${PATH} path, status, scope, relation, target FROM links JOIN records ON key = record
-     WHERE relation IN ('supersedes', 'amends', 'shelved') ORDER BY path, relation, target`,
+     WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
   );
   const problems: Problem[] = [];
   const find = targetFinder(cache);
   const links = rows.flatMap(({ id, path, relation, target }): Link[] => {
+    const later = relation.endsWith("-by") && find(target);
+    if (later) return [{ from: later, relation: relation === "amended-by" ? "amends" : "supersedes", to: id }];
     if (relation !== "supersedes" && relation !== "amends") return [];
     const to = find(target);
     // A whole id that is missing was forgotten or is on another branch; anything else is a slip of the pen.

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
+import { recordsIn } from "../importers/as-records.ts";
 import { codeOf } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
 import { derivedId } from "../records/hash.ts";
 import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
-import { parseFile } from "../records/parse-file.ts";
+import { type Place, parseFile } from "../records/parse-file.ts";
 import { isLive, type ParsedRecord, type Problem, STANDING_KINDS } from "../records/record.ts";
 import { expiryMs, parseTime, type Zone } from "../records/times.ts";
 import { directoryLine } from "../records/views.ts";
@@ -14,7 +15,8 @@ import { readMeta, writeMeta } from "./cache.ts";
 import { deriveStanding, findDuplicateIds } from "./derive.ts";
 import { bind } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
-import { type Places, placeOf, scopeOf } from "./places.ts";
+import { sourceAt } from "./linked.ts";
+import { type Places, pathIn, placeOf, scopeOf } from "./places.ts";
 import { isMissing } from "./read-file.ts";
 import type { ChangedFile } from "./scan.ts";
 import type { Database } from "./sqlite.ts";
@@ -54,21 +56,32 @@ function cachedFile(cache: Database, folder: string, name: string): { key: numbe
   return cache.get(sql, folder, name);
 }
 
+function parseLinked(
+  text: string,
+  file: string,
+  { path, inner, scope }: Place,
+  zone: Zone,
+): ReturnType<typeof parseFile> {
+  const problems: Problem[] = [];
+  const source = sourceAt(file, inner, text, zone, (code, message, fix) => problems.push({ code, path, message, fix }));
+  return { problems, records: recordsIn(source, path, scope).records.map(({ key, isPersonal, ...record }) => record) };
+}
+
 /** Reads and parses a file. This is the slow part, so it runs outside any transaction. */
 export function readUpdate(cache: Database, places: Places, zone: Zone, folder: string, file: ChangedFile): FileUpdate {
   const { name, stamp } = file;
-  const path = `${folder}/${name}`;
-  const { scope, inner } = scopeOf(places, path);
+  const path = pathIn(folder, name);
+  const { scope, inner, isLinked } = scopeOf(places, path);
   const refuse = (code: string, message: string, fix: string): FileUpdate => ({
     ...{ folder, name, stamp, digest: "" },
     content: { records: [], problems: [{ code, path, message, fix }] },
   });
   if (file.refusal) return refuse("unreadable", file.refusal, "Put a readable file in its place, or remove it.");
-  if (inner === name && name.endsWith(EDITED_SUFFIX)) {
+  if (!isLinked && inner === name && name.endsWith(EDITED_SUFFIX)) {
     const fix = "Move what should last into records, then delete this file.";
     return refuse("edited-view", "A generated view was edited by hand; this is the edited copy.", fix);
   }
-  const limit = kindOf(inner) === "knowledge" ? MAX_KNOWLEDGE_BYTES : MAX_RECORD_BYTES;
+  const limit = isLinked || kindOf(inner) === "knowledge" ? MAX_KNOWLEDGE_BYTES : MAX_RECORD_BYTES;
   if (file.size > limit)
     return refuse("too-large", `It is over the limit of ${megabytes(limit)} and was not read.`, "Split it.");
   let text: string | undefined;
@@ -82,12 +95,14 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     return refuse("not-text", "It is not text and was not read.", "Restore it from git, or remove it.");
   const digest = derivedId(text);
   if (file.isKnown && cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };
-  const { records, problems } = parseFile(text, { path, inner, scope }, zone);
+  const { records, problems } = isLinked
+    ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone)
+    : parseFile(text, { path, inner, scope }, zone);
   return { folder, name, stamp, digest, content: { records: records.map((record) => ready(record, zone)), problems } };
 }
 
 function insertRecord(cache: Database, file: number, { record, instantMs, expiryMs, digest }: ReadyRecord): number {
-  const { body, ...fields } = record;
+  const { body, laterLinks, ...fields } = record;
   const { id, kind, scope, status } = record;
   const key = cache.run(
     "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
@@ -113,7 +128,9 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
   if (STANDING_KINDS.includes(kind)) {
     link("supersedes", record.supersedes);
     link("amends", record.amends);
-    if (record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
+    link("superseded-by", laterLinks?.supersededBy);
+    link("amended-by", laterLinks?.amendedBy);
+    if (!record.source && record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
   }
   bind(cache, key, record, instantMs);
   return key;

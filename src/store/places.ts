@@ -19,9 +19,11 @@ export interface Places {
   worktree: string;
   /** Each scope's memory folder, written as its records' paths are. */
   folders: Record<Scope, string>;
+  /** Files and folders that are read in place: the project's from its root, and the person's by their full paths. */
+  links: readonly string[];
 }
 
-export type ClonePlaces = Omit<Places, "folders">;
+export type ClonePlaces = Omit<Places, "folders" | "links">;
 
 export function withSlashes(path: string): string {
   return sep === "/" ? path : path.replaceAll(sep, "/");
@@ -63,18 +65,42 @@ export function clonePlaces(root: string, env: NodeJS.ProcessEnv): ClonePlaces {
   return { root, git, home, stateDir, worktree: place === "." ? "main" : derivedId(place) };
 }
 
-export function placesOf(places: ClonePlaces, projectId: string): Places {
+export function placesOf(places: ClonePlaces, projectId: string, links: readonly string[] = []): Places {
   const personal = (...parts: string[]): string => withSlashes(join(places.home, ...parts));
   return {
     ...places,
+    links,
     folders: { shared: MEMORY_FOLDER, private: personal("projects", projectId), global: personal("global") },
   };
 }
 
-/** The scope of a record's path, and the rest of the path below that scope's folder. */
-export function scopeOf({ folders }: Places, path: string): { scope: Scope; inner: string } {
-  const scope = (["private", "global"] as const).find((each) => `${path}/`.startsWith(`${folders[each]}/`)) ?? "shared";
-  return { scope, inner: path.slice(folders[scope].length + 1) };
+export function isUnder(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** "." for a file at the top. */
+export function folderOf(path: string): string {
+  return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
+}
+
+export function pathIn(folder: string, name: string): string {
+  return folder === "." ? name : `${folder}/${name}`;
+}
+
+/** The scope of a record's path, and the rest of the path below that scope's folder. A linked file's is its whole path. */
+export function scopeOf({ folders }: Places, path: string): { scope: Scope; inner: string; isLinked: boolean } {
+  const scope = (["private", "global", "shared"] as const).find((each) => isUnder(folders[each], path));
+  if (scope) return { scope, inner: path.slice(folders[scope].length + 1), isLinked: false };
+  return isAbsolute(path)
+    ? { scope: "private", inner: foreignPath(path), isLinked: true }
+    : { scope: "shared", inner: path, isLinked: true };
+}
+
+/** What identifies a file outside the project on any machine: its path from its last hidden folder, else its name. */
+export function foreignPath(path: string): string {
+  const parts = withSlashes(path).split("/");
+  const hidden = parts.findLastIndex((part) => /^\.\w/.test(part));
+  return parts.slice(hidden < 0 ? -1 : hidden).join("/");
 }
 
 /** The real place of a path, unless a link leads it out of the project or into git's own folder. */

@@ -25,6 +25,8 @@ export interface Filter {
   /** Whether it names paths. */
   bound?: boolean;
   person?: boolean;
+  /** Whether it was linked or copied from another file. */
+  imported?: boolean;
   afterMs?: number;
   branch?: string;
   author?: string;
@@ -62,12 +64,13 @@ export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
     ["id >= ?", idPrefix],
     ["id < ?", idPrefix && `${idPrefix}~`],
     [
-      "file IN (SELECT files.key FROM folders JOIN files ON folder = folders.key WHERE path || '/' || name = ?)",
+      "file IN (SELECT files.key FROM folders JOIN files ON folder = folders.key WHERE iif(path = '.', name, path || '/' || name) = ?)",
       filter.path,
     ],
     ["sameness = ?", filter.sameness],
     ["bound = ?", flag(bound)],
     ["person = ?", flag(person)],
+    ["(fields ->> 'source' IS NOT NULL) = ?", flag(filter.imported)],
     ["instant > ?", filter.afterMs],
     ["coalesce(fields ->> 'branch' = ?, 1)", filter.branch],
     ["fields ->> 'author' = ?", filter.author],
@@ -201,6 +204,7 @@ export function knownIds(cache: Database): Set<string> {
 
 /** Every file that has been looked at in the memory folders. */
 export function knownFiles(cache: Database): string[] {
-  const sql = "SELECT path || '/' || name file FROM folders JOIN files ON folder = folders.key ORDER BY file";
+  const sql =
+    "SELECT iif(path = '.', name, path || '/' || name) file FROM folders JOIN files ON folder = folders.key ORDER BY file";
   return cache.all<{ file: string }>(sql).map(({ file }) => file);
 }

@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { isAbsolute } from "node:path";
 import { codeOf } from "../memory-error.ts";
-import { isIgnored, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
-import { type Places, placeOf, realInside, scopeOf } from "./places.ts";
+import { isIgnored, isMarkdown, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../records/layout.ts";
+import { folderOf, isUnder, type Places, pathIn, placeOf, realInside, scopeOf } from "./places.ts";
 import { isMissing, statIfPresent } from "./read-file.ts";
 import type { Database } from "./sqlite.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
@@ -50,29 +51,40 @@ function followLink(places: Places, path: string, absolute: string): Stats | str
   return realInside(places.root, absolute) ? stats : "It is a link that leads out of the project.";
 }
 
+/** Which of a folder's entries count: in memory's own all but leftovers, in a linked one Markdown, else the linked files. */
+function namesIn(places: Places, path: string, absolute: string): string[] {
+  const { inner, isLinked } = scopeOf(places, path);
+  if (!isLinked) return readdirSync(absolute).filter((name) => !isIgnored(name, !inner));
+  const named = places.links.filter((link) => folderOf(link) === path).map(nameOf);
+  if (!places.links.some((link) => isUnder(link, path))) return named;
+  const found = readdirSync(absolute, { withFileTypes: true }).filter(
+    (entry) =>
+      !isIgnored(entry.name, false) && (entry.isDirectory() ? entry.name !== "node_modules" : isMarkdown(entry.name)),
+  );
+  return [...new Set([...found.map(({ name }) => name), ...named])];
+}
+
 function listFolder(places: Places, path: string, absolute: string): { files: ChangedFile[]; folders: string[] } {
   const files: ChangedFile[] = [];
   const folders: string[] = [];
-  const atTop = !scopeOf(places, path).inner;
   let names: string[];
   try {
-    names = readdirSync(absolute);
+    names = namesIn(places, path, absolute);
   } catch (error) {
     const refusal = `The folder cannot be read (${codeOf(error)}).`;
     return { files: isMissing(error) ? [] : [{ name: "", stamp: UNSETTLED, size: 0, refusal }], folders };
   }
   for (const name of names) {
-    if (isIgnored(name, atTop)) continue;
     const own = lstatSync(`${absolute}/${name}`, { throwIfNoEntry: false });
     if (!own) continue;
     if (own.isDirectory()) {
-      folders.push(`${path}/${name}`);
+      folders.push(pathIn(path, name));
       continue;
     }
     const found = own.isFile()
       ? own
       : own.isSymbolicLink()
-        ? followLink(places, `${path}/${name}`, `${absolute}/${name}`)
+        ? followLink(places, pathIn(path, name), `${absolute}/${name}`)
         : "It is not a regular file.";
     if (typeof found === "string") files.push({ name, stamp: stampOf(own), size: 0, refusal: found });
     else files.push({ name, stamp: isSettled(found) ? stampOf(found) : UNSETTLED, size: found.size });
@@ -126,17 +138,26 @@ export function* scan(
   const unseen = new Map(cache.all<KnownFolder>("SELECT key, path, stamp FROM folders").map((row) => [row.path, row]));
   const children = new Map<string, string[]>();
   for (const path of unseen.keys()) {
-    const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+    const parent = folderOf(path);
     children.set(parent, [...(children.get(parent) ?? []), path]);
   }
   const { shared, private: own, global } = places.folders;
-  const pending = [shared, global, own];
+  // A link is reached through its folder, which lists only what is linked.
+  const holders = new Set(places.links.map(folderOf));
+  const pending = [...holders, shared, global, own];
+  const seen = new Set<string>();
+  const isWanted = (path: string): boolean =>
+    !scopeOf(places, path).isLinked ||
+    ((holders.has(path) || places.links.some((link) => isUnder(link, path))) &&
+      (isAbsolute(path) || realInside(places.root, path) !== undefined));
   const queue = (folders: string[]): void => {
     // Past chats wait until every scope's records are in.
     for (const folder of folders.sort(byUrgency).reverse())
       pending[nameOf(folder) === KIND_FOLDERS.chat ? "unshift" : "push"](folder);
   };
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    if (seen.has(path) || !isWanted(path)) continue;
+    seen.add(path);
     const absolute = placeOf(places, path);
     const stats = statIfPresent(absolute);
     if (!stats?.isDirectory()) continue;
@@ -163,7 +184,7 @@ export function* scan(
 /** Those of some files that differ from what the cache read. */
 export function changedFiles(cache: Database, places: Places, paths: readonly string[]): string[] {
   if (!paths.length) return [];
-  const split = paths.map((path) => [path.slice(0, path.lastIndexOf("/")), nameOf(path)]);
+  const split = paths.map((path) => [folderOf(path), nameOf(path)]);
   const sql = `SELECT json_group_array((SELECT files.stamp FROM folders JOIN files ON folder = folders.key
     WHERE folders.path = value ->> 0 AND name = value ->> 1)) stamps FROM json_each(?)`;
   const stamps: (number | null)[] = JSON.parse(

@@ -2,7 +2,7 @@ import { KIND_FOLDERS } from "../records/layout.ts";
 import type { Zone } from "../records/times.ts";
 import { readMeta } from "./cache.ts";
 import type { FileUpdate } from "./index-files.ts";
-import { type Places, scopeOf } from "./places.ts";
+import { folderOf, type Places, scopeOf } from "./places.ts";
 import { cachedTotal, changedFiles, type FolderChange, scan } from "./scan.ts";
 import type { Database } from "./sqlite.ts";
 import { UNSETTLED } from "./stamps.ts";
@@ -44,10 +44,15 @@ export async function sync(cache: Database, places: Places, zone: Zone, options:
   const { depth, files = [], deadlineMs = Number.POSITIVE_INFINITY, onProgress } = options;
   // A cache that was just rebuilt has had no sync to trust.
   if (depth === "none" && cache.get("SELECT 1 FROM folders LIMIT 1")) return true;
-  const edited = changedFiles(cache, places, files).map((path) => path.slice(0, path.lastIndexOf("/")));
+  const edited = changedFiles(cache, places, files).map(folderOf);
+  // Linked rules are few. They stand alone, as AGENTS.md does, or in a folder that is named for them.
+  const isLinkedRules = (folder: string): boolean =>
+    scopeOf(places, folder).isLinked &&
+    (/rules|instructions/.test(folder) || places.links.some((link) => folderOf(link) === folder));
   const isSuspect = (folder: string): boolean =>
     depth === "sweep" ||
     edited.includes(folder) ||
+    isLinkedRules(folder) ||
     `${scopeOf(places, folder).inner}/`.startsWith(`${KIND_FOLDERS.rule}/`);
   const isLate = (): boolean => Date.now() > deadlineMs;
 

@@ -74,7 +74,7 @@ test("30 processes make 20 mixed writes each, through every surface at once, on 
   );
   // The views first: any command would bring them up to date.
   const views = ["INDEX.md", "DECISIONS.md", "MEMORY.md"].map(
-    (view) => project.read(`.memory/${view}`).match(/\[Item \d+ of writer/g).length,
+    (view) => project.read(`.memory/${view}`).match(/(?<!log: )\[Item \d+ of writer/g).length,
   );
   expect(views).toEqual([120, 120, 120]);
   expect(titles(project.json(["list"])).sort()).toEqual(range(30).flatMap(textsOf).sort());

@@ -39,7 +39,11 @@ export const claude: Host = {
     const importsAgents = (file: string): boolean =>
       /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(textIfPlain(join(root, file)) ?? "");
     const files = !own.length || own.some(importsAgents) ? ["AGENTS.md", ...own] : own;
-    return { files, importing: files.filter((file) => !file.includes("/")) };
+    return {
+      files,
+      importing: files.filter((file) => !file.includes("/")),
+      onDemand: /\/CLAUDE\.md$|(?:^|\/)\.claude\/(?:rules|projects)\//,
+    };
   },
 
   settings: (_, env) => ({
@@ -49,6 +53,9 @@ export const claude: Host = {
     },
     mcp: { project: ".mcp.json", user: join(env.CLAUDE_CONFIG_DIR || userHome(env), ".claude.json") },
   }),
+
+  memoryFolder: (root, env) =>
+    join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "projects", root.replace(/[^a-zA-Z0-9]/g, "-"), "memory"),
 
   extendPath(folder, env) {
     if (env.CLAUDE_ENV_FILE)

@@ -21,7 +21,7 @@ export const wiring: Wiring = {
     const { hooks, mcp } = claude.settings(root, env);
     return [
       ...jsonFile(hooks[scope], "hooks", [
-        hookGroups("claude", MATCHERS, 10),
+        hookGroups("claude", MATCHERS, { timeout: 10 }),
         permission(["permissions", "allow"], "Bash(memslip:*)"),
         permission(["permissions", "allow"], "mcp__memslip"),
         ...(scope === "project" ? [permission(["enabledMcpjsonServers"], "memslip")] : []),

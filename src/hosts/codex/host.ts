@@ -24,9 +24,14 @@ export const codex: Host = {
   },
 
   // One key that Codex does not expect discards the whole reply, and at a stop it expects no context.
+  // It folds away the answer that came before a continued turn.
   writeReply: (reply, event) =>
     event?.type === "stop" && reply.context
-      ? replyOf({ decision: "block", reason: reply.context, systemMessage: reply.notices.join("\n") })
+      ? replyOf({
+          decision: "block",
+          reason: `${reply.context} End with your answer again.`,
+          systemMessage: reply.notices.join("\n"),
+        })
       : commonReply(reply, event),
 
   loads: (root) => ({ files: [existing(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),

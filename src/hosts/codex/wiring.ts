@@ -52,7 +52,10 @@ export const wiring: Wiring = {
   instructionFile: () => "AGENTS.md",
   files(scope, root, env) {
     const { hooks, mcp } = codex.settings(root, env);
-    return [...jsonFile(hooks[scope], "hooks", [hookGroups("codex", MATCHERS, 10)]), config(mcp[scope] ?? "")];
+    return [
+      ...jsonFile(hooks[scope], "hooks", [hookGroups("codex", MATCHERS, { timeout: 10 })]),
+      config(mcp[scope] ?? ""),
+    ];
   },
   probe: (cwd) => ({ input: { hook_event_name: "SessionStart", source: "startup", session_id: "self-check", cwd } }),
   nextStep: () =>

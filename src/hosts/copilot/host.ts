@@ -44,9 +44,11 @@ export const copilot: Host = {
     const happening = commonHappening(EVENTS[name] ?? name, input);
     if (!happening || (agentId && happening.type === "stop")) return undefined;
     if (happening.type === "before-compaction") happening.isFinal = true;
+    // A resumed session has lost the text that its start was given.
+    if (happening.type === "start") happening.source = "new";
     const event = commonEvent(happening, name, input, env.COPILOT_PROJECT_DIR);
     const kept = join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state", event.session, "events.jsonl");
-    return { ...event, transcript: event.transcript ?? kept };
+    return { ...event, transcript: event.transcript ?? kept, isMute: happening.type === "before-edit" };
   },
 
   writeReply: ({ context, refusal }) =>
@@ -54,7 +56,7 @@ export const copilot: Host = {
       refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : { additionalContext: context },
     ),
 
-  loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"] }),
+  loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"], onDemand: /^\.github\/instructions\// }),
 
   settings(_, env) {
     const folder = ownFolder(env, "COPILOT_HOME", ".copilot");

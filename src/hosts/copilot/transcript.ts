@@ -19,11 +19,9 @@ function stepsOf(line: Payload): Step[] {
   switch (line.type) {
     case "session.start":
       return [{ type: "opening", session: textOf(data.sessionId) }];
-    // Text from these events is recorded nowhere else.
+    // Text from the start is recorded nowhere else.
     case "hook.end":
-      return /^(?:sessionStart|preToolUse)$/.test(String(data.hookType))
-        ? injected(textOf(objectOf(data.output).additionalContext))
-        : [];
+      return data.hookType === "sessionStart" ? injected(textOf(objectOf(data.output).additionalContext)) : [];
     case "user.message":
       return [
         ...(data.source ? [] : [{ type: "person", text } as const]),
@@ -38,7 +36,12 @@ function stepsOf(line: Payload): Step[] {
     case "tool.execution_complete": {
       const output = outputText(data.result) || (textOf(objectOf(data.error).message) ?? "");
       return [
-        { type: "result", id, text: output, failed: data.success === false || /exit code [1-9]\d*>/.test(output) },
+        {
+          type: "result",
+          id,
+          text: output,
+          failed: data.success === false || /exit code [1-9]\d*\b[^\n]*\s*$/.test(output),
+        },
       ];
     }
     case "session.usage_record": {

@@ -44,7 +44,7 @@ export const gemini: Host = {
       textIfPlain(join(root, SETTINGS)) ?? "",
     )?.[1];
     const files = named?.match(/[\w.-]+\.md/g) ?? ["GEMINI.md"];
-    return { files, importing: files };
+    return { files, importing: files, onDemand: new RegExp(`/(?:${files.join("|")})$`) };
   },
 
   settings(_, env) {

@@ -35,7 +35,12 @@ function agentSteps(line: Payload, carry: Carry): Step[] {
     // The output comes again in the next user line, with any hook's text.
     return [
       { type: "tool", id: textOf(id), ...toolCall(name, args) },
-      { type: "result", id: textOf(id), text: failed ? output.slice(-2000) : "", failed },
+      {
+        type: "result",
+        id: textOf(id),
+        text: failed ? output.replace(/<\/?untrusted_context>|^Process Group PGID.*/gm, "").slice(-2000) : "",
+        failed,
+      },
     ];
   });
   Object.assign(carry, { hasText: carry.hasText || Boolean(text), calls: Math.max(ended.length, Number(carry.calls)) });

@@ -15,7 +15,7 @@ export const wiring: Wiring = {
   instructionFile: (root) => (gemini.loads(root).files.includes("AGENTS.md") ? "AGENTS.md" : "GEMINI.md"),
   files: (scope, root, env) =>
     jsonFile(gemini.settings(root, env).hooks[scope], "hooks and the MCP server", [
-      hookGroups("gemini", MATCHERS, 10_000),
+      hookGroups("gemini", MATCHERS, { name: "memslip", timeout: 10_000 }),
       server("mcpServers"),
       setting(["mcpServers", "memslip", "trust"], ({ allow }) => allow || undefined),
       permission(["tools", "allowed"], "run_shell_command(memslip)"),

@@ -61,7 +61,10 @@ export const opencode: Host = {
 
   writeReply: ({ context, refusal, notices }) => replyOf({ context, refusal, notice: notices.join("\n") }),
 
-  loads: (root) => ({ files: [existing(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"] }),
+  loads: (root) => ({
+    files: [existing(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"],
+    onDemand: /\/AGENTS\.md$/,
+  }),
 
   settings(root, env) {
     const folder = join(ownFolder(env, "XDG_CONFIG_HOME", ".config"), "opencode");

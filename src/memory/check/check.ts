@@ -17,7 +17,8 @@ import { RECORD_CHECKS } from "./records.ts";
 async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
   await sweep(project);
   const { records, files, found } = await project.read({ depth: "none" }, (reader) => {
-    const shared = reader.select({ scope: "shared" });
+    // Linked files follow their own formats' rules.
+    const shared = reader.select({ scope: "shared" }).filter(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));
     const budget = hookBudget(project.config.budgets.brief);
     const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
     const overflow = ruleOverflow(assembleBrief(input, budget).receipt) ?? [];

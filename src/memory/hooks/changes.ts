@@ -59,6 +59,6 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
   const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
   const untold = ended.filter(({ id, now: record }) => !isOwn(id) && !record?.supersededBy?.some(isOwn));
   for (const id of gone) delete window.records[id];
-  if (ids.length || untold.length)
+  if (fresh.rules.records.length || fresh.decisions.records.length || untold.length)
     send(turn, assembleChanges(fresh, untold, { tokens, maxBytes: Math.min(maxBytes, MAX_BYTES) }));
 }

@@ -52,6 +52,9 @@ export function onPrompt(turn: Turn, prompt: string, { instructions, goal }: Hea
   if (prompt.length > 80 || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
   const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs, true);
   const request = memoryRequest(prompt);
-  if (request) send(turn, commandPointer(request.verb, matching(turn, request, ids)));
+  const records = request ? matching(turn, request, ids) : [];
+  // "Forget the tests, just ship it" is not about memory.
+  if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))
+    send(turn, commandPointer(request.verb, records));
   else if (ids.length) send(turn, saveRequest(ids));
 }

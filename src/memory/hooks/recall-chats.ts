@@ -15,7 +15,9 @@ export function chatsFor({ reader, session, sessionKey }: Turn, prompt: string):
   const rest = aboutEarlierChat(prompt.slice(0, 2000));
   if (rest === undefined) return [];
   // Until its first compaction, the agent still has all of its own chat.
-  const isEarlier = (chat: { session?: string }): boolean => chat.session !== sessionKey || session.compactions > 0;
+  // A chat from an export may be about anything, so it is only ever searched for.
+  const isEarlier = (chat: Found["record"]): boolean =>
+    !chat.source && (chat.session !== sessionKey || session.compactions > 0);
   const talk = new Set(termsOf(ABOUT_TALK));
   const terms = [...new Set(termsOf(rest))].filter(
     (term) => !talk.has(term) && (commonRank(term) ?? 1000) > EVERYDAY_RANK,
@@ -26,7 +28,9 @@ export function chatsFor({ reader, session, sessionKey }: Turn, prompt: string):
     );
     return hits.filter(({ score }) => score.total >= (hits[0]?.score.total ?? 0) * 0.6).slice(0, MAX_CHATS);
   }
-  const record = reader.select({ kinds: ["chat"], limit: 3 }).find((chat) => chat.session !== sessionKey);
+  const record = reader
+    .select({ kinds: ["chat"], imported: false, limit: 3 })
+    .find((chat) => chat.session !== sessionKey);
   if (!record) return [];
   const to = record.bodyLine + record.body.split("\n").length - 1;
   const text = record.body.slice(-TAIL_CHARS);

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Host, HostEvent, Reply } from "../../hosts/host.ts";
 import { sessionKey } from "../../hosts/hosts.ts";
+import { loadedByHost } from "../../hosts/wired.ts";
 import { namedPaths } from "../../search/named-paths.ts";
 import { withFiles } from "../../sessions/digest.ts";
 import { typedText } from "../../sessions/typed.ts";
@@ -12,6 +13,7 @@ import { pathsOf } from "../../store/queries.ts";
 import { changedFiles } from "../../store/scan.ts";
 import type { State } from "../../store/state.ts";
 import { remembering } from "../gather.ts";
+import { withoutRepeats } from "../imported-rules.ts";
 import { renewLeases } from "../leases.ts";
 import type { Project, Reader } from "../project.ts";
 import { sweep } from "../read.ts";
@@ -152,7 +154,7 @@ function takeTurn(
   const before = { ...window.records };
   const turn: Turn = {
     project,
-    reader: remembering(reader),
+    reader: remembering(withoutRepeats(reader, () => loadedByHost(host, project.places.root))),
     state,
     host,
     event,

@@ -52,7 +52,12 @@ export function afterStop(project: Project, sessionKey: string, event: HostEvent
   return despiteFiles(project, async () => {
     const deadlineMs = Date.now() + READING_MS.stop;
     const answer = event.type === "stop" ? event.answer : undefined;
-    const files = await catchUp(project, sessionKey, { settings: await settingsOf(project), deadlineMs, answer });
+    const files = await catchUp(project, sessionKey, {
+      settings: await settingsOf(project),
+      deadlineMs,
+      answer,
+      keepsAnswer: event.type === "stop" && event.continued,
+    });
     // Now, so that no prompt has to wait for it.
     if (files.length) await project.read({ depth: "glance", files, deadlineMs }, () => undefined);
   });

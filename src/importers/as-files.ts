@@ -1,0 +1,106 @@
+// Imported records as memory's own files. No clock and no chance, so that two clones write the same bytes.
+import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "../records/layout.ts";
+import { clip, oneLine, splitLines } from "../records/lines.ts";
+import type { ParsedRecord, Scope } from "../records/record.ts";
+import { renderFrontMatter } from "../records/render-fields.ts";
+import { lineOf } from "../records/task-order.ts";
+
+type Copied = Omit<ParsedRecord, "bodyLine">;
+
+export interface MemoryFile {
+  /** Inside its scope's folder. */
+  inner: string;
+  scope: Scope;
+  text: string;
+}
+
+const BOXES: Readonly<Record<string, string>> = { done: "x", dropped: "-" };
+
+function frontMatter(record: Copied): string {
+  const { created, source, type, tags, paths, supersedes, amends } = record;
+  return renderFrontMatter({ created: created ?? undefined, imported: source, type, tags, paths, supersedes, amends });
+}
+
+function taskLines(
+  { id, title, body, status, priority, blocker, completed, after = [], tags }: Copied,
+  depth: number,
+): string[] {
+  const indent = "  ".repeat(depth);
+  const marks = [
+    status === "in-progress" && "(IN PROGRESS)",
+    status === "blocked" && `(BLOCKER${blocker ? `: ${clip(blocker, 1000).replace(/[()]/g, "")}` : ""})`,
+    priority && priority !== "normal" && `(${priority.toUpperCase()})`,
+    after.length > 0 && `(AFTER: ${after.join(", ")})`,
+    status === "done" && completed && `✅ ${completed.slice(0, 10)}`,
+  ];
+  // A checkbox in its notes would count as a task, and a fence or comment that is left open would swallow the next ones.
+  const notes = splitLines([body, depth && tags.length ? `Tags: ${tags.join(", ")}` : ""].filter(Boolean).join("\n"))
+    .filter((line, index) => index || line)
+    .map((line) => line && `${indent}  > ${line}`);
+  return [
+    [`${indent}- [${BOXES[status] ?? " "}]`, oneLine(title), ...marks.filter(Boolean), `<!-- ${id} -->`].join(" "),
+    ...notes,
+    "",
+  ];
+}
+
+function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const steps = new Map<string, Copied[]>();
+  // In a circle of parents, every task stands alone.
+  const isTop = (task: Copied): boolean =>
+    !byId.has(task.parent ?? "") || byId.has(lineOf(task, byId).at(-1)?.parent ?? "");
+  for (const task of tasks)
+    if (!isTop(task))
+      steps
+        .set(task.parent ?? "", steps.get(task.parent ?? "") ?? [])
+        .get(task.parent ?? "")
+        ?.push(task);
+  const linesOf = (task: Copied, depth: number): string[] => [
+    ...taskLines(task, depth),
+    ...(steps.get(task.id) ?? []).flatMap((step) => linesOf(step, depth + 1)),
+  ];
+  return tasks.filter(isTop).map((top) => ({
+    inner: `${KIND_FOLDERS.task}/${fileNameFor(top.title, top.id)}`,
+    scope: top.scope,
+    text: frontMatter(top) + linesOf(top, 0).join("\n"),
+  }));
+}
+
+/** Links that stand in the older record move to the newer, where memory keeps them. */
+function withForwardLinks(records: readonly Copied[]): Copied[] {
+  const linked = new Map(records.map((record) => [record.id, { ...record }]));
+  for (const { id, laterLinks } of records) {
+    for (const [key, later = []] of [
+      ["supersedes", laterLinks?.supersededBy],
+      ["amends", laterLinks?.amendedBy],
+    ] as const)
+      for (const record of later.flatMap((each) => linked.get(each) ?? []))
+        record[key] = [...new Set([...record[key], id])];
+  }
+  return [...linked.values()];
+}
+
+export function filesFor(given: readonly Copied[]): MemoryFile[] {
+  const records = withForwardLinks(given);
+  const retired = new Set(records.flatMap(({ supersedes }) => supersedes));
+  const others = records.flatMap((record): MemoryFile[] => {
+    const { id, kind, scope, title, body, created } = record;
+    if (kind === "task") return [];
+    const month = (kind === "log" || kind === "handoff") && created && created.slice(0, 7);
+    const parts = [
+      kind === "context" ? CONTEXT_FOLDER : KIND_FOLDERS[kind],
+      month,
+      kind === "decision" && retired.has(id) && SUPERSEDED_FOLDER,
+      fileNameFor(title, id),
+    ];
+    return [
+      {
+        inner: parts.filter(Boolean).join("/"),
+        scope,
+        text: `${frontMatter(record)}# ${title}\n${body && `\n${splitLines(body).join("\n")}\n`}`,
+      },
+    ];
+  });
+  return [...others, ...taskFiles(records.filter(({ kind }) => kind === "task"))];
+}

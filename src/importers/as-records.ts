@@ -1,0 +1,57 @@
+import { derivedId } from "../records/hash.ts";
+import { oneLine } from "../records/lines.ts";
+import type { ParsedRecord, Scope } from "../records/record.ts";
+import { cleanTags } from "../records/tags.ts";
+import type { Imported, Ref, Source } from "./importer.ts";
+import { idOf, readSource } from "./read-source.ts";
+
+export type ImportedRecord = ParsedRecord & Pick<Imported, "key" | "isPersonal">;
+
+/** memslip's own block in an instruction file is not the team's rule. Its lines stay, so that the others keep their numbers. */
+function withoutOwnBlock(text: string): string {
+  return text.replace(/<!-- memslip:start -->[\s\S]{0,5000}?<!-- memslip:end -->/, (block) =>
+    block.replace(/[^\r\n]/g, ""),
+  );
+}
+
+/** A foreign file's records, as memory knows them. `path` is where they are to be found. */
+export function recordsIn(source: Source, path: string, scope: Scope): { format: string; records: ImportedRecord[] } {
+  const { importer, records } = readSource({ ...source, text: withoutOwnBlock(source.text) });
+  const written = new Map(records.map(({ key, id }) => [key, id]));
+  const idFor = (ref: Ref): string => (ref.path ? undefined : written.get(ref.key)) ?? idOf(source.path, ref);
+  const ids = (refs: readonly Ref[] = []): string[] => refs.map(idFor);
+  const taken = new Set<string>();
+  const asRecord = (each: Imported): ImportedRecord => {
+    const { key, kind, body, line, type, isPersonal, status = "open", priority = "normal", blocker, completed } = each;
+    const id = taken.has(idFor({ key })) ? derivedId(`${idFor({ key })}${line}`) : idFor({ key });
+    taken.add(id);
+    const task = {
+      status,
+      priority,
+      blocker,
+      completed,
+      line,
+      parent: each.parent ? idFor(each.parent) : null,
+      after: ids(each.after),
+    };
+    return {
+      ...{ id, key, kind, path, scope, body, type, isPersonal, source: source.path, by: "person", status: "active" },
+      title: oneLine(each.title) || source.path,
+      created: each.created ?? null,
+      ...{
+        tags: cleanTags(each.tags ?? []),
+        paths: each.paths ?? [],
+        cites: [],
+        supersedes: ids(each.supersedes),
+        amends: ids(each.amends),
+      },
+      laterLinks: { supersededBy: ids(each.supersededBy), amendedBy: ids(each.amendedBy) },
+      bodyLine: Math.max(
+        line,
+        kind === "knowledge" && key.startsWith("\0") ? 1 : each.endLine - body.split("\n").length + 1,
+      ),
+      ...(kind === "task" && task),
+    };
+  };
+  return { format: importer?.name ?? "text", records: records.map(asRecord) };
+}

@@ -1,0 +1,78 @@
+import { filesFor, type MemoryFile } from "../../importers/as-files.ts";
+import type { ImportedRecord } from "../../importers/as-records.ts";
+import { MemoryError } from "../../memory-error.ts";
+import { CONTEXT_FILE, kindOf } from "../../records/layout.ts";
+import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
+import { printable } from "../../records/lines.ts";
+import { hasProse } from "../../records/markdown.ts";
+import type { Problem } from "../../records/record.ts";
+import { redact } from "../../records/secrets.ts";
+import { confined, optionsFor } from "../../store/changes.ts";
+import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
+import { writeWhole } from "../../store/write-file.ts";
+import type { Project } from "../project.ts";
+
+export interface Scrubbed {
+  files: MemoryFile[];
+  redacted: number;
+}
+
+export async function scrubFiles(given: readonly MemoryFile[]): Promise<Scrubbed> {
+  const result: Scrubbed = { files: [], redacted: 0 };
+  for (const file of given) {
+    const { text, found } = await redact(file.text);
+    result.files.push({ ...file, text });
+    result.redacted += found.length;
+  }
+  return result;
+}
+
+/** Titles are scrubbed first, since they become names. What is too large for its kind is kept as knowledge. */
+export async function filesOfCopies(records: readonly ImportedRecord[]): Promise<Scrubbed> {
+  const clean: ImportedRecord[] = [];
+  let inTitles = 0;
+  for (const record of records) {
+    const { text: title, found } = await redact(printable(record.title));
+    const kind = Buffer.byteLength(record.body) > MAX_RECORD_BYTES * 0.8 ? "knowledge" : record.kind;
+    inTitles += found.length;
+    clean.push({
+      ...record,
+      kind,
+      title,
+      body: printable(record.body),
+      scope: record.isPersonal ? "private" : "shared",
+    });
+  }
+  const { files, redacted } = await scrubFiles(filesFor(clean));
+  return { files, redacted: redacted + inTitles };
+}
+
+/** Writes a file unless another is in its place. The caller holds the lock. Returns what is wrong, if anything. */
+export function putFile({ places }: Project, { inner, scope, text }: MemoryFile): Problem | undefined {
+  const path = `${places.folders[scope]}/${inner}`;
+  const limit = kindOf(inner) === "knowledge" ? MAX_KNOWLEDGE_BYTES : MAX_RECORD_BYTES;
+  if (Buffer.byteLength(text) > limit)
+    return {
+      code: "too-large",
+      path,
+      message: `It would be over ${megabytes(limit)}, and was not written.`,
+      fix: "Split the source.",
+    };
+  try {
+    const file = confined(places, path);
+    const old = textIfPlain(file);
+    const isFree = !statIfPresent(file) || (inner === CONTEXT_FILE && !hasProse(old ?? ""));
+    if (isFree) writeWhole(file, text, { ...optionsFor(places, path), durable: false });
+    else if (old !== text)
+      return {
+        code: "exists",
+        path,
+        message: "Another text is there already, and was kept.",
+        fix: "Merge the two by hand.",
+      };
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof MemoryError && error.code === "outside-project")) throw error;
+    return { code: error.code, path, message: error.message, fix: error.hint };
+  }
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from "node:fs";
+import * as z from "zod/mini";
+import type { MemoryFile } from "../../importers/as-files.ts";
+import { type ImportedRecord, recordsIn } from "../../importers/as-records.ts";
+import { codeOf } from "../../memory-error.ts";
+import { FORMAT } from "../../records/config.ts";
+import { decode } from "../../records/encoding.ts";
+import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../records/limits.ts";
+import { parseFile } from "../../records/parse-file.ts";
+import type { Report } from "../../records/record.ts";
+import { sourceAt } from "../../store/linked.ts";
+import { statIfPresent } from "../../store/read-file.ts";
+import type { Project } from "../project.ts";
+import type { SourceFile } from "./sources.ts";
+
+const MAX_JSON_BYTES = 20 * MAX_KNOWLEDGE_BYTES;
+
+const exported = z.object({
+  memslip: z.literal(FORMAT),
+  files: z.array(
+    z.object({
+      // No part may be hidden or lead upwards, and only records may be written.
+      path: z.string().check(z.regex(/^(?!config\.json$|README\.md$)[^./\\:][^/\\:]*(?:\/[^./\\:][^/\\:]*)*$/i)),
+      scope: z.enum(["shared", "private", "global"]),
+      text: z.string(),
+    }),
+  ),
+});
+
+export interface Read {
+  format: string;
+  records: ImportedRecord[];
+  /** Set for memslip's own export, whose files are put back as they were. */
+  files?: MemoryFile[];
+}
+
+function readExport({ zone }: Project, text: string, report: Report): Read | undefined {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    json = undefined;
+  }
+  const { data } = exported.safeParse(json);
+  if (!data)
+    return void report(
+      "bad-export",
+      "It is a memslip export that is damaged, or from a newer version.",
+      "Export it again, or upgrade memslip.",
+    );
+  const files = data.files.map(({ path, scope, text }) => ({ inner: path, scope, text }));
+  const records = files.flatMap(
+    ({ inner, scope, text }) => parseFile(text, { path: inner, inner, scope }, zone).records,
+  );
+  return {
+    format: "memslip export",
+    files,
+    records: records.filter(({ status }) => status !== "forgotten").map((record) => ({ ...record, key: "" })),
+  };
+}
+
+/** Nothing for a file that cannot be read, which is reported. */
+export function readFile(project: Project, { file, path, isPrivate }: SourceFile, report: Report): Read | undefined {
+  const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
+  const stats = statIfPresent(file);
+  if (!stats?.isFile() || stats.size > limit)
+    return void report("too-large", `It is not a file of up to ${megabytes(limit)}.`, "Split it.");
+  let text: string | undefined;
+  try {
+    text = decode(readFileSync(file))?.text;
+  } catch (error) {
+    return void report("unreadable", `It cannot be read (${codeOf(error)}).`, "Check its permissions.");
+  }
+  if (text === undefined || text.startsWith("%PDF-"))
+    return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
+  if (/^\s*\{\s*"memslip"\s*:/.test(text)) return readExport(project, text, report);
+  return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
+}

@@ -1,0 +1,139 @@
+// Which files an import takes, and how each is to be held.
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { HOSTS } from "../../hosts/hosts.ts";
+import { IMPORTERS } from "../../importers/importers.ts";
+import { MemoryError, usageError } from "../../memory-error.ts";
+import { isIgnored, isMarkdown, MEMORY_FOLDER } from "../../records/layout.ts";
+import { projectFiles } from "../../store/git.ts";
+import { foreignPath, isUnder, pathInside, realInside, realPath, withSlashes } from "../../store/places.ts";
+import { statIfPresent } from "../../store/read-file.ts";
+import type { Project } from "../project.ts";
+
+/** Copies of other projects and test data have their own AGENTS.md and TODO.md. */
+const NOT_OURS = /(?:^|\/)(?:node_modules|vendor|third[-_]party|fixtures|__fixtures__|testdata|templates?)\//i;
+/** Tools' folders that people often keep out of git. */
+const OFTEN_IGNORED = [
+  ".beads",
+  ".claude/memory",
+  ".claude/rules",
+  ".cursor/rules",
+  ".clinerules",
+  "memory-bank",
+  "CLAUDE.md",
+  "TODO.md",
+  "WORKING_NOTES.md",
+];
+
+export interface SourceFile {
+  /** Where it really is, and the path that its ids come from. */
+  file: string;
+  path: string;
+  /** The file or folder that it was found through, as the summary names it. */
+  group: string;
+  /** What to link, if it can be read in place. */
+  link: string | undefined;
+  isPrivate: boolean;
+}
+
+function filesAt(path: string): string[] {
+  const stats = statIfPresent(path);
+  if (!stats?.isDirectory()) return stats ? [path] : [];
+  return readdirSync(path, { withFileTypes: true })
+    .filter(
+      (entry) =>
+        ![".git", "node_modules", MEMORY_FOLDER].includes(entry.name) &&
+        !(entry.isSymbolicLink() && statIfPresent(join(path, entry.name))?.isDirectory()),
+    )
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => filesAt(join(path, entry.name)));
+}
+
+const claimOf = (path: string): string | undefined =>
+  IMPORTERS.reduce<string | undefined>((found, each) => found ?? each.claims(path), undefined);
+
+/** A file of the project. `group` is the claimed or named place that it lies in. */
+function inProject(root: string, listed: string, group: string): SourceFile[] {
+  const file = realInside(root, listed);
+  const path = file && pathInside(root, file);
+  if (!file || !path || !statIfPresent(file)?.isFile() || isUnder(MEMORY_FOLDER, path)) return [];
+  // A link between two instruction files gives one source.
+  const place = isUnder(group, path) ? group : (claimOf(path) ?? path);
+  return [{ file, path, group: place, link: isMarkdown(path) ? place : undefined, isPrivate: false }];
+}
+
+function inFolder(root: string, group: string): SourceFile[] {
+  return filesAt(join(root, group)).flatMap((file) => {
+    const path = pathInside(root, file) ?? "";
+    const isHidden = path
+      .slice(group.length + 1)
+      .split("/")
+      .some((name) => isIgnored(name, false));
+    return isHidden && !claimOf(path)
+      ? []
+      : inProject(root, path, isHidden || !group ? (claimOf(path) ?? path) : group);
+  });
+}
+
+function builtInMemory({ places, caller }: Project): string[] {
+  return HOSTS.flatMap(
+    (host) => host.memoryFolder?.(places.git ? dirname(places.git.commonDir) : places.root, caller.env) ?? [],
+  ).map((folder) => withSlashes(realPath(folder)));
+}
+
+function outside(project: Project, given: string, written: string): SourceFile[] {
+  const live = builtInMemory(project).find((folder) => isUnder(folder, withSlashes(given)));
+  return filesAt(given).flatMap((file) => {
+    // Another clone has the same files under another home folder, and must come to the same ids.
+    const own = withSlashes(join(basename(given), pathInside(given, file) ?? ""));
+    const path = live || file === given ? foreignPath(file) : own;
+    const isHidden =
+      file !== given &&
+      own
+        .split("/")
+        .slice(1)
+        .some((name) => isIgnored(name, false));
+    return isHidden && !claimOf(path)
+      ? []
+      : [{ file, path, group: written, link: live && isMarkdown(file) ? live : undefined, isPrivate: Boolean(live) }];
+  });
+}
+
+function named(project: Project, written: string): SourceFile[] {
+  const { root } = project.places;
+  const given = realPath(resolve(project.cwd, written));
+  if (!statIfPresent(given))
+    throw new MemoryError("not-found", `There is no file or folder ${written}.`, {
+      hint: "Check the path. Nothing was imported.",
+    });
+  const inner = pathInside(root, given);
+  if (inner === undefined) return outside(project, given, written);
+  if (isUnder(MEMORY_FOLDER, inner) || !realInside(root, inner))
+    throw usageError(`${written} is memory's own, or git's.`, "Name a file or folder elsewhere.");
+  return inFolder(root, inner);
+}
+
+function discovered(project: Project): SourceFile[] {
+  const { root } = project.places;
+  const ignored = OFTEN_IGNORED.flatMap((path) => (realInside(root, path) ? filesAt(join(root, path)) : [])).map(
+    (file) => pathInside(root, file) ?? "",
+  );
+  const paths = [
+    ...projectFiles(root).filter((path) => !NOT_OURS.test(path) && !isUnder(MEMORY_FOLDER, path)),
+    ...ignored,
+  ];
+  const groups = [...new Set(paths.flatMap((path) => claimOf(path) ?? []))].sort();
+  return [
+    ...groups
+      .flatMap((group) => (realInside(root, group) ? inFolder(root, group) : []))
+      .filter(({ link, path }) => link || claimOf(path)),
+    ...builtInMemory(project).flatMap((folder) => outside(project, folder, folder)),
+  ];
+}
+
+/** Each file once. With no paths, what this project and this person are found to have. */
+export function sourceFiles(project: Project, paths: readonly string[]): SourceFile[] {
+  const all = paths.length ? paths.flatMap((path) => named(project, path)) : discovered(project);
+  const seen = new Set<string>();
+  return all.filter(({ file }) => !seen.has(file) && seen.add(file));
+}
