@@ -1,6 +1,7 @@
 import { oneLine, spliceLines, splitLines } from "./lines.ts";
 import { headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
 import type { Priority, TaskStatus } from "./record.ts";
+import { priorityIn, unfinishedStatusIn } from "./task-words.ts";
 
 const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)])([ \t]+)\[([ xX\-/~]?)\][ \t]+(\S.*)$/;
 const ID = /\s?<!--\s*([0-9a-z]{10})\s*-->\s*$/;
@@ -40,21 +41,10 @@ interface Context {
 }
 
 function headingContext(text: string): Context {
-  const has = (pattern: RegExp): boolean => pattern.test(text);
-  const high = has(/\b(?:high(?:est)?|top)[ -]priorit|\bpriority:? high|^\W*(?:high|urgent|critical|p0)\W*$/i);
-  const backlog = has(/\bbacklog\b|\blow[ -]priorit|\bicebox\b|^\W*(?:someday|later)\W*$/i);
-  const normal = has(/\b(?:medium|normal)[ -]priorit/i);
-  return {
-    priority: high ? "high" : backlog ? "backlog" : normal ? "normal" : undefined,
-    status: has(/\bin[ -]progress\b|^\W*doing\W*$/i)
-      ? "in-progress"
-      : has(/^\W*blocke(?:d|rs)\b/i)
-        ? "blocked"
-        : undefined,
-  };
+  return { priority: priorityIn(text), status: unfinishedStatusIn(text) };
 }
 
-function widthOf(line: string): number {
+export function widthOf(line: string): number {
   return (/^[ \t]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
 }
 
