@@ -124,6 +124,15 @@ test("a phrase is found among many records that only have its words", async () =
   expect(await find('"rate limit"')).toEqual(["Wanted"]);
 });
 
+test("a phrase is found in a long document whose best passage only has its words", async () => {
+  const padding = "Padding words.\n\n".repeat(300);
+  const { find } = storeOf([
+    "Wanted",
+    `${"Limit the rate. ".repeat(9)}\n\n${padding}A rate limit.`.replaceAll("rate. Limit", "rate so limit"),
+  ]);
+  expect(await find('"rate limit"')).toEqual(["Wanted"]);
+});
+
 describe("a word with no hits", () => {
   test.each([
     ["postgers", "postgers", "postgres"],

@@ -30,9 +30,10 @@ export function importText({ sources, dryRun }: ImportResult): string {
   });
   const added = sources.reduce((sum, each) => sum + each.added, 0);
   const notes = [
-    sources.some(({ counts }) => counts.knowledge) &&
+    sources.some(({ counts, added }) => added && counts.knowledge) &&
       "Text that fits no other kind is kept as knowledge, which `memslip search` finds.",
-    sources.some(({ how }) => how === "linked") && "Linked files are read in place: go on editing them there.",
+    sources.some(({ how, added }) => added && how === "linked") &&
+      "Linked files are read in place: go on editing them there.",
     dryRun ? `${plural(added, "record")} would be added. Nothing was written.` : `${plural(added, "record")} added.`,
   ];
   return [...rows, "", ...notes.filter(Boolean)].join("\n");

@@ -144,7 +144,11 @@ function logSection({ records, beyond }: Shelf): Section {
   const line = ({ id, title, created, tags }: WholeRecord): string =>
     entry(
       id,
-      [created?.slice(0, 10), clip(title, 100), ...tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`)]
+      [
+        !title.startsWith(created?.slice(0, 10) ?? "") && created?.slice(0, 10),
+        clip(title, 100),
+        ...tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`),
+      ]
         .filter(Boolean)
         .join(" "),
       [],

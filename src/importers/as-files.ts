@@ -5,7 +5,7 @@ import type { ParsedRecord, Scope } from "../records/record.ts";
 import { renderFrontMatter } from "../records/render-fields.ts";
 import { lineOf } from "../records/task-order.ts";
 
-type Copied = Omit<ParsedRecord, "bodyLine">;
+type Copied = Omit<ParsedRecord, "bodyLine"> & { isReplaced?: boolean };
 
 export interface MemoryFile {
   /** Inside its scope's folder. */
@@ -67,31 +67,29 @@ function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
   }));
 }
 
-/** Links that stand in the older record move to the newer, where memory keeps them. */
-function withForwardLinks(records: readonly Copied[]): Copied[] {
-  const linked = new Map(records.map((record) => [record.id, { ...record }]));
+/** Links that stand in the older record move to the newer, where memory keeps them. Partly superseded means amended. */
+export function linkForward(records: readonly Copied[]): void {
+  const byId = new Map(records.map((record) => [record.id, record]));
+  const named = (ids: readonly string[] = []): Copied[] => ids.flatMap((id) => byId.get(id) ?? []);
   for (const { id, laterLinks } of records) {
-    for (const [key, later = []] of [
-      ["supersedes", laterLinks?.supersededBy],
-      ["amends", laterLinks?.amendedBy],
-    ] as const)
-      for (const record of later.flatMap((each) => linked.get(each) ?? []))
-        record[key] = [...new Set([...record[key], id])];
+    for (const later of named(laterLinks?.supersededBy)) later.supersedes = [...new Set([...later.supersedes, id])];
+    for (const later of named(laterLinks?.amendedBy)) {
+      later.amends = [...new Set([...later.amends, id])];
+      later.supersedes = later.supersedes.filter((each) => each !== id);
+    }
   }
-  return [...linked.values()];
+  for (const old of named(records.flatMap(({ supersedes }) => supersedes))) old.isReplaced = true;
 }
 
-export function filesFor(given: readonly Copied[]): MemoryFile[] {
-  const records = withForwardLinks(given);
-  const retired = new Set(records.flatMap(({ supersedes }) => supersedes));
+export function filesFor(records: readonly Copied[]): MemoryFile[] {
   const others = records.flatMap((record): MemoryFile[] => {
-    const { id, kind, scope, title, body, created } = record;
+    const { id, kind, scope, title, body, created, isReplaced } = record;
     if (kind === "task") return [];
     const month = (kind === "log" || kind === "handoff") && created && created.slice(0, 7);
     const parts = [
       kind === "context" ? CONTEXT_FOLDER : KIND_FOLDERS[kind],
       month,
-      kind === "decision" && retired.has(id) && SUPERSEDED_FOLDER,
+      kind === "decision" && isReplaced && SUPERSEDED_FOLDER,
       fileNameFor(title, id),
     ];
     return [

@@ -16,7 +16,10 @@ function withoutOwnBlock(text: string): string {
 
 /** A foreign file's records, as memory knows them. `path` is where they are to be found. */
 export function recordsIn(source: Source, path: string, scope: Scope): { format: string; records: ImportedRecord[] } {
-  const { importer, records } = readSource({ ...source, text: withoutOwnBlock(source.text) });
+  const { importer, records } = readSource({
+    ...source,
+    text: withoutOwnBlock(source.text).replace(/\r(?!\n)/g, "\n"),
+  });
   const written = new Map(records.map(({ key, id }) => [key, id]));
   const idFor = (ref: Ref): string => (ref.path ? undefined : written.get(ref.key)) ?? idOf(source.path, ref);
   const ids = (refs: readonly Ref[] = []): string[] => refs.map(idFor);

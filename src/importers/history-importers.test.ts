@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { backlogMd } from "./backlog-md.ts";
-import { HISTORY_IMPORTERS } from "./history-importers.ts";
 import type { Source } from "./importer.ts";
+import { IMPORTERS } from "./importers.ts";
 import { readSource } from "./read-source.ts";
 
 function sourceOf(path: string, text: string, neighbours: string[] = [], problems: string[] = []): Source {
@@ -36,7 +36,7 @@ test.each([
   ["docs/adr/AGENTS.md", undefined],
   ["docs/adr/diagram.svg", undefined],
 ])("%s links %s", (path, linked) => {
-  expect(HISTORY_IMPORTERS.map((importer) => importer.claims(path)).find(Boolean)).toBe(linked);
+  expect(IMPORTERS.map((importer) => importer.claims(path)).find(Boolean)).toBe(linked);
 });
 
 describe("ADR folders", () => {

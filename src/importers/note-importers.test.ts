@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { TaskChange } from "../records/checklist.ts";
 import { parseFile } from "../records/parse-file.ts";
 import type { Source } from "./importer.ts";
-import { NOTE_IMPORTERS } from "./note-importers.ts";
+import { IMPORTERS } from "./importers.ts";
 import { idOf, REST_KEY, readSource } from "./read-source.ts";
 import { taskList } from "./task-list.ts";
 
@@ -27,7 +27,7 @@ test.for([
   ...["progress.md", "CLAUDE.local.md", "src/memory-bank/a.ts", "memory/a.md"].map((path) => [path]),
   ...[".clinerules/workflows/a.md", ".clinerules/hooks/Start", ".claude/commands/todo.md"].map((path) => [path]),
 ])("%s links %s", ([path = "", linked]) => {
-  expect(NOTE_IMPORTERS.map((importer) => importer.claims(path)).find(Boolean)).toBe(linked);
+  expect(IMPORTERS.map((importer) => importer.claims(path)).find(Boolean)).toBe(linked);
 });
 
 describe("context and notes", () => {

@@ -1,7 +1,7 @@
 import { derivedId } from "../records/hash.ts";
 import { nameOf } from "../records/layout.ts";
 import { clip, oneLine, splitLines } from "../records/lines.ts";
-import { hasProse, headingOf, scanBlocks, trimBlankLines } from "../records/markdown.ts";
+import { headingOf, scanBlocks, trimBlankLines } from "../records/markdown.ts";
 import type { Imported, Importer, Ref, Source } from "./importer.ts";
 import { IMPORTERS } from "./importers.ts";
 
@@ -23,10 +23,19 @@ function restOf({ path, text }: Source, records: readonly Imported[]): Imported[
   const heading = lines.slice(0, 30).find((line, index) => !literal[index] && headingOf(line)?.level === 1);
   for (const { line, endLine } of records) lines.fill("", line - 1, endLine);
   const rest = lines.join("\n");
-  if (records.length ? !hasProse(rest) : !rest.trim()) return [];
+  if (!(records.length ? /[\p{L}\p{N}]/u : /\S/).test(rest)) return [];
   const name = oneLine(headingOf(heading ?? "")?.text ?? "") || nameOf(path);
   const title = `${clip(name, 200)}${records.length ? " (other text)" : ""}`;
-  return [{ key: REST_KEY, kind: "knowledge", title, body: trimBlankLines(rest), line: lines.findIndex((line) => line.trim()) + 1, endLine: lines.length }];
+  return [
+    {
+      key: REST_KEY,
+      kind: "knowledge",
+      title,
+      body: trimBlankLines(rest),
+      line: lines.findIndex((line) => line.trim()) + 1,
+      endLine: lines.length,
+    },
+  ];
 }
 
 /** A file's records. No text is lost: what its format's reader does not recognise is one more record, of knowledge. */

@@ -1,4 +1,4 @@
-import { filesFor, type MemoryFile } from "../importers/as-files.ts";
+import { filesFor, linkForward, type MemoryFile } from "../importers/as-files.ts";
 import { FORMAT } from "../records/config.ts";
 import { exportView } from "../records/export-view.ts";
 import { EDITED_SUFFIX } from "../records/layout.ts";
@@ -27,6 +27,7 @@ function filesOf({ places }: Project, paths: readonly string[], records: readonl
       status: status === "superseded" || status === "expired" || status === "stale" ? ("active" as const) : status,
       laterLinks: { supersededBy, amendedBy },
     }));
+  linkForward(linked);
   return [...own, ...filesFor(linked)];
 }
 

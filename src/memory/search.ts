@@ -1,7 +1,7 @@
 import { countTokens } from "../context/tokens.ts";
 import { KINDS } from "../records/record.ts";
 import { isDateTerm } from "../search/dates.ts";
-import { TEMPLATE } from "../search/passages.ts";
+import { type Part, TEMPLATE } from "../search/passages.ts";
 import { hasPhrase, splitPhrases } from "../search/phrases.ts";
 import { parseQuery, shortened } from "../search/query.ts";
 import { lookupTerms, type Score } from "../search/rank.ts";
@@ -58,6 +58,18 @@ function hitOf({ record, part, score, replaces }: Found, literals: readonly stri
   };
 }
 
+/** A document is shown by one passage, so where some of its passages have the phrases, the others step aside. */
+function withPhrases(rows: readonly PassageRow[], phrases: readonly string[]): readonly PassageRow[] {
+  if (!phrases.length) return rows;
+  const has = ({ part }: PassageRow): boolean => {
+    const text = part && (JSON.parse(part) as Part).text;
+    return Boolean(text && phrases.every((phrase) => hasPhrase(text, phrase)));
+  };
+  const holders = new Set(rows.filter(has));
+  const documents = new Set([...holders].map(({ record }) => record));
+  return rows.filter((row) => holders.has(row) || !documents.has(row.record));
+}
+
 interface Request {
   query: string;
   phrases: string[];
@@ -112,7 +124,7 @@ function find(
   ) {
     const rows = fetch(count, maxPostings);
     const found = firstOf(
-      recordsOf(reader, rankPassages(rows, scoreOf), all),
+      recordsOf(reader, rankPassages(withPhrases(rows, phrases), scoreOf), all),
       limit,
       (hit) => isOfKind(hit) && hasPhrases(hit),
     );

@@ -34,7 +34,7 @@ export function clip(text: string, maxChars: number): string {
 
 const UNPRINTABLE =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
-  /[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]|\udb40[\udc00-\udc7f]|(?<=[!-~])[\xad\u200c-\u200f]+(?=[!-~])/g;
+  /\x1b\[[0-9;]{0,30}m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]|\udb40[\udc00-\udc7f]|(?<=[!-~])[\xad\u200c-\u200f]+(?=[!-~])/g;
 
 /** Without the characters that a reviewer cannot see and a model can. Joiners that a script or an emoji needs stay. */
 export function visible(text: string): string {

@@ -12,7 +12,7 @@ export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (t
 }
 
 /** A task and the tasks above it, innermost first. */
-export function lineOf<Task extends MemoryRecord>(task: Task, byId: ReadonlyMap<string, Task>): Task[] {
+export function lineOf<Task extends Pick<MemoryRecord, "parent">>(task: Task, byId: ReadonlyMap<string, Task>): Task[] {
   const line = new Set<Task>();
   for (let each: Task | undefined = task; each && !line.has(each); each = byId.get(each.parent ?? "")) line.add(each);
   return [...line];

@@ -35,6 +35,10 @@ export function deriveStanding(cache: Database): void {
   );
   const problems: Problem[] = [];
   const find = targetFinder(cache);
+  // An older record that calls itself only partly replaced stays active, whatever the newer one says.
+  const partly = new Set(
+    rows.flatMap(({ id, relation, target }) => (relation === "amended-by" ? `${target} ${id}` : [])),
+  );
   const links = rows.flatMap(({ id, path, relation, target }): Link[] => {
     const later = relation.endsWith("-by") && find(target);
     if (later) return [{ from: later, relation: relation === "amended-by" ? "amends" : "supersedes", to: id }];
@@ -45,7 +49,7 @@ export function deriveStanding(cache: Database): void {
       const message = `It ${relation} "${target}", which is no rule, decision or fact.`;
       problems.push({ code: "dangling-link", path, message, fix: "Name the record by its id or its file's name." });
     }
-    return to ? [{ from: id, relation, to }] : [];
+    return to && !partly.has(`${id} ${to}`) ? [{ from: id, relation, to }] : [];
   });
   const forgotten = new Set(rows.filter(({ status }) => status === "forgotten").map(({ id }) => id));
   const { lineage, cycles } = deriveLineage(links, forgotten);

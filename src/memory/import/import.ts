@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { setValue } from "../../hosts/json-edits.ts";
-import type { MemoryFile } from "../../importers/as-files.ts";
+import { linkForward, type MemoryFile } from "../../importers/as-files.ts";
 import type { ImportedRecord } from "../../importers/as-records.ts";
 import type { Problem, Report } from "../../records/record.ts";
 import { applyChange } from "../../store/changes.ts";
@@ -15,13 +15,18 @@ import { sweep } from "../read.ts";
 import { chatFormatOf, importChats } from "./chats.ts";
 import { filesOfCopies, putFile, scrubFiles } from "./copy.ts";
 import type { Found } from "./found.ts";
-import { readFile } from "./read.ts";
+import { type Read, readFile } from "./read.ts";
 import { type SourceFile, sourceFiles } from "./sources.ts";
 
 /** What memory holds already. A record is linked or copied, never both. */
 interface Held {
   own: Set<string>;
   linked: Set<string>;
+}
+
+interface Group {
+  first: SourceFile | undefined;
+  reads: Read[];
 }
 
 interface Plan {
@@ -41,25 +46,18 @@ async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
 }
 
 /** One file or folder, in the part of it that is linked or the part that is copied. */
-async function planGroup(
-  sources: readonly SourceFile[],
-  copy: boolean,
-  held: Held,
-  plan: Plan,
-  read: (source: SourceFile) => ReturnType<typeof readFile>,
-): Promise<void> {
-  const reads = sources.flatMap((source) => read(source) ?? []);
+async function planGroup({ first, reads }: Group, copy: boolean, held: Held, plan: Plan): Promise<void> {
   const records: ImportedRecord[] = reads.flatMap((each) => each.records);
-  const [first] = sources;
+
   if (!first || !records.length) return;
   // What was copied before stays a copy.
   const isLinked = first.link !== undefined && !copy && !records.some(({ id }) => held.own.has(id));
-  const fresh = records.filter(({ id }) => !held.own.has(id) && !(isLinked && held.linked.has(id)));
   const exported = reads.flatMap(({ files = [] }) => files);
+  const staysLinked = isLinked || exported.length > 0;
+  const isHeld = (id = ""): boolean => held.own.has(id) || (staysLinked && held.linked.has(id));
+  const fresh = records.filter(({ id }) => !isHeld(id));
   const copies = exported.length
-    ? await scrubFiles(
-        fresh.length ? exported.filter(({ inner }) => !held.own.has(/--(\w{10})\.md$/.exec(inner)?.[1] ?? "")) : [],
-      )
+    ? await scrubFiles(fresh.length ? exported.filter(({ inner }) => !isHeld(/--(\w{10})\.md$/.exec(inner)?.[1])) : [])
     : await filesOfCopies(isLinked ? [] : fresh);
   plan.files.push(...copies.files);
   if (first.link) (isLinked ? plan.link : plan.unlink).add(first.link);
@@ -131,19 +129,27 @@ export async function importSources(project: Project, options?: ImportOptions): 
   }
 
   let done = 0;
-  const read = (source: SourceFile): ReturnType<typeof readFile> => {
+  const read = (source: SourceFile): Read[] => {
+    const own: Problem[] = [];
     const report: Report = (code, message, fix) =>
-      problems.push({
+      own.push({
         code,
         path: source.file === source.group || !source.path.startsWith(source.group) ? source.file : source.path,
         message,
         fix,
       });
     onProgress?.(++done, all.length - chats.length);
-    return readFile(project, source, report);
+    const result = readFile(project, source, report);
+    // A name such as memory.json only suggests a format. Nobody asked for this file, and it does not have it.
+    if (!paths.length && !source.link && !own.length && result?.records.every(({ kind }) => kind === "knowledge"))
+      return [];
+    problems.push(...own);
+    return result ? [result] : [];
   };
   const plan: Plan = { found: [], files: [], link: new Set(), unlink: new Set() };
-  for (const sources of groups.values()) await planGroup(sources, copy, held, plan, read);
+  const found = [...groups.values()].map((sources) => ({ first: sources[0], reads: sources.flatMap(read) }));
+  linkForward(found.flatMap(({ reads }) => reads.flatMap(({ records }) => records)));
+  for (const group of found) await planGroup(group, copy, held, plan);
   if (!dryRun)
     problems.push(...(await withLock(project.places.root, WRITER_WAIT_MS, async () => apply(project, plan))));
   const report = (problem: Problem): void => void problems.push(problem);
