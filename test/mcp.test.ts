@@ -45,7 +45,7 @@ test("every tool does its job, and a hand edit shows at once", async () => {
   await call("handoff", { now: "Backfilling" });
   await call("handoff", { next: "Switch reads" });
   await call("task", { action: "add", task: "Backfill rows" });
-  expect(await call("task", { action: "claim" })).toContain("Backfill rows (in-progress)");
+  expect(await call("task", { action: "claim" })).toContain("Backfill rows (in-progress; held by an agent on main)");
   expect(await call("brief")).toMatch(
     /Keep handlers thin[\s\S]*Backfilling\n.*Switch reads[\s\S]*Use PostgreSQL[\s\S]*short answers \(private\)/,
   );

@@ -17,7 +17,7 @@ function countsText(counts: ImportResult["sources"][number]["counts"]): string {
     .join(", ");
 }
 
-export function importText({ sources, dryRun }: ImportResult): string {
+function importText({ sources, dryRun }: ImportResult): string {
   if (!sources.length) return "Nothing was found to import. Name a file or folder: memslip import PATH";
   const rows = sources.map(({ source, format, how, counts, added, redacted, private: isPrivate }) => {
     const total = Object.values(counts).reduce((sum, count) => sum + count, 0);

@@ -33,7 +33,7 @@ test.each([
   ["CHANGELOG.md", undefined],
   ["src/journal/README.md", undefined],
   ["src/decisions/README.md", undefined],
-  ["docs/adr/AGENTS.md", undefined],
+  ["docs/adr/AGENTS.md", "docs/adr/AGENTS.md"],
   ["docs/adr/diagram.svg", undefined],
 ])("%s links %s", (path, linked) => {
   expect(IMPORTERS.map((importer) => importer.claims(path)).find(Boolean)).toBe(linked);
