@@ -30,7 +30,7 @@ function bundle(input, output) {
     platform: "node",
     // jsonc-parser's main file loads its parts in a way that a bundler cannot follow.
     resolve: { mainFields: ["module", "main"] },
-    external: ["libsql"],
+    external: ["libsql", "ai"],
     plugins: [silence],
     transform: { target: "node20.19" },
   };
@@ -61,7 +61,11 @@ const results = await Promise.all([
       chunkFileNames: "[name].cjs",
     }),
   ),
-  bundle("src/index.ts", { dir: "dist/lib", format: "esm", chunkFileNames: "[name].js" }),
+  bundle(["src/index.ts", "src/adapters/ai-sdk.ts", "src/adapters/anthropic.ts"], {
+    dir: "dist/lib",
+    format: "esm",
+    chunkFileNames: "[name].js",
+  }),
 ]);
 chmodSync(join(dist, "bin/memslip.cjs"), 0o755);
 execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", "tsconfig.types.json"], {

@@ -4,9 +4,9 @@ import { join, posix } from "node:path";
 
 const PURE = ["records", "search", "context", "sessions", "importers"];
 const IO = ["store", "hosts"];
-const SURFACES = ["cli", "hook", "mcp", "index.ts", "memslip.ts"];
+const SURFACES = ["cli", "hook", "mcp", "adapters", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
-const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", ...SURFACES];
+const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", "tools", ...SURFACES];
 
 export function faultsOf(file, source) {
   const part = file.split("/")[0];

@@ -245,7 +245,7 @@ function withheld({ pathRules, context, contextLoadedBy }: BriefInput): ReceiptI
 }
 
 /** What the person should hear when rules were cut, since a rule that the model never sees is not followed. */
-export function ruleOverflow({ items, sections, budgetTokens }: Receipt): Problem | undefined {
+export function ruleOverflow({ moment, items, sections, budgetTokens }: Receipt): Problem | undefined {
   const cut = items.filter(({ section, outcome }) => section === "rules" && outcome !== "whole");
   const count =
     cut.filter(({ outcome }) => outcome !== "dropped").length +
@@ -254,7 +254,7 @@ export function ruleOverflow({ items, sections, budgetTokens }: Receipt): Proble
   return {
     code: "rules-overflow",
     path: `${MEMORY_FOLDER}/rules`,
-    message: `${plural(count, "rule")} did not fit whole in the brief's ${budgetTokens} tokens (${fewOf(
+    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${budgetTokens} tokens (${fewOf(
       cut.map(({ id }) => id),
       3,
     )}).`,

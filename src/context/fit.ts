@@ -32,6 +32,8 @@ export interface Section {
 export interface Budget {
   tokens: number;
   maxBytes?: number | undefined;
+  /** In place of the usual estimate. */
+  count?: Cost | undefined;
 }
 
 export interface Layout {
@@ -58,13 +60,13 @@ interface Slot {
 type Cost = (text: string) => number;
 
 /** One measure for both limits, so that whatever fits the tokens also fits the bytes. */
-function costFor({ tokens, maxBytes }: Budget): Cost {
+function costFor({ tokens, maxBytes, count = countTokens }: Budget): Cost {
   const perByte = maxBytes ? tokens / maxBytes : 0;
   // Counting a huge record would be slow, and no estimate could make it fit.
   return (text) =>
     text.length > tokens * 16
       ? Math.ceil(text.length / 4)
-      : Math.max(countTokens(text), Math.ceil(Buffer.byteLength(text) * perByte));
+      : Math.max(count(text), Math.ceil(Buffer.byteLength(text) * perByte));
 }
 
 function formOf(slot: Slot, outcome: "whole" | "line", cost: Cost): Form | undefined {
@@ -117,7 +119,7 @@ function demandOf(slots: readonly Slot[], room: number, cost: Cost): number {
   return demand;
 }
 
-function itemsOf(section: Section, slot: Slot, cost: Cost): ReceiptItem[] {
+function itemsOf(section: Section, slot: Slot, cost: Cost, count: Cost): ReceiptItem[] {
   return slot.group.map((candidate, index) => {
     const { id, whole, line } = candidate;
     const placed = slot.form?.outcome ?? "dropped";
@@ -130,7 +132,7 @@ function itemsOf(section: Section, slot: Slot, cost: Cost): ReceiptItem[] {
     return {
       id,
       outcome,
-      tokens: text.length > 100_000 ? cost(text) : countTokens(text),
+      tokens: text.length > 100_000 ? cost(text) : count(text),
       reason,
       section: section.name,
     };
@@ -142,7 +144,7 @@ function itemsOf(section: Section, slot: Slot, cost: Cost): ReceiptItem[] {
  * the others, so none starves another. Every candidate gets exactly one outcome in the receipt.
  */
 export function fit({ moment, intro, sections, outro }: Layout, budget: Budget): Assembly {
-  const cost = costFor(budget);
+  const [cost, count] = [costFor(budget), budget.count ?? countTokens];
   const parts = sections.map((section) => {
     const slots = section.groups.map((group): Slot => ({ group, forms: {} }));
     const size = section.groups.flat().length + (section.beyond ?? 0);
@@ -181,11 +183,11 @@ export function fit({ moment, intro, sections, outro }: Layout, budget: Budget):
   const receipt = {
     moment,
     budgetTokens: budget.tokens,
-    usedTokens: countTokens(text),
-    items: parts.flatMap(({ section, slots }) => slots.flatMap((slot) => itemsOf(section, slot, cost))),
+    usedTokens: count(text),
+    items: parts.flatMap(({ section, slots }) => slots.flatMap((slot) => itemsOf(section, slot, cost, count))),
     sections: parts.map((part, index) => ({
       name: part.section.name,
-      tokens: countTokens(bodies[index] ?? ""),
+      tokens: count(bodies[index] ?? ""),
       leftOut: leftOut(part),
     })),
   };

@@ -31,9 +31,12 @@ export function matchedWords(matches: readonly Match[]): string {
     .join(", ");
 }
 
-function candidate({ record, part, matches, replaces }: Recalled): Candidate {
+export function recalledCandidate(
+  { record, part, matches, replaces }: Recalled,
+  more: readonly string[] = [],
+): Candidate {
   const { id, kind, title, path } = record;
-  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`];
+  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`, ...more];
   const base = candidateOf(record, `matches ${matchedWords(matches)}`, { labels, divisible: true });
   const excerpt = (label: string, text: string): string =>
     entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
@@ -53,7 +56,7 @@ export function assembleRecall(hits: readonly Recalled[], passed: readonly Recei
     name: "recall",
     heading: "",
     weight: 1,
-    groups: hits.map((hit) => [candidate(hit)]),
+    groups: hits.map((hit) => [recalledCandidate(hit)]),
     counted: (count: number) => plural(count, "more record"),
   };
   const { text, receipt } = fit(

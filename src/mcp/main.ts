@@ -2,7 +2,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { serve } from "../memory/served.ts";
 import { usageError } from "../memory-error.ts";
 import { writeTo } from "../stdio.ts";
-import { errorText } from "./results.ts";
+import { errorText } from "../tools/results.ts";
 import { createServer } from "./server.ts";
 
 /** `memslip mcp [FOLDER] [--create]`. It ends when its client closes standard input. */

@@ -6,8 +6,8 @@ import { inert } from "../context/entries.ts";
 import type { Served } from "../memory/served.ts";
 import { usageError } from "../memory-error.ts";
 import { clip } from "../records/lines.ts";
-import { errorText } from "./results.ts";
-import { given, TOOLS } from "./tools.ts";
+import { errorText } from "../tools/results.ts";
+import { given, TOOLS } from "../tools/tools.ts";
 
 // Codex shows about 250 characters of this, and nothing of the tools until the model looks for them.
 const INSTRUCTIONS =

@@ -1,8 +1,10 @@
 // The library's types. Whatever is here stays in every later version.
 
+import type { Message } from "../context/prompt/messages.ts";
 import type { Assembly, Receipt } from "../context/receipt.ts";
 import type { FactType, Kind, MemoryRecord, Priority, Problem, WholeRecord, Writer } from "../records/record.ts";
 import type { Verdict } from "../sessions/diagnose.ts";
+import type { AssembleInput, Prompt, TextMessage } from "./assemble/api.ts";
 import type { Found } from "./import/found.ts";
 
 type OneOrMany = string | readonly string[];
@@ -255,6 +257,8 @@ export interface Memory {
   list(options?: ListOptions): Promise<MemoryRecord[]>;
   search(query: string, options?: SearchOptions): Promise<Hit[]>;
   brief(options?: BriefOptions): Promise<Assembly>;
+  /** Builds one request for a model, within a budget. */
+  assemble<Given extends Message = TextMessage>(input: AssembleInput<Given>): Promise<Prompt<Given>>;
   why(text: string, options?: WhyOptions): Promise<Diagnosis>;
   /** Newest first. The default limit is 20. */
   sessions(options?: { limit?: number | undefined }): Promise<SessionSummary[]>;

@@ -1,5 +1,7 @@
 // Sessions, whether the hooks saw them or only the host's transcript tells of them.
+
 import { resolve } from "node:path";
+import { MARK } from "../context/entries.ts";
 import type { Env } from "../hosts/host.ts";
 import { HOSTS, hostOf } from "../hosts/hosts.ts";
 import { extentOf, firstLines, readSteps } from "../hosts/transcript.ts";
@@ -10,9 +12,11 @@ import { type Delivery, deliveriesOf, type KeptReceipt } from "../sessions/deliv
 import { type History, historyOf, type Watch } from "../sessions/history.ts";
 import { statIfPresent } from "../store/read-file.ts";
 import { receiptsOf } from "../store/state.ts";
+import { conversations, LIBRARY_HOST, stepsOf } from "./conversations.ts";
 import type { Project } from "./project.ts";
-import { type Session, sessions } from "./session-state.ts";
+import { newSession, type Session, sessions } from "./session-state.ts";
 
+const MAX_CONVERSATIONS = 1000;
 const READABLE = HOSTS.flatMap(({ name, transcript }) => (transcript ? [{ name, format: transcript }] : []));
 
 /** Where a question is asked. There need be no project. */
@@ -37,6 +41,11 @@ export interface KnownSession {
   hooked?: Session & { lastMs: number };
 }
 
+interface Evidence {
+  history: History | undefined;
+  deliveries: Delivery[];
+}
+
 function hookedSessions({ project }: Scene): KnownSession[] {
   return (project?.withState((state) => sessions.list(state)) ?? []).map(({ key, atMs, value }) => {
     const [host = "", ...id] = key.split(":");
@@ -51,6 +60,23 @@ function hookedSessions({ project }: Scene): KnownSession[] {
   });
 }
 
+function assembledSessions({ project }: Scene): KnownSession[] {
+  return (project?.withState((state) => conversations.latest(state, MAX_CONVERSATIONS)) ?? []).map(
+    ({ key: id, atMs, value }) => {
+      const { worktree, startedMs, cut, receipt, sizes } = value;
+      const session = newSession({ worktree, branch: "", folder: "" }, startedMs);
+      const meter = {
+        ...session.meter,
+        messages: sizes.length,
+        tokens: receipt.usedTokens,
+        windowTokens: receipt.budgetTokens,
+      };
+      const hooked = { ...session, meter, compactions: Number(cut > 0), lastMs: atMs };
+      return { key: `${LIBRARY_HOST}:${id}`, id, host: LIBRARY_HOST, transcript: undefined, lastMs: atMs, hooked };
+    },
+  );
+}
+
 function ofTranscript({ name, format }: (typeof READABLE)[number], path: string): KnownSession {
   let lines = 0;
   const steps = [...readSteps(format, path, undefined, () => ++lines >= 30)];
@@ -60,7 +86,9 @@ function ofTranscript({ name, format }: (typeof READABLE)[number], path: string)
 
 /** Newest first. `count` bounds how many of each host's transcripts are opened. */
 export function knownSessions(scene: Scene, count: number): KnownSession[] {
-  const known = new Map(hookedSessions(scene).map((session) => [session.key, session]));
+  const known = new Map(
+    [...hookedSessions(scene), ...assembledSessions(scene)].map((session) => [session.key, session]),
+  );
   for (const host of READABLE) {
     let left = count;
     for (const path of host.format.find(scene.root, scene.env)) {
@@ -116,15 +144,26 @@ export function findSession(
   const here = knownSessions(scene, 3).filter(
     ({ hooked }) => !hooked || hooked.worktree === scene.project?.places.worktree,
   );
-  return here.find(({ key }) => key === scene.project?.caller.session) ?? here[0];
+  return here.find(({ key, id }) => [key, id].includes(scene.project?.caller.session ?? "")) ?? here[0];
+}
+
+function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch: Watch | undefined): Evidence {
+  return project.withState((state) => {
+    const conversation = conversations.get(state, id);
+    if (!conversation) return { history: undefined, deliveries: [] };
+    const history = historyOf(stepsOf(state, id, conversation), watch);
+    const { messages: message, compactions } = history.meter;
+    // No host stands between the assembler and the model.
+    return {
+      history,
+      deliveries: [{ ...conversation.receipt, atMs: lastMs, lead: MARK, message, compactions, arrived: "whole" }],
+    };
+  });
 }
 
 /** What a session's transcript and its receipts say. */
-export function evidenceOf(
-  { project }: Scene,
-  session: KnownSession,
-  watch?: Watch,
-): { history: History | undefined; deliveries: Delivery[] } {
+export function evidenceOf({ project }: Scene, session: KnownSession, watch?: Watch): Evidence {
+  if (project && session.host === LIBRARY_HOST) return assembledEvidence(project, session, watch);
   const format = hostOf(session.key)?.transcript;
   const { transcript: path, key, hooked } = session;
   const history =

@@ -38,6 +38,7 @@ export function parseInput<Shape extends z.core.$ZodLooseShape>(
   command: string,
   shape: Shape,
   input: unknown,
+  hint = `See \`memslip ${command} --help\`.`,
 ): z.output<z.ZodMiniObject<Shape, z.core.$strict>> {
   const { data, error } = z.strictObject(shape).safeParse(input ?? {});
   if (!error) return data;
@@ -47,7 +48,7 @@ export function parseInput<Shape extends z.core.$ZodLooseShape>(
       ? `"${issue.path.join(".")}" ${issue.message}`
       : `it takes an object with ${Object.keys(shape).join(", ")}`;
   });
-  throw usageError(`${command}: ${reasons.join("; ")}.`, `See \`memslip ${command} --help\`.`);
+  throw usageError(`${command}: ${reasons.join("; ")}.`, hint);
 }
 
 export function parseDate(written: string, zone: Zone): Time {

@@ -68,6 +68,12 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./brief.ts"),
       (module) => module.brief,
     ),
+    assemble: (input) =>
+      track(
+        Promise.all([import("./assemble/assemble.ts"), opening]).then(([{ assemble }, project]) =>
+          assemble(project, input),
+        ),
+      ),
     why: call(
       () => import("./why.ts"),
       (module) => module.why,

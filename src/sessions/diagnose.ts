@@ -106,7 +106,7 @@ function howDropped({ compactions, sightings }: History, { discardedBy = 1 }: Si
   const dropped = `The compaction after message ${afterMessage} dropped it`;
   if (last?.discardedBy)
     return `${dropped}. Its summaries mentioned it until the compaction after message ${compactions[last.discardedBy - 1]?.afterMessage}.`;
-  return `${dropped}, and ${hasSummary ? "the summary does not mention it" : "the summary cannot be read"}.`;
+  return `${dropped}, and ${hasSummary ? "the summary does not mention it" : "no summary of it can be read"}.`;
 }
 
 function inWindow(facts: Facts, history: History, latest: Sighting): Finding {
@@ -172,7 +172,8 @@ function lostOnTheWay({ deliveries, host }: Facts, id: string): Finding | undefi
   const last = deliveries.findLast(
     (each) => !each.agent && each.items.some((item) => item.id === id && item.outcome !== "dropped"),
   );
-  if (!last || last.arrived === "unknown" || last.arrival?.text.includes(`[${id}]`)) return undefined;
+  if (!last || last.arrived === "unknown" || last.arrived === "whole" || last.arrival?.text.includes(`[${id}]`))
+    return undefined;
   const emitted = `memslip emitted ${id} in the ${last.moment} (${plural(last.usedTokens, "token")})`;
   return last.arrived === "missing"
     ? finding(
@@ -213,7 +214,7 @@ function noRoom({ deliveries, record }: Facts, id: string): Finding | undefined 
           3,
         )}.`,
     ],
-    `Raise budgets.${key} in .memory/config.json, or retire records that no longer hold: memslip list`,
+    `Raise ${short.moment === "prompt" ? "budgetTokens" : `budgets.${key} in .memory/config.json`}, or retire records that no longer hold: memslip list`,
   );
 }
 

@@ -208,3 +208,13 @@ export function knownFiles(cache: Database): string[] {
     "SELECT iif(path = '.', name, path || '/' || name) file FROM folders JOIN files ON folder = folders.key ORDER BY file";
   return cache.all<{ file: string }>(sql).map(({ file }) => file);
 }
+
+/** The length of some records' bodies, counted no further than it takes to pass `mostChars`. */
+export function bodyChars(cache: Database, keys: readonly number[], mostChars: number): number {
+  let chars = 0;
+  for (const key of keys) {
+    chars += cache.get<{ chars: number }>("SELECT length(body) chars FROM bodies WHERE key = ?", key)?.chars ?? 0;
+    if (chars > mostChars) break;
+  }
+  return chars;
+}

@@ -1,70 +1,19 @@
 import { assembleRecall, matchedWords } from "../../context/recall.ts";
 import type { ReceiptItem } from "../../context/receipt.ts";
 import { isInWindow } from "../../context/window.ts";
-import { isFinished, STANDING_KINDS } from "../../records/record.ts";
-import { isChatter, isOnTopic, isTelling, namesSubject } from "../../search/gate.ts";
-import { parseQuery } from "../../search/query.ts";
-import { lookupTerms } from "../../search/rank.ts";
-import { STANDING_TERM } from "../../search/terms.ts";
-import { anyOf, matchPassages } from "../../store/word-queries.ts";
-import { type Found, firstOf, rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
-import { chatsFor } from "./recall-chats.ts";
+import { chatsFor } from "../recall-chats.ts";
+import { MAX_RECORDS, recalledOf, recordsFor } from "../recall-records.ts";
+import type { Found } from "../retrieve.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
-const MAX_RECORDS = 5;
-const MAX_NAMED = 3;
-const CANDIDATES = 30;
-const MAX_POSTINGS = 3000;
-/** A hit that scores under this share of the best is only along for the ride. */
-const MIN_SHARE = 0.45;
 const MIN_BYTES = 400;
-
-/** Old working notes and finished tasks would only mislead. */
-function isRecallable({ record }: Found): boolean {
-  return record.kind !== "handoff" && !isFinished(record.status);
-}
-
-/** The best hits for a prompt, and those of them that it is really about. */
-function judge({ reader }: Turn, prompt: string): { best: Found[]; wanted: Found[] } {
-  const query = parseQuery(prompt);
-  if (isChatter(query.terms)) return { best: [], wanted: [] };
-  const { corpus, terms, score } = rankingFor(reader, query);
-  const lookUp = (among: typeof terms, count: number, narrow = (match: string) => match) => {
-    const any = lookupTerms(among, MAX_POSTINGS);
-    return rankPassages(any.length ? matchPassages(reader.cache, narrow(anyOf(any)), count) : [], score);
-  };
-  const ranked = lookUp(terms, CANDIDATES);
-  const best = firstOf(recordsOf(reader, ranked), MAX_RECORDS, isRecallable);
-  const onTopic = isOnTopic(
-    terms,
-    ranked.map((each) => each.score.total),
-    corpus,
-  );
-  const isWanted = ({ score: own, record }: Found): boolean =>
-    (onTopic && own.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE) ||
-    namesSubject(own, terms, corpus, STANDING_KINDS.includes(record.kind));
-
-  // A decision must not be crowded out by the many logs that mention its subject.
-  const telling = terms.filter((term) => isTelling(term, corpus));
-  const standing = lookUp(telling, MAX_RECORDS * 2, (match) => `{title tags}: ${match} AND ${anyOf([STANDING_TERM])}`);
-  const named = firstOf(
-    recordsOf(
-      reader,
-      standing.filter((each) => namesSubject(each.score, terms, corpus, true)),
-    ),
-    MAX_NAMED,
-    isRecallable,
-  );
-  const others = best.filter((hit) => isWanted(hit) && !named.some(({ record }) => record.id === hit.record.id));
-  return { best, wanted: [...named, ...others].slice(0, MAX_RECORDS) };
-}
 
 /** Sends the few records that a prompt is about and the agent does not have. Usually there are none. */
 export function recall(turn: Turn, prompt: string): void {
   const { window } = turn;
   const budget = budgetOf(turn, turn.project.config.budgets.recall);
-  const { best, wanted: records } = judge(turn, prompt);
-  const chats = chatsFor(turn, prompt);
+  const { best, wanted: records } = recordsFor(turn.reader, prompt);
+  const chats = chatsFor(turn.reader, prompt, { key: turn.sessionKey, isCompacted: turn.session.compactions > 0 });
   const wanted = [...records.slice(0, MAX_RECORDS - chats.length), ...chats];
   const fresh =
     (budget.maxBytes ?? 0) < MIN_BYTES
@@ -77,12 +26,7 @@ export function recall(turn: Turn, prompt: string): void {
       const reason = isAmong(wanted, id) ? "already in the window" : `too weak a match: ${matchedWords(score.matches)}`;
       return { id, outcome: "dropped", tokens: 0, reason, section: "recall" };
     });
-  const hits = fresh.map(({ record, part, score, replaces }) => ({
-    record,
-    part,
-    matches: score.matches,
-    replaces: replaces && turn.reader.select({ ids: [replaces], withoutBody: true })[0]?.title,
-  }));
+  const hits = fresh.map((found) => recalledOf(turn.reader, found));
   const assembly = assembleRecall(hits, passed, budget);
   send(turn, assembly);
   for (const { record, part } of fresh) {

@@ -1,14 +1,17 @@
 // The slower work around a session's start and its stops.
+
 import type { HostEvent } from "../../hosts/host.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { pruneState } from "../../store/state.ts";
 import { catchUp } from "../catch-up.ts";
 import { pruneChats } from "../chats.ts";
+import { CONVERSATION_TOPICS } from "../conversations.ts";
 import type { Project } from "../project.ts";
 import { settingsOf } from "../settings.ts";
 
 const EXPIRING = [
+  ...CONVERSATION_TOPICS,
   "sessions",
   "windows",
   "in-force",

@@ -1,0 +1,75 @@
+// What is kept of an assembled conversation, in this clone's state, so that `why` can answer for it.
+import { type Message, textOf } from "../../context/prompt/messages.ts";
+import type { Receipt } from "../../context/receipt.ts";
+import { derivedId } from "../../records/hash.ts";
+import { DAY_MS } from "../../records/times.ts";
+import { pruneState, type State } from "../../store/state.ts";
+import { scrubbed } from "../catch-up.ts";
+import {
+  CONVERSATION_TOPICS,
+  type Conversation,
+  conversations,
+  memoryTexts,
+  type Said,
+  sayings,
+} from "../conversations.ts";
+import type { Project } from "../project.ts";
+import { settingsOf } from "../settings.ts";
+
+const MAX_CHARS = 4000;
+const MAX_MEMORY_CHARS = 200_000;
+const PAGE_MESSAGES = 50;
+
+/** Tells one conversation's start from another's, by a few of its messages. */
+export function digestOf(messages: readonly Message[], count: number): string {
+  const sampled = [0, count >> 1, count - 2, count - 1].flatMap((index) => (index < count && messages[index]) || []);
+  return derivedId(`${count}\n${sampled.map((message) => textOf(message).slice(0, 2000)).join("\n")}`);
+}
+
+export interface Turn extends Pick<Conversation, "cut" | "sizes" | "summary"> {
+  session: string;
+  messages: readonly Message[];
+  /** memslip's own texts: those before the conversation, and those beside the latest request. */
+  early: string;
+  late: string;
+  receipt: Receipt;
+}
+
+function replacePages(state: State, session: string, from: number, said: readonly Said[], nowMs: number): void {
+  const keyOf = (index: number): string => `${session}\n${String(index).padStart(8, "0")}`;
+  if (!from) for (const { key } of sayings.list(state, `${session}\n`)) sayings.delete(state, key);
+  for (let index = 0; index < from; index += PAGE_MESSAGES) sayings.renew(state, keyOf(index), nowMs);
+  for (let index = 0; index < said.length; index += PAGE_MESSAGES)
+    sayings.set(state, keyOf(from + index), said.slice(index, index + PAGE_MESSAGES), nowMs);
+}
+
+export async function keepTurn(project: Project, turn: Turn, known: Conversation | undefined): Promise<void> {
+  const { keepChats, receiptDays } = await settingsOf(project);
+  if (!keepChats) return;
+  const { session, messages, cut, sizes, summary, receipt } = turn;
+  const carriesOn =
+    known && known.sizes.length <= messages.length && known.digest === digestOf(messages, known.sizes.length);
+  const from = carriesOn ? known.sizes.length - (known.sizes.length % PAGE_MESSAGES) : 0;
+  const said: Said[] = [];
+  for (const message of messages.slice(from))
+    said.push({
+      role: message.role,
+      text: (await scrubbed(textOf(message).slice(0, 10 * MAX_CHARS))).slice(0, MAX_CHARS),
+    });
+  const earlyDigest = derivedId(turn.early);
+  const early = earlyDigest === known?.earlyDigest ? undefined : await scrubbed(turn.early.slice(0, MAX_MEMORY_CHARS));
+  const late = await scrubbed(turn.late);
+  const nowMs = project.nowMs();
+  const conversation: Conversation = {
+    ...{ cut, sizes, summary, late, earlyDigest, digest: digestOf(messages, messages.length) },
+    ...{ worktree: project.places.worktree, startedMs: carriesOn ? known.startedMs : nowMs },
+    receipt: { ...receipt, items: receipt.items.filter(({ id }) => !id.includes(":")) },
+  };
+  project.withState((state) => {
+    if (!known) pruneState(state, CONVERSATION_TOPICS, nowMs - receiptDays * DAY_MS);
+    replacePages(state, session, from, said, nowMs);
+    if (early === undefined) memoryTexts.renew(state, session, nowMs);
+    else memoryTexts.set(state, session, early, nowMs);
+    conversations.set(state, session, conversation, nowMs);
+  });
+}

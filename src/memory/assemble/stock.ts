@@ -1,0 +1,123 @@
+// Everything that a prompt may take from the store.
+
+import { wholeFileOf, wholeFileText } from "../../context/prompt/layers.ts";
+import type { Count } from "../../context/prompt/messages.ts";
+import type { Stock } from "../../context/prompt/stack.ts";
+import type { Recalled } from "../../context/recall.ts";
+import { nameOf } from "../../records/layout.ts";
+import { isChatter } from "../../search/gate.ts";
+import { parseQuery } from "../../search/query.ts";
+import { lookupTerms } from "../../search/rank.ts";
+import { bodyChars, type CachedRecord, type Filter } from "../../store/queries.ts";
+import { changedFiles } from "../../store/scan.ts";
+import { anyOf, matchPassages } from "../../store/word-queries.ts";
+import { findRecord } from "../find.ts";
+import { gatherBrief, remembering } from "../gather.ts";
+import { withoutRepeats } from "../imported-rules.ts";
+import type { Project, Reader } from "../project.ts";
+import { warnOfProblems } from "../read.ts";
+import { chatsFor } from "../recall-chats.ts";
+import { recalledOf, recordsFor } from "../recall-records.ts";
+import { rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
+
+const MAX_PASSAGES = 8;
+const MIN_SHARE = 0.4;
+/** No text has more characters to a token than this. */
+const CHARS_PER_TOKEN = 8;
+
+export interface Wants {
+  /** The user's latest messages, newest first. */
+  asked: string[];
+  load: readonly string[];
+  rulesTokens: number;
+  memoryTokens: number;
+  knowledgeTokens: number;
+  count: Count;
+}
+
+function passagesFor(reader: Reader, asked: string, filter: Filter): Recalled[] {
+  const query = parseQuery(asked);
+  const { terms, score } = rankingFor(reader, query);
+  const any = isChatter(query.terms) ? [] : lookupTerms(terms, 5000);
+  const rows = any.length ? matchPassages(reader.cache, anyOf(any), MAX_PASSAGES * 4, filter) : [];
+  const ranked = rows.flatMap((row) => rankPassages([row], score)).sort((a, b) => b.score.total - a.score.total);
+  return ranked
+    .filter((each, index) => index < MAX_PASSAGES && each.score.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE)
+    .flatMap((each) => [...recordsOf(reader, [each])].map((found) => recalledOf(reader, found)));
+}
+
+function knowledgeOf(
+  project: Project,
+  reader: Reader,
+  wants: Wants,
+): Pick<Stock, "named" | "whole" | "searched" | "passages"> {
+  const filter: Filter = { kinds: ["knowledge"], liveAtMs: reader.nowMs };
+  const files = reader.select({ ...filter, withoutBody: true, order: "written" });
+  const byName = (name: string): CachedRecord => {
+    const matches = files.filter(({ path }) => nameOf(path) === name);
+    return findRecord(project, reader, (matches.length === 1 && matches[0]?.id) || name);
+  };
+  const named = new Map(wants.load.map(byName).map((record) => [record.id, wholeFileOf(record, "asked for by name")]));
+  const others = files.filter(({ id }) => !named.has(id));
+  const keys = others.map(({ key }) => key);
+  const mayFit =
+    bodyChars(reader.cache, keys, wants.knowledgeTokens * CHARS_PER_TOKEN) <= wants.knowledgeTokens * CHARS_PER_TOKEN;
+  const whole =
+    mayFit && keys.length
+      ? reader.select({ keys, order: "written" }).map((record) => wholeFileOf(record, "the knowledge fits its share"))
+      : [];
+  if (mayFit && whole.reduce((sum, file) => sum + wants.count(wholeFileText(file)), 0) <= wants.knowledgeTokens)
+    return { named: [...named.values()], whole, searched: [], passages: [] };
+  // "And on Windows?" is about whatever came before it.
+  const passages = wants.asked.reduce<Recalled[]>(
+    (found, asked) => (found.length ? found : passagesFor(reader, asked, filter)),
+    [],
+  );
+  return {
+    ...{ named: [...named.values()], whole: [], searched: others.map(({ id }) => id) },
+    passages: passages.filter(({ record }) => !named.has(record.id)),
+  };
+}
+
+function stockIn(project: Project, reader: Reader, wants: Wants): Stock {
+  const [asked = ""] = wants.asked;
+  const brief = project.withState((state) => gatherBrief(project, reader, state, wants.memoryTokens));
+  // No hook sees which files this agent touches, so a rule for some paths is sent with its globs.
+  const rules = reader.select({
+    kinds: ["rule"],
+    liveAtMs: reader.nowMs,
+    order: "written",
+    limit: Math.ceil(wants.rulesTokens / 8),
+  });
+  const own = rules
+    .filter(({ source }) => !source)
+    .sort((a, b) => Number(a.paths.length > 0) - Number(b.paths.length > 0));
+  const beyond = reader.count({ kinds: ["rule"], liveAtMs: reader.nowMs, imported: false }) - own.length;
+  return {
+    brief: { ...brief, rules: { records: own, beyond }, importedRules: rules.filter(({ source }) => source) },
+    ...knowledgeOf(project, reader, wants),
+    chats: chatsFor(reader, asked).map((found) => recalledOf(reader, found)),
+    recalled: recordsFor(reader, asked).wanted.flatMap((found) =>
+      found.record.kind === "knowledge" ? [] : recalledOf(reader, found),
+    ),
+  };
+}
+
+const lastQuoted = new WeakMap<Project, string[]>();
+
+/** Checking every file would cost more than all the rest. As in a hook, the folders are checked, and each file that is used. */
+export async function stockOf(project: Project, wants: Wants): Promise<Stock> {
+  const attempt = (files: string[]): Promise<{ stock: Stock; used: string[] }> =>
+    project.read({ depth: "glance", files }, (plain) => {
+      warnOfProblems(project, plain);
+      const reader = remembering(withoutRepeats(plain, () => () => false));
+      const stock = stockIn(project, reader, wants);
+      return { stock, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
+    });
+  const checked = new Set(lastQuoted.get(project));
+  const { stock, used } = await attempt([...checked]);
+  lastQuoted.set(project, used);
+  const unchecked = used.filter((path) => !checked.has(path));
+  const changed = await project.read({ depth: "none" }, ({ cache }) => changedFiles(cache, project.places, unchecked));
+  return changed.length ? (await attempt(changed)).stock : stock;
+}
