@@ -8,8 +8,8 @@ import { textSource, writeStore } from "./store.mjs";
 export const BIN = join(import.meta.dirname, "../dist/bin/memslip.cjs");
 const RUNS = 15;
 const TARGETS = {
-  1000: { hook: 1.7, start: 2.5, command: 3, index: 20 },
-  10000: { hook: 2, start: 4, command: 5, index: 100 },
+  1000: { hook: 1.7, start: 2.5, command: 3, index: 20, assemble: 2 },
+  10000: { hook: 2, start: 4, command: 5, index: 100, assemble: 2 },
   100000: { hook: 3, start: 20, command: 20, index: 1000 },
 };
 
@@ -48,6 +48,10 @@ function peakMegabytes(place, input) {
   return Math.round(
     spawnSync(place.node, ["-r", probe, BIN, "hook", "claude"], { ...place, input, encoding: "utf8" }).stderr / 1024,
   );
+}
+
+function assembleTimes(place) {
+  return JSON.parse(execFileSync(place.node, [join(import.meta.dirname, "assemble-turns.mjs")], place));
 }
 
 function qmdSearch(place, text) {
@@ -147,6 +151,8 @@ async function measure(folder, count, node) {
       ),
     ],
     ["first index", "index", index],
+    ["assemble, a turn", "assemble", ratio(3, () => median(assembleTimes(place).slice(1)), place)],
+    ["assemble, a first call", "assemble", ratio(3, () => assembleTimes(place)[0], place)],
     ["prompt hook, 200 turns in", "hook", late()],
   ].map(([name, target, value]) => [
     name,

@@ -187,3 +187,12 @@ test.runIf(isPosix)("a link or a folder is no way around a guard", async () => {
   await expect(tool.delete({ path: "/memories/box" })).rejects.toThrow("hidden");
   await expect(tool.rename({ old_path: "/memories/box", new_path: "/memories/b" })).rejects.toThrow("hidden");
 });
+
+test("an edit cannot complete a secret", async () => {
+  const { project, tool } = await open();
+  project.write(".memory/knowledge/mail.md", "SMTP_PASSWORD=$FROM_VAULT\n");
+
+  const input = { path: "/memories/knowledge/mail.md", old_str: "$FROM_VAULT", new_str: "hunter2hunter2" };
+  await expect(tool.str_replace(input)).rejects.toMatchObject({ code: "secret" });
+  expect(project.read(".memory/knowledge/mail.md")).not.toContain("hunter2");
+});

@@ -258,7 +258,8 @@ export interface Memory {
   search(query: string, options?: SearchOptions): Promise<Hit[]>;
   brief(options?: BriefOptions): Promise<Assembly>;
   /** Builds one request for a model, within a budget. */
-  assemble<Given extends Message = TextMessage>(input: AssembleInput<Given>): Promise<Prompt<Given>>;
+  assemble(input: AssembleInput<TextMessage>): Promise<Prompt>;
+  assemble<Given extends Message>(input: AssembleInput<Given>): Promise<Prompt<Given>>;
   why(text: string, options?: WhyOptions): Promise<Diagnosis>;
   /** Newest first. The default limit is 20. */
   sessions(options?: { limit?: number | undefined }): Promise<SessionSummary[]>;

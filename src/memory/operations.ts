@@ -1,4 +1,6 @@
+import type { Message } from "../context/prompt/messages.ts";
 import type { Memory } from "./api.ts";
+import type { AssembleInput } from "./assemble/api.ts";
 import type { Project } from "./project.ts";
 import type { TaskVerb } from "./tasks.ts";
 
@@ -68,7 +70,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./brief.ts"),
       (module) => module.brief,
     ),
-    assemble: (input) =>
+    assemble: <Given extends Message>(input: AssembleInput<Given>) =>
       track(
         Promise.all([import("./assemble/assemble.ts"), opening]).then(([{ assemble }, project]) =>
           assemble(project, input),

@@ -19,11 +19,20 @@ export function featuresOf(said: string): string[] {
   return [...new Set(["bias", ...words, ...pairs(words), ...pairs(shapes)])];
 }
 
+/** A hook scores a few sentences, which is quicker than building a table. The assembler scores thousands. */
+const SCANS_BEFORE_TABLE = 3000;
+let scans = 0;
+let table: Map<string | undefined, number> | undefined;
+
+function weightOf(feature: string): number {
+  if (++scans > SCANS_BEFORE_TABLE) {
+    table ??= new Map([...fitted.weights.matchAll(/ (\S+)=(\S+)/g)].map(([, name, weight]) => [name, Number(weight)]));
+    return table.get(feature) ?? 0;
+  }
+  const at = fitted.weights.indexOf(` ${feature}=`);
+  return at < 0 ? 0 : Number.parseFloat(fitted.weights.slice(at + feature.length + 2, at + feature.length + 8));
+}
+
 export function wordingScore(features: readonly string[]): number {
-  return features.reduce((sum, feature) => {
-    const at = fitted.weights.indexOf(` ${feature}=`);
-    return at < 0
-      ? sum
-      : sum + Number.parseFloat(fitted.weights.slice(at + feature.length + 2, at + feature.length + 8));
-  }, 0);
+  return features.reduce((sum, feature) => sum + weightOf(feature), 0);
 }

@@ -9,7 +9,7 @@ import type { Count } from "./messages.ts";
 /** Each layer's share of the room, and the most that it gets in any window. What they leave goes to the conversation. */
 const SHARES = {
   rules: [0.2, 20_000],
-  memory: [0.15, 6000],
+  memory: [0.15, 3000],
   knowledge: [0.3, Number.POSITIVE_INFINITY],
   passages: [0.15, 6000],
   chats: [0.05, 2000],

@@ -1,10 +1,10 @@
-import { remembered } from "../../context/prompt/counter.ts";
 import { gapLine, gapNote, summaryNote } from "../../context/prompt/gap-note.ts";
 import type { WholeFile } from "../../context/prompt/layers.ts";
 import { type Message, textOf } from "../../context/prompt/messages.ts";
 import { JOIN_TOKENS, type Ledger, type Stock, shareOf } from "../../context/prompt/stack.ts";
 import { cutFor, hideOldOutput, type Line, tokensOf } from "../../context/prompt/trim.ts";
 import type { ReceiptItem } from "../../context/receipt.ts";
+import { remembered } from "../../search/remembered.ts";
 import { standingInstructions } from "../../sessions/standing.ts";
 import type { Conversation } from "../conversations.ts";
 import type { Project } from "../project.ts";

@@ -1,8 +1,9 @@
 // The arguments of `assemble`, checked.
 import * as z from "zod/mini";
-import { estimate, remembered } from "../../context/prompt/counter.ts";
+import { estimate } from "../../context/prompt/counter.ts";
 import type { Count, Message } from "../../context/prompt/messages.ts";
 import { usageError } from "../../memory-error.ts";
+import { remembered } from "../../search/remembered.ts";
 import { optionalText, parseInput, texts, wholeNumber } from "../input.ts";
 import type { Project } from "../project.ts";
 import type { AssembleInput } from "./api.ts";

@@ -22,8 +22,8 @@ import { rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
 
 const MAX_PASSAGES = 8;
 const MIN_SHARE = 0.4;
-/** No text has more characters to a token than this. */
-const CHARS_PER_TOKEN = 8;
+/** Knowledge with more characters than this to each token of its share is not worth counting. */
+const CHARS_PER_TOKEN = 6;
 
 export interface Wants {
   /** The user's latest messages, newest first. */
@@ -62,12 +62,16 @@ function knowledgeOf(
   const keys = others.map(({ key }) => key);
   const mayFit =
     bodyChars(reader.cache, keys, wants.knowledgeTokens * CHARS_PER_TOKEN) <= wants.knowledgeTokens * CHARS_PER_TOKEN;
-  const whole =
-    mayFit && keys.length
-      ? reader.select({ keys, order: "written" }).map((record) => wholeFileOf(record, "the knowledge fits its share"))
-      : [];
-  if (mayFit && whole.reduce((sum, file) => sum + wants.count(wholeFileText(file)), 0) <= wants.knowledgeTokens)
-    return { named: [...named.values()], whole, searched: [], passages: [] };
+  const whole: WholeFile[] = [];
+  let leftTokens = mayFit ? wants.knowledgeTokens : -1;
+  for (const key of keys) {
+    const [record] = leftTokens < 0 ? [] : reader.select({ keys: [key] });
+    if (!record) break;
+    const file = wholeFileOf(record, "the knowledge fits its share");
+    whole.push(file);
+    leftTokens -= wants.count(wholeFileText(file));
+  }
+  if (leftTokens >= 0) return { named: [...named.values()], whole, searched: [], passages: [] };
   // "And on Windows?" is about whatever came before it.
   const passages = wants.asked.reduce<Recalled[]>(
     (found, asked) => (found.length ? found : passagesFor(reader, asked, filter)),

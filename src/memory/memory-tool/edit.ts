@@ -1,6 +1,7 @@
 import { readFrontMatter } from "../../records/front-matter.ts";
 import { lineEndOf, spliceLines, splitLines } from "../../records/lines.ts";
 import { STANDING_KINDS } from "../../records/record.ts";
+import { redact } from "../../records/secrets.ts";
 import { retirementNotice } from "../notices.ts";
 import type { Project } from "../project.ts";
 import { shelve } from "../standing.ts";
@@ -15,7 +16,18 @@ const CONTEXT_LINES = 2;
 /** The new text, and the line on which the change starts. */
 type Edit = (old: string, added: string) => { text: string; line: number };
 
+/** The write path redacts only the new text, and a value can become a secret by what already stands beside it. */
+async function refuseNewSecret(project: Project, path: string, addition: string, change: Edit): Promise<void> {
+  const entry = writable(project, path);
+  refuseDecision(entry);
+  const old = textOf(entry);
+  const [before, after] = [await redact(old), await redact(change(old, (await redact(addition)).text).text)];
+  if (after.found.length > before.found.length)
+    throw refusal("secret", `That would put a secret in ${entry.shown}.`, "Name where the secret is kept instead.");
+}
+
 async function edit(project: Project, path: string, addition: string, change: Edit): Promise<string> {
+  await refuseNewSecret(project, path, addition, change);
   let reply = "";
   const notes = await save(project, addition, (added, reader) => {
     const entry = writable(project, path);

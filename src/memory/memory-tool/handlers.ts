@@ -1,10 +1,8 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod/mini";
 import { codeOf, MemoryError, messageOf, usageError } from "../../memory-error.ts";
-import type { Problem } from "../../records/record.ts";
-import { findRoot } from "../../store/places.ts";
 import type { OpenOptions } from "../api.ts";
-import { openProject, type Project } from "../project.ts";
+import { openForLibrary } from "../open-memory.ts";
+import type { Project } from "../project.ts";
 import type { MemoryTool } from "./api.ts";
 import { create } from "./create.ts";
 import { insert, replace } from "./edit.ts";
@@ -14,10 +12,6 @@ import { view } from "./view.ts";
 const text = z.string({ error: "must be text" }).check(z.refine((value) => !value.includes("\0"), "holds a NUL"));
 const line = z.int({ error: "must be a whole number" });
 const range = z.nullish(z.tuple([line, line], { error: "must be [from, to]" }));
-
-function emitWarning({ path, message, fix }: Problem): void {
-  process.emitWarning(`${path}: ${message} ${fix}`, "MemslipWarning");
-}
 
 function parse<Shape extends z.core.$ZodLooseShape>(shape: Shape, input: unknown): z.output<z.ZodMiniObject<Shape>> {
   const { data, error } = z.object(shape).safeParse(input ?? {});
@@ -71,11 +65,5 @@ function handlersOf(project: Project): MemoryTool {
 }
 
 export async function openHandlers(folder: string, options: OpenOptions): Promise<MemoryTool> {
-  if (typeof folder !== "string")
-    throw usageError("openMemoryTool takes a folder's path.", 'Call it as openMemoryTool("path/to/project").');
-  const { by, session = randomUUID(), onWarning = emitWarning } = options;
-  if (options.create && !findRoot(folder)) (await import("../scaffold.ts")).scaffold(folder, {});
-  return handlersOf(
-    await openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning }),
-  );
+  return handlersOf(await openForLibrary("openMemoryTool", folder, options));
 }
