@@ -1,6 +1,6 @@
 // Everything that a prompt may take from the store.
 
-import { wholeFileOf, wholeFileText } from "../../context/prompt/layers.ts";
+import { type WholeFile, wholeFileOf, wholeFileText } from "../../context/prompt/layers.ts";
 import type { Count } from "../../context/prompt/messages.ts";
 import type { Stock } from "../../context/prompt/stack.ts";
 import type { Recalled } from "../../context/recall.ts";
