@@ -164,6 +164,64 @@ describe("copying", () => {
     expect(storedIn(odd)).toEqual(storedIn(clean));
   });
 
+  test("what git ignores stays out of the repository and of an export", async () => {
+    const project = keeping({
+      ".gitignore": ".env\nprivate/\nTODO.md\n",
+      ".env": "PW=narwhal",
+      "docs/private/hr.txt": "A narwhal is leaving",
+      "TODO.md": "- [ ] Feed the narwhal\n",
+      ".claude/memory/me.md": "---\nname: me\ntype: user\n---\nThe user is a narwhal.\n",
+    });
+    await project.memory.import({ paths: ["."] });
+    expect(codes(project.warnings)).toEqual(["ignored"]);
+    for (const format of ["md", "json"]) expect(await project.memory.export({ format })).not.toContain("narwhal");
+    await project.memory.import({ paths: [".", "docs/private"], copy: true });
+    expect(JSON.stringify(storedIn(project))).not.toContain("narwhal");
+    expect((await project.memory.search("narwhal")).map(({ scope }) => scope)).toEqual([
+      "private",
+      "private",
+      "private",
+    ]);
+  });
+
+  test("files of one name, and entries of one date, are each kept once", async () => {
+    const project = keeping({ "WORKLOG.md": "## 2026-01-02\n\nMorning ferret\n" });
+    const paths = ["WORKLOG.md", outsideFile("notes.txt", "First otter"), outsideFile("notes.txt", "Second otter")];
+    await project.memory.import({ paths, copy: true });
+    project.write("WORKLOG.md", `## 2026-01-02\n\nEvening lemur\n\n${project.read("WORKLOG.md")}`);
+    for (const added of [1, 0])
+      expect((await project.memory.import({ paths, copy: true })).sources).toMatchObject([
+        { added },
+        { added: 0 },
+        { added: 0 },
+      ]);
+    const stored = Object.values(storedIn(project))
+      .join()
+      .match(/(?<=\n\n)\w+ (?:ferret|lemur|otter)/g);
+    expect(stored.sort()).toEqual(["Evening lemur", "First otter", "Morning ferret", "Second otter"]);
+    expect(project.warnings).toEqual([]);
+  });
+
+  test("a rule that has changed since it was copied is reported", async () => {
+    const project = keeping({ "CLAUDE.md": "Use tabs.\n" });
+    await project.memory.import({ copy: true });
+    project.write("CLAUDE.md", "Use spaces.\n");
+    expect((await project.memory.import({ copy: true })).problems).toMatchObject([
+      { code: "differs", path: "CLAUDE.md" },
+    ]);
+  });
+
+  test.each([
+    ["| Status | Date |\n| --- | --- |\n| Rejected | 2024-01-01 |", "knowledge", "3. Cache [rejected]"],
+    ["- 2024-01-01 Proposed\n- 2024-02-01 Accepted\n- 2024-03-01 Deprecated", "knowledge", "3. Cache [deprecated]"],
+    ["- [ ] Proposed\n- [x] Accepted", "decision", "3. Cache"],
+    ["Accepted (may be superseded by ADR 2 later)", "decision", "3. Cache"],
+  ])("an ADR with the status %j", async (status, kind, title) => {
+    const project = keeping({ "docs/adr/0003-cache.md": adr(3, "Cache", status) });
+    await project.memory.import();
+    expect(await project.memory.show("docs/adr/0003-cache.md")).toMatchObject({ kind, title, status: "active" });
+  });
+
   test("--dry-run writes nothing", () => {
     const project = keeping();
     const before = filesUnder(project.root);
@@ -333,6 +391,8 @@ describe("export", () => {
     for (const { memory } of [other, project])
       expect((await memory.import({ paths: [file] })).sources).toMatchObject([{ added: 0 }]);
     expect(await whole(other)).toEqual(await whole(project));
+    other.write(".memory/knowledge/api.md", "Changed since");
+    expect(codes((await other.memory.import({ paths: [file] })).problems)).toEqual(["exists"]);
   });
 
   test.each(["../escape.md", "config.json", "rules/../../escape.md", ".lock"])(

@@ -68,6 +68,7 @@ function statedIn(line: string, isStatus: boolean, isRetired: boolean): [Relatio
   const isAnywhere = !passive && !ACTIVE.test(line);
   const isPassive = Boolean(passive) || (isAnywhere && PASSIVE_ANYWHERE.test(line) && !line.includes("yerini alir"));
   const before = line.slice(0, match.index);
+  if (/\b(?:may|might|could|will|would|should|to|not|if|once|until)\b[^.,;()]{0,20}$/.test(before)) return [];
   const isOwn = isAnywhere ? OWN_SUBJECT_ANYWHERE.test(line) : OWN_SUBJECT.test(before);
   if (!isStatus && !isOwn && !(isPassive && isRetired && !mentionsIn(before, false).length)) return [];
   const isWhole = match.slice(1).some(Boolean) && !PARTLY.test(line);
@@ -84,6 +85,34 @@ function clausesOf(line: string): string[] {
     .split(/[;。] ?|(?<=[a-z)\]]|-\d{1,4})\. |(?:,| and| but) (?=(?:super[sc]edes|amends|amended by)\b)|\bsee also\b/);
 }
 
+const ACCEPTED = /^(?:accepted|approved|adopted|decided|aceptad|kabul|已?(?:接受|采纳|通过)|承認|採用|승인|채택)/;
+const wordsIn = (line: string): string =>
+  folded(line)
+    .replace(/~~[^~]*~~|\[x\]/g, "")
+    .replace(/^[^\p{L}]+/u, "");
+const isStatusWord = (line: string): boolean =>
+  [ACCEPTED, ...MARKS.map(([, pattern]) => pattern)].some((each) => each.test(wordsIn(line)));
+
+/** The cell under a table's "Status" heading. */
+function statusColumn(prose: readonly string[]): string | undefined {
+  const cellsOf = (line = ""): string[] => line.split("|").map((cell) => cell.trim());
+  const at = prose.findIndex(
+    (line, index) => /(?:^|\|)[ *]*status[ *]*(?:\||$)/i.test(line) && /^[ |:]*---/.test(prose[index + 1] ?? ""),
+  );
+  const cell = cellsOf(prose[at + 2])[cellsOf(prose[at]).findIndex((each) => wordsIn(each).startsWith("status"))];
+  return at >= 0 && cell && isStatusWord(cell) ? cell : undefined;
+}
+
+/** What is said of its status, the current one first: a ticked box, or the end of a list of changes. */
+function statusLinesOf(prose: readonly string[]): string[] {
+  const column = statusColumn(prose);
+  const lines = (column ? [column] : fieldValue(prose, "status")).filter((line) => !/^[-*+ ]*\[ \]/.test(line));
+  const dated = lines.filter((line) => isStatusWord(line) && /\d{4}-\d\d-\d\d/.test(line));
+  const dayOf = (line: string): string => /\d{4}-\d\d-\d\d/.exec(line)?.[0] ?? "";
+  const latest = dated.toSorted((a, b) => Number(dayOf(a) > dayOf(b)) - Number(dayOf(a) < dayOf(b))).at(-1);
+  return latest && dated.length > 1 ? [latest, ...lines.filter((line) => line !== latest)] : lines;
+}
+
 type Standing = Pick<Imported, "kind" | "title" | Relation>;
 
 /** `prose` is the decision's own lines, without code. */
@@ -92,10 +121,8 @@ export function standingOf(
   prose: readonly string[],
   resolve: (mention: Mention) => Ref | undefined,
 ): Standing {
-  const statusLines = fieldValue(prose, "status");
-  const status = folded(statusLines[0] ?? "")
-    .replace(/~~[^~]*~~/g, "")
-    .replace(/^[^\p{L}]+/u, "");
+  const statusLines = statusLinesOf(prose);
+  const status = wordsIn(statusLines[0] ?? "");
   const isPartly = PARTLY.test(status) && !ACTIVE.test(status);
   const mark = isPartly ? undefined : MARKS.find(([, pattern]) => pattern.test(status))?.[0];
   const isRetired = mark === "superseded" || mark === "deprecated" || mark === "rejected";

@@ -29,7 +29,8 @@ export const CONVERSATION_TOPICS = ["conversations", "conversation-sayings", "co
 export const conversations = topic<Conversation>(CONVERSATION_TOPICS[0]);
 /** In pages, so that a turn rewrites only the last. */
 export const sayings = topic<Said[]>(CONVERSATION_TOPICS[1]);
-export const memoryTexts = topic<string>(CONVERSATION_TOPICS[2]);
+/** What stands before the conversation. The text with no name is memslip's own. */
+export const memoryTexts = topic<{ name: string; text: string }[]>(CONVERSATION_TOPICS[2]);
 
 export function stepsOf(state: State, session: string, { cut, sizes, summary, late, receipt }: Conversation): Step[] {
   const said = sayings.list(state, `${session}\n`).flatMap(({ value }) => value);
@@ -40,7 +41,9 @@ export function stepsOf(state: State, session: string, { cut, sizes, summary, la
   const opening = (): Step[] => [
     ...(cut ? [{ type: "compaction" as const, keptIds: [String(request)] }] : []),
     ...(cut ? [{ type: "summary" as const, text: summary?.text ?? "" }] : []),
-    ...injected(memoryTexts.get(state, session)),
+    ...(memoryTexts.get(state, session) ?? []).flatMap(({ name, text }): Step[] =>
+      name ? [{ type: "instructions", path: name, text }] : injected(text),
+    ),
     usage(),
   ];
   return said.flatMap(({ role, text }, index): Step[] => {

@@ -2,6 +2,7 @@ import { filesFor, linkForward, type MemoryFile } from "../importers/as-files.ts
 import { FORMAT } from "../records/config.ts";
 import { exportView } from "../records/export-view.ts";
 import { EDITED_SUFFIX } from "../records/layout.ts";
+import { keptByGit } from "../store/git.ts";
 import { placeOf, realInside, scopeOf } from "../store/places.ts";
 import { type CachedRecord, knownFiles } from "../store/queries.ts";
 import { textIfPlain } from "../store/read-file.ts";
@@ -39,7 +40,12 @@ export function exportMemory(project: Project, options?: ExportOptions): Promise
     options,
   );
   return readSwept(project, ({ cache, select }) => {
-    const records = select({ scope: withPrivate ? undefined : "shared", order: "written" });
+    const isKept = keptByGit(project.places);
+    const isUnshared = ({ path, scope }: CachedRecord): boolean =>
+      scope === "shared" && scopeOf(project.places, path).isLinked && !isKept(path);
+    const records = select({ order: "written" })
+      .map((record): CachedRecord => (isUnshared(record) ? { ...record, scope: "private" } : record))
+      .filter(({ scope }) => withPrivate || scope === "shared");
     if (format !== "json") return exportView(records);
     const files = filesOf(project, knownFiles(cache), records).filter(({ scope }) => withPrivate || scope === "shared");
     const json = {

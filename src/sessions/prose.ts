@@ -8,13 +8,19 @@ const BULLET = /^\s*(?:[-*+•]\s+|\(?\d{1,2}(?:[.)]\s+|[、）]\s*))/;
 const PASTED =
   /^\s*(?:[>$%|{}<@+]|\/[/*]|\*\/|--|#(?!#* \S.{0,60}$)|at \S+[(:]|\[?\d{1,4}[-/:]\d\d|\[\w+\]|(?:\w*Error|\w*Warning|Exception|error|warning|fatal|hint|npm \w+|ERROR|WARN|INFO|DEBUG)\b[:[ ]|\S+:\d+[:\s]|\d+:\d+\s|\d+[\t→|])|[{}]\s*$|\);\s*$|^(?: {4}|\t)(?!\s*[-*] )/;
 
+/** After "Translate this:" or "I got this email:", the words are someone else's. */
+const HANDS_OVER =
+  /(^(?:(?:please|can you|could you) )*(?:summari[sz]e|translate|proofread|rephrase|re(?:ply|spond) to)\b[^\n:.]{0,80}|\b(?:this|the following) (?:e-?mail|letter|article)\b[^\n:.]{0,40}|^(?:请|帮我)*(?:翻译|总结)[^\n：:。]{0,30})[:：]\s*\S[\s\S]*/im;
+
 export interface Line {
   text: string;
   isItem: boolean;
 }
 
 export function proseLines(prompt: string): Line[] {
-  const unfenced = prompt.replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "");
+  const unfenced = prompt
+    .replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "")
+    .replace(HANDS_OVER, "$1");
   const isLong = unfenced.length > HEAD_CHARS + TAIL_CHARS;
   const text = isLong ? `${unfenced.slice(0, HEAD_CHARS)}\n${unfenced.slice(-TAIL_CHARS)}` : unfenced;
   const lines = text.split(/\r?\n/);

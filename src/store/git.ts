@@ -95,3 +95,17 @@ export function projectFiles(root: string): string[] {
     );
   return below("");
 }
+
+/** Tells the files that git holds or would add from those that it ignores. Without git, nothing is ignored. */
+export function keptByGit({ root, git }: { root: string; git: unknown }): (path: string) => boolean {
+  let kept: Set<string> | undefined;
+  return (path) => {
+    if (!git) return true;
+    kept ??= new Set(projectFiles(root).map((each) => each.normalize("NFC")));
+    // A submodule is listed as its folder.
+    return path
+      .normalize("NFC")
+      .split("/")
+      .some((_, index, parts) => kept?.has(parts.slice(0, index + 1).join("/")));
+  };
+}

@@ -64,7 +64,12 @@ function parseLinked(
 ): ReturnType<typeof parseFile> {
   const problems: Problem[] = [];
   const source = sourceAt(file, inner, text, zone, (code, message, fix) => problems.push({ code, path, message, fix }));
-  return { problems, records: recordsIn(source, path, scope).records.map(({ key, isPersonal, ...record }) => record) };
+  return {
+    problems,
+    records: recordsIn(source, path, scope).records.map(({ key, isPersonal, ...record }) =>
+      isPersonal ? { ...record, scope: "private" as const } : record,
+    ),
+  };
 }
 
 /** Reads and parses a file. This is the slow part, so it runs outside any transaction. */

@@ -22,6 +22,17 @@ export function gapNote(missing: number, said: readonly string[], tokens: number
   return fit({ moment: "prompt", intro: gapLine(missing), sections: [section], outro }, { tokens, count });
 }
 
+/** The start and the end of a text, with the standing instructions of the part between. */
+export function withMiddleHidden(text: string, chars: number, said: readonly string[]): string {
+  const [start, end] = [
+    text.slice(0, chars).replace(/[\uD800-\uDBFF]$/, ""),
+    text.slice(-chars).replace(/^[\uDC00-\uDFFF]/, ""),
+  ];
+  const lost = said.filter((each) => !start.includes(each) && !end.includes(each));
+  const note = `${MARK} The middle of this long message is hidden to save room.${lost.length ? " It said:" : ""}`;
+  return [start, note, ...lost.map((each) => `"${each}"`), end].join("\n");
+}
+
 export function summaryNote(summary: string, tokens: number, count: Count): string {
   const noteOf = (text: string): string =>
     entry("summary", "What the missing messages said", [], inert(text)).trimEnd();

@@ -11,7 +11,7 @@ const INSTRUCTION_SECTIONS = ["rules", "imported rules", "context"];
 const MEMORY_SECTIONS = ["handoff", "tasks", "decisions", "facts", "logs"];
 
 /** Sections under a heading, or nothing at all if none of their records has room. */
-export function layer(intro: string, sections: Section[], budget: Budget): Assembly {
+function layer(intro: string, sections: Section[], budget: Budget): Assembly {
   const outro = (leftOut: string[]): string => (leftOut.length ? `\nLeft out: ${leftOut.join(", ")}.` : "");
   const { text, receipt } = fit({ moment: "prompt", intro: `${MARK} ${intro}\n`, sections, outro }, budget);
   const isEmpty = receipt.items.every(({ outcome }) => outcome === "dropped");

@@ -17,7 +17,7 @@ const IMAGE_TOKENS = 1600;
 const FILE_BYTES_PER_TOKEN = 25;
 const MEDIA = /^(?:image|file|media)(?:[-_](?:data|url|id|file-id))?$/;
 
-export function partsOf({ content }: Message): readonly Fields[] {
+function partsOf({ content }: Message): readonly Fields[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content as readonly Fields[]);
 }
 
@@ -81,6 +81,19 @@ export function withOutputHidden<Given extends Message>(message: Given): Given {
   if (message.role !== "tool") return message;
   const content = partsOf(message).map((part) => (part.type === "tool-result" ? { ...part, output: HIDDEN } : part));
   return { ...message, content };
+}
+
+/** A message with its text replaced, and its other parts as they were. */
+export function withText<Given extends Message>(text: string, message: Given): Given {
+  const others = partsOf(message).filter(({ type }) => type !== "text");
+  return { ...message, content: others.length ? [{ type: "text", text }, ...others] : text };
+}
+
+/** All that a message says, tool calls and results included. */
+export function wordsOf(message: Message): string {
+  return partsOf(message)
+    .map(({ text, input, output }) => (typeof text === "string" ? text : JSON.stringify(input ?? output ?? "")))
+    .join("\n");
 }
 
 /** A note goes inside a message, since some models refuse two user messages in a row. */

@@ -17,7 +17,7 @@ export interface PromptOptions<Given extends Message = Message> {
   system?: string | undefined;
   /** Records or knowledge files to load whole, by id, path or file name. */
   load?: string | readonly string[] | undefined;
-  /** Texts for this conversation only. They are sent whole, and not stored. */
+  /** Texts for this conversation only. They are sent whole, and become no record. */
   attachments?: readonly { name: string; text: string }[] | undefined;
   /** The whole window. The default is 200,000. */
   budgetTokens?: number | undefined;

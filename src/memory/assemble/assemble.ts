@@ -82,9 +82,14 @@ export async function assemble<Given extends Message>(
     if (overTokens > 0 && spareTokens <= 0) throw tooLarge(request, overTokens, needs);
     spareTokens -= Math.max(overTokens, Math.ceil(spareTokens / 50));
     if (overTokens > 0) continue;
+    const given = [{ name: "the system instructions", text: request.system }, ...request.attachments];
     const overflow = ruleOverflow(prompt.receipt);
     if (overflow) project.warn({ ...overflow, fix: "Shorten or retire rules, or raise budgetTokens." });
-    await keepTurn(project, { ...kept, session, messages, summary: job.summary, receipt: prompt.receipt }, known);
+    await keepTurn(
+      project,
+      { ...kept, given, session, messages, summary: job.summary, receipt: prompt.receipt },
+      known,
+    );
     return prompt;
   }
 }

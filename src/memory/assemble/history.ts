@@ -1,6 +1,6 @@
-import { gapLine, gapNote, summaryNote } from "../../context/prompt/gap-note.ts";
+import { gapLine, gapNote, summaryNote, withMiddleHidden } from "../../context/prompt/gap-note.ts";
 import type { WholeFile } from "../../context/prompt/layers.ts";
-import { type Message, textOf } from "../../context/prompt/messages.ts";
+import { type Message, messageTokens, textOf, withText } from "../../context/prompt/messages.ts";
 import { JOIN_TOKENS, type Ledger, type Stock, shareOf } from "../../context/prompt/stack.ts";
 import { cutFor, hideOldOutput, type Line, tokensOf } from "../../context/prompt/trim.ts";
 import type { ReceiptItem } from "../../context/receipt.ts";
@@ -12,6 +12,7 @@ import type { Request } from "./request.ts";
 import { summaryUpTo } from "./summary.ts";
 
 const STEPS = 6;
+const HUGE_SHARE = 0.4;
 const standingIn = remembered(standingInstructions);
 export const joined = (...texts: string[]): string => texts.filter(Boolean).join("\n\n");
 
@@ -33,13 +34,27 @@ interface Trimmed<Given extends Message> {
   summarisedUpTo: number;
 }
 
+/** One huge paste would take every turn before it along, and the answer to it. */
+function shortenHuge<Given extends Message>(line: Line<Given>, { roomTokens, request }: Job<Given>): Line<Given> {
+  const text = line.isPinned || line.tokens <= roomTokens * HUGE_SHARE ? "" : textOf(line.message);
+  const chars = Math.floor((text.length * roomTokens) / line.tokens / STEPS / 2);
+  if (!chars) return line;
+  const message = withText(
+    withMiddleHidden(text, chars, line.message.role === "user" ? standingIn(text) : []),
+    line.message,
+  );
+  const tokens = messageTokens(message, request.count);
+  return tokens < line.tokens ? { ...line, message, tokens, isHidden: true } : line;
+}
+
 /** Hides old tool output, then cuts the oldest turns until the rest fits beside the note that stands for them. */
 export async function trim<Given extends Message>(job: Job<Given>, ledger: Ledger): Promise<Trimmed<Given>> {
   const { request, roomTokens } = job;
   const { count } = request;
   const stepTokens = Math.max(1, Math.floor(roomTokens / STEPS));
   const pinned = tokensOf(job.lines.filter(({ isPinned }) => isPinned));
-  const lines = hideOldOutput(job.lines, ledger.leftTokens + pinned, stepTokens, count);
+  const hidden = hideOldOutput(job.lines, ledger.leftTokens + pinned, stepTokens, count);
+  const lines = tokensOf(hidden) - pinned > ledger.leftTokens ? hidden.map((line) => shortenHuge(line, job)) : hidden;
   const excess = tokensOf(lines) - pinned - ledger.leftTokens;
   if (excess <= 0) return { lines, cut: 0, note: "", summarisedUpTo: 0 };
 
@@ -49,7 +64,7 @@ export async function trim<Given extends Message>(job: Job<Given>, ledger: Ledge
     : 0;
   const lineTokens = count(gapLine(lines.length));
   const noteAt = (cut: number): ReturnType<typeof gapNote> => {
-    const missing = lines.slice(0, cut).filter(({ isPinned }) => !isPinned);
+    const missing = job.lines.slice(0, cut).filter(({ isPinned }) => !isPinned);
     const said = missing.flatMap(({ message }) => (message.role === "user" ? standingIn(textOf(message)) : []));
     return gapNote(missing.length, said, noteTokens + lineTokens, count);
   };
@@ -82,7 +97,7 @@ export function messageItem(
   const item = { id: `message:${index + 1}`, tokens, section: "messages" };
   if (index >= cut || isPinned)
     return isHidden
-      ? { ...item, outcome: "fragment", reason: "over budget: its tool output is hidden" }
+      ? { ...item, outcome: "fragment", reason: "over budget: its tool output or its middle is hidden" }
       : { ...item, outcome: "whole", reason: "part of the conversation" };
   return {
     ...item,

@@ -1,8 +1,10 @@
 // What is kept of an assembled conversation, in this clone's state, so that `why` can answer for it.
-import { type Message, textOf } from "../../context/prompt/messages.ts";
+
+import { type Message, textOf, wordsOf } from "../../context/prompt/messages.ts";
 import type { Receipt } from "../../context/receipt.ts";
 import { derivedId } from "../../records/hash.ts";
 import { DAY_MS } from "../../records/times.ts";
+import { remembered } from "../../search/remembered.ts";
 import { pruneState, type State } from "../../store/state.ts";
 import { scrubbed } from "../catch-up.ts";
 import {
@@ -20,10 +22,16 @@ const MAX_CHARS = 4000;
 const MAX_MEMORY_CHARS = 200_000;
 const PAGE_MESSAGES = 50;
 
-/** Tells one conversation's start from another's, by a few of its messages. */
+const digestOfText = remembered(derivedId);
+
+/** Changes if any of the first `count` messages is edited. */
 export function digestOf(messages: readonly Message[], count: number): string {
-  const sampled = [0, count >> 1, count - 2, count - 1].flatMap((index) => (index < count && messages[index]) || []);
-  return derivedId(`${count}\n${sampled.map((message) => textOf(message).slice(0, 2000)).join("\n")}`);
+  return derivedId(
+    messages
+      .slice(0, count)
+      .map((message) => digestOfText(wordsOf(message)))
+      .join(""),
+  );
 }
 
 export interface Turn extends Pick<Conversation, "cut" | "sizes" | "summary"> {
@@ -31,6 +39,8 @@ export interface Turn extends Pick<Conversation, "cut" | "sizes" | "summary"> {
   messages: readonly Message[];
   /** memslip's own texts: those before the conversation, and those beside the latest request. */
   early: string;
+  /** The system instructions and the attachments. */
+  given: readonly { name: string; text: string }[];
   late: string;
   receipt: Receipt;
 }
@@ -56,8 +66,14 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
       role: message.role,
       text: (await scrubbed(textOf(message).slice(0, 10 * MAX_CHARS))).slice(0, MAX_CHARS),
     });
-  const earlyDigest = derivedId(turn.early);
-  const early = earlyDigest === known?.earlyDigest ? undefined : await scrubbed(turn.early.slice(0, MAX_MEMORY_CHARS));
+  const texts = [{ name: "", text: turn.early }, ...turn.given];
+  const earlyDigest = texts.map(({ text }) => digestOfText(text)).join("");
+  const early =
+    earlyDigest === known?.earlyDigest
+      ? undefined
+      : await Promise.all(
+          texts.map(async ({ name, text }) => ({ name, text: await scrubbed(text.slice(0, MAX_MEMORY_CHARS)) })),
+        );
   const late = await scrubbed(turn.late);
   const nowMs = project.nowMs();
   const conversation: Conversation = {

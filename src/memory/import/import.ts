@@ -6,8 +6,8 @@ import type { Problem, Report } from "../../records/record.ts";
 import { applyChange } from "../../store/changes.ts";
 import { WRITER_WAIT_MS, withLock } from "../../store/lock.ts";
 import { personalLinks, setPersonalLinks } from "../../store/personal-links.ts";
-import { CONFIG_PATH, isUnder, scopeOf } from "../../store/places.ts";
-import { knownIds } from "../../store/queries.ts";
+import { CONFIG_PATH, isUnder, placeOf } from "../../store/places.ts";
+import { statIfPresent } from "../../store/read-file.ts";
 import type { ImportOptions, ImportResult } from "../api.ts";
 import { flag, parseInput, texts } from "../input.ts";
 import type { Project } from "../project.ts";
@@ -15,14 +15,9 @@ import { sweep } from "../read.ts";
 import { chatFormatOf, importChats } from "./chats.ts";
 import { filesOfCopies, putFile, scrubFiles } from "./copy.ts";
 import type { Found } from "./found.ts";
+import { type Held, heldBy, takeNew } from "./held.ts";
 import { type Read, readFile } from "./read.ts";
 import { type SourceFile, sourceFiles } from "./sources.ts";
-
-/** What memory holds already. A record is linked or copied, never both. */
-interface Held {
-  own: Set<string>;
-  linked: Set<string>;
-}
 
 interface Group {
   first: SourceFile | undefined;
@@ -32,32 +27,34 @@ interface Group {
 interface Plan {
   found: Found[];
   files: MemoryFile[];
+  problems: Problem[];
   link: Set<string>;
   unlink: Set<string>;
 }
 
-async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
-  if (!dryRun) await sweep(project);
-  return project.read({ depth: "sweep" }, ({ cache, select }) => {
-    const imported = select({ imported: true, withoutBody: true });
-    const linked = new Set(imported.filter(({ path }) => scopeOf(project.places, path).isLinked).map(({ id }) => id));
-    return { linked, own: new Set([...knownIds(cache)].filter((id) => !linked.has(id))) };
-  });
-}
-
 /** One file or folder, in the part of it that is linked or the part that is copied. */
-async function planGroup({ first, reads }: Group, copy: boolean, held: Held, plan: Plan): Promise<void> {
+async function planGroup(
+  { places }: Project,
+  { first, reads }: Group,
+  copy: boolean,
+  held: Held,
+  plan: Plan,
+): Promise<void> {
   const records: ImportedRecord[] = reads.flatMap((each) => each.records);
 
   if (!first || !records.length) return;
   // What was copied before stays a copy.
   const isLinked = first.link !== undefined && !copy && !records.some(({ id }) => held.own.has(id));
   const exported = reads.flatMap(({ files = [] }) => files);
-  const staysLinked = isLinked || exported.length > 0;
-  const isHeld = (id = ""): boolean => held.own.has(id) || (staysLinked && held.linked.has(id));
-  const fresh = records.filter(({ id }) => !isHeld(id));
+  const isHeld = (id = ""): boolean => held.own.has(id) || held.linked.has(id);
+  const fresh =
+    isLinked || exported.length ? records.filter(({ id }) => !isHeld(id)) : await takeNew(records, held, plan.problems);
+  // A file that is there goes on, to be compared. One whose record has moved, or is linked, does not.
+  const isDue = ({ inner, scope }: MemoryFile): boolean =>
+    !isHeld(/--(\w{10})\.md$/.exec(inner)?.[1]) ||
+    Boolean(statIfPresent(placeOf(places, `${places.folders[scope]}/${inner}`)));
   const copies = exported.length
-    ? await scrubFiles(fresh.length ? exported.filter(({ inner }) => !isHeld(/--(\w{10})\.md$/.exec(inner)?.[1])) : [])
+    ? await scrubFiles(exported.filter(isDue))
     : await filesOfCopies(isLinked ? [] : fresh);
   plan.files.push(...copies.files);
   if (first.link) (isLinked ? plan.link : plan.unlink).add(first.link);
@@ -70,7 +67,7 @@ async function planGroup({ first, reads }: Group, copy: boolean, held: Held, pla
     source: first.group,
     format: [...formats].join(", "),
     how,
-    private: isLinked && first.isPrivate,
+    private: isLinked ? first.isPrivate : !exported.length && records.every(({ isPersonal }) => isPersonal),
     counts,
     added: fresh.length,
     redacted: copies.redacted,
@@ -146,10 +143,10 @@ export async function importSources(project: Project, options?: ImportOptions): 
     problems.push(...own);
     return result ? [result] : [];
   };
-  const plan: Plan = { found: [], files: [], link: new Set(), unlink: new Set() };
+  const plan: Plan = { found: [], files: [], problems, link: new Set(), unlink: new Set() };
   const found = [...groups.values()].map((sources) => ({ first: sources[0], reads: sources.flatMap(read) }));
   linkForward(found.flatMap(({ reads }) => reads.flatMap(({ records }) => records)));
-  for (const group of found) await planGroup(group, copy, held, plan);
+  for (const group of found) await planGroup(project, group, copy, held, plan);
   if (!dryRun)
     problems.push(...(await withLock(project.places.root, WRITER_WAIT_MS, async () => apply(project, plan))));
   const report = (problem: Problem): void => void problems.push(problem);

@@ -60,7 +60,11 @@ function readExport({ zone }: Project, text: string, report: Report): Read | und
 }
 
 /** Nothing for a file that cannot be read, which is reported. */
-export function readFile(project: Project, { file, path, isPrivate }: SourceFile, report: Report): Read | undefined {
+export function readFile(
+  project: Project,
+  { file, path, isPrivate, isUnshared }: SourceFile,
+  report: Report,
+): Read | undefined {
   const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
   const stats = statIfPresent(file);
   if (!stats?.isFile() || stats.size > limit)
@@ -74,5 +78,7 @@ export function readFile(project: Project, { file, path, isPrivate }: SourceFile
   if (text === undefined || text.startsWith("%PDF-"))
     return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
   if (/^\s*\{\s*"memslip"\s*:/.test(text)) return readExport(project, text, report);
-  return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
+  const read = recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
+  if (isUnshared) for (const record of read.records) record.isPersonal = true;
+  return read;
 }

@@ -1,11 +1,13 @@
 // Which files an import takes, and how each is to be held.
+
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { fewOf } from "../../context/entries.ts";
 import { HOSTS } from "../../hosts/hosts.ts";
 import { IMPORTERS } from "../../importers/importers.ts";
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { isIgnored, isMarkdown, MEMORY_FOLDER } from "../../records/layout.ts";
-import { projectFiles } from "../../store/git.ts";
+import { keptByGit, projectFiles } from "../../store/git.ts";
 import { foreignPath, isUnder, pathInside, realInside, realPath, withSlashes } from "../../store/places.ts";
 import { statIfPresent } from "../../store/read-file.ts";
 import type { Project } from "../project.ts";
@@ -34,6 +36,8 @@ export interface SourceFile {
   /** What to link, if it can be read in place. */
   link: string | undefined;
   isPrivate: boolean;
+  /** Git ignores it, so a copy must stay out of the repository too. */
+  isUnshared?: boolean;
 }
 
 function filesAt(path: string): string[] {
@@ -62,17 +66,30 @@ function inProject(root: string, listed: string, group: string): SourceFile[] {
   return [{ file, path, group: place, link: isMarkdown(path) ? place : undefined, isPrivate: false }];
 }
 
-function inFolder(root: string, group: string): SourceFile[] {
-  return filesAt(join(root, group)).flatMap((file) => {
-    const path = pathInside(root, file) ?? "";
-    const isHidden = path
-      .slice(group.length + 1)
+function inFolder(project: Project, group: string, isKept: (path: string) => boolean): SourceFile[] {
+  const { root } = project.places;
+  const paths = filesAt(join(root, group)).map((file) => pathInside(root, file) ?? "");
+  // A folder that git ignores as a whole was meant; the ignored files in any other were not.
+  const isMeant = group !== "" && !paths.some(isKept);
+  const isHidden = (path: string): boolean =>
+    path
+      .slice(group ? group.length + 1 : 0)
       .split("/")
       .some((name) => isIgnored(name, false));
-    return isHidden && !claimOf(path)
-      ? []
-      : inProject(root, path, isHidden || !group ? (claimOf(path) ?? path) : group);
-  });
+  const skipped = new Set(paths.filter((path) => !claimOf(path) && (isHidden(path) || !(isMeant || isKept(path)))));
+  const ignored = [...skipped].filter((path) => !isHidden(path));
+  if (ignored.length)
+    project.warn({
+      code: "ignored",
+      path: group || ".",
+      message: `Git ignores ${fewOf(ignored, 3)}, which stayed out.`,
+      fix: "Name a file to import it, privately.",
+    });
+  return paths
+    .flatMap((path) =>
+      skipped.has(path) ? [] : inProject(root, path, isHidden(path) || !group ? (claimOf(path) ?? path) : group),
+    )
+    .map((source) => ({ ...source, isUnshared: !isKept(source.path) }));
 }
 
 function builtInMemory({ places, caller }: Project): string[] {
@@ -99,7 +116,7 @@ function outside(project: Project, given: string, written: string): SourceFile[]
   });
 }
 
-function named(project: Project, written: string): SourceFile[] {
+function named(project: Project, written: string, isKept: (path: string) => boolean): SourceFile[] {
   const { root } = project.places;
   const given = realPath(resolve(project.cwd, written));
   if (!statIfPresent(given))
@@ -110,10 +127,10 @@ function named(project: Project, written: string): SourceFile[] {
   if (inner === undefined) return outside(project, given, written);
   if (isUnder(MEMORY_FOLDER, inner) || !realInside(root, inner))
     throw usageError(`${written} is memory's own, or git's.`, "Name a file or folder elsewhere.");
-  return inFolder(root, inner);
+  return inFolder(project, inner, isKept);
 }
 
-function discovered(project: Project): SourceFile[] {
+function discovered(project: Project, isKept: (path: string) => boolean): SourceFile[] {
   const { root } = project.places;
   const ignored = OFTEN_IGNORED.flatMap((path) => (realInside(root, path) ? filesAt(join(root, path)) : [])).map(
     (file) => pathInside(root, file) ?? "",
@@ -125,7 +142,7 @@ function discovered(project: Project): SourceFile[] {
   const groups = [...new Set(paths.flatMap((path) => claimOf(path) ?? []))].sort();
   return [
     ...groups
-      .flatMap((group) => (realInside(root, group) ? inFolder(root, group) : []))
+      .flatMap((group) => (realInside(root, group) ? inFolder(project, group, isKept) : []))
       .filter(({ link, path }) => link || claimOf(path)),
     ...builtInMemory(project).flatMap((folder) => outside(project, folder, folder)),
   ];
@@ -133,7 +150,8 @@ function discovered(project: Project): SourceFile[] {
 
 /** Each file once. With no paths, what this project and this person are found to have. */
 export function sourceFiles(project: Project, paths: readonly string[]): SourceFile[] {
-  const all = paths.length ? paths.flatMap((path) => named(project, path)) : discovered(project);
+  const isKept = keptByGit(project.places);
+  const all = paths.length ? paths.flatMap((path) => named(project, path, isKept)) : discovered(project, isKept);
   const seen = new Set<string>();
   return all.filter(({ file }) => !seen.has(file) && seen.add(file));
 }
