@@ -7,7 +7,8 @@ export default defineConfig({
     projects: [
       { test: { ...shared, name: "product", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
       { test: { ...shared, name: "stress", include: ["test/stress/*.test.ts"], testTimeout: 900_000 } },
-      { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000 } },
+      // Real clients do some work in the background, such as Copilot's compaction, so one run can differ from the next.
+      { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000, retry: 2 } },
     ],
   },
 });

@@ -1,23 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { usageError } from "../memory-error.ts";
-import type { Problem } from "../records/record.ts";
-import { findRoot } from "../store/places.ts";
 import type { Memory, OpenOptions } from "./api.ts";
+import { openForLibrary } from "./open-for-library.ts";
 import { operationsOf } from "./operations.ts";
-import { openProject, type Project } from "./project.ts";
-
-function emitWarning({ path, message, fix }: Problem): void {
-  process.emitWarning(`${path}: ${message} ${fix}`, "MemslipWarning");
-}
-
-/** A project as a program that uses the library has it. `opener` is the function that the program called. */
-export async function openForLibrary(opener: string, folder: string, options: OpenOptions): Promise<Project> {
-  if (typeof folder !== "string")
-    throw usageError(`${opener} takes a folder's path.`, `Call it as ${opener}("path/to/project").`);
-  const { create, by, session = randomUUID(), onWarning = emitWarning } = options;
-  if (create && !findRoot(folder)) (await import("./scaffold.ts")).scaffold(folder, {});
-  return openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning });
-}
 
 /** Opens the memory of the project that `folder` is in. Call `close` when you are done. */
 export async function openMemory(folder: string = process.cwd(), options: OpenOptions = {}): Promise<Memory> {

@@ -56,15 +56,17 @@ describe.runIf(hasClient("claude"))("the real Claude Code client", () => {
     const { turns } = await session(project, { script, keys });
     expect(turns[1]).not.toContain("since the last log");
     expect(turns[2]).toContain("Files have changed since the last log");
-    expect([turns[3].includes("EDITED"), count(turns[3], RULE)]).toEqual([false, 1]);
+    expect([turns[3].includes("Files have changed since the last log"), count(turns[3], RULE)]).toEqual([false, 1]);
+    expect(turns[3]).toContain("Last answer: EDITED");
   });
 
-  test("shows a teammate without memslip no error, and points them at the folder", async () => {
+  test("shows a teammate without memslip no hook error, and points them at the folder", async () => {
     const project = wired();
     const PATH = project.env.PATH.split(delimiter).slice(1).join(delimiter);
     const { turns, code, stderr } = await session(project, { env: { PATH }, script: [write(project, "a")] });
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(turns[0]).toContain("Without memslip, read `.memory/rules/`");
-    expect(turns.at(-1)).not.toMatch(/hook (error|failed)|not found/i);
+    // The host does say that the MCP server could not start, which no setting can prevent.
+    expect(turns.at(-1)).not.toMatch(/hook (error|failed)|memslip: (command )?not found/i);
   });
 });

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { runHost } from "./run-host.mjs";
 
 export const hasClient = (name) => existsSync(join(import.meta.dirname, "node_modules/.bin", name));
@@ -18,7 +18,8 @@ export async function session(project, options = {}) {
   const { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME } = project.env;
   const env = { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME, ...options.env };
   const result = await runHost({ host: "claude", project: project.root, ...options, env });
-  onTestFinished(() => rmSync(result.dir, { recursive: true, force: true, maxRetries: 10 }));
+  // A client that is closing can still write to its home.
+  onTestFinished(() => vi.waitFor(() => rmSync(result.dir, { recursive: true, force: true }), { timeout: 10_000 }));
   expect(result.timedOut, result.screens?.at(-1) ?? result.stderr).toBe(
     Boolean(options.script?.some(({ hang }) => hang)),
   );

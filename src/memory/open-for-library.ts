@@ -1,0 +1,19 @@
+import { randomUUID } from "node:crypto";
+import { usageError } from "../memory-error.ts";
+import type { Problem } from "../records/record.ts";
+import { findRoot } from "../store/places.ts";
+import type { OpenOptions } from "./api.ts";
+import { openProject, type Project } from "./project.ts";
+
+function emitWarning({ path, message, fix }: Problem): void {
+  process.emitWarning(`${path}: ${message} ${fix}`, "MemslipWarning");
+}
+
+/** A project as a program that uses the library has it. `opener` is the function that the program called. */
+export async function openForLibrary(opener: string, folder: string, options: OpenOptions): Promise<Project> {
+  if (typeof folder !== "string")
+    throw usageError(`${opener} takes a folder's path.`, `Call it as ${opener}("path/to/project").`);
+  const { create, by, session = randomUUID(), onWarning = emitWarning } = options;
+  if (create && !findRoot(folder)) (await import("./scaffold.ts")).scaffold(folder, {});
+  return openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning });
+}
