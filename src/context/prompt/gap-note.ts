@@ -2,7 +2,7 @@
 import { derivedId } from "../../records/hash.ts";
 import { plural } from "../../records/lines.ts";
 import { instructionSection } from "../carried.ts";
-import { entry, inert, longestStart, MARK } from "../entries.ts";
+import { entry, longestStart, MARK } from "../entries.ts";
 import { fit } from "../fit.ts";
 import type { Assembly } from "../receipt.ts";
 import type { Count } from "./messages.ts";
@@ -34,8 +34,7 @@ export function withMiddleHidden(text: string, chars: number, said: readonly str
 }
 
 export function summaryNote(summary: string, tokens: number, count: Count): string {
-  const noteOf = (text: string): string =>
-    entry("summary", "What the missing messages said", [], inert(text)).trimEnd();
+  const noteOf = (text: string): string => entry("summary", "What the missing messages said", [], text).trimEnd();
   const start = longestStart(summary, (text) => count(noteOf(text)) <= tokens);
   return start ? noteOf(start) : "";
 }

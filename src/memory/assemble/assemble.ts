@@ -70,7 +70,16 @@ export async function assemble<Given extends Message>(
   };
   const roomTokens = limitTokens - system - tools - needs["whole files"];
   const known = project.withState((state) => conversations.get(state, session));
-  const job: Job<Given> = { project, request, lines, stock, files, roomTokens, summary: known?.summary };
+  const job: Job<Given> = {
+    project,
+    request,
+    lines,
+    stock,
+    files,
+    toolTokens: tools,
+    roomTokens,
+    summary: known?.summary,
+  };
 
   const notes = lines.every(({ isPinned }) => isPinned)
     ? 0

@@ -1,6 +1,6 @@
 import { fullnessLine } from "../../context/prompt/gap-note.ts";
 import { hitLayer, reminderLayer } from "../../context/prompt/layers.ts";
-import { FRAME_TOKENS, type Message, messageTokens, valueTokens, withNote } from "../../context/prompt/messages.ts";
+import { FRAME_TOKENS, type Message, messageTokens, withNote } from "../../context/prompt/messages.ts";
 import { type Ledger, memoryLayers, spend } from "../../context/prompt/stack.ts";
 import { tokensOf } from "../../context/prompt/trim.ts";
 import { itemsOnce, type ReceiptItem, sectionsOf } from "../../context/receipt.ts";
@@ -17,7 +17,7 @@ interface Built<Given extends Message> {
 
 /** One try, with `spareTokens` for all that need not be sent. */
 export async function build<Given extends Message>(job: Job<Given>, spareTokens: number): Promise<Built<Given>> {
-  const { request, stock, roomTokens } = job;
+  const { request, stock, roomTokens, toolTokens } = job;
   const { count, budgetTokens, replyTokens } = request;
   const ledger: Ledger = { leftTokens: spareTokens, roomTokens, count, items: [], leftOut: {} };
   const early = joined(...memoryLayers(ledger, stock, job.files));
@@ -41,7 +41,7 @@ export async function build<Given extends Message>(job: Job<Given>, spareTokens:
   const { lines, cut, note } = trimmed;
   const kept = lines.filter(({ isPinned }, index) => isPinned || index >= cut);
   const system = joined(request.system, early);
-  const fixedTokens = (system ? count(system) + FRAME_TOKENS : 0) + valueTokens(request.tools, count);
+  const fixedTokens = (system ? count(system) + FRAME_TOKENS : 0) + toolTokens;
   const share = (fixedTokens + tokensOf(kept) + count(joined(note, reminder, recalled))) / (budgetTokens - replyTokens);
   const late = joined(recalled, reminder, cut || kept.some(({ isHidden }) => isHidden) ? fullnessLine(share) : "");
   const [first, last] = [
@@ -56,7 +56,7 @@ export async function build<Given extends Message>(job: Job<Given>, spareTokens:
     tokens ? [{ id: `request:${id}`, outcome: "whole", tokens, reason: "must be sent", section: id }] : [];
   const items = itemsOnce([
     ...own("system", request.system ? count(request.system) : 0),
-    ...own("tools", valueTokens(request.tools, count)),
+    ...own("tools", toolTokens),
     ...ledger.items,
     ...lines.map((line, index) => messageItem(line, index, trimmed)),
   ]);

@@ -22,6 +22,7 @@ export interface Job<Given extends Message> {
   lines: Line<Given>[];
   stock: Stock;
   files: WholeFile[];
+  toolTokens: number;
   /** The window, less the reply, the system instructions, the tools and the files that were asked for. */
   roomTokens: number;
   summary: Conversation["summary"];

@@ -25,7 +25,7 @@ function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "t
 
 export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
   if (!dryRun) await sweep(project);
-  return project.read({ depth: "sweep" }, ({ cache, select }) => {
+  return project.read({ depth: dryRun ? "sweep" : "none" }, ({ cache, select }) => {
     const imported = select({ imported: true, withoutBody: true });
     const linked = new Set(imported.filter(({ path }) => scopeOf(project.places, path).isLinked).map(({ id }) => id));
     const copies = imported.filter(({ id, kind }) => !linked.has(id) && kind !== "chat" && kind !== "task");
