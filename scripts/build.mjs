@@ -30,7 +30,10 @@ function bundle(input, output) {
     platform: "node",
     // jsonc-parser's main file loads its parts in a way that a bundler cannot follow.
     resolve: { mainFields: ["module", "main"] },
-    external: ["libsql", "ai"],
+    // The adapter must use its caller's copy of the AI SDK. memslip's own requests use the bundled one.
+    external: (id, importer = "") =>
+      id === "libsql" ||
+      (id === "ai" && output.format === "esm" && /[\\/]src[\\/](?:adapters|tools)[\\/]/.test(importer)),
     plugins: [silence],
     transform: { target: "node20.19" },
   };

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 
 const PURE = ["records", "search", "context", "sessions", "importers"];
-const IO = ["store", "hosts"];
+const IO = ["store", "hosts", "models"];
 const SURFACES = ["cli", "hook", "mcp", "adapters", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
 const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", "tools", ...SURFACES];

@@ -7,7 +7,7 @@ import { afterAll } from "vitest";
 // No test may reach the real home folder, or take itself for an agent's shell.
 const home = mkdtempSync(join(tmpdir(), "memslip-home-"));
 for (const name of Object.keys(process.env)) {
-  if (/^(CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|OPENCODE|AI_AGENT|GIT_|XDG_|FORCE_COLOR)/.test(name))
+  if (/^(MEMSLIP_|ANTHROPIC_|CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|OPENCODE|AI_AGENT|GIT_|XDG_|FORCE_COLOR)/.test(name))
     delete process.env[name];
 }
 Object.assign(process.env, { HOME: home, USERPROFILE: home, MEMSLIP_HOME: join(home, "memslip") });
