@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 
-const PURE = ["records", "search", "context", "sessions", "importers"];
+const PURE = ["records", "search", "context", "sessions", "synthesis", "importers"];
 const IO = ["store", "hosts", "models"];
 const SURFACES = ["cli", "hook", "mcp", "adapters", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.

@@ -6,6 +6,7 @@ import { addDiagnoseCommands } from "./diagnose-commands.ts";
 import { addImportCommands } from "./import-commands.ts";
 import { addReadCommands } from "./read-commands.ts";
 import { addSetupCommands } from "./setup-commands.ts";
+import { addSynthesisCommands } from "./synthesis-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
 import { printError, printJson } from "./terminal.ts";
 import { addWriteCommands } from "./write-commands.ts";
@@ -29,6 +30,7 @@ function createProgram(): Command {
     .addHelpText("after", EXAMPLES);
   addWriteCommands(program.commandsGroup("Save:"));
   addTaskCommands(program);
+  addSynthesisCommands(program);
   addReadCommands(program.commandsGroup("Read:"));
   addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));

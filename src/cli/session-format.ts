@@ -98,7 +98,7 @@ function hostLine({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][num
   return `${name.padEnd(9)} ${fired}; ${mcp ? "MCP wired" : "no MCP"}${hooks && !lastFired ? style.dim(`. ${nextStep}`) : ""}`;
 }
 
-export function statusText({ records, problems, brief, hosts, session }: Status): string {
+export function statusText({ records, problems, drafts, brief, hosts, session }: Status): string {
   const counts = Object.entries(records).flatMap(([kind, count]) =>
     count
       ? [
@@ -121,6 +121,7 @@ export function statusText({ records, problems, brief, hosts, session }: Status)
       counts.join(", ") || "Empty",
       problems.length ? plural(problems.length, "problem") : style.green("No problems"),
       ...faults,
+      ...(drafts ? [`${plural(drafts, "draft")} to review: memslip drafts`] : []),
     ]),
     labelled("Brief", [`${grouped(brief.usedTokens)} of ${grouped(brief.budgetTokens)} tokens`, ...sections]),
     labelled("Hosts", hosts.length ? hosts.map(hostLine) : ["None is wired: memslip init"]),

@@ -9,6 +9,7 @@ import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "./entries.
 import { type Budget, type Candidate, fit, type Layout, type Section } from "./fit.ts";
 import { claimSection, type Unmerged, unmergedSection } from "./others.ts";
 import type { Assembly, Receipt, ReceiptItem } from "./receipt.ts";
+import { type SummaryEntry, summaryItemId, summarySection } from "./summary.ts";
 
 /** The best of a kind's live records, and how many more there are. */
 export interface Shelf {
@@ -32,6 +33,7 @@ export interface BriefInput {
   tasks: Shelf;
   decisions: Shelf;
   facts: Shelf;
+  summary: SummaryEntry[];
   logs: Shelf;
   unmerged: Unmerged[];
   knowledgeCount: number;
@@ -211,6 +213,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
       taskSection(input.tasks),
       standingSection("decision", input.decisions),
       standingSection("fact", input.facts),
+      summarySection(input.summary),
       logSection(input.logs),
       {
         name: "knowledge",
@@ -228,7 +231,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
 }
 
 /** The records that are withheld on purpose, for the receipt. */
-function withheld({ pathRules, context, contextLoadedBy }: BriefInput): ReceiptItem[] {
+function withheld({ pathRules, context, contextLoadedBy, summary }: BriefInput): ReceiptItem[] {
   const item = (id: string, section: string, reason: string): ReceiptItem => ({
     id,
     outcome: "dropped",
@@ -238,6 +241,9 @@ function withheld({ pathRules, context, contextLoadedBy }: BriefInput): ReceiptI
   });
   return [
     ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only, so it waits for one of them")),
+    ...summary.flatMap((entry) =>
+      entry.withheld ? item(summaryItemId(entry), "project summary", entry.withheld) : [],
+    ),
     ...(context && contextLoadedBy
       ? [item(context.id, "context", `the host loads it through ${contextLoadedBy}`)]
       : []),

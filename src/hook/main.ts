@@ -1,5 +1,6 @@
 import { HOSTS } from "../hosts/hosts.ts";
 import { runHook } from "../memory/hooks/run-hook.ts";
+import { startRun } from "../memory/synthesis/due.ts";
 import { messageOf } from "../memory-error.ts";
 import { readStdin, writeTo } from "../stdio.ts";
 
@@ -10,8 +11,9 @@ export async function main([name, eventName]: readonly string[]): Promise<string
     if (!host) throw new Error(`HOST must be one of: ${HOSTS.map((each) => each.name).join(", ")}.`);
     const input = readStdin().toString();
     const call = { host, eventName, input, env: process.env, cwd: process.cwd(), program: process.argv[1] ?? "" };
-    const { output, event } = await runHook(call);
+    const { output, event, synthesisRoot } = await runHook(call);
     writeTo("stdout", output);
+    if (synthesisRoot) startRun(call.program, synthesisRoot);
     return `${name} ${event?.type} ${output ? "spoke" : "silent"}`;
   } catch (error) {
     writeTo("stderr", `memslip hook: ${messageOf(error)}\n`);

@@ -6,6 +6,7 @@ import type { FactType, Kind, MemoryRecord, Priority, Problem, WholeRecord, Writ
 import type { Verdict } from "../sessions/diagnose.ts";
 import type { AssembleInput, Prompt, TextMessage } from "./assemble/api.ts";
 import type { Found } from "./import/found.ts";
+import type { Drafts, Synthesis, SynthesizeOptions } from "./synthesis/api.ts";
 
 type OneOrMany = string | readonly string[];
 
@@ -187,6 +188,8 @@ export interface Status {
   /** How many live records there are of each kind. */
   records: Record<string, number>;
   problems: Problem[];
+  /** How many wait to be accepted or rejected. */
+  drafts: number;
   brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "sections">;
   /** Those that are wired or have been heard from. */
   hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
@@ -266,6 +269,9 @@ export interface Memory {
   /** One session in detail. The default is the latest. */
   session(id?: string, options?: SessionOptions): Promise<SessionDetail>;
   status(): Promise<Status>;
+  /** Reads the chats and logs that are new, for drafts and the summary. */
+  synthesize(options?: SynthesizeOptions): Promise<Synthesis>;
+  drafts: Drafts;
   import(options?: ImportOptions): Promise<ImportResult>;
   export(options?: ExportOptions): Promise<string>;
   close(): Promise<void>;

@@ -77,20 +77,28 @@ export function addToChat(
   return { path, part };
 }
 
+function chatFiles(project: Project): string[] {
+  const folder = folderOf(project);
+  return statIfPresent(folder) ? readdirSync(folder).map((name) => `${folder}/${name}`) : [];
+}
+
+const changedMs = (path: string): number => statIfPresent(path)?.mtimeMs ?? 0;
+
+export function hasChatsSince(project: Project, atMs: number): boolean {
+  return chatFiles(project).some((path) => changedMs(path) > atMs);
+}
+
 /** Deletes the chats that memslip wrote and that nothing has been added to for `days`. */
 export function pruneChats(project: Project, days: number): void {
-  const folder = folderOf(project);
-  for (const name of statIfPresent(folder) ? readdirSync(folder) : []) {
-    const isOld = (statIfPresent(`${folder}/${name}`)?.mtimeMs ?? 0) < project.nowMs() - days * DAY_MS;
-    if (isOld && /^chat--\w{10}\.md$/.test(name)) rmSync(`${folder}/${name}`, { force: true });
-  }
+  for (const path of chatFiles(project))
+    if (/\/chat--\w{10}\.md$/.test(path) && changedMs(path) < project.nowMs() - days * DAY_MS)
+      rmSync(path, { force: true });
 }
 
 export function blankInChats(project: Project, texts: readonly string[]): void {
-  const folder = folderOf(project);
-  for (const name of statIfPresent(folder) ? readdirSync(folder) : []) {
-    const old = textIfPlain(`${folder}/${name}`) ?? "";
+  for (const path of chatFiles(project)) {
+    const old = textIfPlain(path) ?? "";
     const blanked = texts.reduce((rest, text) => rest.replaceAll(text, "[purged]"), old);
-    if (blanked !== old) writeWhole(`${folder}/${name}`, blanked, { secret: true });
+    if (blanked !== old) writeWhole(path, blanked, { secret: true });
   }
 }

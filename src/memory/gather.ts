@@ -11,6 +11,7 @@ import { latestHandoff } from "./latest-handoff.ts";
 import { claimsOf } from "./leases.ts";
 import type { Project, Reader } from "./project.ts";
 import { unmergedDecisions } from "./siblings.ts";
+import { summaryEntries } from "./synthesis/summary.ts";
 
 /** Hosts cut a hook's text silently near 10,000. */
 const HOOK_MAX_BYTES = 9000;
@@ -90,6 +91,7 @@ export function gatherBrief(
     unmerged: unmergedDecisions(reader, state),
     decisions: shelfOf(reader, "decision", budgetTokens),
     facts: shelfOf(reader, "fact", budgetTokens),
+    summary: summaryEntries(project, reader),
     logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
     knowledgeCount: count(live("knowledge")),
     indexIncomplete: !reader.isComplete,

@@ -14,6 +14,10 @@ export function takeNotices(state: State, worktree: string): string[] {
   });
 }
 
+export function leaveNotice(project: Project, key: string, words: string): void {
+  project.withState((state) => waiting.set(state, `${project.places.worktree}/${key}`, words, project.nowMs()));
+}
+
 /** When an agent retires a person's records, the person hears of it: from a hook, and from the agent. */
 export function retirementNotice(
   project: Project,
@@ -29,7 +33,7 @@ export function retirementNotice(
     afterwards() {
       for (const { id, kind, title } of theirs) {
         const notice = `An agent ${verb} a ${kind} that a person wrote: "${clip(title, 200)}" (${id}).`;
-        project.withState((state) => waiting.set(state, `${project.places.worktree}/${id}`, notice, project.nowMs()));
+        leaveNotice(project, id, notice);
       }
     },
   };

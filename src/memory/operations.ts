@@ -23,6 +23,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const tasks = () => import("./tasks.ts");
   const lists = () => import("./list.ts");
   const sessions = () => import("./sessions.ts");
+  const drafts = () => import("./synthesis/drafts.ts");
   const changeTask = call(tasks, (module) => module.changeTask);
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
@@ -85,6 +86,17 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     status: call(
       () => import("./status.ts"),
       (module) => module.status,
+    ),
+    synthesize: call(
+      () => import("./synthesis/synthesize.ts"),
+      (module) => module.synthesize,
+    ),
+    drafts: Object.assign(
+      call(drafts, (module) => module.listDrafts),
+      {
+        accept: call(drafts, (module) => module.acceptDraft),
+        reject: call(drafts, (module) => module.rejectDraft),
+      },
     ),
     import: call(
       () => import("./import/import.ts"),

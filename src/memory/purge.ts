@@ -1,4 +1,5 @@
 // What is left of a record once its file is gone: in caches, in the state, and in past chats.
+
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { stemOf } from "../records/layout.ts";
@@ -11,6 +12,7 @@ import { writeFailure } from "../store/write-file.ts";
 import type { Hint } from "./api.ts";
 import { blankInChats } from "./chats.ts";
 import type { Project } from "./project.ts";
+import { purgeSummary } from "./synthesis/revise-summary.ts";
 
 /** A shorter line is too likely to be something else's too. */
 const MIN_CHARS = 12;
@@ -24,6 +26,7 @@ export async function purgeTraces(project: Project, { id, title, body, path, sco
   const name = path.endsWith(`--${id}.md`) ? stemOf(path) : "";
   const texts = [...new Set([title, name, ...lines])].filter(({ length }) => length >= MIN_CHARS).slice(0, MAX_LINES);
   blankInChats(project, texts);
+  purgeSummary(project, id, texts);
   project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(stateDir, "it is read-only here, so only the file was removed");
     purgeState(state, id, texts);

@@ -12,6 +12,7 @@ import { gatherBrief, hookBudget } from "./gather.ts";
 import type { Project } from "./project.ts";
 import { sweep } from "./read.ts";
 import { meterOf, sessions } from "./session-state.ts";
+import { waitingDrafts } from "./synthesis/drafts.ts";
 
 function sessionStatus(key: string, meter: Meter): SessionStatus {
   const [host = "", ...id] = key.split(":");
@@ -58,6 +59,7 @@ export async function status(project: Project): Promise<Status> {
     return {
       records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
       problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
+      drafts: project.withState((state) => waitingDrafts(reader, state)).length,
       brief: { budgetTokens, usedTokens, sections },
     };
   });

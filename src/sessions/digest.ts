@@ -88,3 +88,11 @@ export function chatText(messages: readonly Message[]): string {
     })
     .join("");
 }
+
+/** The inverse of `chatText`. */
+export function messagesIn(chat: string): Pick<Message, "by" | "text">[] {
+  return chat.split(/^(?=\*\*(?:User|Agent):\*\* )/m).flatMap((part) => {
+    const [lead, speaker] = /^\*\*(User|Agent):\*\* /.exec(part) ?? [];
+    return lead ? [{ by: speaker === "User" ? "person" : "agent", text: part.slice(lead.length).trim() }] : [];
+  });
+}

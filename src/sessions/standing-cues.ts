@@ -29,7 +29,7 @@ export const NORM = any(
   "不要|别|不能|不用|不允许|必须|只能|只用|都|要|得|用",
 );
 
-export const CUES: readonly Cue[] = [
+const GIVING: readonly Cue[] = [
   {
     hint: /now|here on|forward|futur|rule|hence|next time|rest of|notice|habit|general|default|polic|session|perman|good|stand|convention/,
     strength: "sure",
@@ -96,7 +96,9 @@ export const CUES: readonly Cue[] = [
     strength: "scope",
     pattern: "(?:项目|仓库|团队)里|这个(?:项目|仓库)|我们这边|新写的|新增的.{0,8}都|默认都",
   },
-  // Taking an instruction back is one too: the later wins.
+];
+
+const TAKING_BACK: readonly Cue[] = [
   {
     hint: /forget|scratch|ignore|disregard|back|longer|mind|drop|cancel|now|again|more/,
     pattern: any(
@@ -111,3 +113,10 @@ export const CUES: readonly Cue[] = [
       "(?:之前|刚才|前面)(?:说的|那[个条]).{0,30}(?:不算|作废|取消|不用|忘|算了)|(?:忘掉|忘了|收回|取消|撤回).{0,6}(?:之前|刚才|前面|那条|说的)|那条.{0,12}(?:作废|取消|不用|不算)",
   },
 ];
+
+/** Taking an instruction back is one too: the later wins. */
+export const CUES: readonly Cue[] = [...GIVING, ...TAKING_BACK];
+
+export function takesBack(instruction: string): boolean {
+  return TAKING_BACK.some(({ pattern }) => new RegExp(pattern).test(instruction.toLowerCase().replaceAll("’", "'")));
+}

@@ -28,6 +28,7 @@ export interface Filter {
   /** Whether it was linked or copied from another file. */
   imported?: boolean;
   afterMs?: number;
+  beforeMs?: number;
   branch?: string;
   author?: string;
   session?: string;
@@ -72,6 +73,7 @@ export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
     ["person = ?", flag(person)],
     ["(fields ->> 'source' IS NOT NULL) = ?", flag(filter.imported)],
     ["instant > ?", filter.afterMs],
+    ["instant < ?", filter.beforeMs],
     ["coalesce(fields ->> 'branch' = ?, 1)", filter.branch],
     ["fields ->> 'author' = ?", filter.author],
     ["fields ->> 'session' = ?", filter.session],

@@ -155,9 +155,15 @@ export function pruneState(state: State, topics: readonly string[], beforeMs: nu
 /** Blanks some texts wherever the state has them, and drops the receipts and entries that are about a record. */
 export function purgeState(state: State, id: string, texts: readonly string[]): void {
   state.run("DELETE FROM receipts WHERE instr(value, ?)", id);
-  state.run("DELETE FROM entries WHERE instr(key, ?1) OR (topic IN ('windows', 'notices') AND instr(value, ?1))", id);
+  state.run(
+    "DELETE FROM entries WHERE instr(key, ?1) OR (topic IN ('windows', 'notices', 'drafts') AND instr(value, ?1))",
+    id,
+  );
   for (const text of texts.map((each) => JSON.stringify(each).slice(1, -1))) {
-    state.run("DELETE FROM entries WHERE instr(key, ?1) OR (topic = 'instructions' AND instr(value, ?1))", text);
+    state.run(
+      "DELETE FROM entries WHERE instr(key, ?1) OR (topic IN ('instructions', 'drafts') AND instr(value, ?1))",
+      text,
+    );
     // Only where the JSON stays whole: the text could also be a name in it.
     const blanked = "replace(value, ?1, '[purged]')";
     state.run(

@@ -51,7 +51,9 @@ export function tempMachine(author = "Dev") {
   const system = isPosix ? ["/usr/local/bin", "/usr/bin", "/bin"] : [process.env.PATH];
   const PATH = [join(base, "bin"), dirname(process.execPath), ...system].join(delimiter);
   const env = { PATH, HOME: home, USERPROFILE: home, MEMSLIP_HOME: join(home, "memslip"), GIT_AUTHOR_NAME: author };
-  return { base, home, env: { ...env, GIT_CONFIG_NOSYSTEM: "1", SystemRoot: process.env.SystemRoot } };
+  // A hook would otherwise leave a process behind, writing in a folder that is about to be deleted.
+  const quiet = { MEMSLIP_NO_SYNTHESIS: "1" };
+  return { base, home, env: { ...env, ...quiet, GIT_CONFIG_NOSYSTEM: "1", SystemRoot: process.env.SystemRoot } };
 }
 
 /** A folder to drive through the built command, or in this process with a clock that the test can move. */

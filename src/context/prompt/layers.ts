@@ -8,7 +8,7 @@ import { type Recalled, recalledCandidate } from "../recall.ts";
 import type { Assembly } from "../receipt.ts";
 
 const INSTRUCTION_SECTIONS = ["rules", "imported rules", "context"];
-const MEMORY_SECTIONS = ["handoff", "tasks", "decisions", "facts", "logs"];
+const MEMORY_SECTIONS = ["handoff", "tasks", "decisions", "facts", "project summary", "logs"];
 
 /** Sections under a heading, or nothing at all if none of their records has room. */
 function layer(intro: string, sections: Section[], budget: Budget): Assembly {

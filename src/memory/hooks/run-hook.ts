@@ -10,6 +10,7 @@ import { clonePlaces, findRoot } from "../../store/places.ts";
 import { type State, stateKeeper, topic } from "../../store/state.ts";
 import { takeNotices } from "../notices.ts";
 import { openProject, type Project } from "../project.ts";
+import { claimRun } from "../synthesis/due.ts";
 import { respond } from "./respond.ts";
 
 export interface HookCall {
@@ -45,8 +46,15 @@ function untold(state: State, worktree: string, session: string, messages: reado
   ];
 }
 
+interface HookResult {
+  output: string;
+  event?: HostEvent | undefined;
+  /** The project in which to start a synthesis, once the output is written. */
+  synthesisRoot?: string | undefined;
+}
+
 /** What a hook prints. Whatever goes wrong becomes a message for the person, once, and never an error for the agent. */
-export async function runHook(call: HookCall): Promise<{ output: string; event?: HostEvent | undefined }> {
+export async function runHook(call: HookCall): Promise<HookResult> {
   const { eventName, input, env, cwd, program, nowMs } = call;
   let { host } = call;
   const messages: string[] = [];
@@ -70,6 +78,7 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
 
   const session = event ? sessionKey(host, event.session) : "";
   let project: Project | undefined;
+  let synthesisRoot: string | undefined;
   let words: Reply = { notices: [] };
   try {
     const onWarning = ({ path, message, fix }: { path: string; message: string; fix: string }): unknown =>
@@ -91,6 +100,7 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
         event,
         isWiredTwice ? derivedId(input.slice(0, 20_000).replace(/"timestamp":[^,}]*/, "")) : undefined,
       );
+    if ((event?.type === "start" || event?.type === "stop") && (await claimRun(project))) synthesisRoot = root;
     // Where memslip is only a dependency of the project, the agent's shell would not find it.
     if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
       host.extendPath?.(dirname(program), env);
@@ -113,5 +123,5 @@ export async function runHook(call: HookCall): Promise<{ output: string; event?:
     ...words,
     notices: [...words.notices, ...notices].map((notice) => `memslip: ${clip(printable(notice), 600)}`),
   };
-  return { output: host.writeReply(reply, event), event };
+  return { output: host.writeReply(reply, event), event, synthesisRoot };
 }

@@ -1,0 +1,47 @@
+// When synthesis runs by itself: at most once in a day, after new activity, in a process that nobody waits for.
+import { DAY_MS } from "../../records/times.ts";
+import { type State, topic } from "../../store/state.ts";
+import { hasChatsSince } from "../chats.ts";
+import type { Project } from "../project.ts";
+import { settingsOf } from "../settings.ts";
+
+const runs = topic<number>("synthesis");
+
+export function noteRun(state: State, nowMs: number): void {
+  runs.set(state, "last", nowMs, nowMs);
+}
+
+/** Whether the caller is to start a run. Of many that ask at once, one is. */
+export async function claimRun(project: Project): Promise<boolean> {
+  const nowMs = project.nowMs();
+  const lastMs = project.withState((state) => runs.get(state, "last"));
+  if (project.caller.env.MEMSLIP_NO_SYNTHESIS || Math.abs(nowMs - (lastMs ?? 0)) < DAY_MS) return false;
+  if ((await settingsOf(project)).autoSynthesis === "off") return false;
+  const isActive =
+    hasChatsSince(project, lastMs ?? 0) ||
+    (await project.read(
+      { depth: "none" },
+      ({ select }) => select({ kinds: ["log"], afterMs: lastMs ?? -1, withoutBody: true, limit: 1 }).length > 0,
+    ));
+  return (
+    isActive &&
+    project.withState((state, isKept) => {
+      if (!isKept || runs.get(state, "last") !== lastMs) return false;
+      noteRun(state, nowMs);
+      return true;
+    })
+  );
+}
+
+/** `program` is memslip's command. The process shares no stream with this one, or a host would wait for it. */
+export function startRun(program: string, root: string): void {
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  spawn(process.execPath, [program, "synthesize", "--unasked"], {
+    cwd: root,
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true,
+  })
+    .on("error", () => undefined)
+    .unref();
+}

@@ -1,0 +1,109 @@
+// What memory already says about a claim.
+import { type Kind, STANDING_KINDS } from "../../records/record.ts";
+import type { Part } from "../../search/passages.ts";
+import { subjectOf } from "../../sessions/mentions.ts";
+import { sentencesOf } from "../../sessions/prose.ts";
+import type { CachedRecord, Filter } from "../../store/queries.ts";
+import { type State, topic } from "../../store/state.ts";
+import { allPools, anyOf, matchPassages } from "../../store/word-queries.ts";
+import type { Claim } from "../../synthesis/claim.ts";
+import { echoes, type Gist, gistOf, masked, repeats, shareIn } from "../../synthesis/gist.ts";
+import { findForgotten } from "../forgotten.ts";
+import type { Project, Reader } from "../project.ts";
+
+const MAX_RIVALS = 20;
+/** Where a person's statement counts as saved. A log or a hand-off that mentions a rule does not make it one. */
+const SAVED_KINDS: readonly Kind[] = [...STANDING_KINDS, "context", "knowledge"];
+
+/** The records that share most with a gist, retired ones too, each with the text that matched. */
+function rivalsOf(
+  { cache, select }: Reader,
+  { terms }: Gist,
+  filter: Filter,
+): { record: CachedRecord; text: string }[] {
+  const pools = filter.kinds ? undefined : allPools(cache);
+  const rows = terms.length ? matchPassages(cache, anyOf(terms.slice(0, 24), pools), MAX_RIVALS, filter) : [];
+  return rows.flatMap(({ record: key, part }) => {
+    const passage: Part | undefined = part ? JSON.parse(part) : undefined;
+    return select({ keys: [key], withoutBody: Boolean(passage) }).map((record) => ({
+      record,
+      text: passage?.text ?? record.body,
+    }));
+  });
+}
+
+function gistsOf({ kind, title }: CachedRecord, text: string): Gist[] {
+  const whole = STANDING_KINDS.includes(kind) ? [`${title}\n${text}`] : [];
+  return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)].map(gistOf);
+}
+
+/** Whether a record says it, or said it until it was retired. */
+export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
+  const claimed = [title, quote].map(gistOf);
+  return rivalsOf(reader, gistOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
+    gistsOf(record, text).some((known) => claimed.some((gist) => repeats(gist, known))),
+  );
+}
+
+/** Whether an agent could have had it from memslip: from any record, the summary, or an earlier chat. */
+function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: readonly string[]): boolean {
+  const claimed = [claim.title, claim.quote].map(gistOf);
+  const couldBeSent = ({ id, kind, instantMs }: CachedRecord): boolean =>
+    id !== source.id && (SAVED_KINDS.includes(kind) || instantMs < source.instantMs);
+  const known = [{ kinds: SAVED_KINDS }, { beforeMs: source.instantMs }]
+    .flatMap((filter) => rivalsOf(reader, gistOf(claim.quote), filter))
+    .flatMap(({ record, text }) => (couldBeSent(record) ? gistsOf(record, text) : []));
+  return [...known, ...summary.map(gistOf)].some((each) => claimed.some((gist) => echoes(gist, each)));
+}
+
+/** Drafts that were rejected or accepted, and summary lines that were deleted or reworded. It holds no text, and never expires. */
+const settled = topic<Gist[]>("settled-claims");
+
+export function noteSettled(state: State, use: "draft" | "summary", id: string, gists: Gist[], atMs: number): void {
+  settled.set(state, `${use}/${id}`, gists, atMs);
+}
+
+/** A test of whether a claim is worth anyone's attention. `summary` is the summary's lines. */
+export function newsTest(
+  project: Project,
+  reader: Reader,
+  state: State,
+  summary: readonly string[],
+): (claim: Claim, source: CachedRecord) => boolean {
+  const [drafts = [], lines = []] = ["draft/", "summary/"].map((use) =>
+    settled.list(state, use).flatMap(({ value }) => value),
+  );
+  return (claim, source) => {
+    const gists = [claim.title, claim.quote].map(gistOf);
+    const isLine = claim.kind === "summary";
+    // A log reports work, which is bound to share words with its task and its decisions.
+    const mayRecite = claim.statement.by === "agent" && !(isLine && source.kind === "log");
+    return !(
+      (gists[0]?.terms.length ?? 0) < 1 ||
+      [...drafts, ...(isLine ? lines : [])].some((known) => gists.some((gist) => repeats(masked(gist), known))) ||
+      summary.some((line) => gists.some((gist) => repeats(gist, gistOf(line)))) ||
+      findForgotten(project, state, "", subjectOf(claim.title, 0.8)) ||
+      isSaved(reader, claim) ||
+      (mayRecite && isRecited(reader, claim, source, summary))
+    );
+  };
+}
+
+/** The tasks and standing records that a line is about. When one of them ends, so does the line. */
+export function subjectsOf(reader: Reader, line: string, source = ""): string[] {
+  const date = reader.select({ ids: [source], withoutBody: true })[0]?.created?.slice(0, 10) ?? "";
+  const gist = gistOf(line);
+  const about = rivalsOf(reader, gist, { kinds: ["task", ...STANDING_KINDS] }).flatMap(({ record }) => {
+    const share = shareIn(gistOf(record.title), gist);
+    // Work that was finished before the day that the line was said on is other work.
+    return share >= 0.6 && (record.completed ?? date) >= date ? [{ record, share }] : [];
+  });
+  // "We chose SQLite over PostgreSQL" is about the decision that holds, though it names the one that it replaced.
+  const current = about.filter(({ record }) => !about.some((other) => record.supersededBy?.includes(other.record.id)));
+  const best = Math.max(...current.map(({ share }) => share));
+  return [
+    ...new Set(
+      current.filter(({ record, share }) => share === best || record.kind === "task").map(({ record }) => record.id),
+    ),
+  ].slice(0, 3);
+}

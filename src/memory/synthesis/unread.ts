@@ -1,0 +1,73 @@
+// How far each chat and log has been read. Cues and the model each have a place of their own, so neither robs the other.
+import type { CachedRecord } from "../../store/queries.ts";
+import { type State, topic } from "../../store/state.ts";
+import type { Claim, Statement } from "../../synthesis/claim.ts";
+import { piecesOf } from "../../synthesis/question.ts";
+import { statementsOf } from "../../synthesis/statements.ts";
+import type { Reader } from "../project.ts";
+
+export type Method = "cues" | "model";
+
+interface Place {
+  digest: string;
+  count: number;
+  isDone: boolean;
+}
+
+/** Some of a source's statements, and the place that reading them leads to. */
+export interface Stretch {
+  source: CachedRecord;
+  statements: Statement[];
+  /** How many statements lie before it, and how many the source has. */
+  from: number;
+  total: number;
+}
+
+/** What one method made of some stretches. */
+export interface Reading {
+  method: Method;
+  stretches: Stretch[];
+  claims: Claim[];
+}
+
+const places = topic<Place>("synthesized");
+
+/** Without their bodies, newest first. */
+export function unreadSources({ select }: Reader, state: State, method: Method): CachedRecord[] {
+  const known = new Map(places.list(state, `${method}/`).map(({ key, value }) => [key, value]));
+  return select({ kinds: ["chat", "log"], withoutBody: true }).filter(({ id, digest }) => {
+    const place = known.get(`${method}/${id}`);
+    return !place?.isDone || place.digest !== digest;
+  });
+}
+
+function unitsOf(source: CachedRecord, method: Method): Statement[] {
+  return method === "model" ? statementsOf(source).flatMap(piecesOf) : statementsOf(source);
+}
+
+export function unreadOf({ select }: Reader, state: State, method: Method, id: string): Stretch | undefined {
+  const [source] = select({ ids: [id] });
+  if (!source) return undefined;
+  const place = places.get(state, `${method}/${id}`);
+  const all = unitsOf(source, method);
+  const from =
+    place && (source.kind === "chat" || place.digest === source.digest) && place.count <= all.length ? place.count : 0;
+  return { source, statements: all.slice(from), from, total: all.length };
+}
+
+export function markRead(
+  state: State,
+  method: Method,
+  { source, statements, from, total }: Stretch,
+  nowMs: number,
+): void {
+  const count = from + statements.length;
+  places.set(state, `${method}/${source.id}`, { digest: source.digest, count, isDone: count === total }, nowMs);
+  if (method === "model" && count === total)
+    places.set(
+      state,
+      `cues/${source.id}`,
+      { digest: source.digest, count: unitsOf(source, "cues").length, isDone: true },
+      nowMs,
+    );
+}
