@@ -29,7 +29,7 @@ export const NORM = any(
   "不要|别|不能|不用|不允许|必须|只能|只用|都|要|得|用",
 );
 
-const GIVING: readonly Cue[] = [
+export const GIVING: readonly Cue[] = [
   {
     hint: /now|here on|forward|futur|rule|hence|next time|rest of|notice|habit|general|default|polic|session|perman|good|stand|convention/,
     strength: "sure",
@@ -98,7 +98,7 @@ const GIVING: readonly Cue[] = [
   },
 ];
 
-const TAKING_BACK: readonly Cue[] = [
+export const TAKING_BACK: readonly Cue[] = [
   {
     hint: /forget|scratch|ignore|disregard|back|longer|mind|drop|cancel|now|again|more/,
     pattern: any(
@@ -116,7 +116,3 @@ const TAKING_BACK: readonly Cue[] = [
 
 /** Taking an instruction back is one too: the later wins. */
 export const CUES: readonly Cue[] = [...GIVING, ...TAKING_BACK];
-
-export function takesBack(instruction: string): boolean {
-  return TAKING_BACK.some(({ pattern }) => new RegExp(pattern).test(instruction.toLowerCase().replaceAll("’", "'")));
-}

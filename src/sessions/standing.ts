@@ -1,7 +1,7 @@
 // Notices what a person says that is meant to last. Cues and word statistics: docs/benchmarks.md says how well they do.
 
 import { isQuestion, type Line, proseLines, sentencesOf } from "./prose.ts";
-import { CUES, NORM } from "./standing-cues.ts";
+import { CUES, type Cue, GIVING, NORM, TAKING_BACK } from "./standing-cues.ts";
 import { featuresOf, wordingScore } from "./wording.ts";
 
 const MAX_CHARS = 600;
@@ -20,8 +20,16 @@ const CARRIES_ON = /^(?:(?:please |just )?use|only|instead|not|no|don'?t|do not|
 const REFERS_BACK =
   /^(?:\S+ ){0,3}(?:that|this|it)(?:'?s)? (?:goes|is|applies|holds|for|in mind|your|our|the|a|again|from|how)\b|^[\w .,!]{0,14}$/i;
 
-function hasCue(said: string): boolean {
-  return CUES.some(({ hint, pattern, strength }) => {
+/** Words in quotation marks are mentioned, not meant. */
+function meant(sentence: string): string {
+  return sentence
+    .toLowerCase()
+    .replaceAll("’", "'")
+    .replace(/"[^"]{12,}"|“[^”]{6,}”/g, "x");
+}
+
+function hasCue(said: string, cues: readonly Cue[] = CUES): boolean {
+  return cues.some(({ hint, pattern, strength }) => {
     if (!hint.test(said) || !new RegExp(pattern).test(said)) return false;
     if (strength === "scope" && !new RegExp(NORM).test(said)) return false;
     const isPolite = strength !== "scope" && /^(?:can|could|would) you\b/.test(said);
@@ -32,11 +40,7 @@ function hasCue(said: string): boolean {
 }
 
 function isStanding(sentence: string, promptChars: number): boolean {
-  // Words in quotation marks are mentioned, not meant.
-  const said = sentence
-    .toLowerCase()
-    .replaceAll("’", "'")
-    .replace(/"[^"]{12,}"|“[^”]{6,}”/g, "x");
+  const said = meant(sentence);
   const score = wordingScore(featuresOf(said));
   // A long prompt is mostly the specification of one task, which is worded much like rules.
   if (score > LEAST_SCORE.plain + 2.5 * Math.log2(Math.max(1, promptChars / 130)))
@@ -82,4 +86,12 @@ export function standingInstructions(prompt: string): string[] {
     return noticeIn(line, prompt.length).filter((sentence) => !opensList || sentence !== last);
   });
   return [...new Set(found)].slice(0, MAX_NOTICED);
+}
+
+/** Those that say outright that they are to last, and take nothing back. */
+export function outrightInstructions(prompt: string): string[] {
+  return standingInstructions(prompt).filter((instruction) => {
+    const sentences = sentencesOf(instruction).map(meant);
+    return sentences.some((said) => hasCue(said, GIVING)) && !sentences.some((said) => hasCue(said, TAKING_BACK));
+  });
 }

@@ -45,9 +45,9 @@ function editFile(
   // The lock keeps other memslip processes out, but not a person's editor: start again if the file moved under us.
   for (let tries = 0; tries < 5; tries++) {
     const before = bytesIfPresent(file);
-    const decoded = before && decode(before);
-    if (!before || !decoded) break;
-    const after = encode({ ...decoded, text: apply(decoded.text) });
+    if (!before) break;
+    const decoded = decode(before);
+    const after = decoded && encode({ ...decoded, text: apply(decoded.text) });
     if (!after) {
       throw new MemoryError("not-unicode", `${path} is not UTF-8, so editing it could garble it.`, {
         hint: "Save it as UTF-8, then try again.",

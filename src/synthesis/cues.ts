@@ -1,9 +1,9 @@
 // Claims found with no model, by how they are worded. An agent's chat is not read: it is mostly what the agent was sent.
 import { clip } from "../records/lines.ts";
-import { memoryRequest } from "../sessions/cues.ts";
+
 import { isQuestion, proseLines, sentencesOf } from "../sessions/prose.ts";
-import { standingInstructions } from "../sessions/standing.ts";
-import { takesBack } from "../sessions/standing-cues.ts";
+import { outrightInstructions } from "../sessions/standing.ts";
+
 import type { Claim, Statement } from "./claim.ts";
 
 const MAX_CHARS = 400;
@@ -33,6 +33,7 @@ const UNSURE = /\b(?:if|maybe|perhaps|suppose|whether|might|for now|this time|no
 /** "Let's go with the second one" means nothing outside its chat. */
 const POINTS_BACK =
   /\b(?:with|on|chose|do|use) (?:that|this|it|those|your|option|the (?:first|second|third|last|latter|former))\b/i;
+const SAYS_NOTHING = /^\P{L}*(?:none|nothing|n\/a|无)?\P{L}*$/iu;
 const LEAD = new RegExp(
   String.raw`^${FILLER}(?:${NOTED}|from (?:now|here) on|going forward|(?:final )?decision:|(?:(?:we|i|the team)(?:['’]ve| have| has)? )?(?:decided|agreed) (?:to|that)\b|let['’]?s\b|请?记住|记一下)?[\s,:，：]*`,
   "i",
@@ -68,27 +69,24 @@ function claimsInStatement(statement: Statement): Claim[] {
     return kind && !(section && kind === "summary") ? [claimOf(kind, sentence, statement)] : [];
   });
   // A log's request is the user's, retold. Its other sections are reports, in which "always" describes the code.
-  const rules = (section && section !== "request" ? [] : standingInstructions(text)).filter(
-    (rule) =>
-      !takesBack(rule) && memoryRequest(rule)?.verb !== "forget" && !stated.some(({ quote }) => rule.includes(quote)),
+  const rules = (section && section !== "request" ? [] : outrightInstructions(text)).filter(
+    (rule) => !stated.some(({ quote }) => rule.includes(quote)),
   );
   return [...stated, ...rules.map((rule) => claimOf("rule", rule, statement))];
 }
 
 /** What a log changed and what it left open. The brief has its title already. */
 function logLine(statements: readonly Statement[]): Claim[] {
-  const [title, changed, unclear] = ["title", "changed", "unclear"].map((name) => {
-    const statement = statements.find(({ section }) => section === name);
-    const [first = ""] = sentencesIn(statement?.text ?? "");
-    return statement && !/^\W*(?:none|nothing|n\/a)?\W*$/i.test(first.replace(/[^\0-\x7f]/g, "x"))
-      ? { statement, first: first.replace(/[.。]$/, "") }
-      : undefined;
-  });
-  const lead = changed ?? unclear;
-  if (!title || !lead) return [];
-  const parts = [changed && clip(changed.first, 120), unclear && `Still unclear: ${clip(unclear.first, 100)}`];
-  const line = `${clip(title.first, 70)}: ${parts.filter(Boolean).join(". ")}`;
-  return [{ kind: "summary", title: line, quote: line, statement: lead.statement }];
+  const named = (name: string): Statement | undefined => statements.find(({ section }) => section === name);
+  const opening = (name: string): string => {
+    const [first = ""] = sentencesIn(named(name)?.text.replace(/^#{1,6} .*/gm, "") ?? "");
+    return SAYS_NOTHING.test(first) ? "" : clip(first.replace(/[.。]$/, ""), 110);
+  };
+  const [statement, unclear] = [named("title"), opening("unclear")];
+  const parts = [opening("changed") || opening("lead"), unclear && `Still unclear: ${unclear}`].filter(Boolean);
+  if (!statement || !parts.length) return [];
+  const line = `${clip(statement.text.replace(/^\d{4}-\d\d-\d\d[^\p{L}\p{N}]*(?=.)/u, ""), 70)}: ${parts.join(". ")}`;
+  return [{ kind: "summary", title: line, quote: line, statement }];
 }
 
 /** The claims in one source's statements. */

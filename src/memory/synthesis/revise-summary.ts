@@ -1,6 +1,7 @@
 // Changes the summary's file, line by line, and only where a line is still memslip's.
+import { countTokens } from "../../context/tokens.ts";
 import { spliceLines, splitLines } from "../../records/lines.ts";
-import { parseSummary, renderSummaryLine, SUMMARY_HEAD } from "../../records/summary.ts";
+import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from "../../records/summary.ts";
 import { applyChange } from "../../store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
 import { type State, topic } from "../../store/state.ts";
@@ -12,6 +13,7 @@ import { checkedLines, summaryPath } from "./summary.ts";
 
 /** Of memslip's own. The person's do not count. */
 export const MAX_SUMMARY_LINES = 8;
+const MAX_SUMMARY_TOKENS = 250;
 
 /** memslip's lines as it last left them, so that one that is missing later is known to be the person's doing. */
 const written = topic<Gist>("summary-lines");
@@ -23,6 +25,8 @@ export function noteRemovedLines(project: Project, state: State, nowMs: number):
     written.delete(state, key);
   }
 }
+
+const rendered = ({ text, sources }: SummaryLine): string => renderSummaryLine(text, sources);
 
 function revised(reader: Reader, file: string, claims: readonly Claim[]): string {
   const own = parseSummary(file).filter(({ isEdited }) => !isEdited);
@@ -39,18 +43,22 @@ function revised(reader: Reader, file: string, claims: readonly Claim[]): string
     .filter(({ withheld }) => !withheld)
     .sort((a, b) => a.instantMs - b.instantMs)
     .slice(-MAX_SUMMARY_LINES)
-    .map(({ text, sources }) => renderSummaryLine(text, sources));
-  const lines = splitLines(file);
+    .filter(
+      (_, index, all) =>
+        countTokens(
+          all
+            .slice(index)
+            .map(({ text }) => text)
+            .join("\n"),
+        ) <= MAX_SUMMARY_TOKENS,
+    )
+    .map(rendered);
   const rest = own.reduceRight(
-    (text, { index }) => (kept.includes(lines[index] ?? "") ? text : spliceLines(text, index, 1, [])),
+    (text, line) => (kept.includes(rendered(line)) ? text : spliceLines(text, line.index, 1, [])),
     file,
   );
-  return spliceLines(
-    rest,
-    lines.length,
-    0,
-    kept.filter((line) => !lines.includes(line)),
-  );
+  const added = kept.filter((line) => !own.map(rendered).includes(line));
+  return spliceLines(rest, splitLines(rest).length, 0, added);
 }
 
 export function reviseSummary(project: Project, reader: Reader, state: State, claims: readonly Claim[]): void {
