@@ -11,6 +11,7 @@ export interface Recalled {
   record: WholeRecord;
   part: Part | undefined;
   matches: Match[];
+  byMeaning: boolean;
   /** The title of the superseded record that matched. Without it, a successor can seem beside the point. */
   replaces: string | undefined;
 }
@@ -32,12 +33,14 @@ export function matchedWords(matches: readonly Match[]): string {
 }
 
 export function recalledCandidate(
-  { record, part, matches, replaces }: Recalled,
+  { record, part, matches, replaces, byMeaning }: Recalled,
   more: readonly string[] = [],
 ): Candidate {
   const { id, kind, title, path } = record;
   const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`, ...more];
-  const base = candidateOf(record, `matches ${matchedWords(matches)}`, { labels, divisible: true });
+  const words = `matches ${matchedWords(matches)}`;
+  const reason = byMeaning ? `${matches.length ? `${words}, and` : "matches"} by meaning` : words;
+  const base = candidateOf(record, reason, { labels, divisible: true });
   const excerpt = (label: string, text: string): string =>
     entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
   const place = part && kind !== "chat" ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";

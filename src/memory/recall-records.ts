@@ -16,7 +16,7 @@ const MAX_POSTINGS = 3000;
 const MIN_SHARE = 0.45;
 
 /** Old working notes and finished tasks would only mislead. */
-function isRecallable({ record }: Found): boolean {
+export function isRecallable({ record }: Found): boolean {
   return record.kind !== "handoff" && !isFinished(record.status);
 }
 
@@ -55,11 +55,12 @@ export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wan
   return { best, wanted: [...named, ...others].slice(0, MAX_RECORDS) };
 }
 
-export function recalledOf({ select }: Reader, { record, part, score, replaces }: Found): Recalled {
+export function recalledOf({ select }: Reader, { record, part, score, replaces, similarity }: Found): Recalled {
   return {
     record,
     part,
     matches: score.matches,
+    byMeaning: similarity !== undefined,
     replaces: replaces && select({ ids: [replaces], withoutBody: true })[0]?.title,
   };
 }

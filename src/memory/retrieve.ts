@@ -31,6 +31,10 @@ export interface Scored {
   instantMs: number;
   part: Part | undefined;
   score: Score;
+  /** To the query, if it is close in meaning. */
+  similarity?: number | undefined;
+  /** Where it stood in the two rankings, if there were two. */
+  fusion?: { points: number; wordRank: number | undefined; meaningRank: number | undefined };
 }
 
 export interface Found extends Scored {
@@ -55,27 +59,32 @@ export function rankingFor({ cache }: Reader, query: Query, pools?: readonly Poo
   return { corpus, terms, score };
 }
 
-/** Each record once, by its best passage, best first. Ties go to the newer. */
-export function rankPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
-  const scored = rows.map(
-    (row): Scored => ({
-      key: row.record,
-      id: row.id,
-      instantMs: row.instant,
-      part: row.part ? JSON.parse(row.part) : undefined,
-      score: score(row),
-    }),
-  );
-  const seen = new Set<number>();
-  return scored
+export function scoredOf(row: PassageRow, score: Ranking["score"]): Scored {
+  const part = row.part ? JSON.parse(row.part) : undefined;
+  return { key: row.record, id: row.id, instantMs: row.instant, part, score: score(row) };
+}
+
+/** Best first. Ties go to the newer. */
+export function sortPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
+  return rows
+    .map((row) => scoredOf(row, score))
     .sort(
       (a, b) =>
         b.score.total - a.score.total ||
         b.instantMs - a.instantMs ||
         Number(a.id > b.id) - Number(a.id < b.id) ||
         (a.part?.from ?? 0) - (b.part?.from ?? 0),
-    )
-    .filter(({ key }) => !seen.has(key) && seen.add(key));
+    );
+}
+
+export function oncePerRecord(ranked: readonly Scored[]): Scored[] {
+  const seen = new Set<number>();
+  return ranked.filter(({ key }) => !seen.has(key) && seen.add(key));
+}
+
+/** Each record once, by its best passage. */
+export function rankPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
+  return oncePerRecord(sortPassages(rows, score));
 }
 
 /** Loads the records as they are needed. Unless `all`, a superseded one gives way to its successors, and an expired one is dropped. */

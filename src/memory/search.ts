@@ -4,7 +4,7 @@ import { isDateTerm } from "../search/dates.ts";
 import { type Part, TEMPLATE } from "../search/passages.ts";
 import { hasPhrase, splitPhrases } from "../search/phrases.ts";
 import { parseQuery, shortened } from "../search/query.ts";
-import { lookupTerms, type Score } from "../search/rank.ts";
+import { lookupTerms } from "../search/rank.ts";
 import { snippetOf, writtenTerm } from "../search/snippet.ts";
 import { fold, isDense, termsOf, wordsOf } from "../search/terms.ts";
 import type { Filter } from "../store/queries.ts";
@@ -12,9 +12,11 @@ import { allPools, anyOf, matchPassages, type PassageRow, scanPassages } from ".
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
 import { correctionsFor } from "./correct.ts";
 import { choice, flag, optionalText, parseDate, parseInput, text, wholeNumber } from "./input.ts";
+import { fused, nearPassages } from "./meaning/fused.ts";
+import { meaningFor, type Near } from "./meaning/meaning.ts";
 import type { Project, Reader } from "./project.ts";
-import { asRecord, readSwept } from "./read.ts";
-import { type Found, firstOf, rankingFor, rankPassages, recordsOf } from "./retrieve.ts";
+import { asRecord, sweep, warnOfProblems } from "./read.ts";
+import { type Found, firstOf, oncePerRecord, rankingFor, recordsOf, sortPassages } from "./retrieve.ts";
 
 const SHAPE = {
   query: text,
@@ -29,29 +31,36 @@ const MAX_POSTINGS = 20_000;
 const MIN_CANDIDATES = 50;
 const MAX_CANDIDATES = 5000;
 const MAX_SCANS = 8;
+const VECTORS_MS = 5000;
 /** With more words than this beside it, a quotation is part of a pasted text rather than a demand. */
 const MAX_TERMS_BESIDE_PHRASE = 6;
 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
-function explain({ matches, stretch, pairs }: Score): Explanation {
+function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Found): Explanation {
   const terms = matches
     .toSorted((a, b) => b.points - a.points)
     .map(({ term, inTags, inTitle, inBody, points }) => ({
       ...{ word: writtenTerm(term), term: term.term, passages: term.passages, points: rounded(points) },
       in: (["tags", "title", "body"] as const).filter((_, index) => [inTags, inTitle, inBody][index]),
     }));
-  return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs) };
+  const { wordRank, meaningRank } = fusion ?? {};
+  const ranks = {
+    ...(wordRank && { wordRank }),
+    ...(meaningRank && { meaningRank, similarity: rounded(similarity ?? 0) }),
+  };
+  return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs), ...(fusion && { fusion: ranks }) };
 }
 
-function hitOf({ record, part, score, replaces }: Found, literals: readonly string[]): Hit {
+function hitOf({ record, part, score, replaces, fusion }: Found, literals: readonly string[]): Hit {
   const body = part?.text ?? record.body;
   // Their headings come from a template, and say nothing.
   const prose = record.kind === "log" || record.kind === "handoff" ? body.replace(TEMPLATE, "") : body;
+  const snippet = snippetOf(prose, score.matches, literals) || record.title;
   return {
     ...asRecord(record),
-    score: rounded(score.total),
-    snippet: snippetOf(prose, score.matches, literals) || record.title,
+    score: rounded(fusion?.points ?? score.total),
+    snippet: fusion && !fusion.wordRank ? `(by meaning) ${snippet}` : snippet,
     tokens: countTokens(`${record.title}\n${body}`),
     ...(part && { lines: { from: part.from, to: part.to } }),
     ...(replaces && { replaces }),
@@ -77,11 +86,12 @@ interface Request {
   tagsOnly: boolean | undefined;
   all: boolean | undefined;
   limit: number;
+  near: Near | undefined;
 }
 
 function find(
   reader: Reader,
-  { query, phrases: quoted, filter, tagsOnly, all, limit }: Request,
+  { query, phrases: quoted, filter, tagsOnly, all, limit, near }: Request,
 ): { found: Found[]; literals: string[] } {
   const parsed = parseQuery(query);
   const pools = allPools(reader.cache);
@@ -115,6 +125,9 @@ function find(
   // The filter saw the record that matched, and its successor can be of another kind.
   const isOfKind = ({ record }: Found): boolean => filter?.kinds?.includes(record.kind) ?? true;
   const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
+  const byMeaning = nearPassages(reader, near, score, filter).filter(
+    ({ part }) => !part || phrases.every((phrase) => hasPhrase(part.text, phrase)),
+  );
 
   // Passages of one document, retired records and missed phrases all thin the candidates out, so ask for more until enough are left.
   for (
@@ -123,8 +136,9 @@ function find(
     count *= 10, maxPostings = Number.POSITIVE_INFINITY
   ) {
     const rows = fetch(count, maxPostings);
+    const ranked = fused(sortPassages(withPhrases(rows, phrases), scoreOf), byMeaning, terms.length);
     const found = firstOf(
-      recordsOf(reader, rankPassages(withPhrases(rows, phrases), scoreOf), all),
+      recordsOf(reader, oncePerRecord(ranked), all),
       limit,
       (hit) => isOfKind(hit) && hasPhrases(hit),
     );
@@ -133,7 +147,7 @@ function find(
   }
 }
 
-export function search(project: Project, written: string, options?: SearchOptions): Promise<Hit[]> {
+export async function search(project: Project, written: string, options?: SearchOptions): Promise<Hit[]> {
   const {
     kind,
     since,
@@ -147,7 +161,14 @@ export function search(project: Project, written: string, options?: SearchOption
   const query = shortened(input.query);
   const { phrases: quoted, rest } = splitPhrases(query);
   const phrases = termsOf(rest).length > MAX_TERMS_BESIDE_PHRASE ? [] : quoted;
-  return readSwept(project, (reader) => {
+  await sweep(project);
+  // A person who sees the progress can wait for all the vectors, or stop and lose none.
+  const isWatched = project.caller.onProgress && project.caller.by === "person";
+  const hasMeaning = !tagsOnly && kind !== "chat" && termsOf(query).length > 0;
+  const meaning = hasMeaning ? await meaningFor(project, isWatched ? Number.POSITIVE_INFINITY : VECTORS_MS) : undefined;
+  const [near] = (await meaning?.([input.query])) ?? [];
+  return project.read({ depth: "none" }, (reader) => {
+    warnOfProblems(project, reader);
     const corrected = correctionsFor(reader, rest);
     const isCorrected = Object.keys(corrected).length > 0;
     const mend = (word: string): string => (Object.hasOwn(corrected, word) && corrected[word]) || word;
@@ -155,11 +176,11 @@ export function search(project: Project, written: string, options?: SearchOption
     const mended = isCorrected
       ? fold(query).replace(/[\p{L}\p{N}\p{M}_]+/gu, (run) => wordsOf(run).map(mend).join(""))
       : query;
-    const { found: best, literals } = find(reader, { query: mended, phrases, filter, tagsOnly, all, limit });
+    const { found: best, literals } = find(reader, { query: mended, phrases, filter, tagsOnly, all, limit, near });
     return best.map((found) => ({
       ...hitOf(found, literals),
       ...(isCorrected && { corrected }),
-      ...(input.explain && { explanation: explain(found.score) }),
+      ...(input.explain && { explanation: explain(found) }),
     }));
   });
 }

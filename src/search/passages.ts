@@ -1,4 +1,5 @@
 import { citedFile } from "../records/citations.ts";
+import { derivedId } from "../records/hash.ts";
 import { stemOf } from "../records/layout.ts";
 import { headingOf, trimBlankLines } from "../records/markdown.ts";
 import { type ParsedRecord, STANDING_KINDS } from "../records/record.ts";
@@ -25,6 +26,13 @@ export interface Passage {
   title: string[];
   tags: string[];
   body: string[];
+  /** Of its text to embed. Absent for what is never sent to a model: past chats and personal records. */
+  digest?: string;
+}
+
+/** A part goes without its document's title, so that only its own text decides its vector. */
+export function textToEmbed({ title, body }: { title: string; body: string }, part: Part | undefined): string {
+  return part?.text ?? `${title}\n${body.replace(TEMPLATE, "")}`.trim();
 }
 
 /** Cuts at headings and blank lines where it can, else at a line's end, else anywhere. */
@@ -72,7 +80,10 @@ function plainPassages(record: ParsedRecord): Passage[] {
 
 export function passagesOf(record: ParsedRecord): Passage[] {
   const passages = plainPassages(record);
-  if (record.kind !== "chat") return passages;
+  if (record.kind !== "chat")
+    return record.scope === "shared"
+      ? passages.map((passage) => ({ ...passage, digest: derivedId(textToEmbed(record, passage.part)) }))
+      : passages;
   const signed = (terms: readonly string[]): string[] => terms.map((term) => CHAT_SIGN + term);
   // A chat's title is its first prompt, which says little about a later passage.
   return passages.map(({ part, title, tags, body }, index) => ({

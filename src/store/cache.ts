@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Database, IN_MEMORY, openDatabase } from "./sqlite.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 2;
+const VERSION = 3;
 
 const TABLES = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -27,8 +27,10 @@ const TABLES = `
   CREATE TABLE bindings (base TEXT, standing INTEGER, instant INTEGER, record INTEGER, pattern TEXT);
   CREATE INDEX bindings_by_base ON bindings (base, standing, instant);
   CREATE INDEX bindings_by_record ON bindings (record);
-  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, body TEXT);
+  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, body TEXT, digest TEXT);
   CREATE INDEX passages_by_record ON passages (record);
+  CREATE INDEX passages_by_digest ON passages (digest) WHERE digest IS NOT NULL;
+  CREATE TABLE vectors (digest TEXT, model TEXT, vector BLOB, PRIMARY KEY (digest, model));
   CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, content = passages, content_rowid = key, tokenize = ascii);
   CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
   INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);`;

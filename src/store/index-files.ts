@@ -20,6 +20,7 @@ import { type Places, pathIn, placeOf, scopeOf } from "./places.ts";
 import { isMissing } from "./read-file.ts";
 import type { ChangedFile } from "./scan.ts";
 import type { Database } from "./sqlite.ts";
+import { dropUnusedVectors } from "./vectors.ts";
 
 interface ReadyRecord {
   record: ParsedRecord;
@@ -199,6 +200,8 @@ export function deriveIfDue(cache: Database): void {
   if (!due) return;
   if (STANDING_KINDS.some((kind) => due.kinds.includes(kind))) deriveStanding(cache);
   findDuplicateIds(cache, due.fromKey);
+  // Only now, since a text that left one file may have come back in another.
+  dropUnusedVectors(cache);
   const revisions = readMeta<Record<string, number>>(cache, "revisions") ?? {};
   for (const kind of due.kinds) revisions[kind] = (revisions[kind] ?? 0) + 1;
   writeMeta(cache, "revisions", revisions);

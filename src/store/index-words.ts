@@ -28,13 +28,14 @@ export function wordIndexer(cache: Database) {
   };
   return {
     add(record: number, passages: readonly Passage[]): void {
-      for (const { part, title, tags, body } of passages) {
+      for (const { part, title, tags, body, digest = null } of passages) {
         const texts = [title.join(" "), tags.join(" "), body.join(" ")];
         const key = cache.run(
-          "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
+          "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
           record,
           part ? JSON.stringify(part) : null,
           ...texts,
+          digest,
         );
         cache.run("INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)", key, ...texts);
         count([title, tags, body], 1);

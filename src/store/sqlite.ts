@@ -5,7 +5,7 @@ import { codeOf } from "../memory-error.ts";
 
 export const IN_MEMORY = ":memory:";
 
-export type Value = string | number | null;
+export type Value = string | number | Uint8Array | null;
 
 interface Statement {
   run(...values: Value[]): { lastInsertRowid: number | bigint };

@@ -5,23 +5,28 @@ import type { Count } from "../../context/prompt/messages.ts";
 import type { Stock } from "../../context/prompt/stack.ts";
 import type { Recalled } from "../../context/recall.ts";
 import { nameOf } from "../../records/layout.ts";
+import { KINDS } from "../../records/record.ts";
 import { isChatter } from "../../search/gate.ts";
 import { parseQuery } from "../../search/query.ts";
 import { lookupTerms } from "../../search/rank.ts";
 import { bodyChars, type CachedRecord, type Filter } from "../../store/queries.ts";
 import { changedFiles } from "../../store/scan.ts";
+import type { SyncOptions } from "../../store/sync.ts";
 import { anyOf, matchPassages } from "../../store/word-queries.ts";
 import { findRecord } from "../find.ts";
 import { gatherBrief, remembering } from "../gather.ts";
 import { withoutRepeats } from "../imported-rules.ts";
+import { fused, nearPassages } from "../meaning/fused.ts";
+import { meaningFor, type Near } from "../meaning/meaning.ts";
 import type { Project, Reader } from "../project.ts";
 import { warnOfProblems } from "../read.ts";
 import { chatsFor } from "../recall-chats.ts";
-import { recalledOf, recordsFor } from "../recall-records.ts";
-import { rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
+import { isRecallable, MAX_RECORDS, recalledOf, recordsFor } from "../recall-records.ts";
+import { type Found, firstOf, rankingFor, recordsOf, scoredOf } from "../retrieve.ts";
 
 const MAX_PASSAGES = 8;
 const MIN_SHARE = 0.4;
+const VECTORS_MS = 2000;
 /** Knowledge with more characters than this to each token of its share is not worth counting. */
 const CHARS_PER_TOKEN = 6;
 
@@ -35,21 +40,39 @@ export interface Wants {
   count: Count;
 }
 
-function passagesFor(reader: Reader, asked: string, filter: Filter): Recalled[] {
+/** What is close in meaning to each of the user's messages. */
+type Nears = ReadonlyMap<string, Near | undefined>;
+
+function passagesFor(reader: Reader, asked: string, near: Near | undefined, filter: Filter): Recalled[] {
   const query = parseQuery(asked);
   const { terms, score } = rankingFor(reader, query);
   const any = isChatter(query.terms) ? [] : lookupTerms(terms, 5000);
   const rows = any.length ? matchPassages(reader.cache, anyOf(any), MAX_PASSAGES * 4, filter) : [];
-  const ranked = rows.flatMap((row) => rankPassages([row], score)).sort((a, b) => b.score.total - a.score.total);
-  return ranked
-    .filter((each, index) => index < MAX_PASSAGES && each.score.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE)
+  const ranked = rows.map((row) => scoredOf(row, score)).sort((a, b) => b.score.total - a.score.total);
+  const byWords = ranked.filter((each) => each.score.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE);
+  return fused(byWords, nearPassages(reader, near, score, filter), terms.length)
+    .slice(0, MAX_PASSAGES)
     .flatMap((each) => [...recordsOf(reader, [each])].map((found) => recalledOf(reader, found)));
+}
+
+/** The records other than knowledge that a message is about. */
+function recalledFor(reader: Reader, asked: string, near: Near | undefined): Recalled[] {
+  const byWords = recordsFor(reader, asked).wanted.filter(({ record }) => record.kind !== "knowledge");
+  if (!near?.size) return byWords.map((found) => recalledOf(reader, found));
+  const { terms, score } = rankingFor(reader, parseQuery(asked));
+  const close = nearPassages(reader, near, score, { kinds: KINDS.filter((kind) => kind !== "knowledge") });
+  const byMeaning = firstOf(recordsOf(reader, close), MAX_RECORDS, isRecallable);
+  // A record and one that it superseded can each have matched in one way.
+  const seen = new Set<string>();
+  const isNew = ({ record }: Found): boolean => !seen.has(record.id) && Boolean(seen.add(record.id));
+  return firstOf(fused(byWords, byMeaning, terms.length), MAX_RECORDS, isNew).map((found) => recalledOf(reader, found));
 }
 
 function knowledgeOf(
   project: Project,
   reader: Reader,
   wants: Wants,
+  nears: Nears,
 ): Pick<Stock, "named" | "whole" | "searched" | "passages"> {
   const filter: Filter = { kinds: ["knowledge"], liveAtMs: reader.nowMs };
   const files = reader.select({ ...filter, withoutBody: true, order: "written" });
@@ -74,7 +97,7 @@ function knowledgeOf(
   if (leftTokens >= 0) return { named: [...named.values()], whole, searched: [], passages: [] };
   // "And on Windows?" is about whatever came before it.
   const passages = wants.asked.reduce<Recalled[]>(
-    (found, asked) => (found.length ? found : passagesFor(reader, asked, filter)),
+    (found, asked) => (found.length ? found : passagesFor(reader, asked, nears.get(asked), filter)),
     [],
   );
   return {
@@ -83,7 +106,7 @@ function knowledgeOf(
   };
 }
 
-function stockIn(project: Project, reader: Reader, wants: Wants): Stock {
+function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): Stock {
   const [asked = ""] = wants.asked;
   const brief = project.withState((state) => gatherBrief(project, reader, state, wants.memoryTokens));
   // No hook sees which files this agent touches, so a rule for some paths is sent with its globs.
@@ -99,11 +122,9 @@ function stockIn(project: Project, reader: Reader, wants: Wants): Stock {
   const beyond = reader.count({ kinds: ["rule"], liveAtMs: reader.nowMs, imported: false }) - own.length;
   return {
     brief: { ...brief, rules: { records: own, beyond }, importedRules: rules.filter(({ source }) => source) },
-    ...knowledgeOf(project, reader, wants),
+    ...knowledgeOf(project, reader, wants, nears),
     chats: chatsFor(reader, asked).map((found) => recalledOf(reader, found)),
-    recalled: recordsFor(reader, asked).wanted.flatMap((found) =>
-      found.record.kind === "knowledge" ? [] : recalledOf(reader, found),
-    ),
+    recalled: recalledFor(reader, asked, nears.get(asked)),
   };
 }
 
@@ -111,13 +132,24 @@ const lastQuoted = new WeakMap<Project, string[]>();
 
 /** Checking every file would cost more than all the rest. As in a hook, the folders are checked, and each file that is used. */
 export async function stockOf(project: Project, wants: Wants): Promise<Stock> {
-  const attempt = (files: string[]): Promise<{ stock: Stock; used: string[] }> =>
-    project.read({ depth: "glance", files }, (plain) => {
+  const meaning = await meaningFor(project, VECTORS_MS);
+  const nearsAfter = async (sync: SyncOptions): Promise<Nears> => {
+    if (!meaning) return new Map();
+    await project.read(sync, () => undefined);
+    const queries = wants.asked.filter((asked) => !isChatter(parseQuery(asked).terms));
+    const nears = await meaning(queries);
+    return new Map(queries.map((asked, index) => [asked, nears[index]]));
+  };
+  const attempt = async (files: string[]): Promise<{ stock: Stock; used: string[] }> => {
+    const sync: SyncOptions = { depth: "glance", files };
+    const nears = await nearsAfter(sync);
+    return project.read(sync, (plain) => {
       warnOfProblems(project, plain);
       const reader = remembering(withoutRepeats(plain, () => () => false));
-      const stock = stockIn(project, reader, wants);
+      const stock = stockIn(project, reader, wants, nears);
       return { stock, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
     });
+  };
   const checked = new Set(lastQuoted.get(project));
   const { stock, used } = await attempt([...checked]);
   lastQuoted.set(project, used);

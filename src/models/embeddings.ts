@@ -1,0 +1,71 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { APICallError } from "ai";
+import type { Endpoint } from "./endpoint.ts";
+import { modelFailure } from "./failure.ts";
+
+const RETRIES = 2;
+const BUSY = [429, 503];
+/** Servers differ in which of these they give for a text that is too long. */
+const REFUSALS = [400, 413, 422, 500];
+const LONGEST_WAIT_MS = 5000;
+
+/** How long to wait before asking again, if that is worth it. */
+function waitMsAfter(error: unknown): number | undefined {
+  if (!APICallError.isInstance(error) || !BUSY.includes(error.statusCode ?? 0)) return undefined;
+  const headers = error.responseHeaders ?? {};
+  const waitMs = Number(headers["retry-after-ms"]) || Number(headers["retry-after"]) * 1000 || 1000;
+  return waitMs <= LONGEST_WAIT_MS ? waitMs : undefined;
+}
+
+/** The provider has checked that these are lists of finite numbers, but takes no notice of their `index`. */
+function checked(body: unknown, count: number, dimensions: number | undefined): number[][] {
+  const { data } = body as { data: { index?: number; embedding: number[] }[] };
+  if (data.length !== count) throw new Error("the vectors are not one for each text");
+  const vectors = data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
+  if (vectors.some(({ length }) => !length)) throw new Error("a vector is empty");
+  if (vectors.some(({ length }) => length !== (dimensions ?? vectors[0]?.length)))
+    throw new Error("the vectors differ in length");
+  return vectors;
+}
+
+/** A vector for each text, all of one length. The endpoint's time-out covers the retries too. */
+export async function embed(endpoint: Endpoint, values: string[], dimensions?: number): Promise<number[][]> {
+  const { name, url, key, timeoutMs } = endpoint;
+  const provider = createOpenAICompatible({ name: "memslip", baseURL: url, ...(key && { apiKey: key }) });
+  const abortSignal = AbortSignal.timeout(timeoutMs);
+  const endMs = Date.now() + timeoutMs;
+  // The SDK's own retries would also wait for a server that is not running.
+  for (let retries = 0; ; retries++) {
+    try {
+      const { response } = await provider.embeddingModel(name).doEmbed({ values, abortSignal });
+      return checked(response?.body, values.length, dimensions);
+    } catch (error) {
+      const waitMs = retries < RETRIES && waitMsAfter(error);
+      if (!waitMs || Date.now() + waitMs >= endMs) throw modelFailure(error, endpoint);
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+    }
+  }
+}
+
+/** Whether what `embed` threw may be the fault of one of the texts. */
+export function isRefusal(error: unknown): boolean {
+  const cause = error instanceof Error && error.cause;
+  return APICallError.isInstance(cause) && REFUSALS.includes(cause.statusCode ?? 0);
+}
+
+const SHORTEST_CHARS = 300;
+
+/** The vector of a text, or of as much of its start as the model takes. */
+export async function embedStart(endpoint: Endpoint, text: string, dimensions?: number): Promise<number[]> {
+  try {
+    return (await embed(endpoint, [text], dimensions)).flat();
+  } catch (error) {
+    if (!isRefusal(error) || text.length <= SHORTEST_CHARS) throw error;
+    return embedStart(endpoint, startOf(text, text.length >> 1), dimensions);
+  }
+}
+
+/** Never ends in half a character, which servers refuse. */
+export function startOf(text: string, chars: number): string {
+  return text.slice(0, chars).replace(/\p{Surrogate}/gu, "");
+}
