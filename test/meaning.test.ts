@@ -72,7 +72,7 @@ describe("ranking", () => {
   test("the floor moves with a model's scale", () => {
     const similarities = [...noise("others", 200).map((each) => each / 5), 0.6];
     for (const scaled of [similarities, similarities.map((each) => 0.8 + each / 5)])
-      expect(scaled.filter((each) => each > floorOf(scaled))).toEqual([scaled.at(-1)]);
+      expect(scaled.filter((each) => each > floorOf(scaled, scaled.slice(0, 16)))).toEqual([scaled.at(-1)]);
   });
 });
 
@@ -121,6 +121,14 @@ describe("search", () => {
     expect(titles(await memory.search(PARAPHRASE))).toEqual(["Refunds"]);
     for (const query of ["xqzzy", "florp wibble", "grue bleen"])
       expect((await memory.search(query)).length).toBeLessThan(2);
+  });
+
+  test("a store that is all on the subject is not taken for chance", async () => {
+    const { memory, model } = await withEndpoint(notes(40));
+    model.answer = ({ input }) => ({
+      vectors: input.map((text) => [/oak|timber/.test(text) ? 9 : 0, ...noise(text, 96)]),
+    });
+    expect(await memory.search("timber")).toHaveLength(10);
   });
 
   test("filters, phrases and stand-ins hold", async () => {

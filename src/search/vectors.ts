@@ -46,11 +46,13 @@ export function cosine(a: Int8Array, b: Int8Array): number {
 /**
  * The similarity that a passage must pass, given those of all texts to one query. By chance the best of n lies up to
  * about √(2 ln n) deviations above the middle. A hit must also lead the middle by half as much as the best one does.
+ * Where much of the store is on the subject nothing stands out, so halfway from the yardsticks to 1 is always enough.
  */
-export function floorOf(similarities: readonly number[]): number {
+export function floorOf(similarities: readonly number[], yardsticks: readonly number[]): number {
   const sorted = Float64Array.from(similarities).sort();
   const middle = sorted[sorted.length >> 1] ?? 0;
   const deviation = (TO_DEVIATION * sorted.reduce((sum, each) => sum + Math.abs(each - middle), 0)) / sorted.length;
   const chance = deviation * Math.sqrt(2 * Math.log(sorted.length));
-  return middle + Math.max(chance, ((sorted.at(-1) ?? 0) - middle) / 2, ROUNDING);
+  const standsOut = middle + Math.max(chance, ((sorted.at(-1) ?? 0) - middle) / 2, ROUNDING);
+  return yardsticks.length ? Math.min(standsOut, (Math.max(...yardsticks) + 1) / 2 + ROUNDING) : standsOut;
 }

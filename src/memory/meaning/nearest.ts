@@ -4,7 +4,7 @@ import type { Endpoint } from "../../models/endpoint.ts";
 import { shortened } from "../../search/query.ts";
 import { cosine, floorOf, packed } from "../../search/vectors.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { allVectors, countEmbeddable } from "../../store/vectors.ts";
+import { allVectors, countEmbeddable, FIXED_SIGN } from "../../store/vectors.ts";
 import { scrubbed } from "../catch-up.ts";
 import type { Project } from "../project.ts";
 import { fillVectors, MAX_CHARS, modelKey } from "./fill.ts";
@@ -41,7 +41,8 @@ function nearIn(cache: Database, model: string, queries: readonly Int8Array[]): 
     for (const { query, similarities } of lists) similarities.push(cosine(query, vector));
   }
   return lists.map(({ similarities }) => {
-    const floor = floorOf(similarities);
+    const yardsticks = similarities.filter((_, index) => digests[index]?.startsWith(FIXED_SIGN));
+    const floor = floorOf(similarities, yardsticks);
     const near = similarities.flatMap((each, index) => (each > floor ? [[digests[index] ?? "", each] as const] : []));
     return new Map(near.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)));
   });
