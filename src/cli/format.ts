@@ -93,15 +93,19 @@ export function wholeText(record: WholeRecord): string {
   );
 }
 
-function explanationLines({ terms, closeness, wordOrder }: Explanation): string[] {
+function explanationLines({ terms, closeness, wordOrder, fusion }: Explanation): string[] {
   const line = (points: number, reason: string): string => `  ${points.toFixed(2).padStart(7)}  ${reason}`;
   return [
     ...terms.map(({ term, word, points, passages, in: fields }) => {
       const where = isDateTerm(term) ? "date" : fields.join(", ");
       return line(points, `"${shown(word)}" in ${where}; found in ${plural(passages, "place")}`);
     }),
-    line(closeness, "words close together"),
+    ...(terms.length || !fusion ? [line(closeness, "words close together")] : []),
     ...(wordOrder ? [line(wordOrder, "words in the query's order")] : []),
+    ...(fusion?.wordRank ? [`  ${`#${fusion.wordRank}`.padStart(7)}  by words`] : []),
+    ...(fusion?.meaningRank
+      ? [`  ${`#${fusion.meaningRank}`.padStart(7)}  by meaning, with similarity ${fusion.similarity}`]
+      : []),
   ];
 }
 
