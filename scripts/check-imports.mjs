@@ -6,7 +6,7 @@ const PURE = ["records", "search", "context", "sessions", "importers"];
 const IO = ["store", "hosts", "models"];
 const SURFACES = ["cli", "hook", "mcp", "adapters", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
-const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", "tools", ...SURFACES];
+const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", "tools", "chat", ...SURFACES];
 
 export function faultsOf(file, source) {
   const part = file.split("/")[0];

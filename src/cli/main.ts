@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { writeTo } from "../stdio.ts";
+import { addChatCommand } from "./chat/command.ts";
 import { addDiagnoseCommands } from "./diagnose-commands.ts";
 import { addImportCommands } from "./import-commands.ts";
 import { addReadCommands } from "./read-commands.ts";
@@ -30,6 +31,7 @@ function createProgram(): Command {
   addWriteCommands(program.commandsGroup("Save:"));
   addTaskCommands(program);
   addReadCommands(program.commandsGroup("Read:"));
+  addChatCommand(program);
   addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));
   addImportCommands(program);

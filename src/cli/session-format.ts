@@ -1,5 +1,6 @@
 import { fewOf } from "../context/entries.ts";
 import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../memory/api.ts";
+import { LIBRARY_HOST } from "../memory/conversations.ts";
 import { clip, grouped, plural } from "../records/lines.ts";
 import { shortTime } from "../records/times.ts";
 import { sentIds } from "../sessions/deliveries.ts";
@@ -18,8 +19,9 @@ export function diagnosisText({ verdict, evidence: [first = "", ...rest], fix }:
   ].join("\n");
 }
 
-function sizeText({ messages, compactions }: SessionStatus | SessionSummary): string {
-  return [plural(messages, "message"), ...(compactions ? [plural(compactions, "compaction")] : [])].join(", ");
+function sizeText({ host, messages, compactions }: SessionStatus | SessionSummary): string {
+  const lost = host === LIBRARY_HOST ? "the oldest dropped" : plural(compactions, "compaction");
+  return [plural(messages, "message"), ...(compactions ? [lost] : [])].join(", ");
 }
 
 function windowText({ window }: SessionStatus | SessionSummary): string {
@@ -49,7 +51,7 @@ function sentLine({ at, agent, arrived, receipt }: SessionDetail["sent"][number]
   return `${at.slice(11, 16)} ${receipt.moment}: ${about.join(", ")} ${style.red(ARRIVALS[arrived])}`.trimEnd();
 }
 
-function discardLines({ tokens, prompts }: SessionDetail["discards"][number]): string {
+function discardLines({ tokens, prompts }: SessionDetail["discards"][number], host: string): string {
   const isShown = (prompt: (typeof prompts)[number], index: number): boolean =>
     prompt.instructions.length > 0 || index < 12;
   const lines = prompts
@@ -60,14 +62,16 @@ function discardLines({ tokens, prompts }: SessionDetail["discards"][number]): s
         : [`${message}: "${clip(shown(text), 90)}"`],
     );
   const more = prompts.length - prompts.filter(isShown).length;
-  const head = `compaction${tokens ? ` at ${grouped(tokens)} tokens` : ""} discarded ${prompts.length || "none"} of your messages`;
+  const cause =
+    host === LIBRARY_HOST ? "the full window" : `compaction${tokens ? ` at ${grouped(tokens)} tokens` : ""}`;
+  const head = `${cause} discarded ${prompts.length || "none"} of your messages`;
   return [style.yellow(head), ...lines, ...(more ? [`and ${more} more: see --json`] : [])].join(`\n${" ".repeat(11)}`);
 }
 
 export function sessionText(session: SessionDetail): string {
   const { id, host, started, title, sent, discards, window, memoryTokens, counts } = session;
   const events = [
-    ...discards.map((each) => ({ message: each.afterMessage, rank: 1, text: discardLines(each) })),
+    ...discards.map((each) => ({ message: each.afterMessage, rank: 1, text: discardLines(each, host) })),
     ...sent.map((each) => ({
       message: each.message,
       rank: each.receipt.moment === "brief" && each.message ? 2 : 0,

@@ -26,7 +26,7 @@ function palette(stream: Stream): Record<"bold" | "dim" | "red" | "green" | "yel
 }
 
 export const style = palette("stdout");
-const errorStyle = palette("stderr");
+export const errorStyle = palette("stderr");
 
 /** How wide a line may be: unlimited unless a person is reading it. */
 export function lineWidth(): number {
@@ -37,10 +37,13 @@ export function print(text: string): void {
   if (text) writeTo("stdout", `${text}\n`);
 }
 
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   // JSON leaves C1 controls raw, and a terminal would act on them.
   print(
-    JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`),
+    JSON.stringify(value, null, indent).replace(
+      /[\x7f-\x9f]/g,
+      (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+    ),
   );
 }
 

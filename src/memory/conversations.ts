@@ -25,12 +25,27 @@ export interface Conversation {
   receipt: Receipt;
 }
 
-export const CONVERSATION_TOPICS = ["conversations", "conversation-sayings", "conversation-memory"] as const;
+/** What `memslip chat` resumes from: a line for the list of chats, and all that was said. */
+export const CHAT_TOPICS = ["chat-heads", "chat-logs"] as const;
+export const CONVERSATION_TOPICS = [
+  "conversations",
+  "conversation-sayings",
+  "conversation-memory",
+  ...CHAT_TOPICS,
+] as const;
 export const conversations = topic<Conversation>(CONVERSATION_TOPICS[0]);
 /** In pages, so that a turn rewrites only the last. */
 export const sayings = topic<Said[]>(CONVERSATION_TOPICS[1]);
 /** What stands before the conversation. The text with no name is memslip's own. */
 export const memoryTexts = topic<{ name: string; text: string }[]>(CONVERSATION_TOPICS[2]);
+
+/** Deletes all that the state has of a conversation, given its key. A host's session is left alone. */
+export function dropConversation(state: State, key: string): void {
+  if (!key.startsWith(`${LIBRARY_HOST}:`)) return;
+  const session = key.slice(LIBRARY_HOST.length + 1);
+  for (const name of CONVERSATION_TOPICS) topic(name).delete(state, session);
+  for (const page of sayings.list(state, `${session}\n`)) sayings.delete(state, page.key);
+}
 
 export function stepsOf(state: State, session: string, { cut, sizes, summary, late, receipt }: Conversation): Step[] {
   const said = sayings.list(state, `${session}\n`).flatMap(({ value }) => value);

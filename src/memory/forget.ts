@@ -9,6 +9,7 @@ import { type CachedRecord, isLinkedTo } from "../store/queries.ts";
 import { textIfPlain } from "../store/read-file.ts";
 import { writeFailure } from "../store/write-file.ts";
 import type { Written } from "./api.ts";
+import { dropConversation } from "./conversations.ts";
 import { findRecord } from "./find.ts";
 import { noteForgotten } from "./forgotten.ts";
 import { flag, parseInput, text } from "./input.ts";
@@ -94,7 +95,11 @@ export async function forget(
         const notice = retirementNotice(project, [record], "forgot");
         const afterwards = (): void => {
           notice.afterwards();
-          if (kind !== "chat") project.withState((state) => noteForgotten(state, record.id, kind, title, reader.nowMs));
+          project.withState((state) =>
+            kind === "chat"
+              ? dropConversation(state, record.session ?? "")
+              : noteForgotten(state, record.id, kind, title, reader.nowMs),
+          );
         };
         return {
           id: record.id,

@@ -11,6 +11,7 @@ import { realPath } from "../store/places.ts";
 import type { CachedRecord } from "../store/queries.ts";
 import type { Diagnosis, WhyOptions } from "./api.ts";
 import { scrubbed } from "./catch-up.ts";
+import { LIBRARY_HOST } from "./conversations.ts";
 import { inInstructionFile, onOtherBranch } from "./elsewhere.ts";
 import { evidenceOf, findSession, type KnownSession, knownSessions, type Scene, sceneOf } from "./find-session.ts";
 import { findForgotten } from "./forgotten.ts";
@@ -114,6 +115,7 @@ async function explain(scene: Scene, written: string, options: WhyOptions | unde
       record: records[0],
       host: session?.host,
       hooks: session?.hooked,
+      isAssembled: session?.host === LIBRARY_HOST,
       isInitialised: Boolean(project),
     },
     onOtherBranch: records.length ? undefined : onOtherBranch(root, subject),

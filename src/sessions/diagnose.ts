@@ -33,6 +33,8 @@ export interface Facts {
   text: string;
   host: string | undefined;
   isInitialised: boolean;
+  /** A conversation on the assembler has no host, hooks or compactions: only its latest request. */
+  isAssembled: boolean;
   /** The record that says it best, and when that was written. */
   record: (MemoryRecord & { instantMs: number }) | undefined;
   /** The person's own words, where memslip noted them. */
@@ -88,7 +90,7 @@ function saveAsRule({ isInitialised, record }: Facts, words: string): string {
   return `${isInitialised ? "" : "memslip init && "}memslip rule ${isRule ? shellWord(words.replace(/^-+|[.。]$/g, "")) : "TEXT"}${replaces}`;
 }
 
-function whereSeen({ source, message, prompt, path }: Sighting): string {
+function whereSeen({ isAssembled }: Facts, { source, message, prompt, path }: Sighting): string {
   const at = message ? `at message ${message}` : "at the start";
   return {
     person: `you said this in message ${message}${prompt === message ? "" : ` (your prompt no. ${prompt})`}`,
@@ -97,11 +99,24 @@ function whereSeen({ source, message, prompt, path }: Sighting): string {
     file: `the host loaded it from ${path} ${at}`,
     summary: `the summary of the compaction after message ${message} mentions it`,
     tool: `the agent looked it up in message ${message}`,
+    ...(isAssembled && {
+      person: `you said this in message ${message}`,
+      agent: `the model said this in message ${message}`,
+      memory: "memslip put it in the latest request",
+      file: `this is in ${path}, which every request holds whole`,
+      summary: "the summary of the dropped messages mentions it",
+    }),
   }[source];
 }
 
-function howDropped({ compactions, sightings }: History, { discardedBy = 1 }: Sighting): string {
+function howDropped(
+  { isAssembled }: Facts,
+  { compactions, sightings }: History,
+  { discardedBy = 1 }: Sighting,
+): string {
   const { afterMessage, hasSummary } = compactions[discardedBy - 1] ?? {};
+  if (isAssembled)
+    return `The window was full, so the latest request dropped the oldest ${plural(afterMessage ?? 0, "message")}, and this with them.${hasSummary ? " Their summary does not mention it." : ""}`;
   const last = sightings.findLast((each) => each.source === "summary" && each.compactions >= discardedBy);
   const dropped = `The compaction after message ${afterMessage} dropped it`;
   if (last?.discardedBy)
@@ -117,13 +132,16 @@ function inWindow(facts: Facts, history: History, latest: Sighting): Finding {
       .map(([name, tokens]) => [name, tokens - (latest.sizes[name] ?? 0)] as const)
       .sort(([, a], [, b]) => b - a)[0] ?? [];
   const first = history.sightings.find((each) => each.source === "person");
+  const dropper = facts.isAssembled
+    ? "the full window"
+    : `the compaction after message ${history.compactions[(first?.discardedBy ?? 0) - 1]?.afterMessage}`;
   const evidence = [
-    `${whereSeen(latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${grouped(distance)} tokens back.`,
+    `${whereSeen(facts, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${grouped(distance)} tokens back.`,
     isFar &&
       size > distance / 10 &&
+      !(facts.isAssembled && source.startsWith("hooks")) &&
       `The largest part of what came after it is ${source}: about ${grouped(size)} tokens.`,
-    first?.discardedBy !== undefined &&
-      `Before that, ${whereSeen(first)}, and the compaction after message ${history.compactions[first.discardedBy - 1]?.afterMessage} dropped that message.`,
+    first?.discardedBy !== undefined && `Before that, ${whereSeen(facts, first)}, and ${dropper} dropped that message.`,
   ];
   const isRule = facts.record?.kind === "rule" && !facts.record.paths.length;
   const words =
@@ -214,13 +232,18 @@ function noRoom({ deliveries, record }: Facts, id: string): Finding | undefined 
           3,
         )}.`,
     ],
-    `Raise ${short.moment === "prompt" ? "budgetTokens" : `budgets.${key} in .memory/config.json`}, or retire records that no longer hold: memslip list`,
+    `Raise ${short.moment === "prompt" ? "budgetTokens (for `memslip chat`, model.windowTokens)" : `budgets.${key} in .memory/config.json`}, or retire records that no longer hold: memslip list`,
   );
 }
 
-function hookNotRun({ hooks, host, history }: Facts, record: NonNullable<Facts["record"]>): Finding | undefined {
+function hookNotRun(
+  { hooks, host, history, isAssembled }: Facts,
+  record: NonNullable<Facts["record"]>,
+): Finding | undefined {
   if (hooks && hooks.lastMs >= record.instantMs) return undefined;
   const stored = `${named(record)}, is stored, but`;
+  if (isAssembled)
+    return finding("not-matched", [`${stored} it is newer than the latest request.`], "Send another message.");
   if (hooks)
     return finding(
       "hook-not-run",
@@ -243,10 +266,11 @@ function notMatched(facts: Facts, record: MemoryRecord): Finding {
     .flatMap(({ items }) => items)
     .findLast(({ id, reason }) => id === record.id && reason.startsWith("too weak"));
   const recalls = deliveries.filter(({ moment }) => moment === "recall").length;
-  const isBound = record.kind === "rule" && record.paths.length > 0;
+  const isBound = record.kind === "rule" && record.paths.length > 0 && !facts.isAssembled;
+  const tried = recalls ? `no prompt was (${recalls} tried)` : "there has been none";
   const reason = isBound
     ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
-    : `is sent when a prompt is about it, and ${recalls ? `no prompt was (${recalls} tried)` : "there has been none"}`;
+    : `is sent when a prompt is about it, and ${facts.isAssembled ? "the latest was not" : tried}`;
   return finding(
     "not-matched",
     [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`],
@@ -281,6 +305,8 @@ function inInstructionFile(facts: Facts): Finding | undefined {
   if (!facts.inFile) return undefined;
   const { path, quote, isLoaded, cutAtBytes } = facts.inFile;
   const fix = saveAsRule(facts, quote);
+  if (facts.isAssembled)
+    return finding("not-matched", [`${path} says this, but the assembler sends only what is in memory.`], fix);
   if (!isLoaded)
     return finding("not-matched", [`${path} says this, but the host did not load that file in this session.`], fix);
   if (cutAtBytes)
@@ -346,7 +372,7 @@ function decide(facts: Facts): Finding {
   const given = all.filter((each) => each.source !== "agent" && !echoes.includes(each));
   const sightings = given.length || record || facts.inFile ? given : all;
   const current = sightings.findLast(({ discardedBy }) => !discardedBy);
-  const isFileFirst = facts.inFile?.isLoaded && !facts.inFile.cutAtBytes;
+  const isFileFirst = facts.inFile?.isLoaded && !facts.inFile.cutAtBytes && !facts.isAssembled;
   const ended = retired(facts);
   if (ended && !isFileFirst && (record || current?.source !== "person")) return ended;
   if (history && current) return inWindow(facts, history, current);
@@ -361,7 +387,7 @@ function decide(facts: Facts): Finding {
       record?.title ?? instruction?.text ?? sightings.find(({ source }) => source === "person")?.quote ?? facts.text;
     return finding(
       "compacted",
-      [`${whereSeen(dropped)}. ${howDropped(history, dropped)}`, ...(short?.evidence ?? [])],
+      [`${whereSeen(facts, dropped)}. ${howDropped(facts, history, dropped)}`, ...(short?.evidence ?? [])],
       short?.fix ?? saveAsRule(facts, words),
     );
   }

@@ -7,7 +7,7 @@ import { MemoryError, messageOf } from "../memory-error.ts";
 import { clip, oneLine } from "../records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 
-const PAGE_CHARS = 8000;
+export const PAGE_CHARS = 8000;
 const PAGE_TASKS = 40;
 const TOOL_NAMES: Readonly<Record<string, string>> = { rule: "remember", decide: "remember", list: "search" };
 
@@ -77,10 +77,10 @@ export function hitsText(hits: readonly Hit[], most: number): string {
   return `${[...corrections, ...lines].join("")}These are fragments: show reads one whole.${hits.length > most ? " More matches were left out: narrow the query." : ""}`;
 }
 
-export function wholeText(record: WholeRecord, offset = 0): string {
+export function wholeText(record: WholeRecord, offset = 0, pageChars = PAGE_CHARS): string {
   const { id, title, body, tags, path } = record;
   const from = Math.max(0, Math.floor(Number(offset)) || 0);
-  const end = from + PAGE_CHARS;
+  const end = from + pageChars;
   const head = entry(
     id,
     clip(title, 2000),

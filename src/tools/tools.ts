@@ -6,6 +6,7 @@ import { FACT_TYPES, KINDS, PRIORITIES } from "../records/record.ts";
 import { hitsText, tasksText, wholeText, writtenText } from "./results.ts";
 
 const MAX_HITS = 20;
+const HIT_CHARS = 400;
 
 const text = (description?: string) => ({ type: "string", description });
 const texts = (description?: string) => ({ type: "array", items: { type: "string" }, description });
@@ -19,7 +20,8 @@ const ADDS = { readOnlyHint: false, destructiveHint: false, openWorldHint: false
 type Arguments = Record<string, any>;
 
 export interface MemoryTool extends Tool {
-  run(memory: Memory, input: Arguments): Promise<string>;
+  /** `pageChars` shortens what is read, for a small window. */
+  run(memory: Memory, input: Arguments, pageChars?: number): Promise<string>;
 }
 
 function tool(
@@ -87,8 +89,8 @@ export const TOOLS: readonly MemoryTool[] = [
     "Search project memory and past chats by keywords.",
     READS,
     [{ query: text(), kind: oneOf(KINDS), since: text("YYYY-MM-DD"), limit: count, all: flag }, "query"],
-    async (memory, { query, limit = 8, ...options }) => {
-      const most = Math.min(limit, MAX_HITS);
+    async (memory, { query, limit = 8, ...options }, pageChars) => {
+      const most = Math.min(limit, pageChars ? Math.ceil(pageChars / HIT_CHARS) : MAX_HITS);
       return hitsText(await memory.search(query, { ...options, limit: most + 1 }), most);
     },
   ),
@@ -97,7 +99,7 @@ export const TOOLS: readonly MemoryTool[] = [
     "Read one record whole.",
     READS,
     [{ id: text("Id or path"), offset: count }, "id"],
-    async (memory, { id, offset }) => wholeText(await memory.show(id), offset),
+    async (memory, { id, offset }, pageChars) => wholeText(await memory.show(id), offset, pageChars),
   ),
   tool(
     "remember",

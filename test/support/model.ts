@@ -56,7 +56,7 @@ function anthropic(response, body, reply, id) {
 }
 
 /**
- * `answer(body, number)` gives each reply: `{text}`, `{tool, input}` or `{vectors}`, or a failure: `{status}`, `{raw}`,
+ * `answer(body, number)` gives each reply: `{text}`, `{tool, input}` or `{vectors}`, or a failure: `{status, message}`, `{raw}`,
  * `{hang: true}`, and beside a streamed text `stall` or `cut`. A test may replace `model.answer` as it goes.
  */
 export async function mockModel(answer) {
@@ -66,7 +66,8 @@ export async function mockModel(answer) {
     const number = model.requests.push({ path: request.url, headers: request.headers, body });
     const reply = (await model.answer(body, number)) ?? { text: "ok" };
     if (reply.hang) return;
-    if (reply.status) return json(response, { error: { type: "error", message: "mock failure" } }, reply.status);
+    if (reply.status)
+      return json(response, { error: { type: "error", message: reply.message ?? "mock failure" } }, reply.status);
     if (reply.raw !== undefined) return response.writeHead(200, { "content-type": "application/json" }).end(reply.raw);
     if (reply.vectors) return json(response, { data: reply.vectors.map((embedding, index) => ({ index, embedding })) });
     (request.url.endsWith("/messages") ? anthropic : openai)(response, body, reply, `call_${number}`);

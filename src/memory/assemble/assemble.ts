@@ -31,9 +31,11 @@ function tooLarge(
   );
 }
 
+/** A trial warns of nothing and leaves nothing for `why`. */
 export async function assemble<Given extends Message>(
   project: Project,
   input: AssembleInput<Given>,
+  { isTrial = false } = {},
 ): Promise<Prompt<Given>> {
   const request = requestOf(project, input);
   const { count, messages, session, load } = request;
@@ -91,6 +93,7 @@ export async function assemble<Given extends Message>(
     if (overTokens > 0 && spareTokens <= 0) throw tooLarge(request, overTokens, needs);
     spareTokens -= Math.max(overTokens, Math.ceil(spareTokens / 50));
     if (overTokens > 0) continue;
+    if (isTrial) return prompt;
     const given = [{ name: "the system instructions", text: request.system }, ...request.attachments];
     const overflow = ruleOverflow(prompt.receipt);
     if (overflow) project.warn({ ...overflow, fix: "Shorten or retire rules, or raise budgetTokens." });

@@ -1,0 +1,109 @@
+// What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
+import type { ModelMessage } from "ai";
+import { textOf } from "../context/prompt/messages.ts";
+import { scrubbed } from "../memory/catch-up.ts";
+import { addToChat, pruneChats } from "../memory/chats.ts";
+import { CHAT_TOPICS, CONVERSATION_TOPICS, LIBRARY_HOST } from "../memory/conversations.ts";
+import type { Project } from "../memory/project.ts";
+import { MemoryError, messageOf } from "../memory-error.ts";
+import { clip } from "../records/lines.ts";
+import type { Settings } from "../records/settings.ts";
+import { DAY_MS, formatTime, shortTime } from "../records/times.ts";
+import { pruneState, topic } from "../store/state.ts";
+import { type Attachment, spoken } from "./messages.ts";
+
+const MAX_LISTED = 10;
+/** Fields that pair a call with its result. They look like keys, and are none. */
+const OPAQUE = ["toolCallId", "providerOptions"];
+
+export interface Log {
+  messages: ModelMessage[];
+  attachments: Attachment[];
+  /** How many of the messages the past chat has. */
+  filed: number;
+}
+
+const heads = topic<{ worktree: string; title: string }>(CHAT_TOPICS[0]);
+const logs = topic<Log>(CHAT_TOPICS[1]);
+
+export const emptyLog = (): Log => ({ messages: [], attachments: [], filed: 0 });
+export const sessionKeyOf = (id: string): string => `${LIBRARY_HOST}:${id}`;
+
+export async function withoutSecrets<Value>(value: Value): Promise<Value> {
+  if (typeof value === "string") return (await scrubbed(value)) as Value;
+  if (typeof value !== "object" || !value) return value;
+  const entries: [string, unknown][] = [];
+  for (const [key, each] of Object.entries(value))
+    entries.push([key, OPAQUE.includes(key) ? each : await withoutSecrets(each)]);
+  return (Array.isArray(value) ? entries.map(([, each]) => each) : Object.fromEntries(entries)) as Value;
+}
+
+/** Changes the copy as it stands, so that neither a purge nor another terminal's turn is undone. */
+export function changeSaved(project: Project, id: string, change: (log: Log) => void): void {
+  const { stateDir, worktree } = project.places;
+  const warn = (cause: string): void =>
+    project.warn({
+      code: "not-kept",
+      path: stateDir,
+      message: `This chat is not being kept. ${cause}`,
+      fix: "Check the folder's permissions and the disk.",
+    });
+  try {
+    project.withState((state, isKept) => {
+      if (!isKept) return warn("The folder cannot be written.");
+      const log = logs.get(state, id) ?? emptyLog();
+      change(log);
+      const [first] = log.messages;
+      logs.set(state, id, log, project.nowMs());
+      if (first || log.attachments.length)
+        heads.set(state, id, { worktree, title: first ? clip(textOf(first), 200) : "" }, project.nowMs());
+    });
+  } catch (error) {
+    warn(messageOf(error));
+  }
+}
+
+/** Adds to the past chat what it lacks. */
+export function fileAsPast(project: Project, id: string, log: Log): void {
+  const about = { session: sessionKeyOf(id), branch: project.branch(), title: undefined, part: 0 };
+  const said = spoken(log.messages.slice(log.filed)).map((each) => ({ ...each, atMs: project.nowMs() }));
+  addToChat(project, about, said);
+  log.filed = log.messages.length;
+}
+
+/** No hook prunes for someone who only chats. */
+export function pruneSaved(project: Project, { chatDays, receiptDays }: Settings): void {
+  const days = Math.min(chatDays, receiptDays);
+  project.withState((state) => {
+    pruneState(state, CONVERSATION_TOPICS, project.nowMs() - receiptDays * DAY_MS);
+    for (const { key, atMs } of heads.list(state))
+      if (atMs < project.nowMs() - days * DAY_MS) for (const each of [heads, logs]) each.delete(state, key);
+  });
+  pruneChats(project, chatDays);
+}
+
+/** The chat whose id starts with `ref`, or with none given this worktree's latest. */
+export function findSaved(project: Project, ref: string | undefined): { id: string; log: Log } {
+  return project.withState((state) => {
+    const all = heads.list(state).reverse();
+    const matches = ref
+      ? all.filter(({ key }) => key.startsWith(ref))
+      : all.filter(({ value }) => value.worktree === project.places.worktree).slice(0, 1);
+    const [match] = matches;
+    const log = match && logs.get(state, match.key);
+    if (match && log && matches.length === 1) return { id: match.key, log };
+    const rows = (matches.length > 1 ? matches : all)
+      .slice(0, MAX_LISTED)
+      .map(
+        ({ key, atMs, value }) => `  ${key}  ${shortTime(formatTime(atMs, project.zone))}  ${clip(value.title, 48)}`,
+      );
+    const hint = rows.length ? ["Give --resume one of these:", ...rows].join("\n") : "Start one with `memslip chat`.";
+    if (matches.length > 1)
+      throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${matches.length} chats.`, { hint });
+    throw new MemoryError(
+      "not-found",
+      ref ? `No chat has the id "${clip(ref, 60)}".` : "There is no chat to resume here.",
+      { hint },
+    );
+  });
+}

@@ -1,0 +1,34 @@
+// A request's receipt, in the terms of the person who is chatting.
+import type { ModelMessage } from "ai";
+import { textOf } from "../context/prompt/messages.ts";
+import type { ReceiptItem } from "../context/receipt.ts";
+import type { Prompt } from "../memory/assemble/api.ts";
+import { clip } from "../records/lines.ts";
+import { numbersOf } from "./messages.ts";
+
+export interface Window {
+  receipt: Prompt["receipt"];
+  /** Oldest first. `isNew` marks those that the turn before still sent. */
+  dropped: { message: number; by: "person" | "agent"; text: string; isNew: boolean }[];
+  /** The messages that went without their tool output or their middle. */
+  shortened: number[];
+}
+
+export function windowOf(receipt: Window["receipt"], messages: readonly ModelMessage[], before?: Window): Window {
+  const numbers = numbersOf(messages);
+  const outcomes = new Map(receipt.items.map(({ id, outcome }) => [id, outcome]));
+  const numbered = (outcome: ReceiptItem["outcome"]): Map<number, ModelMessage> =>
+    new Map(
+      messages.flatMap((message, index) =>
+        outcomes.get(`message:${index + 1}`) === outcome ? [[numbers[index] ?? 0, message] as const] : [],
+      ),
+    );
+  const known = new Set(before?.dropped.map(({ message }) => message));
+  const dropped = [...numbered("dropped")].map(([message, said]) => ({
+    message,
+    by: said.role === "user" ? ("person" as const) : ("agent" as const),
+    text: clip(textOf(said), 100),
+    isNew: !known.has(message),
+  }));
+  return { receipt, dropped, shortened: [...numbered("fragment").keys()] };
+}
