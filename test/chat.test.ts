@@ -69,12 +69,13 @@ describe.runIf(hasTmux)("in a terminal", () => {
       if (index) expect(sent(index)).toContain("never use default exports");
       expect(encode(sent(index)).length + body.max_tokens).toBeLessThan(4096);
     }
-    const why = await enter("/why staging box marmot");
+    expect(shown).toContain("in the grey water. The harbour\nwas quiet,");
+    const why = (await enter("/why staging box marmot")).replace(/\s+/g, " ");
     expect(why).toContain("you said this in message 1. The window was full, so the latest request dropped the oldest");
     expect(why).toContain('memslip rule "The staging box is called marmot"');
     expect(await enter("/why repository layer")).toContain("in-context: memslip put it in the latest request");
     expect(await enter("/why")).toContain("Still sent: 1 rule, and 1 standing instruction");
-    expect(await enter("/context")).toMatch(/\d+ {2}rules[\s\S]*\d+ {2}messages +dropped messages 1-/);
+    expect(await enter("/context")).toMatch(/\d+ {2}rules[\s\S]*\d+ {2}conversation +dropped messages 1-/);
     press("C-d");
     await see(/memslip chat --resume \w{10}\nstatus 0/);
   }, 90_000);
@@ -208,6 +209,16 @@ test("a purge, forgetting the past chat and pruning reach the copy to resume fro
   project.clock.aheadMs = 31 * 86_400_000;
   await project.memory.assemble({ message: "Hi", session: "later" });
   expect((await chat([], "--resume")).stderr).toContain("There is no chat to resume");
+});
+
+test("a /retry that fails keeps the answer that it was to replace", async () => {
+  const { project, chat, sent } = await chatting(inTurn({ text: "First answer" }, { status: 400 }));
+  await chat(["Hi", "/retry"]);
+  await chat(["And?"], "--resume");
+  expect(sent()).toContain("First answer");
+  const [past] = await project.memory.list({ kind: "chat" });
+  expect((await project.memory.show(past.id)).body.match(/First answer/g)).toHaveLength(1);
+  expect(await project.memory.sessions()).toMatchObject([{ title: "Hi", messages: 3 }]);
 });
 
 test("with keepChats off, nothing is kept", async () => {

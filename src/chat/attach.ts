@@ -13,7 +13,7 @@ import { withoutSecrets } from "./saved.ts";
 const MAX_SHARE = 0.45;
 
 async function setAttachments(chat: Chat, attachments: Attachment[]): Promise<void> {
-  chat.attachments = attachments;
+  Object.assign(chat, { attachments, isWindowStale: true });
   const clean = await withoutSecrets(attachments);
   save(chat, (log) => Object.assign(log, { attachments: clean }));
 }

@@ -40,6 +40,8 @@ export interface Chat {
   hasTools: boolean;
   /** That of the latest request. */
   window?: Window | undefined;
+  /** Whether the attachments have changed since. */
+  isWindowStale?: boolean;
 }
 
 const newId = (): string => derivedId(randomBytes(16).toString("hex"));
@@ -133,7 +135,8 @@ export async function promptOf(chat: Chat, aside?: string): Promise<Prompt<Model
   }
 }
 
-/** What a short message would be sent with now. */
-export async function nextWindow(chat: Chat): Promise<Window> {
+/** That of the latest request, or where that is out of date, what a short message would be sent with. */
+export async function currentWindow(chat: Chat): Promise<Window> {
+  if (chat.window && !chat.isWindowStale) return chat.window;
   return windowOf((await promptOf(chat, "…")).receipt, chat.messages);
 }

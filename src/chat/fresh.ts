@@ -5,7 +5,7 @@ import { HANDOFF_SECTIONS } from "../records/sections.ts";
 import { workAfter } from "../sessions/digest.ts";
 import { standingInstructions } from "../sessions/standing.ts";
 import { attach } from "./attach.ts";
-import { type Chat, nextWindow, promptOf, restart } from "./chat.ts";
+import { type Chat, currentWindow, promptOf, restart } from "./chat.ts";
 import { spoken } from "./messages.ts";
 import { type Answer, request } from "./request.ts";
 import { withoutSecrets } from "./saved.ts";
@@ -68,7 +68,7 @@ export async function fresh(chat: Chat, signal: AbortSignal): Promise<Fresh> {
   const previous = chat.id;
   await restart(chat);
   // In a small window, memory's share may hold only the start of it.
-  const { receipt } = await nextWindow(chat);
+  const { receipt } = await currentWindow(chat);
   if (!receipt.items.some((item) => item.id === id && item.outcome === "whole"))
     await attach(chat, id).catch((fault: unknown) => {
       if (codeOf(fault) !== "over-budget") throw fault;

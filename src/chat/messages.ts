@@ -7,14 +7,6 @@ export interface Attachment {
   text: string;
 }
 
-/** Each message's number as `why` counts: a reply is one, however many tools it called. */
-export function numbersOf(messages: readonly ModelMessage[]): number[] {
-  let number = 0;
-  return messages.map(({ role }, index) =>
-    role === "user" || messages[index - 1]?.role === "user" ? ++number : number,
-  );
-}
-
 /** Who said what, without tool calls and their results. */
 export function spoken(messages: readonly ModelMessage[]): { by: "person" | "agent"; text: string }[] {
   return messages

@@ -1,6 +1,6 @@
 // A message and its reply. Each step is saved before the next begins, so a failure or a kill loses none that ended.
 import type { ToolResultPart } from "ai";
-import { codeOf, MemoryError, usageError } from "../memory-error.ts";
+import { MemoryError, usageError } from "../memory-error.ts";
 import { addMessages, type Chat, fileChat, promptOf, save } from "./chat.ts";
 import { type Answer, refusesTools, request } from "./request.ts";
 import { type Action, act, TOOL_SET } from "./tools.ts";
@@ -94,10 +94,10 @@ async function reply(chat: Chat, listener: Listener): Promise<Turn> {
   try {
     Object.assign(turn, await takeSteps(chat, turn, listener));
   } catch (error) {
-    if (!(error instanceof MemoryError && codeOf(error) === "over-budget")) throw error;
+    if (!(error instanceof MemoryError && error.code === "over-budget")) throw error;
     turn.error = error;
   } finally {
-    chat.window = turn.window ?? chat.window;
+    if (turn.window) Object.assign(chat, { window: turn.window, isWindowStale: false });
     fileChat(chat);
   }
   return turn;
@@ -111,12 +111,17 @@ export async function say(chat: Chat, text: string, listener: Listener): Promise
 /** Asks again, in place of any answer. Tools that have run keep their results. */
 export async function retry(chat: Chat, listener: Listener): Promise<Turn> {
   if (!chat.messages.length) throw usageError("There is nothing to retry.", "Send a message first.");
-  if (chat.messages.at(-1)?.role === "assistant") {
-    chat.messages.pop();
-    save(chat, (log) => {
-      if (log.messages.at(-1)?.role === "assistant") log.messages.pop();
-      log.filed = Math.min(log.filed, log.messages.length);
-    });
-  }
-  return reply(chat, listener);
+  const old = chat.messages.at(-1);
+  if (old?.role !== "assistant") return reply(chat, listener);
+  chat.messages.pop();
+  save(chat, (log) => {
+    if (log.messages.at(-1)?.role === "assistant") log.messages.pop();
+    log.filed = Math.min(log.filed, log.messages.length);
+  });
+  const turn = await reply(chat, listener);
+  if (turn.text || turn.actions.length) return turn;
+  // Nothing took the old answer's place, and the past chat has it already.
+  await addMessages(chat, old);
+  save(chat, (log) => Object.assign(log, { filed: log.messages.length }));
+  return turn;
 }

@@ -1,10 +1,9 @@
 // A request's receipt, in the terms of the person who is chatting.
 import type { ModelMessage } from "ai";
-import { textOf } from "../context/prompt/messages.ts";
+import { numbersOf, textOf } from "../context/prompt/messages.ts";
 import type { ReceiptItem } from "../context/receipt.ts";
 import type { Prompt } from "../memory/assemble/api.ts";
 import { clip } from "../records/lines.ts";
-import { numbersOf } from "./messages.ts";
 
 export interface Window {
   receipt: Prompt["receipt"];

@@ -15,6 +15,9 @@ export interface Conversation {
   worktree: string;
   startedMs: number;
   digest: string;
+  /** For the list of sessions: its first words, and its length as `why` counts messages. */
+  goal?: string | undefined;
+  length?: number | undefined;
   /** Each message's tokens as it was sent, and 0 for one that was not. */
   sizes: number[];
   /** Where the sent messages start. */

@@ -63,15 +63,15 @@ function hookedSessions({ project }: Scene): KnownSession[] {
 function assembledSessions({ project }: Scene): KnownSession[] {
   return (project?.withState((state) => conversations.latest(state, MAX_CONVERSATIONS)) ?? []).map(
     ({ key: id, atMs, value }) => {
-      const { worktree, startedMs, cut, receipt, sizes } = value;
+      const { worktree, startedMs, cut, receipt, sizes, goal, length = sizes.length } = value;
       const session = newSession({ worktree, branch: "", folder: "" }, startedMs);
       const meter = {
         ...session.meter,
-        messages: sizes.length,
+        messages: length,
         tokens: receipt.usedTokens,
         windowTokens: receipt.budgetTokens,
       };
-      const hooked = { ...session, meter, compactions: Number(cut > 0), lastMs: atMs };
+      const hooked = { ...session, goal, meter, compactions: Number(cut > 0), lastMs: atMs };
       return { key: `${LIBRARY_HOST}:${id}`, id, host: LIBRARY_HOST, transcript: undefined, lastMs: atMs, hooked };
     },
   );

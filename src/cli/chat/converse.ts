@@ -1,9 +1,9 @@
 // The chat's loop and its commands.
 import { attach, detach } from "../../chat/attach.ts";
-import { type Chat, closeChat, nextWindow, openChat } from "../../chat/chat.ts";
+import { type Chat, closeChat, currentWindow, openChat } from "../../chat/chat.ts";
 import { fresh } from "../../chat/fresh.ts";
-import { numbersOf } from "../../chat/messages.ts";
 import { type Listener, retry, say, type Turn } from "../../chat/turn.ts";
+import { numbersOf } from "../../context/prompt/messages.ts";
 import { MemoryError, messageOf, usageError } from "../../memory-error.ts";
 import { grouped } from "../../records/lines.ts";
 import { isTerminal } from "../../stdio.ts";
@@ -41,7 +41,7 @@ async function takeTurn({ screen, signal }: Scene, take: (listener: Listener) =>
 
 async function explain({ chat, screen }: Scene, text: string): Promise<void> {
   if (!text) {
-    const window = chat.window ?? (await nextWindow(chat));
+    const window = await currentWindow(chat);
     return screen.result(window, droppedText(window));
   }
   if (!chat.isKept)
@@ -55,7 +55,7 @@ async function runCommand(scene: Scene, name: string, text: string): Promise<voi
   const { chat, screen, signal } = scene;
   if (name === "why") return explain(scene, text);
   if (name === "context") {
-    const window = await nextWindow(chat);
+    const window = await currentWindow(chat);
     return screen.result(window, contextText(window, chat));
   }
   if (name === "attach") {

@@ -17,6 +17,7 @@ const SECTION_NAMES: Readonly<Record<string, string>> = {
   context: "project context",
   handoff: "hand-off",
   chats: "past chats",
+  messages: "conversation",
   recall: "recalled",
   instructions: "your instructions",
 };
@@ -106,6 +107,7 @@ export function contextText(window: Window, { attachments }: Chat): string {
   const rest = usedTokens - sections.reduce((sum, { tokens }) => sum + tokens, 0);
   return [
     `${fullness(window)}, by estimate`,
+    style.dim("  tokens"),
     ...rows,
     ...(rest > 0 ? [row(rest, "notes", "headings and reminders")] : []),
     row(budgetTokens - replyTokens - usedTokens, "free"),
@@ -130,7 +132,14 @@ export function freshText({ previous, handoff, fallback }: Fresh, { id, isKept }
   return [
     ...(fallback ? [style.yellow(`${shown(fallback)} So the hand-off quotes the chat instead.`)] : []),
     `${style.green("Saved the hand-off")} in ${shown(handoff.path)}`,
-    style.dim(printable(handoff.body).trim().replace(/\n+/g, "\n").replace(/^/gm, "  ")),
+    style.dim(
+      printable(handoff.body)
+        .trim()
+        .replace(/\n+/g, "\n")
+        .replace(/^## .*(?:\n(?=## )|(?!.|\n))/gm, "")
+        .trimEnd()
+        .replace(/^/gm, "  "),
+    ),
     `Chat ${style.cyan(id)} starts from it.${isKept ? ` The last one is kept as ${previous}.` : ""}`,
   ].join("\n");
 }

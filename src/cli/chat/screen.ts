@@ -4,8 +4,9 @@ import type { Turn } from "../../chat/turn.ts";
 import type { MemoryError } from "../../memory-error.ts";
 import { grouped, printable } from "../../records/lines.ts";
 import { isTerminal, writeTo } from "../../stdio.ts";
-import { errorStyle, print, printAside, printError, printJson } from "../terminal.ts";
+import { errorStyle, lineWidth, print, printAside, printError, printJson } from "../terminal.ts";
 import { actionText, turnText } from "./format.ts";
+import { wrapper } from "./wrap.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
@@ -39,6 +40,7 @@ export function textScreen(): Screen {
   let isMidLine = false;
   /** White space is held until a word follows it, so that a reply neither starts nor ends with blank lines. */
   let gap = "";
+  let wrap = wrapper(lineWidth());
   const stopSpinner = (): void => {
     if (spinner) writeTo("stderr", "\r\x1b[K");
     clearInterval(spinner);
@@ -47,7 +49,7 @@ export function textScreen(): Screen {
   const clear = (): void => {
     stopSpinner();
     if (isMidLine) writeTo("stdout", "\n");
-    [isMidLine, gap] = [false, ""];
+    [isMidLine, gap, wrap] = [false, "", wrapper(lineWidth())];
   };
   const wait = (): void => {
     clear();
@@ -67,7 +69,7 @@ export function textScreen(): Screen {
       gap = text.slice(words.length);
       if (!words) return;
       stopSpinner();
-      writeTo("stdout", isMidLine ? words : words.replace(/^\s*\n/, ""));
+      writeTo("stdout", wrap(isMidLine ? words : words.replace(/^\s*\n/, "")));
       isMidLine = true;
     },
     onAction(action) {
@@ -91,7 +93,7 @@ export function textScreen(): Screen {
     },
     result(_, text) {
       clear();
-      print(text);
+      print(wrapper(lineWidth())(text));
     },
     error({ message, hint }) {
       clear();

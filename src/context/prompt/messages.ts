@@ -27,6 +27,14 @@ export function textOf(message: Message): string {
     .join("\n");
 }
 
+/** Each message's number as `why` counts: a reply is one, however many tools it called. */
+export function numbersOf(messages: readonly Message[]): number[] {
+  let number = 0;
+  return messages.map(({ role }, index) =>
+    role === "user" || messages[index - 1]?.role === "user" ? ++number : number,
+  );
+}
+
 function mediaTokens({ type, mediaType, data }: Fields, count: Count): number {
   const sort = `${mediaType ?? type}`;
   if (sort.startsWith("image")) return IMAGE_TOKENS;

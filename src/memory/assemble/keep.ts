@@ -1,8 +1,9 @@
 // What is kept of an assembled conversation, in this clone's state, so that `why` can answer for it.
 
-import { type Message, textOf, wordsOf } from "../../context/prompt/messages.ts";
+import { type Message, numbersOf, textOf, wordsOf } from "../../context/prompt/messages.ts";
 import type { Receipt } from "../../context/receipt.ts";
 import { derivedId } from "../../records/hash.ts";
+import { clip } from "../../records/lines.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { remembered } from "../../search/remembered.ts";
 import { pruneState, type State } from "../../store/state.ts";
@@ -79,6 +80,8 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
   const conversation: Conversation = {
     ...{ cut, sizes, summary, late, earlyDigest, digest: digestOf(messages, messages.length) },
     ...{ worktree: project.places.worktree, startedMs: carriesOn ? known.startedMs : nowMs },
+    goal: from ? known?.goal : clip(said.find(({ role }) => role === "user")?.text ?? "", 300),
+    length: numbersOf(messages).at(-1),
     receipt: { ...receipt, items: receipt.items.filter(({ id }) => !id.includes(":")) },
   };
   project.withState((state) => {
