@@ -318,3 +318,21 @@ test("why and sessions do not speak of hooks, hosts or compactions for an assemb
   ];
   expect(words.join("\n")).not.toMatch(/hook|host|compaction|transcript/);
 });
+
+test("a question about last time gets the chat before, not this one", async () => {
+  const { chat, model } = await chatting();
+  await chat(["The ferry timetable is half done."]);
+  await chat(["Good morning to you.", "Where did we leave off last time?"]);
+  const { content } = model.requests.at(-1).body.messages[0];
+  expect(content).toContain("ferry timetable");
+  expect(content).not.toContain("Good morning");
+});
+
+test("leaving a chat starts a synthesis that is due", async () => {
+  const { project } = await chatting();
+  await project.start(["chat"], { input: "Never deploy on Fridays.", env: { MEMSLIP_NO_SYNTHESIS: "" } });
+  const hear = async () =>
+    expect((await project.hook("UserPromptSubmit", { prompt: "ok" })).notice).toContain("drafts");
+  await vi.waitFor(hear, { timeout: 60_000, interval: 200 });
+  expect(titles(await project.memory.drafts())).toEqual(["Never deploy on Fridays"]);
+});

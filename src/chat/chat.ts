@@ -1,4 +1,5 @@
 // One chat: its state, and how it opens, is assembled and ends. No part of src/chat/ touches the terminal.
+
 import { randomBytes } from "node:crypto";
 import type { ModelMessage } from "ai";
 import type { Memory } from "../memory/api.ts";
@@ -7,6 +8,7 @@ import { assemble } from "../memory/assemble/assemble.ts";
 import { operationsOf } from "../memory/operations.ts";
 import { type Caller, openProject, type Project } from "../memory/project.ts";
 import { settingsOf, settingsPath } from "../memory/settings.ts";
+import { claimRun, startRun } from "../memory/synthesis/due.ts";
 import { codeOf, MemoryError, messageOf } from "../memory-error.ts";
 import { type ModelEndpoint, modelEndpoint } from "../models/endpoint.ts";
 import { derivedId } from "../records/hash.ts";
@@ -100,20 +102,21 @@ export function fileChat(chat: Chat): void {
   if (chat.messages.length) save(chat, (log) => fileAsPast(chat.project, chat.id, log));
 }
 
-/** Every chat that is left comes through here: by /exit, at the end of the input, or by /fresh. */
-async function endChat(chat: Chat): Promise<void> {
-  fileChat(chat);
-}
-
 /** Ends the chat, and puts an empty one in its place. */
-export async function restart(chat: Chat): Promise<void> {
-  await endChat(chat);
+export function restart(chat: Chat): void {
+  fileChat(chat);
   Object.assign(chat, { id: newId(), messages: [], attachments: [], window: undefined });
   chat.project.caller.session = sessionKeyOf(chat.id);
 }
 
-export async function closeChat(chat: Chat): Promise<void> {
-  await endChat(chat).finally(chat.memory.close);
+/** `program` is memslip's command, with which a synthesis that is due is started. */
+export async function closeChat(chat: Chat, program: string): Promise<void> {
+  try {
+    fileChat(chat);
+    if (await claimRun(chat.project)) startRun(program, chat.project.places.root);
+  } finally {
+    await chat.memory.close();
+  }
 }
 
 /** With `aside`, a trial with that as its last message, which the chat does not keep. */

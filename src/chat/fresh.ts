@@ -66,7 +66,7 @@ export async function fresh(chat: Chat, signal: AbortSignal): Promise<Fresh> {
   const notes = hasNotes ? { text } : { now: await plainNotes(chat) };
   const { id, path } = await chat.memory.handoff({ ...notes, findings: await instructionsOf(chat) });
   const previous = chat.id;
-  await restart(chat);
+  restart(chat);
   // In a small window, memory's share may hold only the start of it.
   const { receipt } = await currentWindow(chat);
   if (!receipt.items.some((item) => item.id === id && item.outcome === "whole"))

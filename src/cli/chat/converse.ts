@@ -135,7 +135,7 @@ export async function converse(resume: string | true | undefined, asJson: boolea
     }
   } finally {
     input.close();
-    await closeChat(chat);
+    await closeChat(chat, process.argv[1] ?? "");
   }
   if (chat.isKept && chat.messages.length && !asJson) printAside(`Go on with: memslip chat --resume ${chat.id}`);
 }

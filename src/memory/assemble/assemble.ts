@@ -5,7 +5,7 @@ import { filesTokens, JOIN_TOKENS, shareOf } from "../../context/prompt/stack.ts
 import { linesOf, tokensOf } from "../../context/prompt/trim.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { grouped } from "../../records/lines.ts";
-import { conversations } from "../conversations.ts";
+import { conversations, LIBRARY_HOST } from "../conversations.ts";
 import type { Project } from "../project.ts";
 import type { AssembleInput, Prompt } from "./api.ts";
 import { build } from "./build.ts";
@@ -61,7 +61,9 @@ export async function assemble<Given extends Message>(
     memoryTokens: shareOf("memory", free),
     knowledgeTokens: shareOf("knowledge", free),
   };
-  const stock = await stockOf(project, { asked, load, count, ...shares });
+  const known = project.withState((state) => conversations.get(state, session));
+  const own = { key: `${LIBRARY_HOST}:${session}`, isCompacted: Boolean(known?.cut) };
+  const stock = await stockOf(project, { own, asked, load, count, ...shares });
   const files = [...stock.named, ...attached];
   const pinned = tokensOf(lines.filter(({ isPinned }) => isPinned));
   const needs = {
@@ -71,7 +73,7 @@ export async function assemble<Given extends Message>(
     "the latest message": pinned,
   };
   const roomTokens = limitTokens - system - tools - needs["whole files"];
-  const known = project.withState((state) => conversations.get(state, session));
+
   const job: Job<Given> = {
     project,
     request,

@@ -31,6 +31,8 @@ const VECTORS_MS = 2000;
 const CHARS_PER_TOKEN = 6;
 
 export interface Wants {
+  /** The conversation itself, which may be kept as a past chat too. */
+  own: { key: string; isCompacted: boolean };
   /** The user's latest messages, newest first. */
   asked: string[];
   load: readonly string[];
@@ -123,7 +125,7 @@ function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): 
   return {
     brief: { ...brief, rules: { records: own, beyond }, importedRules: rules.filter(({ source }) => source) },
     ...knowledgeOf(project, reader, wants, nears),
-    chats: chatsFor(reader, asked).map((found) => recalledOf(reader, found)),
+    chats: chatsFor(reader, asked, wants.own).map((found) => recalledOf(reader, found)),
     recalled: recalledFor(reader, asked, nears.get(asked)),
   };
 }
