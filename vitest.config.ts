@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { ...shared, name: "product", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      { test: { ...shared, name: "browser", include: ["test/browser/*.test.ts"] } },
       { test: { ...shared, name: "stress", include: ["test/stress/*.test.ts"], testTimeout: 900_000 } },
       // Real clients do some work in the background, such as Copilot's compaction, so one run can differ from the next.
       { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000, retry: 2 } },

@@ -1,12 +1,15 @@
 // Bundles the command and the library into dist/, with types and the licences of what is bundled.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 import { commonTerms } from "./common-terms.mjs";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
+
+// In the order of their cascade.
+const STYLES = ["base", "frame", "parts", "lists", "forms", "now", "receipt", "session", "record", "tasks", "widths"];
 
 // secretlint's profiler keeps every mark for the life of the process, and its logger loads a terminal library.
 // commander loads child_process for a sort of subcommand that memslip does not have.
@@ -64,12 +67,23 @@ const results = await Promise.all([
       chunkFileNames: "[name].cjs",
     }),
   ),
+  build({
+    cwd: root,
+    platform: "browser",
+    input: "src/web/page/main.tsx",
+    tsconfig: "src/web/page/tsconfig.json",
+    output: { file: "dist/page/main.js", minify: true, comments: false },
+  }),
   bundle(["src/index.ts", "src/adapters/ai-sdk.ts", "src/adapters/anthropic.ts"], {
     dir: "dist/lib",
     format: "esm",
     chunkFileNames: "[name].js",
   }),
 ]);
+const page = join(root, "src/web/page");
+const styles = STYLES.map((name) => readFileSync(join(page, `styles/${name}.css`), "utf8"));
+writeFileSync(join(dist, "page/style.css"), styles.join("\n"));
+copyFileSync(join(page, "icon.svg"), join(dist, "page/icon.svg"));
 chmodSync(join(dist, "bin/memslip.cjs"), 0o755);
 execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", "tsconfig.types.json"], {
   cwd: root,

@@ -6,7 +6,7 @@ const PURE = ["records", "search", "context", "sessions", "synthesis", "importer
 const IO = ["store", "hosts", "models"];
 const SURFACES = ["cli", "hook", "mcp", "adapters", "index.ts", "memslip.ts"];
 // Each part may import from itself and from those before it.
-const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", "tools", "chat", ...SURFACES];
+const ORDER = ["memory-error.ts", ...PURE, "stdio.ts", ...IO, "memory", "tools", "chat", "web", ...SURFACES];
 
 export function faultsOf(file, source) {
   const part = file.split("/")[0];
@@ -16,7 +16,10 @@ export function faultsOf(file, source) {
     const fault =
       (PURE.includes(part) && name.startsWith("node:") && "a pure folder does no I/O") ||
       (ORDER.indexOf(target) > ORDER.indexOf(part) && "imports point down") ||
-      (SURFACES.includes(part) && target === "store" && part !== "memslip.ts" && "surfaces go through memory/") ||
+      ([...SURFACES, "web"].includes(part) &&
+        target === "store" &&
+        part !== "memslip.ts" &&
+        "surfaces go through memory/") ||
       (SURFACES.includes(target) && target !== part && part !== "memslip.ts" && "surfaces are independent");
     return fault ? [`${file} imports ${name}: ${fault}`] : [];
   });
@@ -24,7 +27,7 @@ export function faultsOf(file, source) {
 
 if (process.argv[1] === import.meta.filename) {
   const src = join(import.meta.dirname, "../src");
-  const files = readdirSync(src, { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
+  const files = readdirSync(src, { recursive: true }).filter((file) => /(?<!\.test)\.tsx?$/.test(file));
   const faults = files.flatMap((file) => faultsOf(file.replaceAll("\\", "/"), readFileSync(join(src, file), "utf8")));
   console.log(faults.join("\n") || `Imports point one way in ${files.length} files.`);
   process.exitCode = faults.length ? 1 : 0;

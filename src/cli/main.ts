@@ -10,6 +10,7 @@ import { addSetupCommands } from "./setup-commands.ts";
 import { addSynthesisCommands } from "./synthesis-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
 import { printError, printJson } from "./terminal.ts";
+import { addUiCommand } from "./ui-command.ts";
 import { addWriteCommands } from "./write-commands.ts";
 
 const EXAMPLES = `
@@ -34,6 +35,7 @@ function createProgram(): Command {
   addSynthesisCommands(program);
   addReadCommands(program.commandsGroup("Read:"));
   addChatCommand(program);
+  addUiCommand(program);
   addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));
   addImportCommands(program);

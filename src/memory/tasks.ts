@@ -30,7 +30,7 @@ import { asRecord, readSwept } from "./read.ts";
 import { REPEATED, sameTitled } from "./repeats.ts";
 import { type Plan, write } from "./write.ts";
 
-export type TaskVerb = "start" | "block" | "done" | "drop" | "release";
+export type TaskVerb = "start" | "block" | "done" | "drop" | "release" | "reopen";
 
 function unfinished({ select, nowMs }: Reader): CachedRecord[] {
   return select({ kinds: ["task"], liveAtMs: nowMs, order: "written", withoutBody: true });
@@ -184,6 +184,7 @@ export async function changeTask(project: Project, verb: TaskVerb, ref: string, 
       done: { status: "done", date: formatDate(reader.nowMs, project.zone) },
       drop: { status: "dropped" },
       release: { status: "open" },
+      reopen: { status: "open" },
     };
     const found = findTask(reader, task);
     if (verb === "release" && isFinished(found.status)) {

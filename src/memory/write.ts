@@ -12,17 +12,20 @@ import type { Project, Reader } from "./project.ts";
 import { asRecord, sweep, warnOfProblems } from "./read.ts";
 import { refreshViews } from "./views.ts";
 
-export interface Plan {
-  /** The record that the write is about. */
-  id: string;
-  /** The record as it was, if the write removes it. */
-  removed?: CachedRecord;
+export interface FilePlan {
   changes: Change[];
   hints?: Hint[];
   /** Runs once the files have changed. */
   afterwards?: () => void;
   /** Undoes what the planning did to the state. */
   onFailure?: (() => void) | undefined;
+}
+
+export interface Plan extends FilePlan {
+  /** The record that the write is about. */
+  id: string;
+  /** The record as it was, if the write removes it. */
+  removed?: CachedRecord;
 }
 
 async function scrub<Input extends object>(input: Input): Promise<{ clean: Input; hints: Hint[] }> {
@@ -42,12 +45,12 @@ async function scrub<Input extends object>(input: Input): Promise<{ clean: Input
   return { clean, hints: found.length ? [{ code: "redacted", message }] : [] };
 }
 
-/** `plan` sees the input without its secrets and the store under the lock, and says what to change. */
-export async function write<Input extends object>(
+async function carryOut<Input extends object, Planned extends FilePlan, Result>(
   project: Project,
   input: Input,
-  plan: (input: Input, reader: Reader) => Plan,
-): Promise<Written> {
+  plan: (input: Input, reader: Reader) => Planned,
+  report: (planned: Planned, hints: Hint[], reader: Reader) => Result,
+): Promise<Result> {
   const { clean, hints } = await scrub(input);
   // The slow check of every file happens before the lock, so that other writers do not wait for it.
   await sweep(project);
@@ -70,15 +73,33 @@ export async function write<Input extends object>(
       });
     });
     const files = planned.changes.flatMap((change) => ("edit" in change ? [change.edit] : []));
-    const record = await project.read({ depth: "glance", files }, (reader) => {
+    return project.read({ depth: "glance", files }, (reader) => {
       warnOfProblems(project, reader);
-      return planned.removed ?? reader.select({ ids: [planned.id] })[0];
+      return report(planned, [...hints, ...(planned.hints ?? [])], reader);
     });
-    if (!record) {
-      throw new MemoryError("changed-meanwhile", `${planned.id} was written, but its file has since gone.`, {
-        hint: "Try again.",
-      });
-    }
-    return { ...asRecord(record), changed: planned.changes.length > 0, hints: [...hints, ...(planned.hints ?? [])] };
   });
+}
+
+/** `plan` sees the input without its secrets and the store under the lock, and says what to change. */
+export function write<Input extends object>(
+  project: Project,
+  input: Input,
+  plan: (input: Input, reader: Reader) => Plan,
+): Promise<Written> {
+  return carryOut(project, input, plan, ({ id, removed, changes }, hints, reader) => {
+    const record = removed ?? reader.select({ ids: [id] })[0];
+    if (record) return { ...asRecord(record), changed: changes.length > 0, hints };
+    throw new MemoryError("changed-meanwhile", `${id} was written, but its file has since gone.`, {
+      hint: "Try again.",
+    });
+  });
+}
+
+/** The same for a change to whole files, which may leave several records or none. */
+export function writeFiles<Input extends object>(
+  project: Project,
+  input: Input,
+  plan: (input: Input, reader: Reader) => FilePlan,
+): Promise<Hint[]> {
+  return carryOut(project, input, plan, (_, hints) => hints);
 }

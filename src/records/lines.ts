@@ -20,6 +20,20 @@ export function spliceLines(text: string, start: number, count: number, added: r
   return before + middle + lines.slice(start + count).join("");
 }
 
+/** `edited`, but with the bytes of `text` for the lines at its start and end that read the same. */
+export function withEdits(text: string, edited: string): string {
+  const [old, wanted] = [splitLines(text), splitLines(edited)];
+  const most = Math.min(old.length, wanted.length);
+  let [head, tail] = [0, 0];
+  while (head < most - 1 && old[head] === wanted[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === wanted.at(-1 - tail)) tail++;
+  const parts = text.split(/(?<=\n|\r(?!\n))/);
+  const middle = wanted
+    .slice(head, wanted.length - tail)
+    .map((line, index) => (head + index < wanted.length - 1 ? line + lineEndOf(text) : line));
+  return [...parts.slice(0, head), ...middle, ...parts.slice(old.length - tail)].join("");
+}
+
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }

@@ -109,3 +109,27 @@ export function keptByGit({ root, git }: { root: string; git: unknown }): (path:
       .some((_, index, parts) => kept?.has(parts.slice(0, index + 1).join("/")));
   };
 }
+
+export interface Commit {
+  hash: string;
+  date: string;
+  author: string;
+  subject: string;
+}
+
+/** The latest commits that touched a file, across its moves. */
+export function commitsOf(root: string, path: string, count: number): Commit[] {
+  const args = [
+    "--literal-pathspecs",
+    "log",
+    "--no-show-signature",
+    "--follow",
+    `-${count}`,
+    "-z",
+    "--format=%h%n%aI%n%an%n%s",
+  ];
+  return (runGit(root, [...args, "--", path]) ?? "").split("\0").flatMap((entry) => {
+    const [hash, date = "", author = "", subject = ""] = entry.split("\n");
+    return hash ? [{ hash, date, author, subject }] : [];
+  });
+}

@@ -220,3 +220,10 @@ export function bodyChars(cache: Database, keys: readonly number[], mostChars: n
   }
   return chars;
 }
+
+/** Changes whenever any file's text does. */
+export function contentsOf(cache: Database): string {
+  return (
+    cache.get<{ all: string }>(`SELECT total(length(name)) || group_concat(digest, '') "all" FROM files`)?.all ?? ""
+  );
+}

@@ -95,9 +95,9 @@ export function projectAt(root, machine = tempMachine()) {
         JSON.stringify({ ...JSON.parse(project.read(".memory/config.json")), ...settings }),
       ),
     git: (...args) => execFileSync("git", args, { ...optionsOf({}), stdio: "pipe" }).trim(),
-    commit() {
+    commit(message = "work") {
       project.git("add", "-A");
-      project.git("commit", "-qm", "work", "--allow-empty");
+      project.git("commit", "-qm", message, "--allow-empty");
     },
     run: (args, options = {}) => spawnSync(process.execPath, [BIN, ...args], { maxBuffer: 1e9, ...optionsOf(options) }),
     /** Runs the command beside others. */

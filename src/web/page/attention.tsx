@@ -1,0 +1,130 @@
+import type { JSX } from "preact";
+import type { Draft } from "../../memory/synthesis/api.ts";
+import type { MemoryRecord } from "../../records/record.ts";
+import { Action, Badge, RecordLink, Some, Words } from "./parts.tsx";
+import { memoryLink } from "./route.ts";
+import { type Answer, call } from "./server.ts";
+
+function fork(records: MemoryRecord[]): JSX.Element {
+  const supersedes = records.map(({ id }) => id).join(",");
+  return (
+    <li key={supersedes}>
+      <p>
+        <Badge tone="bad">fork</Badge> These replace the same record, and all are in force:
+      </p>
+      <ul>
+        {records.map((record) => (
+          <li key={record.id}>
+            <RecordLink record={record} />
+          </li>
+        ))}
+      </ul>
+      <div class="actions">
+        <a class="button" href={memoryLink("new", { as: records[0]?.kind, supersedes })}>
+          Say which holds
+        </a>
+      </div>
+    </li>
+  );
+}
+
+export function StillHolds({ record: { id, title } }: { record: MemoryRecord }): JSX.Element {
+  return (
+    <Action run={() => call("confirm", { id })} done="Confirmed." label={`Still holds: ${title}`}>
+      Still holds
+    </Action>
+  );
+}
+
+function staleRecord(record: MemoryRecord): JSX.Element {
+  return (
+    <li key={record.id}>
+      <p>
+        <Badge tone="warn">stale</Badge> <RecordLink record={record} />
+      </p>
+      <small>
+        <code>{record.staleCites?.join(", ")}</code> has changed since.
+      </small>
+      <div class="actions">
+        <StillHolds record={record} />
+      </div>
+    </li>
+  );
+}
+
+function draft({ id, kind, title, quote, source, sourceKind, date }: Draft): JSX.Element {
+  return (
+    <li key={id}>
+      <p>
+        <Badge tone="good">draft {kind}</Badge> {title}
+      </p>
+      <small>
+        <q>{quote}</q> From{" "}
+        <a href={memoryLink(source)}>
+          a {sourceKind}
+          {date && ` of ${date}`}
+        </a>
+        .
+      </small>
+      <div class="actions">
+        <Action run={() => call("accept", { id })} done={`Saved as a ${kind}.`} label={`Accept: ${title}`}>
+          Accept
+        </Action>
+        <Action run={() => call("reject", { id })} done="Rejected for good." label={`Reject: ${title}`} look="quiet">
+          Reject
+        </Action>
+      </div>
+    </li>
+  );
+}
+
+export function Attention({
+  forks,
+  stale,
+  drafts,
+  hosts,
+  problems,
+}: Omit<Answer<"now">, "brief" | "titles">): JSX.Element {
+  const silent = hosts.filter(({ hooks, lastFired }) => hooks && !lastFired);
+  const count = forks.length + stale.length + drafts.length + silent.length + problems.length + Number(!hosts.length);
+  return (
+    <section class="card" aria-labelledby="attention">
+      <h2 id="attention">Needs attention {count > 0 && <span class="soft">{count}</span>}</h2>
+      {!count && <p class="soft">Nothing does. Forks, stale records, drafts and silent hooks would show here.</p>}
+      <ul class="attention">
+        <Some of={forks}>{fork}</Some>
+        <Some of={problems}>
+          {({ path, message, fix }) => (
+            <li key={path + message}>
+              <p>
+                <Badge tone="bad">problem</Badge> <code>{path}</code>
+              </p>
+              <small>
+                <Words text={`${message} ${fix}`} />
+              </small>
+            </li>
+          )}
+        </Some>
+        <Some of={stale}>{staleRecord}</Some>
+        <Some of={drafts}>{draft}</Some>
+        {silent.map(({ name, nextStep }) => (
+          <li key={name}>
+            <p>
+              <Badge tone="warn">{name}</Badge> Its hooks have never fired here.
+            </p>
+            <small>
+              <Words text={nextStep} />
+            </small>
+          </li>
+        ))}
+        {!hosts.length && (
+          <li>
+            <p>
+              <Badge tone="warn">no agent</Badge> Nothing is sent this brief yet. Run <code>memslip init</code>.
+            </p>
+          </li>
+        )}
+      </ul>
+    </section>
+  );
+}

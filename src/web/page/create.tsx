@@ -1,0 +1,158 @@
+import type { JSX } from "preact";
+import type { Written } from "../../memory/api.ts";
+import type { MemoryRecord } from "../../records/record.ts";
+import { submitOnCtrlEnter, useForm } from "./forms.ts";
+import { tell } from "./notice.tsx";
+import { capital, Failed, Loading, RecordLink } from "./parts.tsx";
+import { go, memoryLink, route } from "./route.ts";
+import { call, useAnswer } from "./server.ts";
+
+const KINDS = {
+  rule: "An instruction that always holds, or holds for some paths.",
+  decision: "A choice and its reason. It is never edited, only superseded.",
+  fact: "One thing that is true for now.",
+  log: "Work that is finished.",
+} as const;
+type Kind = keyof typeof KINDS;
+type Typed = Record<"text" | "why" | "changed" | "tags" | "paths", string> & { kind: Kind; isPrivate: boolean };
+
+/** Commas separate, except within a glob's braces. */
+const listOf = (text: string): string[] => text.split(/,(?![^{]*\})/);
+
+function save(
+  { kind, text, why, changed, isPrivate, ...typed }: Typed,
+  supersedes: string[],
+  old?: MemoryRecord,
+): Promise<Written> {
+  const labels = { tags: listOf(typed.tags), paths: listOf(typed.paths) };
+  if (kind === "log") return call("log", { title: text, changed, ...labels });
+  if (kind === "decision") return call("decide", { text, why, supersedes, ...labels });
+  if (kind === "rule") return call("rule", { text, supersedes, ...labels });
+  return call("remember", {
+    text,
+    supersedes,
+    type: old?.type,
+    private: isPrivate,
+    global: old?.scope === "global",
+    ...labels,
+  });
+}
+
+function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readonly MemoryRecord[] }): JSX.Element {
+  const { as = "", text = "" } = route.get().params;
+  const [old] = replaced;
+  const { typed, change, discard, failure, submit } = useForm<Typed>(`new ${as} ${supersedes} ${text}`, {
+    ...{ kind: Object.hasOwn(KINDS, as) ? (as as Kind) : "rule", text, why: "", changed: "" },
+    ...{
+      tags: old?.tags.join(", ") ?? "",
+      paths: text ? "" : (old?.paths.join(", ") ?? ""),
+      isPrivate: old?.scope === "private",
+    },
+  });
+  const bound = (name: "text" | "why" | "changed" | "tags" | "paths") => ({
+    value: typed[name],
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => change({ [name]: currentTarget.value }),
+  });
+  const onSubmit = async (event: Event): Promise<void> => {
+    const written = await submit(event, () => save(typed, supersedes, old));
+    if (!written) return;
+    tell(written.changed ? "Saved." : "Unchanged.", written.hints);
+    go(memoryLink(written.id), { replace: true });
+  };
+  return (
+    <form class="card form" aria-labelledby="new" onSubmit={onSubmit} onKeyDown={submitOnCtrlEnter}>
+      <h2 id="new" class="title">
+        {old ? "Supersede" : "New record"}
+      </h2>
+      {old && (
+        <div class="callout">
+          This will retire:
+          <ul>
+            {replaced.map((record) => (
+              <li key={record.id}>
+                <RecordLink record={record} />
+              </li>
+            ))}
+          </ul>
+        </div>
+      )}
+      <fieldset>
+        <legend>Kind</legend>
+        {(Object.keys(KINDS) as Kind[])
+          .filter((kind) => !old || kind !== "log")
+          .map((kind) => (
+            <label key={kind}>
+              <input type="radio" name="kind" checked={kind === typed.kind} onChange={() => change({ kind })} />{" "}
+              {capital(kind)}
+            </label>
+          ))}
+        <small>{KINDS[typed.kind]}</small>
+      </fieldset>
+      <label>
+        <span>
+          Text <span class="soft">(its first line is the title)</span>
+        </span>
+        <textarea rows={3} required {...bound("text")} />
+      </label>
+      {typed.kind === "decision" && (
+        <label>
+          Why
+          <textarea rows={3} required {...bound("why")} />
+        </label>
+      )}
+      {typed.kind === "log" && (
+        <label>
+          What changed
+          <textarea rows={3} {...bound("changed")} />
+        </label>
+      )}
+      <div class="pair">
+        <label>
+          Tags
+          <input placeholder="database, orders" {...bound("tags")} />
+        </label>
+        <label>
+          Paths
+          <input placeholder="src/db/**" {...bound("paths")} />
+        </label>
+      </div>
+      {typed.kind === "fact" && !old && (
+        <label class="check">
+          <input type="checkbox" checked={typed.isPrivate} onChange={() => change({ isPrivate: !typed.isPrivate })} />{" "}
+          Private: keep it out of the repository
+        </label>
+      )}
+      {failure && <Failed failure={failure} />}
+      <div class="actions">
+        <button type="submit" class="primary">
+          Save
+        </button>
+        <a class="button quiet" href={memoryLink(old?.id)} onClick={discard}>
+          Cancel
+        </a>
+      </div>
+    </form>
+  );
+}
+
+function Successor({ id, supersedes }: { id: string; supersedes: string[] }): JSX.Element {
+  return (
+    <Loading of={useAnswer("story", { id })}>
+      {({ record, chain }) => (
+        <Form
+          supersedes={supersedes}
+          replaced={[record, ...chain.filter((each) => each.id !== id && supersedes.includes(each.id))]}
+        />
+      )}
+    </Loading>
+  );
+}
+
+export function Create(): JSX.Element {
+  const supersedes = route.get().params.supersedes?.split(",") ?? [];
+  return supersedes[0] ? (
+    <Successor id={supersedes[0]} supersedes={supersedes} />
+  ) : (
+    <Form supersedes={[]} replaced={[]} />
+  );
+}

@@ -1,0 +1,98 @@
+import { type JSX, render } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { Memory } from "./memory.tsx";
+import { Notice } from "./notice.tsx";
+import { Now } from "./now.tsx";
+import { capital, Failed } from "./parts.tsx";
+import { link, route } from "./route.ts";
+import { outage, place, watch } from "./server.ts";
+import { Sessions } from "./sessions.tsx";
+import { Tasks } from "./tasks.tsx";
+
+const VIEWS = new Map([
+  ["now", Now],
+  ["sessions", Sessions],
+  ["memory", Memory],
+  ["tasks", Tasks],
+]);
+const root = document.documentElement;
+
+/** The system's theme holds until the person picks the other. */
+function switchTheme(): void {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  if (root.dataset.theme === system) root.dataset.theme = "";
+  localStorage.setItem("theme", root.dataset.theme);
+}
+
+function focusSearch(event: KeyboardEvent): void {
+  if (
+    event.key !== "/" ||
+    event.ctrlKey ||
+    event.metaKey ||
+    (event.target as Element).matches("input, textarea, select")
+  )
+    return;
+  event.preventDefault();
+  document.getElementById("search")?.focus();
+}
+
+function App(): JSX.Element {
+  const [{ view: wanted, id }, here, failure] = [route.use(), place.use(), outage.use()];
+  const view = VIEWS.has(wanted) ? wanted : "now";
+  const View = VIEWS.get(view) ?? Now;
+  const main = useRef<HTMLElement>(null);
+  const isFirst = useRef(true);
+  useEffect(() => {
+    document.title = [capital(view), here?.name, "memslip"].filter(Boolean).join(" · ");
+  }, [view, here?.name]);
+  useEffect(() => {
+    // So that the keyboard goes on from what was opened, and not from the list or the menu.
+    const target = (id && main.current?.querySelector<HTMLElement>(".detail")) || main.current;
+    if (!isFirst.current) target?.focus({ preventScroll: true });
+    isFirst.current = false;
+    scrollTo(0, 0);
+  }, [view, id]);
+  return (
+    <>
+      <header class="top">
+        <span class="brand">
+          <img src={`/icon.svg${location.search}`} alt="" /> memslip
+        </span>
+        <nav aria-label="Views">
+          {[...VIEWS.keys()].map((name) => (
+            <a key={name} href={link(name)} aria-current={name === view && "page"}>
+              {capital(name)}
+            </a>
+          ))}
+        </nav>
+        <span class="soft place">
+          {here?.name}
+          {here?.branch && (
+            <>
+              {" "}
+              on <code>{here.branch}</code>
+            </>
+          )}
+        </span>
+        <button
+          type="button"
+          class="quiet theme"
+          aria-label="Switch between light and dark"
+          title="Switch between light and dark"
+          onClick={switchTheme}
+        />
+      </header>
+      <main ref={main} tabIndex={-1}>
+        {failure && <Failed failure={failure} />}
+        {here ? <View /> : !failure && <p class="loading">Reading the memory…</p>}
+      </main>
+      <Notice />
+    </>
+  );
+}
+
+root.dataset.theme = localStorage.getItem("theme") ?? "";
+addEventListener("keydown", focusSearch);
+render(<App />, document.body);
+void watch();

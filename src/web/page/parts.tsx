@@ -1,0 +1,142 @@
+// The small pieces that several views share.
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { MemoryRecord } from "../../records/record.ts";
+import { act } from "./notice.tsx";
+import { memoryLink } from "./route.ts";
+import type { Failure, Loaded } from "./server.ts";
+
+type Children = { children: ComponentChildren };
+
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const kindName = (kind: string): string => (kind === "handoff" ? "hand-off" : kind);
+
+/** memslip's own messages, whose commands stand in backticks. */
+export function Words({ text }: { text: string }): JSX.Element {
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}</>;
+}
+
+export function Failed({ failure, children }: { failure: Failure } & Partial<Children>): JSX.Element {
+  return (
+    <div class="callout bad" role="alert">
+      <p>
+        <strong>
+          <Words text={failure.message} />
+        </strong>{" "}
+        <Words text={failure.hint} />
+      </p>
+      {children}
+    </div>
+  );
+}
+
+export function Loading<Value>({
+  of,
+  children,
+}: {
+  of: Loaded<Value>;
+  children: (value: Value) => ComponentChildren;
+}): JSX.Element {
+  const { value, failure } = of;
+  return (
+    <>
+      {failure && failure.code !== "stopped" && <Failed failure={failure} />}
+      {value === undefined ? !failure && <p class="loading">Loading…</p> : children(value)}
+    </>
+  );
+}
+
+export function Heading({ title, lead, children }: { title: string; lead: string } & Partial<Children>): JSX.Element {
+  return (
+    <header class="heading">
+      <div>
+        <h1>{title}</h1>
+        <p class="soft">{lead}</p>
+      </div>
+      {children && <div class="actions">{children}</div>}
+    </header>
+  );
+}
+
+export function Empty({ title, children }: { title: string } & Children): JSX.Element {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Badge({ tone = "", children }: { tone?: string | undefined } & Children): JSX.Element {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+const TONES: Readonly<Record<string, string>> = { stale: "warn", blocked: "bad", "in-progress": "good" };
+
+/** Only what is out of the ordinary. */
+export function Standing({ record: { status, scope, conflictsWith } }: { record: MemoryRecord }): JSX.Element {
+  return (
+    <>
+      {status !== "active" && status !== "open" && <Badge tone={TONES[status]}>{status.replace("-", " ")}</Badge>}
+      {conflictsWith && <Badge tone="bad">fork</Badge>}
+      {scope !== "shared" && <Badge>{scope}</Badge>}
+    </>
+  );
+}
+
+export function RecordLink({ record: { id, title } }: { record: Pick<MemoryRecord, "id" | "title"> }): JSX.Element {
+  return <a href={memoryLink(id)}>{title}</a>;
+}
+
+interface ActionProps extends Children {
+  run: () => Promise<object>;
+  done: string;
+  after?: () => void;
+  label?: string;
+  look?: string;
+}
+
+/** A button that changes the memory. It is not disabled meanwhile, since that would drop the keyboard's focus. */
+export function Action({ run, done, after, label, look, children }: ActionProps): JSX.Element {
+  const [isBusy, setBusy] = useState(false);
+  const click = async (): Promise<void> => {
+    if (isBusy) return;
+    setBusy(true);
+    if (await act(done, run())) after?.();
+    setBusy(false);
+  };
+  return (
+    <button type="button" class={look} aria-label={label} aria-disabled={isBusy} onClick={click}>
+      {children}
+    </button>
+  );
+}
+
+/** The first few of a list, and the rest on request. */
+export function Some<Item>({
+  of,
+  children,
+}: {
+  of: readonly Item[];
+  children: (item: Item) => JSX.Element;
+}): JSX.Element {
+  const [most, setMost] = useState(3);
+  return (
+    <>
+      {of.slice(0, most).map(children)}
+      {of.length > most && (
+        <li>
+          <More left={of.length - most} onClick={() => setMost(most + 20)} />
+        </li>
+      )}
+    </>
+  );
+}
+
+export function More({ left, onClick }: { left: number; onClick: () => void }): JSX.Element {
+  return (
+    <button type="button" class="quiet" onClick={onClick}>
+      Show more ({left.toLocaleString("en")} left)
+    </button>
+  );
+}

@@ -1,0 +1,55 @@
+// Every view is a link: #/view/id?name=value
+import { signal } from "./signal.ts";
+
+export type Params = Record<string, string | undefined>;
+
+export interface Route {
+  view: string;
+  id: string | undefined;
+  params: Params;
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function current(): Route {
+  const [, view, id, query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
+  return {
+    view: view || "now",
+    id: id ? decoded(id) : undefined,
+    params: Object.fromEntries(new URLSearchParams(query)),
+  };
+}
+
+export const route = signal(current());
+addEventListener("hashchange", () => route.set(current()));
+
+export function link(view: string, id?: string, params: Params = {}): string {
+  const query = String(
+    new URLSearchParams(Object.entries(params).flatMap(([name, value]) => (value ? [[name, value]] : []))),
+  );
+  return `#/${view}${id ? `/${encodeURIComponent(id)}` : ""}${query && `?${query}`}`;
+}
+
+/** This view with other parameters. */
+export function linkWith(params: Params): string {
+  const { view, id, params: old } = route.get();
+  return link(view, id, { ...old, ...params });
+}
+
+export function go(href: string, { replace = false } = {}): void {
+  history[replace ? "replaceState" : "pushState"](null, "", href);
+  route.set(current());
+}
+
+/** The memory view, with the list narrowed as it is now. */
+export function memoryLink(id?: string, params: Params = {}): string {
+  const { view, params: old } = route.get();
+  const { q, kind, tag, status } = view === "memory" ? old : ({} as Params);
+  return link("memory", id, { q, kind, tag, status, ...params });
+}

@@ -1,0 +1,55 @@
+// Set SCREENSHOTS to a folder to keep a picture of each view.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tempProject } from "../support/project.ts";
+import { accessibilityFaults, textOf, visit } from "./browser.ts";
+import { shop } from "./shop.ts";
+
+const LOOKS = { light: ["light", 1280], dark: ["dark", 1280], narrow: ["light", 360] };
+
+async function inspect(project, views) {
+  const { page, open } = await visit(project);
+  for (const [name, [hash, awaited]] of Object.entries(views)) {
+    await page.setViewportSize({ width: 1280, height: 860 });
+    await open(hash);
+    await textOf(page.locator("main")).toContain(awaited);
+    await textOf(page.locator("main")).not.toContain("Loading…");
+    for (const [look, [colorScheme, width]] of Object.entries(LOOKS)) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 860 });
+      if (process.env.SCREENSHOTS)
+        await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${look}.png`), fullPage: true });
+      expect.soft(await accessibilityFaults(page), `${name}, ${look}`).toEqual([]);
+      expect
+        .soft(await page.evaluate("document.documentElement.scrollWidth"), `${name}, ${look}`)
+        .toBeLessThanOrEqual(width);
+    }
+  }
+  return page;
+}
+
+test("every view is accessible in both themes, and fits a narrow window", async () => {
+  const { project, postgres } = await shop();
+  const [rule] = await project.memory.list({ kind: "rule" });
+  const page = await inspect(project, {
+    now: ["now", "Needs attention"],
+    sessions: ["sessions/66844efa?mark=compaction-1&why=marmot+bucket", "compacted"],
+    receipt: ["sessions/66844efa?mark=sent-1", "arrived whole"],
+    memory: [`memory/${postgres.id}`, "Git history"],
+    search: ["memory?q=carts", "hold prices"],
+    edit: [`memory/${rule.id}?edit=1`, "Markdown of"],
+    supersede: [`memory/new?as=decision&supersedes=${postgres.id}`, "This will retire"],
+    summary: ["memory/summary", "public beta"],
+    tasks: ["tasks", "Recently done"],
+  });
+  await page.evaluate(`document.querySelector("main").append(document.createElement("input"))`);
+  expect(await accessibilityFaults(page)).toEqual(["label: <input>"]);
+}, 300_000);
+
+test("an empty project says what to do next", () =>
+  inspect(tempProject(), {
+    "empty-now": ["now", "memslip init"],
+    "empty-sessions": ["sessions", "Start your agent"],
+    "empty-memory": ["memory", "memslip import"],
+    "empty-tasks": ["tasks", "No tasks yet"],
+  }));
