@@ -1,4 +1,4 @@
-// npm run bench [-- quality|instructions|staleness|scaling|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
+// npm run bench [-- quality|instructions|staleness|scaling|page|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
 import { execSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -29,6 +29,7 @@ if (!hasSets) {
     if (wants("instructions")) console.table((await import("./instructions.mjs")).instructions());
     if (wants("staleness")) console.table((await import("./staleness.mjs")).staleness(folder));
     if (wants("scaling")) console.table((await import("./scaling.mjs")).scaling(folder, values.node));
+    if (wants("page")) console.table(await (await import("./page.mjs")).page(folder, values.node));
     if (wants("speed")) {
       const version = spawnSync(values.node, ["-v"], { encoding: "utf8" }).stdout.trim();
       console.log(`CPU time as a ratio to node -e 0: Node ${version}, ${cpus()[0]?.model}`);

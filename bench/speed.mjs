@@ -13,7 +13,7 @@ const TARGETS = {
   100000: { hook: 3, start: 20, command: 20, index: 1000 },
 };
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 export function cpuMs(argv, { cwd, env, input, mayFail }) {
   const script = 'TIMEFORMAT="%3U %3S"; time "$@"';

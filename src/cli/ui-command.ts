@@ -10,6 +10,7 @@ async function runUi({ port }: { port?: number }, command: Command): Promise<voi
     env: process.env,
     by: "person",
     ownsProcess: true,
+    isWatching: true,
     onWarning: () => {},
   });
   try {

@@ -25,6 +25,8 @@ export interface Caller {
   ownsProcess?: boolean;
   /** Whether the caller reaches memory through the MCP tools. */
   hasTools?: boolean;
+  /** Whether the caller checks every file every few seconds, so that no operation need do so. */
+  isWatching?: boolean;
   /** How long to wait for a cache that another process is writing. */
   patienceMs?: number;
   onWarning: (problem: Problem) => void;

@@ -5,7 +5,8 @@ import { areViewsDue } from "./views-due.ts";
 
 /** Checks every file and brings the views up to date. Returns false if the deadline came first. */
 export async function sweep(project: Project, deadlineMs?: number): Promise<boolean> {
-  const { isComplete, isDue } = await project.read({ depth: "sweep", deadlineMs }, (reader) => ({
+  const depth = project.caller.isWatching ? "glance" : "sweep";
+  const { isComplete, isDue } = await project.read({ depth, deadlineMs }, (reader) => ({
     isComplete: reader.isComplete,
     isDue: reader.isComplete && Date.now() < (deadlineMs ?? Number.POSITIVE_INFINITY) && areViewsDue(project, reader),
   }));

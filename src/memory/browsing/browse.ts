@@ -1,10 +1,12 @@
 // A page of records, narrowed by words, kind, tag and status.
+
 import { isLive, KINDS, type MemoryRecord } from "../../records/record.ts";
 import { fold } from "../../search/terms.ts";
 import { choice, optionalText, parseInput, wholeNumber } from "../input.ts";
-import type { Project } from "../project.ts";
+import type { Project, Reader } from "../project.ts";
 import { asRecord, readSwept } from "../read.ts";
 import { search } from "../search.ts";
+import { recordsVersion } from "./version.ts";
 
 const STATUSES = ["current", "stale", "retired", "all"] as const;
 /** They are many, and would bury the rest. */
@@ -29,6 +31,18 @@ function tagsOf(records: readonly MemoryRecord[]): string[] {
     .map(([tag]) => tag);
 }
 
+const listed = new WeakMap<Project, { version: string; all: MemoryRecord[]; tags: string[] }>();
+
+/** Each key that is typed asks again, and listing takes longer than searching. */
+function listingOf(project: Project, reader: Reader): { all: MemoryRecord[]; tags: string[] } {
+  const [version, known] = [recordsVersion(reader), listed.get(project)];
+  if (known?.version === version) return known;
+  const all = reader.select({ withoutBody: true }).map(asRecord);
+  const listing = { version, all, tags: tagsOf(all) };
+  listed.set(project, listing);
+  return listing;
+}
+
 export async function browse(project: Project, input: unknown): Promise<Shelf> {
   const shape = {
     query: optionalText,
@@ -38,7 +52,7 @@ export async function browse(project: Project, input: unknown): Promise<Shelf> {
     limit: wholeNumber(1),
   };
   const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", shape, input);
-  const all = await readSwept(project, ({ select }) => select({ withoutBody: true }));
+  const { all, tags } = await readSwept(project, (reader) => listingOf(project, reader));
   const hits = query
     ? await search(project, query, { kind, all: status === "retired" || status === "all", limit: MAX_HITS })
     : [];
@@ -53,6 +67,6 @@ export async function browse(project: Project, input: unknown): Promise<Shelf> {
     (kind ? record.kind === kind : Boolean(query || tag) || !BY_REQUEST.includes(record.kind)) &&
     (!tag || record.tags.includes(tag)) &&
     hasStatus(record.status);
-  const records = [...hits.filter(isWanted), ...titled.filter(isWanted).map(asRecord)];
-  return { records: records.slice(0, limit), total: records.length, tags: tagsOf(all), isEmpty: !all.length };
+  const records = [...hits.filter(isWanted), ...titled.filter(isWanted)];
+  return { records: records.slice(0, limit), total: records.length, tags, isEmpty: !all.length };
 }

@@ -3,11 +3,16 @@ import { derivedId } from "../../records/hash.ts";
 import { CONFIG_PATH } from "../../store/places.ts";
 import { contentsOf } from "../../store/queries.ts";
 import { statIfPresent } from "../../store/read-file.ts";
-import type { Project } from "../project.ts";
+import type { Project, Reader } from "../project.ts";
 import { summaryPath } from "../synthesis/summary.ts";
 
 /** Cited code, transcripts and the clock change answers too, and are not watched. */
 const AT_LEAST_EVERY_MS = 30_000;
+
+/** Changes when a record may have. */
+export function recordsVersion({ cache, nowMs }: Reader): string {
+  return derivedId(`${contentsOf(cache)} ${Math.floor(nowMs / AT_LEAST_EVERY_MS)}`);
+}
 
 /** Changes when an answer about this memory may have. File watchers miss too much on shared and mounted folders. */
 export function versionOf(project: Project): Promise<string> {
@@ -15,7 +20,7 @@ export function versionOf(project: Project): Promise<string> {
   const times = [join(stateDir, "state.db"), join(root, CONFIG_PATH), summaryPath(project)].map(
     (path) => statIfPresent(path)?.mtimeMs,
   );
-  return project.read({ depth: "sweep" }, ({ cache, nowMs }) =>
-    derivedId([contentsOf(cache), project.branch(), Math.floor(nowMs / AT_LEAST_EVERY_MS), ...times].join()),
+  return project.read({ depth: "sweep" }, (reader) =>
+    derivedId([recordsVersion(reader), project.branch(), ...times].join()),
   );
 }

@@ -1,0 +1,44 @@
+// How long the page waits for its server, in milliseconds.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { BIN, median } from "./speed.mjs";
+import { textSource, writeStore } from "./store.mjs";
+
+export async function page(folder, node) {
+  const [cwd, text] = [join(folder, "page"), textSource()];
+  writeStore(cwd, 10_000, text);
+  const place = { cwd, env: { PATH: "/usr/bin:/bin", HOME: join(folder, "page-home") } };
+  execFileSync("git", ["init", "-q"], place);
+  const server = spawn(node, [BIN, "ui", "--port", "0", "--json"], place);
+  const url = new URL(JSON.parse((await once(server.stdout, "data"))[0]).url);
+  const time = async (name, input) => {
+    const start = performance.now();
+    const response = await fetch(new URL(`/api/${name}${url.search}`, url), {
+      method: "POST",
+      body: JSON.stringify(input),
+    });
+    const answer = await response.text();
+    if (!response.ok) throw new Error(answer);
+    return Math.round(performance.now() - start);
+  };
+  const rows = {
+    Now: () => time("now", {}),
+    "the list": () => time("browse", {}),
+    "a search": () => time("browse", { query: text.title().slice(0, 18) }),
+    "a record": () => time("story", { id: "r000000100" }),
+    Tasks: () => time("board", { most: 30 }),
+    "a check for changes": () => time("version", {}),
+  };
+  try {
+    const table = {};
+    for (const [name, run] of Object.entries(rows)) {
+      const times = [];
+      while (times.length < 15) times.push(await run());
+      table[name] = median(times);
+    }
+    return table;
+  } finally {
+    server.kill();
+  }
+}
