@@ -4,7 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { hostNamed } from "../src/hosts/hosts.ts";
 import { runHook } from "../src/memory/hooks/run-hook.ts";
 import { operationsOf } from "../src/memory/operations.ts";
-import { openProject } from "../src/memory/project.ts";
+import { openProject } from "../src/memory/project/project.ts";
 import { loadSets, writeAsLogs } from "./sets.mjs";
 
 const TARGETS = { locomo: [92, 65], commits: [50, 38], tasks: [71, 65], prompts: [42, 22], cmrc: [99, 72] };

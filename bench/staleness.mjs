@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fingerprintOf, renderCitation } from "../src/records/citations.ts";
-import { openCache } from "../src/store/cache.ts";
-import { citationChecker } from "../src/store/citations.ts";
+import { openCache } from "../src/store/cache/cache.ts";
+import { citationChecker } from "../src/store/cache/citations.ts";
 
 const LINES = 5;
 const EVERY = 23;

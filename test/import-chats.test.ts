@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { pruneChats } from "../src/memory/chats.ts";
 import { chatFormatOf, importChats } from "../src/memory/import/chats.ts";
-import { openProject } from "../src/memory/project.ts";
-import { jsonObjects } from "../src/store/json-objects.ts";
+import { openProject } from "../src/memory/project/project.ts";
+import { pruneChats } from "../src/memory/sessions/chats.ts";
+import { jsonObjects } from "../src/store/files/json-objects.ts";
 import { CHECKOUT, codes, filesUnder, hasShared, SHARED, tempFolder, tempProject } from "./support/project.ts";
 
 const START_MS = Date.parse("2025-03-04T09:30:00Z");

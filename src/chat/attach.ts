@@ -4,7 +4,7 @@ import { estimate } from "../context/prompt/counter.ts";
 import { codeOf, MemoryError } from "../memory-error.ts";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../records/limits.ts";
 import { grouped } from "../records/lines.ts";
-import { statIfPresent, textIfPlain } from "../store/read-file.ts";
+import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import { type Chat, save } from "./chat.ts";
 import type { Attachment } from "./messages.ts";
 import { withoutSecrets } from "./saved.ts";

@@ -1,5 +1,5 @@
 // Hands off, then starts clean.
-import { scrubbed } from "../memory/catch-up.ts";
+import { scrubbed } from "../memory/sessions/catch-up.ts";
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { HANDOFF_SECTIONS } from "../records/sections.ts";
 import { workAfter } from "../sessions/digest.ts";

@@ -1,10 +1,10 @@
 // What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
 import type { ModelMessage } from "ai";
 import { textOf } from "../context/prompt/messages.ts";
-import { scrubbed } from "../memory/catch-up.ts";
-import { addToChat, pruneChats } from "../memory/chats.ts";
-import { CHAT_TOPICS, CONVERSATION_TOPICS, LIBRARY_HOST } from "../memory/conversations.ts";
-import type { Project } from "../memory/project.ts";
+import type { Project } from "../memory/project/project.ts";
+import { scrubbed } from "../memory/sessions/catch-up.ts";
+import { addToChat, pruneChats } from "../memory/sessions/chats.ts";
+import { CHAT_TOPICS, CONVERSATION_TOPICS, LIBRARY_HOST } from "../memory/sessions/conversations.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { clip } from "../records/lines.ts";
 import type { Settings } from "../records/settings.ts";

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { whoIsCalling } from "../hosts/hosts.ts";
 import type { Memory } from "../memory/api.ts";
 import { operationsOf } from "../memory/operations.ts";
-import { type Caller, openProject, type Project } from "../memory/project.ts";
+import { type Caller, openProject, type Project } from "../memory/project/project.ts";
 import { usageError } from "../memory-error.ts";
 import { decode } from "../records/encoding.ts";
 import { readStdin } from "../stdio.ts";

@@ -1,7 +1,7 @@
 import { cancel, confirm, intro, isCancel, log, multiselect, select, text } from "@clack/prompts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/hosts.ts";
-import { checkTimezone, type InitOptions } from "../memory/init.ts";
+import { checkTimezone, type InitOptions } from "../memory/setup/init.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { splitList } from "../records/front-matter.ts";
 

@@ -2,16 +2,16 @@ import { Command, CommanderError } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { writeTo } from "../stdio.ts";
-import { addChatCommand } from "./chat/command.ts";
-import { addDiagnoseCommands } from "./diagnose-commands.ts";
-import { addImportCommands } from "./import-commands.ts";
-import { addReadCommands } from "./read-commands.ts";
-import { addSetupCommands } from "./setup-commands.ts";
-import { addSynthesisCommands } from "./synthesis-commands.ts";
-import { addTaskCommands } from "./task-commands.ts";
+import { addChatCommand } from "./commands/chat.ts";
+import { addDiagnoseCommands } from "./commands/diagnose.ts";
+import { addImportCommands } from "./commands/import.ts";
+import { addReadCommands } from "./commands/read.ts";
+import { addSetupCommands } from "./commands/setup.ts";
+import { addSynthesisCommands } from "./commands/synthesis.ts";
+import { addTaskCommands } from "./commands/task.ts";
+import { addUiCommand } from "./commands/ui.ts";
+import { addWriteCommands } from "./commands/write.ts";
 import { printError, printJson } from "./terminal.ts";
-import { addUiCommand } from "./ui-command.ts";
-import { addWriteCommands } from "./write-commands.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,6 +1,6 @@
 import { fewOf } from "../context/entries.ts";
 import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../memory/api.ts";
-import { LIBRARY_HOST } from "../memory/conversations.ts";
+import { LIBRARY_HOST } from "../memory/sessions/conversations.ts";
 import { clip, grouped, plural } from "../records/lines.ts";
 import { shortTime } from "../records/times.ts";
 import { sentIds } from "../sessions/deliveries.ts";

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { MARK } from "../context/entries.ts";
 import type { Carry, Cursor, Step } from "../sessions/steps.ts";
 import { typedText } from "../sessions/typed.ts";
-import { jsonLines } from "../store/json-lines.ts";
-import { statIfPresent, textIfPlain } from "../store/read-file.ts";
+import { jsonLines } from "../store/files/json-lines.ts";
+import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import type { Env } from "./host.ts";
 import { listOf, objectOf, type Payload, parsed, textOf } from "./payload.ts";
 

@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { textIfPlain } from "../store/files/read-file.ts";
 import { pathInside, realPath } from "../store/places.ts";
-import { textIfPlain } from "../store/read-file.ts";
 import type { Env, Host, WiringScope } from "./host.ts";
 
 const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { backlogMd } from "./backlog-md.ts";
+import { backlogMd } from "./formats/backlog-md.ts";
 import type { Source } from "./importer.ts";
 import { IMPORTERS } from "./importers.ts";
 import { readSource } from "./read-source.ts";

@@ -1,15 +1,15 @@
-import { adrFolder } from "./adr-folder.ts";
-import { autoMemory } from "./auto-memory.ts";
-import { backlogMd } from "./backlog-md.ts";
-import { beads } from "./beads.ts";
-import { decisionBook } from "./decision-book.ts";
+import { adrFolder } from "./formats/adr-folder.ts";
+import { autoMemory } from "./formats/auto-memory.ts";
+import { backlogMd } from "./formats/backlog-md.ts";
+import { beads } from "./formats/beads.ts";
+import { decisionBook } from "./formats/decision-book.ts";
+import { memoryBank } from "./formats/memory-bank.ts";
+import { memoryGraph } from "./formats/memory-graph.ts";
+import { projectContext, workingNotes } from "./formats/project-notes.ts";
+import { instructionFile, ruleFiles } from "./formats/rule-files.ts";
+import { taskList } from "./formats/task-list.ts";
+import { workLogFile, workLogFolder } from "./formats/work-log.ts";
 import type { Importer } from "./importer.ts";
-import { memoryBank } from "./memory-bank.ts";
-import { memoryGraph } from "./memory-graph.ts";
-import { projectContext, workingNotes } from "./project-notes.ts";
-import { instructionFile, ruleFiles } from "./rule-files.ts";
-import { taskList } from "./task-list.ts";
-import { workLogFile, workLogFolder } from "./work-log.ts";
 
 /**
  * The first that claims a file reads it. A tool's own folder says most about a file, then its name, then an ordinary

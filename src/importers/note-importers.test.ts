@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import type { TaskChange } from "../records/checklist.ts";
 import { parseFile } from "../records/parse-file.ts";
+import { taskList } from "./formats/task-list.ts";
 import type { Source } from "./importer.ts";
 import { IMPORTERS } from "./importers.ts";
 import { idOf, REST_KEY, readSource } from "./read-source.ts";
-import { taskList } from "./task-list.ts";
 
 function sourceOf(path: string, text: string, codes: string[] = []): Source {
   return { path, text, neighbours: () => [], zone: () => 0, report: (code) => codes.push(code) };

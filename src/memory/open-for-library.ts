@@ -3,7 +3,7 @@ import { usageError } from "../memory-error.ts";
 import type { Problem } from "../records/record.ts";
 import { findRoot } from "../store/places.ts";
 import type { OpenOptions } from "./api.ts";
-import { openProject, type Project } from "./project.ts";
+import { openProject, type Project } from "./project/project.ts";
 
 function emitWarning({ path, message, fix }: Problem): void {
   process.emitWarning(`${path}: ${message} ${fix}`, "MemslipWarning");
@@ -14,6 +14,6 @@ export async function openForLibrary(opener: string, folder: string, options: Op
   if (typeof folder !== "string")
     throw usageError(`${opener} takes a folder's path.`, `Call it as ${opener}("path/to/project").`);
   const { create, by, session = randomUUID(), onWarning = emitWarning } = options;
-  if (create && !findRoot(folder)) (await import("./scaffold.ts")).scaffold(folder, {});
+  if (create && !findRoot(folder)) (await import("./setup/scaffold.ts")).scaffold(folder, {});
   return openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning });
 }

@@ -1,8 +1,8 @@
 import type { Message } from "../context/prompt/messages.ts";
 import type { Memory } from "./api.ts";
 import type { AssembleInput } from "./assemble/api.ts";
-import type { Project } from "./project.ts";
-import type { TaskVerb } from "./tasks.ts";
+import type { Project } from "./project/project.ts";
+import type { TaskVerb } from "./tasks/tasks.ts";
 
 /** Every operation on an open project. Each is loaded when it is first called, so a command pays only for its own. */
 export function operationsOf(opening: Project | Promise<Project>): Memory {
@@ -19,10 +19,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     ) =>
     (...args: Args): Promise<Result> =>
       track(Promise.all([load(), opening]).then(([module, project]) => pick(module)(project, ...args)));
-  const standing = () => import("./standing.ts");
-  const tasks = () => import("./tasks.ts");
-  const lists = () => import("./list.ts");
-  const sessions = () => import("./sessions.ts");
+  const standing = () => import("./save/standing.ts");
+  const tasks = () => import("./tasks/tasks.ts");
+  const lists = () => import("./browse/list.ts");
+  const sessions = () => import("./sessions/sessions.ts");
   const drafts = () => import("./synthesis/drafts.ts");
   const changeTask = call(tasks, (module) => module.changeTask);
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
@@ -32,11 +32,11 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     remember: call(standing, (module) => module.remember),
     decide: call(standing, (module) => module.decide),
     log: call(
-      () => import("./log.ts"),
+      () => import("./save/log.ts"),
       (module) => module.log,
     ),
     handoff: call(
-      () => import("./handoff.ts"),
+      () => import("./save/handoff.ts"),
       (module) => module.handoff,
     ),
     task: {
@@ -50,11 +50,11 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       list: (options) => list({ ...options, kind: "task" }),
     },
     forget: call(
-      () => import("./forget.ts"),
+      () => import("./forget/forget.ts"),
       (module) => module.forget,
     ),
     confirm: call(
-      () => import("./confirm.ts"),
+      () => import("./save/confirm.ts"),
       (module) => module.confirm,
     ),
     check: call(
@@ -64,11 +64,11 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     show: call(lists, (module) => module.show),
     list,
     search: call(
-      () => import("./search.ts"),
+      () => import("./search/search.ts"),
       (module) => module.search,
     ),
     brief: call(
-      () => import("./brief.ts"),
+      () => import("./brief/brief.ts"),
       (module) => module.brief,
     ),
     assemble: <Given extends Message>(input: AssembleInput<Given>) =>
@@ -78,13 +78,13 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
         ),
       ),
     why: call(
-      () => import("./why.ts"),
+      () => import("./diagnose/why.ts"),
       (module) => module.why,
     ),
     sessions: call(sessions, (module) => module.listSessions),
     session: call(sessions, (module) => module.showSession),
     status: call(
-      () => import("./status.ts"),
+      () => import("./diagnose/status.ts"),
       (module) => module.status,
     ),
     synthesize: call(
@@ -103,7 +103,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       (module) => module.importSources,
     ),
     export: call(
-      () => import("./export.ts"),
+      () => import("./browse/export.ts"),
       (module) => module.exportMemory,
     ),
     async close() {

@@ -9,7 +9,7 @@ import { userHome } from "../store/home.ts";
 import { findRoot } from "../store/places.ts";
 import type { Memory } from "./api.ts";
 import { operationsOf } from "./operations.ts";
-import { type Caller, openProject } from "./project.ts";
+import { type Caller, openProject } from "./project/project.ts";
 
 const MAX_WARNINGS = 3;
 
@@ -26,7 +26,7 @@ export interface Served {
 export async function serve(given: string | undefined, create: boolean, env: Env): Promise<Served> {
   // A client's settings are read by no shell.
   const start = resolve(given?.replace(/^~(?=$|[\\/])/, userHome(env)) ?? ".");
-  if (create && !findRoot(start)) (await import("./scaffold.ts")).scaffold(start, {});
+  if (create && !findRoot(start)) (await import("./setup/scaffold.ts")).scaffold(start, {});
   const isInProject = Boolean(findRoot(start));
   const warnings: Problem[] = [];
   const caller: Caller = {

@@ -4,9 +4,9 @@ import { MemoryError } from "../memory-error.ts";
 import { decode, encode } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
+import { bytesIfPresent } from "./files/read-file.ts";
+import { moveFile, writeFailure, writeWhole } from "./files/write-file.ts";
 import { type Places, realInside, realPath, scopeOf } from "./places.ts";
-import { bytesIfPresent } from "./read-file.ts";
-import { moveFile, writeFailure, writeWhole } from "./write-file.ts";
 
 /** One change to one record file. Paths are written as records show them. */
 export type Change =

@@ -2,10 +2,10 @@ import { MemoryError } from "../memory-error.ts";
 import type { Config } from "../records/config.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
-import { cachePath } from "./cache.ts";
-import { keepMemo, memoOf } from "./memo.ts";
+import { cachePath } from "./cache/cache.ts";
+import { keepMemo, memoOf } from "./cache/memo.ts";
+import { statIfPresent, textIfPlain } from "./files/read-file.ts";
 import { type ClonePlaces, CONFIG_PATH, realInside } from "./places.ts";
-import { statIfPresent, textIfPlain } from "./read-file.ts";
 import { knownTimezone } from "./zone.ts";
 
 export function notAProject(folder: string): MemoryError {

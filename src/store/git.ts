@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { DAY_MS } from "../records/times.ts";
+import { keepMemo, memoOf } from "./cache/memo.ts";
+import { readIfPresent, statIfPresent } from "./files/read-file.ts";
 import { userHome } from "./home.ts";
-import { keepMemo, memoOf } from "./memo.ts";
-import { readIfPresent, statIfPresent } from "./read-file.ts";
 
 export interface Git {
   /** The top of the working tree. */

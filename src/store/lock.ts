@@ -2,8 +2,8 @@ import { closeSync, lstatSync, openSync, rmSync, statSync, truncateSync, utimesS
 import { join } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
+import { leftoversIn, writeFailure } from "./files/write-file.ts";
 import { type Database, faultOf, openDatabase } from "./sqlite.ts";
-import { leftoversIn, writeFailure } from "./write-file.ts";
 
 /** How long a writer waits for any one holder. */
 export const WRITER_WAIT_MS = 60_000;

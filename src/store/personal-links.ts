@@ -1,9 +1,9 @@
 // The person's own linked folders, such as a host's built-in memory. A cloned config could not be trusted with these.
 import { isAbsolute } from "node:path";
 import { splitLines } from "../records/lines.ts";
+import { textIfPlain } from "./files/read-file.ts";
+import { writeWhole } from "./files/write-file.ts";
 import type { Places } from "./places.ts";
-import { textIfPlain } from "./read-file.ts";
-import { writeWhole } from "./write-file.ts";
 
 const fileOf = ({ folders }: Pick<Places, "folders">): string => `${folders.private}/.links`;
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
-import type { Project } from "../memory/project.ts";
+import type { Project } from "../memory/project/project.ts";
 import { MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { callsOf } from "./calls.ts";

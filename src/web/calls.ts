@@ -2,14 +2,14 @@
 
 import type { Receipt } from "../context/receipt.ts";
 import type { DecisionInput, FactInput, LogInput, RuleInput, TaskInput } from "../memory/api.ts";
-import { browse } from "../memory/browsing/browse.ts";
-import { editRecord, editSummary, summaryToEdit } from "../memory/browsing/edit.ts";
-import { overviewOf } from "../memory/browsing/overview.ts";
-import { storyOf, titlesOf } from "../memory/browsing/story.ts";
-import { versionOf } from "../memory/browsing/version.ts";
+import { browse } from "../memory/browse/browse.ts";
+import { editRecord, editSummary, summaryToEdit } from "../memory/browse/edit.ts";
+import { overviewOf } from "../memory/browse/overview.ts";
+import { storyOf, titlesOf } from "../memory/browse/story.ts";
+import { versionOf } from "../memory/browse/version.ts";
 import { operationsOf } from "../memory/operations.ts";
-import type { Project } from "../memory/project.ts";
-import { changeTask } from "../memory/tasks.ts";
+import type { Project } from "../memory/project/project.ts";
+import { changeTask } from "../memory/tasks/tasks.ts";
 import { boardOf } from "../records/board.ts";
 import { nameOf } from "../records/layout.ts";
 

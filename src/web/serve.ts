@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import type { Project } from "../memory/project.ts";
+import type { Project } from "../memory/project/project.ts";
 import { codeOf, MemoryError, usageError } from "../memory-error.ts";
 import { appOf } from "./app.ts";
 

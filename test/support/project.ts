@@ -6,8 +6,8 @@ import { onTestFinished } from "vitest";
 import { hostNamed } from "../../src/hosts/hosts.ts";
 import { runHook } from "../../src/memory/hooks/run-hook.ts";
 import { operationsOf } from "../../src/memory/operations.ts";
-import { openProject } from "../../src/memory/project.ts";
-import { scaffold } from "../../src/memory/scaffold.ts";
+import { openProject } from "../../src/memory/project/project.ts";
+import { scaffold } from "../../src/memory/setup/scaffold.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
 export const BIN = join(CHECKOUT, "dist/bin/memslip.cjs");

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { textIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
-import { textIfPlain } from "../../store/read-file.ts";
 import { commonEvent, commonHappening, commonReply, eventName } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { numberOf, objectOf } from "../payload.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { textIfPlain } from "../../store/files/read-file.ts";
 import { userHome } from "../../store/home.ts";
-import { textIfPlain } from "../../store/read-file.ts";
 import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { transcript } from "./transcript.ts";

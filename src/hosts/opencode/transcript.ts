@@ -1,9 +1,9 @@
 // OpenCode keeps sessions in SQLite, and `opencode export` prints one as JSON. Either way, a message counts as a line.
 import { join } from "node:path";
 import type { Step } from "../../sessions/steps.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import { statIfPresent } from "../../store/read-file.ts";
 import { faultOf, openDatabase, type Value } from "../../store/sqlite.ts";
 import type { Env } from "../host.ts";
 import { listOf, numberOf, objectOf, type Payload, parsed, textOf, textsOf } from "../payload.ts";

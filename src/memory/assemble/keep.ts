@@ -7,7 +7,9 @@ import { clip } from "../../records/lines.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { remembered } from "../../search/remembered.ts";
 import { pruneState, type State } from "../../store/state.ts";
-import { scrubbed } from "../catch-up.ts";
+import type { Project } from "../project/project.ts";
+import { settingsOf } from "../project/settings.ts";
+import { scrubbed } from "../sessions/catch-up.ts";
 import {
   CONVERSATION_TOPICS,
   type Conversation,
@@ -15,9 +17,7 @@ import {
   memoryTexts,
   type Said,
   sayings,
-} from "../conversations.ts";
-import type { Project } from "../project.ts";
-import { settingsOf } from "../settings.ts";
+} from "../sessions/conversations.ts";
 
 const MAX_CHARS = 4000;
 const MAX_MEMORY_CHARS = 200_000;

@@ -4,8 +4,8 @@ import { estimate } from "../../context/prompt/counter.ts";
 import type { Count, Message } from "../../context/prompt/messages.ts";
 import { usageError } from "../../memory-error.ts";
 import { remembered } from "../../search/remembered.ts";
-import { optionalText, parseInput, texts, wholeNumber } from "../input.ts";
-import type { Project } from "../project.ts";
+import { optionalText, parseInput, texts, wholeNumber } from "../project/input.ts";
+import type { Project } from "../project/project.ts";
 import type { AssembleInput } from "./api.ts";
 
 const HINT = "See docs/assembler.md in the memslip package.";

@@ -3,9 +3,9 @@ import { KIND_FOLDERS, MEMORY_FOLDER } from "../../records/layout.ts";
 import { oneLine, visible } from "../../records/lines.ts";
 import { parseFile } from "../../records/parse-file.ts";
 import { redact } from "../../records/secrets.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
 import { runGit } from "../../store/git.ts";
-import type { CachedRecord } from "../../store/queries.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../project/project.ts";
 import type { Finding } from "./finding.ts";
 
 const PATIENCE_MS = 60_000;

@@ -4,10 +4,10 @@ import { splitLines, visible } from "../../records/lines.ts";
 import { passingState } from "../../records/placement.ts";
 import { redact } from "../../records/secrets.ts";
 import { GITIGNORE } from "../../records/templates.ts";
+import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { realInside } from "../../store/places.ts";
-import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
-import { instructionFiles } from "../elsewhere.ts";
-import type { Project } from "../project.ts";
+import { instructionFiles } from "../diagnose/elsewhere.ts";
+import type { Project } from "../project/project.ts";
 import type { Finding } from "./finding.ts";
 
 function firstDifference(a: string, b: string): number {

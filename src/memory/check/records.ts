@@ -9,12 +9,12 @@ import { isBulk, passingState } from "../../records/placement.ts";
 import { isLive, STANDING_KINDS } from "../../records/record.ts";
 import { lineOf } from "../../records/task-order.ts";
 import { nearTwins } from "../../search/resemblance.ts";
+import { type CachedRecord, knownIds } from "../../store/cache/queries.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
 import { projectFiles } from "../../store/git.ts";
 import { placeOf, realInside } from "../../store/places.ts";
-import { type CachedRecord, knownIds } from "../../store/queries.ts";
-import { statIfPresent } from "../../store/read-file.ts";
-import type { Project, Reader } from "../project.ts";
-import { shelve } from "../standing.ts";
+import type { Project, Reader } from "../project/project.ts";
+import { shelve } from "../save/standing.ts";
 import type { Finding } from "./finding.ts";
 
 type Check = (records: readonly CachedRecord[], project: Project, reader: Reader) => Finding[];

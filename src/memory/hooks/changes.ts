@@ -1,10 +1,10 @@
 // Rules and decisions that were added, reworded or retired while the session ran.
 import { resolve } from "node:path";
 import { assembleChanges } from "../../context/changes.ts";
+import { digestsOf, inForce } from "../../store/cache/queries.ts";
 import { realPath } from "../../store/places.ts";
-import { digestsOf, inForce } from "../../store/queries.ts";
 import { topic } from "../../store/state.ts";
-import { shelfOf } from "../gather.ts";
+import { shelfOf } from "../brief/gather.ts";
 import { budgetOf, putInWindow, send, type Turn } from "./turn.ts";
 
 /** What was in force, by its mark. Sessions share these, since the list can be long. */

@@ -1,6 +1,6 @@
 import { logRequest } from "../../context/requests.ts";
 import { MINUTE_MS } from "../../records/times.ts";
-import { unloggedFiles } from "../work.ts";
+import { unloggedFiles } from "../save/unlogged-files.ts";
 import { send, type Turn, type TurnAt } from "./turn.ts";
 
 const PAUSE_MS = 30 * MINUTE_MS;

@@ -12,9 +12,9 @@ import {
   START_FRESH,
   tokensSince,
 } from "../../sessions/meter.ts";
-import { shelfOf } from "../gather.ts";
-import { instructionsFor } from "../instructions.ts";
-import { meterOf } from "../session-state.ts";
+import { shelfOf } from "../brief/gather.ts";
+import { instructionsFor } from "../sessions/instructions.ts";
+import { meterOf } from "../sessions/session-state.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
 /** A hook that is further behind than this leaves the rest to the next ones. */

@@ -3,7 +3,7 @@ import { assembleLookBack } from "../../context/look-back.ts";
 import { isInWindow } from "../../context/window.ts";
 import { matchesPath } from "../../records/path-match.ts";
 import type { Kind } from "../../records/record.ts";
-import { boundTo, type CachedRecord } from "../../store/queries.ts";
+import { boundTo, type CachedRecord } from "../../store/cache/queries.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
 const MAX_LOGS = 3;

@@ -1,9 +1,9 @@
 import { assembleRecall, matchedWords } from "../../context/recall.ts";
 import type { ReceiptItem } from "../../context/receipt.ts";
 import { isInWindow } from "../../context/window.ts";
-import { chatsFor } from "../recall-chats.ts";
-import { MAX_RECORDS, recalledOf, recordsFor } from "../recall-records.ts";
-import type { Found } from "../retrieve.ts";
+import { chatsFor } from "../search/recall-chats.ts";
+import { MAX_RECORDS, recalledOf, recordsFor } from "../search/recall-records.ts";
+import type { Found } from "../search/retrieve.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
 const MIN_BYTES = 400;

@@ -8,8 +8,8 @@ import { derivedId } from "../../records/hash.ts";
 import { clip, printable } from "../../records/lines.ts";
 import { clonePlaces, findRoot } from "../../store/places.ts";
 import { type State, stateKeeper, topic } from "../../store/state.ts";
-import { takeNotices } from "../notices.ts";
-import { openProject, type Project } from "../project.ts";
+import { takeNotices } from "../project/notices.ts";
+import { openProject, type Project } from "../project/project.ts";
 import { claimRun } from "../synthesis/due.ts";
 import { respond } from "./respond.ts";
 

@@ -2,11 +2,11 @@ import { assembleBrief, assembleSubagentBrief, ruleOverflow } from "../../contex
 import { assembleResume } from "../../context/changes.ts";
 import { contextLoadedBy, isWired } from "../../hosts/wired.ts";
 import { isLive } from "../../records/record.ts";
-import { workOf } from "../catch-up.ts";
-import { ownCheckpoint } from "../checkpoints.ts";
-import { gatherBrief, shelfOf } from "../gather.ts";
-import { instructionsFor } from "../instructions.ts";
-import { warnOfProblems } from "../read.ts";
+import { gatherBrief, shelfOf } from "../brief/gather.ts";
+import { warnOfProblems } from "../project/read.ts";
+import { workOf } from "../sessions/catch-up.ts";
+import { ownCheckpoint } from "../sessions/checkpoints.ts";
+import { instructionsFor } from "../sessions/instructions.ts";
 import { markInForce, sendChanges } from "./changes.ts";
 import { markRulesSent } from "./long-session.ts";
 import { budgetOf, putInWindow, send, type Turn, type TurnAt } from "./turn.ts";

@@ -4,11 +4,11 @@ import type { Assembly } from "../../context/receipt.ts";
 import type { Sent, Window } from "../../context/window.ts";
 import type { Host, HostEvent } from "../../hosts/host.ts";
 import type { KeptReceipt } from "../../sessions/deliveries.ts";
-import type { CachedRecord } from "../../store/queries.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
 import { addReceipt, type State, topic } from "../../store/state.ts";
-import { hookBudget } from "../gather.ts";
-import type { Project, Reader } from "../project.ts";
-import { meterOf, type Session } from "../session-state.ts";
+import { hookBudget } from "../brief/gather.ts";
+import type { Project, Reader } from "../project/project.ts";
+import { meterOf, type Session } from "../sessions/session-state.ts";
 
 /** By session and agent. */
 export const windows = topic<Window>("windows");

@@ -4,11 +4,11 @@ import type { HostEvent } from "../../hosts/host.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { pruneState } from "../../store/state.ts";
-import { catchUp } from "../catch-up.ts";
-import { pruneChats } from "../chats.ts";
-import { CONVERSATION_TOPICS } from "../conversations.ts";
-import type { Project } from "../project.ts";
-import { settingsOf } from "../settings.ts";
+import type { Project } from "../project/project.ts";
+import { settingsOf } from "../project/settings.ts";
+import { catchUp } from "../sessions/catch-up.ts";
+import { pruneChats } from "../sessions/chats.ts";
+import { CONVERSATION_TOPICS } from "../sessions/conversations.ts";
 
 const EXPIRING = [
   ...CONVERSATION_TOPICS,

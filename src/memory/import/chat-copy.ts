@@ -5,10 +5,10 @@ import type { Value } from "../../records/render-fields.ts";
 import { redact } from "../../records/secrets.ts";
 import { formatTime } from "../../records/times.ts";
 import { chatText, type Message, requestIn } from "../../sessions/digest.ts";
-import { statIfPresent } from "../../store/read-file.ts";
-import { writeWhole } from "../../store/write-file.ts";
-import { chatHead, chatPath, chatTime, PART_BYTES } from "../chats.ts";
-import type { Project } from "../project.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
+import { writeWhole } from "../../store/files/write-file.ts";
+import type { Project } from "../project/project.ts";
+import { chatHead, chatPath, chatTime, PART_BYTES } from "../sessions/chats.ts";
 import type { Found } from "./found.ts";
 
 /** Under the length at which a live chat's message is cut. */

@@ -1,13 +1,13 @@
 // What ChatGPT and Claude.ai give a person who asks for their data.
-import { readChatGpt } from "../../importers/chatgpt.ts";
-import { readClaudeAi } from "../../importers/claude-ai.ts";
-import { fieldsOf } from "../../importers/conversation.ts";
+import { readChatGpt } from "../../importers/chats/chatgpt.ts";
+import { readClaudeAi } from "../../importers/chats/claude-ai.ts";
+import { fieldsOf } from "../../importers/chats/conversation.ts";
 import { MemoryError, messageOf } from "../../memory-error.ts";
 import { derivedId } from "../../records/hash.ts";
-import { byteStreams } from "../../store/byte-streams.ts";
-import { asUtf8, jsonObjects } from "../../store/json-objects.ts";
-import { textIfPlain } from "../../store/read-file.ts";
-import { chatField, chatPath } from "../chats.ts";
+import { byteStreams } from "../../store/files/byte-streams.ts";
+import { asUtf8, jsonObjects } from "../../store/files/json-objects.ts";
+import { textIfPlain } from "../../store/files/read-file.ts";
+import { chatField, chatPath } from "../sessions/chats.ts";
 import { type ChatImport, copyChat, countChat } from "./chat-copy.ts";
 import type { Found } from "./found.ts";
 

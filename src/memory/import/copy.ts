@@ -8,9 +8,9 @@ import { hasProse } from "../../records/markdown.ts";
 import type { Problem } from "../../records/record.ts";
 import { redact } from "../../records/secrets.ts";
 import { confined, optionsFor } from "../../store/changes.ts";
-import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
-import { writeWhole } from "../../store/write-file.ts";
-import type { Project } from "../project.ts";
+import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { writeWhole } from "../../store/files/write-file.ts";
+import type { Project } from "../project/project.ts";
 
 export interface Scrubbed {
   files: MemoryFile[];

@@ -4,10 +4,10 @@ import { derivedId } from "../../records/hash.ts";
 import { clip, printable } from "../../records/lines.ts";
 import type { Kind, Problem } from "../../records/record.ts";
 import { redact } from "../../records/secrets.ts";
+import { knownIds } from "../../store/cache/queries.ts";
 import { scopeOf } from "../../store/places.ts";
-import { knownIds } from "../../store/queries.ts";
-import type { Project } from "../project.ts";
-import { sweep } from "../read.ts";
+import type { Project } from "../project/project.ts";
+import { sweep } from "../project/read.ts";
 
 /** One more of these does no harm. A second version of a rule or a decision would. */
 const ADDITIVE: readonly Kind[] = ["log", "knowledge", "handoff"];

@@ -8,9 +8,9 @@ import { decode } from "../../records/encoding.ts";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../records/limits.ts";
 import { parseFile } from "../../records/parse-file.ts";
 import type { Report } from "../../records/record.ts";
-import { sourceAt } from "../../store/linked.ts";
-import { statIfPresent } from "../../store/read-file.ts";
-import type { Project } from "../project.ts";
+import { sourceAt } from "../../store/cache/linked.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
+import type { Project } from "../project/project.ts";
 import type { SourceFile } from "./sources.ts";
 
 const MAX_JSON_BYTES = 20 * MAX_KNOWLEDGE_BYTES;

@@ -7,10 +7,10 @@ import { HOSTS } from "../../hosts/hosts.ts";
 import { IMPORTERS } from "../../importers/importers.ts";
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { isIgnored, isMarkdown, MEMORY_FOLDER } from "../../records/layout.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
 import { keptByGit, projectFiles } from "../../store/git.ts";
 import { foreignPath, isUnder, pathInside, realInside, realPath, withSlashes } from "../../store/places.ts";
-import { statIfPresent } from "../../store/read-file.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../project/project.ts";
 
 /** Copies of other projects and test data have their own AGENTS.md and TODO.md. */
 const NOT_OURS = /(?:^|\/)(?:node_modules|vendor|third[-_]party|fixtures|__fixtures__|testdata|templates?)\//i;

@@ -3,10 +3,10 @@ import { embed, embedStart, isRefusal, startOf } from "../../models/embeddings.t
 import type { Endpoint } from "../../models/endpoint.ts";
 import { derivedId } from "../../records/hash.ts";
 import { packed, YARDSTICKS } from "../../search/vectors.ts";
+import { countEmbeddable, digestsDue, FIXED_SIGN, keepVectors, passageText } from "../../store/cache/vectors.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { countEmbeddable, digestsDue, FIXED_SIGN, keepVectors, passageText } from "../../store/vectors.ts";
-import { scrubbed } from "../catch-up.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../project/project.ts";
+import { scrubbed } from "../sessions/catch-up.ts";
 
 export const MAX_CHARS = 4000;
 const FIRST_BATCH = 8;

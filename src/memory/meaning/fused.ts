@@ -1,8 +1,8 @@
 import { fuse } from "../../search/fuse.ts";
-import type { Filter } from "../../store/queries.ts";
-import { passagesWith } from "../../store/vectors.ts";
-import type { Reader } from "../project.ts";
-import { type Ranking, type Scored, scoredOf } from "../retrieve.ts";
+import type { Filter } from "../../store/cache/queries.ts";
+import { passagesWith } from "../../store/cache/vectors.ts";
+import type { Reader } from "../project/project.ts";
+import { type Ranking, type Scored, scoredOf } from "../search/retrieve.ts";
 import type { Near } from "./meaning.ts";
 
 const MAX_NEAR = 200;

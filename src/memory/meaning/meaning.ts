@@ -1,8 +1,8 @@
 // The door to search by meaning. With no endpoint set, nothing behind it is loaded.
 import { MemoryError } from "../../memory-error.ts";
 import { type Endpoint, embeddingsEndpoint } from "../../models/endpoint.ts";
-import type { Project } from "../project.ts";
-import { settingsOf } from "../settings.ts";
+import type { Project } from "../project/project.ts";
+import { settingsOf } from "../project/settings.ts";
 
 /** The similarity of each text that is close to a query, by its digest, closest first. */
 export type Near = ReadonlyMap<string, number>;

@@ -3,10 +3,10 @@ import { embedStart, startOf } from "../../models/embeddings.ts";
 import type { Endpoint } from "../../models/endpoint.ts";
 import { shortened } from "../../search/query.ts";
 import { cosine, floorOf, packed } from "../../search/vectors.ts";
+import { allVectors, countEmbeddable, FIXED_SIGN } from "../../store/cache/vectors.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { allVectors, countEmbeddable, FIXED_SIGN } from "../../store/vectors.ts";
-import { scrubbed } from "../catch-up.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../project/project.ts";
+import { scrubbed } from "../sessions/catch-up.ts";
 import { fillVectors, MAX_CHARS, modelKey } from "./fill.ts";
 import { type Meaning, type Near, warnOfFailure } from "./meaning.ts";
 

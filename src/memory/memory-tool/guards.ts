@@ -3,9 +3,9 @@ import { fileId } from "../../records/ids.ts";
 import { CONTEXT_FOLDER, KIND_FOLDERS } from "../../records/layout.ts";
 import { parseFile } from "../../records/parse-file.ts";
 import type { ParsedRecord } from "../../records/record.ts";
-import { knownIds } from "../../store/queries.ts";
-import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
-import type { Project, Reader } from "../project.ts";
+import { knownIds } from "../../store/cache/queries.ts";
+import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import type { Project, Reader } from "../project/project.ts";
 import { type Entry, folded, ROOT, refusal } from "./paths.ts";
 
 export function parsed({ zone }: Project, { path, inner }: Entry, text: string): ReturnType<typeof parseFile> {

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { codeOf, MemoryError, messageOf, usageError } from "../../memory-error.ts";
 import type { OpenOptions } from "../api.ts";
 import { openForLibrary } from "../open-for-library.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../project/project.ts";
 import type { MemoryTool } from "./api.ts";
 import { create } from "./create.ts";
 import { insert, replace } from "./edit.ts";

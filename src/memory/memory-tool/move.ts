@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { setField } from "../../records/front-matter.ts";
 import { type ParsedRecord, STANDING_KINDS } from "../../records/record.ts";
+import { isLinkedTo } from "../../store/cache/queries.ts";
 import type { Change } from "../../store/changes.ts";
+import { textIfPlain } from "../../store/files/read-file.ts";
 import { isUnder } from "../../store/places.ts";
-import { isLinkedTo } from "../../store/queries.ts";
-import { textIfPlain } from "../../store/read-file.ts";
-import { forget } from "../forget.ts";
-import { retirementNotice } from "../notices.ts";
-import type { Project } from "../project.ts";
+import { forget } from "../forget/forget.ts";
+import { retirementNotice } from "../project/notices.ts";
+import type { Project } from "../project/project.ts";
 import { parsed, recordIn, refuseBadName, refuseDecision, refuseStub } from "./guards.ts";
 import { type Entry, entryAt, existing, folded, refusal, refuseTaken, writable } from "./paths.ts";
 import { save } from "./save.ts";

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { MemoryError } from "../../memory-error.ts";
 import { ARCHIVE_FOLDER, isIgnored, MEMORY_FOLDER, VIEW_FILES } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
 import { pathInside, realPath } from "../../store/places.ts";
-import { statIfPresent } from "../../store/read-file.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../project/project.ts";
 
 export const ROOT = "/memories";
 

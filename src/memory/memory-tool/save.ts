@@ -1,5 +1,5 @@
-import type { Project, Reader } from "../project.ts";
-import { type FilePlan, writeFiles } from "../write.ts";
+import type { Project, Reader } from "../project/project.ts";
+import { type FilePlan, writeFiles } from "../save/write.ts";
 
 /** Runs a plan on the write path, with `text` redacted, and returns what the model should be told. */
 export async function save(

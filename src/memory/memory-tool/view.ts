@@ -1,9 +1,9 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../records/limits.ts";
 import { plural, splitLines } from "../../records/lines.ts";
-import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
-import type { Project } from "../project.ts";
-import { sweep } from "../read.ts";
+import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import type { Project } from "../project/project.ts";
+import { sweep } from "../project/read.ts";
 import { type Entry, entryAt, existing, readable, refusal } from "./paths.ts";
 
 const MAX_CHARS = 16_000;

@@ -2,16 +2,16 @@
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { derivedId } from "../../records/hash.ts";
 import { clip } from "../../records/lines.ts";
-import type { CachedRecord } from "../../store/queries.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
+import { writeFailure } from "../../store/files/write-file.ts";
 import { type Entry, type State, topic } from "../../store/state.ts";
-import { writeFailure } from "../../store/write-file.ts";
 import type { Claim, DraftKind } from "../../synthesis/claim.ts";
 import { gistOf, masked, repeats } from "../../synthesis/gist.ts";
 import type { Written } from "../api.ts";
-import { flag, optionalText, parseInput, text, texts } from "../input.ts";
-import { endInstruction } from "../instructions.ts";
-import type { Project, Reader } from "../project.ts";
-import { readSwept } from "../read.ts";
+import { flag, optionalText, parseInput, text, texts } from "../project/input.ts";
+import type { Project, Reader } from "../project/project.ts";
+import { readSwept } from "../project/read.ts";
+import { endInstruction } from "../sessions/instructions.ts";
 import type { AcceptOptions, Draft } from "./api.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
@@ -80,7 +80,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       `${draft.id} is a ${draft.kind}, and only a fact can be private.`,
       "Accept it without --private, or reject it.",
     );
-  const { decide, remember, rule } = await import("../standing.ts");
+  const { decide, remember, rule } = await import("../save/standing.ts");
   const asPerson: Project = { ...project, caller: { ...project.caller, by: "person" } };
   const input = { text: wishes.text || draft.title, supersedes };
   const written = await (draft.kind === "decision"

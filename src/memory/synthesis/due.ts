@@ -1,9 +1,9 @@
 // When synthesis runs by itself: at most once in a day, after new activity, in a process that nobody waits for.
 import { DAY_MS } from "../../records/times.ts";
 import { type State, topic } from "../../store/state.ts";
-import { hasChatsSince } from "../chats.ts";
-import type { Project } from "../project.ts";
-import { settingsOf } from "../settings.ts";
+import type { Project } from "../project/project.ts";
+import { settingsOf } from "../project/settings.ts";
+import { hasChatsSince } from "../sessions/chats.ts";
 
 const runs = topic<number>("synthesis");
 

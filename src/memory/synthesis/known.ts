@@ -3,13 +3,13 @@ import { type Kind, STANDING_KINDS } from "../../records/record.ts";
 import type { Part } from "../../search/passages.ts";
 import { subjectOf } from "../../sessions/mentions.ts";
 import { sentencesOf } from "../../sessions/prose.ts";
-import type { CachedRecord, Filter } from "../../store/queries.ts";
+import type { CachedRecord, Filter } from "../../store/cache/queries.ts";
+import { allPools, anyOf, matchPassages } from "../../store/cache/word-queries.ts";
 import { type State, topic } from "../../store/state.ts";
-import { allPools, anyOf, matchPassages } from "../../store/word-queries.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { echoes, type Gist, gistOf, masked, repeats, shareIn } from "../../synthesis/gist.ts";
-import { findForgotten } from "../forgotten.ts";
-import type { Project, Reader } from "../project.ts";
+import { findForgotten } from "../forget/forgotten.ts";
+import type { Project, Reader } from "../project/project.ts";
 
 const MAX_RIVALS = 20;
 /** Where a person's statement counts as saved. A log or a hand-off that mentions a rule does not make it one. */

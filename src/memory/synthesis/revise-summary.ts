@@ -3,11 +3,11 @@ import { countTokens } from "../../context/tokens.ts";
 import { spliceLines, splitLines } from "../../records/lines.ts";
 import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from "../../records/summary.ts";
 import { applyChange } from "../../store/changes.ts";
-import { statIfPresent, textIfPlain } from "../../store/read-file.ts";
+import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
-import type { Project, Reader } from "../project.ts";
+import type { Project, Reader } from "../project/project.ts";
 import { noteSettled, subjectsOf } from "./known.ts";
 import { checkedLines, summaryPath } from "./summary.ts";
 

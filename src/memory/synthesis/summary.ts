@@ -2,9 +2,9 @@
 import type { SummaryEntry } from "../../context/summary.ts";
 import { isLive } from "../../records/record.ts";
 import { parseSummary, type SummaryLine } from "../../records/summary.ts";
+import { textIfPlain } from "../../store/files/read-file.ts";
 import { withSlashes } from "../../store/places.ts";
-import { textIfPlain } from "../../store/read-file.ts";
-import type { Project, Reader } from "../project.ts";
+import type { Project, Reader } from "../project/project.ts";
 
 /** Outside the memory folders, or its lines would be found and recalled whatever had become of their sources. */
 export function summaryPath({ places, config }: Project): string {

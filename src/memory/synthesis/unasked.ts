@@ -1,9 +1,9 @@
 // The run that nobody asked for. It has no terminal, so what it has to say waits for the next hook.
 import { MemoryError, messageOf } from "../../memory-error.ts";
 import { plural } from "../../records/lines.ts";
-import { leaveNotice } from "../notices.ts";
-import type { Project } from "../project.ts";
-import { settingsOf } from "../settings.ts";
+import { leaveNotice } from "../project/notices.ts";
+import type { Project } from "../project/project.ts";
+import { settingsOf } from "../project/settings.ts";
 import { synthesize } from "./synthesize.ts";
 
 export async function synthesizeUnasked(project: Project): Promise<void> {

@@ -1,10 +1,10 @@
 // How far each chat and log has been read. Cues and the model each have a place of their own, so neither robs the other.
-import type { CachedRecord } from "../../store/queries.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Claim, Statement } from "../../synthesis/claim.ts";
 import { piecesOf } from "../../synthesis/question.ts";
 import { statementsOf } from "../../synthesis/statements.ts";
-import type { Reader } from "../project.ts";
+import type { Reader } from "../project/project.ts";
 
 export type Method = "cues" | "model";
 

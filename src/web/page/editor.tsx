@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Hint } from "../../memory/api.ts";
-import type { Editable } from "../../memory/browsing/edit.ts";
+import type { Editable } from "../../memory/browse/edit.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { tell } from "./notice.tsx";
 import { Failed } from "./parts.tsx";

@@ -1,0 +1,60 @@
+import { splitLines } from "../../records/lines.ts";
+import type { Source } from "../importer.ts";
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function objectIn(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The objects that `accepts`, with their lines from 1. Every other line is reported as not being `what`. */
+export function objectLines(
+  { text, report }: Source,
+  what: string,
+  accepts: (value: JsonObject) => boolean,
+): { value: JsonObject; line: number }[] {
+  return splitLines(text).flatMap((written, index) => {
+    if (!written.trim()) return [];
+    const value = written.trimStart().startsWith("{") ? objectIn(written) : undefined;
+    if (value && accepts(value)) return [{ value, line: index + 1 }];
+    report(
+      "bad-line",
+      `Line ${index + 1} is not ${value ? what : "a JSON object"}, so it was kept as text.`,
+      "Correct or remove the line.",
+    );
+    return [];
+  });
+}
+
+/** A value as words, so that search finds them without JSON's escapes. */
+export function wordsOf(value: unknown, depth = 0): string {
+  if (typeof value !== "object" || value === null)
+    return String(value ?? "")
+      .replace(/\r\n?/g, "\n")
+      .trim();
+  if (depth > 20) return "…";
+  if (Array.isArray(value))
+    return value.map((item) => wordsOf(item, depth + 1)).join(value.some(isObject) ? "\n" : ", ");
+  return Object.entries(value)
+    .map(([key, item]) => `${key}: ${wordsOf(item, depth + 1)}`)
+    .join(", ");
+}
+
+/** One labelled line or paragraph for each field that is not empty. */
+export function labelled(fields: JsonObject): string {
+  return Object.entries(fields)
+    .flatMap(([key, value]) => {
+      const words = wordsOf(value);
+      return words ? `${key}:${words.includes("\n") ? "\n" : " "}${words}` : [];
+    })
+    .join("\n");
+}

@@ -1,0 +1,96 @@
+// Tasks written as a heading with a Status field below it.
+import type { TaskChange } from "../../records/checklist.ts";
+import { oneLine, spliceLines } from "../../records/lines.ts";
+import { scanBlocks, sectionsOf, trimBlankLines } from "../../records/markdown.ts";
+import type { Priority, TaskStatus } from "../../records/record.ts";
+import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
+import type { Imported } from "../importer.ts";
+import { keyMaker, titled } from "./note-text.ts";
+import { isPlaceholder } from "./placeholders.ts";
+
+const TASK = "(?:task|tarea|g[oö]rev|任[务務]|タスク|작업|태스크)";
+const LABEL = new RegExp(String.raw`^${TASK} ?[:：]\s*`, "i");
+const NUMBERED = new RegExp(String.raw`^[^\p{L}]{0,8}(?:${TASK}[ #-]{0,2}[\d:：]|[a-z]{1,8}-?\d)`, "iu");
+const FIELD =
+  /^(\s{0,8}(?:[-*+] {1,4})?[*_]{0,2}([\p{L} ]{2,12})[*_]{0,2} ?[:：](?:[*_]{2}(?=\s))?\s*[*_`]{0,2})(.*)$/u;
+const STATUS = /^(?:status|state|estado|durum|状态|狀態|状態|ステータス|상태)$/;
+const PRIORITY = /^(?:priority|prioridad|oncelik|[优優]先[级級度]|우선 ?순위)$/;
+const NOT_A_TASK = /^(?:current |project )?(?:status|overview|summary|legend)$/;
+const TEMPLATE = /^(?:task )?(?:template|plantilla|sablon|模板|テンプレート|템플릿)$/;
+// Trackers name the stages between starting and finishing as they like.
+const STAGE = /\b(?:implement|review|planning|testing|verif|validat|debug|closeout|develop)|[🚧🔄]/iu;
+
+interface Field {
+  index: number;
+  lead: string;
+  value: string;
+  tail: string;
+}
+
+export interface TaskSection {
+  record: Imported;
+  status: Field;
+}
+
+function fieldIn(lines: readonly string[], start: number, end: number, name: RegExp): Field | undefined {
+  const own = lines.slice(start, end);
+  const { literal } = scanBlocks(own);
+  for (const [offset, line] of own.entries()) {
+    const [, lead, label = "", rest = ""] = (!literal[offset] && FIELD.exec(line)) || [];
+    if (!lead || !name.test(plainWords(label))) continue;
+    const value = (/^[^|·*`]*/.exec(rest)?.[0] ?? "").trimEnd();
+    return { index: start + offset, lead, value, tail: rest.slice(value.length) };
+  }
+  return undefined;
+}
+
+function statusOf(value: string): TaskStatus | undefined {
+  const word = value.split(/[(（:,]/)[0] ?? "";
+  if (/\breview\b/i.test(word)) return "in-progress";
+  return statusIn(word) ?? (word.includes("✅") ? "done" : STAGE.test(word) ? "in-progress" : undefined);
+}
+
+export function taskSections(lines: readonly string[]): TaskSection[] {
+  const keyOf = keyMaker();
+  const tasks: (TaskSection & { level: number })[] = [];
+  const outer: { level: number; priority: Priority | undefined; isTemplate: boolean }[] = [];
+  for (const { heading, start, end } of sectionsOf(lines)) {
+    if (!heading) continue;
+    const { level, text } = heading;
+    while ((outer.at(-1)?.level ?? 0) >= level) outer.pop();
+    const above = outer.at(-1);
+    const isTemplate = Boolean(above?.isTemplate) || TEMPLATE.test(plainWords(text));
+    outer.push({ level, priority: priorityIn(text) ?? above?.priority, isTemplate });
+
+    const field = level > 1 ? fieldIn(lines, start + 1, end, STATUS) : undefined;
+    const status = field && statusOf(field.value);
+    const title = oneLine(text.replace(LABEL, ""));
+    const isTask = field && (NUMBERED.test(text) || (status && !NOT_A_TASK.test(plainWords(text))));
+    if (!isTask) {
+      const last = tasks.at(-1);
+      if (last && last.record.endLine === start && level > last.level) last.record.endLine = end;
+      continue;
+    }
+    const listsChoices = /^\s*\|[^:：]*$/.test(field.tail);
+    if (isPlaceholder(title) || listsChoices || (isTemplate && !status)) continue;
+    const written = fieldIn(lines, start + 1, end, PRIORITY)?.value ?? "";
+    const record: Imported = {
+      ...{ key: keyOf(`\0${title}`), kind: "task", title, body: "", line: start + 1, endLine: end },
+      status: status ?? "open",
+      priority: priorityIn(written) ?? priorityIn(field.value) ?? above?.priority ?? "normal",
+      blocker: status === "blocked" ? /[(:]\s*(.*?)\)?$/.exec(field.value)?.[1] : undefined,
+    };
+    tasks.push({ record, status: field, level });
+  }
+  return tasks.map(({ record, status }) => {
+    const body = trimBlankLines(lines.slice(record.line, record.endLine).join("\n"));
+    return { record: { ...record, ...titled(record.title, body) }, status };
+  });
+}
+
+export function changeSection(text: string, { status }: TaskSection, change: TaskChange): string {
+  // These characters would end the value.
+  const reason = change.status === "blocked" ? oneLine(change.reason.replace(/[|·*`]/g, " ")) : "";
+  const value = `${change.status}${reason && ` (${reason})`}`;
+  return spliceLines(text, status.index, 1, [`${status.lead}${value}${status.tail}`]);
+}

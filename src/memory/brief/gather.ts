@@ -1,0 +1,99 @@
+// Picks the brief's candidates from the store.
+
+import type { BriefInput, Shelf } from "../../context/brief.ts";
+import type { Budget } from "../../context/fit.ts";
+import { isFinished, type Kind } from "../../records/record.ts";
+import type { CachedRecord, Filter } from "../../store/cache/queries.ts";
+import type { State } from "../../store/state.ts";
+import type { Project, Reader } from "../project/project.ts";
+import { checkpointsAfter } from "../sessions/checkpoints.ts";
+import { instructionsFor } from "../sessions/instructions.ts";
+import { summaryEntries } from "../synthesis/summary.ts";
+import { claimsOf } from "../tasks/leases.ts";
+import { latestHandoff } from "./latest-handoff.ts";
+import { unmergedDecisions } from "./siblings.ts";
+
+/** Hosts cut a hook's text silently near 10,000. */
+const HOOK_MAX_BYTES = 9000;
+const RECENT_LOGS = 8;
+
+/** No entry costs less than a dozen tokens, so there is no need to load more. */
+function mostThatFit(budgetTokens: number): number {
+  return Math.ceil(budgetTokens / 12);
+}
+
+export function hookBudget(tokens: number, usedBytes = 0): Budget {
+  return { tokens, maxBytes: HOOK_MAX_BYTES - 1 - usedBytes };
+}
+
+/** Remembers each record that it hands out, so that what was sent can be looked up afterwards. */
+export function remembering(reader: Reader): Reader & { seen: Map<string, CachedRecord> } {
+  const seen = new Map<string, CachedRecord>();
+  const select: Reader["select"] = (selection) => {
+    const records = reader.select(selection);
+    for (const record of records) seen.set(record.id, record);
+    return records;
+  };
+  return { ...reader, select, seen };
+}
+
+/** As many of a kind as could fit, a person's before an agent's, with the records that must be shown beside them. */
+export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetTokens: number, more: Filter = {}): Shelf {
+  const filter = { kinds: [kind], liveAtMs: nowMs, ...more };
+  const limit = mostThatFit(budgetTokens);
+  const byPerson = select({ ...filter, person: true, limit });
+  const best = [...byPerson, ...select({ ...filter, person: false, limit: limit - byPerson.length })];
+  const related = best.flatMap(({ amends, amendedBy = [], conflictsWith = [] }) => [
+    ...amends,
+    ...amendedBy,
+    ...conflictsWith,
+  ]);
+  const missing = related.filter((id) => !best.some((record) => record.id === id));
+  const records = missing.length ? [...best, ...select({ ...filter, ids: missing })] : best;
+  return { records, beyond: best.length < limit ? 0 : count(filter) - records.length };
+}
+
+function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): BriefInput["handoff"] {
+  const tasks = chosen?.handoff.tasks?.length ? reader.select({ ids: chosen.handoff.tasks }) : [];
+  return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
+}
+
+export function gatherBrief(
+  project: Project,
+  reader: Reader,
+  state: State,
+  budgetTokens: number,
+  { session, contextLoadedBy }: { session?: string; contextLoadedBy?: string | undefined } = {},
+): BriefInput {
+  const chosen = latestHandoff(project, reader);
+  const { select, count, nowMs } = reader;
+  const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
+  const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
+    records,
+    beyond: count(live(kind)) - records.length,
+  });
+  return {
+    rules: shelfOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
+    importedRules: select({ ...live("rule"), bound: false, imported: true, order: "written", limit: 500 }),
+    importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
+    pathRules: select({ ...live("rule"), bound: true, withoutBody: true, limit: 200 }),
+    context: select({ ...live("context"), scope: "shared", imported: false })[0],
+    contextLoadedBy,
+    handoff: handoffOf(reader, chosen),
+    checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
+    instructions: instructionsFor(project, reader, state, session),
+    tasks: shelf(
+      "task",
+      select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) }).map(
+        claimsOf(project, state, false).marked,
+      ),
+    ),
+    unmerged: unmergedDecisions(reader, state),
+    decisions: shelfOf(reader, "decision", budgetTokens),
+    facts: shelfOf(reader, "fact", budgetTokens),
+    summary: summaryEntries(project, reader),
+    logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
+    knowledgeCount: count(live("knowledge")),
+    indexIncomplete: !reader.isComplete,
+  };
+}

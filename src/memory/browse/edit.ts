@@ -1,0 +1,93 @@
+// A person's edit of a whole file. It is made against the version that they saw, or not at all.
+import * as z from "zod/mini";
+import type { SummaryEntry } from "../../context/summary.ts";
+import { MemoryError } from "../../memory-error.ts";
+import { derivedId } from "../../records/hash.ts";
+import { MAX_RECORD_BYTES } from "../../records/limits.ts";
+import { withEdits } from "../../records/lines.ts";
+import { parseFile } from "../../records/parse-file.ts";
+import type { MemoryRecord } from "../../records/record.ts";
+import { SUMMARY_HEAD } from "../../records/summary.ts";
+import type { Change } from "../../store/changes.ts";
+import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { placeOf, scopeOf } from "../../store/places.ts";
+import type { Hint } from "../api.ts";
+import { findRecord } from "../project/find.ts";
+import { parseInput, text } from "../project/input.ts";
+import type { Project } from "../project/project.ts";
+import { readSwept } from "../project/read.ts";
+import { writeFiles } from "../save/write.ts";
+import { summaryEntries, summaryPath } from "../synthesis/summary.ts";
+
+export interface Editable {
+  path: string;
+  text: string;
+  version: string;
+}
+
+const EDIT = { text: z.string({ error: "must be text" }), version: text };
+
+const editable = (path: string, content: string): Editable => ({ path, text: content, version: derivedId(content) });
+
+/** Nothing for a decision, which is append-only, or for a file that is another tool's or too large. */
+export function editableOf({ places }: Project, { kind, path }: MemoryRecord): Editable | undefined {
+  const isOwn = kind !== "decision" && kind !== "chat" && !scopeOf(places, path).isLinked;
+  const content = isOwn ? textIfPlain(placeOf(places, path), MAX_RECORD_BYTES) : undefined;
+  return content === undefined ? undefined : editable(path, content);
+}
+
+function editOf(path: string, version: string, edited: string): Change {
+  const apply = (current: string): string => {
+    if (derivedId(current) === version) return withEdits(current, edited);
+    throw new MemoryError("changed-meanwhile", `${path} changed while you were editing it. Nothing was saved.`, {
+      hint: "Compare the two, then save again.",
+    });
+  };
+  return { edit: path, apply };
+}
+
+function refuseBroken({ places, zone }: Project, { path, text: old }: Editable, edited: string): void {
+  const parsed = (content: string) => parseFile(content, { path, ...scopeOf(places, path) }, zone);
+  const { records, problems } = parsed(edited);
+  const known = parsed(old).problems.map(({ message }) => message);
+  const fault = problems.find(({ message }) => !known.includes(message));
+  if (!records.length)
+    throw new MemoryError("empty-record", "That would leave no record. Nothing was saved.", {
+      hint: "Keep some text, or forget it instead.",
+    });
+  if (fault) throw new MemoryError(fault.code, `${fault.message} Nothing was saved.`, { hint: fault.fix });
+}
+
+export function editRecord(project: Project, input: unknown): Promise<Hint[]> {
+  const { id, version, ...given } = parseInput("ui", { id: text, ...EDIT }, input);
+  return writeFiles(project, given, (clean, reader) => {
+    const record = findRecord(project, reader, id);
+    const file = editableOf(project, record);
+    if (!file)
+      throw new MemoryError("not-editable", `${record.id} cannot be edited here.`, {
+        hint:
+          record.kind === "decision" ? "Decisions are append-only, so supersede it." : `Edit ${record.path} itself.`,
+      });
+    refuseBroken(project, file, clean.text);
+    return { changes: [editOf(file.path, version, clean.text)] };
+  });
+}
+
+export function summaryToEdit(project: Project): Promise<{ lines: SummaryEntry[]; file: Editable }> {
+  const path = summaryPath(project);
+  return readSwept(project, (reader) => ({
+    lines: summaryEntries(project, reader),
+    file: editable(path, textIfPlain(path) ?? SUMMARY_HEAD),
+  }));
+}
+
+export function editSummary(project: Project, input: unknown): Promise<Hint[]> {
+  const { version, ...given } = parseInput("ui", EDIT, input);
+  const path = summaryPath(project);
+  return writeFiles(project, given, (clean) => ({
+    changes: [
+      ...(statIfPresent(path) ? [] : [{ create: path, text: SUMMARY_HEAD }]),
+      editOf(path, version, clean.text),
+    ],
+  }));
+}

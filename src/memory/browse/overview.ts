@@ -1,0 +1,43 @@
+// The brief that a new session would get, and what needs a person's attention.
+import type { Assembly } from "../../context/receipt.ts";
+import { type MemoryRecord, type Problem, STANDING_KINDS } from "../../records/record.ts";
+import type { Status } from "../api.ts";
+import { brief } from "../brief/brief.ts";
+import { status } from "../diagnose/status.ts";
+import type { Project } from "../project/project.ts";
+import { asRecord } from "../project/read.ts";
+import type { Draft } from "../synthesis/api.ts";
+import { waitingDrafts } from "../synthesis/drafts.ts";
+
+/** Of each section. Its receipt counts them all. */
+const MAX_LEFT_OUT = 8;
+
+interface Overview {
+  brief: Assembly;
+  forks: MemoryRecord[][];
+  stale: MemoryRecord[];
+  drafts: Draft[];
+  hosts: Status["hosts"];
+  problems: Problem[];
+}
+
+export async function overviewOf(project: Project): Promise<Overview> {
+  const [{ text, receipt }, { hosts, problems }] = [await brief(project), await status(project)];
+  const listed = new Map<string, number>();
+  const items = receipt.items.filter(
+    ({ outcome, section }) =>
+      outcome !== "dropped" || (listed.set(section, (listed.get(section) ?? 0) + 1).get(section) ?? 0) <= MAX_LEFT_OUT,
+  );
+  return project.read({ depth: "none" }, (reader) => {
+    const standing = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true }).map(asRecord);
+    const forked = standing.filter(({ conflictsWith }) => conflictsWith);
+    return {
+      ...{ brief: { text, receipt: { ...receipt, items } }, hosts, problems },
+      forks: forked
+        .filter(({ id, conflictsWith = [] }) => conflictsWith.every((other) => id < other))
+        .map((first) => forked.filter(({ id }) => id === first.id || first.conflictsWith?.includes(id))),
+      stale: standing.filter((record) => record.status === "stale"),
+      drafts: project.withState((state) => waitingDrafts(reader, state)),
+    };
+  });
+}

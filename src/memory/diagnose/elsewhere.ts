@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import type { Host } from "../../hosts/host.ts";
+import { entriesOf } from "../../hosts/transcript.ts";
+import { MEMORY_FOLDER } from "../../records/layout.ts";
+import { MAX_RECORD_BYTES } from "../../records/limits.ts";
+import type { Facts } from "../../sessions/diagnose.ts";
+import { mentionIn } from "../../sessions/history.ts";
+import type { Subject } from "../../sessions/mentions.ts";
+import { textIfPlain } from "../../store/files/read-file.ts";
+import { runGit } from "../../store/git.ts";
+import { pathInside, realInside } from "../../store/places.ts";
+
+const NESTED = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
+const AT_THE_TOP = [
+  ...NESTED,
+  ".claude/CLAUDE.md",
+  "CLAUDE.local.md",
+  ".github/copilot-instructions.md",
+  ".cursorrules",
+];
+const RULE_FOLDERS = [".claude/rules", ".cursor/rules", ".clinerules", ".github/instructions"];
+
+/** The newest commit that is not in this branch and adds the subject to memory. */
+export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBranch"] {
+  const args = [
+    "-c",
+    "core.quotePath=false",
+    "log",
+    "--branches",
+    "--remotes",
+    "--not",
+    "HEAD",
+    "--source",
+    "--format=%x01%S",
+  ];
+  const patch = [
+    "-p",
+    "-U0",
+    "-n500",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-prefix",
+    "--relative",
+    "--diff-filter=AM",
+  ];
+  for (const commit of (runGit(root, [...args, ...patch, "--", MEMORY_FOLDER]) ?? "").split("\x01")) {
+    const [ref = "", ...files] = commit.split(/\n+diff --git .*/);
+    for (const file of files) {
+      const path = /^\+\+\+ (.+?)\t?$/m.exec(file)?.[1] ?? "";
+      const added = file.split("\n").flatMap((line) => (/^\+(?!\+\+ )/.test(line) ? [line.slice(1)] : []));
+      if (!path.endsWith("README.md") && mentionIn(subject, added.join("\n")))
+        return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path };
+    }
+  }
+  return undefined;
+}
+
+/** Every host's instruction files in a project, with memslip's own block blanked. */
+export function instructionFiles(root: string): { path: string; text: string }[] {
+  const nested = runGit(root, ["ls-files", "-z", "--", ...NESTED.map((name) => `*/${name}`)])?.split("\0") ?? [];
+  const rules = RULE_FOLDERS.flatMap((folder) => entriesOf(join(root, folder))).map(
+    (path) => pathInside(root, path) ?? "",
+  );
+  return [...new Set([...AT_THE_TOP, ...rules, ...nested])].flatMap((path) => {
+    const text = textIfPlain(realInside(root, path), MAX_RECORD_BYTES);
+    return text
+      ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
+      : [];
+  });
+}
+
+/** An instruction file that says the subject; one that the host loaded, if there is one. */
+export function inInstructionFile(
+  root: string,
+  subject: Subject,
+  host: Host | undefined,
+  loadedPaths: readonly string[],
+): Facts["inFile"] {
+  const { files = AT_THE_TOP, maxBytes } = host?.loads(root) ?? {};
+  const loaded = [...files, ...loadedPaths.map((path) => pathInside(root, path))];
+  const found = instructionFiles(root).flatMap(({ path, text }) => {
+    const quote = mentionIn(subject, text);
+    if (!quote) return [];
+    const isCut = maxBytes && Buffer.byteLength(text.slice(0, Math.max(0, text.indexOf(quote))) + quote) > maxBytes;
+    return [{ path, quote, isLoaded: loaded.includes(path), cutAtBytes: isCut ? maxBytes : undefined }];
+  });
+  return found.find(({ isLoaded }) => isLoaded) ?? found[0];
+}

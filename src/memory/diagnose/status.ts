@@ -1,0 +1,88 @@
+import { assembleBrief, ruleOverflow } from "../../context/brief.ts";
+import { HOSTS } from "../../hosts/hosts.ts";
+import { isWired } from "../../hosts/wired.ts";
+import { KINDS } from "../../records/record.ts";
+import { formatTime } from "../../records/times.ts";
+import { fullnessOf, type Meter, reasonToStartFresh, START_FRESH } from "../../sessions/meter.ts";
+import { signsIn } from "../../sessions/signs.ts";
+import { allProblems } from "../../store/cache/queries.ts";
+import type { SessionStatus, Status } from "../api.ts";
+import { gatherBrief, hookBudget } from "../brief/gather.ts";
+import type { Project } from "../project/project.ts";
+import { sweep } from "../project/read.ts";
+import { evidenceOf, findSession, sceneOf } from "../sessions/find-session.ts";
+import { meterOf, sessions } from "../sessions/session-state.ts";
+import { waitingDrafts } from "../synthesis/drafts.ts";
+
+function sessionStatus(key: string, meter: Meter): SessionStatus {
+  const [host = "", ...id] = key.split(":");
+  const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
+  const reason = reasonToStartFresh(meter);
+  return {
+    ...{ id: id.join(":"), host, messages: meter.messages, compactions: meter.compactions },
+    window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
+    notes: reason ? [{ code: "start-fresh", message: `${reason} ${START_FRESH}` }] : [],
+  };
+}
+
+async function hostsOf(project: Project): Promise<Status["hosts"]> {
+  const [{ root }, { env }] = [project.places, project.caller];
+  const all = HOSTS.map(async (host) => {
+    const atMs = project.withState((state) => sessions.list(state, `${host.name}:`)).at(-1)?.atMs;
+    const [hooks = false, mcp = false] = (["hooks", "mcp"] as const).map((what) => isWired(host, what, root, env));
+    if (!hooks && !mcp && !atMs) return [];
+    const nextStep = (await host.wiring()).nextStep(isWired(host, "hooks", root, env, ["user"]) ? "user" : "project");
+    // Copilot shares its MCP file with Claude Code, so that alone shows nothing.
+    const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
+    return isSharedOnly
+      ? []
+      : [
+          {
+            name: host.name,
+            hooks,
+            mcp,
+            nextStep,
+            lastFired: atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null,
+          },
+        ];
+  });
+  return (await Promise.all(all)).flat();
+}
+
+export async function status(project: Project): Promise<Status> {
+  await sweep(project);
+  const store = await project.read({ depth: "none" }, (reader) => {
+    const budget = hookBudget(project.config.budgets.brief);
+    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
+    const { receipt } = assembleBrief(input, budget);
+    const { budgetTokens, usedTokens, sections } = receipt;
+    return {
+      records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
+      drafts: project.withState((state) => waitingDrafts(reader, state)).length,
+      brief: { budgetTokens, usedTokens, sections },
+    };
+  });
+  const scene = sceneOf(project);
+  const found = findSession(scene, {});
+  const history = found && evidenceOf(scene, found).history;
+  const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
+  const session = found && meter ? sessionStatus(found.key, meter) : null;
+  session?.notes.push(...signsIn(history?.prompts ?? []));
+  return { root: project.places.root, ...store, hosts: await hostsOf(project), session };
+}
+
+/** For a status line, which is redrawn all the time: only what the hooks have noted already. */
+export async function quickStatus(
+  project: Project,
+): Promise<{ records: number; problems: number; session: SessionStatus | null }> {
+  const store = await project.read({ depth: "glance", deadlineMs: Date.now() + 300 }, ({ cache, count, nowMs }) => ({
+    records: count({ kinds: KINDS.filter((kind) => kind !== "chat"), liveAtMs: nowMs }),
+    problems: allProblems(cache).length,
+  }));
+  const here = project
+    .withState((state) => sessions.latest(state, 30))
+    .filter(({ value }) => value.worktree === project.places.worktree);
+  const entry = here.find(({ key }) => key === project.caller.session) ?? here[0];
+  return { ...store, session: entry ? sessionStatus(entry.key, meterOf(entry.value)) : null };
+}

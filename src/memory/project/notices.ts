@@ -1,0 +1,40 @@
+import { clip } from "../../records/lines.ts";
+import type { MemoryRecord } from "../../records/record.ts";
+import { type State, topic } from "../../store/state.ts";
+import type { Hint } from "../api.ts";
+import type { Project } from "./project.ts";
+
+/** Words for the person, held until a hook can show them. */
+const waiting = topic<string>("notices");
+
+export function takeNotices(state: State, worktree: string): string[] {
+  return waiting.list(state, `${worktree}/`).map(({ key, value }) => {
+    waiting.delete(state, key);
+    return value;
+  });
+}
+
+export function leaveNotice(project: Project, key: string, words: string): void {
+  project.withState((state) => waiting.set(state, `${project.places.worktree}/${key}`, words, project.nowMs()));
+}
+
+/** When an agent retires a person's records, the person hears of it: from a hook, and from the agent. */
+export function retirementNotice(
+  project: Project,
+  retired: readonly MemoryRecord[],
+  verb: string,
+): { hints: Hint[]; afterwards: () => void } {
+  const theirs = project.caller.by === "agent" ? retired.filter(({ by }) => by === "person") : [];
+  return {
+    hints: theirs.map(({ id, kind }) => ({
+      code: "retired-persons",
+      message: `A person wrote ${kind} ${id}. Tell the user that you ${verb} it.`,
+    })),
+    afterwards() {
+      for (const { id, kind, title } of theirs) {
+        const notice = `An agent ${verb} a ${kind} that a person wrote: "${clip(title, 200)}" (${id}).`;
+        leaveNotice(project, id, notice);
+      }
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { usageError } from "../../memory-error.ts";
+import {
+  type Citation,
+  essenceOf,
+  findCited,
+  parseCitation,
+  placeText,
+  renderCitation,
+} from "../../records/citations.ts";
+import { setField } from "../../records/front-matter.ts";
+import { runGit } from "../../store/git.ts";
+import { scopeOf } from "../../store/places.ts";
+import type { Written } from "../api.ts";
+import { findRecord } from "../project/find.ts";
+import { parseInput, text, texts } from "../project/input.ts";
+import type { Project } from "../project/project.ts";
+import { cite } from "./labels.ts";
+import { write } from "./write.ts";
+
+const VERSIONS_TRIED = 15;
+
+/** Where changed lines have got to, by the diff from the last commit that had their text. Failing that, where they were. */
+function followed(root: string, cited: Citation): Citation {
+  const commits = cited.range
+    ? runGit(root, ["log", `-${VERSIONS_TRIED}`, "--format=%H", "--", cited.file])
+    : undefined;
+  for (const commit of commits?.match(/\w+/g) ?? []) {
+    const range = findCited(essenceOf(runGit(root, ["show", `${commit}:./${cited.file}`]) ?? ""), cited);
+    if (!range) continue;
+    const diff = runGit(root, ["diff", "-U0", "--no-ext-diff", "--no-color", commit, "--", cited.file]) ?? "";
+    let [from, to] = range;
+    for (const [, old, removed = "1", , added = "1"] of diff.matchAll(
+      /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm,
+    )) {
+      const [start, growth] = [Number(old), Number(added) - Number(removed)];
+      if (start + Math.max(1, Number(removed)) <= range[0]) from += growth;
+      if (start + Number(removed === "0") <= range[1]) to += growth;
+    }
+    return { ...cited, range: [from, Math.max(from, to)] };
+  }
+  return cited;
+}
+
+/** Says that a record still holds, and anchors it to its code as that is now. `cites` replace its citations. */
+export function confirm(
+  project: Project,
+  ref: string,
+  options?: { cites?: string | readonly string[] | undefined },
+): Promise<Written> {
+  const { root } = project.places;
+  return write(project, parseInput("confirm", { id: text, cites: texts }, { ...options, id: ref }), (input, reader) => {
+    const { id, path, cites: old } = findRecord(project, reader, input.id);
+    if (scopeOf(project.places, path).isLinked)
+      throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
+    if (!old.length && !input.cites.length)
+      throw usageError(`${id} cites nothing.`, `Anchor it: memslip confirm ${id} --cite FILE:FROM-TO`);
+    const anchor = (stored: string): string => {
+      const found = reader.locate(stored, true);
+      return found?.fingerprint
+        ? renderCitation(found)
+        : cite(project, join(root, placeText(found ?? followed(root, parseCitation(stored)))));
+    };
+    const cites = input.cites.length ? input.cites.map((place) => cite(project, place)) : old.map(anchor);
+    const hints = [
+      {
+        code: "anchored",
+        message: `It now rests on ${cites.map((each) => placeText(parseCitation(each))).join(", ")}.`,
+      },
+    ];
+    return {
+      id,
+      hints,
+      changes: cites.join() === old.join() ? [] : [{ edit: path, apply: (file) => setField(file, "cites", cites) }],
+    };
+  });
+}

@@ -1,0 +1,71 @@
+import { usageError } from "../../memory-error.ts";
+import { setField } from "../../records/front-matter.ts";
+import { HANDOFF_SECTIONS, mergeSections, renderSections, replaceSections } from "../../records/sections.ts";
+import { sameness } from "../../search/resemblance.ts";
+import type { HandoffInput, Written } from "../api.ts";
+import { LABELS, optionalText, parseInput } from "../project/input.ts";
+import type { Project, Reader } from "../project/project.ts";
+import { labelFields } from "./labels.ts";
+import { creationTime, newFile } from "./new-file.ts";
+import { REPEATED } from "./repeats.ts";
+import { write } from "./write.ts";
+
+const SHAPE = {
+  text: optionalText,
+  now: optionalText,
+  changed: optionalText,
+  problems: optionalText,
+  findings: optionalText,
+  next: optionalText,
+  ...LABELS,
+};
+
+/** The tasks that a hand-off is about: those in progress, and those that its text names by id or title. */
+function tasksOf({ select, nowMs }: Reader, text: string): string[] {
+  const said = sameness(text);
+  return select({ kinds: ["task"], liveAtMs: nowMs, order: "written", withoutBody: true })
+    .filter(
+      ({ id, title, status }) =>
+        status === "in-progress" || said.includes(id) || (title.length > 10 && said.includes(sameness(title))),
+    )
+    .map(({ id }) => id)
+    .slice(0, 20);
+}
+
+export function handoff(project: Project, input: HandoffInput): Promise<Written> {
+  return write(project, parseInput("handoff", SHAPE, input), (clean, reader) => {
+    const sections = mergeSections(HANDOFF_SECTIONS, clean.text ?? "", "now", clean);
+    const body = renderSections(HANDOFF_SECTIONS, sections);
+    const labels = labelFields(project, clean);
+    const { session } = project.caller;
+    const [branch, author] = [project.branch(), project.author()];
+    const mine = { kinds: ["handoff"], liveAtMs: reader.nowMs, branch, author, limit: 1 } as const;
+    const [own] = session ? reader.select({ ...mine, session }) : [];
+    // An empty value clears a section of the session's hand-off, but cannot start one.
+    if (!Object.values(sections).some((text) => (own ? text !== undefined : text))) {
+      throw usageError(
+        "A hand-off needs at least one section.",
+        'Try: memslip handoff --now "What is under way" --next "What to do first"',
+      );
+    }
+
+    if (own) {
+      const tasks = tasksOf(reader, replaceSections(own.body, HANDOFF_SECTIONS, sections));
+      const added = Object.entries(labels).filter(([, values]) => values.length);
+      // `created` dates the notes, so the session that wrote last is the one that is resumed.
+      const fields = [...added, ["created", creationTime(project, reader)], ["tasks", tasks]] as const;
+      const apply = (file: string): string =>
+        fields.reduce(
+          (text, [key, value]) => setField(text, key, value),
+          replaceSections(file, HANDOFF_SECTIONS, sections),
+        );
+      return { id: own.id, changes: [{ edit: own.path, apply }] };
+    }
+    const [latest] = reader.select(mine);
+    if (latest && sameness(latest.body) === sameness(body)) return { id: latest.id, changes: [], hints: [REPEATED] };
+    const title = branch ? `Hand-off on ${branch}` : "Hand-off";
+    const fields = { branch, author, session, tasks: tasksOf(reader, body), ...labels };
+    const { id, change } = newFile(project, reader, { kind: "handoff", title, body, fields });
+    return { id, changes: [change] };
+  });
+}

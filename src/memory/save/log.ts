@@ -1,0 +1,82 @@
+import { setField } from "../../records/front-matter.ts";
+import { oneLine } from "../../records/lines.ts";
+import { LOG_SECTIONS, mergeSections, renderSections } from "../../records/sections.ts";
+import { areVague } from "../../records/tags.ts";
+import { DAY_MS } from "../../records/times.ts";
+import { sameness } from "../../search/resemblance.ts";
+import type { Hint, LogInput, Written } from "../api.ts";
+import { LABELS, optionalText, parseInput, text } from "../project/input.ts";
+import type { Project } from "../project/project.ts";
+import { labelFields } from "./labels.ts";
+import { newFile } from "./new-file.ts";
+import { REPEATED, sameTitled } from "./repeats.ts";
+import { noteLogged, unloggedFiles } from "./unlogged-files.ts";
+import { write } from "./write.ts";
+
+const MAX_PATHS = 25;
+const SHAPE = {
+  title: text,
+  request: optionalText,
+  changed: optionalText,
+  why: optionalText,
+  pitfalls: optionalText,
+  unclear: optionalText,
+  ...LABELS,
+};
+
+function tagHints(tags: readonly string[]): Hint[] {
+  if (!areVague(tags)) return [];
+  const fault = tags.length
+    ? `Tags like "${tags[0]}" will not help anyone find this log.`
+    : "This log has no tags, so it will be harder to find.";
+  return [
+    {
+      code: "vague-tags",
+      message: `${fault} Be specific: name the module or topic, as in --tag auth --tag token-refresh.`,
+    },
+  ];
+}
+
+/** Files as paths for front matter. Too many are given by their folders, so that none is left out. */
+function summarised(files: readonly string[], depth = 8): readonly string[] {
+  if (files.length <= MAX_PATHS || depth === 0) return files;
+  const folderOf = (file: string): string =>
+    file.split("/").length > depth ? `${file.split("/", depth).join("/")}/**` : file;
+  return summarised([...new Set(files.map(folderOf))], depth - 1);
+}
+
+export function log(project: Project, input: LogInput): Promise<Written> {
+  return write(project, parseInput("log", SHAPE, input), (clean, reader) => {
+    const [first = "", ...rest] = clean.title.split("\n");
+    const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
+    const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, rest.join("\n"), "changed", clean));
+    const { tags, paths, cites } = labelFields(project, clean);
+    const afterwards = (): void => project.withState((state) => noteLogged(project, state, project.nowMs()));
+    const [previous] = reader.select({ kinds: ["log"], liveAtMs: reader.nowMs, limit: 1, withoutBody: true });
+    // The same work can be done again on another day, and then deserves its own log.
+    const twin = sameTitled(reader, "log", title).find(
+      (old) =>
+        sameness(old.body) === sameness(body) &&
+        reader.nowMs - old.instantMs < DAY_MS &&
+        paths.every((path) => old.paths.includes(path)),
+    );
+    if (twin && tags.every((tag) => twin.tags.includes(tag)))
+      return { id: twin.id, changes: [], hints: [REPEATED], afterwards };
+    if (twin) {
+      const apply = (file: string): string => setField(file, "tags", [...new Set([...twin.tags, ...tags])]);
+      return { id: twin.id, changes: [{ edit: twin.path, apply }], afterwards };
+    }
+    const since = { kinds: ["decision"], scope: "shared", afterMs: previous?.instantMs ?? -1 } as const;
+    const decisions = reader.select({ ...since, order: "written", withoutBody: true }).map(({ id }) => id);
+    const touched = paths.length
+      ? paths
+      : summarised(project.withState((state) => unloggedFiles(project, reader, state)));
+    const { id, change } = newFile(project, reader, {
+      kind: "log",
+      title,
+      body,
+      fields: { tags, paths: touched, decisions, cites },
+    });
+    return { id, changes: [change], hints: tagHints(tags), afterwards };
+  });
+}

@@ -1,0 +1,32 @@
+import type { Kind } from "../../records/record.ts";
+import { resemblance, sameness } from "../../search/resemblance.ts";
+import { termsOf } from "../../search/terms.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
+import { anyOf, matchPassages } from "../../store/cache/word-queries.ts";
+import type { Hint } from "../api.ts";
+import type { Reader } from "../project/project.ts";
+
+export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
+
+/** Live records of a kind that have this title. */
+export function sameTitled({ select, nowMs }: Reader, kind: Kind, title: string): CachedRecord[] {
+  const wanted = sameness(title);
+  return select({ kinds: [kind], liveAtMs: nowMs, sameness: wanted.slice(0, 60) }).filter(
+    (record) => sameness(record.title) === wanted,
+  );
+}
+
+/** The live records whose titles closely resemble this one, closest first. */
+export function resembling(reader: Reader, kinds: readonly Kind[], title: string): CachedRecord[] {
+  const terms = [...new Set(termsOf(title))].slice(0, 24);
+  if (!terms.length) return [];
+  const keys = matchPassages(reader.cache, `title: ${anyOf(terms)}`, 30, { kinds, liveAtMs: reader.nowMs }).map(
+    ({ record }) => record,
+  );
+  return reader
+    .select({ keys, withoutBody: true })
+    .map((record) => ({ record, score: resemblance(title, record.title) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ record }) => record);
+}

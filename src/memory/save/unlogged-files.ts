@@ -1,0 +1,37 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { MEMORY_FOLDER } from "../../records/layout.ts";
+import { uncommittedFiles } from "../../store/git.ts";
+import { type State, topic } from "../../store/state.ts";
+import type { Project, Reader } from "../project/project.ts";
+
+/** The files that agents' edit tools changed and no log covers yet, by worktree and path. */
+const edits = topic<true>("edits");
+/** When a log was last written in each worktree, to the millisecond. */
+const logged = topic<number>("logged");
+
+export function noteEdits({ places }: Project, state: State, files: readonly string[], nowMs: number): string[] {
+  const work = files.filter((file) => !file.startsWith(`${MEMORY_FOLDER}/`));
+  for (const file of work) edits.set(state, `${places.worktree}/${file}`, true, nowMs);
+  return work;
+}
+
+export function noteLogged({ places }: Project, state: State, nowMs: number): void {
+  logged.set(state, places.worktree, nowMs, nowMs);
+  for (const { key } of edits.list(state, `${places.worktree}/`)) edits.delete(state, key);
+}
+
+/** The files changed since the last log and after `sinceMs`: by an edit tool, or in any way that git can see. */
+export function unloggedFiles({ places }: Project, { select, nowMs }: Reader, state: State, sinceMs = 0): string[] {
+  const { root, git, worktree } = places;
+  // A log written by hand, or from a sandbox, left no word in the state.
+  const loggedMs = logged.get(state, worktree);
+  const newest = select({ kinds: ["log"], liveAtMs: nowMs, limit: 1, withoutBody: true })[0];
+  const fromMs = Math.max(sinceMs, loggedMs ?? 0, Math.min(newest?.instantMs ?? 0, nowMs));
+  const byTool = edits.list(state, `${worktree}/`).filter(({ atMs }) => atMs >= fromMs);
+  const byGit = (git ? uncommittedFiles(git, root) : []).filter((file) => {
+    const stats = statSync(join(root, file), { throwIfNoEntry: false });
+    return stats?.isFile() && stats.mtimeMs > fromMs;
+  });
+  return [...new Set([...byTool.map(({ key }) => key.slice(worktree.length + 1)), ...byGit])].sort();
+}

@@ -1,0 +1,52 @@
+// Where work stood on each branch, for the session that finds no hand-off, or an older one.
+import type { Checkpoint, Work } from "../../context/carried.ts";
+import { derivedId } from "../../records/hash.ts";
+import { formatTime, shortTime } from "../../records/times.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
+import { placeOf } from "../../store/places.ts";
+import { type State, topic } from "../../store/state.ts";
+import type { Project } from "../project/project.ts";
+
+interface Kept {
+  session: string;
+  atMs: number;
+  /** Set if the session had not stopped. */
+  isCutOff: boolean;
+  work: Work;
+}
+
+/** By branch: the newest, and the newest that changed files, so that a quick question does not hide real work. */
+const checkpoints = topic<Kept[]>("checkpoints");
+
+export function keepCheckpoint(state: State, branch: string, kept: Kept): void {
+  if (!kept.work.goal && !kept.work.files.length) return;
+  const others = (checkpoints.get(state, branch) ?? []).filter(({ session }) => session !== kept.session);
+  const all = [kept, ...others].sort((a, b) => b.atMs - a.atMs);
+  const worthKeeping = all.filter((each, index) => !index || each === all.find(({ work }) => work.files.length));
+  checkpoints.set(state, branch, worthKeeping, worthKeeping[0]?.atMs ?? kept.atMs);
+}
+
+/** A hand-off is dated to the second. Its file tells which part of that second. */
+function writtenMs({ places }: Project, { path, instantMs }: CachedRecord): number {
+  return Math.max(instantMs, Math.min(statIfPresent(placeOf(places, path))?.mtimeMs ?? 0, instantMs + 999));
+}
+
+/** This branch's checkpoints of work that came after its hand-off. */
+export function checkpointsAfter(project: Project, state: State, handoff: CachedRecord | undefined): Checkpoint[] {
+  const afterMs = handoff ? writtenMs(project, handoff) : 0;
+  return (checkpoints.get(state, project.branch()) ?? [])
+    .filter(({ atMs }) => atMs > afterMs)
+    .map(({ session, atMs, isCutOff, work }) => {
+      const ending = isCutOff ? ", which was cut off in mid-turn or is still running" : "";
+      const about = `Checkpoint of a session in ${session.split(":", 1)[0]} at ${shortTime(formatTime(atMs, project.zone))}${ending}`;
+      return { ...work, id: derivedId(session), about };
+    });
+}
+
+/** A session's own work, for after a compaction. What it answered last is the summary's to tell. */
+export function ownCheckpoint(session: string, { answer, ...work }: Work): Checkpoint[] {
+  return work.goal || work.files.length
+    ? [{ ...work, id: derivedId(session), about: "Checkpoint of this session" }]
+    : [];
+}

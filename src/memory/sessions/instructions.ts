@@ -1,0 +1,114 @@
+// The person's own standing instructions: kept word for word in this clone's state until someone saves them.
+import type { Instruction } from "../../context/carried.ts";
+import { derivedId } from "../../records/hash.ts";
+import { STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
+import { formatDate, formatTime } from "../../records/times.ts";
+import { sameness } from "../../search/resemblance.ts";
+import { isSaidBy } from "../../sessions/mentions.ts";
+import { type Entry, type State, topic } from "../../store/state.ts";
+import type { Project, Reader } from "../project/project.ts";
+
+const SHOWN_TO_SESSIONS = 3;
+const MAX_SENT = 60;
+
+interface Noted {
+  session: string;
+  /** Absent once it is saved or forgotten. The entry stays, or the transcript would bring it back. */
+  text?: string;
+  /** The later sessions whose briefs have shown it. */
+  shownTo: string[];
+}
+
+const noted = topic<Noted>("instructions");
+
+/** `isFresh`: the person has just said it, so it moves to the end even if it was known. Returns the ids. */
+export function noteInstructions(
+  state: State,
+  session: string,
+  texts: readonly string[],
+  atMs: number,
+  isFresh: boolean,
+): string[] {
+  return texts.map((text) => {
+    const id = derivedId(`${session}\n${sameness(text)}`);
+    if (isFresh || !noted.get(state, id)) noted.set(state, id, { session, text, shownTo: [] }, atMs);
+    return id;
+  });
+}
+
+function end(state: State, { key, atMs, value }: Entry<Noted>): void {
+  noted.set(state, key, { session: value.session, shownTo: [] }, atMs);
+}
+
+/** Those that no record has taken over, oldest first. One that has been saved is ended for good. */
+function stillUnsaved({ select, nowMs }: Reader, state: State, entries: readonly Entry<Noted>[]): Entry<Noted>[] {
+  const [oldest] = entries;
+  if (!oldest) return [];
+  // Records are dated to the second.
+  const isLater = (instantMs: number, atMs: number): boolean => instantMs > atMs - 1000;
+  const later = select({ kinds: STANDING_KINDS, afterMs: oldest.atMs - 1000, limit: 300 });
+  return entries.filter((entry) => {
+    const text = entry.value.text ?? "";
+    const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: sameness(text).slice(0, 60) });
+    const records = [...same, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
+    if (
+      !isSaidBy(
+        text,
+        records.map(({ title, body }) => `${title}\n${body.slice(0, 1000)}`),
+      )
+    )
+      return true;
+    end(state, entry);
+    return false;
+  });
+}
+
+export interface Unsaved extends Instruction {
+  session: string;
+  date: string;
+  /** Whether it has been shown to all the later sessions that it will be. */
+  isLapsed: boolean;
+}
+
+function described({ zone }: Project, { key, atMs, value }: Entry<Noted>): Unsaved {
+  const { session, text = "", shownTo } = value;
+  return { id: key, text, session, date: formatDate(atMs, zone), isLapsed: shownTo.length >= SHOWN_TO_SESSIONS };
+}
+
+const withText = (state: State): Entry<Noted>[] => noted.list(state).filter(({ value }) => value.text);
+
+export function allUnsaved(project: Project, reader: Reader, state: State): Unsaved[] {
+  return stillUnsaved(reader, state, withText(state)).map((entry) => described(project, entry));
+}
+
+/** What a session is to be told: its own, and those of earlier sessions. With no session, what a new one would be. */
+export function instructionsFor(project: Project, reader: Reader, state: State, session?: string): Instruction[] {
+  const isOwed = ({ value }: Entry<Noted>): boolean =>
+    value.session === session || value.shownTo.includes(session ?? "") || value.shownTo.length < SHOWN_TO_SESSIONS;
+  const owed = stillUnsaved(reader, state, withText(state).filter(isOwed).slice(-MAX_SENT));
+  for (const { key, value } of owed) {
+    if (session && value.session !== session && !value.shownTo.includes(session))
+      noted.update(state, key, { ...value, shownTo: [...value.shownTo, session] });
+  }
+  const all = owed.map((entry) => described(project, entry));
+  return all
+    .filter(({ text }, index) => !all.slice(index + 1).some((later) => sameness(later.text) === sameness(text)))
+    .map(({ id, text, date, session: saidIn }) => ({ id, text, date: saidIn === session ? undefined : date }));
+}
+
+/** An instruction by its id or at least four characters of it, in the shape of a private rule. */
+export function findInstruction(project: Project, ref: string): WholeRecord | undefined {
+  const id = /^\[?([0-9a-z]{4,10})\]?$/.exec(ref)?.[1];
+  const [entry, second] = id ? project.withState((state) => noted.list(state, id)) : [];
+  if (!entry?.value.text || second) return undefined;
+  return {
+    ...{ id: entry.key, kind: "rule", title: entry.value.text, path: project.places.stateDir, scope: "private" },
+    ...{ status: "active", created: formatTime(entry.atMs, project.zone), by: "person", body: "" },
+    ...{ tags: [], paths: [], supersedes: [], amends: [], cites: [] },
+  };
+}
+
+/** Ends an instruction, and the same words wherever else they were said. */
+export function endInstruction(state: State, text: string): void {
+  for (const entry of withText(state)) if (sameness(entry.value.text ?? "") === sameness(text)) end(state, entry);
+}

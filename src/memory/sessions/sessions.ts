@@ -1,0 +1,100 @@
+import { countTokens } from "../../context/tokens.ts";
+import { MemoryError } from "../../memory-error.ts";
+import { clip } from "../../records/lines.ts";
+import { formatTime } from "../../records/times.ts";
+import type { Delivery } from "../../sessions/deliveries.ts";
+import type { History } from "../../sessions/history.ts";
+import { fullnessOf, newMeter } from "../../sessions/meter.ts";
+import { standingInstructions } from "../../sessions/standing.ts";
+import type { SessionDetail, SessionOptions, SessionSummary } from "../api.ts";
+import { optionalText, parseInput, wholeNumber } from "../project/input.ts";
+import type { Project } from "../project/project.ts";
+import { scrubbed } from "./catch-up.ts";
+import { evidenceOf, findSession, type KnownSession, knownSessions, sceneOf } from "./find-session.ts";
+import { meterOf } from "./session-state.ts";
+
+const timeOf = ({ zone }: Project, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
+
+async function summaryOf(
+  project: Project,
+  session: KnownSession,
+  history: History | undefined,
+): Promise<SessionSummary> {
+  const { id, host, hooked, transcript = null, lastMs } = session;
+  const meter = history?.meter ?? (hooked ? meterOf(hooked) : newMeter());
+  const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
+  return {
+    ...{ id, host, transcript, hooked: Boolean(hooked), messages: meter.messages, compactions: meter.compactions },
+    title: clip(hooked?.goal ?? (await scrubbed(history?.prompts[0]?.text ?? "")), 100),
+    started: timeOf(project, history?.startedMs ?? hooked?.startedMs ?? lastMs),
+    last: timeOf(project, lastMs),
+    window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
+  };
+}
+
+/** What memslip's texts take up since the last compaction: as they arrived, or failing that as they were emitted. */
+function memoryTokens({ hooked }: KnownSession, history: History | undefined, deliveries: readonly Delivery[]): number {
+  const sizes = history
+    ? history.arrivals
+        .filter(({ compactions }) => compactions === history.meter.compactions)
+        .map(({ text }) => countTokens(text))
+    : deliveries
+        .filter(({ agent, compactions }) => !agent && compactions === hooked?.compactions)
+        .map(({ usedTokens }) => usedTokens);
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+async function discardsOf({ compactions, prompts }: History): Promise<SessionDetail["discards"]> {
+  const words = await Promise.all(
+    prompts.map(async ({ message, text, discardedBy }) => {
+      const clean = discardedBy ? await scrubbed(text) : "";
+      return { discardedBy, message, text: clip(clean, 300), instructions: standingInstructions(clean) };
+    }),
+  );
+  return compactions.map(({ afterMessage, tokens = null }, index) => ({
+    afterMessage,
+    tokens,
+    prompts: words.filter(({ discardedBy }) => discardedBy === index + 1).map(({ discardedBy, ...prompt }) => prompt),
+  }));
+}
+
+export async function listSessions(
+  project: Project,
+  options?: { limit?: number | undefined },
+): Promise<SessionSummary[]> {
+  const { limit = 20 } = parseInput("sessions", { limit: wholeNumber(1) }, options);
+  const scene = sceneOf(project);
+  const summaries: SessionSummary[] = [];
+  for (const session of knownSessions(scene, limit).slice(0, limit))
+    summaries.push(await summaryOf(project, session, session.hooked ? undefined : evidenceOf(scene, session).history));
+  return summaries;
+}
+
+export async function showSession(project: Project, id?: string, options?: SessionOptions): Promise<SessionDetail> {
+  const named = parseInput(
+    "sessions",
+    { session: optionalText, transcript: optionalText },
+    { ...options, session: id },
+  );
+  const scene = sceneOf(project);
+  const session = findSession(scene, named);
+  if (!session)
+    throw new MemoryError("not-found", "No session has run here yet.", { hint: "Start your agent in this folder." });
+  const { history, deliveries } = evidenceOf(scene, session);
+  return {
+    ...(await summaryOf(project, session, history)),
+    counts: history?.counts ?? null,
+    memoryTokens: memoryTokens(session, history, deliveries),
+    sent: deliveries
+      .filter(({ lead }) => lead)
+      .map(({ atMs, message, arrived, agent = null, lead, arrival, compactions, ...receipt }) => ({
+        at: timeOf(project, atMs),
+        message,
+        arrived,
+        agent,
+        receipt,
+      })),
+    discards: history ? await discardsOf(history) : [],
+    usage: history?.usage ?? [],
+  };
+}

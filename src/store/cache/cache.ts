@@ -1,0 +1,104 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Database, IN_MEMORY, openDatabase } from "../sqlite.ts";
+
+/** Raise this whenever the tables, or what parsing puts in them, change. */
+const VERSION = 3;
+
+const TABLES = `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+  CREATE TABLE folders (key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp INTEGER);
+  CREATE TABLE files (key INTEGER PRIMARY KEY, folder INTEGER, name TEXT, stamp INTEGER, digest TEXT, problems TEXT);
+  CREATE UNIQUE INDEX files_by_name ON files (folder, name);
+  CREATE INDEX files_with_stamps ON files (folder, name, stamp);
+  CREATE INDEX files_with_problems ON files (key) WHERE problems IS NOT NULL;
+  CREATE TABLE records (
+    key INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, id TEXT, kind TEXT, scope TEXT, status TEXT, live INTEGER,
+    instant INTEGER, month TEXT, expiry INTEGER, person INTEGER, bound INTEGER, digest TEXT, sameness TEXT, lineage TEXT,
+    directory_line TEXT, fields TEXT);
+  CREATE TABLE bodies (key INTEGER PRIMARY KEY, body TEXT);
+  CREATE INDEX records_by_file ON records (file);
+  CREATE INDEX records_by_id ON records (id);
+  CREATE INDEX records_by_time ON records (kind, live, instant, id, expiry, bound, person, scope, month, digest);
+  CREATE INDEX records_by_title ON records (sameness);
+  CREATE INDEX records_with_lineage ON records (key) WHERE lineage IS NOT NULL;
+  CREATE TABLE links (record INTEGER, relation TEXT, target TEXT, PRIMARY KEY (record, relation, target)) WITHOUT ROWID;
+  CREATE INDEX links_by_target ON links (relation, target);
+  CREATE TABLE bindings (base TEXT, standing INTEGER, instant INTEGER, record INTEGER, pattern TEXT);
+  CREATE INDEX bindings_by_base ON bindings (base, standing, instant);
+  CREATE INDEX bindings_by_record ON bindings (record);
+  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, body TEXT, digest TEXT);
+  CREATE INDEX passages_by_record ON passages (record);
+  CREATE INDEX passages_by_digest ON passages (digest) WHERE digest IS NOT NULL;
+  CREATE TABLE vectors (digest TEXT, model TEXT, vector BLOB, PRIMARY KEY (digest, model));
+  CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, content = passages, content_rowid = key, tokenize = ascii);
+  CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);`;
+
+export function readMeta<Value>(cache: Database, key: string): Value | undefined {
+  const row = cache.get<{ value: string }>("SELECT value FROM meta WHERE key = ?", key);
+  return row && JSON.parse(row.value);
+}
+
+export function writeMeta(cache: Database, key: string, value: unknown): void {
+  cache.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, JSON.stringify(value));
+}
+
+/** Each version has a file of its own, so a global and a project install do not keep rebuilding each other's. */
+export function cachePath(stateDir: string, worktree: string): string {
+  return join(stateDir, "cache", `${worktree}-v${VERSION}.db`);
+}
+
+/** An index of the files. It can always be made again from them, so it is never synced to disk. */
+export function openCache(path: string, busyMs: number): Database {
+  const cache = openDatabase(path, busyMs);
+  try {
+    // Not WAL: a sandbox that makes .git read-only could then not even read it.
+    cache.exec("PRAGMA synchronous = OFF; PRAGMA cache_size = -32000; PRAGMA secure_delete = FAST");
+    const version = (): number | undefined => cache.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
+    if (version() !== VERSION) {
+      cache.transaction(() => {
+        if (version() === VERSION) return;
+        if (cache.get("SELECT 1 FROM sqlite_master")) throw outdated(cache);
+        cache.exec(`${TABLES} PRAGMA user_version = ${VERSION}`);
+      });
+    }
+    return cache;
+  } catch (error) {
+    cache.close();
+    throw error;
+  }
+}
+
+/** Asks for a cache to be thrown away, as a corrupt one is. */
+export function outdated({ path }: Database): Error {
+  return Object.assign(new Error("The cache is malformed for this project."), { database: path, isOutdated: true });
+}
+
+export function deleteCache(path: string): void {
+  try {
+    for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  } catch {
+    // It will fail to open again, and a scratch cache takes its place.
+  }
+}
+
+/** For when the cache cannot be written: a copy of it that lasts until it is closed, or an empty one in memory. */
+export function openScratchCache(path: string): Database {
+  let folder: string | undefined;
+  const discard = (): unknown => folder && rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    folder = mkdtempSync(join(process.getBuiltinModule("node:os").tmpdir(), "memslip-"));
+    // Not copyFile, which would keep a read-only mode.
+    writeFileSync(join(folder, "cache.db"), readFileSync(path));
+    const copy = openCache(join(folder, "cache.db"), 0);
+    const close = (): void => {
+      copy.close();
+      discard();
+    };
+    return { ...copy, close };
+  } catch {
+    discard();
+    return openCache(IN_MEMORY, 0);
+  }
+}

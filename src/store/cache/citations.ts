@@ -1,0 +1,123 @@
+// Whether cited code still stands, in its place or another.
+import { extname } from "node:path";
+import {
+  type Citation,
+  citedLength,
+  type Essence,
+  essenceOf,
+  findCited,
+  parseCitation,
+  placeText,
+} from "../../records/citations.ts";
+import { MEMORY_FOLDER, nameOf } from "../../records/layout.ts";
+import { MAX_CITED_BYTES } from "../../records/limits.ts";
+import { MINUTE_MS } from "../../records/times.ts";
+import { statIfPresent, textIfPlain } from "../files/read-file.ts";
+import { projectFiles, runGit } from "../git.ts";
+import { type Places, placeOf, realInside } from "../places.ts";
+import type { Database } from "../sqlite.ts";
+import { readMeta, writeMeta } from "./cache.ts";
+import type { CachedRecord } from "./queries.ts";
+import { isSettled, stampOf } from "./stamps.ts";
+
+const MAX_CANDIDATES = 200;
+/** A shorter text that turns up in another file is more likely a twin than the original. */
+const MIN_MOVED_LENGTH = 40;
+/** Lost text can turn up in any file, so that finding is not trusted for long. */
+const LOST_FOR_MS = 10 * MINUTE_MS;
+
+interface Finding {
+  now: Citation | null;
+  /** Of the cited file and of the one where the text was found. */
+  stamps: string;
+  atMs: number;
+}
+
+export function citationChecker(cache: Database, places: Places, deadlineMs = Number.POSITIVE_INFINITY) {
+  const { root } = places;
+  const essences = new Map<string, Essence | undefined>();
+  let files: { file: string; changedMs: number }[] | undefined;
+
+  function findIn(file: string, cited: Citation): Citation | undefined {
+    if (!essences.has(file)) {
+      const text = textIfPlain(realInside(root, file), MAX_CITED_BYTES);
+      if (essences.size > 8) essences.clear();
+      essences.set(file, text === undefined ? text : essenceOf(text));
+    }
+    const essence = essences.get(file);
+    const range = essence && findCited(essence, cited);
+    return range && { ...cited, file, range: cited.range && range };
+  }
+
+  /** Where moved text is likeliest: under the same name, in a file that was committed with the change, or changed lately. */
+  function candidatesFor(file: string): string[] {
+    files ??= projectFiles(root)
+      .filter((each) => !each.startsWith(`${MEMORY_FOLDER}/`))
+      .map((each) => ({ file: each, changedMs: statIfPresent(placeOf(places, each))?.ctimeMs ?? 0 }))
+      .sort((a, b) => b.changedMs - a.changedMs);
+    const together = runGit(root, [
+      "--literal-pathspecs",
+      "log",
+      "-2",
+      "--format=",
+      "--name-only",
+      "-z",
+      "--relative",
+      "--full-diff",
+      "--",
+      file,
+    ]);
+    const all = files.map((each) => each.file);
+    const likely = [
+      ...all.filter((each) => nameOf(each) === nameOf(file)),
+      ...all.slice(0, 20),
+      ...(together?.split("\0") ?? []),
+    ];
+    return [...new Set([...likely, ...all.filter((each) => extname(each) === extname(file))])]
+      .filter((each) => each && each !== file && !each.startsWith(`${MEMORY_FOLDER}/`))
+      .slice(0, MAX_CANDIDATES);
+  }
+
+  /** Undefined if time ran out before the other files were searched. */
+  function search(cited: Citation): Citation | null | undefined {
+    const here = findIn(cited.file, cited);
+    const isThere = essences.get(cited.file) !== undefined;
+    if (here || (isThere && (!cited.range || citedLength(cited.fingerprint ?? "") < MIN_MOVED_LENGTH)))
+      return here ?? null;
+    for (const file of Date.now() > deadlineMs ? [""] : candidatesFor(cited.file)) {
+      if (Date.now() > deadlineMs) return undefined;
+      const found = findIn(file, cited);
+      if (found) return found;
+    }
+    return null;
+  }
+
+  function stampsOf(...cited: (Citation | null)[]): string {
+    const all = cited.map((each) => each && statIfPresent(placeOf(places, each.file)));
+    return all.map((stats) => (!stats ? 0 : isSettled(stats) ? stampOf(stats) : Math.random())).join();
+  }
+
+  /** Null if the text has changed or gone. `isThorough` looks again for text that was lost before. */
+  function locate(stored: string, isThorough = false): Citation | null {
+    const cited = parseCitation(stored);
+    if (!realInside(root, cited.file)) return null;
+    if (!cited.fingerprint) return statIfPresent(placeOf(places, cited.file)) ? cited : null;
+    const key = `cited ${stored}`;
+    const kept = readMeta<Finding>(cache, key);
+    const isTrusted = kept && (kept.now || (!isThorough && Date.now() - kept.atMs < LOST_FOR_MS));
+    if (isTrusted && kept.stamps === stampsOf(cited, kept.now)) return kept.now;
+    const now = search(cited);
+    if (now !== undefined)
+      writeMeta(cache, key, { now, stamps: stampsOf(cited, now), atMs: Date.now() } satisfies Finding);
+    return now ?? null;
+  }
+
+  function marked(record: CachedRecord): CachedRecord {
+    const lost = record.status === "active" ? record.cites.filter((stored) => !locate(stored)) : [];
+    return lost.length
+      ? { ...record, status: "stale", staleCites: lost.map((stored) => placeText(parseCitation(stored))) }
+      : record;
+  }
+
+  return { locate, marked };
+}

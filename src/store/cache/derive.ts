@@ -1,0 +1,107 @@
+// What no single file can say: which records are retired, forked or given twice.
+import { derivedId } from "../../records/hash.ts";
+import { nameOf, stemOf } from "../../records/layout.ts";
+import { deriveLineage, type Link } from "../../records/lineage.ts";
+import type { Problem } from "../../records/record.ts";
+import type { Database } from "../sqlite.ts";
+import { readMeta, writeMeta } from "./cache.ts";
+
+const STANDING = "kind IN ('rule', 'decision', 'fact')";
+const PATH = "fields ->> 'path'";
+
+type LinkRow = { id: string; path: string; status: string; scope: string; relation: string; target: string };
+
+/** By hand, a record is named by its id, the start of its id or its file's name. */
+function targetFinder(cache: Database): (target: string) => string | undefined {
+  let byName: Map<string, string> | undefined;
+  return (target) => {
+    const id = /^(?:.*--)?([0-9a-z]{4,10})(?:\.md)?$/.exec(target)?.[1] ?? "";
+    const sql = `SELECT DISTINCT id FROM records INDEXED BY records_by_id WHERE id >= ? AND id < ? AND ${STANDING} LIMIT 2`;
+    const matches = id ? cache.all<{ id: string }>(sql, id, `${id}~`) : [];
+    if (matches.length === 1) return matches[0]?.id;
+    byName ??= new Map(
+      cache
+        .all<{ id: string; path: string }>(`SELECT id, ${PATH} path FROM records WHERE ${STANDING} ORDER BY path`)
+        .map((row) => [stemOf(row.path), row.id]),
+    );
+    return byName.get(nameOf(target)) ?? byName.get(stemOf(target));
+  };
+}
+
+export function deriveStanding(cache: Database): void {
+  const rows = cache.all<LinkRow>(
+    `SELECT id, ${PATH} path, status, scope, relation, target FROM links JOIN records ON key = record
+     WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
+  );
+  const problems: Problem[] = [];
+  const find = targetFinder(cache);
+  // An older record that calls itself only partly replaced stays active, whatever the newer one says.
+  const partly = new Set(
+    rows.flatMap(({ id, relation, target }) => (relation === "amended-by" ? `${target} ${id}` : [])),
+  );
+  const links = rows.flatMap(({ id, path, relation, target }): Link[] => {
+    const later = relation.endsWith("-by") && find(target);
+    if (later) return [{ from: later, relation: relation === "amended-by" ? "amends" : "supersedes", to: id }];
+    if (relation !== "supersedes" && relation !== "amends") return [];
+    const to = find(target);
+    // A whole id that is missing was forgotten or is on another branch; anything else is a slip of the pen.
+    if (!to && !/^[0-9a-z]{10}$/.test(target)) {
+      const message = `It ${relation} "${target}", which is no rule, decision or fact.`;
+      problems.push({ code: "dangling-link", path, message, fix: "Name the record by its id or its file's name." });
+    }
+    return to && !partly.has(`${id} ${to}`) ? [{ from: id, relation, to }] : [];
+  });
+  const forgotten = new Set(rows.filter(({ status }) => status === "forgotten").map(({ id }) => id));
+  const { lineage, cycles } = deriveLineage(links, forgotten);
+
+  const previous = cache.all<{ key: number; id: string; lineage: string }>(
+    "SELECT key, id, lineage FROM records WHERE lineage IS NOT NULL",
+  );
+  for (const { key } of previous.filter(({ id }) => !lineage.has(id))) {
+    cache.run("UPDATE records SET lineage = NULL, status = 'active', live = 1 WHERE key = ?", key);
+  }
+  for (const [id, each] of lineage) {
+    cache.run(
+      `UPDATE records INDEXED BY records_by_id SET lineage = ?1, status = ?2, live = ?3
+       WHERE id = ?4 AND ${STANDING} AND status != 'forgotten' AND lineage IS NOT ?1`,
+      ...[JSON.stringify(each), each.supersededBy ? "superseded" : "active", Number(!each.supersededBy), id],
+    );
+  }
+
+  const pathOf = new Map(rows.map(({ id, path }) => [id, path]));
+  for (const cycle of cycles) {
+    const message = `Supersession goes in a circle (${cycle.join(", ")}), so none of these is retired.`;
+    problems.push({
+      code: "cycle",
+      path: pathOf.get(cycle[0] ?? "") ?? "",
+      message,
+      fix: "Remove one supersedes line.",
+    });
+  }
+  for (const { id, path } of rows.filter((row) => row.relation === "shelved" && !lineage.get(row.id)?.supersededBy)) {
+    const fix = `Move it out of that folder, or replace it: memslip decide TEXT --why TEXT --supersedes ${id}`;
+    problems.push({ code: "misfiled", path, message: "Nothing supersedes it, so it is still in force.", fix });
+  }
+  writeMeta(cache, "link-problems", problems);
+
+  const binding = cache.get<{ list: string | null }>(
+    `SELECT group_concat(entry, ' ') list FROM
+     (SELECT id || digest entry FROM records WHERE kind IN ('rule', 'decision') AND live = 1 ORDER BY 1)`,
+  );
+  writeMeta(cache, "in-force", binding?.list ?? "");
+  writeMeta(cache, "in-force-mark", derivedId(binding?.list ?? ""));
+}
+
+export function findDuplicateIds(cache: Database, fromKey: number): void {
+  const before = readMeta<string[]>(cache, "duplicate-ids") ?? [];
+  const rows = cache.all<{ id: string }>(
+    `SELECT id FROM records WHERE id IN (SELECT id FROM records WHERE key >= ? UNION SELECT value FROM json_each(?))
+     GROUP BY id HAVING count(*) > 1`,
+    ...[fromKey, JSON.stringify(before)],
+  );
+  writeMeta(
+    cache,
+    "duplicate-ids",
+    rows.map(({ id }) => id),
+  );
+}

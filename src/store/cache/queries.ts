@@ -1,0 +1,229 @@
+import { basesOf, matchesPath } from "../../records/path-match.ts";
+import type { Kind, Problem, Scope, WholeRecord } from "../../records/record.ts";
+import type { Database, Value } from "../sqlite.ts";
+import { readMeta } from "./cache.ts";
+
+/** A record with what the cache knows besides. */
+export interface CachedRecord extends WholeRecord {
+  key: number;
+  /** Changes when what a model would be told changes. */
+  digest: string;
+  instantMs: number;
+  bodyLine: number;
+}
+
+export interface Filter {
+  kinds?: readonly Kind[] | undefined;
+  /** Neither retired nor finished at this instant. */
+  liveAtMs?: number | undefined;
+  scope?: Scope;
+  ids?: readonly string[];
+  keys?: readonly number[];
+  idPrefix?: string;
+  path?: string;
+  sameness?: string;
+  /** Whether it names paths. */
+  bound?: boolean;
+  person?: boolean;
+  /** Whether it was linked or copied from another file. */
+  imported?: boolean;
+  afterMs?: number;
+  beforeMs?: number;
+  branch?: string;
+  author?: string;
+  session?: string;
+}
+
+interface Selection extends Filter {
+  order?: keyof typeof ORDERS;
+  limit?: number | undefined;
+  withoutBody?: boolean;
+}
+
+const WRITTEN = "instant, fields ->> 'path', fields ->> 'line'";
+const ORDERS = {
+  newest: "instant DESC, id DESC",
+  written: WRITTEN,
+  binding: "kind != 'rule', person DESC, instant DESC, id DESC",
+  urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN}`,
+} as const;
+
+export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
+  const { kinds, liveAtMs, ids, keys, idPrefix, bound, person } = filter;
+  // A unary plus keeps SQLite off the index by time where a narrower one applies.
+  const weak = ids || keys || idPrefix || filter.path || filter.sameness !== undefined ? "+" : "";
+  const list = (values: readonly unknown[] | undefined): string | undefined => values && JSON.stringify(values);
+  const flag = (value: boolean | undefined): number | undefined => (value === undefined ? value : Number(value));
+  const tests: [string, Value | undefined][] = [
+    kinds?.length === 1
+      ? [`${weak}kind = ?`, kinds[0]]
+      : [`${weak}kind IN (SELECT value FROM json_each(?))`, list(kinds)],
+    ["live = 1 AND coalesce(expiry > ?, 1)", liveAtMs],
+    ["scope = ?", filter.scope],
+    ["id IN (SELECT value FROM json_each(?))", list(ids)],
+    ["records.key IN (SELECT value FROM json_each(?))", list(keys)],
+    ["id >= ?", idPrefix],
+    ["id < ?", idPrefix && `${idPrefix}~`],
+    [
+      "file IN (SELECT files.key FROM folders JOIN files ON folder = folders.key WHERE iif(path = '.', name, path || '/' || name) = ?)",
+      filter.path,
+    ],
+    ["sameness = ?", filter.sameness],
+    ["bound = ?", flag(bound)],
+    ["person = ?", flag(person)],
+    ["(fields ->> 'source' IS NOT NULL) = ?", flag(filter.imported)],
+    ["instant > ?", filter.afterMs],
+    ["instant < ?", filter.beforeMs],
+    ["coalesce(fields ->> 'branch' = ?, 1)", filter.branch],
+    ["fields ->> 'author' = ?", filter.author],
+    ["fields ->> 'session' = ?", filter.session],
+  ];
+  const used = tests.filter((test): test is [string, Value] => test[1] !== undefined);
+  const visible = liveAtMs === undefined ? "(live = 1 OR status != 'forgotten')" : "true";
+  return { sql: [visible, ...used.map(([test]) => test)].join(" AND "), values: used.map(([, value]) => value) };
+}
+
+type Row = { key: number; status: string; instant: number; expiry: number | null; digest: string } & {
+  lineage: string | null;
+  fields: string;
+  body: string;
+};
+
+export function selectRecords(cache: Database, nowMs: number, selection: Selection): CachedRecord[] {
+  const { sql, values } = conditionOf(selection);
+  const body = selection.withoutBody ? "''" : "(SELECT body FROM bodies WHERE bodies.key = records.key)";
+  const order = ORDERS[selection.order ?? "newest"];
+  const rows = cache.all<Row>(
+    `SELECT key, status, instant, expiry, digest, lineage, fields, ${body} body FROM records
+     WHERE key IN (SELECT key FROM records WHERE ${sql} ORDER BY ${order} LIMIT ?) ORDER BY ${order}`,
+    ...[...values, selection.limit ?? -1],
+  );
+  return rows.map(({ key, status, instant, expiry, digest, lineage, fields, body }) =>
+    Object.assign(JSON.parse(fields), lineage && JSON.parse(lineage), {
+      ...{ key, digest, body, instantMs: instant },
+      status: status === "active" && expiry !== null && expiry <= nowMs ? "expired" : status,
+    }),
+  );
+}
+
+export function countRecords(cache: Database, filter: Filter): number {
+  const { sql, values } = conditionOf(filter);
+  return cache.get<{ count: number }>(`SELECT count(*) count FROM records WHERE ${sql}`, ...values)?.count ?? 0;
+}
+
+const SHARED_LOGS = "records WHERE kind = 'log' AND live = 1 AND scope = 'shared'";
+
+/** Directory lines, newest first, a page at a time. */
+export function* newestLogLines(cache: Database): Generator<string> {
+  const page = 500;
+  for (let offset = 0; ; offset += page) {
+    const sql = `SELECT json_group_array(directory_line) lines FROM
+      (SELECT directory_line FROM ${SHARED_LOGS} ORDER BY ${ORDERS.newest} LIMIT ? OFFSET ?)`;
+    const lines: string[] = JSON.parse(cache.get<{ lines: string }>(sql, page, offset)?.lines ?? "[]");
+    yield* lines;
+    if (lines.length < page) return;
+  }
+}
+
+/** The directory lines of a month's oldest logs, newest first. */
+export function oldestLogLines(cache: Database, month: string, count: number): string[] {
+  const sql = `SELECT json_group_array(directory_line) lines FROM
+    (SELECT directory_line FROM ${SHARED_LOGS} AND month = ? ORDER BY instant, id LIMIT ?)`;
+  return JSON.parse(cache.get<{ lines: string }>(sql, month, count)?.lines ?? "[]").reverse();
+}
+
+/** The months of the logs that are left when the newest are skipped. `keySum` changes when one of them does. */
+export function logMonths(cache: Database, skip: number): { month: string; size: number; keySum: number }[] {
+  const sql = `SELECT month, count(*) size, total(key) keySum FROM
+    (SELECT month, key FROM ${SHARED_LOGS} ORDER BY ${ORDERS.newest} LIMIT -1 OFFSET ?) GROUP BY month`;
+  return cache.all(sql, skip);
+}
+
+/** Each log that lists decisions, by the decision's id. */
+export function logKeysByDecision(cache: Database): Map<string, number> {
+  const sql =
+    "SELECT target, record FROM links JOIN records ON key = record WHERE relation = 'logs' ORDER BY instant DESC, id";
+  return new Map(cache.all<{ target: string; record: number }>(sql).map(({ target, record }) => [target, record]));
+}
+
+export function allProblems(cache: Database): Problem[] {
+  const inFiles = cache.all<{ problems: string }>("SELECT problems FROM files WHERE problems IS NOT NULL");
+  const twice = (readMeta<string[]>(cache, "duplicate-ids") ?? []).map((id): Problem => {
+    const sql = "SELECT fields ->> 'path' path FROM records WHERE id = ? ORDER BY path";
+    const [first = "", ...others] = cache.all<{ path: string }>(sql, id).map(({ path }) => path);
+    const message = `Its id ${id} is also used in ${others.join(", ")}.`;
+    return { code: "duplicate-id", path: first, message, fix: "Delete the copy, or remove the id from it." };
+  });
+  return inFiles
+    .flatMap(({ problems }): Problem[] => JSON.parse(problems))
+    .concat(readMeta<Problem[]>(cache, "link-problems") ?? [], twice)
+    .sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
+}
+
+/** The rules and decisions in force: `mark` changes when they do, and `list` is read by `digestsOf`. */
+export function inForce(cache: Database): { mark: string; list: () => string } {
+  return {
+    mark: readMeta<string>(cache, "in-force-mark") ?? "",
+    list: () => readMeta<string>(cache, "in-force") ?? "",
+  };
+}
+
+/** Each record's digest, by its id. */
+export function digestsOf(list: string): Map<string, string> {
+  return new Map(list ? list.split(" ").map((entry) => [entry.slice(0, 10), entry.slice(10)]) : []);
+}
+
+/** The keys of the records bound to a path, newest first: rules and decisions, or else logs that have pitfalls. */
+export function boundTo(cache: Database, path: string, standing: boolean, mayBeName: boolean): number[] {
+  const bases = [...basesOf(path), ...(mayBeName && !path.includes("/") ? [`/${path}`] : [])];
+  type Row = { base: string; pattern: string | null; record: number; instant: number };
+  const sql =
+    "SELECT base, pattern, record, instant FROM bindings WHERE base = ? AND standing = ? ORDER BY instant DESC LIMIT ?";
+  return bases
+    .flatMap((base) => cache.all<Row>(sql, base, Number(standing), standing ? 200 : 10))
+    .filter(({ base, pattern }) => !pattern || matchesPath({ base, pattern }, path))
+    .sort((a, b) => b.instant - a.instant)
+    .map(({ record }) => record);
+}
+
+/** Where some records are now. */
+export function pathsOf(cache: Database, ids: readonly string[]): string[] {
+  const sql =
+    "SELECT json_group_array(fields ->> 'path') paths FROM records WHERE id IN (SELECT value FROM json_each(?))";
+  return ids.length ? JSON.parse(cache.get<{ paths: string }>(sql, JSON.stringify(ids))?.paths ?? "[]") : [];
+}
+
+export function isLinkedTo(cache: Database, id: string): boolean {
+  return Boolean(
+    cache.get("SELECT 1 FROM links WHERE relation IN ('supersedes', 'amends', 'logs') AND target = ?", id),
+  );
+}
+
+/** Every id that a link may name, forgotten records' too. */
+export function knownIds(cache: Database): Set<string> {
+  return new Set(cache.all<{ id: string }>("SELECT id FROM records").map(({ id }) => id));
+}
+
+/** Every file that has been looked at in the memory folders. */
+export function knownFiles(cache: Database): string[] {
+  const sql =
+    "SELECT iif(path = '.', name, path || '/' || name) file FROM folders JOIN files ON folder = folders.key ORDER BY file";
+  return cache.all<{ file: string }>(sql).map(({ file }) => file);
+}
+
+/** The length of some records' bodies, counted no further than it takes to pass `mostChars`. */
+export function bodyChars(cache: Database, keys: readonly number[], mostChars: number): number {
+  let chars = 0;
+  for (const key of keys) {
+    chars += cache.get<{ chars: number }>("SELECT length(body) chars FROM bodies WHERE key = ?", key)?.chars ?? 0;
+    if (chars > mostChars) break;
+  }
+  return chars;
+}
+
+/** Changes whenever any file's text does. */
+export function contentsOf(cache: Database): string {
+  return (
+    cache.get<{ all: string }>(`SELECT total(length(name)) || group_concat(digest, '') "all" FROM files`)?.all ?? ""
+  );
+}

@@ -1,0 +1,95 @@
+import { KIND_FOLDERS } from "../../records/layout.ts";
+import type { Zone } from "../../records/times.ts";
+import { folderOf, type Places, scopeOf } from "../places.ts";
+import type { Database } from "../sqlite.ts";
+import { readMeta } from "./cache.ts";
+import type { FileUpdate } from "./index-files.ts";
+import { cachedTotal, changedFiles, type FolderChange, scan } from "./scan.ts";
+import { UNSETTLED } from "./stamps.ts";
+
+// A batch is one transaction: large enough to be cheap, short enough that other processes get a turn.
+const BATCH_FILES = 2000;
+const BATCH_BYTES = 8_000_000;
+const HURRIED_BATCH_FILES = 250;
+
+export interface SyncOptions {
+  /** `sweep` checks every file. `glance` checks the folders, the rules and `files`. `none` trusts a recent sync. */
+  depth: "sweep" | "glance" | "none";
+  files?: readonly string[] | undefined;
+  /** When to give up, on the clock of `Date.now`. */
+  deadlineMs?: number | undefined;
+  onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+function folderKey(cache: Database, path: string): number {
+  const known = cache.get<{ key: number }>("SELECT key FROM folders WHERE path = ?", path);
+  return known?.key ?? cache.run("INSERT INTO folders (path, stamp) VALUES (?, ?)", path, UNSETTLED);
+}
+
+/** A folder counts as read only while its rows add up to what was seen: another process may have written between. */
+function closeFolder(cache: Database, { path, stamp, total }: FolderChange): void {
+  const key = folderKey(cache, path);
+  const cached = cachedTotal(cache, key);
+  if (stamp === undefined && !cached.count) cache.run("DELETE FROM folders WHERE key = ?", key);
+  else
+    cache.run(
+      "UPDATE folders SET stamp = ? WHERE key = ?",
+      cached.total === total ? (stamp ?? UNSETTLED) : UNSETTLED,
+      key,
+    );
+}
+
+/** Brings the cache in line with the files. Returns false if the deadline came first. */
+export async function sync(cache: Database, places: Places, zone: Zone, options: SyncOptions): Promise<boolean> {
+  const { depth, files = [], deadlineMs = Number.POSITIVE_INFINITY, onProgress } = options;
+  // A cache that was just rebuilt has had no sync to trust.
+  if (depth === "none" && cache.get("SELECT 1 FROM folders LIMIT 1")) return true;
+  const edited = changedFiles(cache, places, files).map(folderOf);
+  // Linked rules are few. They stand alone, as AGENTS.md does, or in a folder that is named for them.
+  const isLinkedRules = (folder: string): boolean =>
+    scopeOf(places, folder).isLinked &&
+    (/rules|instructions/.test(folder) || places.links.some((link) => folderOf(link) === folder));
+  const isSuspect = (folder: string): boolean =>
+    depth === "sweep" ||
+    edited.includes(folder) ||
+    isLinkedRules(folder) ||
+    `${scopeOf(places, folder).inner}/`.startsWith(`${KIND_FOLDERS.rule}/`);
+  const isLate = (): boolean => Date.now() > deadlineMs;
+
+  // Only a progress bar needs the total beforehand.
+  const changes = onProgress ? [...scan(cache, places, isSuspect)] : scan(cache, places, isSuspect);
+  const total = Array.isArray(changes) ? changes.reduce((sum, { changed }) => sum + changed.length, 0) : 0;
+  const batchFiles = options.deadlineMs ? HURRIED_BATCH_FILES : BATCH_FILES;
+  let indexer: typeof import("./index-files.ts") | undefined;
+  let batch = { updates: [] as FileUpdate[], folders: [] as FolderChange[], bytes: 0 };
+  let done = 0;
+  const commit = (isLast: boolean): void => {
+    const { updates, folders } = batch;
+    batch = { updates: [], folders: [], bytes: 0 };
+    cache.transaction(() => {
+      indexer?.applyUpdates(cache, updates, (path) => folderKey(cache, path));
+      for (const folder of folders) closeFolder(cache, folder);
+      if (isLast) indexer?.deriveIfDue(cache);
+    });
+  };
+
+  let isComplete = true;
+  reading: for (const change of changes) {
+    if (change.changed.length || change.removed.length) indexer ??= await import("./index-files.ts");
+    for (const name of change.removed) batch.updates.push({ folder: change.path, name });
+    for (const file of change.changed) {
+      if (indexer) batch.updates.push(indexer.readUpdate(cache, places, zone, change.path, file));
+      batch.bytes += file.size;
+      onProgress?.(++done, total);
+      if (batch.updates.length < batchFiles && batch.bytes < BATCH_BYTES) continue;
+      commit(false);
+      isComplete = !isLate();
+      if (!isComplete) break reading;
+    }
+    batch.folders.push(change);
+  }
+  // A process that was killed between batches leaves the rest of its work to the next one.
+  if (readMeta(cache, "derive")) indexer ??= await import("./index-files.ts");
+  if (indexer || batch.folders.length) commit(true);
+  return isComplete;
+}
