@@ -150,3 +150,30 @@ test("any layout holds its budget and gives each candidate one true outcome", ()
     { numRuns: 60 },
   );
 });
+
+test("an agent's new decision is not hidden by years of imported ones, and the first log names only it", async () => {
+  const project = tempProject();
+  for (let n = 1; n <= 120; n++)
+    project.write(
+      `docs/adr/${String(n).padStart(4, "0")}-choice.md`,
+      `# ${n}. Choice number ${n} of the old platform\n\nDate: 2019-05-04\n\n## Status\n\nAccepted\n`,
+    );
+  await project.memory.import();
+  const agent = project.open({ by: "agent" });
+  const { id } = await agent.decide({ text: "Check email by regex", why: "Bundle size" });
+  const { receipt } = await agent.brief();
+  expect(receipt.items.find((item) => item.id === id).outcome).toBe("whole");
+  expect(receipt.sections.find(({ name }) => name === "decisions").leftOut).toBeGreaterThan(0);
+  expect((await agent.log({ title: "Accept plus addresses" })).decisions).toEqual([id]);
+});
+
+test("a fragment does not end in a heading with nothing under it", async () => {
+  const project = tempProject();
+  project.write(
+    ".memory/PROJECT_CONTEXT.md",
+    `# Shop\n\n## Stack\n\n${"Node and PostgreSQL. ".repeat(15)}\n\n## Conventions\n\n### Names\n\n${"A long part. ".repeat(2000)}`,
+  );
+  const { text } = await project.memory.brief();
+  expect(text).toContain("## Stack");
+  expect(text).not.toContain("Conventions");
+});

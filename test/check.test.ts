@@ -97,3 +97,16 @@ test("--base finds decisions that were edited or deleted, and not those supersed
   ]);
   expect(project.json(["check", "--base=--output=x"]).error.code).toBe("bad-ref");
 });
+
+test("one fault is one finding: a conflict is no duplicate id, and lost links are named together", async () => {
+  const project = tempProject();
+  project.write(
+    ".memory/tasks/a.md",
+    "<<<<<<< HEAD\n- [ ] Port <!-- 4k2m9xq7hc -->\n=======\n- [x] Port <!-- 4k2m9xq7hc -->\n>>>>>>> other\n",
+  );
+  project.write(".memory/logs/work.md", "---\ndecisions: [aaaaaaaaaa, bbbbbbbbbb]\n---\n# Work\n");
+  expect((await project.memory.check()).problems).toMatchObject([
+    { code: "dangling-link", message: "It names aaaaaaaaaa, bbbbbbbbbb, which are not here." },
+    { code: "conflict-markers" },
+  ]);
+});

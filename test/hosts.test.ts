@@ -160,7 +160,7 @@ describe("wiring", () => {
       ...Array(7).fill("passed"),
       "no hooks",
     ]);
-    expect(project.run(["status"]).stdout).toMatch(/codex +hooks have not fired here; MCP wired. Start it once/);
+    expect(project.run(["status"]).stdout).toMatch(/codex +hooks have not fired here; MCP wired\s+Start it once/);
     project.commit();
     for (const each of [project.clone(), project]) {
       each.run(["uninstall"]);

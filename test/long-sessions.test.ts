@@ -1,6 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { hostNamed } from "../src/hosts/hosts.ts";
+import { respond } from "../src/memory/hooks/respond.ts";
+import { openProject } from "../src/memory/project/project.ts";
 import { claudeSession } from "./support/claude-session.ts";
 import { codes, filesUnder, tempProject, titles } from "./support/project.ts";
 
@@ -288,4 +291,25 @@ describe("sessions and status", () => {
     );
     expect(tempProject({ memory: false }).run(["status", "--line"])).toMatchObject({ status: 0, stdout: "" });
   });
+});
+
+test("rules that were held over count as sent when they arrive, and are not repeated beside themselves", async () => {
+  const project = tempProject();
+  await project.memory.rule({ text: "Use tabs" });
+  const session = claudeSession(project, "s1", { hooks: false });
+  const opened = await openProject(project.root, { env: project.env, by: "agent", onWarning() {} });
+  onTestFinished(() => opened.close());
+  const tell = (event) =>
+    respond(opened, hostNamed("claude"), {
+      name: "",
+      session: "s1",
+      folders: [project.root],
+      transcript: session.path,
+      ...event,
+    });
+  await session.turn("Start");
+  expect((await tell({ type: "start", source: "new", isMute: true })).context).toBeUndefined();
+  await session.fill(60_000);
+  await session.answer();
+  expect((await tell({ type: "prompt", text: "Go on" })).context.match(/Use tabs/g)).toHaveLength(1);
 });

@@ -210,3 +210,10 @@ test.each([
   const result = tempProject().run(["why", ...args, "--json"]);
   expect([result.status, JSON.parse(result.stdout).error.code]).toEqual([status, code]);
 });
+
+test("sessions are listed and shown before init", async () => {
+  const project = tempProject({ memory: false });
+  await claudeSession(project, "s9", { hooks: false }).turn("Add the orders table");
+  expect(project.json(["sessions"])).toMatchObject([{ id: "s9", title: "Add the orders table", hooked: false }]);
+  expect(project.json(["sessions", "s9"]).counts).toEqual({ person: 1, agent: 1 });
+});

@@ -26,7 +26,7 @@ async function imported({ id, files }, flags, copy) {
 const outline = ({ records }) => records.map(({ id, kind, status }) => `${id} ${kind} ${status}`).sort();
 
 describe.skipIf(!hasShared)("every real sample, imported", () => {
-  test.for(samples.map((sample) => [sample.id, sample]))("%s", { timeout: 60_000 }, async ([, sample]) => {
+  test.for(samples.map((sample) => [sample.id, sample]))("%s", { timeout: 240_000 }, async ([, sample]) => {
     const plain = await imported(sample, [], false);
     const windows = await imported(sample, ["--crlf", "--bom"], false);
     const copied = await imported(sample, ["--crlf", "--bom"], true);

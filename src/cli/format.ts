@@ -60,6 +60,9 @@ export function writtenText(verb: string, record: Written): string {
   return [
     `${lead} ${kindName(record.kind)} ${style.cyan(record.id)}: ${clip(shown(record.title), 100)}`,
     style.dim(`  ${shown(record.path)}`),
+    ...(["supersedes", "amends"] as const).flatMap((link) =>
+      verb === "Saved" && record[link].length ? style.dim(`  ${link} ${record[link].join(", ")}`) : [],
+    ),
     ...record.hints.map(({ message }) => `${style.yellow("hint:")} ${shown(message)}`),
   ].join("\n");
 }

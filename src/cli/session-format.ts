@@ -81,7 +81,7 @@ export function sessionText(session: SessionDetail): string {
   return [
     `${style.cyan(shown(id))}  ${style.bold(shown(title))}`,
     style.dim(`${host} · started ${shortTime(started)} · ${sizeText(session)}`),
-    `Window: ${windowText(session)}. Memory takes ${plural(memoryTokens, "token")}${window ? `, ${percent(memoryTokens / window.tokens)} of what is in it` : ""}.`,
+    `Window: ${windowText(session)}. Memory takes ${plural(memoryTokens, "token")}${window ? `, ${percent(Math.min(1, memoryTokens / window.tokens))} of what is in it` : ""}.`,
     ...(session.hooked ? [] : ["No memslip hook ran in this session."]),
     ...(counts ? [] : ["No transcript was found, so this is what was emitted, and not what arrived."]),
     ...(events.length ? ["", style.dim("message")] : []),
@@ -93,13 +93,16 @@ function labelled(label: string, lines: readonly string[]): string {
   return lines.map((line, index) => `${style.bold((index ? "" : label).padEnd(9))}${line}`).join("\n");
 }
 
-function hostLine({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][number]): string {
+function hostLines({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][number]): string[] {
   const fired = lastFired
     ? `hooks last fired ${shortTime(lastFired)}`
     : hooks
       ? style.yellow("hooks have not fired here")
       : "no hooks";
-  return `${name.padEnd(9)} ${fired}; ${mcp ? "MCP wired" : "no MCP"}${hooks && !lastFired ? style.dim(`. ${nextStep}`) : ""}`;
+  return [
+    `${name.padEnd(9)} ${fired}; ${mcp ? "MCP wired" : "no MCP"}`,
+    ...(hooks && !lastFired ? [style.dim(`  ${nextStep}`)] : []),
+  ];
 }
 
 export function statusText({ records, problems, drafts, brief, hosts, session }: Status): string {
@@ -128,7 +131,7 @@ export function statusText({ records, problems, drafts, brief, hosts, session }:
       ...(drafts ? [`${plural(drafts, "draft")} to review: memslip drafts`] : []),
     ]),
     labelled("Brief", [`${grouped(brief.usedTokens)} of ${grouped(brief.budgetTokens)} tokens`, ...sections]),
-    labelled("Hosts", hosts.length ? hosts.map(hostLine) : ["None is wired: memslip init"]),
+    labelled("Hosts", hosts.length ? hosts.flatMap(hostLines) : ["None is wired: memslip init"]),
     labelled(
       "Session",
       session ? [`${shown(session.id).slice(0, 13)} (${session.host}): ${sizeText(session)}`] : ["None yet"],

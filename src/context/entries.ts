@@ -109,6 +109,8 @@ function excerptOf(record: WholeRecord, fits: (body: string) => boolean): string
   if (index !== undefined && missing && (!isInOrder || kept.join("").length < 200)) {
     kept[index] = longestStart(missing.text, (start) => fits(joined(index, start))) ?? "";
   }
+  // A heading whose subsections had no room says nothing.
+  while (isInOrder && kept.length && /^(?:#+ .*)?$/.test(kept.at(-1)?.trim() ?? "")) kept.pop();
   return kept.some(Boolean) ? kept.join("\n") : undefined;
 }
 

@@ -17,8 +17,8 @@ export interface Window {
   inForce?: string | undefined;
   /** Text from an event that could not carry it. */
   held?: string | undefined;
-  /** Where in the conversation the rules were last sent. */
-  rulesAt?: { compactions: number; position: number };
+  /** Where in the conversation the rules were last sent, or made ready if they are still in `held`. */
+  rulesAt?: { compactions: number; position: number; isHeld?: boolean | undefined };
   /** For each path that was looked back on, the records that had no room. They are not owed for that path again. */
   passedOver: Record<string, string[]>;
 }

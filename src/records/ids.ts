@@ -9,3 +9,13 @@ export function fileId(inner: string, scope: Scope): string {
   const place = inner.replace(`/${SUPERSEDED_FOLDER}/`, "/").normalize("NFC");
   return derivedId(scope === "shared" ? place : `${scope}:${place}`);
 }
+
+/** Keys for the entries of one file, from a name and how often it came before, so that adding others changes none. Ids come from these. */
+export function keyMaker(): (name: string) => string {
+  const seen = new Map<string, number>();
+  return (name) => {
+    const count = seen.get(name) ?? 0;
+    seen.set(name, count + 1);
+    return `${name}\n${count}`;
+  };
+}

@@ -1,7 +1,7 @@
 import { type ChecklistItem, readChecklist } from "./checklist.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { derivedId } from "./hash.ts";
-import { fileId } from "./ids.ts";
+import { fileId, keyMaker } from "./ids.ts";
 import { kindOf, nameOf } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
@@ -97,13 +97,8 @@ function kindFields(kind: Kind, read: ReturnType<typeof fieldReader>): Partial<P
 
 /** Each item's id: the one written on its line, else derived from its file, its text and how often that came before. */
 export function itemIds(items: readonly ChecklistItem[], inner: string): string[] {
-  const seen = new Map<string, number>();
-  return items.map(({ writtenId, title }) => {
-    if (writtenId) return writtenId;
-    const count = seen.get(title) ?? 0;
-    seen.set(title, count + 1);
-    return derivedId(`${inner.normalize("NFC")}\n${title}\n${count}`);
-  });
+  const keyOf = keyMaker();
+  return items.map(({ writtenId, title }) => writtenId || derivedId(`${inner.normalize("NFC")}\n${keyOf(title)}`));
 }
 
 function taskRecords(file: ParsedRecord, lines: readonly string[], from: number, inner: string): ParsedRecord[] {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { CheckOptions, CheckResult, Memory, WhyOptions } from "../../memory/api.ts";
+import type { Place } from "../../memory/sessions/find-session.ts";
 import { codeOf } from "../../memory-error.ts";
 import { define, output, run } from "../command.ts";
 import { checkText } from "../format.ts";
@@ -7,15 +8,23 @@ import { checkText } from "../format.ts";
 const texts = () => import("../session-format.ts");
 const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
 
-async function runWhy(words: string[], { session, transcript }: WhyOptions, command: Command): Promise<void> {
-  const [text, options, { diagnosisText }] = [words.join(" "), { session, transcript }, await texts()];
+/** Asks the project, or where there is none the hosts' transcripts alone. */
+async function ask<Result>(
+  command: Command,
+  question: (place: Place) => Promise<Result>,
+  asText: (result: Result) => string,
+): Promise<void> {
   try {
-    await run(command, (memory) => memory.why(text, options), diagnosisText);
+    await run(command, (_, project) => question(project), asText);
   } catch (error) {
     if (!isOutsideProject(error)) throw error;
-    const { whyWithoutMemory } = await import("../../memory/diagnose/why.ts");
-    output(command, await whyWithoutMemory(process.cwd(), process.env, text, options), diagnosisText);
+    output(command, await question({ folder: process.cwd(), env: process.env }), asText);
   }
+}
+
+async function runWhy(words: string[], { session, transcript }: WhyOptions, command: Command): Promise<void> {
+  const { why } = await import("../../memory/diagnose/why.ts");
+  await ask(command, (place) => why(place, words.join(" "), { session, transcript }), (await texts()).diagnosisText);
 }
 
 async function runStatus({ line }: { line?: boolean }, command: Command): Promise<void> {
@@ -54,8 +63,9 @@ export function addDiagnoseCommands(program: Command): void {
     .option("--transcript <file>", "show the session of a host's transcript")
     .action(async (id: string | undefined, { limit, transcript }, command: Command) => {
       const { sessionsText, sessionText } = await texts();
-      if (id || transcript) await run(command, (memory) => memory.session(id, { transcript }), sessionText);
-      else await run(command, (memory) => memory.sessions({ limit }), sessionsText);
+      const { listSessions, showSession } = await import("../../memory/sessions/sessions.ts");
+      if (id || transcript) await ask(command, (place) => showSession(place, id, { transcript }), sessionText);
+      else await ask(command, (place) => listSessions(place, { limit }), sessionsText);
     });
 
   define(program, "status", "Show the store's health, the brief's size and how full the window is", [

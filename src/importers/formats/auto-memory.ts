@@ -1,4 +1,6 @@
 // Claude Code's auto-memory: one fact a file, and MEMORY.md, which is an index of them or the memory itself.
+
+import { keyMaker } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { hasProse, headingOf, trimBlankLines } from "../../records/markdown.ts";
 import type { FactType } from "../../records/record.ts";
@@ -7,7 +9,6 @@ import type { Imported, Importer, Source } from "../importer.ts";
 import { topSections } from "../text/note-sections.ts";
 import {
   isProseFile,
-  keyMaker,
   leadingTime,
   type Note,
   otherFields,

@@ -1,4 +1,6 @@
 // One file of many decisions, written as sections, as rows of a table or as bullets.
+
+import { keyMaker } from "../../records/ids.ts";
 import { stemOf } from "../../records/layout.ts";
 import { clip, splitLines } from "../../records/lines.ts";
 import { type Heading, headingOf, trimBlankLines } from "../../records/markdown.ts";
@@ -12,7 +14,6 @@ import {
   folded,
   folderNamed,
   isEntryPath,
-  keyMaker,
   proseOf,
   TITLE_CHARS,
   withoutBullet,
@@ -238,7 +239,7 @@ function read(source: Source): Imported[] {
   const headings = datedHeadings(prose);
   const entries = (marked.length ? marked : sectionEntries(prose, true)).map((entry) => {
     const dated = findDate(entry.dated ?? "") ? entry.dated : headings[entry.start];
-    return { ...entry, dated, key: keyFor(`${findDate(dated ?? "")?.day ?? ""} ${entry.title}`) };
+    return { ...entry, dated, key: keyFor(folded(`${findDate(dated ?? "")?.day ?? ""} ${entry.title}`)) };
   });
   const keys = new Map(entries.map(({ number, key }) => [number, key]));
   return entries.map(({ start, end, title, dated, key, body }) => {

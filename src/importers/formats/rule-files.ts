@@ -1,19 +1,12 @@
 // The instructions that hosts load: folders with one rule a file, and single files of many.
+
 import { type Fields, splitList } from "../../records/front-matter.ts";
+import { keyMaker } from "../../records/ids.ts";
 import { nameOf } from "../../records/layout.ts";
 import { hasProse, trimBlankLines } from "../../records/markdown.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { MAX_SECTION_CHARS, topSections } from "../text/note-sections.ts";
-import {
-  isProseFile,
-  keyMaker,
-  type Note,
-  otherFields,
-  readNote,
-  splitHeading,
-  textOf,
-  titled,
-} from "../text/note-text.ts";
+import { isProseFile, type Note, otherFields, readNote, splitHeading, textOf, titled } from "../text/note-text.ts";
 import { bankOf } from "./memory-bank.ts";
 
 const RULE_FOLDER =

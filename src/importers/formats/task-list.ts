@@ -1,8 +1,9 @@
 import { type ChecklistItem, changeItem, readChecklist } from "../../records/checklist.ts";
+import { keyMaker } from "../../records/ids.ts";
 import { spliceLines } from "../../records/lines.ts";
 import { itemIds } from "../../records/parse-file.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
-import { keyMaker, leadingTime, readNote, titled } from "../text/note-text.ts";
+import { leadingTime, readNote, titled } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";
 import { changeSection, taskSections } from "../text/task-sections.ts";
 import { bankOf, noteName } from "./memory-bank.ts";

@@ -1,3 +1,4 @@
+import { keyMaker } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { clip, splitLines } from "../../records/lines.ts";
 import { hasProse, headingOf, sectionsOf, trimBlankLines } from "../../records/markdown.ts";
@@ -8,7 +9,6 @@ import {
   folderNamed,
   isEntryPath,
   isFolderAid,
-  keyMaker,
   proseOf,
   readEntryFile,
   TITLE_CHARS,
@@ -67,7 +67,7 @@ function datedSections(source: Source): Imported[] {
     const title = titleOf(heading.text, prose.slice(start + 1, taken));
     const body = trimBlankLines(lines.slice(title.startsWith(heading.text) ? start + 1 : start, taken).join("\n"));
     records.push({
-      key: keyFor(heading.text),
+      key: keyFor(folded(heading.text)),
       kind: "log",
       title,
       body,
@@ -94,7 +94,15 @@ function datedLines(source: Source): Imported[] {
     const title = titleOf(withoutBullet(line).replaceAll("**", ""), prose.slice(start + 1, end));
     const body = trimBlankLines(lines.slice(start, end).join("\n"));
     return [
-      { key: keyFor(line), kind: "log", title, body, line: start + 1, endLine: end, created: dateIn(line, source) },
+      {
+        key: keyFor(folded(line)),
+        kind: "log",
+        title,
+        body,
+        line: start + 1,
+        endLine: end,
+        created: dateIn(line, source),
+      },
     ];
   });
 }

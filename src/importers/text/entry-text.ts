@@ -110,17 +110,6 @@ export function isFolderAid(path: string): boolean {
   return aid.test(folded(stemOf(path))) || /(?:^|\/)[_.]?templates?\/[^/]+$|\.template\.\w+$/i.test(path);
 }
 
-/** Keys that stay unique when two entries of a file read the same. */
-export function keyMaker(): (text: string) => string {
-  const counts = new Map<string, number>();
-  return (text) => {
-    const key = folded(text) || "-";
-    const count = (counts.get(key) ?? 0) + 1;
-    counts.set(key, count);
-    return count > 1 ? `${key}\n${count}` : key;
-  };
-}
-
 export interface EntryFile {
   fields: Fields;
   /** The lines below the front matter, without code and comments. */

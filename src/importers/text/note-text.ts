@@ -61,16 +61,6 @@ export function titled(whole: string, ...paragraphs: string[]): { title: string;
   return { title, body: [title === oneLine(whole) ? "" : whole, ...paragraphs].filter(Boolean).join("\n\n") };
 }
 
-/** Makes keys from a name and how often it came before, so that adding other records changes none. */
-export function keyMaker(): (name: string) => string {
-  const seen = new Map<string, number>();
-  return (name) => {
-    const count = seen.get(name) ?? 0;
-    seen.set(name, count + 1);
-    return `${name}\n${count}`;
-  };
-}
-
 const DAY = String.raw`\d{4}(?:[-/.年년] ?\d\d?)[-/.月월] ?\d\d?[日일]?|\d\d?[-/.]\d\d?[-/.]\d{4}|[a-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? [a-z]{3,9}\.?,? \d{4}`;
 const DATE = new RegExp(
   String.raw`^(${DAY})((?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt)\b|[+-]\d\d:?\d\d)?)?`,

@@ -1,11 +1,13 @@
 // Tasks written as a heading with a Status field below it.
+
 import type { TaskChange } from "../../records/checklist.ts";
+import { keyMaker } from "../../records/ids.ts";
 import { oneLine, spliceLines } from "../../records/lines.ts";
 import { scanBlocks, sectionsOf, trimBlankLines } from "../../records/markdown.ts";
 import type { Priority, TaskStatus } from "../../records/record.ts";
 import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
 import type { Imported } from "../importer.ts";
-import { keyMaker, titled } from "./note-text.ts";
+import { titled } from "./note-text.ts";
 import { isPlaceholder } from "./placeholders.ts";
 
 const TASK = "(?:task|tarea|g[oö]rev|任[务務]|タスク|작업|태스크)";

@@ -13,7 +13,7 @@ import { bodyChars, type CachedRecord, type Filter } from "../../store/cache/que
 import { changedFiles } from "../../store/cache/scan.ts";
 import type { SyncOptions } from "../../store/cache/sync.ts";
 import { anyOf, matchPassages } from "../../store/cache/word-queries.ts";
-import { gatherBrief, remembering } from "../brief/gather.ts";
+import { gatherRecords, remembering } from "../brief/gather.ts";
 import { withoutRepeats } from "../brief/imported-rules.ts";
 import { fused, nearPassages } from "../meaning/fused.ts";
 import { meaningFor, type Near } from "../meaning/meaning.ts";
@@ -110,7 +110,7 @@ function knowledgeOf(
 
 function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): Stock {
   const [asked = ""] = wants.asked;
-  const brief = project.withState((state) => gatherBrief(project, reader, state, wants.memoryTokens));
+
   // No hook sees which files this agent touches, so a rule for some paths is sent with its globs.
   const rules = reader.select({
     kinds: ["rule"],
@@ -123,7 +123,13 @@ function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): 
     .sort((a, b) => Number(a.paths.length > 0) - Number(b.paths.length > 0));
   const beyond = reader.count({ kinds: ["rule"], liveAtMs: reader.nowMs, imported: false }) - own.length;
   return {
-    brief: { ...brief, rules: { records: own, beyond }, importedRules: rules.filter(({ source }) => source) },
+    brief: {
+      ...gatherRecords(project, reader, wants.memoryTokens),
+      rules: { records: own, beyond },
+      importedRules: rules.filter(({ source }) => source),
+      // These belong to hosts' sessions.
+      ...{ pathRules: [], contextLoadedBy: undefined, checkpoints: [], instructions: [], unmerged: [] },
+    },
     ...knowledgeOf(project, reader, wants, nears),
     chats: chatsFor(reader, asked, wants.own).map((found) => recalledOf(reader, found)),
     recalled: recalledFor(reader, asked, nears.get(asked)),

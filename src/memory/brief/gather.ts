@@ -17,6 +17,11 @@ import { unmergedDecisions } from "./siblings.ts";
 const HOOK_MAX_BYTES = 9000;
 const RECENT_LOGS = 8;
 
+type BriefRecords = Omit<
+  BriefInput,
+  "rules" | "importedRules" | "pathRules" | "contextLoadedBy" | "checkpoints" | "instructions" | "unmerged" | "handoff"
+> & { handoff: (BriefInput["handoff"] & { handoff: CachedRecord }) | undefined };
+
 /** No entry costs less than a dozen tokens, so there is no need to load more. */
 function mostThatFit(budgetTokens: number): number {
   return Math.ceil(budgetTokens / 12);
@@ -41,8 +46,8 @@ export function remembering(reader: Reader): Reader & { seen: Map<string, Cached
 export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetTokens: number, more: Filter = {}): Shelf {
   const filter = { kinds: [kind], liveAtMs: nowMs, ...more };
   const limit = mostThatFit(budgetTokens);
-  const byPerson = select({ ...filter, person: true, limit });
-  const best = [...byPerson, ...select({ ...filter, person: false, limit: limit - byPerson.length })];
+  const first = select({ ...filter, goesFirst: true, limit });
+  const best = [...first, ...select({ ...filter, goesFirst: false, limit: limit - first.length })];
   const related = best.flatMap(({ amends, amendedBy = [], conflictsWith = [] }) => [
     ...amends,
     ...amendedBy,
@@ -53,9 +58,31 @@ export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetToke
   return { records, beyond: best.length < limit ? 0 : count(filter) - records.length };
 }
 
-function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): BriefInput["handoff"] {
+function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): BriefRecords["handoff"] {
   const tasks = chosen?.handoff.tasks?.length ? reader.select({ ids: chosen.handoff.tasks }) : [];
   return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
+}
+
+/** The part of a brief that the records alone decide, less the rules. */
+export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): BriefRecords {
+  const { select, count, nowMs } = reader;
+  const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
+  const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
+    records,
+    beyond: count(live(kind)) - records.length,
+  });
+  return {
+    importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
+    context: select({ ...live("context"), scope: "shared", imported: false })[0],
+    handoff: handoffOf(reader, latestHandoff(project, reader)),
+    tasks: shelf("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
+    decisions: shelfOf(reader, "decision", budgetTokens),
+    facts: shelfOf(reader, "fact", budgetTokens),
+    summary: summaryEntries(project, reader),
+    logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
+    knowledgeCount: count(live("knowledge")),
+    indexIncomplete: !reader.isComplete,
+  };
 }
 
 export function gatherBrief(
@@ -65,35 +92,18 @@ export function gatherBrief(
   budgetTokens: number,
   { session, contextLoadedBy }: { session?: string; contextLoadedBy?: string | undefined } = {},
 ): BriefInput {
-  const chosen = latestHandoff(project, reader);
-  const { select, count, nowMs } = reader;
-  const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
-  const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
-    records,
-    beyond: count(live(kind)) - records.length,
-  });
+  const rules: Filter = { kinds: ["rule"], liveAtMs: reader.nowMs };
+  const records = gatherRecords(project, reader, budgetTokens);
+  const { handoff: chosen, tasks } = records;
   return {
+    ...records,
     rules: shelfOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
-    importedRules: select({ ...live("rule"), bound: false, imported: true, order: "written", limit: 500 }),
-    importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
-    pathRules: select({ ...live("rule"), bound: true, withoutBody: true, limit: 200 }),
-    context: select({ ...live("context"), scope: "shared", imported: false })[0],
+    importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
+    pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
     contextLoadedBy,
-    handoff: handoffOf(reader, chosen),
     checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
     instructions: instructionsFor(project, reader, state, session),
-    tasks: shelf(
-      "task",
-      select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) }).map(
-        claimsOf(project, state, false).marked,
-      ),
-    ),
+    tasks: { ...tasks, records: tasks.records.map(claimsOf(project, state, false).marked) },
     unmerged: unmergedDecisions(reader, state),
-    decisions: shelfOf(reader, "decision", budgetTokens),
-    facts: shelfOf(reader, "fact", budgetTokens),
-    summary: summaryEntries(project, reader),
-    logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
-    knowledgeCount: count(live("knowledge")),
-    indexIncomplete: !reader.isComplete,
   };
 }

@@ -1,5 +1,7 @@
 // Checks of what records say of each other and of the code.
+
 import { dirname, posix } from "node:path";
+import { fewOf } from "../../context/entries.ts";
 import { parseCitation, placeText, renderCitation } from "../../records/citations.ts";
 import { setField } from "../../records/front-matter.ts";
 import { compileGlob } from "../../records/globs.ts";
@@ -31,7 +33,7 @@ const forks: Check = (records) =>
     .map(({ id, kind, path, conflictsWith = [] }) => ({
       code: `forked-${kind}`,
       path,
-      message: `${[id, ...conflictsWith].join(" and ")} replace the same record, and are all in force.`,
+      message: `${[id, ...conflictsWith].join(" and ")} replace the same record, and are ${conflictsWith.length > 1 ? "all" : "both"} in force.`,
       fix: `Say which holds: memslip ${{ decision: "decide TEXT --why TEXT", rule: "rule TEXT" }[kind as string] ?? "remember TEXT"}${[id, ...conflictsWith].map((each) => ` --supersedes ${each}`).join("")}`,
     }));
 
@@ -50,12 +52,11 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
         (file) =>
           ![posix.join(dirname(path), file), file].some((each) => statIfPresent(realInside(places.root, each) ?? "")),
       );
-    return [...lost, ...files].map((ref) => ({
-      code: "dangling-link",
-      path,
-      message: `It names ${ref}, which is not here.`,
-      fix: "Restore what it names from git, or remove the link.",
-    }));
+    const missing = [...lost, ...files];
+    const message = `It names ${fewOf(missing, 5)}, which ${missing.length > 1 ? "are" : "is"} not here.`;
+    return missing.length
+      ? [{ code: "dangling-link", path, message, fix: "Restore what it names from git, or remove the link." }]
+      : [];
   });
 };
 

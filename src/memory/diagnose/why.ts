@@ -1,14 +1,12 @@
-import type { Env } from "../../hosts/host.ts";
 import { hostOf } from "../../hosts/hosts.ts";
 import { usageError } from "../../memory-error.ts";
 import { isLive, STANDING_KINDS } from "../../records/record.ts";
-import { diagnose, type Facts } from "../../sessions/diagnose.ts";
 import { mentionIn } from "../../sessions/history.ts";
 import { bestMention, type Subject, subjectOf } from "../../sessions/mentions.ts";
 import { isQuestion } from "../../sessions/prose.ts";
+import { diagnose } from "../../sessions/why/diagnose.ts";
+import type { Facts } from "../../sessions/why/finding.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
-import { findGit } from "../../store/git.ts";
-import { realPath } from "../../store/places.ts";
 import type { Diagnosis, WhyOptions } from "../api.ts";
 import { findForgotten } from "../forget/forgotten.ts";
 import { optionalText, parseInput, text } from "../project/input.ts";
@@ -22,7 +20,7 @@ import {
   findSession,
   type KnownSession,
   knownSessions,
-  type Scene,
+  type Place,
   sceneOf,
 } from "../sessions/find-session.ts";
 import { allUnsaved } from "../sessions/instructions.ts";
@@ -79,7 +77,7 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
   };
 }
 
-async function explain(scene: Scene, written: string, options: WhyOptions | undefined): Promise<Diagnosis> {
+export async function why(place: Place, written: string, options: WhyOptions | undefined): Promise<Diagnosis> {
   const shape = { text, session: optionalText, transcript: optionalText };
   const { text: asked, ...named } = parseInput("why", shape, { ...options, text: written });
   if (!subjectOf(asked).terms.length)
@@ -87,6 +85,7 @@ async function explain(scene: Scene, written: string, options: WhyOptions | unde
       `"${asked}" has no word to look for.`,
       'Say what was forgotten: memslip why "queries go through the repository layer"',
     );
+  const scene = sceneOf(place);
   const { project, root } = scene;
   const session = findSession(scene, named);
   const nothing = {
@@ -136,14 +135,4 @@ async function explain(scene: Scene, written: string, options: WhyOptions | unde
     fix: await scrubbed(fix),
     session: session?.id ?? null,
   };
-}
-
-export function why(project: Project, text: string, options?: WhyOptions): Promise<Diagnosis> {
-  return explain(sceneOf(project), text, options);
-}
-
-/** For a folder that has no memory: the transcript and the instruction files are all that there is. */
-export function whyWithoutMemory(folder: string, env: Env, text: string, options?: WhyOptions): Promise<Diagnosis> {
-  const cwd = realPath(folder);
-  return explain({ project: undefined, root: findGit(cwd)?.top ?? cwd, cwd, env }, text, options);
 }

@@ -35,17 +35,15 @@ export function follow({ session, sessionKey, event }: Turn): boolean {
   return cursor.offset <= limit;
 }
 
-export function markRulesSent({ window, session }: Turn): void {
+export function markRulesSent({ window, session, event }: Turn): void {
   const { compactions, position } = placeOn(session.meter);
-  window.rulesAt = { compactions, position };
+  window.rulesAt = { compactions, position, isHeld: event.isMute };
 }
 
 export function remindOfRules(turn: Turn): void {
   const { project, reader, window, session } = turn;
   const budget = budgetOf(turn, project.config.budgets.brief);
-  // A brief that was held over arrives only now, however far the transcript has moved since it was made.
-  if (window.held && turn.said.includes(window.held) && /^## (?:Rules|The user's own words)/m.test(window.held))
-    markRulesSent(turn);
+
   const isFar = tokensSince(session.meter, window.rulesAt ?? { compactions: 0, position: 0 }) >= FAR_BACK_TOKENS;
   if (!isFar || fullnessOf(session.meter).share >= NEARLY_FULL || (budget.maxBytes ?? 0) < MIN_BYTES) return;
   markRulesSent(turn);

@@ -1,33 +1,20 @@
 // From an event in an agent's session to what memslip says. The same for every host.
 
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Host, HostEvent, Reply } from "../../hosts/host.ts";
 import { sessionKey } from "../../hosts/hosts.ts";
 import { loadedByHost } from "../../hosts/wired.ts";
-import { namedPaths } from "../../search/named-paths.ts";
-import { withFiles } from "../../sessions/digest.ts";
 import { typedText } from "../../sessions/typed.ts";
 import { pathsOf } from "../../store/cache/queries.ts";
 import { changedFiles } from "../../store/cache/scan.ts";
-import { pathInside, realPath } from "../../store/places.ts";
 import type { State } from "../../store/state.ts";
 import { remembering } from "../brief/gather.ts";
 import { withoutRepeats } from "../brief/imported-rules.ts";
-import { announceDecisions } from "../brief/siblings.ts";
 import type { Project, Reader } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
-import { noteEdits } from "../save/unlogged-files.ts";
 import { newSession, sessions } from "../sessions/session-state.ts";
-import { renewLeases } from "../tasks/leases.ts";
-import { sendChanges } from "./changes.ts";
-import { requestAfterEdit, requestAtStop } from "./log-request.ts";
-import { follow, remindOfRules, suggestFreshSession } from "./long-session.ts";
-import { lookBack } from "./look-back.ts";
-import { type Heard, hear, onPrompt } from "./prompt.ts";
-import { recall } from "./recall.ts";
-import { onStart, onSubagent } from "./start.ts";
-import { type Turn, type TurnAt, windows } from "./turn.ts";
+import { act } from "./act.ts";
+import { type Heard, hear } from "./prompt.ts";
+import { carriesText, type Turn, windows } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** With the rest of the work, these keep a hook under two seconds however cold the index is. */
@@ -35,78 +22,6 @@ const INDEXING_MS = { sweep: 1200, glance: 500 };
 /** The same input again within this time is the same event. */
 const ECHO_MS = 5000;
 const PROMPT_END_CHARS = 20_000;
-
-/** Paths from the project's root. A relative one starts at the agent's folder, unless it names nothing there. */
-function projectPaths({ project, event }: Turn, paths: readonly string[]): string[] {
-  const { root } = project.places;
-  const inside = paths.flatMap((path) => {
-    const local = resolve(event.folders[0] ?? root, path);
-    const isLocal = event.type !== "prompt" || existsSync(local);
-    return pathInside(root, realPath(isLocal ? local : resolve(root, path))) || [];
-  });
-  return [...new Set(inside)];
-}
-
-function afterTool(turn: TurnAt<"after-tool">): void {
-  const { event, project, session, reader } = turn;
-  const { command = "", output = "" } = event.shell ?? {};
-  const isOwn = /\bmemslip /.test(command);
-  sendChanges(turn, isOwn ? output : "");
-  const named = isOwn
-    ? []
-    : projectPaths(turn, namedPaths(command)).filter((path) => existsSync(resolve(project.places.root, path)));
-  const changed = projectPaths(turn, event.changed);
-  lookBack(turn, [...projectPaths(turn, event.read), ...named, ...changed]);
-  const work = noteEdits(project, turn.state, changed, reader.nowMs);
-  if (!work.length) return;
-  Object.assign(session, { files: withFiles(session.files, work), workedMs: reader.nowMs, isWorking: true });
-  requestAfterEdit(turn);
-}
-
-/** For a session that had no start, or was compacted without a word. */
-function payOwedBrief(turn: Turn): void {
-  const { session, window } = turn;
-  const wasCompacted = session.meter.compactions > session.compactions;
-  if (!wasCompacted && !turn.isNewWindow) return;
-  if (wasCompacted) {
-    session.compactions = session.meter.compactions;
-    Object.assign(window, { records: {}, passedOver: {} });
-    turn.said.length = 0;
-  }
-  onStart(turn, wasCompacted ? "compaction" : "new");
-}
-
-/** Adds to `turn.said`. Returns true if that is the reason for refusing an edit. */
-function act(turn: Turn, heard: Heard | undefined): boolean {
-  const { event, project, session, host } = turn;
-  renewLeases(project, turn.reader, turn.state, turn.sessionKey);
-  const isCurrent = !event.agent && follow(turn);
-  if (isCurrent && host.isBriefedLate && event.type !== "start" && event.type !== "stop") payOwedBrief(turn);
-  if (event.type === "start") {
-    if (event.source === "compaction") session.compactions++;
-    onStart(turn, event.source);
-  } else if (event.type === "subagent") onSubagent({ ...turn, event });
-  else if (event.type === "stop") {
-    session.isWorking = false;
-    announceDecisions(project, turn.reader, turn.state);
-    requestAtStop({ ...turn, event });
-  } else if (event.type === "prompt") {
-    session.isWorking = true;
-    if (heard) onPrompt(turn, event.text, heard);
-    sendChanges(turn);
-    lookBack(turn, projectPaths(turn, namedPaths(event.text)));
-    if (event.text) recall(turn, event.text);
-  } else if (event.type === "before-edit") {
-    // Context from here would arrive after the edit has run. Only a refusal arrives in time.
-    const refuses = lookBack(turn, projectPaths(turn, event.files), project.config.refuseEdits && !host.cannotRefuse);
-    sendChanges(turn);
-    return refuses;
-  } else if (event.type === "after-tool") afterTool({ ...turn, event });
-  if (isCurrent && (event.type === "prompt" || event.type === "after-tool")) remindOfRules(turn);
-  if (isCurrent && (event.type === "prompt" || event.type === "stop" || event.type === "start"))
-    suggestFreshSession(turn);
-  return false;
-}
 
 /** Undoes a turn that quoted files which have been edited in place since they were indexed. */
 class Outdated extends Error {
@@ -127,11 +42,6 @@ interface Call {
 function ends(prompt: string): string {
   if (prompt.length <= 2 * PROMPT_END_CHARS) return prompt;
   return `${prompt.slice(0, PROMPT_END_CHARS).replace(/\s\S{0,500}$/, "")}\n${prompt.slice(-PROMPT_END_CHARS).replace(/^\S{0,500}/, "")}`;
-}
-
-/** Text at a stop would keep the turn going, and text before a compaction would be lost in it. */
-function carriesText({ type }: HostEvent): boolean {
-  return type !== "stop" && type !== "before-compaction";
 }
 
 function takeTurn(

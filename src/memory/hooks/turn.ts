@@ -33,6 +33,11 @@ export interface Turn<Event extends HostEvent = HostEvent> {
 
 export type TurnAt<Type extends HostEvent["type"]> = Turn<Extract<HostEvent, { type: Type }>>;
 
+/** Text at a stop would keep the turn going, and text before a compaction would be lost in it. */
+export function carriesText({ type }: HostEvent): boolean {
+  return type !== "stop" && type !== "before-compaction";
+}
+
 /** A budget that also keeps all of this hook's text under the hosts' limit. */
 export function budgetOf({ said, host }: Turn, tokens: number): Budget {
   return hookBudget(tokens, host.isUncapped ? 0 : said.reduce((bytes, text) => bytes + Buffer.byteLength(text) + 2, 0));

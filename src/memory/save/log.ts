@@ -66,8 +66,11 @@ export function log(project: Project, input: LogInput): Promise<Written> {
       const apply = (file: string): string => setField(file, "tags", [...new Set([...twin.tags, ...tags])]);
       return { id: twin.id, changes: [{ edit: twin.path, apply }], afterwards };
     }
-    const since = { kinds: ["decision"], scope: "shared", afterMs: previous?.instantMs ?? -1 } as const;
-    const decisions = reader.select({ ...since, order: "written", withoutBody: true }).map(({ id }) => id);
+    // A project's first log is not the story of all the decisions that it imported.
+    const since = previous ? { afterMs: previous.instantMs } : { imported: false };
+    const decisions = reader
+      .select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true })
+      .map(({ id }) => id);
     const touched = paths.length
       ? paths
       : summarised(project.withState((state) => unloggedFiles(project, reader, state)));

@@ -8,10 +8,14 @@ import { extentOf, firstLines, readSteps } from "../../hosts/transcript.ts";
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { stemOf } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
+import type { Zone } from "../../records/times.ts";
 import { type Delivery, deliveriesOf, type KeptReceipt } from "../../sessions/deliveries.ts";
 import { type History, historyOf, type Watch } from "../../sessions/history.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
+import { findGit } from "../../store/git.ts";
+import { realPath } from "../../store/places.ts";
 import { receiptsOf } from "../../store/state.ts";
+import { systemTimezone, zoneFor } from "../../store/zone.ts";
 import type { Project } from "../project/project.ts";
 import { conversations, LIBRARY_HOST, stepsOf } from "./conversations.ts";
 import { newSession, type Session, sessions } from "./session-state.ts";
@@ -25,10 +29,23 @@ export interface Scene {
   root: string;
   cwd: string;
   env: Env;
+  zone: Zone;
 }
 
-export function sceneOf(project: Project): Scene {
-  return { project, root: project.places.root, cwd: project.cwd, env: project.caller.env };
+/** A project, or a folder that has no memory: there, transcripts and instruction files are all that there is. */
+export type Place = Project | { folder: string; env: Env };
+
+export function sceneOf(place: Place): Scene {
+  if ("places" in place)
+    return { project: place, root: place.places.root, cwd: place.cwd, env: place.caller.env, zone: place.zone };
+  const cwd = realPath(place.folder);
+  return {
+    project: undefined,
+    root: findGit(cwd)?.top ?? cwd,
+    cwd,
+    env: place.env,
+    zone: zoneFor(systemTimezone(), false),
+  };
 }
 
 export interface KnownSession {

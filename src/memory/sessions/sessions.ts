@@ -8,26 +8,29 @@ import { fullnessOf, newMeter } from "../../sessions/meter.ts";
 import { standingInstructions } from "../../sessions/standing.ts";
 import type { SessionDetail, SessionOptions, SessionSummary } from "../api.ts";
 import { optionalText, parseInput, wholeNumber } from "../project/input.ts";
-import type { Project } from "../project/project.ts";
 import { scrubbed } from "./catch-up.ts";
-import { evidenceOf, findSession, type KnownSession, knownSessions, sceneOf } from "./find-session.ts";
+import {
+  evidenceOf,
+  findSession,
+  type KnownSession,
+  knownSessions,
+  type Place,
+  type Scene,
+  sceneOf,
+} from "./find-session.ts";
 import { meterOf } from "./session-state.ts";
 
-const timeOf = ({ zone }: Project, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
+const timeOf = ({ zone }: Scene, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
-async function summaryOf(
-  project: Project,
-  session: KnownSession,
-  history: History | undefined,
-): Promise<SessionSummary> {
+async function summaryOf(scene: Scene, session: KnownSession, history: History | undefined): Promise<SessionSummary> {
   const { id, host, hooked, transcript = null, lastMs } = session;
   const meter = history?.meter ?? (hooked ? meterOf(hooked) : newMeter());
   const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
   return {
     ...{ id, host, transcript, hooked: Boolean(hooked), messages: meter.messages, compactions: meter.compactions },
     title: clip(hooked?.goal ?? (await scrubbed(history?.prompts[0]?.text ?? "")), 100),
-    started: timeOf(project, history?.startedMs ?? hooked?.startedMs ?? lastMs),
-    last: timeOf(project, lastMs),
+    started: timeOf(scene, history?.startedMs ?? hooked?.startedMs ?? lastMs),
+    last: timeOf(scene, lastMs),
     window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
   };
 }
@@ -58,37 +61,34 @@ async function discardsOf({ compactions, prompts }: History): Promise<SessionDet
   }));
 }
 
-export async function listSessions(
-  project: Project,
-  options?: { limit?: number | undefined },
-): Promise<SessionSummary[]> {
+export async function listSessions(place: Place, options?: { limit?: number | undefined }): Promise<SessionSummary[]> {
   const { limit = 20 } = parseInput("sessions", { limit: wholeNumber(1) }, options);
-  const scene = sceneOf(project);
+  const scene = sceneOf(place);
   const summaries: SessionSummary[] = [];
   for (const session of knownSessions(scene, limit).slice(0, limit))
-    summaries.push(await summaryOf(project, session, session.hooked ? undefined : evidenceOf(scene, session).history));
+    summaries.push(await summaryOf(scene, session, session.hooked ? undefined : evidenceOf(scene, session).history));
   return summaries;
 }
 
-export async function showSession(project: Project, id?: string, options?: SessionOptions): Promise<SessionDetail> {
+export async function showSession(place: Place, id?: string, options?: SessionOptions): Promise<SessionDetail> {
   const named = parseInput(
     "sessions",
     { session: optionalText, transcript: optionalText },
     { ...options, session: id },
   );
-  const scene = sceneOf(project);
+  const scene = sceneOf(place);
   const session = findSession(scene, named);
   if (!session)
     throw new MemoryError("not-found", "No session has run here yet.", { hint: "Start your agent in this folder." });
   const { history, deliveries } = evidenceOf(scene, session);
   return {
-    ...(await summaryOf(project, session, history)),
+    ...(await summaryOf(scene, session, history)),
     counts: history?.counts ?? null,
     memoryTokens: memoryTokens(session, history, deliveries),
     sent: deliveries
       .filter(({ lead }) => lead)
       .map(({ atMs, message, arrived, agent = null, lead, arrival, compactions, ...receipt }) => ({
-        at: timeOf(project, atMs),
+        at: timeOf(scene, atMs),
         message,
         arrived,
         agent,

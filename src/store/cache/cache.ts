@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Database, IN_MEMORY, openDatabase } from "../sqlite.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 3;
+const VERSION = 4;
 
 const TABLES = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -14,12 +14,12 @@ const TABLES = `
   CREATE INDEX files_with_problems ON files (key) WHERE problems IS NOT NULL;
   CREATE TABLE records (
     key INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, id TEXT, kind TEXT, scope TEXT, status TEXT, live INTEGER,
-    instant INTEGER, month TEXT, expiry INTEGER, person INTEGER, bound INTEGER, digest TEXT, sameness TEXT, lineage TEXT,
+    instant INTEGER, month TEXT, expiry INTEGER, goes_first INTEGER, bound INTEGER, digest TEXT, sameness TEXT, lineage TEXT,
     directory_line TEXT, fields TEXT);
   CREATE TABLE bodies (key INTEGER PRIMARY KEY, body TEXT);
   CREATE INDEX records_by_file ON records (file);
   CREATE INDEX records_by_id ON records (id);
-  CREATE INDEX records_by_time ON records (kind, live, instant, id, expiry, bound, person, scope, month, digest);
+  CREATE INDEX records_by_time ON records (kind, live, instant, id, expiry, bound, goes_first, scope, month, digest);
   CREATE INDEX records_by_title ON records (sameness);
   CREATE INDEX records_with_lineage ON records (key) WHERE lineage IS NOT NULL;
   CREATE TABLE links (record INTEGER, relation TEXT, target TEXT, PRIMARY KEY (record, relation, target)) WITHOUT ROWID;

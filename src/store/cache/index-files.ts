@@ -6,7 +6,7 @@ import { derivedId } from "../../records/hash.ts";
 import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
 import { type Place, parseFile } from "../../records/parse-file.ts";
-import { isLive, type ParsedRecord, type Problem, STANDING_KINDS } from "../../records/record.ts";
+import { goesFirst, isLive, type ParsedRecord, type Problem, STANDING_KINDS } from "../../records/record.ts";
 import { expiryMs, parseTime, type Zone } from "../../records/times.ts";
 import { directoryLine } from "../../records/views.ts";
 import { type Passage, passagesOf } from "../../search/passages.ts";
@@ -123,7 +123,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
       record.created?.slice(0, 7) ?? "undated",
       expiryMs,
     ],
-    ...[Number(record.by === "person"), Number(record.paths.length > 0), digest, sameness(record.title).slice(0, 60)],
+    ...[Number(goesFirst(record)), Number(record.paths.length > 0), digest, sameness(record.title).slice(0, 60)],
     ...[kind === "log" ? directoryLine(record) : null, JSON.stringify(fields)],
   );
   cache.run("INSERT INTO bodies VALUES (?, ?)", key, body);

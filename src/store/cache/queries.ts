@@ -24,7 +24,7 @@ export interface Filter {
   sameness?: string;
   /** Whether it names paths. */
   bound?: boolean;
-  person?: boolean;
+  goesFirst?: boolean;
   /** Whether it was linked or copied from another file. */
   imported?: boolean;
   afterMs?: number;
@@ -44,12 +44,12 @@ const WRITTEN = "instant, fields ->> 'path', fields ->> 'line'";
 const ORDERS = {
   newest: "instant DESC, id DESC",
   written: WRITTEN,
-  binding: "kind != 'rule', person DESC, instant DESC, id DESC",
+  binding: "kind != 'rule', goes_first DESC, instant DESC, id DESC",
   urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN}`,
 } as const;
 
 export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
-  const { kinds, liveAtMs, ids, keys, idPrefix, bound, person } = filter;
+  const { kinds, liveAtMs, ids, keys, idPrefix, bound, goesFirst } = filter;
   // A unary plus keeps SQLite off the index by time where a narrower one applies.
   const weak = ids || keys || idPrefix || filter.path || filter.sameness !== undefined ? "+" : "";
   const list = (values: readonly unknown[] | undefined): string | undefined => values && JSON.stringify(values);
@@ -70,7 +70,7 @@ export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
     ],
     ["sameness = ?", filter.sameness],
     ["bound = ?", flag(bound)],
-    ["person = ?", flag(person)],
+    ["goes_first = ?", flag(goesFirst)],
     ["(fields ->> 'source' IS NOT NULL) = ?", flag(filter.imported)],
     ["instant > ?", filter.afterMs],
     ["instant < ?", filter.beforeMs],
@@ -147,7 +147,12 @@ export function logKeysByDecision(cache: Database): Map<string, number> {
 }
 
 export function allProblems(cache: Database): Problem[] {
-  const inFiles = cache.all<{ problems: string }>("SELECT problems FROM files WHERE problems IS NOT NULL");
+  const inFiles = cache
+    .all<{ problems: string }>("SELECT problems FROM files WHERE problems IS NOT NULL")
+    .flatMap(({ problems }): Problem[] => JSON.parse(problems));
+  // Both sides of a conflict carry the id, and finishing the merge mends that.
+  const isMerged = ({ path }: Problem): boolean =>
+    !inFiles.some((each) => each.code === "conflict-markers" && each.path === path);
   const twice = (readMeta<string[]>(cache, "duplicate-ids") ?? []).map((id): Problem => {
     const sql = "SELECT fields ->> 'path' path FROM records WHERE id = ? ORDER BY path";
     const [first = "", ...others] = cache.all<{ path: string }>(sql, id).map(({ path }) => path);
@@ -155,8 +160,7 @@ export function allProblems(cache: Database): Problem[] {
     return { code: "duplicate-id", path: first, message, fix: "Delete the copy, or remove the id from it." };
   });
   return inFiles
-    .flatMap(({ problems }): Problem[] => JSON.parse(problems))
-    .concat(readMeta<Problem[]>(cache, "link-problems") ?? [], twice)
+    .concat(readMeta<Problem[]>(cache, "link-problems") ?? [], twice.filter(isMerged))
     .sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
 }
 
