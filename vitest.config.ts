@@ -1,9 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const shared = { setupFiles: ["test/support/setup.ts"], testTimeout: 120_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which doubles the time on two.
+    maxWorkers: availableParallelism(),
     projects: [
       { test: { ...shared, name: "product", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
       { test: { ...shared, name: "browser", include: ["test/browser/*.test.ts"] } },

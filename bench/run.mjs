@@ -1,5 +1,5 @@
 // npm run bench [-- quality|instructions|staleness|scaling|page|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
-import { execSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,10 +9,11 @@ import { hasSets } from "./sets.mjs";
 if (!hasSets) {
   console.log("Skipped: the benchmark reads its texts from ../shared/recall, which is absent.");
 } else if (Number.parseInt(process.versions.node, 10) < 24) {
-  const prefix = join(import.meta.dirname, "../.ci/node24");
-  const node = join(prefix, "node_modules/node/bin/node");
-  if (!existsSync(node)) execSync("npm install --no-package-lock", { cwd: prefix, stdio: "inherit" });
-  process.exitCode = spawnSync(node, process.argv.slice(1), { stdio: "inherit" }).status ?? 1;
+  // The benchmarks import the TypeScript source, but what they time still runs on this Node.
+  const node = join(import.meta.dirname, "../.ci/node24/bin/node");
+  const [script, ...args] = process.argv.slice(1);
+  if (!existsSync(node)) console.error("The benchmarks need Node 24. Use that, or let .ci/run install it.");
+  process.exitCode = spawnSync(node, [script, "--node", process.execPath, ...args], { stdio: "inherit" }).status ?? 1;
 } else {
   const text = { type: "string" };
   const options = {

@@ -90,6 +90,17 @@ execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "
   stdio: "inherit",
 });
 
+// Only the declarations that the exported ones lead to are shipped.
+const types = join(dist, "types");
+const needed = new Set(
+  ["index.d.ts", "adapters/ai-sdk.d.ts", "adapters/anthropic.d.ts"].map((file) => join(types, file)),
+);
+for (const file of needed)
+  for (const [, path] of readFileSync(file, "utf8").matchAll(/"(\.[^"]+)\.ts"/g))
+    needed.add(join(file, "..", `${path}.d.ts`));
+for (const file of readdirSync(types, { recursive: true }).map((each) => join(types, each)))
+  if (file.endsWith(".d.ts") && !needed.has(file)) rmSync(file);
+
 const bundled = results.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
 const modules = [...bundled, join(root, "node_modules/gpt-tokenizer")];
 const packages = new Set(modules.flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));

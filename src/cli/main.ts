@@ -3,6 +3,7 @@ import packageJson from "../../package.json" with { type: "json" };
 import { codeOf, MemoryError, messageOf, usageError } from "../memory-error.ts";
 import { writeTo } from "../stdio.ts";
 import { addChatCommand } from "./commands/chat.ts";
+import { addCompletionCommand } from "./commands/completion.ts";
 import { addDiagnoseCommands } from "./commands/diagnose.ts";
 import { addImportCommands } from "./commands/import.ts";
 import { addReadCommands } from "./commands/read.ts";
@@ -28,6 +29,9 @@ function createProgram(): Command {
     .option("--json", "print exact JSON")
     .enablePositionalOptions()
     .exitOverride()
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}`.trim(),
+    })
     .configureOutput({ outputError: () => {}, writeOut: (text) => writeTo("stdout", text) })
     .addHelpText("after", EXAMPLES);
   addWriteCommands(program.commandsGroup("Save:"));
@@ -65,6 +69,7 @@ function explain(error: unknown, help: string): MemoryError {
 export async function main(args: readonly string[]): Promise<string> {
   const program = createProgram();
   try {
+    await addCompletionCommand(program, args);
     await program.parseAsync(args.length ? args : ["--help"], { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return "help";

@@ -114,10 +114,10 @@ export function addSetupCommands(program: Command): void {
     "memslip init",
     'memslip init --host claude --timezone Europe/Berlin --look-back "src/db/**" --yes',
   ])
-    .option(
-      "--host <name>",
-      `an agent to wire (repeatable; default: those found): ${HOSTS.map(({ name }) => name).join(", ")}`,
-      collect,
+    .addOption(
+      new Option("--host <name>", "an agent to wire (repeatable; default: those found)")
+        .choices(HOSTS.map(({ name }) => name))
+        .argParser(collect),
     )
     .option("--timezone <tz>", "the project's timezone (default: this machine's)")
     .option("--look-back <glob>", "paths whose past pitfalls are sent before a change (repeatable)", collect)

@@ -13,6 +13,7 @@ import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
 import { RECORD_CHECKS } from "./records.ts";
+import { checkSettings } from "./settings.ts";
 
 async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
   await sweep(project);
@@ -34,6 +35,7 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
   });
   const all: Finding[] = [
     ...found,
+    ...checkSettings(project),
     ...(await checkFiles(project, files)),
     ...(base === undefined ? [] : await checkAppendOnly(project, base, records)),
   ];
