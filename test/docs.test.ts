@@ -30,3 +30,9 @@ test.each(pages)("the links in %s lead somewhere", (page) => {
   const targets = [...read(page).matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, target]) => target);
   expect(targets.filter((target) => !existsSync(join(CHECKOUT, dirname(page), target)))).toEqual([]);
 });
+
+test("the source files that the docs name exist", () => {
+  const named = pages.flatMap((page) => read(page).match(/(?<=`)[\w-]+\/[\w/.-]+\.(?:ts|mjs)(?=`)/g) ?? []);
+  expect(named.length).toBeGreaterThan(10);
+  expect(named.filter((path) => !["", "src"].some((base) => existsSync(join(CHECKOUT, base, path))))).toEqual([]);
+});
