@@ -77,6 +77,9 @@ describe("drafts", () => {
     ["FYI the staging database lives in eu-west-1.", "fact", "The staging database lives in eu-west-1"],
     ["Remember that invoices are kept for ten years.", "fact", "Invoices are kept for ten years"],
     ["OK, let's go with Kafka for the event bus.", "decision", "Go with Kafka for the event bus"],
+    ["Let's use Redis for the cache.", "decision", "Use Redis for the cache"],
+    ["We chose Fly over Render since it is cheaper.", "decision", "We chose Fly over Render"],
+    ["FYI the orders API only returns 100 rows.", "fact", "The orders API only returns 100 rows"],
     ["我们决定用 Redis 做缓存，因为延迟低。", "decision", "我们决定用 Redis 做缓存"],
   ])("plain cues draft %s", async (prompt, kind, title) => {
     const project = tempProject();
@@ -93,6 +96,9 @@ describe("drafts", () => {
       "Let's go with the second one.",
       "Fix this:\n```\n// We decided to use sockets because of latency.\n```",
       "Forget what I said about tabs.",
+      "Let's use a loop there. Let's go with B. I chose the wrong branch.",
+      "Note that this test is failing. FYI I pushed a fix. Heads up, the build is red right now.",
+      "For reference, here is the stack trace:",
       ["Rename the button.", "We decided to use Vue. From now on, always use Vue."],
     );
     expect((await project.memory.synthesize()).drafts).toEqual([]);
@@ -102,7 +108,9 @@ describe("drafts", () => {
     const project = tempProject();
     const { memory } = project;
     await talk(project, "Never deploy on Fridays.");
+    expect(await briefOf(project)).toContain("Fridays");
     await memory.drafts.reject((await memory.synthesize()).drafts[0].id);
+    expect(await briefOf(project)).not.toMatch(/## The user's own words/);
     await memory.rule({ text: "Squash commits before merging" });
     await memory.forget((await memory.rule({ text: "Indent Makefiles with tabs" })).id);
     const old = await memory.decide({ text: "Store sessions in Memcached", why: "It is there" });
@@ -126,6 +134,21 @@ describe("drafts", () => {
     expect(codes((await project.memory.drafts.accept(id)).hints)).toEqual(["similar"]);
     await project.memory.drafts.accept(id, { supersedes: old.id });
     expect(titles(await project.memory.list({ kind: "decision" }))).toEqual(["Use MongoDB, not PostgreSQL"]);
+  });
+
+  test.each([
+    ["The deadline is March 3", "The deadline is March 9."],
+    ["The staging database is in Dublin", "FYI the staging database isn't in Dublin."],
+    ["Use GraphQL", "We decided against GraphQL."],
+    ["Support Node 18", "We decided to drop Node 18 support."],
+    ["Prefer tabs over spaces", "From now on, prefer spaces over tabs."],
+    ["Move from MySQL to Postgres", "We decided to move from Postgres to MySQL."],
+    ["Run the linter after committing", "Always run the linter before committing."],
+  ])("a correction of %j is drafted, and its repeat is not", async (text, correction) => {
+    const project = tempProject();
+    await project.memory.remember({ text });
+    await talk(project, `FYI ${text}.`, correction);
+    expect((await project.memory.synthesize()).drafts).toMatchObject([{ quote: correction }]);
   });
 
   test("a draft stops waiting once it is saved by other means, or its chat is forgotten", async () => {
@@ -260,6 +283,55 @@ describe("the summary", () => {
     expect(await summaryOf(project)).toMatch(/^- Our goal.*\n?$/);
     await memory.forget(lines.find(({ text }) => text.includes("beta")).sources[0]);
     expect(await summaryOf(project)).toBe("");
+    expect((await memory.synthesize()).summary.lines).toEqual([]);
+  });
+
+  test("a line ends with a task or a decision that came and went between two runs", async () => {
+    const project = tempProject();
+    const { memory } = project;
+    await talk(project, "We are migrating the orders to PostgreSQL.");
+    await memory.log({ title: "Queue outgoing mail", changed: "We decided to send mail through SQS." });
+    const [draft] = (await memory.synthesize()).drafts;
+    await memory.task.done((await memory.task.add({ text: "Migrate orders to PostgreSQL" })).id);
+    expect(await summaryOf(project)).toMatch(/^- Queue outgoing mail.*\n$/);
+    await memory.decide({
+      text: "Use an outbox",
+      why: "No AWS",
+      supersedes: (await memory.drafts.accept(draft.id)).id,
+    });
+    expect(await summaryOf(project)).toBe("");
+  });
+
+  test("a run on another branch keeps a line for a month, unsent", async () => {
+    const project = tempProject();
+    const { memory } = project;
+    project.commit();
+    project.git("checkout", "-qb", "avatars");
+    await memory.log({ title: "Cache avatars", changed: "They are in cache[sessionkey] for a day." });
+    project.commit();
+    await memory.synthesize();
+    project.git("checkout", "-q", "main");
+    await memory.synthesize();
+    expect(await summaryOf(project)).toBe("");
+    project.git("checkout", "-q", "avatars");
+    expect(await summaryOf(project)).toContain("in cache(sessionkey) for a day");
+    project.git("checkout", "-q", "main");
+    project.clock.aheadMs = 31 * DAY_MS;
+    expect((await memory.synthesize()).summary.lines).toEqual([]);
+  });
+
+  test("a line that an editor wrapped or escaped is the same line, and a word in brackets is no id", async () => {
+    const { project, task, path, edit } = await summarised();
+    const before = await summaryOf(project);
+    edit((text) => text.replace(/ (?=the orders|<!-- \w{4} -->)/g, "\n  ").replace(/\[(\w{10})\]/g, "\\[$1\\]"));
+    expect(await summaryOf(project)).toBe(before);
+    edit((text) => `${text}\n---\n\n- Keep [production] frozen\n  until Monday\n`);
+    await project.memory.task.done(task.id);
+    await project.memory.synthesize();
+    expect(readFileSync(path, "utf8")).not.toMatch(/migrating|orders/);
+    expect(await summaryOf(project)).toMatch(
+      /^- Keep \[production\] frozen until Monday \(the user's words\)\n.*\n.*\n$/,
+    );
   });
 
   test("the assembler sends it too, as text", async () => {
@@ -327,6 +399,28 @@ describe("with a model", () => {
     expect(runs.filter(({ tokens }) => tokens > 2000)).toEqual([]);
     const sent = model.requests.flatMap(({ body }) => statementsIn(body)).filter(({ by }) => by === "person");
     expect(sent.map(({ text }) => text)).toEqual(prompts);
+  });
+
+  test("a window with no room for a passage is named, and cues answer", async () => {
+    const project = tempProject();
+    await talk(project, `Never deploy on Fridays.\n${"请检查账本的总额".repeat(140)}`);
+    await withModel(project, () => claims(), {}, { windowTokens: 1000 });
+    const { stdout, stderr } = await project.start(["synthesize"]);
+    expect(stderr).toContain("Raise model.windowTokens");
+    expect(stdout).toMatch(/by plain cues\.\n\n1 new draft/);
+  });
+
+  test("a reason that is not in the quote is shown before it can be accepted", async () => {
+    const project = tempProject();
+    await talk(project, `${SAID} So Frankfurt it is.`);
+    const claim = {
+      kind: "decision",
+      title: "Host in Frankfurt",
+      quote: "So Frankfurt it is.",
+      why: "Legal will sign off",
+    };
+    await withModel(project, () => claims(claim));
+    expect((await project.start(["synthesize"])).stdout).toContain("Why: Legal will sign off");
   });
 
   test.each([

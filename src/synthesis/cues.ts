@@ -28,11 +28,18 @@ const UNDER_WAY = pattern(
   String.raw`\b(?:our|the (?:current|main|next)) (?:goal|priority|focus|milestone)(?: \S+){0,3} is\b`,
   "我们(?:目前|现在)?正在|目标是",
 );
-const ORDERS = /\b(?:always|never|must|should|don['’]?t|do not|only|use|prefer|avoid)\b|不要|必须|一律|都要/i;
+/** Only with a name after it: "let's use a loop here" is about one line of code. */
+const ADOPTED =
+  /\b(?:[Ll]et['’]?s|[Ww]e(?:['’]ll| will|['’]re going to| are going to)) (?:use|switch to) [A-Z]\w|\b[Ww]e(?:['’]ve| have)? (?:switched|migrated) (?:from \S+ )?to \w/;
+const ORDERS =
+  /\b(?:always|never|must|should)\b|^(?:don['’]?t|do not|only|(?:we )?(?:use|prefer|avoid))\b|不要|必须|一律|都要/i;
+/** "FYI this test is failing" is true for a minute. */
+const PASSING =
+  /\b(?:(?:this|these|those) (?!project|repo|codebase|team)|here(?: is| are|['’]s)|(?:right|by|just) now|at the moment|(?:i|you) (?:just|\w{2,}[^e\W]ed)\b)|[:：]$/i;
 const UNSURE = /\b(?:if|maybe|perhaps|suppose|whether|might|for now|this time|not yet)\b|如果|也许|暂时/i;
 /** "Let's go with the second one" means nothing outside its chat. */
 const POINTS_BACK =
-  /\b(?:with|on|chose|do|use) (?:that|this|it|those|your|option|the (?:first|second|third|last|latter|former))\b/i;
+  /\bwith \w\W*$|\b(?:with|on|chose|do|use) (?:that|this|it|those|your|option|the (?:first|second|third|last|latter|former|wrong))\b/i;
 const SAYS_NOTHING = /^\P{L}*(?:none|nothing|n\/a|无)?\P{L}*$/iu;
 const LEAD = new RegExp(
   String.raw`^${FILLER}(?:${NOTED}|from (?:now|here) on|going forward|(?:final )?decision:|(?:(?:we|i|the team)(?:['’]ve| have| has)? )?(?:decided|agreed) (?:to|that)\b|let['’]?s\b|请?记住|记一下)?[\s,:，：]*`,
@@ -50,14 +57,17 @@ function sentencesIn(text: string): string[] {
 
 function kindOf(sentence: string): Claim["kind"] | undefined {
   if (sentence.length > MAX_CHARS || isQuestion(sentence) || UNSURE.test(sentence)) return undefined;
-  if (DECIDED.test(sentence)) return POINTS_BACK.test(sentence) ? undefined : "decision";
-  if (STATED.test(sentence)) return ORDERS.test(sentence) ? "rule" : "fact";
+  if (DECIDED.test(sentence) || ADOPTED.test(sentence)) return POINTS_BACK.test(sentence) ? undefined : "decision";
+  if (STATED.test(sentence))
+    return PASSING.test(sentence) ? undefined : ORDERS.test(titled(sentence)) ? "rule" : "fact";
   return UNDER_WAY.test(sentence) ? "summary" : undefined;
 }
 
 function claimOf(kind: Claim["kind"], quote: string, statement: Statement): Claim {
   const [, what = quote, why] =
-    (kind === "decision" && /^(.{12,}?)[,，]? ?(?:\bbecause\b|因为) ?(.+)/i.exec(quote)) || [];
+    (kind === "decision" &&
+      /^(.{12,}?)[,，]? ?(?:\bbecause\b|\bsince(?= (?:it|they|we|there)\b)|因为) ?(.+)/i.exec(quote)) ||
+    [];
   return { kind, title: titled(what), why, quote, statement };
 }
 

@@ -12,15 +12,18 @@ export interface Gist {
 /** Words that say how a thing was stated, and not what. */
 const FRAME = `always never ever remember note rule decision decided agreed chose settled use must should going forward
   instead rather stop avoid sure keep mind please fyi btw project now ok okay let 以后 永远 不要 记住 一律 决定 我们`;
-const DENIAL =
-  /(?:\b(?:never|not|no|don['’]?t|doesn['’]?t|won['’]?t|stop|avoid|without|instead of|rather than)\b|不要|不用|不准|不许|别|禁止)(?:(?!\b(?:but|because|so|and use)\b)(?:[^,;:.!?\n，；。]|\.(?=\w)))*/gi;
+const DENIES = String.raw`\b(?:never|not|no|cannot|dont|doesnt|wont|\w+n['’]t|stop|avoid|drop|without|instead of|rather than|(?<=decided )against|(?<=\b(?:prefer|cho+se)\b.{1,60})over)\b|不要|不用|不准|不许|别|禁止`;
+const CLAUSE = String.raw`(?:(?!\b(?:but|because|so|and use)\b)(?:[^,;:.!?\n，；。]|\.(?=\w)))*`;
+const DENIAL = new RegExp(String.raw`(?:${DENIES})${CLAUSE}|\bfrom (?!now\b)\S+(?= to\b)`, "gi");
+/** Search passes over these, but one in place of the other is another rule. */
+const ORDER = /\b(?:before|after)\b/g;
 
 export function gistOf(sentence: string): Gist {
   const frame = termsOf(FRAME);
   const text = sentence.slice(0, 2000);
   const own = [...new Set(termsOf(text))].filter((term) => !frame.includes(term));
-  const telling = own.filter((term) => (commonRank(term) ?? 1000) >= 100);
-  const terms = telling.length > 1 ? telling : own;
+  const telling = own.filter((term) => /\d/.test(term) || (commonRank(term) ?? 1000) >= 100);
+  const terms = [...(telling.length > 1 ? telling : own), ...new Set(text.toLowerCase().match(ORDER))];
   const denied = termsOf(text.match(DENIAL)?.join(" ") ?? "");
   return { terms, denied: terms.filter((term) => denied.includes(term)) };
 }

@@ -7,9 +7,10 @@ import { style } from "../terminal.ts";
 
 const SHOWN_DRAFTS = 20;
 
-function draftText({ id, kind, title, quote, saidBy, source, sourceKind, date }: Draft): string {
+function draftText({ id, kind, title, why, quote, saidBy, source, sourceKind, date }: Draft): string {
   const where = `${saidBy === "person" ? "a person" : "an agent"}, in ${sourceKind} ${source}${date ? ` of ${date}` : ""}`;
-  return `${style.cyan(id)}  ${style.dim(kind.padEnd(8))}  ${shown(title)}\n${style.dim(`  "${shown(quote)}"\n  ${where}`)}`;
+  const reason = why && !quote.includes(why) ? `  Why: ${shown(why)}\n` : "";
+  return `${style.cyan(id)}  ${style.dim(kind.padEnd(8))}  ${shown(title)}\n${reason}${style.dim(`  "${shown(quote)}"\n  ${where}`)}`;
 }
 
 function draftsText(drafts: readonly Draft[]): string {
@@ -32,7 +33,7 @@ function synthesisText({ read, model, drafts, summary }: Synthesis): string {
       ? `Read ${read} ${read === 1 ? "chat or log" : "chats and logs"} ${how}.`
       : "Nothing is new since the last run.",
     model?.discarded && `Discarded ${plural(model.discarded, "claim")} that the sources do not bear out.`,
-    model?.unread && `The model has ${model.unread} still to read. Run this again to go on.`,
+    model?.tokens && model.unread && `The model has ${model.unread} still to read. Run this again to go on.`,
     drafts.length
       ? `\n${style.bold(plural(drafts.length, "new draft"))}\n${draftsText(drafts)}`
       : read && "No new drafts.",

@@ -61,7 +61,17 @@ export async function readByModel(
       queue,
       requestTokens - maxOutputTokens - countTokens(INSTRUCTIONS + questionOf([], summary)),
     );
-    if (!stretches.length) break;
+    if (!stretches.length) {
+      if (queue.length && !tokens)
+        failure = new MemoryError(
+          "model-no-room",
+          `A request of ${requestTokens} tokens has no room for the next passage.`,
+          {
+            hint: `Raise ${requestTokens === capTokens ? "synthesisTokens" : "model.windowTokens"}.`,
+          },
+        );
+      break;
+    }
     const statements = stretches.flatMap((stretch) => stretch.statements);
     const prompt = questionOf(statements, summary);
     let found: ReturnType<typeof claimsIn> = { claims: [], discarded: 0 };

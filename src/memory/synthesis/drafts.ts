@@ -71,6 +71,12 @@ function findDraft(state: State, ref: string): Entry<Draft & { isAccepted?: true
   return first;
 }
 
+/** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
+function settle(project: Project, state: State, draft: Draft): void {
+  noteSettled(state, "draft", draft.id, gistsOf(draft).map(masked), project.nowMs());
+  endInstruction(state, draft.quote);
+}
+
 export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
   const shape = { id: text, text: optionalText, private: flag, supersedes: texts };
   const { id, supersedes, ...wishes } = parseInput("drafts accept", shape, { ...options, id: ref });
@@ -90,8 +96,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       : remember(asPerson, { ...input, private: wishes.private }));
   project.withState((state) => {
     drafts.update(state, draft.id, { ...draft, isAccepted: true });
-    noteSettled(state, "draft", draft.id, gistsOf(draft).map(masked), project.nowMs());
-    endInstruction(state, draft.quote);
+    settle(project, state, draft);
   });
   return written;
 }
@@ -105,7 +110,7 @@ export async function rejectDraft(project: Project, ref: string): Promise<Draft>
       throw new MemoryError("already-accepted", `${draft.id} has been accepted, and is a ${draft.kind} now.`, {
         hint: "Find it with `memslip search`, then forget or supersede it.",
       });
-    noteSettled(state, "draft", draft.id, gistsOf(draft).map(masked), project.nowMs());
+    settle(project, state, draft);
     drafts.delete(state, draft.id);
     return draft;
   });

@@ -12,6 +12,7 @@ interface Place {
   digest: string;
   count: number;
   isDone: boolean;
+  isChat: boolean;
 }
 
 /** Some of a source's statements, and the place that reading them leads to. */
@@ -61,13 +62,19 @@ export function markRead(
   { source, statements, from, total }: Stretch,
   nowMs: number,
 ): void {
-  const count = from + statements.length;
-  places.set(state, `${method}/${source.id}`, { digest: source.digest, count, isDone: count === total }, nowMs);
-  if (method === "model" && count === total)
+  const mark = (by: Method, count: number, isDone: boolean): void =>
     places.set(
       state,
-      `cues/${source.id}`,
-      { digest: source.digest, count: unitsOf(source, "cues").length, isDone: true },
+      `${by}/${source.id}`,
+      { digest: source.digest, count, isDone, isChat: source.kind === "chat" },
       nowMs,
     );
+  const count = from + statements.length;
+  mark(method, count, count === total);
+  if (method === "model" && count === total) mark("cues", unitsOf(source, "cues").length, true);
+}
+
+/** Of an id that may no longer be here. A chat is on no branch, so one that is missing is gone for good. */
+export function wasChat(state: State, id: string): boolean {
+  return ["cues", "model"].some((method) => places.get(state, `${method}/${id}`)?.isChat);
 }
