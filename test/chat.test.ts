@@ -193,6 +193,15 @@ test("a chat that is killed in a reply resumes with its attachment, and becomes 
   );
 });
 
+test("a resumed chat quotes only the messages that it drops anew", async () => {
+  const { chat } = await chatting(() => ({ text: FILLER }));
+  const questions = Array.from({ length: 16 }, (_, index) => `Question ${index}`);
+  expect((await chat(questions)).stderr).toMatch(/dropped (?:1: |\d+ earlier)/);
+  const { stderr } = await chat(["And?"], "--resume");
+  expect(stderr).toContain("dropped messages 1-");
+  expect(stderr).not.toMatch(/dropped (?:1: |\d+ earlier)/);
+});
+
 test("a purge, forgetting the past chat and pruning reach the copy to resume from", async () => {
   const { project, chat, sent, kept } = await chatting();
   const { id } = await project.memory.remember({ text: "The walrus lives in Oslo" });

@@ -38,6 +38,7 @@ export interface Chat {
   /** As they were said. Only the saved copy is scrubbed. */
   messages: ModelMessage[];
   attachments: Attachment[];
+  reported: Log["reported"];
   isKept: boolean;
   hasTools: boolean;
   /** That of the latest request. */
@@ -71,7 +72,7 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
       ? findSaved(project, resume === true ? undefined : resume)
       : { id: newId(), log: emptyLog() };
     project.caller.session = sessionKeyOf(id);
-    const { messages, attachments } = log;
+    const { messages, attachments, reported } = log;
     return {
       id,
       project,
@@ -79,6 +80,7 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
       endpoint,
       messages,
       attachments,
+      reported,
       isKept: settings.keepChats,
       hasTools: true,
     };
@@ -105,7 +107,7 @@ export function fileChat(chat: Chat): void {
 /** Ends the chat, and puts an empty one in its place. */
 export function restart(chat: Chat): void {
   fileChat(chat);
-  Object.assign(chat, { id: newId(), messages: [], attachments: [], window: undefined });
+  Object.assign(chat, { id: newId(), messages: [], attachments: [], reported: [], window: undefined });
   chat.project.caller.session = sessionKeyOf(chat.id);
 }
 
@@ -141,5 +143,5 @@ export async function promptOf(chat: Chat, aside?: string): Promise<Prompt<Model
 /** That of the latest request, or where that is out of date, what a short message would be sent with. */
 export async function currentWindow(chat: Chat): Promise<Window> {
   if (chat.window && !chat.isWindowStale) return chat.window;
-  return windowOf((await promptOf(chat, "…")).receipt, chat.messages);
+  return windowOf((await promptOf(chat, "…")).receipt, chat.messages, chat.reported);
 }

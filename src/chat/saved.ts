@@ -21,12 +21,14 @@ export interface Log {
   attachments: Attachment[];
   /** How many of the messages the past chat has. */
   filed: number;
+  /** The numbers of the messages that the latest turn dropped. */
+  reported: number[];
 }
 
 const heads = topic<{ worktree: string; title: string }>(CHAT_TOPICS[0]);
 const logs = topic<Log>(CHAT_TOPICS[1]);
 
-export const emptyLog = (): Log => ({ messages: [], attachments: [], filed: 0 });
+export const emptyLog = (): Log => ({ messages: [], attachments: [], filed: 0, reported: [] });
 export const sessionKeyOf = (id: string): string => `${LIBRARY_HOST}:${id}`;
 
 export async function withoutSecrets<Value>(value: Value): Promise<Value> {

@@ -59,7 +59,7 @@ async function takeSteps(
   const { endpoint, project } = chat;
   for (let step = 0; step < MAX_STEPS; step++) {
     const { system, messages, receipt } = await promptOf(chat);
-    turn.window = windowOf(receipt, chat.messages, chat.window);
+    turn.window = windowOf(receipt, chat.messages, chat.reported);
     const tools = chat.hasTools ? TOOL_SET : undefined;
     const answer = await request(endpoint, {
       system,
@@ -97,7 +97,11 @@ async function reply(chat: Chat, listener: Listener): Promise<Turn> {
     if (!(error instanceof MemoryError && error.code === "over-budget")) throw error;
     turn.error = error;
   } finally {
-    if (turn.window) Object.assign(chat, { window: turn.window, isWindowStale: false });
+    if (turn.window) {
+      const reported = turn.window.dropped.map(({ message }) => message);
+      Object.assign(chat, { window: turn.window, isWindowStale: false, reported });
+      save(chat, (log) => Object.assign(log, { reported }));
+    }
     fileChat(chat);
   }
   return turn;

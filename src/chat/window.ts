@@ -13,7 +13,12 @@ export interface Window {
   shortened: number[];
 }
 
-export function windowOf(receipt: Window["receipt"], messages: readonly ModelMessage[], before?: Window): Window {
+/** `reported`: the numbers of the messages that the turn before had dropped. */
+export function windowOf(
+  receipt: Window["receipt"],
+  messages: readonly ModelMessage[],
+  reported: readonly number[],
+): Window {
   const numbers = numbersOf(messages);
   const outcomes = new Map(receipt.items.map(({ id, outcome }) => [id, outcome]));
   const numbered = (outcome: ReceiptItem["outcome"]): Map<number, ModelMessage> =>
@@ -22,7 +27,7 @@ export function windowOf(receipt: Window["receipt"], messages: readonly ModelMes
         outcomes.get(`message:${index + 1}`) === outcome ? [[numbers[index] ?? 0, message] as const] : [],
       ),
     );
-  const known = new Set(before?.dropped.map(({ message }) => message));
+  const known = new Set(reported);
   const dropped = [...numbered("dropped")].map(([message, said]) => ({
     message,
     by: said.role === "user" ? ("person" as const) : ("agent" as const),
