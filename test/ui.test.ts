@@ -49,7 +49,7 @@ test("an edit keeps the file's mark and line ends, and loses its secrets", async
   const { call } = await startUi(project);
   const { record, file } = await call("story", { id: ".memory/facts/mail.md" });
   const text = "# Mail\n\nOne\nSMTP_PASSWORD=hunter2hunter2\nTwo\n";
-  expect(codes(await call("edit", { id: record.id, version: file.version, text }))).toEqual(["redacted"]);
+  expect(codes((await call("edit", { id: record.id, version: file.version, text })).hints)).toEqual(["redacted"]);
   expect(project.read(file.path)).toBe("\uFEFF# Mail\r\n\r\nOne\nSMTP_PASSWORD=[REDACTED]\r\nTwo\r\n");
 });
 

@@ -3,7 +3,7 @@
 import type { Receipt } from "../context/receipt.ts";
 import type { DecisionInput, FactInput, LogInput, RuleInput, TaskInput } from "../memory/api.ts";
 import { browse } from "../memory/browse/browse.ts";
-import { editRecord, editSummary, summaryToEdit } from "../memory/browse/edit.ts";
+import { contextToEdit, editContext, editRecord, editSummary, summaryToEdit } from "../memory/browse/edit.ts";
 import { overviewOf } from "../memory/browse/overview.ts";
 import { storyOf, titlesOf } from "../memory/browse/story.ts";
 import { versionOf } from "../memory/browse/version.ts";
@@ -48,6 +48,7 @@ export function callsOf(project: Project) {
         ),
       };
     },
+    context: async () => contextToEdit(project),
     board: async ({ most }: { most: number }) => boardOf(await memory.task.list({ all: true }), most),
 
     rule: (input: RuleInput) => memory.rule(input),
@@ -56,9 +57,10 @@ export function callsOf(project: Project) {
     log: (input: LogInput) => memory.log(input),
     edit: (input: Id & Edit) => editRecord(project, input),
     editSummary: (input: Edit) => editSummary(project, input),
+    editContext: (input: Edit) => editContext(project, input),
     forget: ({ id }: Id) => memory.forget(id),
     confirm: ({ id }: Id) => memory.confirm(id),
-    accept: ({ id }: Id) => memory.drafts.accept(id),
+    accept: ({ id, supersedes }: Id & { supersedes?: string[] }) => memory.drafts.accept(id, { supersedes }),
     reject: ({ id }: Id) => memory.drafts.reject(id),
     addTask: (input: TaskInput) => memory.task.add(input),
     start: ({ id }: Id) => memory.task.start(id),

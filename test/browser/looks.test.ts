@@ -31,7 +31,11 @@ async function inspect(project, views) {
 test("every view is accessible in both themes, and fits a narrow window", async () => {
   const { project, postgres } = await shop();
   const [rule] = await project.memory.list({ kind: "rule" });
+  const row = "| internationalization | configuration | authentication | observability |";
+  project.write(".memory/knowledge/guide.md", `# Guide\n\n- [x] Ticked\n\n${row}\n|-|-|-|-|\n${row}\n`);
+  const [guide] = await project.memory.list({ kind: "knowledge" });
   const page = await inspect(project, {
+    document: [`memory/${guide.id}`, "☑ Ticked"],
     now: ["now", "Needs attention"],
     sessions: ["sessions/66844efa?mark=compaction-1&why=marmot+bucket", "compacted"],
     receipt: ["sessions/66844efa?mark=sent-1", "arrived whole"],
@@ -49,6 +53,7 @@ test("every view is accessible in both themes, and fits a narrow window", async 
 test("an empty project says what to do next", () =>
   inspect(tempProject(), {
     "empty-now": ["now", "memslip init"],
+    "empty-context": ["memory/context", "Markdown of"],
     "empty-sessions": ["sessions", "Start your agent"],
     "empty-memory": ["memory", "memslip import"],
     "empty-tasks": ["tasks", "No tasks yet"],

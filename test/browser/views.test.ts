@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { claudeSession } from "../support/claude-session.ts";
 import { tempProject, titles } from "../support/project.ts";
 import { accessibilityFaults, soon, textOf, visit } from "./browser.ts";
 import { shop } from "./shop.ts";
@@ -11,7 +12,7 @@ test("Now shows the brief, and each thing that needs attention can be dealt with
   const [brief, attention] = [page.locator(".brief"), region(/Needs attention/)];
   await soon(() => brief.textContent()).toBe((await project.memory.brief()).text);
   await region("What did not fit").getByText("Path rules").click();
-  await textOf(region("What did not fit")).toContain("Never edit a merged migration");
+  await textOf(region("What did not fit")).toMatch(/held back\s+Never edit a merged migration/);
   await textOf(attention).toMatch(/codex\s+Its hooks have never fired/);
 
   await button("Accept: Never use default exports").click();
@@ -22,18 +23,78 @@ test("Now shows the brief, and each thing that needs attention can be dealt with
   expect(await project.memory.drafts()).toEqual([]);
 
   await link("Say which holds").click();
-  await page.getByLabel(/^Text/).fill("Queue mail in the outbox");
+  await button("Start from its words: Queue mail in an outbox table").click();
   await page.getByLabel("Why").fill("No new service");
   await button("Save").click();
   await textOf(page.getByRole("article")).toMatch(/Queue mail in SQS\s+superseded/);
+  await textOf(page.locator("#record")).toBe("Queue mail in an outbox table");
   await link("Now").click();
   await textOf(attention).toMatch(/^Needs attention 1/);
+});
+
+test("a draft can be reworded and kept private, or take the place of what it contradicts", async () => {
+  const project = tempProject();
+  await project.memory.decide({ text: "Use PostgreSQL, not MongoDB", why: "Transactions" });
+  const session = claudeSession(project);
+  await session.start();
+  await session.turn("FYI the sandbox is reset every Monday. We decided to use MongoDB, not PostgreSQL.");
+  await project.memory.synthesize();
+  const { page, button, link } = await visit(project);
+  await button(/^Accept: Use MongoDB/).click();
+  await textOf(page.locator(".toast")).toContain('It resembles the decision "Use PostgreSQL, not MongoDB".');
+  await button("Supersede that").click();
+  await soon(() => titlesOf(project, "decision")).toEqual(["Use MongoDB, not PostgreSQL"]);
+
+  await link(/^Edit: The sandbox/).click();
+  await page.getByLabel(/^Text/).fill("Test payments vanish weekly");
+  await page.getByRole("checkbox", { name: /^Private/ }).check();
+  await button("Save").click();
+  await textOf(page.getByRole("article")).toMatch(/private\s+Test payments vanish weekly/);
+  expect(await project.memory.drafts()).toEqual([]);
+});
+
+test("an unsaved instruction in the brief says what it is, and can be saved", async () => {
+  const project = tempProject();
+  await project.hook("UserPromptSubmit", { prompt: "From now on, never use default exports." });
+  const { page, button, link } = await visit(project);
+  await page.locator(".brief a").click();
+  await textOf(page.getByRole("article")).toMatch(/^Unsaved instruction/);
+  await link("Save as a rule").click();
+  await button("Save").click();
+  await soon(() => titlesOf(project, "rule")).toEqual(["From now on, never use default exports."]);
+});
+
+test.each(["empty", "missing"])("a project context that is %s is started from Now", async (state) => {
+  const project = tempProject();
+  if (state === "missing") project.remove(".memory/PROJECT_CONTEXT.md");
+  const { page, button, link, region } = await visit(project);
+  await link("Write the project context").click();
+  const source = page.getByRole("textbox", { name: /^Markdown/ });
+  const text = (await source.inputValue()).replace("## Stack\n", "## Stack\n\nElixir and Phoenix.\n");
+  await source.fill(text);
+  await button("Save").click();
+  await textOf(page.locator(".prose")).toContain("Elixir and Phoenix.");
+  expect(project.read(".memory/PROJECT_CONTEXT.md")).toBe(text);
+  await link("Now").click();
+  await textOf(page.locator(".brief")).toContain("Elixir");
+  await textOf(region(/Needs attention/)).not.toContain("context");
+});
+
+test("a hand-written task is followed through a rewording, and said to be gone when it is", async () => {
+  const project = tempProject();
+  project.write(".memory/tasks/launch.md", "- [ ] Book a room\n- [ ] Write `docs`\n");
+  const { page, button } = await visit(project, `memory/${(await project.memory.task.list())[1].id}?edit=1`);
+  await page.getByRole("textbox", { name: /^Markdown/ }).fill("- [ ] Book a room\n- [ ] Draft `docs`\n");
+  await button("Save").click();
+  await textOf(page.locator("#record")).toBe("Draft docs");
+  project.remove(".memory/tasks/launch.md");
+  await textOf(page.locator(".detail")).toContain("This record is not here");
 });
 
 test("Sessions opens a mark's receipt and a compaction's discards, and why offers its fix", async () => {
   const { project } = await shop();
   const { page, region, link, button } = await visit(project, "sessions");
-  await link(/^look-back at message/).click();
+  await link(/^Look-back at message/).click();
   await textOf(region("The chosen mark")).toMatch(/arrived whole.*Never edit a merged migration/s);
   await link("Compaction after message 14").press("Enter");
   await page.reload();
@@ -145,6 +206,10 @@ test("Tasks shows the lanes and who holds a claim, and a tick lands in the file"
   await page.keyboard.press("Enter");
   await button("Start: Archive old carts").click();
   await textOf(region(/^In progress/)).toMatch(/Archive old carts\s+Held by Dev/);
+  await button("Release: Archive old carts").click();
+  await button("Unblock: Accept payments in Brazil").click();
+  await textOf(region(/^Next/)).toMatch(/Accept payments in Brazil.*Archive old carts/s);
+  await textOf(region(/^Next/)).not.toMatch(/Held by|licence/);
 });
 
 test("a record's text is never HTML or script, and loads no image", async () => {

@@ -1,17 +1,17 @@
 import type { Command } from "commander";
 import { openProject } from "../../memory/project/project.ts";
 import { define, output } from "../command.ts";
-import { style } from "../terminal.ts";
+import { printWarning, style } from "../terminal.ts";
 
 async function runUi({ port }: { port?: number }, command: Command): Promise<void> {
   const { serve } = await import("../../web/serve.ts");
-  // Whoever started it, a person uses it. The page shows the problems itself.
+  // Whoever started it, a person uses it.
   const project = await openProject(process.cwd(), {
     env: process.env,
     by: "person",
     ownsProcess: true,
     isWatching: true,
-    onWarning: () => {},
+    onWarning: printWarning,
   });
   try {
     const { url, close } = await serve(project, port);

@@ -3,12 +3,14 @@ import * as z from "zod/mini";
 import type { SummaryEntry } from "../../context/summary.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { derivedId } from "../../records/hash.ts";
+import { CONTEXT_FILE, MEMORY_FOLDER } from "../../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../../records/limits.ts";
 import { withEdits } from "../../records/lines.ts";
 import { parseFile } from "../../records/parse-file.ts";
 import type { MemoryRecord } from "../../records/record.ts";
 import { SUMMARY_HEAD } from "../../records/summary.ts";
-import type { Change } from "../../store/changes.ts";
+import { CONTEXT_TEMPLATE } from "../../records/templates.ts";
+import { type Change, confined } from "../../store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { placeOf, scopeOf } from "../../store/places.ts";
 import type { Hint } from "../api.ts";
@@ -25,6 +27,13 @@ export interface Editable {
   version: string;
 }
 
+export interface Edited {
+  hints: Hint[];
+  /** The record to show next, if there is one. */
+  id?: string | undefined;
+}
+
+const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 const EDIT = { text: z.string({ error: "must be text" }), version: text };
 
 const editable = (path: string, content: string): Editable => ({ path, text: content, version: derivedId(content) });
@@ -46,7 +55,12 @@ function editOf(path: string, version: string, edited: string): Change {
   return { edit: path, apply };
 }
 
-function refuseBroken({ places, zone }: Project, { path, text: old }: Editable, edited: string): void {
+/** The records that the edited text holds. */
+function checkedRecords(
+  { places, zone }: Project,
+  { path, text: old }: Editable,
+  edited: string,
+): Pick<MemoryRecord, "id" | "line">[] {
   const parsed = (content: string) => parseFile(content, { path, ...scopeOf(places, path) }, zone);
   const { records, problems } = parsed(edited);
   const known = parsed(old).problems.map(({ message }) => message);
@@ -56,11 +70,13 @@ function refuseBroken({ places, zone }: Project, { path, text: old }: Editable, 
       hint: "Keep some text, or forget it instead.",
     });
   if (fault) throw new MemoryError(fault.code, `${fault.message} Nothing was saved.`, { hint: fault.fix });
+  return records;
 }
 
-export function editRecord(project: Project, input: unknown): Promise<Hint[]> {
+export async function editRecord(project: Project, input: unknown): Promise<Edited> {
   const { id, version, ...given } = parseInput("ui", { id: text, ...EDIT }, input);
-  return writeFiles(project, given, (clean, reader) => {
+  let idNow: string | undefined;
+  const hints = await writeFiles(project, given, (clean, reader) => {
     const record = findRecord(project, reader, id);
     const file = editableOf(project, record);
     if (!file)
@@ -68,26 +84,48 @@ export function editRecord(project: Project, input: unknown): Promise<Hint[]> {
         hint:
           record.kind === "decision" ? "Decisions are append-only, so supersede it." : `Edit ${record.path} itself.`,
       });
-    refuseBroken(project, file, clean.text);
+    const records = checkedRecords(project, file, clean.text);
+    // A hand-written task's id follows from its words.
+    idNow = (records.find((each) => each.id === record.id) ?? records.find(({ line }) => line === record.line))?.id;
     return { changes: [editOf(file.path, version, clean.text)] };
   });
+  return { hints, id: idNow };
 }
+
+/** A file that is edited as a template until it is first saved. */
+function started({ places }: Project, path: string, template: string): Editable {
+  return editable(path, textIfPlain(confined(places, path)) ?? template);
+}
+
+function saveStarted({ places }: Project, file: Editable, version: string, edited: string): Change[] {
+  const create = statIfPresent(placeOf(places, file.path)) ? [] : [{ create: file.path, text: file.text }];
+  return [...create, editOf(file.path, version, edited)];
+}
+
+const summaryFile = (project: Project): Editable => started(project, summaryPath(project), SUMMARY_HEAD);
 
 export function summaryToEdit(project: Project): Promise<{ lines: SummaryEntry[]; file: Editable }> {
-  const path = summaryPath(project);
-  return readSwept(project, (reader) => ({
-    lines: summaryEntries(project, reader),
-    file: editable(path, textIfPlain(path) ?? SUMMARY_HEAD),
-  }));
+  return readSwept(project, (reader) => ({ lines: summaryEntries(project, reader), file: summaryFile(project) }));
 }
 
-export function editSummary(project: Project, input: unknown): Promise<Hint[]> {
+export async function editSummary(project: Project, input: unknown): Promise<Edited> {
   const { version, ...given } = parseInput("ui", EDIT, input);
-  const path = summaryPath(project);
-  return writeFiles(project, given, (clean) => ({
-    changes: [
-      ...(statIfPresent(path) ? [] : [{ create: path, text: SUMMARY_HEAD }]),
-      editOf(path, version, clean.text),
-    ],
+  const hints = await writeFiles(project, given, (clean) => ({
+    changes: saveStarted(project, summaryFile(project), version, clean.text),
   }));
+  return { hints };
+}
+
+/** While it is empty it is no record, so it has no id to be edited by. */
+export const contextToEdit = (project: Project): Editable => started(project, CONTEXT_PATH, CONTEXT_TEMPLATE);
+
+export async function editContext(project: Project, input: unknown): Promise<Edited> {
+  const { version, ...given } = parseInput("ui", EDIT, input);
+  let id: string | undefined;
+  const hints = await writeFiles(project, given, (clean) => {
+    const file = contextToEdit(project);
+    id = checkedRecords(project, file, clean.text)[0]?.id;
+    return { changes: saveStarted(project, file, version, clean.text) };
+  });
+  return { hints, id };
 }

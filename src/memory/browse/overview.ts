@@ -19,6 +19,7 @@ interface Overview {
   drafts: Draft[];
   hosts: Status["hosts"];
   problems: Problem[];
+  hasContext: boolean;
 }
 
 export async function overviewOf(project: Project): Promise<Overview> {
@@ -33,6 +34,7 @@ export async function overviewOf(project: Project): Promise<Overview> {
     const forked = standing.filter(({ conflictsWith }) => conflictsWith);
     return {
       ...{ brief: { text, receipt: { ...receipt, items } }, hosts, problems },
+      hasContext: reader.count({ kinds: ["context"], liveAtMs: reader.nowMs }) > 0,
       forks: forked
         .filter(({ id, conflictsWith = [] }) => conflictsWith.every((other) => id < other))
         .map((first) => forked.filter(({ id }) => id === first.id || first.conflictsWith?.includes(id))),

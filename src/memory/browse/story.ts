@@ -19,6 +19,8 @@ const MAX_BODY_CHARS = 200_000;
 interface Story {
   record: WholeRecord;
   isCut: boolean;
+  /** Whether it is an instruction that the person gave in a session, which has no file. */
+  isUnsaved: boolean;
   /** Whether it is read in place from a file outside the memory folders. */
   isLinked: boolean;
   /** The records that it replaces or amends and that do so to it, to any depth, oldest first. */
@@ -51,6 +53,7 @@ export function storyOf(project: Project, input: unknown): Promise<Story> {
       return {
         record: instruction,
         isCut: false,
+        isUnsaved: true,
         isLinked: false,
         chain: [],
         related: [],
@@ -62,6 +65,7 @@ export function storyOf(project: Project, input: unknown): Promise<Story> {
     return {
       record: { ...asWhole(record), body: record.body.slice(0, MAX_BODY_CHARS) },
       isCut: record.body.length > MAX_BODY_CHARS,
+      isUnsaved: false,
       isLinked: scopeOf(project.places, record.path).isLinked,
       chain: chainOf(reader, record).map(asRecord),
       related: relatedTo(reader, record).map(asRecord),

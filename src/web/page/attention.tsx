@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Draft } from "../../memory/synthesis/api.ts";
 import type { MemoryRecord } from "../../records/record.ts";
-import { Action, Badge, RecordLink, Some, Words } from "./parts.tsx";
+import { Action, Badge, RecordLink, RecordList, Some, Words } from "./parts.tsx";
 import { memoryLink } from "./route.ts";
 import { type Answer, call } from "./server.ts";
 
@@ -12,13 +12,7 @@ function fork(records: MemoryRecord[]): JSX.Element {
       <p>
         <Badge tone="bad">fork</Badge> These replace the same record, and all are in force:
       </p>
-      <ul>
-        {records.map((record) => (
-          <li key={record.id}>
-            <RecordLink record={record} />
-          </li>
-        ))}
-      </ul>
+      <RecordList records={records} />
       <div class="actions">
         <a class="button" href={memoryLink("new", { as: records[0]?.kind, supersedes })}>
           Say which holds
@@ -52,14 +46,15 @@ function staleRecord(record: MemoryRecord): JSX.Element {
   );
 }
 
-function draft({ id, kind, title, quote, source, sourceKind, date }: Draft): JSX.Element {
+function draft({ id, kind, title, why, quote, saidBy, source, sourceKind, date }: Draft): JSX.Element {
   return (
     <li key={id}>
       <p>
-        <Badge tone="good">draft {kind}</Badge> {title}
+        <Badge tone="good">draft {kind}</Badge> <Words text={title} />
       </p>
+      {why && !quote.includes(why) && <small>Why: {why}</small>}
       <small>
-        <q>{quote}</q> From{" "}
+        <q>{quote}</q> {saidBy === "agent" ? "By an agent, in" : "From"}{" "}
         <a href={memoryLink(source)}>
           a {sourceKind}
           {date && ` of ${date}`}
@@ -67,9 +62,21 @@ function draft({ id, kind, title, quote, source, sourceKind, date }: Draft): JSX
         .
       </small>
       <div class="actions">
-        <Action run={() => call("accept", { id })} done={`Saved as a ${kind}.`} label={`Accept: ${title}`}>
+        <Action
+          run={() => call("accept", { id })}
+          replace={(supersedes) => call("accept", { id, supersedes })}
+          done={`Saved as a ${kind}.`}
+          label={`Accept: ${title}`}
+        >
           Accept
         </Action>
+        <a
+          class="button quiet"
+          href={memoryLink("new", { as: kind, text: title, why, draft: id })}
+          aria-label={`Edit: ${title}`}
+        >
+          Edit
+        </a>
         <Action run={() => call("reject", { id })} done="Rejected for good." label={`Reject: ${title}`} look="quiet">
           Reject
         </Action>
@@ -84,9 +91,17 @@ export function Attention({
   drafts,
   hosts,
   problems,
+  hasContext,
 }: Omit<Answer<"now">, "brief" | "titles">): JSX.Element {
   const silent = hosts.filter(({ hooks, lastFired }) => hooks && !lastFired);
-  const count = forks.length + stale.length + drafts.length + silent.length + problems.length + Number(!hosts.length);
+  const count =
+    forks.length +
+    stale.length +
+    drafts.length +
+    silent.length +
+    problems.length +
+    Number(!hosts.length) +
+    Number(!hasContext);
   return (
     <section class="card" aria-labelledby="attention">
       <h2 id="attention">Needs attention {count > 0 && <span class="soft">{count}</span>}</h2>
@@ -117,10 +132,20 @@ export function Attention({
             </small>
           </li>
         ))}
+        {!hasContext && (
+          <li>
+            <p>
+              <Badge>no context</Badge> Sessions are told nothing of the stack, the architecture or the patterns.
+            </p>
+            <a class="button" href={memoryLink("context")}>
+              Write the project context
+            </a>
+          </li>
+        )}
         {!hosts.length && (
           <li>
             <p>
-              <Badge tone="warn">no agent</Badge> Nothing is sent this brief yet. Run <code>memslip init</code>.
+              <Badge tone="warn">no agent</Badge> No agent gets this brief yet. Run <code>memslip init</code>.
             </p>
           </li>
         )}

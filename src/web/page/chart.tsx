@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import type { SessionDetail } from "../../memory/api.ts";
 import { grouped } from "../../records/lines.ts";
+import { capital } from "./parts.tsx";
 import { linkWith } from "./route.ts";
 
 export interface Mark {
@@ -13,16 +14,22 @@ export interface Mark {
   isLost: boolean;
 }
 
-const LANES = ["Compaction", "Brief", "Recall", "Look-back", "Reminder", "Other"];
-const LANE_OF: Readonly<Record<string, string>> = {
-  brief: "Brief",
-  resume: "Brief",
-  prompt: "Brief",
-  recall: "Recall",
-  "look-back": "Look-back",
-  refusal: "Look-back",
-  reminder: "Reminder",
+const LANES = ["Compaction", "Brief", "Recall", "Look-back", "Reminder", "Request", "Other"];
+const MOMENTS: Readonly<Record<string, readonly [lane: string, name: string]>> = {
+  brief: ["Brief", "Brief"],
+  resume: ["Brief", "Changes since it last ran"],
+  changes: ["Brief", "Changes since the brief"],
+  subagent: ["Brief", "A subagent's brief"],
+  prompt: ["Brief", "The latest request"],
+  recall: ["Recall", "Recall"],
+  "look-back": ["Look-back", "Look-back"],
+  refusal: ["Look-back", "Look-back that held up an edit"],
+  reminder: ["Reminder", "Reminder"],
+  "log-request": ["Request", "Request for a log"],
+  "save-request": ["Request", "Request to save an instruction"],
 };
+
+export const momentName = (moment: string): string => MOMENTS[moment]?.[1] ?? capital(moment);
 
 /** What happens within one message is spread over its width, in order. */
 function spread<Item extends { message: number }>(items: readonly Item[]): (Item & { at: number })[] {
@@ -49,11 +56,11 @@ export function marksOf({ sent, discards }: SessionDetail): Mark[] {
     ...spread(sent).map(({ at, message, arrived, receipt: { moment, usedTokens } }, index) => ({
       ...{
         key: `sent-${index + 1}`,
-        lane: LANE_OF[moment] ?? "Other",
+        lane: MOMENTS[moment]?.[0] ?? "Other",
         at: moment === "brief" ? message : at,
         isLost: arrived === "cut" || arrived === "missing",
       },
-      label: `${moment} at message ${message}, ${usedTokens} tokens`,
+      label: `${momentName(moment)} at message ${message}, ${usedTokens} tokens`,
     })),
   ].sort((a, b) => a.at - b.at);
 }

@@ -3,9 +3,9 @@ import type { Written } from "../../memory/api.ts";
 import type { MemoryRecord } from "../../records/record.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { tell } from "./notice.tsx";
-import { capital, Failed, Loading, RecordLink } from "./parts.tsx";
-import { go, memoryLink, route } from "./route.ts";
-import { call, useAnswer } from "./server.ts";
+import { capital, Loading, RecordList, SaveOrCancel } from "./parts.tsx";
+import { go, link, memoryLink, route } from "./route.ts";
+import { call, refresh, useAnswer } from "./server.ts";
 
 const KINDS = {
   rule: "An instruction that always holds, or holds for some paths.",
@@ -39,16 +39,17 @@ function save(
 }
 
 function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readonly MemoryRecord[] }): JSX.Element {
-  const { as = "", text = "" } = route.get().params;
+  const { as = "", text = "", why = "", draft } = route.get().params;
   const [old] = replaced;
-  const { typed, change, discard, failure, submit } = useForm<Typed>(`new ${as} ${supersedes} ${text}`, {
-    ...{ kind: Object.hasOwn(KINDS, as) ? (as as Kind) : "rule", text, why: "", changed: "" },
+  const form = useForm<Typed>(`new ${as} ${supersedes} ${text}`, {
+    ...{ kind: Object.hasOwn(KINDS, as) ? (as as Kind) : "rule", text, why, changed: "" },
     ...{
       tags: old?.tags.join(", ") ?? "",
       paths: text ? "" : (old?.paths.join(", ") ?? ""),
       isPrivate: old?.scope === "private",
     },
   });
+  const { typed, change, submit } = form;
   const bound = (name: "text" | "why" | "changed" | "tags" | "paths") => ({
     value: typed[name],
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) => change({ [name]: currentTarget.value }),
@@ -56,9 +57,23 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
   const onSubmit = async (event: Event): Promise<void> => {
     const written = await submit(event, () => save(typed, supersedes, old));
     if (!written) return;
-    tell(written.changed ? "Saved." : "Unchanged.", written.hints);
+    // Saved in other words, so the draft is not wanted. It may have been dealt with meanwhile.
+    if (draft) await call("reject", { id: draft }).then(refresh, () => undefined);
+    tell(written.changed ? "Saved." : "Unchanged.", written.hints, (more) =>
+      save(typed, [...supersedes, ...more], old),
+    );
     go(memoryLink(written.id), { replace: true });
   };
+  const wordsOf = ({ title }: MemoryRecord): JSX.Element => (
+    <button
+      type="button"
+      class="quiet"
+      aria-label={`Start from its words: ${title}`}
+      onClick={() => change({ text: title })}
+    >
+      Start from its words
+    </button>
+  );
   return (
     <form class="card form" aria-labelledby="new" onSubmit={onSubmit} onKeyDown={submitOnCtrlEnter}>
       <h2 id="new" class="title">
@@ -67,13 +82,7 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
       {old && (
         <div class="callout">
           This will retire:
-          <ul>
-            {replaced.map((record) => (
-              <li key={record.id}>
-                <RecordLink record={record} />
-              </li>
-            ))}
-          </ul>
+          <RecordList records={replaced} after={wordsOf} />
         </div>
       )}
       <fieldset>
@@ -122,15 +131,7 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
           Private: keep it out of the repository
         </label>
       )}
-      {failure && <Failed failure={failure} />}
-      <div class="actions">
-        <button type="submit" class="primary">
-          Save
-        </button>
-        <a class="button quiet" href={memoryLink(old?.id)} onClick={discard}>
-          Cancel
-        </a>
-      </div>
+      <SaveOrCancel form={form} back={draft ? link("now") : memoryLink(old?.id)} />
     </form>
   );
 }

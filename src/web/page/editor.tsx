@@ -1,33 +1,33 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Hint } from "../../memory/api.ts";
-import type { Editable } from "../../memory/browse/edit.ts";
+import type { Editable, Edited } from "../../memory/browse/edit.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { tell } from "./notice.tsx";
-import { Failed } from "./parts.tsx";
-import { go } from "./route.ts";
+import { SaveOrCancel } from "./parts.tsx";
+import { go, memoryLink } from "./route.ts";
 
 interface Props {
   /** As it is on disk now, which may be later than what is being edited. */
   file: Editable;
-  save(change: { text: string; version: string }): Promise<Hint[]>;
+  save(change: { text: string; version: string }): Promise<Edited>;
   back: string;
 }
 
 export function Editor({ file, save, back }: Props): JSX.Element {
-  const { typed, change, discard, failure, submit } = useForm(`edit ${file.path}`, {
+  const form = useForm(`edit ${file.path}`, {
     text: file.text,
     version: file.version,
   });
+  const { typed, change, submit } = form;
   const area = useRef<HTMLTextAreaElement>(null);
   useEffect(() => area.current?.focus(), []);
   const saveOver =
     (version: string) =>
     async (event: Event): Promise<void> => {
-      const hints = await submit(event, () => save({ text: typed.text, version }));
-      if (!hints) return;
-      tell("Saved.", hints);
-      go(back, { replace: true });
+      const saved = await submit(event, () => save({ text: typed.text, version }));
+      if (!saved) return;
+      tell("Saved.", saved.hints);
+      go(saved.id ? memoryLink(saved.id) : back, { replace: true });
     };
   return (
     <form class="form" onSubmit={saveOver(typed.version)} onKeyDown={submitOnCtrlEnter}>
@@ -44,15 +44,7 @@ export function Editor({ file, save, back }: Props): JSX.Element {
           onInput={({ currentTarget }) => change({ text: currentTarget.value })}
         />
       </label>
-      {failure && <Failed failure={failure} />}
-      <div class="actions">
-        <button type="submit" class="primary">
-          Save
-        </button>
-        <a class="button quiet" href={back} onClick={discard}>
-          Cancel
-        </a>
-      </div>
+      <SaveOrCancel form={form} back={back} />
       {file.version !== typed.version && (
         <section class="callout warn" aria-label="The file as it is now">
           <p>

@@ -21,6 +21,7 @@ function anchor(target: string, children: ComponentChildren): ComponentChildren 
 function leaf(token: Token): ComponentChildren {
   const { type, content } = token;
   if (type === "inline") return elementsOf(token.children ?? []);
+  if (type === "text") return content.replace(/^\[([ xX])\](?= )/, (_, mark) => (mark === " " ? "☐" : "☑"));
   if (type === "code_inline") return <code>{content}</code>;
   if (type === "fence" || type === "code_block")
     return (
@@ -37,6 +38,8 @@ function branch(token: Token, children: ComponentChildren[]): ComponentChildren 
   if (token.type === "link_open") return anchor(String(token.attrGet("href")), children);
   // They stand under the record's own title.
   if (token.type === "heading_open") return <h3 class={token.tag}>{children}</h3>;
+  // A wide one scrolls, which takes the keyboard's focus.
+  if (token.type === "table_open") return h("table", { tabIndex: 0 }, children);
   return token.hidden
     ? children
     : h(token.tag, token.tag === "ol" ? { start: Number(token.attrGet("start") ?? 1) } : null, children);

@@ -2,8 +2,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { grouped } from "../../records/lines.ts";
 import { KINDS } from "../../records/record.ts";
+import { Context } from "./context.tsx";
 import { Create } from "./create.tsx";
-import { capital, Empty, Heading, kindName, Loading, More, Standing } from "./parts.tsx";
+import { capital, Empty, Heading, kindName, Loading, More, Standing, Words } from "./parts.tsx";
 import { RecordView } from "./record.tsx";
 import { go, link, linkWith, memoryLink, route } from "./route.ts";
 import { type Answer, useAnswer } from "./server.ts";
@@ -74,7 +75,9 @@ function Rows({
         {records.map((record) => (
           <li key={record.id + record.path}>
             <a href={memoryLink(record.id)} aria-current={record.id === route.get().id} onKeyDown={moveFocus}>
-              <span class="name">{record.title}</span>
+              <span class="name">
+                <Words text={record.title} />
+              </span>
               {record.snippet && record.snippet !== record.title && (
                 <small class="snippet">{record.snippet.replaceAll("**", "")}</small>
               )}
@@ -95,6 +98,7 @@ function Detail(): JSX.Element {
   const { id, params } = route.use();
   if (id === "new") return <Create key={[params.as, params.text, params.supersedes].join()} />;
   if (id === "summary") return <Summary />;
+  if (id === "context") return <Context />;
   return id ? (
     <RecordView key={id} id={id} />
   ) : (

@@ -6,26 +6,38 @@ import { type Failure, refresh } from "./server.ts";
 import { signal } from "./signal.ts";
 
 const SHOWN_MS = 4000;
-const notice = signal<{ text: string; hints: string[]; isFailure?: boolean } | undefined>(undefined);
+/** Writes the same again, in place of other records. */
+export type Replace = (supersedes: string[]) => Promise<object>;
+
+const notice = signal<
+  { text: string; hints: string[]; isFailure?: boolean; replace?: (() => void) | undefined } | undefined
+>(undefined);
 
 /** The command line's hints about its own flags mean nothing here. */
-export function tell(text: string, hints: readonly Hint[] = []): void {
+function forPage(message: string): string {
+  return message
+    .replace(/^\w{10} resembles (\w+) \w{10},/, "It resembles the $1")
+    .replace(/: \w{10}(?:, \w{10})*\.$/, ".")
+    .split(/(?<=\.) /)
+    .filter((part) => !/ --\w|memslip \w/.test(part))
+    .join(" ");
+}
+
+export function tell(text: string, hints: readonly Hint[] = [], replace?: Replace): void {
+  const similar = hints.flatMap(
+    ({ code, message }) => (code === "similar" && /--supersedes (\w+)\.$/.exec(message)?.[1]) || [],
+  );
   notice.set({
     text,
-    hints: hints.flatMap(
-      ({ message }) =>
-        message
-          .split(/(?<=\.) /)
-          .filter((part) => !/ --\w|memslip \w/.test(part))
-          .join(" ") || [],
-    ),
+    hints: hints.flatMap(({ message }) => forPage(message) || []),
+    replace: replace && similar.length === 1 ? () => void act("Superseded.", replace(similar)) : undefined,
   });
 }
 
-export async function act(done: string, work: Promise<object>): Promise<boolean> {
+export async function act(done: string, work: Promise<object>, replace?: Replace): Promise<boolean> {
   try {
     const { hints }: { hints?: Hint[] } = await work;
-    tell(done, hints);
+    tell(done, hints, replace);
     return true;
   } catch (error) {
     const { message, hint } = error as Failure;
@@ -50,6 +62,11 @@ export function Notice(): JSX.Element {
           <p>
             <strong>{shown.text}</strong> {shown.hints.join(" ")}
           </p>
+          {shown.replace && (
+            <button type="button" onClick={shown.replace}>
+              Supersede that
+            </button>
+          )}
           <button type="button" class="quiet" onClick={() => notice.set(undefined)}>
             Dismiss
           </button>

@@ -3,7 +3,7 @@ import type { Receipt } from "../../context/receipt.ts";
 import { grouped } from "../../records/lines.ts";
 import { Attention } from "./attention.tsx";
 import { Heading, Loading } from "./parts.tsx";
-import { Budget, Items, sectionName, type Titles } from "./receipt.tsx";
+import { Budget, Items, isHeldBack, sectionName, type Titles } from "./receipt.tsx";
 import { memoryLink } from "./route.ts";
 import { useAnswer } from "./server.ts";
 
@@ -41,9 +41,11 @@ function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX
         const items = cut.filter(({ section }) => section === name);
         const dropped = items.filter(({ outcome }) => outcome === "dropped").length;
         const leftOut = Math.max(dropped, receipt.sections.find((each) => each.name === name)?.leftOut ?? 0);
+        const held = name === "path rules" ? leftOut : items.filter(isHeldBack).length;
         const counts = [
           items.length > dropped && `${items.length - dropped} shortened`,
-          leftOut && `${grouped(leftOut)} ${name === "path rules" ? "held until a file is touched" : "left out"}`,
+          leftOut > held && `${grouped(leftOut - held)} left out`,
+          held && `${grouped(held)} held back`,
         ];
         return (
           <details key={name}>

@@ -1,19 +1,20 @@
 // The small pieces that several views share.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { grouped } from "../../records/lines.ts";
 import type { MemoryRecord } from "../../records/record.ts";
-import { act } from "./notice.tsx";
+import { act, type Replace } from "./notice.tsx";
 import { memoryLink } from "./route.ts";
-import type { Failure, Loaded } from "./server.ts";
+import { type Failure, type Loaded, outage } from "./server.ts";
 
 type Children = { children: ComponentChildren };
 
-export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const capital = (text: string): string => text.replace(/^(?!memslip)./, (letter) => letter.toUpperCase());
 export const kindName = (kind: string): string => (kind === "handoff" ? "hand-off" : kind);
 
-/** memslip's own messages, whose commands stand in backticks. */
+/** A title or a message, with what stands in backticks as code. */
 export function Words({ text }: { text: string }): JSX.Element {
-  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}</>;
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
 export function Failed({ failure, children }: { failure: Failure } & Partial<Children>): JSX.Element {
@@ -38,9 +39,10 @@ export function Loading<Value>({
   children: (value: Value) => ComponentChildren;
 }): JSX.Element {
   const { value, failure } = of;
+  const isTold = outage.use()?.message === failure?.message;
   return (
     <>
-      {failure && failure.code !== "stopped" && <Failed failure={failure} />}
+      {failure && failure.code !== "stopped" && !isTold && <Failed failure={failure} />}
       {value === undefined ? !failure && <p class="loading">Loading…</p> : children(value)}
     </>
   );
@@ -85,24 +87,70 @@ export function Standing({ record: { status, scope, conflictsWith } }: { record:
 }
 
 export function RecordLink({ record: { id, title } }: { record: Pick<MemoryRecord, "id" | "title"> }): JSX.Element {
-  return <a href={memoryLink(id)}>{title}</a>;
+  return (
+    <a href={memoryLink(id)}>
+      <Words text={title} />
+    </a>
+  );
+}
+
+export function RecordList({
+  records,
+  after,
+}: {
+  records: readonly MemoryRecord[];
+  after?: ((record: MemoryRecord) => JSX.Element) | undefined;
+}): JSX.Element {
+  return (
+    <ul>
+      {records.map((record) => (
+        <li key={record.id}>
+          <RecordLink record={record} /> {after?.(record)}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** The end of a form. */
+export function SaveOrCancel({
+  form: { failure, discard },
+  back,
+}: {
+  form: { failure: Failure | undefined; discard(): void };
+  back: string;
+}): JSX.Element {
+  return (
+    <>
+      {failure && <Failed failure={failure} />}
+      <div class="actions">
+        <button type="submit" class="primary">
+          Save
+        </button>
+        <a class="button quiet" href={back} onClick={discard}>
+          Cancel
+        </a>
+      </div>
+    </>
+  );
 }
 
 interface ActionProps extends Children {
   run: () => Promise<object>;
   done: string;
   after?: () => void;
+  replace?: Replace;
   label?: string;
   look?: string;
 }
 
 /** A button that changes the memory. It is not disabled meanwhile, since that would drop the keyboard's focus. */
-export function Action({ run, done, after, label, look, children }: ActionProps): JSX.Element {
+export function Action({ run, done, after, replace, label, look, children }: ActionProps): JSX.Element {
   const [isBusy, setBusy] = useState(false);
   const click = async (): Promise<void> => {
     if (isBusy) return;
     setBusy(true);
-    if (await act(done, run())) after?.();
+    if (await act(done, run(), replace)) after?.();
     setBusy(false);
   };
   return (
@@ -136,7 +184,7 @@ export function Some<Item>({
 export function More({ left, onClick }: { left: number; onClick: () => void }): JSX.Element {
   return (
     <button type="button" class="quiet" onClick={onClick}>
-      Show more ({left.toLocaleString("en")} left)
+      Show more ({grouped(left)} left)
     </button>
   );
 }

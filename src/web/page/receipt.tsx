@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import type { Receipt, ReceiptItem } from "../../context/receipt.ts";
 import { grouped } from "../../records/lines.ts";
-import { Badge, capital, kindName } from "./parts.tsx";
-import { memoryLink } from "./route.ts";
+import { Badge, capital, kindName, RecordLink } from "./parts.tsx";
 
 export type Titles = Readonly<Record<string, string>>;
 
@@ -16,6 +15,10 @@ const OUTCOMES = {
   line: ["title only", ""],
   dropped: ["left out", "bad"],
 } as const;
+
+/** Not for want of room, but because it is not due or has arrived another way. */
+export const isHeldBack = ({ outcome, reason }: ReceiptItem): boolean =>
+  outcome === "dropped" && !reason.startsWith("over budget");
 
 export const sectionName = (name: string): string => capital(kindName(name));
 
@@ -57,7 +60,7 @@ export function Budget({ receipt: { budgetTokens, usedTokens, sections } }: { re
 function ItemTitle({ item: { id, section }, titles }: { item: ReceiptItem; titles: Titles }): JSX.Element {
   const title = titles[id];
   if (id.includes(":")) return <span>{title || sectionName(id.replace(":", " "))}</span>;
-  if (title) return <a href={memoryLink(id)}>{title}</a>;
+  if (title) return <RecordLink record={{ id, title }} />;
   return <span class="soft">{section === "checkpoints" ? "Where work stood" : `${id}, no longer here`}</span>;
 }
 
@@ -66,7 +69,11 @@ export function Items({ items, titles }: { items: readonly ReceiptItem[]; titles
     <ul class="items">
       {items.map((item) => (
         <li key={item.id}>
-          <Badge tone={OUTCOMES[item.outcome][1]}>{OUTCOMES[item.outcome][0]}</Badge>
+          {isHeldBack(item) ? (
+            <Badge>held back</Badge>
+          ) : (
+            <Badge tone={OUTCOMES[item.outcome][1]}>{OUTCOMES[item.outcome][0]}</Badge>
+          )}
           <div>
             <ItemTitle item={item} titles={titles} />
             <small>{capital(item.reason)}</small>

@@ -5,23 +5,29 @@ import { shortTime } from "../../records/times.ts";
 import { StillHolds } from "./attention.tsx";
 import { Editor } from "./editor.tsx";
 import { Markdown } from "./markdown.tsx";
-import { Action, capital, kindName, Loading, RecordLink, Standing } from "./parts.tsx";
+import { Action, capital, Empty, kindName, Loading, RecordLink, Standing, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { type Answer, call, useAnswer } from "./server.ts";
 
 type Story = { story: Answer<"story"> };
 
-function Actions({ story: { record, file, isLinked } }: Story): JSX.Element {
+const focus = (element: HTMLElement | null): void => element?.focus();
+
+function Actions({ story: { record, file, isLinked, isUnsaved } }: Story): JSX.Element {
   const { id, kind, status, conflictsWith = [] } = record;
   const [isAsking, setAsking] = useState(false);
   if (isAsking)
     return (
       <div class="callout bad actions">
-        <p>Forgetting deletes its file. Only git can bring it back, if it was committed.</p>
+        <p>
+          {record.scope === "shared"
+            ? "Forgetting deletes its file. Only git can bring it back, if it was committed."
+            : "Forgetting cannot be undone."}
+        </p>
         <Action run={() => call("forget", { id })} done="Forgotten." after={() => go(memoryLink())} look="danger">
           Forget it
         </Action>
-        <button type="button" ref={(button) => button?.focus()} onClick={() => setAsking(false)}>
+        <button type="button" ref={focus} onClick={() => setAsking(false)}>
           Keep it
         </button>
       </div>
@@ -29,6 +35,11 @@ function Actions({ story: { record, file, isLinked } }: Story): JSX.Element {
   return (
     <div class="actions">
       {status === "stale" && <StillHolds record={record} />}
+      {isUnsaved && (
+        <a class="button primary" href={memoryLink("new", { as: "rule", text: record.title })}>
+          Save as a rule
+        </a>
+      )}
       {file && (
         <a class="button" href={memoryLink(id, { edit: "1" })}>
           Edit
@@ -105,7 +116,7 @@ function Trail({
 }
 
 function Reading({ story }: Story): JSX.Element {
-  const { record, isCut, chain, related, commits } = story;
+  const { record, isCut, isUnsaved, chain, related, commits } = story;
   return (
     <>
       {record.staleCites && (
@@ -113,10 +124,11 @@ function Reading({ story }: Story): JSX.Element {
           <code>{record.staleCites.join(", ")}</code> has changed since this was written.
         </p>
       )}
+      {isUnsaved && <p class="callout">You said this in a session. Unless it is saved, only the next few are told.</p>}
       <Markdown text={record.body} />
       {isCut && <p class="callout">This is only its start. The rest is in its file.</p>}
       <Actions story={story} />
-      <Fields record={record} />
+      {!isUnsaved && <Fields record={record} />}
       <Trail title="Chain" records={chain} own={record.id} />
       <Trail
         title={record.kind === "log" ? "Decisions made in this work" : "Its log"}
@@ -145,12 +157,18 @@ function Reading({ story }: Story): JSX.Element {
 
 export function RecordView({ id }: { id: string }): JSX.Element {
   const { edit } = route.use().params;
+  const loaded = useAnswer("story", { id });
+  // An editor stays, with what was typed in it.
+  if (loaded.failure?.code === "not-found" && !(edit && loaded.value))
+    return (
+      <Empty title="This record is not here">It may have been forgotten or reworded, or be on another branch.</Empty>
+    );
   return (
-    <Loading of={useAnswer("story", { id })}>
+    <Loading of={loaded}>
       {(story) => {
         const { record, file } = story;
         const about = [
-          capital(kindName(record.kind)),
+          story.isUnsaved ? "Unsaved instruction" : capital(kindName(record.kind)),
           record.type,
           record.created && shortTime(record.created),
           `by ${record.author ?? (record.by === "agent" ? "an agent" : "a person")}`,
@@ -162,7 +180,7 @@ export function RecordView({ id }: { id: string }): JSX.Element {
               {about.filter(Boolean).join(" · ")} <Standing record={record} />
             </p>
             <h2 id="record" class="title">
-              {record.title}
+              <Words text={record.title} />
             </h2>
             {edit && file ? (
               <Editor file={file} save={(change) => call("edit", { id: record.id, ...change })} back={memoryLink(id)} />

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import type { SessionDetail } from "../../memory/api.ts";
 import { grouped, plural } from "../../records/lines.ts";
 import { shortTime } from "../../records/times.ts";
-import { Chart, marksOf } from "./chart.tsx";
-import { Badge, capital, Loading } from "./parts.tsx";
+import { Chart, marksOf, momentName } from "./chart.tsx";
+import { Badge, Loading } from "./parts.tsx";
 import { Budget, Items, type Titles } from "./receipt.tsx";
 import { link, linkWith, memoryLink, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
@@ -26,7 +26,7 @@ function Sent({
   return (
     <>
       <h3>
-        {capital(receipt.moment)} {message ? `at message ${message}` : "at the start"}{" "}
+        {momentName(receipt.moment)} {message ? `at message ${message}` : "at the start"}{" "}
         <Badge tone={ARRIVALS[arrived][1]}>{ARRIVALS[arrived][0]}</Badge>
       </h3>
       <p class="soft">
@@ -139,6 +139,12 @@ export function Session({ id }: { id: string }): JSX.Element {
             </p>
             {!session.hooked && (
               <p class="callout warn">No memslip hook ran in this session, so it was sent nothing.</p>
+            )}
+            {session.sent.some(({ receipt }) => receipt.moment === "prompt") && (
+              <p class="callout">
+                Only its latest request is kept. The chart shows how that one adds up, and the messages before a cut
+                were left out of it.
+              </p>
             )}
             <Timeline session={session} />
           </section>

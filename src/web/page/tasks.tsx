@@ -46,6 +46,7 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
     if (!(await act(`${isTicked ? "Reopened" : "Done"}: ${title}`, call(isTicked ? "reopen" : "done", { id }))))
       setTicked(isTicked);
   };
+  const undo = status === "blocked" ? "Unblock" : (status === "in-progress" || (claim && !claim.finished)) && "Release";
   return (
     <li>
       <div class={isTicked ? "task ticked" : "task"}>
@@ -67,6 +68,16 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
             ? completed
             : steps.length > 0 && `${steps.filter((step) => isFinished(step.status)).length} of ${steps.length}`}
         </span>
+        {undo && (
+          <Action
+            run={() => call("reopen", { id })}
+            done={`Open again: ${title}`}
+            label={`${undo}: ${title}`}
+            look="quiet"
+          >
+            {undo}
+          </Action>
+        )}
         {canStart && (
           <Action run={() => call("start", { id })} done={`Started: ${title}`} label={`Start: ${title}`} look="quiet">
             Start

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { statementInFix } from "../../sessions/fixes.ts";
-import { Action, Badge, capital, Loading, RecordLink, Words } from "./parts.tsx";
+import { Action, Badge, capital, Loading, RecordList, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
 
@@ -40,22 +40,14 @@ function Verdict({ text, session }: { text: string; session: string | undefined 
       {({ verdict, evidence: [first = "", ...rest], records, fix }) => (
         <div class="verdict">
           <p>
-            <Badge tone={verdict === "in-context" ? "good" : "warn"}>{verdict}</Badge> {capital(first)}
+            <Badge tone={verdict === "in-context" ? "good" : "warn"}>{verdict}</Badge> <Words text={capital(first)} />
           </p>
           {rest.map((line) => (
             <p key={line} class="soft">
               <Words text={line} />
             </p>
           ))}
-          {records.length > 0 && (
-            <ul>
-              {records.map((record) => (
-                <li key={record.id}>
-                  <RecordLink record={record} />
-                </li>
-              ))}
-            </ul>
-          )}
+          {records.length > 0 && <RecordList records={records} />}
           <Fix fix={fix} />
         </div>
       )}
