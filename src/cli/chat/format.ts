@@ -92,7 +92,7 @@ export function contextText(window: Window, { attachments }: Chat): string {
   const rows = sections.flatMap(({ name, tokens, leftOut }) => {
     const sent = items.filter(({ section, outcome }) => section === name && outcome !== "dropped");
     const names = sent
-      .filter(({ id }) => !/^(?:request|message):/.test(id))
+      .filter(({ id }) => !/^(?:request|message|summary):/.test(id))
       .map(({ id, outcome }) => {
         const file = attachments[Number(/^attachment:(\d+)/.exec(id)?.[1]) - 1];
         return file ? `${shown(file.name)} (attached)` : `${id}${outcome === "whole" ? "" : " (in part)"}`;

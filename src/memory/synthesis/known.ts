@@ -1,17 +1,36 @@
 // What memory already says about a claim.
 import { type Kind, STANDING_KINDS } from "../../records/record.ts";
+import type { Part } from "../../search/passages.ts";
 import { subjectOf } from "../../sessions/mentions.ts";
 import { sentencesOf } from "../../sessions/prose.ts";
-import type { CachedRecord } from "../../store/cache/queries.ts";
+import type { CachedRecord, Filter } from "../../store/cache/queries.ts";
+import { allPools, anyOf, matchPassages } from "../../store/cache/word-queries.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { echoes, type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
 import { findForgotten } from "../forget/forgotten.ts";
 import type { Project, Reader } from "../project/project.ts";
-import { rivalsOf } from "./rivals.ts";
 
+const MAX_RIVALS = 20;
 /** Where a person's statement counts as saved. A log or a hand-off that mentions a rule does not make it one. */
 const SAVED_KINDS: readonly Kind[] = [...STANDING_KINDS, "context", "knowledge"];
+
+/** The records that share most with a gist, retired ones too, each with the text that matched. */
+export function rivalsOf(
+  { cache, select }: Reader,
+  { terms }: Gist,
+  filter: Filter,
+): { record: CachedRecord; text: string }[] {
+  const pools = filter.kinds ? undefined : allPools(cache);
+  const rows = terms.length ? matchPassages(cache, anyOf(terms.slice(0, 24), pools), MAX_RIVALS, filter) : [];
+  return rows.flatMap(({ record: key, part }) => {
+    const passage: Part | undefined = part ? JSON.parse(part) : undefined;
+    return select({ keys: [key], withoutBody: Boolean(passage) }).map((record) => ({
+      record,
+      text: passage?.text ?? record.body,
+    }));
+  });
+}
 
 function gistsOf({ kind, title }: CachedRecord, text: string): Gist[] {
   const whole = STANDING_KINDS.includes(kind) ? [`${title}\n${text}`] : [];

@@ -1,6 +1,7 @@
 // Changes the summary's file, line by line, and only where a line is still memslip's.
 import { countTokens } from "../../context/tokens.ts";
 import { spliceLines, splitLines } from "../../records/lines.ts";
+import { type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
 import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from "../../records/summary.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { subjectOf } from "../../sessions/mentions.ts";
@@ -11,8 +12,8 @@ import type { Claim } from "../../synthesis/claim.ts";
 import { type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
 import { findForgotten } from "../forget/forgotten.ts";
 import type { Project, Reader } from "../project/project.ts";
-import { noteSettled } from "./known.ts";
-import { type CheckedLine, checkedLines, summaryPath } from "./summary.ts";
+import { noteSettled, rivalsOf } from "./known.ts";
+import { type CheckedLine, checkedLines, latelyEnded, summaryPath, withSubjects } from "./summary.ts";
 import { wasChat } from "./unread.ts";
 
 /** Of memslip's own. The person's do not count. */
@@ -54,7 +55,13 @@ function revised(
     ...own.filter(({ id }) => !claims.some(({ replaces }) => replaces === id)),
     ...claims.flatMap(({ title, statement }) => parseSummary(renderSummaryLine(title, [statement.source]))),
   ].filter(({ text }, index, all) => !all.slice(index + 1).some((later) => repeats(gistOf(text), gistOf(later.text))));
-  const checked = checkedLines(reader, wanted);
+  const ended = latelyEnded(reader);
+  const rivals = ({ text }: SummaryLine): MemoryRecord[] =>
+    rivalsOf(reader, gistOf(text), { kinds: ["task", ...STANDING_KINDS] }).map(({ record }) => record);
+  const checked = checkedLines(
+    reader,
+    wanted.map((line) => withSubjects(reader, line, [...ended, ...rivals(line)])),
+  );
   const kept = [...checked.filter(mayReturn), ...fitting(checked.filter(({ withheld }) => !withheld))].map(rendered);
   const rest = without(
     file,

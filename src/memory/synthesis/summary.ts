@@ -1,13 +1,14 @@
 // The summary as it stands. Its lines are checked against their sources each time, so it cannot drift between runs.
 import type { SummaryEntry } from "../../context/summary.ts";
-import { isLive } from "../../records/record.ts";
+import { isLive, type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
 import { parseSummary, type SummaryLine } from "../../records/summary.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { withSlashes } from "../../store/places.ts";
+import { subjectsOf } from "../../synthesis/subjects.ts";
 import type { Project, Reader } from "../project/project.ts";
-import { subjectsOf } from "./rivals.ts";
 
-const MAX_SOURCES = 4;
+const MAX_SUBJECTS = 3;
+const MAX_RECENT = 100;
 
 /** Outside the memory folders, or its lines would be found and recalled whatever had become of their sources. */
 export function summaryPath({ places, config }: Project): string {
@@ -20,16 +21,22 @@ export interface CheckedLine extends SummaryLine, SummaryEntry {
   missing: string[];
 }
 
-/** A task may have been written down, and even finished, since the line was. A person's line cites what they chose. */
-function withSubjects(reader: Reader, line: SummaryLine): SummaryLine {
+/** Adds what memslip's own line is about. A person's cites what they chose. */
+export function withSubjects({ select }: Reader, line: SummaryLine, candidates: readonly MemoryRecord[]): SummaryLine {
   const { text, sources, isEdited } = line;
-  if (isEdited) return line;
-  const subjects = subjectsOf(reader, text, sources[0]).filter((id) => !sources.includes(id));
-  return { ...line, sources: [...sources, ...subjects].slice(0, MAX_SOURCES) };
+  if (isEdited || !candidates.length) return line;
+  const date = select({ ids: sources.slice(0, 1), withoutBody: true })[0]?.created?.slice(0, 10) ?? "";
+  return { ...line, sources: [...new Set([...sources, ...subjectsOf(text, date, candidates).slice(0, MAX_SUBJECTS)])] };
 }
 
-export function checkedLines(reader: Reader, written: readonly SummaryLine[]): CheckedLine[] {
-  const lines = written.map((line) => withSubjects(reader, line));
+/** Of the newest records, those that have ended and those that took their place. */
+export function latelyEnded({ select }: Reader): MemoryRecord[] {
+  return [["task"] as const, STANDING_KINDS]
+    .flatMap((kinds) => select({ kinds, withoutBody: true, limit: MAX_RECENT }))
+    .filter(({ status, supersedes }) => !isLive(status) || supersedes.length);
+}
+
+export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): CheckedLine[] {
   const ids = lines.flatMap(({ sources }) => sources);
   const records = new Map(
     (ids.length ? reader.select({ ids, withoutBody: true }) : []).map((record) => [record.id, record]),
@@ -51,5 +58,11 @@ export function checkedLines(reader: Reader, written: readonly SummaryLine[]): C
 }
 
 export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
-  return checkedLines(reader, parseSummary(textIfPlain(summaryPath(project)) ?? ""));
+  const lines = parseSummary(textIfPlain(summaryPath(project)) ?? "");
+  // A task may have been written down and finished since the last run.
+  const ended = lines.length ? latelyEnded(reader) : [];
+  return checkedLines(
+    reader,
+    lines.map((line) => withSubjects(reader, line, ended)),
+  );
 }
