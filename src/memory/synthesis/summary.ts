@@ -1,38 +1,68 @@
 // The summary as it stands. Its lines are checked against their sources each time, so it cannot drift between runs.
 import type { SummaryEntry } from "../../context/summary.ts";
-import { isLive } from "../../records/record.ts";
+import { isLive, type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
 import { parseSummary, type SummaryLine } from "../../records/summary.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { withSlashes } from "../../store/places.ts";
+import { subjectsOf } from "../../synthesis/subjects.ts";
 import type { Project, Reader } from "../project/project.ts";
+
+const MAX_SUBJECTS = 3;
+const MAX_RECENT = 100;
 
 /** Outside the memory folders, or its lines would be found and recalled whatever had become of their sources. */
 export function summaryPath({ places, config }: Project): string {
   return `${withSlashes(places.home)}/summaries/${config.projectId}.md`;
 }
 
-export function checkedLines(
-  { select }: Reader,
-  lines: readonly SummaryLine[],
-): (SummaryLine & SummaryEntry & { instantMs: number })[] {
+export interface CheckedLine extends SummaryLine, SummaryEntry {
+  instantMs: number;
+  /** The sources that are not here, if that is all that keeps it back. */
+  missing: string[];
+}
+
+/** Adds what memslip's own line is about. A person's cites what they chose. */
+export function withSubjects({ select }: Reader, line: SummaryLine, candidates: readonly MemoryRecord[]): SummaryLine {
+  const { text, sources, isEdited } = line;
+  if (isEdited || !candidates.length) return line;
+  const date = select({ ids: sources.slice(0, 1), withoutBody: true })[0]?.created?.slice(0, 10) ?? "";
+  return { ...line, sources: [...new Set([...sources, ...subjectsOf(text, date, candidates).slice(0, MAX_SUBJECTS)])] };
+}
+
+/** Of the newest records, those that have ended and those that took their place. */
+export function latelyEnded({ select }: Reader): MemoryRecord[] {
+  return [["task"] as const, STANDING_KINDS]
+    .flatMap((kinds) => select({ kinds, withoutBody: true, limit: MAX_RECENT }))
+    .filter(({ status, supersedes }) => !isLive(status) || supersedes.length);
+}
+
+export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): CheckedLine[] {
   const ids = lines.flatMap(({ sources }) => sources);
-  const records = new Map((ids.length ? select({ ids, withoutBody: true }) : []).map((record) => [record.id, record]));
-  const fault = (id: string): string[] => {
-    const record = records.get(id);
-    if (!record) return [`${id} is forgotten, or not on this branch`];
-    return isLive(record.status) ? [] : [`${record.kind} ${id} is ${record.status}`];
-  };
+  const records = new Map(
+    (ids.length ? reader.select({ ids, withoutBody: true }) : []).map((record) => [record.id, record]),
+  );
   return lines.map((line) => {
     const first = records.get(line.sources[0] ?? "");
+    const ended = line.sources.map((id) => records.get(id)).find((record) => record && !isLive(record.status));
+    const missing = ended ? [] : line.sources.filter((id) => !records.has(id));
     return {
       ...line,
+      missing,
       date: first?.created?.slice(0, 10),
       instantMs: first?.instantMs ?? 0,
-      withheld: line.sources.flatMap(fault)[0],
+      withheld: ended
+        ? `${ended.kind} ${ended.id} is ${ended.status}`
+        : missing[0] && `${missing[0]} is forgotten, or not on this branch`,
     };
   });
 }
 
 export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
-  return checkedLines(reader, parseSummary(textIfPlain(summaryPath(project)) ?? ""));
+  const lines = parseSummary(textIfPlain(summaryPath(project)) ?? "");
+  // A task may have been written down and finished since the last run.
+  const ended = lines.length ? latelyEnded(reader) : [];
+  return checkedLines(
+    reader,
+    lines.map((line) => withSubjects(reader, line, ended)),
+  );
 }
