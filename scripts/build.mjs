@@ -63,6 +63,8 @@ const results = await Promise.all([
       dir: `dist/bin/${surface}`,
       format: "cjs",
       dynamicImportInCjs: false,
+      // Each file costs start-up time, so all that every run needs is in one.
+      codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name].cjs",
     }),

@@ -110,3 +110,11 @@ test("one fault is one finding: a conflict is no duplicate id, and lost links ar
     { code: "conflict-markers" },
   ]);
 });
+
+test("status does not say that all is well with a fork in force", async () => {
+  const project = tempProject();
+  const { id } = await project.memory.decide({ text: "Use MongoDB", why: "Habit" });
+  for (const name of ["PostgreSQL", "SQLite"])
+    project.write(`.memory/decisions/${name}.md`, `---\nsupersedes: [${id}]\n---\n# Use ${name}\n`);
+  expect((await project.memory.status()).problems).toMatchObject([{ code: "forked-decision" }]);
+});

@@ -25,16 +25,22 @@ test("config.schema.json is what the code checks, and flags a misspelt key", asy
     expect(validate({ ...made, ...wrong }).valid).toBe(false);
 });
 
-test("check names the settings that have no effect", async () => {
+test("settings that have no effect are named, and a doubtful endpoint is never used", () => {
   const project = tempProject();
   project.configure({ $schema: "x", budget: 1, budgets: { recal: 300 } });
-  project.write("../own/settings.json", '\uFEFF{"keepchats": false, "model": {"name": "m"}}');
-  const { problems } = project.json(["check"], { env: { MEMSLIP_HOME: project.path("../own") } });
-  expect(problems.map(({ message, severity }) => `${severity} ${message.split('"')[1]}`).sort()).toEqual([
+  const { problems } = project.json(["check"]);
+  expect(problems.map(({ message, severity }) => `${severity} ${message.split('"')[1]}`)).toEqual([
     "advice budget",
     "advice budgets.recal",
-    "advice keepchats",
   ]);
+  const withSettings = (text) => {
+    project.write("../own/settings.json", text);
+    return project.run(["synthesize"], { env: { MEMSLIP_HOME: project.path("../own") } }).stderr;
+  };
+  expect(withSettings('\uFEFF{"keepchats": false}')).toContain('"keepchats" is no setting');
+  expect(withSettings('{"model": {"name": "m", "baseUrl": "x"}}')).toMatch(/no keys but name, url.*none of it is used/);
+  expect(withSettings('{"keepChats": false,}')).toContain("position 20");
+  expect(withSettings('{"model": {"key": sk-private}}')).not.toContain("sk-priv");
 });
 
 test("the commands and their flags", async () => {

@@ -1,19 +1,22 @@
 import * as z from "zod/mini";
+import { messageOf } from "../memory-error.ts";
 
 const atLeast = (least: number, unit: string) =>
   z.optional(z.int({ error: `a whole number of ${unit}` }).check(z.gte(least, { error: `at least ${least}` })));
 const text = z.optional(z.string({ error: "text" }));
-const endpoint = { name: text, url: text, key: text, timeoutSeconds: atLeast(1, "seconds") };
+/** Strict, because a misspelt `url` would send the text to the default address instead. */
+function endpoint<More extends z.core.$ZodLooseShape>(more: More) {
+  const shape = { name: text, url: text, key: text, timeoutSeconds: atLeast(1, "seconds"), ...more };
+  return z.optional(z.strictObject(shape, { error: `an object with no keys but ${Object.keys(shape).join(", ")}` }));
+}
 
 const schema = z.object(
   {
     keepChats: z.optional(z.boolean({ error: "true or false" })),
     chatDays: atLeast(1, "days"),
     receiptDays: atLeast(1, "days"),
-    model: z.optional(
-      z.object({ ...endpoint, api: text, windowTokens: atLeast(1000, "tokens") }, { error: "an object with a name" }),
-    ),
-    embeddings: z.optional(z.object(endpoint, { error: "an object with a name and a url" })),
+    model: endpoint({ api: text, windowTokens: atLeast(1000, "tokens") }),
+    embeddings: endpoint({}),
     autoSynthesis: z.optional(z.enum(["off", "cues", "model"], { error: '"off", "cues" or "model"' })),
     synthesisTokens: atLeast(2000, "tokens"),
   },
@@ -33,7 +36,8 @@ export function parseSettings(text: string): Partial<Settings> | string {
         .map(({ path, message }) => `${path.length ? `"${path.join(".")}"` : "It"} must be ${message}.`)
         .join(" ")
     );
-  } catch {
-    return "It is not valid JSON.";
+  } catch (error) {
+    // Without the excerpt that some messages quote: it could hold a key.
+    return `It is not valid JSON (${messageOf(error).replace(/,? (?:\.\.\.)?".*/s, "")}).`;
   }
 }

@@ -36,7 +36,7 @@ export function placeOn({ messages, prompts, compactions, measured, estimated }:
 
 /** How many tokens lie after a place. What came before the last compaction counts from the window's start. */
 export function tokensSince(meter: Meter, { compactions, position }: Pick<Place, "compactions" | "position">): number {
-  return Math.max(0, placeOn(meter).position - (compactions === meter.compactions ? position : 0));
+  return Math.max(0, placeOn(meter).position - (compactions === meter.compactions ? Math.max(0, position) : 0));
 }
 
 export function tokensIn(step: Step): number {

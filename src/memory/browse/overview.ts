@@ -1,9 +1,11 @@
 // The brief that a new session would get, and what needs a person's attention.
+import { ruleOverflow } from "../../context/brief.ts";
 import type { Assembly } from "../../context/receipt.ts";
 import { type MemoryRecord, type Problem, STANDING_KINDS } from "../../records/record.ts";
+import { allProblems } from "../../store/cache/queries.ts";
 import type { Status } from "../api.ts";
 import { brief } from "../brief/brief.ts";
-import { status } from "../diagnose/status.ts";
+import { hostsOf } from "../diagnose/status.ts";
 import type { Project } from "../project/project.ts";
 import { asRecord } from "../project/read.ts";
 import type { Draft } from "../synthesis/api.ts";
@@ -23,7 +25,7 @@ interface Overview {
 }
 
 export async function overviewOf(project: Project): Promise<Overview> {
-  const [{ text, receipt }, { hosts, problems }] = [await brief(project), await status(project)];
+  const [{ text, receipt }, hosts] = [await brief(project), await hostsOf(project)];
   const listed = new Map<string, number>();
   const items = receipt.items.filter(
     ({ outcome, section }) =>
@@ -33,7 +35,8 @@ export async function overviewOf(project: Project): Promise<Overview> {
     const standing = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true }).map(asRecord);
     const forked = standing.filter(({ conflictsWith }) => conflictsWith);
     return {
-      ...{ brief: { text, receipt: { ...receipt, items } }, hosts, problems },
+      ...{ brief: { text, receipt: { ...receipt, items } }, hosts },
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
       hasContext: reader.count({ kinds: ["context"], liveAtMs: reader.nowMs }) > 0,
       forks: forked
         .filter(({ id, conflictsWith = [] }) => conflictsWith.every((other) => id < other))

@@ -1,9 +1,12 @@
 import { assembleBrief, ruleOverflow } from "../../context/brief.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { MEMORY_FOLDER } from "../../records/layout.ts";
+import { unknownSettings } from "../../records/unknown-keys.ts";
 import { allProblems, knownFiles } from "../../store/cache/queries.ts";
 import { applyChange } from "../../store/changes.ts";
+import { readConfigText } from "../../store/config.ts";
 import { WRITER_WAIT_MS, withLock } from "../../store/lock.ts";
+import { CONFIG_PATH } from "../../store/places.ts";
 import type { CheckOptions, CheckResult } from "../api.ts";
 import { gatherBrief, hookBudget } from "../brief/gather.ts";
 import { flag, optionalText, parseInput } from "../project/input.ts";
@@ -13,7 +16,6 @@ import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
 import { RECORD_CHECKS } from "./records.ts";
-import { checkSettings } from "./settings.ts";
 
 async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
   await sweep(project);
@@ -35,7 +37,10 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
   });
   const all: Finding[] = [
     ...found,
-    ...checkSettings(project),
+    ...unknownSettings(CONFIG_PATH, readConfigText(project.places.root), project.config).map((problem) => ({
+      ...problem,
+      isAdvice: true,
+    })),
     ...(await checkFiles(project, files)),
     ...(base === undefined ? [] : await checkAppendOnly(project, base, records)),
   ];

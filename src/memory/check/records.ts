@@ -24,7 +24,7 @@ type Check = (records: readonly CachedRecord[], project: Project, reader: Reader
 const standing = (records: readonly CachedRecord[]): CachedRecord[] =>
   records.filter(({ kind, status }) => STANDING_KINDS.includes(kind) && isLive(status));
 
-const forks: Check = (records) =>
+export const forks: Check = (records) =>
   standing(records)
     .filter(
       ({ id, conflictsWith = [], supersedes }) =>
@@ -94,7 +94,7 @@ const taskCycles: Check = (records) => {
     : [];
 };
 
-const citations: Check = (records, _, { locate }) =>
+export const citations: Check = (records, _, { locate }) =>
   records
     .filter(({ status, cites }) => (status === "active" || status === "stale") && cites.length)
     .flatMap(({ id, path, cites }): Finding[] => {

@@ -1,14 +1,15 @@
 import { assembleBrief, ruleOverflow } from "../../context/brief.ts";
 import { HOSTS } from "../../hosts/hosts.ts";
 import { isWired } from "../../hosts/wired.ts";
-import { KINDS } from "../../records/record.ts";
+import { KINDS, type Problem, STANDING_KINDS } from "../../records/record.ts";
 import { formatTime } from "../../records/times.ts";
 import { fullnessOf, type Meter, reasonToStartFresh, START_FRESH } from "../../sessions/meter.ts";
 import { signsIn } from "../../sessions/signs.ts";
 import { allProblems } from "../../store/cache/queries.ts";
 import type { SessionStatus, Status } from "../api.ts";
 import { gatherBrief, hookBudget } from "../brief/gather.ts";
-import type { Project } from "../project/project.ts";
+import { citations, forks } from "../check/records.ts";
+import type { Project, Reader } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
 import { evidenceOf, findSession, sceneOf } from "../sessions/find-session.ts";
 import { meterOf, sessions } from "../sessions/session-state.ts";
@@ -25,7 +26,16 @@ function sessionStatus(key: string, meter: Meter): SessionStatus {
   };
 }
 
-async function hostsOf(project: Project): Promise<Status["hosts"]> {
+/** Records in force that cannot be trusted as they stand: forks, and those whose code has changed. */
+function doubts(project: Project, reader: Reader): Problem[] {
+  const records = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true });
+  return [forks, citations]
+    .flatMap((check) => check(records, project, reader))
+    .filter(({ isAdvice }) => !isAdvice)
+    .map(({ code, path, message, fix }) => ({ code, path, message, fix }));
+}
+
+export async function hostsOf(project: Project): Promise<Status["hosts"]> {
   const [{ root }, { env }] = [project.places, project.caller];
   const all = HOSTS.map(async (host) => {
     const atMs = project.withState((state) => sessions.list(state, `${host.name}:`)).at(-1)?.atMs;
@@ -58,7 +68,7 @@ export async function status(project: Project): Promise<Status> {
     const { budgetTokens, usedTokens, sections } = receipt;
     return {
       records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
-      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? [], doubts(project, reader)].flat(),
       drafts: project.withState((state) => waitingDrafts(reader, state)).length,
       brief: { budgetTokens, usedTokens, sections },
     };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { decode } from "../../records/encoding.ts";
 import type { Settings } from "../../records/settings.ts";
+import { unknownSettings } from "../../records/unknown-keys.ts";
 import { bytesIfPresent } from "../../store/files/read-file.ts";
 import type { Project } from "./project.ts";
 
@@ -30,8 +31,17 @@ export async function settingsOf(project: Project): Promise<Settings> {
   const path = settingsPath(project);
   const bytes = bytesIfPresent(path);
   if (!bytes) return DEFAULTS;
-  const given = (await import("../../records/settings.ts")).parseSettings(decode(bytes)?.text ?? "");
-  if (typeof given !== "string") return { ...DEFAULTS, ...given };
-  project.warn({ code: "bad-settings", path, message: given, fix: "Correct the file. Until then no chats are kept." });
+  const text = decode(bytes)?.text ?? "";
+  const given = (await import("../../records/settings.ts")).parseSettings(text);
+  if (typeof given !== "string") {
+    for (const problem of unknownSettings(path, text, given)) project.warn(problem);
+    return { ...DEFAULTS, ...given };
+  }
+  project.warn({
+    code: "bad-settings",
+    path,
+    message: given,
+    fix: "Correct the file. Until then none of it is used, and no chats are kept.",
+  });
   return CAUTIOUS;
 }

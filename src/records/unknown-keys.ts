@@ -1,0 +1,22 @@
+// A key that this version does not know is ignored, so that a newer one can add keys. Most are slips of the pen.
+import type { Problem } from "./record.ts";
+
+const isPlain = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function ignoredKeys(given: unknown, parsed: unknown): string[] {
+  if (!isPlain(given) || !isPlain(parsed)) return [];
+  return Object.keys(given).flatMap((key) =>
+    Object.hasOwn(parsed, key) ? ignoredKeys(given[key], parsed[key]).map((inner) => `${key}.${inner}`) : key,
+  );
+}
+
+/** The keys of a settings file that parsing left out. */
+export function unknownSettings(path: string, text: string, parsed: object): Problem[] {
+  return ignoredKeys(JSON.parse(text), parsed).map((key) => ({
+    code: "unknown-setting",
+    path,
+    message: `"${key}" is no setting of this version, and has no effect.`,
+    fix: "Correct or remove it, or upgrade memslip.",
+  }));
+}
