@@ -1,13 +1,17 @@
 import type { MemoryRecord } from "../records/record.ts";
+import { remembered } from "../search/remembered.ts";
 import { termsOf } from "../search/terms.ts";
 import { gistOf, shareIn } from "./gist.ts";
+
+/** Every line of the summary is held against the same titles. */
+const titleTerms = remembered((title) => termsOf(title));
 
 /** Which of some tasks and standing records a line is about. When one of them ends, so does the line. */
 export function subjectsOf(line: string, date: string, candidates: readonly MemoryRecord[]): string[] {
   const held = new Set(termsOf(line));
   // A hook has no time to take the gist of every title.
   const near = candidates.filter(({ title }) => {
-    const terms = termsOf(title);
+    const terms = titleTerms(title);
     return 3 * terms.filter((term) => held.has(term)).length >= terms.length;
   });
   const about = near.flatMap((record) => {
