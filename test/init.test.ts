@@ -1,6 +1,6 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, lstatSync, readdirSync, symlinkSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { lstatSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer";
 import { describe, expect, test } from "vitest";
 import { HOSTS } from "../src/hosts/hosts.ts";
@@ -8,16 +8,15 @@ import {
   filesUnder,
   hasShared,
   isPosix,
-  payload,
   projectAt,
   SHARED,
   tempFolder,
   tempProject,
+  withoutMemslip,
 } from "./support/project.ts";
 
 const SETTINGS = ".claude/settings.json";
 const outsideMemory = (project) => filesUnder(project.root, /^\.(git|memory)\//);
-const hookOf = (project) => JSON.parse(project.read(SETTINGS)).hooks.SessionStart.at(-1).hooks[0].command;
 
 function wireAndUnwire(project, flags = []) {
   const original = outsideMemory(project);
@@ -54,10 +53,18 @@ test("init takes its answers from flags, at the top of the repository, and passe
   });
   expect(JSON.parse(project.read(SETTINGS))).toMatchObject({
     autoMemoryEnabled: false,
-    permissions: { allow: ["Bash(memslip:*)", "mcp__memslip"] },
+    permissions: { allow: ["Bash(memslip:*)", "PowerShell(memslip:*)", "mcp__memslip"] },
   });
   expect(countTokens(project.read("AGENTS.md"))).toBeLessThanOrEqual(165);
   expect(project.json(["list", "--all"])).toEqual([]);
+});
+
+test("init fails its self-check where the hook would find no memslip", () => {
+  const project = tempProject({ memory: false });
+  expect(project.run(["init"], { env: { PATH: withoutMemslip(project.env.PATH) } })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("finds no memslip"),
+  });
 });
 
 test("without consent it grants nothing and leaves the built-in memory alone", () => {
@@ -115,8 +122,7 @@ test.each(["{ broken", '{"hooks": []}', "[]"])("the settings %j are left alone, 
   expect(project.read(SETTINGS)).toBe(text);
 });
 
-describe.runIf(isPosix)("with a POSIX shell", () => {
-  test("links stay links, but a committed one is not followed out of the project", () => {
+test.runIf(isPosix)("links stay links, but a committed one is not followed out of the project", () => {
     const project = tempProject({ memory: false });
     const dotfiles = projectAt(tempFolder());
     dotfiles.write("settings.json", "{}\n");
@@ -131,36 +137,6 @@ describe.runIf(isPosix)("with a POSIX shell", () => {
     project.commit();
     expect(project.clone().run(["init", "--yes"]).stderr).toContain("committed link");
     expect(dotfiles.read("settings.json")).toBe("{}\n");
-  });
-
-  test("the hook command never changes, finds a project's install, and is silent with none", () => {
-    const project = tempProject({ memory: false });
-    project.run(["init", "--yes"]);
-    expect(hookOf(project)).toMatchInlineSnapshot(
-      `"d="$PWD"; p=; while [ -n "$d" ]; do p="$p:$d/node_modules/.bin"; d=\${d%/*}; done; PATH="$PATH$p" memslip hook claude 2>/dev/null || true"`,
-    );
-    const PATH = project.env.PATH.split(delimiter)
-      .slice(1)
-      .filter((folder) => spawnSync("test", ["-e", join(folder, "memslip")]).status)
-      .join(delimiter);
-    project.write("src/a.ts", "");
-    const input = JSON.stringify(payload("SessionStart.startup", { cwd: project.root }));
-    const run = () =>
-      spawnSync("/bin/sh", ["-c", hookOf(project)], {
-        cwd: project.path("src"),
-        env: { ...project.env, PATH },
-        input,
-        encoding: "utf8",
-      });
-    expect(run()).toMatchObject({ status: 0, stdout: "", stderr: "" });
-    expect(project.run(["init"], { env: { PATH } })).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining("finds no memslip"),
-    });
-    project.write("node_modules/.bin/memslip", projectAt(project.machine.base).read("bin/memslip"));
-    chmodSync(project.path("node_modules/.bin/memslip"), 0o755);
-    expect(run().stdout).toContain("[memslip]");
-  });
 });
 
 describe.runIf(hasShared)("with the real configs of shared/wild", () => {

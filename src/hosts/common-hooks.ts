@@ -60,7 +60,11 @@ export function commonEvent(happening: Happening, name: string, input: Payload, 
 /** JSON without the fields that are empty, and nothing at all if they all are. */
 export function replyOf(fields: object): string {
   const json = JSON.stringify(fields, (_, value) => (value === "" ? undefined : value));
-  return json === "{}" ? "" : json;
+  if (json === "{}") return "";
+  // PowerShell can pass a program's output through the console's code page, which only ASCII survives.
+  return process.platform === "win32"
+    ? json.replace(/[\x7f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    : json;
 }
 
 /** Never "allow": that would skip the person's permission prompt. */

@@ -3,11 +3,13 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { foldersWith } from "../../src/hosts/detect.ts";
 import { hostNamed } from "../../src/hosts/hosts.ts";
 import { runHook } from "../../src/memory/hooks/run-hook.ts";
 import { operationsOf } from "../../src/memory/operations.ts";
 import { openProject } from "../../src/memory/project/project.ts";
 import { scaffold } from "../../src/memory/setup/scaffold.ts";
+import { removeFolder } from "./remove-folder.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
 export const BIN = join(CHECKOUT, "dist/bin/memslip.cjs");
@@ -17,7 +19,7 @@ export const isPosix = process.platform !== "win32";
 
 export function tempFolder() {
   const folder = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), "memslip-test-")));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  onTestFinished(() => removeFolder(folder));
   return folder;
 }
 
@@ -37,23 +39,40 @@ export function filesUnder(folder, skip = /^\.git\//) {
   return Object.fromEntries(files.map((path) => [path, fs.readFileSync(join(folder, path), "latin1")]));
 }
 
+/** Puts the built command in a folder as npm does on Windows: one file for sh, and one for cmd and PowerShell. */
+export function installIn(folder) {
+  const script = `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`;
+  fs.mkdirSync(folder, { recursive: true });
+  fs.writeFileSync(join(folder, "memslip"), script, { mode: 0o755 });
+  const shim = isPosix ? script : `@"${process.execPath}" "${BIN}" %*\r\n`;
+  fs.writeFileSync(join(folder, "memslip.cmd"), shim, { mode: 0o755 });
+}
+
+export const withoutMemslip = (PATH) =>
+  PATH.split(delimiter)
+    .filter((folder) => !fs.existsSync(join(folder, "memslip")))
+    .join(delimiter);
+
+const SYSTEM_PATH = isPosix ? [...foldersWith("git", process.env), "/usr/bin", "/bin"] : [process.env.PATH];
+const WINDOWS_ENV = Object.fromEntries(
+  (isPosix ? [] : ["SystemRoot", "ComSpec", "PATHEXT"]).map((name) => [name, process.env[name]]),
+);
+
 /** A person's machine: a home folder, a git identity, and the built `memslip` on the PATH. */
 export function tempMachine(author = "Dev") {
   const base = tempFolder();
   const home = join(base, "home");
-  fs.mkdirSync(join(base, "bin"));
+  installIn(join(base, "bin"));
   fs.mkdirSync(home);
-  fs.writeFileSync(join(base, "bin/memslip"), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, { mode: 0o755 });
   fs.writeFileSync(
     join(home, ".gitconfig"),
     `[user]\nname=${author}\nemail=dev@example.com\n[init]\ndefaultBranch=main\n`,
   );
-  const system = isPosix ? ["/usr/local/bin", "/usr/bin", "/bin"] : [process.env.PATH];
-  const PATH = [join(base, "bin"), dirname(process.execPath), ...system].join(delimiter);
+  const PATH = [join(base, "bin"), dirname(process.execPath), ...SYSTEM_PATH].join(delimiter);
   const env = { PATH, HOME: home, USERPROFILE: home, MEMSLIP_HOME: join(home, "memslip"), GIT_AUTHOR_NAME: author };
   // A hook would otherwise leave a process behind, writing in a folder that is about to be deleted.
   const quiet = { MEMSLIP_NO_SYNTHESIS: "1" };
-  return { base, home, env: { ...env, ...quiet, GIT_CONFIG_NOSYSTEM: "1", SystemRoot: process.env.SystemRoot } };
+  return { base, home, env: { ...env, ...quiet, GIT_CONFIG_NOSYSTEM: "1", ...WINDOWS_ENV } };
 }
 
 /** A folder to drive through the built command, or in this process with a clock that the test can move. */

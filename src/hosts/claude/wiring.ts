@@ -8,7 +8,7 @@ const MATCHERS = {
   SubagentStart: "",
   UserPromptSubmit: "",
   PreToolUse: EDITS,
-  PostToolUse: `Read|Bash|${EDITS}|mcp__memslip__.*`,
+  PostToolUse: `Read|Bash|PowerShell|${EDITS}|mcp__memslip__.*`,
   PreCompact: "",
   Stop: "",
 };
@@ -23,6 +23,7 @@ export const wiring: Wiring = {
       ...jsonFile(hooks[scope], "hooks", [
         hookGroups("claude", MATCHERS, { timeout: 10 }),
         permission(["permissions", "allow"], "Bash(memslip:*)"),
+        permission(["permissions", "allow"], "PowerShell(memslip:*)"),
         permission(["permissions", "allow"], "mcp__memslip"),
         ...(scope === "project" ? [permission(["enabledMcpjsonServers"], "memslip")] : []),
         setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),

@@ -1,9 +1,20 @@
 import { jsonFile, ownFile, server } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
-import type { Wiring } from "../host.ts";
+import type { FileWiring, Wiring } from "../host.ts";
+import { existing } from "../wired.ts";
 import { cline, HOOK_FOLDER } from "./host.ts";
 
 const EVENTS = ["PostToolUse", "PreToolUse", "TaskStart", "UserPromptSubmit", "PreCompact", "TaskComplete"];
+
+/** On Windows the editor runs only .ps1 files. The command line tries them on any system, so no other writes them. */
+function hookFiles(root: string, event: string): FileWiring[] {
+  const [path, command] = [`${HOOK_FOLDER}/${event}`, hookCommand("cline")];
+  const hasWindows = process.platform === "win32" || existing(root, [`${path}.ps1`]).length > 0;
+  return [
+    ...ownFile(path, "a hook", `#!/bin/sh\n${command}\n`, true),
+    ...(hasWindows ? ownFile(`${path}.ps1`, "a hook", `${command}\n`, true) : []),
+  ];
+}
 
 export const wiring: Wiring = {
   signs: { project: [".clinerules"], home: [".cline"], program: "cline" },
@@ -11,9 +22,7 @@ export const wiring: Wiring = {
   files: (scope, root, env) =>
     scope === "user"
       ? jsonFile(cline.settings(root, env).mcp.user, "the MCP server", [server("mcpServers")])
-      : EVENTS.flatMap((event) =>
-          ownFile(`${HOOK_FOLDER}/${event}`, "a hook", `#!/bin/sh\n${hookCommand("cline")}\n`, true),
-        ),
+      : EVENTS.flatMap((event) => hookFiles(root, event)),
   probe: (cwd) => ({ input: { taskId: "self-check", workspaceRoots: [cwd], postToolUse: { toolName: "read_files" } } }),
   nextStep: (scope) =>
     scope === "user"

@@ -5,8 +5,17 @@ import { opencode } from "./host.ts";
 
 const PLUGIN = `// Written by \`memslip init\`. It passes OpenCode's events to memslip, and does nothing where that is not installed.
 import { spawnSync } from "node:child_process";
+import { dirname, join } from "node:path";
 
 const COMMAND = ${JSON.stringify(hookCommand("opencode"))};
+
+// On Windows the shell is cmd, which starts faster than PowerShell, and the search is done here.
+const binsFrom = (folder) => [join(folder, "node_modules/.bin"), ...(dirname(folder) === folder ? [] : binsFrom(dirname(folder)))];
+const commandIn = (folder) => {
+  if (process.platform !== "win32") return [COMMAND, process.env];
+  const others = Object.entries(process.env).filter(([name]) => name.toUpperCase() !== "PATH");
+  return ["memslip hook opencode", { ...Object.fromEntries(others), PATH: [process.env.PATH, ...binsFrom(folder)].join(";") }];
+};
 
 export const Memslip = async ({ client, directory }) => {
   // The project and the person can both have this plugin.
@@ -21,8 +30,8 @@ export const Memslip = async ({ client, directory }) => {
     try {
       const parent = parents.get(input.sessionID);
       const stdin = JSON.stringify({ event, input, output, directory, parent, windowTokens, ...more });
-      const command = process.platform === "win32" ? "memslip hook opencode" : COMMAND;
-      const { stdout } = spawnSync(command, { shell: true, cwd: directory, input: stdin, timeout: 10000, windowsHide: true });
+      const [command, env] = commandIn(directory);
+      const { stdout } = spawnSync(command, { shell: true, cwd: directory, env, input: stdin, timeout: 10000, windowsHide: true });
       const reply = JSON.parse(String(stdout) || "{}");
       if (reply.notice) client.tui.showToast({ body: { message: reply.notice, variant: "info" } }).catch(() => {});
       return reply;

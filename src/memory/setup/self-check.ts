@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { installedCommand } from "../../hosts/file-wirings.ts";
@@ -8,15 +8,17 @@ import { decode } from "../../records/encoding.ts";
 import type { Problem } from "../../records/record.ts";
 import { bytesIfPresent } from "../../store/files/read-file.ts";
 import { writeWhole } from "../../store/files/write-file.ts";
-import { runGit } from "../../store/git.ts";
 import { newId } from "../save/new-file.ts";
 import { scaffold } from "./scaffold.ts";
 
-/** Hosts run hooks with a POSIX shell. On Windows that is the one that comes with git. */
-function shell(root: string): string {
-  if (process.platform !== "win32") return "/bin/sh";
-  const bash = resolve(runGit(root, ["--exec-path"])?.trim() ?? "", "../../../bin/bash.exe");
-  return existsSync(bash) ? bash : "bash";
+/** What a shell needs of the environment. The rest could pass the check off as an agent's session. */
+const KEPT = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SystemRoot", "ComSpec", "PATHEXT"];
+
+/** The shell that every machine of this system has. */
+function shell(env: Env): [program: string, ...flags: string[]] {
+  if (process.platform !== "win32") return ["/bin/sh", "-c"];
+  const program = join(env.SystemRoot ?? "C:/Windows", "System32/WindowsPowerShell/v1.0/powershell.exe");
+  return [program, "-NoProfile", "-NonInteractive", "-Command"];
 }
 
 /**
@@ -45,13 +47,15 @@ export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: E
       .split(delimiter)
       .filter((folder) => !/[\\/]_npx[\\/]/.test(folder))
       .join(delimiter);
-    const kept = ["HOME", "SystemRoot", "USERPROFILE"].map((name) => [name, env[name]]);
-    const { stdout } = spawnSync(shell(root), ["-c", command], {
+    const kept = KEPT.map((name) => [name, env[name]]);
+    const [program, ...flags] = shell(env);
+    const { stdout } = spawnSync(program, [...flags, command], {
       cwd: root,
       env: { ...Object.fromEntries(kept), PATH, MEMSLIP_HOME: join(scratch, "home") },
       input: JSON.stringify(probe.input),
       encoding: "utf8",
       timeout: 30_000,
+      windowsHide: true,
     });
     if (!stdout) {
       return failure(
