@@ -123,20 +123,20 @@ test.each(["{ broken", '{"hooks": []}', "[]"])("the settings %j are left alone, 
 });
 
 test.runIf(isPosix)("links stay links, but a committed one is not followed out of the project", () => {
-    const project = tempProject({ memory: false });
-    const dotfiles = projectAt(tempFolder());
-    dotfiles.write("settings.json", "{}\n");
-    project.write("AGENTS.md", "Ours\n");
-    symlinkSync("AGENTS.md", project.path("CLAUDE.md"));
-    symlinkSync(dotfiles.root, project.path(".claude"));
-    project.run(["init", "--yes"]);
-    expect(lstatSync(project.path("CLAUDE.md")).isSymbolicLink()).toBe(true);
-    expect(project.read("AGENTS.md").match(/memslip:start/g)).toHaveLength(1);
-    expect(dotfiles.read("settings.json")).toContain("memslip hook");
-    project.run(["uninstall"]);
-    project.commit();
-    expect(project.clone().run(["init", "--yes"]).stderr).toContain("committed link");
-    expect(dotfiles.read("settings.json")).toBe("{}\n");
+  const project = tempProject({ memory: false });
+  const dotfiles = projectAt(tempFolder());
+  dotfiles.write("settings.json", "{}\n");
+  project.write("AGENTS.md", "Ours\n");
+  symlinkSync("AGENTS.md", project.path("CLAUDE.md"));
+  symlinkSync(dotfiles.root, project.path(".claude"));
+  project.run(["init", "--yes"]);
+  expect(lstatSync(project.path("CLAUDE.md")).isSymbolicLink()).toBe(true);
+  expect(project.read("AGENTS.md").match(/memslip:start/g)).toHaveLength(1);
+  expect(dotfiles.read("settings.json")).toContain("memslip hook");
+  project.run(["uninstall"]);
+  project.commit();
+  expect(project.clone().run(["init", "--yes"]).stderr).toContain("committed link");
+  expect(dotfiles.read("settings.json")).toBe("{}\n");
 });
 
 describe.runIf(hasShared)("with the real configs of shared/wild", () => {

@@ -139,4 +139,15 @@ test("started outside a project, it takes the client's workspace, or the folder 
   const client = new Client({ name: "test", version: "1" }, { capabilities: { roots: {} } });
   client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(project.root).href }] }));
   expect(await (await connect(project, { cwd: tempFolder(), client })).call("brief")).toContain("thin");
+
+  const env = { ...project.env, CLAUDE_PROJECT_DIR: project.root };
+  expect(await (await connect({ env }, { cwd: tempFolder() })).call("brief")).toContain("thin");
+});
+
+test("a call that names its session writes as that session", async () => {
+  const project = tempProject();
+  const { client } = await connect(project);
+  for (const sessionId of ["one", "two", "two"])
+    await client.callTool({ name: "handoff", arguments: { now: `Work of ${sessionId}` }, _meta: { sessionId } });
+  expect(project.json(["list", "--kind", "handoff"])).toHaveLength(2);
 });

@@ -102,11 +102,18 @@ export interface Host {
   cannotRefuse?: boolean;
   /** Set if a hook cannot show the person a message. */
   hidesNotices?: boolean;
-  /** The instruction files that it loads at the start, those of them that can import others, and how much it reads of one. `onDemand` matches the rule files that it loads besides. */
-  loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number; onDemand?: RegExp };
+  /**
+   * The instruction files that it loads at the start, those of them that can import others, and how much it reads of one.
+   * `onDemand` has the files and folders of rules that it loads besides: at the top, or after a star and a slash, below it.
+   */
+  loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number; onDemand?: string[] };
   settings(root: string, env: Env): { hooks: Locations; mcp: Locations };
   /** What the model sees before the name of each of memslip's MCP tools. */
   toolPrefix: string;
+  /** The session that an MCP call's `_meta` names, where the host's servers cannot tell by their environment. */
+  sessionOfCall?(meta: Payload): string | undefined;
+  /** The variable in which it gives an MCP server the project's folder. */
+  projectVariable?: string;
   transcript?: TranscriptFormat;
   /** Where the host keeps its own memory of the repository at `root`. */
   memoryFolder?(root: string, env: Env): string;

@@ -8,6 +8,7 @@ import { cursor } from "./cursor/host.ts";
 import { gemini } from "./gemini/host.ts";
 import type { Env, Host } from "./host.ts";
 import { opencode } from "./opencode/host.ts";
+import { objectOf } from "./payload.ts";
 import { windsurf } from "./windsurf/host.ts";
 
 export const HOSTS: readonly Host[] = [claude, codex, gemini, copilot, opencode, cursor, cline, windsurf];
@@ -27,6 +28,15 @@ export function sessionKey(host: Host, id: string): string {
 
 export function hostOf(sessionKey: string): Host | undefined {
   return HOSTS.find(({ name }) => sessionKey.startsWith(`${name}:`));
+}
+
+/** The session that made an MCP call, if the call says. */
+export function sessionOfCall(meta: unknown): string | undefined {
+  for (const host of HOSTS) {
+    const id = host.sessionOfCall?.(objectOf(meta));
+    if (id) return sessionKey(host, id);
+  }
+  return undefined;
 }
 
 /** Who is at the other end of a command: a person, unless an agent's shell started it. */

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
 import { textIfPlain } from "../store/files/read-file.ts";
-import { pathInside, realPath } from "../store/places.ts";
+import { isUnder, pathInside, realPath } from "../store/places.ts";
 import type { Env, Host, WiringScope } from "./host.ts";
 
 const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };
@@ -36,8 +36,12 @@ export function existing(root: string, files: readonly string[]): string[] {
 
 /** Whether the host loads a file by itself: under its own name, through a link, or because another imports it. */
 export function loadedByHost(host: Host, root: string): (path: string) => boolean {
-  const { files, importing = [], onDemand } = host.loads(root);
+  const { files, importing = [], onDemand = [] } = host.loads(root);
   const imported = importing.flatMap((file) => textAt(root, file).match(/(?<=(?:^|\s)@)[\w./-]+\w/g) ?? []);
   const real = new Set([...files, ...imported].map((file) => pathInside(root, realPath(resolve(root, file)))));
-  return (path) => real.has(path) || Boolean(onDemand?.test(path));
+  return (path) =>
+    real.has(path) ||
+    onDemand.some((place) =>
+      place.startsWith("*/") ? `${path}/`.includes(`${place.slice(1)}/`) : isUnder(place, path),
+    );
 }

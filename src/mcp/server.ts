@@ -41,7 +41,7 @@ function addTools(server: Server, served: Served): void {
           `Use one of: ${TOOLS.map(({ name }) => name).join(", ")}.`,
         );
       const { folder: named, ...input } = given(params.arguments);
-      const text = await tool.run(await served.memory({ folder: named, codexSession: params._meta?.sessionId }), input);
+      const text = await tool.run(await served.memory({ folder: named, meta: params._meta }), input);
       const warnings = served
         .takeWarnings()
         .map(({ path, message, fix }) => `\nwarning: ${inert(`${path}: ${message} ${fix}`)}`);

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import type { Env } from "../hosts/host.ts";
-import { whoIsCalling } from "../hosts/hosts.ts";
+import { HOSTS, sessionOfCall, whoIsCalling } from "../hosts/hosts.ts";
 import { MemoryError } from "../memory-error.ts";
 import type { Problem } from "../records/record.ts";
 import { userHome } from "../store/home.ts";
@@ -15,8 +15,8 @@ const MAX_WARNINGS = 3;
 
 export interface Served {
   isInProject: boolean;
-  /** `folder` moves to another project, if the server was started outside any. Codex names its session in each call. */
-  memory(call?: { folder?: unknown; codexSession?: unknown }): Promise<Memory>;
+  /** `folder` moves to another project, if the server was started outside any. `meta` is what the client sent beside the arguments. */
+  memory(call?: { folder?: unknown; meta?: unknown }): Promise<Memory>;
   /** Sets where to learn the client's workspace folders. */
   askForFolders(ask: () => Promise<string[]>): void;
   takeWarnings(): Problem[];
@@ -36,6 +36,7 @@ export async function serve(given: string | undefined, create: boolean, env: Env
     session: whoIsCalling(env).session ?? randomUUID(),
     onWarning: (problem) => warnings.push(problem),
   };
+  const named = HOSTS.map(({ projectVariable }) => projectVariable && env[projectVariable]);
   const opened = new Map<string, Promise<Memory>>();
   let chosen: string | undefined;
   let ask = async (): Promise<string[]> => [];
@@ -48,11 +49,11 @@ export async function serve(given: string | undefined, create: boolean, env: Env
   };
   return {
     isInProject,
-    async memory({ folder, codexSession } = {}) {
-      if (typeof codexSession === "string") caller.session = `codex:${codexSession}`;
+    async memory({ folder, meta } = {}) {
+      caller.session = sessionOfCall(meta) ?? caller.session;
       if (typeof folder === "string" && !isInProject) chosen = resolve(folder);
       const known = chosen ?? (findRoot(start) && start);
-      const found = known || [...(await ask()), env.CLAUDE_PROJECT_DIR].find((each) => each && findRoot(each));
+      const found = known || [...(await ask()), ...named].find((each) => each && findRoot(each));
       if (found && findRoot(found)) return open(found);
       throw new MemoryError("not-initialised", `There is no memslip project at or above ${found ?? start}.`, {
         hint: "If the project is elsewhere, call brief with its folder. Otherwise ask the user to run `memslip init` there, and carry on without memory.",

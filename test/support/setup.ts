@@ -8,10 +8,18 @@ import { removeFolder } from "./remove-folder.ts";
 // No test may reach the real home folder, or take itself for an agent's shell.
 const home = mkdtempSync(join(tmpdir(), "memslip-home-"));
 for (const name of Object.keys(process.env)) {
-  if (/^(MEMSLIP_|ANTHROPIC_|CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|CLINE|OPENCODE|AI_AGENT|GIT_|XDG_|FORCE_COLOR)/.test(name))
+  if (
+    /^(MEMSLIP_|ANTHROPIC_|CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|CLINE|OPENCODE|AI_AGENT|GIT_|XDG_|FORCE_COLOR)/.test(name)
+  )
     delete process.env[name];
 }
-Object.assign(process.env, { HOME: home, USERPROFILE: home, APPDATA: home, LOCALAPPDATA: home, MEMSLIP_HOME: join(home, "memslip") });
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  APPDATA: home,
+  LOCALAPPDATA: home,
+  MEMSLIP_HOME: join(home, "memslip"),
+});
 afterAll(() => removeFolder(home));
 
 fc.configureGlobal({ seed: 20260304, numRuns: 200 });

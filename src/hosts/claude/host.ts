@@ -13,6 +13,7 @@ export const claude: Host = {
   name: "claude",
   title: "Claude Code",
   toolPrefix: "mcp__memslip__",
+  projectVariable: "CLAUDE_PROJECT_DIR",
   transcript,
   sessionOf: (env) => (env.CLAUDECODE ? { id: env.CLAUDE_CODE_SESSION_ID } : undefined),
 
@@ -42,7 +43,7 @@ export const claude: Host = {
     return {
       files,
       importing: files.filter((file) => !file.includes("/")),
-      onDemand: /\/CLAUDE\.md$|(?:^|\/)\.claude\/(?:rules|projects)\//,
+      onDemand: ["*/CLAUDE.md", ".claude/rules", "*/.claude/rules", ".claude/projects"],
     };
   },
 

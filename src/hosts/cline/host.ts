@@ -51,7 +51,7 @@ export const cline: Host = {
   // Cancelling a tool can end the whole task, so a rule arrives with the edit's result.
   cannotRefuse: true,
 
-  loads: () => ({ files: ["AGENTS.md", ".cursorrules"], onDemand: /^\.clinerules|^\.cursor\/rules\// }),
+  loads: () => ({ files: ["AGENTS.md", ".cursorrules"], onDemand: [".clinerules", ".cursor/rules"] }),
 
   settings: (_, env) => ({
     hooks: { project: `${HOOK_FOLDER}/PostToolUse` },

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
+import { textOf } from "../payload.ts";
 import { existing } from "../wired.ts";
 import { transcript } from "./transcript.ts";
 
@@ -14,6 +15,7 @@ export const codex: Host = {
     env.CODEX_THREAD_ID || env.CODEX_SANDBOX || env.CODEX_SANDBOX_NETWORK_DISABLED
       ? { id: env.CODEX_THREAD_ID }
       : undefined,
+  sessionOfCall: (meta) => textOf(meta.sessionId),
 
   readEvent(input, _, given) {
     const name = eventName(input, given);

@@ -56,7 +56,7 @@ export const copilot: Host = {
       refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : { additionalContext: context },
     ),
 
-  loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"], onDemand: /^\.github\/instructions\// }),
+  loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"], onDemand: [".github/instructions"] }),
 
   settings(_, env) {
     const folder = ownFolder(env, "COPILOT_HOME", ".copilot");

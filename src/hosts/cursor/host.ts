@@ -45,7 +45,10 @@ export const cursor: Host = {
       ? replyOf({ continue: true })
       : replyOf(refusal ? { permission: "deny", agent_message: refusal } : { additional_context: context }),
 
-  loads: () => ({ files: ["AGENTS.md", ".cursorrules"], onDemand: /\/AGENTS\.md$|(?:^|\/)\.cursor\/rules\// }),
+  loads: () => ({
+    files: ["AGENTS.md", ".cursorrules"],
+    onDemand: ["*/AGENTS.md", ".cursor/rules", "*/.cursor/rules"],
+  }),
 
   settings(_, env) {
     const both = (path: string) => ({ project: path, user: join(userHome(env), path) });

@@ -44,7 +44,7 @@ export const gemini: Host = {
       textIfPlain(join(root, SETTINGS)) ?? "",
     )?.[1];
     const files = named?.match(/[\w.-]+\.md/g) ?? ["GEMINI.md"];
-    return { files, importing: files, onDemand: new RegExp(`/(?:${files.join("|")})$`) };
+    return { files, importing: files, onDemand: files.map((file) => `*/${file}`) };
   },
 
   settings(_, env) {

@@ -63,7 +63,7 @@ export const opencode: Host = {
 
   loads: (root) => ({
     files: [existing(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"],
-    onDemand: /\/AGENTS\.md$/,
+    onDemand: ["*/AGENTS.md"],
   }),
 
   settings(root, env) {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Host } from "../../hosts/host.ts";
+import { HOSTS } from "../../hosts/hosts.ts";
 import { entriesOf } from "../../hosts/transcript.ts";
 import { MEMORY_FOLDER } from "../../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../../records/limits.ts";
@@ -9,16 +10,6 @@ import type { Subject } from "../../sessions/mentions.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { runGit } from "../../store/git.ts";
 import { pathInside, realInside } from "../../store/places.ts";
-
-const NESTED = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
-const AT_THE_TOP = [
-  ...NESTED,
-  ".claude/CLAUDE.md",
-  "CLAUDE.local.md",
-  ".github/copilot-instructions.md",
-  ".cursorrules",
-];
-const RULE_FOLDERS = [".claude/rules", ".cursor/rules", ".clinerules", ".github/instructions"];
 
 /** The newest commit that is not in this branch and adds the subject to memory. */
 export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBranch"] {
@@ -56,13 +47,18 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
   return undefined;
 }
 
+const loadedAtStart = (root: string): string[] => HOSTS.flatMap((host) => host.loads(root).files);
+
 /** Every host's instruction files in a project, with memslip's own block blanked. */
 export function instructionFiles(root: string): { path: string; text: string }[] {
-  const nested = runGit(root, ["ls-files", "-z", "--", ...NESTED.map((name) => `*/${name}`)])?.split("\0") ?? [];
-  const rules = RULE_FOLDERS.flatMap((folder) => entriesOf(join(root, folder))).map(
-    (path) => pathInside(root, path) ?? "",
-  );
-  return [...new Set([...AT_THE_TOP, ...rules, ...nested])].flatMap((path) => {
+  const places = [...new Set(HOSTS.flatMap((host) => host.loads(root).onDemand ?? []))];
+  const below = places.filter((place) => place.startsWith("*/")).flatMap((place) => [place, `${place}/*`]);
+  const nested = runGit(root, ["ls-files", "-z", "--", ...below])?.split("\0") ?? [];
+  // Those at the top are often kept out of git.
+  const rules = places
+    .filter((place) => !below.includes(place))
+    .flatMap((place) => [place, ...entriesOf(join(root, place)).map((path) => pathInside(root, path) ?? "")]);
+  return [...new Set([...loadedAtStart(root), ...rules, ...nested])].flatMap((path) => {
     const text = textIfPlain(realInside(root, path), MAX_RECORD_BYTES);
     return text
       ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
@@ -77,7 +73,7 @@ export function inInstructionFile(
   host: Host | undefined,
   loadedPaths: readonly string[],
 ): Facts["inFile"] {
-  const { files = AT_THE_TOP, maxBytes } = host?.loads(root) ?? {};
+  const { files = loadedAtStart(root), maxBytes } = host?.loads(root) ?? {};
   const loaded = [...files, ...loadedPaths.map((path) => pathInside(root, path))];
   const found = instructionFiles(root).flatMap(({ path, text }) => {
     const quote = mentionIn(subject, text);
