@@ -2,8 +2,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { HOSTS } from "../src/hosts/hosts.ts";
-import { CHECKOUT, filesUnder, payload, tempProject } from "./support/project.ts";
+import { hookCommand } from "../src/hosts/hook-command.ts";
+import { HOSTS, hostNamed } from "../src/hosts/hosts.ts";
+import { CHECKOUT, filesUnder, isPosix, payload, projectAt, tempProject } from "./support/project.ts";
 
 const RULE = "Queries go through the repository layer";
 const PATH_RULE = "Exports in src are named";
@@ -129,6 +130,11 @@ test("Gemini CLI is briefed at the prompt, never at its start", async () => {
   expect(fire(project, "gemini", "BeforeAgent.typed")).toContain(RULE);
 });
 
+test("Cursor's workspace on Windows is read as a path", () => {
+  const input = payload("sessionStart", { workspace_roots: ["/c:/shop"] }, "cursor");
+  expect(hostNamed("cursor").readEvent(input, {}).folders).toEqual(["c:/shop"]);
+});
+
 test("Codex in a terminal is asked for a log at the stop, in the one form that it accepts", async () => {
   const project = await stocked();
   project.write("t.jsonl", '{"type":"session_meta","payload":{"id":"s1","source":"cli"}}\n');
@@ -179,6 +185,31 @@ describe("wiring", () => {
     expect([outsideMemory(project), Object.keys(settings()).length]).toEqual([{}, 14]);
     project.run(["uninstall", "--user"]);
     expect(settings()).toEqual(before);
+  });
+
+  test("--user follows Cline's folder where it was moved, and wires an older Windsurf that is there", () => {
+    const project = tempProject();
+    const home = projectAt(project.env.HOME);
+    home.write(".codeium/windsurf/mcp_config.json", "{}");
+    project.run(["init", "--user", "--host", "cline", "--host", "windsurf"], {
+      env: { CLINE_DIR: home.path("moved") },
+    });
+    expect(
+      Object.keys(filesUnder(home.root)).filter((path) => /mcp/.test(path) && /memslip/.test(home.read(path))),
+    ).toEqual([
+      ".codeium/windsurf/mcp_config.json",
+      `${isPosix ? ".config" : "AppData/Roaming"}/devin/mcp_config.json`,
+      "moved/data/settings/cline_mcp_settings.json",
+    ]);
+  });
+
+  test("Cline's hooks for Windows are written only there, and removed anywhere", () => {
+    const project = tempProject();
+    project.run(["init", "--host", "cline"]);
+    expect(project.has(".clinerules/hooks/PreToolUse.ps1")).toBe(!isPosix);
+    project.write(".clinerules/hooks/PreToolUse.ps1", `${hookCommand("cline")}\r\n`);
+    project.run(["uninstall"]);
+    expect(project.has(".clinerules")).toBe(false);
   });
 
   test.each([

@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import { userHome } from "../../store/home.ts";
+import { ownFolder } from "../../store/home.ts";
 import { replyOf } from "../common-hooks.ts";
-import type { Happening, Host } from "../host.ts";
+import type { Env, Happening, Host } from "../host.ts";
 import { listOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 
 export const HOOK_FOLDER = ".clinerules/hooks";
+
+const dataFolder = (env: Env): string => env.CLINE_DATA_DIR || join(ownFolder(env, "CLINE_DIR", ".cline"), "data");
 
 /** By the key that holds each event's details, since the command line and the editor name events differently. */
 function happeningOf(input: Payload): Happening | undefined {
@@ -47,7 +49,7 @@ export const cline: Host = {
     );
   },
 
-  writeReply: ({ context }) => replyOf({ contextModification: context }),
+  writeReply: ({ context }) => (context ? replyOf({ cancel: false, contextModification: context }) : ""),
   // Cancelling a tool can end the whole task, so a rule arrives with the edit's result.
   cannotRefuse: true,
 
@@ -55,7 +57,7 @@ export const cline: Host = {
 
   settings: (_, env) => ({
     hooks: { project: `${HOOK_FOLDER}/PostToolUse` },
-    mcp: { user: join(userHome(env), ".cline/data/settings/cline_mcp_settings.json") },
+    mcp: { user: env.CLINE_MCP_SETTINGS_PATH || join(dataFolder(env), "settings/cline_mcp_settings.json") },
   }),
 
   wiring: async () => (await import("./wiring.ts")).wiring,

@@ -1,9 +1,9 @@
-// Known from Cursor's documentation only.
+// Known from Cursor's documentation and its users' reports only.
 import { join } from "node:path";
 import { userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
-import { listOf, parsed, textOf, textsOf } from "../payload.ts";
+import { listOf, parsed, textsOf } from "../payload.ts";
 
 export const EVENTS: Readonly<Record<string, string>> = {
   sessionStart: "SessionStart",
@@ -19,7 +19,7 @@ export const cursor: Host = {
   title: "Cursor",
   toolPrefix: "",
   hidesNotices: true,
-  sessionOf: (env) => (env.CURSOR_AGENT ? { id: undefined } : undefined),
+  sessionOf: (env) => (env.CURSOR_AGENT ? { id: env.CURSOR_CONVERSATION_ID } : undefined),
   borrowed: (input) => "cursor_version" in input,
 
   readEvent(given, env, named) {
@@ -34,7 +34,10 @@ export const cursor: Host = {
     if (happening.type === "before-compaction") happening.isFinal = true;
     return {
       ...commonEvent(happening, name, input),
-      folders: textsOf(textOf(given.cwd), ...listOf(given.workspace_roots), env.CURSOR_PROJECT_DIR),
+      // On Windows a root comes as in a URL, with a slash before its drive.
+      folders: textsOf(given.cwd, ...listOf(given.workspace_roots), env.CURSOR_PROJECT_DIR).map((folder) =>
+        folder.replace(/^\/(?=[a-z]:)/i, ""),
+      ),
       transcript: undefined,
       isMute: happening.type === "prompt" || happening.type === "before-edit",
     };

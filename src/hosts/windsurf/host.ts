@@ -1,6 +1,6 @@
-// Known from its documentation only. Its hooks cannot add to what the model reads, so it has the instruction file and MCP.
+// Now called Devin Desktop, and known from documentation only. It has the instruction file and MCP, and no hooks.
 import { join } from "node:path";
-import { userHome } from "../../store/home.ts";
+import { ownFolder } from "../../store/home.ts";
 import type { Host } from "../host.ts";
 
 export const windsurf: Host = {
@@ -10,7 +10,15 @@ export const windsurf: Host = {
   sessionOf: () => undefined,
   readEvent: () => undefined,
   writeReply: () => "",
-  loads: () => ({ files: ["AGENTS.md"] }),
-  settings: (_, env) => ({ hooks: {}, mcp: { user: join(userHome(env), ".codeium/windsurf/mcp_config.json") } }),
+  loads: () => ({ files: ["AGENTS.md", ".windsurfrules"], onDemand: [".windsurf/rules", ".devin/rules"] }),
+
+  settings(_, env) {
+    const folder =
+      process.platform === "win32"
+        ? ownFolder(env, "APPDATA", "AppData/Roaming")
+        : ownFolder(env, "XDG_CONFIG_HOME", ".config");
+    return { hooks: {}, mcp: { project: ".devin/mcp_config.json", user: join(folder, "devin/mcp_config.json") } };
+  },
+
   wiring: async () => (await import("./wiring.ts")).wiring,
 };

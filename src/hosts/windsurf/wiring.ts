@@ -1,14 +1,29 @@
+import { join } from "node:path";
+import { userHome } from "../../store/home.ts";
 import { jsonFile, server } from "../file-wirings.ts";
 import type { Wiring } from "../host.ts";
+import { existing } from "../wired.ts";
 import { windsurf } from "./host.ts";
 
+/** Where the versions that are still called Windsurf look. */
+const OLD_FOLDER = ".codeium/windsurf";
+
 export const wiring: Wiring = {
-  signs: { project: [".windsurf", ".windsurfrules", ".devin"], home: [".codeium/windsurf"], program: "windsurf" },
+  signs: {
+    project: [".windsurf", ".windsurfrules", ".devin"],
+    home: [OLD_FOLDER, ".config/devin"],
+    program: "windsurf",
+  },
   instructionFile: () => "AGENTS.md",
-  files: (scope, root, env) =>
-    jsonFile(windsurf.settings(root, env).mcp[scope], "the MCP server", [server("mcpServers")]),
+  files(scope, root, env) {
+    const old = scope === "user" ? existing(userHome(env), [OLD_FOLDER]) : [];
+    const paths = old.map((folder) => join(userHome(env), folder, "mcp_config.json"));
+    return [windsurf.settings(root, env).mcp[scope], ...paths].flatMap((path) =>
+      jsonFile(path, "the MCP server", [server("mcpServers")]),
+    );
+  },
   nextStep: (scope) =>
     scope === "user"
       ? "Refresh its list of MCP servers."
-      : "Its MCP servers are set for each person: memslip init --user --host windsurf",
+      : "Refresh its list of MCP servers. Its Cascade agent reads only each person's: memslip init --user --host windsurf",
 };
