@@ -18,7 +18,8 @@ const MAX_CHARS = 1000;
  */
 export function compileGlob(written: string): CompiledGlob {
   if (written.length > MAX_CHARS) return { base: written.slice(0, MAX_CHARS) };
-  const glob = written.replace(/(?:\/\*\*(?:\/\*)?|\/)+$/, "").replace(/^\*\*$/, "");
+  const whole = written.normalize("NFC");
+  const glob = whole.replace(/(?:\/\*\*(?:\/\*)?|\/)+$/, "").replace(/^\*\*$/, "");
   const magic = glob.search(/[*?{]/);
   if (magic < 0) return { base: glob };
   const base = glob.slice(0, Math.max(0, glob.lastIndexOf("/", magic)));
@@ -27,6 +28,6 @@ export function compileGlob(written: string): CompiledGlob {
   const sourceOf = (each: string): string =>
     picomatch.makeRe(each, { dot: true, noextglob: true, nonegate: true, windows: false }).source;
   // `src/*` means the entries of src, and no deeper.
-  const isDeep = glob !== written || !glob.endsWith("*");
+  const isDeep = glob !== whole || !glob.endsWith("*");
   return { base, pattern: isDeep ? `${sourceOf(escaped)}|${sourceOf(`${escaped}/**`)}` : sourceOf(escaped) };
 }
