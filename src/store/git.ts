@@ -33,11 +33,12 @@ export function findGit(folder: string): Git | undefined {
 }
 
 /** What git prints, or nothing if it fails or is not installed. */
-export function runGit(cwd: string, args: readonly string[], timeoutMs = 3000): string | undefined {
+export function runGit(folder: string, args: readonly string[], timeoutMs = 3000): string | undefined {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   // Codex's sandbox refuses the default stdio.
-  const { status, stdout } = spawnSync("git", ["--no-optional-locks", ...args], {
-    cwd,
+  const { status, stdout } = spawnSync("git", ["-C", resolve(folder), "--no-optional-locks", ...args], {
+    // Windows looks for a program in this folder first, and a clone could bring a git.exe.
+    cwd: dirname(process.execPath),
     encoding: "utf8",
     stdio: ["ignore", "pipe", "pipe"],
     timeout: timeoutMs,
