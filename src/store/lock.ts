@@ -47,7 +47,7 @@ async function acquire(path: string, waitMs: number, waitsInQueue: boolean): Pro
       await new Promise((resolve) => setTimeout(resolve, 2 + Math.random() * Math.min(tries * 4, 60)));
     }
   } catch (error) {
-    throw writeFailure(`${MEMORY_FOLDER}/`, error);
+    throw error instanceof MemoryError ? error : writeFailure(`${MEMORY_FOLDER}/`, error);
   }
   throw new MemoryError("locked", `Another memslip process has been writing for ${waitMs / 1000} seconds.`, {
     hint: "Try again. The lock ends with that process, so end it if it is stuck.",

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, truncateSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { codeOf } from "../memory-error.ts";
+import { codeOf, MemoryError, messageOf } from "../memory-error.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -46,7 +46,13 @@ function loadDriver(): Driver {
       process.emitWarning = emitWarning;
     }
   }
-  return { Connection: createRequire(import.meta.url)("libsql"), spreads: false };
+  try {
+    return { Connection: createRequire(import.meta.url)("libsql"), spreads: false };
+  } catch (cause) {
+    const message = `This Node has no SQLite of its own, and libsql did not load (${messageOf(cause).split("\n")[0]}).`;
+    const hint = "Use Node 24, or install memslip again with its optional dependencies.";
+    throw new MemoryError("no-sqlite", message, { hint, cause });
+  }
 }
 
 export type Fault = "busy" | "corrupt" | "unusable";
@@ -64,6 +70,16 @@ export function faultOf(error: unknown, path: string): Fault | undefined {
   if (/SQLITE_BUSY|database is locked/.test(text)) return "busy";
   if (CORRUPT.test(text)) return "corrupt";
   return UNUSABLE.test(text) || "syscall" in error ? "unusable" : undefined;
+}
+
+/** Windows deletes no file that any process has open. It is emptied instead, which SQLite takes for a new database. */
+export function removeDatabaseFile(path: string): void {
+  try {
+    rmSync(path, { force: true });
+  } catch (error) {
+    if (process.platform !== "win32") throw error;
+    truncateSync(path);
+  }
 }
 
 function wellFormed(value: Value): Value {

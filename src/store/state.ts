@@ -1,7 +1,7 @@
-import { renameSync, rmSync } from "node:fs";
+import { copyFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../records/times.ts";
-import { type Database, faultOf, IN_MEMORY, openDatabase } from "./sqlite.ts";
+import { type Database, faultOf, IN_MEMORY, openDatabase, removeDatabaseFile } from "./sqlite.ts";
 
 /** Each entry brings the tables from its index to the next version. Only ever add to the end. */
 const MIGRATIONS = [
@@ -64,8 +64,14 @@ export function stateKeeper(stateDir: string, onDamage: (keptAt: string) => void
 /** Moves a damaged state out of the way, where it can still be salvaged. */
 function setAside(path: string): boolean {
   try {
-    renameSync(path, `${path}.damaged`);
-    rmSync(`${path}-journal`, { force: true });
+    try {
+      renameSync(path, `${path}.damaged`);
+    } catch {
+      // Windows moves no file that is open.
+      copyFileSync(path, `${path}.damaged`);
+      removeDatabaseFile(path);
+    }
+    removeDatabaseFile(`${path}-journal`);
     return true;
   } catch {
     return false;
