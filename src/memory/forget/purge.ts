@@ -8,6 +8,7 @@ import { headingOf } from "../../records/markdown.ts";
 import type { WholeRecord } from "../../records/record.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { writeFailure } from "../../store/files/write-file.ts";
+import { removeDatabaseFile } from "../../store/sqlite.ts";
 import { purgeState } from "../../store/state.ts";
 import type { Hint } from "../api.ts";
 import type { Project } from "../project/project.ts";
@@ -34,8 +35,7 @@ export async function purgeTraces(project: Project, { id, title, body, path, sco
   // An index keeps deleted words until it is compacted, so every worktree's is made anew.
   await project.close();
   const caches = join(stateDir, "cache");
-  for (const name of statIfPresent(caches) ? readdirSync(caches) : [])
-    rmSync(join(caches, name), { force: true, maxRetries: 3 });
+  for (const name of statIfPresent(caches) ? readdirSync(caches) : []) removeDatabaseFile(join(caches, name));
   rmSync(join(stateDir, "state.db.damaged"), { force: true });
   const history =
     "If it was ever committed, git history still holds it, and so do other clones and branches. Replace any secret that it had.";

@@ -1,6 +1,6 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Database, IN_MEMORY, openDatabase } from "../sqlite.ts";
+import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../sqlite.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
 const VERSION = 3;
@@ -77,7 +77,7 @@ export function outdated({ path }: Database): Error {
 
 export function deleteCache(path: string): void {
   try {
-    for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+    for (const suffix of ["", "-journal", "-wal", "-shm"]) removeDatabaseFile(path + suffix);
   } catch {
     // It will fail to open again, and a scratch cache takes its place.
   }
@@ -86,7 +86,11 @@ export function deleteCache(path: string): void {
 /** For when the cache cannot be written: a copy of it that lasts until it is closed, or an empty one in memory. */
 export function openScratchCache(path: string): Database {
   let folder: string | undefined;
-  const discard = (): unknown => folder && rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const discard = (): void => {
+    if (!folder) return;
+    deleteCache(join(folder, "cache.db"));
+    if (!readdirSync(folder).length) rmdirSync(folder);
+  };
   try {
     folder = mkdtempSync(join(process.getBuiltinModule("node:os").tmpdir(), "memslip-"));
     // Not copyFile, which would keep a read-only mode.
