@@ -10,8 +10,9 @@ const base = mkdtempSync(join(tmpdir(), "memslip-demo-"));
 const [project, bin] = [join(base, "shop"), join(base, "bin")];
 const env = {
   PATH: bin + delimiter + process.env.PATH,
-  SystemRoot: process.env.SystemRoot,
+  ...Object.fromEntries(["SystemRoot", "ComSpec", "PATHEXT"].map((name) => [name, process.env[name]])),
   HOME: base,
+  USERPROFILE: base,
   MEMSLIP_HOME: join(base, "home"),
   GIT_AUTHOR_NAME: "you",
 };
@@ -37,6 +38,7 @@ function hook(session_id, hook_event_name, fields) {
 try {
   for (const folder of [project, bin]) mkdirSync(folder);
   writeFileSync(join(bin, "memslip"), `#!/bin/sh\nexec "${process.execPath}" "${program}" "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(bin, "memslip.cmd"), `@"${process.execPath}" "${program}" %*\r\n`);
   execFileSync("git", ["init", "-q", "-b", "main"], { cwd: project, env });
   run(["init", "--host", "claude", "--yes"]);
   writeFileSync(join(project, ".memory/PROJECT_CONTEXT.md"), "# Shop\n\nAn online shop in TypeScript.\n");

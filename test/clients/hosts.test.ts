@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import { describe, expect, test } from "vitest";
+import { foldersWith } from "../../src/hosts/detect.ts";
 import { tempProject } from "../support/project.ts";
 import { count, hasClient, session } from "./session.ts";
 
@@ -144,6 +145,16 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { create, r
     project.run(["init", "--host", host, "--yes"]);
     expect(count((await session(project, home(project))).turns[0], RULE)).toBe(1);
   });
+});
+
+const [pwshFolder] = foldersWith("pwsh", process.env);
+
+test.runIf(hasClient("claude") && pwshFolder)("Claude Code gets the brief through PowerShell too", async () => {
+  const project = wired("claude");
+  const path = ".claude/settings.json";
+  project.write(path, project.read(path).replaceAll('"type": "command"', '"shell": "powershell", $&'));
+  const env = { PATH: project.env.PATH + delimiter + pwshFolder };
+  expect(count((await session(project, { home: project.env.HOME, env })).turns[0], RULE)).toBe(1);
 });
 
 describe.runIf(hasClient("claude") && hasClient("codex"))("the real Codex client", () => {
