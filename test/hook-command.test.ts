@@ -43,7 +43,7 @@ describe.each(Object.entries(SHELLS))("in %s", (shell, ways) => {
       project.write(".memory/config.json", tempProject().read(".memory/config.json"));
       await project.memory.rule({ text: RULE });
       const run = (PATH, session_id) => {
-        const fields = { cwd: project.root, session_id, note: "`exit 4` $(exit 5)" };
+        const fields = { cwd: project.root.replaceAll("\\", "/"), session_id, note: "`exit 4` $(exit 5)" };
         const [args, input] = ways[way](JSON.stringify(payload("SessionStart.startup", fields)));
         const options = { cwd: project.path("src"), env: { ...project.env, PATH }, input, encoding: "utf8" };
         const { status, stdout, stderr } = spawnSync(join(folder, shell), args, options);

@@ -121,6 +121,13 @@ test("it answers what was asked, then ends with its client", () => {
   expect([status, JSON.parse(stdout).result.content[0].text]).toEqual([0, expect.stringContaining("Saved fact")]);
 });
 
+test("the entry that init writes starts the server", async () => {
+  const project = tempProject();
+  project.run(["init", "--host", "claude"]);
+  const server = JSON.parse(project.read(".mcp.json")).mcpServers.memslip;
+  expect(await (await connect(project, { server })).call("brief")).toContain("[memslip]");
+});
+
 test("a desktop client can use a folder that is no repository", async () => {
   const notes = tempProject({ git: false, memory: false });
   const { call } = await connect(notes, { cwd: tempFolder(), args: [notes.root, "--create"] });

@@ -9,7 +9,7 @@ import { runHook } from "../../src/memory/hooks/run-hook.ts";
 import { operationsOf } from "../../src/memory/operations.ts";
 import { openProject } from "../../src/memory/project/project.ts";
 import { scaffold } from "../../src/memory/setup/scaffold.ts";
-import { removeFolder } from "./remove-folder.ts";
+import { remove } from "./remove.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
 export const BIN = join(CHECKOUT, "dist/bin/memslip.cjs");
@@ -19,7 +19,7 @@ export const isPosix = process.platform !== "win32";
 
 export function tempFolder() {
   const folder = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), "memslip-test-")));
-  onTestFinished(() => removeFolder(folder));
+  onTestFinished(() => remove(folder));
   return folder;
 }
 
@@ -53,7 +53,17 @@ export const withoutMemslip = (PATH) =>
     .filter((folder) => !fs.existsSync(join(folder, "memslip")))
     .join(delimiter);
 
-const SYSTEM_PATH = isPosix ? [...foldersWith("git", process.env), "/usr/bin", "/bin"] : [process.env.PATH];
+/** Links to Node and git, since their own folders may hold the developer's agents, which `init` would detect. */
+function toolsIn(folder) {
+  if (!isPosix) return [dirname(process.execPath), process.env.PATH];
+  fs.mkdirSync(folder);
+  fs.symlinkSync(process.execPath, join(folder, "node"));
+  for (const name of ["git", "npm", "npx"])
+    for (const found of foldersWith(name, process.env).slice(0, 1))
+      fs.symlinkSync(join(found, name), join(folder, name));
+  return [folder, "/usr/bin", "/bin"];
+}
+
 const WINDOWS_ENV = Object.fromEntries(
   (isPosix ? [] : ["SystemRoot", "ComSpec", "PATHEXT"]).map((name) => [name, process.env[name]]),
 );
@@ -68,7 +78,7 @@ export function tempMachine(author = "Dev") {
     join(home, ".gitconfig"),
     `[user]\nname=${author}\nemail=dev@example.com\n[init]\ndefaultBranch=main\n`,
   );
-  const PATH = [join(base, "bin"), dirname(process.execPath), ...SYSTEM_PATH].join(delimiter);
+  const PATH = [join(base, "bin"), ...toolsIn(join(base, "tools"))].join(delimiter);
   const env = { PATH, HOME: home, USERPROFILE: home, MEMSLIP_HOME: join(home, "memslip"), GIT_AUTHOR_NAME: author };
   // A hook would otherwise leave a process behind, writing in a folder that is about to be deleted.
   const quiet = { MEMSLIP_NO_SYNTHESIS: "1" };
@@ -103,7 +113,7 @@ export function projectAt(root, machine = tempMachine()) {
     path: (path) => join(root, path),
     read: (path) => fs.readFileSync(join(root, path), "utf8"),
     has: (path) => fs.existsSync(join(root, path)),
-    remove: (path) => fs.rmSync(join(root, path), { recursive: true }),
+    remove: (path) => remove(join(root, path)),
     write(path, content) {
       fs.mkdirSync(dirname(join(root, path)), { recursive: true });
       fs.writeFileSync(join(root, path), content);

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll } from "vitest";
-import { removeFolder } from "./remove-folder.ts";
+import { remove } from "./remove.ts";
 
 // No test may reach the real home folder, or take itself for an agent's shell.
 const home = mkdtempSync(join(tmpdir(), "memslip-home-"));
@@ -20,6 +20,6 @@ Object.assign(process.env, {
   LOCALAPPDATA: home,
   MEMSLIP_HOME: join(home, "memslip"),
 });
-afterAll(() => removeFolder(home));
+afterAll(() => remove(home));
 
 fc.configureGlobal({ seed: 20260304, numRuns: 200 });
