@@ -43,6 +43,14 @@ test("a hook reads what PowerShell pipes: a byte order mark, and a line end", as
   expect(stdout.includes("尺寸")).toBe(isPosix);
 });
 
+test("a record whose file name is not ASCII can be forgotten", () => {
+  const project = tempProject();
+  const { id, path } = project.json(["remember", "测试环境叫土拨鼠"]);
+  expect([path.includes("土拨鼠"), project.has(path)]).toEqual([true, true]);
+  project.run(["forget", id]);
+  expect(project.has(path)).toBe(false);
+});
+
 test("a purge reaches a cache that a server holds open", async () => {
   const project = tempProject();
   const { id } = project.json(["remember", "The vault is called marmot"]);

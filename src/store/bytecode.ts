@@ -1,8 +1,9 @@
 // Compiling the bundle would cost a hook more than its work does. So V8's bytecode for the functions that have run is
 // kept: beside the bundle, or in the person's folder where that cannot be written.
-import { accessSync, constants, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+import { removeFile } from "./files/write-file.ts";
 import { homeFolder } from "./home.ts";
 
 type Require = (name: string) => unknown;
@@ -53,7 +54,7 @@ function writePack(path: string, { build, uses, code }: Pack): void {
     writeFileSync(temporary, Buffer.concat([...half, ...half]));
     renameSync(temporary, path);
   } catch {
-    rmSync(temporary, { force: true });
+    removeFile(temporary);
   }
 }
 

@@ -1,11 +1,11 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import { decode, encode } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
 import { bytesIfPresent } from "./files/read-file.ts";
-import { moveFile, writeFailure, writeWhole } from "./files/write-file.ts";
+import { moveFile, removeFile, writeFailure, writeWhole } from "./files/write-file.ts";
 import { type Places, realInside, realPath, scopeOf } from "./places.ts";
 
 /** One change to one record file. Paths are written as records show them. */
@@ -79,7 +79,7 @@ export function applyChange(places: Places, change: Change): void {
   const path = "move" in change ? change.move : change.remove;
   const [from, to] = [entryAt(path), "move" in change ? entryAt(change.to) : undefined];
   try {
-    if (!to) rmSync(from, { force: true });
+    if (!to) removeFile(from);
     else if (!existsSync(to)) moveFile(from, to);
   } catch (error) {
     throw writeFailure(path, error);

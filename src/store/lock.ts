@@ -1,8 +1,8 @@
-import { closeSync, lstatSync, openSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
+import { closeSync, lstatSync, openSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
-import { leftoversIn, writeFailure } from "./files/write-file.ts";
+import { leftoversIn, removeFile, removeTree, writeFailure } from "./files/write-file.ts";
 import { type Database, faultOf, openDatabase } from "./sqlite.ts";
 
 /** How long a writer waits for any one holder. */
@@ -36,7 +36,7 @@ function touch(path: string): void {
 async function acquire(path: string, waitMs: number, waitsInQueue: boolean): Promise<Database> {
   let deadline = Date.now() + waitMs;
   try {
-    if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
+    if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) removeFile(path);
     // On a read-only file SQLite's lock succeeds and locks nothing, so prove that it can be written.
     closeSync(openSync(path, "a"));
     for (let tries = 1; ; tries++) {
@@ -62,7 +62,7 @@ export function withLock<Result>(root: string, waitMs: number, work: () => Promi
     try {
       touch(path);
       // Whoever wrote these held the lock, and so is dead.
-      for (const leftover of leftoversIn(join(root, MEMORY_FOLDER))) rmSync(leftover, { force: true, recursive: true });
+      for (const leftover of leftoversIn(join(root, MEMORY_FOLDER))) removeTree(leftover);
       return await work();
     } finally {
       lock.exec("ROLLBACK");

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync, truncateSync } from "node:fs";
+import { existsSync, mkdirSync, truncateSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { codeOf, MemoryError, messageOf } from "../memory-error.ts";
+import { removeFile } from "./files/write-file.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -75,7 +76,7 @@ export function faultOf(error: unknown, path: string): Fault | undefined {
 /** Windows deletes no file that any process has open. It is emptied instead, which SQLite takes for a new database. */
 export function removeDatabaseFile(path: string): void {
   try {
-    rmSync(path, { force: true });
+    removeFile(path, false);
   } catch (error) {
     if (process.platform !== "win32") throw error;
     truncateSync(path);

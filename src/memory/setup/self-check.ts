@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { installedCommand } from "../../hosts/file-wirings.ts";
@@ -7,7 +7,7 @@ import type { Env, Wiring } from "../../hosts/host.ts";
 import { decode } from "../../records/encoding.ts";
 import type { Problem } from "../../records/record.ts";
 import { bytesIfPresent } from "../../store/files/read-file.ts";
-import { writeWhole } from "../../store/files/write-file.ts";
+import { removeTree, writeWhole } from "../../store/files/write-file.ts";
 import { newId } from "../save/new-file.ts";
 import { scaffold } from "./scaffold.ts";
 
@@ -69,6 +69,6 @@ export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: E
       "Check that `memslip` on your PATH is this version.",
     );
   } finally {
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+    removeTree(scratch);
   }
 }

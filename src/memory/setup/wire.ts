@@ -1,12 +1,12 @@
 // Applies hosts' wiring to real files, and remembers each file as it was so that uninstall can give it back.
-import { chmodSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { FileWiring, WiringOptions } from "../../hosts/host.ts";
 import { MemoryError, messageOf } from "../../memory-error.ts";
 import { type Decoded, decode, encode } from "../../records/encoding.ts";
 import type { Problem } from "../../records/record.ts";
 import { bytesIfPresent } from "../../store/files/read-file.ts";
-import { linkTarget, writeWhole } from "../../store/files/write-file.ts";
+import { linkTarget, removeFile, writeWhole } from "../../store/files/write-file.ts";
 import { runGit } from "../../store/git.ts";
 import { type ClonePlaces, pathInside, realPath } from "../../store/places.ts";
 import { stateKeeper, topic } from "../../store/state.ts";
@@ -95,7 +95,7 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
 }
 
 function removeWithFolder(file: string, root: string): void {
-  rmSync(file);
+  removeFile(file);
   for (let folder = dirname(file); pathInside(root, folder) && !readdirSync(folder).length; folder = dirname(folder))
     rmdirSync(folder);
 }

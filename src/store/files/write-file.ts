@@ -5,12 +5,14 @@ import {
   readdirSync,
   readlinkSync,
   renameSync,
-  rmSync,
+  rmdirSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, MemoryError, messageOf } from "../../memory-error.ts";
+import { isMissing } from "./read-file.ts";
 
 const HINTS: Readonly<Record<string, string>> = {
   ENOSPC: "Free some disk space, then try again.",
@@ -30,19 +32,41 @@ export function linkTarget(path: string, hops = 10): string {
   return isLink ? linkTarget(resolve(dirname(path), readlinkSync(path)), hops - 1) : path;
 }
 
-export function moveFile(from: string, to: string): void {
-  mkdirSync(dirname(to), { recursive: true });
+/** Windows refuses to move or delete a file while a virus scanner or an indexer has it open. */
+function patiently(change: () => void): void {
   for (let tries = 1; ; tries++) {
     try {
-      renameSync(from, to);
+      change();
       return;
     } catch (error) {
-      // Windows refuses while a virus scanner or an indexer has either file open.
       const passing = process.platform === "win32" && ["EPERM", "EBUSY", "EACCES"].includes(codeOf(error) ?? "");
       if (!passing || tries === 20) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, tries * 10);
     }
   }
+}
+
+export function moveFile(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  patiently(() => renameSync(from, to));
+}
+
+/** A missing file is no error. Not `rmSync`: on Windows, many releases of Node 24 skip a path that is not all ASCII. */
+export function removeFile(path: string, isPatient = true): void {
+  try {
+    if (isPatient) patiently(() => unlinkSync(path));
+    else unlinkSync(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+/** A file, or a folder and all in it. Links are not followed. */
+export function removeTree(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    for (const name of readdirSync(path)) removeTree(join(path, name));
+    patiently(() => rmdirSync(path));
+  } else removeFile(path);
 }
 
 interface WriteOptions {
@@ -81,7 +105,7 @@ export function writeWhole(path: string, content: string | Buffer, options: Writ
       moveFile(temporary, path);
       return true;
     } finally {
-      rmSync(temporary, { force: true });
+      removeFile(temporary);
     }
   } catch (error) {
     throw writeFailure(path, error);
