@@ -1,13 +1,13 @@
 // What is left of a record once its file is gone: in caches, in the state, and in past chats.
 
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { stemOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
 import { headingOf } from "../../records/markdown.ts";
 import type { WholeRecord } from "../../records/record.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
-import { writeFailure } from "../../store/files/write-file.ts";
+import { removeFile, writeFailure } from "../../store/files/write-file.ts";
 import { removeDatabaseFile } from "../../store/sqlite.ts";
 import { purgeState } from "../../store/state.ts";
 import type { Hint } from "../api.ts";
@@ -36,7 +36,7 @@ export async function purgeTraces(project: Project, { id, title, body, path, sco
   await project.close();
   const caches = join(stateDir, "cache");
   for (const name of statIfPresent(caches) ? readdirSync(caches) : []) removeDatabaseFile(join(caches, name));
-  rmSync(join(stateDir, "state.db.damaged"), { force: true });
+  removeFile(join(stateDir, "state.db.damaged"));
   const history =
     "If it was ever committed, git history still holds it, and so do other clones and branches. Replace any secret that it had.";
   return [

@@ -1,12 +1,11 @@
 // Writes one imported chat, in the form that live chats have.
-import { rmSync } from "node:fs";
 import type { Problem } from "../../records/record.ts";
 import type { Value } from "../../records/render-fields.ts";
 import { redact } from "../../records/secrets.ts";
 import { formatTime } from "../../records/times.ts";
 import { chatText, type Message, requestIn } from "../../sessions/digest.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
-import { writeWhole } from "../../store/files/write-file.ts";
+import { removeFile, writeWhole } from "../../store/files/write-file.ts";
 import type { Project } from "../project/project.ts";
 import { chatHead, chatPath, chatTime, PART_BYTES } from "../sessions/chats.ts";
 import type { Found } from "./found.ts";
@@ -78,7 +77,7 @@ export async function copyChat({ project, dryRun, copied }: ChatImport, chat: Ch
   if (!dryRun) {
     const parts = partsOf(messages);
     const pathOf = (part: number): string => chatPath(project, chat.key, part, chat.prefix);
-    for (let part = parts.length; statIfPresent(pathOf(part)); part++) rmSync(pathOf(part));
+    for (let part = parts.length; statIfPresent(pathOf(part)); part++) removeFile(pathOf(part));
     // The first part stands for the whole, so it comes last: an interrupted import is done again.
     for (const [part, own] of [...parts.entries()].reverse()) {
       const startMs = part ? (own[0]?.atMs ?? chat.createdMs) : (chat.createdMs ?? own[0]?.atMs);

@@ -1,5 +1,5 @@
 // Past chats, kept as Markdown in the person's folder, since hosts delete their transcripts.
-import { appendFileSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, readdirSync } from "node:fs";
 import { derivedId } from "../../records/hash.ts";
 import { KIND_FOLDERS } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
@@ -7,7 +7,7 @@ import { renderFrontMatter, type Value } from "../../records/render-fields.ts";
 import { DAY_MS, formatTime } from "../../records/times.ts";
 import { chatText, type Message } from "../../sessions/digest.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
-import { writeFailure, writeWhole } from "../../store/files/write-file.ts";
+import { removeFile, writeFailure, writeWhole } from "../../store/files/write-file.ts";
 import type { Project } from "../project/project.ts";
 
 /** A file is indexed anew whenever it grows, so a long chat goes on in another. */
@@ -91,8 +91,7 @@ export function hasChatsSince(project: Project, atMs: number): boolean {
 /** Deletes the chats that memslip wrote and that nothing has been added to for `days`. */
 export function pruneChats(project: Project, days: number): void {
   for (const path of chatFiles(project))
-    if (/\/chat--\w{10}\.md$/.test(path) && changedMs(path) < project.nowMs() - days * DAY_MS)
-      rmSync(path, { force: true });
+    if (/\/chat--\w{10}\.md$/.test(path) && changedMs(path) < project.nowMs() - days * DAY_MS) removeFile(path);
 }
 
 export function blankInChats(project: Project, texts: readonly string[]): void {
