@@ -5,9 +5,9 @@ import { removeDatabaseFile } from "../../src/store/sqlite.ts";
 /** Windows deletes no open file, and libsql keeps a closed database open until its statements are collected. */
 export function remove(path) {
   try {
-    rmSync(path, { recursive: true });
+    rmSync(path, { recursive: true, force: true });
   } catch (error) {
-    if (process.platform !== "win32" || error.code === "ENOENT") throw error;
+    if (process.platform !== "win32") throw error;
     for (const name of readdirSync(path, { recursive: true }))
       if (name.endsWith(".db")) removeDatabaseFile(join(path, name));
   }
