@@ -121,6 +121,13 @@ test("it answers what was asked, then ends with its client", () => {
   expect([status, JSON.parse(stdout).result.content[0].text]).toEqual([0, expect.stringContaining("Saved fact")]);
 });
 
+test("the entry that init writes starts the server", async () => {
+  const project = tempProject();
+  project.run(["init", "--host", "claude"]);
+  const server = JSON.parse(project.read(".mcp.json")).mcpServers.memslip;
+  expect(await (await connect(project, { server })).call("brief")).toContain("[memslip]");
+});
+
 test("a desktop client can use a folder that is no repository", async () => {
   const notes = tempProject({ git: false, memory: false });
   const { call } = await connect(notes, { cwd: tempFolder(), args: [notes.root, "--create"] });
@@ -139,4 +146,15 @@ test("started outside a project, it takes the client's workspace, or the folder 
   const client = new Client({ name: "test", version: "1" }, { capabilities: { roots: {} } });
   client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(project.root).href }] }));
   expect(await (await connect(project, { cwd: tempFolder(), client })).call("brief")).toContain("thin");
+
+  const env = { ...project.env, CLAUDE_PROJECT_DIR: project.root };
+  expect(await (await connect({ env }, { cwd: tempFolder() })).call("brief")).toContain("thin");
+});
+
+test("a call that names its session writes as that session", async () => {
+  const project = tempProject();
+  const { client } = await connect(project);
+  for (const sessionId of ["one", "two", "two"])
+    await client.callTool({ name: "handoff", arguments: { now: `Work of ${sessionId}` }, _meta: { sessionId } });
+  expect(project.json(["list", "--kind", "handoff"])).toHaveLength(2);
 });
