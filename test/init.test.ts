@@ -150,3 +150,11 @@ describe.runIf(hasShared)("with the real configs of shared/wild", () => {
     );
   });
 });
+
+test("a later init keeps to the hosts that were chosen, and names the others", () => {
+  const project = tempProject({ memory: false });
+  project.write(".cursor/rules/style.mdc", "Use tabs");
+  project.run(["init", "--host", "codex"]);
+  expect(project.run(["init", "--allow"]).stdout).toContain("To add: memslip init --host cursor");
+  expect([project.has(".codex/hooks.json"), project.has(".cursor/hooks.json")]).toEqual([true, false]);
+});

@@ -313,3 +313,20 @@ test("rules that were held over count as sent when they arrive, and are not repe
   await session.answer();
   expect((await tell({ type: "prompt", text: "Go on" })).context.match(/Use tabs/g)).toHaveLength(1);
 });
+
+test("what the agent says after a request for a log is not its answer, however late the transcript is", async () => {
+  const project = tempProject();
+  const session = claudeSession(project);
+  await session.start();
+  await session.prompt("Add the orders table to the schema");
+  await session.edit("schema.sql");
+  await session.answer("The table is in.");
+  await project.hook("Stop", {
+    transcript_path: session.path,
+    stop_hook_active: true,
+    last_assistant_message: "Logged.",
+  });
+  session.write({ type: "assistant", message: { id: "late", content: [{ type: "text", text: "Logged." }] } });
+  await project.hook("PreCompact.auto", { transcript_path: session.path });
+  expect((await claudeSession(project, "s2").start()).context).toContain("Last answer: The table is in.");
+});

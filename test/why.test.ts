@@ -46,9 +46,11 @@ describe("was it stored?", () => {
       project.commit();
       project.git("checkout", "-qb", "feature");
       await withRule(project);
+      await project.memory.decide({ text: "Parse email addresses", why: "The RFC allows quotes" });
       project.commit();
       project.git("checkout", "-q", "main");
     });
+    expect(await why("parse email for RFC quotes")).toMatchObject(finding("other-branch", /on feature/, /parse-email/));
     const found = await why();
     expect(found).toMatchObject(finding("other-branch", /on feature/, /^git checkout feature -- /));
     project.git(...found.fix.split(" ").slice(1));

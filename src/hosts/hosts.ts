@@ -8,6 +8,7 @@ import { cursor } from "./cursor/host.ts";
 import { gemini } from "./gemini/host.ts";
 import type { Env, Host } from "./host.ts";
 import { opencode } from "./opencode/host.ts";
+import type { Payload } from "./payload.ts";
 import { objectOf } from "./payload.ts";
 import { windsurf } from "./windsurf/host.ts";
 
@@ -20,6 +21,11 @@ export function hostNamed(name: string): Host {
     `"${name}" is not a host that memslip can wire.`,
     `Choose from: ${HOSTS.map((each) => each.name).join(", ")}.`,
   );
+}
+
+/** Some hosts also run Claude Code's hooks, so an input to those may be theirs. */
+export function senderOf(called: Host, payload: Payload, env: Env): Host {
+  return (called === claude && HOSTS.find((each) => each.borrowed?.(payload, env))) || called;
 }
 
 export function sessionKey(host: Host, id: string): string {

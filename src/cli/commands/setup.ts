@@ -77,9 +77,10 @@ async function offerImport(asks: boolean, command: Command): Promise<void> {
 
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const { init, initDefaults } = await import("../../memory/setup/init.ts");
-  const defaults = await initDefaults(process.cwd(), process.env);
+  const defaults = await initDefaults(process.cwd(), process.env, flags.user);
   const given: Partial<InitOptions> = {
-    hosts: flags.host,
+    // A later run is about the agents that were chosen, not all that can be found.
+    hosts: flags.host ?? (defaults.wired.length ? defaults.wired.map(({ name }) => name) : undefined),
     timezone: flags.timezone,
     lookBack: flags.lookBack,
     builtinMemory: flags.builtinMemory && flags.builtinMemory === "on",
@@ -92,9 +93,13 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     ? await (await import("../init-questions.ts")).askInit(given, defaults)
     : { ...given, hosts: given.hosts ?? fallback.map(({ name }) => name), allow: given.allow ?? false };
   const isUnasked = !asks && defaults.isNew;
+  const passedOver = flags.host ? [] : defaults.detected.filter(({ name }) => !options.hosts.includes(name));
   const notes = [
+    !asks &&
+      passedOver.length > 0 &&
+      `Found but not wired: ${passedOver.map(({ title }) => title).join(", ")}. To add: memslip init${flags.user ? " --user" : ""}${passedOver.map(({ name }) => ` --host ${name}`).join("")}`,
     isUnasked &&
-      !flags.host &&
+      !given.hosts &&
       !defaults.detected.length &&
       `No agent was found, so ${fallback[0]?.title} was wired. Choose with --host.`,
     isUnasked &&
@@ -115,7 +120,7 @@ export function addSetupCommands(program: Command): void {
     'memslip init --host claude --timezone Europe/Berlin --look-back "src/db/**" --yes',
   ])
     .addOption(
-      new Option("--host <name>", "an agent to wire (repeatable; default: those found)")
+      new Option("--host <name>", "an agent to wire (repeatable; default: those wired, else those found)")
         .choices(HOSTS.map(({ name }) => name))
         .argParser(collect),
     )

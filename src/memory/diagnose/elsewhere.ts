@@ -2,8 +2,9 @@ import { join } from "node:path";
 import type { Host } from "../../hosts/host.ts";
 import { HOSTS } from "../../hosts/hosts.ts";
 import { entriesOf } from "../../hosts/transcript.ts";
-import { MEMORY_FOLDER } from "../../records/layout.ts";
+import { kindOf, MEMORY_FOLDER } from "../../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../../records/limits.ts";
+import { STANDING_KINDS } from "../../records/record.ts";
 import { mentionIn } from "../../sessions/history.ts";
 import type { Subject } from "../../sessions/mentions.ts";
 import type { Facts } from "../../sessions/why/finding.ts";
@@ -40,7 +41,10 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
     for (const file of files) {
       const path = /^\+\+\+ (.+?)\t?$/m.exec(file)?.[1] ?? "";
       const added = file.split("\n").flatMap((line) => (/^\+(?!\+\+ )/.test(line) ? [line.slice(1)] : []));
-      if (!path.endsWith("README.md") && mentionIn(subject, added.join("\n")))
+      // As in this branch, a short record may say it across its title and its reason.
+      const isStanding = STANDING_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
+      const text = added.join("\n");
+      if (!path.endsWith("README.md") && (isStanding ? subject.shareIn(text) : mentionIn(subject, text)))
         return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path };
     }
   }

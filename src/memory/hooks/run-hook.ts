@@ -1,6 +1,6 @@
 import { dirname, sep } from "node:path";
 import type { Env, Host, HostEvent, Reply } from "../../hosts/host.ts";
-import { HOSTS, sessionKey } from "../../hosts/hosts.ts";
+import { senderOf, sessionKey } from "../../hosts/hosts.ts";
 import { objectOf } from "../../hosts/payload.ts";
 import { isWired } from "../../hosts/wired.ts";
 import { MemoryError, messageOf } from "../../memory-error.ts";
@@ -61,7 +61,7 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   let event: HostEvent | undefined;
   try {
     const payload = objectOf(JSON.parse(input.trim()));
-    if (host.name === "claude") host = HOSTS.find((each) => each.borrowed?.(payload, env)) ?? host;
+    host = senderOf(host, payload, env);
     event = host.readEvent(payload, env, eventName);
     if (!event) return { output: "" };
   } catch (error) {

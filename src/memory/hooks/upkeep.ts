@@ -59,7 +59,7 @@ export function afterStop(project: Project, sessionKey: string, event: HostEvent
       settings: await settingsOf(project),
       deadlineMs,
       answer,
-      keepsAnswer: event.type === "stop" && event.continued,
+      keepsAnswer: event.type === "stop" ? event.continued : undefined,
     });
     // Now, so that no prompt has to wait for it.
     if (files.length) await project.read({ depth: "glance", files, deadlineMs }, () => undefined);

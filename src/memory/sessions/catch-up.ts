@@ -24,6 +24,8 @@ interface Progress {
   cursor: Cursor;
   work: Work;
   chatPart: number;
+  /** The count of prompts when a stop gave the answer. Until the next, what the transcript adds does not replace it. */
+  keptAtPrompt?: number | undefined;
   /** The time of the session's latest hook, as of this reading. */
   hookMs: number;
 }
@@ -55,7 +57,7 @@ interface Options {
   /** The answer that a stop reports. The transcript can lag behind it. */
   answer?: string | undefined;
   /** Set after a turn that a hook kept going: what the agent said then is not its answer. */
-  keepsAnswer?: boolean;
+  keepsAnswer?: boolean | undefined;
 }
 
 /** Returns the chat files that it added to. */
@@ -76,11 +78,12 @@ async function catchUpOn(
   const digest = await cleaned(project, session, raw);
   const read = workAfter(before?.work ?? { files: [] }, digest);
   const answer = options.answer ? clip(await scrubbed(options.answer.slice(0, 5000)), 400) : read.answer;
+  const keepsAnswer = options.keepsAnswer ?? before?.keptAtPrompt === session.prompts;
   const work = {
     ...read,
     goal: read.goal ?? session.goal,
     files: withFiles(read.files, session.files),
-    answer: (options.keepsAnswer && before?.work.answer) || answer,
+    answer: (keepsAnswer && before?.work.answer) || answer,
   };
 
   const result = project.withState((state, isKept) => {
@@ -93,7 +96,13 @@ async function catchUpOn(
     const about = { session: key, branch, title: work.goal, part: before?.chatPart ?? 0 };
     const chat =
       options.settings.keepChats && digest.messages.length ? addToChat(project, about, digest.messages) : undefined;
-    const after = { cursor, work, chatPart: chat?.part ?? about.part, hookMs };
+    const after = {
+      cursor,
+      work,
+      keptAtPrompt: keepsAnswer || options.answer ? session.prompts : undefined,
+      chatPart: chat?.part ?? about.part,
+      hookMs,
+    };
     progress.set(state, key, after, hookMs);
     return { after, paths: chat ? [chat.path] : [] };
   });

@@ -5,6 +5,7 @@ import type { Env, Host, Wiring, WiringOptions, WiringScope } from "../../hosts/
 import { HOSTS, hostNamed } from "../../hosts/hosts.ts";
 import { INSTRUCTION_FILES, instructionBlock } from "../../hosts/instruction-block.ts";
 import { setValue } from "../../hosts/json-edits.ts";
+import { isWired } from "../../hosts/wired.ts";
 import { usageError } from "../../memory-error.ts";
 import type { Config } from "../../records/config.ts";
 import { applyChange } from "../../store/changes.ts";
@@ -59,7 +60,8 @@ async function existingConfig(root: string): Promise<Config | undefined> {
 export async function initDefaults(
   folder: string,
   env: Env,
-): Promise<{ isNew: boolean; detected: Host[]; timezone: string }> {
+  user = false,
+): Promise<{ isNew: boolean; detected: Host[]; wired: Host[]; timezone: string }> {
   const root = rootFor(folder);
   const config = await existingConfig(root);
   const inUse = await Promise.all(
@@ -67,6 +69,11 @@ export async function initDefaults(
   );
   return {
     isNew: !config,
+    wired: HOSTS.filter((host) => {
+      const scope = user ? "user" : "project";
+      // Hosts can share an MCP file, so it counts only for one that has no hooks.
+      return isWired(host, host.settings(root, env).hooks[scope] ? "hooks" : "mcp", root, env, [scope]);
+    }),
     detected: HOSTS.filter((_, index) => inUse[index]),
     timezone: config?.timezone ?? systemTimezone(),
   };
