@@ -1,0 +1,61 @@
+// A store that format 1 wrote, with its private state. Every later version must open it whole, so the fixture never changes.
+
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { hookCommand } from "../src/hosts/hook-command.ts";
+import { claudeSession } from "./support/claude-session.ts";
+import { CHECKOUT, filesUnder, tempProject } from "./support/project.ts";
+
+const FIXTURE = join(CHECKOUT, "test/fixtures/format-1");
+const expected = JSON.parse(readFileSync(join(FIXTURE, "expected.json"), "utf8"));
+
+function restored() {
+  const project = tempProject({ memory: false });
+  cpSync(join(FIXTURE, "project"), project.root, { recursive: true });
+  cpSync(join(FIXTURE, "home"), project.env.MEMSLIP_HOME, { recursive: true });
+  cpSync(join(FIXTURE, "state.db"), project.path(".git/memslip/state.db"));
+  project.commit();
+  project.clock.aheadMs = Date.parse(expected.writtenAt) - Date.now();
+  return project;
+}
+
+test("every record opens with its id, its links and its text, and no file changes", async () => {
+  const project = restored();
+  const home = filesUnder(project.env.MEMSLIP_HOME);
+  const { memory } = project;
+  expect(await Promise.all(expected.records.map(({ id }) => memory.show(id)))).toMatchObject(expected.records);
+  expect((await memory.search("sandbox")).map(({ scope }) => scope)).toEqual(["private"]);
+  expect((await memory.check()).problems).toEqual([]);
+  expect(project.warnings).toEqual([]);
+  expect(project.git("status", "--porcelain")).toBe("");
+  expect(filesUnder(project.env.MEMSLIP_HOME)).toMatchObject(home);
+});
+
+test("sessions, receipts, drafts and what was forgotten are still known", async () => {
+  const { memory } = restored();
+  expect(await memory.session("s1")).toMatchObject(expected.session);
+  await memory.synthesize();
+  expect(await memory.drafts()).toMatchObject(expected.drafts);
+  expect((await memory.why("indent with spaces")).verdict).toBe("retired");
+});
+
+test("a new session gets the unsaved words, the checkpoint, the claim and the edited summary", async () => {
+  const { context } = await claudeSession(restored(), "s2").start();
+  for (const text of [
+    "never use default exports",
+    "Goal: Backfill last year's orders",
+    "held by claude session s1",
+    "Launch is planned for spring",
+    "Switch reads over",
+  ])
+    expect(context).toContain(text);
+  expect(context).not.toMatch(/Use MongoDB|Indent with/);
+});
+
+test("its hook command is today's, and uninstall gives back the host's settings", () => {
+  const project = restored();
+  expect(project.read(".claude/settings.json")).toContain(JSON.stringify(hookCommand("claude")));
+  expect(project.run(["uninstall"]).status).toBe(0);
+  expect(project.read(".claude/settings.json")).toBe('{\n\t"model": "opus"\n}\n');
+});
