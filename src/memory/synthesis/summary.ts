@@ -1,7 +1,9 @@
 // The summary as it stands. Its lines are checked against their sources each time, so it cannot drift between runs.
+
 import type { SummaryEntry } from "../../context/summary.ts";
 import { isLive, type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
 import { parseSummary, type SummaryLine } from "../../records/summary.ts";
+import type { CachedRecord } from "../../store/cache/queries.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { withSlashes } from "../../store/places.ts";
 import { subjectsOf } from "../../synthesis/subjects.ts";
@@ -30,7 +32,7 @@ export function withSubjects({ select }: Reader, line: SummaryLine, candidates: 
 }
 
 /** Of the newest records, those that have ended and those that took their place. */
-export function latelyEnded({ select }: Reader): MemoryRecord[] {
+export function latelyEnded({ select }: Reader): CachedRecord[] {
   return [["task"] as const, STANDING_KINDS]
     .flatMap((kinds) => select({ kinds, withoutBody: true, limit: MAX_RECENT }))
     .filter(({ status, supersedes }) => !isLive(status) || supersedes.length);
@@ -59,10 +61,10 @@ export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): Che
 
 export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
   const lines = parseSummary(textIfPlain(summaryPath(project)) ?? "");
-  // A task may have been written down and finished since the last run.
+  // A task may have been written down and finished since the last run, which knew all that is older than a line's source.
   const ended = lines.length ? latelyEnded(reader) : [];
-  return checkedLines(
-    reader,
-    lines.map((line) => withSubjects(reader, line, ended)),
-  );
+  return checkedLines(reader, lines).flatMap((line) => {
+    const since = ended.filter(({ created, instantMs }) => !created || instantMs >= line.instantMs);
+    return since.length && !line.withheld ? checkedLines(reader, [withSubjects(reader, line, since)]) : line;
+  });
 }
