@@ -19,8 +19,10 @@ export function instructions() {
     .filter(({ id, category }) => category !== "silent-other-project" && !labelled.includes(id))
     .map(({ query }) => query);
   const { standing, other } = read("held-out");
+  const tasks = real.filter((prompt) => prompt.length > 300 && !standingInstructions(prompt).length);
   return {
     "with an instruction": noticed(standing),
+    "the same, after a long task": noticed(standing.map((text, index) => `${tasks[index % tasks.length]}\n\n${text}`)),
     "real prompts with none": noticed(real),
     "written to look like one": noticed(other),
     "all with none": noticed([...other, ...real]),

@@ -156,7 +156,7 @@ async function measure(folder, count, node) {
     ["prompt hook, 200 turns in", "hook", late()],
   ].map(([name, target, value]) => [
     name,
-    `${value}x (${value <= targets[target] ? "≤" : "MISSES"} ${targets[target]}x)`,
+    targets[target] ? `${value}x (${value <= targets[target] ? "≤" : "MISSES"} ${targets[target]}x)` : `${value}x`,
   ]);
   const peaks = [
     event("SessionStart", "peak", { source: "startup" }),

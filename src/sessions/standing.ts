@@ -8,6 +8,8 @@ const MAX_CHARS = 600;
 const MAX_NOTICED = 20;
 /** What the wording has to score, with a cue and without. */
 const LEAST_SCORE = { cued: -2.5, plain: 0.6 };
+/** A long prompt is mostly the specification of one task, which is worded much like rules. So each doubling asks for more. */
+const PER_DOUBLING = { cued: 0.5, plain: 2.5 };
 
 const LIST_HEADING =
   /\b(?:conventions?|rules|guidelines|standards|style|preferences|principles|policy|always|never|from now on|going forward|keep in mind|remember|how we)\b|约定|规范|规则|规矩|原则|以后|记住|有效/i;
@@ -42,11 +44,12 @@ function hasCue(said: string, cues: readonly Cue[] = CUES): boolean {
 function isStanding(sentence: string, promptChars: number): boolean {
   const said = meant(sentence);
   const score = wordingScore(featuresOf(said));
-  // A long prompt is mostly the specification of one task, which is worded much like rules.
-  if (score > LEAST_SCORE.plain + 2.5 * Math.log2(Math.max(1, promptChars / 130)))
+  const doublings = Math.log2(Math.max(1, promptChars / 130));
+  const passes = (sort: "cued" | "plain"): boolean => score > LEAST_SCORE[sort] + PER_DOUBLING[sort] * doublings;
+  if (passes("plain"))
     if (!isQuestion(said) && !ONE_OFF.test(said) && !/^(?:ok,? )?(?:let'?s|yes)\b|never ?mind/.test(said)) return true;
   const isPlain = /from now on|going forward|remember that|^(?:\w+,? )?(?:always|never|we use) /.test(said);
-  return (isPlain || score > LEAST_SCORE.cued) && hasCue(said);
+  return (isPlain || passes("cued")) && hasCue(said);
 }
 
 function noticeIn({ text }: Line, promptChars: number): string[] {
