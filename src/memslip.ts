@@ -15,7 +15,8 @@ const { load, keep } = bytecodeLoader(
   require,
 );
 (load("./main.cjs") as Surface).main(surface === "cli" ? args : args.slice(1)).then((use) => {
-  keep(use);
+  // These are run rarely or for long, and their bytecode would add megabytes to the install.
+  if (!/^(?:init|uninstall|import|export|synthesize|chat|ui|check)$/.test(first)) keep(use);
   // A hook has written all that it will, and Node's own tidying up would add a tenth to its time.
   if (surface === "hook") process.exit(0);
 });

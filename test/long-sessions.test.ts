@@ -330,3 +330,14 @@ test("what the agent says after a request for a log is not its answer, however l
   await project.hook("PreCompact.auto", { transcript_path: session.path });
   expect((await claudeSession(project, "s2").start()).context).toContain("Last answer: The table is in.");
 });
+
+test("saying a saved rule again asks for nothing, and turning it round does", async () => {
+  const project = tempProject();
+  await project.memory.rule({ text: "Always use pnpm, not yarn" });
+  project.clock.aheadMs = 60_000;
+  const session = claudeSession(project);
+  await session.start();
+  expect((await session.turn("From now on always use pnpm, not yarn.")).context).toBeUndefined();
+  expect((await project.memory.brief()).text).not.toContain("not yet saved");
+  expect((await session.turn("From now on always use yarn, not pnpm.")).context).toContain("standing instruction");
+});

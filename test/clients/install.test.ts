@@ -50,6 +50,10 @@ describe.runIf(hasClient("claude"))("the installed package", () => {
       status: 0,
     });
     await expectMainJob(projectWith(prefix));
+    // After use, so with its bytecode.
+    expect(
+      Number.parseInt(execFileSync("du", ["-sk", join(prefix, "lib")], { encoding: "utf8" }), 10) * 1024,
+    ).toBeLessThan(40e6);
   });
 
   test("does the main job from a git URL, and says when --install-links is missing", async () => {

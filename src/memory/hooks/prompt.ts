@@ -56,5 +56,8 @@ export function onPrompt(turn: Turn, prompt: string, { instructions, goal }: Hea
   // "Forget the tests, just ship it" is not about memory.
   if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))
     send(turn, commandPointer(request.verb, records));
-  else if (ids.length) send(turn, saveRequest(ids));
+  else if (ids.length) {
+    const unsaved = allUnsaved(turn.project, reader, turn.state).flatMap(({ id }) => (ids.includes(id) ? id : []));
+    if (unsaved.length) send(turn, saveRequest(unsaved));
+  }
 }

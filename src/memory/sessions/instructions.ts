@@ -47,10 +47,13 @@ function stillUnsaved({ select, nowMs }: Reader, state: State, entries: readonly
   // Records are dated to the second.
   const isLater = (instantMs: number, atMs: number): boolean => instantMs > atMs - 1000;
   const later = select({ kinds: STANDING_KINDS, afterMs: oldest.atMs - 1000, limit: 300 });
+  const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true, limit: 300 });
   return entries.filter((entry) => {
     const text = entry.value.text ?? "";
     const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: sameness(text).slice(0, 60) });
-    const records = [...same, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
+    // An older rule must be repeated in its own order: "X, not Y" has every word of "Y, not X".
+    const repeated = rules.filter(({ title }) => sameness(text).endsWith(sameness(title)));
+    const records = [...same, ...repeated, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
     if (
       !isSaidBy(
         text,
