@@ -1,6 +1,5 @@
 // One chat: its state, and how it opens, is assembled and ends. No part of src/chat/ touches the terminal.
 
-import { randomBytes } from "node:crypto";
 import type { ModelMessage } from "ai";
 import type { Memory } from "../memory/api.ts";
 import type { Prompt } from "../memory/assemble/api.ts";
@@ -8,21 +7,13 @@ import { assemble } from "../memory/assemble/assemble.ts";
 import { operationsOf } from "../memory/operations.ts";
 import { type Caller, openProject, type Project } from "../memory/project/project.ts";
 import { settingsOf, settingsPath } from "../memory/project/settings.ts";
+import { newId } from "../memory/save/new-file.ts";
+import { conversationKey } from "../memory/sessions/conversations.ts";
 import { claimRun, startRun } from "../memory/synthesis/due.ts";
 import { codeOf, MemoryError, messageOf } from "../memory-error.ts";
 import { type ModelEndpoint, modelEndpoint } from "../models/endpoint.ts";
-import { derivedId } from "../records/hash.ts";
 import { type Attachment, withoutTools } from "./messages.ts";
-import {
-  changeSaved,
-  emptyLog,
-  fileAsPast,
-  findSaved,
-  type Log,
-  pruneSaved,
-  sessionKeyOf,
-  withoutSecrets,
-} from "./saved.ts";
+import { changeSaved, emptyLog, fileAsPast, findSaved, type Log, pruneSaved, withoutSecrets } from "./saved.ts";
 import { DEFINITIONS } from "./tools.ts";
 import { type Window, windowOf } from "./window.ts";
 
@@ -47,8 +38,6 @@ export interface Chat {
   isWindowStale?: boolean;
 }
 
-const newId = (): string => derivedId(randomBytes(16).toString("hex"));
-
 function noModel(project: Project): MemoryError {
   const hint = [
     "For Anthropic, set MEMSLIP_MODEL to a model's name, and ANTHROPIC_API_KEY.",
@@ -71,7 +60,7 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
     const { id, log } = resume
       ? findSaved(project, resume === true ? undefined : resume)
       : { id: newId(), log: emptyLog() };
-    project.caller.session = sessionKeyOf(id);
+    project.caller.session = conversationKey(id);
     const { messages, attachments, reported } = log;
     return {
       id,
@@ -108,7 +97,7 @@ export function fileChat(chat: Chat): void {
 export function restart(chat: Chat): void {
   fileChat(chat);
   Object.assign(chat, { id: newId(), messages: [], attachments: [], reported: [], window: undefined });
-  chat.project.caller.session = sessionKeyOf(chat.id);
+  chat.project.caller.session = conversationKey(chat.id);
 }
 
 /** `program` is memslip's command, with which a synthesis that is due is started. */

@@ -1,10 +1,11 @@
 // What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
+
 import type { ModelMessage } from "ai";
 import { textOf } from "../context/prompt/messages.ts";
 import type { Project } from "../memory/project/project.ts";
 import { scrubbed } from "../memory/sessions/catch-up.ts";
 import { addToChat, pruneChats } from "../memory/sessions/chats.ts";
-import { CHAT_TOPICS, CONVERSATION_TOPICS, LIBRARY_HOST } from "../memory/sessions/conversations.ts";
+import { CHAT_TOPICS, CONVERSATION_TOPICS, conversationKey } from "../memory/sessions/conversations.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { clip } from "../records/lines.ts";
 import type { Settings } from "../records/settings.ts";
@@ -29,7 +30,6 @@ const heads = topic<{ worktree: string; title: string }>(CHAT_TOPICS[0]);
 const logs = topic<Log>(CHAT_TOPICS[1]);
 
 export const emptyLog = (): Log => ({ messages: [], attachments: [], filed: 0, reported: [] });
-export const sessionKeyOf = (id: string): string => `${LIBRARY_HOST}:${id}`;
 
 export async function withoutSecrets<Value>(value: Value): Promise<Value> {
   if (typeof value === "string") return (await scrubbed(value)) as Value;
@@ -67,7 +67,7 @@ export function changeSaved(project: Project, id: string, change: (log: Log) => 
 
 /** Adds to the past chat what it lacks. */
 export function fileAsPast(project: Project, id: string, log: Log): void {
-  const about = { session: sessionKeyOf(id), branch: project.branch(), title: undefined, part: 0 };
+  const about = { session: conversationKey(id), branch: project.branch(), title: undefined, part: 0 };
   const said = spoken(log.messages.slice(log.filed)).map((each) => ({ ...each, atMs: project.nowMs() }));
   addToChat(project, about, said);
   log.filed = log.messages.length;

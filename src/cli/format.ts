@@ -2,6 +2,7 @@ import { claimText } from "../context/others.ts";
 import type { CheckResult, Explanation, Hit, Written } from "../memory/api.ts";
 import { clip, oneLine, plural, printable } from "../records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
+import { kindName } from "../records/record.ts";
 import { lineOf } from "../records/task-order.ts";
 import { shortTime } from "../records/times.ts";
 import { isDateTerm } from "../search/dates.ts";
@@ -10,10 +11,6 @@ import { lineWidth, style } from "./terminal.ts";
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
 
 export const shown = (text: string): string => oneLine(printable(text));
-
-export function kindName(kind: string): string {
-  return kind === "handoff" ? "hand-off" : kind;
-}
 
 /** What a reader must know about a record besides its title. */
 function remarksOn(record: MemoryRecord): string {

@@ -2,10 +2,11 @@ import { fewOf } from "../context/entries.ts";
 import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../memory/api.ts";
 import { LIBRARY_HOST } from "../memory/sessions/conversations.ts";
 import { clip, grouped, plural } from "../records/lines.ts";
+import { kindName } from "../records/record.ts";
 import { shortTime } from "../records/times.ts";
 import { sentIds } from "../sessions/deliveries.ts";
 import { percent } from "../sessions/meter.ts";
-import { kindName, shown } from "./format.ts";
+import { shown } from "./format.ts";
 import { lineWidth, style } from "./terminal.ts";
 
 const ARRIVALS = { whole: "", unknown: "", cut: "cut by the host", missing: "never arrived" };

@@ -1,5 +1,5 @@
 import type { HandoffSource } from "../records/choose-handoff.ts";
-import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { CONTEXT_PATH, MEMORY_FOLDER } from "../records/layout.ts";
 import { clip, plural } from "../records/lines.ts";
 import type { Problem, WholeRecord } from "../records/record.ts";
 import { byPriority, lineOf, waitingOn } from "../records/task-order.ts";
@@ -57,7 +57,6 @@ Save what should outlast this session as it happens: \`${prefix}remember\` (a ru
 After work: \`${prefix}log\` and \`${prefix}handoff\`.
 `;
 const SHORT_HOW_TO = `${MARK} Project memory. To use it: \`memslip --help\`\n`;
-const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 /** Below this, the how-to and the notes would crowd out the records. */
 const ROOMY_TOKENS = 500;
 const SOURCES: Record<HandoffSource, string> = {

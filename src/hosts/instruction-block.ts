@@ -1,8 +1,8 @@
-import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { CONTEXT_PATH } from "../records/layout.ts";
 import type { FileWiring } from "./host.ts";
 import { addBlock, removeBlock } from "./marked-block.ts";
 
-const CONTEXT_IMPORT = `@${MEMORY_FOLDER}/${CONTEXT_FILE}`;
+const CONTEXT_IMPORT = `@${CONTEXT_PATH}`;
 
 /** Every file that a host's wiring can name for the block. */
 export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CONTEXT_FILE, MEMORY_FOLDER } from "../records/layout.ts";
+import { CONTEXT_PATH } from "../records/layout.ts";
 import { textIfPlain } from "../store/files/read-file.ts";
 import { isUnder, pathInside, realPath } from "../store/places.ts";
 import type { Env, Host, WiringScope } from "./host.ts";
@@ -25,9 +25,7 @@ export function isWired(
 
 /** The instruction file through which the host loads the project context by itself, if it does. */
 export function contextLoadedBy(host: Host, root: string): string | undefined {
-  return host
-    .loads(root)
-    .importing?.find((file) => textAt(root, file).split(/\s/).includes(`@${MEMORY_FOLDER}/${CONTEXT_FILE}`));
+  return host.loads(root).importing?.find((file) => textAt(root, file).split(/\s/).includes(`@${CONTEXT_PATH}`));
 }
 
 export function existing(root: string, files: readonly string[]): string[] {

@@ -2,6 +2,7 @@ import type { Kind } from "./record.ts";
 
 export const MEMORY_FOLDER = ".memory";
 export const CONTEXT_FILE = "PROJECT_CONTEXT.md";
+export const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 /** For more project context, as an import copies it. */
 export const CONTEXT_FOLDER = "context";
 export const SUPERSEDED_FOLDER = "superseded";

@@ -108,3 +108,8 @@ export function isLive(status: string): boolean {
 export function goesFirst({ by, kind, source }: Pick<MemoryRecord, "by" | "kind" | "source">): boolean {
   return by === "person" && (kind === "rule" || !source);
 }
+
+/** A kind as a person reads it. */
+export function kindName(kind: string): string {
+  return kind === "handoff" ? "hand-off" : kind;
+}

@@ -1,6 +1,8 @@
 // Whether two sentences say the same, judged by their telling words and by which of them they deny.
+
 import { derivedId } from "../records/hash.ts";
 import { commonRank } from "../search/common-terms.ts";
+import { remembered } from "../search/remembered.ts";
 import { termsOf } from "../search/terms.ts";
 
 export interface Gist {
@@ -18,14 +20,22 @@ const DENIAL = new RegExp(String.raw`(?:${DENIES})${CLAUSE}|\bfrom (?!now\b)\S+(
 /** Search passes over these, but one in place of the other is another rule. */
 const ORDER = /\b(?:before|after)\b/g;
 
+/** Remembered rather than a constant, which every hook would work out as it starts. */
+const frameTerms = remembered((words) => termsOf(words));
+
 export function gistOf(sentence: string): Gist {
-  const frame = termsOf(FRAME);
+  const frame = frameTerms(FRAME);
   const text = sentence.slice(0, 2000);
   const own = [...new Set(termsOf(text))].filter((term) => !frame.includes(term));
   const telling = own.filter((term) => /\d/.test(term) || (commonRank(term) ?? 1000) >= 100);
   const terms = [...(telling.length > 1 ? telling : own), ...new Set(text.toLowerCase().match(ORDER))];
   const denied = termsOf(text.match(DENIAL)?.join(" ") ?? "");
   return { terms, denied: terms.filter((term) => denied.includes(term)) };
+}
+
+/** A claim is known by its title or by its quote. */
+export function claimGists({ title, quote }: { title: string; quote: string }): Gist[] {
+  return [title, quote].map(gistOf);
 }
 
 /** A gist that can be kept and compared with others of its sort, but not read. */

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import type { ImportOptions, ImportResult, Memory } from "../../memory/api.ts";
 import { plural, printable } from "../../records/lines.ts";
+import { kindName } from "../../records/record.ts";
 import { define, run } from "../command.ts";
-import { kindName, shown } from "../format.ts";
+import { shown } from "../format.ts";
 import { printWarning, style } from "../terminal.ts";
 
 const MAX_WARNINGS = 20;

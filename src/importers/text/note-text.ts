@@ -1,4 +1,4 @@
-// What the readers of notes, rules and memories share: front matter, titles, dates and keys.
+// What the readers of notes, rules and memories share: front matter, titles and dates.
 import { type Fields, readFrontMatter } from "../../records/front-matter.ts";
 import { clip, oneLine, splitLines } from "../../records/lines.ts";
 import { headingOf, trimBlankLines } from "../../records/markdown.ts";

@@ -6,7 +6,7 @@ import { linesOf, tokensOf } from "../../context/prompt/trim.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { grouped } from "../../records/lines.ts";
 import type { Project } from "../project/project.ts";
-import { conversations, LIBRARY_HOST } from "../sessions/conversations.ts";
+import { conversationKey, conversations } from "../sessions/conversations.ts";
 import type { AssembleInput, Prompt } from "./api.ts";
 import { build } from "./build.ts";
 import { type Job, joined } from "./history.ts";
@@ -62,7 +62,7 @@ export async function assemble<Given extends Message>(
     knowledgeTokens: shareOf("knowledge", free),
   };
   const known = project.withState((state) => conversations.get(state, session));
-  const own = { key: `${LIBRARY_HOST}:${session}`, isCompacted: Boolean(known?.cut) };
+  const own = { key: conversationKey(session), isCompacted: Boolean(known?.cut) };
   const stock = await stockOf(project, { own, asked, load, count, ...shares });
   const files = [...stock.named, ...attached];
   const pinned = tokensOf(lines.filter(({ isPinned }) => isPinned));

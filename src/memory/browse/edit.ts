@@ -1,9 +1,10 @@
 // A person's edit of a whole file. It is made against the version that they saw, or not at all.
+
 import * as z from "zod/mini";
 import type { SummaryEntry } from "../../context/summary.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { derivedId } from "../../records/hash.ts";
-import { CONTEXT_FILE, MEMORY_FOLDER } from "../../records/layout.ts";
+import { CONTEXT_PATH } from "../../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../../records/limits.ts";
 import { withEdits } from "../../records/lines.ts";
 import { parseFile } from "../../records/parse-file.ts";
@@ -33,7 +34,6 @@ export interface Edited {
   id?: string | undefined;
 }
 
-const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 const EDIT = { text: z.string({ error: "must be text" }), version: text };
 
 const editable = (path: string, content: string): Editable => ({ path, text: content, version: derivedId(content) });

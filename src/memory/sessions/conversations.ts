@@ -5,6 +5,7 @@ import type { Step } from "../../sessions/steps.ts";
 import { type State, topic } from "../../store/state.ts";
 
 export const LIBRARY_HOST = "library";
+export const conversationKey = (id: string): string => `${LIBRARY_HOST}:${id}`;
 
 export interface Said {
   role: Message["role"];

@@ -17,7 +17,7 @@ import { realPath } from "../../store/places.ts";
 import { receiptsOf } from "../../store/state.ts";
 import { systemTimezone, zoneFor } from "../../store/zone.ts";
 import type { Project } from "../project/project.ts";
-import { conversations, LIBRARY_HOST, stepsOf } from "./conversations.ts";
+import { conversationKey, conversations, LIBRARY_HOST, stepsOf } from "./conversations.ts";
 import { newSession, type Session, sessions } from "./session-state.ts";
 
 const MAX_CONVERSATIONS = 1000;
@@ -89,7 +89,7 @@ function assembledSessions({ project }: Scene): KnownSession[] {
         windowTokens: receipt.budgetTokens,
       };
       const hooked = { ...session, goal, meter, compactions: Number(cut > 0), lastMs: atMs };
-      return { key: `${LIBRARY_HOST}:${id}`, id, host: LIBRARY_HOST, transcript: undefined, lastMs: atMs, hooked };
+      return { key: conversationKey(id), id, host: LIBRARY_HOST, transcript: undefined, lastMs: atMs, hooked };
     },
   );
 }

@@ -50,9 +50,10 @@ function stillUnsaved({ select, nowMs }: Reader, state: State, entries: readonly
   const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true, limit: 300 });
   return entries.filter((entry) => {
     const text = entry.value.text ?? "";
-    const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: sameness(text).slice(0, 60) });
+    const said = sameness(text);
+    const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: said.slice(0, 60) });
     // An older rule must be repeated in its own order: "X, not Y" has every word of "Y, not X".
-    const repeated = rules.filter(({ title }) => sameness(text).endsWith(sameness(title)));
+    const repeated = rules.filter(({ title }) => said.endsWith(sameness(title)));
     const records = [...same, ...repeated, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
     if (
       !isSaidBy(

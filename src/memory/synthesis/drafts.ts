@@ -1,4 +1,5 @@
 // Drafts: what someone stated and nobody saved. They wait in this clone's state for a person's word.
+
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { derivedId } from "../../records/hash.ts";
 import { clip } from "../../records/lines.ts";
@@ -6,7 +7,7 @@ import type { CachedRecord } from "../../store/cache/queries.ts";
 import { writeFailure } from "../../store/files/write-file.ts";
 import { type Entry, type State, topic } from "../../store/state.ts";
 import type { Claim, DraftKind } from "../../synthesis/claim.ts";
-import { gistOf, masked, repeats } from "../../synthesis/gist.ts";
+import { claimGists, masked, repeats } from "../../synthesis/gist.ts";
 import type { Written } from "../api.ts";
 import { flag, optionalText, parseInput, text, texts } from "../project/input.ts";
 import type { Project, Reader } from "../project/project.ts";
@@ -18,17 +19,17 @@ import { isSaved, noteSettled } from "./known.ts";
 /** An accepted one stays until it expires, so that the command can be run again with `--supersedes`. */
 const drafts = topic<Draft & { isAccepted?: true }>("drafts");
 
-const gistsOf = ({ title, quote }: Pick<Draft, "title" | "quote">) => [title, quote].map(gistOf);
-
 /** Returns a function that adds a draft, unless one says the same. With `improves`, it then takes that one's place. */
 export function drafter(
   state: State,
   nowMs: number,
   improves: boolean,
 ): (claim: Claim & { kind: DraftKind }, source: CachedRecord) => string | undefined {
-  const waiting = drafts.list(state).map(({ key, value }) => ({ id: key, quote: value.quote, gists: gistsOf(value) }));
+  const waiting = drafts
+    .list(state)
+    .map(({ key, value }) => ({ id: key, quote: value.quote, gists: claimGists(value) }));
   return ({ kind, title, why, quote, statement }, source) => {
-    const gists = gistsOf({ title, quote });
+    const gists = claimGists({ title, quote });
     const twin = waiting.find((each) => each.gists.some((known) => gists.some((gist) => repeats(gist, known))));
     if (twin && !(improves && twin.quote === quote)) return undefined;
     const id = twin?.id ?? derivedId(`${source.id}\n${title}`);
@@ -73,7 +74,7 @@ function findDraft(state: State, ref: string): Entry<Draft & { isAccepted?: true
 
 /** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
 function settle(project: Project, state: State, draft: Draft): void {
-  noteSettled(state, "draft", draft.id, gistsOf(draft).map(masked), project.nowMs());
+  noteSettled(state, "draft", draft.id, claimGists(draft).map(masked), project.nowMs());
   endInstruction(state, draft.quote);
 }
 

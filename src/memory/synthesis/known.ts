@@ -1,4 +1,5 @@
 // What memory already says about a claim.
+
 import { type Kind, STANDING_KINDS } from "../../records/record.ts";
 import type { Part } from "../../search/passages.ts";
 import { subjectOf } from "../../sessions/mentions.ts";
@@ -7,7 +8,7 @@ import type { CachedRecord, Filter } from "../../store/cache/queries.ts";
 import { allPools, anyOf, matchPassages } from "../../store/cache/word-queries.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Claim } from "../../synthesis/claim.ts";
-import { echoes, type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
+import { claimGists, echoes, type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
 import { findForgotten } from "../forget/forgotten.ts";
 import type { Project, Reader } from "../project/project.ts";
 
@@ -39,7 +40,7 @@ function gistsOf({ kind, title }: CachedRecord, text: string): Gist[] {
 
 /** Whether a record says it, or said it until it was retired. */
 export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
-  const claimed = [title, quote].map(gistOf);
+  const claimed = claimGists({ title, quote });
   return rivalsOf(reader, gistOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
     gistsOf(record, text).some((known) => claimed.some((gist) => repeats(gist, known))),
   );
@@ -47,7 +48,7 @@ export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | 
 
 /** Whether an agent could have had it from memslip: from any record, the summary, or an earlier chat. */
 function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: readonly string[]): boolean {
-  const claimed = [claim.title, claim.quote].map(gistOf);
+  const claimed = claimGists(claim);
   const couldBeSent = ({ id, kind, instantMs }: CachedRecord): boolean =>
     id !== source.id && (SAVED_KINDS.includes(kind) || instantMs < source.instantMs);
   const known = [{ kinds: SAVED_KINDS }, { beforeMs: source.instantMs }]
@@ -74,7 +75,7 @@ export function newsTest(
     settled.list(state, use).flatMap(({ value }) => value),
   );
   return (claim, source) => {
-    const gists = [claim.title, claim.quote].map(gistOf);
+    const gists = claimGists(claim);
     const isLine = claim.kind === "summary";
     // A log reports work, which is bound to share words with its task and its decisions.
     const mayRecite = claim.statement.by === "agent" && !(isLine && source.kind === "log");

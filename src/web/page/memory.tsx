@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { grouped } from "../../records/lines.ts";
-import { KINDS } from "../../records/record.ts";
+import { KINDS, kindName } from "../../records/record.ts";
 import { Context } from "./context.tsx";
 import { Create } from "./create.tsx";
-import { capital, Empty, Heading, kindName, Loading, More, Standing, Words } from "./parts.tsx";
+import { capital, Empty, Heading, Loading, More, Standing, Words } from "./parts.tsx";
 import { RecordView } from "./record.tsx";
 import { go, link, linkWith, memoryLink, route } from "./route.ts";
 import { type Answer, useAnswer } from "./server.ts";

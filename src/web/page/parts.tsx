@@ -10,7 +10,6 @@ import { type Failure, type Loaded, outage } from "./server.ts";
 type Children = { children: ComponentChildren };
 
 export const capital = (text: string): string => text.replace(/^(?!memslip)./, (letter) => letter.toUpperCase());
-export const kindName = (kind: string): string => (kind === "handoff" ? "hand-off" : kind);
 
 /** A title or a message, with what stands in backticks as code. */
 export function Words({ text }: { text: string }): JSX.Element {

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import type { Receipt, ReceiptItem } from "../../context/receipt.ts";
 import { grouped } from "../../records/lines.ts";
-import { Badge, capital, kindName, RecordLink } from "./parts.tsx";
+import { kindName } from "../../records/record.ts";
+import { Badge, capital, RecordLink } from "./parts.tsx";
 
 export type Titles = Readonly<Record<string, string>>;
 

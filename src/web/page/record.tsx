@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { isLive, type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
+import { isLive, kindName, type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
 import { shortTime } from "../../records/times.ts";
 import { StillHolds } from "./attention.tsx";
 import { Editor } from "./editor.tsx";
 import { Markdown } from "./markdown.tsx";
-import { Action, capital, Empty, kindName, Loading, RecordLink, Standing, Words } from "./parts.tsx";
+import { Action, capital, Empty, Loading, RecordLink, Standing, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { type Answer, call, useAnswer } from "./server.ts";
 
