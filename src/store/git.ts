@@ -1,10 +1,15 @@
+import type { SpawnSyncReturns } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
+import type { Problem } from "../records/record.ts";
 import { DAY_MS } from "../records/times.ts";
 import { keepMemo, memoOf } from "./cache/memo.ts";
 import { readIfPresent, statIfPresent } from "./files/read-file.ts";
 import { userHome } from "./home.ts";
+
+const GIT_WAIT_MS = 3000;
+const MAX_PATHSPECS = 50;
 
 export interface Git {
   /** The top of the working tree. */
@@ -15,37 +20,71 @@ export interface Git {
   isSubmodule: boolean;
 }
 
+/** Git itself passes over a `.git` that has no HEAD, such as the empty folder that some sandboxes leave. */
+const isGitDir = (folder: string): boolean => statIfPresent(join(folder, "HEAD"))?.isFile() === true;
+
+/** A submodule's git folder lies under `modules/` in its parent's, unlike one that `--separate-git-dir` made. */
+function isModuleDir(gitDir: string): boolean {
+  return [...gitDir.matchAll(/[\\/]modules(?=[\\/])/g)].some(({ index }) => isGitDir(gitDir.slice(0, index)));
+}
+
 /** The repository whose working tree starts at `folder`. Read from files, since a git process would slow each hook. */
 export function gitAt(folder: string): Git | undefined {
   const entry = join(folder, ".git");
   const stats = statSync(entry, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  if (stats.isDirectory()) return { top: folder, ownDir: entry, commonDir: entry, isSubmodule: false };
+  if (stats.isDirectory())
+    return isGitDir(entry) ? { top: folder, ownDir: entry, commonDir: entry, isSubmodule: false } : undefined;
   const target = /^gitdir: (.+)$/m.exec(readFileSync(entry, "utf8"))?.[1]?.trim();
-  if (!target || !statSync(resolve(folder, target, "HEAD"), { throwIfNoEntry: false })) return undefined;
+  if (!target || !isGitDir(resolve(folder, target))) return undefined;
   const ownDir = resolve(folder, target);
   const common = readIfPresent(join(ownDir, "commondir"))?.trim();
-  return { top: folder, ownDir, commonDir: resolve(ownDir, common ?? "."), isSubmodule: !common };
+  const isSubmodule = !common && isModuleDir(ownDir);
+  return { top: folder, ownDir, commonDir: resolve(ownDir, common ?? "."), isSubmodule };
 }
 
 export function findGit(folder: string): Git | undefined {
   return gitAt(folder) ?? (dirname(folder) === folder ? undefined : findGit(dirname(folder)));
 }
 
-/** What git prints, or nothing if it fails or is not installed. */
-export function runGit(folder: string, args: readonly string[], timeoutMs = 3000): string | undefined {
+function spawnGit(folder: string, args: readonly string[], timeoutMs: number): SpawnSyncReturns<string> {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
-  // Codex's sandbox refuses the default stdio.
-  const { status, stdout } = spawnSync("git", ["-C", resolve(folder), "--no-optional-locks", ...args], {
+  return spawnSync("git", ["-C", resolve(folder), "--no-optional-locks", ...args], {
     // Windows looks for a program in this folder first, and a clone could bring a git.exe.
     cwd: dirname(process.execPath),
     encoding: "utf8",
+    // Codex's sandbox refuses the default stdio.
     stdio: ["ignore", "pipe", "pipe"],
     timeout: timeoutMs,
     maxBuffer: 64 * 1024 * 1024,
     windowsHide: true,
   });
+}
+
+/** What git prints, or nothing if it fails or is not installed. */
+export function runGit(folder: string, args: readonly string[], timeoutMs = GIT_WAIT_MS): string | undefined {
+  const { status, stdout } = spawnGit(folder, args, timeoutMs);
   return status === 0 ? stdout : undefined;
+}
+
+/** A project's folder, and its repository if it has one. */
+interface Checkout {
+  root: string;
+  git: Git | undefined;
+}
+
+/** Says why, if there is a repository and git cannot read it. */
+export function gitFailure({ root, git }: Checkout): Problem | undefined {
+  if (!git) return undefined;
+  const { status, stderr, error } = spawnGit(root, ["ls-files", "--", ".gitignore"], GIT_WAIT_MS);
+  if (status === 0) return undefined;
+  const reason = error?.message ?? stderr.split("\n", 1)[0]?.replace(/^\w+: /, "");
+  return {
+    code: "git-failed",
+    path: ".git",
+    message: `Git cannot read this repository (${reason}), so memslip cannot tell which files are private, and shares none.`,
+    fix: error ? "Install git, or put it on the PATH." : "Run `git status` here, and follow its advice.",
+  };
 }
 
 /** The branch's name, `detached` where there is none, and "" without git. */
@@ -82,9 +121,11 @@ export function uncommittedFiles(git: Git, root: string): string[] {
   return listing.split("\0").flatMap((entry) => (entry ? [entry.slice(3 + prefixLength)] : []));
 }
 
+const LIST_FILES = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+
 /** The project's files that git does not ignore; without git, those outside hidden and dependency folders. */
 export function projectFiles(root: string): string[] {
-  const listed = runGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const listed = runGit(root, LIST_FILES);
   if (listed !== undefined) return listed.split("\0").filter(Boolean);
   const below = (folder: string): string[] =>
     readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) =>
@@ -97,18 +138,42 @@ export function projectFiles(root: string): string[] {
   return below("");
 }
 
-/** Tells the files that git holds or would add from those that it ignores. Without git, nothing is ignored. */
-export function keptByGit({ root, git }: { root: string; git: unknown }): (path: string) => boolean {
-  let kept: Set<string> | undefined;
+/** A submodule, or any other repository inside this one, is listed as its folder. Its own git knows the rest. */
+function isListed(root: string, listed: ReadonlySet<string>, path: string): boolean {
+  if (listed.has(path.normalize("NFC"))) return true;
+  const parts = path.split("/");
+  for (let depth = 1; depth < parts.length; depth++) {
+    const folder = parts.slice(0, depth).join("/");
+    if (!listed.has(folder.normalize("NFC"))) continue;
+    const inner = { root: join(root, folder), git: gitAt(join(root, folder)) };
+    return inner.git !== undefined && !unshareable(inner, [parts.slice(depth).join("/")]).length;
+  }
+  return false;
+}
+
+/**
+ * Tells the files that git holds or would add from those that it ignores, under the paths `within` or else everywhere.
+ * With no repository nothing is ignored. When git fails, everything is.
+ */
+export function keptByGit({ root, git }: Checkout, within: readonly string[] = []): (path: string) => boolean {
+  let listed: Set<string> | undefined;
   return (path) => {
     if (!git) return true;
-    kept ??= new Set(projectFiles(root).map((each) => each.normalize("NFC")));
-    // A submodule is listed as its folder.
-    return path
-      .normalize("NFC")
-      .split("/")
-      .some((_, index, parts) => kept?.has(parts.slice(0, index + 1).join("/")));
+    listed ??= new Set(
+      runGit(root, ["--literal-pathspecs", ...LIST_FILES, "--", ...within])
+        ?.split("\0")
+        .map((each) => each.replace(/\/$/, "").normalize("NFC")),
+    );
+    return isListed(root, listed, path);
   };
+}
+
+/** Those of some existing files that git ignores, or all of them when git fails. */
+export function unshareable(checkout: Checkout, paths: readonly string[]): string[] {
+  // Asking by top folder keeps the command short, and reaches into submodules.
+  const tops = [...new Set(paths.map((path) => path.split("/", 1)[0] ?? path))];
+  const isKept = keptByGit(checkout, tops.length > MAX_PATHSPECS ? [] : tops);
+  return paths.filter((path) => !isKept(path));
 }
 
 export interface Commit {
