@@ -371,7 +371,7 @@ describe("why", () => {
 
   test("what is kept for it has no secrets, and nothing is kept with keepChats off", async () => {
     const project = tempProject();
-    const state = () => filesUnder(project.path(".git/memslip"))["state.db"];
+    const state = () => filesUnder(project.statePath())["state.db"];
     await project.memory.assemble({ message: "The walrus has SMTP_PASSWORD=hunter2hunter2" });
     expect(state()).toContain("walrus");
     expect(state()).not.toContain("hunter2");

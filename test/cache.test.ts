@@ -6,7 +6,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../src/store/sqlite.ts";
 import { BIN, CHECKOUT, payload, tempFolder, tempProject, titles } from "./support/project.ts";
 
-const CACHE = ".git/memslip/cache";
 const filesIn = (folder, ending) =>
   fs
     .readdirSync(folder, { recursive: true })
@@ -35,7 +34,7 @@ test.each([
   project.run(["decide", "Use PostgreSQL, not MongoDB", "--why", "Orders"]);
   const search = () => project.run(["search", "mongodb", "--json"]);
   const { stdout } = search();
-  const harm = () => damage(filesIn(project.path(CACHE), ".db")[0]);
+  const harm = () => damage(filesIn(project.statePath("cache"), ".db")[0]);
   harm();
   const rebuilt = search();
   expect([rebuilt.status, rebuilt.stdout, rebuilt.stderr.includes("cache was damaged")]).toEqual([
@@ -103,7 +102,7 @@ test("any series of edits, renames and deletions gives the same results as a reb
     }
     const kept = await results(project.memory);
     await project.memory.close();
-    project.remove(CACHE);
+    project.remove(project.statePath("cache"));
     expect(kept).toEqual(await results(project.open()));
   });
   await fc.assert(property, { seed: 1, numRuns: 25, endOnFailure: true });
@@ -131,7 +130,7 @@ describe("an index cut short by its deadline", () => {
     const next = await project.hook("UserPromptSubmit", { prompt: "stripe webhooks" });
     expect(next.context).toContain("Stripe webhooks");
     expect(next.context).not.toContain("Use tabs");
-    const receipts = withDatabase(project.path(".git/memslip/state.db"), (state) =>
+    const receipts = withDatabase(project.statePath("state.db"), (state) =>
       state.all("SELECT value FROM receipts ORDER BY key").map(({ value }) => JSON.parse(value)),
     );
     expect(receipts.map(({ moment, indexIncomplete }) => [moment, indexIncomplete])).toEqual([

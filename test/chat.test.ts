@@ -28,7 +28,7 @@ async function chatting(answer = () => undefined, { api = "openai", settings = {
       .split("\n")
       .map((line) => JSON.parse(line));
   const sent = (index = -1) => JSON.stringify(model.requests.at(index).body);
-  const kept = () => JSON.stringify([filesUnder(project.path(".git/memslip")), filesUnder(project.env.MEMSLIP_HOME)]);
+  const kept = () => JSON.stringify([filesUnder(project.env.MEMSLIP_HOME)]);
   return { project, model, chat, json, sent, kept };
 }
 

@@ -137,8 +137,8 @@ describe("a hook never fails the agent", () => {
     const project = tempProject();
     project.run(["rule", "Use tabs"]);
     project.run(["hook", "claude"], { input: startInput(project) });
-    for (const [path, bytes] of Object.entries(filesUnder(project.path(".git/memslip")))) {
-      project.write(`.git/memslip/${path}`, damage(Buffer.from(bytes, "latin1")));
+    for (const [path, bytes] of Object.entries(filesUnder(project.statePath()))) {
+      project.write(project.statePath(path), damage(Buffer.from(bytes, "latin1")));
     }
     const first = await project.hook("SessionStart.startup");
     expect(first).toMatchObject({
@@ -163,7 +163,7 @@ describe("a hook never fails the agent", () => {
     project.run(["rule", "Use tabs"]);
     project.write(".memory/rules/new.md", "Added since");
     const readOnly = (args, input) => {
-      const script = 'mount --bind -o ro "$0" "$0" && cd "$0" && exec "$@"';
+      const script = 'mount --bind -o ro "$HOME" "$HOME" && mount --bind -o ro "$0" "$0" && cd "$0" && exec "$@"';
       return spawnSync("unshare", ["-rm", "sh", "-c", script, project.root, process.execPath, BIN, ...args], {
         env: project.env,
         input,

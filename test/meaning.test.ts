@@ -44,7 +44,7 @@ async function withEndpoint(files = { "refunds.md": REFUNDS }, settings = {}) {
       .flatMap(({ body }) => body.input)
       .filter((text) => !YARDSTICKS.includes(text));
   const inCache = (work) => {
-    const folder = project.path(".git/memslip/cache");
+    const folder = project.statePath("cache");
     const name = fs.readdirSync(folder).find((each) => each.endsWith(".db"));
     const cache = openDatabase(join(folder, name), 0);
     try {

@@ -273,7 +273,7 @@ describe("views", () => {
       project.read(".memory/WORKING_NOTES.md").replace("Orders", "Payments, DB_PASSWORD=hunter2"),
     );
     project.write(".memory/DECISIONS.md", `${project.read(".memory/DECISIONS.md")}My own line\n`);
-    project.remove(".git/memslip");
+    project.remove(project.statePath());
 
     expect(project.run(["brief"]).stdout).toContain("Current work: Payments, DB_PASSWORD=[REDACTED]");
     expect(await project.open().list({ kind: "handoff" })).toHaveLength(2);

@@ -58,7 +58,7 @@ test("a purge reaches a cache that a server holds open", async () => {
   const { call } = await connect(project);
   expect(await call("search", { query: "marmot" })).toContain("marmot");
   expect(project.run(["forget", id, "--purge"])).toMatchObject({ status: 0, stderr: "" });
-  expect(Object.values(filesUnder(project.path(".git/memslip"))).join()).not.toContain("marmot");
+  expect(Object.values(filesUnder(project.statePath())).join()).not.toContain("marmot");
   expect(await call("search", { query: "otter" })).toContain("Staging is called otter");
 });
 
@@ -66,8 +66,8 @@ test("a damaged cache that a server holds open is rebuilt", async () => {
   const project = tempProject();
   const { call } = await connect(project);
   await call("remember", { kind: "fact", text: "Staging is called otter" });
-  const [cache] = Object.keys(filesUnder(project.path(".git/memslip/cache")));
-  const path = `.git/memslip/cache/${cache}`;
+  const [cache] = Object.keys(filesUnder(project.statePath("cache")));
+  const path = project.statePath(`cache/${cache}`);
   writeFileSync(project.path(path), "x".repeat(5000), { flag: "r+" });
   expect(titles(project.json(["list"]))).toEqual(["Staging is called otter"]);
   expect(project.read(path)).toMatch(/^SQLite format/);

@@ -124,7 +124,7 @@ describe("was it sent?", () => {
     expect(
       project.run(["why", "repository", "layer", "--transcript", session.path], { env: { HOME: project.root } }).stdout,
     ).toBe(expected);
-    expect(project.has(".memory") || project.has(".git/memslip")).toBe(false);
+    expect(project.has(".memory") || project.has(project.env.MEMSLIP_HOME)).toBe(false);
   });
 
   test("compacted, although the person has since complained, or taken it back", async () => {

@@ -6,6 +6,7 @@ import { addChatCommand } from "./commands/chat.ts";
 import { addCompletionCommand } from "./commands/completion.ts";
 import { addDiagnoseCommands } from "./commands/diagnose.ts";
 import { addImportCommands } from "./commands/import.ts";
+import { addJoinCommand } from "./commands/join.ts";
 import { addReadCommands } from "./commands/read.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addSynthesisCommands } from "./commands/synthesis.ts";
@@ -43,6 +44,7 @@ function createProgram(): Command {
   addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));
   addImportCommands(program);
+  addJoinCommand(program);
   return program.helpCommand(true);
 }
 

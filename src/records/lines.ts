@@ -55,9 +55,12 @@ export function visible(text: string): string {
   return text.replace(UNPRINTABLE, "");
 }
 
-/** Without terminal escapes or hidden text, and with every kind of line break as `\n`. */
+/** Without terminal escapes, hidden text or half a surrogate pair, and with every kind of line break as `\n`. */
 export function printable(text: string): string {
-  return text.replace(/\r\n?|[\v\f\x85\u2028\u2029]/g, "\n").replace(UNPRINTABLE, "");
+  return text
+    .replace(/\r\n?|[\v\f\x85\u2028\u2029]/g, "\n")
+    .replace(UNPRINTABLE, "")
+    .toWellFormed();
 }
 
 export function plural(count: number, noun: string): string {

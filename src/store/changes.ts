@@ -4,9 +4,10 @@ import { MemoryError } from "../memory-error.ts";
 import { decode, encode } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
-import { bytesIfPresent } from "./files/read-file.ts";
+import { bytesIfPresent, statIfPresent } from "./files/read-file.ts";
 import { moveFile, removeFile, writeFailure, writeWhole } from "./files/write-file.ts";
-import { type Places, realInside, realPath, scopeOf } from "./places.ts";
+import { unshareable } from "./git.ts";
+import { type Places, pathInside, realInside, realPath, scopeOf } from "./places.ts";
 
 /** One change to one record file. Paths are written as records show them. */
 export type Change =
@@ -21,13 +22,26 @@ export function tooLarge(): MemoryError {
   });
 }
 
-/** The real place of a path. A link that came with a clone must not lead a write out of the project. */
+/**
+ * The real place of a path. A link that came with a clone must not lead a write out of the project, or to a file that
+ * git ignores and so could not restore.
+ */
 export function confined(places: Places, path: string): string {
-  const real = scopeOf(places, path).scope === "shared" ? realInside(places.root, path) : realPath(path);
-  if (real) return real;
-  throw new MemoryError("outside-project", `${path} leads out of the project through a link. Nothing was saved.`, {
-    hint: "Replace the link with a real folder.",
-  });
+  const { root } = places;
+  const { scope, isLinked } = scopeOf(places, path);
+  const named = scope === "shared" || isLinked ? pathInside(root, resolve(root, path)) : undefined;
+  if (scope !== "shared" && named === undefined) return realPath(path);
+  const refusal = (where: string): MemoryError =>
+    new MemoryError("outside-project", `${path} leads ${where} through a link. Nothing was saved.`, {
+      hint: "Replace the link with a real file or folder.",
+    });
+  const real = realInside(root, path);
+  if (!real) throw refusal("out of the project");
+  const target = pathInside(root, real) ?? "";
+  const isThroughLink = target !== named || (isLinked && scope === "shared");
+  if (isThroughLink && statIfPresent(real)?.isFile() && unshareable(places, [target]).length)
+    throw refusal(`to ${target}, which git ignores,`);
+  return real;
 }
 
 /** Shared files are staged in one folder, where the next holder of the lock finds what a killed writer left. */

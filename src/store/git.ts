@@ -168,12 +168,20 @@ export function keptByGit({ root, git }: Checkout, within: readonly string[] = [
   };
 }
 
-/** Those of some existing files that git ignores, or all of them when git fails. */
+/** Git lists only the files that exist. Those that are gone are judged together, by their names. */
+function isNoneIgnored(root: string, gone: readonly string[]): boolean {
+  if (gone.length > MAX_PATHSPECS) return false;
+  return spawnGit(root, ["check-ignore", "--", ...gone.map((path) => `./${path}`)], GIT_WAIT_MS).status === 1;
+}
+
+/** Those of some files that git ignores, or all of them when git fails. */
 export function unshareable(checkout: Checkout, paths: readonly string[]): string[] {
   // Asking by top folder keeps the command short, and reaches into submodules.
   const tops = [...new Set(paths.map((path) => path.split("/", 1)[0] ?? path))];
   const isKept = keptByGit(checkout, tops.length > MAX_PATHSPECS ? [] : tops);
-  return paths.filter((path) => !isKept(path));
+  const unlisted = paths.filter((path) => !isKept(path));
+  const gone = unlisted.filter((path) => !statIfPresent(join(checkout.root, path)));
+  return gone.length && isNoneIgnored(checkout.root, gone) ? unlisted.filter((path) => !gone.includes(path)) : unlisted;
 }
 
 export interface Commit {

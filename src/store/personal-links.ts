@@ -1,16 +1,23 @@
-// The person's own linked folders, such as a host's built-in memory. A cloned config could not be trusted with these.
-import { isAbsolute } from "node:path";
+// The person's own linked folders, such as a host's built-in memory, or notes in the project that git ignores.
+// A cloned config could not be trusted with these.
+import { isAbsolute, resolve } from "node:path";
 import { splitLines } from "../records/lines.ts";
 import { textIfPlain } from "./files/read-file.ts";
 import { writeWhole } from "./files/write-file.ts";
-import type { Places } from "./places.ts";
+import { type Places, pathInside, withSlashes } from "./places.ts";
 
-const fileOf = ({ folders }: Pick<Places, "folders">): string => `${folders.private}/.links`;
+export const PERSONAL_LINKS_FILE = ".links";
 
-export function personalLinks(places: Pick<Places, "folders">): string[] {
-  return splitLines(textIfPlain(fileOf(places)) ?? "").filter((line) => isAbsolute(line));
+const fileOf = ({ folders }: Pick<Places, "folders">): string => `${folders.private}/${PERSONAL_LINKS_FILE}`;
+
+/** By their full paths. */
+export function personalLinks(places: Pick<Places, "root" | "folders">): string[] {
+  const lines = splitLines(textIfPlain(fileOf(places)) ?? "").filter(Boolean);
+  return lines.map((line) => (isAbsolute(line) ? line : withSlashes(resolve(places.root, line))));
 }
 
+/** Those in the project are stored from its root, so that they hold after a move and in each worktree. */
 export function setPersonalLinks(places: Places, links: readonly string[]): void {
-  writeWhole(fileOf(places), links.map((link) => `${link}\n`).join(""), { secret: true });
+  const lines = links.map((link) => `${pathInside(places.root, link) || link}\n`);
+  writeWhole(fileOf(places), lines.join(""), { secret: true });
 }

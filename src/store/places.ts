@@ -3,8 +3,10 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { derivedId } from "../records/hash.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
+import { cloneIdOf, stateDirOf, worktreeName } from "./clones.ts";
 import { findGit, type Git, gitAt } from "./git.ts";
 import { homeFolder } from "./home.ts";
+import { upgradeState } from "./state-moves.ts";
 
 export const CONFIG_PATH = `${MEMORY_FOLDER}/config.json`;
 
@@ -13,17 +15,28 @@ export interface Places {
   root: string;
   git: Git | undefined;
   home: string;
-  /** This clone's state, shared by its worktrees. */
+  /** This project's state in this clone, shared by the clone's worktrees. */
   stateDir: string;
   /** Names this worktree's files and rows in the state. */
   worktree: string;
+  /** The name of the project's private folder. */
+  privateName: string;
+  summaryFile: string;
   /** Each scope's memory folder, written as its records' paths are. */
   folders: Record<Scope, string>;
   /** Files and folders that are read in place: the project's from its root, and the person's by their full paths. */
   links: readonly string[];
 }
 
-export type ClonePlaces = Omit<Places, "folders" | "links">;
+/** The places that do not depend on the config. */
+export type ClonePlaces = Omit<Places, "privateName" | "summaryFile" | "folders" | "links">;
+
+/** Also which clone the project is in, and where in it. With no git, a project is a clone of its own. */
+export interface Clone extends ClonePlaces {
+  cloneId: string;
+  /** "" for a project at the top of its repository. */
+  pathInClone: string;
+}
 
 export function withSlashes(path: string): string {
   return sep === "/" ? path : path.replaceAll(sep, "/");
@@ -56,21 +69,39 @@ export function findRoot(start: string): string | undefined {
   }
 }
 
-/** The places that do not depend on the config, and so can hold word of a broken one. */
-export function clonePlaces(root: string, env: NodeJS.ProcessEnv): ClonePlaces {
+/** These can hold word of a broken config. */
+export function clonePlaces(root: string, env: NodeJS.ProcessEnv): Clone {
   const git = findGit(root);
   const home = homeFolder(env);
-  const stateDir = git ? join(git.commonDir, "memslip") : join(home, "clones", derivedId(root));
-  const place = git ? withSlashes(join(relative(git.commonDir, git.ownDir), relative(git.top, root))) : ".";
-  return { root, git, home, stateDir, worktree: place === "." ? "main" : derivedId(place) };
+  const cloneId = git ? cloneIdOf(git.commonDir, home) : derivedId(root);
+  const pathInClone = git ? withSlashes(relative(git.top, root)) : "";
+  const worktree = worktreeName(git ? withSlashes(relative(git.commonDir, git.ownDir)) : "", pathInClone);
+  const places = { root, git, home, cloneId, pathInClone, stateDir: stateDirOf(home, cloneId, pathInClone), worktree };
+  upgradeState(places);
+  return places;
 }
 
-export function placesOf(places: ClonePlaces, projectId: string, links: readonly string[] = []): Places {
-  const personal = (...parts: string[]): string => withSlashes(join(places.home, ...parts));
+export function privateFolderOf(home: string, privateName: string): string {
+  return withSlashes(join(home, "projects", privateName));
+}
+
+/** Outside the memory folders, or its lines would be found and recalled whatever had become of their sources. */
+export function summaryFileOf(home: string, privateName: string): string {
+  return withSlashes(join(home, "summaries", `${privateName}.md`));
+}
+
+export function placesOf(places: ClonePlaces, privateName: string, links: readonly string[] = []): Places {
+  const { home } = places;
   return {
     ...places,
     links,
-    folders: { shared: MEMORY_FOLDER, private: personal("projects", projectId), global: personal("global") },
+    privateName,
+    summaryFile: summaryFileOf(home, privateName),
+    folders: {
+      shared: MEMORY_FOLDER,
+      private: privateFolderOf(home, privateName),
+      global: withSlashes(join(home, "global")),
+    },
   };
 }
 
@@ -88,11 +119,11 @@ export function pathIn(folder: string, name: string): string {
 }
 
 /** The scope of a record's path, and the rest of the path below that scope's folder. A linked file's is its whole path. */
-export function scopeOf({ folders }: Places, path: string): { scope: Scope; inner: string; isLinked: boolean } {
+export function scopeOf({ root, folders }: Places, path: string): { scope: Scope; inner: string; isLinked: boolean } {
   const scope = (["private", "global", "shared"] as const).find((each) => isUnder(folders[each], path));
   if (scope) return { scope, inner: path.slice(folders[scope].length + 1), isLinked: false };
   return isAbsolute(path)
-    ? { scope: "private", inner: foreignPath(path), isLinked: true }
+    ? { scope: "private", inner: pathInside(root, path) ?? foreignPath(path), isLinked: true }
     : { scope: "shared", inner: path, isLinked: true };
 }
 

@@ -84,7 +84,7 @@ export function removeDatabaseFile(path: string): void {
 }
 
 function wellFormed(value: Value): Value {
-  return typeof value === "string" ? (value as string & { toWellFormed(): string }).toWellFormed() : value;
+  return typeof value === "string" ? value.toWellFormed() : value;
 }
 
 /** Opens a database, making its folder if need be. `busyMs` is how long to wait for another process's lock. */

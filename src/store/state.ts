@@ -1,7 +1,9 @@
-import { copyFileSync, renameSync } from "node:fs";
+import { copyFileSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../records/times.ts";
 import { type Database, faultOf, IN_MEMORY, openDatabase, removeDatabaseFile } from "./sqlite.ts";
+
+export const STATE_FILE = "state.db";
 
 /** Each entry brings the tables from its index to the next version. Only ever add to the end. */
 const MIGRATIONS = [
@@ -28,37 +30,148 @@ function connect(path: string, busyMs: number): State {
   }
 }
 
-/** Opens the state on first use, and runs each piece of work on it in one transaction. */
-export function stateKeeper(stateDir: string, onDamage: (keptAt: string) => void, busyMs = 2000) {
-  const path = join(stateDir, "state.db");
+export interface StateRows {
+  entries: { topic: string; key: string; at: number; value: string }[];
+  receipts: { session: string; at: number; value: string }[];
+}
+
+const allEntries = (state: State): StateRows["entries"] =>
+  state.all("SELECT topic, key, at, value FROM entries ORDER BY rowid");
+
+export function allRows(state: State): StateRows {
+  return { entries: allEntries(state), receipts: state.all("SELECT session, at, value FROM receipts ORDER BY key") };
+}
+
+/** Adding the same rows again changes nothing. Of two entries with one key, the later stays. */
+export function addRows(state: State, { entries, receipts }: StateRows): void {
+  const addEntry = `INSERT INTO entries VALUES (?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET at = excluded.at, value = excluded.value WHERE excluded.at > at`;
+  for (const { topic, key, at, value } of entries) state.run(addEntry, topic, key, at, value);
+  const addReceipt = `INSERT INTO receipts SELECT NULL, ?1, ?2, ?3
+    WHERE NOT EXISTS (SELECT 1 FROM receipts WHERE key <= ?4 AND session = ?1 AND at = ?2 AND value = ?3)`;
+  const lastKey = state.get<{ last: number | null }>("SELECT max(key) last FROM receipts")?.last ?? 0;
+  for (const { session, at, value } of receipts) state.run(addReceipt, session, at, value, lastKey);
+}
+
+/** A state in memory, with the entries of the real one if those can be read at once. */
+function scratchCopy(path: string): State {
+  const scratch = connect(IN_MEMORY, 0);
+  if (!existsSync(path)) return scratch;
+  let real: State | undefined;
+  try {
+    real = openDatabase(path, 0);
+    const entries = allEntries(real);
+    scratch.transaction(() => addRows(scratch, { entries, receipts: [] }));
+  } catch (error) {
+    if (!faultOf(error, path)) throw error;
+  } finally {
+    real?.close();
+  }
+  return scratch;
+}
+
+interface Patience {
+  /** How long to wait for another process's lock. */
+  waitMs: number;
+  /** Whether that is the sum of all waits, as it is for a hook, rather than the limit of each. */
+  isTotal?: boolean;
+}
+
+type Work<Result> = (state: State, isKept: boolean) => Result;
+
+/**
+ * Opens the state on first use, and runs each piece of work on it in one transaction. Where the state is locked or
+ * cannot be written, the work gets a copy that keeps nothing, and is told so.
+ */
+export function stateKeeper(
+  stateDir: string,
+  onDamage: (keptAt: string) => void,
+  { waitMs, isTotal }: Patience = { waitMs: 2000 },
+) {
+  const path = join(stateDir, STATE_FILE);
   let state: State | undefined;
+  let scratch: State | undefined;
+  let waitedMs = 0;
   const close = (): void => {
     state?.close();
+    scratch?.close();
     state = undefined;
+    scratch = undefined;
   };
-  /** Where the real state cannot be written, `work` gets an empty one that keeps nothing, and is told so. */
-  function use<Result>(work: (state: State, isKept: boolean) => Result, attempt = 0): Result {
-    if (attempt > 1) {
-      const scratch = connect(IN_MEMORY, 0);
+
+  function onReal<Result>(work: Work<Result>): Result {
+    const askedMs = performance.now();
+    const leftMs = Math.max(0, Math.round(waitMs - waitedMs));
+    const open = state ?? connect(path, leftMs);
+    state = open;
+    if (waitedMs > 1) open.exec(`PRAGMA busy_timeout = ${leftMs}`);
+    const result = open.transaction(() => {
+      if (isTotal) waitedMs += performance.now() - askedMs;
+      return work(open, true);
+    });
+    if (damagedRows.has(open)) dropDamagedRows(open, onDamage);
+    return result;
+  }
+
+  function use<Result>(work: Work<Result>): Result {
+    // A second try follows a fault other than a lock, since a damaged file has been set aside by then.
+    for (let tries = 0; tries < 2 && !scratch; tries++) {
       try {
-        return work(scratch, false);
-      } finally {
-        scratch.close();
+        return onReal(work);
+      } catch (error) {
+        const fault = faultOf(error, path);
+        if (!fault) throw error;
+        close();
+        if (fault === "busy") break;
+        if (fault === "corrupt" && setAside(path)) onDamage(`${path}.damaged`);
       }
     }
+    scratch ??= scratchCopy(path);
     try {
-      const open = state ?? connect(path, busyMs);
-      state = open;
-      return open.transaction(() => work(open, true));
-    } catch (error) {
-      const fault = faultOf(error, path);
-      if (!fault) throw error;
-      close();
-      if (fault === "corrupt" && setAside(path)) onDamage(`${path}.damaged`);
-      return use(work, fault === "busy" ? 2 : attempt + 1);
+      return work(scratch, false);
+    } finally {
+      // A hook does not wait a second time. A program that runs for longer does, for its next piece of work.
+      if (!isTotal) close();
     }
   }
-  return { use: <Result>(work: (state: State, isKept: boolean) => Result): Result => use(work), close };
+  return { use, close };
+}
+
+type Table = "entries" | "receipts";
+
+interface Row {
+  id: number;
+  value: string;
+}
+
+/** The rows in which each open state has met a value that cannot be read. Readers pass over them. */
+const damagedRows = new WeakMap<State, (Row & { table: Table })[]>();
+
+/** A row's value, or nothing if it is damaged. */
+function readValue<Value>(state: State, table: Table, row: Row): Value | undefined {
+  try {
+    return JSON.parse(row.value);
+  } catch {
+    damagedRows.set(state, [...(damagedRows.get(state) ?? []), { ...row, table }]);
+    return undefined;
+  }
+}
+
+/** The rest of the state is sound, so it stays. A copy of the whole is kept, where the rows can still be salvaged. */
+function dropDamagedRows(state: State, onDamage: (keptAt: string) => void): void {
+  const keptAt = `${state.path}.damaged`;
+  try {
+    // Before the transaction: closing any handle of a file ends this process's locks on it.
+    copyFileSync(state.path, keptAt);
+    state.transaction(() => {
+      for (const { table, id, value } of damagedRows.get(state) ?? [])
+        state.run(`DELETE FROM ${table} WHERE rowid = ? AND value = ?`, id, value);
+    });
+    onDamage(keptAt);
+  } catch {
+    // The work has been done, and must not be done again. The next reader of these rows tries anew.
+  }
+  damagedRows.delete(state);
 }
 
 /** Moves a damaged state out of the way, where it can still be salvaged. */
@@ -101,22 +214,22 @@ export interface Topic<Value> {
 
 export function topic<Value>(name: string): Topic<Value> {
   const entries = (state: State, sql: string, ...values: (string | number)[]): Entry<Value>[] =>
-    state
-      .all<{ key: string; at: number; value: string }>(sql, ...values)
-      .map(({ key, at, value }) => ({ key, atMs: at, value: JSON.parse(value) }));
+    state.all<Row & { key: string; at: number }>(sql, ...values).flatMap((row) => {
+      const value = readValue<Value>(state, "entries", row);
+      return value === undefined ? [] : [{ key: row.key, atMs: row.at, value }];
+    });
   return {
-    get(state, key) {
-      const row = state.get<{ value: string }>("SELECT value FROM entries WHERE topic = ? AND key = ?", name, key);
-      return row && JSON.parse(row.value);
-    },
+    get: (state, key) =>
+      entries(state, "SELECT rowid id, key, at, value FROM entries WHERE topic = ? AND key = ?", name, key)[0]?.value,
     list(state, keyPrefix = "") {
-      const sql = "SELECT key, at, value FROM entries WHERE topic = ? AND key >= ? AND key < ? ORDER BY at, rowid";
+      const sql =
+        "SELECT rowid id, key, at, value FROM entries WHERE topic = ? AND key >= ? AND key < ? ORDER BY at, rowid";
       return entries(state, sql, name, keyPrefix, `${keyPrefix}\u{10ffff}`);
     },
     latest: (state, count) =>
       entries(
         state,
-        "SELECT key, at, value FROM entries WHERE topic = ? ORDER BY at DESC, rowid DESC LIMIT ?",
+        "SELECT rowid id, key, at, value FROM entries WHERE topic = ? ORDER BY at DESC, rowid DESC LIMIT ?",
         name,
         count,
       ),
@@ -142,8 +255,11 @@ export function addReceipt(state: State, session: string, atMs: number, receipt:
 /** Oldest first. */
 export function receiptsOf<Receipt>(state: State, session: string): (Receipt & { atMs: number })[] {
   return state
-    .all<{ at: number; value: string }>("SELECT at, value FROM receipts WHERE session = ? ORDER BY key", session)
-    .map(({ at, value }) => ({ ...JSON.parse(value), atMs: at }));
+    .all<Row & { at: number }>("SELECT key id, at, value FROM receipts WHERE session = ? ORDER BY key", session)
+    .flatMap((row) => {
+      const receipt = readValue<Receipt>(state, "receipts", row);
+      return receipt ? [{ ...receipt, atMs: row.at }] : [];
+    });
 }
 
 /** Drops the receipts, and the entries of the named topics, that are older than an instant. */

@@ -1,7 +1,7 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { foldersWith } from "../../src/hosts/detect.ts";
 import { hostNamed } from "../../src/hosts/hosts.ts";
@@ -9,6 +9,7 @@ import { runHook } from "../../src/memory/hooks/run-hook.ts";
 import { operationsOf } from "../../src/memory/operations.ts";
 import { openProject } from "../../src/memory/project/project.ts";
 import { scaffold } from "../../src/memory/setup/scaffold.ts";
+import { clonePlaces } from "../../src/store/places.ts";
 import { remove } from "./remove.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
@@ -110,13 +111,15 @@ export function projectAt(root, machine = tempMachine()) {
       memory ??= open();
       return memory;
     },
-    path: (path) => join(root, path),
-    read: (path) => fs.readFileSync(join(root, path), "utf8"),
-    has: (path) => fs.existsSync(join(root, path)),
-    remove: (path) => remove(join(root, path)),
+    path: (path) => resolve(root, path),
+    /** A file or folder of the private state, which lies outside the project. */
+    statePath: (name = "") => join(clonePlaces(root, env).stateDir, name),
+    read: (path) => fs.readFileSync(resolve(root, path), "utf8"),
+    has: (path) => fs.existsSync(resolve(root, path)),
+    remove: (path) => remove(resolve(root, path)),
     write(path, content) {
-      fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-      fs.writeFileSync(join(root, path), content);
+      fs.mkdirSync(dirname(resolve(root, path)), { recursive: true });
+      fs.writeFileSync(resolve(root, path), content);
     },
     configure: (settings) =>
       project.write(

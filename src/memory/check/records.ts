@@ -10,6 +10,7 @@ import { basesOf } from "../../records/path-match.ts";
 import { isBulk, passingState } from "../../records/placement.ts";
 import { isLive, STANDING_KINDS } from "../../records/record.ts";
 import { lineOf } from "../../records/task-order.ts";
+import { DAY_MS } from "../../records/times.ts";
 import { nearTwins } from "../../search/resemblance.ts";
 import { type CachedRecord, knownIds } from "../../store/cache/queries.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
@@ -205,6 +206,17 @@ const placement: Check = (records) =>
       : [];
   });
 
+const futureDates: Check = (records, _, { nowMs }) =>
+  records
+    .filter(({ created, parent }) => !parent && created && Date.parse(created) > nowMs + 2 * DAY_MS)
+    .map(({ path, created }) => ({
+      code: "future-date",
+      path,
+      isAdvice: true,
+      message: `It is dated ${created?.slice(0, 10)}, which is in the future, so it counts as the oldest record until then.`,
+      fix: "Correct `created` in the file, or this machine's clock.",
+    }));
+
 export const RECORD_CHECKS: readonly Check[] = [
   forks,
   danglingLinks,
@@ -214,4 +226,5 @@ export const RECORD_CHECKS: readonly Check[] = [
   nearDuplicates,
   unshelved,
   placement,
+  futureDates,
 ];

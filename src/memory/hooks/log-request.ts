@@ -6,7 +6,7 @@ import { send, type Turn, type TurnAt } from "./turn.ts";
 const PAUSE_MS = 30 * MINUTE_MS;
 
 function mayAsk({ session, reader, event }: Turn): boolean {
-  return !event.agent && reader.nowMs - (session.askedMs ?? 0) >= PAUSE_MS;
+  return !event.agent && Math.abs(reader.nowMs - (session.askedMs ?? 0)) >= PAUSE_MS;
 }
 
 /** Some hosts say so in each event, and some only in the transcript. */

@@ -18,7 +18,7 @@ import { carriesText, type Turn, windows } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** With the rest of the work, these keep a hook under two seconds however cold the index is. */
-const INDEXING_MS = { sweep: 1200, glance: 500 };
+const INDEXING_MS = { sweep: 900, glance: 500 };
 /** The same input again within this time is the same event. */
 const ECHO_MS = 5000;
 const PROMPT_END_CHARS = 20_000;
@@ -76,7 +76,7 @@ function takeTurn(
     notices: [],
   };
   if (input) {
-    const recent = session.heard?.filter(({ atMs }) => reader.nowMs - atMs < ECHO_MS) ?? [];
+    const recent = session.heard?.filter(({ atMs }) => Math.abs(reader.nowMs - atMs) < ECHO_MS) ?? [];
     const others = recent.filter(({ digest }) => digest !== input);
     const isEcho = others.length < recent.length;
     session.heard = isEcho ? others : [...recent, { digest: input, atMs: reader.nowMs }];
@@ -116,14 +116,14 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
   const sweeps = event.type === "start" || event.type === "stop";
   const deadlineMs = Date.now() + INDEXING_MS[sweeps ? "sweep" : "glance"];
   if (event.type === "start") await beforeStart(project);
-  const isSwept = sweeps && (await sweep(project, deadlineMs));
+  if (sweeps) await sweep(project, deadlineMs);
   const attempt = (files?: string[]): Promise<Reply | undefined> =>
     project.read({ depth: sweeps ? "none" : "glance", files, deadlineMs }, (reader) =>
       project.withState((state, isKept) => {
         // With nowhere to note what was said, anything but an opening would be said again and again.
         if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
         const call = { project, host, event, input, heard, verifies: !sweeps && !files };
-        return takeTurn(call, sweeps ? { ...reader, isComplete: isSwept } : reader, state);
+        return takeTurn(call, reader, state);
       }),
     );
   const reply = await attempt().catch((error: unknown) =>

@@ -26,6 +26,7 @@ export interface HookCall {
 }
 
 const MAX_NOTICES = 4;
+const PATIENCE_MS = 350;
 /** What each session's person has been told. It doubles as the log of hooks' failures. */
 const told = topic<true>("told");
 
@@ -88,7 +89,7 @@ export async function runHook(call: HookCall): Promise<HookResult> {
       by: "agent",
       session,
       ownsProcess: true,
-      patienceMs: 400,
+      patienceMs: PATIENCE_MS,
       onWarning,
       ...(nowMs && { nowMs }),
     });
@@ -109,18 +110,20 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   }
 
   const { stateDir, worktree } = project?.places ?? clonePlaces(root, env);
-  const spare = stateKeeper(stateDir, () => {});
+  const spare = stateKeeper(stateDir, () => {}, { waitMs: PATIENCE_MS });
   const notices = (project?.withState ?? spare.use)((state, isKept) => {
     // What a hook prints before a compaction goes to the summariser, not to the person.
     if (event?.type === "before-compaction" || host.hidesNotices) return [];
     if (isKept) return untold(state, worktree, session, messages);
-    const note = `${stateDir} cannot be written, so this session gets its brief and nothing after it.`;
+    const note = `${stateDir} is locked or cannot be written. While that lasts, this session gets its brief and nothing after it.`;
     return event?.type === "start" ? untold(state, worktree, session, [...messages, note]) : [];
   });
   spare.close();
   await project?.close();
   const reply = {
-    ...words,
+    // A model's API refuses a request that holds half a surrogate pair.
+    context: words.context?.toWellFormed(),
+    refusal: words.refusal?.toWellFormed(),
     notices: [...words.notices, ...notices].map((notice) => `memslip: ${clip(printable(notice), 600)}`),
   };
   return { output: host.writeReply(reply, event), event, synthesisRoot };

@@ -1,16 +1,18 @@
 import type { Config } from "../../records/config.ts";
-import type { Problem, Writer } from "../../records/record.ts";
+import { type Problem, STANDING_KINDS, type Writer } from "../../records/record.ts";
 import type { Zone } from "../../records/times.ts";
 import { cachePath, outdated, readMeta, writeMeta } from "../../store/cache/cache.ts";
 import { cacheKeeper } from "../../store/cache/cache-keeper.ts";
 import { citationChecker } from "../../store/cache/citations.ts";
-import { type CachedRecord, countRecords, type Filter, selectRecords } from "../../store/cache/queries.ts";
+import { reorderFutureDates } from "../../store/cache/future-dates.ts";
+import { type CachedRecord, countRecords, type Filter, inForce, selectRecords } from "../../store/cache/queries.ts";
 import { UNSETTLED } from "../../store/cache/stamps.ts";
-import { type SyncOptions, sync } from "../../store/cache/sync.ts";
+import { type SyncOptions, type SyncResult, sync } from "../../store/cache/sync.ts";
 import { loadConfig, notAProject, readConfigText } from "../../store/config.ts";
 import { currentBranch, userName } from "../../store/git.ts";
 import { personalLinks } from "../../store/personal-links.ts";
 import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../../store/places.ts";
+import { choosePrivateFolder } from "../../store/private-folder.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { type State, stateKeeper } from "../../store/state.ts";
 import { zoneFor } from "../../store/zone.ts";
@@ -27,7 +29,7 @@ export interface Caller {
   hasTools?: boolean;
   /** Whether the caller checks every file every few seconds, so that no operation need do so. */
   isWatching?: boolean;
-  /** How long to wait for a cache that another process is writing. */
+  /** For a hook: how long to wait for a cache that another process is writing. It waits twice that, in all, for the state. */
   patienceMs?: number;
   onWarning: (problem: Problem) => void;
   onProgress?: SyncOptions["onProgress"];
@@ -40,6 +42,8 @@ export interface Reader {
   nowMs: number;
   /** False if time ran out before every file was indexed. */
   isComplete: boolean;
+  /** The rules and decisions in force, as far as that is known. */
+  inForce(): ReturnType<typeof inForce>;
   select(selection: Parameters<typeof selectRecords>[2]): CachedRecord[];
   count(filter: Filter): number;
   /** Where a citation's text is now. */
@@ -83,9 +87,12 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
   const root = findRoot(folder);
   if (!root) throw notAProject(folder);
   const clone = clonePlaces(root, caller.env);
+  let isNewHere = false;
   const settle = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
     const config = await loadConfig(clone, text);
-    const places = placesOf(clone, config.projectId, config.links);
+    const privateFolder = choosePrivateFolder(clone, config.projectId);
+    const places = placesOf(clone, privateFolder.name, config.links);
+    isNewHere ||= privateFolder.isNew;
     return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
   };
   let configText = readConfigText(root);
@@ -112,12 +119,13 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
       warn({
         code: "state-damaged",
         path,
-        message: "The session history was damaged, and was set aside here.",
+        message: "Some of the session history was damaged, and was set aside here.",
         fix: "No record was lost.",
       }),
-    caller.patienceMs ? 3000 : 60_000,
+    caller.patienceMs ? { waitMs: 2 * caller.patienceMs, isTotal: true } : { waitMs: 60_000 },
   );
   let author: string | undefined;
+  let lastSync: SyncResult = "complete";
 
   const project: Project = {
     ...settled,
@@ -136,17 +144,24 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
         matchTimezone(cache, project.config.timezone);
         relink(cache, project.places.links);
-        const isComplete = await sync(cache, project.places, project.zone, {
+        const synced = await sync(cache, project.places, project.zone, {
           onProgress: caller.onProgress,
           ...options,
         });
+        lastSync = synced ?? lastSync;
         const nowMs = project.nowMs();
+        reorderFutureDates(cache, nowMs);
+        const isUnsure = lastSync === "unsure";
+        // A file that has not been read yet may have retired it.
+        const isTrusted = ({ kind }: CachedRecord): boolean => !isUnsure || !STANDING_KINDS.includes(kind);
         const citations = citationChecker(cache, project.places, options.deadlineMs);
-        const select: Reader["select"] = (selection) => selectRecords(cache, nowMs, selection).map(citations.marked);
+        const select: Reader["select"] = (selection) =>
+          selectRecords(cache, nowMs, selection).filter(isTrusted).map(citations.marked);
         return work({
           cache,
           nowMs,
-          isComplete,
+          isComplete: lastSync === "complete",
+          inForce: () => (isUnsure ? { mark: "", list: () => "" } : inForce(cache)),
           select,
           locate: citations.locate,
           count: (filter) => countRecords(cache, filter),
@@ -158,5 +173,6 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
       states.close();
     },
   };
+  if (isNewHere) (await import("./first-use.ts")).onFirstUse(project, clone);
   return project;
 }

@@ -3,15 +3,15 @@ import { allProblems, type CachedRecord } from "../../store/cache/queries.ts";
 import { areViewsDue } from "../views/views-due.ts";
 import type { Project, Reader } from "./project.ts";
 
-/** Checks every file and brings the views up to date. Returns false if the deadline came first. */
-export async function sweep(project: Project, deadlineMs?: number): Promise<boolean> {
+/** Checks every file and brings the views up to date. */
+export async function sweep(project: Project, deadlineMs?: number): Promise<void> {
   const depth = project.caller.isWatching ? "glance" : "sweep";
-  const { isComplete, isDue } = await project.read({ depth, deadlineMs }, (reader) => ({
-    isComplete: reader.isComplete,
-    isDue: reader.isComplete && Date.now() < (deadlineMs ?? Number.POSITIVE_INFINITY) && areViewsDue(project, reader),
-  }));
+  const isDue = await project.read(
+    { depth, deadlineMs },
+    (reader) =>
+      reader.isComplete && Date.now() < (deadlineMs ?? Number.POSITIVE_INFINITY) && areViewsDue(project, reader),
+  );
   if (isDue) await (await import("../views/views.ts")).refreshViewsIfFree(project);
-  return isComplete;
 }
 
 export function warnOfProblems(project: Project, { cache }: Reader): void {

@@ -23,7 +23,7 @@ const SHAPE = {
 /** The tasks that a hand-off is about: those in progress, and those that its text names by id or title. */
 function tasksOf({ select, nowMs }: Reader, text: string): string[] {
   const said = sameness(text);
-  return select({ kinds: ["task"], liveAtMs: nowMs, order: "written", withoutBody: true })
+  return select({ kinds: ["task"], scope: "shared", liveAtMs: nowMs, order: "written", withoutBody: true })
     .filter(
       ({ id, title, status }) =>
         status === "in-progress" || said.includes(id) || (title.length > 10 && said.includes(sameness(title))),
@@ -39,7 +39,7 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
     const labels = labelFields(project, clean);
     const { session } = project.caller;
     const [branch, author] = [project.branch(), project.author()];
-    const mine = { kinds: ["handoff"], liveAtMs: reader.nowMs, branch, author, limit: 1 } as const;
+    const mine = { kinds: ["handoff"], scope: "shared", liveAtMs: reader.nowMs, branch, author, limit: 1 } as const;
     const [own] = session ? reader.select({ ...mine, session }) : [];
     // An empty value clears a section of the session's hand-off, but cannot start one.
     if (!Object.values(sections).some((text) => (own ? text !== undefined : text))) {

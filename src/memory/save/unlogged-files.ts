@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { MEMORY_FOLDER } from "../../records/layout.ts";
-import { uncommittedFiles } from "../../store/git.ts";
+import { uncommittedFiles, unshareable } from "../../store/git.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Project, Reader } from "../project/project.ts";
 
@@ -21,17 +21,25 @@ export function noteLogged({ places }: Project, state: State, nowMs: number): vo
   for (const { key } of edits.list(state, `${places.worktree}/`)) edits.delete(state, key);
 }
 
-/** The files changed since the last log and after `sinceMs`: by an edit tool, or in any way that git can see. */
+/**
+ * The files changed since the last log and after `sinceMs`: by an edit tool, or in any way that git can see.
+ * A log is shared, so the files that git ignores are not among them.
+ */
 export function unloggedFiles({ places }: Project, { select, nowMs }: Reader, state: State, sinceMs = 0): string[] {
   const { root, git, worktree } = places;
   // A log written by hand, or from a sandbox, left no word in the state.
   const loggedMs = logged.get(state, worktree);
   const newest = select({ kinds: ["log"], liveAtMs: nowMs, limit: 1, withoutBody: true })[0];
-  const fromMs = Math.max(sinceMs, loggedMs ?? 0, Math.min(newest?.instantMs ?? 0, nowMs));
-  const byTool = edits.list(state, `${worktree}/`).filter(({ atMs }) => atMs >= fromMs);
+  const pastTimes = [sinceMs, loggedMs ?? 0].filter((atMs) => atMs <= nowMs);
+  const fromMs = Math.max(...pastTimes, Math.min(newest?.instantMs ?? 0, nowMs));
+  const edited = edits
+    .list(state, `${worktree}/`)
+    .flatMap(({ key, atMs }) => (atMs >= fromMs ? key.slice(worktree.length + 1) : []));
+  const ignored = new Set(unshareable(places, edited));
+  const byTool = edited.filter((file) => !ignored.has(file));
   const byGit = (git ? uncommittedFiles(git, root) : []).filter((file) => {
     const stats = statSync(join(root, file), { throwIfNoEntry: false });
     return stats?.isFile() && stats.mtimeMs > fromMs;
   });
-  return [...new Set([...byTool.map(({ key }) => key.slice(worktree.length + 1)), ...byGit])].sort();
+  return [...new Set([...byTool, ...byGit])].sort();
 }

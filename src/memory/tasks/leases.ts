@@ -74,7 +74,7 @@ export function claimsOf(project: Project, state: State, isThorough = true): Cla
   const { worktree } = project.places;
   const hasLapsed: Claims["hasLapsed"] = ({ id }) => {
     const entry = entries.get(id);
-    return entry !== undefined && !entry.value.finished && project.nowMs() - entry.atMs > LEASE_MS;
+    return entry !== undefined && !entry.value.finished && Math.abs(project.nowMs() - entry.atMs) > LEASE_MS;
   };
   const leaseOf = (task: MemoryRecord): Lease | undefined => {
     const lease = entries.get(task.id)?.value;
@@ -109,7 +109,7 @@ export function renewLeases({ places }: Project, { select, nowMs }: Reader, stat
       value.finished ||
       value.worktree !== places.worktree ||
       (value.session ?? session) !== session ||
-      nowMs - atMs < RENEW_AFTER_MS
+      Math.abs(nowMs - atMs) < RENEW_AFTER_MS
     )
       continue;
     // The task may have been ticked or put back by hand.

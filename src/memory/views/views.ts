@@ -5,7 +5,17 @@ import { decode } from "../../records/encoding.ts";
 import { derivedId } from "../../records/hash.ts";
 import { ARCHIVE_FOLDER, EDITED_SUFFIX, MEMORY_FOLDER, stemOf, VIEW_FILES } from "../../records/layout.ts";
 import { HANDOFF_SECTIONS, renderSections } from "../../records/sections.ts";
-import { archiveView, decisionsView, editedText, factsView, indexView, notesView, seal } from "../../records/views.ts";
+import {
+  archiveView,
+  decisionsView,
+  editedText,
+  factsView,
+  indexView,
+  notesAdvice,
+  notesBranch,
+  notesView,
+  seal,
+} from "../../records/views.ts";
 import { readMeta, writeMeta } from "../../store/cache/cache.ts";
 import { logKeysByDecision, logMonths, newestLogLines, oldestLogLines } from "../../store/cache/queries.ts";
 import { applyChange, confined, optionsFor } from "../../store/changes.ts";
@@ -67,7 +77,7 @@ function recordViews(project: Project, reader: Reader, sources: Record<string, s
   return [
     view(VIEW_FILES.decisions, decisions, READ_ONLY),
     view(VIEW_FILES.facts, facts, READ_ONLY),
-    view(VIEW_FILES.notes, notes, "If you edit this file, it becomes a new hand-off."),
+    view(VIEW_FILES.notes, notes, notesAdvice(project.branch())),
   ];
 }
 
@@ -87,7 +97,8 @@ async function adoptNotes(project: Project): Promise<void> {
   if (!edited) return;
   const { text, found } = await (await import("../../records/secrets.ts")).redact(edited);
   const [, title = "Working notes", body = ""] = /^(?:# (.+)\n*)?([\s\S]*)$/.exec(text) ?? [];
-  const fields = { by: "person", branch: project.branch(), author: project.author() };
+  const branch = notesBranch((bytes && decode(bytes)?.text) ?? "") ?? project.branch();
+  const fields = { branch, author: project.author() };
   const { change } = await project.read({ depth: "glance" }, (reader) =>
     newFile(project, reader, { kind: "handoff", title, body, fields }),
   );
@@ -95,7 +106,7 @@ async function adoptNotes(project: Project): Promise<void> {
   if (bytes?.equals(readView(project, VIEW_FILES.notes).bytes ?? Buffer.of())) {
     applyChange(project.places, { remove: `${MEMORY_FOLDER}/${VIEW_FILES.notes}` });
   }
-  const message = `Your edits were saved as a hand-off${found.length ? ", with secrets redacted" : ""}.`;
+  const message = `Your edits were saved as a hand-off${branch && ` on ${branch}`}${found.length ? ", with secrets redacted" : ""}.`;
   project.warn({
     code: "notes-saved",
     path: `${MEMORY_FOLDER}/${VIEW_FILES.notes}`,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../sqlite.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 4;
+const VERSION = 5;
 
 const TABLES = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -15,13 +15,14 @@ const TABLES = `
   CREATE TABLE records (
     key INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, id TEXT, kind TEXT, scope TEXT, status TEXT, live INTEGER,
     instant INTEGER, month TEXT, expiry INTEGER, goes_first INTEGER, bound INTEGER, digest TEXT, sameness TEXT, lineage TEXT,
-    directory_line TEXT, fields TEXT);
+    directory_line TEXT, fields TEXT, future_instant INTEGER);
   CREATE TABLE bodies (key INTEGER PRIMARY KEY, body TEXT);
   CREATE INDEX records_by_file ON records (file);
   CREATE INDEX records_by_id ON records (id);
   CREATE INDEX records_by_time ON records (kind, live, instant, id, expiry, bound, goes_first, scope, month, digest);
   CREATE INDEX records_by_title ON records (sameness);
   CREATE INDEX records_with_lineage ON records (key) WHERE lineage IS NOT NULL;
+  CREATE INDEX records_of_the_future ON records (future_instant) WHERE future_instant IS NOT NULL;
   CREATE TABLE links (record INTEGER, relation TEXT, target TEXT, PRIMARY KEY (record, relation, target)) WITHOUT ROWID;
   CREATE INDEX links_by_target ON links (relation, target);
   CREATE TABLE bindings (base TEXT, standing INTEGER, instant INTEGER, record INTEGER, pattern TEXT);
@@ -53,7 +54,7 @@ export function cachePath(stateDir: string, worktree: string): string {
 export function openCache(path: string, busyMs: number): Database {
   const cache = openDatabase(path, busyMs);
   try {
-    // Not WAL: a sandbox that makes .git read-only could then not even read it.
+    // Not WAL: in a sandbox that makes its folder read-only, it could then not even be read.
     cache.exec("PRAGMA synchronous = OFF; PRAGMA cache_size = -32000; PRAGMA secure_delete = FAST");
     const version = (): number | undefined => cache.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
     if (version() !== VERSION) {

@@ -82,7 +82,7 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     ...{ folder, name, stamp, digest: "" },
     content: { records: [], problems: [{ code, path, message, fix }] },
   });
-  if (file.refusal) return refuse("unreadable", file.refusal, "Put a readable file in its place, or remove it.");
+  if (file.refusal) return refuse("unreadable", file.refusal.message, file.refusal.fix);
   if (!isLinked && inner === name && name.endsWith(EDITED_SUFFIX)) {
     const fix = "Move what should last into records, then delete this file.";
     return refuse("edited-view", "A generated view was edited by hand; this is the edited copy.", fix);
@@ -111,7 +111,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
   const { body, laterLinks, ...fields } = record;
   const { id, kind, scope, status } = record;
   const key = cache.run(
-    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
+    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL)",
     ...[
       file,
       id,

@@ -1,6 +1,6 @@
 // Small results that are slow to work out, kept in files beside the cache.
 import { readIfPresent } from "../files/read-file.ts";
-import { writeWhole } from "../files/write-file.ts";
+import { writeIfPossible } from "../files/write-file.ts";
 
 /** What was worked out from this same source, if it was. */
 export function memoOf<Value>(path: string, source: string): Value | undefined {
@@ -13,10 +13,6 @@ export function memoOf<Value>(path: string, source: string): Value | undefined {
 }
 
 export function keepMemo<Value>(path: string, source: string, value: Value): Value {
-  try {
-    writeWhole(path, JSON.stringify({ source, value }), { durable: false, secret: true });
-  } catch {
-    // On a read-only disk it is worked out each time.
-  }
+  writeIfPossible(path, JSON.stringify({ source, value }), { durable: false, secret: true });
   return value;
 }

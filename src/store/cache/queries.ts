@@ -208,10 +208,10 @@ export function knownIds(cache: Database): Set<string> {
   return new Set(cache.all<{ id: string }>("SELECT id FROM records").map(({ id }) => id));
 }
 
-/** Every file that has been looked at in the memory folders. */
+/** Every file that has been looked at in the memory folders, but for those that may not be read. */
 export function knownFiles(cache: Database): string[] {
-  const sql =
-    "SELECT iif(path = '.', name, path || '/' || name) file FROM folders JOIN files ON folder = folders.key ORDER BY file";
+  const sql = `SELECT iif(path = '.', name, path || '/' || name) file FROM folders JOIN files ON folder = folders.key
+    WHERE problems ->> '$[0].code' IS NOT 'unreadable' ORDER BY file`;
   return cache.all<{ file: string }>(sql).map(({ file }) => file);
 }
 

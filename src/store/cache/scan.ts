@@ -1,20 +1,16 @@
-import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { lstatSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { codeOf } from "../../memory-error.ts";
-import { isIgnored, isMarkdown, KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
-import { isMissing, statIfPresent } from "../files/read-file.ts";
-import { folderOf, isUnder, type Places, pathIn, placeOf, realInside, scopeOf } from "../places.ts";
+import { KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
+import { statIfPresent } from "../files/read-file.ts";
+import { folderOf, isUnder, type Places, placeOf, realInside, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
+import { ignoreChecker } from "./ignored.ts";
+import { type ListedFile, listFolder } from "./list-folder.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
 
-export interface ChangedFile {
-  name: string;
-  stamp: number;
-  size: number;
+export interface ChangedFile extends ListedFile {
   /** Set if the cache holds an earlier state of it. */
   isKnown?: boolean;
-  /** Why it must not be read, if so. */
-  refusal?: string;
 }
 
 /** How a folder differs from the cache. */
@@ -40,56 +36,6 @@ const FIRST: readonly string[] = Object.values(KIND_FOLDERS);
 function byUrgency(a: string, b: string): number {
   const rank = (name: string): number => (name === SUPERSEDED_FOLDER ? 99 : FIRST.indexOf(name) + 1 || 50);
   return rank(nameOf(a)) - rank(nameOf(b)) || (a < b ? 1 : -1);
-}
-
-/** A link may lead to a file of the project, never out of it: a cloned repository is not trusted. */
-function followLink(places: Places, path: string, absolute: string): Stats | string {
-  const stats = statIfPresent(absolute);
-  if (!stats) return "It is a link to nothing.";
-  if (!stats.isFile()) return "It is a link to a folder, which is not followed.";
-  if (scopeOf(places, path).scope !== "shared") return stats;
-  return realInside(places.root, absolute) ? stats : "It is a link that leads out of the project.";
-}
-
-/** Which of a folder's entries count: in memory's own all but leftovers, in a linked one Markdown, else the linked files. */
-function namesIn(places: Places, path: string, absolute: string): string[] {
-  const { inner, isLinked } = scopeOf(places, path);
-  if (!isLinked) return readdirSync(absolute).filter((name) => !isIgnored(name, !inner));
-  const named = places.links.filter((link) => folderOf(link) === path).map(nameOf);
-  if (!places.links.some((link) => isUnder(link, path))) return named;
-  const found = readdirSync(absolute, { withFileTypes: true }).filter(
-    (entry) =>
-      !isIgnored(entry.name, false) && (entry.isDirectory() ? entry.name !== "node_modules" : isMarkdown(entry.name)),
-  );
-  return [...new Set([...found.map(({ name }) => name), ...named])];
-}
-
-function listFolder(places: Places, path: string, absolute: string): { files: ChangedFile[]; folders: string[] } {
-  const files: ChangedFile[] = [];
-  const folders: string[] = [];
-  let names: string[];
-  try {
-    names = namesIn(places, path, absolute);
-  } catch (error) {
-    const refusal = `The folder cannot be read (${codeOf(error)}).`;
-    return { files: isMissing(error) ? [] : [{ name: "", stamp: UNSETTLED, size: 0, refusal }], folders };
-  }
-  for (const name of names) {
-    const own = lstatSync(`${absolute}/${name}`, { throwIfNoEntry: false });
-    if (!own) continue;
-    if (own.isDirectory()) {
-      folders.push(pathIn(path, name));
-      continue;
-    }
-    const found = own.isFile()
-      ? own
-      : own.isSymbolicLink()
-        ? followLink(places, pathIn(path, name), `${absolute}/${name}`)
-        : "It is not a regular file.";
-    if (typeof found === "string") files.push({ name, stamp: stampOf(own), size: 0, refusal: found });
-    else files.push({ name, stamp: isSettled(found) ? stampOf(found) : UNSETTLED, size: found.size });
-  }
-  return { files, folders };
 }
 
 export function cachedTotal(cache: Database, folderKey: number): { count: number; total: number } {
@@ -128,12 +74,13 @@ function compare(cache: Database, known: KnownFolder | undefined, files: Changed
 
 /**
  * The folders that differ from the cache, most urgent first. A folder's own stamp misses edits made in place,
- * so `isSuspect` names those whose files are checked regardless.
+ * so `isSuspect` names those whose files are checked regardless. `isSkipped` names those that are left for another time.
  */
 export function* scan(
   cache: Database,
   places: Places,
   isSuspect: (folder: string) => boolean,
+  isSkipped: (folder: string) => boolean,
 ): Generator<FolderChange> {
   const unseen = new Map(cache.all<KnownFolder>("SELECT key, path, stamp FROM folders").map((row) => [row.path, row]));
   const children = new Map<string, string[]>();
@@ -146,6 +93,7 @@ export function* scan(
   const holders = new Set(places.links.map(folderOf));
   const pending = [...holders, shared, global, own];
   const seen = new Set<string>();
+  const checkIgnored = ignoreChecker(cache, places);
   const isWanted = (path: string): boolean =>
     !scopeOf(places, path).isLinked ||
     ((holders.has(path) || places.links.some((link) => isUnder(link, path))) &&
@@ -158,6 +106,10 @@ export function* scan(
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
     if (seen.has(path) || !isWanted(path)) continue;
     seen.add(path);
+    if (isSkipped(path)) {
+      for (const known of unseen.keys()) if (isUnder(path, known)) unseen.delete(known);
+      continue;
+    }
     const absolute = placeOf(places, path);
     const stats = statIfPresent(absolute);
     if (!stats?.isDirectory()) continue;
@@ -165,11 +117,12 @@ export function* scan(
     unseen.delete(path);
     const stamp = isSettled(stats) ? stampOf(stats) : UNSETTLED;
     const isSame = stamp !== UNSETTLED && stamp === known?.stamp;
-    if (isSame && (!isSuspect(path) || areFilesSame(cache, known.key, absolute))) {
+    // Git may have begun to ignore a linked file that is itself the same.
+    if (isSame && (!isSuspect(path) || (!scopeOf(places, path).isLinked && areFilesSame(cache, known.key, absolute)))) {
       queue(children.get(path) ?? []);
       continue;
     }
-    const { files, folders } = listFolder(places, path, absolute);
+    const { files, folders } = listFolder(places, path, checkIgnored);
     const difference = compare(cache, known, files);
     // A subfolder that the cache has not met must be found again if this scan is cut short.
     const hasNew = folders.some((folder) => !unseen.has(folder));

@@ -1,16 +1,20 @@
-import { KIND_FOLDERS } from "../../records/layout.ts";
+import { KIND_FOLDERS, kindOf } from "../../records/layout.ts";
+import { STANDING_KINDS } from "../../records/record.ts";
 import type { Zone } from "../../records/times.ts";
-import { folderOf, type Places, scopeOf } from "../places.ts";
+import { textIfPlain } from "../files/read-file.ts";
+import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta } from "./cache.ts";
 import type { FileUpdate } from "./index-files.ts";
-import { cachedTotal, changedFiles, type FolderChange, scan } from "./scan.ts";
+import { type ChangedFile, cachedTotal, changedFiles, type FolderChange, scan } from "./scan.ts";
 import { UNSETTLED } from "./stamps.ts";
 
 // A batch is one transaction: large enough to be cheap, short enough that other processes get a turn.
 const BATCH_FILES = 2000;
 const BATCH_BYTES = 8_000_000;
 const HURRIED_BATCH_FILES = 250;
+/** How long past its deadline a sync may look for what retires a record. */
+const OVERTIME_MS = 400;
 
 export interface SyncOptions {
   /** `sweep` checks every file. `glance` checks the folders, the rules and `files`. `none` trusts a recent sync. */
@@ -39,11 +43,34 @@ function closeFolder(cache: Database, { path, stamp, total }: FolderChange): voi
     );
 }
 
-/** Brings the cache in line with the files. Returns false if the deadline came first. */
-export async function sync(cache: Database, places: Places, zone: Zone, options: SyncOptions): Promise<boolean> {
+/**
+ * How far a sync got. `incomplete`: the deadline came, but no file that is left retires a rule, decision or fact.
+ * `unsure`: even that is not known, so none of those may be sent.
+ */
+export type SyncResult = "complete" | "incomplete" | "unsure";
+
+/** Whether a folder's files can be rules, decisions or facts. */
+function mayHoldStanding(places: Places, folder: string): boolean {
+  const { inner, isLinked } = scopeOf(places, folder);
+  return isLinked || !inner || STANDING_KINDS.includes(kindOf(`${inner}/`));
+}
+
+/** Whether a changed file could end a record. Looking for the key's name takes a fraction of the time that indexing does. */
+function mayRetire(places: Places, folder: string, { name, isKnown, refusal }: ChangedFile): boolean {
+  if (isKnown || refusal || scopeOf(places, folder).isLinked) return true;
+  return /supersede/i.test(textIfPlain(placeOf(places, pathIn(folder, name))) ?? "");
+}
+
+/** Brings the cache in line with the files. It has no result if it trusted an earlier sync. */
+export async function sync(
+  cache: Database,
+  places: Places,
+  zone: Zone,
+  options: SyncOptions,
+): Promise<SyncResult | undefined> {
   const { depth, files = [], deadlineMs = Number.POSITIVE_INFINITY, onProgress } = options;
   // A cache that was just rebuilt has had no sync to trust.
-  if (depth === "none" && cache.get("SELECT 1 FROM folders LIMIT 1")) return true;
+  if (depth === "none" && cache.get("SELECT 1 FROM folders LIMIT 1")) return undefined;
   const edited = changedFiles(cache, places, files).map(folderOf);
   // Linked rules are few. They stand alone, as AGENTS.md does, or in a folder that is named for them.
   const isLinkedRules = (folder: string): boolean =>
@@ -54,10 +81,12 @@ export async function sync(cache: Database, places: Places, zone: Zone, options:
     edited.includes(folder) ||
     isLinkedRules(folder) ||
     `${scopeOf(places, folder).inner}/`.startsWith(`${KIND_FOLDERS.rule}/`);
-  const isLate = (): boolean => Date.now() > deadlineMs;
+  let result = "complete" as SyncResult;
+  const isSkipped = (folder: string): boolean => result !== "complete" && !mayHoldStanding(places, folder);
 
   // Only a progress bar needs the total beforehand.
-  const changes = onProgress ? [...scan(cache, places, isSuspect)] : scan(cache, places, isSuspect);
+  const scanning = scan(cache, places, isSuspect, isSkipped);
+  const changes = onProgress ? [...scanning] : scanning;
   const total = Array.isArray(changes) ? changes.reduce((sum, { changed }) => sum + changed.length, 0) : 0;
   const batchFiles = options.deadlineMs ? HURRIED_BATCH_FILES : BATCH_FILES;
   let indexer: typeof import("./index-files.ts") | undefined;
@@ -73,23 +102,29 @@ export async function sync(cache: Database, places: Places, zone: Zone, options:
     });
   };
 
-  let isComplete = true;
   reading: for (const change of changes) {
     if (change.changed.length || change.removed.length) indexer ??= await import("./index-files.ts");
     for (const name of change.removed) batch.updates.push({ folder: change.path, name });
     for (const file of change.changed) {
+      if (result !== "complete") {
+        if (!mayHoldStanding(places, change.path)) break;
+        if (Date.now() > deadlineMs + OVERTIME_MS) {
+          result = "unsure";
+          break reading;
+        }
+        if (!mayRetire(places, change.path, file)) continue;
+      }
       if (indexer) batch.updates.push(indexer.readUpdate(cache, places, zone, change.path, file));
       batch.bytes += file.size;
       onProgress?.(++done, total);
       if (batch.updates.length < batchFiles && batch.bytes < BATCH_BYTES) continue;
       commit(false);
-      isComplete = !isLate();
-      if (!isComplete) break reading;
+      if (Date.now() > deadlineMs) result = "incomplete";
     }
-    batch.folders.push(change);
+    if (result === "complete") batch.folders.push(change);
   }
   // A process that was killed between batches leaves the rest of its work to the next one.
   if (readMeta(cache, "derive")) indexer ??= await import("./index-files.ts");
   if (indexer || batch.folders.length) commit(true);
-  return isComplete;
+  return result;
 }

@@ -1,4 +1,4 @@
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { codeOf } from "../../memory-error.ts";
 import { decode } from "../../records/encoding.ts";
 import { MAX_KNOWLEDGE_BYTES } from "../../records/limits.ts";
@@ -36,5 +36,14 @@ export function textIfPlain(path: string | undefined, maxBytes = MAX_KNOWLEDGE_B
     return path && stats?.isFile() && stats.size <= maxBytes ? decode(readFileSync(path))?.text : undefined;
   } catch {
     return undefined;
+  }
+}
+
+/** A folder's entries in order, and none if it is missing or out of reach. */
+export function namesIfPresent(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
   }
 }

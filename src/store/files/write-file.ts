@@ -111,3 +111,12 @@ export function writeWhole(path: string, content: string | Buffer, options: Writ
     throw writeFailure(path, error);
   }
 }
+
+/** For a file that is worked out again when it is missing, as it is on a read-only disk. Returns whether it was written. */
+export function writeIfPossible(path: string, content: string, options: WriteOptions = {}): boolean {
+  try {
+    return writeWhole(path, content, options);
+  } catch {
+    return false;
+  }
+}
