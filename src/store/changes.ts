@@ -28,7 +28,7 @@ export function tooLarge(): MemoryError {
  */
 export function confined(places: Places, path: string): string {
   const { root } = places;
-  const { scope, isLinked } = scopeOf(places, path);
+  const { scope, inner, isLinked } = scopeOf(places, path);
   const named = scope === "shared" || isLinked ? pathInside(root, resolve(root, path)) : undefined;
   if (scope !== "shared" && named === undefined) return realPath(path);
   const refusal = (where: string): MemoryError =>
@@ -38,8 +38,13 @@ export function confined(places: Places, path: string): string {
   const real = realInside(root, path);
   if (!real) throw refusal("out of the project");
   const target = pathInside(root, real) ?? "";
-  const isThroughLink = target !== named || (isLinked && scope === "shared");
-  if (isThroughLink && statIfPresent(real)?.isFile() && unshareable(places, [target]).length)
+  // The memory folder may itself be a link. The folders in it may not, since those are not read.
+  const direct = isLinked ? resolve(root, path) : resolve(realPath(resolve(root, MEMORY_FOLDER)), inner);
+  const isFile = statIfPresent(real)?.isFile();
+  const folder = isFile ? dirname(direct) : direct;
+  if (!isLinked && realPath(folder) !== folder) throw refusal("to another folder");
+  const isThroughLink = real !== direct || (isLinked && scope === "shared");
+  if (isThroughLink && isFile && unshareable(places, [target]).length)
     throw refusal(`to ${target}, which git ignores,`);
   return real;
 }
