@@ -53,6 +53,30 @@ test("a new session gets the unsaved words, the checkpoint, the claim and the ed
   expect(context).not.toMatch(/Use MongoDB|Indent with/);
 });
 
+test("its state leaves the repository's folder", async () => {
+  const project = restored();
+  await project.memory.brief();
+  expect(project.has(".git/memslip")).toBe(false);
+  expect(JSON.stringify(filesUnder(project.root, /^$/))).not.toContain("default exports");
+});
+
+test("a new clone that is opened first gets its private records once the old one shows that they are one project", () => {
+  const project = restored();
+  const clone = project.clone(project.machine);
+  const finds = (each, word) => each.json(["search", word]).length;
+  expect(clone.run(["remember", "The orchard pays in kronor", "--private"]).status).toBe(0);
+  expect(finds(clone, "sandbox")).toBe(0);
+  expect([project, clone].flatMap((each) => [finds(each, "sandbox"), finds(each, "kronor")])).toEqual([1, 1, 1, 1]);
+});
+
+test("an ignored file among its links stays readable, as a private one", async () => {
+  const project = restored();
+  project.write(".gitignore", "notes.md\n");
+  project.write("notes.md", "# Notes\n\nThe lighthouse is for sale.\n");
+  project.configure({ links: ["notes.md"] });
+  expect(await project.memory.search("lighthouse")).toMatchObject([{ scope: "private" }]);
+});
+
 test("its hook command is today's, and uninstall gives back the host's settings", () => {
   const project = restored();
   expect(project.read(".claude/settings.json")).toContain(JSON.stringify(hookCommand("claude")));

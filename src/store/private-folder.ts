@@ -84,6 +84,12 @@ function isSamePlaceInClone({ git }: Clone, me: Member, other: Member): boolean 
   return other.pathInClone === me.pathInClone || !git || !existsSync(join(git.top, other.pathInClone, CONFIG_PATH));
 }
 
+function isSameProject(places: Clone, me: Member, other: Member): boolean {
+  if (other.name === me.name || !isSamePlaceInClone(places, me, other)) return false;
+  const ours = addressesOf(me);
+  return addressesOf(other).some((address) => ours.includes(address));
+}
+
 /** Whether an entry is this project's own, perhaps from before it was moved or given a repository. */
 function isOwnEntry(places: Clone, me: Member, other: Member): boolean {
   if (other.cloneId === me.cloneId) return isSamePlaceInClone(places, me, other);
@@ -115,16 +121,19 @@ function findFolder(places: Clone, projectId: string, me: Member): string | unde
     if (earlier.name !== me.name) absorbState(join(clonesFolder(home), earlier.name), stateDir);
     if (!isLeaving) return folder;
   }
-  const ours = addressesOf(me);
-  const isSameProject = (other: Member): boolean =>
-    other.name !== me.name &&
-    isSamePlaceInClone(places, me, other) &&
-    addressesOf(other).some((address) => ours.includes(address));
-  const shared = folders.find(({ members }) => members.some(isSameProject));
-  if (shared) return shared.folder;
+  const isUnclaimed = !folders[0]?.members.length;
   // The first release listed no clones. What it stored goes to a clone that it was used in.
-  const isFree = !folders[0]?.members.length && (wasEmpty || wasUsedByFirstRelease(places));
-  return isFree ? projectId : undefined;
+  if (isUnclaimed && wasUsedByFirstRelease(places)) return projectId;
+  const shared = folders.find(({ members }) => members.some((other) => isSameProject(places, me, other)));
+  return shared?.folder ?? (isUnclaimed && wasEmpty ? projectId : undefined);
+}
+
+/** The other folders of a projectId that a clone has a right to. New clones made them before it claimed its own. */
+export function foldersOfSameProject(places: Clone, projectId: string, ownName: string): string[] {
+  const me = memberFor(places);
+  return foldersFor(places.home, projectId).filter(
+    (name) => name !== ownName && membersOf(places.home, name).some((other) => isSameProject(places, me, other)),
+  );
 }
 
 function dropMember(home: string, folder: string, { name }: Member): void {
@@ -170,10 +179,13 @@ export function otherFolders({ home, privateName }: Places): { name: string; roo
 export function separationNotice(places: Places): Problem | undefined {
   const [original] = places.privateName.includes(SEPARATOR) ? otherFolders(places) : [];
   if (!original) return undefined;
+  const [root] = original.roots;
   return {
     code: "kept-apart",
     path: CONFIG_PATH,
-    message: `This project has the id of ${original.roots[0] ?? "another on this machine"} but not its git remote, so their private records and chats are kept apart.`,
+    message: root
+      ? `This project has the id of ${root} but not its git remote, so their private records and chats are kept apart.`
+      : "Private records and chats with this project's id were saved from another clone, whose git remote is not known, so they are kept apart.",
     fix: "That is right for a fork or a copy of a template. If they are one project, run `memslip join` here.",
   };
 }

@@ -1,10 +1,12 @@
 // What happens once, when memslip first opens a project in a clone.
+
 import { isMarkdown } from "../../records/layout.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { gitFailure, projectFiles } from "../../store/git.ts";
+import { mergePrivateFolders } from "../../store/merge-folders.ts";
 import { personalLinks, setPersonalLinks } from "../../store/personal-links.ts";
 import { type Clone, isUnder, type Places, placeOf, realInside, withSlashes } from "../../store/places.ts";
-import { separationNotice } from "../../store/private-folder.ts";
+import { foldersOfSameProject, separationNotice } from "../../store/private-folder.ts";
 import { wasUsedByFirstRelease } from "../../store/state-moves.ts";
 import { leaveNotice } from "./notices.ts";
 import type { Project } from "./project.ts";
@@ -24,7 +26,12 @@ function adoptIgnoredLinks(places: Places): void {
 }
 
 export function onFirstUse(project: Project, clone: Clone): void {
-  if (wasUsedByFirstRelease(clone)) adoptIgnoredLinks(project.places);
+  const { home, privateName } = project.places;
+  if (wasUsedByFirstRelease(clone)) {
+    adoptIgnoredLinks(project.places);
+    for (const name of foldersOfSameProject(clone, project.config.projectId, privateName))
+      mergePrivateFolders(home, name, privateName);
+  }
   const notice = separationNotice(project.places);
   if (notice) leaveNotice(project, notice.code, `${notice.message} ${notice.fix}`);
 }
