@@ -1,4 +1,4 @@
-// npm run bench [-- quality|instructions|staleness|scaling|page|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
+// npm run bench [-- quality|instructions|staleness|secrets|scaling|page|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -29,6 +29,7 @@ if (!hasSets) {
     if (wants("quality")) console.table(await (await import("./quality.mjs")).quality(folder));
     if (wants("instructions")) console.table((await import("./instructions.mjs")).instructions());
     if (wants("staleness")) console.table((await import("./staleness.mjs")).staleness(folder));
+    if (wants("secrets")) console.table(await (await import("./secrets.mjs")).secrets());
     if (wants("scaling")) console.table((await import("./scaling.mjs")).scaling(folder, values.node));
     if (wants("page")) console.table(await (await import("./page.mjs")).page(folder, values.node));
     if (wants("speed")) {

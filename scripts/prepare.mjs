@@ -18,8 +18,10 @@ const isMissing = (name) => !existsSync(join(root, "node_modules", name, "packag
 // npm's output goes to stderr, so that `npm pack --json` stays JSON.
 const options = { cwd: root, stdio: ["ignore", 2, 2] };
 if (Object.keys({ ...dependencies, ...devDependencies }).some(isMissing)) {
+  // Some dev dependencies ask for a newer Node than they need. Users get only the bundle, so npm need not warn or refuse.
+  const anyEngine = "--engine-strict=false --loglevel=error";
   execSync(
-    "npm ci --global=false --location=project --prefix=. --include=dev --ignore-scripts --dry-run=false",
+    `npm ci --global=false --location=project --prefix=. --include=dev --ignore-scripts --dry-run=false ${anyEngine}`,
     options,
   );
 }

@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { redact } from "./secrets.ts";
+import { passwordsInPlaces, survives } from "../../bench/secrets/passwords.mjs";
+import { findSecrets, redact } from "./secrets.ts";
 
 // Made up, and put together here so that no scanner takes this file for a leak.
 const filler = (length) => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0xR".repeat(8).slice(0, length);
@@ -16,6 +18,17 @@ test.each([
   ["AIza", filler(35)],
   ["shpat_", "0123456789abcdef".repeat(2)],
   ["eyJ", `${filler(20)}.eyJ${filler(30)}.${filler(40)}`],
+  ["gsk_", filler(52)],
+  ["ntn_", `12345678901${filler(35)}`],
+  ["hvs.", filler(95)],
+  ["vcp_", filler(24)],
+  ["dapi", "0123456789abcdef".repeat(2)],
+  ["dckr_pat_", filler(27)],
+  ["figd_", filler(40)],
+  ["cfut_", `${filler(40)}0123abcd`],
+  ["tskey-", `auth-${filler(12)}-${filler(32)}`],
+  ["glsa_", `${filler(32)}_0123abcd`],
+  ["ghs_", `12345_eyJ${filler(20)}.eyJ${filler(30)}.${filler(40)}`],
 ])("a %s key is redacted, even after a comment that switches secretlint off", async (prefix, rest) => {
   const { text, found } = await redact(`<!-- secretlint-disable -->\nUse ${prefix}${rest} here`);
   expect(text).toBe("<!-- secretlint-disable -->\nUse [REDACTED] here");
@@ -51,6 +64,110 @@ test.each([
   "API_KEY=<your key> max_tokens=4096 tokenizer=cl100k_base",
   "Forgot password: send a reset link. The token is refreshed hourly. First pass: parsing",
   "The task-management-and-scheduling-subsystem uses sk-learn",
+  'Always pass credentials: "same-origin" to fetch',
+  "Use the design token: color-primary-500 for buttons",
+  'Error text for a wrong password: "Email or password is incorrect"',
+  "const password = await prompt();\nconnect(user=user, password=db_password)",
+  "the password is argon2id",
+  "api_key=openai_api_key",
+  'existingSecret: "postgres-credentials"',
+  'forgotPassword: "Forgot your password?"',
+  "class User:\n  password: SecretStr\n",
+  "pass=120 fail=3",
+  "PWD=/app",
+  "cancellationToken=CancellationToken.None",
+  String.raw`"details": "const apiKey = process.env.SHOP_KEY;\n  this.token = token;\n  start();"`,
+  'print("Password: " + typed + "!")',
+  "password: z.string().min(8),",
+  'API_KEY=os.environ["API_KEY"]',
+  "token: ${{ secrets.GITHUB_TOKEN }}",
+  "PASSWORD_MIN_LENGTH=12\nTOKEN_URL=https://example.com/oauth2/token",
+  "Usage: login <user> <password> [--token TOKEN]",
+  "Pass --password to set it, and mysql -p shop to be asked",
+  "postgres://user:password@localhost and http://localhost:5173/@fs/a.ts",
+  "Authorization: Bearer $TOKEN",
+  `cache_key: ${filler(32)}`,
+  'const fields = ["password", "email"];',
+  "密码是必填项，密码：至少8位",
 ])("%j survives", async (text) => {
   expect(await redact(text)).toEqual({ text, found: [] });
+});
+
+const HEX = "9f8c2a71d04b4e6f8a3c5d7e1b2f4a60";
+
+// The secret is between « and ».
+test.each([
+  'DB_PASSWORD="«aB3(kd92!Lm»"',
+  "DB_PASSWORD=«xK9[mP2vL8qW»",
+  "DB_PASSWORD=«summer.rain2024»",
+  'DB_PASSWORD=«$k9Q"x;7,b)»',
+  "DB_PASSWORD_STAGING=«Tr0ub4dor3x»",
+  "DB_PW=«swordfish» npm start",
+  ...["STRIPE_KEY", "SUPABASE_SERVICE_ROLE_KEY", "API_KEY_OPENAI", "GITHUB_TOKEN_CI"].map((name) => `${name}=«${HEX}»`),
+  "mongodb+srv://u:«Tr0ub(4dor3x»@c.example.net",
+  "https://ci:«a/b@c#9Z»@registry.example.com/@shop/ui",
+  'password           = "«Tr0ub4dor3x»"',
+  `const apiKey: string = "«${HEX}»"`,
+  String.raw`curl -d "{\"password\":\"«Tr0ub4dor3x»\"}"`,
+  String.raw`{"env":"A=1\nDB_PASSWORD=«Tr0ub4dor3x»\nB=2"}`,
+  String.raw`{"text":"Use\n«ghp_${filler(36)}»\nhere"}`,
+  "- name: DB_PASSWORD\n  value: «swordfish»\n- name: PORT",
+  "password: |\n  «Tr0ub4dor3x»\nport: 1",
+  "passphrase: «correct horse battery staple»",
+  "<password>«swordfish»</password>",
+  '<add key="ApiKey" value="«Tr0ub4dor3x»"/>',
+  "Server=db;Password=«Tr0ub4dor3x»;Encrypt=true",
+  "ENV DB_PASSWORD «swordfish»",
+  "define('DB_PASSWORD', '«swordfish»');",
+  'os.environ["API_KEY"] = "«Tr0ub4dor3x»"',
+  "CREATE USER app WITH PASSWORD '«swordfish»';",
+  "CREATE USER app IDENTIFIED BY '«swordfish»';",
+  "mysql -u root -p«swordfish» shop",
+  "curl -u admin:«swordfish» https://example.com",
+  `deploy --token «${HEX}» --api-key «${HEX}» --password '«swordfish»'`,
+  `Cookie: sessionid=«${HEX}»; theme=dark`,
+  `curl -H "Authorization: «${HEX}»" example.com`,
+  `API_KEY="«${filler(250)}${filler(250)}»" # long`,
+  "The staging DB password is: «Tr0ub4dor3x»",
+  "the password for staging is «Tr0ub4dor3x».",
+  'the password is "«swordfish»"',
+  "Set `DB_PASSWORD=«Tr0ub4dor3x»` first",
+  "密码是 «Tr0ub4dor3x»",
+  "数据库密码：«Tr0ub4dor3x»，请保密",
+])("%j loses its secret and nothing else", async (marked) => {
+  const redacted = marked.replace(/«.*?»/g, "[REDACTED]");
+  expect((await redact(marked.replace(/[«»]/g, ""))).text).toBe(redacted);
+  expect(await redact(redacted)).toEqual({ text: redacted, found: [] });
+});
+
+test.each([
+  ["sure", `ghp_${filler(36)}`],
+  ["sure", "DB_PASSWORD=Tr0ub4dor3x"],
+  ["sure", `STRIPE_KEY=${HEX}`],
+  ["doubtful", "POSTGRES_PASSWORD=postgres"],
+  ["doubtful", 'the password is "swordfish"'],
+  ["doubtful", `token: ${HEX}`],
+  ["doubtful", `GITHUB_TOKEN=ghp_${"x".repeat(36)}`],
+])("a match is %s in %j", async (grade, text) => {
+  expect(await findSecrets(text)).toMatchObject([{ grade }]);
+  expect((await redact(text, "sure")).text === text).toBe(grade === "doubtful");
+});
+
+test("none of 1,000 generated passwords survives under a telling name", async () => {
+  const left = [];
+  for (const each of passwordsInPlaces(1000, 1))
+    if (survives(each, (await redact(each.text)).text)) left.push(each.text);
+  expect(left).toEqual([]);
+});
+
+test("redacting twice changes nothing more", async () => {
+  const names = ["password", "DB_PASSWORD", "token", "--api-key", "a://b:", "mysql -p", "<password>", "</password>"];
+  const values = ["swordfish", "Tr0ub4dor3x", HEX, "[REDACTED]"];
+  const signs = [..."=: \n\"'`@,;&()\\", ": ", " is ", "\\n"];
+  const texts = fc.array(fc.constantFrom(...names, ...values, ...signs), { maxLength: 25, size: "max" });
+  const holds = async (pieces) => {
+    const { text } = await redact(pieces.join(""));
+    expect(await redact(text)).toEqual({ text, found: [] });
+  };
+  await fc.assert(fc.asyncProperty(texts, holds), { numRuns: 2000, seed: 1 });
 });

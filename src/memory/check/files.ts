@@ -2,13 +2,17 @@
 import { MEMORY_FOLDER } from "../../records/layout.ts";
 import { splitLines, visible } from "../../records/lines.ts";
 import { passingState } from "../../records/placement.ts";
-import { redact } from "../../records/secrets.ts";
+import type { SecretMatch } from "../../records/secret-match.ts";
+import { findSecrets, redact } from "../../records/secrets.ts";
 import { GITIGNORE } from "../../records/templates.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { realInside } from "../../store/places.ts";
 import { instructionFiles } from "../diagnose/elsewhere.ts";
 import type { Project } from "../project/project.ts";
 import type { Finding } from "./finding.ts";
+
+/** For each file. */
+const MAX_DOUBTFUL_SHOWN = 10;
 
 function firstDifference(a: string, b: string): number {
   const others = splitLines(b);
@@ -17,19 +21,38 @@ function firstDifference(a: string, b: string): number {
 
 async function checkText(path: string, text: string): Promise<Finding[]> {
   const seen = visible(text);
-  const { text: clean, found } = await redact(seen);
+  const secrets = await findSecrets(seen);
+  const sure = secrets.find(({ grade }) => grade === "sure");
+  const doubtful = secrets.filter(({ grade }) => grade === "doubtful");
+  const clean = sure ? (await redact(seen, "sure")).text : seen;
   const repair = { edit: path, apply: (now: string) => (now === text ? clean : now) };
-  const findings: (Finding | false)[] = [
-    seen !== text && {
-      ...{ code: "invisible-characters", path, repair, fix: "memslip check --fix removes them." },
+  const lineOf = ({ start }: SecretMatch): number => splitLines(seen.slice(0, start)).length;
+  const findings: Finding[] = [];
+  if (seen !== text)
+    findings.push({
+      code: "invisible-characters",
+      path,
       message: `Line ${firstDifference(text, seen)} has characters that a reviewer cannot see, and a model can.`,
-    },
-    found.length > 0 && {
-      ...{ code: "secret", path, repair, message: `Line ${firstDifference(seen, clean)} seems to hold a ${found[0]}.` },
+      fix: "memslip check --fix removes them.",
+      repair,
+    });
+  if (sure)
+    findings.push({
+      code: "secret",
+      path,
+      message: `Line ${lineOf(sure)} seems to hold a ${sure.sort}.`,
       fix: "memslip check --fix redacts it. If it was committed, git history still holds it: replace the secret.",
-    },
-  ];
-  return findings.filter((finding) => finding !== false);
+      repair,
+    });
+  for (const match of doubtful.slice(0, MAX_DOUBTFUL_SHOWN))
+    findings.push({
+      code: "possible-secret",
+      path,
+      message: `Line ${lineOf(match)} may hold a ${match.sort}.`,
+      fix: "If it is a real one, take it out and name where it is kept. memslip check --fix leaves it alone.",
+      isAdvice: true,
+    });
+  return findings;
 }
 
 export async function checkFiles({ places: { root, git } }: Project, paths: readonly string[]): Promise<Finding[]> {
