@@ -182,7 +182,7 @@ describe("wiring", () => {
     const settings = () => filesUnder(project.env.HOME, /^memslip\//);
     const before = settings();
     expect(project.json(["init", "--user", "--yes", ...ALL]).problems).toEqual([]);
-    expect([outsideMemory(project), Object.keys(settings()).length]).toEqual([{}, 14]);
+    expect([outsideMemory(project), Object.keys(settings()).length]).toEqual([{}, 15]);
     project.run(["uninstall", "--user"]);
     expect(settings()).toEqual(before);
   });

@@ -53,7 +53,7 @@ test("init takes its answers from flags, at the top of the repository, and passe
   });
   expect(JSON.parse(project.read(SETTINGS))).toMatchObject({
     autoMemoryEnabled: false,
-    permissions: { allow: ["Bash(memslip:*)", "PowerShell(memslip:*)", "mcp__memslip"] },
+    permissions: { allow: expect.arrayContaining(["Bash(memslip log:*)", "mcp__memslip__search"]) },
   });
   expect(countTokens(project.read("AGENTS.md"))).toBeLessThanOrEqual(165);
   expect(project.json(["list", "--all"])).toEqual([]);

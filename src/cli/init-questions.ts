@@ -73,14 +73,14 @@ export async function askInit(
         ],
       }),
     ));
+  // A no grants nothing, and takes back nothing that a teammate granted.
   const allow =
     given.allow ??
     (await answer(
       confirm({
-        message:
-          "Let the agent use memslip's commands and MCP tools without asking each time? This goes in the settings that are wired.",
+        message: "Let the agent read memory and add to it without asking each time? This goes in the agent's settings.",
       }),
-    ));
+    ).then((isAllowed) => isAllowed || undefined));
   return { hosts, timezone, lookBack, builtinMemory, allow };
 }
 

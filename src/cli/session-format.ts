@@ -106,7 +106,7 @@ function hostLines({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][nu
   ];
 }
 
-export function statusText({ records, problems, drafts, brief, hosts, session }: Status): string {
+export function statusText({ records, problems, notes, drafts, brief, hosts, session }: Status): string {
   const counts = Object.entries(records).flatMap(([kind, count]) =>
     count
       ? [
@@ -129,6 +129,7 @@ export function statusText({ records, problems, drafts, brief, hosts, session }:
       counts.join(", ") || "Empty",
       problems.length ? plural(problems.length, "problem") : style.green("No problems"),
       ...faults,
+      ...notes.map(({ message, fix }) => shown(`${message} ${fix}`)),
       ...(drafts ? [`${plural(drafts, "draft")} to review: memslip drafts`] : []),
     ]),
     labelled("Brief", [`${grouped(brief.usedTokens)} of ${grouped(brief.budgetTokens)} tokens`, ...sections]),

@@ -1,6 +1,6 @@
 // The few shapes that memslip's entries take in hosts' files. Each can be added twice, and taken out again.
 import { hookCommand, isHookCommand } from "./hook-command.ts";
-import type { FileWiring, WiringOptions } from "./host.ts";
+import type { FileWiring, Repair, WiringOptions } from "./host.ts";
 import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "./json-edits.ts";
 import { listOf, objectOf } from "./payload.ts";
 
@@ -20,9 +20,15 @@ export interface JsonEntry {
 }
 
 /** Nothing where the host has no such file in this scope. */
-export function jsonFile(path: string | undefined, holds: string, entries: readonly JsonEntry[]): FileWiring[] {
+export function jsonFile(
+  path: string | undefined,
+  holds: string,
+  entries: readonly JsonEntry[],
+  repair?: Repair,
+): FileWiring[] {
   const file: Omit<FileWiring, "path"> = {
     holds,
+    ...(repair && { repair }),
     wire: (original, options) =>
       entries.reduce((text, entry) => entry.add(text, options), original?.trim() ? original : EMPTY_JSON),
     unwire(wired, history) {
@@ -97,13 +103,35 @@ export function server(key: string, shape: (server: WiringOptions["server"]) => 
   };
 }
 
-/** An item of a list, added only with the person's consent. */
-export function permission(path: readonly string[], item: string): JsonEntry {
-  const indexIn = (text: string): number => listOf(valueAt(text, path)).indexOf(item);
+/** Those of some items that a list holds now, and did not hold before memslip. */
+export function addedItems(text: string, before: string | undefined, path: Path, items: readonly string[]): string[] {
+  const now = listOf(valueAt(text, path));
+  const theirs = before?.trim() ? listOf(valueAt(before, path)) : [];
+  return items.filter((item) => now.includes(item) && !theirs.includes(item));
+}
+
+export function addItems(text: string, path: readonly string[], items: readonly string[]): string {
+  const present = listOf(valueAt(text, path));
+  return items.filter((item) => !present.includes(item)).reduce((result, item) => appendItem(result, path, item), text);
+}
+
+/** Removes items from a list, and the list itself if that empties it and it was not there `before`. */
+export function removeItems(text: string, before: string | undefined, path: Path, items: readonly string[]): string {
+  const wasThere = (at: Path): boolean => Boolean(before?.trim()) && valueAt(before ?? "", at) !== undefined;
+  return addedItems(text, before, path, items).reduceRight(
+    (result, item) => removeValue(result, [...path, listOf(valueAt(result, path)).indexOf(item)], wasThere),
+    text,
+  );
+}
+
+/** Items of a list, which are there only with the person's consent. */
+export function permission(path: readonly string[], items: readonly string[]): JsonEntry {
   return {
-    add: (text, { allow }) => (allow && indexIn(text) < 0 ? appendItem(text, path, item) : text),
-    remove: (text, { before, wasThere }) =>
-      indexIn(text) >= 0 && indexIn(before) < 0 ? removeValue(text, [...path, indexIn(text)], wasThere) : text,
+    add(text, { allow }) {
+      if (allow === undefined) return text;
+      return allow ? addItems(text, path, items) : removeItems(text, undefined, path, items);
+    },
+    remove: (text, { before }) => removeItems(text, before, path, items),
   };
 }
 

@@ -42,9 +42,18 @@ export interface Reply {
   notices: string[];
 }
 
+/** Mends what an earlier version wrote in a file. */
+export interface Repair {
+  /** `before` is the file as it was before memslip, where that is known. */
+  apply(text: string, before: string | undefined): string;
+  /** For the person: the words that follow "An earlier `init`", and a sentence on what holds after the repair. */
+  harm: string;
+  result: string;
+}
+
 export interface WiringOptions {
-  /** Let the agent run memslip without asking. */
-  allow: boolean;
+  /** True lets the agent read and add to memory without asking, false takes that back, and nothing leaves it as it is. */
+  allow: boolean | undefined;
   /** Nothing leaves the host's own memory as it is. */
   builtinMemory: boolean | undefined;
   /** How a host starts the MCP server. */
@@ -58,7 +67,9 @@ export interface FileWiring {
   /** What the entries are, for the person. */
   holds: string;
   isProgram?: boolean;
-  wire(text: string | undefined, options: WiringOptions): string;
+  /** `undefined` means a missing file, as input and as output. */
+  wire(text: string | undefined, options: WiringOptions): string | undefined;
+  repair?: Repair;
   /** `before` and `after` are the file around `wire`, where they are known. Nothing means that the file can go. */
   unwire(text: string, history?: { before: string | undefined; after: string }): string | undefined;
 }
@@ -71,11 +82,20 @@ export interface Locations {
 
 export type WiringScope = keyof Locations;
 
+/** The instruction files that a host reads. */
+export interface InstructionFiles {
+  /** Best first. The block goes in the first that exists, else in the first that can be created without hiding another. */
+  shared: string[];
+  /** One person's files, which the host reads in place of a shared one. Those that exist get the block too. */
+  personal?: string[];
+  /** Those that it reads only where there is no AGENTS.md. */
+  fallbacks?: string[];
+}
+
 export interface Wiring {
   /** Names that show, in the project or in the home folder, that this host is in use; and its program. */
   signs: { project: string[]; home: string[]; program: string };
-  /** The instruction file that the host reads, or would read once it is written. */
-  instructionFile(root: string): string;
+  instructions(root: string, env: Env): InstructionFiles;
   files(scope: WiringScope, root: string, env: Env): FileWiring[];
   /** The event that delivers a new session's brief: the name that its command is given, if any, and its input. */
   probe?(cwd: string): { event?: string; input: object };

@@ -4,8 +4,11 @@ import { addBlock, removeBlock } from "./marked-block.ts";
 
 const CONTEXT_IMPORT = `@${CONTEXT_PATH}`;
 
-/** Every file that a host's wiring can name for the block. */
-export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
+/** Cursor and Windsurf load a file in their rule folders at the start only if it says so. */
+const HEADERS: Readonly<Record<string, string>> = {
+  ".cursor/rules/memslip.mdc": "---\nalwaysApply: true\n---\n",
+  ".windsurf/rules/memslip.md": "---\ntrigger: always_on\n---\n",
+};
 
 const MARKS = { start: "<!-- memslip:start -->", end: "<!-- memslip:end -->" };
 const BLOCK = `## Project memory
@@ -19,10 +22,24 @@ Project context: ${CONTEXT_IMPORT}`;
 
 /** The marked block that sends an agent with no hooks, or no memslip, to the memory folder. */
 export function instructionBlock(path: string): FileWiring {
+  const header = HEADERS[path];
   return {
     path,
     holds: "instructions to use memory",
-    wire: (text = "") => addBlock(text, MARKS, BLOCK),
-    unwire: (text) => removeBlock(text, MARKS),
+    wire: (text = header ?? "") => addBlock(text, MARKS, BLOCK),
+    unwire(text) {
+      const rest = removeBlock(text, MARKS);
+      return rest?.replaceAll("\r", "") === header ? undefined : rest;
+    },
   };
+}
+
+/** Whether a file holds the block as memslip wrote it, and nothing else. */
+export function isOnlyBlock(text: string): boolean {
+  return text.replaceAll("\r", "").trim() === addBlock("", MARKS, BLOCK).trim();
+}
+
+/** Where a link leads, given its stored target, to which an earlier version may have appended the block. */
+export function withoutBlock(target: string): string {
+  return target.split(MARKS.start, 1)[0]?.trimEnd() ?? target;
 }

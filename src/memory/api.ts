@@ -190,6 +190,8 @@ export interface Status {
   /** How many live records there are of each kind. */
   records: Record<string, number>;
   problems: Problem[];
+  /** What is worth knowing and may well be right, such as that a fork has private records of its own. */
+  notes: Problem[];
   /** How many wait to be accepted or rejected. */
   drafts: number;
   brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "sections">;

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { usageError } from "../memory-error.ts";
 import type { Problem } from "../records/record.ts";
-import { findRoot } from "../store/places.ts";
 import type { OpenOptions } from "./api.ts";
 import { openProject, type Project } from "./project/project.ts";
 
@@ -14,6 +13,6 @@ export async function openForLibrary(opener: string, folder: string, options: Op
   if (typeof folder !== "string")
     throw usageError(`${opener} takes a folder's path.`, `Call it as ${opener}("path/to/project").`);
   const { create, by, session = randomUUID(), onWarning = emitWarning } = options;
-  if (create && !findRoot(folder)) (await import("./setup/scaffold.ts")).scaffold(folder, {});
+  if (create) (await import("./setup/scaffold.ts")).ensureProject(folder, process.env);
   return openProject(folder, { env: process.env, by: by === "person" ? by : "agent", session, onWarning });
 }

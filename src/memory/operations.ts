@@ -19,6 +19,13 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     ) =>
     (...args: Args): Promise<Result> =>
       track(Promise.all([load(), opening]).then(([module, project]) => pick(module)(project, ...args)));
+  /** For an operation that adds records, which git must not ignore. */
+  const save: typeof call = (load, pick) =>
+    call(load, (module) => async (project, ...args) => {
+      const result = await pick(module)(project, ...args);
+      await (await import("./setup/sharing.ts")).keepRecordsShared(project);
+      return result;
+    });
   const standing = () => import("./save/standing.ts");
   const tasks = () => import("./tasks/tasks.ts");
   const lists = () => import("./browse/list.ts");
@@ -28,19 +35,19 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
   return {
-    rule: call(standing, (module) => module.rule),
-    remember: call(standing, (module) => module.remember),
-    decide: call(standing, (module) => module.decide),
-    log: call(
+    rule: save(standing, (module) => module.rule),
+    remember: save(standing, (module) => module.remember),
+    decide: save(standing, (module) => module.decide),
+    log: save(
       () => import("./save/log.ts"),
       (module) => module.log,
     ),
-    handoff: call(
+    handoff: save(
       () => import("./save/handoff.ts"),
       (module) => module.handoff,
     ),
     task: {
-      add: call(tasks, (module) => module.addTask),
+      add: save(tasks, (module) => module.addTask),
       start: verb("start"),
       block: (task, reason) => changeTask("block", task, reason),
       done: verb("done"),
@@ -94,11 +101,11 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     drafts: Object.assign(
       call(drafts, (module) => module.listDrafts),
       {
-        accept: call(drafts, (module) => module.acceptDraft),
+        accept: save(drafts, (module) => module.acceptDraft),
         reject: call(drafts, (module) => module.rejectDraft),
       },
     ),
-    import: call(
+    import: save(
       () => import("./import/import.ts"),
       (module) => module.importSources,
     ),

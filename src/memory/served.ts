@@ -5,6 +5,7 @@ import type { Env } from "../hosts/host.ts";
 import { HOSTS, sessionOfCall, whoIsCalling } from "../hosts/hosts.ts";
 import { MemoryError } from "../memory-error.ts";
 import type { Problem } from "../records/record.ts";
+import { absentConfig } from "../store/config.ts";
 import { userHome } from "../store/home.ts";
 import { findRoot } from "../store/places.ts";
 import type { Memory } from "./api.ts";
@@ -26,7 +27,7 @@ export interface Served {
 export async function serve(given: string | undefined, create: boolean, env: Env): Promise<Served> {
   // A client's settings are read by no shell.
   const start = resolve(given?.replace(/^~(?=$|[\\/])/, userHome(env)) ?? ".");
-  if (create && !findRoot(start)) (await import("./setup/scaffold.ts")).scaffold(start, {});
+  if (create) (await import("./setup/scaffold.ts")).ensureProject(start, env);
   const isInProject = Boolean(findRoot(start));
   const warnings: Problem[] = [];
   const caller: Caller = {
@@ -55,9 +56,12 @@ export async function serve(given: string | undefined, create: boolean, env: Env
       const known = chosen ?? (findRoot(start) && start);
       const found = known || [...(await ask()), ...named].find((each) => each && findRoot(each));
       if (found && findRoot(found)) return open(found);
-      throw new MemoryError("not-initialised", `There is no memslip project at or above ${found ?? start}.`, {
-        hint: "If the project is elsewhere, call brief with its folder. Otherwise ask the user to run `memslip init` there, and carry on without memory.",
-      });
+      throw (
+        absentConfig(found ?? start) ??
+        new MemoryError("not-initialised", `There is no memslip project at or above ${found ?? start}.`, {
+          hint: "If the project is elsewhere, call brief with its folder. Otherwise ask the user to run `memslip init` there, and carry on without memory.",
+        })
+      );
     },
     askForFolders(how) {
       ask = how;

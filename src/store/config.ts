@@ -1,3 +1,4 @@
+import { dirname, join, relative } from "node:path";
 import { MemoryError } from "../memory-error.ts";
 import type { Config } from "../records/config.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
@@ -5,13 +6,50 @@ import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { cachePath } from "./cache/cache.ts";
 import { keepMemo, memoOf } from "./cache/memo.ts";
 import { statIfPresent, textIfPlain } from "./files/read-file.ts";
-import { type ClonePlaces, CONFIG_PATH, realInside } from "./places.ts";
+import { findGit, type Git, gitFailure, runGit } from "./git.ts";
+import { type ClonePlaces, CONFIG_PATH, folderOf, realInside, realPath, withSlashes } from "./places.ts";
+import { maybeSparse } from "./sparse.ts";
 import { knownTimezone } from "./zone.ts";
 
-export function notAProject(folder: string): MemoryError {
-  return new MemoryError("not-initialised", `There is no memslip project at or above ${folder}.`, {
-    hint: "Run `memslip init` in the project's folder; with --user if your agents are wired for all projects.",
+/** Why a folder's config is missing although git has it, if that is so. */
+function absentConfigIn(root: string, git: Git): MemoryError | undefined {
+  const path = withSlashes(relative(git.top, join(root, CONFIG_PATH)));
+  const folder = folderOf(path);
+  const entry = runGit(git.top, ["--literal-pathspecs", "ls-files", "-t", "--", path]);
+  // A sparse checkout may hide a config, and only git can tell.
+  const failure = entry === undefined && maybeSparse(git) && gitFailure({ root: git.top, git });
+  if (failure) return new MemoryError("not-initialised", failure.message, { hint: failure.fix });
+  if (entry?.startsWith("S ")) {
+    return new MemoryError("not-initialised", `This checkout is sparse, and leaves out ${folder}/.`, {
+      hint: `Run \`git sparse-checkout add ${folder}\` in ${git.top}.`,
+    });
+  }
+  const isCommitted = runGit(git.top, ["cat-file", "-e", `HEAD:${path}`]) !== undefined;
+  if (!entry && !isCommitted) return undefined;
+  return new MemoryError("not-initialised", `Git tracks ${path}, but it is missing from this checkout.`, {
+    hint: `Run \`git checkout${entry ? "" : " HEAD"} -- ${path}\` in ${git.top}. To start a new memory instead, commit the removal first.`,
   });
+}
+
+/** The error for a project that git has and the working tree lacks, in `folder` or above it as far as `top`. */
+export function absentConfig(folder: string, top?: string): MemoryError | undefined {
+  const start = realPath(folder);
+  const git = findGit(start);
+  if (!git) return undefined;
+  const last = top === undefined ? git.top : realPath(top);
+  for (let root = start; ; root = dirname(root)) {
+    const absent = absentConfigIn(root, git);
+    if (absent || root === last || root === git.top) return absent;
+  }
+}
+
+export function notAProject(folder: string): MemoryError {
+  return (
+    absentConfig(folder) ??
+    new MemoryError("not-initialised", `There is no memslip project at or above ${folder}.`, {
+      hint: "Run `memslip init` in the project's folder; with --user if your agents are wired for all projects.",
+    })
+  );
 }
 
 export function readConfigText(root: string): string {

@@ -52,6 +52,9 @@ function initText(result: InitResult, notes: readonly (string | false)[]): strin
     ...fileRows(result),
     ...checks,
     ...notes.filter(Boolean),
+    ...result.notes.map(
+      ({ path, message, fix }) => `${style.yellow("Note:")} ${printable(`${path}: ${message} ${fix}`)}`,
+    ),
     ...(isNews ? ["", style.bold("Next"), ...steps.map((step) => `  ${step}`)] : []),
   ].join("\n");
 }
@@ -91,7 +94,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const fallback = defaults.detected.length ? defaults.detected : HOSTS.slice(0, 1);
   const options = asks
     ? await (await import("../init-questions.ts")).askInit(given, defaults)
-    : { ...given, hosts: given.hosts ?? fallback.map(({ name }) => name), allow: given.allow ?? false };
+    : { ...given, hosts: given.hosts ?? fallback.map(({ name }) => name) };
   const isUnasked = !asks && defaults.isNew;
   const passedOver = flags.host ? [] : defaults.detected.filter(({ name }) => !options.hosts.includes(name));
   const notes = [
@@ -104,8 +107,8 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
       `No agent was found, so ${fallback[0]?.title} was wired. Choose with --host.`,
     isUnasked &&
       given.allow === undefined &&
-      "The agent will ask before each memslip command or tool. To allow them: memslip init --allow",
-    isUnasked && given.allow === true && "The agent may run memslip without asking.",
+      "The agent will ask before each memslip command or tool. To allow reading and adding: memslip init --allow",
+    isUnasked && given.allow === true && "The agent may read the memory and add to it without asking.",
   ];
   finish(command, await init(process.cwd(), caller(), { ...options, user: flags.user }), (result) =>
     initText(result, notes),
@@ -133,8 +136,8 @@ export function addSetupCommands(program: Command): void {
       ]),
     )
     .option("--user", "wire the agents in your own settings, for all your projects and their subfolders")
-    .option("--allow", "let the agent run memslip without a permission prompt")
-    .option("--no-allow", "do not, even with --yes")
+    .option("--allow", "let the agent read memory and add to it without a permission prompt")
+    .option("--no-allow", "do not, even with --yes; and take back what --allow granted")
     .option("-y, --yes", "ask nothing: take the defaults, and --allow")
     .action(runInit);
 

@@ -1,5 +1,16 @@
-import { hookGroups, jsonFile, permission, server, setting } from "../file-wirings.ts";
-import type { Wiring } from "../host.ts";
+import {
+  addedItems,
+  addItems,
+  hookGroups,
+  jsonFile,
+  permission,
+  removeItems,
+  server,
+  setting,
+} from "../file-wirings.ts";
+import type { Repair, Wiring } from "../host.ts";
+import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
+import { existing } from "../wired.ts";
 import { claude } from "./host.ts";
 
 const EDITS = "Edit|Write|MultiEdit|NotebookEdit";
@@ -13,21 +24,57 @@ const MATCHERS = {
   Stop: "",
 };
 
+const ALLOW = ["permissions", "allow"];
+
+function shellRules(tool: string): string[] {
+  const commands = [...ALLOWED_COMMANDS.map((command) => `${command}:*`), ...ALLOWED_WHOLE_COMMANDS];
+  return commands.map((command) => `${tool}(${command})`);
+}
+
+/** The rules that are granted, under the rule for everything that version 0.1.0 wrote in their place. */
+const RULES: Readonly<Record<string, string[]>> = {
+  "Bash(memslip:*)": shellRules("Bash"),
+  "PowerShell(memslip:*)": shellRules("PowerShell"),
+  mcp__memslip: ALLOWED_TOOLS.map((tool) => claude.toolPrefix + tool),
+};
+
+const narrowPermission: Repair = {
+  harm: "allowed the agent every memslip command, `forget --purge` included",
+  result: "Now it may read and add unasked, and asks before the rest.",
+  apply(text, before) {
+    // They were written together, so one that stands alone is a person's own.
+    if (addedItems(text, undefined, ALLOW, Object.keys(RULES)).length < 2) return text;
+    const wide = addedItems(text, before, ALLOW, Object.keys(RULES));
+    const narrow = wide.flatMap((rule) => RULES[rule] ?? []);
+    return removeItems(addItems(text, ALLOW, narrow), before, ALLOW, wide);
+  },
+};
+
 export const wiring: Wiring = {
   signs: { project: [".claude", "CLAUDE.md"], home: [".claude", ".claude.json"], program: "claude" },
-  // A CLAUDE.md would hide AGENTS.md, so memslip never creates one.
-  instructionFile: (root) => claude.loads(root).files.find((file) => file !== "CLAUDE.local.md") ?? "AGENTS.md",
+  instructions(root) {
+    const own = existing(root, ["CLAUDE.md", ".claude/CLAUDE.md"]);
+    const readsAgents = claude.loads(root).files.includes("AGENTS.md");
+    return {
+      // A CLAUDE.md would hide AGENTS.md, so memslip never creates one. A file among the rules hides nothing.
+      shared: own.length && !readsAgents ? own : ["AGENTS.md", ...own, ".claude/rules/memslip.md"],
+      personal: own.length || readsAgents ? [] : ["CLAUDE.local.md"],
+    };
+  },
   files(scope, root, env) {
     const { hooks, mcp } = claude.settings(root, env);
     return [
-      ...jsonFile(hooks[scope], "hooks", [
-        hookGroups("claude", MATCHERS, { timeout: 10 }),
-        permission(["permissions", "allow"], "Bash(memslip:*)"),
-        permission(["permissions", "allow"], "PowerShell(memslip:*)"),
-        permission(["permissions", "allow"], "mcp__memslip"),
-        ...(scope === "project" ? [permission(["enabledMcpjsonServers"], "memslip")] : []),
-        setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),
-      ]),
+      ...jsonFile(
+        hooks[scope],
+        "hooks",
+        [
+          hookGroups("claude", MATCHERS, { timeout: 10 }),
+          permission(ALLOW, Object.values(RULES).flat()),
+          ...(scope === "project" ? [permission(["enabledMcpjsonServers"], ["memslip"])] : []),
+          setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),
+        ],
+        narrowPermission,
+      ),
       ...jsonFile(mcp[scope], "the MCP server", [server("mcpServers")]),
     ];
   },

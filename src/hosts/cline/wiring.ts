@@ -18,7 +18,7 @@ function hookFiles(root: string, event: string): FileWiring[] {
 
 export const wiring: Wiring = {
   signs: { project: [".clinerules"], home: [".cline"], program: "cline" },
-  instructionFile: () => "AGENTS.md",
+  instructions: () => ({ shared: ["AGENTS.md", ".clinerules/memslip.md"] }),
   files: (scope, root, env) =>
     scope === "user"
       ? jsonFile(cline.settings(root, env).mcp.user, "the MCP server", [server("mcpServers")])

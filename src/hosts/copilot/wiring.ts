@@ -13,7 +13,9 @@ const hooks = Object.keys(EVENTS).map((event) => [
 export const wiring: Wiring = {
   signs: { project: [".github/copilot-instructions.md", ".github/hooks"], home: [".copilot"], program: "copilot" },
   // It reads them all, so one that is there will do.
-  instructionFile: (root) => existing(root, ["AGENTS.md", "CLAUDE.md", "GEMINI.md"])[0] ?? "AGENTS.md",
+  instructions: (root) => ({
+    shared: ["AGENTS.md", ...existing(root, ["CLAUDE.md", "GEMINI.md"]), ".github/copilot-instructions.md"],
+  }),
   files(scope, root, env) {
     const settings = copilot.settings(root, env);
     return [

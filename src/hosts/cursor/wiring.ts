@@ -11,7 +11,7 @@ const items = Object.keys(EVENTS).map((event) => [
 
 export const wiring: Wiring = {
   signs: { project: [".cursor", ".cursorrules"], home: [".cursor"], program: "cursor-agent" },
-  instructionFile: () => "AGENTS.md",
+  instructions: () => ({ shared: ["AGENTS.md", ".cursor/rules/memslip.mdc"] }),
   files(scope, root, env) {
     const { hooks, mcp } = cursor.settings(root, env);
     return [

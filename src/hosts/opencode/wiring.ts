@@ -1,6 +1,10 @@
-import { jsonFile, ownFile, server, setting } from "../file-wirings.ts";
+import { isInUse } from "../detect.ts";
+import { type JsonEntry, jsonFile, ownFile, server, setting } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
 import type { Wiring } from "../host.ts";
+import { removeValue, valueAt } from "../json-edits.ts";
+import { objectOf } from "../payload.ts";
+import { existing } from "../wired.ts";
 import { opencode } from "./host.ts";
 
 const PLUGIN = `// Written by \`memslip init\`. It passes OpenCode's events to memslip, and does nothing where that is not installed.
@@ -84,17 +88,30 @@ export const Memslip = async ({ client, directory }) => {
 };
 `;
 
+const schemaSetting = setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json");
+
+/** OpenCode would otherwise write this into the file itself. It goes when nothing else is left of a new file. */
+const schema: JsonEntry = {
+  add: schemaSetting.add,
+  remove(text, past) {
+    const isAlone = Object.keys(objectOf(valueAt(text, []))).join() === "$schema" && !past.wasThere(["$schema"]);
+    return isAlone ? removeValue(text, ["$schema"]) : schemaSetting.remove(text, past);
+  },
+};
+
 export const wiring: Wiring = {
   signs: { project: [".opencode", "opencode.json", "opencode.jsonc"], home: [".config/opencode"], program: "opencode" },
-  // An AGENTS.md would hide CLAUDE.md.
-  instructionFile: (root) => opencode.loads(root).files[0] ?? "AGENTS.md",
+  instructions(root, env) {
+    // It falls back to CONTEXT.md too. Many projects have one for other reasons, so that counts only where it is used.
+    const fallbacks = ["CLAUDE.md", ...(isInUse(wiring, root, env) ? ["CONTEXT.md"] : [])];
+    return { shared: ["AGENTS.md", ...existing(root, fallbacks)], fallbacks };
+  },
   files(scope, root, env) {
     const { hooks, mcp } = opencode.settings(root, env);
     return [
       ...ownFile(hooks[scope], "the plugin", PLUGIN),
       ...jsonFile(mcp[scope], "the MCP server", [
-        // OpenCode would otherwise write this into the file itself.
-        setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json"),
+        schema,
         server("mcp", ({ command, args }) => ({ type: "local", command: [command, ...args] })),
       ]),
     ];

@@ -14,7 +14,7 @@ export const wiring: Wiring = {
     home: [OLD_FOLDER, ".config/devin"],
     program: "windsurf",
   },
-  instructionFile: () => "AGENTS.md",
+  instructions: () => ({ shared: ["AGENTS.md", ".windsurf/rules/memslip.md"] }),
   files(scope, root, env) {
     const old = scope === "user" ? existing(userHome(env), [OLD_FOLDER]) : [];
     const paths = old.map((folder) => join(userHome(env), folder, "mcp_config.json"));

@@ -1,6 +1,7 @@
 import { assembleBrief, ruleOverflow } from "../../context/brief.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { MEMORY_FOLDER } from "../../records/layout.ts";
+import type { Problem } from "../../records/record.ts";
 import { unknownSettings } from "../../records/unknown-keys.ts";
 import { allProblems, knownFiles } from "../../store/cache/queries.ts";
 import { applyChange } from "../../store/changes.ts";
@@ -12,10 +13,14 @@ import { gatherBrief, hookBudget } from "../brief/gather.ts";
 import { flag, optionalText, parseInput } from "../project/input.ts";
 import type { Project } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
+import { harmfulWiring } from "../setup/repair.ts";
+import { sharingFindings } from "../setup/sharing.ts";
 import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
 import { RECORD_CHECKS } from "./records.ts";
+
+const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
 
 async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
   await sweep(project);
@@ -35,13 +40,13 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
       ].flat(),
     };
   });
+  const { root } = project.places;
   const all: Finding[] = [
     ...found,
-    ...unknownSettings(CONFIG_PATH, readConfigText(project.places.root), project.config).map((problem) => ({
-      ...problem,
-      isAdvice: true,
-    })),
+    ...unknownSettings(CONFIG_PATH, readConfigText(root), project.config).map(asAdvice),
     ...(await checkFiles(project, files)),
+    ...(await sharingFindings(project)),
+    ...(await harmfulWiring(root, project.caller.env)).map(asAdvice),
     ...(base === undefined ? [] : await checkAppendOnly(project, base, records)),
   ];
   return all.sort(

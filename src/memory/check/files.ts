@@ -1,11 +1,9 @@
 // Checks of the files' own text, which a person may have written with anything.
-import { MEMORY_FOLDER } from "../../records/layout.ts";
 import { splitLines, visible } from "../../records/lines.ts";
 import { passingState } from "../../records/placement.ts";
 import type { SecretMatch } from "../../records/secret-match.ts";
 import { findSecrets, redact } from "../../records/secrets.ts";
-import { GITIGNORE } from "../../records/templates.ts";
-import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { textIfPlain } from "../../store/files/read-file.ts";
 import { realInside } from "../../store/places.ts";
 import { instructionFiles } from "../diagnose/elsewhere.ts";
 import type { Project } from "../project/project.ts";
@@ -55,7 +53,7 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
   return findings;
 }
 
-export async function checkFiles({ places: { root, git } }: Project, paths: readonly string[]): Promise<Finding[]> {
+export async function checkFiles({ places: { root } }: Project, paths: readonly string[]): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const path of paths) findings.push(...(await checkText(path, textIfPlain(realInside(root, path)) ?? "")));
   for (const { path, text } of instructionFiles(root)) {
@@ -70,15 +68,5 @@ export async function checkFiles({ places: { root, git } }: Project, paths: read
       fix: "Move it to a hand-off, a task, or a fact with --expires.",
     });
   }
-  const path = `${MEMORY_FOLDER}/.gitignore`;
-  if (git && !statIfPresent(`${root}/${path}`))
-    findings.push({
-      code: "no-gitignore",
-      path,
-      isAdvice: true,
-      message: "It is missing, so generated views would be committed, and conflict.",
-      fix: "memslip check --fix",
-      repair: { create: path, text: GITIGNORE },
-    });
   return findings;
 }

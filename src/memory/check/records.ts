@@ -16,6 +16,7 @@ import { type CachedRecord, knownIds } from "../../store/cache/queries.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { projectFiles } from "../../store/git.ts";
 import { placeOf, realInside } from "../../store/places.ts";
+import { leftOutFiles } from "../../store/sparse.ts";
 import type { Project, Reader } from "../project/project.ts";
 import { shelve } from "../save/standing.ts";
 import type { Finding } from "./finding.ts";
@@ -51,7 +52,9 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
       .map(([, file = ""]) => file)
       .filter(
         (file) =>
-          ![posix.join(dirname(path), file), file].some((each) => statIfPresent(realInside(places.root, each) ?? "")),
+          ![posix.join(dirname(path), file), file].some(
+            (each) => statIfPresent(realInside(places.root, each) ?? "") || leftOutFiles(places, each).length,
+          ),
       );
     const missing = [...lost, ...files];
     const message = `It names ${fewOf(missing, 5)}, which ${missing.length > 1 ? "are" : "is"} not here.`;
@@ -134,8 +137,9 @@ export const citations: Check = (records, _, { locate }) =>
 const deadPaths: Check = (records, { places }) => {
   const bound = standing(records).filter(({ paths }) => paths.length);
   const byBase = new Map<string, string[]>();
+  const leftOut = new Set(bound.length ? leftOutFiles(places) : []);
   for (const file of bound.length ? projectFiles(places.root) : [])
-    if (statIfPresent(placeOf(places, file)))
+    if (leftOut.has(file) || statIfPresent(placeOf(places, file)))
       for (const base of basesOf(file))
         byBase
           .set(base, byBase.get(base) ?? [])

@@ -6,6 +6,7 @@ import { formatTime } from "../../records/times.ts";
 import { fullnessOf, type Meter, reasonToStartFresh, START_FRESH } from "../../sessions/meter.ts";
 import { signsIn } from "../../sessions/signs.ts";
 import { allProblems } from "../../store/cache/queries.ts";
+import { separationNotice } from "../../store/private-folder.ts";
 import type { SessionStatus, Status } from "../api.ts";
 import { gatherBrief, hookBudget } from "../brief/gather.ts";
 import { citations, forks } from "../check/records.ts";
@@ -13,6 +14,8 @@ import type { Project, Reader } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
 import { evidenceOf, findSession, sceneOf } from "../sessions/find-session.ts";
 import { meterOf, sessions } from "../sessions/session-state.ts";
+import { harmfulWiring } from "../setup/repair.ts";
+import { sharingProblems } from "../setup/sharing.ts";
 import { waitingDrafts } from "../synthesis/drafts.ts";
 
 function sessionStatus(key: string, meter: Meter): SessionStatus {
@@ -79,7 +82,14 @@ export async function status(project: Project): Promise<Status> {
   const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
   const session = found && meter ? sessionStatus(found.key, meter) : null;
   session?.notes.push(...signsIn(history?.prompts ?? []));
-  return { root: project.places.root, ...store, hosts: await hostsOf(project), session };
+  const { places, caller } = project;
+  const problems = [
+    await sharingProblems(project),
+    await harmfulWiring(places.root, caller.env),
+    store.problems,
+  ].flat();
+  const notes = [separationNotice(places) ?? []].flat();
+  return { root: places.root, ...store, problems, notes, hosts: await hostsOf(project), session };
 }
 
 /** For a status line, which is redrawn all the time: only what the hooks have noted already. */

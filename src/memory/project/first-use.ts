@@ -1,6 +1,6 @@
 // What happens once, when memslip first opens a project in a clone.
-
 import { isMarkdown } from "../../records/layout.ts";
+import { excludeGenerated } from "../../store/exclude.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { gitFailure, projectFiles } from "../../store/git.ts";
 import { mergePrivateFolders } from "../../store/merge-folders.ts";
@@ -27,6 +27,7 @@ function adoptIgnoredLinks(places: Places): void {
 
 export function onFirstUse(project: Project, clone: Clone): void {
   const { home, privateName } = project.places;
+  excludeGenerated(clone.git);
   if (wasUsedByFirstRelease(clone)) {
     adoptIgnoredLinks(project.places);
     for (const name of foldersOfSameProject(clone, project.config.projectId, privateName))

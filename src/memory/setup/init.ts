@@ -3,22 +3,29 @@ import { join, sep } from "node:path";
 import { foldersWith, isInUse } from "../../hosts/detect.ts";
 import type { Env, Host, Wiring, WiringOptions, WiringScope } from "../../hosts/host.ts";
 import { HOSTS, hostNamed } from "../../hosts/hosts.ts";
-import { INSTRUCTION_FILES, instructionBlock } from "../../hosts/instruction-block.ts";
+import { instructionBlock } from "../../hosts/instruction-block.ts";
+import { allInstructionFiles, chooseInstructionFiles } from "../../hosts/instruction-files.ts";
 import { setValue } from "../../hosts/json-edits.ts";
 import { isWired } from "../../hosts/wired.ts";
 import { usageError } from "../../memory-error.ts";
 import type { Config } from "../../records/config.ts";
+import type { Problem } from "../../records/record.ts";
 import { applyChange } from "../../store/changes.ts";
-import { checkConfig, readConfigText } from "../../store/config.ts";
-import { findGit } from "../../store/git.ts";
+import { absentConfig, checkConfig, readConfigText } from "../../store/config.ts";
+import { excludeGenerated } from "../../store/exclude.ts";
 import { homeFolder, userHome } from "../../store/home.ts";
 import { WRITER_WAIT_MS, withLock } from "../../store/lock.ts";
 import { type ClonePlaces, CONFIG_PATH, clonePlaces, findRoot, realPath } from "../../store/places.ts";
+import { separationNotice } from "../../store/private-folder.ts";
 import { knownTimezone, systemTimezone } from "../../store/zone.ts";
 import { type Caller, openProject } from "../project/project.ts";
 import { readSwept } from "../project/read.ts";
+import { ignoreFileChange } from "./ignore-rules.ts";
+import { type Repairs, removeHidingFile, repairSettings, restoreLinks } from "./repair.ts";
+import { owningRoot } from "./root.ts";
 import { scaffold } from "./scaffold.ts";
 import { selfCheck } from "./self-check.ts";
+import { sharingProblems } from "./sharing.ts";
 import { type FileOutcome, type Outcomes, unwireFiles, wireFiles } from "./wire.ts";
 
 const LOCAL_PROGRAM = "node_modules/memslip/dist/bin/memslip.cjs";
@@ -28,7 +35,8 @@ export interface InitOptions {
   timezone?: string | undefined;
   lookBack?: readonly string[] | undefined;
   builtinMemory?: boolean | undefined;
-  allow: boolean;
+  /** False takes back a permission that was granted. */
+  allow?: boolean | undefined;
   /** Wire the hosts for all of this person's projects, rather than for this one. */
   user?: boolean | undefined;
 }
@@ -37,15 +45,12 @@ export interface InitResult extends Outcomes {
   /** Null if `--user` was given outside any project. */
   root: string | null;
   timezone: string | null;
+  /** What the person should know, although nothing failed. */
+  notes: Problem[];
   hosts: { name: string; title: string; selfCheck: "passed" | "failed" | "no hooks"; nextStep: string }[];
 }
 
-/** The project that a folder is in, else the top of its repository. */
-function knownRoot(folder: string): string | undefined {
-  return findRoot(folder) ?? findGit(realPath(folder))?.top;
-}
-
-const rootFor = (folder: string): string => knownRoot(folder) ?? realPath(folder);
+const rootFor = (folder: string, env: Env): string => owningRoot(folder, env) ?? realPath(folder);
 
 function userPlaces(env: Env): ClonePlaces {
   const home = homeFolder(env);
@@ -56,24 +61,34 @@ async function existingConfig(root: string): Promise<Config | undefined> {
   return existsSync(join(root, CONFIG_PATH)) ? checkConfig(readConfigText(root)) : undefined;
 }
 
+/** Stops before any question is asked, if git has a project here that the working tree lacks. */
+function refuseAbsentProject(folder: string, root: string): void {
+  const absent = existsSync(join(root, CONFIG_PATH)) ? undefined : absentConfig(folder, root);
+  if (absent) throw absent;
+}
+
+function wiredHosts(scope: WiringScope, root: string, env: Env): Host[] {
+  // Hosts can share an MCP file, so it counts only for one that has no hooks.
+  return HOSTS.filter((host) =>
+    isWired(host, host.settings(root, env).hooks[scope] ? "hooks" : "mcp", root, env, [scope]),
+  );
+}
+
 /** What `init` would do if nobody said otherwise. */
 export async function initDefaults(
   folder: string,
   env: Env,
   user = false,
 ): Promise<{ isNew: boolean; detected: Host[]; wired: Host[]; timezone: string }> {
-  const root = rootFor(folder);
+  const root = rootFor(folder, env);
+  refuseAbsentProject(folder, root);
   const config = await existingConfig(root);
   const inUse = await Promise.all(
     HOSTS.map(async (host) => host.sessionOf(env) || isInUse(await host.wiring(), root, env)),
   );
   return {
     isNew: !config,
-    wired: HOSTS.filter((host) => {
-      const scope = user ? "user" : "project";
-      // Hosts can share an MCP file, so it counts only for one that has no hooks.
-      return isWired(host, host.settings(root, env).hooks[scope] ? "hooks" : "mcp", root, env, [scope]);
-    }),
+    wired: wiredHosts(user ? "user" : "project", root, env),
     detected: HOSTS.filter((_, index) => inUse[index]),
     timezone: config?.timezone ?? systemTimezone(),
   };
@@ -107,9 +122,14 @@ async function setUpMemory(
         (result, [key, value]) => (value ? setValue(result, [key], value) : result),
         text,
       );
-    await withLock(root, WRITER_WAIT_MS, async () => applyChange(project.places, { edit: CONFIG_PATH, apply }));
+    const ignoreChange = ignoreFileChange(project.places);
+    await withLock(root, WRITER_WAIT_MS, async () => {
+      applyChange(project.places, { edit: CONFIG_PATH, apply });
+      if (ignoreChange) applyChange(project.places, ignoreChange);
+    });
+    excludeGenerated(project.places.git);
     await readSwept(project, () => undefined);
-    const isUpdated = created.length > 0 || before !== readConfigText(root);
+    const isUpdated = created.length > 0 || ignoreChange || before !== readConfigText(root);
     const action = created.includes(CONFIG_PATH) ? "created" : isUpdated ? "updated" : "unchanged";
     return { outcome: { path: ".memory/", action, holds: "the memory itself" }, timezone: project.config.timezone };
   } finally {
@@ -124,31 +144,70 @@ function serverFor(scope: WiringScope, root: string, env: Env): WiringOptions["s
   return isLocal ? { command: "node", args: [LOCAL_PROGRAM, "mcp"] } : { command: "memslip", args: ["mcp"] };
 }
 
-function instructionsFor(root: string, wirings: readonly Wiring[]): string[] {
-  const named = wirings.map((wiring) => wiring.instructionFile(root));
-  return existsSync(join(root, "AGENTS.md")) ? [...named, "AGENTS.md"] : named;
+const wiringsOf = (hosts: readonly Host[]): Promise<Wiring[]> => Promise.all(hosts.map((host) => host.wiring()));
+
+/** Wires hosts in one scope. In a project, that includes the block in their instruction files. */
+async function wireHosts(
+  scope: WiringScope,
+  root: string,
+  hosts: readonly Host[],
+  env: Env,
+  options: Omit<WiringOptions, "server">,
+): Promise<Outcomes> {
+  const wirings = await wiringsOf(hosts);
+  const instructions = scope === "user" ? [] : chooseInstructionFiles(wirings, await wiringsOf(HOSTS), root, env);
+  return wireFiles(
+    scope === "user" ? userPlaces(env) : clonePlaces(root, env),
+    [...instructions.map(instructionBlock), ...wirings.flatMap((wiring) => wiring.files(scope, root, env))],
+    { ...options, server: serverFor(scope, root, env) },
+  );
+}
+
+/** Mends what earlier versions wrote, for every host and in both scopes, whichever this run is about. */
+async function repairAll(root: string | undefined, env: Env): Promise<Repairs[]> {
+  const all = await wiringsOf(HOSTS);
+  const ofUser = repairSettings(userPlaces(env), "user", all, env);
+  if (!root) return [ofUser];
+  const places = clonePlaces(root, env);
+  const links = restoreLinks(places, allInstructionFiles(all, root, env).shared);
+  const removal = removeHidingFile(places, all, env);
+  const repairs = [ofUser, repairSettings(places, "project", all, env), links, removal];
+  if (!links.files.length && !removal.files.length) return repairs;
+  // The block went with those files, and the hosts that read it there need it in another.
+  const unchanged = { allow: undefined, builtinMemory: undefined };
+  const { files, problems } = await wireHosts("project", root, wiredHosts("project", root, env), env, unchanged);
+  return [...repairs, { files: files.filter(({ action }) => action !== "unchanged"), problems, notes: [] }];
+}
+
+/** One outcome and at most one problem for each file, however many steps came to it. */
+function mergeOutcomes(steps: readonly Outcomes[]): Outcomes {
+  const files = new Map<string, FileOutcome>();
+  for (const file of steps.flatMap((step) => step.files)) if (!files.has(file.path)) files.set(file.path, file);
+  const problems = new Map(steps.flatMap((step) => step.problems).map((problem) => [problem.path, problem]));
+  return { files: [...files.values()], problems: [...problems.values()] };
+}
+
+async function notesOn(root: string, caller: Caller): Promise<Problem[]> {
+  const project = await openProject(root, caller);
+  try {
+    return [separationNotice(project.places) ?? [], await sharingProblems(project)].flat();
+  } finally {
+    await project.close();
+  }
 }
 
 export async function init(folder: string, caller: Caller, options: InitOptions): Promise<InitResult> {
   const { env } = caller;
   const { allow, builtinMemory, user } = options;
-  const [scope, root] = [user ? "user" : "project", rootFor(folder)] as const;
-  const hosts = await Promise.all(
-    [...new Set(options.hosts)].map(hostNamed).map(async (host) => ({ host, wiring: await host.wiring() })),
-  );
-  const isProject = !user || (knownRoot(folder) !== undefined && root !== userPlaces(env).root);
+  const scope = user ? "user" : "project";
+  const root = rootFor(folder, env);
+  const chosen = [...new Set(options.hosts)].map(hostNamed);
+  const hosts = await Promise.all(chosen.map(async (host) => ({ host, wiring: await host.wiring() })));
+  const isProject = !user || (owningRoot(folder, env) !== undefined && root !== userPlaces(env).root);
   const memory = isProject ? await setUpMemory(root, caller, options) : undefined;
-  const instructions = user
-    ? []
-    : instructionsFor(
-        root,
-        hosts.map(({ wiring }) => wiring),
-      ).map(instructionBlock);
-  const { files, problems } = wireFiles(
-    user ? userPlaces(env) : clonePlaces(root, env),
-    [...instructions, ...hosts.flatMap(({ wiring }) => wiring.files(scope, root, env))],
-    { allow, builtinMemory, server: serverFor(scope, root, env) },
-  );
+  const repairs = await repairAll(isProject ? root : undefined, env);
+  const wired = await wireHosts(scope, root, chosen, env, { allow, builtinMemory });
+  const { files, problems } = mergeOutcomes([...repairs, wired]);
 
   const checked = hosts.map(({ host, wiring }): InitResult["hosts"][number] => {
     const about = { name: host.name, title: host.title, nextStep: wiring.nextStep(scope) };
@@ -160,17 +219,23 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
     return { ...about, selfCheck: failure ? "failed" : "passed" };
   });
   return {
-    ...{ root: memory ? root : null, timezone: memory?.timezone ?? null, hosts: checked, problems },
+    root: memory ? root : null,
+    timezone: memory?.timezone ?? null,
+    hosts: checked,
+    problems,
+    notes: [...repairs.flatMap(({ notes }) => notes), ...(memory ? await notesOn(root, caller) : [])],
     files: memory ? [memory.outcome, ...files] : files,
   };
 }
 
 /** Removes every host's wiring and keeps the memory. It needs no working config. */
 export async function uninstall(folder: string, env: Env, user = false): Promise<Outcomes> {
-  const root = rootFor(folder);
-  const wirings = await Promise.all(HOSTS.map((host) => host.wiring()));
+  const root = findRoot(folder) ?? rootFor(folder, env);
+  const wirings = await wiringsOf(HOSTS);
   const files = wirings.flatMap((wiring) => wiring.files(user ? "user" : "project", root, env));
-  return user
-    ? unwireFiles(userPlaces(env), files)
-    : unwireFiles(clonePlaces(root, env), [...INSTRUCTION_FILES.map(instructionBlock), ...files]);
+  if (user) return unwireFiles(userPlaces(env), files);
+  const places = clonePlaces(root, env);
+  const { shared, personal } = allInstructionFiles(wirings, root, env);
+  const links = restoreLinks(places, shared);
+  return mergeOutcomes([links, unwireFiles(places, [...[...shared, ...personal].map(instructionBlock), ...files])]);
 }

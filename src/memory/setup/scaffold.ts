@@ -1,13 +1,19 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "../../hosts/host.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { FORMAT } from "../../records/config.ts";
 import { CONTEXT_FILE, MEMORY_FOLDER } from "../../records/layout.ts";
-import { CONTEXT_TEMPLATE, FOLDER_README, GITIGNORE } from "../../records/templates.ts";
+import { CONTEXT_TEMPLATE, FOLDER_README } from "../../records/templates.ts";
+import { absentConfig } from "../../store/config.ts";
 import { writeWhole } from "../../store/files/write-file.ts";
-import { realInside } from "../../store/places.ts";
+import { findGit } from "../../store/git.ts";
+import { CONFIG_PATH, realInside, realPath } from "../../store/places.ts";
+import { leftOutFiles } from "../../store/sparse.ts";
 import { systemTimezone } from "../../store/zone.ts";
 import { newId } from "../save/new-file.ts";
+import { ignoreText } from "./ignore-rules.ts";
+import { owningProject, owningRoot } from "./root.ts";
 
 /** Writes the files of a memory folder that are missing, and returns their paths. */
 export function scaffold(
@@ -18,6 +24,10 @@ export function scaffold(
     throw new MemoryError("outside-project", `${MEMORY_FOLDER} is a link that leads out of the project.`, {
       hint: "Remove the link.",
     });
+  // A new config has a new id, and would part everyone from their private records once it was committed.
+  const absent = existsSync(join(root, CONFIG_PATH)) ? undefined : absentConfig(root, root);
+  if (absent) throw absent;
+  const git = findGit(root);
   const config = {
     format: FORMAT,
     projectId: newId(),
@@ -26,7 +36,7 @@ export function scaffold(
   };
   // The config comes last: it is what makes the folder a project.
   const files = {
-    ".gitignore": GITIGNORE,
+    ".gitignore": ignoreText({ root, git }),
     "README.md": FOLDER_README,
     [CONTEXT_FILE]: CONTEXT_TEMPLATE,
     "config.json": `${JSON.stringify(config, null, 2)}\n`,
@@ -34,7 +44,17 @@ export function scaffold(
   return Object.entries(files).flatMap(([name, text]) => {
     const path = join(root, MEMORY_FOLDER, name);
     if (lstatSync(path, { throwIfNoEntry: false })) return [];
+    if (leftOutFiles({ root, git }, `${MEMORY_FOLDER}/${name}`).length) return [];
     writeWhole(path, text);
     return [`${MEMORY_FOLDER}/${name}`];
   });
+}
+
+/** Gives a folder a memory of its own, unless it is part of a project. */
+export function ensureProject(folder: string, env: Env): void {
+  if (owningProject(folder, env)) return;
+  const root = realPath(folder);
+  const absent = absentConfig(root, owningRoot(root, env) ?? root);
+  if (absent) throw absent;
+  scaffold(root, {});
 }

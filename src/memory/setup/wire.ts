@@ -5,11 +5,11 @@ import type { FileWiring, WiringOptions } from "../../hosts/host.ts";
 import { MemoryError, messageOf } from "../../memory-error.ts";
 import { type Decoded, decode, encode } from "../../records/encoding.ts";
 import type { Problem } from "../../records/record.ts";
-import { bytesIfPresent } from "../../store/files/read-file.ts";
-import { linkTarget, removeFile, writeWhole } from "../../store/files/write-file.ts";
-import { runGit } from "../../store/git.ts";
-import { type ClonePlaces, pathInside, realPath } from "../../store/places.ts";
+import { bytesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { removeFile, writeWhole } from "../../store/files/write-file.ts";
+import { type ClonePlaces, pathInside } from "../../store/places.ts";
 import { stateKeeper, topic } from "../../store/state.ts";
+import { leftOutError, targetOf } from "./target.ts";
 
 export interface FileOutcome {
   path: string;
@@ -29,22 +29,7 @@ interface History {
 
 const histories = topic<History>("wiring");
 
-/** A person may link a file to their dotfiles, but a link that came with the clone must stay inside it. */
-function targetOf({ root, git }: ClonePlaces, path: string): string {
-  const target = realPath(linkTarget(resolve(root, path)));
-  const inner = pathInside(git?.top ?? root, target);
-  const isInside = inner !== undefined && !inner.startsWith(".git/");
-  if (
-    !isInside &&
-    git &&
-    /^120000 /m.test(runGit(root, ["ls-files", "--stage", "--", path.split("/")[0] ?? path]) ?? "")
-  ) {
-    throw new Error("a committed link leads from it out of the project");
-  }
-  return target;
-}
-
-/** Nothing in, for a file that is missing; nothing out, for one that should go. */
+/** `undefined` means a missing file as input, and "delete it" as output. */
 type Edit = (
   wiring: FileWiring,
   text: string | undefined,
@@ -75,6 +60,8 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
         if (text !== undefined) outcomes.files.push({ path, holds, action: "unchanged" });
         continue;
       }
+      const leftOut = old ? undefined : leftOutError(places, target);
+      if (leftOut) throw leftOut;
       if (text === undefined) removeWithFolder(target, places.root);
       else writeWhole(target, encode({ encoding: "utf-8", bom: false, ...old, text }) ?? text);
       if (text !== undefined && wiring.isProgram) chmodSync(target, 0o755);
@@ -100,27 +87,46 @@ function removeWithFolder(file: string, root: string): void {
     rmdirSync(folder);
 }
 
-const withoutOurs: Edit = (wiring, text, history) => ({
-  text:
-    text === undefined || !(history || text.includes("memslip"))
-      ? text
-      : text === history?.after
-        ? history.before
-        : wiring.unwire(text, history),
-});
+function repaired(wiring: FileWiring, text: string, history: History | undefined): string {
+  return wiring.repair && text.includes("memslip hook ") ? wiring.repair.apply(text, history?.before) : text;
+}
+
+function withoutOurs(wiring: FileWiring, text: string | undefined, history: History | undefined): string | undefined {
+  if (text === undefined || !(history || text.includes("memslip"))) return text;
+  return text === history?.after ? history.before : wiring.unwire(repaired(wiring, text, history), history);
+}
 
 export function wireFiles(places: ClonePlaces, wirings: readonly FileWiring[], options: WiringOptions): Outcomes {
   return editFiles(places, wirings, (wiring, old, history) => {
     const after = wiring.wire(old, options);
+    if (after === undefined) return { text: after };
     // A teammate may have wired the file already, and then there is no history of it here.
     const isWired = history || /memslip(?: hook |:start|"\s*:)/.test(old ?? "");
-    const before = isWired ? withoutOurs(wiring, old, history).text : old;
+    const before = isWired ? withoutOurs(wiring, old, history) : old;
     // Settings can hold keys, so no copy is kept unless it is needed.
-    return { text: after, history: wiring.unwire(after) === before ? undefined : { before, after } };
+    const isUndoable = withoutOurs(wiring, after, undefined) === before;
+    return { text: after, history: isUndoable ? undefined : { before, after } };
   });
 }
 
-export function unwireFiles(places: ClonePlaces, wirings: readonly FileWiring[]): Outcomes {
-  const { files, problems } = editFiles(places, wirings, withoutOurs);
+function onlyChanges({ files, problems }: Outcomes): Outcomes {
   return { files: files.filter(({ action }) => action !== "unchanged"), problems };
+}
+
+/** Mends what earlier versions wrote in these files, and adds no wiring. */
+export function repairFiles(places: ClonePlaces, wirings: readonly FileWiring[]): Outcomes {
+  const wired = wirings.filter(
+    ({ path, repair }) => repair && textIfPlain(resolve(places.root, path))?.includes("memslip hook "),
+  );
+  return onlyChanges(
+    editFiles(places, wired, (wiring, old, history) => {
+      const text = old && repaired(wiring, old, history);
+      const isAsLeft = history && text && history.after === old;
+      return { text, history: isAsLeft ? { before: history.before, after: text } : history };
+    }),
+  );
+}
+
+export function unwireFiles(places: ClonePlaces, wirings: readonly FileWiring[]): Outcomes {
+  return onlyChanges(editFiles(places, wirings, (...file) => ({ text: withoutOurs(...file) })));
 }

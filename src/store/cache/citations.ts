@@ -15,6 +15,7 @@ import { MINUTE_MS } from "../../records/times.ts";
 import { statIfPresent, textIfPlain } from "../files/read-file.ts";
 import { projectFiles, runGit } from "../git.ts";
 import { type Places, placeOf, realInside } from "../places.ts";
+import { leftOutFiles, maybeSparse } from "../sparse.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
 import type { CachedRecord } from "./queries.ts";
@@ -97,10 +98,22 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
     return all.map((stats) => (!stats ? 0 : isSettled(stats) ? stampOf(stats) : Math.random())).join();
   }
 
+  /** A file that a sparse checkout leaves out has not gone. Asking git costs a process, so a yes is kept for a while. */
+  function isLeftOut(file: string, isThorough: boolean): boolean {
+    if (!maybeSparse(places.git) || statIfPresent(placeOf(places, file))) return false;
+    const key = `left out ${file}`;
+    const seenMs = isThorough ? 0 : (readMeta<number>(cache, key) ?? 0);
+    if (Math.abs(Date.now() - seenMs) < LOST_FOR_MS || Date.now() > deadlineMs) return true;
+    const isOut = leftOutFiles(places, file).length > 0;
+    writeMeta(cache, key, isOut ? Date.now() : 0);
+    return isOut;
+  }
+
   /** Null if the text has changed or gone. `isThorough` looks again for text that was lost before. */
   function locate(stored: string, isThorough = false): Citation | null {
     const cited = parseCitation(stored);
     if (!realInside(root, cited.file)) return null;
+    if (isLeftOut(cited.file, isThorough)) return cited;
     if (!cited.fingerprint) return statIfPresent(placeOf(places, cited.file)) ? cited : null;
     const key = `cited ${stored}`;
     const kept = readMeta<Finding>(cache, key);
