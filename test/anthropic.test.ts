@@ -67,7 +67,7 @@ test("edits keep the bytes that they do not touch", async () => {
   await expect(tool.insert({ path, insert_line: 4, insert_text: "x" })).rejects.toThrow("0 to 3");
   expect(await tool.str_replace({ path, old_str: "one\ntwo", new_str: "$&\n2" })).toContain("     1\t$&");
   await tool.insert({ path, insert_line: 1, insert_text: "new\n" });
-  expect(project.read(".memory/note.md")).toBe("\uFEFF$&\r\nnew\r\n2\r\ntwo");
+  expect(project.read(".memory/note.md")).toBe("\uFEFF---\r\nby: agent\r\n---\r\n$&\r\nnew\r\n2\r\ntwo");
 });
 
 test("parallel calls from two handlers lose nothing", async () => {

@@ -21,6 +21,7 @@ function keeping(files = {}) {
   return project;
 }
 const sourcesOf = (project) => filesUnder(project.root, /^\.(?:git|memory)\//);
+const privatelyIn = (project) => filesUnder(join(project.env.MEMSLIP_HOME, "projects"));
 const storedIn = (project) => filesUnder(project.path(".memory"), /^(?:\.|[A-Z_]+\.md$|config\.json)/);
 const listed = async ({ memory }, kind, all = false) => titles(await memory.list({ kind, all })).sort();
 
@@ -195,7 +196,7 @@ describe("copying", () => {
         { added: 0 },
         { added: 0 },
       ]);
-    const stored = Object.values(storedIn(project))
+    const stored = Object.values({ ...storedIn(project), ...privatelyIn(project) })
       .join()
       .match(/(?<=\n\n)\w+ (?:ferret|lemur|otter)/g);
     expect(stored.sort()).toEqual(["Evening lemur", "First otter", "Morning ferret", "Second otter"]);
@@ -237,7 +238,8 @@ describe("copying", () => {
     });
     expect(sources).toMatchObject([{ how: "copied", counts: { knowledge: 1 } }]);
     expect(sources[0].redacted).toBeGreaterThan(1);
-    expect(JSON.stringify(storedIn(project))).not.toMatch(/aB3dE6|hunter2/i);
+    expect(JSON.stringify(privatelyIn(project))).toContain("SMTP_PASSWORD");
+    expect(JSON.stringify(privatelyIn(project))).not.toMatch(/aB3dE6|hunter2/i);
   });
 
   test("a binary file is refused by name, and the rest go on", async () => {
@@ -276,7 +278,7 @@ describe("Claude Code's own memory", () => {
       );
     save("role", "user", "The user is a walrus keeper");
     save("freeze", "project", "Staging is frozen");
-    return { project, save };
+    return { project, save, folder };
   }
 
   test("is read live, as private facts", async () => {
@@ -291,9 +293,13 @@ describe("Claude Code's own memory", () => {
     expect((await project.hook("SessionStart.startup", {}, {}, "codex")).context).toContain("frozen");
   });
 
-  test("--copy shares it, except facts about the person", async () => {
-    const { project } = withHomeMemory();
+  test("--copy keeps it private, and --share shares it, except facts about the person", async () => {
+    const { project, folder } = withHomeMemory();
     await project.memory.import({ copy: true });
+    expect(storedIn(project)).toEqual({});
+    const { sources } = await project.memory.import({ paths: [folder], share: true });
+    expect(sources).toMatchObject([{ private: false, keptPrivate: 1, added: 1 }]);
+    expect(await project.memory.search("frozen")).toMatchObject([{ scope: "shared", by: "agent" }]);
     expect(JSON.stringify(storedIn(project))).toContain("frozen");
     expect(JSON.stringify(filesUnder(project.root))).not.toContain("walrus");
     expect(await project.memory.search("walrus")).toMatchObject([{ scope: "private" }]);

@@ -65,7 +65,7 @@ describe("drafts", () => {
     expect(await briefOf(project)).not.toContain("## Decisions");
 
     const saved = project.json(["drafts", "accept", draft.id.slice(0, 4)], { env: { CLAUDECODE: "1" } });
-    expect(saved).toMatchObject({ kind: "decision", by: "person" });
+    expect(saved).toMatchObject({ kind: "decision", by: "agent", scope: "private" });
     expect((await talk(project)).context).toMatch(
       /## Decisions\n.*Use Stripe for payouts.*\n {2}Why: it covers Brazil/,
     );
@@ -131,8 +131,8 @@ describe("drafts", () => {
     const old = await project.memory.decide({ text: "Use PostgreSQL, not MongoDB", why: "Transactions" });
     await talk(project, "We decided to use MongoDB, not PostgreSQL.");
     const [{ id }] = (await project.memory.synthesize()).drafts;
-    expect(codes((await project.memory.drafts.accept(id)).hints)).toEqual(["similar"]);
-    await project.memory.drafts.accept(id, { supersedes: old.id });
+    expect(codes((await project.memory.drafts.accept(id, { share: true })).hints)).toEqual(["similar"]);
+    await project.memory.drafts.accept(id, { share: true, supersedes: old.id });
     expect(titles(await project.memory.list({ kind: "decision" }))).toEqual(["Use MongoDB, not PostgreSQL"]);
   });
 

@@ -97,5 +97,5 @@ test("an edited text reads as typed, whatever the file's line ends", () => {
 
 test.each(["Use tabs", `Say "it's" $HOME --supersedes x`, "不要"])("a fix's words are read back: %s", (text) => {
   const fix = `memslip decide ${shellWord(text)} --why TEXT --supersedes 7hq2m9xk4c`;
-  expect(statementInFix(fix)).toEqual({ kind: "decision", text, supersedes: "7hq2m9xk4c" });
+  expect(statementInFix(fix)).toEqual({ kind: "decision", text, scope: "shared", supersedes: "7hq2m9xk4c" });
 });

@@ -119,7 +119,7 @@ describe("was it sent?", () => {
     for (const prompt of ["One", "Two", "Three", `Thanks. ${RULE}.`, "Five"]) await session.turn(prompt);
     await session.compact();
     await session.turn("Six");
-    const expected = `compacted: you said this in message 7 (your prompt no. 4). The compaction after message 10 dropped it, and the summary does not mention it.\nfix: memslip init && memslip rule "${RULE}"\n`;
+    const expected = `compacted: you said this in message 7 (your prompt no. 4). The compaction after message 10 dropped it, and the summary does not mention it.\nfix: memslip init && memslip rule "${RULE}" --private\n`;
     expect(project.run(["why", "repository layer"])).toMatchObject({ status: 0, stdout: expected });
     expect(
       project.run(["why", "repository", "layer", "--transcript", session.path], { env: { HOME: project.root } }).stdout,
@@ -138,7 +138,7 @@ describe("was it sent?", () => {
       /^compacted: you said this in message 1.*\n {2}Later, in message 5/,
     );
     expect(project.run(["why", "it keeps adding a default export to each component"]).stdout).toMatch(
-      /nearest is message 1[\s\S]*rule TEXT\n$/,
+      /nearest is message 1[\s\S]*rule TEXT --private\n$/,
     );
     await new Promise((resolve) => setTimeout(resolve, 20));
     await claudeSession(project, "s2", { hooks: false }).turn("hi");

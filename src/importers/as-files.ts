@@ -17,8 +17,17 @@ export interface MemoryFile {
 const BOXES: Readonly<Record<string, string>> = { done: "x", dropped: "-" };
 
 function frontMatter(record: Copied): string {
-  const { created, source, type, tags, paths, supersedes, amends } = record;
-  return renderFrontMatter({ created: created ?? undefined, imported: source, type, tags, paths, supersedes, amends });
+  const { created, by, source, type, tags, paths, supersedes, amends } = record;
+  return renderFrontMatter({
+    created: created ?? undefined,
+    by: by === "agent" ? by : undefined,
+    imported: source,
+    type,
+    tags,
+    paths,
+    supersedes,
+    amends,
+  });
 }
 
 function taskLines(

@@ -38,7 +38,17 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       after: ids(each.after),
     };
     return {
-      ...{ id, key, kind, path, scope, body, type, isPersonal, source: source.path, by: "person", status: "active" },
+      id,
+      key,
+      kind,
+      path,
+      scope: isPersonal ? "private" : scope,
+      body,
+      type,
+      isPersonal,
+      source: source.path,
+      by: importer?.isByAgent ? "agent" : "person",
+      status: "active",
       title: oneLine(each.title) || source.path,
       created: each.created ?? null,
       ...{

@@ -53,6 +53,8 @@ export interface Imported {
 export interface Importer {
   /** For the summary, as in "ADR folder". */
   name: string;
+  /** Set for a format that only agents write. */
+  isByAgent?: boolean;
   /**
    * Whether a path alone shows that a file is of this format. If so, what to link: the file, or the folder in which
    * later ones will appear. This is how sources are found, so it must not claim ordinary files.

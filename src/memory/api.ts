@@ -24,16 +24,16 @@ export interface RuleInput extends Labels {
   text: string;
   supersedes?: OneOrMany | undefined;
   amends?: OneOrMany | undefined;
+  /** For this person in this project. */
+  private?: boolean | undefined;
+  /** For this person in every project. */
+  global?: boolean | undefined;
 }
 
 export interface FactInput extends RuleInput {
   type?: FactType | undefined;
   /** The last day on which it holds. */
   expires?: string | undefined;
-  /** For this person in this project. */
-  private?: boolean | undefined;
-  /** For this person in every project. */
-  global?: boolean | undefined;
 }
 
 export interface DecisionInput extends RuleInput {
@@ -220,6 +220,8 @@ export interface ImportOptions {
   paths?: OneOrMany | undefined;
   /** Copy Markdown too, rather than link it. */
   copy?: boolean | undefined;
+  /** Copy what `paths` name into the repository, although it lies outside the project or git ignores it. */
+  share?: boolean | undefined;
   dryRun?: boolean | undefined;
 }
 

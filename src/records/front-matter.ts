@@ -1,27 +1,13 @@
 import { FAILSAFE_SCHEMA, load } from "js-yaml";
-import { spliceLines, splitLines } from "./lines.ts";
+import { closingLine, KEY, keyRanges } from "./front-matter-lines.ts";
 import type { Report } from "./record.ts";
-import { fieldLines, type Value } from "./render-fields.ts";
+
+export { setField } from "./front-matter-lines.ts";
 
 export type Fields = Record<string, unknown>;
 
 /** The most aliases, and the most levels. */
 const MAX_YAML = 20;
-const KEY = /^["']?([\w-]+)["']?\s*:(?:\s+(.*))?$/;
-
-/** The index of the line that closes the front matter, or 0 where there is none. */
-function closingLine(lines: readonly string[], report?: Report): number {
-  const open = lines.findIndex((line) => line.trim());
-  if (lines[open]?.trimEnd() !== "---") return 0;
-  const close = lines.findIndex((line, index) => index > open && /^(?:---|\.\.\.)\s*$/.test(line));
-  const inside = lines.slice(open + 1, close < 0 ? open + 2 : close);
-  const hasKey = inside.some((line) => /^\s*["']?[\w-]+["']?\s*:/.test(line));
-  if (close < 0 && hasKey) {
-    report?.("bad-front-matter", "Its front matter is never closed, so it was read as text.", "Add a line with ---.");
-  }
-  // Two rules around prose are not front matter.
-  return close > 0 && (hasKey || inside.every((line) => /^\s*(?:#|$)/.test(line))) ? close : 0;
-}
 
 const SCALAR = String.raw`(?:\w(?:[\w./+-]|:(?=\w))*|"[^"\\\x00-\x1f]*")`;
 const SIMPLE_LINE = new RegExp(String.raw`^([a-z]+): (?:(${SCALAR})|\[(${SCALAR}(?:, ?${SCALAR})*)\])$`);
@@ -45,18 +31,6 @@ function loadFields(lines: readonly string[]): Fields | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Line ranges of the top-level keys, each with the lines that continue it. */
-function keyRanges(lines: readonly string[], close: number): { key: string; start: number; end: number }[] {
-  const ranges: ReturnType<typeof keyRanges> = [];
-  lines.slice(0, close).forEach((line, index) => {
-    const key = KEY.exec(line)?.[1];
-    const last = ranges.at(-1);
-    if (key) ranges.push({ key, start: index, end: index + 1 });
-    else if (last && !/^\s*(?:#|$)/.test(line)) last.end = index + 1;
-  });
-  return ranges;
 }
 
 /** People write `paths: **\/*.ts` and `title: Fix: the build`, which are not YAML but mean one thing. */
@@ -100,14 +74,4 @@ export function readFrontMatter(lines: readonly string[], report: Report): { fie
     }
   }
   return { fields: Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])), next: close + 1 };
-}
-
-/** Sets or, when empty, removes one key of a file's front matter, and leaves every other line alone. */
-export function setField(text: string, key: string, value: Value): string {
-  const lines = splitLines(text);
-  const close = closingLine(lines);
-  const added = fieldLines(key, value);
-  if (!close) return added.length ? spliceLines(text, 0, 0, ["---", ...added, "---"]) : text;
-  const old = keyRanges(lines, close).find((range) => range.key.toLowerCase() === key);
-  return old ? spliceLines(text, old.start, old.end - old.start, added) : spliceLines(text, close, 0, added);
 }

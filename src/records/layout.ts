@@ -67,6 +67,11 @@ export function fileNameFor(title: string, id: string): string {
   return `${whole}--${id}.md`;
 }
 
+/** Whether a file of memory can have front matter and a title. Any other is data, and is read as it is. */
+export function isProse(path: string): boolean {
+  return /\.(?:md|markdown|mdx|mdc|txt)$|^[^.]+$/i.test(nameOf(path));
+}
+
 /** What is linked rather than copied. The two rule files that have no ending are Markdown too. */
 export function isMarkdown(path: string): boolean {
   return /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|cline|windsurf)rules$/i.test(path);

@@ -2,7 +2,7 @@ import { type ChecklistItem, readChecklist } from "./checklist.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { derivedId } from "./hash.ts";
 import { fileId, keyMaker } from "./ids.ts";
-import { kindOf, nameOf } from "./layout.ts";
+import { isProse, kindOf, nameOf } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
 import { FACT_TYPES, type Kind, type ParsedRecord, type Problem, type Report, type Scope } from "./record.ts";
@@ -17,7 +17,11 @@ export interface Place {
   scope: Scope;
 }
 
-const PROSE_FILE = /\.(?:md|markdown|mdx|mdc|txt)$|^[^.]+$/i;
+/** Past chats are only ever kept in the private folder. A file that came with a clone cannot speak for the user. */
+function kindAt({ inner, scope }: Place): Kind {
+  const kind = isProse(inner) ? kindOf(inner) : "knowledge";
+  return kind === "chat" && scope !== "private" ? "knowledge" : kind;
+}
 
 /** Typed access to front matter. A value of the wrong shape is reported and left out. */
 function fieldReader(fields: Fields, zone: Zone, report: Report) {
@@ -130,12 +134,11 @@ export function parseFile(text: string, place: Place, zone: Zone): { records: Pa
   const { path, inner, scope } = place;
   const problems: Problem[] = [];
   const report: Report = (code, message, fix) => problems.push({ code, path, message, fix });
-  const isProse = PROSE_FILE.test(nameOf(inner));
-  const kind = isProse ? kindOf(inner) : "knowledge";
+  const kind = kindAt(place);
   const lines = splitLines(text);
-  const { fields, next } = isProse ? readFrontMatter(lines, report) : { fields: {}, next: 0 };
+  const { fields, next } = isProse(inner) ? readFrontMatter(lines, report) : { fields: {}, next: 0 };
   const read = fieldReader(fields, zone, report);
-  const { title, body, bodyLine } = splitTitle(lines, next, isProse ? read.text("title") : nameOf(inner));
+  const { title, body, bodyLine } = splitTitle(lines, next, isProse(inner) ? read.text("title") : nameOf(inner));
   const forgotten = Boolean(fields.forgotten);
 
   // The scaffold's headings are not yet a context.

@@ -25,6 +25,7 @@ function forTools(advice: string): string {
     .replace("memslip task next --claim", 'task with action "claim"')
     .replace(/Try: memslip handoff .*/, "Give now and next.")
     .replace(/run the command again with --supersedes (\w+)/, 'call it again with supersedes ["$1"]')
+    .replace("Give --private to", "Give private: true to")
     .replace(/--tag (\S+) --tag ([\w-]+)/, 'tags ["$1", "$2"]');
 }
 
@@ -36,10 +37,10 @@ export function errorText(error: unknown): string {
   );
 }
 
-export function writtenText(verb: string, { changed, kind, id, title, hints }: Written): string {
+export function writtenText(verb: string, { changed, kind, id, title, scope, hints }: Written): string {
   return inert(
     [
-      `${changed ? verb : "Unchanged"} ${kind} ${id}: ${clip(title, 100)}`,
+      `${changed ? verb : "Unchanged"} ${kind} ${id}: ${clip(title, 100)}${scope === "shared" ? "" : ` (${scope})`}`,
       ...hints.map(({ message }) => `hint: ${forTools(message)}`),
     ].join("\n"),
   );

@@ -48,8 +48,6 @@ export function given(input: Arguments = {}): Arguments {
 }
 
 async function remember(memory: Memory, { kind = "fact", why, ...input }: Arguments): Promise<string> {
-  if (kind !== "fact" && input.private)
-    throw usageError("Only a fact can be private.", 'For a personal preference, use kind "fact".');
   const reasoned = { ...input, text: why && input.text ? `${input.text}\n\nWhy: ${why}` : input.text };
   if (kind === "decision") return writtenText("Saved", await memory.decide({ ...input, text: input.text, why }));
   if (kind === "rule" || kind === "fact")

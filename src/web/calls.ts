@@ -60,7 +60,7 @@ export function callsOf(project: Project) {
     editContext: (input: Edit) => editContext(project, input),
     forget: ({ id }: Id) => memory.forget(id),
     confirm: ({ id }: Id) => memory.confirm(id),
-    accept: ({ id, supersedes }: Id & { supersedes?: string[] }) => memory.drafts.accept(id, { supersedes }),
+    accept: ({ id, ...options }: Id & { share?: boolean; supersedes?: string[] }) => memory.drafts.accept(id, options),
     reject: ({ id }: Id) => memory.drafts.reject(id),
     addTask: (input: TaskInput) => memory.task.add(input),
     start: ({ id }: Id) => memory.task.start(id),

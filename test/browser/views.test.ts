@@ -40,14 +40,14 @@ test("a draft can be reworded and kept private, or take the place of what it con
   await session.turn("FYI the sandbox is reset every Monday. We decided to use MongoDB, not PostgreSQL.");
   await project.memory.synthesize();
   const { page, button, link } = await visit(project);
-  await button(/^Accept: Use MongoDB/).click();
+  await button(/^Share with the team: Use MongoDB/).click();
   await textOf(page.locator(".toast")).toContain('It resembles the decision "Use PostgreSQL, not MongoDB".');
   await button("Supersede that").click();
   await soon(() => titlesOf(project, "decision")).toEqual(["Use MongoDB, not PostgreSQL"]);
 
   await link(/^Edit: The sandbox/).click();
   await page.getByLabel(/^Text/).fill("Test payments vanish weekly");
-  await page.getByRole("checkbox", { name: /^Private/ }).check();
+  expect(await page.getByRole("checkbox", { name: /^Private/ }).isChecked()).toBe(true);
   await button("Save").click();
   await textOf(page.getByRole("article")).toMatch(/private\s+Test payments vanish weekly/);
   expect(await project.memory.drafts()).toEqual([]);
@@ -233,4 +233,16 @@ test("the page says when its server has stopped", async () => {
   await region("The brief").waitFor();
   child.kill("SIGINT");
   await textOf(page.getByRole("alert")).toContain("memslip ui has stopped");
+});
+
+test("Private stays ticked when the kind changes", async () => {
+  const project = tempProject();
+  const { page, button } = await visit(project);
+  await page.evaluate(() => location.assign("#/memory/new?as=fact"));
+  await page.getByLabel(/^Text/).fill("Answer me in German");
+  await page.getByRole("checkbox", { name: /^Private/ }).check();
+  await page.getByRole("radio", { name: "Rule" }).check();
+  expect(await page.getByRole("radio", { name: "Log" }).isDisabled()).toBe(true);
+  await button("Save").click();
+  await soon(() => project.memory.list()).toMatchObject([{ kind: "rule", scope: "private" }]);
 });

@@ -50,7 +50,7 @@ describe.runIf(hasClient("claude"))(
       expect(counts).toEqual(Array(3).fill([0, 0, 0]));
       expect(why()).toMatchObject({
         verdict: "compacted",
-        fix: 'memslip init && memslip rule "Never use default exports"',
+        fix: 'memslip init && memslip rule "Never use default exports" --private',
       });
     });
   },

@@ -7,10 +7,21 @@ import { style } from "../terminal.ts";
 
 const SHOWN_DRAFTS = 20;
 
-function draftText({ id, kind, title, why, quote, saidBy, source, sourceKind, date }: Draft): string {
+function draftText({
+  id,
+  kind,
+  title,
+  why,
+  quote,
+  saidBy,
+  source,
+  sourceKind,
+  date,
+  private: isPrivate,
+}: Draft): string {
   const where = `${saidBy === "person" ? "a person" : "an agent"}, in ${sourceKind} ${source}${date ? ` of ${date}` : ""}`;
   const reason = why && !quote.includes(why) ? `  Why: ${shown(why)}\n` : "";
-  return `${style.cyan(id)}  ${style.dim(kind.padEnd(8))}  ${shown(title)}\n${reason}${style.dim(`  "${shown(quote)}"\n  ${where}`)}`;
+  return `${style.cyan(id)}  ${style.dim(kind.padEnd(8))}  ${shown(title)}${isPrivate ? style.yellow(" (private)") : ""}\n${reason}${style.dim(`  "${shown(quote)}"\n  ${where}`)}`;
 }
 
 function draftsText(drafts: readonly Draft[]): string {
@@ -19,6 +30,9 @@ function draftsText(drafts: readonly Draft[]): string {
     ...drafts.slice(0, SHOWN_DRAFTS).map(draftText),
     ...(more > 0 ? [`And ${more} older. --json lists all.`] : []),
     "\nSave one with `memslip drafts accept ID`, or dismiss it for good with `memslip drafts reject ID`.",
+    ...(drafts.some((draft) => draft.private)
+      ? ["A private one stays out of the repository unless you add --share."]
+      : []),
   ].join("\n");
 }
 
@@ -71,7 +85,8 @@ export function addSynthesisCommands(program: Command): void {
 
   define(drafts, "accept <id>", "Save a draft as a record", ['memslip drafts accept 7hq2 --text "Use pnpm, not npm"'])
     .option("--text <text>", "save it in other words")
-    .option("--private", "keep a fact out of the repository")
+    .option("--share", "save it in the repository, although it comes from a private chat or log")
+    .option("--private", "keep it out of the repository, although it comes from a shared log")
     .option("--supersedes <id>", "a record that it replaces (repeatable)", collect)
     .action((id: string, { json, ...options }: AcceptOptions & { json?: boolean }, command: Command) =>
       run(

@@ -34,8 +34,11 @@ export function writes<Input extends Labels>(
     });
 }
 
-function replacing(command: Command): Command {
+/** Adds the flags that rules, facts and decisions have in common. */
+function standing(command: Command): Command {
   return command
+    .option("--private", "for you in this project; kept outside the repository")
+    .option("--global", "for you in every project; kept outside the repository")
     .option("--supersedes <id>", "a record that this one retires (repeatable)", collect)
     .option("--amends <id>", "a record that this one changes in part (repeatable)", collect);
 }
@@ -44,23 +47,22 @@ export function addWriteCommands(program: Command): void {
   const rule = define(program, "rule <text...>", "Save an instruction that always holds, or holds for some paths", [
     'memslip rule "Queries go through the repository layer"',
     'memslip rule "Never edit a migration that has been merged" --path "db/migrations/**"',
+    'memslip rule "Answer me in German" --private',
   ]);
-  writes(replacing(rule), "text", (memory, input: RuleInput) => memory.rule(input));
+  writes(standing(rule), "text", (memory, input: RuleInput) => memory.rule(input));
 
   const remember = define(program, "remember <text...>", "Save one thing that is true for now", [
     'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
     'memslip remember "I prefer short answers" --type preference --global',
   ])
     .addOption(new Option("--type <type>", "what sort of fact").choices(FACT_TYPES))
-    .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD")
-    .option("--private", "for you in this project; kept outside the repository")
-    .option("--global", "for you in every project; kept outside the repository");
-  writes(replacing(remember), "text", (memory, input: FactInput) => memory.remember(input));
+    .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD");
+  writes(standing(remember), "text", (memory, input: FactInput) => memory.remember(input));
 
   const decide = define(program, "decide <text...>", "Save a decision and its reason", [
     'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
   ]).requiredOption("--why <text>", "the reason");
-  writes(replacing(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
+  writes(standing(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
 
   const log = define(program, "log <title...>", "Log a finished piece of work", [
     'memslip log "Retry failed webhooks" --changed "Added backoff" --pitfalls "Events can arrive twice" --tag webhooks',

@@ -85,6 +85,7 @@ function readIndex({ lines, next }: Note, source: Source): Imported[] {
 
 export const autoMemory: Importer = {
   name: "Claude Code auto-memory",
+  isByAgent: true,
   claims: (path) => (isProseFile(path) ? FOLDER.exec(path)?.[0] : undefined),
   recognises({ path, text }) {
     if (nameOf(path) === "MEMORY.md") return true;

@@ -73,6 +73,7 @@ function read(source: Source): Imported[] {
 
 export const memoryGraph: Importer = {
   name: "MCP memory graph",
+  isByAgent: true,
   claims: (path) => (/(?:^|\/)\.?memory\.jsonl?$/i.test(path) ? path : undefined),
   recognises: ({ path, text }) => /\.jsonl?$/i.test(path) && hasPartLines(text),
   read,

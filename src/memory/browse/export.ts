@@ -4,7 +4,6 @@ import { exportView } from "../../records/export-view.ts";
 import { EDITED_SUFFIX } from "../../records/layout.ts";
 import { type CachedRecord, knownFiles } from "../../store/cache/queries.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
-import { keptByGit } from "../../store/git.ts";
 import { placeOf, realInside, scopeOf } from "../../store/places.ts";
 import type { ExportOptions } from "../api.ts";
 import { choice, flag, parseInput } from "../project/input.ts";
@@ -40,12 +39,7 @@ export function exportMemory(project: Project, options?: ExportOptions): Promise
     options,
   );
   return readSwept(project, ({ cache, select }) => {
-    const isKept = keptByGit(project.places);
-    const isUnshared = ({ path, scope }: CachedRecord): boolean =>
-      scope === "shared" && scopeOf(project.places, path).isLinked && !isKept(path);
-    const records = select({ order: "written" })
-      .map((record): CachedRecord => (isUnshared(record) ? { ...record, scope: "private" } : record))
-      .filter(({ scope }) => withPrivate || scope === "shared");
+    const records = select({ order: "written" }).filter(({ scope }) => withPrivate || scope === "shared");
     if (format !== "json") return exportView(records);
     const files = filesOf(project, knownFiles(cache), records).filter(({ scope }) => withPrivate || scope === "shared");
     const json = {

@@ -9,7 +9,7 @@ import { mentionIn } from "../../sessions/history.ts";
 import type { Subject } from "../../sessions/mentions.ts";
 import type { Facts } from "../../sessions/why/finding.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
-import { runGit } from "../../store/git.ts";
+import { findGit, runGit, unshareable } from "../../store/git.ts";
 import { pathInside, realInside } from "../../store/places.ts";
 
 /** The newest commit that is not in this branch and adds the subject to memory. */
@@ -85,5 +85,17 @@ export function inInstructionFile(
     const isCut = maxBytes && Buffer.byteLength(text.slice(0, Math.max(0, text.indexOf(quote))) + quote) > maxBytes;
     return [{ path, quote, isLoaded: loaded.includes(path), cutAtBytes: isCut ? maxBytes : undefined }];
   });
-  return found.find(({ isLoaded }) => isLoaded) ?? found[0];
+  const best = found.find(({ isLoaded }) => isLoaded) ?? found[0];
+  return best && { ...best, isPrivate: isPersonal(root, best.path) };
+}
+
+/** By custom a `.local` file is one person's, even where nobody has told git so. */
+function isPersonal(root: string, path: string): boolean {
+  const target = pathInside(root, realInside(root, path) ?? root) ?? path;
+  return /\.local\.\w+$/i.test(path) || unshareable({ root, git: findGit(root) }, [path, target]).length > 0;
+}
+
+/** Whether a record that is gone was ever in the repository, on any branch. */
+export function wasCommitted(root: string, id: string): boolean {
+  return Boolean(runGit(root, ["log", "--all", "-1", "--format=%h", "--", `${MEMORY_FOLDER}/*--${id}.md`]));
 }

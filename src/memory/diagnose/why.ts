@@ -24,7 +24,7 @@ import {
   sceneOf,
 } from "../sessions/find-session.ts";
 import { allUnsaved } from "../sessions/instructions.ts";
-import { inInstructionFile, onOtherBranch } from "./elsewhere.ts";
+import { inInstructionFile, onOtherBranch, wasCommitted } from "./elsewhere.ts";
 
 const EARLIER_SESSIONS = 6;
 const CONTRAST = /\b(?:not|instead of|no longer|never|rather than|replaces?)\b|不用|不是|不再/i;
@@ -68,11 +68,13 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
       : [],
   );
   const records = named ? [named] : recordsSaying(reader, text, subject);
+  const forgotten = project.withState((state) => findForgotten(project, state, asked, subject));
   return {
-    ...{ text, records },
+    text,
+    records,
     successor: reader.select({ ids: records[0]?.supersededBy ?? [] })[0]?.title,
     instruction: unsaved.findLast((each) => each.text === said),
-    forgotten: project.withState((state) => findForgotten(project, state, asked, subject)),
+    forgotten: forgotten && { ...forgotten, wasCommitted: wasCommitted(project.places.root, forgotten.id) },
     inEarlierChat: chats[0],
   };
 }

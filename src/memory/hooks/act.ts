@@ -8,6 +8,7 @@ import { pathInside, realPath } from "../../store/places.ts";
 import { announceDecisions } from "../brief/siblings.ts";
 import { noteEdits } from "../save/unlogged-files.ts";
 import { renewLeases } from "../tasks/leases.ts";
+import { markAgentWrites } from "./agent-writes.ts";
 import { sendChanges } from "./changes.ts";
 import { requestAfterEdit, requestAtStop } from "./log-request.ts";
 import { follow, markRulesSent, remindOfRules, suggestFreshSession } from "./long-session.ts";
@@ -32,6 +33,7 @@ function afterTool(turn: TurnAt<"after-tool">): void {
   const { event, project, session, reader } = turn;
   const { command = "", output = "" } = event.shell ?? {};
   const isOwn = /\bmemslip /.test(command);
+  markAgentWrites(turn);
   sendChanges(turn, isOwn ? output : "");
   const named = isOwn
     ? []

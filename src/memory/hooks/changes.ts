@@ -1,7 +1,7 @@
 // Rules and decisions that were added, reworded or retired while the session ran.
 import { resolve } from "node:path";
 import { assembleChanges } from "../../context/changes.ts";
-import { digestsOf, inForce } from "../../store/cache/queries.ts";
+import { digestsOf } from "../../store/cache/queries.ts";
 import { realPath } from "../../store/places.ts";
 import { topic } from "../../store/state.ts";
 import { shelfOf } from "../brief/gather.ts";
@@ -15,7 +15,7 @@ const MIN_BYTES = 600;
 
 /** Notes that the agent now knows what is in force, as far as it has room to. What is not indexed yet will come as news. */
 export function markInForce({ reader, state, window }: Turn): void {
-  const { mark, list } = inForce(reader.cache);
+  const { mark, list } = reader.inForce();
   if (!snapshots.renew(state, mark, reader.nowMs)) snapshots.set(state, mark, list(), reader.nowMs);
   window.inForce = mark;
 }
@@ -34,7 +34,7 @@ function justEdited({ event, project, reader }: Turn, ids: readonly string[]): s
 /** `ownWords` is the output of a memslip command that the agent has just run: what that names is no news to it. */
 export function sendChanges(turn: Turn, ownWords = ""): void {
   const { reader, state, window, project } = turn;
-  const { mark, list } = inForce(reader.cache);
+  const { mark, list } = reader.inForce();
   const { tokens, maxBytes = MAX_BYTES } = budgetOf(turn, project.config.budgets.brief);
   if (!reader.isComplete || window.inForce === mark || maxBytes < MIN_BYTES) return;
   const known = window.inForce === undefined ? undefined : snapshots.get(state, window.inForce);

@@ -35,13 +35,7 @@ export async function filesOfCopies(records: readonly ImportedRecord[]): Promise
     const { text: title, found } = await redact(printable(record.title));
     const kind = Buffer.byteLength(record.body) > MAX_RECORD_BYTES * 0.8 ? "knowledge" : record.kind;
     inTitles += found.length;
-    clean.push({
-      ...record,
-      kind,
-      title,
-      body: printable(record.body),
-      scope: record.isPersonal ? "private" : "shared",
-    });
+    clean.push({ ...record, kind, title, body: printable(record.body) });
   }
   const { files, redacted } = await scrubFiles(filesFor(clean));
   return { files, redacted: redacted + inTitles };

@@ -4,7 +4,7 @@ import { derivedId } from "../../records/hash.ts";
 import { clip, printable } from "../../records/lines.ts";
 import type { Kind, Problem } from "../../records/record.ts";
 import { redact } from "../../records/secrets.ts";
-import { knownIds } from "../../store/cache/queries.ts";
+import { type CachedRecord, knownIds } from "../../store/cache/queries.ts";
 import { scopeOf } from "../../store/places.ts";
 import type { Project } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
@@ -21,6 +21,36 @@ export interface Held {
 
 function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "title" | "body">): string {
   return derivedId(`${source}\n${printable(title + body).replace(/[^\p{L}\p{N}]+/gu, "")}`);
+}
+
+/** The fingerprint that a record's copy has. */
+async function fingerprintOfCopy({ source = "", title, body }: ImportedRecord): Promise<string> {
+  const scrubbed = async (text: string): Promise<string> => (await redact(printable(text))).text;
+  return fingerprint({ source, title: await scrubbed(title), body: await scrubbed(body) });
+}
+
+/** The copies that earlier imports made of some records, where they still say the same. A task is known by its id. */
+export async function copiesOf(
+  project: Project,
+  records: readonly ImportedRecord[],
+): Promise<Map<ImportedRecord, CachedRecord>> {
+  const sources = new Set(records.map(({ source }) => source));
+  const copies = await project.read({ depth: "none" }, ({ select }) => {
+    const keys = select({ imported: true, withoutBody: true })
+      .filter(({ source, path }) => sources.has(source) && !scopeOf(project.places, path).isLinked)
+      .map(({ key }) => key);
+    return select({ keys });
+  });
+  const byId = new Map(copies.map((copy) => [copy.id, copy]));
+  const found = new Map<ImportedRecord, CachedRecord>();
+  for (const record of copies.length ? records : []) {
+    const text = await fingerprintOfCopy(record);
+    const copy = [byId.get(record.id), byId.get(derivedId(record.id + text))].find(
+      (each) => each && (each.kind === "task" || fingerprint(each) === text),
+    );
+    if (copy) found.set(record, copy);
+  }
+  return found;
 }
 
 export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
@@ -43,8 +73,7 @@ export async function takeNew(
   const fresh: [ImportedRecord, string][] = [];
   for (const record of records) {
     const { id, kind, source = "" } = record;
-    const [title, body] = [(await redact(printable(record.title))).text, (await redact(printable(record.body))).text];
-    const text = fingerprint({ source, title, body });
+    const text = await fingerprintOfCopy(record);
     const isAdditive = ADDITIVE.includes(kind);
     if (held.texts.has(text) && (isAdditive || held.own.has(id))) continue;
     const free = [id, ...(isAdditive ? [derivedId(id + text)] : [])].find((each) => !held.own.has(each));
@@ -53,7 +82,7 @@ export async function takeNew(
       problems.push({
         code: "differs",
         path: source,
-        message: `"${clip(title, 60)}" is not the same as its copy, ${id}, which was kept.`,
+        message: `"${clip((await redact(printable(record.title))).text, 60)}" is not the same as its copy, ${id}, which was kept.`,
         fix: "Edit or supersede the copy.",
       });
   }

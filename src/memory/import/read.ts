@@ -62,7 +62,7 @@ function readExport({ zone }: Project, text: string, report: Report): Read | und
 /** Nothing for a file that cannot be read, which is reported. */
 export function readFile(
   project: Project,
-  { file, path, isPrivate, isUnshared }: SourceFile,
+  { file, path, isPrivate, isNamed }: SourceFile,
   report: Report,
 ): Read | undefined {
   const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
@@ -77,8 +77,13 @@ export function readFile(
   }
   if (text === undefined || text.startsWith("%PDF-"))
     return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
-  if (/^\s*\{\s*"memslip"\s*:/.test(text)) return readExport(project, text, report);
-  const read = recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
-  if (isUnshared) for (const record of read.records) record.isPersonal = true;
-  return read;
+  if (!/^\s*\{\s*"memslip"\s*:/.test(text))
+    return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
+  // An export says itself which of its files are shared, global or past chats, so one that was only come across is not obeyed.
+  if (isNamed) return readExport(project, text, report);
+  return void report(
+    "not-named",
+    "It is a memslip export, and stayed out.",
+    "To restore it, import that file by its name.",
+  );
 }

@@ -7,8 +7,9 @@ import { HOSTS } from "../../hosts/hosts.ts";
 import { IMPORTERS } from "../../importers/importers.ts";
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { isIgnored, isMarkdown, MEMORY_FOLDER } from "../../records/layout.ts";
+import type { Problem } from "../../records/record.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
-import { keptByGit, projectFiles } from "../../store/git.ts";
+import { gitFailure, keptByGit, projectFiles } from "../../store/git.ts";
 import { foreignPath, isUnder, pathInside, realInside, realPath, withSlashes } from "../../store/places.ts";
 import type { Project } from "../project/project.ts";
 
@@ -33,12 +34,17 @@ export interface SourceFile {
   path: string;
   /** The file or folder that it was found through, as the summary names it. */
   group: string;
-  /** What to link, if it can be read in place. */
+  /** What to link, if it can be read in place. A full path is the person's own link, and any other the team's. */
   link: string | undefined;
+  /** It lies outside the project, or git ignores it. */
   isPrivate: boolean;
-  /** Git ignores it, so a copy must stay out of the repository too. */
-  isUnshared?: boolean;
+  /** The person named this very file. */
+  isNamed: boolean;
+  /** Whether `--share` reaches it. An ignored file among others that git keeps is not what the person meant to share. */
+  canBeShared: boolean;
 }
+
+type IsKept = (path: string) => boolean;
 
 function filesAt(path: string): string[] {
   const stats = statIfPresent(path);
@@ -53,20 +59,19 @@ function filesAt(path: string): string[] {
     .flatMap((entry) => filesAt(join(path, entry.name)));
 }
 
-const claimOf = (path: string): string | undefined =>
+export const claimOf = (path: string): string | undefined =>
   IMPORTERS.reduce<string | undefined>((found, each) => found ?? each.claims(path), undefined);
 
 /** A file of the project. `group` is the claimed or named place that it lies in. */
-function inProject(root: string, listed: string, group: string): SourceFile[] {
+function inProject(root: string, listed: string, group: string): Pick<SourceFile, "file" | "path" | "group">[] {
   const file = realInside(root, listed);
   const path = file && pathInside(root, file);
   if (!file || !path || !statIfPresent(file)?.isFile() || isUnder(MEMORY_FOLDER, path)) return [];
   // A link between two instruction files gives one source.
-  const place = isUnder(group, path) ? group : (claimOf(path) ?? path);
-  return [{ file, path, group: place, link: isMarkdown(path) ? place : undefined, isPrivate: false }];
+  return [{ file, path, group: isUnder(group, path) ? group : (claimOf(path) ?? path) }];
 }
 
-function inFolder(project: Project, group: string, isKept: (path: string) => boolean): SourceFile[] {
+function inFolder(project: Project, group: string, isKept: IsKept): SourceFile[] {
   const { root } = project.places;
   const paths = filesAt(join(root, group)).map((file) => pathInside(root, file) ?? "");
   // A folder that git ignores as a whole was meant; the ignored files in any other were not.
@@ -89,7 +94,20 @@ function inFolder(project: Project, group: string, isKept: (path: string) => boo
     .flatMap((path) =>
       skipped.has(path) ? [] : inProject(root, path, isHidden(path) || !group ? (claimOf(path) ?? path) : group),
     )
-    .map((source) => ({ ...source, isUnshared: !isKept(source.path) }));
+    .map((source) => {
+      const isPrivate = !isKept(source.path);
+      const isMeantToo = isMeant && isUnder(group, source.path);
+      // The person's own link must not take in the team's files beside it.
+      const personalLink = withSlashes(join(root, isMeantToo ? source.group : source.path));
+      const link = isPrivate ? personalLink : source.group;
+      return {
+        ...source,
+        link: isMarkdown(source.path) ? link : undefined,
+        isPrivate,
+        isNamed: false,
+        canBeShared: !isPrivate || isMeantToo,
+      };
+    });
 }
 
 function builtInMemory({ places, caller }: Project): string[] {
@@ -99,8 +117,9 @@ function builtInMemory({ places, caller }: Project): string[] {
 }
 
 function outside(project: Project, given: string, written: string): SourceFile[] {
-  const live = builtInMemory(project).find((folder) => isUnder(folder, withSlashes(given)));
+  const liveFolders = builtInMemory(project);
   return filesAt(given).flatMap((file) => {
+    const live = liveFolders.find((folder) => isUnder(folder, withSlashes(file)));
     // Another clone has the same files under another home folder, and must come to the same ids.
     const own = withSlashes(join(basename(given), pathInside(given, file) ?? ""));
     const path = live || file === given ? foreignPath(file) : own;
@@ -110,13 +129,14 @@ function outside(project: Project, given: string, written: string): SourceFile[]
         .split("/")
         .slice(1)
         .some((name) => isIgnored(name, false));
-    return isHidden && !claimOf(path)
-      ? []
-      : [{ file, path, group: written, link: live && isMarkdown(file) ? live : undefined, isPrivate: Boolean(live) }];
+    if (isHidden && !claimOf(path)) return [];
+    const liveLink = live && isUnder(live, withSlashes(given)) ? withSlashes(given) : live;
+    const link = isMarkdown(file) ? liveLink : undefined;
+    return [{ file, path, group: written, link, isPrivate: true, isNamed: false, canBeShared: true }];
   });
 }
 
-function named(project: Project, written: string, isKept: (path: string) => boolean): SourceFile[] {
+function named(project: Project, written: string, isKept: IsKept | undefined): SourceFile[] {
   const { root } = project.places;
   const given = realPath(resolve(project.cwd, written));
   if (!statIfPresent(given))
@@ -124,13 +144,14 @@ function named(project: Project, written: string, isKept: (path: string) => bool
       hint: "Check the path. Nothing was imported.",
     });
   const inner = pathInside(root, given);
-  if (inner === undefined) return outside(project, given, written);
-  if (isUnder(MEMORY_FOLDER, inner) || !realInside(root, inner))
+  if (inner !== undefined && (isUnder(MEMORY_FOLDER, inner) || !realInside(root, inner)))
     throw usageError(`${written} is memory's own, or git's.`, "Name a file or folder elsewhere.");
-  return inFolder(project, inner, isKept);
+  const sources =
+    inner === undefined ? outside(project, given, written) : isKept ? inFolder(project, inner, isKept) : [];
+  return sources.map((source) => ({ ...source, isNamed: source.file === given }));
 }
 
-function discovered(project: Project, isKept: (path: string) => boolean): SourceFile[] {
+function discovered(project: Project, isKept: IsKept): SourceFile[] {
   const { root } = project.places;
   const ignored = OFTEN_IGNORED.flatMap((path) => (realInside(root, path) ? filesAt(join(root, path)) : [])).map(
     (file) => pathInside(root, file) ?? "",
@@ -140,18 +161,34 @@ function discovered(project: Project, isKept: (path: string) => boolean): Source
     ...ignored,
   ];
   const groups = [...new Set(paths.flatMap((path) => claimOf(path) ?? []))].sort();
-  return [
-    ...groups
-      .flatMap((group) => (realInside(root, group) ? inFolder(project, group, isKept) : []))
-      .filter(({ link, path }) => link || claimOf(path)),
-    ...builtInMemory(project).flatMap((folder) => outside(project, folder, folder)),
-  ];
+  return groups
+    .flatMap((group) => (realInside(root, group) ? inFolder(project, group, isKept) : []))
+    .filter(({ link, path }) => link || claimOf(path));
 }
 
-/** Each file once. With no paths, what this project and this person are found to have. */
-export function sourceFiles(project: Project, paths: readonly string[]): SourceFile[] {
-  const isKept = keptByGit(project.places);
-  const all = paths.length ? paths.flatMap((path) => named(project, path, isKept)) : discovered(project, isKept);
+/**
+ * Each file once. With no paths, what this project and this person are found to have. When git cannot say which of the
+ * project's files are private, none of them is taken.
+ */
+export function sourceFiles(
+  project: Project,
+  paths: readonly string[],
+  report: (problem: Problem) => void,
+): SourceFile[] {
+  const { places, cwd } = project;
+  const isInProject = (path: string): boolean => pathInside(places.root, realPath(resolve(cwd, path))) !== undefined;
+  const failure = !paths.length || paths.some(isInProject) ? gitFailure(places) : undefined;
+  if (failure) report({ ...failure, message: `${failure.message} Nothing in the project was imported.` });
+  const isKept = failure ? undefined : keptByGit(places);
+  const all = paths.length
+    ? paths.flatMap((path) => named(project, path, isKept))
+    : [
+        ...(isKept ? discovered(project, isKept) : []),
+        ...builtInMemory(project).flatMap((folder) => outside(project, folder, folder)),
+      ];
+  const namedFiles = new Set(all.filter(({ isNamed }) => isNamed).map(({ file }) => file));
   const seen = new Set<string>();
-  return all.filter(({ file }) => !seen.has(file) && seen.add(file));
+  return all
+    .filter(({ file }) => !seen.has(file) && seen.add(file))
+    .map((source) => ({ ...source, isNamed: namedFiles.has(source.file) }));
 }

@@ -3,6 +3,7 @@ import { setField } from "../../records/front-matter.ts";
 import { nameOf, SUPERSEDED_FOLDER, stemOf } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
 import { STANDING_KINDS } from "../../records/record.ts";
+import { withoutBareMark, writtenBy } from "../../records/writer.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import { retirementNotice } from "../project/notices.ts";
 import type { Project, Reader } from "../project/project.ts";
@@ -36,6 +37,12 @@ export function targetsOf({ select }: Reader, refs: readonly string[]): CachedRe
   });
 }
 
+/** The start of a file as a view shows it, down to a few lines past those that were added to what the model gave. */
+function topOf(text: string, given: string): string {
+  const lines = linesOf(withoutBareMark(text));
+  return numbered(lines, 1, lines.length - linesOf(given).length + 5);
+}
+
 export async function create(project: Project, path: string, fileText: string): Promise<string> {
   let reply = "";
   const notes = await save(project, fileText, (given, reader) => {
@@ -55,7 +62,10 @@ export async function create(project: Project, path: string, fileText: string): 
     reply = `Created ${entry.shown}.`;
     if (!STANDING_KINDS.includes(record.kind)) {
       const hints = problems.map(({ code, message, fix }) => ({ code, message: `${message} ${fix}` }));
-      return { changes: [{ create: entry.path, text: given }], hints };
+      const text = writtenBy(project.caller.by, entry.path, bare);
+      if (withoutBareMark(text) !== bare)
+        reply += ` Its front matter now says who wrote it, so it starts:\n${topOf(text, bare)}`;
+      return { changes: [{ create: entry.path, text }], hints };
     }
     const [problem] = problems;
     if (problem) throw refusal(problem.code, `${entry.shown} was not created. ${problem.message}`, problem.fix);
@@ -63,9 +73,7 @@ export async function create(project: Project, path: string, fileText: string): 
     targetsOf(reader, record.amends);
     const dated = record.created ? bare : setField(bare, "created", creationTime(project, reader));
     const text = setField(dated, "by", project.caller.by);
-    const lines = linesOf(text);
-    const top = numbered(lines, 1, lines.length - linesOf(bare).length + 5);
-    reply += ` It is ${record.kind} ${record.id}. Its front matter now says who wrote it and when, so it starts:\n${top}`;
+    reply += ` It is ${record.kind} ${record.id}. Its front matter now says who wrote it and when, so it starts:\n${topOf(text, bare)}`;
     return {
       changes: [{ create: entry.path, text }, ...replaced.flatMap((target) => shelve(project, target))],
       ...retirementNotice(project, replaced, "superseded"),

@@ -2,6 +2,7 @@ import { readFrontMatter } from "../../records/front-matter.ts";
 import { lineEndOf, spliceLines, splitLines } from "../../records/lines.ts";
 import { STANDING_KINDS } from "../../records/record.ts";
 import { redact } from "../../records/secrets.ts";
+import { withoutBareMark, writtenBy } from "../../records/writer.ts";
 import { retirementNotice } from "../project/notices.ts";
 import type { Project } from "../project/project.ts";
 import { shelve } from "../save/standing.ts";
@@ -51,20 +52,27 @@ async function edit(project: Project, path: string, addition: string, change: Ed
       reader,
       has.filter((ref) => !had.includes(ref)),
     );
-    const { hints, afterwards } = retirementNotice(project, replaced, "superseded");
+    const edited = before && STANDING_KINDS.includes(before.kind) ? reader.select({ ids: [before.id] }) : [];
+    const notices = [retirementNotice(project, replaced, "superseded"), retirementNotice(project, edited, "edited")];
     const apply = (current: string): string => {
-      const { text, line } = change(current, added);
+      const changed = change(withoutBareMark(current), added);
+      const wasMarked = withoutBareMark(current) !== current;
+      const text = writtenBy(wasMarked ? "agent" : project.caller.by, entry.path, changed.text);
+      const lines = linesOf(withoutBareMark(text));
+      const line = changed.line + lines.length - linesOf(changed.text).length;
       const last = line + Math.max(0, linesOf(added).length - 1) + CONTEXT_LINES;
-      reply = `Edited ${entry.shown}:\n${numbered(linesOf(text), Math.max(1, line - CONTEXT_LINES), last)}`;
+      reply = `Edited ${entry.shown}:\n${numbered(lines, Math.max(1, line - CONTEXT_LINES), last)}`;
       return text;
     };
     return {
       changes: [{ edit: entry.path, apply }, ...replaced.flatMap((target) => shelve(project, target))],
       hints: [
-        ...hints,
+        ...notices.flatMap(({ hints }) => hints),
         ...problems.slice(0, 5).map(({ code, message, fix }) => ({ code, message: `${message} ${fix}` })),
       ],
-      afterwards,
+      afterwards() {
+        for (const notice of notices) notice.afterwards();
+      },
     };
   });
   return [reply, ...notes].join("\n");

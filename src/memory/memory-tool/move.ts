@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
-import { setField } from "../../records/front-matter.ts";
 import { type ParsedRecord, STANDING_KINDS } from "../../records/record.ts";
+import { writtenBy } from "../../records/writer.ts";
 import { isLinkedTo } from "../../store/cache/queries.ts";
 import type { Change } from "../../store/changes.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
@@ -80,8 +80,9 @@ export async function rename(project: Project, oldPath: string, newPath: string)
           "Leave it where it is.",
         );
       if (isStanding(before) && before.kind !== after?.kind) retired.push(before);
-      const isPromoted = isStanding(after) && after.kind !== before?.kind;
-      return isPromoted ? [{ edit: moved.path, apply: (text) => setField(text, "by", project.caller.by) }] : [];
+      // Words that become a record of another kind are put there by whoever moves them.
+      const apply = (text: string): string => writtenBy(project.caller.by, moved.path, text);
+      return after && after.kind !== before?.kind ? [{ edit: moved.path, apply }] : [];
     });
     const gone = reader.select({ ids: retired.map(({ id }) => id), withoutBody: true });
     return { changes: [{ move: from.path, to: to.path }, ...stamps], ...retirementNotice(project, gone, "moved") };

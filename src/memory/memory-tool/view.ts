@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../records/limits.ts";
 import { plural, splitLines } from "../../records/lines.ts";
+import { withoutBareMark } from "../../records/writer.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import type { Project } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
@@ -17,7 +18,8 @@ export function linesOf(text: string): string[] {
 export function textOf(entry: Entry): string {
   if (existing(entry).isDirectory()) throw refusal("not-a-file", `${entry.shown} is a folder.`, "Name a file in it.");
   const text = textIfPlain(entry.absolute);
-  if (text !== undefined) return text;
+  // The model counts lines from what it wrote, so front matter that was added only to mark its file is not shown.
+  if (text !== undefined) return withoutBareMark(text);
   throw refusal(
     "not-text",
     `${entry.shown} is not readable text of at most ${megabytes(MAX_KNOWLEDGE_BYTES)}.`,

@@ -9,11 +9,13 @@ import {
   renderCitation,
 } from "../../records/citations.ts";
 import { setField } from "../../records/front-matter.ts";
+import { writtenBy } from "../../records/writer.ts";
 import { runGit } from "../../store/git.ts";
 import { scopeOf } from "../../store/places.ts";
 import type { Written } from "../api.ts";
 import { findRecord } from "../project/find.ts";
 import { parseInput, text, texts } from "../project/input.ts";
+import { retirementNotice } from "../project/notices.ts";
 import type { Project } from "../project/project.ts";
 import { cite } from "./labels.ts";
 import { write } from "./write.ts";
@@ -50,7 +52,8 @@ export function confirm(
 ): Promise<Written> {
   const { root } = project.places;
   return write(project, parseInput("confirm", { id: text, cites: texts }, { ...options, id: ref }), (input, reader) => {
-    const { id, path, cites: old } = findRecord(project, reader, input.id);
+    const record = findRecord(project, reader, input.id);
+    const { id, path, cites: old } = record;
     if (scopeOf(project.places, path).isLinked)
       throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
     if (!old.length && !input.cites.length)
@@ -68,10 +71,10 @@ export function confirm(
         message: `It now rests on ${cites.map((each) => placeText(parseCitation(each))).join(", ")}.`,
       },
     ];
-    return {
-      id,
-      hints,
-      changes: cites.join() === old.join() ? [] : [{ edit: path, apply: (file) => setField(file, "cites", cites) }],
-    };
+    if (cites.join() === old.join()) return { id, hints, changes: [] };
+    // Whoever confirms a record is the one who says that it holds for the code as it is now.
+    const apply = (file: string): string => writtenBy(project.caller.by, path, setField(file, "cites", cites));
+    const notice = retirementNotice(project, [record], "confirmed");
+    return { id, hints: [...hints, ...notice.hints], changes: [{ edit: path, apply }], afterwards: notice.afterwards };
   });
 }

@@ -3,6 +3,7 @@ import { oneLine } from "../../records/lines.ts";
 import { LOG_SECTIONS, mergeSections, renderSections } from "../../records/sections.ts";
 import { areVague } from "../../records/tags.ts";
 import { DAY_MS } from "../../records/times.ts";
+import { writtenBy } from "../../records/writer.ts";
 import { sameness } from "../../search/resemblance.ts";
 import type { Hint, LogInput, Written } from "../api.ts";
 import { LABELS, optionalText, parseInput, text } from "../project/input.ts";
@@ -63,7 +64,8 @@ export function log(project: Project, input: LogInput): Promise<Written> {
     if (twin && tags.every((tag) => twin.tags.includes(tag)))
       return { id: twin.id, changes: [], hints: [REPEATED], afterwards };
     if (twin) {
-      const apply = (file: string): string => setField(file, "tags", [...new Set([...twin.tags, ...tags])]);
+      const apply = (file: string): string =>
+        writtenBy(project.caller.by, twin.path, setField(file, "tags", [...new Set([...twin.tags, ...tags])]));
       return { id: twin.id, changes: [{ edit: twin.path, apply }], afterwards };
     }
     // A project's first log is not the story of all the decisions that it imported.

@@ -7,6 +7,7 @@ import { clip, oneLine } from "../../records/lines.ts";
 import { trimBlankLines } from "../../records/markdown.ts";
 import { FACT_TYPES, type Scope, STANDING_KINDS } from "../../records/record.ts";
 import { expiryMs } from "../../records/times.ts";
+import { writtenBy } from "../../records/writer.ts";
 import { sameness } from "../../search/resemblance.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import type { Change } from "../../store/changes.ts";
@@ -21,12 +22,12 @@ import { newFile } from "./new-file.ts";
 import { REPEATED, resembling, sameTitled } from "./repeats.ts";
 import { type Plan, write } from "./write.ts";
 
-const STANDING = { text, supersedes: texts, amends: texts, ...LABELS };
-const SCOPE_FLAGS: Record<Scope, string> = {
-  shared: "neither --private nor --global",
-  private: "--private",
-  global: "--global",
-};
+const STANDING = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
+
+function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
+  if (input.global) return "global";
+  return input.private ? "private" : "shared";
+}
 
 interface Statement extends LabelFields {
   kind: "rule" | "fact" | "decision";
@@ -47,7 +48,10 @@ function findTarget(project: Project, reader: Reader, ref: string, scope: Scope)
   }
   if (target.scope !== scope) {
     throw new MemoryError("wrong-scope", `${target.id} is ${target.scope}, and the new record would be ${scope}.`, {
-      hint: `Replace it with a record written with ${SCOPE_FLAGS[target.scope]}, or forget it first.`,
+      hint:
+        target.scope === "shared"
+          ? "Only a shared record can replace it for the team. Share the new one, or save it without naming this one."
+          : `Give --${target.scope} to replace it, or forget it first.`,
     });
   }
   return target;
@@ -69,9 +73,16 @@ export function shelve({ places }: Project, { kind, scope, path }: CachedRecord)
   return movable ? [{ move: path, to: shelf + path.slice(folder.length) }] : [];
 }
 
-function resemblanceHint(id: string, { id: old, kind, title }: CachedRecord): Hint {
-  const advice = `If this replaces it, run the command again with --supersedes ${old}.`;
-  return { code: "similar", message: `${id} resembles ${kind} ${old}, "${clip(title, 100)}". ${advice}` };
+/** A record can replace only one of its own scope. A private one is still told of a shared one that it may contradict. */
+function resemblanceHints(reader: Reader, id: string, title: string, scope: Scope): Hint[] {
+  const similar = resembling(reader, STANDING_KINDS, title);
+  const old = similar.find((each) => each.scope === scope) ?? similar.find((each) => each.scope === "shared");
+  if (!old) return [];
+  const lead = `${id} resembles ${old.kind} ${old.id}, "${clip(old.title, 100)}".`;
+  if (old.scope !== scope) return [{ code: "similar-shared", message: `${lead} That is the team's, and still holds.` }];
+  return [
+    { code: "similar", message: `${lead} If this replaces it, run the command again with --supersedes ${old.id}.` },
+  ];
 }
 
 function planStatement(project: Project, reader: Reader, statement: Statement): Plan {
@@ -110,20 +121,19 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
       supersedes: [...new Set([...twin.supersedes, ...supersedes])],
       amends: [...new Set([...twin.amends, ...amends])],
     };
-    const apply = (file: string): string =>
-      setField(setField(file, "supersedes", links.supersedes), "amends", links.amends);
+    const apply = (file: string): string => {
+      const linked = setField(setField(file, "supersedes", links.supersedes), "amends", links.amends);
+      return writtenBy(project.caller.by, twin.path, linked);
+    };
     return { id: twin.id, changes: [{ edit: twin.path, apply }, ...shelved], ...notice };
   }
   const fields = { type, expires, tags: labels.tags, paths: labels.paths, supersedes, amends, cites: labels.cites };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
-  const similar =
-    supersedes.length || amends.length
-      ? []
-      : resembling(reader, STANDING_KINDS, title).filter((old) => old.scope === scope);
-  const hints = [...notice.hints, ...similar.slice(0, 1).map((old) => resemblanceHint(id, old))];
+  const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
+  const hints = [...notice.hints, ...similar];
   const afterwards = (): void => {
     notice.afterwards();
-    if (kind === "decision")
+    if (kind === "decision" && scope === "shared")
       project.withState((state) => announce(project, state, { id, title, path: change.create }, reader.nowMs));
   };
   return { id, changes: [change, ...shelved], hints, afterwards };
@@ -131,7 +141,7 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
 
 export function rule(project: Project, input: RuleInput): Promise<Written> {
   return write(project, parseInput("rule", STANDING, input), (clean, reader) =>
-    planStatement(project, reader, { ...clean, kind: "rule", scope: "shared" }),
+    planStatement(project, reader, { ...clean, kind: "rule", scope: scopeAsked(clean) }),
   );
 }
 
@@ -140,16 +150,16 @@ export function decide(project: Project, input: DecisionInput): Promise<Written>
     planStatement(project, reader, {
       ...clean,
       kind: "decision",
-      scope: "shared",
+      scope: scopeAsked(clean),
       text: `${clean.text}\n\nWhy: ${clean.why}`,
     }),
   );
 }
 
 export function remember(project: Project, input: FactInput): Promise<Written> {
-  const shape = { ...STANDING, type: choice(FACT_TYPES), expires: optionalText, private: flag, global: flag };
+  const shape = { ...STANDING, type: choice(FACT_TYPES), expires: optionalText };
   const parsed = parseInput("remember", shape, input);
-  const scope = parsed.global ? "global" : parsed.private ? "private" : "shared";
+  const scope = scopeAsked(parsed);
   const expires = parsed.expires === undefined ? undefined : parseDate(parsed.expires, project.zone);
   const isPast = expires && expiryMs(expires, project.zone) <= project.nowMs();
   const hints = isPast

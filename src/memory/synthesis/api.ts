@@ -12,19 +12,23 @@ export interface Draft {
   source: string;
   sourceKind: "chat" | "log";
   date: string | null;
+  /** Its source is a past chat or a private log, so it is saved privately unless a person shares it. */
+  private: boolean;
 }
 
 export interface AcceptOptions extends Pick<RuleInput, "supersedes"> {
   /** Other words than the draft's. */
   text?: string | undefined;
-  /** For a fact. */
+  /** Keep it out of the repository, although its source is shared. */
   private?: boolean | undefined;
+  /** Save a private draft in the repository. Only a person may. */
+  share?: boolean | undefined;
 }
 
 export interface Drafts {
   /** Those that wait, newest first. */
   (): Promise<Draft[]>;
-  /** Saves a draft as a record by the person. */
+  /** Saves a draft as a record by the caller, in the scope of its source. */
   accept(id: string, options?: AcceptOptions): Promise<Written>;
   reject(id: string): Promise<Draft>;
 }

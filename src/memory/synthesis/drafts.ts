@@ -16,8 +16,18 @@ import { endInstruction } from "../sessions/instructions.ts";
 import type { AcceptOptions, Draft } from "./api.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
-/** An accepted one stays until it expires, so that the command can be run again with `--supersedes`. */
-const drafts = topic<Draft & { isAccepted?: true }>("drafts");
+/** An accepted one stays until it expires, so that the command can be run again with `--supersedes` or `--share`. */
+type KeptDraft = Omit<Draft, "private"> & { isAccepted?: true; savedAs?: string };
+const drafts = topic<KeptDraft>("drafts");
+
+/** A draft has the scope that its source has now. With no source to ask, it is private. */
+function withScope({ isAccepted, savedAs, ...draft }: KeptDraft, source: CachedRecord | undefined): Draft {
+  return { ...draft, private: draft.sourceKind === "chat" || source?.scope !== "shared" };
+}
+
+function sourceOf(project: Project, { source }: KeptDraft): Promise<CachedRecord | undefined> {
+  return readSwept(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
+}
 
 /** Returns a function that adds a draft, unless one says the same. With `improves`, it then takes that one's place. */
 export function drafter(
@@ -46,22 +56,22 @@ export function drafter(
 
 /** Newest first. One whose source is gone, or that has been saved since, no longer waits. */
 export function waitingDrafts(reader: Reader, state: State): Draft[] {
-  const all = drafts.list(state).flatMap(({ value: { isAccepted, ...draft } }) => (isAccepted ? [] : [draft]));
+  const all = drafts.list(state).flatMap(({ value }) => (value.isAccepted ? [] : [value]));
   const sources = new Map(
-    reader
-      .select({ ids: all.map(({ source }) => source), withoutBody: true })
-      .map(({ id, instantMs }) => [id, instantMs]),
+    reader.select({ ids: all.map(({ source }) => source), withoutBody: true }).map((source) => [source.id, source]),
   );
+  const instantOf = ({ source }: Draft): number => sources.get(source)?.instantMs ?? 0;
   return all
+    .map((draft) => withScope(draft, sources.get(draft.source)))
     .filter((draft) => sources.has(draft.source) && !isSaved(reader, draft))
-    .sort((a, b) => (sources.get(b.source) ?? 0) - (sources.get(a.source) ?? 0));
+    .sort((a, b) => instantOf(b) - instantOf(a));
 }
 
 export function listDrafts(project: Project): Promise<Draft[]> {
   return readSwept(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
 }
 
-function findDraft(state: State, ref: string): Entry<Draft & { isAccepted?: true }> {
+function findDraft(state: State, ref: string): Entry<KeptDraft> {
   const [first, ...others] = drafts.list(state, ref.toLowerCase());
   const hint = "See them with `memslip drafts`.";
   if (!first) throw new MemoryError("not-found", `No draft has the id "${clip(ref, 40)}".`, { hint });
@@ -78,36 +88,66 @@ function settle(project: Project, state: State, draft: Draft): void {
   endInstruction(state, draft.quote);
 }
 
+/** Removes the private record that an earlier acceptance made, now that a shared one says it. */
+async function removePrivateCopy(project: Project, id: string): Promise<void> {
+  const { writeFiles } = await import("../save/write.ts");
+  await writeFiles(project, {}, (_, { select }) => ({
+    changes: select({ ids: [id], scope: "private" })
+      // One that has links keeps other records retired, or is retired by them.
+      .filter(({ supersedes, supersededBy, amendedBy }) => !supersedes.length && !supersededBy && !amendedBy)
+      .map(({ path }) => ({ remove: path })),
+  }));
+}
+
 export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
-  const shape = { id: text, text: optionalText, private: flag, supersedes: texts };
+  const shape = { id: text, text: optionalText, private: flag, share: flag, supersedes: texts };
   const { id, supersedes, ...wishes } = parseInput("drafts accept", shape, { ...options, id: ref });
-  const { value: draft } = project.withState((state) => findDraft(state, id));
-  if (wishes.private && draft.kind !== "fact")
-    throw usageError(
-      `${draft.id} is a ${draft.kind}, and only a fact can be private.`,
-      "Accept it without --private, or reject it.",
+  if (wishes.private && wishes.share)
+    throw usageError("A draft cannot be both private and shared.", "Give one of them.");
+  const { value: kept } = project.withState((state) => findDraft(state, id));
+  const draft = withScope(kept, await sourceOf(project, kept));
+  const howToShare = `${project.caller.by === "agent" ? "the user can run, in their own terminal" : "run"}: memslip drafts accept ${draft.id} --share`;
+  if (wishes.share && draft.private && project.caller.by === "agent")
+    throw new MemoryError(
+      "needs-person",
+      `${draft.id} comes from a private ${draft.sourceKind}, so only a person can share it.`,
+      {
+        hint: `Accept it without --share to save it privately. To share it, ${howToShare}`,
+      },
     );
+  const isHeldBack = draft.private && !wishes.share && !wishes.private;
   const { decide, remember, rule } = await import("../save/standing.ts");
-  const asPerson: Project = { ...project, caller: { ...project.caller, by: "person" } };
-  const input = { text: wishes.text || draft.title, supersedes };
-  const written = await (draft.kind === "decision"
-    ? decide(asPerson, { ...input, why: draft.why ?? `No reason was given. The words were: "${draft.quote}"` })
-    : draft.kind === "rule"
-      ? rule(asPerson, input)
-      : remember(asPerson, { ...input, private: wishes.private }));
+  const input = { text: wishes.text || draft.title, supersedes, private: wishes.private || isHeldBack };
+  const why = draft.why ?? `No reason was given. The words were: "${draft.quote}"`;
+  const save = {
+    decision: () => decide(project, { ...input, why }),
+    rule: () => rule(project, input),
+    fact: () => remember(project, input),
+  };
+  const written = await save[draft.kind]().catch((error: unknown) => {
+    if (!(isHeldBack && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
+    throw new MemoryError(error.code, error.message, {
+      hint: `This draft comes from a private ${draft.sourceKind}. To replace a shared record with it, ${howToShare} --supersedes ID`,
+    });
+  });
+  if (wishes.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
   project.withState((state) => {
-    drafts.update(state, draft.id, { ...draft, isAccepted: true });
+    drafts.update(state, draft.id, { ...kept, isAccepted: true, ...(written.changed && { savedAs: written.id }) });
     settle(project, state, draft);
   });
-  return written;
+  if (!isHeldBack) return written;
+  const message = `It comes from a private ${draft.sourceKind}, so it is private too. To share it with the team, ${howToShare}`;
+  return { ...written, hints: [{ code: "kept-private", message }, ...written.hints] };
 }
 
 export async function rejectDraft(project: Project, ref: string): Promise<Draft> {
   const { id } = parseInput("drafts reject", { id: text }, { id: ref });
+  const source = await sourceOf(project, project.withState((state) => findDraft(state, id)).value);
   return project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
-    const { isAccepted, ...draft } = findDraft(state, id).value;
-    if (isAccepted)
+    const { value: kept } = findDraft(state, id);
+    const draft = withScope(kept, source);
+    if (kept.isAccepted)
       throw new MemoryError("already-accepted", `${draft.id} has been accepted, and is a ${draft.kind} now.`, {
         hint: "Find it with `memslip search`, then forget or supersede it.",
       });

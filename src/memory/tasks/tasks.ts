@@ -16,6 +16,7 @@ import { itemIds } from "../../records/parse-file.ts";
 import { isFinished, type MemoryRecord, PRIORITIES } from "../../records/record.ts";
 import { readyTasks, waitingOn } from "../../records/task-order.ts";
 import { formatDate } from "../../records/times.ts";
+import { writtenBy } from "../../records/writer.ts";
 import { sourceAt } from "../../store/cache/linked.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import { placeOf, scopeOf } from "../../store/places.ts";
@@ -62,6 +63,11 @@ export function locate(
   });
 }
 
+/** Marks a task's file once an agent has put words in it. A linked file is another tool's, and takes no mark. */
+function withWriter({ places, caller }: Project, { path }: CachedRecord, file: string): string {
+  return scopeOf(places, path).isLinked ? file : writtenBy(caller.by, path, file);
+}
+
 export function addTask(project: Project, input: TaskInput): Promise<Written> {
   const shape = { text, under: optionalText, priority: choice(PRIORITIES), after: texts, ...LABELS };
   return write(project, parseInput("task add", shape, input), (clean, reader) => {
@@ -92,7 +98,7 @@ export function addTask(project: Project, input: TaskInput): Promise<Written> {
         .filter((key) => labels[key].length)
         .reduce(
           (text, key) => setField(text, key, [...new Set([...parent[key], ...labels[key]])]),
-          addStep(file, above, steps.at(-1), item),
+          withWriter(project, parent, addStep(file, above, steps.at(-1), item)),
         );
     };
     return { id: item.id, changes: [{ edit: parent.path, apply }] };
@@ -149,7 +155,8 @@ function planChange(project: Project, reader: Reader, task: CachedRecord, change
     const changed = changeForeignTask(project, task, old, change);
     if (changed !== undefined) return changed;
     const { file, item } = locate(project, old, task);
-    return changeItem(file, item, change);
+    const edited = changeItem(file, item, change);
+    return change.status === "blocked" && change.reason ? withWriter(project, task, edited) : edited;
   };
   return { id: task.id, changes: [{ edit: task.path, apply }], hints: hintsFor(reader, task, change) };
 }

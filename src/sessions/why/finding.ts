@@ -1,5 +1,5 @@
 import { clip, shellWord } from "../../records/lines.ts";
-import { isLive, type MemoryRecord } from "../../records/record.ts";
+import { isLive, type MemoryRecord, type Scope } from "../../records/record.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
 import { isQuestion } from "../prose.ts";
@@ -34,7 +34,7 @@ export interface Facts {
   record: (MemoryRecord & { instantMs: number }) | undefined;
   /** The person's own words, where memslip noted them. */
   instruction: { id: string; text: string; date: string; isLapsed: boolean } | undefined;
-  forgotten: { id: string; kind: string; date: string } | undefined;
+  forgotten: { id: string; kind: string; date: string; wasCommitted: boolean } | undefined;
   onOtherBranch: { ref: string; path: string } | undefined;
   /** The title of the record that superseded it. */
   successor: string | undefined;
@@ -43,7 +43,9 @@ export interface Facts {
   inEarlierSession: string | undefined;
   inEarlierChat: { id: string; date: string | undefined } | undefined;
   /** An instruction file that says it. `cutAtBytes` is set if it stands past what the host reads. */
-  inFile: { path: string; quote: string; isLoaded: boolean; cutAtBytes?: number | undefined } | undefined;
+  inFile:
+    | { path: string; quote: string; isLoaded: boolean; isPrivate: boolean; cutAtBytes?: number | undefined }
+    | undefined;
   /** Nothing if there is no transcript. */
   history: History | undefined;
   deliveries: Delivery[];
@@ -69,11 +71,29 @@ export function isComplaint(text: string): boolean {
   );
 }
 
-export function saveAsRule({ isInitialised, record }: Facts, words: string): string {
+/** What a command needs in order to save in a scope. */
+export const scopeFlag = (scope: Scope): string => (scope === "shared" ? "" : ` --${scope}`);
+
+/** The scope of the place that some words come from. Conversations are private. Words from nowhere are only the asker's. */
+function scopeOfWords(facts: Facts, words: string): Scope {
+  const { record, inFile, instruction, forgotten, history } = facts;
+  if (record && (record.scope !== "shared" || words === record.title)) return record.scope;
+  if (inFile?.isPrivate || words === instruction?.text) return "private";
+  if (record || words === inFile?.quote) return "shared";
+  if (forgotten) return forgotten.wasCommitted ? "shared" : "private";
+  return facts.inEarlierChat || facts.inEarlierSession || facts.nearest || history?.sightings.length
+    ? "private"
+    : "shared";
+}
+
+export function saveAsRule(facts: Facts, words: string): string {
+  const { isInitialised, record } = facts;
+  const scope = scopeOfWords(facts, words);
   const replaces =
-    record?.kind === "fact" && isLive(record.status) && record.scope === "shared" ? ` --supersedes ${record.id}` : "";
+    record?.kind === "fact" && isLive(record.status) && record.scope === scope ? ` --supersedes ${record.id}` : "";
   const isRule = /\S\s+\S|[^ -~]/.test(words) && !isComplaint(words);
-  return `${isInitialised ? "" : "memslip init && "}memslip rule ${isRule ? shellWord(words.replace(/^-+|[.。]$/g, "")) : "TEXT"}${replaces}`;
+  const text = isRule ? shellWord(words.replace(/^-+|[.。]$/g, "")) : "TEXT";
+  return `${isInitialised ? "" : "memslip init && "}memslip rule ${text}${scopeFlag(scope)}${replaces}`;
 }
 
 export function whereSeen({ isAssembled }: Facts, { source, message, prompt, path }: Sighting): string {

@@ -1,6 +1,6 @@
 import { clip, plural, shellWord } from "../../records/lines.ts";
 import { isLive } from "../../records/record.ts";
-import { type Facts, type Finding, finding, named, saveAsRule } from "./finding.ts";
+import { type Facts, type Finding, finding, named, saveAsRule, scopeFlag } from "./finding.ts";
 
 export function retired(facts: Facts): Finding | undefined {
   const { record, forgotten } = facts;
@@ -16,7 +16,7 @@ export function retired(facts: Facts): Finding | undefined {
     return finding(
       "retired",
       [`${named(record)}, expired on ${record.expires}.`],
-      `memslip remember ${shellWord(record.title)}`,
+      `memslip remember ${shellWord(record.title)}${scopeFlag(record.scope)}`,
     );
   if (record.kind === "task")
     return finding("retired", [`${named(record)}, is ${record.status}.`], `memslip task start ${record.id}`);
@@ -29,7 +29,7 @@ export function retired(facts: Facts): Finding | undefined {
       `${named(record)}, was superseded${successor ? ` by ${record.supersededBy?.join(", ")}, "${clip(facts.successor ?? "", 100)}"` : ""}.`,
       "The fix below reverses that.",
     ],
-    `memslip ${command ?? `remember ${shellWord(record.title)}`}${successor ? ` --supersedes ${successor}` : ""}`,
+    `memslip ${command ?? `remember ${shellWord(record.title)}`}${scopeFlag(record.scope)}${successor ? ` --supersedes ${successor}` : ""}`,
   );
 }
 

@@ -67,9 +67,7 @@ function parseLinked(
   const source = sourceAt(file, inner, text, zone, (code, message, fix) => problems.push({ code, path, message, fix }));
   return {
     problems,
-    records: recordsIn(source, path, scope).records.map(({ key, isPersonal, ...record }) =>
-      isPersonal ? { ...record, scope: "private" as const } : record,
-    ),
+    records: recordsIn(source, path, scope).records.map(({ key, isPersonal, ...record }) => record),
   };
 }
 

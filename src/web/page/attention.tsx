@@ -46,11 +46,22 @@ function staleRecord(record: MemoryRecord): JSX.Element {
   );
 }
 
-function draft({ id, kind, title, why, quote, saidBy, source, sourceKind, date }: Draft): JSX.Element {
+function draft({
+  id,
+  kind,
+  title,
+  why,
+  quote,
+  saidBy,
+  source,
+  sourceKind,
+  date,
+  private: isPrivate,
+}: Draft): JSX.Element {
   return (
     <li key={id}>
       <p>
-        <Badge tone="good">draft {kind}</Badge> <Words text={title} />
+        <Badge tone="good">draft {kind}</Badge> {isPrivate && <Badge>private</Badge>} <Words text={title} />
       </p>
       {why && !quote.includes(why) && <small>Why: {why}</small>}
       <small>
@@ -65,14 +76,25 @@ function draft({ id, kind, title, why, quote, saidBy, source, sourceKind, date }
         <Action
           run={() => call("accept", { id })}
           replace={(supersedes) => call("accept", { id, supersedes })}
-          done={`Saved as a ${kind}.`}
+          done={`Saved as a ${isPrivate ? "private" : "shared"} ${kind}.`}
           label={`Accept: ${title}`}
         >
           Accept
         </Action>
+        {isPrivate && (
+          <Action
+            run={() => call("accept", { id, share: true })}
+            replace={(supersedes) => call("accept", { id, share: true, supersedes })}
+            done={`Saved as a shared ${kind}, in the repository.`}
+            label={`Share with the team: ${title}`}
+            look="quiet"
+          >
+            Share with the team
+          </Action>
+        )}
         <a
           class="button quiet"
-          href={memoryLink("new", { as: kind, text: title, why, draft: id })}
+          href={memoryLink("new", { as: kind, text: title, why, scope: isPrivate ? "private" : "shared", draft: id })}
           aria-label={`Edit: ${title}`}
         >
           Edit

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Written } from "../../memory/api.ts";
-import type { MemoryRecord } from "../../records/record.ts";
+import type { MemoryRecord, Scope } from "../../records/record.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { tell } from "./notice.tsx";
 import { capital, Loading, RecordList, SaveOrCancel } from "./parts.tsx";
@@ -11,43 +11,48 @@ const KINDS = {
   rule: "An instruction that always holds, or holds for some paths.",
   decision: "A choice and its reason. It is never edited, only superseded.",
   fact: "One thing that is true for now.",
-  log: "Work that is finished.",
+  log: "Work that is finished. A log is always shared.",
 } as const;
 type Kind = keyof typeof KINDS;
-type Typed = Record<"text" | "why" | "changed" | "tags" | "paths", string> & { kind: Kind; isPrivate: boolean };
+type Typed = Record<"text" | "why" | "changed" | "tags" | "paths", string> & { kind: Kind; scope: Scope };
+
+const SCOPES: Record<Scope, string> = {
+  shared: "Shared: it goes into the repository",
+  private: "Private: keep it out of the repository",
+  global: "Private, in all your projects: keep it out of the repository",
+};
 
 /** Commas separate, except within a glob's braces. */
 const listOf = (text: string): string[] => text.split(/,(?![^{]*\})/);
 
 function save(
-  { kind, text, why, changed, isPrivate, ...typed }: Typed,
+  { kind, text, why, changed, scope, ...typed }: Typed,
   supersedes: string[],
   old?: MemoryRecord,
 ): Promise<Written> {
   const labels = { tags: listOf(typed.tags), paths: listOf(typed.paths) };
   if (kind === "log") return call("log", { title: text, changed, ...labels });
-  if (kind === "decision") return call("decide", { text, why, supersedes, ...labels });
-  if (kind === "rule") return call("rule", { text, supersedes, ...labels });
-  return call("remember", {
-    text,
-    supersedes,
-    type: old?.type,
-    private: isPrivate,
-    global: old?.scope === "global",
-    ...labels,
-  });
+  const statement = { text, supersedes, private: scope === "private", global: scope === "global", ...labels };
+  if (kind === "decision") return call("decide", { ...statement, why });
+  if (kind === "rule") return call("rule", statement);
+  return call("remember", { ...statement, type: old?.type });
 }
 
 function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readonly MemoryRecord[] }): JSX.Element {
-  const { as = "", text = "", why = "", draft } = route.get().params;
+  const { as = "", text = "", why = "", scope: asked, draft } = route.get().params;
   const [old] = replaced;
-  const form = useForm<Typed>(`new ${as} ${supersedes} ${text}`, {
-    ...{ kind: Object.hasOwn(KINDS, as) ? (as as Kind) : "rule", text, why, changed: "" },
-    ...{
-      tags: old?.tags.join(", ") ?? "",
-      paths: text ? "" : (old?.paths.join(", ") ?? ""),
-      isPrivate: old?.scope === "private",
-    },
+  const scope = old?.scope ?? (asked === "private" || asked === "global" ? asked : "shared");
+  const privateScope = scope === "shared" ? "private" : scope;
+  // A log is always shared, so it cannot be chosen for private text.
+  const canBe = (kind: string, within: Scope): boolean => kind !== "log" || within === "shared";
+  const form = useForm<Typed>(`new ${as} ${scope} ${supersedes} ${text}`, {
+    kind: Object.hasOwn(KINDS, as) && canBe(as, scope) ? (as as Kind) : "rule",
+    scope,
+    text,
+    why,
+    changed: "",
+    tags: old?.tags.join(", ") ?? "",
+    paths: text ? "" : (old?.paths.join(", ") ?? ""),
   });
   const { typed, change, submit } = form;
   const bound = (name: "text" | "why" | "changed" | "tags" | "paths") => ({
@@ -91,7 +96,13 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
           .filter((kind) => !old || kind !== "log")
           .map((kind) => (
             <label key={kind}>
-              <input type="radio" name="kind" checked={kind === typed.kind} onChange={() => change({ kind })} />{" "}
+              <input
+                type="radio"
+                name="kind"
+                checked={kind === typed.kind}
+                disabled={!canBe(kind, typed.scope)}
+                onChange={() => change({ kind })}
+              />{" "}
               {capital(kind)}
             </label>
           ))}
@@ -125,10 +136,16 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
           <input placeholder="src/db/**" {...bound("paths")} />
         </label>
       </div>
-      {typed.kind === "fact" && !old && (
+      {old || typed.kind === "log" ? (
+        <p class="soft">{SCOPES[typed.scope]}.</p>
+      ) : (
         <label class="check">
-          <input type="checkbox" checked={typed.isPrivate} onChange={() => change({ isPrivate: !typed.isPrivate })} />{" "}
-          Private: keep it out of the repository
+          <input
+            type="checkbox"
+            checked={typed.scope !== "shared"}
+            onChange={() => change({ scope: typed.scope === "shared" ? privateScope : "shared" })}
+          />{" "}
+          {SCOPES[privateScope]}
         </label>
       )}
       <SaveOrCancel form={form} back={draft ? link("now") : memoryLink(old?.id)} />

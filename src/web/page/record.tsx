@@ -36,7 +36,7 @@ function Actions({ story: { record, file, isLinked, isUnsaved } }: Story): JSX.E
     <div class="actions">
       {status === "stale" && <StillHolds record={record} />}
       {isUnsaved && (
-        <a class="button primary" href={memoryLink("new", { as: "rule", text: record.title })}>
+        <a class="button primary" href={memoryLink("new", { as: "rule", text: record.title, scope: record.scope })}>
           Save as a rule
         </a>
       )}

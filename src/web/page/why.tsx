@@ -21,9 +21,14 @@ function Fix({ fix }: { fix: string }): JSX.Element {
       {statement ? (
         <a
           class="button primary"
-          href={memoryLink("new", { as: statement.kind, text: statement.text, supersedes: statement.supersedes })}
+          href={memoryLink("new", {
+            as: statement.kind,
+            text: statement.text,
+            scope: statement.scope,
+            supersedes: statement.supersedes,
+          })}
         >
-          Save as a {statement.kind}
+          Save as a {statement.scope === "shared" ? statement.kind : `${statement.scope} ${statement.kind}`}
         </a>
       ) : (
         <Action run={() => navigator.clipboard.writeText(fix).then(Object)} done="Copied.">
