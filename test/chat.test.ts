@@ -215,8 +215,10 @@ test("a purge, forgetting the past chat and pruning reach the copy to resume fro
   expect((await chat([], "--resume")).stderr).toContain("There is no chat to resume");
 
   await chat(["The otter"]);
-  project.clock.aheadMs = 31 * 86_400_000;
-  await project.memory.assemble({ message: "Hi", session: "later" });
+  for (const day of [31, 32, 33]) {
+    project.clock.aheadMs = day * 86_400_000;
+    await project.memory.assemble({ message: "Hi", session: `day${day}` });
+  }
   expect((await chat([], "--resume")).stderr).toContain("There is no chat to resume");
 });
 

@@ -210,14 +210,17 @@ describe("past chats", () => {
   test("and receipts are deleted after their time", async () => {
     const project = await chatted();
     const after = async (days) => {
-      project.clock.aheadMs = days * DAY_MS;
-      await briefOf(project, `day${days}`);
+      // A date counts once the clock has gone on from it for two days.
+      for (const day of [days, days + 1, days + 2]) {
+        project.clock.aheadMs = day * DAY_MS;
+        await briefOf(project, `day${day}`);
+      }
       return [
         (await project.memory.list({ kind: "chat" })).length,
         (await project.memory.session("s1")).sent.length > 0,
       ];
     };
-    expect([await after(29), await after(31), await after(91)]).toEqual([
+    expect([await after(28), await after(31), await after(91)]).toEqual([
       [1, true],
       [1, false],
       [0, false],

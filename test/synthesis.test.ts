@@ -316,7 +316,10 @@ describe("the summary", () => {
     project.git("checkout", "-q", "avatars");
     expect(await summaryOf(project)).toContain("in cache(sessionkey) for a day");
     project.git("checkout", "-q", "main");
-    project.clock.aheadMs = 31 * DAY_MS;
+    for (const day of [31, 32, 33]) {
+      project.clock.aheadMs = day * DAY_MS;
+      await memory.synthesize();
+    }
     expect((await memory.synthesize()).summary.lines).toEqual([]);
   });
 

@@ -2,15 +2,16 @@
 
 import type { ModelMessage } from "ai";
 import { textOf } from "../context/prompt/messages.ts";
+import { expiryAfter, pruneChats, pruneEntries } from "../memory/forget/retention.ts";
 import type { Project } from "../memory/project/project.ts";
 import { scrubbed } from "../memory/sessions/catch-up.ts";
-import { addToChat, pruneChats } from "../memory/sessions/chats.ts";
+import { addToChat } from "../memory/sessions/chats.ts";
 import { CHAT_TOPICS, CONVERSATION_TOPICS, conversationKey } from "../memory/sessions/conversations.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { clip } from "../records/lines.ts";
 import type { Settings } from "../records/settings.ts";
-import { DAY_MS, formatTime, shortTime } from "../records/times.ts";
-import { pruneState, topic } from "../store/state.ts";
+import { formatTime, shortTime } from "../records/times.ts";
+import { topic } from "../store/state.ts";
 import { type Attachment, spoken } from "./messages.ts";
 
 const MAX_LISTED = 10;
@@ -75,19 +76,19 @@ export function fileAsPast(project: Project, id: string, log: Log): void {
 
 /** No hook prunes for someone who only chats. */
 export function pruneSaved(project: Project, { chatDays, receiptDays }: Settings): void {
-  const days = Math.min(chatDays, receiptDays);
+  const chatExpiry = expiryAfter(project, chatDays);
+  const stateExpiry = expiryAfter(project, receiptDays);
   project.withState((state) => {
-    pruneState(state, CONVERSATION_TOPICS, project.nowMs() - receiptDays * DAY_MS);
-    for (const { key, atMs } of heads.list(state))
-      if (atMs < project.nowMs() - days * DAY_MS) for (const each of [heads, logs]) each.delete(state, key);
+    pruneEntries(state, CONVERSATION_TOPICS, stateExpiry);
+    pruneEntries(state, CHAT_TOPICS, chatExpiry);
   });
-  pruneChats(project, chatDays);
+  pruneChats(project, chatExpiry);
 }
 
 /** The chat whose id starts with `ref`, or with none given this worktree's latest. */
 export function findSaved(project: Project, ref: string | undefined): { id: string; log: Log } {
   return project.withState((state) => {
-    const all = heads.list(state).reverse();
+    const all = heads.latest(state, Number.MAX_SAFE_INTEGER, project.nowMs());
     const matches = ref
       ? all.filter(({ key }) => key.startsWith(ref))
       : all.filter(({ value }) => value.worktree === project.places.worktree).slice(0, 1);

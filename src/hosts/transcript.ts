@@ -32,6 +32,8 @@ export interface TranscriptFormat {
   omitsBrief?: boolean;
   /** Whether a line that starts so is of no use, and need not be parsed. */
   skips?(head: string): boolean;
+  /** The agent's working folder, if a line gives it. It holds until another line does. */
+  folderOf?(line: Payload): string | undefined;
   /** Nothing for a line that it does not know. */
   stepsOf(line: Payload, carry: Carry): Step[];
   /** The transcripts of sessions that ran in a folder or below it, newest first. */
@@ -76,9 +78,22 @@ export function* readSteps(
     cursor.offset = end;
     const line = objectOf(value);
     const atMs = Date.parse(textOf(line.timestamp) ?? "") || undefined;
-    if (value) for (const step of format.stepsOf(line, cursor.carry).flatMap(separated)) yield { atMs, ...step };
+    const folder = format.folderOf?.(line) || textOf(cursor.carry.folder);
+    cursor.carry.folder = folder;
+    const steps = value ? format.stepsOf(line, cursor.carry).flatMap(separated) : [];
+    for (const step of steps) yield { atMs, folder, ...step };
     if (isEnough()) return;
   }
+}
+
+/** The folder in which a session began, if its host says. */
+export function firstFolder(format: TranscriptFormat, path: string): string | undefined {
+  if (!format.folderOf || !extentOf(format, path)) return undefined;
+  for (const { value } of (format.source ?? FILE).lines(path, 0, format.skips)) {
+    const folder = format.folderOf(objectOf(value));
+    if (folder) return folder;
+  }
+  return undefined;
 }
 
 /** A file's first lines that are JSON objects. */

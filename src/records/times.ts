@@ -87,3 +87,11 @@ export function parseTime(written: string, zone: Zone): Time | undefined {
 export function expiryMs(expires: Time, zone: Zone): number {
   return expires.text.length > 10 ? expires.instantMs : fromLocal(Date.parse(expires.text) + DAY_MS, zone);
 }
+
+/** Clocks differ by this much without being wrong. */
+export const SKEW_MS = 5 * MINUTE_MS;
+
+/** An instant to sort by. One in the future would stay the newest, so until it comes it sorts before all others. */
+export function sortingMs(atMs: number, nowMs: number): number {
+  return atMs > nowMs + SKEW_MS ? atMs / 1e6 : atMs;
+}

@@ -1,6 +1,10 @@
 // Every host's transcript is read into this one shape. Subagents' lines are left out: they have windows of their own.
 
-export type Step = { atMs?: number | undefined } & (
+export type Step = {
+  atMs?: number | undefined;
+  /** The agent's working folder at the time, if the host says. */
+  folder?: string | undefined;
+} & (
   | { type: "opening"; session: string | undefined }
   /** `isCommand` marks a slash command, which starts a turn but is not the person's own wording. */
   | { type: "person"; text: string; id?: string | undefined; isCommand?: boolean }

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { DAY_MS } from "../records/times.ts";
+import { DAY_MS, SKEW_MS } from "../records/times.ts";
 import { type Database, faultOf, IN_MEMORY, openDatabase, removeDatabaseFile } from "./sqlite.ts";
 
 export const STATE_FILE = "state.db";
@@ -202,8 +202,8 @@ export interface Topic<Value> {
   get(state: State, key: string): Value | undefined;
   /** Oldest first. */
   list(state: State, keyPrefix?: string): Entry<Value>[];
-  /** Newest first. */
-  latest(state: State, count: number): Entry<Value>[];
+  /** Newest first, but those that are dated in the future last. */
+  latest(state: State, count: number, nowMs: number): Entry<Value>[];
   set(state: State, key: string, value: Value, atMs: number): void;
   /** Changes a value, and keeps its time and place. */
   update(state: State, key: string, value: Value): void;
@@ -226,11 +226,12 @@ export function topic<Value>(name: string): Topic<Value> {
         "SELECT rowid id, key, at, value FROM entries WHERE topic = ? AND key >= ? AND key < ? ORDER BY at, rowid";
       return entries(state, sql, name, keyPrefix, `${keyPrefix}\u{10ffff}`);
     },
-    latest: (state, count) =>
+    latest: (state, count, nowMs) =>
       entries(
         state,
-        "SELECT rowid id, key, at, value FROM entries WHERE topic = ? ORDER BY at DESC, rowid DESC LIMIT ?",
+        "SELECT rowid id, key, at, value FROM entries WHERE topic = ? ORDER BY at > ?, at DESC, rowid DESC LIMIT ?",
         name,
+        nowMs + SKEW_MS,
         count,
       ),
     set: (state, key, value, atMs) =>
@@ -260,37 +261,4 @@ export function receiptsOf<Receipt>(state: State, session: string): (Receipt & {
       const receipt = readValue<Receipt>(state, "receipts", row);
       return receipt ? [{ ...receipt, atMs: row.at }] : [];
     });
-}
-
-/** Drops the receipts, and the entries of the named topics, that are older than an instant. */
-export function pruneState(state: State, topics: readonly string[], beforeMs: number): void {
-  state.run(
-    "DELETE FROM entries WHERE topic IN (SELECT value FROM json_each(?)) AND at < ?",
-    JSON.stringify(topics),
-    beforeMs,
-  );
-  // Keys rise with time, so this stops at the first receipt that is young enough.
-  const firstKept = "coalesce((SELECT key FROM receipts WHERE at >= ? ORDER BY key LIMIT 1), 1e18)";
-  state.run(`DELETE FROM receipts WHERE key < ${firstKept}`, beforeMs);
-}
-
-/** Blanks some texts wherever the state has them, and drops the receipts and entries that are about a record. */
-export function purgeState(state: State, id: string, texts: readonly string[]): void {
-  state.run("DELETE FROM receipts WHERE instr(value, ?)", id);
-  state.run(
-    "DELETE FROM entries WHERE instr(key, ?1) OR (topic IN ('windows', 'notices', 'drafts') AND instr(value, ?1))",
-    id,
-  );
-  for (const text of texts.map((each) => JSON.stringify(each).slice(1, -1))) {
-    state.run(
-      "DELETE FROM entries WHERE instr(key, ?1) OR (topic IN ('instructions', 'drafts') AND instr(value, ?1))",
-      text,
-    );
-    // Only where the JSON stays whole: the text could also be a name in it.
-    const blanked = "replace(value, ?1, '[purged]')";
-    state.run(
-      `UPDATE entries SET value = ${blanked} WHERE topic != 'wiring' AND instr(value, ?1) AND json_valid(${blanked})`,
-      text,
-    );
-  }
 }

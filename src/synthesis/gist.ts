@@ -60,6 +60,11 @@ export function repeats(claim: Gist, known: Gist): boolean {
   return (forward === 1 || (back === 1 && forward >= 0.5)) && !isAtOdds(claim, known);
 }
 
+/** Whether a text says all that a shorter one does. A single word in common says too little. */
+export function isContainedIn(part: Gist, whole: Gist): boolean {
+  return part.terms.length > 1 && shareIn(part, whole) === 1 && !isAtOdds(part, whole);
+}
+
 /** The looser test for an agent, which recites in its own words whatever it was sent. */
 export function echoes(claim: Gist, known: Gist): boolean {
   return shareIn(claim, known) >= 0.6 || (known.terms.length > 1 && shareIn(known, claim) >= 0.7);

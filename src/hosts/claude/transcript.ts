@@ -1,10 +1,10 @@
 import { basename, join } from "node:path";
 import type { Step } from "../../sessions/steps.ts";
 import { ownFolder } from "../../store/home.ts";
-import { pathInside } from "../../store/places.ts";
+import { pathInside, realPath } from "../../store/places.ts";
 import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import { toolCall } from "../tool-calls.ts";
-import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
+import { contentText, entriesOf, firstFolder, newestFirst, type TranscriptFormat } from "../transcript.ts";
 
 const NOT_TYPED =
   /^(?:<local-command-|<bash-|<task-notification>|\[Request interrupted by user|Caveat: The messages below|Stop hook feedback:|This session is being continued from)/;
@@ -94,29 +94,34 @@ function stepsOf(line: Payload): Step[] {
   return [{ type: "compaction", keptIds: textsOf(...listOf(uuids)) }];
 }
 
+const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
+
 export const transcript: TranscriptFormat = {
   recognises: ({ type, message, attachment }) =>
     ((type === "user" || type === "assistant") && typeof message === "object") ||
     (type === "attachment" && !!attachment),
   skips: (head) => head.startsWith('{"type":"api-request'),
+  folderOf: (line) => (line.isSidechain ? undefined : textOf(line.cwd)),
   stepsOf(line, carry) {
     const session = carry.isOpen ? undefined : textOf(line.sessionId);
     carry.isOpen ||= Boolean(session);
     return session ? [{ type: "opening", session }, ...stepsOf(line)] : stepsOf(line);
   },
   find(folder, env) {
-    const slug = folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
+    const slug = slugOf(folder);
     const projects = entriesOf(join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "projects"));
-    // A subfolder's slug starts with the folder's, but so does a neighbour's.
-    const isInside = (path: string): boolean =>
-      firstLines(path, 20).some(({ cwd }) => typeof cwd === "string" && pathInside(folder, cwd) !== undefined);
+    // A subfolder's slug starts with the folder's, but so can a neighbour's: shop/api and shop-api have the same one.
+    const isOwn = (project: string, path: string): boolean => {
+      const began = firstFolder(transcript, path) ?? "";
+      if (began && pathInside(folder, realPath(began)) !== undefined) return true;
+      // A transcript that the host would have kept elsewhere was put here, as people do when they move a project.
+      return basename(project) === slug && !slugOf(began).startsWith(slug);
+    };
     return newestFirst(
       projects
         .filter((project) => basename(project).startsWith(slug))
         .flatMap((project) =>
-          entriesOf(project).filter(
-            (path) => /(?<!agent-\w+)\.jsonl$/.test(path) && (basename(project) === slug || isInside(path)),
-          ),
+          entriesOf(project).filter((path) => /(?<!agent-\w+)\.jsonl$/.test(path) && isOwn(project, path)),
         ),
     );
   },

@@ -84,6 +84,8 @@ function stepsOf({ type, payload: given }: Payload, carry: Carry): Step[] {
 export const transcript: TranscriptFormat = {
   recognises: ({ type, payload }) =>
     Boolean(payload) && ["session_meta", "event_msg", "response_item"].includes(String(type)),
+  folderOf: ({ type, payload }) =>
+    type === "session_meta" || type === "turn_context" ? textOf(objectOf(payload).cwd) : undefined,
   stepsOf,
   *find(folder, env) {
     const years = entriesOf(join(ownFolder(env, "CODEX_HOME", ".codex"), "sessions"));

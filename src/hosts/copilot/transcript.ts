@@ -59,9 +59,17 @@ function stepsOf(line: Payload): Step[] {
   }
 }
 
+function folderOf({ type, data, agentId }: Payload): string | undefined {
+  if (agentId) return undefined;
+  if (type === "session.context_changed") return textOf(objectOf(data).cwd);
+  const opens = type === "session.start" || type === "session.resume";
+  return opens ? textOf(objectOf(objectOf(data).context).cwd) : undefined;
+}
+
 export const transcript: TranscriptFormat = {
   recognises: ({ type }) => type === "session.start",
   skips: (head) => head.startsWith('{"type":"model.'),
+  folderOf,
   stepsOf,
   *find(folder, env) {
     const files = entriesOf(join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state")).map((each) =>

@@ -52,6 +52,18 @@ function* messagesOf(place: string, from: number): Generator<unknown> {
   }
 }
 
+const folderOf = ({ info }: Payload): string | undefined => textOf(objectOf(objectOf(info).path).cwd);
+
+/** Only the agent's messages say where they were written, so a prompt takes the folder of the message after it. */
+function* withFolders(messages: Iterable<unknown>): Generator<Payload> {
+  let previous: Payload | undefined;
+  for (const message of messages) {
+    if (previous) yield { ...previous, folder: folderOf(previous) ?? folderOf(objectOf(message)) };
+    previous = objectOf(message);
+  }
+  if (previous) yield { ...previous, folder: folderOf(previous) };
+}
+
 /** What the person typed. `opencode run` puts quotation marks around it. */
 export function typedIn(parts: readonly unknown[]): string {
   const typed = parts.map(objectOf).filter(({ type, synthetic }) => type === "text" && !synthetic);
@@ -94,7 +106,7 @@ export const transcript: TranscriptFormat = {
   source: {
     *lines(place, from) {
       let end = from;
-      for (const value of messagesOf(place, from)) yield { value, end: ++end };
+      for (const value of withFolders(messagesOf(place, from))) yield { value, end: ++end };
     },
     extent(place) {
       const [, path, session] = /^(.*\.db)#(.+)$/.exec(place) ?? [];
@@ -102,6 +114,7 @@ export const transcript: TranscriptFormat = {
       return path && session ? query<{ size: number; mtimeMs: number }>(path, sql, session)[0] : statIfPresent(place);
     },
   },
+  folderOf: ({ folder }) => textOf(folder),
   stepsOf(line, carry) {
     const info = objectOf(line.info);
     const opening: Step[] = carry.isOpen ? [] : [{ type: "opening", session: textOf(info.sessionID) }];

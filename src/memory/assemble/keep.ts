@@ -4,9 +4,11 @@ import { type Message, numbersOf, textOf, wordsOf } from "../../context/prompt/m
 import type { Receipt } from "../../context/receipt.ts";
 import { derivedId } from "../../records/hash.ts";
 import { clip } from "../../records/lines.ts";
-import { DAY_MS } from "../../records/times.ts";
 import { remembered } from "../../search/remembered.ts";
-import { pruneState, type State } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { allForgotten } from "../forget/forgotten.ts";
+import { purgedBlanker } from "../forget/forgotten-steps.ts";
+import { expiryAfter, pruneEntries } from "../forget/retention.ts";
 import type { Project } from "../project/project.ts";
 import { settingsOf } from "../project/settings.ts";
 import { scrubbed } from "../sessions/catch-up.ts";
@@ -61,11 +63,14 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
   const carriesOn =
     known && known.sizes.length <= messages.length && known.digest === digestOf(messages, known.sizes.length);
   const from = carriesOn ? known.sizes.length - (known.sizes.length % PAGE_MESSAGES) : 0;
+  // The caller sends the whole conversation each time, with any words that have been purged since it began.
+  const blank = purgedBlanker(allForgotten(project));
+  const startedMs = known?.startedMs ?? project.nowMs();
   const said: Said[] = [];
   for (const message of messages.slice(from))
     said.push({
       role: message.role,
-      text: (await scrubbed(textOf(message).slice(0, 10 * MAX_CHARS))).slice(0, MAX_CHARS),
+      text: (await scrubbed(blank(textOf(message).slice(0, 10 * MAX_CHARS), startedMs))).slice(0, MAX_CHARS),
     });
   const texts = [{ name: "", text: turn.early }, ...turn.given];
   const earlyDigest = texts.map(({ text }) => digestOfText(text)).join("");
@@ -85,7 +90,7 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
     receipt: { ...receipt, items: receipt.items.filter(({ id }) => !id.includes(":")) },
   };
   project.withState((state) => {
-    if (!known) pruneState(state, CONVERSATION_TOPICS, nowMs - receiptDays * DAY_MS);
+    if (!known) pruneEntries(state, CONVERSATION_TOPICS, expiryAfter(project, receiptDays));
     replacePages(state, session, from, said, nowMs);
     if (early === undefined) memoryTexts.renew(state, session, nowMs);
     else memoryTexts.set(state, session, early, nowMs);

@@ -43,7 +43,7 @@ export function announceDecisions(project: Project, { select, nowMs }: Reader, s
 /** The last day's decisions that another worktree still has, and this one has not. */
 export function unmergedDecisions({ count, nowMs }: Reader, state: State): Unmerged[] {
   return announced
-    .latest(state, 5 * MAX_SHOWN)
+    .latest(state, 5 * MAX_SHOWN, nowMs)
     .filter(({ key, atMs, value }) => nowMs - atMs < DAY_MS && !count({ ids: [key] }) && existsSync(value.file))
     .slice(0, MAX_SHOWN)
     .map(({ key, value: { title, branch } }) => ({ id: key, title, branch }));

@@ -20,7 +20,7 @@ import { parseInput, text } from "../project/input.ts";
 import type { Project } from "../project/project.ts";
 import { readSwept } from "../project/read.ts";
 import { writeFiles } from "../save/write.ts";
-import { summaryEntries, summaryPath } from "../synthesis/summary.ts";
+import { summaryEntries } from "../synthesis/summary.ts";
 
 export interface Editable {
   path: string;
@@ -102,7 +102,7 @@ function saveStarted({ places }: Project, file: Editable, version: string, edite
   return [...create, editOf(file.path, version, edited)];
 }
 
-const summaryFile = (project: Project): Editable => started(project, summaryPath(project), SUMMARY_HEAD);
+const summaryFile = (project: Project): Editable => started(project, project.places.summaryFile, SUMMARY_HEAD);
 
 export function summaryToEdit(project: Project): Promise<{ lines: SummaryEntry[]; file: Editable }> {
   return readSwept(project, (reader) => ({ lines: summaryEntries(project, reader), file: summaryFile(project) }));

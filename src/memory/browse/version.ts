@@ -4,7 +4,6 @@ import { contentsOf } from "../../store/cache/queries.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { CONFIG_PATH } from "../../store/places.ts";
 import type { Project, Reader } from "../project/project.ts";
-import { summaryPath } from "../synthesis/summary.ts";
 
 /** Cited code, transcripts and the clock change answers too, and are not watched. */
 const AT_LEAST_EVERY_MS = 30_000;
@@ -17,7 +16,7 @@ export function recordsVersion({ cache, nowMs }: Reader): string {
 /** Changes when an answer about this memory may have. File watchers miss too much on shared and mounted folders. */
 export function versionOf(project: Project): Promise<string> {
   const { root, stateDir } = project.places;
-  const times = [join(stateDir, "state.db"), join(root, CONFIG_PATH), summaryPath(project)].map(
+  const times = [join(stateDir, "state.db"), join(root, CONFIG_PATH), project.places.summaryFile].map(
     (path) => statIfPresent(path)?.mtimeMs,
   );
   return project.read({ depth: "sweep" }, (reader) =>

@@ -101,7 +101,7 @@ export async function quickStatus(
     problems: allProblems(cache).length,
   }));
   const here = project
-    .withState((state) => sessions.latest(state, 30))
+    .withState((state) => sessions.latest(state, 30, project.nowMs()))
     .filter(({ value }) => value.worktree === project.places.worktree);
   const entry = here.find(({ key }) => key === project.caller.session) ?? here[0];
   return { ...store, session: entry ? sessionStatus(entry.key, meterOf(entry.value)) : null };

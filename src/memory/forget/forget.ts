@@ -6,19 +6,22 @@ import { renderFrontMatter } from "../../records/render-fields.ts";
 import { type CachedRecord, isLinkedTo } from "../../store/cache/queries.ts";
 import type { Change } from "../../store/changes.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
-import { writeFailure } from "../../store/files/write-file.ts";
 import { placeOf, scopeOf } from "../../store/places.ts";
-import type { Written } from "../api.ts";
+import type { Hint, Written } from "../api.ts";
 import { findRecord } from "../project/find.ts";
 import { flag, parseInput, text } from "../project/input.ts";
 import { retirementNotice } from "../project/notices.ts";
 import type { Project, Reader } from "../project/project.ts";
 import { write } from "../save/write.ts";
-import { dropConversation } from "../sessions/conversations.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
+import { dropDrafts } from "../synthesis/drafts.ts";
+import { removeSummaryLines } from "../synthesis/revise-summary.ts";
 import { locate } from "../tasks/tasks.ts";
-import { noteForgotten } from "./forgotten.ts";
-import { purgeTraces } from "./purge.ts";
+import { forgetChat, partsOfChat } from "./forget-chat.ts";
+import { type Forgotten, noteForgotten, noteOn, retells } from "./forgotten.ts";
+import { PURGED } from "./passages.ts";
+import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";
+import { inEveryState } from "./reach.ts";
 
 function stubPath({ id, path }: CachedRecord): string {
   return `${path.slice(0, path.lastIndexOf("/")).replace(/\/superseded$/, "")}/${fileNameFor("forgotten", id)}`;
@@ -62,13 +65,69 @@ function removal(project: Project, { cache }: Reader, record: CachedRecord): Cha
   return stub.create === path ? [stub] : [stub, { remove: path }];
 }
 
-function forgetInstruction(project: Project, { body, ...instruction }: WholeRecord): Written {
-  project.withState((state, isKept) => {
-    if (!isKept) throw writeFailure(instruction.path, "it is read-only here");
-    endInstruction(state, instruction.title);
-    noteForgotten(state, instruction.id, "instruction", instruction.title, project.nowMs());
+/** Notes it as forgotten, and takes the drafts and summary lines that would go on saying it. */
+function keepForgotten(project: Project, { scope }: WholeRecord, note: Forgotten): void {
+  noteForgotten(project, scope, note);
+  removeSummaryLines(project, scope, ({ text, isEdited }) => !isEdited && retells(note, text));
+  inEveryState(project, scope, (state) =>
+    dropDrafts(state, ({ title, quote }) => retells(note, title) || retells(note, quote)),
+  );
+}
+
+async function forgetInstruction(project: Project, instruction: WholeRecord, purge: boolean): Promise<Written> {
+  const note = noteOn(instruction, "instruction", project.nowMs());
+  const hints = purge ? purgeTraces(project, instruction, note, []) : [];
+  keepForgotten(project, instruction, note);
+  inEveryState(project, instruction.scope, (state) => endInstruction(state, instruction.title));
+  if (purge) hints.push(...(await purgeCaches(project, instruction)));
+  const { body, ...record } = instruction;
+  return { ...record, changed: true, hints };
+}
+
+function findRemovable(project: Project, reader: Reader, ref: string, purge: boolean): CachedRecord {
+  const record = findRecord(project, reader, ref);
+  if (scopeOf(project.places, record.path).isLinked)
+    throw new MemoryError("linked", `${record.id} is read in place from ${record.path}.`, {
+      hint: "Remove it from that file, or supersede it.",
+    });
+  if (!purge && !["fact", "rule", "chat"].includes(record.kind)) throw refusal(record);
+  return record;
+}
+
+/** In an agent's sandbox only the project can be written. The record still goes, as it would if its file were deleted. */
+function despitePrivateFailure(project: Project, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof MemoryError && error.code === "write-failed")) throw error;
+    const message = `A draft, the summary or an import may bring its words back. ${error.message}`;
+    project.warn({ code: "not-noted", path: project.places.home, message, fix: error.hint });
+  }
+}
+
+/** All that is to be done beside the files. It comes first, so that a command which fails can be run again. */
+function clearTraces(
+  project: Project,
+  reader: Reader,
+  record: CachedRecord,
+  parts: readonly CachedRecord[],
+  purge: boolean,
+): Hint[] {
+  const { id, kind, scope } = record;
+  const paths = parts.map(({ path }) => path);
+  if (kind === "chat") {
+    const whole = { ...record, body: parts.map(({ body }) => body).join("\n") };
+    const hints = forgetChat(project, record, parts);
+    return purge ? [...hints, ...purgeTraces(project, whole, { id, kind, atMs: reader.nowMs }, paths)] : hints;
+  }
+  const note = noteOn(record, kind, reader.nowMs);
+  const hints = purge ? [...purgeTraces(project, record, note, paths), ...otherHolders(reader, record)] : [];
+  despitePrivateFailure(project, () => {
+    // While the record is still there: an instruction that it saved must not come back as unsaved.
+    inEveryState(project, scope === "global" ? "private" : scope, (state) => allUnsaved(project, reader, state));
+    if (STANDING_KINDS.includes(kind)) keepForgotten(project, record, note);
   });
-  return { ...instruction, changed: true, hints: [] };
+  return hints;
 }
 
 export async function forget(
@@ -76,40 +135,23 @@ export async function forget(
   ref: string,
   options?: { purge?: boolean | undefined },
 ): Promise<Written> {
-  const { id, purge } = parseInput("forget", { id: text, purge: flag }, { ...options, id: ref });
+  const { id, purge = false } = parseInput("forget", { id: text, purge: flag }, { ...options, id: ref });
   const instruction = findInstruction(project, id);
-  let removed = instruction;
-  const written = instruction
-    ? forgetInstruction(project, instruction)
-    : await write(project, {}, (_, reader) => {
-        const record = findRecord(project, reader, id);
-        const { kind, title } = record;
-        if (scopeOf(project.places, record.path).isLinked)
-          throw new MemoryError("linked", `${record.id} is read in place from ${record.path}.`, {
-            hint: "Remove it from that file, or supersede it.",
-          });
-        if (!purge && kind !== "fact" && kind !== "rule" && kind !== "chat") throw refusal(record);
-        removed = record;
-        // While the record is still there: an instruction that it saved must not come back as unsaved.
-        project.withState((state) => allUnsaved(project, reader, state));
-        const notice = retirementNotice(project, [record], "forgot");
-        const afterwards = (): void => {
-          notice.afterwards();
-          project.withState((state) =>
-            kind === "chat"
-              ? dropConversation(state, record.session ?? "")
-              : noteForgotten(state, record.id, kind, title, reader.nowMs),
-          );
-        };
-        return {
-          id: record.id,
-          removed: record,
-          changes: removal(project, reader, record),
-          hints: notice.hints,
-          afterwards,
-        };
-      });
-  return purge && removed
-    ? { ...written, hints: [...written.hints, ...(await purgeTraces(project, removed))] }
-    : written;
+  if (instruction) return forgetInstruction(project, instruction, purge);
+
+  const written = await write(project, {}, (_, reader) => {
+    const record = findRemovable(project, reader, id, purge);
+    const parts = record.kind === "chat" ? partsOfChat(reader, record) : [record];
+    const changes = parts.flatMap((part) => removal(project, reader, part));
+    const hints = clearTraces(project, reader, record, parts, purge);
+    const notice = retirementNotice(project, [purge ? { ...record, title: PURGED } : record], "forgot");
+    return {
+      id: record.id,
+      removed: record,
+      changes,
+      hints: [...notice.hints, ...hints],
+      afterwards: notice.afterwards,
+    };
+  });
+  return purge ? { ...written, hints: [...written.hints, ...(await purgeCaches(project, written))] } : written;
 }

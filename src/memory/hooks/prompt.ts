@@ -50,7 +50,7 @@ export function onPrompt(turn: Turn, prompt: string, { instructions, goal }: Hea
   session.prompts++;
   session.goal ??= goal;
   if (prompt.length > 80 || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
-  const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs, true);
+  const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs);
   const request = memoryRequest(prompt);
   const records = request ? matching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.

@@ -2,12 +2,10 @@
 
 import type { HostEvent } from "../../hosts/host.ts";
 import { MemoryError } from "../../memory-error.ts";
-import { DAY_MS } from "../../records/times.ts";
-import { pruneState } from "../../store/state.ts";
+import { expiryAfter, pruneChats, pruneEntries, pruneReceipts } from "../forget/retention.ts";
 import type { Project } from "../project/project.ts";
 import { settingsOf } from "../project/settings.ts";
 import { catchUp } from "../sessions/catch-up.ts";
-import { pruneChats } from "../sessions/chats.ts";
 import { CONVERSATION_TOPICS } from "../sessions/conversations.ts";
 
 const EXPIRING = [
@@ -20,7 +18,6 @@ const EXPIRING = [
   "progress",
   "checkpoints",
   "instructions",
-  "forgotten",
   "leases",
   "announced",
 ];
@@ -45,9 +42,13 @@ async function despiteFiles(project: Project, work: () => Promise<void>): Promis
 export function beforeStart(project: Project): Promise<void> {
   return despiteFiles(project, async () => {
     const settings = await settingsOf(project);
-    project.withState((state) => pruneState(state, EXPIRING, project.nowMs() - settings.receiptDays * DAY_MS));
+    const expiry = expiryAfter(project, settings.receiptDays);
+    project.withState((state) => {
+      pruneEntries(state, EXPIRING, expiry);
+      pruneReceipts(state, expiry, project.nowMs());
+    });
     await catchUp(project, undefined, { settings, deadlineMs: Date.now() + READING_MS.start });
-    pruneChats(project, settings.chatDays);
+    pruneChats(project, expiryAfter(project, settings.chatDays));
   });
 }
 

@@ -6,8 +6,9 @@ import { formatTime } from "../../records/times.ts";
 import { chatText, type Message, requestIn } from "../../sessions/digest.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../store/files/write-file.ts";
+import { type Forgotten, undoHint } from "../forget/forgotten.ts";
 import type { Project } from "../project/project.ts";
-import { chatHead, chatPath, chatTime, PART_BYTES } from "../sessions/chats.ts";
+import { chatHead, chatId, chatPath, chatTime, PART_BYTES } from "../sessions/chats.ts";
 import type { Found } from "./found.ts";
 
 /** Under the length at which a live chat's message is cut. */
@@ -19,6 +20,9 @@ export interface ChatImport {
   report(problem: Problem): void;
   /** How many messages this run has copied of each chat, so that a dry run knows a repeat as a real one does. */
   copied: Map<string, number>;
+  forgotten: readonly Forgotten[];
+  /** Whether the person named the files, rather than memslip finding them. */
+  isNamed: boolean;
 }
 
 interface Chat {
@@ -60,6 +64,24 @@ function partsOf(messages: readonly Message[]): Message[][] {
 function titleOf(messages: readonly Message[]): string {
   const prompts = messages.filter(({ by }) => by === "person").slice(0, 5);
   return prompts.flatMap(({ text }) => requestIn(text.slice(0, PIECE_CHARS)) || [])[0] ?? messages[0]?.text ?? "Chat";
+}
+
+/** Whether a chat is to stay out because it was forgotten. Someone who named its file is told. */
+export function staysForgotten(
+  { project, forgotten, isNamed, report }: ChatImport,
+  key: string,
+  source: string,
+): boolean {
+  const id = chatId(key, 0);
+  const note = forgotten.find(({ id: noted, chat }) => chat && (noted === id || chat.partIds.includes(id)));
+  if (note && isNamed)
+    report({
+      code: "forgotten",
+      path: source,
+      message: `Chat ${id} was forgotten, so it was not imported again.`,
+      fix: undoHint(project, note.id),
+    });
+  return note !== undefined;
 }
 
 /** Replaces any earlier copy, and adds to `found`. */

@@ -7,8 +7,9 @@ import { derivedId } from "../../records/hash.ts";
 import { byteStreams } from "../../store/files/byte-streams.ts";
 import { asUtf8, jsonObjects } from "../../store/files/json-objects.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
+import { purgedBlanker } from "../forget/forgotten-steps.ts";
 import { chatField, chatPath } from "../sessions/chats.ts";
-import { type ChatImport, copyChat, countChat } from "./chat-copy.ts";
+import { type ChatImport, copyChat, countChat, staysForgotten } from "./chat-copy.ts";
 import type { Found } from "./found.ts";
 
 export const HEAD_BYTES = 256 * 1024;
@@ -52,11 +53,17 @@ async function importConversation(run: ChatImport, value: unknown, found: Found)
     const { id, title, createdMs, messages } = conversation;
     if (!messages.length) return true;
     const key = `${prefix}:${id ?? derivedId(`${createdMs}\n${messages[0]?.text}`)}`;
+    if (staysForgotten(run, key, found.source)) return true;
     const kept =
       run.copied.get(key) ??
       Number(chatField(textIfPlain(chatPath(run.project, key, 0, prefix)) ?? "", "messages") ?? 0);
     const fields = { source, messages: String(messages.length) };
-    if (messages.length > kept) await copyChat(run, { key, prefix, title, createdMs, fields, messages }, found);
+    if (messages.length > kept) {
+      const blankPurged = purgedBlanker(run.forgotten);
+      const blank = (text: string): string => blankPurged(text, createdMs ?? 0);
+      const blanked = messages.map((message) => ({ ...message, text: blank(message.text) }));
+      await copyChat(run, { key, prefix, title: title && blank(title), createdMs, fields, messages: blanked }, found);
+    }
     countChat(found);
     return true;
   }

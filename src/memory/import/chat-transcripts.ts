@@ -4,12 +4,15 @@ import { objectOf, type Payload, parsed } from "../../hosts/payload.ts";
 import { firstLines, readSteps, type TranscriptFormat } from "../../hosts/transcript.ts";
 import { stemOf } from "../../records/layout.ts";
 import type { Message } from "../../sessions/digest.ts";
+import type { Step } from "../../sessions/steps.ts";
 import { startOf } from "../../store/files/byte-streams.ts";
 import { jsonLines } from "../../store/files/json-lines.ts";
 import { utf16Of } from "../../store/files/json-objects.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { forgottenFilter } from "../forget/forgotten-steps.ts";
 import { chatPath } from "../sessions/chats.ts";
-import { type ChatImport, copyChat, countChat } from "./chat-copy.ts";
+import { projectTest, tookPlaceIn } from "../sessions/whereabouts.ts";
+import { type ChatImport, copyChat, countChat, staysForgotten } from "./chat-copy.ts";
 import { HEAD_BYTES } from "./chat-exports.ts";
 import type { Found } from "./found.ts";
 
@@ -72,6 +75,23 @@ function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): R
   if (!isBlank(size)) bad.push(number + 1);
 }
 
+type Spoken = Extract<Step, { type: "person" | "agent" }>;
+
+/** Without what was said in another project or has been forgotten. A named file that is all another's is wanted whole. */
+function messagesToKeep(
+  { project, isNamed, forgotten: notes }: ChatImport,
+  key: string,
+  spoken: readonly Spoken[],
+): Message[] {
+  const { root } = project.places;
+  const own = isNamed && !tookPlaceIn(root, spoken) ? spoken : spoken.filter(projectTest(root));
+  const forgotten = forgottenFilter(notes, key, project.nowMs());
+  return own
+    .filter((step) => !forgotten.isForgotten(step))
+    .map(forgotten.blankStep)
+    .map(({ type, text, atMs }) => ({ by: type, text, atMs }));
+}
+
 export async function importTranscript(
   run: ChatImport,
   { name, format }: TranscriptHost,
@@ -83,15 +103,16 @@ export async function importTranscript(
   // A forked session's file is named for it, but starts with lines that carry its parent's id.
   let id = UUID.test(stemOf(path)) ? stemOf(path) : undefined;
   let key: string | undefined;
-  const messages: Message[] = [];
+  const spoken: Spoken[] = [];
   for (const step of readSteps({ ...format, source }, path)) {
     if (step.type === "opening") id ??= step.session;
     if ((step.type !== "person" && step.type !== "agent") || !step.text) continue;
     if (!key) {
       key = `${name}:${id ?? stemOf(path)}`;
+      if (staysForgotten(run, key, shown)) return;
       if (run.copied.has(key) || statIfPresent(chatPath(run.project, key, 0))) return countChat(found);
     }
-    messages.push({ by: step.type, text: step.text, atMs: step.atMs });
+    spoken.push(step);
   }
   if (bad.length) {
     const numbers = `${bad.slice(0, 5).join(", ")}${bad.length > 5 ? ` and ${bad.length - 5} more` : ""}`;
@@ -102,7 +123,8 @@ export async function importTranscript(
       fix: "The other lines were read.",
     });
   }
-  if (!key) return;
+  const messages = key ? messagesToKeep(run, key, spoken) : [];
+  if (!key || !messages.length) return;
   await copyChat(run, { key, fields: { session: key }, messages }, found);
   countChat(found);
 }

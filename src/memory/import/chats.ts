@@ -6,8 +6,10 @@ import type { Problem } from "../../records/record.ts";
 import { isZip } from "../../store/files/byte-streams.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { pathInside } from "../../store/places.ts";
+import { allForgotten } from "../forget/forgotten.ts";
 import type { Project } from "../project/project.ts";
 import { settingsOf } from "../project/settings.ts";
+import { transcriptsOf } from "../sessions/whereabouts.ts";
 import type { ChatImport } from "./chat-copy.ts";
 import { exportFormatOf, importExport } from "./chat-exports.ts";
 import { importTranscript, TRANSCRIPT_HOSTS, type TranscriptHost, transcriptHostOf } from "./chat-transcripts.ts";
@@ -74,7 +76,7 @@ async function ownTranscripts(run: ChatImport): Promise<Job[]> {
   for (const host of TRANSCRIPT_HOSTS) {
     const found = nothingYet(`${host.label}s`, host.label);
     await despiteFaults(run, found.source, async () => {
-      for (const path of host.format.find(places.root, caller.env))
+      for (const path of transcriptsOf(host.format, places.root, caller.env))
         jobs.push({ path, shown: path, format: host.label, host, found });
     });
   }
@@ -113,7 +115,14 @@ export async function importChats(
       report({ code: "chats-off", path, message: "It was not imported, since your settings keep no chats.", fix });
     return [];
   }
-  const run: ChatImport = { project, dryRun, report, copied: new Map() };
+  const run: ChatImport = {
+    project,
+    dryRun,
+    report,
+    copied: new Map(),
+    forgotten: allForgotten(project),
+    isNamed: Boolean(paths),
+  };
   const jobs = await (paths ? namedFiles(run, paths) : ownTranscripts(run));
   let told = 0;
   const advance = (files: number): void => {

@@ -6,6 +6,7 @@ import type { Kind, Problem } from "../../records/record.ts";
 import { redact } from "../../records/secrets.ts";
 import { type CachedRecord, knownIds } from "../../store/cache/queries.ts";
 import { scopeOf } from "../../store/places.ts";
+import { allForgotten, textHashOf, undoHint } from "../forget/forgotten.ts";
 import type { Project } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
 
@@ -17,6 +18,8 @@ export interface Held {
   linked: Set<string>;
   /** The copies, by `fingerprint`. */
   texts: Set<string>;
+  /** Says why a record stays out, if it was forgotten. */
+  refusal(record: Pick<ImportedRecord, "id" | "source" | "title" | "body">): Problem | undefined;
 }
 
 function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "title" | "body">): string {
@@ -60,7 +63,20 @@ export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
     const linked = new Set(imported.filter(({ path }) => scopeOf(project.places, path).isLinked).map(({ id }) => id));
     const copies = imported.filter(({ id, kind }) => !linked.has(id) && kind !== "chat" && kind !== "task");
     const texts = new Set(copies.flatMap(({ key }) => select({ keys: [key] }).map(fingerprint)));
-    return { linked, texts, own: new Set([...knownIds(cache)].filter((id) => !linked.has(id))) };
+    const present = new Set(knownIds(cache));
+    const forgotten = allForgotten(project).filter(({ textHash }) => textHash);
+    const refusal: Held["refusal"] = (record) => {
+      const textHash = textHashOf(record);
+      const note = forgotten.find(
+        (each) => each.textHash === textHash || (each.id === record.id && !ADDITIVE.some((kind) => kind === each.kind)),
+      );
+      if (!note || (present.has(record.id) && note.id !== record.id)) return undefined;
+      const message = `The ${note.kind} ${note.id} was forgotten, so it was not imported again.`;
+      return { code: "forgotten", path: record.source ?? "", message, fix: undoHint(project, note.id) };
+    };
+    // With the forgotten among them, neither a link to their source nor an export brings them back.
+    const own = new Set([...present, ...forgotten.map(({ id }) => id)].filter((id) => !linked.has(id)));
+    return { linked, texts, own, refusal };
   });
 }
 
@@ -76,6 +92,11 @@ export async function takeNew(
     const text = await fingerprintOfCopy(record);
     const isAdditive = ADDITIVE.includes(kind);
     if (held.texts.has(text) && (isAdditive || held.own.has(id))) continue;
+    const refusal = held.refusal({ id, source, title, body });
+    if (refusal) {
+      problems.push(refusal);
+      continue;
+    }
     const free = [id, ...(isAdditive ? [derivedId(id + text)] : [])].find((each) => !held.own.has(each));
     if (free) fresh.push([{ ...record, id: free }, text]);
     else if (kind !== "task" && !isAdditive)

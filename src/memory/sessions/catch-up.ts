@@ -11,11 +11,14 @@ import { standingInstructions } from "../../sessions/standing.ts";
 import type { Cursor } from "../../sessions/steps.ts";
 import { pathInside, realPath } from "../../store/places.ts";
 import { type Entry, type State, topic } from "../../store/state.ts";
+import { allForgotten } from "../forget/forgotten.ts";
+import { type ForgottenFilter, forgottenFilter, purgedBlanker } from "../forget/forgotten-steps.ts";
 import type { Project } from "../project/project.ts";
-import { addToChat } from "./chats.ts";
+import { addToChat, compareWithChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
-import { noteInstructions } from "./instructions.ts";
+import { notePastInstructions } from "./instructions.ts";
 import { type Session, sessions } from "./session-state.ts";
+import { projectTest } from "./whereabouts.ts";
 
 const BATCH_CHARS = 150_000;
 const RECENT_SESSIONS = 10;
@@ -24,6 +27,8 @@ interface Progress {
   cursor: Cursor;
   work: Work;
   chatPart: number;
+  /** Set until a reading from the transcript's start reaches its end. The chat may hold those messages already. */
+  isReread?: boolean | undefined;
   /** The count of prompts when a stop gave the answer. Until the next, what the transcript adds does not replace it. */
   keptAtPrompt?: number | undefined;
   /** The time of the session's latest hook, as of this reading. */
@@ -34,6 +39,14 @@ const progress = topic<Progress>("progress");
 
 export function workOf(state: State, session: string): Work | undefined {
   return progress.get(state, session)?.work;
+}
+
+/** Drops what is noted of a session's work. How far its transcript has been read stays. */
+export function dropWork(state: State, key: string): void {
+  const read = progress.get(state, key);
+  if (read) progress.update(state, key, { ...read, work: { files: [] }, chatPart: 0 });
+  const session = sessions.get(state, key);
+  if (session) sessions.update(state, key, { ...session, goal: undefined, files: [] });
 }
 
 export async function scrubbed(text: string): Promise<string> {
@@ -60,6 +73,38 @@ interface Options {
   keepsAnswer?: boolean | undefined;
 }
 
+interface Batch {
+  digest: Digest;
+  cursor: Cursor;
+  isReread: boolean;
+  isAtEnd: boolean;
+  isFull: boolean;
+}
+
+/** The transcript's next steps, without those that were taken in another project or have been forgotten. */
+function readBatch(
+  project: Project,
+  { key, value: session }: Entry<Session>,
+  before: Progress | undefined,
+  forgotten: ForgottenFilter,
+  deadlineMs: number,
+): Batch {
+  const format = hostOf(key)?.transcript;
+  const size = extentOf(format, session.transcript)?.size;
+  const startsOver = !before?.cursor.offset || (size !== undefined && size < before.cursor.offset);
+  const cursor = startsOver ? { offset: 0, carry: {} } : structuredClone(before.cursor);
+  const isHere = projectTest(project.places.root, cursor.carry);
+  const { digest, add, chars } = digester();
+  let isAtEnd = true;
+  const isEnough = (): boolean => {
+    isAtEnd = chars() <= BATCH_CHARS && Date.now() <= deadlineMs;
+    return !isAtEnd;
+  };
+  const steps = format && session.transcript ? readSteps(format, session.transcript, cursor, isEnough) : [];
+  for (const step of steps) if (isHere(step) && !forgotten.isForgotten(step)) add(forgotten.blankStep(step));
+  return { digest, cursor, isReread: startsOver || Boolean(before.isReread), isAtEnd, isFull: chars() > BATCH_CHARS };
+}
+
 /** Returns the chat files that it added to. */
 async function catchUpOn(
   project: Project,
@@ -68,16 +113,17 @@ async function catchUpOn(
   options: Options,
 ): Promise<string[]> {
   const { key, atMs: hookMs, value: session } = entry;
-  const format = hostOf(key)?.transcript;
-  const cursor = { offset: before?.cursor.offset ?? 0, carry: { ...before?.cursor.carry } };
-  const { digest: raw, add, chars } = digester();
-  const isEnough = (): boolean => chars() > BATCH_CHARS || Date.now() > options.deadlineMs;
-  if (format && session.transcript)
-    for (const step of readSteps(format, session.transcript, cursor, isEnough)) add(step);
-  const hasMore = chars() > BATCH_CHARS && Date.now() < options.deadlineMs;
-  const digest = await cleaned(project, session, raw);
-  const read = workAfter(before?.work ?? { files: [] }, digest);
-  const answer = options.answer ? clip(await scrubbed(options.answer.slice(0, 5000)), 400) : read.answer;
+  const notes = allForgotten(project);
+  const forgotten = forgottenFilter(notes, key, project.nowMs(), session.startedMs);
+  const batch = readBatch(project, entry, before, forgotten, options.deadlineMs);
+  const { cursor, isReread } = batch;
+  const hasMore = batch.isFull && Date.now() < options.deadlineMs;
+  const digest = await cleaned(project, session, batch.digest);
+  const chatSoFar = { session: key, part: before?.chatPart ?? 0, isReread };
+  const { fresh, kept, part } = compareWithChat(project, chatSoFar, digest.messages);
+  const read = workAfter(before?.work ?? { files: [] }, { ...digest, messages: kept });
+  const reported = options.answer && purgedBlanker(notes)(options.answer.slice(0, 5000), session.startedMs);
+  const answer = reported ? clip(await scrubbed(reported), 400) : read.answer;
   const keepsAnswer = options.keepsAnswer ?? before?.keptAtPrompt === session.prompts;
   const work = {
     ...read,
@@ -90,17 +136,20 @@ async function catchUpOn(
     // Another hook may have read the same stretch meanwhile.
     if (!isKept || progress.get(state, key)?.cursor.offset !== before?.cursor.offset) return undefined;
     const { branch, isWorking = false, workedMs = hookMs } = session;
-    for (const { by, text, atMs = hookMs } of digest.messages)
-      if (by === "person") noteInstructions(state, key, standingInstructions(text), atMs, false);
-    keepCheckpoint(state, branch, { session: key, atMs: isWorking ? hookMs : workedMs, isCutOff: isWorking, work });
-    const about = { session: key, branch, title: work.goal, part: before?.chatPart ?? 0 };
-    const chat =
-      options.settings.keepChats && digest.messages.length ? addToChat(project, about, digest.messages) : undefined;
+    const instructions = kept.flatMap(({ by, text, atMs = hookMs }) =>
+      by === "person" ? standingInstructions(text).map((each) => ({ text: each, atMs })) : [],
+    );
+    notePastInstructions(project, state, key, instructions);
+    const atMs = isWorking ? hookMs : workedMs;
+    keepCheckpoint(project, state, branch, { session: key, atMs, isCutOff: isWorking, work });
+    const about = { session: key, branch, title: work.goal, part };
+    const chat = options.settings.keepChats && fresh.length ? addToChat(project, about, fresh) : undefined;
     const after = {
       cursor,
       work,
       keptAtPrompt: keepsAnswer || options.answer ? session.prompts : undefined,
       chatPart: chat?.part ?? about.part,
+      isReread: isReread && !batch.isAtEnd,
       hookMs,
     };
     progress.set(state, key, after, hookMs);
@@ -113,7 +162,10 @@ async function catchUpOn(
 /** Catches up on one session, or with none named, on this worktree's latest: any of them may have died. */
 export async function catchUp(project: Project, only: string | undefined, options: Options): Promise<string[]> {
   const behind = project.withState((state) =>
-    (only ? sessions.list(state, only).filter(({ key }) => key === only) : sessions.latest(state, RECENT_SESSIONS))
+    (only
+      ? sessions.list(state, only).filter(({ key }) => key === only)
+      : sessions.latest(state, RECENT_SESSIONS, project.nowMs())
+    )
       .filter(
         ({ value }) =>
           value.worktree === project.places.worktree && (value.prompts || value.transcript || value.files.length),

@@ -1,23 +1,28 @@
 // Past chats, kept as Markdown in the person's folder, since hosts delete their transcripts.
-import { appendFileSync, readdirSync } from "node:fs";
 import { derivedId } from "../../records/hash.ts";
 import { KIND_FOLDERS } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
 import { renderFrontMatter, type Value } from "../../records/render-fields.ts";
-import { DAY_MS, formatTime } from "../../records/times.ts";
+import { formatTime, SKEW_MS } from "../../records/times.ts";
 import { chatText, type Message } from "../../sessions/digest.ts";
-import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
-import { removeFile, writeFailure, writeWhole } from "../../store/files/write-file.ts";
+import { namesIfPresent, statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { writeWhole } from "../../store/files/write-file.ts";
 import type { Project } from "../project/project.ts";
 
 /** A file is indexed anew whenever it grows, so a long chat goes on in another. */
 export const PART_BYTES = 200_000;
+export const PART_SUFFIX = / \(part \d+\)$/;
+/** Longer than this, a message may have been imported in pieces. */
+const COMPARED_CHARS = 9000;
+const MAX_EXPIRED_PARTS = 200;
 
-const folderOf = ({ places }: Project): string => `${places.folders.private}/${KIND_FOLDERS.chat}`;
+export function chatId(key: string, part: number): string {
+  return derivedId(part ? `${key}\n${part}` : key);
+}
 
 /** Pruning takes only the files whose prefix is "chat". */
-export function chatPath(project: Project, key: string, part: number, prefix = "chat"): string {
-  return `${folderOf(project)}/${prefix}--${derivedId(part ? `${key}\n${part}` : key)}.md`;
+export function chatPath({ places }: Project, key: string, part: number, prefix = "chat"): string {
+  return `${places.folders.private}/${KIND_FOLDERS.chat}/${prefix}--${chatId(key, part)}.md`;
 }
 
 export function chatHead(fields: Readonly<Record<string, Value>>, title: string, part: number): string {
@@ -34,70 +39,114 @@ export function chatField(text: string, name: string): string | undefined {
   return new RegExp(`^${name}: "?([^"\\r\\n]*)`, "m").exec(head)?.[1];
 }
 
-/**
- * Hooks read a resumed session from its start, though it may have been imported. The file itself says how far the
- * import went, since the state expires sooner than a chat, and belongs to one clone.
- */
-function notImported(path: string, messages: readonly Message[]): readonly Message[] {
-  const text = textIfPlain(path) ?? "";
-  const until = chatField(text, "imported-until");
-  if (!until) return messages;
-  const untilMs = Date.parse(until);
-  return messages.filter((message) => {
+interface ChatFile {
+  text: string;
+  /** The time of its last message. */
+  untilMs: number;
+  /** Whether an import was the last to write it. */
+  isImported: boolean;
+}
+
+/** The file itself says how far it goes, since the state expires sooner than a chat, and belongs to one clone. */
+export function readChatFile(path: string): ChatFile | undefined {
+  const text = textIfPlain(path);
+  if (text === undefined) return undefined;
+  const importedUntil = chatField(text, "imported-until");
+  const untilMs = Date.parse(importedUntil ?? chatField(text, "until") ?? "") || statIfPresent(path)?.mtimeMs;
+  return { text, untilMs: untilMs ?? 0, isImported: importedUntil !== undefined };
+}
+
+/** A session's files from one part on. Earlier parts can have expired, so the first is looked for among all chats. */
+function partsFrom(project: Project, session: string, from: number | undefined): (ChatFile & { part: number })[] {
+  const paths = new Set(from === undefined ? chatFiles(project.places.folders.private) : []);
+  let first = from ?? 0;
+  while (paths.size && first < MAX_EXPIRED_PARTS && !paths.has(chatPath(project, session, first))) first++;
+  const parts = [];
+  for (let part = first; ; part++) {
+    const file = readChatFile(chatPath(project, session, part));
+    if (!file) return parts;
+    parts.push({ ...file, part });
+  }
+}
+
+interface Compared {
+  /** Those that the chat lacks. */
+  fresh: Message[];
+  /** The same, with those that it holds. What was purged or deleted from it is in neither list. */
+  kept: Message[];
+  /** The part to add to. */
+  part: number;
+}
+
+/** Sets a stretch of a transcript against the session's chat. `isReread`: the transcript may have been read before. */
+export function compareWithChat(
+  project: Project,
+  chat: { session: string; part: number; isReread: boolean },
+  messages: readonly Message[],
+): Compared {
+  const parts = messages.length ? partsFrom(project, chat.session, chat.isReread ? undefined : chat.part) : [];
+  const last = parts.at(-1);
+  if (!last || !(chat.isReread || last.isImported))
+    return { fresh: [...messages], kept: [...messages], part: last?.part ?? chat.part };
+  const { untilMs, part } = last;
+  const nowMs = project.nowMs();
+  const isHeld = (message: Message): boolean => {
+    const start = chatText([{ ...message, text: message.text.replaceAll("\r\n", "\n") }]).slice(0, COMPARED_CHARS);
+    return parts.some(({ text }) => text.includes(start));
+  };
+  const fresh = messages.filter((message) => {
     const { atMs = untilMs } = message;
-    if (atMs < untilMs || atMs > untilMs) return atMs > untilMs;
-    return !text.includes(chatText([{ ...message, text: message.text.replaceAll("\r\n", "\n") }]).slice(0, 200));
+    const timeTells = atMs !== untilMs && Math.max(atMs, untilMs) <= nowMs + SKEW_MS;
+    return timeTells ? atMs > untilMs : !isHeld(message);
   });
+  return { fresh, kept: messages.filter((message) => fresh.includes(message) || isHeld(message)), part };
+}
+
+function withUntil(text: string, until: string): string {
+  const headEnd = text.startsWith("---") ? text.search(/\r?\n---/) : -1;
+  if (headEnd < 0) return text;
+  const head = text.slice(0, headEnd).replace(/\r?\n(?:imported-)?until: .*/g, "");
+  return `${head}\nuntil: ${until}${text.slice(headEnd)}`;
 }
 
 /** Adds messages that have no secrets in them. Returns the file and its part's number, from 0. */
 export function addToChat(
   project: Project,
   chat: { session: string; branch: string; title: string | undefined; part: number },
-  given: readonly Message[],
+  messages: readonly Message[],
 ): { path: string; part: number } {
   const { session, branch, part } = chat;
   const path = chatPath(project, session, part);
-  const size = statIfPresent(path)?.size;
-  const messages = size ? notImported(path, given) : given;
   if (!messages.length) return { path, part };
-  if (size && (size > PART_BYTES || statIfPresent(chatPath(project, session, part + 1))))
+  const size = statIfPresent(path)?.size;
+  const old = size ? textIfPlain(path, PART_BYTES) : "";
+  if (old === undefined || (size && statIfPresent(chatPath(project, session, part + 1))))
     return addToChat(project, { ...chat, part: part + 1 }, messages);
-  if (size) {
-    try {
-      appendFileSync(path, chatText(messages));
-    } catch (error) {
-      throw writeFailure(path, error);
-    }
-  } else {
-    const created = chatTime(project, messages[0]?.atMs ?? project.nowMs());
-    const head = chatHead({ created, by: "agent", session, branch }, chat.title ?? messages[0]?.text ?? "Chat", part);
-    writeWhole(path, head + chatText(messages), { secret: true, durable: false });
-  }
+  const created = chatTime(project, messages[0]?.atMs ?? project.nowMs());
+  const start =
+    old || chatHead({ created, by: "agent", session, branch }, chat.title ?? messages[0]?.text ?? "Chat", part);
+  const until = formatTime(messages.at(-1)?.atMs ?? project.nowMs(), project.zone);
+  writeWhole(path, withUntil(start, until) + chatText(messages), { secret: true, durable: Boolean(old) });
   return { path, part };
 }
 
-function chatFiles(project: Project): string[] {
-  const folder = folderOf(project);
-  return statIfPresent(folder) ? readdirSync(folder).map((name) => `${folder}/${name}`) : [];
+export function chatFiles(privateFolder: string): string[] {
+  const folder = `${privateFolder}/${KIND_FOLDERS.chat}`;
+  return namesIfPresent(folder).map((name) => `${folder}/${name}`);
 }
 
-const changedMs = (path: string): number => statIfPresent(path)?.mtimeMs ?? 0;
-
-export function hasChatsSince(project: Project, atMs: number): boolean {
-  return chatFiles(project).some((path) => changedMs(path) > atMs);
+export function hasChatsSince({ places }: Project, atMs: number): boolean {
+  return chatFiles(places.folders.private).some((path) => (statIfPresent(path)?.mtimeMs ?? 0) > atMs);
 }
 
-/** Deletes the chats that memslip wrote and that nothing has been added to for `days`. */
-export function pruneChats(project: Project, days: number): void {
-  for (const path of chatFiles(project))
-    if (/\/chat--\w{10}\.md$/.test(path) && changedMs(path) < project.nowMs() - days * DAY_MS) removeFile(path);
-}
-
-export function blankInChats(project: Project, texts: readonly string[]): void {
-  for (const path of chatFiles(project)) {
-    const old = textIfPlain(path) ?? "";
-    const blanked = texts.reduce((rest, text) => rest.replaceAll(text, "[purged]"), old);
-    if (blanked !== old) writeWhole(path, blanked, { secret: true });
-  }
+/** Changes the title and each message of a chat's file, one at a time. Its front matter stays. */
+export function mapChatTexts(file: string, change: (text: string) => string): string {
+  const head = /^---\r?\n[^]*?\n---\r?\n/.exec(file)?.[0] ?? "";
+  const pieces = file.slice(head.length).split(/(^\*\*(?:User|Agent):\*\* )/m);
+  const changed = pieces.map((piece, index) => {
+    if (index % 2) return piece;
+    const text = index ? piece.trimEnd() : piece.trimEnd().replace(PART_SUFFIX, "");
+    return change(text) + piece.slice(text.length);
+  });
+  return head + changed.join("");
 }

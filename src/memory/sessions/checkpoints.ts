@@ -1,12 +1,13 @@
 // Where work stood on each branch, for the session that finds no hand-off, or an older one.
 import type { Checkpoint, Work } from "../../context/carried.ts";
 import { derivedId } from "../../records/hash.ts";
-import { formatTime, shortTime } from "../../records/times.ts";
+import { formatTime, shortTime, sortingMs } from "../../records/times.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { placeOf } from "../../store/places.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Project } from "../project/project.ts";
+import { sessions } from "./session-state.ts";
 
 interface Kept {
   session: string;
@@ -19,12 +20,40 @@ interface Kept {
 /** By branch: the newest, and the newest that changed files, so that a quick question does not hide real work. */
 const checkpoints = topic<Kept[]>("checkpoints");
 
-export function keepCheckpoint(state: State, branch: string, kept: Kept): void {
+const DETACHED = "detached";
+
+/** Worktrees with no branch have nothing in common, so each has checkpoints of its own. */
+function keyOf({ places }: Project, branch: string): string {
+  return branch === DETACHED ? `${DETACHED} ${places.worktree}` : branch;
+}
+
+function checkpointsOn(project: Project, state: State, branch: string): Kept[] {
+  const own = checkpoints.get(state, keyOf(project, branch));
+  if (own || branch !== DETACHED) return own ?? [];
+  // The first release kept those of all detached worktrees together.
+  const isOwn = ({ session }: Kept): boolean => sessions.get(state, session)?.worktree === project.places.worktree;
+  return checkpoints.get(state, DETACHED)?.filter(isOwn) ?? [];
+}
+
+export function keepCheckpoint(project: Project, state: State, branch: string, kept: Kept): void {
   if (!kept.work.goal && !kept.work.files.length) return;
-  const others = (checkpoints.get(state, branch) ?? []).filter(({ session }) => session !== kept.session);
-  const all = [kept, ...others].sort((a, b) => b.atMs - a.atMs);
+  const nowMs = project.nowMs();
+  const others = checkpointsOn(project, state, branch).filter(({ session }) => session !== kept.session);
+  const all = [kept, ...others].sort((a, b) => sortingMs(b.atMs, nowMs) - sortingMs(a.atMs, nowMs));
   const worthKeeping = all.filter((each, index) => !index || each === all.find(({ work }) => work.files.length));
-  checkpoints.set(state, branch, worthKeeping, worthKeeping[0]?.atMs ?? kept.atMs);
+  checkpoints.set(state, keyOf(project, branch), worthKeeping, worthKeeping[0]?.atMs ?? kept.atMs);
+}
+
+/** Returns how many a session had. */
+export function dropCheckpoints(state: State, session: string): number {
+  const holding = checkpoints.list(state).filter(({ value }) => value.some((kept) => kept.session === session));
+  for (const { key, value } of holding)
+    checkpoints.update(
+      state,
+      key,
+      value.filter((kept) => kept.session !== session),
+    );
+  return holding.length;
 }
 
 /** A hand-off is dated to the second. Its file tells which part of that second. */
@@ -35,8 +64,8 @@ function writtenMs({ places }: Project, { path, instantMs }: CachedRecord): numb
 /** This branch's checkpoints of work that came after its hand-off. */
 export function checkpointsAfter(project: Project, state: State, handoff: CachedRecord | undefined): Checkpoint[] {
   const afterMs = handoff ? writtenMs(project, handoff) : 0;
-  return (checkpoints.get(state, project.branch()) ?? [])
-    .filter(({ atMs }) => atMs > afterMs)
+  return checkpointsOn(project, state, project.branch())
+    .filter(({ atMs }) => sortingMs(atMs, project.nowMs()) > afterMs)
     .map(({ session, atMs, isCutOff, work }) => {
       const ending = isCutOff ? ", which was cut off in mid-turn or is still running" : "";
       const about = `Checkpoint of a session in ${session.split(":", 1)[0]} at ${shortTime(formatTime(atMs, project.zone))}${ending}`;

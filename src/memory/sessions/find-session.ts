@@ -8,17 +8,21 @@ import { extentOf, firstLines, readSteps } from "../../hosts/transcript.ts";
 import { MemoryError, usageError } from "../../memory-error.ts";
 import { stemOf } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
-import type { Zone } from "../../records/times.ts";
+import { sortingMs, type Zone } from "../../records/times.ts";
 import { type Delivery, deliveriesOf, type KeptReceipt } from "../../sessions/deliveries.ts";
 import { type History, historyOf, type Watch } from "../../sessions/history.ts";
+import type { Step } from "../../sessions/steps.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { findGit } from "../../store/git.ts";
 import { realPath } from "../../store/places.ts";
 import { receiptsOf } from "../../store/state.ts";
 import { systemTimezone, zoneFor } from "../../store/zone.ts";
+import { allForgotten } from "../forget/forgotten.ts";
+import { forgottenFilter } from "../forget/forgotten-steps.ts";
 import type { Project } from "../project/project.ts";
 import { conversationKey, conversations, LIBRARY_HOST, stepsOf } from "./conversations.ts";
 import { newSession, type Session, sessions } from "./session-state.ts";
+import { projectTest, transcriptsOf } from "./whereabouts.ts";
 
 const MAX_CONVERSATIONS = 1000;
 const READABLE = HOSTS.flatMap(({ name, transcript }) => (transcript ? [{ name, format: transcript }] : []));
@@ -54,6 +58,8 @@ export interface KnownSession {
   host: string;
   transcript: string | undefined;
   lastMs: number;
+  /** Set if the person gave its file, which is then read whichever project it is of. */
+  isNamedFile?: boolean;
   /** Absent if no hook ran in it. */
   hooked?: Session & { lastMs: number };
 }
@@ -78,7 +84,7 @@ function hookedSessions({ project }: Scene): KnownSession[] {
 }
 
 function assembledSessions({ project }: Scene): KnownSession[] {
-  return (project?.withState((state) => conversations.latest(state, MAX_CONVERSATIONS)) ?? []).map(
+  return (project?.withState((state) => conversations.latest(state, MAX_CONVERSATIONS, project.nowMs())) ?? []).map(
     ({ key: id, atMs, value }) => {
       const { worktree, startedMs, cut, receipt, sizes, goal, length = sizes.length } = value;
       const session = newSession({ worktree, branch: "", folder: "" }, startedMs);
@@ -108,14 +114,15 @@ export function knownSessions(scene: Scene, count: number): KnownSession[] {
   );
   for (const host of READABLE) {
     let left = count;
-    for (const path of host.format.find(scene.root, scene.env)) {
+    for (const path of transcriptsOf(host.format, scene.root, scene.env)) {
       const found = ofTranscript(host, path);
       const hooked = known.get(found.key);
       known.set(found.key, hooked ? { ...hooked, transcript: hooked.transcript ?? path } : found);
       if (--left <= 0) break;
     }
   }
-  return [...known.values()].reverse().sort((a, b) => b.lastMs - a.lastMs);
+  const nowMs = scene.project?.nowMs() ?? Date.now();
+  return [...known.values()].reverse().sort((a, b) => sortingMs(b.lastMs, nowMs) - sortingMs(a.lastMs, nowMs));
 }
 
 function fromFile(scene: Scene, written: string): KnownSession {
@@ -134,6 +141,7 @@ function fromFile(scene: Scene, written: string): KnownSession {
       hooked.find(({ key }) => key === found.key) ??
       found),
     transcript: path,
+    isNamedFile: true,
   };
 }
 
@@ -178,13 +186,27 @@ function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch
   });
 }
 
+/** What was said in another project or has been forgotten loses its words. It still counts, as it did in the window. */
+function* shownSteps({ project, root }: Scene, session: KnownSession, steps: Iterable<Step>): Generator<Step> {
+  const isHere = projectTest(root);
+  const forgotten = project && forgottenFilter(allForgotten(project), session.key, project.nowMs());
+  for (const step of steps) {
+    const isHidden = !(session.isNamedFile || isHere(step)) || forgotten?.isForgotten(step);
+    if (isHidden && "text" in step && step.type !== "injected") yield { ...step, text: "" };
+    else yield forgotten?.blankStep(step) ?? step;
+  }
+}
+
 /** What a session's transcript and its receipts say. */
-export function evidenceOf({ project }: Scene, session: KnownSession, watch?: Watch): Evidence {
+export function evidenceOf(scene: Scene, session: KnownSession, watch?: Watch): Evidence {
+  const { project } = scene;
   if (project && session.host === LIBRARY_HOST) return assembledEvidence(project, session, watch);
   const format = hostOf(session.key)?.transcript;
   const { transcript: path, key, hooked } = session;
   const history =
-    format && path && extentOf(format, path)?.size ? historyOf(readSteps(format, path), watch) : undefined;
+    format && path && extentOf(format, path)?.size
+      ? historyOf(shownSteps(scene, session, readSteps(format, path)), watch)
+      : undefined;
   if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;
   const receipts = project?.withState((state) => receiptsOf<Omit<KeptReceipt, "atMs">>(state, key)) ?? [];
   return { history, deliveries: deliveriesOf(receipts, history?.arrivals, format?.omitsBrief) };

@@ -2,10 +2,12 @@
 import type { Instruction } from "../../context/carried.ts";
 import { derivedId } from "../../records/hash.ts";
 import { STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
-import { formatDate, formatTime } from "../../records/times.ts";
+import { formatDate, formatTime, sortingMs } from "../../records/times.ts";
 import { sameness } from "../../search/resemblance.ts";
 import { isSaidBy } from "../../sessions/mentions.ts";
 import { type Entry, type State, topic } from "../../store/state.ts";
+import { allForgotten, wasSaidBy } from "../forget/forgotten.ts";
+import { PURGED } from "../forget/passages.ts";
 import type { Project, Reader } from "../project/project.ts";
 
 const SHOWN_TO_SESSIONS = 3;
@@ -21,19 +23,32 @@ interface Noted {
 
 const noted = topic<Noted>("instructions");
 
-/** `isFresh`: the person has just said it, so it moves to the end even if it was known. Returns the ids. */
-export function noteInstructions(
-  state: State,
-  session: string,
-  texts: readonly string[],
-  atMs: number,
-  isFresh: boolean,
-): string[] {
+const idOf = (session: string, text: string): string => derivedId(`${session}\n${sameness(text)}`);
+
+/** For what the person has just said, which moves to the end even if it was known. Returns the ids. */
+export function noteInstructions(state: State, session: string, texts: readonly string[], atMs: number): string[] {
   return texts.map((text) => {
-    const id = derivedId(`${session}\n${sameness(text)}`);
-    if (isFresh || !noted.get(state, id)) noted.set(state, id, { session, text, shownTo: [] }, atMs);
+    const id = idOf(session, text);
+    noted.set(state, id, { session, text, shownTo: [] }, atMs);
     return id;
   });
+}
+
+/** For those found in a transcript. It is read again when the state is lost, and still holds what was forgotten. */
+export function notePastInstructions(
+  project: Project,
+  state: State,
+  session: string,
+  found: readonly { text: string; atMs: number }[],
+): void {
+  const unknown = found.filter(({ text }) => !text.includes(PURGED) && !noted.get(state, idOf(session, text)));
+  const forgotten = unknown.length ? allForgotten(project).filter(({ kind }) => kind !== "summary") : [];
+  for (const { text, atMs } of unknown) {
+    const isForgotten = forgotten.some(
+      (each) => each.id === idOf(session, text) || (each.atMs >= atMs && wasSaidBy(each, text)),
+    );
+    if (!isForgotten) noteInstructions(state, session, [text], atMs);
+  }
 }
 
 function end(state: State, { key, atMs, value }: Entry<Noted>): void {
@@ -45,8 +60,8 @@ function stillUnsaved({ select, nowMs }: Reader, state: State, entries: readonly
   const [oldest] = entries;
   if (!oldest) return [];
   // Records are dated to the second.
-  const isLater = (instantMs: number, atMs: number): boolean => instantMs > atMs - 1000;
-  const later = select({ kinds: STANDING_KINDS, afterMs: oldest.atMs - 1000, limit: 300 });
+  const isLater = (instantMs: number, atMs: number): boolean => instantMs > sortingMs(atMs, nowMs) - 1000;
+  const later = select({ kinds: STANDING_KINDS, afterMs: sortingMs(oldest.atMs, nowMs) - 1000, limit: 300 });
   const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true, limit: 300 });
   return entries.filter((entry) => {
     const text = entry.value.text ?? "";
@@ -81,15 +96,19 @@ function described({ zone }: Project, { key, atMs, value }: Entry<Noted>): Unsav
 
 const withText = (state: State): Entry<Noted>[] => noted.list(state).filter(({ value }) => value.text);
 
+function oldestFirst(state: State, { nowMs }: Reader): Entry<Noted>[] {
+  return withText(state).sort((a, b) => sortingMs(a.atMs, nowMs) - sortingMs(b.atMs, nowMs));
+}
+
 export function allUnsaved(project: Project, reader: Reader, state: State): Unsaved[] {
-  return stillUnsaved(reader, state, withText(state)).map((entry) => described(project, entry));
+  return stillUnsaved(reader, state, oldestFirst(state, reader)).map((entry) => described(project, entry));
 }
 
 /** What a session is to be told: its own, and those of earlier sessions. With no session, what a new one would be. */
 export function instructionsFor(project: Project, reader: Reader, state: State, session?: string): Instruction[] {
   const isOwed = ({ value }: Entry<Noted>): boolean =>
     value.session === session || value.shownTo.includes(session ?? "") || value.shownTo.length < SHOWN_TO_SESSIONS;
-  const owed = stillUnsaved(reader, state, withText(state).filter(isOwed).slice(-MAX_SENT));
+  const owed = stillUnsaved(reader, state, oldestFirst(state, reader).filter(isOwed).slice(-MAX_SENT));
   for (const { key, value } of owed) {
     if (session && value.session !== session && !value.shownTo.includes(session))
       noted.update(state, key, { ...value, shownTo: [...value.shownTo, session] });
@@ -112,7 +131,14 @@ export function findInstruction(project: Project, ref: string): WholeRecord | un
   };
 }
 
+/** Returns how many it ended. */
+export function endInstructions(state: State, isMeant: (instruction: Noted) => boolean): number {
+  const entries = withText(state).filter(({ value }) => isMeant(value));
+  for (const entry of entries) end(state, entry);
+  return entries.length;
+}
+
 /** Ends an instruction, and the same words wherever else they were said. */
 export function endInstruction(state: State, text: string): void {
-  for (const entry of withText(state)) if (sameness(entry.value.text ?? "") === sameness(text)) end(state, entry);
+  endInstructions(state, (other) => sameness(other.text ?? "") === sameness(text));
 }

@@ -28,7 +28,7 @@ async function summaryOf(scene: Scene, session: KnownSession, history: History |
   const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
   return {
     ...{ id, host, transcript, hooked: Boolean(hooked), messages: meter.messages, compactions: meter.compactions },
-    title: clip(hooked?.goal ?? (await scrubbed(history?.prompts[0]?.text ?? "")), 100),
+    title: clip(hooked?.goal ?? (await scrubbed(history?.prompts.find(({ text }) => text)?.text ?? "")), 100),
     started: timeOf(scene, history?.startedMs ?? hooked?.startedMs ?? lastMs),
     last: timeOf(scene, lastMs),
     window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,

@@ -67,6 +67,13 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
     .sort((a, b) => instantOf(b) - instantOf(a));
 }
 
+/** Returns how many were waiting. */
+export function dropDrafts(state: State, isMeant: (draft: Draft) => boolean): number {
+  const meant = drafts.list(state).filter(({ value }) => isMeant(value));
+  for (const { key } of meant) drafts.delete(state, key);
+  return meant.filter(({ value }) => !value.isAccepted).length;
+}
+
 export function listDrafts(project: Project): Promise<Draft[]> {
   return readSwept(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
 }
@@ -84,7 +91,7 @@ function findDraft(state: State, ref: string): Entry<KeptDraft> {
 
 /** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
 function settle(project: Project, state: State, draft: Draft): void {
-  noteSettled(state, "draft", draft.id, claimGists(draft).map(masked), project.nowMs());
+  noteSettled(project, "draft", draft.id, claimGists(draft).map(masked));
   endInstruction(state, draft.quote);
 }
 

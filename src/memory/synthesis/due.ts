@@ -17,11 +17,13 @@ export async function claimRun(project: Project): Promise<boolean> {
   const lastMs = project.withState((state) => runs.get(state, "last"));
   if (project.caller.env.MEMSLIP_NO_SYNTHESIS || Math.abs(nowMs - (lastMs ?? 0)) < DAY_MS) return false;
   if ((await settingsOf(project)).autoSynthesis === "off") return false;
+  // A run that is dated in the future says nothing about what is new.
+  const sinceMs = lastMs && lastMs <= nowMs ? lastMs : -1;
   const isActive =
-    hasChatsSince(project, lastMs ?? 0) ||
+    hasChatsSince(project, sinceMs) ||
     (await project.read(
       { depth: "none" },
-      ({ select }) => select({ kinds: ["log"], afterMs: lastMs ?? -1, withoutBody: true, limit: 1 }).length > 0,
+      ({ select }) => select({ kinds: ["log"], afterMs: sinceMs, withoutBody: true, limit: 1 }).length > 0,
     ));
   return (
     isActive &&

@@ -2,14 +2,14 @@
 
 import { type Kind, STANDING_KINDS } from "../../records/record.ts";
 import type { Part } from "../../search/passages.ts";
-import { subjectOf } from "../../sessions/mentions.ts";
 import { sentencesOf } from "../../sessions/prose.ts";
 import type { CachedRecord, Filter } from "../../store/cache/queries.ts";
 import { allPools, anyOf, matchPassages } from "../../store/cache/word-queries.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { claimGists, echoes, type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
-import { findForgotten } from "../forget/forgotten.ts";
+import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../forget/forgotten.ts";
+import { PURGED } from "../forget/passages.ts";
 import type { Project, Reader } from "../project/project.ts";
 
 const MAX_RIVALS = 20;
@@ -57,11 +57,22 @@ function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: 
   return [...known, ...summary.map(gistOf)].some((each) => claimed.some((gist) => echoes(gist, each)));
 }
 
-/** Drafts that were rejected or accepted, and summary lines that were deleted or reworded. It holds no text, and never expires. */
-const settled = topic<Gist[]>("settled-claims");
+type Use = "draft" | "summary";
 
-export function noteSettled(state: State, use: "draft" | "summary", id: string, gists: Gist[], atMs: number): void {
-  settled.set(state, `${use}/${id}`, gists, atMs);
+/** Where the first release kept them. */
+const settledInState = topic<Gist[]>("settled-claims");
+
+/** For a draft that was rejected or accepted, or a summary line that was deleted or reworded. `gists` are masked. */
+export function noteSettled(project: Project, use: Use, id: string, gists: Gist[]): void {
+  noteForgotten(project, "private", { id, kind: use, atMs: project.nowMs(), gists });
+}
+
+function settledGists(project: Project, state: State, use: Use): Gist[] {
+  const notes = allForgotten(project).filter(({ kind }) => kind === use);
+  return [
+    ...settledInState.list(state, `${use}/`).flatMap(({ value }) => value),
+    ...notes.flatMap(({ gists = [] }) => gists),
+  ];
 }
 
 /** A test of whether a claim is worth anyone's attention. `summary` is the summary's lines. */
@@ -71,9 +82,9 @@ export function newsTest(
   state: State,
   summary: readonly string[],
 ): (claim: Claim, source: CachedRecord) => boolean {
-  const [drafts = [], lines = []] = ["draft/", "summary/"].map((use) =>
-    settled.list(state, use).flatMap(({ value }) => value),
-  );
+  const drafts = settledGists(project, state, "draft");
+  const lines = settledGists(project, state, "summary");
+  const forgotten = forgottenRecords(project, state);
   return (claim, source) => {
     const gists = claimGists(claim);
     const isLine = claim.kind === "summary";
@@ -83,7 +94,8 @@ export function newsTest(
       (gists[0]?.terms.length ?? 0) < 1 ||
       [...drafts, ...(isLine ? lines : [])].some((known) => gists.some((gist) => repeats(masked(gist), known))) ||
       summary.some((line) => gists.some((gist) => repeats(gist, gistOf(line)))) ||
-      findForgotten(project, state, "", subjectOf(claim.title, 0.8)) ||
+      claim.quote.includes(PURGED) ||
+      bringsBack(forgotten, claim.title, source.instantMs) ||
       isSaved(reader, claim) ||
       (mayRecite && isRecited(reader, claim, source, summary))
     );

@@ -1,33 +1,34 @@
 // Changes the summary's file, line by line, and only where a line is still memslip's.
 import { countTokens } from "../../context/tokens.ts";
 import { spliceLines, splitLines } from "../../records/lines.ts";
-import { type MemoryRecord, STANDING_KINDS } from "../../records/record.ts";
+import { type MemoryRecord, type Scope, STANDING_KINDS } from "../../records/record.ts";
 import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from "../../records/summary.ts";
-import { DAY_MS } from "../../records/times.ts";
-import { subjectOf } from "../../sessions/mentions.ts";
 import { applyChange } from "../../store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { summaryFileOf } from "../../store/places.ts";
 import { type State, topic } from "../../store/state.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
-import { findForgotten } from "../forget/forgotten.ts";
+import { bringsBack, type Forgotten, forgottenRecords } from "../forget/forgotten.ts";
+import { inEveryState, privateNamesOf } from "../forget/reach.ts";
+import { expiryAfter, hasExpired } from "../forget/retention.ts";
 import type { Project, Reader } from "../project/project.ts";
 import { noteSettled, rivalsOf } from "./known.ts";
-import { type CheckedLine, checkedLines, latelyEnded, summaryPath, withSubjects } from "./summary.ts";
+import { type CheckedLine, checkedLines, latelyEnded, withSubjects } from "./summary.ts";
 import { wasChat } from "./unread.ts";
 
 /** Of memslip's own. The person's do not count. */
 export const MAX_SUMMARY_LINES = 8;
 const MAX_SUMMARY_TOKENS = 250;
-const OFF_BRANCH_MS = 30 * DAY_MS;
+const OFF_BRANCH_DAYS = 30;
 
 /** memslip's lines as it last left them, so that one that is missing later is known to be the person's doing. */
 const written = topic<Gist>("summary-lines");
 
-export function noteRemovedLines(project: Project, state: State, nowMs: number): void {
-  const kept = parseSummary(textIfPlain(summaryPath(project)) ?? "").map(({ id }) => id);
+export function noteRemovedLines(project: Project, state: State): void {
+  const kept = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ id }) => id);
   for (const { key, value } of written.list(state).filter((entry) => !kept.includes(entry.key))) {
-    noteSettled(state, "summary", key, [value], nowMs);
+    noteSettled(project, "summary", key, [value]);
     written.delete(state, key);
   }
 }
@@ -48,6 +49,7 @@ function revised(
   reader: Reader,
   file: string,
   claims: readonly Claim[],
+  forgotten: readonly Forgotten[],
   mayReturn: (line: CheckedLine) => boolean,
 ): string {
   const own = parseSummary(file).filter(({ isEdited }) => !isEdited);
@@ -61,7 +63,7 @@ function revised(
   const checked = checkedLines(
     reader,
     wanted.map((line) => withSubjects(reader, line, [...ended, ...rivals(line)])),
-  );
+  ).filter(({ text, instantMs }) => !bringsBack(forgotten, text, instantMs));
   const kept = [...checked.filter(mayReturn), ...fitting(checked.filter(({ withheld }) => !withheld))].map(rendered);
   const rest = without(
     file,
@@ -72,25 +74,39 @@ function revised(
 }
 
 export function reviseSummary(project: Project, reader: Reader, state: State, claims: readonly Claim[]): void {
-  const path = summaryPath(project);
+  const path = project.places.summaryFile;
   const known = new Map(written.list(state).map(({ key, atMs }) => [key, atMs]));
-  const isGone = (id: string): boolean =>
-    wasChat(state, id) || findForgotten(project, state, id, subjectOf(""))?.id === id;
+  const forgotten = forgottenRecords(project, state);
+  const isGone = (id: string): boolean => wasChat(state, id) || forgotten.some((each) => each.id === id);
+  const offBranch = expiryAfter(project, OFF_BRANCH_DAYS);
   // All branches share the file, and a source is read only once, so a line that left with its branch would be lost.
   const mayReturn = ({ id, missing }: CheckedLine): boolean =>
-    missing.length > 0 && !missing.some(isGone) && reader.nowMs - (known.get(id) ?? reader.nowMs) < OFF_BRANCH_MS;
+    missing.length > 0 && !missing.some(isGone) && !hasExpired(offBranch, known.get(id) ?? reader.nowMs);
   if (!statIfPresent(path)) applyChange(project.places, { create: path, text: SUMMARY_HEAD });
   let file = "";
-  applyChange(project.places, { edit: path, apply: (old) => (file = revised(reader, old, claims, mayReturn)) });
+  applyChange(project.places, {
+    edit: path,
+    apply: (old) => (file = revised(reader, old, claims, forgotten, mayReturn)),
+  });
   for (const key of known.keys()) written.delete(state, key);
   for (const { id, text, isEdited } of parseSummary(file))
     if (!isEdited) written.set(state, id, masked(gistOf(text)), known.get(id) ?? reader.nowMs);
 }
 
-/** Takes out the lines that cite a purged record or hold its words, whoever wrote them. */
-export function purgeSummary(project: Project, id: string, texts: readonly string[]): void {
-  const holds = ({ sources, text }: SummaryLine): boolean =>
-    sources.includes(id) || texts.some((each) => text.includes(each));
-  const apply = (file: string): string => without(file, parseSummary(file).filter(holds));
-  if (statIfPresent(summaryPath(project))) applyChange(project.places, { edit: summaryPath(project), apply });
+/** Takes lines out of each summary that can hold text of a scope, and returns how many. */
+export function removeSummaryLines(project: Project, scope: Scope, isMeant: (line: SummaryLine) => boolean): number {
+  const { places } = project;
+  const meantIn = (file: string): SummaryLine[] => parseSummary(file).filter(isMeant);
+  const removed = privateNamesOf(places, scope).flatMap((name) => {
+    const path = summaryFileOf(places.home, name);
+    const lines = meantIn(textIfPlain(path) ?? "");
+    if (lines.length) applyChange(places, { edit: path, apply: (file) => without(file, meantIn(file)) });
+    return lines;
+  });
+  // Or the next run would take it that the person deleted them, and never write the like again.
+  if (removed.length)
+    inEveryState(project, scope, (state) => {
+      for (const { id } of removed) written.delete(state, id);
+    });
+  return removed.length;
 }

@@ -5,17 +5,11 @@ import { isLive, type MemoryRecord, STANDING_KINDS } from "../../records/record.
 import { parseSummary, type SummaryLine } from "../../records/summary.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
-import { withSlashes } from "../../store/places.ts";
 import { subjectsOf } from "../../synthesis/subjects.ts";
 import type { Project, Reader } from "../project/project.ts";
 
 const MAX_SUBJECTS = 3;
 const MAX_RECENT = 100;
-
-/** Outside the memory folders, or its lines would be found and recalled whatever had become of their sources. */
-export function summaryPath({ places, config }: Project): string {
-  return `${withSlashes(places.home)}/summaries/${config.projectId}.md`;
-}
 
 export interface CheckedLine extends SummaryLine, SummaryEntry {
   instantMs: number;
@@ -60,7 +54,7 @@ export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): Che
 }
 
 export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
-  const lines = parseSummary(textIfPlain(summaryPath(project)) ?? "");
+  const lines = parseSummary(textIfPlain(project.places.summaryFile) ?? "");
   // A task may have been written down and finished since the last run, which knew all that is older than a line's source.
   const ended = lines.length ? latelyEnded(reader) : [];
   return checkedLines(reader, lines).flatMap((line) => {

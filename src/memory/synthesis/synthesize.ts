@@ -1,11 +1,10 @@
 import { modelEndpoint } from "../../models/endpoint.ts";
 import { parseSummary } from "../../records/summary.ts";
-import { DAY_MS } from "../../records/times.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { writeFailure } from "../../store/files/write-file.ts";
-import { pruneState } from "../../store/state.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { cuedClaims } from "../../synthesis/cues.ts";
+import { expiryAfter, pruneEntries } from "../forget/retention.ts";
 import { flag, parseInput } from "../project/input.ts";
 import type { Project } from "../project/project.ts";
 import { readSwept } from "../project/read.ts";
@@ -16,7 +15,7 @@ import { drafter, waitingDrafts } from "./drafts.ts";
 import { noteRun } from "./due.ts";
 import { newsTest } from "./known.ts";
 import { MAX_SUMMARY_LINES, noteRemovedLines, reviseSummary } from "./revise-summary.ts";
-import { summaryEntries, summaryPath } from "./summary.ts";
+import { summaryEntries } from "./summary.ts";
 import { markRead, type Reading, unreadOf, unreadSources } from "./unread.ts";
 
 /** Hooks wait for the state, so it is held for only a few sources at a time. */
@@ -27,8 +26,8 @@ const CATCH_UP_MS = 10_000;
 function keepReading(project: Project, { method, stretches, claims }: Reading): Promise<string[]> {
   return project.read({ depth: "none" }, (reader) =>
     project.withState((state) => {
-      noteRemovedLines(project, state, reader.nowMs);
-      const summary = parseSummary(textIfPlain(summaryPath(project)) ?? "").map(({ text }) => text);
+      noteRemovedLines(project, state);
+      const summary = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ text }) => text);
       const isNews = newsTest(project, reader, state, summary);
       const addDraft = drafter(state, reader.nowMs, method === "model");
       const lines: Claim[] = [];
@@ -81,12 +80,12 @@ export async function synthesize(project: Project, options?: SynthesizeOptions):
   project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
     noteRun(state, project.nowMs());
-    pruneState(state, ["drafts"], project.nowMs() - settings.chatDays * DAY_MS);
+    pruneEntries(state, ["drafts"], expiryAfter(project, settings.chatDays));
   });
   await catchUp(project, undefined, { settings, deadlineMs: Date.now() + CATCH_UP_MS });
   await readSwept(project, (reader) =>
     project.withState((state) => {
-      noteRemovedLines(project, state, reader.nowMs);
+      noteRemovedLines(project, state);
       reviseSummary(project, reader, state, []);
     }),
   );
@@ -114,7 +113,7 @@ export async function synthesize(project: Project, options?: SynthesizeOptions):
     model: asked?.tally ?? null,
     drafts: project.withState((state) => waitingDrafts(reader, state)).filter(({ id }) => added.has(id)),
     summary: {
-      path: summaryPath(project),
+      path: project.places.summaryFile,
       lines: summaryEntries(project, reader).map(({ text, sources, isEdited, withheld }) => ({
         text,
         sources,

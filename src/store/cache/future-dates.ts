@@ -1,11 +1,9 @@
 // A record that is dated in the future would stay the newest, and hide what was really written after it. So until its
 // date comes, it sorts before all others. That depends on the clock, so it is checked on each read.
 import { KINDS } from "../../records/record.ts";
-import { MINUTE_MS } from "../../records/times.ts";
+import { SKEW_MS } from "../../records/times.ts";
 import type { Database } from "../sqlite.ts";
 
-/** Clocks differ by this much without being wrong. */
-const SKEW_MS = 5 * MINUTE_MS;
 const IS_EARLY = "kind IN (SELECT value FROM json_each(?2)) AND live IN (0, 1) AND instant > ?1";
 const HAS_COME = "future_instant <= ?1";
 
