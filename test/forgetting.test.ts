@@ -98,13 +98,23 @@ describe("forgetting a chat", () => {
   test("takes its checkpoint, instructions, drafts and summary lines, says so, and leaves another chat's", async () => {
     const project = tempProject();
     await talk(project, "s0", "Always use pnpm, never npm.");
-    await talk(project, "s1", "Draft the layoff list", "Never mention the layoff in Slack.", "Our goal is a layoff plan by March.");
+    await talk(
+      project,
+      "s1",
+      "Draft the layoff list",
+      "Never mention the layoff in Slack.",
+      "Our goal is a layoff plan by March.",
+    );
     project.run(["synthesize"]);
     const { id } = chatsOf(project).find(({ session }) => session === "claude:s1");
-    expect(project.run(["forget", id]).stdout).toContain("1 unsaved instruction, 1 checkpoint, 1 draft, 1 summary line");
+    expect(project.run(["forget", id]).stdout).toContain(
+      "1 unsaved instruction, 1 checkpoint, 1 draft, 1 summary line",
+    );
     const brief = await briefOf(project);
     expect(brief).toContain("Always use pnpm");
-    const shown = [["drafts"], ["sessions"], ["sessions", "s1"], ["synthesize"]].map((args) => project.run(args).stdout);
+    const shown = [["drafts"], ["sessions"], ["sessions", "s1"], ["synthesize"]].map(
+      (args) => project.run(args).stdout,
+    );
     expect([brief, ...shown].join()).not.toContain("layoff");
     expect(holding(project, "layoff").filter((path) => !path.includes("/cache/"))).toEqual([]);
   });
@@ -144,7 +154,11 @@ describe("forgetting a chat", () => {
 
   test("of an export takes its parts and no chat of the same title, and holds against the next export", () => {
     const project = tempProject();
-    const chat = (uuid, texts) => ({ uuid, name: "Plans", chat_messages: texts.map((text) => ({ sender: "human", text })) });
+    const chat = (uuid, texts) => ({
+      uuid,
+      name: "Plans",
+      chat_messages: texts.map((text) => ({ sender: "human", text })),
+    });
     const long = Array.from({ length: 15 }, () => `Merger ${"lorem ipsum ".repeat(1500)}`);
     const file = join(project.machine.base, "conversations.json");
     writeFileSync(file, JSON.stringify([chat("a", long), chat("b", ["Holiday in Oslo"])]));
@@ -207,7 +221,12 @@ describe("a purge", () => {
   test("leaves what merely shares a command or a line of code with the record", async () => {
     const project = tempProject();
     const code = 'import { useState } from "react";';
-    await talk(project, "s1", "Always run npm run test:unit before you commit.", `Why this?\n\`\`\`typescript\n${code}\n\`\`\``);
+    await talk(
+      project,
+      "s1",
+      "Always run npm run test:unit before you commit.",
+      `Why this?\n\`\`\`typescript\n${code}\n\`\`\``,
+    );
     const before = chatText(project);
     const changed = `- npm run test:unit\n\n\`\`\`typescript\n${code}\n\`\`\``;
     project.run(["forget", project.json(["log", "Set up staging", "--changed", changed]).id, "--purge"]);

@@ -87,7 +87,7 @@ describe("a future date", () => {
     await talk(project, "new", "Rename the rota module", "Never use yarn for installs.");
     expect((await project.memory.sessions())[0].id).toBe("new");
     const brief = await startOn(project, 0);
-    expect(brief).toMatch(/Always use yarn[^]*Never use yarn[^]*Goal: Rename the rota/);
+    expect(brief).toMatch(/Always use yarn[\s\S]*Never use yarn[\s\S]*Goal: Rename the rota/);
     expect(brief).not.toContain("login page");
   });
 

@@ -41,7 +41,7 @@ describe("a session that spends a turn in another project", () => {
     await turnIn(oss, oss.root, path, "Fix the typo in the readme");
     await turnIn(app, app.path("src"), path, "Send the invoice");
     const [inApp, inOss] = [await shownIn(app), await shownIn(oss)];
-    expect(inApp).toMatch(/Acme[^]*invoice/);
+    expect(inApp).toMatch(/Acme[\s\S]*invoice/);
     expect(inApp).not.toContain("typo");
     expect(inOss).toContain("Goal: Fix the typo");
     expect(inOss).not.toMatch(/Acme|invoice/);
