@@ -69,13 +69,12 @@ describe.each(Object.entries(LOSSES))("a session that goes on after %s", (_, los
     const project = tempProject();
     const session = await talk(project, "s1", "Never deploy on Fridays.", "Always indent Makefiles with tabs.");
     const [id] = (await session.turn("Never touch the legacy importer.")).context.match(/\b\w{10}(?=[,)])/g);
-    await session.turn("Always squash commits before merging.");
     project.run(["forget", id]);
     project.run(["forget", project.json(["rule", "Indent Makefiles with tabs"]).id]);
     const { drafts } = project.json(["synthesize"]);
     project.run(["drafts", "reject", drafts.find(({ title }) => title.includes("Fridays")).id]);
     await lose(project);
-    await session.turn("Thanks");
+    await session.turn("Always squash commits before merging.");
     const { context } = await session.compact();
     expect(context).toContain("squash commits");
     expect(context).not.toMatch(/Fridays|Makefiles|legacy/);
@@ -195,8 +194,8 @@ describe("a forgotten record", () => {
     project.write(join(rules, "tabs.mdc"), "---\nalwaysApply: true\n---\nIndent Makefiles with tabs\n");
     project.write(join(rules, "utc.mdc"), "---\nalwaysApply: true\n---\nWrite dates in UTC\n");
     project.run(["import", rules, "--copy"]);
-    const exported = join(project.machine.base, "export.md");
-    writeFileSync(exported, project.run(["export"]).stdout);
+    const exported = join(project.machine.base, "export.json");
+    writeFileSync(exported, project.run(["export", "--format", "json", "--private"]).stdout);
     const bodies = () => project.json(["list"]).map(({ id }) => JSON.stringify(project.json(["show", id])));
     project.run(["forget", project.json(["search", "Makefiles"])[0].id]);
     const moved = join(project.machine.base, "b/.cursor/rules/nested/tabs.mdc");
@@ -204,6 +203,16 @@ describe("a forgotten record", () => {
     expect(codes(project.json(["import", rules, "--copy"]).problems)).toEqual(["forgotten"]);
     for (const path of [moved, exported]) project.run(["import", path, "--copy"]);
     expect(bodies()).toEqual([expect.stringContaining("UTC")]);
+  });
+
+  test("is left out of an imported document that quotes it, once it is purged", () => {
+    const project = tempProject();
+    const notes = join(project.machine.base, "notes.txt");
+    writeFileSync(notes, `Lunch is at noon.\n${LAYOFF}.\n`);
+    project.run(["forget", project.json(["remember", LAYOFF]).id, "--purge"]);
+    expect([1, 2].map(() => project.json(["import", notes]).sources[0].added)).toEqual([1, 0]);
+    expect(holding(project, "lunch")).not.toEqual([]);
+    expect(holding(project, "layoff")).toEqual([]);
   });
 
   test("can be said and saved again", async () => {

@@ -26,7 +26,7 @@ test("every record opens with its id, its links and its text, and no file change
   const { memory } = project;
   expect(await Promise.all(expected.records.map(({ id }) => memory.show(id)))).toMatchObject(expected.records);
   expect((await memory.search("sandbox")).map(({ scope }) => scope)).toEqual(["private"]);
-  expect((await memory.check()).problems).toEqual([]);
+  expect((await memory.check()).problems).toMatchObject([{ code: "old-wiring", severity: "advice" }]);
   expect(project.warnings).toEqual([]);
   expect(project.git("status", "--porcelain")).toBe("");
   expect(filesUnder(project.env.MEMSLIP_HOME)).toMatchObject(home);

@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { pruneChats } from "../src/memory/forget/retention.ts";
 import { chatFormatOf, importChats } from "../src/memory/import/chats.ts";
 import { openProject } from "../src/memory/project/project.ts";
-import { pruneChats } from "../src/memory/sessions/chats.ts";
 import { jsonObjects } from "../src/store/files/json-objects.ts";
 import { CHECKOUT, codes, filesUnder, hasShared, SHARED, tempFolder, tempProject } from "./support/project.ts";
 
@@ -124,7 +124,7 @@ describe("exports", () => {
     expect(await take([short])).toMatchObject({ counts: { chat: 1 }, added: 0 });
     expect(await take([long])).toMatchObject({ added: 1 });
     expect(await take([short])).toMatchObject({ added: 0 });
-    pruneChats(project, -1);
+    pruneChats(project, { beforeMs: Infinity, spared: { fromMs: 0, toMs: -1 } });
     expect(texts()).toEqual([expect.stringContaining("**User:** Two")]);
   });
 

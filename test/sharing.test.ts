@@ -8,12 +8,12 @@ import { codes, isPosix, projectAt, tempFolder, tempProject, titles } from "./su
 const VIEWS = /INDEX|DECISIONS|MEMORY|WORKING_NOTES|\.lock/;
 
 async function saveOneOfEach({ memory }) {
-  const { record } = await memory.decide("Use MongoDB", { why: "Documents" });
-  await memory.decide("Use PostgreSQL", { why: "Transactions", supersedes: [record.id] });
-  await memory.rule("Handlers stay thin");
-  await memory.remember("Staging is called marmot");
+  const record = await memory.decide({ text: "Use MongoDB", why: "Documents" });
+  await memory.decide({ text: "Use PostgreSQL", why: "Transactions", supersedes: [record.id] });
+  await memory.rule({ text: "Handlers stay thin" });
+  await memory.remember({ text: "Staging is called marmot" });
   await memory.task.add("Move the orders");
-  await memory.log("Retry webhooks", { why: "They arrive twice" });
+  await memory.log({ title: "Retry webhooks", why: "They arrive twice" });
   await memory.handoff({ now: "Moving orders" });
 }
 
@@ -142,7 +142,7 @@ describe("init, status and check", () => {
   test("tell a copy of a template how to join the original, without counting that as a problem", async () => {
     const original = tempProject();
     original.git("remote", "add", "origin", "https://example.com/team/template.git");
-    await original.memory.remember("Client A pays 900", { private: true });
+    await original.memory.remember({ text: "Client A pays 900", private: true });
     const copy = tempProject({ memory: false, machine: original.machine });
     copy.write(".memory/config.json", original.read(".memory/config.json"));
     for (const command of ["init", "status"]) {
@@ -169,7 +169,7 @@ describe("the views", () => {
 
   test("are reported once git tracks them", async () => {
     const project = tempProject();
-    await project.memory.rule("Handlers stay thin");
+    await project.memory.rule({ text: "Handlers stay thin" });
     project.git("add", "--force", ".memory/INDEX.md");
     expect((await project.memory.check()).problems).toMatchObject([
       { code: "tracked-view", fix: expect.stringContaining("git rm --cached .memory/INDEX.md") },

@@ -83,8 +83,12 @@ export function extentOf(text: string, before: string, fillsLine: boolean): Exte
   if (opening && openQuotes(before).includes(opening) && /^.(?:[\s,;)\]}]|$)/.test(text))
     return { start: 0, end: 0, quote: "" };
   const quoted = opening && quotedExtent(text, opening);
-  if (quoted && !(fillsLine && /^\S+$/.test(text) && !ONLY_CLOSERS.test(text.slice(quoted.end + quoted.quote.length))))
-    return quoted;
+  if (quoted) {
+    const after = text.slice(quoted.end + quoted.quote.length);
+    // A bare password can begin with a quote and hold a second one.
+    const goesOn = fillsLine && /^\S+$/.test(text) ? !ONLY_CLOSERS.test(after) : /^[A-Za-z\d]/.test(after);
+    if (!goesOn) return quoted;
+  }
   const [run = ""] = /^\S*/.exec(text) ?? [];
   // An env file may hold a space, but a command after the value would have words in it.
   const others = text.slice(run.length).trim();

@@ -80,7 +80,7 @@ test.each([
   'print("Password: " + typed + "!")',
   "password: z.string().min(8),",
   'API_KEY=os.environ["API_KEY"]',
-  "token: ${{ secrets.GITHUB_TOKEN }}",
+  `token: \${{ secrets.GITHUB_TOKEN }}`,
   "PASSWORD_MIN_LENGTH=12\nTOKEN_URL=https://example.com/oauth2/token",
   "Usage: login <user> <password> [--token TOKEN]",
   "Pass --password to set it, and mysql -p shop to be asked",

@@ -36,6 +36,8 @@ export interface ForgottenFilter {
   /** Whether a step belongs to a chat that was forgotten. */
   isForgotten(step: Step): boolean;
   blankStep<Given extends Step>(step: Given): Given;
+  /** When the session began, going by the steps so far. */
+  startedMs(): number;
 }
 
 /** For one session's steps, in order. `startedMs` is when it began, if that is known. */
@@ -51,6 +53,7 @@ export function forgottenFilter(
   let firstMs = startedMs;
   return {
     isForgotten: (step) => chats.some((note) => isOfChat(note, sessionId, step, nowMs)),
+    startedMs: () => firstMs,
     blankStep(step) {
       firstMs = Math.min(firstMs, step.atMs ?? firstMs);
       if (step.type === "tool") return { ...step, command: step.command && blank(step.command, firstMs) };

@@ -1,4 +1,5 @@
 // What memory holds already, so that an import adds each record once. A record is linked or copied, never both.
+
 import type { ImportedRecord } from "../../importers/as-records.ts";
 import { derivedId } from "../../records/hash.ts";
 import { clip, printable } from "../../records/lines.ts";
@@ -7,11 +8,14 @@ import { redact } from "../../records/secrets.ts";
 import { type CachedRecord, knownIds } from "../../store/cache/queries.ts";
 import { scopeOf } from "../../store/places.ts";
 import { allForgotten, textHashOf, undoHint } from "../forget/forgotten.ts";
+import { purgedBlanker } from "../forget/forgotten-steps.ts";
 import type { Project } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
 
 /** One more of these does no harm. A second version of a rule or a decision would. */
 const ADDITIVE: readonly Kind[] = ["log", "knowledge", "handoff"];
+
+type Copied = Pick<ImportedRecord, "id" | "source" | "title" | "body">;
 
 export interface Held {
   own: Set<string>;
@@ -19,17 +23,19 @@ export interface Held {
   /** The copies, by `fingerprint`. */
   texts: Set<string>;
   /** Says why a record stays out, if it was forgotten. */
-  refusal(record: Pick<ImportedRecord, "id" | "source" | "title" | "body">): Problem | undefined;
+  refusal(record: Copied): Problem | undefined;
+  /** A record without the passages that it shares with a purged one. */
+  withoutPurged(record: ImportedRecord): ImportedRecord;
 }
 
 function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "title" | "body">): string {
   return derivedId(`${source}\n${printable(title + body).replace(/[^\p{L}\p{N}]+/gu, "")}`);
 }
 
-/** The fingerprint that a record's copy has. */
-async function fingerprintOfCopy({ source = "", title, body }: ImportedRecord): Promise<string> {
+/** A record as its copy has it. */
+async function asCopied({ id, source = "", title, body }: ImportedRecord): Promise<Copied> {
   const scrubbed = async (text: string): Promise<string> => (await redact(printable(text))).text;
-  return fingerprint({ source, title: await scrubbed(title), body: await scrubbed(body) });
+  return { id, source, title: await scrubbed(title), body: await scrubbed(body) };
 }
 
 /** The copies that earlier imports made of some records, where they still say the same. A task is known by its id. */
@@ -47,7 +53,7 @@ export async function copiesOf(
   const byId = new Map(copies.map((copy) => [copy.id, copy]));
   const found = new Map<ImportedRecord, CachedRecord>();
   for (const record of copies.length ? records : []) {
-    const text = await fingerprintOfCopy(record);
+    const text = fingerprint(await asCopied(record));
     const copy = [byId.get(record.id), byId.get(derivedId(record.id + text))].find(
       (each) => each && (each.kind === "task" || fingerprint(each) === text),
     );
@@ -64,7 +70,9 @@ export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
     const copies = imported.filter(({ id, kind }) => !linked.has(id) && kind !== "chat" && kind !== "task");
     const texts = new Set(copies.flatMap(({ key }) => select({ keys: [key] }).map(fingerprint)));
     const present = new Set(knownIds(cache));
-    const forgotten = allForgotten(project).filter(({ textHash }) => textHash);
+    const notes = allForgotten(project);
+    const forgotten = notes.filter(({ textHash }) => textHash);
+    const blank = purgedBlanker(notes);
     const refusal: Held["refusal"] = (record) => {
       const textHash = textHashOf(record);
       const note = forgotten.find(
@@ -76,7 +84,9 @@ export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
     };
     // With the forgotten among them, neither a link to their source nor an export brings them back.
     const own = new Set([...present, ...forgotten.map(({ id }) => id)].filter((id) => !linked.has(id)));
-    return { linked, texts, own, refusal };
+    const withoutPurged: Held["withoutPurged"] = (record) =>
+      refusal(record) ? record : { ...record, title: blank(record.title, 0), body: blank(record.body, 0) };
+    return { linked, texts, own, refusal, withoutPurged };
   });
 }
 
@@ -89,10 +99,11 @@ export async function takeNew(
   const fresh: [ImportedRecord, string][] = [];
   for (const record of records) {
     const { id, kind, source = "" } = record;
-    const text = await fingerprintOfCopy(record);
+    const copied = await asCopied(record);
+    const text = fingerprint(copied);
     const isAdditive = ADDITIVE.includes(kind);
     if (held.texts.has(text) && (isAdditive || held.own.has(id))) continue;
-    const refusal = held.refusal({ id, source, title, body });
+    const refusal = held.refusal(copied);
     if (refusal) {
       problems.push(refusal);
       continue;
@@ -103,7 +114,7 @@ export async function takeNew(
       problems.push({
         code: "differs",
         path: source,
-        message: `"${clip((await redact(printable(record.title))).text, 60)}" is not the same as its copy, ${id}, which was kept.`,
+        message: `"${clip(copied.title, 60)}" is not the same as its copy, ${id}, which was kept.`,
         fix: "Edit or supersede the copy.",
       });
   }

@@ -51,8 +51,7 @@ async function planGroup(
   plan: Plan,
 ): Promise<void> {
   const { places, caller } = project;
-  const records: ImportedRecord[] = reads.flatMap((each) => each.records);
-
+  const records = reads.flatMap((each) => each.records).map(held.withoutPurged);
   if (!first || !records.length) return;
   // What was copied before stays a copy.
   const isLinked =

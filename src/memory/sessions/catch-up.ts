@@ -12,7 +12,7 @@ import type { Cursor } from "../../sessions/steps.ts";
 import { pathInside, realPath } from "../../store/places.ts";
 import { type Entry, type State, topic } from "../../store/state.ts";
 import { allForgotten } from "../forget/forgotten.ts";
-import { type ForgottenFilter, forgottenFilter, purgedBlanker } from "../forget/forgotten-steps.ts";
+import { type ForgottenFilter, forgottenFilter } from "../forget/forgotten-steps.ts";
 import type { Project } from "../project/project.ts";
 import { addToChat, compareWithChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
@@ -27,6 +27,8 @@ interface Progress {
   cursor: Cursor;
   work: Work;
   chatPart: number;
+  /** The time of the transcript's first step, which is earlier than the session's own entry if that was lost. */
+  startedMs?: number;
   /** Set until a reading from the transcript's start reaches its end. The chat may hold those messages already. */
   isReread?: boolean | undefined;
   /** The count of prompts when a stop gave the answer. Until the next, what the transcript adds does not replace it. */
@@ -113,8 +115,8 @@ async function catchUpOn(
   options: Options,
 ): Promise<string[]> {
   const { key, atMs: hookMs, value: session } = entry;
-  const notes = allForgotten(project);
-  const forgotten = forgottenFilter(notes, key, project.nowMs(), session.startedMs);
+  const nowMs = project.nowMs();
+  const forgotten = forgottenFilter(allForgotten(project), key, nowMs, before?.startedMs ?? session.startedMs);
   const batch = readBatch(project, entry, before, forgotten, options.deadlineMs);
   const { cursor, isReread } = batch;
   const hasMore = batch.isFull && Date.now() < options.deadlineMs;
@@ -122,7 +124,8 @@ async function catchUpOn(
   const chatSoFar = { session: key, part: before?.chatPart ?? 0, isReread };
   const { fresh, kept, part } = compareWithChat(project, chatSoFar, digest.messages);
   const read = workAfter(before?.work ?? { files: [] }, { ...digest, messages: kept });
-  const reported = options.answer && purgedBlanker(notes)(options.answer.slice(0, 5000), session.startedMs);
+  const reported =
+    options.answer && forgotten.blankStep({ type: "agent", text: options.answer.slice(0, 5000), atMs: nowMs }).text;
   const answer = reported ? clip(await scrubbed(reported), 400) : read.answer;
   const keepsAnswer = options.keepsAnswer ?? before?.keptAtPrompt === session.prompts;
   const work = {
@@ -149,6 +152,7 @@ async function catchUpOn(
       work,
       keptAtPrompt: keepsAnswer || options.answer ? session.prompts : undefined,
       chatPart: chat?.part ?? about.part,
+      startedMs: forgotten.startedMs(),
       isReread: isReread && !batch.isAtEnd,
       hookMs,
     };

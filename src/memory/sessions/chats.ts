@@ -94,7 +94,9 @@ export function compareWithChat(
     const start = chatText([{ ...message, text: message.text.replaceAll("\r\n", "\n") }]).slice(0, COMPARED_CHARS);
     return parts.some(({ text }) => text.includes(start));
   };
-  const fresh = messages.filter((message) => {
+  // Several messages can share the time of the chat's last one.
+  const lastIndex = messages.findLastIndex((message) => message.atMs === untilMs && isHeld(message));
+  const fresh = messages.slice(lastIndex + 1).filter((message) => {
     const { atMs = untilMs } = message;
     const timeTells = atMs !== untilMs && Math.max(atMs, untilMs) <= nowMs + SKEW_MS;
     return timeTells ? atMs > untilMs : !isHeld(message);
@@ -141,7 +143,7 @@ export function hasChatsSince({ places }: Project, atMs: number): boolean {
 
 /** Changes the title and each message of a chat's file, one at a time. Its front matter stays. */
 export function mapChatTexts(file: string, change: (text: string) => string): string {
-  const head = /^---\r?\n[^]*?\n---\r?\n/.exec(file)?.[0] ?? "";
+  const head = /^---\r?\n[\s\S]*?\n---\r?\n/.exec(file)?.[0] ?? "";
   const pieces = file.slice(head.length).split(/(^\*\*(?:User|Agent):\*\* )/m);
   const changed = pieces.map((piece, index) => {
     if (index % 2) return piece;

@@ -68,7 +68,7 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
 }
 
 /** Returns how many were waiting. */
-export function dropDrafts(state: State, isMeant: (draft: Draft) => boolean): number {
+export function dropDrafts(state: State, isMeant: (draft: KeptDraft) => boolean): number {
   const meant = drafts.list(state).filter(({ value }) => isMeant(value));
   for (const { key } of meant) drafts.delete(state, key);
   return meant.filter(({ value }) => !value.isAccepted).length;
