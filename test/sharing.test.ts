@@ -12,7 +12,7 @@ async function saveOneOfEach({ memory }) {
   await memory.decide({ text: "Use PostgreSQL", why: "Transactions", supersedes: [record.id] });
   await memory.rule({ text: "Handlers stay thin" });
   await memory.remember({ text: "Staging is called marmot" });
-  await memory.task.add("Move the orders");
+  await memory.task.add({ text: "Move the orders" });
   await memory.log({ title: "Retry webhooks", why: "They arrive twice" });
   await memory.handoff({ now: "Moving orders" });
 }

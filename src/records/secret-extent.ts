@@ -51,7 +51,9 @@ function openQuotes(before: string): string[] {
 function bareEnd(run: string, before: string): number {
   const open = openQuotes(before);
   const isInJson = open.includes('"') || /\\n/.test(before) || before.length >= MAX_VALUE_CHARS;
-  for (const { 0: sign, index } of run.matchAll(/\\[nr]|<\/\w+>|<br|\]\(http|[,;&"'`]|[\u3000-\u9fff\uff00-\uffef]/g)) {
+  for (const { 0: sign, index } of run.matchAll(
+    /\\[nr]|<\/\w+>|<br\/?(?:>|$)|\]\(http|[,;&"'`]|[\u3000-\u9fff\uff00-\uffef]/g,
+  )) {
     const rest = run.slice(index);
     if (sign.startsWith("\\") ? isInJson : sign.length > 1 || sign > "~") return index;
     const mayClose = open.includes(sign) || (isInJson && sign === '"');

@@ -74,7 +74,8 @@ const REFERENCES = [
   /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/, // the name of an environment variable
 ];
 /** A regular expression or a format string. */
-const PATTERN = /\[(?:a-z|A-Z|0-9|\\w-?\])|\(\.[*+]\)|\\[dsw][*+].*\\[dsw][*+]|^%[sv](?:\W%[sv])*$/;
+const PATTERN =
+  /^\/(?:\^.*\$\/|.*\(\?:)|\[(?:a-z|A-Z|0-9|\\w-?\])|\(\.[*+]\)|\\[dsw][*+].*\\[dsw][*+]|^%[sv](?:\W%[sv])*$/;
 const LOCATION = /^(?:[a-z][a-z\d+]{1,15}:\/\/|arn:aws|ENC\[|vault:|projects\/[\w-]+\/secrets\/)/;
 
 function isReference(value: string): boolean {
@@ -134,6 +135,7 @@ function areSecretWords(value: string, name: TellingName, form: Form): boolean {
   if (!isChosen && words.some((word) => STAND_IN.test(word))) return false;
   // RESET_PASSWORD = "reset_password" is the name of an action.
   if (name.words.length > 1 && name.words.every((word) => words.includes(word))) return false;
+  if (words.length > 1 && words.every((word) => name.words.includes(word))) return false;
   const isVariable = name.isUpperCase && form === "literal";
   if (isVariable && !/\s/.test(value)) return /^[^\d\W]|^[^ -~]/.test(value);
   if (!/^[A-Za-zà-ÿ][ -~à-ÿ]*$/.test(value)) return false;
@@ -154,7 +156,7 @@ function gradeGenerated(value: string, name: TellingName, form: Form): Grade | u
   if (name.holds === "chosen") return form === "beside" || mayBeCode ? "doubtful" : "sure";
   if (name.holds === "issued" && !isInProse) return mayBeCode ? "doubtful" : "sure";
   if (name.holds === "issued") return value.length >= 12 ? "doubtful" : undefined;
-  if (/\s/.test(value)) return undefined;
+  if (mayBeCode || /\s/.test(value)) return undefined;
   // Maps, lists and caches have keys too.
   const isBareKey = /^keys?$/.test(name.words.join(""));
   if (isInProse || (isBareKey && !name.isUpperCase))

@@ -10,7 +10,7 @@ export function localAddress(folder: string): string {
 }
 
 /** One spelling for the SSH and HTTPS forms of a URL, with no user, password, port or `.git`. */
-export function addressOf(url: string, workingTree: string): string {
+function addressOf(url: string, workingTree: string): string {
   const remote =
     /^(?!file:)[\w+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/(.*)$|^(?:[^@/]+@)?([^/\\:]{2,}):(?!\/\/)(.*)$/.exec(url);
   if (!remote) return localAddress(resolve(workingTree, url.replace(/^file:\/\/(?:\/(?=\w:))?/, "")));
