@@ -85,7 +85,7 @@ async function measure(folder, count, node) {
   const hook = (...parts) => cpuMs([node, BIN, "hook", "claude"], { ...place, input: event(...parts) });
   const start = (session) => hook("SessionStart", session, { source: "startup" });
   const firstIndex = () => {
-    rmSync(join(root, ".git/memslip"), { recursive: true, force: true });
+    rmSync(join(home, ".local/share/memslip/clones"), { recursive: true, force: true });
     return command("search", "retry");
   };
   const index = ratio(count > 10_000 ? 1 : 3, firstIndex, place);

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKOUT, isPosix, tempProject } from "./support/project.ts";
 
-const pages = ["README.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
+const pages = ["README.md", "CHANGELOG.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
   page.endsWith(".md"),
 );
 const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");

@@ -22,7 +22,7 @@ export const configSchema = z.object({
   format: about("The version of the file format.", z.literal(FORMAT, { error: String(FORMAT) })),
   // It names a folder under the person's home, so it can hold no path.
   projectId: about(
-    "Names the folder of each person's private records for this project.",
+    "With the git remote, finds each person's private records for this project.",
     name(/^[\w-]{1,64}$/, "up to 64 letters, digits, - or _"),
   ),
   timezone: about(
