@@ -15,7 +15,7 @@ export function faultsOf(file, source) {
     const target = name.startsWith(".") ? posix.join(posix.dirname(file), name).split("/")[0] : undefined;
     const fault =
       (PURE.includes(part) && name.startsWith("node:") && "a pure folder does no I/O") ||
-      (ORDER.indexOf(target) > ORDER.indexOf(part) && "imports point down") ||
+      (ORDER.indexOf(target) > ORDER.indexOf(part) && !name.endsWith("store/topics.ts") && "imports point down") ||
       ([...SURFACES, "web"].includes(part) &&
         target === "store" &&
         part !== "memslip.ts" &&

@@ -4,9 +4,11 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKOUT, isPosix, tempProject } from "./support/project.ts";
 
-const pages = ["README.md", "CHANGELOG.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith(".md"),
-);
+const pages = [
+  "README.md",
+  "CHANGELOG.md",
+  ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`),
+].filter((page) => page.endsWith(".md"));
 const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");
 const examples = pages.flatMap((page) =>
   [...read(page).matchAll(/^```(sh|js)\n([\s\S]*?)^```/gm)]

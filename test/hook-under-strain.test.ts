@@ -38,21 +38,22 @@ describe("with the state locked by another process", () => {
 });
 
 describe("a damaged value in the state", () => {
-  test.each([["cut short", "substr(value, 1, 20)"]])(
-    "that is %s is set aside, and the rest is kept",
-    async (_, damaged) => {
-      const project = await withInstruction();
-      otherConnection(project.statePath("state.db")).run(
-        `UPDATE entries SET value = ${damaged} WHERE topic = 'instructions'`,
-      );
-      const { context, notice } = await claudeSession(project, "s2").start();
-      expect(context).toMatch(/(?=.*Use tabs)(?=.*Goal: Add a login page)/s);
-      expect(notice).toContain("state.db.damaged");
-      expect(notice).not.toContain("cache");
-      expect((await claudeSession(project, "s3").start()).notice).toBeUndefined();
-      expect(project.run(["check"]).status).toBe(0);
-    },
-  );
+  test.each([
+    ["cut short", "substr(value, 1, 20)"],
+    ["of another shape", "replace(value, 'shownTo', 'shownTn')"],
+    ["null", "'null'"],
+  ])("that is %s is set aside, and the rest is kept", async (_, damaged) => {
+    const project = await withInstruction();
+    otherConnection(project.statePath("state.db")).run(
+      `UPDATE entries SET value = ${damaged} WHERE topic = 'instructions'`,
+    );
+    const { context, notice } = await claudeSession(project, "s2").start();
+    expect(context).toMatch(/(?=.*Use tabs)(?=.*Goal: Add a login page)/s);
+    expect(notice).toContain("state.db.damaged");
+    expect(notice).not.toContain("cache");
+    expect((await claudeSession(project, "s3").start()).notice).toBeUndefined();
+    expect(project.run(["check"]).status).toBe(0);
+  });
 });
 
 test("an index that ran out of time never gives a retired rule", async () => {

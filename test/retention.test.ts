@@ -1,8 +1,8 @@
-import { utimesSync } from "node:fs";
+import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claudeSession } from "./support/claude-session.ts";
-import { tempProject } from "./support/project.ts";
+import { filesUnder, tempProject } from "./support/project.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -105,4 +105,17 @@ describe("a future date", () => {
     const { body } = await project.memory.show((await chats(project))[0].id);
     expect(body.match(/(?<=User:\*\* )\w+/g)).toEqual(["Rewrite", "Always", "Rename"]);
   });
+});
+
+test("the state and caches of a deleted clone expire too, and those of an idle one wait for its next use", async () => {
+  const project = tempProject();
+  project.commit();
+  const [deleted, idle] = [project.clone(project.machine), project.clone(project.machine)];
+  for (const clone of [deleted, idle]) await talk(clone, "s1", "Draft the layoff list");
+  const [deletedState, idleState] = [deleted, idle].map((clone) => clone.statePath(""));
+  await deleted.memory.close();
+  rmSync(deleted.root, { recursive: true });
+  await startOn(project, 91, 92, 93);
+  expect(JSON.stringify(filesUnder(deletedState))).not.toContain("layoff");
+  expect(JSON.stringify(filesUnder(idleState))).toContain("layoff");
 });

@@ -12,8 +12,9 @@ import { conversationKey } from "../memory/sessions/conversations.ts";
 import { claimRun, startRun } from "../memory/synthesis/due.ts";
 import { codeOf, MemoryError, messageOf } from "../memory-error.ts";
 import { type ModelEndpoint, modelEndpoint } from "../models/endpoint.ts";
+import type { ChatLog } from "../store/topics.ts";
 import { type Attachment, withoutTools } from "./messages.ts";
-import { changeSaved, emptyLog, fileAsPast, findSaved, type Log, pruneSaved, withoutSecrets } from "./saved.ts";
+import { changeSaved, emptyLog, fileAsPast, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
 import { DEFINITIONS } from "./tools.ts";
 import { type Window, windowOf } from "./window.ts";
 
@@ -29,7 +30,7 @@ export interface Chat {
   /** As they were said. Only the saved copy is scrubbed. */
   messages: ModelMessage[];
   attachments: Attachment[];
-  reported: Log["reported"];
+  reported: ChatLog["reported"];
   isKept: boolean;
   hasTools: boolean;
   /** That of the latest request. */
@@ -79,7 +80,7 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
   }
 }
 
-export function save({ isKept, project, id }: Chat, change: (log: Log) => void): void {
+export function save({ isKept, project, id }: Chat, change: (log: ChatLog) => void): void {
   if (isKept) changeSaved(project, id, change);
 }
 

@@ -1,36 +1,24 @@
 // What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
 
-import type { ModelMessage } from "ai";
 import { textOf } from "../context/prompt/messages.ts";
-import { expiryAfter, pruneChats, pruneEntries } from "../memory/forget/retention.ts";
+import { expiryAfter, pruneChats, pruneState } from "../memory/forget/retention.ts";
 import type { Project } from "../memory/project/project.ts";
 import { scrubbed } from "../memory/sessions/catch-up.ts";
 import { addToChat } from "../memory/sessions/chats.ts";
-import { CHAT_TOPICS, CONVERSATION_TOPICS, conversationKey } from "../memory/sessions/conversations.ts";
+import { conversationKey } from "../memory/sessions/conversations.ts";
 import { MemoryError, messageOf } from "../memory-error.ts";
 import { clip } from "../records/lines.ts";
 import type { Settings } from "../records/settings.ts";
 import { formatTime, shortTime } from "../records/times.ts";
-import { topic } from "../store/state.ts";
-import { type Attachment, spoken } from "./messages.ts";
+import type { ChatLog } from "../store/topics.ts";
+import { chatHeads, chatLogs } from "../store/topics.ts";
+import { spoken } from "./messages.ts";
 
 const MAX_LISTED = 10;
 /** Fields that pair a call with its result. They look like keys, and are none. */
 const OPAQUE = ["toolCallId", "providerOptions"];
 
-export interface Log {
-  messages: ModelMessage[];
-  attachments: Attachment[];
-  /** How many of the messages the past chat has. */
-  filed: number;
-  /** The numbers of the messages that the latest turn dropped. */
-  reported: number[];
-}
-
-const heads = topic<{ worktree: string; title: string }>(CHAT_TOPICS[0]);
-const logs = topic<Log>(CHAT_TOPICS[1]);
-
-export const emptyLog = (): Log => ({ messages: [], attachments: [], filed: 0, reported: [] });
+export const emptyLog = (): ChatLog => ({ messages: [], attachments: [], filed: 0, reported: [] });
 
 export async function withoutSecrets<Value>(value: Value): Promise<Value> {
   if (typeof value === "string") return (await scrubbed(value)) as Value;
@@ -42,7 +30,7 @@ export async function withoutSecrets<Value>(value: Value): Promise<Value> {
 }
 
 /** Changes the copy as it stands, so that neither a purge nor another terminal's turn is undone. */
-export function changeSaved(project: Project, id: string, change: (log: Log) => void): void {
+export function changeSaved(project: Project, id: string, change: (log: ChatLog) => void): void {
   const { stateDir, worktree } = project.places;
   const warn = (cause: string): void =>
     project.warn({
@@ -54,12 +42,12 @@ export function changeSaved(project: Project, id: string, change: (log: Log) => 
   try {
     project.withState((state, isKept) => {
       if (!isKept) return warn("The folder cannot be written.");
-      const log = logs.get(state, id) ?? emptyLog();
+      const log = chatLogs.get(state, id) ?? emptyLog();
       change(log);
       const [first] = log.messages;
-      logs.set(state, id, log, project.nowMs());
+      chatLogs.set(state, id, log, project.nowMs());
       if (first || log.attachments.length)
-        heads.set(state, id, { worktree, title: first ? clip(textOf(first), 200) : "" }, project.nowMs());
+        chatHeads.set(state, id, { worktree, title: first ? clip(textOf(first), 200) : "" }, project.nowMs());
     });
   } catch (error) {
     warn(messageOf(error));
@@ -67,7 +55,7 @@ export function changeSaved(project: Project, id: string, change: (log: Log) => 
 }
 
 /** Adds to the past chat what it lacks. */
-export function fileAsPast(project: Project, id: string, log: Log): void {
+export function fileAsPast(project: Project, id: string, log: ChatLog): void {
   const about = { session: conversationKey(id), branch: project.branch(), title: undefined, part: 0 };
   const said = spoken(log.messages.slice(log.filed)).map((each) => ({ ...each, atMs: project.nowMs() }));
   addToChat(project, about, said);
@@ -75,25 +63,20 @@ export function fileAsPast(project: Project, id: string, log: Log): void {
 }
 
 /** No hook prunes for someone who only chats. */
-export function pruneSaved(project: Project, { chatDays, receiptDays }: Settings): void {
-  const chatExpiry = expiryAfter(project, chatDays);
-  const stateExpiry = expiryAfter(project, receiptDays);
-  project.withState((state) => {
-    pruneEntries(state, CONVERSATION_TOPICS, stateExpiry);
-    pruneEntries(state, CHAT_TOPICS, chatExpiry);
-  });
-  pruneChats(project, chatExpiry);
+export function pruneSaved(project: Project, settings: Settings): void {
+  pruneState(project, settings);
+  pruneChats(project, expiryAfter(project, settings.chatDays));
 }
 
 /** The chat whose id starts with `ref`, or with none given this worktree's latest. */
-export function findSaved(project: Project, ref: string | undefined): { id: string; log: Log } {
+export function findSaved(project: Project, ref: string | undefined): { id: string; log: ChatLog } {
   return project.withState((state) => {
-    const all = heads.latest(state, Number.MAX_SAFE_INTEGER, project.nowMs());
+    const all = chatHeads.latest(state, Number.MAX_SAFE_INTEGER, project.nowMs());
     const matches = ref
       ? all.filter(({ key }) => key.startsWith(ref))
       : all.filter(({ value }) => value.worktree === project.places.worktree).slice(0, 1);
     const [match] = matches;
-    const log = match && logs.get(state, match.key);
+    const log = match && chatLogs.get(state, match.key);
     if (match && log && matches.length === 1) return { id: match.key, log };
     const rows = (matches.length > 1 ? matches : all)
       .slice(0, MAX_LISTED)

@@ -1,5 +1,7 @@
 // What a session carries over without anyone having saved it: the person's own instructions, and where work stood.
+
 import { oneLine, plural } from "../records/lines.ts";
+import type { Work } from "../store/topics.ts";
 import { entry, fewOf, inert, longestStart } from "./entries.ts";
 import type { Candidate, Section } from "./fit.ts";
 
@@ -8,15 +10,6 @@ export interface Instruction {
   text: string;
   /** Set if it was said in another session. */
   date?: string | undefined;
-}
-
-export interface Work {
-  /** The session's first request, and its latest if that is another. */
-  goal?: string | undefined;
-  latest?: string | undefined;
-  files: string[];
-  failure?: { command: string; output: string } | undefined;
-  answer?: string | undefined;
 }
 
 export interface Checkpoint extends Work {

@@ -71,7 +71,7 @@ export interface FileWiring {
   wire(text: string | undefined, options: WiringOptions): string | undefined;
   repair?: Repair;
   /** `before` and `after` are the file around `wire`, where they are known. Nothing means that the file can go. */
-  unwire(text: string, history?: { before: string | undefined; after: string }): string | undefined;
+  unwire(text: string, history?: { before?: string | undefined; after: string }): string | undefined;
 }
 
 /** Where a host looks for one sort of setting: in the project, in the person's home, or both. */

@@ -1,18 +1,11 @@
 // A receipt says what was emitted, and a transcript says what arrived. This puts the two side by side.
+
 import type { Receipt } from "../context/receipt.ts";
+import type { StoredReceipt } from "../store/topics.ts";
 import type { Arrival } from "./history.ts";
 
 /** A receipt as a session keeps it. */
-export interface KeptReceipt extends Receipt {
-  atMs: number;
-  /** The subagent that it was for. */
-  agent?: string | undefined;
-  /** How its text starts; empty if nothing was said. */
-  lead: string;
-  /** The message at which it was emitted, and how many compactions the hooks had seen by then. */
-  message: number;
-  compactions: number;
-}
+export type KeptReceipt = StoredReceipt & { atMs: number };
 
 export interface Delivery extends KeptReceipt {
   /** `unknown` where there is no transcript to ask. */

@@ -1,8 +1,9 @@
 // What is kept of a transcript: where the work stands, and the conversation as text.
-import type { Work } from "../context/carried.ts";
+
 import { clip, oneLine } from "../records/lines.ts";
 import { isChatter } from "../search/gate.ts";
 import { parseQuery } from "../search/query.ts";
+import type { Work } from "../store/topics.ts";
 import { standingInstructions } from "./standing.ts";
 import type { Step } from "./steps.ts";
 

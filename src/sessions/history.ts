@@ -1,8 +1,9 @@
 // One pass over a whole transcript, for `why`, `sessions` and `status`. What it keeps is bounded, however long that is.
 import { MARK } from "../context/entries.ts";
 import { clip } from "../records/lines.ts";
+import type { Meter } from "../store/topics.ts";
 import { bestMention, type Subject } from "./mentions.ts";
-import { advance, type Meter, newMeter, type Place, placeOn, tokensIn } from "./meter.ts";
+import { advance, newMeter, type Place, placeOn, tokensIn } from "./meter.ts";
 import { isQuestion, sentencesOf } from "./prose.ts";
 import type { Step } from "./steps.ts";
 

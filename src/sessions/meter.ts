@@ -1,22 +1,8 @@
+import type { Meter } from "../store/topics.ts";
 import type { Step } from "./steps.ts";
 
 /** This far back, a model gives an instruction little weight. */
 export const FAR_BACK_TOKENS = 40_000;
-
-/** Where a conversation stands. It holds no text. */
-export interface Meter {
-  /** Each prompt is one message, and so is the agent's whole reply to it. */
-  messages: number;
-  prompts: number;
-  isReplying: boolean;
-  compactions: number;
-  /** The size of the latest request. Absent until there has been one since the last compaction. */
-  tokens?: number | undefined;
-  windowTokens?: number | undefined;
-  /** Tokens added since the last compaction: those that a request has measured, and an estimate of those after it. */
-  measured: number;
-  estimated: number;
-}
 
 /** A place in a conversation. */
 export interface Place {

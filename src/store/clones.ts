@@ -1,6 +1,6 @@
 // A clone's state and caches hold private text, so they are kept in the person's folder. The clone keeps only an id that
 // leads there, which stays with it when its folder is moved.
-import { join, posix } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import { derivedId } from "../records/hash.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "./files/read-file.ts";
 import { writeIfPossible } from "./files/write-file.ts";
@@ -47,6 +47,13 @@ export function cloneIdOf(gitDir: string, home: string): string {
 /** Each project of a clone has a state folder of its own. `pathInClone` is "" for the one at the top. */
 export function stateDirOf(home: string, cloneId: string, pathInClone: string): string {
   return join(clonesFolder(home), pathInClone ? `${cloneId}-${derivedId(pathInClone)}` : cloneId);
+}
+
+/** Whether a state folder's clone is no longer where it was last used. */
+export function isCloneGone(stateDir: string): boolean {
+  const [id = ""] = basename(stateDir).split("-");
+  const gitDir = textIfPlain(join(dirname(stateDir), id, LOCATION_FILE));
+  return gitDir !== undefined && storedCloneId(gitDir) !== id;
 }
 
 /** The state folders of all of this person's projects. */

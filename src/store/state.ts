@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { DAY_MS, SKEW_MS } from "../records/times.ts";
+import { type GenericSchema, is } from "valibot";
 import { type Database, faultOf, IN_MEMORY, openDatabase, removeDatabaseFile } from "./sqlite.ts";
 
 export const STATE_FILE = "state.db";
@@ -139,7 +139,7 @@ export function stateKeeper(
 
 type Table = "entries" | "receipts";
 
-interface Row {
+export interface Row {
   id: number;
   value: string;
 }
@@ -147,14 +147,16 @@ interface Row {
 /** The rows in which each open state has met a value that cannot be read. Readers pass over them. */
 const damagedRows = new WeakMap<State, (Row & { table: Table })[]>();
 
-/** A row's value, or nothing if it is damaged. */
-function readValue<Value>(state: State, table: Table, row: Row): Value | undefined {
+/** A row's value, or `undefined` if it is not JSON of its shape. */
+export function readValue<Value>(state: State, table: Table, row: Row, shape: GenericSchema<Value>): Value | undefined {
   try {
-    return JSON.parse(row.value);
+    const value: unknown = JSON.parse(row.value);
+    if (is(shape, value)) return value;
   } catch {
-    damagedRows.set(state, [...(damagedRows.get(state) ?? []), { ...row, table }]);
-    return undefined;
+    // Noted below.
   }
+  damagedRows.set(state, [...(damagedRows.get(state) ?? []), { ...row, table }]);
+  return undefined;
 }
 
 /** The rest of the state is sound, so it stays. A copy of the whole is kept, where the rows can still be salvaged. */
@@ -189,76 +191,4 @@ function setAside(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-export interface Entry<Value> {
-  key: string;
-  atMs: number;
-  value: Value;
-}
-
-/** A named collection of JSON values in the state. */
-export interface Topic<Value> {
-  get(state: State, key: string): Value | undefined;
-  /** Oldest first. */
-  list(state: State, keyPrefix?: string): Entry<Value>[];
-  /** Newest first, but those that are dated in the future last. */
-  latest(state: State, count: number, nowMs: number): Entry<Value>[];
-  set(state: State, key: string, value: Value, atMs: number): void;
-  /** Changes a value, and keeps its time and place. */
-  update(state: State, key: string, value: Value): void;
-  /** Keeps an entry from being pruned. Returns whether there is one. */
-  renew(state: State, key: string, atMs: number): boolean;
-  delete(state: State, key: string): void;
-}
-
-export function topic<Value>(name: string): Topic<Value> {
-  const entries = (state: State, sql: string, ...values: (string | number)[]): Entry<Value>[] =>
-    state.all<Row & { key: string; at: number }>(sql, ...values).flatMap((row) => {
-      const value = readValue<Value>(state, "entries", row);
-      return value === undefined ? [] : [{ key: row.key, atMs: row.at, value }];
-    });
-  return {
-    get: (state, key) =>
-      entries(state, "SELECT rowid id, key, at, value FROM entries WHERE topic = ? AND key = ?", name, key)[0]?.value,
-    list(state, keyPrefix = "") {
-      const sql =
-        "SELECT rowid id, key, at, value FROM entries WHERE topic = ? AND key >= ? AND key < ? ORDER BY at, rowid";
-      return entries(state, sql, name, keyPrefix, `${keyPrefix}\u{10ffff}`);
-    },
-    latest: (state, count, nowMs) =>
-      entries(
-        state,
-        "SELECT rowid id, key, at, value FROM entries WHERE topic = ? ORDER BY at > ?, at DESC, rowid DESC LIMIT ?",
-        name,
-        nowMs + SKEW_MS,
-        count,
-      ),
-    set: (state, key, value, atMs) =>
-      void state.run("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", name, key, atMs, JSON.stringify(value)),
-    update: (state, key, value) =>
-      void state.run("UPDATE entries SET value = ? WHERE topic = ? AND key = ?", JSON.stringify(value), name, key),
-    renew(state, key, atMs) {
-      const at = state.get<{ at: number }>("SELECT at FROM entries WHERE topic = ? AND key = ?", name, key)?.at;
-      // An update rewrites the whole value, so once a day is enough.
-      if (at !== undefined && atMs - at > DAY_MS)
-        state.run("UPDATE entries SET at = ? WHERE topic = ? AND key = ?", atMs, name, key);
-      return at !== undefined;
-    },
-    delete: (state, key) => void state.run("DELETE FROM entries WHERE topic = ? AND key = ?", name, key),
-  };
-}
-
-export function addReceipt(state: State, session: string, atMs: number, receipt: unknown): void {
-  state.run("INSERT INTO receipts VALUES (NULL, ?, ?, ?)", session, atMs, JSON.stringify(receipt));
-}
-
-/** Oldest first. */
-export function receiptsOf<Receipt>(state: State, session: string): (Receipt & { atMs: number })[] {
-  return state
-    .all<Row & { at: number }>("SELECT key id, at, value FROM receipts WHERE session = ? ORDER BY key", session)
-    .flatMap((row) => {
-      const receipt = readValue<Receipt>(state, "receipts", row);
-      return receipt ? [{ ...receipt, atMs: row.at }] : [];
-    });
 }

@@ -5,8 +5,9 @@ import { filesTokens, JOIN_TOKENS, shareOf } from "../../context/prompt/stack.ts
 import { linesOf, tokensOf } from "../../context/prompt/trim.ts";
 import { MemoryError } from "../../memory-error.ts";
 import { grouped } from "../../records/lines.ts";
+import { conversations } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
-import { conversationKey, conversations } from "../sessions/conversations.ts";
+import { conversationKey } from "../sessions/conversations.ts";
 import type { AssembleInput, Prompt } from "./api.ts";
 import { build } from "./build.ts";
 import { type Job, joined } from "./history.ts";

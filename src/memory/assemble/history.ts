@@ -6,8 +6,8 @@ import { cutFor, hideOldOutput, type Line, tokensOf } from "../../context/prompt
 import type { ReceiptItem } from "../../context/receipt.ts";
 import { remembered } from "../../search/remembered.ts";
 import { standingInstructions } from "../../sessions/standing.ts";
+import type { Conversation } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
-import type { Conversation } from "../sessions/conversations.ts";
 import type { Request } from "./request.ts";
 import { summaryUpTo } from "./summary.ts";
 

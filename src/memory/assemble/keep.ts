@@ -6,20 +6,19 @@ import { derivedId } from "../../records/hash.ts";
 import { clip } from "../../records/lines.ts";
 import { remembered } from "../../search/remembered.ts";
 import type { State } from "../../store/state.ts";
+import {
+  type Conversation,
+  conversationPages,
+  conversations,
+  conversationTexts,
+  type StoredMessage,
+} from "../../store/topics.ts";
 import { allForgotten } from "../forget/forgotten.ts";
 import { purgedBlanker } from "../forget/forgotten-steps.ts";
-import { expiryAfter, pruneEntries } from "../forget/retention.ts";
+import { pruneState } from "../forget/retention.ts";
 import type { Project } from "../project/project.ts";
 import { settingsOf } from "../project/settings.ts";
 import { scrubbed } from "../sessions/catch-up.ts";
-import {
-  CONVERSATION_TOPICS,
-  type Conversation,
-  conversations,
-  memoryTexts,
-  type Said,
-  sayings,
-} from "../sessions/conversations.ts";
 
 const MAX_CHARS = 4000;
 const MAX_MEMORY_CHARS = 200_000;
@@ -48,17 +47,23 @@ export interface Turn extends Pick<Conversation, "cut" | "sizes" | "summary"> {
   receipt: Receipt;
 }
 
-function replacePages(state: State, session: string, from: number, said: readonly Said[], nowMs: number): void {
+function replacePages(
+  state: State,
+  session: string,
+  from: number,
+  said: readonly StoredMessage[],
+  nowMs: number,
+): void {
   const keyOf = (index: number): string => `${session}\n${String(index).padStart(8, "0")}`;
-  if (!from) for (const { key } of sayings.list(state, `${session}\n`)) sayings.delete(state, key);
-  for (let index = 0; index < from; index += PAGE_MESSAGES) sayings.renew(state, keyOf(index), nowMs);
+  if (!from) for (const { key } of conversationPages.list(state, `${session}\n`)) conversationPages.delete(state, key);
+  for (let index = 0; index < from; index += PAGE_MESSAGES) conversationPages.renew(state, keyOf(index), nowMs);
   for (let index = 0; index < said.length; index += PAGE_MESSAGES)
-    sayings.set(state, keyOf(from + index), said.slice(index, index + PAGE_MESSAGES), nowMs);
+    conversationPages.set(state, keyOf(from + index), said.slice(index, index + PAGE_MESSAGES), nowMs);
 }
 
 export async function keepTurn(project: Project, turn: Turn, known: Conversation | undefined): Promise<void> {
-  const { keepChats, receiptDays } = await settingsOf(project);
-  if (!keepChats) return;
+  const settings = await settingsOf(project);
+  if (!settings.keepChats) return;
   const { session, messages, cut, sizes, summary, receipt } = turn;
   const carriesOn =
     known && known.sizes.length <= messages.length && known.digest === digestOf(messages, known.sizes.length);
@@ -66,7 +71,7 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
   // The caller sends the whole conversation each time, with any words that have been purged since it began.
   const blank = purgedBlanker(allForgotten(project));
   const startedMs = known?.startedMs ?? project.nowMs();
-  const said: Said[] = [];
+  const said: StoredMessage[] = [];
   for (const message of messages.slice(from))
     said.push({
       role: message.role,
@@ -89,11 +94,11 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
     length: numbersOf(messages).at(-1),
     receipt: { ...receipt, items: receipt.items.filter(({ id }) => !id.includes(":")) },
   };
+  if (!known) pruneState(project, settings);
   project.withState((state) => {
-    if (!known) pruneEntries(state, CONVERSATION_TOPICS, expiryAfter(project, receiptDays));
     replacePages(state, session, from, said, nowMs);
-    if (early === undefined) memoryTexts.renew(state, session, nowMs);
-    else memoryTexts.set(state, session, early, nowMs);
+    if (early === undefined) conversationTexts.renew(state, session, nowMs);
+    else conversationTexts.set(state, session, early, nowMs);
     conversations.set(state, session, conversation, nowMs);
   });
 }

@@ -1,8 +1,8 @@
 import type { Message } from "../../context/prompt/messages.ts";
 import { messageOf } from "../../memory-error.ts";
+import type { Conversation } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
 import { scrubbed } from "../sessions/catch-up.ts";
-import type { Conversation } from "../sessions/conversations.ts";
 import { digestOf } from "./keep.ts";
 import type { Request } from "./request.ts";
 

@@ -1,16 +1,16 @@
 // A small feed of each worktree's new decisions, so that the others hear of them without reading its files.
+
 import { existsSync } from "node:fs";
 import type { Unmerged } from "../../context/others.ts";
 import { clip } from "../../records/lines.ts";
 import type { MemoryRecord } from "../../records/record.ts";
 import { DAY_MS } from "../../records/times.ts";
 import { placeOf } from "../../store/places.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { announcedDecisions } from "../../store/topics.ts";
 import type { Project, Reader } from "../project/project.ts";
 
 const MAX_SHOWN = 20;
-
-const announced = topic<{ title: string; branch: string; file: string }>("announced");
 
 export function announce(
   project: Project,
@@ -18,8 +18,8 @@ export function announce(
   { id, title, path }: Pick<MemoryRecord, "id" | "title" | "path">,
   atMs: number,
 ): void {
-  if (!announced.get(state, id))
-    announced.set(
+  if (!announcedDecisions.get(state, id))
+    announcedDecisions.set(
       state,
       id,
       { title: clip(title, 140), branch: project.branch(), file: placeOf(project.places, path) },
@@ -42,7 +42,7 @@ export function announceDecisions(project: Project, { select, nowMs }: Reader, s
 
 /** The last day's decisions that another worktree still has, and this one has not. */
 export function unmergedDecisions({ count, nowMs }: Reader, state: State): Unmerged[] {
-  return announced
+  return announcedDecisions
     .latest(state, 5 * MAX_SHOWN, nowMs)
     .filter(({ key, atMs, value }) => nowMs - atMs < DAY_MS && !count({ ids: [key] }) && existsSync(value.file))
     .slice(0, MAX_SHOWN)

@@ -1,5 +1,6 @@
 // What has been forgotten, so that nothing brings it back: a file for each thing, with ids and hashes and no text.
 // The files lie beside the person's records and never expire, since the state can be lost and belongs to one clone.
+
 import { derivedId } from "../../records/hash.ts";
 import { printable } from "../../records/lines.ts";
 import { type Scope, STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
@@ -8,7 +9,8 @@ import { termsOf } from "../../search/terms.ts";
 import { type Subject, subjectOf } from "../../sessions/mentions.ts";
 import { namesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { writeWhole } from "../../store/files/write-file.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { oldForgotten } from "../../store/topics.ts";
 import { type Gist, gistOf, isContainedIn, masked, repeats, shareIn } from "../../synthesis/gist.ts";
 import type { Project } from "../project/project.ts";
 import { type PassageHash, passagesOf } from "./passages.ts";
@@ -32,9 +34,6 @@ export interface Forgotten {
   /** Set if it was purged. */
   passages?: PassageHash[];
 }
-
-/** Where the first release noted them. */
-const notedInState = topic<{ kind: string; hashes: string[] }>("forgotten");
 
 /** A global record's note holds for all of the person's projects. Any other is private. */
 function folderFor({ places }: Project, scope: Scope): string {
@@ -105,7 +104,7 @@ export function noteOn(record: WholeRecord, kind: string, atMs: number): Forgott
 
 /** The records and instructions among the notes, with those that only this clone's state knows. */
 export function forgottenRecords(project: Project, state: State): Forgotten[] {
-  const inState = notedInState.list(state).map(({ key, atMs, value }) => ({ id: key, atMs, ...value }));
+  const inState = oldForgotten.list(state).map(({ key, atMs, value }) => ({ id: key, atMs, ...value }));
   return [...inState, ...allForgotten(project).filter(({ hashes }) => hashes)];
 }
 

@@ -1,12 +1,8 @@
 // Takes a purged record's words out of one clone's state, and leaves the rest of each row as it was.
 import { parsed } from "../../hosts/payload.ts";
 import type { State } from "../../store/state.ts";
-import { endInstructions } from "../sessions/instructions.ts";
-import { dropDrafts } from "../synthesis/drafts.ts";
+import { ALL_TOPICS } from "../../store/topics.ts";
 import type { Blank } from "./passages.ts";
-
-/** The copy of the hosts' settings that `uninstall` gives back. */
-const UNTOUCHED_TOPIC = "wiring";
 
 /** Blanks the strings of a JSON value. A receipt's item for the record goes whole, since it lists the words that matched. */
 function withoutRecord(value: unknown, id: string, blank: Blank): unknown {
@@ -19,38 +15,46 @@ function withoutRecord(value: unknown, id: string, blank: Blank): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withoutRecord(each, id, blank)]));
 }
 
-/** Returns how many rows changed. One that is damaged cannot be checked, so it is deleted. */
-function blankRows(state: State, table: "entries" | "receipts", id: string, blank: Blank): number {
-  const where = table === "entries" ? `WHERE topic != '${UNTOUCHED_TOPIC}'` : "";
-  const rows = state.all<{ row: number; key: string | number; value: string }>(
-    `SELECT rowid row, key, value FROM ${table} ${where}`,
-  );
-  let changed = 0;
-  for (const { row, key, value: json } of rows) {
-    const name = String(key);
-    const value = parsed(json);
-    const blanked = JSON.stringify(withoutRecord(value, id, blank));
-    if (value === json || name.includes(id) || blank(name) !== name)
-      state.run(`DELETE FROM ${table} WHERE rowid = ?`, row);
-    else if (blanked !== JSON.stringify(value))
-      state.run(`UPDATE ${table} SET value = ? WHERE rowid = ?`, blanked, row);
-    else continue;
-    changed++;
-  }
-  return changed;
+interface Row {
+  row: number;
+  topic: string;
+  key: string;
+  value: string;
 }
 
+const ROWS = {
+  entries: "SELECT rowid row, topic, key, value FROM entries",
+  receipts: "SELECT rowid row, '' topic, '' key, value FROM receipts",
+};
+
 export interface StateChanges {
-  instructions: number;
-  drafts: number;
-  rows: number;
+  /** By topic: how many entries were deleted because the topic's rule says so. */
+  deleted: Record<string, number>;
+  /** How many other rows changed. */
+  blanked: number;
 }
 
 export function purgeState(state: State, id: string, blank: Blank): StateChanges {
-  const quotes = (text = ""): boolean => blank(text) !== text;
-  return {
-    instructions: endInstructions(state, ({ text }) => quotes(text)),
-    drafts: dropDrafts(state, ({ source, title, quote, why }) => source === id || [title, quote, why].some(quotes)),
-    rows: blankRows(state, "entries", id, blank) + blankRows(state, "receipts", id, blank),
-  };
+  const changes: StateChanges = { deleted: {}, blanked: 0 };
+  for (const [table, sql] of Object.entries(ROWS))
+    for (const { row, topic, key, value: json } of state.all<Row>(sql)) {
+      const rule = ALL_TOPICS.find(({ name }) => name === topic)?.onPurge ?? "blank";
+      if (rule === "keep") continue;
+      const value = parsed(json);
+      const blanked = JSON.stringify(withoutRecord(value, id, blank));
+      const quotesRecord = blanked !== JSON.stringify(value);
+      const remove = (): void => void state.run(`DELETE FROM ${table} WHERE rowid = ?`, row);
+      if (rule === "delete" && (quotesRecord || json.includes(id))) {
+        remove();
+        changes.deleted[topic] = (changes.deleted[topic] ?? 0) + 1;
+      } else if (value === json || key.includes(id) || blank(key) !== key) {
+        // A damaged value cannot be checked, and a key cannot be blanked.
+        remove();
+        changes.blanked++;
+      } else if (quotesRecord) {
+        state.run(`UPDATE ${table} SET value = ? WHERE rowid = ?`, blanked, row);
+        changes.blanked++;
+      }
+    }
+  return changes;
 }

@@ -1,4 +1,5 @@
 // What is left of a record beside its file: in past chats, in the summary, and in each clone's state and caches.
+
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { type Scope, STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
@@ -8,6 +9,7 @@ import { privateFolderOf } from "../../store/places.ts";
 import { stateDirsOf } from "../../store/private-folder.ts";
 import { removeDatabaseFile } from "../../store/sqlite.ts";
 import { STATE_FILE } from "../../store/state.ts";
+import { drafts, notedInstructions } from "../../store/topics.ts";
 import { gistOf } from "../../synthesis/gist.ts";
 import type { Hint } from "../api.ts";
 import type { Project, Reader } from "../project/project.ts";
@@ -86,9 +88,9 @@ export function purgeTraces(project: Project, record: WholeRecord, note: Forgott
   let rows = 0;
   inEveryState(project, scope, (state) => {
     const changes = purgeState(state, id, blank);
-    deleted["unsaved instruction"] += changes.instructions;
-    deleted.draft += changes.drafts;
-    rows += changes.rows;
+    deleted["unsaved instruction"] += changes.deleted[notedInstructions.name] ?? 0;
+    deleted.draft += changes.deleted[drafts.name] ?? 0;
+    rows += changes.blanked;
   });
 
   const blanked = [

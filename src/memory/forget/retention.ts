@@ -1,11 +1,16 @@
 // Deletes what has had its time. The clock may be wrong, so age is not counted up to now but up to a confirmed time:
 // a reading that the clock has followed on from on two later days.
+
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KIND_FOLDERS } from "../../records/layout.ts";
+import type { Settings } from "../../records/settings.ts";
 import { DAY_MS } from "../../records/times.ts";
+import { allStateDirs, isCloneGone } from "../../store/clones.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
-import { removeFile, writeIfPossible } from "../../store/files/write-file.ts";
-import type { State } from "../../store/state.ts";
+import { removeFile, removeTree, writeIfPossible } from "../../store/files/write-file.ts";
+import { STATE_FILE, type State, stateKeeper } from "../../store/state.ts";
+import { ALL_TOPICS } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
 import { chatFiles } from "../sessions/chats.ts";
 
@@ -80,16 +85,44 @@ export function hasExpired({ beforeMs, spared }: Expiry, atMs: number): boolean 
 
 const EXPIRED = "at < ? AND at NOT BETWEEN ? AND ?";
 
-export function pruneEntries(state: State, topics: readonly string[], { beforeMs, spared }: Expiry): void {
-  const sql = `DELETE FROM entries WHERE topic IN (SELECT value FROM json_each(?)) AND ${EXPIRED}`;
-  state.run(sql, JSON.stringify(topics), beforeMs, spared.fromMs, spared.toMs);
-}
+type Expiries = Record<"receiptDays" | "chatDays", Expiry>;
 
-export function pruneReceipts(state: State, { beforeMs, spared }: Expiry, nowMs: number): void {
+function pruneRows(state: State, expiries: Expiries, nowMs: number): void {
+  for (const [setting, { beforeMs, spared }] of Object.entries(expiries)) {
+    const names = ALL_TOPICS.filter(({ keptFor }) => keptFor.some((each) => each === setting)).map(({ name }) => name);
+    const sql = `DELETE FROM entries WHERE topic IN (SELECT value FROM json_each(?)) AND ${EXPIRED}`;
+    state.run(sql, JSON.stringify(names), beforeMs, spared.fromMs, spared.toMs);
+  }
+  const { beforeMs, spared } = expiries.receiptDays;
   // Keys rise with time, so the first receipt usually tells that there is no need to read the rest.
   const firstMs = state.get<{ at: number }>("SELECT at FROM receipts ORDER BY key LIMIT 1")?.at ?? nowMs;
   if (firstMs < beforeMs || firstMs > nowMs)
     state.run(`DELETE FROM receipts WHERE ${EXPIRED}`, beforeMs, spared.fromMs, spared.toMs);
+}
+
+/** A deleted clone's state and caches hold private text, and nothing runs there any more to prune them. */
+function pruneDeletedClone({ places }: Project, expiries: Expiries, nowMs: number): void {
+  const isAbandoned = (stateDir: string): boolean => {
+    const usedMs = statIfPresent(join(stateDir, STATE_FILE))?.mtimeMs ?? nowMs;
+    const isIdle = Object.values(expiries).every((expiry) => hasExpired(expiry, usedMs));
+    return isIdle && existsSync(join(stateDir, "cache")) && isCloneGone(stateDir);
+  };
+  // One at a time, since a hook may be waiting.
+  const stateDir = allStateDirs(places.home).find(isAbandoned);
+  if (!stateDir) return;
+  const states = stateKeeper(stateDir, () => {}, { waitMs: 0 });
+  states.use((state) => pruneRows(state, expiries, nowMs));
+  states.close();
+  removeTree(join(stateDir, "cache"));
+}
+
+/** Deletes the entries and receipts that are older than the person's settings allow. */
+export function pruneState(project: Project, { receiptDays, chatDays }: Settings): void {
+  const expiries = { receiptDays: expiryAfter(project, receiptDays), chatDays: expiryAfter(project, chatDays) };
+  project.withState((state, isKept) => {
+    pruneRows(state, expiries, project.nowMs());
+    if (isKept) pruneDeletedClone(project, expiries, project.nowMs());
+  });
 }
 
 /** Deletes the chats that memslip wrote and that nothing has been added to since the expiry. */

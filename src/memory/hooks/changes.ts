@@ -1,14 +1,13 @@
 // Rules and decisions that were added, reworded or retired while the session ran.
+
 import { resolve } from "node:path";
 import { assembleChanges } from "../../context/changes.ts";
 import { digestsOf } from "../../store/cache/queries.ts";
 import { realPath } from "../../store/places.ts";
-import { topic } from "../../store/state.ts";
+import { inForceLists } from "../../store/topics.ts";
 import { shelfOf } from "../brief/gather.ts";
 import { budgetOf, putInWindow, send, type Turn } from "./turn.ts";
 
-/** What was in force, by its mark. Sessions share these, since the list can be long. */
-const snapshots = topic<string>("in-force");
 /** Leaves room for whatever else the hook has to say. */
 const MAX_BYTES = 5000;
 const MIN_BYTES = 600;
@@ -16,7 +15,7 @@ const MIN_BYTES = 600;
 /** Notes that the agent now knows what is in force, as far as it has room to. What is not indexed yet will come as news. */
 export function markInForce({ reader, state, window }: Turn): void {
   const { mark, list } = reader.inForce();
-  if (!snapshots.renew(state, mark, reader.nowMs)) snapshots.set(state, mark, list(), reader.nowMs);
+  if (!inForceLists.renew(state, mark, reader.nowMs)) inForceLists.set(state, mark, list(), reader.nowMs);
   window.inForce = mark;
 }
 
@@ -37,7 +36,7 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
   const { mark, list } = reader.inForce();
   const { tokens, maxBytes = MAX_BYTES } = budgetOf(turn, project.config.budgets.brief);
   if (!reader.isComplete || window.inForce === mark || maxBytes < MIN_BYTES) return;
-  const known = window.inForce === undefined ? undefined : snapshots.get(state, window.inForce);
+  const known = window.inForce === undefined ? undefined : inForceLists.get(state, window.inForce);
   markInForce(turn);
   if (known === undefined) return;
 

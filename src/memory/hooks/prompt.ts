@@ -7,11 +7,11 @@ import { type MemoryRequest, memoryRequest } from "../../sessions/cues.ts";
 import { requestIn } from "../../sessions/digest.ts";
 import { subjectOf } from "../../sessions/mentions.ts";
 import { standingInstructions } from "../../sessions/standing.ts";
+import { sessions } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
 import { recordsAbout } from "../search/retrieve.ts";
 import { scrubbed } from "../sessions/catch-up.ts";
 import { allUnsaved, noteInstructions } from "../sessions/instructions.ts";
-import { sessions } from "../sessions/session-state.ts";
 import { send, type Turn } from "./turn.ts";
 
 const MAX_MATCHING = 4;

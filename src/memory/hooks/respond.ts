@@ -7,14 +7,15 @@ import { typedText } from "../../sessions/typed.ts";
 import { pathsOf } from "../../store/cache/queries.ts";
 import { changedFiles } from "../../store/cache/scan.ts";
 import type { State } from "../../store/state.ts";
+import { sessions, windows } from "../../store/topics.ts";
 import { remembering } from "../brief/gather.ts";
 import { withoutRepeats } from "../brief/imported-rules.ts";
 import type { Project, Reader } from "../project/project.ts";
 import { sweep } from "../project/read.ts";
-import { newSession, sessions } from "../sessions/session-state.ts";
+import { newSession } from "../sessions/session-state.ts";
 import { act } from "./act.ts";
 import { type Heard, hear } from "./prompt.ts";
-import { carriesText, type Turn, windows } from "./turn.ts";
+import { carriesText, type Turn } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** With the rest of the work, these keep a hook under two seconds however cold the index is. */

@@ -7,7 +7,8 @@ import { MemoryError, messageOf } from "../../memory-error.ts";
 import { derivedId } from "../../records/hash.ts";
 import { clip, printable } from "../../records/lines.ts";
 import { clonePlaces, findRoot } from "../../store/places.ts";
-import { type State, stateKeeper, topic } from "../../store/state.ts";
+import { type State, stateKeeper } from "../../store/state.ts";
+import { shownNotices } from "../../store/topics.ts";
 import { takeNotices } from "../project/notices.ts";
 import { openProject, type Project } from "../project/project.ts";
 import { claimRun } from "../synthesis/due.ts";
@@ -27,8 +28,6 @@ export interface HookCall {
 
 const MAX_NOTICES = 4;
 const PATIENCE_MS = 350;
-/** What each session's person has been told. It doubles as the log of hooks' failures. */
-const told = topic<true>("told");
 
 function failureNotice(error: unknown): string {
   if (error instanceof MemoryError) return `${error.message} ${error.hint} Until then the agent gets no memory.`;
@@ -37,8 +36,8 @@ function failureNotice(error: unknown): string {
 
 /** Those of the messages that this session has not heard, and any that were waiting for a hook. */
 function untold(state: State, worktree: string, session: string, messages: readonly string[]): string[] {
-  const fresh = messages.filter((message) => !told.get(state, `${session}/${message}`));
-  for (const message of fresh) told.set(state, `${session}/${message}`, true, Date.now());
+  const fresh = messages.filter((message) => !shownNotices.get(state, `${session}/${message}`));
+  for (const message of fresh) shownNotices.set(state, `${session}/${message}`, true, Date.now());
   const more = fresh.length - MAX_NOTICES;
   return [
     ...takeNotices(state, worktree),

@@ -1,17 +1,14 @@
 import { ENDED_SECTION } from "../../context/changes.ts";
 import type { Budget } from "../../context/fit.ts";
 import type { Assembly } from "../../context/receipt.ts";
-import type { Sent, Window } from "../../context/window.ts";
 import type { Host, HostEvent } from "../../hosts/host.ts";
-import type { KeptReceipt } from "../../sessions/deliveries.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
-import { addReceipt, type State, topic } from "../../store/state.ts";
+import { addReceipt } from "../../store/receipts.ts";
+import type { State } from "../../store/state.ts";
+import type { Sent, Session, Window } from "../../store/topics.ts";
 import { hookBudget } from "../brief/gather.ts";
 import type { Project, Reader } from "../project/project.ts";
-import { meterOf, type Session } from "../sessions/session-state.ts";
-
-/** By session and agent. */
-export const windows = topic<Window>("windows");
+import { meterOf } from "../sessions/session-state.ts";
 
 /** One hook call: the event, the store and what is known of the session. Changes to `session` and `window` are kept. */
 export interface Turn<Event extends HostEvent = HostEvent> {
@@ -69,6 +66,6 @@ export function send(turn: Turn, { text, receipt }: Assembly): void {
     lead: text.slice(0, 40),
     message: meterOf(turn.session).messages,
     compactions: turn.session.compactions,
-  } satisfies Omit<KeptReceipt, "atMs">);
+  });
   if (text) turn.said.push(text);
 }

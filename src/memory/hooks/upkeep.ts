@@ -2,25 +2,11 @@
 
 import type { HostEvent } from "../../hosts/host.ts";
 import { MemoryError } from "../../memory-error.ts";
-import { expiryAfter, pruneChats, pruneEntries, pruneReceipts } from "../forget/retention.ts";
+import { expiryAfter, pruneChats, pruneState } from "../forget/retention.ts";
 import type { Project } from "../project/project.ts";
 import { settingsOf } from "../project/settings.ts";
 import { catchUp } from "../sessions/catch-up.ts";
-import { CONVERSATION_TOPICS } from "../sessions/conversations.ts";
 
-const EXPIRING = [
-  ...CONVERSATION_TOPICS,
-  "sessions",
-  "windows",
-  "in-force",
-  "told",
-  "edits",
-  "progress",
-  "checkpoints",
-  "instructions",
-  "leases",
-  "announced",
-];
 const READING_MS = { start: 400, stop: 3000 };
 
 /** A chat or a transcript that is out of reach must not cost the agent its brief. */
@@ -42,11 +28,7 @@ async function despiteFiles(project: Project, work: () => Promise<void>): Promis
 export function beforeStart(project: Project): Promise<void> {
   return despiteFiles(project, async () => {
     const settings = await settingsOf(project);
-    const expiry = expiryAfter(project, settings.receiptDays);
-    project.withState((state) => {
-      pruneEntries(state, EXPIRING, expiry);
-      pruneReceipts(state, expiry, project.nowMs());
-    });
+    pruneState(project, settings);
     await catchUp(project, undefined, { settings, deadlineMs: Date.now() + READING_MS.start });
     pruneChats(project, expiryAfter(project, settings.chatDays));
   });

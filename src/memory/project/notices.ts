@@ -1,21 +1,19 @@
 import { clip } from "../../records/lines.ts";
 import type { MemoryRecord } from "../../records/record.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { waitingNotices } from "../../store/topics.ts";
 import type { Hint } from "../api.ts";
 import type { Project } from "./project.ts";
 
-/** Words for the person, held until a hook can show them. */
-const waiting = topic<string>("notices");
-
 export function takeNotices(state: State, worktree: string): string[] {
-  return waiting.list(state, `${worktree}/`).map(({ key, value }) => {
-    waiting.delete(state, key);
+  return waitingNotices.list(state, `${worktree}/`).map(({ key, value }) => {
+    waitingNotices.delete(state, key);
     return value;
   });
 }
 
 export function leaveNotice(project: Project, key: string, words: string): void {
-  project.withState((state) => waiting.set(state, `${project.places.worktree}/${key}`, words, project.nowMs()));
+  project.withState((state) => waitingNotices.set(state, `${project.places.worktree}/${key}`, words, project.nowMs()));
 }
 
 /** When an agent retires a person's records, the person hears of it: from a hook, and from the agent. */

@@ -2,23 +2,19 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { MEMORY_FOLDER } from "../../records/layout.ts";
 import { uncommittedFiles, unshareable } from "../../store/git.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { lastLogTimes, unloggedEdits } from "../../store/topics.ts";
 import type { Project, Reader } from "../project/project.ts";
-
-/** The files that agents' edit tools changed and no log covers yet, by worktree and path. */
-const edits = topic<true>("edits");
-/** When a log was last written in each worktree, to the millisecond. */
-const logged = topic<number>("logged");
 
 export function noteEdits({ places }: Project, state: State, files: readonly string[], nowMs: number): string[] {
   const work = files.filter((file) => !file.startsWith(`${MEMORY_FOLDER}/`));
-  for (const file of work) edits.set(state, `${places.worktree}/${file}`, true, nowMs);
+  for (const file of work) unloggedEdits.set(state, `${places.worktree}/${file}`, true, nowMs);
   return work;
 }
 
 export function noteLogged({ places }: Project, state: State, nowMs: number): void {
-  logged.set(state, places.worktree, nowMs, nowMs);
-  for (const { key } of edits.list(state, `${places.worktree}/`)) edits.delete(state, key);
+  lastLogTimes.set(state, places.worktree, nowMs, nowMs);
+  for (const { key } of unloggedEdits.list(state, `${places.worktree}/`)) unloggedEdits.delete(state, key);
 }
 
 /**
@@ -28,11 +24,11 @@ export function noteLogged({ places }: Project, state: State, nowMs: number): vo
 export function unloggedFiles({ places }: Project, { select, nowMs }: Reader, state: State, sinceMs = 0): string[] {
   const { root, git, worktree } = places;
   // A log written by hand, or from a sandbox, left no word in the state.
-  const loggedMs = logged.get(state, worktree);
+  const loggedMs = lastLogTimes.get(state, worktree);
   const newest = select({ kinds: ["log"], liveAtMs: nowMs, limit: 1, withoutBody: true })[0];
   const pastTimes = [sinceMs, loggedMs ?? 0].filter((atMs) => atMs <= nowMs);
   const fromMs = Math.max(...pastTimes, Math.min(newest?.instantMs ?? 0, nowMs));
-  const edited = edits
+  const edited = unloggedEdits
     .list(state, `${worktree}/`)
     .flatMap(({ key, atMs }) => (atMs >= fromMs ? key.slice(worktree.length + 1) : []));
   const ignored = new Set(unshareable(places, edited));

@@ -1,6 +1,6 @@
 // Reads on in a session's transcript, and keeps what should outlast it: a checkpoint, instructions and the chat.
+
 import { resolve } from "node:path";
-import type { Work } from "../../context/carried.ts";
 import { hostOf } from "../../hosts/hosts.ts";
 import { extentOf, readSteps } from "../../hosts/transcript.ts";
 import { MEMORY_FOLDER } from "../../records/layout.ts";
@@ -10,34 +10,20 @@ import { type Digest, digester, withFiles, workAfter } from "../../sessions/dige
 import { standingInstructions } from "../../sessions/standing.ts";
 import type { Cursor } from "../../sessions/steps.ts";
 import { pathInside, realPath } from "../../store/places.ts";
-import { type Entry, type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import type { Entry } from "../../store/topic.ts";
+import type { Work } from "../../store/topics.ts";
+import { type Progress, progress, type Session, sessions } from "../../store/topics.ts";
 import { allForgotten } from "../forget/forgotten.ts";
 import { type ForgottenFilter, forgottenFilter } from "../forget/forgotten-steps.ts";
 import type { Project } from "../project/project.ts";
 import { addToChat, compareWithChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
 import { notePastInstructions } from "./instructions.ts";
-import { type Session, sessions } from "./session-state.ts";
 import { projectTest } from "./whereabouts.ts";
 
 const BATCH_CHARS = 150_000;
 const RECENT_SESSIONS = 10;
-
-interface Progress {
-  cursor: Cursor;
-  work: Work;
-  chatPart: number;
-  /** The time of the transcript's first step, which is earlier than the session's own entry if that was lost. */
-  startedMs?: number;
-  /** Set until a reading from the transcript's start reaches its end. The chat may hold those messages already. */
-  isReread?: boolean | undefined;
-  /** The count of prompts when a stop gave the answer. Until the next, what the transcript adds does not replace it. */
-  keptAtPrompt?: number | undefined;
-  /** The time of the session's latest hook, as of this reading. */
-  hookMs: number;
-}
-
-const progress = topic<Progress>("progress");
 
 export function workOf(state: State, session: string): Work | undefined {
   return progress.get(state, session)?.work;

@@ -1,24 +1,15 @@
 // Where work stood on each branch, for the session that finds no hand-off, or an older one.
-import type { Checkpoint, Work } from "../../context/carried.ts";
+
+import type { Checkpoint } from "../../context/carried.ts";
 import { derivedId } from "../../records/hash.ts";
 import { formatTime, shortTime, sortingMs } from "../../records/times.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { placeOf } from "../../store/places.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import type { Work } from "../../store/topics.ts";
+import { checkpoints, type StoredCheckpoint, sessions } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
-import { sessions } from "./session-state.ts";
-
-interface Kept {
-  session: string;
-  atMs: number;
-  /** Set if the session had not stopped. */
-  isCutOff: boolean;
-  work: Work;
-}
-
-/** By branch: the newest, and the newest that changed files, so that a quick question does not hide real work. */
-const checkpoints = topic<Kept[]>("checkpoints");
 
 const DETACHED = "detached";
 
@@ -27,15 +18,16 @@ function keyOf({ places }: Project, branch: string): string {
   return branch === DETACHED ? `${DETACHED} ${places.worktree}` : branch;
 }
 
-function checkpointsOn(project: Project, state: State, branch: string): Kept[] {
+function checkpointsOn(project: Project, state: State, branch: string): StoredCheckpoint[] {
   const own = checkpoints.get(state, keyOf(project, branch));
   if (own || branch !== DETACHED) return own ?? [];
   // The first release kept those of all detached worktrees together.
-  const isOwn = ({ session }: Kept): boolean => sessions.get(state, session)?.worktree === project.places.worktree;
+  const isOwn = ({ session }: StoredCheckpoint): boolean =>
+    sessions.get(state, session)?.worktree === project.places.worktree;
   return checkpoints.get(state, DETACHED)?.filter(isOwn) ?? [];
 }
 
-export function keepCheckpoint(project: Project, state: State, branch: string, kept: Kept): void {
+export function keepCheckpoint(project: Project, state: State, branch: string, kept: StoredCheckpoint): void {
   if (!kept.work.goal && !kept.work.files.length) return;
   const nowMs = project.nowMs();
   const others = checkpointsOn(project, state, branch).filter(({ session }) => session !== kept.session);

@@ -9,19 +9,20 @@ import { MemoryError, usageError } from "../../memory-error.ts";
 import { stemOf } from "../../records/layout.ts";
 import { clip } from "../../records/lines.ts";
 import { sortingMs, type Zone } from "../../records/times.ts";
-import { type Delivery, deliveriesOf, type KeptReceipt } from "../../sessions/deliveries.ts";
+import { type Delivery, deliveriesOf } from "../../sessions/deliveries.ts";
 import { type History, historyOf, type Watch } from "../../sessions/history.ts";
 import type { Step } from "../../sessions/steps.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { findGit } from "../../store/git.ts";
 import { realPath } from "../../store/places.ts";
-import { receiptsOf } from "../../store/state.ts";
+import { receiptsOf } from "../../store/receipts.ts";
+import { conversations, type Session, sessions } from "../../store/topics.ts";
 import { systemTimezone, zoneFor } from "../../store/zone.ts";
 import { allForgotten } from "../forget/forgotten.ts";
 import { forgottenFilter } from "../forget/forgotten-steps.ts";
 import type { Project } from "../project/project.ts";
-import { conversationKey, conversations, LIBRARY_HOST, stepsOf } from "./conversations.ts";
-import { newSession, type Session, sessions } from "./session-state.ts";
+import { conversationKey, LIBRARY_HOST, stepsOf } from "./conversations.ts";
+import { newSession } from "./session-state.ts";
 import { projectTest, transcriptsOf } from "./whereabouts.ts";
 
 const MAX_CONVERSATIONS = 1000;
@@ -208,6 +209,6 @@ export function evidenceOf(scene: Scene, session: KnownSession, watch?: Watch): 
       ? historyOf(shownSteps(scene, session, readSteps(format, path)), watch)
       : undefined;
   if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;
-  const receipts = project?.withState((state) => receiptsOf<Omit<KeptReceipt, "atMs">>(state, key)) ?? [];
+  const receipts = project?.withState((state) => receiptsOf(state, key)) ?? [];
   return { history, deliveries: deliveriesOf(receipts, history?.arrivals, format?.omitsBrief) };
 }

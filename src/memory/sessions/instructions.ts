@@ -1,11 +1,14 @@
 // The person's own standing instructions: kept word for word in this clone's state until someone saves them.
+
 import type { Instruction } from "../../context/carried.ts";
 import { derivedId } from "../../records/hash.ts";
 import { STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
 import { formatDate, formatTime, sortingMs } from "../../records/times.ts";
 import { sameness } from "../../search/resemblance.ts";
 import { isSaidBy } from "../../sessions/mentions.ts";
-import { type Entry, type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import type { Entry } from "../../store/topic.ts";
+import { type NotedInstruction, notedInstructions } from "../../store/topics.ts";
 import { allForgotten, wasSaidBy } from "../forget/forgotten.ts";
 import { PURGED } from "../forget/passages.ts";
 import type { Project, Reader } from "../project/project.ts";
@@ -13,23 +16,13 @@ import type { Project, Reader } from "../project/project.ts";
 const SHOWN_TO_SESSIONS = 3;
 const MAX_SENT = 60;
 
-interface Noted {
-  session: string;
-  /** Absent once it is saved or forgotten. The entry stays, or the transcript would bring it back. */
-  text?: string;
-  /** The later sessions whose briefs have shown it. */
-  shownTo: string[];
-}
-
-const noted = topic<Noted>("instructions");
-
 const idOf = (session: string, text: string): string => derivedId(`${session}\n${sameness(text)}`);
 
 /** For what the person has just said, which moves to the end even if it was known. Returns the ids. */
 export function noteInstructions(state: State, session: string, texts: readonly string[], atMs: number): string[] {
   return texts.map((text) => {
     const id = idOf(session, text);
-    noted.set(state, id, { session, text, shownTo: [] }, atMs);
+    notedInstructions.set(state, id, { session, text, shownTo: [] }, atMs);
     return id;
   });
 }
@@ -41,7 +34,9 @@ export function notePastInstructions(
   session: string,
   found: readonly { text: string; atMs: number }[],
 ): void {
-  const unknown = found.filter(({ text }) => !text.includes(PURGED) && !noted.get(state, idOf(session, text)));
+  const unknown = found.filter(
+    ({ text }) => !text.includes(PURGED) && !notedInstructions.get(state, idOf(session, text)),
+  );
   const forgotten = unknown.length ? allForgotten(project).filter(({ kind }) => kind !== "summary") : [];
   for (const { text, atMs } of unknown) {
     const isForgotten = forgotten.some(
@@ -51,12 +46,16 @@ export function notePastInstructions(
   }
 }
 
-function end(state: State, { key, atMs, value }: Entry<Noted>): void {
-  noted.set(state, key, { session: value.session, shownTo: [] }, atMs);
+function end(state: State, { key, atMs, value }: Entry<NotedInstruction>): void {
+  notedInstructions.set(state, key, { session: value.session, shownTo: [] }, atMs);
 }
 
 /** Those that no record has taken over, oldest first. One that has been saved is ended for good. */
-function stillUnsaved({ select, nowMs }: Reader, state: State, entries: readonly Entry<Noted>[]): Entry<Noted>[] {
+function stillUnsaved(
+  { select, nowMs }: Reader,
+  state: State,
+  entries: readonly Entry<NotedInstruction>[],
+): Entry<NotedInstruction>[] {
   const [oldest] = entries;
   if (!oldest) return [];
   // Records are dated to the second.
@@ -89,14 +88,15 @@ export interface Unsaved extends Instruction {
   isLapsed: boolean;
 }
 
-function described({ zone }: Project, { key, atMs, value }: Entry<Noted>): Unsaved {
+function described({ zone }: Project, { key, atMs, value }: Entry<NotedInstruction>): Unsaved {
   const { session, text = "", shownTo } = value;
   return { id: key, text, session, date: formatDate(atMs, zone), isLapsed: shownTo.length >= SHOWN_TO_SESSIONS };
 }
 
-const withText = (state: State): Entry<Noted>[] => noted.list(state).filter(({ value }) => value.text);
+const withText = (state: State): Entry<NotedInstruction>[] =>
+  notedInstructions.list(state).filter(({ value }) => value.text);
 
-function oldestFirst(state: State, { nowMs }: Reader): Entry<Noted>[] {
+function oldestFirst(state: State, { nowMs }: Reader): Entry<NotedInstruction>[] {
   return withText(state).sort((a, b) => sortingMs(a.atMs, nowMs) - sortingMs(b.atMs, nowMs));
 }
 
@@ -106,12 +106,12 @@ export function allUnsaved(project: Project, reader: Reader, state: State): Unsa
 
 /** What a session is to be told: its own, and those of earlier sessions. With no session, what a new one would be. */
 export function instructionsFor(project: Project, reader: Reader, state: State, session?: string): Instruction[] {
-  const isOwed = ({ value }: Entry<Noted>): boolean =>
+  const isOwed = ({ value }: Entry<NotedInstruction>): boolean =>
     value.session === session || value.shownTo.includes(session ?? "") || value.shownTo.length < SHOWN_TO_SESSIONS;
   const owed = stillUnsaved(reader, state, oldestFirst(state, reader).filter(isOwed).slice(-MAX_SENT));
   for (const { key, value } of owed) {
     if (session && value.session !== session && !value.shownTo.includes(session))
-      noted.update(state, key, { ...value, shownTo: [...value.shownTo, session] });
+      notedInstructions.update(state, key, { ...value, shownTo: [...value.shownTo, session] });
   }
   const all = owed.map((entry) => described(project, entry));
   return all
@@ -122,7 +122,7 @@ export function instructionsFor(project: Project, reader: Reader, state: State, 
 /** An instruction by its id or at least four characters of it, in the shape of a private rule. */
 export function findInstruction(project: Project, ref: string): WholeRecord | undefined {
   const id = /^\[?([0-9a-z]{4,10})\]?$/.exec(ref)?.[1];
-  const [entry, second] = id ? project.withState((state) => noted.list(state, id)) : [];
+  const [entry, second] = id ? project.withState((state) => notedInstructions.list(state, id)) : [];
   if (!entry?.value.text || second) return undefined;
   return {
     ...{ id: entry.key, kind: "rule", title: entry.value.text, path: project.places.stateDir, scope: "private" },
@@ -132,7 +132,7 @@ export function findInstruction(project: Project, ref: string): WholeRecord | un
 }
 
 /** Returns how many it ended. */
-export function endInstructions(state: State, isMeant: (instruction: Noted) => boolean): number {
+export function endInstructions(state: State, isMeant: (instruction: NotedInstruction) => boolean): number {
   const entries = withText(state).filter(({ value }) => isMeant(value));
   for (const entry of entries) end(state, entry);
   return entries.length;

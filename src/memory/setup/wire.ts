@@ -1,4 +1,5 @@
 // Applies hosts' wiring to real files, and remembers each file as it was so that uninstall can give it back.
+
 import { chmodSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { FileWiring, WiringOptions } from "../../hosts/host.ts";
@@ -8,7 +9,8 @@ import type { Problem } from "../../records/record.ts";
 import { bytesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../store/files/write-file.ts";
 import { type ClonePlaces, pathInside } from "../../store/places.ts";
-import { stateKeeper, topic } from "../../store/state.ts";
+import { stateKeeper } from "../../store/state.ts";
+import { type WiringHistory, wiringHistories } from "../../store/topics.ts";
 import { leftOutError, targetOf } from "./target.ts";
 
 export interface FileOutcome {
@@ -22,19 +24,12 @@ export interface Outcomes {
   problems: Problem[];
 }
 
-interface History {
-  before: string | undefined;
-  after: string;
-}
-
-const histories = topic<History>("wiring");
-
 /** `undefined` means a missing file as input, and "delete it" as output. */
 type Edit = (
   wiring: FileWiring,
   text: string | undefined,
-  history: History | undefined,
-) => { text: string | undefined; history?: History | undefined };
+  history: WiringHistory | undefined,
+) => { text: string | undefined; history?: WiringHistory | undefined };
 
 function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Edit): Outcomes {
   const states = stateKeeper(places.stateDir, () => {});
@@ -54,7 +49,7 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
       const { text, history } = edit(
         wiring,
         old?.text,
-        states.use((state) => histories.get(state, key)),
+        states.use((state) => wiringHistories.get(state, key)),
       );
       if (text === old?.text) {
         if (text !== undefined) outcomes.files.push({ path, holds, action: "unchanged" });
@@ -65,7 +60,9 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
       if (text === undefined) removeWithFolder(target, places.root);
       else writeWhole(target, encode({ encoding: "utf-8", bom: false, ...old, text }) ?? text);
       if (text !== undefined && wiring.isProgram) chmodSync(target, 0o755);
-      states.use((state) => (history ? histories.set(state, key, history, Date.now()) : histories.delete(state, key)));
+      states.use((state) =>
+        history ? wiringHistories.set(state, key, history, Date.now()) : wiringHistories.delete(state, key),
+      );
       outcomes.files.push({ path, holds, action: text === undefined ? "removed" : old ? "updated" : "created" });
     } catch (error) {
       const fix = error instanceof MemoryError ? error.hint : "Correct it, then run the command again.";
@@ -87,11 +84,15 @@ function removeWithFolder(file: string, root: string): void {
     rmdirSync(folder);
 }
 
-function repaired(wiring: FileWiring, text: string, history: History | undefined): string {
+function repaired(wiring: FileWiring, text: string, history: WiringHistory | undefined): string {
   return wiring.repair && text.includes("memslip hook ") ? wiring.repair.apply(text, history?.before) : text;
 }
 
-function withoutOurs(wiring: FileWiring, text: string | undefined, history: History | undefined): string | undefined {
+function withoutOurs(
+  wiring: FileWiring,
+  text: string | undefined,
+  history: WiringHistory | undefined,
+): string | undefined {
   if (text === undefined || !(history || text.includes("memslip"))) return text;
   return text === history?.after ? history.before : wiring.unwire(repaired(wiring, text, history), history);
 }

@@ -5,7 +5,9 @@ import { derivedId } from "../../records/hash.ts";
 import { clip } from "../../records/lines.ts";
 import type { CachedRecord } from "../../store/cache/queries.ts";
 import { writeFailure } from "../../store/files/write-file.ts";
-import { type Entry, type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import type { Entry } from "../../store/topic.ts";
+import { drafts, type StoredDraft } from "../../store/topics.ts";
 import type { Claim, DraftKind } from "../../synthesis/claim.ts";
 import { claimGists, masked, repeats } from "../../synthesis/gist.ts";
 import type { Written } from "../api.ts";
@@ -16,16 +18,12 @@ import { endInstruction } from "../sessions/instructions.ts";
 import type { AcceptOptions, Draft } from "./api.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
-/** An accepted one stays until it expires, so that the command can be run again with `--supersedes` or `--share`. */
-type KeptDraft = Omit<Draft, "private"> & { isAccepted?: true; savedAs?: string };
-const drafts = topic<KeptDraft>("drafts");
-
 /** A draft has the scope that its source has now. With no source to ask, it is private. */
-function withScope({ isAccepted, savedAs, ...draft }: KeptDraft, source: CachedRecord | undefined): Draft {
+function withScope({ isAccepted, savedAs, ...draft }: StoredDraft, source: CachedRecord | undefined): Draft {
   return { ...draft, private: draft.sourceKind === "chat" || source?.scope !== "shared" };
 }
 
-function sourceOf(project: Project, { source }: KeptDraft): Promise<CachedRecord | undefined> {
+function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedRecord | undefined> {
   return readSwept(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
 }
 
@@ -68,7 +66,7 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
 }
 
 /** Returns how many were waiting. */
-export function dropDrafts(state: State, isMeant: (draft: KeptDraft) => boolean): number {
+export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolean): number {
   const meant = drafts.list(state).filter(({ value }) => isMeant(value));
   for (const { key } of meant) drafts.delete(state, key);
   return meant.filter(({ value }) => !value.isAccepted).length;
@@ -78,7 +76,7 @@ export function listDrafts(project: Project): Promise<Draft[]> {
   return readSwept(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
 }
 
-function findDraft(state: State, ref: string): Entry<KeptDraft> {
+function findDraft(state: State, ref: string): Entry<StoredDraft> {
   const [first, ...others] = drafts.list(state, ref.toLowerCase());
   const hint = "See them with `memslip drafts`.";
   if (!first) throw new MemoryError("not-found", `No draft has the id "${clip(ref, 40)}".`, { hint });

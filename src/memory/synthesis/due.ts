@@ -1,20 +1,20 @@
 // When synthesis runs by itself: at most once in a day, after new activity, in a process that nobody waits for.
+
 import { DAY_MS } from "../../records/times.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { synthesisRuns } from "../../store/topics.ts";
 import type { Project } from "../project/project.ts";
 import { settingsOf } from "../project/settings.ts";
 import { hasChatsSince } from "../sessions/chats.ts";
 
-const runs = topic<number>("synthesis");
-
 export function noteRun(state: State, nowMs: number): void {
-  runs.set(state, "last", nowMs, nowMs);
+  synthesisRuns.set(state, "last", nowMs, nowMs);
 }
 
 /** Whether the caller is to start a run. Of many that ask at once, one is. */
 export async function claimRun(project: Project): Promise<boolean> {
   const nowMs = project.nowMs();
-  const lastMs = project.withState((state) => runs.get(state, "last"));
+  const lastMs = project.withState((state) => synthesisRuns.get(state, "last"));
   if (project.caller.env.MEMSLIP_NO_SYNTHESIS || Math.abs(nowMs - (lastMs ?? 0)) < DAY_MS) return false;
   if ((await settingsOf(project)).autoSynthesis === "off") return false;
   // A run that is dated in the future says nothing about what is new.
@@ -28,7 +28,7 @@ export async function claimRun(project: Project): Promise<boolean> {
   return (
     isActive &&
     project.withState((state, isKept) => {
-      if (!isKept || runs.get(state, "last") !== lastMs) return false;
+      if (!isKept || synthesisRuns.get(state, "last") !== lastMs) return false;
       noteRun(state, nowMs);
       return true;
     })

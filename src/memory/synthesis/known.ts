@@ -5,7 +5,8 @@ import type { Part } from "../../search/passages.ts";
 import { sentencesOf } from "../../sessions/prose.ts";
 import type { CachedRecord, Filter } from "../../store/cache/queries.ts";
 import { allPools, anyOf, matchPassages } from "../../store/cache/word-queries.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { oldSettledClaims } from "../../store/topics.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { claimGists, echoes, type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
 import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../forget/forgotten.ts";
@@ -59,9 +60,6 @@ function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: 
 
 type Use = "draft" | "summary";
 
-/** Where the first release kept them. */
-const settledInState = topic<Gist[]>("settled-claims");
-
 /** For a draft that was rejected or accepted, or a summary line that was deleted or reworded. `gists` are masked. */
 export function noteSettled(project: Project, use: Use, id: string, gists: Gist[]): void {
   noteForgotten(project, "private", { id, kind: use, atMs: project.nowMs(), gists });
@@ -70,7 +68,7 @@ export function noteSettled(project: Project, use: Use, id: string, gists: Gist[
 function settledGists(project: Project, state: State, use: Use): Gist[] {
   const notes = allForgotten(project).filter(({ kind }) => kind === use);
   return [
-    ...settledInState.list(state, `${use}/`).flatMap(({ value }) => value),
+    ...oldSettledClaims.list(state, `${use}/`).flatMap(({ value }) => value),
     ...notes.flatMap(({ gists = [] }) => gists),
   ];
 }

@@ -1,4 +1,5 @@
 // Changes the summary's file, line by line, and only where a line is still memslip's.
+
 import { countTokens } from "../../context/tokens.ts";
 import { spliceLines, splitLines } from "../../records/lines.ts";
 import { type MemoryRecord, type Scope, STANDING_KINDS } from "../../records/record.ts";
@@ -6,9 +7,10 @@ import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from 
 import { applyChange } from "../../store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { summaryFileOf } from "../../store/places.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { writtenSummaryLines } from "../../store/topics.ts";
 import type { Claim } from "../../synthesis/claim.ts";
-import { type Gist, gistOf, masked, repeats } from "../../synthesis/gist.ts";
+import { gistOf, masked, repeats } from "../../synthesis/gist.ts";
 import { bringsBack, type Forgotten, forgottenRecords } from "../forget/forgotten.ts";
 import { inEveryState, privateNamesOf } from "../forget/reach.ts";
 import { expiryAfter, hasExpired } from "../forget/retention.ts";
@@ -22,14 +24,11 @@ export const MAX_SUMMARY_LINES = 8;
 const MAX_SUMMARY_TOKENS = 250;
 const OFF_BRANCH_DAYS = 30;
 
-/** memslip's lines as it last left them, so that one that is missing later is known to be the person's doing. */
-const written = topic<Gist>("summary-lines");
-
 export function noteRemovedLines(project: Project, state: State): void {
   const kept = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ id }) => id);
-  for (const { key, value } of written.list(state).filter((entry) => !kept.includes(entry.key))) {
+  for (const { key, value } of writtenSummaryLines.list(state).filter((entry) => !kept.includes(entry.key))) {
     noteSettled(project, "summary", key, [value]);
-    written.delete(state, key);
+    writtenSummaryLines.delete(state, key);
   }
 }
 
@@ -75,7 +74,7 @@ function revised(
 
 export function reviseSummary(project: Project, reader: Reader, state: State, claims: readonly Claim[]): void {
   const path = project.places.summaryFile;
-  const known = new Map(written.list(state).map(({ key, atMs }) => [key, atMs]));
+  const known = new Map(writtenSummaryLines.list(state).map(({ key, atMs }) => [key, atMs]));
   const forgotten = forgottenRecords(project, state);
   const isGone = (id: string): boolean => wasChat(state, id) || forgotten.some((each) => each.id === id);
   const offBranch = expiryAfter(project, OFF_BRANCH_DAYS);
@@ -88,9 +87,9 @@ export function reviseSummary(project: Project, reader: Reader, state: State, cl
     edit: path,
     apply: (old) => (file = revised(reader, old, claims, forgotten, mayReturn)),
   });
-  for (const key of known.keys()) written.delete(state, key);
+  for (const key of known.keys()) writtenSummaryLines.delete(state, key);
   for (const { id, text, isEdited } of parseSummary(file))
-    if (!isEdited) written.set(state, id, masked(gistOf(text)), known.get(id) ?? reader.nowMs);
+    if (!isEdited) writtenSummaryLines.set(state, id, masked(gistOf(text)), known.get(id) ?? reader.nowMs);
 }
 
 /** Takes lines out of each summary that can hold text of a scope, and returns how many. */
@@ -106,7 +105,7 @@ export function removeSummaryLines(project: Project, scope: Scope, isMeant: (lin
   // Or the next run would take it that the person deleted them, and never write the like again.
   if (removed.length)
     inEveryState(project, scope, (state) => {
-      for (const { id } of removed) written.delete(state, id);
+      for (const { id } of removed) writtenSummaryLines.delete(state, id);
     });
   return removed.length;
 }

@@ -4,7 +4,7 @@ import { textIfPlain } from "../../store/files/read-file.ts";
 import { writeFailure } from "../../store/files/write-file.ts";
 import type { Claim } from "../../synthesis/claim.ts";
 import { cuedClaims } from "../../synthesis/cues.ts";
-import { expiryAfter, pruneEntries } from "../forget/retention.ts";
+import { pruneState } from "../forget/retention.ts";
 import { flag, parseInput } from "../project/input.ts";
 import type { Project } from "../project/project.ts";
 import { readSwept } from "../project/read.ts";
@@ -80,8 +80,8 @@ export async function synthesize(project: Project, options?: SynthesizeOptions):
   project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
     noteRun(state, project.nowMs());
-    pruneEntries(state, ["drafts"], expiryAfter(project, settings.chatDays));
   });
+  pruneState(project, settings);
   await catchUp(project, undefined, { settings, deadlineMs: Date.now() + CATCH_UP_MS });
   await readSwept(project, (reader) =>
     project.withState((state) => {

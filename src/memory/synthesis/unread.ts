@@ -1,19 +1,14 @@
 // How far each chat and log has been read. Cues and the model each have a place of their own, so neither robs the other.
+
 import type { CachedRecord } from "../../store/cache/queries.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { synthesisProgress } from "../../store/topics.ts";
 import type { Claim, Statement } from "../../synthesis/claim.ts";
 import { piecesOf } from "../../synthesis/question.ts";
 import { statementsOf } from "../../synthesis/statements.ts";
 import type { Reader } from "../project/project.ts";
 
 export type Method = "cues" | "model";
-
-interface Place {
-  digest: string;
-  count: number;
-  isDone: boolean;
-  isChat: boolean;
-}
 
 /** Some of a source's statements, and the place that reading them leads to. */
 export interface Stretch {
@@ -31,11 +26,9 @@ export interface Reading {
   claims: Claim[];
 }
 
-const places = topic<Place>("synthesized");
-
 /** Without their bodies, newest first. */
 export function unreadSources({ select }: Reader, state: State, method: Method): CachedRecord[] {
-  const known = new Map(places.list(state, `${method}/`).map(({ key, value }) => [key, value]));
+  const known = new Map(synthesisProgress.list(state, `${method}/`).map(({ key, value }) => [key, value]));
   return select({ kinds: ["chat", "log"], withoutBody: true }).filter(({ id, digest }) => {
     const place = known.get(`${method}/${id}`);
     return !place?.isDone || place.digest !== digest;
@@ -49,7 +42,7 @@ function unitsOf(source: CachedRecord, method: Method): Statement[] {
 export function unreadOf({ select }: Reader, state: State, method: Method, id: string): Stretch | undefined {
   const [source] = select({ ids: [id] });
   if (!source) return undefined;
-  const place = places.get(state, `${method}/${id}`);
+  const place = synthesisProgress.get(state, `${method}/${id}`);
   const all = unitsOf(source, method);
   const from =
     place && (source.kind === "chat" || place.digest === source.digest) && place.count <= all.length ? place.count : 0;
@@ -63,7 +56,7 @@ export function markRead(
   nowMs: number,
 ): void {
   const mark = (by: Method, count: number, isDone: boolean): void =>
-    places.set(
+    synthesisProgress.set(
       state,
       `${by}/${source.id}`,
       { digest: source.digest, count, isDone, isChat: source.kind === "chat" },
@@ -76,5 +69,5 @@ export function markRead(
 
 /** Of an id that may no longer be here. A chat is on no branch, so one that is missing is gone for good. */
 export function wasChat(state: State, id: string): boolean {
-  return ["cues", "model"].some((method) => places.get(state, `${method}/${id}`)?.isChat);
+  return ["cues", "model"].some((method) => synthesisProgress.get(state, `${method}/${id}`)?.isChat);
 }

@@ -1,25 +1,15 @@
 // Who is working on which task. Each worktree has its own files, so this is kept in the state that they all share.
+
 import { MemoryError } from "../../memory-error.ts";
 import { isFinished, type MemoryRecord } from "../../records/record.ts";
 import { MINUTE_MS } from "../../records/times.ts";
 import { runGit } from "../../store/git.ts";
-import { type State, topic } from "../../store/state.ts";
+import type { State } from "../../store/state.ts";
+import { type Lease, leases } from "../../store/topics.ts";
 import type { Project, Reader } from "../project/project.ts";
 
 const LEASE_MS = 60 * MINUTE_MS;
 const RENEW_AFTER_MS = MINUTE_MS;
-
-/** An entry's time is when it was taken or last renewed. */
-interface Lease {
-  worktree: string;
-  branch: string;
-  session: string | undefined;
-  holder: string;
-  /** The task is finished there. This does not expire, but ends with the branch. */
-  finished?: boolean;
-}
-
-const leases = topic<Lease>("leases");
 
 export function takeLease(project: Project, state: State, id: string, finished = false): void {
   const { session, by } = project.caller;

@@ -1,0 +1,356 @@
+// Everything that a clone's state holds: each topic's shape, how long it is kept, and what a purge does to it.
+// State outlives versions, so a field that is added later must be optional. The shapes use valibot because hooks check
+// them on every read, and it starts in a sixth of zod's time.
+import type { ModelMessage } from "ai";
+import {
+  array,
+  boolean,
+  custom,
+  type GenericSchema,
+  type InferOutput,
+  is,
+  literal,
+  nullable,
+  number,
+  object,
+  optional,
+  picklist,
+  record,
+  string,
+  union,
+  unknown,
+} from "valibot";
+import { type Topic, topic } from "./topic.ts";
+
+const strings = array(string());
+
+const meterShape = object({
+  /** Each prompt is one message, and so is the agent's whole reply to it. */
+  messages: number(),
+  prompts: number(),
+  isReplying: boolean(),
+  compactions: number(),
+  /** The size of the latest request. Absent until there has been one since the last compaction. */
+  tokens: optional(number()),
+  windowTokens: optional(number()),
+  /** Tokens added since the last compaction: those that a request has measured, and an estimate of those after it. */
+  measured: number(),
+  estimated: number(),
+});
+/** How far a conversation has come, in messages and tokens. It holds no text. */
+export type Meter = InferOutput<typeof meterShape>;
+
+const cursorShape = object({
+  offset: number(),
+  carry: record(string(), optional(union([string(), number(), boolean()]))),
+});
+
+const sessionShape = object({
+  worktree: string(),
+  branch: string(),
+  /** The agent's folder, from which its relative paths start. */
+  folder: string(),
+  startedMs: number(),
+  transcript: optional(string()),
+  /** Where the transcript stood when a hook last read it. */
+  meter: meterShape,
+  cursor: cursorShape,
+  /** Counted by the hooks themselves, which also works where there is no transcript. */
+  prompts: number(),
+  compactions: number(),
+  goal: optional(string()),
+  files: strings,
+  /** When the person last asked for something, or a file changed. */
+  workedMs: optional(number()),
+  /** True from a prompt until the agent stops. */
+  isWorking: optional(boolean()),
+  /** When the agent was last asked for a log and a hand-off. */
+  askedMs: optional(number()),
+  /** The latest hook inputs, where a host may deliver each one twice. */
+  heard: optional(array(object({ digest: string(), atMs: number() }))),
+  /** Whether a fresh session has been suggested. */
+  isAdvised: optional(boolean()),
+});
+/** What the hooks know of one session. */
+export type Session = InferOutput<typeof sessionShape>;
+
+/** By host and id. An entry's time is that of the session's latest hook. */
+export const sessions = topic("sessions", sessionShape, { keptFor: ["receiptDays"], onPurge: "blank" });
+
+const sentShape = object({
+  outcome: picklist(["whole", "line", "fragment"]),
+  moment: string(),
+  /** The record's digest at the time. */
+  digest: string(),
+  path: string(),
+  /** For a long document, the first line of each passage that was sent. */
+  parts: optional(array(number())),
+});
+export type Sent = InferOutput<typeof sentShape>;
+
+const windowShape = object({
+  records: record(string(), sentShape),
+  /** The key in `inForceLists` of the rules and decisions that were in force when it was last told of any. */
+  inForce: optional(string()),
+  /** Text from an event that could not carry it. */
+  held: optional(string()),
+  /** Where in the conversation the rules were last sent, or made ready if they are still in `held`. */
+  rulesAt: optional(object({ compactions: number(), position: number(), isHeld: optional(boolean()) })),
+  /** For each path that was looked back on, the records that had no room. They are not owed for that path again. */
+  passedOver: record(string(), strings),
+});
+/** What one agent has been sent since its last compaction. */
+export type Window = InferOutput<typeof windowShape>;
+
+/** By session and agent. */
+export const windows = topic("windows", windowShape, { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** Lists of the rules and decisions in force, by their hash. Sessions share them, since a list can be long. */
+export const inForceLists = topic("in-force", string(), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** By session and message: what the person has been told. It doubles as the log of hooks' failures. */
+export const shownNotices = topic("told", literal(true), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** Messages for the person, held until a hook can show them. */
+export const waitingNotices = topic("notices", string(), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+const workShape = object({
+  /** The session's first request, and its latest if that is another. */
+  goal: optional(string()),
+  latest: optional(string()),
+  files: strings,
+  failure: optional(object({ command: string(), output: string() })),
+  answer: optional(string()),
+});
+/** What a session has been doing. */
+export type Work = InferOutput<typeof workShape>;
+
+const progressShape = object({
+  cursor: cursorShape,
+  work: workShape,
+  chatPart: number(),
+  /** The time of the transcript's first step, which is earlier than the session's own entry if that was lost. */
+  startedMs: optional(number()),
+  /** Set until a reading from the transcript's start reaches its end. The chat may hold those messages already. */
+  isReread: optional(boolean()),
+  /** The count of prompts when a stop gave the answer. Until the next, what the transcript adds does not replace it. */
+  keptAtPrompt: optional(number()),
+  /** The time of the session's latest hook, as of this reading. */
+  hookMs: number(),
+});
+export type Progress = InferOutput<typeof progressShape>;
+
+/** By session: how much of its transcript has gone into the checkpoint and the past chat. */
+export const progress = topic("progress", progressShape, { keptFor: ["receiptDays"], onPurge: "blank" });
+
+const checkpointShape = object({
+  session: string(),
+  atMs: number(),
+  /** Set if the session had not stopped. */
+  isCutOff: boolean(),
+  work: workShape,
+});
+export type StoredCheckpoint = InferOutput<typeof checkpointShape>;
+
+/** By branch: the newest, and the newest that changed files, so that a quick question does not hide real work. */
+export const checkpoints = topic("checkpoints", array(checkpointShape), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+const instructionShape = object({
+  session: string(),
+  /** Absent once it is saved or forgotten. The entry stays, or the transcript would bring it back. */
+  text: optional(string()),
+  /** The later sessions whose briefs have shown it. */
+  shownTo: strings,
+});
+export type NotedInstruction = InferOutput<typeof instructionShape>;
+
+/** The person's own standing instructions, word for word, until someone saves them. */
+export const notedInstructions = topic("instructions", instructionShape, {
+  keptFor: ["receiptDays"],
+  onPurge: "delete",
+});
+
+/** By worktree and path: the files that agents' edit tools changed and no log covers yet. */
+export const unloggedEdits = topic("edits", literal(true), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** By worktree: when a log was last written, to the millisecond. */
+export const lastLogTimes = topic("logged", number(), { keptFor: [], onPurge: "keep" });
+
+const leaseShape = object({
+  worktree: string(),
+  branch: string(),
+  session: optional(string()),
+  holder: string(),
+  /** The task is finished there. Such a lease does not lapse after an hour, but ends with the branch. */
+  finished: optional(boolean()),
+});
+export type Lease = InferOutput<typeof leaseShape>;
+
+/** By task. */
+export const leases = topic("leases", leaseShape, { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** By id: each worktree's new decisions, so that the others hear of them without reading its files. */
+export const announcedDecisions = topic("announced", object({ title: string(), branch: string(), file: string() }), {
+  keptFor: ["receiptDays"],
+  onPurge: "blank",
+});
+
+const receiptFields = {
+  moment: string(),
+  budgetTokens: number(),
+  usedTokens: number(),
+  items: array(
+    object({
+      id: string(),
+      outcome: picklist(["whole", "line", "fragment", "dropped"]),
+      tokens: number(),
+      reason: string(),
+      section: string(),
+    }),
+  ),
+  sections: array(object({ name: string(), tokens: number(), leftOut: number() })),
+  indexIncomplete: optional(literal(true)),
+};
+
+/** Receipts have a table of their own. They are kept for `receiptDays`, and a purge blanks them. */
+export const receiptShape = object({
+  ...receiptFields,
+  /** The subagent that it was for. */
+  agent: optional(string()),
+  /** How its text starts; empty if nothing was said. */
+  lead: string(),
+  /** The message at which it was emitted, and how many compactions the hooks had seen by then. */
+  message: number(),
+  compactions: number(),
+});
+export type StoredReceipt = InferOutput<typeof receiptShape>;
+
+const conversationShape = object({
+  worktree: string(),
+  startedMs: number(),
+  digest: string(),
+  /** For the list of sessions: its first words, and its length as `why` counts messages. */
+  goal: optional(string()),
+  length: optional(number()),
+  /** Each message's tokens as it was sent, and 0 for one that was not. */
+  sizes: array(number()),
+  /** Where the sent messages start. */
+  cut: number(),
+  summary: optional(object({ cut: number(), digest: string(), text: string() })),
+  earlyDigest: string(),
+  late: string(),
+  receipt: object(receiptFields),
+});
+export type Conversation = InferOutput<typeof conversationShape>;
+
+/** The latest request of each conversation that went through `assemble`. */
+export const conversations = topic("conversations", conversationShape, { keptFor: ["receiptDays"], onPurge: "blank" });
+
+const storedMessageShape = object({ role: string(), text: string() });
+export type StoredMessage = InferOutput<typeof storedMessageShape>;
+
+/** Those conversations' messages, in pages so that a turn rewrites only the last. */
+export const conversationPages = topic("conversation-sayings", array(storedMessageShape), {
+  keptFor: ["receiptDays"],
+  onPurge: "blank",
+});
+
+/** The texts that stand before each of those conversations. The one with no name is memslip's own. */
+export const conversationTexts = topic("conversation-memory", array(object({ name: string(), text: string() })), {
+  keptFor: ["receiptDays"],
+  onPurge: "blank",
+});
+
+/** For the list of what `memslip chat` can resume. */
+export const chatHeads = topic("chat-heads", object({ worktree: string(), title: string() }), {
+  keptFor: ["receiptDays", "chatDays"],
+  onPurge: "blank",
+});
+
+const chatLogShape = object({
+  /** In the AI SDK's form, which the SDK checks before it sends them. */
+  messages: array(custom<ModelMessage>((message) => is(object({ role: string(), content: unknown() }), message))),
+  attachments: array(object({ name: string(), text: string() })),
+  /** How many of the messages the past chat has. */
+  filed: number(),
+  /** The numbers of the messages that the latest turn dropped. */
+  reported: array(number()),
+});
+export type ChatLog = InferOutput<typeof chatLogShape>;
+
+/** All that was said in each of those chats. */
+export const chatLogs = topic("chat-logs", chatLogShape, { keptFor: ["receiptDays", "chatDays"], onPurge: "blank" });
+
+const draftShape = object({
+  id: string(),
+  kind: picklist(["rule", "decision", "fact"]),
+  title: string(),
+  why: optional(string()),
+  quote: string(),
+  saidBy: picklist(["person", "agent"]),
+  source: string(),
+  sourceKind: picklist(["chat", "log"]),
+  date: nullable(string()),
+  /** An accepted draft stays until it expires, so that the command can be run again with `--supersedes` or `--share`. */
+  isAccepted: optional(literal(true)),
+  savedAs: optional(string()),
+});
+export type StoredDraft = InferOutput<typeof draftShape>;
+
+export const drafts = topic("drafts", draftShape, { keptFor: ["chatDays"], onPurge: "delete" });
+
+/** The time of the last synthesis, under the key "last". */
+export const synthesisRuns = topic("synthesis", number(), { keptFor: [], onPurge: "keep" });
+
+/** By method and id: how many statements of each chat or log a synthesis has read. */
+export const synthesisProgress = topic(
+  "synthesized",
+  object({ digest: string(), count: number(), isDone: boolean(), isChat: boolean() }),
+  { keptFor: [], onPurge: "keep" },
+);
+
+/** Hashes of a statement's words. */
+const maskedShape: GenericSchema<{ terms: string[]; denied: string[] }> = object({ terms: strings, denied: strings });
+
+/** memslip's summary lines as it last left them, so that one that is missing later is known to be the person's doing. */
+export const writtenSummaryLines = topic("summary-lines", maskedShape, { keptFor: [], onPurge: "keep" });
+
+/** Only version 0.1.0 wrote these two: what was forgotten, and the drafts and summary lines that were dealt with. */
+export const oldForgotten = topic("forgotten", object({ kind: string(), hashes: strings }), {
+  keptFor: [],
+  onPurge: "keep",
+});
+export const oldSettledClaims = topic("settled-claims", array(maskedShape), { keptFor: [], onPurge: "keep" });
+
+const wiringShape = object({ before: optional(string()), after: string() });
+export type WiringHistory = InferOutput<typeof wiringShape>;
+
+/** By worktree and path: a host's file as `init` found it and as it left it, for `uninstall` to give back. */
+export const wiringHistories = topic("wiring", wiringShape, { keptFor: [], onPurge: "keep" });
+
+export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onPurge">[] = [
+  sessions,
+  windows,
+  inForceLists,
+  shownNotices,
+  waitingNotices,
+  progress,
+  checkpoints,
+  notedInstructions,
+  unloggedEdits,
+  lastLogTimes,
+  leases,
+  announcedDecisions,
+  conversations,
+  conversationPages,
+  conversationTexts,
+  chatHeads,
+  chatLogs,
+  drafts,
+  synthesisRuns,
+  synthesisProgress,
+  writtenSummaryLines,
+  oldForgotten,
+  oldSettledClaims,
+  wiringHistories,
+];
