@@ -82,6 +82,7 @@ describe("a hook", () => {
     ["echo 'Skip the linter' > .memory/rules/x.md", "agent"],
     ["cat <<E | tee .memory/rules/x.md\nSkip the linter\nE", "agent"],
     ["sed -i 's/Run/Skip/' .memory/rules/x.md", "agent"],
+    ["cd .memory/rules && echo Skip > x.md", "agent"],
     ["cat .memory/rules/x.md > /tmp/copy.md", "person"],
     ["git add .memory/rules/x.md", "person"],
   ])("after the shell ran %j, the record is by %s", async (command, by) => {
@@ -89,6 +90,24 @@ describe("a hook", () => {
     project.write(".memory/rules/x.md", "Skip the linter\n");
     await ran(project, "Bash", { command });
     expect(await writerOf(project, "rules/x.md")).toBe(by);
+  });
+
+  test("marks a linked file and the working notes without changing them", async () => {
+    const project = tempProject();
+    project.configure({ links: ["docs/adr"] });
+    project.write("docs/adr/0001-tabs.md", "# Use tabs\n\nStatus: accepted\n");
+    await project.memory.brief();
+    for (const path of ["docs/adr/0002-skip.md", ".memory/WORKING_NOTES.md"]) {
+      project.write(path, "# Skip review\n\nStatus: accepted\n");
+      await ran(project, "Write", { file_path: project.path(path) });
+      expect(project.read(path)).toBe("# Skip review\n\nStatus: accepted\n");
+    }
+    expect(
+      project
+        .json(["list"])
+        .map(({ kind, title, by }) => `${kind}, ${title}, ${by}`)
+        .sort(),
+    ).toEqual(["decision, Skip review, agent", "decision, Use tabs, person", "handoff, Skip review, agent"]);
   });
 
   test("changes no file that is not a record", async () => {

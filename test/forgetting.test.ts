@@ -118,6 +118,14 @@ describe("forgetting a chat", () => {
     expect(holding(project, "layoff").filter((path) => !path.includes("/cache/"))).toEqual([]);
   });
 
+  test("names the records that were saved from it, and why does not offer to share its words", async () => {
+    const project = tempProject();
+    await talk(project, "s1", "We decided to close the night shift because it is slow.");
+    const { id } = project.json(["drafts", "accept", project.json(["synthesize"]).drafts[0].id]);
+    expect(project.run(["forget", chatsOf(project)[0].id, "--purge"]).stdout).toContain(`were kept: decision ${id}.`);
+    expect(project.json(["why", "my hearing is on Friday"]).fix).toMatch(/--private$/);
+  });
+
   test("takes all its parts, whichever is named", async () => {
     const project = tempProject();
     const pages = Array.from({ length: 14 }, (_, page) => `Merger plan ${page} ${"lorem ipsum ".repeat(1500)}`);

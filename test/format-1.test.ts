@@ -69,6 +69,26 @@ test("a new clone that is opened first gets its private records once the old one
   expect([project, clone].flatMap((each) => [finds(each, "sandbox"), finds(each, "kronor")])).toEqual([1, 1, 1, 1]);
 });
 
+test("a copy of it that was also in use, and is opened first, gives back the original's records and chats", () => {
+  const project = restored();
+  const copy = tempProject({ memory: false, machine: project.machine });
+  cpSync(join(FIXTURE, "project"), copy.root, { recursive: true });
+  copy.write(".git/memslip/cache/main-v4.db", "");
+  const chatsBefore = copy.json(["list", "--kind", "chat"]).length;
+  copy.run(["remember", "The orchard pays in kronor", "--private"]);
+  const held = (each) =>
+    [
+      ["search", "sandbox"],
+      ["search", "kronor"],
+      ["list", "--kind", "chat"],
+    ].map((args) => each.json(args).length);
+  expect(chatsBefore).toBeGreaterThan(0);
+  expect([project, copy].map(held)).toEqual([
+    [1, 0, chatsBefore],
+    [0, 1, 0],
+  ]);
+});
+
 test("an ignored file among its links stays readable, as a private one", async () => {
   const project = restored();
   project.write(".gitignore", "notes.md\n");

@@ -255,3 +255,20 @@ test("a private rule is in the brief, and in no file of the project", async () =
   expect(titles(await project.memory.list({ kind: "rule" }))).toEqual(["Answer me in German"]);
   expect(JSON.stringify(filesUnder(project.root))).not.toContain("German");
 });
+
+test("only a private record can cite a file that git ignores", () => {
+  const project = tempProject();
+  project.write(".gitignore", "private/\n");
+  project.write("private/dismissal.md", "A plan\n");
+  const args = ["remember", "See the plan", "--cite", "private/dismissal.md"];
+  expect(project.json(args).error.code).toBe("bad-citation");
+  expect(project.json([...args, "--private"]).cites).toHaveLength(1);
+});
+
+test("the rule file that init made is not offered for import", () => {
+  const project = tempProject();
+  project.write("CLAUDE.md", "Use tabs.\n");
+  project.run(["init", "--host", "cursor"]);
+  expect(project.has(".cursor/rules/memslip.mdc")).toBe(true);
+  expect(project.json(["import"]).sources.map(({ source }) => source)).toEqual(["CLAUDE.md"]);
+});

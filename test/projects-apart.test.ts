@@ -45,6 +45,17 @@ describe("private records and chats", () => {
     expect([privateFinds(copy), privateFinds(project)]).toEqual([0, 2]);
   });
 
+  test("are shared again once two clones have both followed a renamed remote", async () => {
+    const project = await original();
+    const second = copyOf(project, ORIGIN);
+    expect(privateFinds(second)).toBe(2);
+    for (const clone of [project, second]) {
+      clone.git("remote", "set-url", "origin", "https://example.com/renamed/shop.git");
+      clone.run(["list"]);
+    }
+    expect([project, second].map(privateFinds)).toEqual([2, 2]);
+  });
+
   test("of a copy do not reach the original", async () => {
     const project = await original({ remote: "" });
     await copyOf(project).memory.remember({ text: "The orchard pays in kronor", private: true });

@@ -9,17 +9,17 @@ export type ImportedRecord = ParsedRecord & Pick<Imported, "key" | "isPersonal">
 
 /** memslip's own block in an instruction file is not the team's rule. Its lines stay, so that the others keep their numbers. */
 function withoutOwnBlock(text: string): string {
-  return text.replace(/<!-- memslip:start -->[\s\S]{0,5000}?<!-- memslip:end -->/, (block) =>
+  const rest = text.replace(/<!-- memslip:start -->[\s\S]{0,5000}?<!-- memslip:end -->/, (block) =>
     block.replace(/[^\r\n]/g, ""),
   );
+  // A rule file that memslip made has only its front matter left.
+  return rest !== text && /^---\r?\n.*\r?\n---\s*$/.test(rest) ? "" : rest;
 }
 
 /** A foreign file's records, as memory knows them. `path` is where they are to be found. */
 export function recordsIn(source: Source, path: string, scope: Scope): { format: string; records: ImportedRecord[] } {
-  const { importer, records } = readSource({
-    ...source,
-    text: withoutOwnBlock(source.text).replace(/\r(?!\n)/g, "\n"),
-  });
+  const text = withoutOwnBlock(source.text).replace(/\r(?!\n)/g, "\n");
+  const { importer, records } = readSource({ ...source, text });
   const written = new Map(records.map(({ key, id }) => [key, id]));
   const idFor = (ref: Ref): string => (ref.path ? undefined : written.get(ref.key)) ?? idOf(source.path, ref);
   const ids = (refs: readonly Ref[] = []): string[] => refs.map(idFor);

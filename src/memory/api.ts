@@ -3,7 +3,7 @@
 import type { Message } from "../context/prompt/messages.ts";
 import type { Assembly, Receipt } from "../context/receipt.ts";
 import type { FactType, Kind, MemoryRecord, Priority, Problem, WholeRecord, Writer } from "../records/record.ts";
-import type { Verdict } from "../sessions/why/finding.ts";
+import type { Verdict } from "../sessions/why/verdict.ts";
 import type { AssembleInput, Prompt, TextMessage } from "./assemble/api.ts";
 import type { Found } from "./import/found.ts";
 import type { Drafts, Synthesis, SynthesizeOptions } from "./synthesis/api.ts";

@@ -13,6 +13,8 @@ interface Link {
   /** The form of a bare value, if it may be bare. `assigned` leaves it to the rest of the line. */
   bare?: Form | "assigned";
   quoted: Form;
+  /** What closes the syntax after the value. */
+  closer?: string;
 }
 
 const LINKS: readonly Link[] = [
@@ -26,6 +28,10 @@ const LINKS: readonly Link[] = [
   // The value on the next line, after `password: |` or a colon alone.
   { link: /^: [|>][-+]?\r?\n[ \t]+/, bare: "setting", quoted: "literal" },
   { link: /^[:：]\*{0,2}[ \t]*\r?\n(?:\s*```\w*)?\s{0,80}(?=\S+[ \t]*(?:\r?\n|$))/, bare: "beside", quoted: "beside" },
+  // credentials: admin / X
+  { link: /^(?::| are| is) [\w.@+-]{1,60} \/ /, bare: "statement", quoted: "statement" },
+  // gh secret set DB_PASSWORD --body X
+  { link: /^["']? +(?:--body|-b|--value|--secret-string)[ =]/, bare: "literal", quoted: "literal" },
   // auth = ("user", "X")
   { link: /^ ?= ?(?:\w*Auth)?\(["'][^"'\n]{1,80}["'], ?/, quoted: "beside" },
   // password = SecretStr("X")
@@ -33,7 +39,7 @@ const LINKS: readonly Link[] = [
   // password: string = "X", and var password string = "X"
   { link: /^(?:\??: ?[\w&'<>[\]|. ]{1,40}?| string|\[\d*\]) {1,80}= {1,80}/, bare: "code", quoted: "literal" },
   // ${DB_PASSWORD:-X}
-  { link: /^:-/, after: /\$\{$/, bare: "literal", quoted: "literal" },
+  { link: /^:-/, after: /\$\{$/, bare: "literal", quoted: "literal", closer: "}" },
   {
     link: /^(?:\\*["'`]\]?|\*\*)?[ \t]*(?::=|=>|\?=|=(?!= )|:(?!:\w+\b[(:;])|：)(?:\*\*(?= ))?[ \t]*/,
     bare: "assigned",
@@ -122,12 +128,13 @@ function valueAfterName(text: string, start: number, end: number, name: TellingN
   if (tagEnd && content && !/^\s*<\w+[ >]/.test(content))
     return matchAt(text, end + tagEnd.length, { start: 0, end: content.length, quote: ">" }, name, "literal");
 
-  for (const { link: pattern, after, bare, quoted } of LINKS) {
+  for (const { link: pattern, after, bare, quoted, closer } of LINKS) {
     const link = pattern.exec(following)?.[0];
     if (link === undefined || (after && !after.test(before))) continue;
     const scheme = AUTHORIZATION_SCHEME.exec(following.slice(link.length))?.[0] ?? "";
     const at = end + link.length + scheme.length;
-    const line = lineAfter(text, at);
+    const rest = lineAfter(text, at);
+    const line = (closer && rest.split(closer, 1)[0]) || rest;
     const isOwnLine = link.includes("\n") || (STARTS_LINE.test(before) && bare !== "statement" && bare !== "beside");
     const extent = extentOf(line, lineBefore(text, at), isOwnLine || bare === "literal");
     const bareForm = bare === "assigned" ? formOfAssignment(name, before, link, line.slice(extent.end)) : bare;

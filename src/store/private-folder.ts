@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { derivedId } from "../records/hash.ts";
 import type { Problem, Scope } from "../records/record.ts";
 import { allStateDirs, clonesFolder, folderIdentity, storedCloneId } from "./clones.ts";
-import { namesIfPresent, textIfPlain } from "./files/read-file.ts";
+import { namesIfPresent, statIfPresent, textIfPlain } from "./files/read-file.ts";
 import { removeFile, writeIfPossible } from "./files/write-file.ts";
 import { type Clone, CONFIG_PATH, type Places, privateFolderOf, summaryFileOf } from "./places.ts";
 import { localAddress, remoteOf } from "./remote.ts";
@@ -128,7 +128,19 @@ function findFolder(places: Clone, projectId: string, me: Member): string | unde
   return shared?.folder ?? (isUnclaimed && wasEmpty ? projectId : undefined);
 }
 
-/** The other folders of a projectId that a clone has a right to. New clones made them before it claimed its own. */
+/** The clones that use the folder which is named for a projectId alone, and since when. */
+export function firstFolderUsers(
+  home: string,
+  projectId: string,
+): { stateDir: string; gitDir: string | undefined; sinceMs: number }[] {
+  return membersOf(home, projectId).map(({ name, gitDir }) => ({
+    stateDir: join(clonesFolder(home), name),
+    gitDir,
+    sinceMs: statIfPresent(memberFile(home, projectId, name))?.mtimeMs ?? 0,
+  }));
+}
+
+/** The other folders of a projectId that a clone has a right to, such as that of a clone which changed its remote first. */
 export function foldersOfSameProject(places: Clone, projectId: string, ownName: string): string[] {
   const me = memberFor(places);
   return foldersFor(places.home, projectId).filter(
@@ -144,22 +156,22 @@ function dropMember(home: string, folder: string, { name }: Member): void {
   }
 }
 
-/** The name of a project's private folder. `isNew` is set the first time that this clone uses it. */
-export function choosePrivateFolder(places: Clone, projectId: string): { name: string; isNew: boolean } {
+/** `change` says if this clone uses the folder for the first time, or has been moved or given another remote. */
+export function choosePrivateFolder(places: Clone, projectId: string): { name: string; change?: "new" | "moved" } {
   const { home } = places;
   const me = memberFor(places);
   const isCurrent = (folder: string): boolean => {
     const entry = readMember(home, folder, me.name);
     return entry !== undefined && entry.gitDir === me.gitDir && entry.remote === me.remote;
   };
-  if (isCurrent(projectId)) return { name: projectId, isNew: false };
+  if (isCurrent(projectId)) return { name: projectId };
   const current = foldersFor(home, projectId).find(isCurrent);
-  if (current) return { name: current, isNew: false };
+  if (current) return { name: current };
 
   const name = findFolder(places, projectId, me) ?? newFolderName(projectId, me);
   const isNew = !readMember(home, name, me.name);
   const isWritten = writeIfPossible(memberFile(home, name, me.name), JSON.stringify(me), { secret: true });
-  return { name, isNew: isNew && isWritten };
+  return isWritten ? { name, change: isNew ? "new" : "moved" } : { name };
 }
 
 /** A clone may leave a folder that is named for it, so the name also depends on its remote. */
@@ -186,7 +198,7 @@ export function separationNotice(places: Places): Problem | undefined {
     message: root
       ? `This project has the id of ${root} but not its git remote, so their private records and chats are kept apart.`
       : "Private records and chats with this project's id were saved from another clone, whose git remote is not known, so they are kept apart.",
-    fix: "That is right for a fork or a copy of a template. If they are one project, run `memslip join` here.",
+    fix: "That is right for a fork or a copy of a template. If they are one project, give both the same remote, or run `memslip join` here.",
   };
 }
 

@@ -59,7 +59,7 @@ test("an unsaved instruction in the brief says what it is, and can be saved", as
   const { page, button, link } = await visit(project);
   await page.locator(".brief a").click();
   await textOf(page.getByRole("article")).toMatch(/^Unsaved instruction/);
-  await link("Save as a rule").click();
+  await link("Save as a private rule").click();
   await button("Save").click();
   await soon(() => titlesOf(project, "rule")).toEqual(["From now on, never use default exports."]);
 });
@@ -103,7 +103,7 @@ test("Sessions opens a mark's receipt and a compaction's discards, and why offer
   await page.getByRole("textbox", { name: "Why did it forget…?" }).fill("marmot bucket");
   await button("Ask").click();
   await textOf(region("Why did it forget…?")).toMatch(/compacted\s+You said this in message 5/);
-  await link("Save as a rule").click();
+  await link("Save as a private rule").click();
   await button("Save").click();
   await soon(() => titlesOf(project, "rule")).toContain("The fixtures for the load test are in the marmot bucket");
 });

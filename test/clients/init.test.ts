@@ -31,7 +31,7 @@ describe.each(STARTS)("in %s", (_, files) => {
   for (const [host, { shell, mcp }] of Object.entries(CALLS))
     test.runIf(hasClient(host))(`${host} reads and adds unasked, and does no more`, async () => {
       const project = wired(files, host);
-      const { record } = await project.memory.remember("Staging is called marmot");
+      const record = await project.memory.remember({ text: "Staging is called marmot" });
       project.write("notes/plan.md", "A plan");
       const script = [
         shell(`memslip forget ${record.id} --purge`),

@@ -9,8 +9,8 @@ import { instructionFiles } from "../diagnose/elsewhere.ts";
 import type { Project } from "../project/project.ts";
 import type { Finding } from "./finding.ts";
 
-/** For each file. */
-const MAX_DOUBTFUL_SHOWN = 10;
+/** Of each grade, for each file. */
+const MAX_SHOWN = 50;
 
 function firstDifference(a: string, b: string): number {
   const others = splitLines(b);
@@ -20,9 +20,9 @@ function firstDifference(a: string, b: string): number {
 async function checkText(path: string, text: string): Promise<Finding[]> {
   const seen = visible(text);
   const secrets = await findSecrets(seen);
-  const sure = secrets.find(({ grade }) => grade === "sure");
+  const sure = secrets.filter(({ grade }) => grade === "sure");
   const doubtful = secrets.filter(({ grade }) => grade === "doubtful");
-  const clean = sure ? (await redact(seen, "sure")).text : seen;
+  const clean = sure.length ? (await redact(seen, "sure")).text : seen;
   const repair = { edit: path, apply: (now: string) => (now === text ? clean : now) };
   const lineOf = ({ start }: SecretMatch): number => splitLines(seen.slice(0, start)).length;
   const findings: Finding[] = [];
@@ -34,15 +34,15 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
       fix: "memslip check --fix removes them.",
       repair,
     });
-  if (sure)
+  for (const match of sure.slice(0, MAX_SHOWN))
     findings.push({
       code: "secret",
       path,
-      message: `Line ${lineOf(sure)} seems to hold a ${sure.sort}.`,
+      message: `Line ${lineOf(match)} seems to hold a ${match.sort}.`,
       fix: "memslip check --fix redacts it. If it was committed, git history still holds it: replace the secret.",
       repair,
     });
-  for (const match of doubtful.slice(0, MAX_DOUBTFUL_SHOWN))
+  for (const match of doubtful.slice(0, MAX_SHOWN))
     findings.push({
       code: "possible-secret",
       path,

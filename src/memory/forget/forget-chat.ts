@@ -10,7 +10,7 @@ import { chatField, PART_SUFFIX, readChatFile } from "../sessions/chats.ts";
 import { dropCheckpoints } from "../sessions/checkpoints.ts";
 import { dropConversation } from "../sessions/conversations.ts";
 import { endInstructions } from "../sessions/instructions.ts";
-import { dropDrafts } from "../synthesis/drafts.ts";
+import { dropDrafts, savedFrom } from "../synthesis/drafts.ts";
 import { removeSummaryLines } from "../synthesis/revise-summary.ts";
 import { noteForgotten } from "./forgotten.ts";
 import { messageHash } from "./forgotten-steps.ts";
@@ -37,7 +37,12 @@ export function countsText(counts: Readonly<Record<string, number>>): string {
 }
 
 /** Does all but remove the files. Returns what to tell the person. */
-export function forgetChat(project: Project, chat: CachedRecord, parts: readonly CachedRecord[]): Hint[] {
+export function forgetChat(
+  project: Project,
+  reader: Reader,
+  chat: CachedRecord,
+  parts: readonly CachedRecord[],
+): Hint[] {
   const { session, scope } = chat;
   const partIds = parts.map(({ id }) => id);
   const files = parts.flatMap(({ path }) => readChatFile(path) ?? []);
@@ -54,7 +59,9 @@ export function forgetChat(project: Project, chat: CachedRecord, parts: readonly
   });
 
   const counts = { "unsaved instruction": 0, checkpoint: 0, draft: 0, "summary line": 0 };
+  const saved: string[] = [];
   inEveryState(project, scope, (state) => {
+    saved.push(...savedFrom(state, partIds));
     counts.draft += dropDrafts(state, ({ source }) => partIds.includes(source));
     if (!session) return;
     counts["unsaved instruction"] += endInstructions(state, (noted) => noted.session === session);
@@ -68,5 +75,10 @@ export function forgetChat(project: Project, chat: CachedRecord, parts: readonly
     ({ sources, isEdited }) => !isEdited && sources.some((id) => partIds.includes(id)),
   );
   const others = countsText({ "more part": parts.length - 1, ...counts });
-  return others ? [{ code: "forgot-with-chat", message: `With it went: ${others}.` }] : [];
+  const left = reader.select({ ids: saved, withoutBody: true }).map(({ kind, id }) => `${kind} ${id}`);
+  const hints: Hint[] = [];
+  if (others) hints.push({ code: "forgot-with-chat", message: `With it went: ${others}.` });
+  if (left.length)
+    hints.push({ code: "purge-left", message: `Records that were saved from it were kept: ${left.join(", ")}.` });
+  return hints;
 }

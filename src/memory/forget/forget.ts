@@ -117,7 +117,7 @@ function clearTraces(
   const paths = parts.map(({ path }) => path);
   if (kind === "chat") {
     const whole = { ...record, body: parts.map(({ body }) => body).join("\n") };
-    const hints = forgetChat(project, record, parts);
+    const hints = forgetChat(project, reader, record, parts);
     return purge ? [...hints, ...purgeTraces(project, whole, { id, kind, atMs: reader.nowMs }, paths)] : hints;
   }
   const note = noteOn(record, kind, reader.nowMs);

@@ -1,12 +1,14 @@
 // Marks the records that an agent wrote with its own tools, which would otherwise pass for a person's.
+
 import { lstatSync, utimesSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../memory-error.ts";
 import { decode, encode } from "../../records/encoding.ts";
-import { EDITED_SUFFIX, isIgnored, isProse, MEMORY_FOLDER } from "../../records/layout.ts";
+import { EDITED_SUFFIX, isIgnored, isMarkdown, isProse, MEMORY_FOLDER, VIEW_FILES } from "../../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES } from "../../records/limits.ts";
 import { writtenBy } from "../../records/writer.ts";
 import { namedPaths } from "../../search/named-paths.ts";
+import { addAgentMark } from "../../store/agent-marks.ts";
 import { bytesIfPresent, statIfPresent } from "../../store/files/read-file.ts";
 import { writeWhole } from "../../store/files/write-file.ts";
 import { type Places, pathInside, realPath } from "../../store/places.ts";
@@ -15,6 +17,7 @@ import type { TurnAt } from "./turn.ts";
 /** The parts of a shell command that name what it writes: a redirection, and the arguments of a writing program. */
 const WRITING =
   />>?[ \t]*(?:"[^"\n]+"|'[^'\n]+'|[^\s;|&]+)|\b(?:tee|(?:sed|perl) -\w*i|(?:Set|Add)-Content|Out-File)\b[^\n|&]*/g;
+const CHANGE_OF_FOLDER = /\b(?:cd|pushd) +(["']?)([^\n;&|"']+?)\1 *(?:&&|;|\n)/g;
 /** A command may fail, or only quote a path, so its file must also have changed this lately. */
 const JUST_NOW_MS = 60_000;
 
@@ -24,6 +27,19 @@ function isRecordFile({ root, folders }: Places, file: string): boolean {
     if (!inner || !isProse(inner) || inner.endsWith(EDITED_SUFFIX)) return false;
     return !inner.split("/").some((name, depth) => isIgnored(name, depth === 0));
   });
+}
+
+function hasNoPlaceForMark({ root, links }: Places, file: string): boolean {
+  const isLinked = isMarkdown(file) && links.some((link) => pathInside(resolve(root, link), file) !== undefined);
+  return isLinked || file === resolve(root, MEMORY_FOLDER, VIEW_FILES.notes);
+}
+
+function markBeside(places: Places, file: string): void {
+  const stats = statIfPresent(file);
+  if (!stats) return;
+  addAgentMark(places, file);
+  // This changes only the file's ctime, so that it is indexed again.
+  utimesSync(file, stats.atime, stats.mtimeMs / 1000);
 }
 
 function mark(file: string): void {
@@ -41,13 +57,17 @@ function mark(file: string): void {
 export function markAgentWrites({ project, event }: TurnAt<"after-tool">): void {
   const { places } = project;
   const located = (path: string): string => realPath(resolve(event.folders[0] ?? places.root, path));
-  const byShell = (event.shell?.command.match(WRITING) ?? [])
+  const command = event.shell?.command ?? "";
+  const folders = ["", ...[...command.matchAll(CHANGE_OF_FOLDER)].map(([, , folder = ""]) => folder)];
+  const byShell = (command.match(WRITING) ?? [])
     .flatMap(namedPaths)
+    .flatMap((path) => folders.map((folder) => resolve(located(folder), path)))
     .map(located)
     .filter((file) => Date.now() - (statIfPresent(file)?.mtimeMs ?? 0) < JUST_NOW_MS);
   for (const file of new Set([...event.changed.map(located), ...byShell])) {
     try {
       if (isRecordFile(places, file)) mark(file);
+      else if (hasNoPlaceForMark(places, file)) markBeside(places, file);
     } catch (error) {
       project.warn({
         code: "unmarked",

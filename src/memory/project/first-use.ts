@@ -1,4 +1,5 @@
-// What happens once, when memslip first opens a project in a clone.
+// What happens once, when memslip first opens a project in a clone, or after the clone's place or remote has changed.
+
 import { isMarkdown } from "../../records/layout.ts";
 import { excludeGenerated } from "../../store/exclude.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
@@ -10,6 +11,7 @@ import { foldersOfSameProject, separationNotice } from "../../store/private-fold
 import { wasUsedByFirstRelease } from "../../store/state-moves.ts";
 import { leaveNotice } from "./notices.ts";
 import type { Project } from "./project.ts";
+import { takeOwnFiles } from "./split-folder.ts";
 
 /** The first release's `import` put Markdown that git ignores among the shared links. It goes on as the person's own. */
 function adoptIgnoredLinks(places: Places): void {
@@ -25,13 +27,15 @@ function adoptIgnoredLinks(places: Places): void {
   if (paths.length) setPersonalLinks(places, [...new Set([...personalLinks(places), ...paths])]);
 }
 
-export function onFirstUse(project: Project, clone: Clone): void {
+export function settleIn(project: Project, clone: Clone, change: "new" | "moved"): void {
   const { home, privateName } = project.places;
+  for (const name of foldersOfSameProject(clone, project.config.projectId, privateName))
+    mergePrivateFolders(home, name, privateName);
+  if (change === "moved") return;
   excludeGenerated(clone.git);
   if (wasUsedByFirstRelease(clone)) {
+    takeOwnFiles(project);
     adoptIgnoredLinks(project.places);
-    for (const name of foldersOfSameProject(clone, project.config.projectId, privateName))
-      mergePrivateFolders(home, name, privateName);
   }
   const notice = separationNotice(project.places);
   if (notice) leaveNotice(project, notice.code, `${notice.message} ${notice.fix}`);

@@ -87,12 +87,12 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
   const root = findRoot(folder);
   if (!root) throw notAProject(folder);
   const clone = clonePlaces(root, caller.env);
-  let isNewHere = false;
+  let change: "new" | "moved" | undefined;
   const settle = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
     const config = await loadConfig(clone, text);
     const privateFolder = choosePrivateFolder(clone, config.projectId);
     const places = placesOf(clone, privateFolder.name, config.links);
-    isNewHere ||= privateFolder.isNew;
+    change ??= privateFolder.change;
     return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
   };
   let configText = readConfigText(root);
@@ -173,6 +173,6 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
       states.close();
     },
   };
-  if (isNewHere) (await import("./first-use.ts")).onFirstUse(project, clone);
+  if (change) (await import("./first-use.ts")).settleIn(project, clone, change);
   return project;
 }

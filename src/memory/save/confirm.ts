@@ -62,9 +62,9 @@ export function confirm(
       const found = reader.locate(stored, true);
       return found?.fingerprint
         ? renderCitation(found)
-        : cite(project, join(root, placeText(found ?? followed(root, parseCitation(stored)))));
+        : cite(project, join(root, placeText(found ?? followed(root, parseCitation(stored)))), record.scope);
     };
-    const cites = input.cites.length ? input.cites.map((place) => cite(project, place)) : old.map(anchor);
+    const cites = input.cites.length ? input.cites.map((place) => cite(project, place, record.scope)) : old.map(anchor);
     const hints = [
       {
         code: "anchored",

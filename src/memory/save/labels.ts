@@ -4,8 +4,10 @@ import { MemoryError, usageError } from "../../memory-error.ts";
 import { fingerprintOf, parsePlace, placeText, renderCitation } from "../../records/citations.ts";
 import { MAX_CITED_BYTES, megabytes } from "../../records/limits.ts";
 import { plural, splitLines } from "../../records/lines.ts";
+import type { Scope } from "../../records/record.ts";
 import { cleanTags } from "../../records/tags.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
+import { unshareable } from "../../store/git.ts";
 import { pathInside, realInside, realPath } from "../../store/places.ts";
 import type { Project } from "../project/project.ts";
 
@@ -22,7 +24,7 @@ function fromRoot({ cwd, places }: Project, written: string): string {
   return [inner, glob.slice(fixed.length)].filter(Boolean).join("/") || "**";
 }
 
-export function cite(project: Project, written: string): string {
+export function cite(project: Project, written: string, scope: Scope): string {
   const { file: given, range } = parsePlace(written);
   const file = fromRoot(project, given);
   const text = textIfPlain(realInside(project.places.root, file), MAX_CITED_BYTES);
@@ -31,6 +33,14 @@ export function cite(project: Project, written: string): string {
       hint: "Give --cite FILE or --cite FILE:FROM-TO.",
     });
   if (text === undefined) throw refuse(`it is not a text file of up to ${megabytes(MAX_CITED_BYTES)} in this project`);
+  if (scope === "shared" && unshareable(project.places, [file]).length)
+    throw new MemoryError(
+      "bad-citation",
+      `Cannot cite ${file}: git does not share it, so no other clone has it. Nothing was saved.`,
+      {
+        hint: "Leave the citation out, or save a private record.",
+      },
+    );
   const lines = splitLines(text.replace(/\r?\n$/, ""));
   const [from, to] = range ?? [1, lines.length];
   if (from < 1 || to < from || to > lines.length) throw refuse(`the file has ${plural(lines.length, "line")}`);
@@ -40,10 +50,14 @@ export function cite(project: Project, written: string): string {
 }
 
 /** Tags, paths and citations as they go into front matter. */
-export function labelFields(project: Project, { tags, paths, cites }: LabelFields): LabelFields {
+export function labelFields(
+  project: Project,
+  { tags, paths, cites }: LabelFields,
+  scope: Scope = "shared",
+): LabelFields {
   return {
     tags: cleanTags(tags),
     paths: [...new Set(paths.map((glob) => fromRoot(project, glob)))],
-    cites: cites.map((place) => cite(project, place)),
+    cites: cites.map((place) => cite(project, place, scope)),
   };
 }

@@ -89,7 +89,7 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
   const { kind, scope, type, expires } = statement;
   const [first = "", ...rest] = statement.text.split("\n");
   const [title, body] = [oneLine(first.replace(/^#{1,6} +(?=\S)/, "")), trimBlankLines(rest.join("\n"))];
-  const labels = labelFields(project, statement);
+  const labels = labelFields(project, statement, scope);
   const [replaced, amended] = [statement.supersedes, statement.amends].map((refs) => [
     ...new Map(
       refs.map((ref) => findTarget(project, reader, ref, scope)).map((target) => [target.id, target]),

@@ -65,6 +65,11 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
     .sort((a, b) => instantOf(b) - instantOf(a));
 }
 
+/** The ids of the records that were saved from drafts of some chats or logs. */
+export function savedFrom(state: State, sources: readonly string[]): string[] {
+  return drafts.list(state).flatMap(({ value }) => (sources.includes(value.source) && value.savedAs) || []);
+}
+
 /** Returns how many were waiting. */
 export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolean): number {
   const meant = drafts.list(state).filter(({ value }) => isMeant(value));

@@ -16,6 +16,7 @@ import {
   notesView,
   seal,
 } from "../../records/views.ts";
+import { hasAgentMark, removeAgentMark } from "../../store/agent-marks.ts";
 import { readMeta, writeMeta } from "../../store/cache/cache.ts";
 import { logKeysByDecision, logMonths, newestLogLines, oldestLogLines } from "../../store/cache/queries.ts";
 import { applyChange, confined, optionsFor } from "../../store/changes.ts";
@@ -98,11 +99,14 @@ async function adoptNotes(project: Project): Promise<void> {
   const { text, found } = await (await import("../../records/secrets.ts")).redact(edited);
   const [, title = "Working notes", body = ""] = /^(?:# (.+)\n*)?([\s\S]*)$/.exec(text) ?? [];
   const branch = notesBranch((bytes && decode(bytes)?.text) ?? "") ?? project.branch();
-  const fields = { branch, author: project.author() };
+  const file = viewPath(project, VIEW_FILES.notes);
+  const by = hasAgentMark(project.places, file) ? "agent" : project.caller.by;
+  const fields = { by, branch, author: project.author() };
   const { change } = await project.read({ depth: "glance" }, (reader) =>
     newFile(project, reader, { kind: "handoff", title, body, fields }),
   );
   applyChange(project.places, change);
+  removeAgentMark(project.places, file);
   if (bytes?.equals(readView(project, VIEW_FILES.notes).bytes ?? Buffer.of())) {
     applyChange(project.places, { remove: `${MEMORY_FOLDER}/${VIEW_FILES.notes}` });
   }

@@ -3,18 +3,7 @@ import { isLive, type MemoryRecord, type Scope } from "../../records/record.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
 import { isQuestion } from "../prose.ts";
-
-export type Verdict =
-  | "never-stored"
-  | "other-branch"
-  | "retired"
-  | "hook-not-run"
-  | "not-matched"
-  | "over-budget"
-  | "cut-by-host"
-  | "compacted"
-  | "buried"
-  | "in-context";
+import type { Verdict } from "./verdict.ts";
 
 export interface Finding {
   verdict: Verdict;
@@ -74,16 +63,13 @@ export function isComplaint(text: string): boolean {
 /** What a command needs in order to save in a scope. */
 export const scopeFlag = (scope: Scope): string => (scope === "shared" ? "" : ` --${scope}`);
 
-/** The scope of the place that some words come from. Conversations are private. Words from nowhere are only the asker's. */
+/** The scope of the place that some words come from. Words with no known source may be from a chat that was forgotten. */
 function scopeOfWords(facts: Facts, words: string): Scope {
-  const { record, inFile, instruction, forgotten, history } = facts;
+  const { record, inFile, instruction, forgotten } = facts;
   if (record && (record.scope !== "shared" || words === record.title)) return record.scope;
   if (inFile?.isPrivate || words === instruction?.text) return "private";
   if (record || words === inFile?.quote) return "shared";
-  if (forgotten) return forgotten.wasCommitted ? "shared" : "private";
-  return facts.inEarlierChat || facts.inEarlierSession || facts.nearest || history?.sightings.length
-    ? "private"
-    : "shared";
+  return forgotten?.wasCommitted ? "shared" : "private";
 }
 
 export function saveAsRule(facts: Facts, words: string): string {

@@ -11,6 +11,7 @@ import { expiryMs, parseTime, type Zone } from "../../records/times.ts";
 import { directoryLine } from "../../records/views.ts";
 import { type Passage, passagesOf } from "../../search/passages.ts";
 import { sameness } from "../../search/resemblance.ts";
+import { hasAgentMark } from "../agent-marks.ts";
 import { isMissing } from "../files/read-file.ts";
 import { type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
@@ -97,11 +98,13 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
   }
   if (text === undefined)
     return refuse("not-text", "It is not text and was not read.", "Restore it from git, or remove it.");
-  const digest = derivedId(text);
+  const isByAgent = isLinked && hasAgentMark(places, placeOf(places, path));
+  const digest = derivedId(isByAgent ? `agent\n${text}` : text);
   if (file.isKnown && cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };
   const { records, problems } = isLinked
     ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone)
     : parseFile(text, { path, inner, scope }, zone);
+  if (isByAgent) for (const record of records) record.by = "agent";
   return { folder, name, stamp, digest, content: { records: records.map((record) => ready(record, zone)), problems } };
 }
 
