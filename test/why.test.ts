@@ -29,7 +29,7 @@ describe("was it stored?", () => {
     await session.turn("Why did you skip the repository layer for queries?");
     expect(await why()).toMatchObject({
       ...finding("never-stored", /2 messages/),
-      fix: `memslip rule "${RULE}"`,
+      fix: `memslip rule "${RULE}" --private`,
       records: [],
     });
   });

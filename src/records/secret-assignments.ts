@@ -15,6 +15,8 @@ interface Link {
   quoted: Form;
   /** What closes the syntax after the value. */
   closer?: string;
+  /** The syntax shows that the value is a password, whatever the name. */
+  isPassword?: true;
 }
 
 const LINKS: readonly Link[] = [
@@ -29,7 +31,7 @@ const LINKS: readonly Link[] = [
   { link: /^: [|>][-+]?\r?\n[ \t]+/, bare: "setting", quoted: "literal" },
   { link: /^[:：]\*{0,2}[ \t]*\r?\n(?:\s*```\w*)?\s{0,80}(?=\S+[ \t]*(?:\r?\n|$))/, bare: "beside", quoted: "beside" },
   // credentials: admin / X
-  { link: /^(?::| are| is) [\w.@+-]{1,60} \/ /, bare: "statement", quoted: "statement" },
+  { link: /^(?::| are| is) [\w.@+-]{1,60} \/ /, bare: "statement", quoted: "statement", isPassword: true },
   // gh secret set DB_PASSWORD --body X
   { link: /^["']? +(?:--body|-b|--value|--secret-string)[ =]/, bare: "literal", quoted: "literal" },
   // auth = ("user", "X")
@@ -128,7 +130,7 @@ function valueAfterName(text: string, start: number, end: number, name: TellingN
   if (tagEnd && content && !/^\s*<\w+[ >]/.test(content))
     return matchAt(text, end + tagEnd.length, { start: 0, end: content.length, quote: ">" }, name, "literal");
 
-  for (const { link: pattern, after, bare, quoted, closer } of LINKS) {
+  for (const { link: pattern, after, bare, quoted, closer, isPassword } of LINKS) {
     const link = pattern.exec(following)?.[0];
     if (link === undefined || (after && !after.test(before))) continue;
     const scheme = AUTHORIZATION_SCHEME.exec(following.slice(link.length))?.[0] ?? "";
@@ -145,7 +147,13 @@ function valueAfterName(text: string, start: number, end: number, name: TellingN
     const phrase = isOwnLine && name.holds === "chosen" && /^[a-z]{4,}(?: [a-z]{4,}){3,}$/.test(line);
     const match =
       (phrase && matchAt(text, at, { start: 0, end: line.length, quote: "" }, name, "statement")) ||
-      matchAt(text, at, extent, scheme ? { ...name, holds: "issued" } : name, scheme ? "code" : form) ||
+      matchAt(
+        text,
+        at,
+        extent,
+        scheme ? { ...name, holds: "issued" } : isPassword ? PASSWORD : name,
+        scheme ? "code" : form,
+      ) ||
       // `the password is "swordfish"` means the word, where `the password is wrong` does not.
       (form === "statement" && extent.quote && name.holds === "chosen" && matchAt(text, at, extent, name, "setting"));
     if (match) return match;

@@ -59,7 +59,7 @@ test("an unsaved instruction in the brief says what it is, and can be saved", as
   const { page, button, link } = await visit(project);
   await page.locator(".brief a").click();
   await textOf(page.getByRole("article")).toMatch(/^Unsaved instruction/);
-  await link("Save as a private rule").click();
+  await link("Save as a rule").click();
   await button("Save").click();
   await soon(() => titlesOf(project, "rule")).toEqual(["From now on, never use default exports."]);
 });
