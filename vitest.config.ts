@@ -8,7 +8,13 @@ export default defineConfig({
     // The default leaves a core idle, which doubles the time on two.
     maxWorkers: availableParallelism(),
     projects: [
-      { test: { ...shared, name: "product", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      {
+        test: {
+          ...shared,
+          name: "product",
+          include: ["src/**/*.test.ts", "test/*.test.ts", "test/{core,features,surfaces,package}/**/*.test.ts"],
+        },
+      },
       { test: { ...shared, name: "browser", include: ["test/browser/*.test.ts"] } },
       { test: { ...shared, name: "stress", include: ["test/stress/*.test.ts"], testTimeout: 900_000 } },
       // Real clients do some work in the background, such as Copilot's compaction, so one run can differ from the next.

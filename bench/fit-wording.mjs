@@ -1,8 +1,8 @@
-// Fits src/sessions/wording.json to the model-written sentences in instructions/. Run it with Node 24.
+// Fits src/core/text/wording.json to the model-written sentences in instructions/. Run it with Node 24.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sentencesOf } from "../src/sessions/prose.ts";
-import { featuresOf } from "../src/sessions/wording.ts";
+import { sentencesOf } from "../src/core/text/prose.ts";
+import { featuresOf } from "../src/core/text/wording.ts";
 import { loadSets } from "./sets.mjs";
 
 const [ROUNDS, RATE, DECAY, MIN_USES, MIN_WEIGHT] = [400, 0.3, 0.5, 3, 0.15];
@@ -56,5 +56,5 @@ for (let round = 0; round < ROUNDS; round++) {
 
 const kept = [...model].filter(([, { weight }]) => Math.abs(weight) >= MIN_WEIGHT);
 const weights = kept.map(([feature, { weight }]) => ` ${feature}=${weight.toFixed(1)}`).join("");
-writeFileSync(join(import.meta.dirname, "../src/sessions/wording.json"), `${JSON.stringify({ weights }, null, 2)}\n`);
+writeFileSync(join(import.meta.dirname, "../src/core/text/wording.json"), `${JSON.stringify({ weights }, null, 2)}\n`);
 console.log(`${kept.length} weights from ${examples.length} sentences`);

@@ -1,7 +1,7 @@
 // How many standing instructions are noticed, and how many other prompts are taken for one. All labels are model-made.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { standingInstructions } from "../src/sessions/standing.ts";
+import { standingInstructions } from "../src/core/text/standing.ts";
 import { loadSets } from "./sets.mjs";
 
 const read = (name) => JSON.parse(readFileSync(join(import.meta.dirname, `instructions/${name}.json`), "utf8"));

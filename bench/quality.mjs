@@ -1,10 +1,10 @@
 // Share of queries with a relevant record in the top five: by search, as sent by the prompt hook, and by plain FTS5.
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { hostNamed } from "../src/hosts/hosts.ts";
-import { runHook } from "../src/memory/hooks/run-hook.ts";
-import { operationsOf } from "../src/memory/operations.ts";
-import { openProject } from "../src/memory/project/project.ts";
+import { hostNamed } from "../src/core/hosts/hosts.ts";
+import { openProject } from "../src/core/project/project.ts";
+import { runHook } from "../src/features/hooks/run-hook.ts";
+import { operationsOf } from "../src/features/operations.ts";
 import { loadSets, writeAsLogs } from "./sets.mjs";
 
 const TARGETS = { locomo: [92, 65], commits: [50, 38], tasks: [71, 65], prompts: [42, 22], cmrc: [99, 72] };

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { findSecrets, redact } from "../src/records/secrets.ts";
+import { findSecrets, redact } from "../src/core/records/secrets/secrets.ts";
 import { passwordsInPlaces, survives } from "./secrets/passwords.mjs";
 
 const ROOT = join(import.meta.dirname, "..");

@@ -2,9 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fingerprintOf, renderCitation } from "../src/records/citations.ts";
-import { openCache } from "../src/store/cache/cache.ts";
-import { citationChecker } from "../src/store/cache/citations.ts";
+import { fingerprintOf, renderCitation } from "../src/core/records/citations.ts";
+import { openCache } from "../src/core/store/cache/cache.ts";
+import { citationChecker } from "../src/core/store/cache/citations.ts";
 
 const LINES = 5;
 const EVERY = 23;

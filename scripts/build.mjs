@@ -36,7 +36,7 @@ function bundle(input, output) {
     // The adapter must use its caller's copy of the AI SDK. memslip's own requests use the bundled one.
     external: (id, importer = "") =>
       id === "libsql" ||
-      (id === "ai" && output.format === "esm" && /[\\/]src[\\/](?:adapters|tools)[\\/]/.test(importer)),
+      (id === "ai" && output.format === "esm" && /[\\/]surfaces[\\/](?:library|tools)[\\/]/.test(importer)),
     plugins: [silence],
     transform: { target: "node20.19" },
   };
@@ -53,13 +53,13 @@ function licenceOf(folder) {
   return `## ${name} ${version}\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : license}\n`;
 }
 
-writeFileSync(join(root, "src/search/common-terms.json"), JSON.stringify(commonTerms()));
+writeFileSync(join(root, "src/core/text/common-terms.json"), JSON.stringify(commonTerms()));
 rmSync(dist, { recursive: true, force: true });
 const results = await Promise.all([
   // CommonJS, because Node starts it faster and V8's bytecode for it can be kept.
   bundle("src/memslip.ts", { file: "dist/bin/memslip.cjs", format: "cjs" }),
   ...["hook", "cli", "mcp"].map((surface) =>
-    bundle(`src/${surface}/main.ts`, {
+    bundle(`src/surfaces/${surface}/main.ts`, {
       dir: `dist/bin/${surface}`,
       format: "cjs",
       dynamicImportInCjs: false,
@@ -72,17 +72,17 @@ const results = await Promise.all([
   build({
     cwd: root,
     platform: "browser",
-    input: "src/web/page/main.tsx",
-    tsconfig: "src/web/page/tsconfig.json",
+    input: "src/surfaces/web/page/main.tsx",
+    tsconfig: "src/surfaces/web/page/tsconfig.json",
     output: { file: "dist/page/main.js", minify: true, comments: false },
   }),
-  bundle(["src/index.ts", "src/adapters/ai-sdk.ts", "src/adapters/anthropic.ts"], {
+  bundle(["src/surfaces/library/index.ts", "src/surfaces/library/ai-sdk.ts", "src/surfaces/library/anthropic.ts"], {
     dir: "dist/lib",
     format: "esm",
     chunkFileNames: "[name].js",
   }),
 ]);
-const page = join(root, "src/web/page");
+const page = join(root, "src/surfaces/web/page");
 const styles = STYLES.map((name) => readFileSync(join(page, `styles/${name}.css`), "utf8"));
 writeFileSync(join(dist, "page/style.css"), styles.join("\n"));
 copyFileSync(join(page, "icon.svg"), join(dist, "page/icon.svg"));
@@ -94,9 +94,7 @@ execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "
 
 // Only the declarations that the exported ones lead to are shipped.
 const types = join(dist, "types");
-const needed = new Set(
-  ["index.d.ts", "adapters/ai-sdk.d.ts", "adapters/anthropic.d.ts"].map((file) => join(types, file)),
-);
+const needed = new Set(["index", "ai-sdk", "anthropic"].map((name) => join(types, `surfaces/library/${name}.d.ts`)));
 for (const file of needed)
   for (const [, path] of readFileSync(file, "utf8").matchAll(/"(\.[^"]+)\.ts"/g))
     needed.add(join(file, "..", `${path}.d.ts`));

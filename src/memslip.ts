@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { join } from "node:path";
-import { bytecodeLoader } from "./store/bytecode.ts";
+import { bytecodeLoader } from "./core/store/bytecode.ts";
 
 /** A surface's `main` returns a name for the sort of work that it did. */
 type Surface = { main(args: readonly string[]): Promise<string> };

@@ -1,6 +1,6 @@
 import { delimiter } from "node:path";
 import { describe, expect, test } from "vitest";
-import { foldersWith } from "../../src/hosts/detect.ts";
+import { foldersWith } from "../../src/core/hosts/detect.ts";
 import { tempProject } from "../support/project.ts";
 import { count, hasClient, session } from "./session.ts";
 

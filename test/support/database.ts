@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { openDatabase } from "../../src/store/sqlite.ts";
+import { openDatabase } from "../../src/core/store/sqlite.ts";
 
 /** Opens a database as another process would, until the test ends. */
 export function otherConnection(path) {

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { removeDatabaseFile } from "../../src/store/sqlite.ts";
+import { removeDatabaseFile } from "../../src/core/store/sqlite.ts";
 
 /** Windows deletes no open file, and libsql keeps a closed database open until its statements are collected. */
 export function remove(path) {

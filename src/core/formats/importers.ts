@@ -1,0 +1,33 @@
+import type { Importer } from "./importer.ts";
+import { adrFolder } from "./readers/adr-folder.ts";
+import { autoMemory } from "./readers/auto-memory.ts";
+import { backlogMd } from "./readers/backlog-md.ts";
+import { beads } from "./readers/beads.ts";
+import { decisionBook } from "./readers/decision-book.ts";
+import { memoryBank } from "./readers/memory-bank.ts";
+import { memoryGraph } from "./readers/memory-graph.ts";
+import { projectContext, workingNotes } from "./readers/project-notes.ts";
+import { instructionFile, ruleFiles } from "./readers/rule-files.ts";
+import { taskList } from "./readers/task-list.ts";
+import { workLogFile, workLogFolder } from "./readers/work-log.ts";
+
+/**
+ * The first that claims a file reads it. A tool's own folder says most about a file, then its name, then an ordinary
+ * folder. A memory bank takes what is left in it.
+ */
+export const IMPORTERS: readonly Importer[] = [
+  autoMemory,
+  ruleFiles,
+  backlogMd,
+  beads,
+  memoryGraph,
+  instructionFile,
+  decisionBook,
+  workLogFile,
+  taskList,
+  projectContext,
+  workingNotes,
+  adrFolder,
+  workLogFolder,
+  memoryBank,
+];

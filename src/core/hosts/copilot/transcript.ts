@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { MARK } from "../../budget/entries.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
+import { ownFolder } from "../../store/home.ts";
+import { pathInside } from "../../store/places.ts";
+import { numberOf, objectOf, type Payload, textOf } from "../payload.ts";
+import type { Step } from "../steps.ts";
+import { outputText, toolCall } from "../tool-calls.ts";
+import { entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
+
+function injected(text = ""): Step[] {
+  return text.includes(MARK) ? [{ type: "injected", text: text.slice(text.indexOf(MARK)), isCut: false }] : [];
+}
+
+function stepsOf(line: Payload): Step[] {
+  const data = objectOf(line.data);
+  const [id, text = ""] = [textOf(data.toolCallId), textOf(data.content)];
+  if (line.agentId || data.parentToolCallId) return [];
+  switch (line.type) {
+    case "session.start":
+      return [{ type: "opening", session: textOf(data.sessionId) }];
+    // Text from the start is recorded nowhere else.
+    case "hook.end":
+      return data.hookType === "sessionStart" ? injected(textOf(objectOf(data.output).additionalContext)) : [];
+    case "user.message":
+      return [
+        ...(data.source ? [] : [{ type: "person", text } as const]),
+        ...injected(textOf(data.transformedContent)?.replace(text, "")),
+      ];
+    case "system.message":
+      return [{ type: "instructions", path: "the instruction files", text }];
+    case "assistant.message":
+      return text ? [{ type: "agent", text }] : [];
+    case "tool.execution_start":
+      return [{ type: "tool", id, ...toolCall(data.toolName, data.arguments) }];
+    case "tool.execution_complete": {
+      const output = outputText(data.result) || (textOf(objectOf(data.error).message) ?? "");
+      return [
+        {
+          type: "result",
+          id,
+          text: output,
+          failed: data.success === false || /exit code [1-9]\d*\b[^\n]*\s*$/.test(output),
+        },
+      ];
+    }
+    case "session.usage_record": {
+      const { inputTokens, interactionType = "conversation-agent" } = objectOf(data.usage);
+      return numberOf(inputTokens) && interactionType === "conversation-agent"
+        ? [{ type: "usage", tokens: numberOf(inputTokens) }]
+        : [];
+    }
+    case "session.compaction_complete":
+      return data.success === false
+        ? []
+        : [{ type: "compaction" }, { type: "summary", text: textOf(data.summaryContent) ?? "" }];
+    default:
+      return [];
+  }
+}
+
+function folderOf({ type, data, agentId }: Payload): string | undefined {
+  if (agentId) return undefined;
+  if (type === "session.context_changed") return textOf(objectOf(data).cwd);
+  const opens = type === "session.start" || type === "session.resume";
+  return opens ? textOf(objectOf(objectOf(data).context).cwd) : undefined;
+}
+
+export const transcript: TranscriptFormat = {
+  recognises: ({ type }) => type === "session.start",
+  skips: (head) => head.startsWith('{"type":"model.'),
+  folderOf,
+  stepsOf,
+  *find(folder, env) {
+    const files = entriesOf(join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state")).map((each) =>
+      join(each, "events.jsonl"),
+    );
+    for (const path of newestFirst(files.filter(statIfPresent))) {
+      const { cwd } = objectOf(objectOf(firstLines(path, 1)[0]?.data).context);
+      if (typeof cwd === "string" && pathInside(folder, cwd) !== undefined) yield path;
+    }
+  },
+};

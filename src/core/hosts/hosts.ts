@@ -1,0 +1,55 @@
+import { usageError } from "../records/memory-error.ts";
+import type { Writer } from "../records/record.ts";
+import { claude } from "./claude/host.ts";
+import { cline } from "./cline/host.ts";
+import { codex } from "./codex/host.ts";
+import { copilot } from "./copilot/host.ts";
+import { cursor } from "./cursor/host.ts";
+import { gemini } from "./gemini/host.ts";
+import type { Env, Host } from "./host.ts";
+import { opencode } from "./opencode/host.ts";
+import type { Payload } from "./payload.ts";
+import { objectOf } from "./payload.ts";
+import { windsurf } from "./windsurf/host.ts";
+
+export const HOSTS: readonly Host[] = [claude, codex, gemini, copilot, opencode, cursor, cline, windsurf];
+
+export function hostNamed(name: string): Host {
+  const host = HOSTS.find((each) => each.name === name);
+  if (host) return host;
+  throw usageError(
+    `"${name}" is not a host that memslip can wire.`,
+    `Choose from: ${HOSTS.map((each) => each.name).join(", ")}.`,
+  );
+}
+
+/** Some hosts also run Claude Code's hooks, so an input to those may be theirs. */
+export function senderOf(called: Host, payload: Payload, env: Env): Host {
+  return (called === claude && HOSTS.find((each) => each.borrowed?.(payload, env))) || called;
+}
+
+export function sessionKey(host: Host, id: string): string {
+  return `${host.name}:${id}`;
+}
+
+export function hostOf(sessionKey: string): Host | undefined {
+  return HOSTS.find(({ name }) => sessionKey.startsWith(`${name}:`));
+}
+
+/** The session that made an MCP call, if the call says. */
+export function sessionOfCall(meta: unknown): string | undefined {
+  for (const host of HOSTS) {
+    const id = host.sessionOfCall?.(objectOf(meta));
+    if (id) return sessionKey(host, id);
+  }
+  return undefined;
+}
+
+/** Who is at the other end of a command: a person, unless an agent's shell started it. */
+export function whoIsCalling(env: Env): { by: Writer; session?: string | undefined } {
+  for (const host of HOSTS) {
+    const session = host.sessionOf(env);
+    if (session) return { by: "agent", session: session.id && sessionKey(host, session.id) };
+  }
+  return { by: env.AI_AGENT ? "agent" : "person" };
+}

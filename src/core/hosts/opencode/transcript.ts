@@ -1,0 +1,132 @@
+// OpenCode keeps sessions in SQLite, and `opencode export` prints one as JSON. Either way, a message counts as a line.
+import { join } from "node:path";
+import { statIfPresent } from "../../store/files/read-file.ts";
+import { ownFolder } from "../../store/home.ts";
+import { pathInside } from "../../store/places.ts";
+import { faultOf, openDatabase, type Value } from "../../store/sqlite.ts";
+import type { Env } from "../host.ts";
+import { listOf, numberOf, objectOf, type Payload, parsed, textOf, textsOf } from "../payload.ts";
+import type { Step } from "../steps.ts";
+import { toolCall } from "../tool-calls.ts";
+import { jsonIn, type TranscriptFormat } from "../transcript.ts";
+
+const PAGE = 50;
+
+const databaseOf = (env: Env): string => join(ownFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode/opencode.db");
+
+export function placeOfSession(env: Env, session: string): string {
+  return `${databaseOf(env)}#${session}`;
+}
+
+/** No rows where the database is missing, busy or of a layout that is not known here. */
+function query<Row>(path: string, sql: string, ...values: Value[]): Row[] {
+  if (!statIfPresent(path)) return [];
+  try {
+    const database = openDatabase(path, 200);
+    try {
+      return database.all<Row>(sql, ...values);
+    } finally {
+      database.close();
+    }
+  } catch (error) {
+    if (faultOf(error, path) || String(error).includes("no such column")) return [];
+    throw error;
+  }
+}
+
+function* messagesOf(place: string, from: number): Generator<unknown> {
+  const [, path, session] = /^(.*\.db)#(.+)$/.exec(place) ?? [];
+  if (!path || !session) return yield* listOf(jsonIn(place).messages).slice(from);
+  const sql = `SELECT data, (SELECT json_group_array(json(data)) FROM (SELECT data FROM part WHERE message_id = message.id ORDER BY id)) parts,
+    EXISTS (SELECT 1 FROM message later WHERE later.session_id = ?1 AND later.id > message.id) isPassed
+    FROM message WHERE session_id = ?1 ORDER BY id LIMIT ${PAGE} OFFSET ?2`;
+  for (let offset = from; ; offset += PAGE) {
+    const rows = query<{ data: string; parts: string; isPassed: number }>(path, sql, session, offset);
+    for (const { data, parts, isPassed } of rows) {
+      const info = objectOf(parsed(data));
+      const isWritten = isPassed || (info.role === "user" ? parts !== "[]" : objectOf(info.time).completed);
+      if (!isWritten) return;
+      yield { info: { ...info, sessionID: session }, parts: parsed(parts) };
+    }
+    if (rows.length < PAGE) return;
+  }
+}
+
+const folderOf = ({ info }: Payload): string | undefined => textOf(objectOf(objectOf(info).path).cwd);
+
+/** Only the agent's messages say where they were written, so a prompt takes the folder of the message after it. */
+function* withFolders(messages: Iterable<unknown>): Generator<Payload> {
+  let previous: Payload | undefined;
+  for (const message of messages) {
+    if (previous) yield { ...previous, folder: folderOf(previous) ?? folderOf(objectOf(message)) };
+    previous = objectOf(message);
+  }
+  if (previous) yield { ...previous, folder: folderOf(previous) };
+}
+
+/** What the person typed. `opencode run` puts quotation marks around it. */
+export function typedIn(parts: readonly unknown[]): string {
+  const typed = parts.map(objectOf).filter(({ type, synthetic }) => type === "text" && !synthetic);
+  return textsOf(...typed.map(({ text }) => text))
+    .join("\n")
+    .replace(/^"((?:[^"\\]|\\[\s\S])*)"$/, (_, inner: string) => inner.replaceAll('\\"', '"'));
+}
+
+function toolSteps({ tool, callID, state }: Payload): Step[] {
+  const { input, output, error, status, metadata } = objectOf(state);
+  const [id, failed] = [textOf(callID), status === "error" || numberOf(objectOf(metadata).exit) > 0];
+  return [
+    { type: "tool", id, ...toolCall(tool, input) },
+    { type: "result", id, text: textOf(output ?? error) ?? "", failed },
+  ];
+}
+
+function messageSteps(info: Payload, parts: readonly Payload[]): Step[] {
+  const text = typedIn(parts);
+  if (info.role === "user") {
+    const added = textsOf(...parts.filter(({ synthetic }) => synthetic).map((part) => part.text));
+    return [
+      ...(text ? [{ type: "person", text } as const] : []),
+      ...added.map((each): Step => ({ type: "injected", text: each, isCut: false })),
+    ];
+  }
+  if (info.summary === true) return [{ type: "compaction" }, { type: "summary", text }];
+  const { input, cache } = objectOf(info.tokens);
+  const tokens = numberOf(input) + numberOf(objectOf(cache).read) + numberOf(objectOf(cache).write);
+  return [
+    ...(tokens ? [{ type: "usage", tokens } as const] : []),
+    ...(text ? [{ type: "agent", text } as const] : []),
+    ...parts.filter(({ type }) => type === "tool").flatMap(toolSteps),
+  ];
+}
+
+export const transcript: TranscriptFormat = {
+  recognises: ({ info, parts }) => Boolean(info) && Array.isArray(parts),
+  omitsBrief: true,
+  source: {
+    *lines(place, from) {
+      let end = from;
+      for (const value of withFolders(messagesOf(place, from))) yield { value, end: ++end };
+    },
+    extent(place) {
+      const [, path, session] = /^(.*\.db)#(.+)$/.exec(place) ?? [];
+      const sql = "SELECT count(*) size, coalesce(max(time_updated), 0) mtimeMs FROM message WHERE session_id = ?";
+      return path && session ? query<{ size: number; mtimeMs: number }>(path, sql, session)[0] : statIfPresent(place);
+    },
+  },
+  folderOf: ({ folder }) => textOf(folder),
+  stepsOf(line, carry) {
+    const info = objectOf(line.info);
+    const opening: Step[] = carry.isOpen ? [] : [{ type: "opening", session: textOf(info.sessionID) }];
+    carry.isOpen = true;
+    const atMs = numberOf(objectOf(info.time).created) || undefined;
+    return [...opening, ...messageSteps(info, listOf(line.parts).map(objectOf))].map((step) => ({ ...step, atMs }));
+  },
+  find: (folder, env) =>
+    query<{ id: string; directory: string }>(
+      databaseOf(env),
+      "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC",
+    )
+      .filter(({ directory }) => pathInside(folder, directory) !== undefined)
+      .map(({ id }) => placeOfSession(env, id)),
+};

@@ -1,0 +1,122 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { MARK } from "../budget/entries.ts";
+import { jsonLines } from "../store/files/json-lines.ts";
+import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
+import type { Env } from "./host.ts";
+import { listOf, objectOf, type Payload, parsed, textOf } from "./payload.ts";
+import type { Carry, Cursor, Step } from "./steps.ts";
+import { typedText } from "./typed.ts";
+
+/** Where a transcript's lines come from. An offset is in the same unit as `size`. */
+interface Source {
+  lines(path: string, offset: number, skips?: (head: string) => boolean): Iterable<{ value: unknown; end: number }>;
+  /** Nothing if there is no such transcript. */
+  extent(path: string): { size: number; mtimeMs: number } | undefined;
+}
+
+const FILE: Source = {
+  lines: jsonLines,
+  extent(path) {
+    const stats = statIfPresent(path);
+    return stats?.isFile() ? stats : undefined;
+  },
+};
+
+/** How one host writes its transcripts. */
+export interface TranscriptFormat {
+  recognises(line: Payload): boolean;
+  /** The default is a file with a line of JSON for each entry. */
+  source?: Source;
+  /** Set if the brief goes where the transcript does not show it. */
+  omitsBrief?: boolean;
+  /** Whether a line that starts so is of no use, and need not be parsed. */
+  skips?(head: string): boolean;
+  /** The agent's working folder, if a line gives it. It holds until another line does. */
+  folderOf?(line: Payload): string | undefined;
+  /** Nothing for a line that it does not know. */
+  stepsOf(line: Payload, carry: Carry): Step[];
+  /** The transcripts of sessions that ran in a folder or below it, newest first. */
+  find(folder: string, env: Env): Iterable<string>;
+}
+
+/** The text of a message's content: a string, or a list of parts of which some have text. */
+export function contentText(content: unknown): string {
+  return (
+    textOf(content) ??
+    listOf(content)
+      .flatMap((part) => textOf(objectOf(part).text) ?? [])
+      .join("\n")
+  );
+}
+
+/** memslip's own text can arrive inside a prompt or a tool's result. It becomes a step of its own. */
+function separated(step: Step): Step[] {
+  if (step.type !== "person" && step.type !== "result") return [step];
+  const start = step.text.indexOf(MARK);
+  const injected: Step[] = start < 0 ? [] : [{ type: "injected", text: step.text.slice(start), isCut: false }];
+  if (step.type === "result") return [start < 0 ? step : { ...step, text: step.text.slice(0, start) }, ...injected];
+  const text = typedText(step.text);
+  return [...(text ? [{ ...step, text }] : []), ...injected];
+}
+
+export function extentOf(format: TranscriptFormat | undefined, path: string | undefined): ReturnType<Source["extent"]> {
+  return format && path ? (format.source ?? FILE).extent(path) : undefined;
+}
+
+/** The steps from a cursor on, which moves with them. `isEnough` is asked between lines. A missing file has none. */
+export function* readSteps(
+  format: TranscriptFormat,
+  path: string,
+  cursor: Cursor = { offset: 0, carry: {} },
+  isEnough: () => boolean = () => false,
+): Generator<Step> {
+  const stats = extentOf(format, path);
+  if (!stats || stats.size === cursor.offset) return;
+  if (stats.size < cursor.offset) Object.assign(cursor, { offset: 0, carry: {} });
+  for (const { value, end } of (format.source ?? FILE).lines(path, cursor.offset, format.skips)) {
+    cursor.offset = end;
+    const line = objectOf(value);
+    const atMs = Date.parse(textOf(line.timestamp) ?? "") || undefined;
+    const folder = format.folderOf?.(line) || textOf(cursor.carry.folder);
+    cursor.carry.folder = folder;
+    const steps = value ? format.stepsOf(line, cursor.carry).flatMap(separated) : [];
+    for (const step of steps) yield { atMs, folder, ...step };
+    if (isEnough()) return;
+  }
+}
+
+/** The folder in which a session began, if its host says. */
+export function firstFolder(format: TranscriptFormat, path: string): string | undefined {
+  if (!format.folderOf || !extentOf(format, path)) return undefined;
+  for (const { value } of (format.source ?? FILE).lines(path, 0, format.skips)) {
+    const folder = format.folderOf(objectOf(value));
+    if (folder) return folder;
+  }
+  return undefined;
+}
+
+/** A file's first lines that are JSON objects. */
+export function firstLines(path: string, count: number, { lines: read } = FILE): Payload[] {
+  const lines: Payload[] = [];
+  for (const { value } of read(path, 0)) {
+    if (lines.push(objectOf(value)) >= count) break;
+  }
+  return lines;
+}
+
+/** A whole file of JSON; empty if it is missing, huge or anything else. */
+export function jsonIn(path: string): Payload {
+  return objectOf(parsed(textIfPlain(path, 100e6)));
+}
+
+export function entriesOf(folder: string): string[] {
+  return statIfPresent(folder)?.isDirectory() ? readdirSync(folder).map((name) => join(folder, name)) : [];
+}
+
+export function newestFirst(paths: readonly string[]): string[] {
+  return paths
+    .map((path) => ({ path, mtimeMs: statIfPresent(path)?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.mtimeMs - a.mtimeMs)
+    .map(({ path }) => path);
+}

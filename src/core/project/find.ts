@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import { MEMORY_FOLDER } from "../records/layout.ts";
+import { clip } from "../records/lines.ts";
+import { MemoryError } from "../records/memory-error.ts";
+import { isFinished } from "../records/record.ts";
+import type { CachedRecord } from "../store/cache/queries.ts";
+import { pathInside, withSlashes } from "../store/places.ts";
+import { sameness } from "../text/resemblance.ts";
+import type { Project, Reader } from "./project.ts";
+
+const SHOWN = 8;
+
+function theOne(ref: string, matches: readonly CachedRecord[], missing: () => MemoryError): CachedRecord {
+  const [first, second] = matches;
+  if (!first) throw missing();
+  if (!second) return first;
+  const lines = matches
+    .slice(0, SHOWN)
+    .map(({ id, title, path }) => `\n  ${id}  ${id === ref ? path : clip(title, 80)}`);
+  const more = matches.length > SHOWN ? "\n  and more" : "";
+  throw new MemoryError("ambiguous", `"${clip(ref, 80)}" matches more than one record:${lines.join("")}${more}`, {
+    hint: first.id === second.id ? "Name it by its path." : "Name it by its id.",
+  });
+}
+
+/** A record by its id, the start of its id, or its file's path. */
+export function findRecord({ cwd, places }: Project, { select }: Reader, written: string): CachedRecord {
+  const ref = written.replace(/^\[(\w+)\]$/, "$1");
+  const byId = /^[0-9a-z]{1,10}$/i.test(ref) ? select({ idPrefix: ref.toLowerCase(), limit: SHOWN + 1 }) : [];
+  const byPath = (): CachedRecord[] => {
+    const starts = [cwd, places.root, resolve(places.root, MEMORY_FOLDER)];
+    const paths = starts.flatMap((start) =>
+      [pathInside(places.root, resolve(start, ref)) ?? [], withSlashes(resolve(start, ref))].flat(),
+    );
+    return [...new Set(paths)].map((path) => select({ path, order: "written" })).find((found) => found.length) ?? [];
+  };
+  // A decision's file moves when it is superseded, but its name keeps the id.
+  const byName = (): CachedRecord[] => select({ ids: /--([0-9a-z]{10})\.md$/.exec(ref)?.slice(1) ?? [] });
+  const matches = byId.length ? byId : byPath();
+  return theOne(ref, matches.length ? matches : byName(), () => {
+    return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".`, {
+      hint: "Find its id with `memslip search WORDS` or `memslip list --all`.",
+    });
+  });
+}
+
+/** A task by its id, or by text that matches one. Unfinished tasks are tried first. */
+export function findTask({ select }: Reader, ref: string): CachedRecord {
+  const wanted = sameness(ref.replace(/^\[(\w+)\]$/, "$1"));
+  const [exact, twin] = select({ kinds: ["task"], ids: [wanted] });
+  if (exact && !twin) return exact;
+  const tasks = select({ kinds: ["task"], order: "written", withoutBody: true });
+  const tests = [
+    (task: CachedRecord) => sameness(task.title) === wanted,
+    (task: CachedRecord) => task.id.startsWith(wanted) || sameness(task.title).includes(wanted),
+    (task: CachedRecord) => wanted.split(" ").every((word) => sameness(task.title).includes(word)),
+  ];
+  const pools = [tasks.filter(({ status }) => !isFinished(status)), tasks];
+  const matches = tests.flatMap((test) => pools.map((pool) => pool.filter(test))).find((found) => found.length) ?? [];
+  return theOne(ref, matches, () => {
+    return new MemoryError("not-found", `No task matches "${clip(ref, 80)}".`, {
+      hint: "See them with `memslip task list --all`.",
+    });
+  });
+}

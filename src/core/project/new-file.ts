@@ -1,0 +1,55 @@
+import { idFromNumber } from "../records/hash.ts";
+import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
+import type { Scope } from "../records/record.ts";
+import { renderFrontMatter } from "../records/render-fields.ts";
+import { formatTime } from "../records/times.ts";
+import type { Project, Reader } from "./project.ts";
+
+export interface Draft {
+  kind: keyof typeof KIND_FOLDERS;
+  scope?: Scope;
+  id?: string;
+  title: string;
+  body: string;
+  /** A checklist has no heading above it. */
+  untitled?: boolean;
+  fields: Record<string, string | readonly string[] | undefined>;
+}
+
+/** Ids are no secret, and each process seeds Math.random from the system. */
+export function newId(): string {
+  return idFromNumber(Math.floor(Math.random() * 36 ** 10));
+}
+
+/** Now, to the second. Milliseconds are added only to keep the order of records written within one second. */
+export function creationTime({ zone }: Project, { cache, nowMs }: Reader): string {
+  const second = Math.floor(nowMs / 1000) * 1000;
+  const sql = `SELECT max(instant) latest FROM records
+    WHERE kind IN (SELECT value FROM json_each(?)) AND live IN (0, 1) AND instant >= ? AND instant < ?`;
+  const latest = cache.get<{ latest: number | null }>(
+    sql,
+    JSON.stringify(Object.keys(KIND_FOLDERS)),
+    second,
+    second + 1000,
+  )?.latest;
+  return formatTime(latest ? latest + 1 : second, zone);
+}
+
+export function newFile(
+  project: Project,
+  reader: Reader,
+  draft: Draft,
+): { id: string; change: { create: string; text: string } } {
+  const { kind, scope = "shared", id = newId(), title, body } = draft;
+  const created = creationTime(project, reader);
+  const month = kind === "log" || kind === "handoff" ? `${created.slice(0, 7)}/` : "";
+  const frontMatter = renderFrontMatter({ created, by: project.caller.by, ...draft.fields });
+  const text = `${frontMatter}${[draft.untitled ? "" : `# ${title}`, body].filter(Boolean).join("\n\n")}\n`;
+  return {
+    id,
+    change: {
+      create: `${project.places.folders[scope]}/${KIND_FOLDERS[kind]}/${month}${fileNameFor(title, id)}`,
+      text,
+    },
+  };
+}

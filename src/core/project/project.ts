@@ -1,0 +1,178 @@
+import type { Config } from "../records/config.ts";
+import { type Problem, STANDING_KINDS, type Writer } from "../records/record.ts";
+import type { Zone } from "../records/times.ts";
+import { cachePath, outdated, readMeta, writeMeta } from "../store/cache/cache.ts";
+import { cacheKeeper } from "../store/cache/cache-keeper.ts";
+import { citationChecker } from "../store/cache/citations.ts";
+import { reorderFutureDates } from "../store/cache/future-dates.ts";
+import { type CachedRecord, countRecords, type Filter, inForce, selectRecords } from "../store/cache/queries.ts";
+import { UNSETTLED } from "../store/cache/stamps.ts";
+import { type SyncOptions, type SyncResult, sync } from "../store/cache/sync.ts";
+import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
+import { currentBranch, userName } from "../store/git.ts";
+import { personalLinks } from "../store/personal-links.ts";
+import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
+import { choosePrivateFolder } from "../store/private-folder.ts";
+import type { Database } from "../store/sqlite.ts";
+import { type State, stateKeeper } from "../store/state.ts";
+import { zoneFor } from "../store/zone.ts";
+
+/** Who is calling, and from where. */
+export interface Caller {
+  env: NodeJS.ProcessEnv;
+  by: Writer;
+  /** The agent's session, if this runs inside one. */
+  session?: string | undefined;
+  /** Whether the process is memslip's own, rather than a program that uses the library. */
+  ownsProcess?: boolean;
+  /** Whether the caller reaches memory through the MCP tools. */
+  hasTools?: boolean;
+  /** Whether the caller checks every file every few seconds, so that no operation need do so. */
+  isWatching?: boolean;
+  /** For a hook: how long to wait for a cache that another process is writing. It waits twice that, in all, for the state. */
+  patienceMs?: number;
+  onWarning: (problem: Problem) => void;
+  onProgress?: SyncOptions["onProgress"];
+  nowMs?: () => number;
+}
+
+/** The store as it stands, for one piece of work. */
+export interface Reader {
+  cache: Database;
+  nowMs: number;
+  /** False if time ran out before every file was indexed. */
+  isComplete: boolean;
+  /** The rules and decisions in force, as far as that is known. */
+  inForce(): ReturnType<typeof inForce>;
+  select(selection: Parameters<typeof selectRecords>[2]): CachedRecord[];
+  count(filter: Filter): number;
+  /** Where a citation's text is now. */
+  locate: ReturnType<typeof citationChecker>["locate"];
+}
+
+/** An open project: what every operation takes. */
+export interface Project {
+  caller: Caller;
+  /** Relative paths in arguments start here. */
+  cwd: string;
+  places: Places;
+  config: Config;
+  zone: Zone;
+  nowMs(): number;
+  branch(): string;
+  author(): string;
+  /** Tells the caller of a problem, once. */
+  warn(problem: Problem): void;
+  /** Brings the cache up to date, then runs `work`, which must change nothing but the state. */
+  read<Result>(options: SyncOptions, work: (reader: Reader) => Result): Promise<Result>;
+  withState<Result>(work: (state: State, isKept: boolean) => Result): Result;
+  close(): Promise<void>;
+}
+
+/** The cache holds instants that depend on the timezone. */
+function matchTimezone(cache: Database, timezone: string): void {
+  const cached = readMeta<string>(cache, "timezone");
+  if (cached === undefined) writeMeta(cache, "timezone", timezone);
+  else if (cached !== timezone) throw outdated(cache);
+}
+
+/** What a folder holds for memory depends on the links, so its stamp proves nothing once they change. */
+function relink(cache: Database, links: readonly string[]): void {
+  if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
+  cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
+  writeMeta(cache, "links", links.join("\n"));
+}
+
+export async function openProject(folder: string, caller: Caller): Promise<Project> {
+  const root = findRoot(folder);
+  if (!root) throw notAProject(folder);
+  const clone = clonePlaces(root, caller.env);
+  let change: "new" | "moved" | undefined;
+  const settle = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
+    const config = await loadConfig(clone, text);
+    const privateFolder = choosePrivateFolder(clone, config.projectId);
+    const places = placesOf(clone, privateFolder.name, config.links);
+    change ??= privateFolder.change;
+    return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
+  };
+  let configText = readConfigText(root);
+  const settled = await settle(configText);
+  const { stateDir, git } = settled.places;
+
+  const told = new Set<string>();
+  const warn = (problem: Problem): void => {
+    const key = `${problem.path}\n${problem.message}`;
+    if (!told.has(key)) caller.onWarning(problem);
+    told.add(key);
+  };
+  const caches = cacheKeeper(settled.places, caller.patienceMs ?? 15_000, () =>
+    warn({
+      code: "cache-rebuilt",
+      path: stateDir,
+      message: "The cache was damaged and is being rebuilt.",
+      fix: "No record was lost.",
+    }),
+  );
+  const states = stateKeeper(
+    stateDir,
+    (path) =>
+      warn({
+        code: "state-damaged",
+        path,
+        message: "Some of the session history was damaged, and was set aside here.",
+        fix: "No record was lost.",
+      }),
+    caller.patienceMs ? { waitMs: 2 * caller.patienceMs, isTotal: true } : { waitMs: 60_000 },
+  );
+  let author: string | undefined;
+  let lastSync: SyncResult = "complete";
+
+  const project: Project = {
+    ...settled,
+    caller,
+    cwd: realPath(folder),
+    nowMs: caller.nowMs ?? Date.now,
+    branch: () => currentBranch(git),
+    author: () => (author ??= userName(git, root, caller.env, `${cachePath(stateDir, clone.worktree)}.author`)),
+    warn,
+    read: (options, work) =>
+      caches.use(async (cache) => {
+        // A long-lived program must follow a pull that changes the settings or the format.
+        const text = readConfigText(root);
+        if (text !== configText) Object.assign(project, await settle(text));
+        configText = text;
+        project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
+        matchTimezone(cache, project.config.timezone);
+        relink(cache, project.places.links);
+        const synced = await sync(cache, project.places, project.zone, {
+          onProgress: caller.onProgress,
+          ...options,
+        });
+        lastSync = synced ?? lastSync;
+        const nowMs = project.nowMs();
+        reorderFutureDates(cache, nowMs);
+        const isUnsure = lastSync === "unsure";
+        // A file that has not been read yet may have retired it.
+        const isTrusted = ({ kind }: CachedRecord): boolean => !isUnsure || !STANDING_KINDS.includes(kind);
+        const citations = citationChecker(cache, project.places, options.deadlineMs);
+        const select: Reader["select"] = (selection) =>
+          selectRecords(cache, nowMs, selection).filter(isTrusted).map(citations.marked);
+        return work({
+          cache,
+          nowMs,
+          isComplete: lastSync === "complete",
+          inForce: () => (isUnsure ? { mark: "", list: () => "" } : inForce(cache)),
+          select,
+          locate: citations.locate,
+          count: (filter) => countRecords(cache, filter),
+        });
+      }),
+    withState: states.use,
+    async close() {
+      await caches.close();
+      states.close();
+    },
+  };
+  if (change) (await import("./first-use.ts")).settleIn(project, clone, change);
+  return project;
+}

@@ -1,0 +1,177 @@
+import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { decode } from "../records/encoding.ts";
+import { derivedId } from "../records/hash.ts";
+import { ARCHIVE_FOLDER, EDITED_SUFFIX, MEMORY_FOLDER, stemOf, VIEW_FILES } from "../records/layout.ts";
+import { MemoryError } from "../records/memory-error.ts";
+import { HANDOFF_SECTIONS, renderSections } from "../records/sections.ts";
+import {
+  archiveView,
+  decisionsView,
+  editedText,
+  factsView,
+  indexView,
+  notesAdvice,
+  notesBranch,
+  notesView,
+  seal,
+} from "../records/views.ts";
+import { hasAgentMark, removeAgentMark } from "../store/agent-marks.ts";
+import { readMeta, writeMeta } from "../store/cache/cache.ts";
+import { logKeysByDecision, logMonths, newestLogLines, oldestLogLines } from "../store/cache/queries.ts";
+import { applyChange, confined, optionsFor } from "../store/changes.ts";
+import { bytesIfPresent } from "../store/files/read-file.ts";
+import { writeWhole } from "../store/files/write-file.ts";
+import { withLock } from "../store/lock.ts";
+import { latestHandoff } from "./latest-handoff.ts";
+import { newFile } from "./new-file.ts";
+import type { Project, Reader } from "./project.ts";
+import { type ViewMarks, viewSources, viewStamp } from "./views-due.ts";
+
+const READ_ONLY = "Edit the records, not this file.";
+
+interface View {
+  file: string;
+  source: string;
+  /** Nothing for a view that should no longer exist. */
+  render: () => string | undefined;
+}
+
+function logViews({ places }: Project, { cache }: Reader, source: string): View[] {
+  const { text, count } = indexView(newestLogLines(cache));
+  const months = logMonths(cache, count);
+  const archive = join(places.root, MEMORY_FOLDER, ARCHIVE_FOLDER);
+  const fileOf = (month: string): string => `${ARCHIVE_FOLDER}/INDEX-${month}.md`;
+  const emptied = (existsSync(archive) ? readdirSync(archive) : [])
+    .flatMap((name) => /^INDEX-(\d{4}-\d\d|undated)\.md$/.exec(name)?.[1] ?? [])
+    .filter((month) => !months.some((each) => each.month === month));
+  return [
+    { file: VIEW_FILES.index, source, render: () => seal(text, READ_ONLY) },
+    ...months.map(({ month, size, keySum }) => ({
+      file: fileOf(month),
+      source: `${size},${keySum}`,
+      render: () => seal(archiveView(month, oldestLogLines(cache, month, size)), READ_ONLY),
+    })),
+    ...emptied.map((month) => ({ file: fileOf(month), source: "", render: () => undefined })),
+  ];
+}
+
+function recordViews(project: Project, reader: Reader, sources: Record<string, string>): View[] {
+  const { select, nowMs } = reader;
+  const decisions = (): string => {
+    const keys = logKeysByDecision(reader.cache);
+    const logs = new Map(select({ keys: [...keys.values()], withoutBody: true }).map((log) => [log.key, log]));
+    return decisionsView(select({ kinds: ["decision"], scope: "shared" }), (id) => logs.get(keys.get(id) ?? 0));
+  };
+  const facts = (): string =>
+    factsView(select({ kinds: ["fact"], scope: "shared", liveAtMs: nowMs, withoutBody: true }));
+  const notes = (): string => {
+    const { handoff, source } = latestHandoff(project, reader) ?? {};
+    const isHere = source !== "mine-elsewhere" && handoff?.scope === "shared";
+    return notesView(isHere ? handoff : undefined, renderSections(HANDOFF_SECTIONS, {}));
+  };
+  const view = (file: string, render: () => string, advice: string): View => ({
+    file,
+    source: sources[file] ?? "",
+    render: () => seal(render(), advice),
+  });
+  return [
+    view(VIEW_FILES.decisions, decisions, READ_ONLY),
+    view(VIEW_FILES.facts, facts, READ_ONLY),
+    view(VIEW_FILES.notes, notes, notesAdvice(project.branch())),
+  ];
+}
+
+function viewPath({ places }: Project, file: string): string {
+  return join(confined(places, dirname(`${MEMORY_FOLDER}/${file}`)), basename(file));
+}
+
+function readView(project: Project, file: string): { bytes?: Buffer | undefined; edited?: string | undefined } {
+  const path = viewPath(project, file);
+  const bytes = lstatSync(path, { throwIfNoEntry: false })?.isFile() ? bytesIfPresent(path) : undefined;
+  return { bytes, edited: bytes && editedText(decode(bytes)?.text ?? "") };
+}
+
+/** Turns a hand-edited WORKING_NOTES.md into a hand-off. */
+async function adoptNotes(project: Project): Promise<void> {
+  const { bytes, edited } = readView(project, VIEW_FILES.notes);
+  if (!edited) return;
+  const { text, found } = await (await import("../records/secrets/secrets.ts")).redact(edited);
+  const [, title = "Working notes", body = ""] = /^(?:# (.+)\n*)?([\s\S]*)$/.exec(text) ?? [];
+  const branch = notesBranch((bytes && decode(bytes)?.text) ?? "") ?? project.branch();
+  const file = viewPath(project, VIEW_FILES.notes);
+  const by = hasAgentMark(project.places, file) ? "agent" : project.caller.by;
+  const fields = { by, branch, author: project.author() };
+  const { change } = await project.read({ depth: "glance" }, (reader) =>
+    newFile(project, reader, { kind: "handoff", title, body, fields }),
+  );
+  applyChange(project.places, change);
+  removeAgentMark(project.places, file);
+  if (bytes?.equals(readView(project, VIEW_FILES.notes).bytes ?? Buffer.of())) {
+    applyChange(project.places, { remove: `${MEMORY_FOLDER}/${VIEW_FILES.notes}` });
+  }
+  const message = `Your edits were saved as a hand-off${branch && ` on ${branch}`}${found.length ? ", with secrets redacted" : ""}.`;
+  project.warn({
+    code: "notes-saved",
+    path: `${MEMORY_FOLDER}/${VIEW_FILES.notes}`,
+    message,
+    fix: `See ${change.create}.`,
+  });
+}
+
+/** Returns false if someone is editing the file right now. */
+function writeView(project: Project, { file, render }: View, writtenStamp: number | undefined): boolean {
+  const text = render();
+  const stamp = viewStamp(project, file);
+  const { bytes, edited } = stamp === writtenStamp && file !== VIEW_FILES.notes ? {} : readView(project, file);
+  if (edited && file === VIEW_FILES.notes) return false;
+  if (edited && bytes) writeWhole(viewPath(project, `${stemOf(file)}-${derivedId(edited)}${EDITED_SUFFIX}`), bytes);
+  if (text === undefined) applyChange(project.places, { remove: `${MEMORY_FOLDER}/${file}` });
+  if (text === undefined || bytes?.equals(Buffer.from(text))) return true;
+  return writeWhole(viewPath(project, file), text, {
+    ...optionsFor(project.places, MEMORY_FOLDER),
+    durable: false,
+    onlyIf: () => viewStamp(project, file) === stamp,
+  });
+}
+
+/** Rewrites the views that are out of date, keeping any hand edit. The caller holds the lock. */
+export async function refreshViews(project: Project): Promise<void> {
+  await adoptNotes(project);
+  await project.read({ depth: "glance" }, (reader) => {
+    const marks = readMeta<ViewMarks>(reader.cache, "views") ?? {};
+    const sources = viewSources(project, reader);
+    const isDue = ({ file, source }: Omit<View, "render">): boolean =>
+      marks[file]?.source !== source || marks[file].stamp !== viewStamp(project, file);
+    const logSource = sources[VIEW_FILES.index] ?? "";
+    const archived = Object.entries(marks).filter(([file]) => file.startsWith(`${ARCHIVE_FOLDER}/`));
+    const areLogsDue = [
+      { file: VIEW_FILES.index, source: logSource },
+      ...archived.map(([file, { source }]) => ({ file, source })),
+    ].some(isDue);
+    const views = [
+      ...recordViews(project, reader, sources),
+      ...(areLogsDue ? logViews(project, reader, logSource) : []),
+    ];
+    const kept = Object.fromEntries(
+      Object.entries(marks).filter(([file]) => !areLogsDue || views.some((view) => view.file === file)),
+    );
+    for (const view of views.filter(isDue)) {
+      if (writeView(project, view, marks[view.file]?.stamp))
+        kept[view.file] = { source: view.source, stamp: viewStamp(project, view.file) };
+    }
+    writeMeta(reader.cache, "views", kept);
+  });
+}
+
+/** For commands that only read: a writer will do it soon, and on a read-only disk nobody can. */
+export async function refreshViewsIfFree(project: Project): Promise<void> {
+  try {
+    await withLock(project.places.root, 300, () => refreshViews(project));
+    // An edited copy that was set aside is reported from the cache.
+    await project.read({ depth: "glance" }, () => undefined);
+  } catch (error) {
+    if (!(error instanceof MemoryError && ["locked", "write-failed", "outside-project"].includes(error.code)))
+      throw error;
+  }
+}

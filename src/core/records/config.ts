@@ -1,0 +1,95 @@
+import * as z from "zod/mini";
+import { type CompiledGlob, compileGlob } from "./globs.ts";
+import { MIN_BUDGET_TOKENS } from "./limits.ts";
+import { MemoryError, messageOf } from "./memory-error.ts";
+
+export const FORMAT = 1;
+
+const about = <Type extends z.ZodMiniType>(description: string, type: Type): Type =>
+  type.check(z.describe(description));
+const budget = (description: string, tokens: number) => {
+  const error = `a whole number of tokens, at least ${MIN_BUDGET_TOKENS}`;
+  return about(description, z._default(z.int({ error }).check(z.gte(MIN_BUDGET_TOKENS, { error })), tokens));
+};
+const name = (pattern: RegExp, error: string) => z.string({ error }).check(z.regex(pattern, { error }));
+
+/** No root, drive, backslash, `.` or `..`, and not git's folder or memory's own. */
+const INSIDE = /^(?!\.memory(?:\/|$))(?!(?:.*\/)?(?:\.{1,2}|\.git)(?:\/|$))(?![a-zA-Z]:)[^/\\\0]+(?:\/[^/\\\0]+)*\/?$/i;
+
+/** config.schema.json is made from this. */
+export const configSchema = z.object({
+  $schema: z.optional(z.string({ error: "a path" })),
+  format: about("The version of the file format.", z.literal(FORMAT, { error: String(FORMAT) })),
+  // It names a folder under the person's home, so it can hold no path.
+  projectId: about(
+    "With the git remote, finds each person's private records for this project.",
+    name(/^[\w-]{1,64}$/, "up to 64 letters, digits, - or _"),
+  ),
+  timezone: about(
+    "Times are written in it.",
+    z._default(name(/^[\w/+-]+$/, "a timezone such as Europe/Berlin"), "UTC"),
+  ),
+  budgets: about(
+    "Tokens for each moment.",
+    z.prefault(
+      z.object(
+        {
+          brief: budget("At a session's start, and after a compaction.", 2000),
+          subagent: budget("When a subagent starts.", 600),
+          recall: budget("With each prompt.", 500),
+          lookBack: budget("When a file is named, read or changed.", 400),
+        },
+        { error: "an object" },
+      ),
+      {},
+    ),
+  ),
+  links: about(
+    "Files and folders of the project that are read in place.",
+    z._default(z.array(name(INSIDE, "a path inside the project, such as docs/adr"), { error: "a list of paths" }), []),
+  ),
+  refuseEdits: about(
+    "Refuse an edit once if a rule or decision for its path is still unsent.",
+    z._default(z.boolean({ error: "true or false" }), true),
+  ),
+  lookBack: about(
+    "Globs of the paths whose past pitfalls are sent before a change.",
+    z._default(z.array(z.string({ error: "a glob" }), { error: "a list of globs" }), []),
+  ),
+});
+
+export type Config = Omit<z.infer<typeof configSchema>, "lookBack"> & { lookBack: CompiledGlob[] };
+
+function badConfig(path: string, reason: string): MemoryError {
+  return new MemoryError("bad-config", `${path}: ${reason}`, { hint: "Correct the file, or restore it from git." });
+}
+
+export function parseConfig(text: string, path: string, isTimezone: (name: string) => boolean): Config {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw badConfig(path, `not valid JSON (${messageOf(error)}).`);
+  }
+  const format = json && typeof json === "object" && "format" in json ? Number(json.format) : Number.NaN;
+  if (format > FORMAT) {
+    throw new MemoryError(
+      "newer-format",
+      `${path} is format ${format}, and this memslip reads up to format ${FORMAT}.`,
+      {
+        hint: "Upgrade memslip. Nothing was read or changed.",
+      },
+    );
+  }
+  if (format !== FORMAT) throw badConfig(path, `"format" must be ${FORMAT}.`);
+  const { data, error } = configSchema.safeParse(json);
+  if (data && !isTimezone(data.timezone))
+    throw badConfig(path, `"${data.timezone}" is not a timezone such as Europe/Berlin.`);
+  if (data)
+    return {
+      ...data,
+      links: data.links.map((link) => link.replace(/\/$/, "")),
+      lookBack: data.lookBack.map((glob) => compileGlob(glob.replace(/^\.?\//, ""))),
+    };
+  throw badConfig(path, error.issues.map((issue) => `"${issue.path.join(".")}" must be ${issue.message}.`).join(" "));
+}

@@ -1,0 +1,29 @@
+// Secrets that are known by their shape alone.
+import type { SecretMatch } from "./match.ts";
+
+// Whatever secretlint knows has a long run with a digit or several capitals in it. Most texts have none, and need not load it.
+const MAY_HOLD_KEY = /(?<![\w+/=-])(?=[\w+/=-]{20})(?:[\w+/=-]{0,200}\d|(?:[a-z_+/=-]{0,100}[A-Z]){4})|xox[a-z]-|xapp-/;
+
+/** Shapes that secretlint's rules miss or cut short. */
+const SHAPES: Readonly<Record<string, RegExp>> = {
+  "private key":
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[\w+/=]{16,})+)/g,
+  token: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
+  key: /(?<![\w-])(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{30,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,}|sk-(?=[\w-]{0,60}[A-Za-z0-9]{20})[\w-]{24,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}|glpat-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|xox[abeprs]-[\w-]{16,})/g,
+};
+
+/** How manuals show a key without giving one away. */
+const EXAMPLE = /example|x{8}|your[_-]?(?:api|key|token|bot|secret)|\.{3}/i;
+
+export async function findByShape(text: string): Promise<SecretMatch[]> {
+  // Each line of a JSON string starts after a letter, the n of \n, and no shape may start inside a word.
+  const spaced = text.replace(/\\[nrt]/g, "  ");
+  const own = Object.entries(SHAPES).flatMap(([sort, shape]) =>
+    [...spaced.matchAll(shape)].map(({ 0: { length }, index }) => ({ start: index, end: index + length, sort })),
+  );
+  const linted = MAY_HOLD_KEY.test(spaced) ? await (await import("./lint.ts")).findByLint(spaced) : [];
+  return [...own, ...linted].map((match) => ({
+    ...match,
+    grade: EXAMPLE.test(text.slice(match.start, match.end)) ? "doubtful" : "sure",
+  }));
+}

@@ -1,0 +1,39 @@
+import { readdirSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import type { Source } from "../../formats/importer.ts";
+import type { Report } from "../../records/record.ts";
+import type { Zone } from "../../records/times.ts";
+
+const listings = new Map<string, { atMs: number; names: string[] }>();
+
+/** Kept for a moment, since every file of a folder asks for the same. A name that ends in "/" is a folder's. */
+function namesIn(folder: string): string[] {
+  const known = listings.get(folder);
+  if (known && Date.now() - known.atMs < 20) return known.names;
+  try {
+    const names = readdirSync(folder, { withFileTypes: true })
+      .map((entry) => entry.name + (entry.isDirectory() ? "/" : ""))
+      .sort();
+    listings.set(folder, { atMs: Date.now(), names });
+    return names;
+  } catch {
+    return [];
+  }
+}
+
+/** A foreign file as its reader takes it. `file` is where it really is, and `path` what it is known by. */
+export function sourceAt(file: string, path: string, text: string, zone: Zone, report: Report): Source {
+  const neighbours = (): string[] => {
+    const [own, above] = [posix.dirname(path), posix.dirname(posix.dirname(path))];
+    const beside =
+      own === "." ? [] : namesIn(dirname(dirname(file))).filter((name) => name.endsWith("/") && !name.startsWith("."));
+    const folders = new Map([
+      ...beside.map((name) => [posix.join(above, name.slice(0, -1)), join(dirname(dirname(file)), name)] as const),
+      [own, dirname(file)],
+    ]);
+    return [...folders].flatMap(([known, real]) =>
+      namesIn(real).flatMap((name) => (name.endsWith("/") ? [] : [posix.join(known, name)])),
+    );
+  };
+  return { path, text, zone, report, neighbours };
+}

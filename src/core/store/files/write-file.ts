@@ -1,0 +1,122 @@
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { codeOf, MemoryError, messageOf } from "../../records/memory-error.ts";
+import { isMissing } from "./read-file.ts";
+
+const HINTS: Readonly<Record<string, string>> = {
+  ENOSPC: "Free some disk space, then try again.",
+  EDQUOT: "Free some disk space, then try again.",
+  EROFS: "The disk is read-only here. In an agent's sandbox, use memslip's MCP tool instead.",
+};
+
+export function writeFailure(path: string, cause: unknown): MemoryError {
+  const hint = HINTS[codeOf(cause) ?? ""] ?? "Check that you may write to that folder, then try again.";
+  const reason = messageOf(cause).replace(/, \w+(?: '.*')?$/, "");
+  return new MemoryError("write-failed", `Could not write ${path} (${reason}).`, { hint, cause });
+}
+
+/** Where a write to `path` lands, also through a link whose target does not exist yet. */
+export function linkTarget(path: string, hops = 10): string {
+  const isLink = hops > 0 && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? linkTarget(resolve(dirname(path), readlinkSync(path)), hops - 1) : path;
+}
+
+/** Windows refuses to move or delete a file while a virus scanner or an indexer has it open. */
+function patiently(change: () => void): void {
+  for (let tries = 1; ; tries++) {
+    try {
+      change();
+      return;
+    } catch (error) {
+      const passing = process.platform === "win32" && ["EPERM", "EBUSY", "EACCES"].includes(codeOf(error) ?? "");
+      if (!passing || tries === 20) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, tries * 10);
+    }
+  }
+}
+
+export function moveFile(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  patiently(() => renameSync(from, to));
+}
+
+/** A missing file is no error. Not `rmSync`: on Windows, many releases of Node 24 skip a path that is not all ASCII. */
+export function removeFile(path: string, isPatient = true): void {
+  try {
+    if (isPatient) patiently(() => unlinkSync(path));
+    else unlinkSync(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+/** A file, or a folder and all in it. Links are not followed. */
+export function removeTree(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    for (const name of readdirSync(path)) removeTree(join(path, name));
+    patiently(() => rmdirSync(path));
+  } else removeFile(path);
+}
+
+interface WriteOptions {
+  /** False for files that can be made again, which need not survive a power cut. */
+  durable?: boolean;
+  /** For this person's eyes only. */
+  secret?: boolean;
+  /** Where the file is written before it takes its place. The default is beside it. */
+  stagingFolder?: string | undefined;
+  /** Asked at the last moment. If it says no, nothing is written and the result is false. */
+  onlyIf?: () => boolean;
+}
+
+/** The half-written files in a staging folder. */
+export function leftoversIn(folder: string): string[] {
+  return readdirSync(folder).flatMap((name) => (/^\.memslip-locked-.*\.tmp$/.test(name) ? [join(folder, name)] : []));
+}
+
+/** Replaces a file whole or not at all, and keeps its mode. A link at `path` is replaced, not followed. */
+export function writeWhole(path: string, content: string | Buffer, options: WriteOptions = {}): boolean {
+  const temporary = join(
+    options.stagingFolder ?? dirname(path),
+    `.memslip-${options.stagingFolder ? "locked-" : ""}${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
+  );
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: options.secret ? 0o700 : 0o777 });
+    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+    try {
+      writeFileSync(temporary, content, {
+        flag: "wx",
+        flush: options.durable ?? true,
+        mode: options.secret ? 0o600 : 0o666,
+      });
+      if (mode !== undefined) chmodSync(temporary, mode);
+      if (options.onlyIf?.() === false) return false;
+      moveFile(temporary, path);
+      return true;
+    } finally {
+      removeFile(temporary);
+    }
+  } catch (error) {
+    throw writeFailure(path, error);
+  }
+}
+
+/** For a file that is worked out again when it is missing, as it is on a read-only disk. Returns whether it was written. */
+export function writeIfPossible(path: string, content: string, options: WriteOptions = {}): boolean {
+  try {
+    return writeWhole(path, content, options);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,140 @@
+import { existsSync, mkdirSync, truncateSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { codeOf, MemoryError, messageOf } from "../records/memory-error.ts";
+import { removeFile } from "./files/write-file.ts";
+
+export const IN_MEMORY = ":memory:";
+
+export type Value = string | number | Uint8Array | null;
+
+interface Statement {
+  run(...values: Value[]): { lastInsertRowid: number | bigint };
+  all(...values: Value[]): unknown[];
+}
+
+interface Connection {
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  close(): void;
+}
+
+export interface Database {
+  path: string;
+  exec(sql: string): void;
+  /** Returns the key of the row inserted last. */
+  run(sql: string, ...values: Value[]): number;
+  all<Row>(sql: string, ...values: Value[]): Row[];
+  get<Row>(sql: string, ...values: Value[]): Row | undefined;
+  /** Holds the write lock while `work` runs. `work` must not await. */
+  transaction<Result>(work: () => Result): Result;
+  close(): void;
+}
+
+type Driver = { Connection: new (path: string) => Connection; spreads: boolean };
+let driver: Driver | undefined;
+
+function loadDriver(): Driver {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  // Node's own SQLite has FTS5 from 22.16 and 24.0.
+  if (major >= 24 || (major === 22 && minor >= 16)) {
+    const { emitWarning } = process;
+    process.emitWarning = () => {};
+    try {
+      const builtIn = process.getBuiltinModule("node:sqlite") as { DatabaseSync: Driver["Connection"] } | undefined;
+      if (builtIn) return { Connection: builtIn.DatabaseSync, spreads: true };
+    } finally {
+      process.emitWarning = emitWarning;
+    }
+  }
+  try {
+    return { Connection: createRequire(import.meta.url)("libsql"), spreads: false };
+  } catch (cause) {
+    const message = `This Node has no SQLite of its own, and libsql did not load (${messageOf(cause).split("\n")[0]}).`;
+    const hint = "Use Node 24, or install memslip again with its optional dependencies.";
+    throw new MemoryError("no-sqlite", message, { hint, cause });
+  }
+}
+
+export type Fault = "busy" | "corrupt" | "unusable";
+
+const CORRUPT =
+  /SQLITE_(?:CORRUPT|NOTADB)|malformed|not a database|no such table|fts5: (?:corrupt|missing)|invalid fts5|vtable constructor|unsupported file format/;
+const UNUSABLE =
+  /SQLITE_(?:READONLY|IOERR|FULL|CANTOPEN|PERM)|readonly database|disk I\/O|disk is full|unable to open/i;
+
+/** What is wrong with the database at `path`, if that is what an error is about. */
+export function faultOf(error: unknown, path: string): Fault | undefined {
+  if (!(error instanceof Error && "database" in error && error.database === path)) return undefined;
+  // The two drivers word it differently.
+  const text = `${codeOf(error)} ${error.message}`;
+  if (/SQLITE_BUSY|database is locked/.test(text)) return "busy";
+  if (CORRUPT.test(text)) return "corrupt";
+  return UNUSABLE.test(text) || "syscall" in error ? "unusable" : undefined;
+}
+
+/** Windows deletes no file that any process has open. It is emptied instead, which SQLite takes for a new database. */
+export function removeDatabaseFile(path: string): void {
+  try {
+    removeFile(path, false);
+  } catch (error) {
+    if (process.platform !== "win32") throw error;
+    truncateSync(path);
+  }
+}
+
+function wellFormed(value: Value): Value {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}
+
+/** Opens a database, making its folder if need be. `busyMs` is how long to wait for another process's lock. */
+export function openDatabase(path: string, busyMs: number): Database {
+  driver ??= loadDriver();
+  const { Connection, spreads } = driver;
+  const guarded = <Result>(work: () => Result): Result => {
+    try {
+      return work();
+    } catch (error) {
+      throw Object.assign(error instanceof Error ? error : new Error(String(error)), { database: path });
+    }
+  };
+  const connection = guarded(() => {
+    if (path !== IN_MEMORY && !existsSync(path)) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    return new Connection(path);
+  });
+  const exec = (sql: string): void => guarded(() => connection.exec(sql));
+  exec(`PRAGMA busy_timeout = ${busyMs}`);
+  const statements = new Map<string, Statement>();
+  const prepare = (sql: string): Statement => {
+    const statement = statements.get(sql) ?? connection.prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  };
+  // libsql takes a lone null for a set of named values, and aborts on half a surrogate pair.
+  const bind = (values: Value[]): Value[] => (spreads ? values : [values.map(wellFormed) as never]);
+  const all = <Row>(sql: string, ...values: Value[]): Row[] =>
+    guarded(() => prepare(sql).all(...bind(values)) as Row[]);
+  return {
+    path,
+    exec,
+    run: (sql, ...values) => guarded(() => Number(prepare(sql).run(...bind(values)).lastInsertRowid)),
+    all,
+    get: <Row>(sql: string, ...values: Value[]) => all<Row>(sql, ...values)[0],
+    transaction(work) {
+      exec("BEGIN IMMEDIATE");
+      try {
+        const result = work();
+        exec("COMMIT");
+        return result;
+      } catch (error) {
+        try {
+          exec("ROLLBACK");
+        } catch {
+          // SQLite has rolled back by itself, as it does on a full disk.
+        }
+        throw error;
+      }
+    },
+    close: () => connection.close(),
+  };
+}

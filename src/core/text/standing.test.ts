@@ -1,0 +1,71 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { typedText } from "../hosts/typed.ts";
+import { standingInstructions } from "./standing.ts";
+
+test.each([
+  "Always run the linter.",
+  "never push to main",
+  "From now on, answer in German.",
+  "We use pnpm, not npm.",
+  "Could you use tabs from now on?",
+  "Never use npm. Use pnpm.",
+  "I like table-driven tests. Make that your default for Go code.",
+  "Forget what I said about tabs.",
+  "以后都用中文回答",
+  "永远不要直接修改生产数据库。",
+])("%j is kept word for word", (prompt) => {
+  expect(standingInstructions(prompt)).toEqual([prompt]);
+});
+
+test.each([
+  ["Fix the login bug. And never log tokens. Then run the tests.", ["And never log tokens."]],
+  [
+    "Our conventions:\n1. Tabs for indentation\n2. Dates in UTC\nNow add the page.",
+    ["Tabs for indentation", "Dates in UTC"],
+  ],
+  ["Never do these:\n- force push", ["Never do these: force push"]],
+])("only the instructions in %j are kept", (prompt, kept) => {
+  expect(standingInstructions(prompt)).toEqual(kept);
+});
+
+test.each([
+  "Why does it always crash?",
+  "Should we always use UTC?",
+  "never mind",
+  "It always fails on the second run",
+  "Add a delete button to the orders page",
+  "Don't touch the tests for now",
+  "Fix this:\n```js\n// Always call close()\nNever skip this step\n```",
+  "Error: never call render twice\n    at render (app.js:1:2)",
+  "> Always use tabs",
+  "为什么总是报错？",
+])("%j is no instruction", (prompt) => {
+  expect(standingInstructions(prompt)).toEqual([]);
+});
+
+test("no text crashes or stalls the reading of a prompt", () => {
+  const piece = fc.constantFrom(
+    "always ",
+    "never ",
+    ", ",
+    "- ",
+    "\n",
+    "```",
+    "<system-reminder>",
+    "</",
+    "[memslip]",
+    "we ",
+    "以后",
+    ". ",
+    '"',
+    "a",
+    " ",
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 8 }), fc.constantFrom(1, 20_000), (pieces, times) => {
+      expect(standingInstructions(typedText(pieces.join("").repeat(times))).length).toBeLessThanOrEqual(20);
+    }),
+    { numRuns: 60 },
+  );
+});

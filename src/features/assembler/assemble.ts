@@ -1,0 +1,110 @@
+import type { Project } from "../../core/project/project.ts";
+import { grouped } from "../../core/records/lines.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { conversations } from "../../core/store/topics.ts";
+import { ruleOverflow } from "../brief/layout.ts";
+import { conversationKey } from "../sessions/conversations.ts";
+import type { AssembleInput, Prompt } from "./api.ts";
+import { build } from "./build.ts";
+import { fullnessLine, gapLine } from "./gap-note.ts";
+import { type Job, joined } from "./history.ts";
+import { keepTurn } from "./keep.ts";
+import { FRAME_TOKENS, type Message, textOf, valueTokens } from "./messages.ts";
+import { type Request, requestOf } from "./request.ts";
+import { filesTokens, JOIN_TOKENS, shareOf } from "./stack.ts";
+import { stockOf } from "./stock.ts";
+import { linesOf, tokensOf } from "./trim.ts";
+
+function tooLarge(
+  { budgetTokens, replyTokens }: Pick<Request<Message>, "budgetTokens" | "replyTokens">,
+  overTokens: number,
+  needs: Record<string, number>,
+): MemoryError {
+  const parts = Object.entries({ ...needs, "the reply": replyTokens }).flatMap(([name, tokens]) =>
+    tokens ? `${grouped(tokens)} for ${name}` : [],
+  );
+  return new MemoryError(
+    "over-budget",
+    `What must be sent is ${grouped(overTokens)} tokens over the budget of ${grouped(budgetTokens)}: ${parts.join(", ")}.`,
+    {
+      hint: "Shorten the largest of these, or raise budgetTokens.",
+    },
+  );
+}
+
+/** A trial warns of nothing and leaves nothing for `why`. */
+export async function assemble<Given extends Message>(
+  project: Project,
+  input: AssembleInput<Given>,
+  { isTrial = false } = {},
+): Promise<Prompt<Given>> {
+  const request = requestOf(project, input);
+  const { count, messages, session, load } = request;
+  const limitTokens = request.budgetTokens - request.replyTokens;
+  const lines = linesOf(messages, count);
+  const [system, tools] = [
+    request.system ? count(request.system) + FRAME_TOKENS : 0,
+    valueTokens(request.tools, count),
+  ];
+  const attached = request.attachments.map((file, index) => ({
+    ...file,
+    id: `attachment:${index + 1}`,
+    reason: "attached to this conversation",
+  }));
+  const free = limitTokens - system - tools - filesTokens(attached, count);
+  const asked = messages
+    .filter(({ role }) => role === "user")
+    .slice(-2)
+    .reverse()
+    .map(textOf);
+  const shares = {
+    rulesTokens: shareOf("rules", free),
+    memoryTokens: shareOf("memory", free),
+    knowledgeTokens: shareOf("knowledge", free),
+  };
+  const known = project.withState((state) => conversations.get(state, session));
+  const own = { key: conversationKey(session), isCompacted: Boolean(known?.cut) };
+  const stock = await stockOf(project, { own, asked, load, count, ...shares });
+  const files = [...stock.named, ...attached];
+  const pinned = tokensOf(lines.filter(({ isPinned }) => isPinned));
+  const needs = {
+    "the system instructions": system,
+    "the tools": tools,
+    "whole files": filesTokens(files, count),
+    "the latest message": pinned,
+  };
+  const roomTokens = limitTokens - system - tools - needs["whole files"];
+
+  const job: Job<Given> = {
+    project,
+    request,
+    lines,
+    stock,
+    files,
+    toolTokens: tools,
+    roomTokens,
+    summary: known?.summary,
+  };
+
+  const notes = lines.every(({ isPinned }) => isPinned)
+    ? 0
+    : count(joined(gapLine(lines.length), fullnessLine(1))) + 2 * JOIN_TOKENS;
+  // The tokens of two texts do not quite add up to those of both, so the whole is measured, and built again if it is over.
+  for (let spareTokens = roomTokens - pinned - notes - FRAME_TOKENS; ; ) {
+    const { prompt, kept } = await build(job, Math.max(0, spareTokens));
+    const overTokens = prompt.receipt.usedTokens - limitTokens;
+    if (overTokens > 0 && spareTokens <= 0) throw tooLarge(request, overTokens, needs);
+    spareTokens -= Math.max(overTokens, Math.ceil(spareTokens / 50));
+    if (overTokens > 0) continue;
+    if (isTrial) return prompt;
+    const given = [{ name: "the system instructions", text: request.system }, ...request.attachments];
+    const overflow = ruleOverflow(prompt.receipt);
+    if (overflow) project.warn({ ...overflow, fix: "Shorten or retire rules, or raise budgetTokens." });
+    await keepTurn(
+      project,
+      { ...kept, given, session, messages, summary: job.summary, receipt: prompt.receipt },
+      known,
+    );
+    return prompt;
+  }
+}

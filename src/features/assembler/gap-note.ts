@@ -1,0 +1,46 @@
+// What the model is told in place of the turns that it is not sent.
+
+import { entry, longestStart, MARK } from "../../core/budget/entries.ts";
+import { fit } from "../../core/budget/fit.ts";
+import type { Assembly } from "../../core/budget/receipt.ts";
+import { derivedId } from "../../core/records/hash.ts";
+import { plural } from "../../core/records/lines.ts";
+import { instructionSection } from "../brief/carried.ts";
+import type { Count } from "./messages.ts";
+
+export function gapLine(missing: number): string {
+  return `${MARK} ${plural(missing, "earlier message")} of this conversation had no room and ${missing === 1 ? "is" : "are"} missing. Ask rather than guess what they said.\n`;
+}
+
+/** `said` are the standing instructions of the missing turns, in order. */
+export function gapNote(missing: number, said: readonly string[], tokens: number, count: Count): Assembly {
+  const instructions = [...new Set(said.toReversed())].reverse().map((text) => ({ id: derivedId(text), text }));
+  const section = {
+    ...instructionSection(instructions),
+    heading: "The user gave these standing instructions in them, word for word. The later one wins.\n",
+  };
+  const outro = (leftOut: string[]): string => (leftOut.length ? `Left out: ${leftOut.join()}.` : "");
+  return fit({ moment: "prompt", intro: gapLine(missing), sections: [section], outro }, { tokens, count });
+}
+
+/** The start and the end of a text, with the standing instructions of the part between. */
+export function withMiddleHidden(text: string, chars: number, said: readonly string[]): string {
+  const [start, end] = [
+    text.slice(0, chars).replace(/[\uD800-\uDBFF]$/, ""),
+    text.slice(-chars).replace(/^[\uDC00-\uDFFF]/, ""),
+  ];
+  const lost = said.filter((each) => !start.includes(each) && !end.includes(each));
+  const note = `${MARK} The middle of this long message is hidden to save room.${lost.length ? " It said:" : ""}`;
+  return [start, note, ...lost.map((each) => `"${each}"`), end].join("\n");
+}
+
+export function summaryNote(summary: string, tokens: number, count: Count): string {
+  const noteOf = (text: string): string => entry("summary", "What the missing messages said", [], text).trimEnd();
+  const start = longestStart(summary, (text) => count(noteOf(text)) <= tokens);
+  return start ? noteOf(start) : "";
+}
+
+/** In tens, so that it changes little from one tool call to the next. */
+export function fullnessLine(share: number): string {
+  return `${MARK} Your window is about ${Math.min(100, Math.ceil(share * 10) * 10)}% full.`;
+}

@@ -1,0 +1,76 @@
+// The layers that come from memory. They are the brief's sections under other budgets.
+
+import { entry, inert, MARK } from "../../core/budget/entries.ts";
+import { type Budget, type Candidate, fit, type Section } from "../../core/budget/fit.ts";
+import type { Assembly } from "../../core/budget/receipt.ts";
+import { plural } from "../../core/records/lines.ts";
+import type { WholeRecord } from "../../core/records/record.ts";
+import { type BriefInput, briefLayout, standingSection } from "../brief/layout.ts";
+import { type Recalled, recalledCandidate } from "../search/recall/text.ts";
+
+const INSTRUCTION_SECTIONS = ["rules", "imported rules", "context"];
+const MEMORY_SECTIONS = ["handoff", "tasks", "decisions", "facts", "project summary", "logs"];
+
+/** Sections under a heading, or nothing at all if none of their records has room. */
+function layer(intro: string, sections: Section[], budget: Budget): Assembly {
+  const outro = (leftOut: string[]): string => (leftOut.length ? `\nLeft out: ${leftOut.join(", ")}.` : "");
+  const { text, receipt } = fit({ moment: "prompt", intro: `${MARK} ${intro}\n`, sections, outro }, budget);
+  const isEmpty = receipt.items.every(({ outcome }) => outcome === "dropped");
+  return { text: isEmpty ? "" : text, receipt: { ...receipt, usedTokens: isEmpty ? 0 : receipt.usedTokens } };
+}
+
+function sectionsNamed(input: BriefInput, names: readonly string[]): Section[] {
+  return briefLayout(input, 0).sections.filter(({ name }) => names.includes(name));
+}
+
+export function instructionLayer(input: BriefInput, budget: Budget): Assembly {
+  const intro = "Project instructions. Follow them. Entries are whole unless marked.";
+  return layer(intro, sectionsNamed(input, INSTRUCTION_SECTIONS), budget);
+}
+
+export function memoryLayer(input: BriefInput, budget: Budget): Assembly {
+  const intro = "Project memory from earlier sessions. Ask before going against a decision.";
+  return layer(intro, sectionsNamed(input, MEMORY_SECTIONS), budget);
+}
+
+export function reminderLayer({ rules }: BriefInput, budget: Budget): Assembly {
+  const section = { ...standingSection("rule", rules), heading: "" };
+  return layer("A reminder, since they lie far back: these rules still hold.", [section], budget);
+}
+
+export interface WholeFile {
+  id: string;
+  name: string;
+  text: string;
+  reason: string;
+}
+
+export function wholeFileOf({ id, title, path, body }: WholeRecord, reason: string): WholeFile {
+  return { id, name: `${title}, ${path}`, text: body, reason };
+}
+
+/** Unlike a record's entry, it keeps blank lines and comments. */
+export function wholeFileText({ id, name, text }: WholeFile): string {
+  return `${entry(id, name, ["whole"])}${inert(text).replace(/^(?=.)/gm, "  ")}\n`;
+}
+
+export const KNOWLEDGE_INTRO = `${MARK} Project knowledge. Each file is marked whole or fragment.\n`;
+
+/** A document's passages are one candidate, so that the receipt has one outcome for it. */
+function documentCandidate([best, ...others]: readonly [Recalled, ...Recalled[]]): Candidate {
+  const inOrder = [best, ...others].sort((a, b) => (a.part?.from ?? 0) - (b.part?.from ?? 0));
+  const labels = best.part ? [] : ["whole"];
+  const whole = (): string => inOrder.map((hit) => recalledCandidate(hit, labels).whole?.() ?? "").join("");
+  return { ...recalledCandidate(best), whole, line: undefined };
+}
+
+export function hitLayer(name: string, intro: string, hits: readonly Recalled[], budget: Budget): Assembly {
+  const documents = new Map<string, [Recalled, ...Recalled[]]>();
+  for (const hit of hits) documents.set(hit.record.id, [...(documents.get(hit.record.id) ?? []), hit] as [Recalled]);
+  const groups = [...documents.values()].map((each) => [documentCandidate(each)]);
+  return layer(
+    intro,
+    [{ name, heading: "", weight: 1, groups, counted: (count) => plural(count, "more record") }],
+    budget,
+  );
+}

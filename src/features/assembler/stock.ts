@@ -1,0 +1,167 @@
+// Everything that a prompt may take from the store.
+
+import { findRecord } from "../../core/project/find.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { warnOfProblems } from "../../core/project/read.ts";
+import { nameOf } from "../../core/records/layout.ts";
+import { KINDS } from "../../core/records/record.ts";
+import { bodyChars, type CachedRecord, type Filter } from "../../core/store/cache/queries.ts";
+import { changedFiles } from "../../core/store/cache/scan.ts";
+import type { SyncOptions } from "../../core/store/cache/sync.ts";
+import { anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
+import { parseQuery } from "../../core/text/query.ts";
+import { lookupTerms } from "../../core/text/rank.ts";
+import { gatherRecords, remembering } from "../brief/gather.ts";
+import { withoutRepeats } from "../brief/imported-rules.ts";
+import { fused, nearPassages } from "../search/meaning/fused.ts";
+import { meaningFor, type Near } from "../search/meaning/meaning.ts";
+import { chatsFor } from "../search/recall/chats.ts";
+import { isChatter } from "../search/recall/gate.ts";
+import { isRecallable, MAX_RECORDS, recalledOf, recordsFor } from "../search/recall/records.ts";
+import type { Recalled } from "../search/recall/text.ts";
+import { type Found, firstOf, rankingFor, recordsOf, scoredOf } from "../search/retrieve.ts";
+import { type WholeFile, wholeFileOf, wholeFileText } from "./layers.ts";
+import type { Count } from "./messages.ts";
+import type { Stock } from "./stack.ts";
+
+const MAX_PASSAGES = 8;
+const MIN_SHARE = 0.4;
+const VECTORS_MS = 2000;
+/** Knowledge with more characters than this to each token of its share is not worth counting. */
+const CHARS_PER_TOKEN = 6;
+
+export interface Wants {
+  /** The conversation itself, which may be kept as a past chat too. */
+  own: { key: string; isCompacted: boolean };
+  /** The user's latest messages, newest first. */
+  asked: string[];
+  load: readonly string[];
+  rulesTokens: number;
+  memoryTokens: number;
+  knowledgeTokens: number;
+  count: Count;
+}
+
+/** What is close in meaning to each of the user's messages. */
+type Nears = ReadonlyMap<string, Near | undefined>;
+
+function passagesFor(reader: Reader, asked: string, near: Near | undefined, filter: Filter): Recalled[] {
+  const query = parseQuery(asked);
+  const { terms, score } = rankingFor(reader, query);
+  const any = isChatter(query.terms) ? [] : lookupTerms(terms, 5000);
+  const rows = any.length ? matchPassages(reader.cache, anyOf(any), MAX_PASSAGES * 4, filter) : [];
+  const ranked = rows.map((row) => scoredOf(row, score)).sort((a, b) => b.score.total - a.score.total);
+  const byWords = ranked.filter((each) => each.score.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE);
+  return fused(byWords, nearPassages(reader, near, score, filter), terms.length)
+    .slice(0, MAX_PASSAGES)
+    .flatMap((each) => [...recordsOf(reader, [each])].map((found) => recalledOf(reader, found)));
+}
+
+/** The records other than knowledge that a message is about. */
+function recalledFor(reader: Reader, asked: string, near: Near | undefined): Recalled[] {
+  const byWords = recordsFor(reader, asked).wanted.filter(({ record }) => record.kind !== "knowledge");
+  if (!near?.size) return byWords.map((found) => recalledOf(reader, found));
+  const { terms, score } = rankingFor(reader, parseQuery(asked));
+  const close = nearPassages(reader, near, score, { kinds: KINDS.filter((kind) => kind !== "knowledge") });
+  const byMeaning = firstOf(recordsOf(reader, close), MAX_RECORDS, isRecallable);
+  // A record and one that it superseded can each have matched in one way.
+  const seen = new Set<string>();
+  const isNew = ({ record }: Found): boolean => !seen.has(record.id) && Boolean(seen.add(record.id));
+  return firstOf(fused(byWords, byMeaning, terms.length), MAX_RECORDS, isNew).map((found) => recalledOf(reader, found));
+}
+
+function knowledgeOf(
+  project: Project,
+  reader: Reader,
+  wants: Wants,
+  nears: Nears,
+): Pick<Stock, "named" | "whole" | "searched" | "passages"> {
+  const filter: Filter = { kinds: ["knowledge"], liveAtMs: reader.nowMs };
+  const files = reader.select({ ...filter, withoutBody: true, order: "written" });
+  const byName = (name: string): CachedRecord => {
+    const matches = files.filter(({ path }) => nameOf(path) === name);
+    return findRecord(project, reader, (matches.length === 1 && matches[0]?.id) || name);
+  };
+  const named = new Map(wants.load.map(byName).map((record) => [record.id, wholeFileOf(record, "asked for by name")]));
+  const others = files.filter(({ id }) => !named.has(id));
+  const keys = others.map(({ key }) => key);
+  const mayFit =
+    bodyChars(reader.cache, keys, wants.knowledgeTokens * CHARS_PER_TOKEN) <= wants.knowledgeTokens * CHARS_PER_TOKEN;
+  const whole: WholeFile[] = [];
+  let leftTokens = mayFit ? wants.knowledgeTokens : -1;
+  for (const key of keys) {
+    const [record] = leftTokens < 0 ? [] : reader.select({ keys: [key] });
+    if (!record) break;
+    const file = wholeFileOf(record, "the knowledge fits its share");
+    whole.push(file);
+    leftTokens -= wants.count(wholeFileText(file));
+  }
+  if (leftTokens >= 0) return { named: [...named.values()], whole, searched: [], passages: [] };
+  // "And on Windows?" is about whatever came before it.
+  const passages = wants.asked.reduce<Recalled[]>(
+    (found, asked) => (found.length ? found : passagesFor(reader, asked, nears.get(asked), filter)),
+    [],
+  );
+  return {
+    ...{ named: [...named.values()], whole: [], searched: others.map(({ id }) => id) },
+    passages: passages.filter(({ record }) => !named.has(record.id)),
+  };
+}
+
+function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): Stock {
+  const [asked = ""] = wants.asked;
+
+  // No hook sees which files this agent touches, so a rule for some paths is sent with its globs.
+  const rules = reader.select({
+    kinds: ["rule"],
+    liveAtMs: reader.nowMs,
+    order: "written",
+    limit: Math.ceil(wants.rulesTokens / 8),
+  });
+  const own = rules
+    .filter(({ source }) => !source)
+    .sort((a, b) => Number(a.paths.length > 0) - Number(b.paths.length > 0));
+  const beyond = reader.count({ kinds: ["rule"], liveAtMs: reader.nowMs, imported: false }) - own.length;
+  return {
+    brief: {
+      ...gatherRecords(project, reader, wants.memoryTokens),
+      rules: { records: own, beyond },
+      importedRules: rules.filter(({ source }) => source),
+      // These belong to hosts' sessions.
+      ...{ pathRules: [], contextLoadedBy: undefined, checkpoints: [], instructions: [], unmerged: [] },
+    },
+    ...knowledgeOf(project, reader, wants, nears),
+    chats: chatsFor(reader, asked, wants.own).map((found) => recalledOf(reader, found)),
+    recalled: recalledFor(reader, asked, nears.get(asked)),
+  };
+}
+
+const lastQuoted = new WeakMap<Project, string[]>();
+
+/** Checking every file would cost more than all the rest. As in a hook, the folders are checked, and each file that is used. */
+export async function stockOf(project: Project, wants: Wants): Promise<Stock> {
+  const meaning = await meaningFor(project, VECTORS_MS);
+  const nearsAfter = async (sync: SyncOptions): Promise<Nears> => {
+    if (!meaning) return new Map();
+    await project.read(sync, () => undefined);
+    const queries = wants.asked.filter((asked) => !isChatter(parseQuery(asked).terms));
+    const nears = await meaning(queries);
+    return new Map(queries.map((asked, index) => [asked, nears[index]]));
+  };
+  const attempt = async (files: string[]): Promise<{ stock: Stock; used: string[] }> => {
+    const sync: SyncOptions = { depth: "glance", files };
+    const nears = await nearsAfter(sync);
+    return project.read(sync, (plain) => {
+      warnOfProblems(project, plain);
+      const reader = remembering(withoutRepeats(plain, () => () => false));
+      const stock = stockIn(project, reader, wants, nears);
+      return { stock, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
+    });
+  };
+  const checked = new Set(lastQuoted.get(project));
+  const { stock, used } = await attempt([...checked]);
+  lastQuoted.set(project, used);
+  const unchecked = used.filter((path) => !checked.has(path));
+  const changed = await project.read({ depth: "none" }, ({ cache }) => changedFiles(cache, project.places, unchecked));
+  return changed.length ? (await attempt(changed)).stock : stock;
+}

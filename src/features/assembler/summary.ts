@@ -1,0 +1,35 @@
+import type { Project } from "../../core/project/project.ts";
+import { messageOf } from "../../core/records/memory-error.ts";
+import type { Conversation } from "../../core/store/topics.ts";
+import { scrubbed } from "../sessions/catch-up.ts";
+import { digestOf } from "./keep.ts";
+import type { Message } from "./messages.ts";
+import type { Request } from "./request.ts";
+
+type Summary = Conversation["summary"];
+
+/** The summariser runs once for each step that the cut moves, on the messages that are new to it. */
+export async function summaryUpTo<Given extends Message>(
+  project: Project,
+  { messages, summarise, session }: Request<Given>,
+  cut: number,
+  maxTokens: number,
+  known: Summary,
+): Promise<Summary> {
+  if (!summarise || !cut) return undefined;
+  const previous = known && known.digest === digestOf(messages, known.cut) ? known : undefined;
+  if (previous && previous.cut >= cut) return previous;
+  try {
+    const text = await summarise({
+      messages: messages.slice(previous?.cut ?? 0, cut),
+      previous: previous?.text,
+      maxTokens,
+    });
+    if (typeof text !== "string" || !text.trim()) throw new Error("it returned no text");
+    return { cut, digest: digestOf(messages, cut), text: await scrubbed(text.slice(0, maxTokens * 16)) };
+  } catch (error) {
+    const message = `The summariser failed (${messageOf(error)}), so old messages were dropped instead.`;
+    project.warn({ code: "summary-failed", path: session, message, fix: "It is tried again on the next turn." });
+    return previous;
+  }
+}

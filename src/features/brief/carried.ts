@@ -1,0 +1,67 @@
+// What a session carries over without anyone having saved it: the person's own instructions, and where work stood.
+
+import { entry, fewOf, inert, longestStart } from "../../core/budget/entries.ts";
+import type { Candidate, Section } from "../../core/budget/fit.ts";
+import { oneLine, plural } from "../../core/records/lines.ts";
+import type { Work } from "../../core/store/topics.ts";
+
+export interface Instruction {
+  id: string;
+  text: string;
+  /** Set if it was said in another session. */
+  date?: string | undefined;
+}
+
+export interface Checkpoint extends Work {
+  id: string;
+  /** Which session it is of, and how that ended. */
+  about: string;
+}
+
+/** From the instructions in the order they were said. The latest are the last to be left out. */
+export function instructionSection(instructions: readonly Instruction[]): Section {
+  const candidate = ({ id, text, date }: Instruction): Candidate => ({
+    id,
+    reason: "the user said it, and nobody saved it",
+    whole: () => entry(id, `"${text}"`, [date && `said ${date}`]),
+  });
+  return {
+    name: "instructions",
+    heading: "\n## The user's own words, not yet saved\nIn order: the later one wins. Save those that should last.\n",
+    weight: 30,
+    groups: instructions.map((each) => [candidate(each)]).reverse(),
+    isReversed: true,
+    counted: (count) => plural(count, "earlier instruction"),
+  };
+}
+
+function checkpointCandidate({ id, about, goal, latest, files, failure, answer }: Checkpoint): Candidate {
+  const lines = [
+    goal && `Goal: ${goal}`,
+    files.length > 0 && `Files changed: ${fewOf(files.toReversed(), 12)}`,
+    latest && `Latest request: ${latest}`,
+    failure && `Last failure: \`${failure.command}\`: ${failure.output}`,
+    answer && `Last answer: ${answer}`,
+  ];
+  const body = lines.flatMap((line) => (line ? [oneLine(inert(line))] : [])).join("\n");
+  const partial = (text: string): string => entry(id, about, ["fragment"], text);
+  return {
+    id,
+    reason: "newer than the hand-off",
+    whole: () => entry(id, about, [], body),
+    fragment(fits) {
+      const start = longestStart(body, (text) => fits(partial(text)));
+      return start && partial(start);
+    },
+  };
+}
+
+export function checkpointSection(checkpoints: readonly Checkpoint[]): Section {
+  return {
+    name: "checkpoints",
+    heading: "\n## Where work stood (kept automatically)\n",
+    weight: 18,
+    groups: checkpoints.map((each) => [checkpointCandidate(each)]),
+    counted: (count) => plural(count, "checkpoint"),
+  };
+}

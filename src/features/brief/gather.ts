@@ -1,0 +1,109 @@
+// Picks the brief's candidates from the store.
+
+import type { Budget } from "../../core/budget/fit.ts";
+import { latestHandoff } from "../../core/project/latest-handoff.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { isFinished, type Kind } from "../../core/records/record.ts";
+import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
+import type { State } from "../../core/store/state.ts";
+import { summaryEntries } from "../learn/summary.ts";
+import { unmergedDecisions } from "../save/siblings.ts";
+import { checkpointsAfter } from "../sessions/checkpoints.ts";
+import { instructionsFor } from "../sessions/instructions.ts";
+import { claimsOf } from "../tasks/leases.ts";
+import type { BriefInput, Shelf } from "./layout.ts";
+
+/** Hosts cut a hook's text silently near 10,000. */
+const HOOK_MAX_BYTES = 9000;
+const RECENT_LOGS = 8;
+
+type BriefRecords = Omit<
+  BriefInput,
+  "rules" | "importedRules" | "pathRules" | "contextLoadedBy" | "checkpoints" | "instructions" | "unmerged" | "handoff"
+> & { handoff: (BriefInput["handoff"] & { handoff: CachedRecord }) | undefined };
+
+/** No entry costs less than a dozen tokens, so there is no need to load more. */
+function mostThatFit(budgetTokens: number): number {
+  return Math.ceil(budgetTokens / 12);
+}
+
+export function hookBudget(tokens: number, usedBytes = 0): Budget {
+  return { tokens, maxBytes: HOOK_MAX_BYTES - 1 - usedBytes };
+}
+
+/** Remembers each record that it hands out, so that what was sent can be looked up afterwards. */
+export function remembering(reader: Reader): Reader & { seen: Map<string, CachedRecord> } {
+  const seen = new Map<string, CachedRecord>();
+  const select: Reader["select"] = (selection) => {
+    const records = reader.select(selection);
+    for (const record of records) seen.set(record.id, record);
+    return records;
+  };
+  return { ...reader, select, seen };
+}
+
+/** As many of a kind as could fit, a person's before an agent's, with the records that must be shown beside them. */
+export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetTokens: number, more: Filter = {}): Shelf {
+  const filter = { kinds: [kind], liveAtMs: nowMs, ...more };
+  const limit = mostThatFit(budgetTokens);
+  const first = select({ ...filter, goesFirst: true, limit });
+  const best = [...first, ...select({ ...filter, goesFirst: false, limit: limit - first.length })];
+  const related = best.flatMap(({ amends, amendedBy = [], conflictsWith = [] }) => [
+    ...amends,
+    ...amendedBy,
+    ...conflictsWith,
+  ]);
+  const missing = related.filter((id) => !best.some((record) => record.id === id));
+  const records = missing.length ? [...best, ...select({ ...filter, ids: missing })] : best;
+  return { records, beyond: best.length < limit ? 0 : count(filter) - records.length };
+}
+
+function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): BriefRecords["handoff"] {
+  const tasks = chosen?.handoff.tasks?.length ? reader.select({ ids: chosen.handoff.tasks }) : [];
+  return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
+}
+
+/** The part of a brief that the records alone decide, less the rules. */
+export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): BriefRecords {
+  const { select, count, nowMs } = reader;
+  const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
+  const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
+    records,
+    beyond: count(live(kind)) - records.length,
+  });
+  return {
+    importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
+    context: select({ ...live("context"), scope: "shared", imported: false })[0],
+    handoff: handoffOf(reader, latestHandoff(project, reader)),
+    tasks: shelf("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
+    decisions: shelfOf(reader, "decision", budgetTokens),
+    facts: shelfOf(reader, "fact", budgetTokens),
+    summary: summaryEntries(project, reader),
+    logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
+    knowledgeCount: count(live("knowledge")),
+    indexIncomplete: !reader.isComplete,
+  };
+}
+
+export function gatherBrief(
+  project: Project,
+  reader: Reader,
+  state: State,
+  budgetTokens: number,
+  { session, contextLoadedBy }: { session?: string; contextLoadedBy?: string | undefined } = {},
+): BriefInput {
+  const rules: Filter = { kinds: ["rule"], liveAtMs: reader.nowMs };
+  const records = gatherRecords(project, reader, budgetTokens);
+  const { handoff: chosen, tasks } = records;
+  return {
+    ...records,
+    rules: shelfOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
+    importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
+    pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
+    contextLoadedBy,
+    checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
+    instructions: instructionsFor(project, reader, state, session),
+    tasks: { ...tasks, records: tasks.records.map(claimsOf(project, state, false).marked) },
+    unmerged: unmergedDecisions(reader, state),
+  };
+}

@@ -1,0 +1,307 @@
+import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "../../core/budget/entries.ts";
+import { type Budget, type Candidate, fit, type Layout, type Section } from "../../core/budget/fit.ts";
+import type { Assembly, Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
+import type { HandoffSource } from "../../core/records/choose-handoff.ts";
+import { CONTEXT_PATH, MEMORY_FOLDER } from "../../core/records/layout.ts";
+import { clip, plural } from "../../core/records/lines.ts";
+import type { Problem, WholeRecord } from "../../core/records/record.ts";
+import { shortTime } from "../../core/records/times.ts";
+import { byPriority, lineOf, waitingOn } from "../tasks/task-order.ts";
+import { type Checkpoint, checkpointSection, type Instruction, instructionSection } from "./carried.ts";
+import { claimSection, type Unmerged, unmergedSection } from "./others.ts";
+import { type SummaryEntry, summaryItemId, summarySection } from "./summary.ts";
+
+/** The best of a kind's live records, and how many more there are. */
+export interface Shelf {
+  records: WholeRecord[];
+  beyond: number;
+}
+
+export interface BriefInput {
+  /** Those that always hold. */
+  rules: Shelf;
+  pathRules: WholeRecord[];
+  /** From other tools' files. They are long, so they have a share of their own and do not crowd out the others. */
+  importedRules: WholeRecord[];
+  importedContext: WholeRecord[];
+  instructions: Instruction[];
+  context: WholeRecord | undefined;
+  /** The instruction file through which the host loads the project context by itself. */
+  contextLoadedBy: string | undefined;
+  handoff: { handoff: WholeRecord; source: HandoffSource; tasksFinished: boolean } | undefined;
+  checkpoints: Checkpoint[];
+  tasks: Shelf;
+  decisions: Shelf;
+  facts: Shelf;
+  summary: SummaryEntry[];
+  logs: Shelf;
+  unmerged: Unmerged[];
+  knowledgeCount: number;
+  indexIncomplete: boolean;
+  /** Set where the host has memslip's MCP server: what it puts before the tools' names. */
+  toolPrefix?: string;
+}
+
+const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
+Entries are whole unless marked. Look things up with \`memslip search WORDS\` and \`memslip show ID\`.
+Save what should outlast this session as it happens:
+\`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
+After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` and \`memslip handoff --now T --next T\`
+`;
+const toolsHowTo = (
+  prefix: string,
+): string => `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
+Entries are whole unless marked. Use memslip's MCP tools, or else the shell: \`memslip --help\`.
+Look things up with \`${prefix}search\` and \`${prefix}show\`.
+Save what should outlast this session as it happens: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
+After work: \`${prefix}log\` and \`${prefix}handoff\`.
+`;
+const SHORT_HOW_TO = `${MARK} Project memory. To use it: \`memslip --help\`\n`;
+/** Below this, the how-to and the notes would crowd out the records. */
+const ROOMY_TOKENS = 500;
+const SOURCES: Record<HandoffSource, string> = {
+  "mine-here": "this user's latest on this branch",
+  branch: "the latest on this branch",
+  "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
+};
+
+export function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
+  const reason = `active ${kind}`;
+  return {
+    name: `${kind}s`,
+    heading: `\n## ${{ rule: "Rules", decision: "Decisions", fact: "Facts" }[kind]}\n`,
+    weight: { rule: 40, decision: 22, fact: 10 }[kind],
+    groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason))),
+    beyond,
+    counted: (count) => plural(count, kind),
+  };
+}
+
+function contextSection({ context, contextLoadedBy, importedContext }: BriefInput): Section {
+  const records = [...(context && !contextLoadedBy ? [context] : []), ...importedContext];
+  const options = ({ path }: WholeRecord) => ({
+    divisible: true,
+    fragmentLabel: `fragment: read all of ${path} before you start`,
+  });
+  return {
+    name: "context",
+    heading: "\n## Project context\n",
+    weight: 15,
+    groups: records.map((record) => [candidateOf(record, "project context", options(record))]),
+    counted: (count) => (importedContext.length ? plural(count, "context file") : `${CONTEXT_PATH} (read it first)`),
+  };
+}
+
+function handoffSection({ handoff: chosen }: BriefInput): Section {
+  const base = { name: "handoff", heading: "\n## Hand-off\n", weight: 18, counted: () => "the hand-off" };
+  if (!chosen) return { ...base, groups: [] };
+  const { handoff, source, tasksFinished } = chosen;
+  const labels = [
+    SOURCES[source] + (source === "branch" && handoff.author ? `, by ${handoff.author}` : ""),
+    handoff.created ? shortTime(handoff.created) : undefined,
+    tasksFinished && "its tasks are finished, so it may be out of date",
+  ];
+  return { ...base, groups: [[candidateOf(handoff, SOURCES[source], { labels, divisible: true })]] };
+}
+
+function taskSection({ records, beyond }: Shelf): Section {
+  const byId = new Map(records.map((task) => [task.id, task]));
+  const waits = waitingOn(records);
+  const lines = new Map(records.map((task) => [task, lineOf(task, byId)]));
+  const families = new Map<WholeRecord, WholeRecord[]>();
+  for (const [task, line] of lines) {
+    const top = line.at(-1) ?? task;
+    families.set(top, [...(families.get(top) ?? []), task]);
+  }
+  const isUnderWay = (family: WholeRecord[]): number => Number(family.some(({ status }) => status === "in-progress"));
+  const ordered = [...families].sort(
+    ([a, first], [b, second]) => isUnderWay(second) - isUnderWay(first) || byPriority(a, b),
+  );
+  const candidate = (task: WholeRecord): Candidate => {
+    const waiting = waits(task);
+    const labels = [
+      task.status === "in-progress" && "in progress",
+      task.status === "blocked" && `blocked${task.blocker ? `: ${clip(task.blocker, 200)}` : ""}`,
+      task.priority !== (byId.get(task.parent ?? "")?.priority ?? "normal") && task.priority,
+      waiting.length > 0 && `after ${fewOf(waiting, 3)}`,
+      task.parent ? `step of ${task.parent}` : undefined,
+    ];
+    return candidateOf(task, `${task.status} task`, { labels });
+  };
+  const groups = ordered.flatMap(([, family]) =>
+    family.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).map((task) => [candidate(task)]),
+  );
+  return {
+    name: "tasks",
+    heading: "\n## Open tasks\n",
+    weight: 14,
+    groups,
+    beyond,
+    counted: (count) => plural(count, "task"),
+  };
+}
+
+function logSection({ records, beyond }: Shelf): Section {
+  const line = ({ id, title, created, tags }: WholeRecord): string =>
+    entry(
+      id,
+      [
+        !title.startsWith(created?.slice(0, 10) ?? "") && created?.slice(0, 10),
+        clip(title, 100),
+        ...tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`),
+      ]
+        .filter(Boolean)
+        .join(" "),
+      [],
+    );
+  return {
+    name: "logs",
+    heading: "\n## Recent logs (titles only)\n",
+    weight: 8,
+    groups: records.map((log) => [{ id: log.id, reason: "recent log, listed by title", line: () => line(log) }]),
+    beyond,
+    counted: (count) => plural(count, "older log"),
+  };
+}
+
+function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
+  const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => inert(clip(glob, 40)));
+  return (
+    pathRules.length > 0 &&
+    `More rules hold for ${fewOf(globs, 4)}. They are sent when you touch such a file (or: \`memslip list --kind rule\`).`
+  );
+}
+
+/** The closing lines: notes, then what was left out. */
+export function closingLines(notes: readonly (string | false)[], leftOut: readonly string[]): string {
+  const lines = [...notes, leftOut.length > 0 && `Left out: ${leftOut.join(", ")}. Use \`memslip search\`.`].filter(
+    Boolean,
+  );
+  return lines.length ? `\n${lines.join("\n")}\n` : "";
+}
+
+export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
+  const { context, knowledgeCount } = input;
+  const isRoomy = budgetTokens >= ROOMY_TOKENS;
+  const notes = [
+    pathRulesNote(input.pathRules),
+    !context &&
+      !input.importedContext.length &&
+      !input.indexIncomplete &&
+      `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
+    input.indexIncomplete && "The index is still being built, so this brief is incomplete.",
+  ];
+  return {
+    moment: "brief",
+    intro: !isRoomy ? SHORT_HOW_TO : input.toolPrefix === undefined ? HOW_TO : toolsHowTo(input.toolPrefix),
+    sections: [
+      standingSection("rule", input.rules),
+      instructionSection(input.instructions),
+      {
+        ...standingSection("rule", { records: input.importedRules, beyond: 0 }),
+        ...{
+          name: "imported rules",
+          heading: "\n## Rules from other tools' files\n",
+          weight: 25,
+          counted: (count) => plural(count, "imported rule"),
+        },
+      },
+      contextSection(input),
+      handoffSection(input),
+      checkpointSection(input.checkpoints),
+      taskSection(input.tasks),
+      standingSection("decision", input.decisions),
+      standingSection("fact", input.facts),
+      summarySection(input.summary),
+      logSection(input.logs),
+      {
+        name: "knowledge",
+        heading: "",
+        weight: 1,
+        groups: [],
+        beyond: knowledgeCount,
+        counted: (count) => plural(count, "knowledge file"),
+      },
+      unmergedSection(input.unmerged),
+      claimSection(input.tasks.records),
+    ],
+    outro: (leftOut) => closingLines(isRoomy ? notes : [], leftOut),
+  };
+}
+
+/** The records that are withheld on purpose, for the receipt. */
+function withheld({ pathRules, context, contextLoadedBy, summary }: BriefInput): ReceiptItem[] {
+  const item = (id: string, section: string, reason: string): ReceiptItem => ({
+    id,
+    outcome: "dropped",
+    tokens: 0,
+    reason,
+    section,
+  });
+  return [
+    ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only, so it waits for one of them")),
+    ...summary.flatMap((entry) =>
+      entry.withheld ? item(summaryItemId(entry), "project summary", entry.withheld) : [],
+    ),
+    ...(context && contextLoadedBy
+      ? [item(context.id, "context", `the host loads it through ${contextLoadedBy}`)]
+      : []),
+  ];
+}
+
+/** What the person should hear when rules were cut, since a rule that the model never sees is not followed. */
+export function ruleOverflow({ moment, items, sections, budgetTokens }: Receipt): Problem | undefined {
+  const cut = items.filter(({ section, outcome }) => section === "rules" && outcome !== "whole");
+  const count =
+    cut.filter(({ outcome }) => outcome !== "dropped").length +
+    (sections.find(({ name }) => name === "rules")?.leftOut ?? 0);
+  if (!count) return undefined;
+  return {
+    code: "rules-overflow",
+    path: `${MEMORY_FOLDER}/rules`,
+    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${budgetTokens} tokens (${fewOf(
+      cut.map(({ id }) => id),
+      3,
+    )}).`,
+    fix: `Shorten rules, bind some to paths, or raise budgets.brief in ${MEMORY_FOLDER}/config.json.`,
+  };
+}
+
+export function assembleBrief(input: BriefInput, budget: Budget): Assembly {
+  const { text, receipt } = fit(briefLayout(input, budget.tokens), budget);
+  const items = [...receipt.items, ...withheld(input)];
+  return { text, receipt: { ...receipt, items, ...(input.indexIncomplete && { indexIncomplete: true }) } };
+}
+
+/** A subagent gets no brief from its host, and needs only what binds it. */
+export function assembleSubagentBrief(
+  input: Pick<BriefInput, "rules" | "instructions" | "decisions">,
+  budget: Budget,
+): Assembly {
+  return fit(
+    {
+      moment: "subagent",
+      intro: `${MARK} This project's rules and decisions. Follow them. Entries are whole unless marked.\n`,
+      sections: [
+        standingSection("rule", input.rules),
+        instructionSection(input.instructions),
+        standingSection("decision", input.decisions),
+      ],
+      outro: (leftOut) => closingLines([], leftOut),
+    },
+    budget,
+  );
+}
+
+/** The rules again, once they lie too far back to carry weight. */
+export function assembleReminder(input: Pick<BriefInput, "rules" | "instructions">, budget: Budget): Assembly {
+  return fit(
+    {
+      moment: "reminder",
+      intro: `${MARK} A reminder, since they lie far back: these still hold.\n`,
+      sections: [standingSection("rule", input.rules), instructionSection(input.instructions)],
+      outro: (leftOut) => closingLines([], leftOut),
+    },
+    budget,
+  );
+}

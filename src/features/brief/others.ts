@@ -1,0 +1,44 @@
+// What other agents of this clone are doing. It changes often, so it comes last in the brief.
+
+import { entry, inert } from "../../core/budget/entries.ts";
+import type { Section } from "../../core/budget/fit.ts";
+import { clip, oneLine, plural } from "../../core/records/lines.ts";
+import type { MemoryRecord } from "../../core/records/record.ts";
+
+export interface Unmerged {
+  id: string;
+  title: string;
+  branch: string;
+}
+
+export function claimText({ holder, branch, finished }: NonNullable<MemoryRecord["claim"]>): string {
+  return finished ? `finished on ${branch}, not merged here yet` : `held by ${holder}${branch && ` on ${branch}`}`;
+}
+
+export function unmergedSection(decisions: readonly Unmerged[]): Section {
+  return {
+    name: "unmerged",
+    heading: "\n## Decided in other worktrees (titles only; not in force here)\n",
+    weight: 6,
+    groups: decisions.map(({ id, title, branch }) => [
+      { id, reason: "a sibling worktree's decision", line: () => entry(id, title, [`unmerged, on ${branch}`]) },
+    ]),
+    counted: (count) => plural(count, "unmerged decision"),
+  };
+}
+
+export function claimSection(tasks: readonly MemoryRecord[]): Section {
+  const byHolder = tasks.flatMap(({ id, title, claim }) =>
+    claim ? [{ id, text: `- Task ${id}, ${clip(title, 50)}: ${claimText(claim)}` }] : [],
+  );
+  return {
+    name: "claims",
+    heading: "\n## Claims\n",
+    weight: 6,
+    // The task has its own place in the receipt.
+    groups: byHolder.map(({ id, text }) => [
+      { id: `claim:${id}`, reason: "says who holds the task", whole: () => `${oneLine(inert(text))}\n` },
+    ]),
+    counted: (count) => plural(count, "claim"),
+  };
+}

@@ -1,0 +1,38 @@
+import { inert } from "../../core/budget/entries.ts";
+import type { Section } from "../../core/budget/fit.ts";
+import { clip, plural } from "../../core/records/lines.ts";
+
+export interface SummaryEntry {
+  id: string;
+  text: string;
+  sources: string[];
+  isEdited: boolean;
+  /** When its first source was written. */
+  date?: string | undefined;
+  /** Why it is not sent, if it is not. */
+  withheld?: string | undefined;
+}
+
+/** A line is no record, so its id in a receipt is not one either. */
+export const summaryItemId = ({ id }: SummaryEntry): string => `summary:${id}`;
+
+/** The person's lines first, then the newest. */
+export function summarySection(entries: readonly SummaryEntry[]): Section {
+  const sent = entries
+    .filter(({ withheld }) => !withheld)
+    .reverse()
+    .sort((a, b) => Number(b.isEdited) - Number(a.isEdited));
+  const line = ({ text, sources, date, isEdited }: SummaryEntry): string => {
+    const about = [isEdited ? "the user's words" : date, sources.length > 0 && `from ${sources.join(", ")}`];
+    return `- ${inert(clip(text, 2000))} (${about.filter(Boolean).join("; ")})\n`;
+  };
+  return {
+    name: "project summary",
+    heading: "\n## Summary of chats and logs (records win over it)\n",
+    weight: 8,
+    groups: sent.map((entry) => [
+      { id: summaryItemId(entry), reason: "its sources are current", whole: () => line(entry) },
+    ]),
+    counted: (count) => plural(count, "summary line"),
+  };
+}

@@ -1,0 +1,89 @@
+import { flag, optionalText, parseInput } from "../../core/project/input.ts";
+import type { Project } from "../../core/project/project.ts";
+import { sweep } from "../../core/project/read.ts";
+import { MEMORY_FOLDER } from "../../core/records/layout.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import type { Problem } from "../../core/records/record.ts";
+import { unknownSettings } from "../../core/records/unknown-keys.ts";
+import { allProblems, knownFiles } from "../../core/store/cache/queries.ts";
+import { applyChange } from "../../core/store/changes.ts";
+import { readConfigText } from "../../core/store/config.ts";
+import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
+import { CONFIG_PATH } from "../../core/store/places.ts";
+import type { CheckOptions, CheckResult } from "../api.ts";
+import { gatherBrief, hookBudget } from "../brief/gather.ts";
+import { assembleBrief, ruleOverflow } from "../brief/layout.ts";
+import { harmfulWiring } from "../setup/repair.ts";
+import { sharingFindings } from "../setup/sharing.ts";
+import { checkAppendOnly } from "./append-only.ts";
+import { checkFiles } from "./files.ts";
+import type { Finding } from "./finding.ts";
+import { RECORD_CHECKS } from "./records.ts";
+
+const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
+
+async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
+  await sweep(project);
+  const { records, files, found } = await project.read({ depth: "none" }, (reader) => {
+    // Linked files follow their own formats' rules.
+    const shared = reader.select({ scope: "shared" }).filter(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));
+    const budget = hookBudget(project.config.budgets.brief);
+    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
+    const overflow = ruleOverflow(assembleBrief(input, budget).receipt) ?? [];
+    return {
+      records: shared,
+      files: knownFiles(reader.cache).filter((path) => path.startsWith(`${MEMORY_FOLDER}/`)),
+      found: [
+        allProblems(reader.cache),
+        overflow,
+        ...RECORD_CHECKS.map((each) => each(shared, project, reader)),
+      ].flat(),
+    };
+  });
+  const { root } = project.places;
+  const all: Finding[] = [
+    ...found,
+    ...unknownSettings(CONFIG_PATH, readConfigText(root), project.config).map(asAdvice),
+    ...(await checkFiles(project, files)),
+    ...(await sharingFindings(project)),
+    ...(await harmfulWiring(root, project.caller.env)).map(asAdvice),
+    ...(base === undefined ? [] : await checkAppendOnly(project, base, records)),
+  ];
+  return all.sort(
+    (a, b) =>
+      Number(a.isAdvice ?? false) - Number(b.isAdvice ?? false) || (a.path < b.path ? -1 : Number(a.path > b.path)),
+  );
+}
+
+function repair({ places }: Project, findings: readonly Finding[]): void {
+  // A file is edited before it is moved, and its whole text before one of its fields.
+  const order = ({ code, repair: change }: Finding): number =>
+    change && "move" in change ? 2 : Number(code === "moved-citation");
+  for (const { repair: change } of findings.toSorted((a, b) => order(a) - order(b))) {
+    try {
+      if (change) applyChange(places, change);
+    } catch (error) {
+      // It stays among the problems.
+      if (!(error instanceof MemoryError && error.code === "not-unicode")) throw error;
+    }
+  }
+}
+
+const shown = ({ code, path, message, fix, isAdvice }: Finding): CheckResult["problems"][number] => ({
+  code,
+  path,
+  message,
+  fix,
+  severity: isAdvice ? "advice" : "error",
+});
+
+export async function check(project: Project, options?: CheckOptions): Promise<CheckResult> {
+  const { fix, base } = parseInput("check", { fix: flag, base: optionalText }, options);
+  const before = await findAll(project, base);
+  const repairable = fix ? before.filter((finding) => finding.repair) : [];
+  if (!repairable.length) return { problems: before.map(shown), fixed: [] };
+  await withLock(project.places.root, WRITER_WAIT_MS, async () => repair(project, repairable));
+  const after = await findAll(project, base);
+  const fixed = repairable.filter(({ code, path }) => !after.some((each) => each.code === code && each.path === path));
+  return { problems: after.map(shown), fixed: fixed.map(shown) };
+}

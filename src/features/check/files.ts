@@ -1,0 +1,73 @@
+// Checks of the files' own text, which a person may have written with anything.
+
+import type { Project } from "../../core/project/project.ts";
+import { splitLines, visible } from "../../core/records/lines.ts";
+import type { SecretMatch } from "../../core/records/secrets/match.ts";
+import { findSecrets, redact } from "../../core/records/secrets/secrets.ts";
+import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { realInside } from "../../core/store/places.ts";
+import { instructionFiles } from "../diagnose/why/elsewhere.ts";
+import type { Finding } from "./finding.ts";
+import { passingState } from "./placement.ts";
+
+/** Of each grade, for each file. */
+const MAX_SHOWN = 50;
+
+function firstDifference(a: string, b: string): number {
+  const others = splitLines(b);
+  return splitLines(a).findIndex((line, index) => line !== others[index]) + 1;
+}
+
+async function checkText(path: string, text: string): Promise<Finding[]> {
+  const seen = visible(text);
+  const secrets = await findSecrets(seen);
+  const sure = secrets.filter(({ grade }) => grade === "sure");
+  const doubtful = secrets.filter(({ grade }) => grade === "doubtful");
+  const clean = sure.length ? (await redact(seen, "sure")).text : seen;
+  const repair = { edit: path, apply: (now: string) => (now === text ? clean : now) };
+  const lineOf = ({ start }: SecretMatch): number => splitLines(seen.slice(0, start)).length;
+  const findings: Finding[] = [];
+  if (seen !== text)
+    findings.push({
+      code: "invisible-characters",
+      path,
+      message: `Line ${firstDifference(text, seen)} has characters that a reviewer cannot see, and a model can.`,
+      fix: "memslip check --fix removes them.",
+      repair,
+    });
+  for (const match of sure.slice(0, MAX_SHOWN))
+    findings.push({
+      code: "secret",
+      path,
+      message: `Line ${lineOf(match)} seems to hold a ${match.sort}.`,
+      fix: "memslip check --fix redacts it. If it was committed, git history still holds it: replace the secret.",
+      repair,
+    });
+  for (const match of doubtful.slice(0, MAX_SHOWN))
+    findings.push({
+      code: "possible-secret",
+      path,
+      message: `Line ${lineOf(match)} may hold a ${match.sort}.`,
+      fix: "If it is a real one, take it out and name where it is kept. memslip check --fix leaves it alone.",
+      isAdvice: true,
+    });
+  return findings;
+}
+
+export async function checkFiles({ places: { root } }: Project, paths: readonly string[]): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const path of paths) findings.push(...(await checkText(path, textIfPlain(realInside(root, path)) ?? "")));
+  for (const { path, text } of instructionFiles(root)) {
+    const passing = passingState(text);
+    if (!passing) continue;
+    const message = `Line ${passing.line} tells how things stand for now, and every session will read it long after: "${passing.text}"`;
+    findings.push({
+      code: "passing-state",
+      path,
+      message,
+      isAdvice: true,
+      fix: "Move it to a hand-off, a task, or a fact with --expires.",
+    });
+  }
+  return findings;
+}

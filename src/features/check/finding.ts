@@ -1,0 +1,9 @@
+import type { Problem } from "../../core/records/record.ts";
+import type { Change } from "../../core/store/changes.ts";
+
+export interface Finding extends Problem {
+  /** Advice does not fail a check. */
+  isAdvice?: boolean;
+  /** What `--fix` does about it. */
+  repair?: Change | undefined;
+}

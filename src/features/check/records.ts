@@ -1,0 +1,234 @@
+// Checks of what records say of each other and of the code.
+
+import { dirname, posix } from "node:path";
+import { fewOf } from "../../core/budget/entries.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { parseCitation, placeText, renderCitation } from "../../core/records/citations.ts";
+import { setField } from "../../core/records/front-matter.ts";
+import { compileGlob } from "../../core/records/globs.ts";
+import { clip } from "../../core/records/lines.ts";
+import { basesOf } from "../../core/records/path-match.ts";
+import { isLive, STANDING_KINDS } from "../../core/records/record.ts";
+import { DAY_MS } from "../../core/records/times.ts";
+import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
+import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { projectFiles } from "../../core/store/git.ts";
+import { placeOf, realInside } from "../../core/store/places.ts";
+import { leftOutFiles } from "../../core/store/sparse.ts";
+import { nearTwins } from "../../core/text/resemblance.ts";
+import { shelve } from "../save/standing.ts";
+import { lineOf } from "../tasks/task-order.ts";
+import type { Finding } from "./finding.ts";
+import { isBulk, passingState } from "./placement.ts";
+
+type Check = (records: readonly CachedRecord[], project: Project, reader: Reader) => Finding[];
+
+const standing = (records: readonly CachedRecord[]): CachedRecord[] =>
+  records.filter(({ kind, status }) => STANDING_KINDS.includes(kind) && isLive(status));
+
+export const forks: Check = (records) =>
+  standing(records)
+    .filter(
+      ({ id, conflictsWith = [], supersedes }) =>
+        conflictsWith.length > 0 && conflictsWith.every((other) => id < other && !supersedes.includes(other)),
+    )
+    .map(({ id, kind, path, conflictsWith = [] }) => ({
+      code: `forked-${kind}`,
+      path,
+      message: `${[id, ...conflictsWith].join(" and ")} replace the same record, and are ${conflictsWith.length > 1 ? "all" : "both"} in force.`,
+      fix: `Say which holds: memslip ${{ decision: "decide TEXT --why TEXT", rule: "rule TEXT" }[kind as string] ?? "remember TEXT"}${[id, ...conflictsWith].map((each) => ` --supersedes ${each}`).join("")}`,
+    }));
+
+const danglingLinks: Check = (records, { places }, { cache }) => {
+  const ids = knownIds(cache);
+  const isKnown = (ref: string): boolean =>
+    ids.has(ref) || (ref.length < 10 && [...ids].some((id) => id.startsWith(ref)));
+  return records.flatMap(({ path, kind, status, body, supersedes, amends, decisions = [], after = [] }) => {
+    // Links that are no whole id are reported as the files are read.
+    const whole = [...supersedes, ...amends].filter((ref) => /^[0-9a-z]{10}$/.test(ref));
+    const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter((ref) => !isKnown(ref));
+    const prose = STANDING_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
+    const files = [...prose.matchAll(/\]\((?!\w+:|[#/])([^\s()#%]{1,300}\.\w+)[#)]/g)]
+      .map(([, file = ""]) => file)
+      .filter(
+        (file) =>
+          ![posix.join(dirname(path), file), file].some(
+            (each) => statIfPresent(realInside(places.root, each) ?? "") || leftOutFiles(places, each).length,
+          ),
+      );
+    const missing = [...lost, ...files];
+    const message = `It names ${fewOf(missing, 5)}, which ${missing.length > 1 ? "are" : "is"} not here.`;
+    return missing.length
+      ? [{ code: "dangling-link", path, message, fix: "Restore what it names from git, or remove the link." }]
+      : [];
+  });
+};
+
+/** Tasks that wait for each other. What is left after taking away those that can start, again and again, is stuck. */
+const taskCycles: Check = (records) => {
+  const tasks = new Map(
+    records.filter(({ kind, status }) => kind === "task" && isLive(status)).map((task) => [task.id, task]),
+  );
+  const waits = new Map(
+    [...tasks.values()].map((task) => [
+      task.id,
+      new Set(
+        lineOf(task, tasks)
+          .flatMap(({ after = [] }) => after)
+          .filter((id) => tasks.has(id)),
+      ),
+    ]),
+  );
+  const waiters = new Map<string, string[]>();
+  for (const [id, others] of waits)
+    for (const other of others)
+      waiters
+        .set(other, waiters.get(other) ?? [])
+        .get(other)
+        ?.push(id);
+  const free = [...waits].flatMap(([id, others]) => (others.size ? [] : [id]));
+  for (const id of free) {
+    for (const waiter of waiters.get(id) ?? [])
+      if (waits.get(waiter)?.delete(id) && !waits.get(waiter)?.size) free.push(waiter);
+  }
+  const stuck = [...waits].flatMap(([id, others]) => (others.size ? [id] : []));
+  const message = `Tasks wait for each other in a circle, so none of these can start: ${stuck.slice(0, 10).join(", ")}.`;
+  return stuck.length
+    ? [{ code: "cycle", path: tasks.get(stuck[0] ?? "")?.path ?? "", message, fix: "Remove one (AFTER: …) mark." }]
+    : [];
+};
+
+export const citations: Check = (records, _, { locate }) =>
+  records
+    .filter(({ status, cites }) => (status === "active" || status === "stale") && cites.length)
+    .flatMap(({ id, path, cites }): Finding[] => {
+      const found = cites.map((stored) => ({ stored, was: parseCitation(stored), now: locate(stored, true) }));
+      const lost = found.filter(({ now }) => !now).map(({ was }) => placeText(was));
+      if (lost.length)
+        return [
+          {
+            code: "stale-citation",
+            path,
+            message: `The code that ${id} cites has changed or gone: ${lost.join(", ")}.`,
+            fix: `If it still holds: memslip confirm ${id}. If not, supersede or forget it.`,
+          },
+        ];
+      const moved = found.find(({ was, now }) => now && now.file !== was.file);
+      if (!moved?.now) return [];
+      const apply = (file: string): string =>
+        setField(
+          file,
+          "cites",
+          found.map(({ stored, now }) => (now ? renderCitation(now) : stored)),
+        );
+      const message = `The code that it cites has moved to ${placeText(moved.now)}.`;
+      return [
+        {
+          code: "moved-citation",
+          path,
+          message,
+          fix: "memslip check --fix",
+          isAdvice: true,
+          repair: { edit: path, apply },
+        },
+      ];
+    });
+
+const deadPaths: Check = (records, { places }) => {
+  const bound = standing(records).filter(({ paths }) => paths.length);
+  const byBase = new Map<string, string[]>();
+  const leftOut = new Set(bound.length ? leftOutFiles(places) : []);
+  for (const file of bound.length ? projectFiles(places.root) : [])
+    if (leftOut.has(file) || statIfPresent(placeOf(places, file)))
+      for (const base of basesOf(file))
+        byBase
+          .set(base, byBase.get(base) ?? [])
+          .get(base)
+          ?.push(file);
+  const matchesAny = (glob: string): boolean => {
+    const { base, pattern } = compileGlob(glob);
+    const files = byBase.get(base);
+    // What git ignores is not listed, but is there all the same.
+    if (!files) return Boolean(statIfPresent(realInside(places.root, base) ?? "")?.isFile());
+    const test = new RegExp(pattern ?? "");
+    return files.some((file) => test.test(file));
+  };
+  return bound.flatMap(({ path, paths }) =>
+    paths
+      .filter((glob) => !matchesAny(glob))
+      .map((glob) => ({
+        code: "dead-path",
+        path,
+        message: `Its path ${glob} matches no file, so nothing brings it to mind.`,
+        fix: "Correct `paths` in the file, or retire the record.",
+      })),
+  );
+};
+
+const nearDuplicates: Check = (records) =>
+  nearTwins(standing(records).reverse())
+    .filter(
+      ([old, twin]) =>
+        old.id !== twin.id &&
+        old.paths.join() === twin.paths.join() &&
+        ![...twin.amends, ...(twin.amendedBy ?? []), ...(twin.conflictsWith ?? [])].includes(old.id),
+    )
+    .map(([old, { path }]) => ({
+      code: "near-duplicate",
+      path,
+      message: `It says nearly the same as ${old.kind} ${old.id}, "${clip(old.title, 80)}".`,
+      fix: `Keep one: add \`supersedes: [${old.id}]\` to this file, or forget one of them.`,
+    }));
+
+const unshelved: Check = (records, project) =>
+  records
+    .filter(({ status }) => status === "superseded")
+    .flatMap((record) =>
+      shelve(project, record).map((repair) => ({
+        ...{ code: "unshelved", path: record.path, isAdvice: true, repair, fix: "memslip check --fix" },
+        message: "It is superseded, but lies among the decisions in force, where a grep hit would mislead.",
+      })),
+    );
+
+const placement: Check = (records) =>
+  standing(records).flatMap(({ id, kind, path, title, body }): Finding[] => {
+    const passing = kind === "rule" && passingState(`${title}\n${body}`);
+    if (passing)
+      return [
+        {
+          code: "passing-state",
+          path,
+          isAdvice: true,
+          message: `A rule holds until it is retired, but this sounds temporary: "${passing.text}"`,
+          fix: `Make it a fact that ends: memslip remember TEXT --type status --expires DATE --supersedes ${id}`,
+        },
+      ];
+    const fix =
+      "Move the data to .memory/knowledge/ or leave it at its source, and keep a pointer: memslip remember TEXT --type reference";
+    return kind === "fact" && isBulk(`${title}\n${body}`)
+      ? [{ code: "bulk-data", path, isAdvice: true, message: "A fact is one thing, and this holds bulk data.", fix }]
+      : [];
+  });
+
+const futureDates: Check = (records, _, { nowMs }) =>
+  records
+    .filter(({ created, parent }) => !parent && created && Date.parse(created) > nowMs + 2 * DAY_MS)
+    .map(({ path, created }) => ({
+      code: "future-date",
+      path,
+      isAdvice: true,
+      message: `It is dated ${created?.slice(0, 10)}, which is in the future, so it counts as the oldest record until then.`,
+      fix: "Correct `created` in the file, or this machine's clock.",
+    }));
+
+export const RECORD_CHECKS: readonly Check[] = [
+  forks,
+  danglingLinks,
+  taskCycles,
+  citations,
+  deadPaths,
+  nearDuplicates,
+  unshelved,
+  placement,
+  futureDates,
+];

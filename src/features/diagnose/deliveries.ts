@@ -1,0 +1,46 @@
+// A receipt says what was emitted, and a transcript says what arrived. This puts the two side by side.
+
+import type { Receipt } from "../../core/budget/receipt.ts";
+import type { StoredReceipt } from "../../core/store/topics.ts";
+import type { Arrival } from "./history.ts";
+
+/** A receipt as a session keeps it. */
+export type KeptReceipt = StoredReceipt & { atMs: number };
+
+export interface Delivery extends KeptReceipt {
+  /** `unknown` where there is no transcript to ask. */
+  arrived: "whole" | "cut" | "missing" | "unknown";
+  arrival?: Arrival | undefined;
+}
+
+export function sentIds({ items }: Receipt): string[] {
+  return items.flatMap(({ id, outcome }) => (outcome === "dropped" || id.includes(":") ? [] : [id]));
+}
+
+export function deliveriesOf(
+  receipts: readonly KeptReceipt[],
+  arrivals: readonly Arrival[] | undefined,
+  omitsBrief = false,
+): Delivery[] {
+  // One hook's text can hold several receipts' words, but never two with one lead.
+  const taken = new Set<string>();
+  let from = 0;
+  return receipts.map((receipt): Delivery => {
+    if (!arrivals || !receipt.lead || receipt.agent || (omitsBrief && receipt.moment === "brief"))
+      return { ...receipt, arrived: "unknown" };
+    const ids = sentIds(receipt).map((id) => `[${id}]`);
+    const index = arrivals.findIndex(
+      ({ text, isCut }, at) =>
+        at >= from &&
+        !taken.has(`${at} ${receipt.lead}`) &&
+        text.includes(receipt.lead) &&
+        (isCut || !ids.length || ids.some((id) => text.includes(id))),
+    );
+    const arrival = arrivals[index];
+    if (!arrival) return { ...receipt, arrived: "missing" };
+    taken.add(`${index} ${receipt.lead}`);
+    from = index;
+    const isWhole = !arrival.isCut && ids.every((id) => arrival.text.includes(id));
+    return { ...receipt, message: arrival.message, arrived: isWhole ? "whole" : "cut", arrival };
+  });
+}

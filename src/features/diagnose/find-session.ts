@@ -1,0 +1,214 @@
+// Sessions, whether the hooks saw them or only the host's transcript tells of them.
+
+import { resolve } from "node:path";
+import { MARK } from "../../core/budget/entries.ts";
+import type { Env } from "../../core/hosts/host.ts";
+import { HOSTS, hostOf } from "../../core/hosts/hosts.ts";
+import type { Step } from "../../core/hosts/steps.ts";
+import { extentOf, firstLines, readSteps } from "../../core/hosts/transcript.ts";
+import type { Project } from "../../core/project/project.ts";
+import { stemOf } from "../../core/records/layout.ts";
+import { clip } from "../../core/records/lines.ts";
+import { MemoryError, usageError } from "../../core/records/memory-error.ts";
+import { sortingMs, type Zone } from "../../core/records/times.ts";
+import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { findGit } from "../../core/store/git.ts";
+import { realPath } from "../../core/store/places.ts";
+import { receiptsOf } from "../../core/store/receipts.ts";
+import { conversations, type Session, sessions } from "../../core/store/topics.ts";
+import { systemTimezone, zoneFor } from "../../core/store/zone.ts";
+import { allForgotten } from "../forget/forgotten.ts";
+import { forgottenFilter } from "../forget/forgotten-steps.ts";
+import { conversationKey, LIBRARY_HOST, stepsOf } from "../sessions/conversations.ts";
+import { newSession } from "../sessions/session-state.ts";
+import { projectTest, transcriptsOf } from "../sessions/whereabouts.ts";
+import { type Delivery, deliveriesOf } from "./deliveries.ts";
+import { type History, historyOf, type Watch } from "./history.ts";
+
+const MAX_CONVERSATIONS = 1000;
+const READABLE = HOSTS.flatMap(({ name, transcript }) => (transcript ? [{ name, format: transcript }] : []));
+
+/** Where a question is asked. There need be no project. */
+export interface Scene {
+  project: Project | undefined;
+  root: string;
+  cwd: string;
+  env: Env;
+  zone: Zone;
+}
+
+/** A project, or a folder that has no memory: there, transcripts and instruction files are all that there is. */
+export type Place = Project | { folder: string; env: Env };
+
+export function sceneOf(place: Place): Scene {
+  if ("places" in place)
+    return { project: place, root: place.places.root, cwd: place.cwd, env: place.caller.env, zone: place.zone };
+  const cwd = realPath(place.folder);
+  return {
+    project: undefined,
+    root: findGit(cwd)?.top ?? cwd,
+    cwd,
+    env: place.env,
+    zone: zoneFor(systemTimezone(), false),
+  };
+}
+
+export interface KnownSession {
+  key: string;
+  id: string;
+  host: string;
+  transcript: string | undefined;
+  lastMs: number;
+  /** Set if the person gave its file, which is then read whichever project it is of. */
+  isNamedFile?: boolean;
+  /** Absent if no hook ran in it. */
+  hooked?: Session & { lastMs: number };
+}
+
+interface Evidence {
+  history: History | undefined;
+  deliveries: Delivery[];
+}
+
+function hookedSessions({ project }: Scene): KnownSession[] {
+  return (project?.withState((state) => sessions.list(state)) ?? []).map(({ key, atMs, value }) => {
+    const [host = "", ...id] = key.split(":");
+    return {
+      key,
+      host,
+      id: id.join(":"),
+      transcript: value.transcript,
+      lastMs: atMs,
+      hooked: { ...value, lastMs: atMs },
+    };
+  });
+}
+
+function assembledSessions({ project }: Scene): KnownSession[] {
+  return (project?.withState((state) => conversations.latest(state, MAX_CONVERSATIONS, project.nowMs())) ?? []).map(
+    ({ key: id, atMs, value }) => {
+      const { worktree, startedMs, cut, receipt, sizes, goal, length = sizes.length } = value;
+      const session = newSession({ worktree, branch: "", folder: "" }, startedMs);
+      const meter = {
+        ...session.meter,
+        messages: length,
+        tokens: receipt.usedTokens,
+        windowTokens: receipt.budgetTokens,
+      };
+      const hooked = { ...session, goal, meter, compactions: Number(cut > 0), lastMs: atMs };
+      return { key: conversationKey(id), id, host: LIBRARY_HOST, transcript: undefined, lastMs: atMs, hooked };
+    },
+  );
+}
+
+function ofTranscript({ name, format }: (typeof READABLE)[number], path: string): KnownSession {
+  let lines = 0;
+  const steps = [...readSteps(format, path, undefined, () => ++lines >= 30)];
+  const id = steps.find((step) => step.type === "opening")?.session ?? stemOf(path);
+  return { key: `${name}:${id}`, host: name, id, transcript: path, lastMs: extentOf(format, path)?.mtimeMs ?? 0 };
+}
+
+/** Newest first. `count` bounds how many of each host's transcripts are opened. */
+export function knownSessions(scene: Scene, count: number): KnownSession[] {
+  const known = new Map(
+    [...hookedSessions(scene), ...assembledSessions(scene)].map((session) => [session.key, session]),
+  );
+  for (const host of READABLE) {
+    let left = count;
+    for (const path of transcriptsOf(host.format, scene.root, scene.env)) {
+      const found = ofTranscript(host, path);
+      const hooked = known.get(found.key);
+      known.set(found.key, hooked ? { ...hooked, transcript: hooked.transcript ?? path } : found);
+      if (--left <= 0) break;
+    }
+  }
+  const nowMs = scene.project?.nowMs() ?? Date.now();
+  return [...known.values()].reverse().sort((a, b) => sortingMs(b.lastMs, nowMs) - sortingMs(a.lastMs, nowMs));
+}
+
+function fromFile(scene: Scene, written: string): KnownSession {
+  const path = resolve(scene.cwd, written);
+  const hint = `Give a transcript of ${READABLE.map(({ name }) => name).join(", ")}, or leave it out to use this folder's latest.`;
+  if (!statIfPresent(path)?.isFile()) throw new MemoryError("not-found", `There is no file ${written}.`, { hint });
+  const host = READABLE.find(({ format }) =>
+    firstLines(path, 200, format.source).some((line) => format.recognises(line)),
+  );
+  if (!host)
+    throw new MemoryError("not-a-transcript", `${written} is not a transcript that memslip can read.`, { hint });
+  const found = ofTranscript(host, path);
+  const hooked = hookedSessions(scene);
+  return {
+    ...(hooked.findLast(({ transcript }) => transcript === path) ??
+      hooked.find(({ key }) => key === found.key) ??
+      found),
+    transcript: path,
+    isNamedFile: true,
+  };
+}
+
+function byId(scene: Scene, ref: string): KnownSession {
+  const among = (all: KnownSession[]): KnownSession[] => {
+    const exact = all.filter(({ id, key }) => id === ref || key === ref);
+    return exact.length ? exact : all.filter(({ id, key }) => id.startsWith(ref) || key.startsWith(ref));
+  };
+  const [first, ...others] = among(knownSessions(scene, 1000));
+  const hint = "See them with `memslip sessions`.";
+  if (!first) throw new MemoryError("not-found", `No session has the id "${clip(ref, 60)}".`, { hint });
+  if (!others.length) return first;
+  throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${others.length + 1} sessions.`, { hint });
+}
+
+/** The one that is named, else the caller's own, else the latest here. */
+export function findSession(
+  scene: Scene,
+  named: { session?: string | undefined; transcript?: string | undefined },
+): KnownSession | undefined {
+  if (named.session && named.transcript)
+    throw usageError("A session and a transcript were both given.", "Give one of them.");
+  if (named.transcript) return fromFile(scene, named.transcript);
+  if (named.session) return byId(scene, named.session);
+  const here = knownSessions(scene, 3).filter(
+    ({ hooked }) => !hooked || hooked.worktree === scene.project?.places.worktree,
+  );
+  return here.find(({ key, id }) => [key, id].includes(scene.project?.caller.session ?? "")) ?? here[0];
+}
+
+function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch: Watch | undefined): Evidence {
+  return project.withState((state) => {
+    const conversation = conversations.get(state, id);
+    if (!conversation) return { history: undefined, deliveries: [] };
+    const history = historyOf(stepsOf(state, id, conversation), watch);
+    const { messages: message, compactions } = history.meter;
+    // No host stands between the assembler and the model.
+    return {
+      history,
+      deliveries: [{ ...conversation.receipt, atMs: lastMs, lead: MARK, message, compactions, arrived: "whole" }],
+    };
+  });
+}
+
+/** What was said in another project or has been forgotten loses its words. It still counts, as it did in the window. */
+function* shownSteps({ project, root }: Scene, session: KnownSession, steps: Iterable<Step>): Generator<Step> {
+  const isHere = projectTest(root);
+  const forgotten = project && forgottenFilter(allForgotten(project), session.key, project.nowMs());
+  for (const step of steps) {
+    const isHidden = !(session.isNamedFile || isHere(step)) || forgotten?.isForgotten(step);
+    if (isHidden && "text" in step && step.type !== "injected") yield { ...step, text: "" };
+    else yield forgotten?.blankStep(step) ?? step;
+  }
+}
+
+/** What a session's transcript and its receipts say. */
+export function evidenceOf(scene: Scene, session: KnownSession, watch?: Watch): Evidence {
+  const { project } = scene;
+  if (project && session.host === LIBRARY_HOST) return assembledEvidence(project, session, watch);
+  const format = hostOf(session.key)?.transcript;
+  const { transcript: path, key, hooked } = session;
+  const history =
+    format && path && extentOf(format, path)?.size
+      ? historyOf(shownSteps(scene, session, readSteps(format, path)), watch)
+      : undefined;
+  if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;
+  const receipts = project?.withState((state) => receiptsOf(state, key)) ?? [];
+  return { history, deliveries: deliveriesOf(receipts, history?.arrivals, format?.omitsBrief) };
+}

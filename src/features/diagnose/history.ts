@@ -1,0 +1,160 @@
+// One pass over a whole transcript, for `why`, `sessions` and `status`. What it keeps is bounded, however long that is.
+import { MARK } from "../../core/budget/entries.ts";
+import type { Step } from "../../core/hosts/steps.ts";
+import { clip } from "../../core/records/lines.ts";
+import type { Meter } from "../../core/store/topics.ts";
+import { bestMention, type Subject } from "../../core/text/mentions.ts";
+import { isQuestion, sentencesOf } from "../../core/text/prose.ts";
+import { advance, newMeter, type Place, placeOn, tokensIn } from "../sessions/meter.ts";
+
+const MAX_KEPT = 2000;
+const SOURCES: Partial<Record<Step["type"], string>> = {
+  result: "tool output",
+  agent: "the agent's answers",
+  person: "your messages",
+  injected: "hooks' text",
+};
+
+export interface Prompt extends Place {
+  id: string | undefined;
+  text: string;
+  /** The compaction, from 1, that discarded it. */
+  discardedBy?: number;
+}
+
+export interface Arrival extends Place {
+  text: string;
+  isCut: boolean;
+}
+
+/** A place where the subject was in front of the model. */
+export interface Sighting extends Place {
+  source: "person" | "agent" | "memory" | "file" | "summary" | "tool";
+  quote: string;
+  id?: string | undefined;
+  /** The instruction file. */
+  path?: string;
+  /** Tokens by source up to it. */
+  sizes: Record<string, number>;
+  discardedBy?: number;
+}
+
+export interface History {
+  session: string | undefined;
+  startedMs: number | undefined;
+  endedMs: number | undefined;
+  meter: Meter;
+  /** Messages with text of their own. */
+  counts: { person: number; agent: number };
+  prompts: Prompt[];
+  arrivals: Arrival[];
+  compactions: { afterMessage: number; tokens: number | undefined; atMs: number | undefined; hasSummary: boolean }[];
+  /** The size of each request. */
+  usage: { message: number; tokens: number }[];
+  loadedFiles: string[];
+  sightings: Sighting[];
+  sizes: Record<string, number>;
+}
+
+/** What to look out for: a subject, and the ids of the records that hold it. */
+export interface Watch {
+  subject: Subject;
+  ids: readonly string[];
+}
+
+/** The sentence or line of a text that says the subject. A question about it does not say it. */
+export function mentionIn(subject: Subject, text: string): string | undefined {
+  if (!subject.shareIn(text)) return undefined;
+  const lines = text.split("\n").map((line) => sentencesOf(line).filter((sentence) => !isQuestion(sentence)));
+  const pairs = lines.flatMap((sentences) =>
+    sentences.slice(1).map((second, index) => `${sentences[index]} ${second}`),
+  );
+  const quote = bestMention(
+    subject,
+    [...lines.flat(), ...pairs].filter((part) => !part.includes("memslip why")),
+  );
+  return quote?.replace(/^(?:[-*+]|\d+[.)]) +/, "");
+}
+
+function sight(step: Step, { subject, ids }: Watch): Pick<Sighting, "source" | "quote" | "id" | "path"> | undefined {
+  if (!("text" in step)) return undefined;
+  if (step.type === "injected" || step.type === "result") {
+    const isOwn = step.type === "injected" ? step.text.includes(MARK) : ids.some((id) => step.text.includes(id));
+    const entries = isOwn ? step.text.split(/\n(?![ \n])/) : [];
+    // A pointer at a command lists records, and a checkpoint retells; only a record or the person's words count.
+    const quote = bestMention(
+      subject,
+      step.type === "result" ? entries : entries.filter((entry) => /^- \[\w{10}\] (?!Checkpoint)/.test(entry)),
+    );
+    return quote ? { source: step.type === "result" ? "tool" : "memory", quote: clip(quote, 400) } : undefined;
+  }
+  const quote = mentionIn(subject, step.text);
+  if (!quote) return undefined;
+  if (step.type === "instructions") return { source: "file", quote: clip(quote, 400), path: step.path };
+  return { source: step.type, quote: clip(quote, 400), id: "id" in step ? step.id : undefined };
+}
+
+/** Keeps the first few and the latest many. */
+function keep<Item>(items: Item[], item: Item): void {
+  if (items.push(item) > 2 * MAX_KEPT) items.splice(100, MAX_KEPT);
+}
+
+/** A slice would keep its whole text alive. */
+const detached = (text: string): string => Buffer.from(text).toString();
+
+function discard(history: History, { keptIds = [], keptTexts = [] }: Extract<Step, { type: "compaction" }>): void {
+  const kept = keptTexts.map((text) => clip(text, 100_000));
+  const isKept = (id: string | undefined, text: string): boolean =>
+    keptIds.includes(id ?? "") || kept.some((each) => each.includes(text.replace(/…$/, "")));
+  const count = history.compactions.length;
+  for (const prompt of history.prompts)
+    if (!prompt.discardedBy && !isKept(prompt.id, prompt.text)) prompt.discardedBy = count;
+  for (const each of history.sightings) {
+    if (!each.discardedBy && !(each.source === "person" && isKept(each.id, each.quote))) each.discardedBy = count;
+  }
+}
+
+export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
+  const history: History = {
+    ...{
+      session: undefined,
+      startedMs: undefined,
+      endedMs: undefined,
+      meter: newMeter(),
+      counts: { person: 0, agent: 0 },
+    },
+    ...{ prompts: [], arrivals: [], compactions: [], usage: [], loadedFiles: [], sightings: [], sizes: {} },
+  };
+  const { meter, counts, sizes, compactions } = history;
+  let agentId: string | undefined;
+  for (const step of steps) {
+    history.startedMs ??= step.atMs;
+    history.endedMs = step.atMs ?? history.endedMs;
+    if (step.type === "compaction") {
+      compactions.push({ afterMessage: meter.messages, tokens: meter.tokens, atMs: step.atMs, hasSummary: false });
+      discard(history, step);
+    }
+    if (step.type === "usage" && step.tokens !== meter.tokens)
+      keep(history.usage, { message: meter.messages, tokens: step.tokens });
+    advance(meter, step);
+    const place = placeOn(meter);
+    const source = SOURCES[step.type];
+    if (source) sizes[source] = (sizes[source] ?? 0) + tokensIn(step);
+    const seen = watch && sight(step, watch);
+    if (seen) keep(history.sightings, { ...place, ...seen, quote: detached(seen.quote), sizes: { ...sizes } });
+
+    if (step.type === "opening") history.session ??= step.session;
+    else if (step.type === "person" && !step.isCommand) {
+      counts.person++;
+      keep(history.prompts, { ...place, id: step.id, text: detached(clip(step.text, 1000)) });
+    } else if (step.type === "agent") {
+      if (!step.id || step.id !== agentId) counts.agent++;
+      agentId = step.id;
+    } else if (step.type === "injected" && step.text.includes(MARK))
+      keep(history.arrivals, { ...place, text: detached(step.text.slice(0, 12_000)), isCut: step.isCut });
+    else if (step.type === "instructions" && !history.loadedFiles.includes(step.path))
+      keep(history.loadedFiles, step.path);
+    else if (step.type === "summary") Object.assign(compactions.at(-1) ?? {}, { hasSummary: Boolean(step.text) });
+  }
+  return history;
+}

@@ -1,0 +1,100 @@
+import { countTokens } from "../../core/budget/tokens.ts";
+import { optionalText, parseInput, wholeNumber } from "../../core/project/input.ts";
+import { clip } from "../../core/records/lines.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { formatTime } from "../../core/records/times.ts";
+import { standingInstructions } from "../../core/text/standing.ts";
+import type { SessionDetail, SessionOptions, SessionSummary } from "../api.ts";
+import { scrubbed } from "../sessions/catch-up.ts";
+import { fullnessOf, newMeter } from "../sessions/meter.ts";
+import { meterOf } from "../sessions/session-state.ts";
+import type { Delivery } from "./deliveries.ts";
+import {
+  evidenceOf,
+  findSession,
+  type KnownSession,
+  knownSessions,
+  type Place,
+  type Scene,
+  sceneOf,
+} from "./find-session.ts";
+import type { History } from "./history.ts";
+
+const timeOf = ({ zone }: Scene, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
+
+async function summaryOf(scene: Scene, session: KnownSession, history: History | undefined): Promise<SessionSummary> {
+  const { id, host, hooked, transcript = null, lastMs } = session;
+  const meter = history?.meter ?? (hooked ? meterOf(hooked) : newMeter());
+  const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
+  return {
+    ...{ id, host, transcript, hooked: Boolean(hooked), messages: meter.messages, compactions: meter.compactions },
+    title: clip(hooked?.goal ?? (await scrubbed(history?.prompts.find(({ text }) => text)?.text ?? "")), 100),
+    started: timeOf(scene, history?.startedMs ?? hooked?.startedMs ?? lastMs),
+    last: timeOf(scene, lastMs),
+    window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
+  };
+}
+
+/** What memslip's texts take up since the last compaction: as they arrived, or failing that as they were emitted. */
+function memoryTokens({ hooked }: KnownSession, history: History | undefined, deliveries: readonly Delivery[]): number {
+  const sizes = history
+    ? history.arrivals
+        .filter(({ compactions }) => compactions === history.meter.compactions)
+        .map(({ text }) => countTokens(text))
+    : deliveries
+        .filter(({ agent, compactions }) => !agent && compactions === hooked?.compactions)
+        .map(({ usedTokens }) => usedTokens);
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+async function discardsOf({ compactions, prompts }: History): Promise<SessionDetail["discards"]> {
+  const words = await Promise.all(
+    prompts.map(async ({ message, text, discardedBy }) => {
+      const clean = discardedBy ? await scrubbed(text) : "";
+      return { discardedBy, message, text: clip(clean, 300), instructions: standingInstructions(clean) };
+    }),
+  );
+  return compactions.map(({ afterMessage, tokens = null }, index) => ({
+    afterMessage,
+    tokens,
+    prompts: words.filter(({ discardedBy }) => discardedBy === index + 1).map(({ discardedBy, ...prompt }) => prompt),
+  }));
+}
+
+export async function listSessions(place: Place, options?: { limit?: number | undefined }): Promise<SessionSummary[]> {
+  const { limit = 20 } = parseInput("sessions", { limit: wholeNumber(1) }, options);
+  const scene = sceneOf(place);
+  const summaries: SessionSummary[] = [];
+  for (const session of knownSessions(scene, limit).slice(0, limit))
+    summaries.push(await summaryOf(scene, session, session.hooked ? undefined : evidenceOf(scene, session).history));
+  return summaries;
+}
+
+export async function showSession(place: Place, id?: string, options?: SessionOptions): Promise<SessionDetail> {
+  const named = parseInput(
+    "sessions",
+    { session: optionalText, transcript: optionalText },
+    { ...options, session: id },
+  );
+  const scene = sceneOf(place);
+  const session = findSession(scene, named);
+  if (!session)
+    throw new MemoryError("not-found", "No session has run here yet.", { hint: "Start your agent in this folder." });
+  const { history, deliveries } = evidenceOf(scene, session);
+  return {
+    ...(await summaryOf(scene, session, history)),
+    counts: history?.counts ?? null,
+    memoryTokens: memoryTokens(session, history, deliveries),
+    sent: deliveries
+      .filter(({ lead }) => lead)
+      .map(({ atMs, message, arrived, agent = null, lead, arrival, compactions, ...receipt }) => ({
+        at: timeOf(scene, atMs),
+        message,
+        arrived,
+        agent,
+        receipt,
+      })),
+    discards: history ? await discardsOf(history) : [],
+    usage: history?.usage ?? [],
+  };
+}

@@ -1,0 +1,109 @@
+import { HOSTS } from "../../core/hosts/hosts.ts";
+import { isWired } from "../../core/hosts/wired.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { sweep } from "../../core/project/read.ts";
+import { KINDS, type Problem, STANDING_KINDS } from "../../core/records/record.ts";
+import { formatTime } from "../../core/records/times.ts";
+import { allProblems } from "../../core/store/cache/queries.ts";
+import { separationNotice } from "../../core/store/private-folder.ts";
+import { type Meter, sessions } from "../../core/store/topics.ts";
+import type { SessionStatus, Status } from "../api.ts";
+import { gatherBrief, hookBudget } from "../brief/gather.ts";
+import { assembleBrief, ruleOverflow } from "../brief/layout.ts";
+import { citations, forks } from "../check/records.ts";
+import { waitingDrafts } from "../learn/drafts.ts";
+import { fullnessOf, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
+import { meterOf } from "../sessions/session-state.ts";
+import { harmfulWiring } from "../setup/repair.ts";
+import { sharingProblems } from "../setup/sharing.ts";
+import { evidenceOf, findSession, sceneOf } from "./find-session.ts";
+import { signsIn } from "./signs.ts";
+
+function sessionStatus(key: string, meter: Meter): SessionStatus {
+  const [host = "", ...id] = key.split(":");
+  const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
+  const reason = reasonToStartFresh(meter);
+  return {
+    ...{ id: id.join(":"), host, messages: meter.messages, compactions: meter.compactions },
+    window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
+    notes: reason ? [{ code: "start-fresh", message: `${reason} ${START_FRESH}` }] : [],
+  };
+}
+
+/** Records in force that cannot be trusted as they stand: forks, and those whose code has changed. */
+function doubts(project: Project, reader: Reader): Problem[] {
+  const records = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true });
+  return [forks, citations]
+    .flatMap((check) => check(records, project, reader))
+    .filter(({ isAdvice }) => !isAdvice)
+    .map(({ code, path, message, fix }) => ({ code, path, message, fix }));
+}
+
+export async function hostsOf(project: Project): Promise<Status["hosts"]> {
+  const [{ root }, { env }] = [project.places, project.caller];
+  const all = HOSTS.map(async (host) => {
+    const atMs = project.withState((state) => sessions.list(state, `${host.name}:`)).at(-1)?.atMs;
+    const [hooks = false, mcp = false] = (["hooks", "mcp"] as const).map((what) => isWired(host, what, root, env));
+    if (!hooks && !mcp && !atMs) return [];
+    const nextStep = (await host.wiring()).nextStep(isWired(host, "hooks", root, env, ["user"]) ? "user" : "project");
+    // Copilot shares its MCP file with Claude Code, so that alone shows nothing.
+    const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
+    return isSharedOnly
+      ? []
+      : [
+          {
+            name: host.name,
+            hooks,
+            mcp,
+            nextStep,
+            lastFired: atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null,
+          },
+        ];
+  });
+  return (await Promise.all(all)).flat();
+}
+
+export async function status(project: Project): Promise<Status> {
+  await sweep(project);
+  const store = await project.read({ depth: "none" }, (reader) => {
+    const budget = hookBudget(project.config.budgets.brief);
+    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
+    const { receipt } = assembleBrief(input, budget);
+    const { budgetTokens, usedTokens, sections } = receipt;
+    return {
+      records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? [], doubts(project, reader)].flat(),
+      drafts: project.withState((state) => waitingDrafts(reader, state)).length,
+      brief: { budgetTokens, usedTokens, sections },
+    };
+  });
+  const scene = sceneOf(project);
+  const found = findSession(scene, {});
+  const history = found && evidenceOf(scene, found).history;
+  const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
+  const session = found && meter ? sessionStatus(found.key, meter) : null;
+  session?.notes.push(...signsIn(history?.prompts ?? []));
+  const { places, caller } = project;
+  const problems = [
+    await sharingProblems(project),
+    await harmfulWiring(places.root, caller.env),
+    store.problems,
+  ].flat();
+  const notes = [separationNotice(places) ?? []].flat();
+  return { root: places.root, ...store, problems, notes, hosts: await hostsOf(project), session };
+}
+
+/** For a status line, which is redrawn all the time: only what the hooks have noted already. */
+export async function quickStatus(
+  project: Project,
+): Promise<{ records: number; problems: number; session: SessionStatus | null }> {
+  const store = await project.read({ depth: "glance", deadlineMs: Date.now() + 300 }, ({ cache, count, nowMs }) => ({
+    records: count({ kinds: KINDS.filter((kind) => kind !== "chat"), liveAtMs: nowMs }),
+    problems: allProblems(cache).length,
+  }));
+  const here = project
+    .withState((state) => sessions.latest(state, 30, project.nowMs()))
+    .filter(({ value }) => value.worktree === project.places.worktree);
+  const entry = here.find(({ key }) => key === project.caller.session) ?? here[0];
+  return { ...store, session: entry ? sessionStatus(entry.key, meterOf(entry.value)) : null };
+}

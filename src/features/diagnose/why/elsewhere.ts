@@ -1,0 +1,101 @@
+import { join } from "node:path";
+import type { Host } from "../../../core/hosts/host.ts";
+import { HOSTS } from "../../../core/hosts/hosts.ts";
+import { entriesOf } from "../../../core/hosts/transcript.ts";
+import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
+import { MAX_RECORD_BYTES } from "../../../core/records/limits.ts";
+import { STANDING_KINDS } from "../../../core/records/record.ts";
+import { textIfPlain } from "../../../core/store/files/read-file.ts";
+import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
+import { pathInside, realInside } from "../../../core/store/places.ts";
+import type { Subject } from "../../../core/text/mentions.ts";
+import { mentionIn } from "../history.ts";
+import type { Facts } from "./finding.ts";
+
+/** The newest commit that is not in this branch and adds the subject to memory. */
+export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBranch"] {
+  const args = [
+    "-c",
+    "core.quotePath=false",
+    "log",
+    "--branches",
+    "--remotes",
+    "--not",
+    "HEAD",
+    "--source",
+    "--format=%x01%S",
+  ];
+  const patch = [
+    "-p",
+    "-U0",
+    "-n500",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-prefix",
+    "--relative",
+    "--diff-filter=AM",
+  ];
+  for (const commit of (runGit(root, [...args, ...patch, "--", MEMORY_FOLDER]) ?? "").split("\x01")) {
+    const [ref = "", ...files] = commit.split(/\n+diff --git .*/);
+    for (const file of files) {
+      const path = /^\+\+\+ (.+?)\t?$/m.exec(file)?.[1] ?? "";
+      const added = file.split("\n").flatMap((line) => (/^\+(?!\+\+ )/.test(line) ? [line.slice(1)] : []));
+      // As in this branch, a short record may say it across its title and its reason.
+      const isStanding = STANDING_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
+      const text = added.join("\n");
+      if (!path.endsWith("README.md") && (isStanding ? subject.shareIn(text) : mentionIn(subject, text)))
+        return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path };
+    }
+  }
+  return undefined;
+}
+
+const loadedAtStart = (root: string): string[] => HOSTS.flatMap((host) => host.loads(root).files);
+
+/** Every host's instruction files in a project, with memslip's own block blanked. */
+export function instructionFiles(root: string): { path: string; text: string }[] {
+  const places = [...new Set(HOSTS.flatMap((host) => host.loads(root).onDemand ?? []))];
+  const below = places.filter((place) => place.startsWith("*/")).flatMap((place) => [place, `${place}/*`]);
+  const nested = runGit(root, ["ls-files", "-z", "--", ...below])?.split("\0") ?? [];
+  // Those at the top are often kept out of git.
+  const rules = places
+    .filter((place) => !below.includes(place))
+    .flatMap((place) => [place, ...entriesOf(join(root, place)).map((path) => pathInside(root, path) ?? "")]);
+  return [...new Set([...loadedAtStart(root), ...rules, ...nested])].flatMap((path) => {
+    const text = textIfPlain(realInside(root, path), MAX_RECORD_BYTES);
+    return text
+      ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
+      : [];
+  });
+}
+
+/** An instruction file that says the subject; one that the host loaded, if there is one. */
+export function inInstructionFile(
+  root: string,
+  subject: Subject,
+  host: Host | undefined,
+  loadedPaths: readonly string[],
+): Facts["inFile"] {
+  const { files = loadedAtStart(root), maxBytes } = host?.loads(root) ?? {};
+  const loaded = [...files, ...loadedPaths.map((path) => pathInside(root, path))];
+  const found = instructionFiles(root).flatMap(({ path, text }) => {
+    const quote = mentionIn(subject, text);
+    if (!quote) return [];
+    const isCut = maxBytes && Buffer.byteLength(text.slice(0, Math.max(0, text.indexOf(quote))) + quote) > maxBytes;
+    return [{ path, quote, isLoaded: loaded.includes(path), cutAtBytes: isCut ? maxBytes : undefined }];
+  });
+  const best = found.find(({ isLoaded }) => isLoaded) ?? found[0];
+  return best && { ...best, isPrivate: isPersonal(root, best.path) };
+}
+
+/** By custom a `.local` file is one person's, even where nobody has told git so. */
+function isPersonal(root: string, path: string): boolean {
+  const target = pathInside(root, realInside(root, path) ?? root) ?? path;
+  return /\.local\.\w+$/i.test(path) || unshareable({ root, git: findGit(root) }, [path, target]).length > 0;
+}
+
+/** Whether a record that is gone was ever in the repository, on any branch. */
+export function wasCommitted(root: string, id: string): boolean {
+  return Boolean(runGit(root, ["log", "--all", "-1", "--format=%h", "--", `${MEMORY_FOLDER}/*--${id}.md`]));
+}

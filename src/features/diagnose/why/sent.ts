@@ -1,0 +1,173 @@
+// The second question: was it sent, and is it still there?
+
+import { fewOf } from "../../../core/budget/entries.ts";
+import { grouped, plural } from "../../../core/records/lines.ts";
+import type { MemoryRecord } from "../../../core/records/record.ts";
+import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
+import type { Delivery } from "../deliveries.ts";
+import type { History, Sighting } from "../history.ts";
+import { type Facts, type Finding, finding, NOTHING_TO_FIX, named, saveAsRule } from "./finding.ts";
+
+export function howDropped(
+  { isAssembled }: Facts,
+  { compactions, sightings }: History,
+  { discardedBy = 1 }: Sighting,
+): string {
+  const { afterMessage, hasSummary } = compactions[discardedBy - 1] ?? {};
+  if (isAssembled)
+    return `The window was full, so the latest request dropped the oldest ${plural(afterMessage ?? 0, "message")}, and this with them.${hasSummary ? " Their summary does not mention it." : ""}`;
+  const last = sightings.findLast((each) => each.source === "summary" && each.compactions >= discardedBy);
+  const dropped = `The compaction after message ${afterMessage} dropped it`;
+  if (last?.discardedBy)
+    return `${dropped}. Its summaries mentioned it until the compaction after message ${compactions[last.discardedBy - 1]?.afterMessage}.`;
+  return `${dropped}, and ${hasSummary ? "the summary does not mention it" : "no summary of it can be read"}.`;
+}
+
+/** The latest text that had it in, if that did not arrive. */
+export function lostOnTheWay({ deliveries, host }: Facts, id: string): Finding | undefined {
+  const last = deliveries.findLast(
+    (each) => !each.agent && each.items.some((item) => item.id === id && item.outcome !== "dropped"),
+  );
+  if (!last || last.arrived === "unknown" || last.arrived === "whole" || last.arrival?.text.includes(`[${id}]`))
+    return undefined;
+  const emitted = `memslip emitted ${id} in the ${last.moment} (${plural(last.usedTokens, "token")})`;
+  return last.arrived === "missing"
+    ? finding(
+        "cut-by-host",
+        [
+          `${emitted}, but the transcript has no trace of that text.`,
+          "A host drops a hook's text when the hook times out or fails.",
+        ],
+        `memslip init --host ${host}`,
+      )
+    : finding(
+        "cut-by-host",
+        [`${emitted}, but the host cut that text short, and this part did not arrive.`],
+        "Lower budgets.brief in .memory/config.json, or remove whatever adds to memslip's hook output.",
+      );
+}
+
+export function noRoom({ deliveries, record }: Facts, id: string): Finding | undefined {
+  const section =
+    record && !(record.kind === "rule" && record.paths.length) && record.kind !== "log" ? `${record.kind}s` : "";
+  const isShort = ({ items, sections, atMs }: Delivery): boolean => {
+    const item = items.find((each) => each.id === id);
+    if (item) return item.reason.startsWith("over budget");
+    return atMs >= (record?.instantMs ?? 0) && sections.some(({ name, leftOut }) => name === section && leftOut > 0);
+  };
+  const short = deliveries.findLast((each) => !each.agent && isShort(each));
+  if (!short) return undefined;
+  const outcome = short.items.find((each) => each.id === id)?.outcome ?? "dropped";
+  const largest = short.sections.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
+  const key = { recall: "recall", "look-back": "lookBack", refusal: "lookBack" }[short.moment] ?? "brief";
+  return finding(
+    "over-budget",
+    [
+      `${record ? `${named(record)},` : id} ${outcome === "dropped" ? "had no room" : "had room only for its start"} in the ${short.moment}'s ${grouped(short.budgetTokens)} tokens.`,
+      largest.length > 0 &&
+        `The room went to ${fewOf(
+          largest.map(({ name, tokens }) => `${name} (${grouped(tokens)} tokens)`),
+          3,
+        )}.`,
+    ],
+    `Raise ${short.moment === "prompt" ? "budgetTokens (for `memslip chat`, model.windowTokens)" : `budgets.${key} in .memory/config.json`}, or retire records that no longer hold: memslip list`,
+  );
+}
+
+export function hookNotRun(
+  { hooks, host, history, isAssembled }: Facts,
+  record: NonNullable<Facts["record"]>,
+): Finding | undefined {
+  if (hooks && hooks.lastMs >= record.instantMs) return undefined;
+  const stored = `${named(record)}, is stored, but`;
+  if (isAssembled)
+    return finding("not-matched", [`${stored} it is newer than the latest request.`], "Send another message.");
+  if (hooks)
+    return finding(
+      "hook-not-run",
+      [`${stored} no hook has run in this session since it was written.`],
+      "Send another prompt, or start a new session. If that changes nothing: memslip init",
+    );
+  return finding(
+    "hook-not-run",
+    [
+      `${stored} no memslip hook has run in ${history ? "this session" : "this clone"}.`,
+      "A host skips hooks that it has not been told to trust, and some skip them when started in a subfolder.",
+    ],
+    `memslip init${host ? ` --host ${host}` : ""}`,
+  );
+}
+
+export function notMatched(facts: Facts, record: MemoryRecord): Finding {
+  const { deliveries } = facts;
+  const near = deliveries
+    .flatMap(({ items }) => items)
+    .findLast(({ id, reason }) => id === record.id && reason.startsWith("too weak"));
+  const recalls = deliveries.filter(({ moment }) => moment === "recall").length;
+  const isBound = record.kind === "rule" && record.paths.length > 0 && !facts.isAssembled;
+  const tried = recalls ? `no prompt was (${recalls} tried)` : "there has been none";
+  const reason = isBound
+    ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
+    : `is sent when a prompt is about it, and ${facts.isAssembled ? "the latest was not" : tried}`;
+  return finding(
+    "not-matched",
+    [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`],
+    isBound ? `${saveAsRule(facts, record.title)} --supersedes ${record.id}` : saveAsRule(facts, facts.text),
+  );
+}
+
+/** Where the transcript is missing or does not show a text, its receipt is all that there is to go by. */
+export function byReceipts(facts: Facts, id: string): Finding | undefined {
+  const { deliveries, hooks, history } = facts;
+  const has = ({ items, agent }: Delivery): boolean =>
+    !agent &&
+    items.some(
+      (item) =>
+        item.id === id &&
+        item.outcome !== "dropped" &&
+        (item.outcome === "whole" || !item.reason.startsWith("over budget")),
+    );
+  const last = deliveries.findLast((each) => each.arrived === "unknown" && has(each));
+  if (!last) return undefined;
+  const emitted = `memslip emitted ${id} in the ${last.moment}${history ? ", which this host's transcript does not record" : ""}`;
+  return last.compactions === hooks?.compactions
+    ? finding("in-context", [`${emitted}, and has seen no compaction since.`], NOTHING_TO_FIX)
+    : finding(
+        "compacted",
+        [`${emitted}, but a compaction came after that, and it was not sent again.`],
+        saveAsRule(facts, facts.text),
+      );
+}
+
+export function inInstructionFile(facts: Facts): Finding | undefined {
+  if (!facts.inFile) return undefined;
+  const { path, quote, isLoaded, cutAtBytes } = facts.inFile;
+  const fix = saveAsRule(facts, quote);
+  if (facts.isAssembled)
+    return finding("not-matched", [`${path} says this, but the assembler sends only what is in memory.`], fix);
+  if (!isLoaded)
+    return finding("not-matched", [`${path} says this, but the host did not load that file in this session.`], fix);
+  if (cutAtBytes)
+    return finding(
+      "cut-by-host",
+      [`${path} says this, but the host reads only its first ${grouped(cutAtBytes)} bytes.`],
+      fix,
+    );
+  const { history } = facts;
+  if (history?.loadedFiles.length && !history.sightings.some(({ source }) => source === "file"))
+    return finding(
+      "not-matched",
+      [`${path} says this now, but did not when the host loaded it.`],
+      "Start a new session.",
+    );
+  const distance = history ? tokensSince(history.meter, { compactions: -1, position: 0 }) : 0;
+  const evidence = [
+    `${path} says this, and the host loads that at the start of each window${history ? `, about ${grouped(distance)} tokens back` : ""}.`,
+    history &&
+      !history.loadedFiles.length &&
+      "This transcript does not record instruction files, so its arrival could not be checked.",
+  ];
+  return distance >= FAR_BACK_TOKENS
+    ? finding("buried", evidence, fix)
+    : finding("in-context", evidence, NOTHING_TO_FIX);
+}

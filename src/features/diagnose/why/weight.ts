@@ -1,0 +1,34 @@
+import { grouped } from "../../../core/records/lines.ts";
+import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
+import type { History, Sighting } from "../history.ts";
+import { type Facts, type Finding, finding, NOTHING_TO_FIX, saveAsRule, whereSeen } from "./finding.ts";
+
+export function inWindow(facts: Facts, history: History, latest: Sighting): Finding {
+  const distance = tokensSince(history.meter, latest);
+  const isFar = distance >= FAR_BACK_TOKENS;
+  const [source = "", size = 0] =
+    Object.entries(history.sizes)
+      .map(([name, tokens]) => [name, tokens - (latest.sizes[name] ?? 0)] as const)
+      .sort(([, a], [, b]) => b - a)[0] ?? [];
+  const first = history.sightings.find((each) => each.source === "person");
+  const dropper = facts.isAssembled
+    ? "the full window"
+    : `the compaction after message ${history.compactions[(first?.discardedBy ?? 0) - 1]?.afterMessage}`;
+  const evidence = [
+    `${whereSeen(facts, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${grouped(distance)} tokens back.`,
+    isFar &&
+      size > distance / 10 &&
+      !(facts.isAssembled && source.startsWith("hooks")) &&
+      `The largest part of what came after it is ${source}: about ${grouped(size)} tokens.`,
+    first?.discardedBy !== undefined && `Before that, ${whereSeen(facts, first)}, and ${dropper} dropped that message.`,
+  ];
+  const isRule = facts.record?.kind === "rule" && !facts.record.paths.length;
+  const words =
+    facts.record?.title ??
+    facts.instruction?.text ??
+    (first ?? (latest.source === "agent" ? undefined : latest))?.quote ??
+    facts.text;
+  const isSaved = isFar ? isRule : facts.record || latest.source === "file";
+  const fix = isFar ? "memslip handoff --now TEXT --next TEXT, then start a fresh session" : NOTHING_TO_FIX;
+  return finding(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(facts, words));
+}

@@ -1,0 +1,157 @@
+import { findRecord } from "../../core/project/find.ts";
+import { flag, parseInput, text } from "../../core/project/input.ts";
+import { retirementNotice } from "../../core/project/notices.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { write } from "../../core/project/write.ts";
+import { fileNameFor } from "../../core/records/layout.ts";
+import { spliceLines } from "../../core/records/lines.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import { renderFrontMatter } from "../../core/records/render-fields.ts";
+import { type CachedRecord, isLinkedTo } from "../../core/store/cache/queries.ts";
+import type { Change } from "../../core/store/changes.ts";
+import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { placeOf, scopeOf } from "../../core/store/places.ts";
+import type { Hint, Written } from "../api.ts";
+import { dropDrafts } from "../learn/drafts.ts";
+import { removeSummaryLines } from "../learn/revise-summary.ts";
+import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
+import { locate } from "../tasks/tasks.ts";
+import { forgetChat, partsOfChat } from "./forget-chat.ts";
+import { type Forgotten, noteForgotten, noteOn, retells } from "./forgotten.ts";
+import { PURGED } from "./passages.ts";
+import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";
+import { inEveryState } from "./reach.ts";
+
+function stubPath({ id, path }: CachedRecord): string {
+  return `${path.slice(0, path.lastIndexOf("/")).replace(/\/superseded$/, "")}/${fileNameFor("forgotten", id)}`;
+}
+
+function refusal({ id, kind, path }: CachedRecord): MemoryError {
+  if (kind === "decision") {
+    return new MemoryError("append-only", `${id} is a decision, and decisions are only ever superseded.`, {
+      hint: `Record what holds now: memslip decide TEXT --why TEXT --supersedes ${id}`,
+    });
+  }
+  return new MemoryError("wrong-kind", `${id} is a ${kind}, and forget takes a fact, a rule or a past chat.`, {
+    hint: kind === "task" ? `Drop it: memslip task drop ${id}` : `Edit or delete its file: ${path}`,
+  });
+}
+
+/** A record with links, or that others link to, leaves a stub with none of its words: what it replaced would come back. */
+function removal(project: Project, { cache }: Reader, record: CachedRecord): Change[] {
+  const { id, kind, path, supersedes, line } = record;
+  if (kind === "task" && line !== undefined) {
+    const apply = (old: string): string => {
+      const { file, item, steps } = locate(project, old, record);
+      return spliceLines(file, item.index, (steps[0]?.index ?? item.end) - item.index, []);
+    };
+    const isOwnFile = path.endsWith(`--${id}.md`);
+    const rest = apply(textIfPlain(placeOf(project.places, path)) ?? "");
+    // Its own file bears its words in the name.
+    if (!isOwnFile) return [{ edit: path, apply }];
+    return /\[.?\] /.test(rest)
+      ? [
+          { edit: path, apply },
+          { move: path, to: stubPath(record) },
+        ]
+      : [{ remove: path }];
+  }
+  const note =
+    "A record was forgotten here. This file keeps its links whole, and the records that it replaced retired.\n";
+  const stub = { create: stubPath(record), text: renderFrontMatter({ forgotten: "record", supersedes }) + note };
+  const isLinked = STANDING_KINDS.includes(kind) && (supersedes.length > 0 || isLinkedTo(cache, id));
+  if (!isLinked) return [{ remove: path }];
+  return stub.create === path ? [stub] : [stub, { remove: path }];
+}
+
+/** Notes it as forgotten, and takes the drafts and summary lines that would go on saying it. */
+function keepForgotten(project: Project, { scope }: WholeRecord, note: Forgotten): void {
+  noteForgotten(project, scope, note);
+  removeSummaryLines(project, scope, ({ text, isEdited }) => !isEdited && retells(note, text));
+  inEveryState(project, scope, (state) =>
+    dropDrafts(state, ({ title, quote }) => retells(note, title) || retells(note, quote)),
+  );
+}
+
+async function forgetInstruction(project: Project, instruction: WholeRecord, purge: boolean): Promise<Written> {
+  const note = noteOn(instruction, "instruction", project.nowMs());
+  const hints = purge ? purgeTraces(project, instruction, note, []) : [];
+  keepForgotten(project, instruction, note);
+  inEveryState(project, instruction.scope, (state) => endInstruction(state, instruction.title));
+  if (purge) hints.push(...(await purgeCaches(project, instruction)));
+  const { body, ...record } = instruction;
+  return { ...record, changed: true, hints };
+}
+
+function findRemovable(project: Project, reader: Reader, ref: string, purge: boolean): CachedRecord {
+  const record = findRecord(project, reader, ref);
+  if (scopeOf(project.places, record.path).isLinked)
+    throw new MemoryError("linked", `${record.id} is read in place from ${record.path}.`, {
+      hint: "Remove it from that file, or supersede it.",
+    });
+  if (!purge && !["fact", "rule", "chat"].includes(record.kind)) throw refusal(record);
+  return record;
+}
+
+/** In an agent's sandbox only the project can be written. The record still goes, as it would if its file were deleted. */
+function despitePrivateFailure(project: Project, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof MemoryError && error.code === "write-failed")) throw error;
+    const message = `A draft, the summary or an import may bring its words back. ${error.message}`;
+    project.warn({ code: "not-noted", path: project.places.home, message, fix: error.hint });
+  }
+}
+
+/** All that is to be done beside the files. It comes first, so that a command which fails can be run again. */
+function clearTraces(
+  project: Project,
+  reader: Reader,
+  record: CachedRecord,
+  parts: readonly CachedRecord[],
+  purge: boolean,
+): Hint[] {
+  const { id, kind, scope } = record;
+  const paths = parts.map(({ path }) => path);
+  if (kind === "chat") {
+    const whole = { ...record, body: parts.map(({ body }) => body).join("\n") };
+    const hints = forgetChat(project, reader, record, parts);
+    return purge ? [...hints, ...purgeTraces(project, whole, { id, kind, atMs: reader.nowMs }, paths)] : hints;
+  }
+  const note = noteOn(record, kind, reader.nowMs);
+  const hints = purge ? [...purgeTraces(project, record, note, paths), ...otherHolders(reader, record)] : [];
+  despitePrivateFailure(project, () => {
+    // While the record is still there: an instruction that it saved must not come back as unsaved.
+    inEveryState(project, scope === "global" ? "private" : scope, (state) => allUnsaved(project, reader, state));
+    if (STANDING_KINDS.includes(kind)) keepForgotten(project, record, note);
+  });
+  return hints;
+}
+
+export async function forget(
+  project: Project,
+  ref: string,
+  options?: { purge?: boolean | undefined },
+): Promise<Written> {
+  const { id, purge = false } = parseInput("forget", { id: text, purge: flag }, { ...options, id: ref });
+  const instruction = findInstruction(project, id);
+  if (instruction) return forgetInstruction(project, instruction, purge);
+
+  const written = await write(project, {}, (_, reader) => {
+    const record = findRemovable(project, reader, id, purge);
+    const parts = record.kind === "chat" ? partsOfChat(reader, record) : [record];
+    const changes = parts.flatMap((part) => removal(project, reader, part));
+    const hints = clearTraces(project, reader, record, parts, purge);
+    const notice = retirementNotice(project, [purge ? { ...record, title: PURGED } : record], "forgot");
+    return {
+      id: record.id,
+      removed: record,
+      changes,
+      hints: [...notice.hints, ...hints],
+      afterwards: notice.afterwards,
+    };
+  });
+  return purge ? { ...written, hints: [...written.hints, ...(await purgeCaches(project, written))] } : written;
+}

@@ -1,0 +1,142 @@
+// What has been forgotten, so that nothing brings it back: a file for each thing, with ids and hashes and no text.
+// The files lie beside the person's records and never expire, since the state can be lost and belongs to one clone.
+
+import type { Project } from "../../core/project/project.ts";
+import { derivedId } from "../../core/records/hash.ts";
+import { printable } from "../../core/records/lines.ts";
+import { type Scope, STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import { formatDate } from "../../core/records/times.ts";
+import { namesIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
+import { writeWhole } from "../../core/store/files/write-file.ts";
+import type { State } from "../../core/store/state.ts";
+import { oldForgotten } from "../../core/store/topics.ts";
+import { type Gist, gistOf, isContainedIn, masked, repeats, shareIn } from "../../core/text/gist.ts";
+import { type Subject, subjectOf } from "../../core/text/mentions.ts";
+import { termsOf } from "../../core/text/terms.ts";
+import { type PassageHash, passagesOf } from "./passages.ts";
+
+const FORGOTTEN_FOLDER = ".forgotten";
+const MAX_SENTENCES = 20;
+
+export interface Forgotten {
+  id: string;
+  /** A record's kind, or "instruction", or "draft" or "summary" for a claim that the person has dealt with. */
+  kind: string;
+  atMs: number;
+  /** Of its title's terms, by which `why` tells "forgotten" from "never stored". */
+  hashes?: string[];
+  /** What it said, masked. */
+  gists?: Gist[];
+  /** Of its whole text, by which an import knows it under another id. */
+  textHash?: string;
+  /** For a chat: the ids of its files, when it began, and a hash of each message. */
+  chat?: { partIds: string[]; fromMs: number; messages: string[] };
+  /** Set if it was purged. */
+  passages?: PassageHash[];
+}
+
+/** A global record's note holds for all of the person's projects. Any other is private. */
+function folderFor({ places }: Project, scope: Scope): string {
+  return `${places.folders[scope === "global" ? "global" : "private"]}/${FORGOTTEN_FOLDER}`;
+}
+
+export function noteForgotten(project: Project, scope: Scope, forgotten: Forgotten): void {
+  const json = JSON.stringify(forgotten);
+  // One chat can be forgotten twice, if its session went on.
+  writeWhole(`${folderFor(project, scope)}/${forgotten.id}-${derivedId(json)}.json`, `${json}\n`, { secret: true });
+}
+
+function readNote(project: Project, path: string): Forgotten[] {
+  try {
+    const note: Forgotten = JSON.parse(textIfPlain(path) ?? "");
+    if (typeof note.id === "string" && typeof note.atMs === "number") return [note];
+  } catch {
+    // Reported below.
+  }
+  project.warn({
+    code: "bad-forgotten-note",
+    path,
+    message: "This note of something forgotten cannot be read, so a transcript or an import could bring that back.",
+    fix: "Restore the file, or delete it.",
+  });
+  return [];
+}
+
+/** Oldest first. */
+export function allForgotten(project: Project): Forgotten[] {
+  return [folderFor(project, "private"), folderFor(project, "global")]
+    .flatMap((folder) => namesIfPresent(folder).map((name) => `${folder}/${name}`))
+    .filter((path) => path.endsWith(".json"))
+    .flatMap((path) => readNote(project, path))
+    .sort((a, b) => a.atMs - b.atMs);
+}
+
+/** What to say to a person who wants it back. */
+export function undoHint(project: Project, id: string): string {
+  return `To have it after all, delete ${folderFor(project, "private")}/${id}-*.json and import it again.`;
+}
+
+const termHash = (id: string, term: string): string => derivedId(id + term).slice(-4);
+
+export function textHashOf({ title, body }: Pick<WholeRecord, "title" | "body">): string {
+  return derivedId(printable(title + body).replace(/[^\p{L}\p{N}]+/gu, ""));
+}
+
+/** The note for a record or an instruction. */
+export function noteOn(record: WholeRecord, kind: string, atMs: number): Forgotten {
+  const { id, title, body } = record;
+  const sentences = passagesOf({ ...record, path: "" }).flatMap(({ text, isDistinctive }) =>
+    isDistinctive ? text : [],
+  );
+  const whole = STANDING_KINDS.includes(record.kind) ? [title, `${title}\n${body}`] : [];
+  const statements = [...whole, ...sentences.slice(0, MAX_SENTENCES)];
+  return {
+    id,
+    kind,
+    atMs,
+    hashes: termsOf(title.slice(0, 600))
+      .map((term) => termHash(id, term))
+      .sort(),
+    gists: statements.map((text) => masked(gistOf(text))),
+    textHash: textHashOf(record),
+  };
+}
+
+/** The records and instructions among the notes, with those that only this clone's state knows. */
+export function forgottenRecords(project: Project, state: State): Forgotten[] {
+  const inState = oldForgotten.list(state).map(({ key, atMs, value }) => ({ id: key, atMs, ...value }));
+  return [...inState, ...allForgotten(project).filter(({ hashes }) => hashes)];
+}
+
+/** Whether a text says nothing that the forgotten thing did not. */
+export function wasSaidBy({ gists = [] }: Forgotten, text: string): boolean {
+  const gist = masked(gistOf(text));
+  return gists.some((known) => shareIn(gist, known) === 1 && repeats(gist, known));
+}
+
+/** Whether a text says what the forgotten thing did, perhaps among other things. */
+export function retells({ gists = [] }: Forgotten, text: string): boolean {
+  const gist = masked(gistOf(text));
+  return gists.some((known) => isContainedIn(known, gist) || (gist.terms.length > 1 && repeats(gist, known)));
+}
+
+function isAbout({ id, hashes = [] }: Forgotten, subject: Subject): boolean {
+  return subject.shareAmong((term) => hashes.includes(termHash(id, term))) > 0;
+}
+
+/** Whether a claim would bring back something forgotten. `sourceMs` is the date of the chat or log that makes it. */
+export function bringsBack(notes: readonly Forgotten[], claim: string, sourceMs: number): boolean {
+  if (!notes.length) return false;
+  const subject = subjectOf(claim, 0.8);
+  return notes.some((note) => isAbout(note, subject) || (sourceMs <= note.atMs && retells(note, claim)));
+}
+
+export function findForgotten(
+  project: Project,
+  state: State,
+  text: string,
+  subject: Subject,
+): { id: string; kind: string; date: string } | undefined {
+  const found = forgottenRecords(project, state).findLast((each) => each.id === text || isAbout(each, subject));
+  return found && { id: found.id, kind: found.kind, date: formatDate(found.atMs, project.zone) };
+}

@@ -1,0 +1,152 @@
+// Which pieces of a purged record to look for in other texts, and how to find them again from hashes alone.
+import { derivedId } from "../../core/records/hash.ts";
+import { nameOf } from "../../core/records/layout.ts";
+import { splitLines } from "../../core/records/lines.ts";
+import { scanBlocks } from "../../core/records/markdown.ts";
+import type { WholeRecord } from "../../core/records/record.ts";
+import { sentencesOf } from "../../core/text/prose.ts";
+
+export const PURGED = "[purged]";
+
+const MAX_PASSAGES = 1000;
+const START_CHARS = 4;
+const MIN_TITLE_BYTES = 10;
+const MIN_LINE_BYTES = 12;
+const MIN_SENTENCE_WORDS = 4;
+const LINE_LEAD = /^\s*(?:#{1,6} |Why:|\*\*\w+:\*\*|[-*+] (?:\[.\] )?|\d+[.)] |> )/;
+const FENCE_OR_HEADING = /^\s*(?:```|~~~|#{1,6} )/;
+
+export interface Passage {
+  text: string;
+  /** Whether it can only be the record's. One that is not, such as a command, goes only from texts that quote the record. */
+  isDistinctive: boolean;
+}
+
+/** A passage in a form that can be recognised, but not read. */
+export interface PassageHash {
+  /** A few bits of its first characters, which rule out most places quickly. */
+  start: number;
+  length: number;
+  hash: string;
+  isDistinctive: boolean;
+}
+
+/** Keeps the length, so that a place in the result is the same place in the text. "İ" is the one letter that would grow. */
+function lowerCase(text: string): string {
+  return text.replaceAll("İ", "i").toLowerCase();
+}
+
+function trimmed(text: string): string {
+  return lowerCase(text.trim().replace(/[.!?。！？…]{1,3}$/, ""));
+}
+
+function isSentence(text: string): boolean {
+  const prose = text.replace(/`[^`]*`/g, "");
+  const words = prose.split(/\s+/).filter((word) => /^["“(]?\p{L}[\p{L}\p{M}'’]*[,;:.!?"”)]*$/u.test(word));
+  const unspacedChars = prose.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu) ?? [];
+  const isCommand = /\s--?[a-z]|&&/.test(prose);
+  return !isCommand && words.length + unspacedChars.length / 2 >= MIN_SENTENCE_WORDS;
+}
+
+/** Whether it holds a value such as an account number, a key or an e-mail address. */
+function holdsIdentifier(text: string): boolean {
+  const words = text.replace(/\d{4}-\d\d-\d\d\S*|127\.0\.0\.1\S*|0\.0\.0\.0\S*/g, "").split(/\s+/);
+  return words.some((word) => word.replace(/\D/g, "").length >= 6 || /\w@\w[\w-]*\.[a-z]/i.test(word));
+}
+
+function linePassages(body: string): Passage[] {
+  const lines = splitLines(body);
+  const { literal } = scanBlocks(lines);
+  return lines.flatMap((line, index) => {
+    if (FENCE_OR_HEADING.test(line)) return [];
+    const content = line.replace(LINE_LEAD, "");
+    const isCode = literal[index];
+    return [content, ...(isCode ? [] : sentencesOf(content))]
+      .filter((text) => Buffer.byteLength(text.trim()) >= MIN_LINE_BYTES)
+      .map((text) => ({ text, isDistinctive: holdsIdentifier(text) || (!isCode && isSentence(text)) }));
+  });
+}
+
+/** In lower case, and longest first. */
+export function passagesOf({ id, kind, title, body, path }: WholeRecord): Passage[] {
+  // memslip makes up these titles, and others have the same.
+  const isOwnTitle = kind !== "handoff" && kind !== "chat";
+  const all: Passage[] = [
+    { text: title, isDistinctive: isOwnTitle && Buffer.byteLength(title) >= MIN_TITLE_BYTES },
+    ...(path.endsWith(`--${id}.md`) ? [{ text: nameOf(path), isDistinctive: true }] : []),
+    // What one chat says, another may well say too.
+    ...linePassages(body).map((passage) => (kind === "chat" ? { ...passage, isDistinctive: false } : passage)),
+  ];
+  const distinctiveFirst = all.toSorted((a, b) => Number(b.isDistinctive) - Number(a.isDistinctive));
+  const byText = new Map<string, Passage>();
+  for (const passage of distinctiveFirst) {
+    const text = trimmed(passage.text);
+    if (text.length >= START_CHARS && !byText.has(text)) byText.set(text, { ...passage, text });
+  }
+  return [...byText.values()].slice(0, MAX_PASSAGES).sort((a, b) => b.text.length - a.text.length);
+}
+
+function startAt(text: string, index: number): number {
+  let mixed = 0;
+  for (let at = index; at < index + START_CHARS; at++) mixed = Math.imul(mixed ^ text.charCodeAt(at), 0x9e3779b1);
+  return mixed >>> 20;
+}
+
+export function hashesOf(passages: readonly Passage[]): PassageHash[] {
+  return passages.map(({ text, isDistinctive }) => ({
+    start: startAt(text, 0),
+    length: text.length,
+    hash: derivedId(text),
+    isDistinctive,
+  }));
+}
+
+function isInsideWord(lower: string, index: number): boolean {
+  const isWordChar = (char = ""): boolean => (char >= "a" && char <= "z") || (char >= "0" && char <= "9");
+  return isWordChar(lower[index - 1]) && isWordChar(lower[index]);
+}
+
+export type Blank = (text: string) => string;
+
+/** Returns a function that replaces a record's passages in a text. */
+export function blanker(id: string, hashes: readonly PassageHash[]): Blank {
+  const byStart = new Map<number, PassageHash[]>();
+  for (const passage of hashes) byStart.set(passage.start, [...(byStart.get(passage.start) ?? []), passage]);
+
+  function placesIn(text: string): (PassageHash & { index: number })[] {
+    const lower = lowerCase(text);
+    const places = [];
+    for (let index = 0; index + START_CHARS <= lower.length; index++) {
+      const candidates = isInsideWord(lower, index) ? undefined : byStart.get(startAt(lower, index));
+      const found = candidates?.find(
+        ({ length, hash }) =>
+          !isInsideWord(lower, index + length) && derivedId(lower.slice(index, index + length)) === hash,
+      );
+      if (!found) continue;
+      places.push({ ...found, index });
+      index += found.length - 1;
+    }
+    return places;
+  }
+
+  return (text) => {
+    const places = placesIn(text);
+    const quotesRecord = text.includes(id) || places.some(({ isDistinctive }) => isDistinctive);
+    if (!quotesRecord) return text;
+    return places.reduceRight(
+      (rest, { index, length }) => rest.slice(0, index) + PURGED + rest.slice(index + length),
+      text,
+    );
+  };
+}
+
+/** Titles and goals are cut short, often inside a passage. Finding what is left of one takes the passages' text. */
+export function blankCutEnd(text: string, passages: readonly Passage[]): string {
+  if (!text.endsWith("…")) return text;
+  const lower = lowerCase(text.slice(0, -1));
+  for (const passage of passages.filter(({ isDistinctive }) => isDistinctive)) {
+    const index = lower.lastIndexOf(passage.text.slice(0, MIN_LINE_BYTES));
+    if (index >= 0 && passage.text.startsWith(lower.slice(index))) return text.slice(0, index) + PURGED;
+  }
+  return text;
+}

@@ -1,0 +1,134 @@
+// Deletes what has had its time. The clock may be wrong, so age is not counted up to now but up to a confirmed time:
+// a reading that the clock has followed on from on two later days.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Project } from "../../core/project/project.ts";
+import { KIND_FOLDERS } from "../../core/records/layout.ts";
+import type { Settings } from "../../core/records/settings.ts";
+import { DAY_MS } from "../../core/records/times.ts";
+import { allStateDirs, isCloneGone } from "../../core/store/clones.ts";
+import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
+import { removeFile, removeTree, writeIfPossible } from "../../core/store/files/write-file.ts";
+import { STATE_FILE, type State, stateKeeper } from "../../core/store/state.ts";
+import { ALL_TOPICS } from "../../core/store/topics.ts";
+import { chatFiles } from "../sessions/chats.ts";
+
+const CLOCK_FILE = "clock.json";
+const LATER_DAYS = 2;
+/** So that work which starts a little earlier each day still counts as daily. */
+const NEXT_DAY_MS = 0.8 * DAY_MS;
+
+interface Span {
+  fromMs: number;
+  toMs: number;
+}
+
+interface Clock {
+  confirmedMs: number;
+  /** Readings on different days that wait to be confirmed, oldest first. */
+  readings: number[];
+  /** What the clock read when it last ran behind, and the confirmed time then. */
+  behind?: (Span & { realMs: number }) | undefined;
+}
+
+function storedClock(path: string): Clock | undefined {
+  try {
+    const clock: Clock = JSON.parse(textIfPlain(path) ?? "");
+    return Number.isFinite(clock.confirmedMs) && Array.isArray(clock.readings) ? clock : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** With no earlier reading, the time when a chat was last begun stands in for one. */
+function firstClock({ places }: Project, nowMs: number): Clock {
+  const usedMs = statIfPresent(`${places.folders.private}/${KIND_FOLDERS.chat}`)?.mtimeMs;
+  return { confirmedMs: Math.min(nowMs, usedMs ?? statIfPresent(places.home)?.birthtimeMs ?? 0), readings: [] };
+}
+
+function afterReading(clock: Clock, nowMs: number): Clock {
+  let { confirmedMs, behind } = clock;
+  const readings = clock.readings.filter((readingMs) => readingMs <= nowMs);
+  if (nowMs - (readings.at(-1) ?? -Infinity) < NEXT_DAY_MS) return { ...clock, readings };
+  const goesOnBehind = behind && nowMs >= behind.fromMs && nowMs < behind.realMs - DAY_MS;
+  if (behind && goesOnBehind) behind = { ...behind, toMs: Math.max(behind.toMs, nowMs + 2 * DAY_MS) };
+  else if (nowMs < confirmedMs - DAY_MS)
+    behind = { fromMs: nowMs - DAY_MS, toMs: nowMs + 2 * DAY_MS, realMs: confirmedMs };
+  readings.push(nowMs);
+  if (readings.length > LATER_DAYS) confirmedMs = readings.shift() ?? confirmedMs;
+  return { confirmedMs, readings, behind };
+}
+
+/** What is older than `beforeMs` has expired, unless its date is in `spared`. */
+interface Expiry {
+  beforeMs: number;
+  spared: Span;
+}
+
+export function expiryAfter(project: Project, days: number): Expiry {
+  const nowMs = project.nowMs();
+  const path = join(project.places.home, CLOCK_FILE);
+  const stored = storedClock(path);
+  const clock = afterReading(stored ?? firstClock(project, nowMs), nowMs);
+  const json = JSON.stringify(clock);
+  if (json !== JSON.stringify(stored)) writeIfPossible(path, json, { secret: true, durable: false });
+  const beforeMs = Math.max(0, Math.min(nowMs, clock.confirmedMs) - days * DAY_MS);
+  // What was written while the clock ran behind is younger than its date says.
+  const { behind } = clock;
+  return { beforeMs, spared: behind && behind.realMs >= beforeMs ? behind : { fromMs: 0, toMs: -1 } };
+}
+
+export function hasExpired({ beforeMs, spared }: Expiry, atMs: number): boolean {
+  return atMs < beforeMs && (atMs < spared.fromMs || atMs > spared.toMs);
+}
+
+const EXPIRED = "at < ? AND at NOT BETWEEN ? AND ?";
+
+type Expiries = Record<"receiptDays" | "chatDays", Expiry>;
+
+function pruneRows(state: State, expiries: Expiries, nowMs: number): void {
+  for (const [setting, { beforeMs, spared }] of Object.entries(expiries)) {
+    const names = ALL_TOPICS.filter(({ keptFor }) => keptFor.some((each) => each === setting)).map(({ name }) => name);
+    const sql = `DELETE FROM entries WHERE topic IN (SELECT value FROM json_each(?)) AND ${EXPIRED}`;
+    state.run(sql, JSON.stringify(names), beforeMs, spared.fromMs, spared.toMs);
+  }
+  const { beforeMs, spared } = expiries.receiptDays;
+  // Keys rise with time, so the first receipt usually tells that there is no need to read the rest.
+  const firstMs = state.get<{ at: number }>("SELECT at FROM receipts ORDER BY key LIMIT 1")?.at ?? nowMs;
+  if (firstMs < beforeMs || firstMs > nowMs)
+    state.run(`DELETE FROM receipts WHERE ${EXPIRED}`, beforeMs, spared.fromMs, spared.toMs);
+}
+
+/** A deleted clone's state and caches hold private text, and nothing runs there any more to prune them. */
+function pruneDeletedClone({ places }: Project, expiries: Expiries, nowMs: number): void {
+  const isAbandoned = (stateDir: string): boolean => {
+    const usedMs = statIfPresent(join(stateDir, STATE_FILE))?.mtimeMs ?? nowMs;
+    const isIdle = Object.values(expiries).every((expiry) => hasExpired(expiry, usedMs));
+    return isIdle && existsSync(join(stateDir, "cache")) && isCloneGone(stateDir);
+  };
+  // One at a time, since a hook may be waiting.
+  const stateDir = allStateDirs(places.home).find(isAbandoned);
+  if (!stateDir) return;
+  const states = stateKeeper(stateDir, () => {}, { waitMs: 0 });
+  states.use((state) => pruneRows(state, expiries, nowMs));
+  states.close();
+  removeTree(join(stateDir, "cache"));
+}
+
+/** Deletes the entries and receipts that are older than the person's settings allow. */
+export function pruneState(project: Project, { receiptDays, chatDays }: Settings): void {
+  const expiries = { receiptDays: expiryAfter(project, receiptDays), chatDays: expiryAfter(project, chatDays) };
+  project.withState((state, isKept) => {
+    pruneRows(state, expiries, project.nowMs());
+    if (isKept) pruneDeletedClone(project, expiries, project.nowMs());
+  });
+}
+
+/** Deletes the chats that memslip wrote and that nothing has been added to since the expiry. */
+export function pruneChats(project: Project, expiry: Expiry): void {
+  for (const path of chatFiles(project.places.folders.private)) {
+    const stats = /\/chat--\w{10}\.md$/.test(path) ? statIfPresent(path) : undefined;
+    if (stats && hasExpired(expiry, stats.mtimeMs)) removeFile(path);
+  }
+}

@@ -1,0 +1,41 @@
+import { entry, MARK } from "../../core/budget/entries.ts";
+import type { Assembly } from "../../core/budget/receipt.ts";
+import { countTokens } from "../../core/budget/tokens.ts";
+import { clip } from "../../core/records/lines.ts";
+
+const LOG_COMMANDS =
+  "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC`, then `memslip handoff --now T --next T`";
+
+/** A fixed text that holds no record. */
+function request(moment: string, budgetTokens: number, words: string): Assembly {
+  const text = `${MARK} ${words}`;
+  return { text, receipt: { moment, budgetTokens, usedTokens: countTokens(text), items: [], sections: [] } };
+}
+
+export function logRequest(when: "now" | "later"): Assembly {
+  const words =
+    when === "now"
+      ? `Files have changed since the last log. Record this work for the next session: ${LOG_COMMANDS}. If it was trivial, just stop.`
+      : `When this work is done, and before your final answer, record it for the next session: ${LOG_COMMANDS}.`;
+  return request("log-request", 80, words);
+}
+
+export function saveRequest(ids: readonly string[]): Assembly {
+  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: \`memslip rule TEXT\`, or \`memslip remember TEXT --private\` for a personal preference.`;
+  return request("save-request", 100, words);
+}
+
+/** For "remember that…" and "forget that…": the command, and what memory already holds on the subject. */
+export function commandPointer(
+  verb: "remember" | "forget",
+  matching: readonly { id: string; kind: string; title: string }[],
+): Assembly {
+  const lines = matching.map(({ id, kind, title }) => entry(id, clip(title, 140), [kind])).join("");
+  const words =
+    verb === "remember"
+      ? `To remember it, run \`memslip remember TEXT\` (\`memslip rule TEXT\` for an instruction).${lines && " If it replaces one of these, add `--supersedes ID`:"}`
+      : lines
+        ? "To forget it, run `memslip forget ID` (a decision is superseded instead). These match:"
+        : "Nothing in memory matches that closely. Look with `memslip search WORDS`, and remove with `memslip forget ID`.";
+  return request(`${verb}-request`, 300, `${words}\n${lines}`.trimEnd());
+}

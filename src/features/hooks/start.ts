@@ -1,0 +1,62 @@
+import { contextLoadedBy, isWired } from "../../core/hosts/wired.ts";
+import { warnOfProblems } from "../../core/project/read.ts";
+import { isLive } from "../../core/records/record.ts";
+import { gatherBrief, shelfOf } from "../brief/gather.ts";
+import { assembleBrief, assembleSubagentBrief, ruleOverflow } from "../brief/layout.ts";
+import { workOf } from "../sessions/catch-up.ts";
+import { ownCheckpoint } from "../sessions/checkpoints.ts";
+import { instructionsFor } from "../sessions/instructions.ts";
+import { markInForce, sendChanges } from "./changes.ts";
+import { assembleResume } from "./changes-text.ts";
+import { markRulesSent } from "./long-session.ts";
+import { budgetOf, putInWindow, send, type Turn, type TurnAt } from "./turn.ts";
+
+export function onStart(turn: Turn, source: "new" | "resume" | "compaction"): void {
+  const { project, reader, state, window, sessionKey: session } = turn;
+  warnOfProblems(project, reader);
+  const budget = budgetOf(turn, project.config.budgets.brief);
+  const { root } = project.places;
+  const input = gatherBrief(project, reader, state, budget.tokens, {
+    session,
+    contextLoadedBy: contextLoadedBy(turn.host, root),
+  });
+  if (isWired(turn.host, "mcp", root, project.caller.env)) input.toolPrefix = turn.host.toolPrefix;
+  const work = source === "new" ? undefined : workOf(state, session);
+  if (work) input.checkpoints = ownCheckpoint(session, work);
+  const brief = assembleBrief(input, budget);
+  const overflow = ruleOverflow(brief.receipt);
+  if (overflow) project.warn(overflow);
+  const context = input.contextLoadedBy && reader.seen.get(input.context?.id ?? "");
+  if (context) putInWindow(turn, context, "whole", "instructions");
+  if (source !== "resume" || turn.isNewWindow) {
+    send(turn, brief);
+    markRulesSent(turn);
+    markInForce(turn);
+    return;
+  }
+
+  // The old brief is still in the conversation.
+  const sent = window.records;
+  const fresh = brief.receipt.items.filter(
+    ({ id, outcome }) => outcome !== "dropped" && sent[id]?.digest !== reader.seen.get(id)?.digest,
+  );
+  const now = new Map(
+    reader.select({ ids: Object.keys(sent), withoutBody: true }).map((record) => [record.id, record]),
+  );
+  const ended = Object.keys(sent).flatMap((id) =>
+    reader.isComplete && !isLive(now.get(id)?.status ?? "forgotten") ? [{ id, now: now.get(id) }] : [],
+  );
+  if (ended.length || fresh.length)
+    send(turn, assembleResume(input, new Set(fresh.map(({ id }) => id)), ended, budget));
+  sendChanges(turn);
+}
+
+export function onSubagent(turn: TurnAt<"subagent">): void {
+  const budget = budgetOf(turn, turn.project.config.budgets.subagent);
+  const rules = shelfOf(turn.reader, "rule", budget.tokens, { bound: false });
+  const decisions = shelfOf(turn.reader, "decision", budget.tokens);
+  const instructions = instructionsFor(turn.project, turn.reader, turn.state, turn.sessionKey);
+  if (rules.records.length || decisions.records.length || instructions.length)
+    send(turn, assembleSubagentBrief({ rules, instructions, decisions }, budget));
+  markInForce(turn);
+}

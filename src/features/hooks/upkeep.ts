@@ -1,0 +1,50 @@
+// The slower work around a session's start and its stops.
+
+import type { HostEvent } from "../../core/hosts/host.ts";
+import type { Project } from "../../core/project/project.ts";
+import { settingsOf } from "../../core/project/settings.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { expiryAfter, pruneChats, pruneState } from "../forget/retention.ts";
+import { catchUp } from "../sessions/catch-up.ts";
+
+const READING_MS = { start: 400, stop: 3000 };
+
+/** A chat or a transcript that is out of reach must not cost the agent its brief. */
+async function despiteFiles(project: Project, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof MemoryError || (error instanceof Error && "syscall" in error))) throw error;
+    const fix = error instanceof MemoryError ? error.hint : "Check its permissions.";
+    project.warn({
+      code: "not-kept",
+      path: project.places.home,
+      message: `This chat is not being kept. ${error.message}`,
+      fix,
+    });
+  }
+}
+
+export function beforeStart(project: Project): Promise<void> {
+  return despiteFiles(project, async () => {
+    const settings = await settingsOf(project);
+    pruneState(project, settings);
+    await catchUp(project, undefined, { settings, deadlineMs: Date.now() + READING_MS.start });
+    pruneChats(project, expiryAfter(project, settings.chatDays));
+  });
+}
+
+export function afterStop(project: Project, sessionKey: string, event: HostEvent): Promise<void> {
+  return despiteFiles(project, async () => {
+    const deadlineMs = Date.now() + READING_MS.stop;
+    const answer = event.type === "stop" ? event.answer : undefined;
+    const files = await catchUp(project, sessionKey, {
+      settings: await settingsOf(project),
+      deadlineMs,
+      answer,
+      keepsAnswer: event.type === "stop" ? event.continued : undefined,
+    });
+    // Now, so that no prompt has to wait for it.
+    if (files.length) await project.read({ depth: "glance", files, deadlineMs }, () => undefined);
+  });
+}

@@ -1,0 +1,113 @@
+// Imported records as memory's own files. No clock and no chance, so that two clones write the same bytes.
+import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
+import { clip, oneLine, splitLines } from "../../core/records/lines.ts";
+import type { ParsedRecord, Scope } from "../../core/records/record.ts";
+import { renderFrontMatter } from "../../core/records/render-fields.ts";
+import { lineOf } from "../tasks/task-order.ts";
+
+type Copied = Omit<ParsedRecord, "bodyLine"> & { isReplaced?: boolean };
+
+export interface MemoryFile {
+  /** Inside its scope's folder. */
+  inner: string;
+  scope: Scope;
+  text: string;
+}
+
+const BOXES: Readonly<Record<string, string>> = { done: "x", dropped: "-" };
+
+function frontMatter(record: Copied): string {
+  const { created, by, source, type, tags, paths, supersedes, amends } = record;
+  return renderFrontMatter({
+    created: created ?? undefined,
+    by: by === "agent" ? by : undefined,
+    imported: source,
+    type,
+    tags,
+    paths,
+    supersedes,
+    amends,
+  });
+}
+
+function taskLines(
+  { id, title, body, status, priority, blocker, completed, after = [], tags }: Copied,
+  depth: number,
+): string[] {
+  const indent = "  ".repeat(depth);
+  const marks = [
+    status === "in-progress" && "(IN PROGRESS)",
+    status === "blocked" && `(BLOCKER${blocker ? `: ${clip(blocker, 1000).replace(/[()]/g, "")}` : ""})`,
+    priority && priority !== "normal" && `(${priority.toUpperCase()})`,
+    after.length > 0 && `(AFTER: ${after.join(", ")})`,
+    status === "done" && completed && `✅ ${completed.slice(0, 10)}`,
+  ];
+  // A checkbox in its notes would count as a task, and a fence or comment that is left open would swallow the next ones.
+  const notes = splitLines([body, depth && tags.length ? `Tags: ${tags.join(", ")}` : ""].filter(Boolean).join("\n"))
+    .filter((line, index) => index || line)
+    .map((line) => line && `${indent}  > ${line}`);
+  return [
+    [`${indent}- [${BOXES[status] ?? " "}]`, oneLine(title), ...marks.filter(Boolean), `<!-- ${id} -->`].join(" "),
+    ...notes,
+    "",
+  ];
+}
+
+function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const steps = new Map<string, Copied[]>();
+  // In a circle of parents, every task stands alone.
+  const isTop = (task: Copied): boolean =>
+    !byId.has(task.parent ?? "") || byId.has(lineOf(task, byId).at(-1)?.parent ?? "");
+  for (const task of tasks)
+    if (!isTop(task))
+      steps
+        .set(task.parent ?? "", steps.get(task.parent ?? "") ?? [])
+        .get(task.parent ?? "")
+        ?.push(task);
+  const linesOf = (task: Copied, depth: number): string[] => [
+    ...taskLines(task, depth),
+    ...(steps.get(task.id) ?? []).flatMap((step) => linesOf(step, depth + 1)),
+  ];
+  return tasks.filter(isTop).map((top) => ({
+    inner: `${KIND_FOLDERS.task}/${fileNameFor(top.title, top.id)}`,
+    scope: top.scope,
+    text: frontMatter(top) + linesOf(top, 0).join("\n"),
+  }));
+}
+
+/** Links that stand in the older record move to the newer, where memory keeps them. Partly superseded means amended. */
+export function linkForward(records: readonly Copied[]): void {
+  const byId = new Map(records.map((record) => [record.id, record]));
+  const named = (ids: readonly string[] = []): Copied[] => ids.flatMap((id) => byId.get(id) ?? []);
+  for (const { id, laterLinks } of records) {
+    for (const later of named(laterLinks?.supersededBy)) later.supersedes = [...new Set([...later.supersedes, id])];
+    for (const later of named(laterLinks?.amendedBy)) {
+      later.amends = [...new Set([...later.amends, id])];
+      later.supersedes = later.supersedes.filter((each) => each !== id);
+    }
+  }
+  for (const old of named(records.flatMap(({ supersedes }) => supersedes))) old.isReplaced = true;
+}
+
+export function filesFor(records: readonly Copied[]): MemoryFile[] {
+  const others = records.flatMap((record): MemoryFile[] => {
+    const { id, kind, scope, title, body, created, isReplaced } = record;
+    if (kind === "task") return [];
+    const month = (kind === "log" || kind === "handoff") && created && created.slice(0, 7);
+    const parts = [
+      kind === "context" ? CONTEXT_FOLDER : KIND_FOLDERS[kind],
+      month,
+      kind === "decision" && isReplaced && SUPERSEDED_FOLDER,
+      fileNameFor(title, id),
+    ];
+    return [
+      {
+        inner: parts.filter(Boolean).join("/"),
+        scope,
+        text: `${frontMatter(record)}# ${title}\n${body && `\n${splitLines(body).join("\n")}\n`}`,
+      },
+    ];
+  });
+  return [...others, ...taskFiles(records.filter(({ kind }) => kind === "task"))];
+}

@@ -1,0 +1,143 @@
+// Past chats: the hosts' transcripts, and exports from ChatGPT and Claude.ai. They are always copied, and private.
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Project } from "../../../core/project/project.ts";
+import { settingsOf } from "../../../core/project/settings.ts";
+import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import type { Problem } from "../../../core/records/record.ts";
+import { statIfPresent } from "../../../core/store/files/read-file.ts";
+import { pathInside } from "../../../core/store/places.ts";
+import { allForgotten } from "../../forget/forgotten.ts";
+import { transcriptsOf } from "../../sessions/whereabouts.ts";
+import type { Found } from "../found.ts";
+import { isZip } from "./byte-streams.ts";
+import type { ChatImport } from "./copy.ts";
+import { exportFormatOf, importExport } from "./exports.ts";
+import { importTranscript, TRANSCRIPT_HOSTS, type TranscriptHost, transcriptHostOf } from "./transcripts.ts";
+
+interface Options {
+  dryRun: boolean;
+  report: (problem: Problem) => void;
+  /** In hundredths of a file, since one export can be the whole of a long import. */
+  onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+interface Recognised {
+  format: string;
+  /** Absent for an export. */
+  host?: TranscriptHost | undefined;
+}
+
+interface Job extends Recognised {
+  path: string;
+  shown: string;
+  found: Found;
+}
+
+async function recognise(path: string): Promise<Recognised | undefined> {
+  const early = transcriptHostOf(path, false);
+  const format = early ? undefined : await exportFormatOf(path);
+  if (format) return { format };
+  const host = early ?? transcriptHostOf(path, true);
+  return host && { format: host.label, host };
+}
+
+/** The name of a file's format, if it holds past chats. */
+export async function chatFormatOf(path: string): Promise<string | undefined> {
+  let isArchive = false;
+  try {
+    if (!statIfPresent(path)?.isFile()) return undefined;
+    isArchive = /\.zip$/i.test(path) && isZip(path);
+    return (await recognise(path))?.format;
+  } catch {
+    // An unfinished download is claimed, so that its import names the cause.
+    return isArchive ? "damaged zip" : undefined;
+  }
+}
+
+function nothingYet(source: string, format: string): Found {
+  return { source, format, how: "copied", private: true, counts: {}, added: 0, redacted: 0 };
+}
+
+/** A failure to write would befall every chat, so it alone ends the import. */
+async function despiteFaults({ report }: ChatImport, path: string, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof MemoryError && error.code === "write-failed") throw error;
+    const message = `It could not be read (${messageOf(error).replace(/\.$/, "")}).`;
+    report({ code: "unreadable", path, message, fix: "Check that it is whole and that you may read it." });
+  }
+}
+
+async function ownTranscripts(run: ChatImport): Promise<Job[]> {
+  const { places, caller } = run.project;
+  const jobs: Job[] = [];
+  for (const host of TRANSCRIPT_HOSTS) {
+    const found = nothingYet(`${host.label}s`, host.label);
+    await despiteFaults(run, found.source, async () => {
+      for (const path of transcriptsOf(host.format, places.root, caller.env))
+        jobs.push({ path, shown: path, format: host.label, host, found });
+    });
+  }
+  return jobs;
+}
+
+async function namedFiles(run: ChatImport, paths: readonly string[]): Promise<Job[]> {
+  const jobs: Job[] = [];
+  for (const given of paths) {
+    const path = resolve(run.project.cwd, given);
+    const shown = pathInside(run.project.places.root, path) || given;
+    await despiteFaults(run, shown, async () => {
+      const recognised = statSync(path).isFile() ? await recognise(path) : undefined;
+      if (recognised) jobs.push({ ...recognised, path, shown, found: nothingYet(shown, recognised.format) });
+      else
+        run.report({
+          code: "not-a-chat",
+          path: shown,
+          message: "It holds no chats that memslip can read.",
+          fix: "Give a host's transcript, or an export from ChatGPT or Claude.ai.",
+        });
+    });
+  }
+  return jobs;
+}
+
+/** With no paths, takes this project's transcripts. A chat counts once, however many parts it has. */
+export async function importChats(
+  project: Project,
+  paths: readonly string[] | undefined,
+  { dryRun, report, onProgress }: Options,
+): Promise<Found[]> {
+  if (!(await settingsOf(project)).keepChats) {
+    const fix = `Set "keepChats" to true in ${join(project.places.home, "settings.json")}, then import it again.`;
+    for (const path of paths ?? [])
+      report({ code: "chats-off", path, message: "It was not imported, since your settings keep no chats.", fix });
+    return [];
+  }
+  const run: ChatImport = {
+    project,
+    dryRun,
+    report,
+    copied: new Map(),
+    forgotten: allForgotten(project),
+    isNamed: Boolean(paths),
+  };
+  const jobs = await (paths ? namedFiles(run, paths) : ownTranscripts(run));
+  let told = 0;
+  const advance = (files: number): void => {
+    const done = Math.floor(files * 100);
+    if (done > told) onProgress?.(done, jobs.length * 100);
+    told = Math.max(told, done);
+  };
+  for (const [index, job] of jobs.entries()) {
+    const { host, path, shown, found } = job;
+    await despiteFaults(run, shown, () =>
+      host
+        ? importTranscript(run, host, job, found)
+        : importExport(run, path, found, (share) => advance(index + Math.min(share, 1))),
+    );
+    advance(index + 1);
+  }
+  return [...new Set(jobs.map(({ found }) => found))].filter(({ counts }) => paths || counts.chat);
+}

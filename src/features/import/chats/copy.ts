@@ -1,0 +1,124 @@
+// Writes one imported chat, in the form that live chats have.
+
+import type { Project } from "../../../core/project/project.ts";
+import type { Problem } from "../../../core/records/record.ts";
+import type { Value } from "../../../core/records/render-fields.ts";
+import { redact } from "../../../core/records/secrets/secrets.ts";
+import { formatTime } from "../../../core/records/times.ts";
+import { statIfPresent } from "../../../core/store/files/read-file.ts";
+import { removeFile, writeWhole } from "../../../core/store/files/write-file.ts";
+import { type Forgotten, undoHint } from "../../forget/forgotten.ts";
+import { chatHead, chatId, chatPath, chatTime, PART_BYTES } from "../../sessions/chats.ts";
+import { chatText, type Message, requestIn } from "../../sessions/digest.ts";
+import type { Found } from "../found.ts";
+
+/** Under the length at which a live chat's message is cut. */
+const PIECE_CHARS = 19_000;
+
+export interface ChatImport {
+  project: Project;
+  dryRun: boolean;
+  report(problem: Problem): void;
+  /** How many messages this run has copied of each chat, so that a dry run knows a repeat as a real one does. */
+  copied: Map<string, number>;
+  forgotten: readonly Forgotten[];
+  /** Whether the person named the files, rather than memslip finding them. */
+  isNamed: boolean;
+}
+
+interface Chat {
+  key: string;
+  prefix?: string;
+  title?: string | undefined;
+  createdMs?: number | undefined;
+  fields: Readonly<Record<string, Value>>;
+  messages: readonly Message[];
+}
+
+/** A long message goes on as another by the same speaker: the source may be deleted, so nothing is cut. */
+function* piecesOf(message: Message): Generator<Message> {
+  let rest = message.text;
+  while (rest.length > PIECE_CHARS) {
+    const most = rest.slice(0, PIECE_CHARS).replace(/[\uD800-\uDBFF]$/, "");
+    const end = ["\n", " "].map((gap) => most.lastIndexOf(gap)).find((at) => at > PIECE_CHARS / 2) ?? most.length;
+    yield { ...message, text: rest.slice(0, end) };
+    rest = rest.slice(end).replace(/^\s/, "");
+  }
+  yield { ...message, text: rest };
+}
+
+function partsOf(messages: readonly Message[]): Message[][] {
+  const parts: Message[][] = [];
+  let bytes = Number.POSITIVE_INFINITY;
+  for (const piece of messages.flatMap((message) => [...piecesOf(message)])) {
+    const size = Buffer.byteLength(chatText([piece]));
+    if (bytes + size > PART_BYTES) {
+      parts.push([]);
+      bytes = 0;
+    }
+    parts.at(-1)?.push(piece);
+    bytes += size;
+  }
+  return parts;
+}
+
+function titleOf(messages: readonly Message[]): string {
+  const prompts = messages.filter(({ by }) => by === "person").slice(0, 5);
+  return prompts.flatMap(({ text }) => requestIn(text.slice(0, PIECE_CHARS)) || [])[0] ?? messages[0]?.text ?? "Chat";
+}
+
+/** Whether a chat is to stay out because it was forgotten. Someone who named its file is told. */
+export function staysForgotten(
+  { project, forgotten, isNamed, report }: ChatImport,
+  key: string,
+  source: string,
+): boolean {
+  const id = chatId(key, 0);
+  const note = forgotten.find(({ id: noted, chat }) => chat && (noted === id || chat.partIds.includes(id)));
+  if (note && isNamed)
+    report({
+      code: "forgotten",
+      path: source,
+      message: `Chat ${id} was forgotten, so it was not imported again.`,
+      fix: undoHint(project, note.id),
+    });
+  return note !== undefined;
+}
+
+/** Replaces any earlier copy, and adds to `found`. */
+export async function copyChat({ project, dryRun, copied }: ChatImport, chat: Chat, found: Found): Promise<void> {
+  let redacted = 0;
+  const scrubbed = async (raw: string): Promise<string> => {
+    // A NUL would make the file a binary one.
+    const { text, found: secrets } = await redact(raw.replaceAll("\r\n", "\n").replaceAll("\0", ""));
+    redacted += secrets.length;
+    return text;
+  };
+  const messages: Message[] = [];
+  for (const message of chat.messages) messages.push({ ...message, text: await scrubbed(message.text) });
+  const title = chat.title ? await scrubbed(chat.title) : titleOf(messages);
+  if (!dryRun) {
+    const parts = partsOf(messages);
+    const pathOf = (part: number): string => chatPath(project, chat.key, part, chat.prefix);
+    for (let part = parts.length; statIfPresent(pathOf(part)); part++) removeFile(pathOf(part));
+    // The first part stands for the whole, so it comes last: an interrupted import is done again.
+    for (const [part, own] of [...parts.entries()].reverse()) {
+      const startMs = part ? (own[0]?.atMs ?? chat.createdMs) : (chat.createdMs ?? own[0]?.atMs);
+      const untilMs = own.reduce((latest, { atMs = 0 }) => Math.max(latest, atMs), 0);
+      const fields = {
+        created: startMs === undefined ? undefined : chatTime(project, startMs),
+        by: "agent",
+        ...chat.fields,
+        "imported-until": chat.fields.session && (untilMs ? formatTime(untilMs, project.zone) : "unknown"),
+      };
+      writeWhole(pathOf(part), chatHead(fields, title, part) + chatText(own), { secret: true, durable: false });
+    }
+  }
+  copied.set(chat.key, messages.length);
+  found.added++;
+  found.redacted += redacted;
+}
+
+export function countChat({ counts }: Found): void {
+  counts.chat = (counts.chat ?? 0) + 1;
+}

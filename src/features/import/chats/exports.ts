@@ -1,0 +1,118 @@
+// What ChatGPT and Claude.ai give a person who asks for their data.
+
+import { derivedId } from "../../../core/records/hash.ts";
+import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import { textIfPlain } from "../../../core/store/files/read-file.ts";
+import { purgedBlanker } from "../../forget/forgotten-steps.ts";
+import { chatField, chatPath } from "../../sessions/chats.ts";
+import type { Found } from "../found.ts";
+import { byteStreams } from "./byte-streams.ts";
+import { readChatGpt } from "./chatgpt.ts";
+import { readClaudeAi } from "./claude-ai.ts";
+import { fieldsOf } from "./conversation.ts";
+import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
+import { asUtf8, jsonObjects } from "./json-objects.ts";
+
+export const HEAD_BYTES = 256 * 1024;
+const MEMBERS = /(?:^|\/)conversations(?:[-_]\d+)?\.json$/i;
+
+/** A quote inside a JSON string is escaped, so the signs match keys alone. */
+const SERVICES = [
+  {
+    source: "ChatGPT",
+    prefix: "chatgpt",
+    read: readChatGpt,
+    signs: [/"mapping"\s*:\s*\{/, /"(?:create_time|current_node|conversation_id)"\s*:|"author"\s*:\s*\{\s*"role"/],
+  },
+  {
+    source: "Claude.ai",
+    prefix: "claude-ai",
+    read: readClaudeAi,
+    signs: [/"chat_messages"\s*:\s*\[/, /"uuid"\s*:|"sender"\s*:\s*"human"/],
+  },
+];
+
+export async function exportFormatOf(path: string): Promise<string | undefined> {
+  for await (const { open } of byteStreams(path, MEMBERS)) {
+    let head = "";
+    for await (const chunk of asUtf8(await open())) {
+      head += chunk.toString();
+      if (head.length >= HEAD_BYTES) break;
+    }
+    if (!/^\s*(?:\[\s*(?:null\s*,\s*)*)?\{/.test(head)) continue;
+    const service = SERVICES.find(({ signs }) => signs.every((sign) => sign.test(head)));
+    if (service) return `${service.source} export`;
+  }
+  return undefined;
+}
+
+/** Returns whether it was a conversation. */
+async function importConversation(run: ChatImport, value: unknown, found: Found): Promise<boolean> {
+  for (const { source, prefix, read } of SERVICES) {
+    const conversation = read(value);
+    if (!conversation) continue;
+    const { id, title, createdMs, messages } = conversation;
+    if (!messages.length) return true;
+    const key = `${prefix}:${id ?? derivedId(`${createdMs}\n${messages[0]?.text}`)}`;
+    if (staysForgotten(run, key, found.source)) return true;
+    const kept =
+      run.copied.get(key) ??
+      Number(chatField(textIfPlain(chatPath(run.project, key, 0, prefix)) ?? "", "messages") ?? 0);
+    const fields = { source, messages: String(messages.length) };
+    if (messages.length > kept) {
+      const blankPurged = purgedBlanker(run.forgotten);
+      const blank = (text: string): string => blankPurged(text, createdMs ?? 0);
+      const blanked = messages.map((message) => ({ ...message, text: blank(message.text) }));
+      await copyChat(run, { key, prefix, title: title && blank(title), createdMs, fields, messages: blanked }, found);
+    }
+    countChat(found);
+    return true;
+  }
+  return false;
+}
+
+/** `onShare` hears how much of the file is done, from 0 to 1. */
+export async function importExport(
+  run: ChatImport,
+  path: string,
+  found: Found,
+  onShare: (share: number) => void,
+): Promise<void> {
+  let [doneBytes, totalBytes] = [0, 0];
+  for await (const { bytes } of byteStreams(path, MEMBERS)) totalBytes += bytes;
+  async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      yield chunk;
+      doneBytes += chunk.length;
+      onShare(doneBytes / totalBytes);
+    }
+  }
+  for await (const { member, open } of byteStreams(path, MEMBERS)) {
+    let number = 0;
+    const skip = (fault: string): void =>
+      run.report({
+        code: "bad-conversation",
+        path: found.source,
+        message: `Conversation ${number}${member ? ` of ${member}` : ""} ${fault}.`,
+        fix: "Download the export again and import it. What is here already will not be added twice.",
+      });
+    try {
+      for await (const item of jsonObjects(counted(await open()))) {
+        if ("fault" in item) {
+          number++;
+          skip(item.fault);
+          continue;
+        }
+        const { conversations } = fieldsOf(item.value);
+        for (const value of Array.isArray(conversations) ? conversations : [item.value]) {
+          number++;
+          if (!(await importConversation(run, value, found))) skip("has no list of messages");
+        }
+      }
+    } catch (error) {
+      if (error instanceof MemoryError) throw error;
+      number++;
+      skip(`and those after it could not be read (${messageOf(error)})`);
+    }
+  }
+}

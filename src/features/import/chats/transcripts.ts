@@ -1,0 +1,130 @@
+// Sessions that ran before the hooks were there, or on another machine.
+import { HOSTS } from "../../../core/hosts/hosts.ts";
+import { objectOf, type Payload, parsed } from "../../../core/hosts/payload.ts";
+import type { Step } from "../../../core/hosts/steps.ts";
+import { firstLines, readSteps, type TranscriptFormat } from "../../../core/hosts/transcript.ts";
+import { stemOf } from "../../../core/records/layout.ts";
+import { jsonLines } from "../../../core/store/files/json-lines.ts";
+import { statIfPresent, textIfPlain } from "../../../core/store/files/read-file.ts";
+import { forgottenFilter } from "../../forget/forgotten-steps.ts";
+import { chatPath } from "../../sessions/chats.ts";
+import type { Message } from "../../sessions/digest.ts";
+import { projectTest, tookPlaceIn } from "../../sessions/whereabouts.ts";
+import type { Found } from "../found.ts";
+import { startOf } from "./byte-streams.ts";
+import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
+import { HEAD_BYTES } from "./exports.ts";
+import { utf16Of } from "./json-objects.ts";
+
+const FIRST_LINES = 200;
+const MAX_UTF16_MB = 200;
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+export interface TranscriptHost {
+  name: string;
+  /** For the summary. */
+  label: string;
+  format: TranscriptFormat;
+}
+
+export const TRANSCRIPT_HOSTS: readonly TranscriptHost[] = HOSTS.flatMap(({ name, title, transcript }) =>
+  transcript ? [{ name, label: `${title} transcript`, format: transcript }] : [],
+);
+
+/** `isThorough` reads past the file's start, for a host that writes one JSON document or a very long first line. */
+export function transcriptHostOf(path: string, isThorough: boolean): TranscriptHost | undefined {
+  const start = startOf(path, HEAD_BYTES);
+  const head = new TextDecoder(utf16Of(start)).decode(start);
+  // A document may quote a transcript's line.
+  if (!/^\s*\{/.test(head) && !/\.jsonl$/i.test(path)) return undefined;
+  const among = (lines: Payload[]): TranscriptHost | undefined =>
+    TRANSCRIPT_HOSTS.find(({ format }) => !format.source && lines.some((line) => format.recognises(line)));
+  if (!isThorough) return among(head.split("\n", FIRST_LINES).map((line) => objectOf(parsed(line))));
+  if (!/"info"\s*:\s*\{/.test(head)) return among(firstLines(path, FIRST_LINES));
+  return (
+    TRANSCRIPT_HOSTS.find(
+      ({ format }) => format.source && firstLines(path, 1, format.source).some((line) => format.recognises(line)),
+    ) ?? among(firstLines(path, FIRST_LINES))
+  );
+}
+
+/** A file's lines however it was saved, with the numbers of those that are not JSON added to `bad`. */
+function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): ReturnType<typeof jsonLines> {
+  let [number, offset] = [0, 0];
+  if (utf16Of(startOf(path, 6))) {
+    const text = textIfPlain(path, MAX_UTF16_MB * 1e6);
+    if (text === undefined) throw new Error(`it is in UTF-16, and damaged or over ${MAX_UTF16_MB} MB`);
+    for (const line of text.split("\n")) {
+      const value = parsed(line);
+      number++;
+      if (value !== line) yield { value, end: number };
+      else if (line.trim()) bad.push(number);
+    }
+    return;
+  }
+  const isBlank = (end: number): boolean => end - offset <= "\r\n".length;
+  const size = statIfPresent(path)?.size ?? 0;
+  let isUnwanted = false;
+  const skips = (head: string): boolean => (isUnwanted = !head.trim() || Boolean(format.skips?.(head)));
+  for (const line of jsonLines(path, 0, skips)) {
+    number++;
+    if (!line.value && !isUnwanted) bad.push(number);
+    [offset, isUnwanted] = [line.end, false];
+    yield line;
+  }
+  if (!isBlank(size)) bad.push(number + 1);
+}
+
+type Spoken = Extract<Step, { type: "person" | "agent" }>;
+
+/** Without what was said in another project or has been forgotten. A named file that is all another's is wanted whole. */
+function messagesToKeep(
+  { project, isNamed, forgotten: notes }: ChatImport,
+  key: string,
+  spoken: readonly Spoken[],
+): Message[] {
+  const { root } = project.places;
+  const own = isNamed && !tookPlaceIn(root, spoken) ? spoken : spoken.filter(projectTest(root));
+  const forgotten = forgottenFilter(notes, key, project.nowMs());
+  return own
+    .filter((step) => !forgotten.isForgotten(step))
+    .map(forgotten.blankStep)
+    .map(({ type, text, atMs }) => ({ by: type, text, atMs }));
+}
+
+export async function importTranscript(
+  run: ChatImport,
+  { name, format }: TranscriptHost,
+  { path, shown }: { path: string; shown: string },
+  found: Found,
+): Promise<void> {
+  const bad: number[] = [];
+  const source = format.source ?? { lines: () => checkedLines(path, format, bad), extent: statIfPresent };
+  // A forked session's file is named for it, but starts with lines that carry its parent's id.
+  let id = UUID.test(stemOf(path)) ? stemOf(path) : undefined;
+  let key: string | undefined;
+  const spoken: Spoken[] = [];
+  for (const step of readSteps({ ...format, source }, path)) {
+    if (step.type === "opening") id ??= step.session;
+    if ((step.type !== "person" && step.type !== "agent") || !step.text) continue;
+    if (!key) {
+      key = `${name}:${id ?? stemOf(path)}`;
+      if (staysForgotten(run, key, shown)) return;
+      if (run.copied.has(key) || statIfPresent(chatPath(run.project, key, 0))) return countChat(found);
+    }
+    spoken.push(step);
+  }
+  if (bad.length) {
+    const numbers = `${bad.slice(0, 5).join(", ")}${bad.length > 5 ? ` and ${bad.length - 5} more` : ""}`;
+    run.report({
+      code: "bad-line",
+      path: shown,
+      message: `${bad.length > 1 ? `Lines ${numbers} are` : `Line ${numbers} is`} not valid JSON, or too long to read.`,
+      fix: "The other lines were read.",
+    });
+  }
+  const messages = key ? messagesToKeep(run, key, spoken) : [];
+  if (!key || !messages.length) return;
+  await copyChat(run, { key, fields: { session: key }, messages }, found);
+  countChat(found);
+}

@@ -1,0 +1,73 @@
+import { oneLine } from "../../core/records/lines.ts";
+import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
+import { KINDS, type Kind, type WholeRecord } from "../../core/records/record.ts";
+
+const HEADINGS: Record<Kind, string> = {
+  ...{ context: "Project context", rule: "Rules", decision: "Decisions", fact: "Facts" },
+  ...{ log: "Work log", handoff: "Hand-offs", task: "Tasks", knowledge: "Knowledge", chat: "Past chats" },
+};
+
+/** A body's headings go below its record's, and a fence that it leaves open is closed. */
+function nested(body: string): string {
+  const lines = body.split("\n");
+  const { literal, unclosed } = scanBlocks(lines);
+  const lowered = lines.map((line, index) => {
+    const heading = literal[index] ? undefined : headingOf(line);
+    return heading ? `${"#".repeat(Math.min(6, Math.max(4, heading.level + 2)))} ${heading.text}` : line;
+  });
+  return [...lowered, ...(unclosed ? [unclosed] : [])].join("\n");
+}
+
+function section(record: WholeRecord): string {
+  const {
+    id,
+    status,
+    created,
+    scope,
+    tags,
+    paths,
+    cites,
+    supersededBy,
+    amends,
+    parent,
+    after,
+    priority,
+    blocker,
+    expires,
+    source,
+    body,
+  } = record;
+  const lists = {
+    tags,
+    paths,
+    cites,
+    "superseded by": supersededBy,
+    amends,
+    after,
+    "step of": parent,
+    blocker,
+    expires,
+    from: source,
+  };
+  const details = Object.entries(lists).flatMap(([name, value]) =>
+    value?.length ? [`${name}: ${[value].flat().join(", ")}`] : [],
+  );
+  const about = [
+    id,
+    status,
+    created,
+    scope !== "shared" && scope,
+    priority !== "normal" && priority,
+    ...details,
+  ].filter(Boolean);
+  return `### ${record.title}\n\n${oneLine(about.join(" · "))}\n${body && `\n${nested(body)}\n`}`;
+}
+
+/** One document, kind by kind. */
+export function exportView(records: readonly WholeRecord[]): string {
+  const parts = KINDS.flatMap((kind) => {
+    const sections = records.filter((record) => record.kind === kind).map(section);
+    return sections.length ? [`## ${HEADINGS[kind]}\n`, ...sections] : [];
+  });
+  return ["# Project memory\n", ...parts].join("\n").trimEnd();
+}

@@ -1,0 +1,126 @@
+// What memory holds already, so that an import adds each record once. A record is linked or copied, never both.
+
+import type { ImportedRecord } from "../../core/formats/as-records.ts";
+import type { Project } from "../../core/project/project.ts";
+import { sweep } from "../../core/project/read.ts";
+import { derivedId } from "../../core/records/hash.ts";
+import { clip, printable } from "../../core/records/lines.ts";
+import type { Kind, Problem } from "../../core/records/record.ts";
+import { redact } from "../../core/records/secrets/secrets.ts";
+import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
+import { scopeOf } from "../../core/store/places.ts";
+import { allForgotten, textHashOf, undoHint } from "../forget/forgotten.ts";
+import { purgedBlanker } from "../forget/forgotten-steps.ts";
+
+/** One more of these does no harm. A second version of a rule or a decision would. */
+const ADDITIVE: readonly Kind[] = ["log", "knowledge", "handoff"];
+
+type Copied = Pick<ImportedRecord, "id" | "source" | "title" | "body">;
+
+export interface Held {
+  own: Set<string>;
+  linked: Set<string>;
+  /** The copies, by `fingerprint`. */
+  texts: Set<string>;
+  /** Says why a record stays out, if it was forgotten. */
+  refusal(record: Copied): Problem | undefined;
+  /** A record without the passages that it shares with a purged one. */
+  withoutPurged(record: ImportedRecord): ImportedRecord;
+}
+
+function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "title" | "body">): string {
+  return derivedId(`${source}\n${printable(title + body).replace(/[^\p{L}\p{N}]+/gu, "")}`);
+}
+
+/** A record as its copy has it. */
+async function asCopied({ id, source = "", title, body }: ImportedRecord): Promise<Copied> {
+  const scrubbed = async (text: string): Promise<string> => (await redact(printable(text))).text;
+  return { id, source, title: await scrubbed(title), body: await scrubbed(body) };
+}
+
+/** The copies that earlier imports made of some records, where they still say the same. A task is known by its id. */
+export async function copiesOf(
+  project: Project,
+  records: readonly ImportedRecord[],
+): Promise<Map<ImportedRecord, CachedRecord>> {
+  const sources = new Set(records.map(({ source }) => source));
+  const copies = await project.read({ depth: "none" }, ({ select }) => {
+    const keys = select({ imported: true, withoutBody: true })
+      .filter(({ source, path }) => sources.has(source) && !scopeOf(project.places, path).isLinked)
+      .map(({ key }) => key);
+    return select({ keys });
+  });
+  const byId = new Map(copies.map((copy) => [copy.id, copy]));
+  const found = new Map<ImportedRecord, CachedRecord>();
+  for (const record of copies.length ? records : []) {
+    const text = fingerprint(await asCopied(record));
+    const copy = [byId.get(record.id), byId.get(derivedId(record.id + text))].find(
+      (each) => each && (each.kind === "task" || fingerprint(each) === text),
+    );
+    if (copy) found.set(record, copy);
+  }
+  return found;
+}
+
+export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
+  if (!dryRun) await sweep(project);
+  return project.read({ depth: dryRun ? "sweep" : "none" }, ({ cache, select }) => {
+    const imported = select({ imported: true, withoutBody: true });
+    const linked = new Set(imported.filter(({ path }) => scopeOf(project.places, path).isLinked).map(({ id }) => id));
+    const copies = imported.filter(({ id, kind }) => !linked.has(id) && kind !== "chat" && kind !== "task");
+    const texts = new Set(copies.flatMap(({ key }) => select({ keys: [key] }).map(fingerprint)));
+    const present = new Set(knownIds(cache));
+    const notes = allForgotten(project);
+    const forgotten = notes.filter(({ textHash }) => textHash);
+    const blank = purgedBlanker(notes);
+    const refusal: Held["refusal"] = (record) => {
+      const textHash = textHashOf(record);
+      const note = forgotten.find(
+        (each) => each.textHash === textHash || (each.id === record.id && !ADDITIVE.some((kind) => kind === each.kind)),
+      );
+      if (!note || (present.has(record.id) && note.id !== record.id)) return undefined;
+      const message = `The ${note.kind} ${note.id} was forgotten, so it was not imported again.`;
+      return { code: "forgotten", path: record.source ?? "", message, fix: undoHint(project, note.id) };
+    };
+    // With the forgotten among them, neither a link to their source nor an export brings them back.
+    const own = new Set([...present, ...forgotten.map(({ id }) => id)].filter((id) => !linked.has(id)));
+    const withoutPurged: Held["withoutPurged"] = (record) =>
+      refusal(record) ? record : { ...record, title: blank(record.title, 0), body: blank(record.body, 0) };
+    return { linked, texts, own, refusal, withoutPurged };
+  });
+}
+
+/** The records to copy, which are then held. An id alone does not tell: two files can share a name, and two entries a date. */
+export async function takeNew(
+  records: readonly ImportedRecord[],
+  held: Held,
+  problems: Problem[],
+): Promise<ImportedRecord[]> {
+  const fresh: [ImportedRecord, string][] = [];
+  for (const record of records) {
+    const { id, kind, source = "" } = record;
+    const copied = await asCopied(record);
+    const text = fingerprint(copied);
+    const isAdditive = ADDITIVE.includes(kind);
+    if (held.texts.has(text) && (isAdditive || held.own.has(id))) continue;
+    const refusal = held.refusal(copied);
+    if (refusal) {
+      problems.push(refusal);
+      continue;
+    }
+    const free = [id, ...(isAdditive ? [derivedId(id + text)] : [])].find((each) => !held.own.has(each));
+    if (free) fresh.push([{ ...record, id: free }, text]);
+    else if (kind !== "task" && !isAdditive)
+      problems.push({
+        code: "differs",
+        path: source,
+        message: `"${clip(copied.title, 60)}" is not the same as its copy, ${id}, which was kept.`,
+        fix: "Edit or supersede the copy.",
+      });
+  }
+  for (const [{ id }, text] of fresh) {
+    held.own.add(id);
+    held.texts.add(text);
+  }
+  return fresh.map(([record]) => record);
+}

@@ -1,0 +1,47 @@
+// The team's links are in the config, from the project's root. The person's are private, and go by their full paths.
+import { isAbsolute, resolve } from "node:path";
+import { setValue } from "../../core/hosts/json-edits.ts";
+import type { Project } from "../../core/project/project.ts";
+import { applyChange } from "../../core/store/changes.ts";
+import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { unshareable } from "../../core/store/git.ts";
+import { personalLinks, setPersonalLinks } from "../../core/store/personal-links.ts";
+import { CONFIG_PATH, isUnder, type Places, pathInside, withSlashes } from "../../core/store/places.ts";
+
+export interface LinkChanges {
+  link: Set<string>;
+  unlink: Set<string>;
+}
+
+const inFull = ({ root }: Places, path: string): string => withSlashes(resolve(root, path));
+
+/** Whether a new link of the team's reads a file that the person's link reads too, since git no longer ignores it. */
+function takesOver(places: Places, shared: string, personal: string): boolean {
+  const full = inFull(places, shared);
+  if (isUnder(personal, full)) return true;
+  if (!isUnder(full, personal) || !statIfPresent(personal)?.isFile()) return false;
+  return !unshareable(places, [pathInside(places.root, personal) ?? personal]).length;
+}
+
+function linksAfter(places: Places, before: readonly string[], { link, unlink }: LinkChanges): string[] {
+  const newShared = [...link].filter((each) => !isAbsolute(each));
+  // A file that git has begun or ceased to ignore changes from one sort of link to the other.
+  const changesSort = (old: string): boolean =>
+    isAbsolute(old)
+      ? newShared.some((shared) => takesOver(places, shared, old))
+      : link.has(inFull(places, old)) || unlink.has(inFull(places, old));
+  const all = [...new Set([...before.filter((old) => !changesSort(old)), ...link])].filter(
+    (each) => ![...unlink].some((gone) => isUnder(gone, each)),
+  );
+  return all.filter((each) => !all.some((other) => other !== each && isUnder(other, each))).sort();
+}
+
+/** The caller holds the lock. */
+export function updateLinks({ places, config }: Project, changes: LinkChanges): void {
+  const links = linksAfter(places, [...config.links, ...personalLinks(places)], changes);
+  const shared = links.filter((link) => !isAbsolute(link));
+  const personal = links.filter((link) => isAbsolute(link));
+  if (shared.join() !== config.links.toSorted().join())
+    applyChange(places, { edit: CONFIG_PATH, apply: (text) => setValue(text, ["links"], shared) });
+  if (personal.join() !== personalLinks(places).join()) setPersonalLinks(places, personal);
+}

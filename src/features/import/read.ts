@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import * as z from "zod/mini";
+import { type ImportedRecord, recordsIn } from "../../core/formats/as-records.ts";
+import type { Project } from "../../core/project/project.ts";
+import { FORMAT } from "../../core/records/config.ts";
+import { decode } from "../../core/records/encoding.ts";
+import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../core/records/limits.ts";
+import { codeOf } from "../../core/records/memory-error.ts";
+import { parseFile } from "../../core/records/parse-file.ts";
+import type { Report } from "../../core/records/record.ts";
+import { sourceAt } from "../../core/store/cache/linked.ts";
+import { statIfPresent } from "../../core/store/files/read-file.ts";
+import type { MemoryFile } from "./as-files.ts";
+import type { SourceFile } from "./sources.ts";
+
+const MAX_JSON_BYTES = 20 * MAX_KNOWLEDGE_BYTES;
+
+const exported = z.object({
+  memslip: z.literal(FORMAT),
+  files: z.array(
+    z.object({
+      // No part may be hidden or lead upwards, and only records may be written.
+      path: z.string().check(z.regex(/^(?!config\.json$|README\.md$)[^./\\:][^/\\:]*(?:\/[^./\\:][^/\\:]*)*$/i)),
+      scope: z.enum(["shared", "private", "global"]),
+      text: z.string(),
+    }),
+  ),
+});
+
+export interface Read {
+  format: string;
+  records: ImportedRecord[];
+  /** Set for memslip's own export, whose files are put back as they were. */
+  files?: MemoryFile[];
+}
+
+function readExport({ zone }: Project, text: string, report: Report): Read | undefined {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    json = undefined;
+  }
+  const { data } = exported.safeParse(json);
+  if (!data)
+    return void report(
+      "bad-export",
+      "It is a memslip export that is damaged, or from a newer version.",
+      "Export it again, or upgrade memslip.",
+    );
+  const files = data.files.map(({ path, scope, text }) => ({ inner: path, scope, text }));
+  const records = files.flatMap(
+    ({ inner, scope, text }) => parseFile(text, { path: inner, inner, scope }, zone).records,
+  );
+  return {
+    format: "memslip export",
+    files,
+    records: records.filter(({ status }) => status !== "forgotten").map((record) => ({ ...record, key: "" })),
+  };
+}
+
+/** Nothing for a file that cannot be read, which is reported. */
+export function readFile(
+  project: Project,
+  { file, path, isPrivate, isNamed }: SourceFile,
+  report: Report,
+): Read | undefined {
+  const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
+  const stats = statIfPresent(file);
+  if (!stats?.isFile() || stats.size > limit)
+    return void report("too-large", `It is not a file of up to ${megabytes(limit)}.`, "Split it.");
+  let text: string | undefined;
+  try {
+    text = decode(readFileSync(file))?.text;
+  } catch (error) {
+    return void report("unreadable", `It cannot be read (${codeOf(error)}).`, "Check its permissions.");
+  }
+  if (text === undefined || text.startsWith("%PDF-"))
+    return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
+  if (!/^\s*\{\s*"memslip"\s*:/.test(text))
+    return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
+  // An export says itself which of its files are shared, global or past chats, so one that was only come across is not obeyed.
+  if (isNamed) return readExport(project, text, report);
+  return void report(
+    "not-named",
+    "It is a memslip export, and stayed out.",
+    "To restore it, import that file by its name.",
+  );
+}

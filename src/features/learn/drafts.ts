@@ -1,0 +1,168 @@
+// Drafts: what someone stated and nobody saved. They wait in this clone's state for a person's word.
+
+import { flag, optionalText, parseInput, text, texts } from "../../core/project/input.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { readSwept } from "../../core/project/read.ts";
+import { derivedId } from "../../core/records/hash.ts";
+import { clip } from "../../core/records/lines.ts";
+import { MemoryError, usageError } from "../../core/records/memory-error.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { writeFailure } from "../../core/store/files/write-file.ts";
+import type { State } from "../../core/store/state.ts";
+import type { Entry } from "../../core/store/topic.ts";
+import { drafts, type StoredDraft } from "../../core/store/topics.ts";
+import { claimGists, masked, repeats } from "../../core/text/gist.ts";
+import type { Written } from "../api.ts";
+import { endInstruction } from "../sessions/instructions.ts";
+import type { AcceptOptions, Draft } from "./api.ts";
+import type { Claim, DraftKind } from "./claim.ts";
+import { isSaved, noteSettled } from "./known.ts";
+
+/** A draft has the scope that its source has now. With no source to ask, it is private. */
+function withScope({ isAccepted, savedAs, ...draft }: StoredDraft, source: CachedRecord | undefined): Draft {
+  return { ...draft, private: draft.sourceKind === "chat" || source?.scope !== "shared" };
+}
+
+function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedRecord | undefined> {
+  return readSwept(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
+}
+
+/** Returns a function that adds a draft, unless one says the same. With `improves`, it then takes that one's place. */
+export function drafter(
+  state: State,
+  nowMs: number,
+  improves: boolean,
+): (claim: Claim & { kind: DraftKind }, source: CachedRecord) => string | undefined {
+  const waiting = drafts
+    .list(state)
+    .map(({ key, value }) => ({ id: key, quote: value.quote, gists: claimGists(value) }));
+  return ({ kind, title, why, quote, statement }, source) => {
+    const gists = claimGists({ title, quote });
+    const twin = waiting.find((each) => each.gists.some((known) => gists.some((gist) => repeats(gist, known))));
+    if (twin && !(improves && twin.quote === quote)) return undefined;
+    const id = twin?.id ?? derivedId(`${source.id}\n${title}`);
+    const about = {
+      source: source.id,
+      sourceKind: source.kind === "log" ? "log" : "chat",
+      date: source.created?.slice(0, 10) ?? null,
+    } as const;
+    drafts.set(state, id, { id, kind, title, ...(why && { why }), quote, saidBy: statement.by, ...about }, nowMs);
+    waiting.push({ id, quote, gists });
+    return twin ? undefined : id;
+  };
+}
+
+/** Newest first. One whose source is gone, or that has been saved since, no longer waits. */
+export function waitingDrafts(reader: Reader, state: State): Draft[] {
+  const all = drafts.list(state).flatMap(({ value }) => (value.isAccepted ? [] : [value]));
+  const sources = new Map(
+    reader.select({ ids: all.map(({ source }) => source), withoutBody: true }).map((source) => [source.id, source]),
+  );
+  const instantOf = ({ source }: Draft): number => sources.get(source)?.instantMs ?? 0;
+  return all
+    .map((draft) => withScope(draft, sources.get(draft.source)))
+    .filter((draft) => sources.has(draft.source) && !isSaved(reader, draft))
+    .sort((a, b) => instantOf(b) - instantOf(a));
+}
+
+/** The ids of the records that were saved from drafts of some chats or logs. */
+export function savedFrom(state: State, sources: readonly string[]): string[] {
+  return drafts.list(state).flatMap(({ value }) => (sources.includes(value.source) && value.savedAs) || []);
+}
+
+/** Returns how many were waiting. */
+export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolean): number {
+  const meant = drafts.list(state).filter(({ value }) => isMeant(value));
+  for (const { key } of meant) drafts.delete(state, key);
+  return meant.filter(({ value }) => !value.isAccepted).length;
+}
+
+export function listDrafts(project: Project): Promise<Draft[]> {
+  return readSwept(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
+}
+
+function findDraft(state: State, ref: string): Entry<StoredDraft> {
+  const [first, ...others] = drafts.list(state, ref.toLowerCase());
+  const hint = "See them with `memslip drafts`.";
+  if (!first) throw new MemoryError("not-found", `No draft has the id "${clip(ref, 40)}".`, { hint });
+  if (others.length)
+    throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${others.length + 1} drafts.`, {
+      hint: `Give more of it. ${hint}`,
+    });
+  return first;
+}
+
+/** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
+function settle(project: Project, state: State, draft: Draft): void {
+  noteSettled(project, "draft", draft.id, claimGists(draft).map(masked));
+  endInstruction(state, draft.quote);
+}
+
+/** Removes the private record that an earlier acceptance made, now that a shared one says it. */
+async function removePrivateCopy(project: Project, id: string): Promise<void> {
+  const { writeFiles } = await import("../../core/project/write.ts");
+  await writeFiles(project, {}, (_, { select }) => ({
+    changes: select({ ids: [id], scope: "private" })
+      // One that has links keeps other records retired, or is retired by them.
+      .filter(({ supersedes, supersededBy, amendedBy }) => !supersedes.length && !supersededBy && !amendedBy)
+      .map(({ path }) => ({ remove: path })),
+  }));
+}
+
+export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
+  const shape = { id: text, text: optionalText, private: flag, share: flag, supersedes: texts };
+  const { id, supersedes, ...wishes } = parseInput("drafts accept", shape, { ...options, id: ref });
+  if (wishes.private && wishes.share)
+    throw usageError("A draft cannot be both private and shared.", "Give one of them.");
+  const { value: kept } = project.withState((state) => findDraft(state, id));
+  const draft = withScope(kept, await sourceOf(project, kept));
+  const howToShare = `${project.caller.by === "agent" ? "the user can run, in their own terminal" : "run"}: memslip drafts accept ${draft.id} --share`;
+  if (wishes.share && draft.private && project.caller.by === "agent")
+    throw new MemoryError(
+      "needs-person",
+      `${draft.id} comes from a private ${draft.sourceKind}, so only a person can share it.`,
+      {
+        hint: `Accept it without --share to save it privately. To share it, ${howToShare}`,
+      },
+    );
+  const isHeldBack = draft.private && !wishes.share && !wishes.private;
+  const { decide, remember, rule } = await import("../save/standing.ts");
+  const input = { text: wishes.text || draft.title, supersedes, private: wishes.private || isHeldBack };
+  const why = draft.why ?? `No reason was given. The words were: "${draft.quote}"`;
+  const save = {
+    decision: () => decide(project, { ...input, why }),
+    rule: () => rule(project, input),
+    fact: () => remember(project, input),
+  };
+  const written = await save[draft.kind]().catch((error: unknown) => {
+    if (!(isHeldBack && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
+    throw new MemoryError(error.code, error.message, {
+      hint: `This draft comes from a private ${draft.sourceKind}. To replace a shared record with it, ${howToShare} --supersedes ID`,
+    });
+  });
+  if (wishes.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
+  project.withState((state) => {
+    drafts.update(state, draft.id, { ...kept, isAccepted: true, ...(written.changed && { savedAs: written.id }) });
+    settle(project, state, draft);
+  });
+  if (!isHeldBack) return written;
+  const message = `It comes from a private ${draft.sourceKind}, so it is private too. To share it with the team, ${howToShare}`;
+  return { ...written, hints: [{ code: "kept-private", message }, ...written.hints] };
+}
+
+export async function rejectDraft(project: Project, ref: string): Promise<Draft> {
+  const { id } = parseInput("drafts reject", { id: text }, { id: ref });
+  const source = await sourceOf(project, project.withState((state) => findDraft(state, id)).value);
+  return project.withState((state, isKept) => {
+    if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
+    const { value: kept } = findDraft(state, id);
+    const draft = withScope(kept, source);
+    if (kept.isAccepted)
+      throw new MemoryError("already-accepted", `${draft.id} has been accepted, and is a ${draft.kind} now.`, {
+        hint: "Find it with `memslip search`, then forget or supersede it.",
+      });
+    settle(project, state, draft);
+    drafts.delete(state, draft.id);
+    return draft;
+  });
+}

@@ -1,0 +1,49 @@
+// When synthesis runs by itself: at most once in a day, after new activity, in a process that nobody waits for.
+
+import type { Project } from "../../core/project/project.ts";
+import { settingsOf } from "../../core/project/settings.ts";
+import { DAY_MS } from "../../core/records/times.ts";
+import type { State } from "../../core/store/state.ts";
+import { synthesisRuns } from "../../core/store/topics.ts";
+import { hasChatsSince } from "../sessions/chats.ts";
+
+export function noteRun(state: State, nowMs: number): void {
+  synthesisRuns.set(state, "last", nowMs, nowMs);
+}
+
+/** Whether the caller is to start a run. Of many that ask at once, one is. */
+export async function claimRun(project: Project): Promise<boolean> {
+  const nowMs = project.nowMs();
+  const lastMs = project.withState((state) => synthesisRuns.get(state, "last"));
+  if (project.caller.env.MEMSLIP_NO_SYNTHESIS || Math.abs(nowMs - (lastMs ?? 0)) < DAY_MS) return false;
+  if ((await settingsOf(project)).autoSynthesis === "off") return false;
+  // A run that is dated in the future says nothing about what is new.
+  const sinceMs = lastMs && lastMs <= nowMs ? lastMs : -1;
+  const isActive =
+    hasChatsSince(project, sinceMs) ||
+    (await project.read(
+      { depth: "none" },
+      ({ select }) => select({ kinds: ["log"], afterMs: sinceMs, withoutBody: true, limit: 1 }).length > 0,
+    ));
+  return (
+    isActive &&
+    project.withState((state, isKept) => {
+      if (!isKept || synthesisRuns.get(state, "last") !== lastMs) return false;
+      noteRun(state, nowMs);
+      return true;
+    })
+  );
+}
+
+/** `program` is memslip's command. The process shares no stream with this one, or a host would wait for it. */
+export function startRun(program: string, root: string): void {
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  spawn(process.execPath, [program, "synthesize", "--unasked"], {
+    cwd: root,
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true,
+  })
+    .on("error", () => undefined)
+    .unref();
+}

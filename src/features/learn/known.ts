@@ -1,0 +1,101 @@
+// What memory already says about a claim.
+
+import type { Project, Reader } from "../../core/project/project.ts";
+import { type Kind, STANDING_KINDS } from "../../core/records/record.ts";
+import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
+import { allPools, anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
+import type { State } from "../../core/store/state.ts";
+import { oldSettledClaims } from "../../core/store/topics.ts";
+import { claimGists, echoes, type Gist, gistOf, masked, repeats } from "../../core/text/gist.ts";
+import type { Part } from "../../core/text/passages.ts";
+import { sentencesOf } from "../../core/text/prose.ts";
+import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../forget/forgotten.ts";
+import { PURGED } from "../forget/passages.ts";
+import type { Claim } from "./claim.ts";
+
+const MAX_RIVALS = 20;
+/** Where a person's statement counts as saved. A log or a hand-off that mentions a rule does not make it one. */
+const SAVED_KINDS: readonly Kind[] = [...STANDING_KINDS, "context", "knowledge"];
+
+/** The records that share most with a gist, retired ones too, each with the text that matched. */
+export function rivalsOf(
+  { cache, select }: Reader,
+  { terms }: Gist,
+  filter: Filter,
+): { record: CachedRecord; text: string }[] {
+  const pools = filter.kinds ? undefined : allPools(cache);
+  const rows = terms.length ? matchPassages(cache, anyOf(terms.slice(0, 24), pools), MAX_RIVALS, filter) : [];
+  return rows.flatMap(({ record: key, part }) => {
+    const passage: Part | undefined = part ? JSON.parse(part) : undefined;
+    return select({ keys: [key], withoutBody: Boolean(passage) }).map((record) => ({
+      record,
+      text: passage?.text ?? record.body,
+    }));
+  });
+}
+
+function gistsOf({ kind, title }: CachedRecord, text: string): Gist[] {
+  const whole = STANDING_KINDS.includes(kind) ? [`${title}\n${text}`] : [];
+  return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)].map(gistOf);
+}
+
+/** Whether a record says it, or said it until it was retired. */
+export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
+  const claimed = claimGists({ title, quote });
+  return rivalsOf(reader, gistOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
+    gistsOf(record, text).some((known) => claimed.some((gist) => repeats(gist, known))),
+  );
+}
+
+/** Whether an agent could have had it from memslip: from any record, the summary, or an earlier chat. */
+function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: readonly string[]): boolean {
+  const claimed = claimGists(claim);
+  const couldBeSent = ({ id, kind, instantMs }: CachedRecord): boolean =>
+    id !== source.id && (SAVED_KINDS.includes(kind) || instantMs < source.instantMs);
+  const known = [{ kinds: SAVED_KINDS }, { beforeMs: source.instantMs }]
+    .flatMap((filter) => rivalsOf(reader, gistOf(claim.quote), filter))
+    .flatMap(({ record, text }) => (couldBeSent(record) ? gistsOf(record, text) : []));
+  return [...known, ...summary.map(gistOf)].some((each) => claimed.some((gist) => echoes(gist, each)));
+}
+
+type Use = "draft" | "summary";
+
+/** For a draft that was rejected or accepted, or a summary line that was deleted or reworded. `gists` are masked. */
+export function noteSettled(project: Project, use: Use, id: string, gists: Gist[]): void {
+  noteForgotten(project, "private", { id, kind: use, atMs: project.nowMs(), gists });
+}
+
+function settledGists(project: Project, state: State, use: Use): Gist[] {
+  const notes = allForgotten(project).filter(({ kind }) => kind === use);
+  return [
+    ...oldSettledClaims.list(state, `${use}/`).flatMap(({ value }) => value),
+    ...notes.flatMap(({ gists = [] }) => gists),
+  ];
+}
+
+/** A test of whether a claim is worth anyone's attention. `summary` is the summary's lines. */
+export function newsTest(
+  project: Project,
+  reader: Reader,
+  state: State,
+  summary: readonly string[],
+): (claim: Claim, source: CachedRecord) => boolean {
+  const drafts = settledGists(project, state, "draft");
+  const lines = settledGists(project, state, "summary");
+  const forgotten = forgottenRecords(project, state);
+  return (claim, source) => {
+    const gists = claimGists(claim);
+    const isLine = claim.kind === "summary";
+    // A log reports work, which is bound to share words with its task and its decisions.
+    const mayRecite = claim.statement.by === "agent" && !(isLine && source.kind === "log");
+    return !(
+      (gists[0]?.terms.length ?? 0) < 1 ||
+      [...drafts, ...(isLine ? lines : [])].some((known) => gists.some((gist) => repeats(masked(gist), known))) ||
+      summary.some((line) => gists.some((gist) => repeats(gist, gistOf(line)))) ||
+      claim.quote.includes(PURGED) ||
+      bringsBack(forgotten, claim.title, source.instantMs) ||
+      isSaved(reader, claim) ||
+      (mayRecite && isRecited(reader, claim, source, summary))
+    );
+  };
+}

@@ -1,0 +1,27 @@
+import type { MemoryRecord } from "../../core/records/record.ts";
+import { gistOf, shareIn } from "../../core/text/gist.ts";
+import { remembered } from "../../core/text/remembered.ts";
+import { termsOf } from "../../core/text/terms.ts";
+
+/** Every line of the summary is held against the same titles. */
+const titleTerms = remembered((title) => termsOf(title));
+
+/** Which of some tasks and standing records a line is about. When one of them ends, so does the line. */
+export function subjectsOf(line: string, date: string, candidates: readonly MemoryRecord[]): string[] {
+  const held = new Set(termsOf(line));
+  // A hook has no time to take the gist of every title.
+  const near = candidates.filter(({ title }) => {
+    const terms = titleTerms(title);
+    return 3 * terms.filter((term) => held.has(term)).length >= terms.length;
+  });
+  const about = near.flatMap((record) => {
+    const share = shareIn(gistOf(record.title), gistOf(line));
+    // Work that was finished before the day that the line was said on is other work.
+    return share >= 0.6 && (record.completed ?? date) >= date ? [{ record, share }] : [];
+  });
+  // "We chose SQLite over PostgreSQL" is about the decision that holds, though it names the one that it replaced.
+  const current = about.filter(({ record }) => !about.some((other) => record.supersededBy?.includes(other.record.id)));
+  const best = Math.max(...current.map(({ share }) => share));
+  const chosen = current.filter(({ record, share }) => share === best || record.kind === "task");
+  return [...new Set(chosen.map(({ record }) => record.id))];
+}

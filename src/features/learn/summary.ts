@@ -1,0 +1,64 @@
+// The summary as it stands. Its lines are checked against their sources each time, so it cannot drift between runs.
+
+import type { Project, Reader } from "../../core/project/project.ts";
+import { isLive, type MemoryRecord, STANDING_KINDS } from "../../core/records/record.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { textIfPlain } from "../../core/store/files/read-file.ts";
+import type { SummaryEntry } from "../brief/summary.ts";
+import { subjectsOf } from "./subjects.ts";
+import { parseSummary, type SummaryLine } from "./summary-file.ts";
+
+const MAX_SUBJECTS = 3;
+const MAX_RECENT = 100;
+
+export interface CheckedLine extends SummaryLine, SummaryEntry {
+  instantMs: number;
+  /** The sources that are not here, if that is all that keeps it back. */
+  missing: string[];
+}
+
+/** Adds what memslip's own line is about. A person's cites what they chose. */
+export function withSubjects({ select }: Reader, line: SummaryLine, candidates: readonly MemoryRecord[]): SummaryLine {
+  const { text, sources, isEdited } = line;
+  if (isEdited || !candidates.length) return line;
+  const date = select({ ids: sources.slice(0, 1), withoutBody: true })[0]?.created?.slice(0, 10) ?? "";
+  return { ...line, sources: [...new Set([...sources, ...subjectsOf(text, date, candidates).slice(0, MAX_SUBJECTS)])] };
+}
+
+/** Of the newest records, those that have ended and those that took their place. */
+export function latelyEnded({ select }: Reader): CachedRecord[] {
+  return [["task"] as const, STANDING_KINDS]
+    .flatMap((kinds) => select({ kinds, withoutBody: true, limit: MAX_RECENT }))
+    .filter(({ status, supersedes }) => !isLive(status) || supersedes.length);
+}
+
+export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): CheckedLine[] {
+  const ids = lines.flatMap(({ sources }) => sources);
+  const records = new Map(
+    (ids.length ? reader.select({ ids, withoutBody: true }) : []).map((record) => [record.id, record]),
+  );
+  return lines.map((line) => {
+    const first = records.get(line.sources[0] ?? "");
+    const ended = line.sources.map((id) => records.get(id)).find((record) => record && !isLive(record.status));
+    const missing = ended ? [] : line.sources.filter((id) => !records.has(id));
+    return {
+      ...line,
+      missing,
+      date: first?.created?.slice(0, 10),
+      instantMs: first?.instantMs ?? 0,
+      withheld: ended
+        ? `${ended.kind} ${ended.id} is ${ended.status}`
+        : missing[0] && `${missing[0]} is forgotten, or not on this branch`,
+    };
+  });
+}
+
+export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
+  const lines = parseSummary(textIfPlain(project.places.summaryFile) ?? "");
+  // A task may have been written down and finished since the last run, which knew all that is older than a line's source.
+  const ended = lines.length ? latelyEnded(reader) : [];
+  return checkedLines(reader, lines).flatMap((line) => {
+    const since = ended.filter(({ created, instantMs }) => !created || instantMs >= line.instantMs);
+    return since.length && !line.withheld ? checkedLines(reader, [withSubjects(reader, line, since)]) : line;
+  });
+}

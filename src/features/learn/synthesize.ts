@@ -1,0 +1,125 @@
+import { modelEndpoint } from "../../core/models/endpoint.ts";
+import { flag, parseInput } from "../../core/project/input.ts";
+import type { Project } from "../../core/project/project.ts";
+import { readSwept } from "../../core/project/read.ts";
+import { settingsOf } from "../../core/project/settings.ts";
+import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { writeFailure } from "../../core/store/files/write-file.ts";
+import { pruneState } from "../forget/retention.ts";
+import { catchUp, scrubbed } from "../sessions/catch-up.ts";
+import type { Synthesis, SynthesizeOptions } from "./api.ts";
+import type { Claim } from "./claim.ts";
+import { cuedClaims } from "./cues.ts";
+import { drafter, waitingDrafts } from "./drafts.ts";
+import { noteRun } from "./due.ts";
+import { newsTest } from "./known.ts";
+import { MAX_SUMMARY_LINES, noteRemovedLines, reviseSummary } from "./revise-summary.ts";
+import { summaryEntries } from "./summary.ts";
+import { parseSummary } from "./summary-file.ts";
+import { markRead, type Reading, unreadOf, unreadSources } from "./unread.ts";
+
+/** Hooks wait for the state, so it is held for only a few sources at a time. */
+const SOURCES_AT_ONCE = 20;
+const CATCH_UP_MS = 10_000;
+
+/** Applies a reading, and returns the ids of the new drafts. */
+function keepReading(project: Project, { method, stretches, claims }: Reading): Promise<string[]> {
+  return project.read({ depth: "none" }, (reader) =>
+    project.withState((state) => {
+      noteRemovedLines(project, state);
+      const summary = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ text }) => text);
+      const isNews = newsTest(project, reader, state, summary);
+      const addDraft = drafter(state, reader.nowMs, method === "model");
+      const lines: Claim[] = [];
+      const added = claims.flatMap((claim) => {
+        const { kind, statement } = claim;
+        const source = stretches.find((stretch) => stretch.source.id === statement.source)?.source;
+        if (!source || !isNews(claim, source)) return [];
+        if (kind !== "summary") return addDraft({ ...claim, kind }, source) ?? [];
+        lines.push(claim);
+        return [];
+      });
+      if (lines.length) reviseSummary(project, reader, state, lines);
+      for (const stretch of stretches) markRead(state, method, stretch, reader.nowMs);
+      return added;
+    }),
+  );
+}
+
+async function readByCues(project: Project, keep: (reading: Reading) => Promise<void>): Promise<void> {
+  const ids = await project.read({ depth: "none" }, (reader) =>
+    project.withState((state) => unreadSources(reader, state, "cues").map(({ id }) => id)),
+  );
+  let lines = 0;
+  for (let start = 0; start < ids.length; start += SOURCES_AT_ONCE) {
+    const stretches = await project.read({ depth: "none" }, (reader) =>
+      project.withState((state) =>
+        ids.slice(start, start + SOURCES_AT_ONCE).flatMap((id) => unreadOf(reader, state, "cues", id) ?? []),
+      ),
+    );
+    const claims: Claim[] = [];
+    for (const claim of stretches.flatMap(({ statements }) => cuedClaims(statements))) {
+      // The newest come first, so by now the summary has more than it can hold.
+      if (claim.kind === "summary" && ++lines > 5 * MAX_SUMMARY_LINES) continue;
+      // A log may have been written by hand.
+      const [title, quote, why] = [
+        await scrubbed(claim.title),
+        await scrubbed(claim.quote),
+        await scrubbed(claim.why ?? ""),
+      ];
+      claims.push({ ...claim, title, quote, why });
+    }
+    await keep({ method: "cues", stretches, claims });
+  }
+}
+
+export async function synthesize(project: Project, options?: SynthesizeOptions): Promise<Synthesis> {
+  const { model: wantsModel = true } = parseInput("synthesize", { model: flag }, options);
+  const settings = await settingsOf(project);
+  const endpoint = wantsModel ? modelEndpoint(settings, project.caller.env) : undefined;
+  project.withState((state, isKept) => {
+    if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
+    noteRun(state, project.nowMs());
+  });
+  pruneState(project, settings);
+  await catchUp(project, undefined, { settings, deadlineMs: Date.now() + CATCH_UP_MS });
+  await readSwept(project, (reader) =>
+    project.withState((state) => {
+      noteRemovedLines(project, state);
+      reviseSummary(project, reader, state, []);
+    }),
+  );
+
+  const [read, added] = [new Set<string>(), new Set<string>()];
+  const keep = async (reading: Reading): Promise<void> => {
+    for (const id of await keepReading(project, reading)) added.add(id);
+    for (const { source } of reading.stretches) read.add(source.id);
+  };
+  const asked =
+    endpoint && (await (await import("./by-model.ts")).readByModel(project, endpoint, settings.synthesisTokens, keep));
+  if (asked?.failure) {
+    const { code, message, hint } = asked.failure;
+    project.warn({
+      code,
+      path: "synthesis",
+      message: `${message} Plain cues were used, and the model will be asked next time.`,
+      fix: hint,
+    });
+  }
+  await readByCues(project, keep);
+
+  return project.read({ depth: "none" }, (reader) => ({
+    read: read.size,
+    model: asked?.tally ?? null,
+    drafts: project.withState((state) => waitingDrafts(reader, state)).filter(({ id }) => added.has(id)),
+    summary: {
+      path: project.places.summaryFile,
+      lines: summaryEntries(project, reader).map(({ text, sources, isEdited, withheld }) => ({
+        text,
+        sources,
+        edited: isEdited,
+        withheld: withheld ?? null,
+      })),
+    },
+  }));
+}

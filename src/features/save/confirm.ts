@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { findRecord } from "../../core/project/find.ts";
+import { parseInput, text, texts } from "../../core/project/input.ts";
+import { retirementNotice } from "../../core/project/notices.ts";
+import type { Project } from "../../core/project/project.ts";
+import { write } from "../../core/project/write.ts";
+import {
+  type Citation,
+  essenceOf,
+  findCited,
+  parseCitation,
+  placeText,
+  renderCitation,
+} from "../../core/records/citations.ts";
+import { setField } from "../../core/records/front-matter.ts";
+import { usageError } from "../../core/records/memory-error.ts";
+import { writtenBy } from "../../core/records/writer.ts";
+import { runGit } from "../../core/store/git.ts";
+import { scopeOf } from "../../core/store/places.ts";
+import type { Written } from "../api.ts";
+import { cite } from "./labels.ts";
+
+const VERSIONS_TRIED = 15;
+
+/** Where changed lines have got to, by the diff from the last commit that had their text. Failing that, where they were. */
+function followed(root: string, cited: Citation): Citation {
+  const commits = cited.range
+    ? runGit(root, ["log", `-${VERSIONS_TRIED}`, "--format=%H", "--", cited.file])
+    : undefined;
+  for (const commit of commits?.match(/\w+/g) ?? []) {
+    const range = findCited(essenceOf(runGit(root, ["show", `${commit}:./${cited.file}`]) ?? ""), cited);
+    if (!range) continue;
+    const diff = runGit(root, ["diff", "-U0", "--no-ext-diff", "--no-color", commit, "--", cited.file]) ?? "";
+    let [from, to] = range;
+    for (const [, old, removed = "1", , added = "1"] of diff.matchAll(
+      /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm,
+    )) {
+      const [start, growth] = [Number(old), Number(added) - Number(removed)];
+      if (start + Math.max(1, Number(removed)) <= range[0]) from += growth;
+      if (start + Number(removed === "0") <= range[1]) to += growth;
+    }
+    return { ...cited, range: [from, Math.max(from, to)] };
+  }
+  return cited;
+}
+
+/** Says that a record still holds, and anchors it to its code as that is now. `cites` replace its citations. */
+export function confirm(
+  project: Project,
+  ref: string,
+  options?: { cites?: string | readonly string[] | undefined },
+): Promise<Written> {
+  const { root } = project.places;
+  return write(project, parseInput("confirm", { id: text, cites: texts }, { ...options, id: ref }), (input, reader) => {
+    const record = findRecord(project, reader, input.id);
+    const { id, path, cites: old } = record;
+    if (scopeOf(project.places, path).isLinked)
+      throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
+    if (!old.length && !input.cites.length)
+      throw usageError(`${id} cites nothing.`, `Anchor it: memslip confirm ${id} --cite FILE:FROM-TO`);
+    const anchor = (stored: string): string => {
+      const found = reader.locate(stored, true);
+      return found?.fingerprint
+        ? renderCitation(found)
+        : cite(project, join(root, placeText(found ?? followed(root, parseCitation(stored)))), record.scope);
+    };
+    const cites = input.cites.length ? input.cites.map((place) => cite(project, place, record.scope)) : old.map(anchor);
+    const hints = [
+      {
+        code: "anchored",
+        message: `It now rests on ${cites.map((each) => placeText(parseCitation(each))).join(", ")}.`,
+      },
+    ];
+    if (cites.join() === old.join()) return { id, hints, changes: [] };
+    // Whoever confirms a record is the one who says that it holds for the code as it is now.
+    const apply = (file: string): string => writtenBy(project.caller.by, path, setField(file, "cites", cites));
+    const notice = retirementNotice(project, [record], "confirmed");
+    return { id, hints: [...hints, ...notice.hints], changes: [{ edit: path, apply }], afterwards: notice.afterwards };
+  });
+}

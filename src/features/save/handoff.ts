@@ -1,0 +1,71 @@
+import { LABELS, optionalText, parseInput } from "../../core/project/input.ts";
+import { creationTime, newFile } from "../../core/project/new-file.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { write } from "../../core/project/write.ts";
+import { setField } from "../../core/records/front-matter.ts";
+import { usageError } from "../../core/records/memory-error.ts";
+import { HANDOFF_SECTIONS, mergeSections, renderSections, replaceSections } from "../../core/records/sections.ts";
+import { sameness } from "../../core/text/resemblance.ts";
+import type { HandoffInput, Written } from "../api.ts";
+import { labelFields } from "./labels.ts";
+import { REPEATED } from "./repeats.ts";
+
+const SHAPE = {
+  text: optionalText,
+  now: optionalText,
+  changed: optionalText,
+  problems: optionalText,
+  findings: optionalText,
+  next: optionalText,
+  ...LABELS,
+};
+
+/** The tasks that a hand-off is about: those in progress, and those that its text names by id or title. */
+function tasksOf({ select, nowMs }: Reader, text: string): string[] {
+  const said = sameness(text);
+  return select({ kinds: ["task"], scope: "shared", liveAtMs: nowMs, order: "written", withoutBody: true })
+    .filter(
+      ({ id, title, status }) =>
+        status === "in-progress" || said.includes(id) || (title.length > 10 && said.includes(sameness(title))),
+    )
+    .map(({ id }) => id)
+    .slice(0, 20);
+}
+
+export function handoff(project: Project, input: HandoffInput): Promise<Written> {
+  return write(project, parseInput("handoff", SHAPE, input), (clean, reader) => {
+    const sections = mergeSections(HANDOFF_SECTIONS, clean.text ?? "", "now", clean);
+    const body = renderSections(HANDOFF_SECTIONS, sections);
+    const labels = labelFields(project, clean);
+    const { session } = project.caller;
+    const [branch, author] = [project.branch(), project.author()];
+    const mine = { kinds: ["handoff"], scope: "shared", liveAtMs: reader.nowMs, branch, author, limit: 1 } as const;
+    const [own] = session ? reader.select({ ...mine, session }) : [];
+    // An empty value clears a section of the session's hand-off, but cannot start one.
+    if (!Object.values(sections).some((text) => (own ? text !== undefined : text))) {
+      throw usageError(
+        "A hand-off needs at least one section.",
+        'Try: memslip handoff --now "What is under way" --next "What to do first"',
+      );
+    }
+
+    if (own) {
+      const tasks = tasksOf(reader, replaceSections(own.body, HANDOFF_SECTIONS, sections));
+      const added = Object.entries(labels).filter(([, values]) => values.length);
+      // `created` dates the notes, so the session that wrote last is the one that is resumed.
+      const fields = [...added, ["created", creationTime(project, reader)], ["tasks", tasks]] as const;
+      const apply = (file: string): string =>
+        fields.reduce(
+          (text, [key, value]) => setField(text, key, value),
+          replaceSections(file, HANDOFF_SECTIONS, sections),
+        );
+      return { id: own.id, changes: [{ edit: own.path, apply }] };
+    }
+    const [latest] = reader.select(mine);
+    if (latest && sameness(latest.body) === sameness(body)) return { id: latest.id, changes: [], hints: [REPEATED] };
+    const title = branch ? `Hand-off on ${branch}` : "Hand-off";
+    const fields = { branch, author, session, tasks: tasksOf(reader, body), ...labels };
+    const { id, change } = newFile(project, reader, { kind: "handoff", title, body, fields });
+    return { id, changes: [change] };
+  });
+}

@@ -1,0 +1,87 @@
+import { LABELS, optionalText, parseInput, text } from "../../core/project/input.ts";
+import { newFile } from "../../core/project/new-file.ts";
+import type { Project } from "../../core/project/project.ts";
+import { write } from "../../core/project/write.ts";
+import { setField } from "../../core/records/front-matter.ts";
+import { oneLine } from "../../core/records/lines.ts";
+import { LOG_SECTIONS, mergeSections, renderSections } from "../../core/records/sections.ts";
+import { areVague } from "../../core/records/tags.ts";
+import { DAY_MS } from "../../core/records/times.ts";
+import { writtenBy } from "../../core/records/writer.ts";
+import { sameness } from "../../core/text/resemblance.ts";
+import type { Hint, LogInput, Written } from "../api.ts";
+import { labelFields } from "./labels.ts";
+import { REPEATED, sameTitled } from "./repeats.ts";
+import { noteLogged, unloggedFiles } from "./unlogged-files.ts";
+
+const MAX_PATHS = 25;
+const SHAPE = {
+  title: text,
+  request: optionalText,
+  changed: optionalText,
+  why: optionalText,
+  pitfalls: optionalText,
+  unclear: optionalText,
+  ...LABELS,
+};
+
+function tagHints(tags: readonly string[]): Hint[] {
+  if (!areVague(tags)) return [];
+  const fault = tags.length
+    ? `Tags like "${tags[0]}" will not help anyone find this log.`
+    : "This log has no tags, so it will be harder to find.";
+  return [
+    {
+      code: "vague-tags",
+      message: `${fault} Be specific: name the module or topic, as in --tag auth --tag token-refresh.`,
+    },
+  ];
+}
+
+/** Files as paths for front matter. Too many are given by their folders, so that none is left out. */
+function summarised(files: readonly string[], depth = 8): readonly string[] {
+  if (files.length <= MAX_PATHS || depth === 0) return files;
+  const folderOf = (file: string): string =>
+    file.split("/").length > depth ? `${file.split("/", depth).join("/")}/**` : file;
+  return summarised([...new Set(files.map(folderOf))], depth - 1);
+}
+
+export function log(project: Project, input: LogInput): Promise<Written> {
+  return write(project, parseInput("log", SHAPE, input), (clean, reader) => {
+    const [first = "", ...rest] = clean.title.split("\n");
+    const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
+    const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, rest.join("\n"), "changed", clean));
+    const { tags, paths, cites } = labelFields(project, clean);
+    const afterwards = (): void => project.withState((state) => noteLogged(project, state, project.nowMs()));
+    const [previous] = reader.select({ kinds: ["log"], liveAtMs: reader.nowMs, limit: 1, withoutBody: true });
+    // The same work can be done again on another day, and then deserves its own log.
+    const twin = sameTitled(reader, "log", title).find(
+      (old) =>
+        sameness(old.body) === sameness(body) &&
+        reader.nowMs - old.instantMs < DAY_MS &&
+        paths.every((path) => old.paths.includes(path)),
+    );
+    if (twin && tags.every((tag) => twin.tags.includes(tag)))
+      return { id: twin.id, changes: [], hints: [REPEATED], afterwards };
+    if (twin) {
+      const apply = (file: string): string =>
+        writtenBy(project.caller.by, twin.path, setField(file, "tags", [...new Set([...twin.tags, ...tags])]));
+      return { id: twin.id, changes: [{ edit: twin.path, apply }], afterwards };
+    }
+    // A project's first log is not the story of all the decisions that it imported.
+    const since = previous ? { afterMs: previous.instantMs } : { imported: false };
+    const decisions = reader
+      .select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true })
+      .map(({ id }) => id);
+    const touched = paths.length
+      ? paths
+      : summarised(project.withState((state) => unloggedFiles(project, reader, state)));
+    const { id, change } = newFile(project, reader, {
+      kind: "log",
+      title,
+      body,
+      fields: { tags, paths: touched, decisions, cites },
+    });
+    return { id, changes: [change], hints: tagHints(tags), afterwards };
+  });
+}

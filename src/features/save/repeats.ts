@@ -1,0 +1,32 @@
+import type { Reader } from "../../core/project/project.ts";
+import type { Kind } from "../../core/records/record.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
+import { resemblance, sameness } from "../../core/text/resemblance.ts";
+import { termsOf } from "../../core/text/terms.ts";
+import type { Hint } from "../api.ts";
+
+export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
+
+/** Live records of a kind that have this title. */
+export function sameTitled({ select, nowMs }: Reader, kind: Kind, title: string): CachedRecord[] {
+  const wanted = sameness(title);
+  return select({ kinds: [kind], liveAtMs: nowMs, sameness: wanted.slice(0, 60) }).filter(
+    (record) => sameness(record.title) === wanted,
+  );
+}
+
+/** The live records whose titles closely resemble this one, closest first. */
+export function resembling(reader: Reader, kinds: readonly Kind[], title: string): CachedRecord[] {
+  const terms = [...new Set(termsOf(title))].slice(0, 24);
+  if (!terms.length) return [];
+  const keys = matchPassages(reader.cache, `title: ${anyOf(terms)}`, 30, { kinds, liveAtMs: reader.nowMs }).map(
+    ({ record }) => record,
+  );
+  return reader
+    .select({ keys, withoutBody: true })
+    .map((record) => ({ record, score: resemblance(title, record.title) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ record }) => record);
+}

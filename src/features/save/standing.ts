@@ -1,0 +1,172 @@
+// Rules, facts and decisions: the records that stand until something replaces them.
+
+import { findRecord } from "../../core/project/find.ts";
+import { choice, flag, LABELS, optionalText, parseDate, parseInput, text, texts } from "../../core/project/input.ts";
+import { newFile } from "../../core/project/new-file.ts";
+import { retirementNotice } from "../../core/project/notices.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { type Plan, write } from "../../core/project/write.ts";
+import { setField } from "../../core/records/front-matter.ts";
+import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
+import { clip, oneLine } from "../../core/records/lines.ts";
+import { trimBlankLines } from "../../core/records/markdown.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { FACT_TYPES, type Scope, STANDING_KINDS } from "../../core/records/record.ts";
+import { expiryMs } from "../../core/records/times.ts";
+import { writtenBy } from "../../core/records/writer.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import type { Change } from "../../core/store/changes.ts";
+import { sameness } from "../../core/text/resemblance.ts";
+import type { DecisionInput, FactInput, Hint, RuleInput, Written } from "../api.ts";
+import { type LabelFields, labelFields } from "./labels.ts";
+import { REPEATED, resembling, sameTitled } from "./repeats.ts";
+import { announce } from "./siblings.ts";
+
+const STANDING = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
+
+function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
+  if (input.global) return "global";
+  return input.private ? "private" : "shared";
+}
+
+interface Statement extends LabelFields {
+  kind: "rule" | "fact" | "decision";
+  scope: Scope;
+  text: string;
+  supersedes: string[];
+  amends: string[];
+  type?: string | undefined;
+  expires?: string | undefined;
+}
+
+function findTarget(project: Project, reader: Reader, ref: string, scope: Scope): CachedRecord {
+  const target = findRecord(project, reader, ref);
+  if (!STANDING_KINDS.includes(target.kind)) {
+    throw new MemoryError("wrong-kind", `${target.id} is a ${target.kind}.`, {
+      hint: "Only a rule, a decision or a fact can be superseded or amended.",
+    });
+  }
+  if (target.scope !== scope) {
+    throw new MemoryError("wrong-scope", `${target.id} is ${target.scope}, and the new record would be ${scope}.`, {
+      hint:
+        target.scope === "shared"
+          ? "Only a shared record can replace it for the team. Share the new one, or save it without naming this one."
+          : `Give --${target.scope} to replace it, or forget it first.`,
+    });
+  }
+  return target;
+}
+
+function refuseRetired({ id, supersededBy }: CachedRecord): void {
+  if (!supersededBy) return;
+  const successors = supersededBy.join(" and ");
+  throw new MemoryError("already-superseded", `${id} was replaced by ${successors || "a record since forgotten"}.`, {
+    hint: successors ? `Name ${successors} instead.` : `Write the record without naming ${id}.`,
+  });
+}
+
+/** Moves a replaced decision to where a grep hit labels itself. */
+export function shelve({ places }: Project, { kind, scope, path }: CachedRecord): Change[] {
+  const folder = `${places.folders[scope]}/${KIND_FOLDERS.decision}/`;
+  const shelf = `${folder}${SUPERSEDED_FOLDER}/`;
+  const movable = kind === "decision" && path.startsWith(folder) && !path.startsWith(shelf);
+  return movable ? [{ move: path, to: shelf + path.slice(folder.length) }] : [];
+}
+
+/** A record can replace only one of its own scope. A private one is still told of a shared one that it may contradict. */
+function resemblanceHints(reader: Reader, id: string, title: string, scope: Scope): Hint[] {
+  const similar = resembling(reader, STANDING_KINDS, title);
+  const old = similar.find((each) => each.scope === scope) ?? similar.find((each) => each.scope === "shared");
+  if (!old) return [];
+  const lead = `${id} resembles ${old.kind} ${old.id}, "${clip(old.title, 100)}".`;
+  if (old.scope !== scope) return [{ code: "similar-shared", message: `${lead} That is the team's, and still holds.` }];
+  return [
+    { code: "similar", message: `${lead} If this replaces it, run the command again with --supersedes ${old.id}.` },
+  ];
+}
+
+function planStatement(project: Project, reader: Reader, statement: Statement): Plan {
+  const { kind, scope, type, expires } = statement;
+  const [first = "", ...rest] = statement.text.split("\n");
+  const [title, body] = [oneLine(first.replace(/^#{1,6} +(?=\S)/, "")), trimBlankLines(rest.join("\n"))];
+  const labels = labelFields(project, statement, scope);
+  const [replaced, amended] = [statement.supersedes, statement.amends].map((refs) => [
+    ...new Map(
+      refs.map((ref) => findTarget(project, reader, ref, scope)).map((target) => [target.id, target]),
+    ).values(),
+  ]) as [CachedRecord[], CachedRecord[]];
+  const [supersedes, amends] = [replaced.map(({ id }) => id), amended.map(({ id }) => id)];
+
+  const within = (wanted: readonly string[], held: readonly string[]): boolean =>
+    wanted.every((each) => held.includes(each));
+  const twin = sameTitled(reader, kind, title).find(
+    (old) =>
+      !(old.source && (supersedes.length || amends.length)) &&
+      old.scope === scope &&
+      !supersedes.includes(old.id) &&
+      (!body || sameness(old.body) === sameness(body)) &&
+      within(labels.paths, old.paths) &&
+      (labels.paths.length > 0 || kind !== "rule" || !old.paths.length) &&
+      (expires ?? old.expires) === old.expires,
+  );
+  if (twin && within(supersedes, twin.supersedes) && within(amends, twin.amends))
+    return { id: twin.id, changes: [], hints: [REPEATED] };
+  for (const target of [...replaced, ...amended]) refuseRetired(target);
+
+  const notice = retirementNotice(project, replaced, "superseded");
+  const shelved = replaced.flatMap((target) => shelve(project, target));
+  if (twin) {
+    // The same words again, now with links: the record that has the words gets them.
+    const links = {
+      supersedes: [...new Set([...twin.supersedes, ...supersedes])],
+      amends: [...new Set([...twin.amends, ...amends])],
+    };
+    const apply = (file: string): string => {
+      const linked = setField(setField(file, "supersedes", links.supersedes), "amends", links.amends);
+      return writtenBy(project.caller.by, twin.path, linked);
+    };
+    return { id: twin.id, changes: [{ edit: twin.path, apply }, ...shelved], ...notice };
+  }
+  const fields = { type, expires, tags: labels.tags, paths: labels.paths, supersedes, amends, cites: labels.cites };
+  const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
+  const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
+  const hints = [...notice.hints, ...similar];
+  const afterwards = (): void => {
+    notice.afterwards();
+    if (kind === "decision" && scope === "shared")
+      project.withState((state) => announce(project, state, { id, title, path: change.create }, reader.nowMs));
+  };
+  return { id, changes: [change, ...shelved], hints, afterwards };
+}
+
+export function rule(project: Project, input: RuleInput): Promise<Written> {
+  return write(project, parseInput("rule", STANDING, input), (clean, reader) =>
+    planStatement(project, reader, { ...clean, kind: "rule", scope: scopeAsked(clean) }),
+  );
+}
+
+export function decide(project: Project, input: DecisionInput): Promise<Written> {
+  return write(project, parseInput("decide", { ...STANDING, why: text }, input), (clean, reader) =>
+    planStatement(project, reader, {
+      ...clean,
+      kind: "decision",
+      scope: scopeAsked(clean),
+      text: `${clean.text}\n\nWhy: ${clean.why}`,
+    }),
+  );
+}
+
+export function remember(project: Project, input: FactInput): Promise<Written> {
+  const shape = { ...STANDING, type: choice(FACT_TYPES), expires: optionalText };
+  const parsed = parseInput("remember", shape, input);
+  const scope = scopeAsked(parsed);
+  const expires = parsed.expires === undefined ? undefined : parseDate(parsed.expires, project.zone);
+  const isPast = expires && expiryMs(expires, project.zone) <= project.nowMs();
+  const hints = isPast
+    ? [{ code: "expired", message: `${expires.text} has passed, so this fact will not be sent.` }]
+    : [];
+  return write(project, parsed, (clean, reader) => {
+    const plan = planStatement(project, reader, { ...clean, kind: "fact", scope, expires: expires?.text });
+    return { ...plan, hints: [...(plan.hints ?? []), ...hints] };
+  });
+}

@@ -1,0 +1,124 @@
+// Gets the vectors that are missing. The cache is used between requests, never during one.
+import { embed, embedStart, isRefusal, startOf } from "../../../core/models/embeddings.ts";
+import type { Endpoint } from "../../../core/models/endpoint.ts";
+import type { Project } from "../../../core/project/project.ts";
+import { derivedId } from "../../../core/records/hash.ts";
+import {
+  countEmbeddable,
+  digestsDue,
+  FIXED_SIGN,
+  keepVectors,
+  passageText,
+} from "../../../core/store/cache/vectors.ts";
+import type { Database } from "../../../core/store/sqlite.ts";
+import { scrubbed } from "../../sessions/catch-up.ts";
+import { packed, YARDSTICKS } from "./vectors.ts";
+
+export const MAX_CHARS = 4000;
+const FIRST_BATCH = 8;
+const LARGEST_BATCH = 64;
+/** Batches grow while they take less than half of this, and shrink when they take more. */
+const BATCH_MS = 2000;
+const LEAD_CHARS = 200;
+const FIXED = new Map(YARDSTICKS.map((text) => [FIXED_SIGN + derivedId(text), text]));
+
+interface Due {
+  digest: string;
+  path: string;
+  text: string;
+}
+
+export function modelKey({ name }: Endpoint, dimensions: number): string {
+  return `${name} ${dimensions}`;
+}
+
+/** A secret can start in an earlier passage, as a private key does. So a line must also survive scrubbing in its place. */
+async function sendable(text: string, before: string): Promise<string> {
+  const alone = await scrubbed(text);
+  const keyAt = before.lastIndexOf("-----BEGIN");
+  const inPlace = before && (await scrubbed(`${before.slice(keyAt < 0 ? -LEAD_CHARS : keyAt)} ${text}`));
+  const lines = alone.split("\n").filter((line) => !before || inPlace.includes(line));
+  return startOf(lines.join("\n").trim(), MAX_CHARS);
+}
+
+/** Undefined if the model refuses this text and no other. */
+async function loneVector(endpoint: Endpoint, text: string, dimensions: number): Promise<number[] | undefined> {
+  try {
+    return await embedStart(endpoint, text, dimensions);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    await embed(endpoint, ["Hello"], dimensions);
+    return undefined;
+  }
+}
+
+/** Saves each batch as it arrives. It saves at least one, however late it is, so that every call gets further. */
+export async function fillVectors(
+  project: Project,
+  endpoint: Endpoint,
+  dimensions: number,
+  deadlineMs: number,
+): Promise<void> {
+  const model = modelKey(endpoint, dimensions);
+  const inCache = <Result>(work: (cache: Database) => Result): Promise<Result> =>
+    project.read({ depth: "none" }, ({ cache }) => work(cache));
+  const keep = (batch: readonly Due[], vectors: readonly (number[] | undefined)[]): Promise<void> => {
+    const byDigest = new Map(batch.map(({ digest }, index) => [digest, vectors[index] && packed(vectors[index])]));
+    return inCache((cache) => keepVectors(cache, model, byDigest));
+  };
+
+  /** Does all of some digests, or the first few if the endpoint refuses them together. Returns how many. */
+  async function fill(digests: readonly string[]): Promise<number> {
+    const sources = await inCache((cache) => digests.map((digest) => ({ digest, ...passageText(cache, digest) })));
+    const all: Due[] = [];
+    for (const { digest, path = "", text = "", before = "" } of sources)
+      all.push({ digest, path, text: FIXED.get(digest) ?? (await sendable(text, before)) });
+    const batch = all.filter(({ text }) => text);
+    const [first] = batch;
+    if (batch.length > 1) {
+      try {
+        const texts = batch.map(({ text }) => text);
+        await keep(batch, await embed(endpoint, texts, dimensions));
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+        return fill(digests.slice(0, digests.length >> 1));
+      }
+    } else if (first) {
+      const vector = await loneVector(endpoint, first.text, dimensions);
+      await keep(batch, [vector]);
+      const message = `${endpoint.name} refused a passage of it, which only keywords will find.`;
+      if (!vector && first.path)
+        project.warn({ code: "passage-refused", path: first.path, message, fix: "It is sent again if it changes." });
+    }
+    const blank = all.filter(({ text }) => !text);
+    if (blank.length) await keep(blank, []);
+    return digests.length;
+  }
+
+  const due = await inCache((cache) => digestsDue(cache, model, [...FIXED.keys()]));
+  const onProgress = Number.isFinite(deadlineMs) ? undefined : project.caller.onProgress;
+  let done = 0;
+  try {
+    for (let size = FIRST_BATCH; done < due.length && (!done || Date.now() < deadlineMs); ) {
+      const startMs = Date.now();
+      const count = await fill(due.slice(done, done + size));
+      for (const end = done + count; done < end; ) {
+        done++;
+        onProgress?.(done, due.length);
+      }
+      const tookMs = Date.now() - startMs;
+      size = Math.min(LARGEST_BATCH, Math.ceil(count * (tookMs < BATCH_MS / 2 ? 2 : tookMs > BATCH_MS ? 0.5 : 1)));
+    }
+  } finally {
+    if (done < due.length) onProgress?.(due.length, due.length);
+  }
+  if (done === due.length) return;
+  // In tens, since a warning is given once for each wording.
+  const percent = Math.min(100, Math.ceil(((due.length - done) / (await inCache(countEmbeddable))) * 10) * 10);
+  project.warn({
+    code: "vectors-incomplete",
+    path: "embeddings",
+    message: `Up to ${percent}% of the passages have no vector yet, and were searched by keywords only.`,
+    fix: "Each search adds more. One `memslip search` in a terminal adds all.",
+  });
+}

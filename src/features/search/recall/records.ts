@@ -1,0 +1,66 @@
+import type { Reader } from "../../../core/project/project.ts";
+import { isFinished, STANDING_KINDS } from "../../../core/records/record.ts";
+import { anyOf, matchPassages } from "../../../core/store/cache/word-queries.ts";
+import { parseQuery } from "../../../core/text/query.ts";
+import { lookupTerms } from "../../../core/text/rank.ts";
+import { STANDING_TERM } from "../../../core/text/terms.ts";
+import { type Found, firstOf, rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
+import { isChatter, isOnTopic, isTelling, namesSubject } from "./gate.ts";
+import type { Recalled } from "./text.ts";
+
+export const MAX_RECORDS = 5;
+const MAX_NAMED = 3;
+const CANDIDATES = 30;
+const MAX_POSTINGS = 3000;
+/** A hit that scores under this share of the best is only along for the ride. */
+const MIN_SHARE = 0.45;
+
+/** Old working notes and finished tasks would only mislead. */
+export function isRecallable({ record }: Found): boolean {
+  return record.kind !== "handoff" && !isFinished(record.status);
+}
+
+/** The best hits for a prompt, and those of them that it is really about. */
+export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wanted: Found[] } {
+  const query = parseQuery(prompt);
+  if (isChatter(query.terms)) return { best: [], wanted: [] };
+  const { corpus, terms, score } = rankingFor(reader, query);
+  const lookUp = (among: typeof terms, count: number, narrow = (match: string) => match) => {
+    const any = lookupTerms(among, MAX_POSTINGS);
+    return rankPassages(any.length ? matchPassages(reader.cache, narrow(anyOf(any)), count) : [], score);
+  };
+  const ranked = lookUp(terms, CANDIDATES);
+  const best = firstOf(recordsOf(reader, ranked), MAX_RECORDS, isRecallable);
+  const onTopic = isOnTopic(
+    terms,
+    ranked.map((each) => each.score.total),
+    corpus,
+  );
+  const isWanted = ({ score: own, record }: Found): boolean =>
+    (onTopic && own.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE) ||
+    namesSubject(own, terms, corpus, STANDING_KINDS.includes(record.kind));
+
+  // A decision must not be crowded out by the many logs that mention its subject.
+  const telling = terms.filter((term) => isTelling(term, corpus));
+  const standing = lookUp(telling, MAX_RECORDS * 2, (match) => `{title tags}: ${match} AND ${anyOf([STANDING_TERM])}`);
+  const named = firstOf(
+    recordsOf(
+      reader,
+      standing.filter((each) => namesSubject(each.score, terms, corpus, true)),
+    ),
+    MAX_NAMED,
+    isRecallable,
+  );
+  const others = best.filter((hit) => isWanted(hit) && !named.some(({ record }) => record.id === hit.record.id));
+  return { best, wanted: [...named, ...others].slice(0, MAX_RECORDS) };
+}
+
+export function recalledOf({ select }: Reader, { record, part, score, replaces, similarity }: Found): Recalled {
+  return {
+    record,
+    part,
+    matches: score.matches,
+    byMeaning: similarity !== undefined,
+    replaces: replaces && select({ ids: [replaces], withoutBody: true })[0]?.title,
+  };
+}

@@ -1,0 +1,79 @@
+import { bodyOf, candidateOf, entry, labelsOf, longestStart, MARK, TITLE_CHARS } from "../../../core/budget/entries.ts";
+import { type Budget, type Candidate, fit } from "../../../core/budget/fit.ts";
+import type { Assembly, ReceiptItem } from "../../../core/budget/receipt.ts";
+import { clip, plural } from "../../../core/records/lines.ts";
+import type { WholeRecord } from "../../../core/records/record.ts";
+import type { Part } from "../../../core/text/passages.ts";
+import type { Match } from "../../../core/text/rank.ts";
+import { bestLine, writtenTerm } from "../snippet.ts";
+
+export interface Recalled {
+  record: WholeRecord;
+  part: Part | undefined;
+  matches: Match[];
+  byMeaning: boolean;
+  /** The title of the superseded record that matched. Without it, a successor can seem beside the point. */
+  replaces: string | undefined;
+}
+
+const LEAD_CHARS = 150;
+
+/** A text from a little before its best match on. */
+function fromMatch(text: string, matches: readonly Match[]): string {
+  const { index, line, offset } = bestLine(text, matches);
+  const start =
+    offset > LEAD_CHARS ? `… ${line.slice(offset - LEAD_CHARS).replace(/^\S{0,20} |^[\uDC00-\uDFFF]/, "")}` : line;
+  return [start, ...text.split("\n").slice(index + 1)].join("\n");
+}
+
+export function matchedWords(matches: readonly Match[]): string {
+  return [...new Set(matches.toSorted((a, b) => b.points - a.points).map(({ term }) => clip(writtenTerm(term), 30)))]
+    .slice(0, 5)
+    .join(", ");
+}
+
+export function recalledCandidate(
+  { record, part, matches, replaces, byMeaning }: Recalled,
+  more: readonly string[] = [],
+): Candidate {
+  const { id, kind, title, path } = record;
+  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`, ...more];
+  const words = `matches ${matchedWords(matches)}`;
+  const reason = byMeaning ? `${matches.length ? `${words}, and` : "matches"} by meaning` : words;
+  const base = candidateOf(record, reason, { labels, divisible: true });
+  const excerpt = (label: string, text: string): string =>
+    entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
+  const place = part && kind !== "chat" ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";
+  const fragment: Candidate["fragment"] = (fits) => {
+    const text = longestStart(fromMatch(part?.text ?? bodyOf(record), matches), (start) => fits(excerpt(place, start)));
+    return text && excerpt(place, text);
+  };
+  if (part) return { ...base, isPart: true, whole: () => excerpt(place, part.text), fragment };
+  // A log's pitfalls are what a later session most needs, so a log is cut by its own sections.
+  return /^## Pitfalls\n+[^#\n]/m.test(record.body) ? base : { ...base, fragment };
+}
+
+/** `passed` are the hits that were not sent, for the receipt. */
+export function assembleRecall(hits: readonly Recalled[], passed: readonly ReceiptItem[], budget: Budget): Assembly {
+  const section = {
+    name: "recall",
+    heading: "",
+    weight: 1,
+    groups: hits.map((hit) => [recalledCandidate(hit)]),
+    counted: (count: number) => plural(count, "more record"),
+  };
+  const { text, receipt } = fit(
+    {
+      moment: "recall",
+      intro: `${MARK} Memory that may bear on this prompt. Entries are whole unless marked; \`memslip show ID\` gives all of one.\n`,
+      sections: [section],
+      outro: (leftOut) => (leftOut.length ? `Left out: ${leftOut.join()}.` : ""),
+    },
+    budget,
+  );
+  const isEmpty = receipt.items.every(({ outcome }) => outcome === "dropped");
+  return {
+    text: isEmpty ? "" : text,
+    receipt: { ...receipt, usedTokens: isEmpty ? 0 : receipt.usedTokens, items: [...receipt.items, ...passed] },
+  };
+}

@@ -1,0 +1,128 @@
+// From a query to ranked records. Search and recall share this.
+
+import type { Reader } from "../../core/project/project.ts";
+import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
+import { anyOf, corpusFor, matchPassages, type PassageRow, type Pool } from "../../core/store/cache/word-queries.ts";
+import type { Part } from "../../core/text/passages.ts";
+import type { Query } from "../../core/text/query.ts";
+import {
+  type Corpus,
+  type Fields,
+  lookupTerms,
+  type Score,
+  scorerFor,
+  type WeighedTerm,
+  weigh,
+} from "../../core/text/rank.ts";
+import { CHAT_SIGN } from "../../core/text/terms.ts";
+
+/** What someone chose to write down goes before what was merely said. */
+const CHAT_WEIGHT = 0.6;
+
+export interface Ranking {
+  corpus: Corpus;
+  terms: WeighedTerm[];
+  score: (fields: Fields) => Score;
+}
+
+export interface Scored {
+  key: number;
+  id: string;
+  instantMs: number;
+  part: Part | undefined;
+  score: Score;
+  /** To the query, if it is close in meaning. */
+  similarity?: number | undefined;
+  /** Where it stood in the two rankings, if there were two. */
+  fusion?: { points: number; wordRank: number | undefined; meaningRank: number | undefined };
+}
+
+export interface Found extends Scored {
+  record: CachedRecord;
+  /** The superseded record that matched, if this one stands in for it. */
+  replaces?: string;
+}
+
+export function rankingFor({ cache }: Reader, query: Query, pools?: readonly Pool[]): Ranking {
+  const corpus = corpusFor(
+    cache,
+    query.terms.map(({ term }) => term),
+    pools,
+  );
+  const terms = weigh(query, corpus);
+  const scorer = scorerFor(query, terms, corpus);
+  const score: Ranking["score"] = (fields) => {
+    if (!fields.body.startsWith(CHAT_SIGN)) return scorer(fields);
+    const plain = (text: string): string => text.replaceAll(CHAT_SIGN, "");
+    return scorer({ title: plain(fields.title), tags: plain(fields.tags), body: plain(fields.body) }, CHAT_WEIGHT);
+  };
+  return { corpus, terms, score };
+}
+
+export function scoredOf(row: PassageRow, score: Ranking["score"]): Scored {
+  const part = row.part ? JSON.parse(row.part) : undefined;
+  return { key: row.record, id: row.id, instantMs: row.instant, part, score: score(row) };
+}
+
+/** Best first. Ties go to the newer. */
+export function sortPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
+  return rows
+    .map((row) => scoredOf(row, score))
+    .sort(
+      (a, b) =>
+        b.score.total - a.score.total ||
+        b.instantMs - a.instantMs ||
+        Number(a.id > b.id) - Number(a.id < b.id) ||
+        (a.part?.from ?? 0) - (b.part?.from ?? 0),
+    );
+}
+
+export function oncePerRecord(ranked: readonly Scored[]): Scored[] {
+  const seen = new Set<number>();
+  return ranked.filter(({ key }) => !seen.has(key) && seen.add(key));
+}
+
+/** Each record once, by its best passage. */
+export function rankPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
+  return oncePerRecord(sortPassages(rows, score));
+}
+
+/** Loads the records as they are needed. Unless `all`, a superseded one gives way to its successors, and an expired one is dropped. */
+export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = false): Generator<Found> {
+  const given = new Set<string>();
+  for (const each of ranked) {
+    // The body of a long document is not needed, and can be large.
+    const [record] = select({ keys: [each.key], withoutBody: Boolean(each.part) });
+    if (!record || (!all && record.status === "expired")) continue;
+    const isReplaced = !all && record.supersededBy !== undefined;
+    const current = isReplaced
+      ? select({ ids: record.supersededBy }).filter(({ status }) => status !== "expired")
+      : [record];
+    for (const shown of current.filter(({ id }) => !given.has(id))) {
+      given.add(shown.id);
+      yield { ...each, record: shown, ...(isReplaced && { replaces: record.id }) };
+    }
+  }
+}
+
+export function firstOf<Item>(items: Iterable<Item>, count: number, accepts: (item: Item) => boolean): Item[] {
+  const first: Item[] = [];
+  for (const item of items) {
+    if (accepts(item) && first.push(item) === count) break;
+  }
+  return first;
+}
+
+/** The records that hold any of some terms, best first, retired ones as they are. */
+export function recordsAbout(
+  reader: Reader,
+  terms: readonly string[],
+  filter?: Filter,
+  pools?: readonly Pool[],
+): Found[] {
+  const query = { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] };
+  const { terms: weighed, score } = rankingFor(reader, query, pools);
+  const any = lookupTerms(weighed, 20_000);
+  const rows = any.length ? matchPassages(reader.cache, anyOf(any, pools), 30, filter) : [];
+  return [...recordsOf(reader, rankPassages(rows, score), true)];
+}

@@ -1,0 +1,186 @@
+import { countTokens } from "../../core/budget/tokens.ts";
+import { choice, flag, optionalText, parseDate, parseInput, text, wholeNumber } from "../../core/project/input.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { asRecord, sweep, warnOfProblems } from "../../core/project/read.ts";
+import { KINDS } from "../../core/records/record.ts";
+import type { Filter } from "../../core/store/cache/queries.ts";
+import { allPools, anyOf, matchPassages, type PassageRow, scanPassages } from "../../core/store/cache/word-queries.ts";
+import { isDateTerm } from "../../core/text/dates.ts";
+import { type Part, TEMPLATE } from "../../core/text/passages.ts";
+import { hasPhrase, splitPhrases } from "../../core/text/phrases.ts";
+import { parseQuery, shortened } from "../../core/text/query.ts";
+import { lookupTerms } from "../../core/text/rank.ts";
+import { fold, isDense, termsOf, wordsOf } from "../../core/text/terms.ts";
+import type { Explanation, Hit, SearchOptions } from "../api.ts";
+import { fused, nearPassages } from "./meaning/fused.ts";
+import { meaningFor, type Near } from "./meaning/meaning.ts";
+import { type Found, firstOf, oncePerRecord, rankingFor, recordsOf, sortPassages } from "./retrieve.ts";
+import { snippetOf, writtenTerm } from "./snippet.ts";
+import { correctionsFor } from "./spelling.ts";
+
+const SHAPE = {
+  query: text,
+  tagsOnly: flag,
+  kind: choice(KINDS),
+  since: optionalText,
+  limit: wholeNumber(1),
+  all: flag,
+  explain: flag,
+};
+const MAX_POSTINGS = 20_000;
+const MIN_CANDIDATES = 50;
+const MAX_CANDIDATES = 5000;
+const MAX_SCANS = 8;
+const VECTORS_MS = 5000;
+/** With more words than this beside it, a quotation is part of a pasted text rather than a demand. */
+const MAX_TERMS_BESIDE_PHRASE = 6;
+
+const rounded = (value: number): number => Math.round(value * 1000) / 1000;
+
+function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Found): Explanation {
+  const terms = matches
+    .toSorted((a, b) => b.points - a.points)
+    .map(({ term, inTags, inTitle, inBody, points }) => ({
+      ...{ word: writtenTerm(term), term: term.term, passages: term.passages, points: rounded(points) },
+      in: (["tags", "title", "body"] as const).filter((_, index) => [inTags, inTitle, inBody][index]),
+    }));
+  const { wordRank, meaningRank } = fusion ?? {};
+  const ranks = {
+    ...(wordRank && { wordRank }),
+    ...(meaningRank && { meaningRank, similarity: rounded(similarity ?? 0) }),
+  };
+  return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs), ...(fusion && { fusion: ranks }) };
+}
+
+function hitOf({ record, part, score, replaces, fusion }: Found, literals: readonly string[]): Hit {
+  const body = part?.text ?? record.body;
+  // Their headings come from a template, and say nothing.
+  const prose = record.kind === "log" || record.kind === "handoff" ? body.replace(TEMPLATE, "") : body;
+  const snippet = snippetOf(prose, score.matches, literals) || record.title;
+  return {
+    ...asRecord(record),
+    score: rounded(fusion?.points ?? score.total),
+    snippet: fusion && !fusion.wordRank ? `(by meaning) ${snippet}` : snippet,
+    tokens: countTokens(`${record.title}\n${body}`),
+    ...(part && { lines: { from: part.from, to: part.to } }),
+    ...(replaces && { replaces }),
+  };
+}
+
+/** A document is shown by one passage, so where some of its passages have the phrases, the others step aside. */
+function withPhrases(rows: readonly PassageRow[], phrases: readonly string[]): readonly PassageRow[] {
+  if (!phrases.length) return rows;
+  const has = ({ part }: PassageRow): boolean => {
+    const text = part && (JSON.parse(part) as Part).text;
+    return Boolean(text && phrases.every((phrase) => hasPhrase(text, phrase)));
+  };
+  const holders = new Set(rows.filter(has));
+  const documents = new Set([...holders].map(({ record }) => record));
+  return rows.filter((row) => holders.has(row) || !documents.has(row.record));
+}
+
+interface Request {
+  query: string;
+  phrases: string[];
+  filter: Filter | undefined;
+  tagsOnly: boolean | undefined;
+  all: boolean | undefined;
+  limit: number;
+  near: Near | undefined;
+}
+
+function find(
+  reader: Reader,
+  { query, phrases: quoted, filter, tagsOnly, all, limit, near }: Request,
+): { found: Found[]; literals: string[] } {
+  const parsed = parseQuery(query);
+  const pools = allPools(reader.cache);
+  const { terms, score } = rankingFor(reader, parsed, pools);
+  // The index has no small words, punctuation or lone characters of a dense script, so those are looked for as written.
+  const isLiteral = !tagsOnly && terms.every(({ term }) => isDense(term) && [...term].length === 1);
+  const characters = isLiteral && !quoted.length ? terms.map(({ term }) => term) : [];
+  const phrases = isLiteral && !quoted.length && !terms.length ? [query.trim()] : quoted;
+  const literals = characters.length ? characters : phrases;
+  // A lone character is indexed only as part of its pairs.
+  const required = termsOf(phrases.join(" ").replaceAll("_", " ")).filter(
+    (term) => !isDense(term) || [...term].length > 1,
+  );
+  const usable = tagsOnly ? terms.filter(({ term }) => !isDateTerm(term)) : terms;
+  const fetch = (count: number, maxPostings: number): PassageRow[] => {
+    if (isLiteral) {
+      const sought = characters.length ? characters : phrases.slice(0, 1);
+      return sought.slice(0, MAX_SCANS).flatMap((each) => scanPassages(reader.cache, each, count, filter));
+    }
+    const any = lookupTerms(usable, maxPostings);
+    const match = [anyOf(any, pools), ...required.map((term) => anyOf([term], pools))].join(" AND ");
+    return any.length ? matchPassages(reader.cache, tagsOnly ? `tags: (${match})` : match, count, filter) : [];
+  };
+  const hasPhrases = ({ record, part, replaces }: Found): boolean => {
+    const [matched = record] = replaces && phrases.length ? reader.select({ ids: [replaces] }) : [];
+    const texts = tagsOnly
+      ? matched.tags
+      : [matched.title, part?.text ?? matched.body, ...matched.tags, ...matched.paths];
+    return phrases.every((phrase) => texts.some((each) => hasPhrase(each, phrase)));
+  };
+  // The filter saw the record that matched, and its successor can be of another kind.
+  const isOfKind = ({ record }: Found): boolean => filter?.kinds?.includes(record.kind) ?? true;
+  const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
+  const byMeaning = nearPassages(reader, near, score, filter).filter(
+    ({ part }) => !part || phrases.every((phrase) => hasPhrase(part.text, phrase)),
+  );
+
+  // Passages of one document, retired records and missed phrases all thin the candidates out, so ask for more until enough are left.
+  for (
+    let count = Math.max(MIN_CANDIDATES, limit * 2), maxPostings = MAX_POSTINGS;
+    ;
+    count *= 10, maxPostings = Number.POSITIVE_INFINITY
+  ) {
+    const rows = fetch(count, maxPostings);
+    const ranked = fused(sortPassages(withPhrases(rows, phrases), scoreOf), byMeaning, terms.length);
+    const found = firstOf(
+      recordsOf(reader, oncePerRecord(ranked), all),
+      limit,
+      (hit) => isOfKind(hit) && hasPhrases(hit),
+    );
+    const isAll = rows.length < count && usable.reduce((sum, { passages }) => sum + passages, 0) <= maxPostings;
+    if (found.length === limit || isAll || count >= MAX_CANDIDATES) return { found, literals };
+  }
+}
+
+export async function search(project: Project, written: string, options?: SearchOptions): Promise<Hit[]> {
+  const {
+    kind,
+    since,
+    limit = 10,
+    tagsOnly,
+    all,
+    ...input
+  } = parseInput("search", SHAPE, { ...options, query: written });
+  const afterMs = since === undefined ? undefined : parseDate(since, project.zone).instantMs - 1;
+  const filter = kind || since ? { kinds: kind && [kind], afterMs } : undefined;
+  const query = shortened(input.query);
+  const { phrases: quoted, rest } = splitPhrases(query);
+  const phrases = termsOf(rest).length > MAX_TERMS_BESIDE_PHRASE ? [] : quoted;
+  await sweep(project);
+  // A person who sees the progress can wait for all the vectors, or stop and lose none.
+  const isWatched = project.caller.onProgress && project.caller.by === "person";
+  const hasMeaning = !tagsOnly && kind !== "chat" && termsOf(query).length > 0;
+  const meaning = hasMeaning ? await meaningFor(project, isWatched ? Number.POSITIVE_INFINITY : VECTORS_MS) : undefined;
+  const [near] = (await meaning?.([input.query])) ?? [];
+  return project.read({ depth: "none" }, (reader) => {
+    warnOfProblems(project, reader);
+    const corrected = correctionsFor(reader, rest);
+    const isCorrected = Object.keys(corrected).length > 0;
+    const mend = (word: string): string => (Object.hasOwn(corrected, word) && corrected[word]) || word;
+    // A run of letters is several words where scripts meet.
+    const mended = isCorrected
+      ? fold(query).replace(/[\p{L}\p{N}\p{M}_]+/gu, (run) => wordsOf(run).map(mend).join(""))
+      : query;
+    const { found: best, literals } = find(reader, { query: mended, phrases, filter, tagsOnly, all, limit, near });
+    return best.map((found) => ({
+      ...hitOf(found, literals),
+      ...(isCorrected && { corrected }),
+      ...(input.explain && { explanation: explain(found) }),
+    }));
+  });
+}

@@ -1,0 +1,144 @@
+// The person's own standing instructions: kept word for word in this clone's state until someone saves them.
+
+import type { Project, Reader } from "../../core/project/project.ts";
+import { derivedId } from "../../core/records/hash.ts";
+import { STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import { formatDate, formatTime, sortingMs } from "../../core/records/times.ts";
+import type { State } from "../../core/store/state.ts";
+import type { Entry } from "../../core/store/topic.ts";
+import { type NotedInstruction, notedInstructions } from "../../core/store/topics.ts";
+import { isSaidBy } from "../../core/text/mentions.ts";
+import { sameness } from "../../core/text/resemblance.ts";
+import type { Instruction } from "../brief/carried.ts";
+import { allForgotten, wasSaidBy } from "../forget/forgotten.ts";
+import { PURGED } from "../forget/passages.ts";
+
+const SHOWN_TO_SESSIONS = 3;
+const MAX_SENT = 60;
+
+const idOf = (session: string, text: string): string => derivedId(`${session}\n${sameness(text)}`);
+
+/** For what the person has just said, which moves to the end even if it was known. Returns the ids. */
+export function noteInstructions(state: State, session: string, texts: readonly string[], atMs: number): string[] {
+  return texts.map((text) => {
+    const id = idOf(session, text);
+    notedInstructions.set(state, id, { session, text, shownTo: [] }, atMs);
+    return id;
+  });
+}
+
+/** For those found in a transcript. It is read again when the state is lost, and still holds what was forgotten. */
+export function notePastInstructions(
+  project: Project,
+  state: State,
+  session: string,
+  found: readonly { text: string; atMs: number }[],
+): void {
+  const unknown = found.filter(
+    ({ text }) => !text.includes(PURGED) && !notedInstructions.get(state, idOf(session, text)),
+  );
+  const forgotten = unknown.length ? allForgotten(project).filter(({ kind }) => kind !== "summary") : [];
+  for (const { text, atMs } of unknown) {
+    const isForgotten = forgotten.some(
+      (each) => each.id === idOf(session, text) || (each.atMs >= atMs && wasSaidBy(each, text)),
+    );
+    if (!isForgotten) noteInstructions(state, session, [text], atMs);
+  }
+}
+
+function end(state: State, { key, atMs, value }: Entry<NotedInstruction>): void {
+  notedInstructions.set(state, key, { session: value.session, shownTo: [] }, atMs);
+}
+
+/** Those that no record has taken over, oldest first. One that has been saved is ended for good. */
+function stillUnsaved(
+  { select, nowMs }: Reader,
+  state: State,
+  entries: readonly Entry<NotedInstruction>[],
+): Entry<NotedInstruction>[] {
+  const [oldest] = entries;
+  if (!oldest) return [];
+  // Records are dated to the second.
+  const isLater = (instantMs: number, atMs: number): boolean => instantMs > sortingMs(atMs, nowMs) - 1000;
+  const later = select({ kinds: STANDING_KINDS, afterMs: sortingMs(oldest.atMs, nowMs) - 1000, limit: 300 });
+  const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true, limit: 300 });
+  return entries.filter((entry) => {
+    const text = entry.value.text ?? "";
+    const said = sameness(text);
+    const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: said.slice(0, 60) });
+    // An older rule must be repeated in its own order: "X, not Y" has every word of "Y, not X".
+    const repeated = rules.filter(({ title }) => said.endsWith(sameness(title)));
+    const records = [...same, ...repeated, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
+    if (
+      !isSaidBy(
+        text,
+        records.map(({ title, body }) => `${title}\n${body.slice(0, 1000)}`),
+      )
+    )
+      return true;
+    end(state, entry);
+    return false;
+  });
+}
+
+export interface Unsaved extends Instruction {
+  session: string;
+  date: string;
+  /** Whether it has been shown to all the later sessions that it will be. */
+  isLapsed: boolean;
+}
+
+function described({ zone }: Project, { key, atMs, value }: Entry<NotedInstruction>): Unsaved {
+  const { session, text = "", shownTo } = value;
+  return { id: key, text, session, date: formatDate(atMs, zone), isLapsed: shownTo.length >= SHOWN_TO_SESSIONS };
+}
+
+const withText = (state: State): Entry<NotedInstruction>[] =>
+  notedInstructions.list(state).filter(({ value }) => value.text);
+
+function oldestFirst(state: State, { nowMs }: Reader): Entry<NotedInstruction>[] {
+  return withText(state).sort((a, b) => sortingMs(a.atMs, nowMs) - sortingMs(b.atMs, nowMs));
+}
+
+export function allUnsaved(project: Project, reader: Reader, state: State): Unsaved[] {
+  return stillUnsaved(reader, state, oldestFirst(state, reader)).map((entry) => described(project, entry));
+}
+
+/** What a session is to be told: its own, and those of earlier sessions. With no session, what a new one would be. */
+export function instructionsFor(project: Project, reader: Reader, state: State, session?: string): Instruction[] {
+  const isOwed = ({ value }: Entry<NotedInstruction>): boolean =>
+    value.session === session || value.shownTo.includes(session ?? "") || value.shownTo.length < SHOWN_TO_SESSIONS;
+  const owed = stillUnsaved(reader, state, oldestFirst(state, reader).filter(isOwed).slice(-MAX_SENT));
+  for (const { key, value } of owed) {
+    if (session && value.session !== session && !value.shownTo.includes(session))
+      notedInstructions.update(state, key, { ...value, shownTo: [...value.shownTo, session] });
+  }
+  const all = owed.map((entry) => described(project, entry));
+  return all
+    .filter(({ text }, index) => !all.slice(index + 1).some((later) => sameness(later.text) === sameness(text)))
+    .map(({ id, text, date, session: saidIn }) => ({ id, text, date: saidIn === session ? undefined : date }));
+}
+
+/** An instruction by its id or at least four characters of it, in the shape of a private rule. */
+export function findInstruction(project: Project, ref: string): WholeRecord | undefined {
+  const id = /^\[?([0-9a-z]{4,10})\]?$/.exec(ref)?.[1];
+  const [entry, second] = id ? project.withState((state) => notedInstructions.list(state, id)) : [];
+  if (!entry?.value.text || second) return undefined;
+  return {
+    ...{ id: entry.key, kind: "rule", title: entry.value.text, path: project.places.stateDir, scope: "private" },
+    ...{ status: "active", created: formatTime(entry.atMs, project.zone), by: "person", body: "" },
+    ...{ tags: [], paths: [], supersedes: [], amends: [], cites: [] },
+  };
+}
+
+/** Returns how many it ended. */
+export function endInstructions(state: State, isMeant: (instruction: NotedInstruction) => boolean): number {
+  const entries = withText(state).filter(({ value }) => isMeant(value));
+  for (const entry of entries) end(state, entry);
+  return entries.length;
+}
+
+/** Ends an instruction, and the same words wherever else they were said. */
+export function endInstruction(state: State, text: string): void {
+  endInstructions(state, (other) => sameness(other.text ?? "") === sameness(text));
+}

@@ -1,0 +1,97 @@
+// Mends the harm that `init` did in version 0.1.0. The files alone show it, so any clone can mend it for the team.
+import { lstatSync, readlinkSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Env, FileWiring, Wiring, WiringScope } from "../../core/hosts/host.ts";
+import { HOSTS } from "../../core/hosts/hosts.ts";
+import { instructionBlock, isOnlyBlock, withoutBlock } from "../../core/hosts/instruction-block.ts";
+import { AGENTS_FILE, hiddenByAgentsFile } from "../../core/hosts/instruction-files.ts";
+import { printable } from "../../core/records/lines.ts";
+import type { Problem } from "../../core/records/record.ts";
+import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
+import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
+import { type ClonePlaces, realInside, realPath } from "../../core/store/places.ts";
+import { isStandIn } from "./target.ts";
+import { type Outcomes, repairFiles, unwireFiles } from "./wire.ts";
+
+export interface Repairs extends Outcomes {
+  notes: Problem[];
+}
+
+function explained(outcomes: Outcomes, scope: WiringScope, messageFor: (path: string) => string): Repairs {
+  const fix = scope === "project" ? "Commit the change." : "Restart the agent.";
+  const notes = outcomes.files.map(({ path }) => ({ code: "repaired", path, message: messageFor(path), fix }));
+  return { ...outcomes, notes };
+}
+
+export function repairSettings(places: ClonePlaces, scope: WiringScope, all: readonly Wiring[], env: Env): Repairs {
+  const files = all.flatMap((wiring) => wiring.files(scope, places.root, env));
+  return explained(repairFiles(places, files), scope, (path) => {
+    const repair = files.find((file) => file.path === path)?.repair;
+    return `An earlier \`init\` ${repair?.harm}. ${repair?.result}`;
+  });
+}
+
+/** The project's own instructions that an AGENTS.md hides, if it holds nothing but memslip's block. */
+function hiddenByBlock(root: string, all: readonly Wiring[], env: Env): string[] {
+  const file = join(root, AGENTS_FILE);
+  const isOurs = lstatSync(file, { throwIfNoEntry: false })?.isFile() && isOnlyBlock(textIfPlain(file) ?? "");
+  const hidden = isOurs ? hiddenByAgentsFile(all, root, env) : [];
+  // A link to it, a link's stand-in and an import of it would all break without it.
+  const isNeeded = [...hidden, ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"].some(
+    (name) => realPath(join(root, name)) === file || /(?:^|@)[./]*AGENTS\.md/.test(textIfPlain(join(root, name)) ?? ""),
+  );
+  return isNeeded ? [] : hidden;
+}
+
+export function removeHidingFile(places: ClonePlaces, all: readonly Wiring[], env: Env): Repairs {
+  const hidden = hiddenByBlock(places.root, all, env);
+  const outcomes = unwireFiles(places, hidden.length ? [instructionBlock(AGENTS_FILE)] : []);
+  const message = `It held only memslip's block, and hid ${hidden.join(" and ")} from some agents, so it was removed.`;
+  return explained(outcomes, "project", () => message);
+}
+
+function needsRepair(root: string, { path, repair }: FileWiring): boolean {
+  const text = repair && textIfPlain(resolve(root, path));
+  try {
+    return Boolean(text?.includes("memslip hook ") && repair?.apply(text, undefined) !== text);
+  } catch {
+    // It cannot be parsed, so the host does not apply it either.
+    return false;
+  }
+}
+
+/** What a later `init` would mend in the project, for `status` and `check` to say. */
+export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> {
+  const all = await Promise.all(HOSTS.map((host) => host.wiring()));
+  const found = { code: "old-wiring", fix: "Run `memslip init`, then commit the change." };
+  const problems = all
+    .flatMap((wiring) => wiring.files("project", root, env))
+    .filter((file) => needsRepair(root, file))
+    .map(({ path, repair }) => ({ ...found, path, message: `An earlier \`init\` ${repair?.harm}.` }));
+  const hidden = hiddenByBlock(root, all, env);
+  const message = `It holds only memslip's block, and hides ${hidden.join(" and ")} from some agents.`;
+  return hidden.length ? [...problems, { ...found, path: AGENTS_FILE, message }] : problems;
+}
+
+/** Gives a link its target back, where the block was appended to its stand-in here or in a clone that committed it. */
+export function restoreLinks(places: ClonePlaces, paths: readonly string[]): Repairs {
+  const outcomes: Outcomes = { files: [], problems: [] };
+  for (const path of paths) {
+    const folder = realInside(places.root, dirname(path));
+    if (!folder || !statIfPresent(folder)?.isDirectory()) continue;
+    const file = join(folder, basename(path));
+    const isLink = lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+    const stored = isLink ? readlinkSync(file) : (textIfPlain(file) ?? "");
+    const target = withoutBlock(stored);
+    // A stand-in has no line end, so neither had the block that was appended to it.
+    if (target === stored || !stored.endsWith("-->") || !(isLink || isStandIn(file, target))) continue;
+    if (isLink) {
+      removeFile(file);
+      symlinkSync(target, file);
+    } else {
+      writeWhole(file, target);
+    }
+    outcomes.files.push({ path, action: "updated", holds: `a link to ${printable(target)}` });
+  }
+  return explained(outcomes, "project", () => "It is a link, which memslip's block had broken. It works again.");
+}

@@ -1,0 +1,109 @@
+// Who is working on which task. Each worktree has its own files, so this is kept in the state that they all share.
+
+import type { Project, Reader } from "../../core/project/project.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { isFinished, type MemoryRecord } from "../../core/records/record.ts";
+import { MINUTE_MS } from "../../core/records/times.ts";
+import { runGit } from "../../core/store/git.ts";
+import type { State } from "../../core/store/state.ts";
+import { type Lease, leases } from "../../core/store/topics.ts";
+
+const LEASE_MS = 60 * MINUTE_MS;
+const RENEW_AFTER_MS = MINUTE_MS;
+
+export function takeLease(project: Project, state: State, id: string, finished = false): void {
+  const { session, by } = project.caller;
+  const [host, key] = session?.split(":") ?? [];
+  const holder = key ? `${host} session ${key.slice(0, 13)}` : by === "agent" ? "an agent" : project.author();
+  leases.set(
+    state,
+    id,
+    { worktree: project.places.worktree, branch: project.branch(), session: key && session, holder, finished },
+    project.nowMs(),
+  );
+}
+
+export function releaseLease(state: State, id: string): boolean {
+  const wasHeld = leases.get(state, id) !== undefined;
+  leases.delete(state, id);
+  return wasHeld;
+}
+
+/** The state, where it can be written. A lease that nobody else can see would be no lease. */
+export function withLeases<Result>(project: Project, work: (state: State) => Result): Result {
+  return project.withState((state, isKept) => {
+    if (isKept) return work(state);
+    throw new MemoryError(
+      "cannot-claim",
+      `${project.places.stateDir} cannot be written, so no other agent would see the claim.`,
+      {
+        hint: "In an agent's sandbox, use memslip's MCP tool `task` instead.",
+      },
+    );
+  });
+}
+
+/** Whether work that was finished on a branch can still arrive: the branch is there, or the main worktree has the tick. */
+function isOnItsWay({ places: { root } }: Project, { branch }: Lease, { title, path }: MemoryRecord): boolean {
+  if (branch === "detached" || runGit(root, ["rev-parse", "--verify", "-q", `refs/heads/${branch}`]) !== undefined)
+    return true;
+  return /\[[xX-]\] /.test(runGit(root, ["grep", "-hF", "-e", title, "main-worktree/HEAD", "--", path]) ?? "");
+}
+
+export interface Claims {
+  /** The task with its `claim`, if it has one. */
+  marked<Task extends MemoryRecord>(task: Task): Task;
+  isElsewhere(task: MemoryRecord): boolean;
+  /** Whether whoever started it has not been heard from for too long. */
+  hasLapsed(task: MemoryRecord): boolean;
+}
+
+/** `isThorough` asks git about finished tasks' branches, which a hook has no time for. */
+export function claimsOf(project: Project, state: State, isThorough = true): Claims {
+  const entries = new Map(leases.list(state).map((entry) => [entry.key, entry]));
+  const { worktree } = project.places;
+  const hasLapsed: Claims["hasLapsed"] = ({ id }) => {
+    const entry = entries.get(id);
+    return entry !== undefined && !entry.value.finished && Math.abs(project.nowMs() - entry.atMs) > LEASE_MS;
+  };
+  const leaseOf = (task: MemoryRecord): Lease | undefined => {
+    const lease = entries.get(task.id)?.value;
+    if (!lease || isFinished(task.status) || hasLapsed(task)) return undefined;
+    // On the branch itself, the file is the truth.
+    if (lease.worktree === worktree && lease.branch === project.branch())
+      return task.status === "in-progress" && !lease.finished ? lease : undefined;
+    if (!lease.finished || !isThorough || isOnItsWay(project, lease, task)) return lease;
+    entries.delete(task.id);
+    leases.delete(state, task.id);
+    return undefined;
+  };
+  return {
+    hasLapsed,
+    isElsewhere(task) {
+      const lease = leaseOf(task);
+      return lease !== undefined && (lease.worktree !== worktree || Boolean(lease.finished));
+    },
+    marked(task) {
+      const lease = leaseOf(task);
+      return lease
+        ? { ...task, claim: { holder: lease.holder, branch: lease.branch, finished: Boolean(lease.finished) } }
+        : task;
+    },
+  };
+}
+
+/** Any hook keeps its session's leases alive, and those of its worktree that belong to no session. */
+export function renewLeases({ places }: Project, { select, nowMs }: Reader, state: State, session: string): void {
+  for (const { key, atMs, value } of leases.list(state)) {
+    if (
+      value.finished ||
+      value.worktree !== places.worktree ||
+      (value.session ?? session) !== session ||
+      Math.abs(nowMs - atMs) < RENEW_AFTER_MS
+    )
+      continue;
+    // The task may have been ticked or put back by hand.
+    const status = select({ ids: [key], withoutBody: true })[0]?.status ?? "open";
+    if (status !== "open") leases.set(state, key, { ...value, finished: isFinished(status) }, nowMs);
+  }
+}

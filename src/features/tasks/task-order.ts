@@ -1,0 +1,41 @@
+import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/record.ts";
+
+/** What still has to finish before each task, its own dependencies and those of the tasks above it. */
+export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (task: Task) => string[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const find = (ref: string): Task | undefined =>
+    byId.get(ref) ?? (ref.length < 10 ? tasks.find(({ id }) => id.startsWith(ref)) : undefined);
+  return (task) =>
+    lineOf(task, byId)
+      .flatMap(({ after = [] }) => after.map(find))
+      .flatMap((other) => (other && !isFinished(other.status) ? [other.id] : []));
+}
+
+/** A task and the tasks above it, innermost first. */
+export function lineOf<Task extends Pick<MemoryRecord, "parent">>(task: Task, byId: ReadonlyMap<string, Task>): Task[] {
+  const line = new Set<Task>();
+  for (let each: Task | undefined = task; each && !line.has(each); each = byId.get(each.parent ?? "")) line.add(each);
+  return [...line];
+}
+
+export function byPriority(a: MemoryRecord, b: MemoryRecord): number {
+  return PRIORITIES.indexOf(a.priority ?? "normal") - PRIORITIES.indexOf(b.priority ?? "normal");
+}
+
+/**
+ * The tasks that can be started, best first, from the unfinished ones in the order they were written.
+ * A task with unfinished steps is done through its steps, and the steps of a started task come first.
+ */
+export function readyTasks<Task extends MemoryRecord>(unfinished: readonly Task[]): Task[] {
+  const byId = new Map(unfinished.map((task) => [task.id, task]));
+  const parents = new Set(unfinished.map(({ parent }) => parent));
+  const waits = waitingOn(unfinished);
+  const underWay = (task: Task): number => Number(lineOf(task, byId).some(({ status }) => status === "in-progress"));
+  const isFree = (task: Task): boolean => {
+    const line = lineOf(task, byId);
+    return !line.at(-1)?.parent && line.every(({ status }) => status !== "blocked") && !waits(task).length;
+  };
+  return unfinished
+    .filter((task) => task.status === "open" && !parents.has(task.id) && isFree(task))
+    .sort((a, b) => byPriority(a, b) || underWay(b) - underWay(a));
+}

@@ -1,9 +1,0 @@
-import type { Problem } from "../../records/record.ts";
-import type { Change } from "../../store/changes.ts";
-
-export interface Finding extends Problem {
-  /** Advice does not fail a check. */
-  isAdvice?: boolean;
-  /** What `--fix` does about it. */
-  repair?: Change | undefined;
-}

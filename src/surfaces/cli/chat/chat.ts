@@ -1,0 +1,137 @@
+// One chat: its state, and how it opens, is assembled and ends. No part of src/chat/ touches the terminal.
+
+import type { ModelMessage } from "ai";
+import { type ModelEndpoint, modelEndpoint } from "../../../core/models/endpoint.ts";
+import { newId } from "../../../core/project/new-file.ts";
+import { type Caller, openProject, type Project } from "../../../core/project/project.ts";
+import { settingsOf, settingsPath } from "../../../core/project/settings.ts";
+import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import type { ChatLog } from "../../../core/store/topics.ts";
+import type { Memory } from "../../../features/api.ts";
+import type { Prompt } from "../../../features/assembler/api.ts";
+import { assemble } from "../../../features/assembler/assemble.ts";
+import { claimRun, startRun } from "../../../features/learn/due.ts";
+import { operationsOf } from "../../../features/operations.ts";
+import { conversationKey } from "../../../features/sessions/conversations.ts";
+import { type Attachment, withoutTools } from "./messages.ts";
+import { changeSaved, emptyLog, fileAsPast, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
+import { DEFINITIONS } from "./tools.ts";
+import { type Window, windowOf } from "./window.ts";
+
+const SYSTEM = "You are an assistant in a terminal, helping with the user's project. Write plain text, and be brief.";
+const ABOUT_TOOLS =
+  "Search memory before you say that you do not know. Remember what the user wants kept. Forget only when asked to.";
+
+export interface Chat {
+  id: string;
+  project: Project;
+  memory: Memory;
+  endpoint: ModelEndpoint;
+  /** As they were said. Only the saved copy is scrubbed. */
+  messages: ModelMessage[];
+  attachments: Attachment[];
+  reported: ChatLog["reported"];
+  isKept: boolean;
+  hasTools: boolean;
+  /** That of the latest request. */
+  window?: Window | undefined;
+  /** Whether the attachments have changed since. */
+  isWindowStale?: boolean;
+}
+
+function noModel(project: Project): MemoryError {
+  const hint = [
+    "For Anthropic, set MEMSLIP_MODEL to a model's name, and ANTHROPIC_API_KEY.",
+    "For Ollama, set MEMSLIP_MODEL, and MEMSLIP_MODEL_URL=http://localhost:11434/v1",
+    `Or put this in ${settingsPath(project)}:`,
+    '  {"model": {"name": "llama3.2", "url": "http://localhost:11434/v1"}}',
+  ];
+  return new MemoryError("no-model", "There is no model to chat with.", { hint: hint.join("\n") });
+}
+
+/** `resume` is a chat's id, or true for the latest. */
+export async function openChat(folder: string, caller: Caller, resume?: string | true): Promise<Chat> {
+  // All that is written in a chat, the model writes.
+  const project = await openProject(folder, { ...caller, by: "agent", hasTools: true });
+  try {
+    const settings = await settingsOf(project);
+    const endpoint = modelEndpoint(settings, caller.env);
+    if (!endpoint) throw noModel(project);
+    pruneSaved(project, settings);
+    const { id, log } = resume
+      ? findSaved(project, resume === true ? undefined : resume)
+      : { id: newId(), log: emptyLog() };
+    project.caller.session = conversationKey(id);
+    const { messages, attachments, reported } = log;
+    return {
+      id,
+      project,
+      memory: operationsOf(project),
+      endpoint,
+      messages,
+      attachments,
+      reported,
+      isKept: settings.keepChats,
+      hasTools: true,
+    };
+  } catch (error) {
+    await project.close();
+    throw error;
+  }
+}
+
+export function save({ isKept, project, id }: Chat, change: (log: ChatLog) => void): void {
+  if (isKept) changeSaved(project, id, change);
+}
+
+export async function addMessages(chat: Chat, ...messages: ModelMessage[]): Promise<void> {
+  chat.messages.push(...messages);
+  const clean = await withoutSecrets(messages);
+  save(chat, (log) => log.messages.push(...clean));
+}
+
+export function fileChat(chat: Chat): void {
+  if (chat.messages.length) save(chat, (log) => fileAsPast(chat.project, chat.id, log));
+}
+
+/** Ends the chat, and puts an empty one in its place. */
+export function restart(chat: Chat): void {
+  fileChat(chat);
+  Object.assign(chat, { id: newId(), messages: [], attachments: [], reported: [], window: undefined });
+  chat.project.caller.session = conversationKey(chat.id);
+}
+
+/** `program` is memslip's command, with which a synthesis that is due is started. */
+export async function closeChat(chat: Chat, program: string): Promise<void> {
+  try {
+    fileChat(chat);
+    if (await claimRun(chat.project)) startRun(program, chat.project.places.root);
+  } finally {
+    await chat.memory.close();
+  }
+}
+
+/** With `aside`, a trial with that as its last message, which the chat does not keep. */
+export async function promptOf(chat: Chat, aside?: string): Promise<Prompt<ModelMessage>> {
+  const { project, id, endpoint, messages, attachments, hasTools } = chat;
+  const input = {
+    ...{ session: id, attachments, message: aside, budgetTokens: endpoint.windowTokens },
+    replyTokens: Math.min(8000, Math.floor(endpoint.windowTokens / 4)),
+    system: hasTools ? `${SYSTEM} ${ABOUT_TOOLS}` : SYSTEM,
+    history: hasTools ? messages : withoutTools(messages),
+    tools: hasTools ? DEFINITIONS : undefined,
+  };
+  try {
+    return await assemble<ModelMessage>(project, input, { isTrial: aside !== undefined });
+  } catch (error) {
+    if (codeOf(error) !== "over-budget") throw error;
+    const hint = `Send less at once${attachments.length ? ", /detach a file" : ""}, or raise model.windowTokens if the model has more room.`;
+    throw new MemoryError("over-budget", messageOf(error), { hint });
+  }
+}
+
+/** That of the latest request, or where that is out of date, what a short message would be sent with. */
+export async function currentWindow(chat: Chat): Promise<Window> {
+  if (chat.window && !chat.isWindowStale) return chat.window;
+  return windowOf((await promptOf(chat, "…")).receipt, chat.messages, chat.reported);
+}

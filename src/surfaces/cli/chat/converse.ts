@@ -1,0 +1,142 @@
+// The chat's loop and its commands.
+
+import { grouped } from "../../../core/records/lines.ts";
+import { MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
+import { isTerminal } from "../../../core/store/stdio.ts";
+import { numbersOf } from "../../../features/assembler/messages.ts";
+import { caller } from "../command.ts";
+import { shown } from "../format.ts";
+import { diagnosisText } from "../session-format.ts";
+import { print, printAside, printWarning, style } from "../terminal.ts";
+import { attach, detach } from "./attach.ts";
+import { type Chat, closeChat, currentWindow, openChat } from "./chat.ts";
+import { contextText, droppedText, freshText, welcomeText } from "./format.ts";
+import { fresh } from "./fresh.ts";
+import { type Input, keyboardInput, pipedInput } from "./input.ts";
+import { jsonScreen, type Screen, textScreen } from "./screen.ts";
+import { type Listener, retry, say, type Turn } from "./turn.ts";
+
+const HELP = {
+  "/attach FILE": "send a file, or a record by its id, whole with every message",
+  "/detach [FILE]": "stop sending one, or all",
+  "/context": "what is in the window",
+  "/why [TEXT]": "what was dropped and why, or what became of one thing",
+  "/fresh": "write a hand-off, then start a clean chat from it",
+  "/retry": "ask for the last answer again",
+  "/exit": "leave. `memslip chat --resume` comes back",
+};
+
+interface Scene {
+  chat: Chat;
+  screen: Screen;
+  signal: AbortSignal;
+}
+
+/** Returns whether it went well. */
+async function takeTurn({ screen, signal }: Scene, take: (listener: Listener) => Promise<Turn>): Promise<boolean> {
+  screen.wait();
+  const turn = await take({ signal, onText: screen.onText, onAction: screen.onAction });
+  screen.turn(turn);
+  return turn.end !== "failed";
+}
+
+async function explain({ chat, screen }: Scene, text: string): Promise<void> {
+  if (!text) {
+    const window = await currentWindow(chat);
+    return screen.result(window, droppedText(window));
+  }
+  if (!chat.isKept)
+    throw usageError("With keepChats off, there is no record to look in.", "/why alone lists what was dropped.");
+  if (!chat.messages.length) throw usageError("Nothing has been sent yet.", "Send a message first.");
+  const diagnosis = await chat.memory.why(text, { session: chat.id });
+  screen.result(diagnosis, diagnosisText(diagnosis));
+}
+
+async function runCommand(scene: Scene, name: string, text: string): Promise<void> {
+  const { chat, screen, signal } = scene;
+  if (name === "why") return explain(scene, text);
+  if (name === "context") {
+    const window = await currentWindow(chat);
+    return screen.result(window, contextText(window, chat));
+  }
+  if (name === "attach") {
+    if (!text) throw usageError("/attach needs a file.", "Try: /attach README.md");
+    const attached = await attach(chat, text);
+    return screen.result(
+      { attached },
+      `Attached ${shown(attached.name)}: ${grouped(attached.tokens)} tokens in every request.`,
+    );
+  }
+  if (name === "detach") {
+    const detached = await detach(chat, text);
+    return screen.result({ detached }, `Detached ${shown(detached.join(", "))}.`);
+  }
+  if (name === "fresh") {
+    screen.wait();
+    const result = await fresh(chat, signal);
+    return screen.result(result, freshText(result, chat));
+  }
+  if (name !== "help")
+    throw usageError(`There is no command /${name}.`, "/help lists them. To send it as a message, start with a space.");
+  const rows = Object.entries(HELP).map(([usage, about]) => `${style.cyan(usage.padEnd(16))}${about}`);
+  screen.result(
+    { commands: HELP },
+    [...rows, style.dim("End a line with \\ to go on in the next. A paste is one message.")].join("\n"),
+  );
+}
+
+/** Returns whether it went well. No failure ends the chat. */
+async function respond(scene: Scene, line: string): Promise<boolean> {
+  const { chat, screen } = scene;
+  const [, name, text = ""] = /^\/([a-z]+)(?: +(.*))?$/.exec(line.trimEnd()) ?? [];
+  try {
+    if (!name) return await takeTurn(scene, (listener) => say(chat, line, listener));
+    if (name === "retry") return await takeTurn(scene, (listener) => retry(chat, listener));
+    await runCommand(scene, name, text);
+    return true;
+  } catch (error) {
+    screen.error(
+      error instanceof MemoryError ? error : new MemoryError("failed", messageOf(error), { hint: "The chat goes on." }),
+    );
+    return false;
+  }
+}
+
+async function readMessage(input: Input, { messages }: Chat): Promise<string | undefined> {
+  const number = String((numbersOf(messages).at(-1) ?? 0) + 1);
+  let text = await input.line(`${style.dim(number)} ${style.cyan(">")} `);
+  while (text?.endsWith("\\")) {
+    const more = await input.line(`${" ".repeat(number.length)} ${style.dim("|")} `);
+    if (more === undefined) break;
+    text = `${text.slice(0, -1)}\n${more}`;
+  }
+  return text;
+}
+
+export async function converse(resume: string | true | undefined, asJson: boolean): Promise<void> {
+  // The SDK would print its own warnings in the middle of a reply.
+  Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
+  const screen = asJson ? jsonScreen(() => chat.id) : textScreen();
+  const onWarning: typeof printWarning = (problem) => {
+    screen.clear();
+    printWarning({ ...problem, fix: problem.fix.replace("budgetTokens", "model.windowTokens") });
+  };
+  const chat: Chat = await openChat(process.cwd(), { ...caller(), onWarning }, resume);
+  const isLive = Boolean(process.stdin.isTTY) && isTerminal("stdout") && !asJson;
+  let stop = new AbortController();
+  const input = isLive ? keyboardInput(() => stop.abort()) : pipedInput();
+  try {
+    if (isLive) print(`${welcomeText(chat)}\n`);
+    for (let line = await readMessage(input, chat); line !== undefined; line = await readMessage(input, chat)) {
+      if (/^\/(?:exit|quit)\s*$/.test(line)) break;
+      if (!line.trim()) continue;
+      stop = new AbortController();
+      if (!(await respond({ chat, screen, signal: stop.signal }, line)) && !isLive) process.exitCode = 1;
+      if (isLive) print(" ");
+    }
+  } finally {
+    input.close();
+    await closeChat(chat, process.argv[1] ?? "");
+  }
+  if (chat.isKept && chat.messages.length && !asJson) printAside(`Go on with: memslip chat --resume ${chat.id}`);
+}

@@ -1,0 +1,162 @@
+// What a person reads in a chat, apart from the model's words.
+
+import { fewOf } from "../../../core/budget/entries.ts";
+import { clip, grouped, plural, printable } from "../../../core/records/lines.ts";
+import { percent } from "../../../features/sessions/meter.ts";
+import { shown } from "../format.ts";
+import { errorStyle, lineWidth, style } from "../terminal.ts";
+import type { Chat } from "./chat.ts";
+import type { Fresh } from "./fresh.ts";
+import { spoken } from "./messages.ts";
+import type { Action } from "./tools.ts";
+import type { Window } from "./window.ts";
+
+const BAR_WIDTH = 10;
+const MAX_QUOTED = { turn: 3, why: 12 };
+const SECTION_NAMES: Readonly<Record<string, string>> = {
+  system: "system prompt",
+  context: "project context",
+  handoff: "hand-off",
+  chats: "past chats",
+  messages: "conversation",
+  recall: "recalled",
+  instructions: "your instructions",
+};
+
+const fitted = (text: string, usedChars: number): string =>
+  clip(shown(text), Math.max(20, Math.min(100, lineWidth() - usedChars)));
+
+/** As in "messages 1-4, 7". */
+function numbered(numbers: readonly number[]): string {
+  const all = new Set(numbers);
+  const ends = numbers.filter((each) => !all.has(each + 1));
+  const runs = numbers
+    .filter((each) => !all.has(each - 1))
+    .map((from, index) => (from === ends[index] ? `${from}` : `${from}-${ends[index]}`));
+  return `message${numbers.length > 1 ? "s" : ""} ${fewOf(runs, 4)}`;
+}
+
+function fullness({ receipt: { usedTokens, budgetTokens } }: Window): string {
+  const share = usedTokens / budgetTokens;
+  const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
+  return `${bar} ${percent(share)} of ${grouped(budgetTokens)} tokens`;
+}
+
+function quoted(dropped: Window["dropped"], most: number, lead = ""): string[] {
+  const own = dropped.filter(({ by }) => by === "person");
+  const lines = own.slice(-most).map(({ message, text }) => `  ${lead}${message}: "${fitted(text, 12 + lead.length)}"`);
+  return own.length > most ? [`  ${lead}${plural(own.length - most, "earlier message")} of yours`, ...lines] : lines;
+}
+
+/** How full the window is and what had no room, then the person's messages that this turn was the first to lack. */
+export function turnText(window: Window): string {
+  const { dropped, shortened, receipt } = window;
+  const records = receipt.sections.reduce(
+    (sum, { name, leftOut }) => sum + (name === "messages" || name === "knowledge" ? 0 : leftOut),
+    0,
+  );
+  const losses = [
+    dropped.length > 0 && `dropped ${numbered(dropped.map(({ message }) => message))}`,
+    shortened.length > 0 && `shortened ${numbered(shortened)}`,
+    records > 0 && `${plural(records, "record")} left out`,
+  ].filter(Boolean);
+  const latest = quoted(
+    dropped.filter(({ isNew }) => isNew),
+    MAX_QUOTED.turn,
+    "dropped ",
+  );
+  return [
+    errorStyle.dim([fullness(window), ...(losses.length ? losses : ["nothing dropped"])].join(" · ")),
+    ...latest.map(errorStyle.yellow),
+  ].join("\n");
+}
+
+export function droppedText({ dropped, shortened, receipt }: Window): string {
+  const kept = (section: string): number =>
+    receipt.items.filter((item) => item.section === section && item.outcome === "whole").length;
+  const lines = dropped.length
+    ? [
+        `${style.yellow(`Dropped ${numbered(dropped.map(({ message }) => message))}:`)} a request has room for ${grouped(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
+        ...quoted(dropped, MAX_QUOTED.why),
+        `Still sent: ${plural(kept("rules") + kept("imported rules"), "rule")}, and ${plural(kept("instructions"), "standing instruction")} from those messages.`,
+      ]
+    : ["No message has been dropped."];
+  if (shortened.length)
+    lines.push(`Old tool output, or the middle of a long text, is hidden in ${numbered(shortened)}.`);
+  return [...lines, style.dim("/why TEXT says what became of one thing.")].join("\n");
+}
+
+export function contextText(window: Window, { attachments }: Chat): string {
+  const { sections, items, usedTokens, budgetTokens, replyTokens } = window.receipt;
+  const row = (tokens: number, name: string, about = ""): string =>
+    `${grouped(tokens).padStart(8)}  ${name.padEnd(18)}${style.dim(about)}`.trimEnd();
+  const rows = sections.flatMap(({ name, tokens, leftOut }) => {
+    const sent = items.filter(({ section, outcome }) => section === name && outcome !== "dropped");
+    const names = sent
+      .filter(({ id }) => !/^(?:request|message|summary):/.test(id))
+      .map(({ id, outcome }) => {
+        const file = attachments[Number(/^attachment:(\d+)/.exec(id)?.[1]) - 1];
+        return file ? `${shown(file.name)} (attached)` : `${id}${outcome === "whole" ? "" : " (in part)"}`;
+      });
+    const lost =
+      name === "messages"
+        ? window.dropped.length > 0 && `dropped ${numbered(window.dropped.map(({ message }) => message))}`
+        : leftOut > 0 && `${leftOut} left out`;
+    const about = [name !== "instructions" && fewOf(names, 3), lost].filter(Boolean).join("; ");
+    return tokens || leftOut ? [row(tokens, SECTION_NAMES[name] ?? name, about)] : [];
+  });
+  const rest = usedTokens - sections.reduce((sum, { tokens }) => sum + tokens, 0);
+  return [
+    `${fullness(window)}, by estimate`,
+    style.dim("  tokens"),
+    ...rows,
+    ...(rest > 0 ? [row(rest, "notes", "headings and reminders")] : []),
+    row(budgetTokens - replyTokens - usedTokens, "free"),
+    row(replyTokens, "for the reply"),
+  ].join("\n");
+}
+
+export function actionText({ tool, input, result, failed }: Action): string {
+  const [first = ""] = result.split("\n");
+  if (failed) return errorStyle.red(`• ${shown(`${tool} failed: ${clip(result, 200)}`)}`);
+  if (tool === "search")
+    return errorStyle.dim(
+      `• Searched for "${fitted(String(input.query), 32)}": ${result.match(/^- \[/gm)?.length ?? "nothing"} found`,
+    );
+  if (tool === "show") return errorStyle.dim(`• Read ${fitted(first.replace(/^- /, ""), 8)}`);
+  const replaced = [input.supersedes ?? []].flat().join(", ");
+  const paint = tool === "forget" || replaced ? errorStyle.yellow : errorStyle.green;
+  return paint(`• ${shown(first + (replaced && `, in place of ${replaced}`))}`);
+}
+
+export function freshText({ previous, handoff, fallback }: Fresh, { id, isKept }: Chat): string {
+  return [
+    ...(fallback ? [style.yellow(`${shown(fallback)} So the hand-off quotes the chat instead.`)] : []),
+    `${style.green("Saved the hand-off")} in ${shown(handoff.path)}`,
+    style.dim(
+      printable(handoff.body)
+        .trim()
+        .replace(/\n+/g, "\n")
+        .replace(/^## .*(?:\n(?=## )|(?!.|\n))/gm, "")
+        .trimEnd()
+        .replace(/^/gm, "  "),
+    ),
+    `Chat ${style.cyan(id)} starts from it.${isKept ? ` The last one is kept as ${previous}.` : ""}`,
+  ].join("\n");
+}
+
+export function welcomeText({ id, endpoint, messages, attachments, isKept }: Chat): string {
+  const recent = spoken(messages)
+    .slice(-4)
+    .map(({ by, text }) => `  ${by === "person" ? "you:  " : "model:"} ${fitted(text, 10)}`);
+  return [
+    `${style.bold("memslip chat")} ${style.cyan(id)} · ${shown(endpoint.name)} at ${new URL(endpoint.url).host}`,
+    style.dim("/help lists the commands. Ctrl-C stops a reply, and Ctrl-D leaves."),
+    ...(isKept ? [] : [style.dim("keepChats is off, so this chat will not be kept.")]),
+    ...(recent.length ? ["", "Resumed after:", ...recent.map(style.dim)] : []),
+    ...(attachments.length ? [`Attached: ${shown(attachments.map(({ name }) => name).join(", "))}`] : []),
+    ...(messages.length && messages.at(-1)?.role !== "assistant"
+      ? [style.yellow("Your last message has no answer. /retry sends it again.")]
+      : []),
+  ].join("\n");
+}

@@ -1,0 +1,85 @@
+// Hands off, then starts clean.
+
+import { codeOf, MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
+import { HANDOFF_SECTIONS } from "../../../core/records/sections.ts";
+import { standingInstructions } from "../../../core/text/standing.ts";
+import { scrubbed } from "../../../features/sessions/catch-up.ts";
+import { workAfter } from "../../../features/sessions/digest.ts";
+import { attach } from "./attach.ts";
+import { type Chat, currentWindow, promptOf, restart } from "./chat.ts";
+import { spoken } from "./messages.ts";
+import { type Answer, request } from "./request.ts";
+import { withoutSecrets } from "./saved.ts";
+
+const MAX_INSTRUCTIONS = 10;
+const HEADINGS = Object.values(HANDOFF_SECTIONS).map((heading) => `"## ${heading}"`);
+const ASK = `Write a hand-off for a new chat that will see nothing of this one. Use at most 150 words, under those of these headings that apply: ${HEADINGS.join(", ")}. Write nothing else.`;
+
+export interface Fresh {
+  previous: string;
+  handoff: { id: string; path: string; body: string };
+  /** Why the model did not write it, if it did not. */
+  fallback?: string | undefined;
+}
+
+async function askModel(chat: Chat, signal: AbortSignal): Promise<Pick<Answer, "text" | "end"> & { error?: unknown }> {
+  try {
+    const { system, messages, receipt } = await promptOf({ ...chat, hasTools: false }, ASK);
+    return await request(chat.endpoint, {
+      system,
+      messages,
+      maxOutputTokens: Math.min(2000, receipt.replyTokens),
+      signal,
+    });
+  } catch (error) {
+    return { text: "", end: "failed", error };
+  }
+}
+
+/** Where the chat began and where it stands, in its own words. */
+async function plainNotes({ messages }: Chat): Promise<string> {
+  const said = (await withoutSecrets(spoken(messages))).map((each) => ({ ...each, atMs: undefined }));
+  const { goal, latest, answer } = workAfter({ files: [] }, { messages: said, changed: [], runs: [] });
+  const lines = [
+    goal && `The user first asked: ${goal}`,
+    latest && `The user last asked: ${latest}`,
+    answer && `The last answer: ${answer}`,
+  ];
+  return lines.filter(Boolean).join("\n") || "Nothing was asked for yet.";
+}
+
+/** Standing instructions are not left to the model, which may not have seen them for a while. */
+async function instructionsOf({ messages, memory }: Chat): Promise<string | undefined> {
+  const rules = (await memory.list({ kind: "rule" })).map(({ title }) => title.toLowerCase().replace(/\.$/, ""));
+  const said = spoken(messages).flatMap(({ by, text }) => (by === "person" ? standingInstructions(text) : []));
+  const unsaved = [...new Set(said)].filter((text) => !rules.includes(text.toLowerCase().replace(/\.$/, "")));
+  const lines = unsaved.slice(-MAX_INSTRUCTIONS).map((text) => `- ${text}`);
+  const earlier = unsaved.length - lines.length;
+  if (earlier) lines.push(`- and ${earlier} earlier: search the past chat`);
+  return lines.length ? scrubbed(["The user's standing instructions, word for word:", ...lines].join("\n")) : undefined;
+}
+
+export async function fresh(chat: Chat, signal: AbortSignal): Promise<Fresh> {
+  if (!chat.messages.length) throw usageError("This chat is fresh already.", "Send a message first.");
+  const { text, end, error } = await askModel(chat, signal);
+  if (end === "stopped") throw new MemoryError("stopped", "No hand-off was written.", { hint: "This chat goes on." });
+  const hasNotes = end !== "failed" && /^[^#\s]/m.test(text);
+  const notes = hasNotes ? { text } : { now: await plainNotes(chat) };
+  const { id, path } = await chat.memory.handoff({ ...notes, findings: await instructionsOf(chat) });
+  const previous = chat.id;
+  restart(chat);
+  // In a small window, memory's share may hold only the start of it.
+  const { receipt } = await currentWindow(chat);
+  if (!receipt.items.some((item) => item.id === id && item.outcome === "whole"))
+    await attach(chat, id).catch((fault: unknown) => {
+      if (codeOf(fault) !== "over-budget") throw fault;
+      const message = "The hand-off is too long for this window, so only part of it is sent.";
+      chat.project.warn({ code: "over-budget", path, message, fix: "Shorten the file." });
+    });
+  const { body } = await chat.memory.show(id);
+  return {
+    previous,
+    handoff: { id, path, body },
+    fallback: hasNotes ? undefined : messageOf(error ?? "The model wrote no notes."),
+  };
+}

@@ -1,0 +1,38 @@
+// A chat's messages, in the AI SDK's shape.
+import type { ModelMessage } from "ai";
+import { textOf } from "../../../features/assembler/messages.ts";
+
+export interface Attachment {
+  name: string;
+  text: string;
+}
+
+/** Who said what, without tool calls and their results. */
+export function spoken(messages: readonly ModelMessage[]): { by: "person" | "agent"; text: string }[] {
+  return messages
+    .map((message) => ({
+      by: message.role === "user" ? ("person" as const) : ("agent" as const),
+      text: textOf(message),
+    }))
+    .filter(({ text }) => text.trim());
+}
+
+/** For a request that offers no tools, which an endpoint may refuse if it holds calls. The indexes stay. */
+export function withoutTools(messages: readonly ModelMessage[]): ModelMessage[] {
+  return messages.map((message) => ({
+    role: message.role === "user" ? "user" : "assistant",
+    content: textOf(message),
+  }));
+}
+
+/** A failed turn leaves two of the person's messages in a row, which some models' templates refuse. */
+export function alternating(messages: readonly ModelMessage[]): ModelMessage[] {
+  const merged: ModelMessage[] = [];
+  for (const message of messages.filter(({ content }) => content.length)) {
+    const last = merged.at(-1);
+    if (last?.role === message.role && typeof last.content === "string" && typeof message.content === "string")
+      merged[merged.length - 1] = { ...message, content: `${last.content}\n\n${message.content}` } as ModelMessage;
+    else merged.push(message);
+  }
+  return merged;
+}

@@ -1,0 +1,95 @@
+// What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
+
+import type { Project } from "../../../core/project/project.ts";
+import { clip } from "../../../core/records/lines.ts";
+import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import type { Settings } from "../../../core/records/settings.ts";
+import { formatTime, shortTime } from "../../../core/records/times.ts";
+import type { ChatLog } from "../../../core/store/topics.ts";
+import { chatHeads, chatLogs } from "../../../core/store/topics.ts";
+import { textOf } from "../../../features/assembler/messages.ts";
+import { expiryAfter, pruneChats, pruneState } from "../../../features/forget/retention.ts";
+import { scrubbed } from "../../../features/sessions/catch-up.ts";
+import { addToChat } from "../../../features/sessions/chats.ts";
+import { conversationKey } from "../../../features/sessions/conversations.ts";
+import { spoken } from "./messages.ts";
+
+const MAX_LISTED = 10;
+/** Fields that pair a call with its result. They look like keys, and are none. */
+const OPAQUE = ["toolCallId", "providerOptions"];
+
+export const emptyLog = (): ChatLog => ({ messages: [], attachments: [], filed: 0, reported: [] });
+
+export async function withoutSecrets<Value>(value: Value): Promise<Value> {
+  if (typeof value === "string") return (await scrubbed(value)) as Value;
+  if (typeof value !== "object" || !value) return value;
+  const entries: [string, unknown][] = [];
+  for (const [key, each] of Object.entries(value))
+    entries.push([key, OPAQUE.includes(key) ? each : await withoutSecrets(each)]);
+  return (Array.isArray(value) ? entries.map(([, each]) => each) : Object.fromEntries(entries)) as Value;
+}
+
+/** Changes the copy as it stands, so that neither a purge nor another terminal's turn is undone. */
+export function changeSaved(project: Project, id: string, change: (log: ChatLog) => void): void {
+  const { stateDir, worktree } = project.places;
+  const warn = (cause: string): void =>
+    project.warn({
+      code: "not-kept",
+      path: stateDir,
+      message: `This chat is not being kept. ${cause}`,
+      fix: "Check the folder's permissions and the disk.",
+    });
+  try {
+    project.withState((state, isKept) => {
+      if (!isKept) return warn("The folder cannot be written.");
+      const log = chatLogs.get(state, id) ?? emptyLog();
+      change(log);
+      const [first] = log.messages;
+      chatLogs.set(state, id, log, project.nowMs());
+      if (first || log.attachments.length)
+        chatHeads.set(state, id, { worktree, title: first ? clip(textOf(first), 200) : "" }, project.nowMs());
+    });
+  } catch (error) {
+    warn(messageOf(error));
+  }
+}
+
+/** Adds to the past chat what it lacks. */
+export function fileAsPast(project: Project, id: string, log: ChatLog): void {
+  const about = { session: conversationKey(id), branch: project.branch(), title: undefined, part: 0 };
+  const said = spoken(log.messages.slice(log.filed)).map((each) => ({ ...each, atMs: project.nowMs() }));
+  addToChat(project, about, said);
+  log.filed = log.messages.length;
+}
+
+/** No hook prunes for someone who only chats. */
+export function pruneSaved(project: Project, settings: Settings): void {
+  pruneState(project, settings);
+  pruneChats(project, expiryAfter(project, settings.chatDays));
+}
+
+/** The chat whose id starts with `ref`, or with none given this worktree's latest. */
+export function findSaved(project: Project, ref: string | undefined): { id: string; log: ChatLog } {
+  return project.withState((state) => {
+    const all = chatHeads.latest(state, Number.MAX_SAFE_INTEGER, project.nowMs());
+    const matches = ref
+      ? all.filter(({ key }) => key.startsWith(ref))
+      : all.filter(({ value }) => value.worktree === project.places.worktree).slice(0, 1);
+    const [match] = matches;
+    const log = match && chatLogs.get(state, match.key);
+    if (match && log && matches.length === 1) return { id: match.key, log };
+    const rows = (matches.length > 1 ? matches : all)
+      .slice(0, MAX_LISTED)
+      .map(
+        ({ key, atMs, value }) => `  ${key}  ${shortTime(formatTime(atMs, project.zone))}  ${clip(value.title, 48)}`,
+      );
+    const hint = rows.length ? ["Give --resume one of these:", ...rows].join("\n") : "Start one with `memslip chat`.";
+    if (matches.length > 1)
+      throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${matches.length} chats.`, { hint });
+    throw new MemoryError(
+      "not-found",
+      ref ? `No chat has the id "${clip(ref, 60)}".` : "There is no chat to resume here.",
+      { hint },
+    );
+  });
+}

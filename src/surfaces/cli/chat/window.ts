@@ -1,0 +1,38 @@
+// A request's receipt, in the terms of the person who is chatting.
+import type { ModelMessage } from "ai";
+import type { ReceiptItem } from "../../../core/budget/receipt.ts";
+import { clip } from "../../../core/records/lines.ts";
+import type { Prompt } from "../../../features/assembler/api.ts";
+import { numbersOf, textOf } from "../../../features/assembler/messages.ts";
+
+export interface Window {
+  receipt: Prompt["receipt"];
+  /** Oldest first. `isNew` marks those that the turn before still sent. */
+  dropped: { message: number; by: "person" | "agent"; text: string; isNew: boolean }[];
+  /** The messages that went without their tool output or their middle. */
+  shortened: number[];
+}
+
+/** `reported`: the numbers of the messages that the turn before had dropped. */
+export function windowOf(
+  receipt: Window["receipt"],
+  messages: readonly ModelMessage[],
+  reported: readonly number[],
+): Window {
+  const numbers = numbersOf(messages);
+  const outcomes = new Map(receipt.items.map(({ id, outcome }) => [id, outcome]));
+  const numbered = (outcome: ReceiptItem["outcome"]): Map<number, ModelMessage> =>
+    new Map(
+      messages.flatMap((message, index) =>
+        outcomes.get(`message:${index + 1}`) === outcome ? [[numbers[index] ?? 0, message] as const] : [],
+      ),
+    );
+  const known = new Set(reported);
+  const dropped = [...numbered("dropped")].map(([message, said]) => ({
+    message,
+    by: said.role === "user" ? ("person" as const) : ("agent" as const),
+    text: clip(textOf(said), 100),
+    isNew: !known.has(message),
+  }));
+  return { receipt, dropped, shortened: [...numbered("fragment").keys()] };
+}

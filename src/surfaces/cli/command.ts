@@ -1,0 +1,70 @@
+// What the commands share: how one is declared, and how it reaches the memory and prints.
+
+import type { Command } from "commander";
+import { whoIsCalling } from "../../core/hosts/hosts.ts";
+import { type Caller, openProject, type Project } from "../../core/project/project.ts";
+import { decode } from "../../core/records/encoding.ts";
+import { usageError } from "../../core/records/memory-error.ts";
+import { readStdin } from "../../core/store/stdio.ts";
+import type { Memory } from "../../features/api.ts";
+import { operationsOf } from "../../features/operations.ts";
+import { print, printAside, printJson, printWarning, progressBar } from "./terminal.ts";
+
+const MAX_WARNINGS = 20;
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function define(parent: Command, usage: string, summary: string, examples: readonly string[]): Command {
+  return parent
+    .command(usage)
+    .description(summary)
+    .option("--json", "print exact JSON")
+    .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
+}
+
+export function caller(): Caller {
+  let warnings = 0;
+  return {
+    env: process.env,
+    ...whoIsCalling(process.env),
+    ownsProcess: true,
+    onProgress: progressBar(),
+    onWarning(problem) {
+      if (++warnings <= MAX_WARNINGS) printWarning(problem);
+      else if (warnings === MAX_WARNINGS + 1)
+        printAside("More files have problems. They are named as these are put right.");
+    },
+  };
+}
+
+export function output<Result>(command: Command, result: Result, asText: (result: Result) => string): void {
+  if (command.optsWithGlobals().json) printJson(result);
+  else print(asText(result));
+}
+
+/** Runs an operation on the project around the current folder, and prints its result. */
+export async function run<Result>(
+  command: Command,
+  operation: (memory: Memory, project: Project) => Promise<Result>,
+  asText: (result: Result) => string,
+): Promise<void> {
+  const project = await openProject(process.cwd(), caller());
+  const memory = operationsOf(project);
+  try {
+    output(command, await operation(memory, project), asText);
+  } finally {
+    await memory.close();
+  }
+}
+
+/** Replaces the one value that is `-` with standard input. */
+export function withStdin<Input extends object>(input: Input): Input {
+  const [name, second] = Object.entries(input).flatMap(([key, value]) => (value === "-" ? [key] : []));
+  if (!name) return input;
+  if (second) throw usageError("Only one value can come from standard input.", 'Give "-" once.');
+  const text = decode(readStdin())?.text;
+  if (text === undefined) throw usageError("Standard input is not text.", "Pipe in UTF-8 text.");
+  return { ...input, [name]: text };
+}

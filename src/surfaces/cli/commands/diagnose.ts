@@ -1,0 +1,85 @@
+import type { Command } from "commander";
+import { codeOf } from "../../../core/records/memory-error.ts";
+import type { CheckOptions, CheckResult, Memory, WhyOptions } from "../../../features/api.ts";
+import type { Place } from "../../../features/diagnose/find-session.ts";
+import { define, output, run } from "../command.ts";
+import { checkText } from "../format.ts";
+
+const texts = () => import("../session-format.ts");
+const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
+
+/** Asks the project, or where there is none the hosts' transcripts alone. */
+async function ask<Result>(
+  command: Command,
+  question: (place: Place) => Promise<Result>,
+  asText: (result: Result) => string,
+): Promise<void> {
+  try {
+    await run(command, (_, project) => question(project), asText);
+  } catch (error) {
+    if (!isOutsideProject(error)) throw error;
+    output(command, await question({ folder: process.cwd(), env: process.env }), asText);
+  }
+}
+
+async function runWhy(words: string[], { session, transcript }: WhyOptions, command: Command): Promise<void> {
+  const { why } = await import("../../../features/diagnose/why/why.ts");
+  await ask(command, (place) => why(place, words.join(" "), { session, transcript }), (await texts()).diagnosisText);
+}
+
+async function runStatus({ line }: { line?: boolean }, command: Command): Promise<void> {
+  const { statusLine, statusText } = await texts();
+  if (!line) return run(command, (memory) => memory.status(), statusText);
+  const { quickStatus } = await import("../../../features/diagnose/status.ts");
+  // A status line is set once for all projects, so it stays empty in those that have no memory.
+  await run(command, (_, project) => quickStatus(project), statusLine).catch((error: unknown) =>
+    isOutsideProject(error) ? undefined : Promise.reject(error),
+  );
+}
+
+function runCheck({ fix, base }: CheckOptions, command: Command): Promise<void> {
+  const check = async (memory: Memory): Promise<CheckResult> => {
+    const result = await memory.check({ fix, base });
+    if (result.problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
+    return result;
+  };
+  return run(command, check, checkText);
+}
+
+export function addDiagnoseCommands(program: Command): void {
+  define(program, "why <text...>", "Say why the agent forgot something. It needs no `init`", [
+    'memslip why "queries go through the repository layer"',
+    'memslip why "use pnpm" --transcript ~/.claude/projects/my-app/66844efa.jsonl',
+  ])
+    .option("--session <id>", "a session other than the latest")
+    .option("--transcript <file>", "a host's transcript")
+    .action(runWhy);
+
+  define(program, "sessions [id]", "List sessions, or show what one was sent and what it lost", [
+    "memslip sessions",
+    "memslip sessions 6684",
+  ])
+    .option("--limit <n>", "the most sessions to list (default: 20)", Number)
+    .option("--transcript <file>", "show the session of a host's transcript")
+    .action(async (id: string | undefined, { limit, transcript }, command: Command) => {
+      const { sessionsText, sessionText } = await texts();
+      const { listSessions, showSession } = await import("../../../features/diagnose/sessions.ts");
+      if (id || transcript) await ask(command, (place) => showSession(place, id, { transcript }), sessionText);
+      else await ask(command, (place) => listSessions(place, { limit }), sessionsText);
+    });
+
+  define(program, "status", "Show the store's health, the brief's size and how full the window is", [
+    "memslip status",
+    "memslip status --line",
+  ])
+    .option("--line", "one short line, for a host's status line")
+    .action(runStatus);
+
+  define(program, "check", "Find what is broken, stale or misplaced in memory. Fit for CI", [
+    "memslip check --fix",
+    "memslip check --base origin/main",
+  ])
+    .option("--fix", "make the safe repairs")
+    .option("--base <ref>", "also fail on decisions that were edited or deleted since this git ref")
+    .action(runCheck);
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import type { Joined } from "../../../core/project/join.ts";
+import { plural } from "../../../core/records/lines.ts";
+import { define, run } from "../command.ts";
+
+function joinedText({ projects, folder, moved }: Joined): string {
+  const others = projects.length ? ` with ${projects.join(", ")}` : "";
+  const where = moved ? `Moved ${plural(moved, "file")} of its own to ${folder}.` : `They are in ${folder}.`;
+  return `This project now shares its private records and chats${others}.\n${where}`;
+}
+
+export function addJoinCommand(program: Command): void {
+  define(program, "join [folder]", "Share private memory with a copy of this project that has another remote", [
+    "memslip join",
+    "memslip join ~/work/shop",
+  ]).action((folder: string | undefined, _: unknown, command: Command) =>
+    run(
+      command,
+      async (_memory, project) => (await import("../../../core/project/join.ts")).join(project, folder),
+      joinedText,
+    ),
+  );
+}

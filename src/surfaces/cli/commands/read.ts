@@ -1,0 +1,55 @@
+import { type Command, Option } from "commander";
+import { KINDS } from "../../../core/records/record.ts";
+import type { ListOptions } from "../../../features/api.ts";
+import { define, run } from "../command.ts";
+import { hitsText, recordRow, wholeText } from "../format.ts";
+
+export function addReadCommands(program: Command): void {
+  const brief = define(program, "brief", "Print what a new session is told", [
+    "memslip brief",
+    "memslip brief --budget 800 --json",
+  ]);
+  brief.option("--budget <tokens>", "the most tokens to use", Number).action(({ budget }: { budget?: number }) =>
+    run(
+      brief,
+      (memory) => memory.brief({ budgetTokens: budget }),
+      ({ text }) => text,
+    ),
+  );
+
+  const search = define(program, "search <query...>", "Find records by their words", [
+    'memslip search "why did we drop mongodb"',
+    "memslip search webhooks --tags-only --kind log --since 2026-01-01",
+  ]);
+  search
+    .option("--tags-only", "match tags and nothing else")
+    .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
+    .option("--since <date>", "only records created on or after this date")
+    .option("--limit <n>", "the most hits to show (default: 10)", Number)
+    .option("--all", "retired records too")
+    .option("--explain", "show what each score is made of")
+    .action((words: string[], { json, ...options }) =>
+      run(search, (memory) => memory.search(words.join(" "), options), hitsText),
+    );
+
+  const show = define(program, "show <id|path>", "Print a record whole", [
+    "memslip show 7hq2",
+    "memslip show .memory/PROJECT_CONTEXT.md",
+  ]);
+  show.action((ref: string) => run(show, (memory) => memory.show(ref), wholeText));
+
+  const list = define(program, "list", "List the records that hold", [
+    "memslip list",
+    "memslip list --kind decision --all",
+  ]);
+  list
+    .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
+    .option("--all", "retired and finished ones too")
+    .action(({ kind, all }: ListOptions) =>
+      run(
+        list,
+        (memory) => memory.list({ kind, all }),
+        (records) => records.map(recordRow).join("\n") || `No ${kind ? `${kind} ` : ""}records.`,
+      ),
+    );
+}

@@ -1,0 +1,171 @@
+import { type Command, Option } from "commander";
+import { fewOf } from "../../../core/budget/entries.ts";
+import { HOSTS } from "../../../core/hosts/hosts.ts";
+import { printable } from "../../../core/records/lines.ts";
+import type { Memory } from "../../../features/api.ts";
+import type { InitOptions, InitResult } from "../../../features/setup/init.ts";
+import type { Outcomes } from "../../../features/setup/wire.ts";
+import { caller, collect, define, output, run } from "../command.ts";
+import { print, printWarning, style } from "../terminal.ts";
+import { runImport } from "./import.ts";
+
+interface InitFlags {
+  host?: string[];
+  timezone?: string;
+  lookBack?: string[];
+  builtinMemory?: "on" | "off";
+  allow?: boolean;
+  user?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+function fileRows({ files }: Outcomes): string[] {
+  const width = Math.max(...files.map(({ path }) => path.length));
+  return files.map(
+    ({ action, path, holds }) =>
+      `  ${(action === "unchanged" ? style.dim : style.green)(action.padEnd(9))}  ${path.padEnd(width)}  ${style.dim(holds)}`,
+  );
+}
+
+function initText(result: InitResult, notes: readonly (string | false)[]): string {
+  const titles = (outcome: string): string =>
+    result.hosts
+      .filter(({ selfCheck }) => selfCheck === outcome)
+      .map(({ title }) => title)
+      .join(", ");
+  const checks = [
+    titles("passed") &&
+      `${style.green("Self-check passed")} for ${titles("passed")}: the hook delivered a planted rule, and not a retired one.`,
+    titles("failed") && `${style.red("Self-check failed")} for ${titles("failed")}.`,
+  ].filter(Boolean);
+  const steps = [
+    result.root
+      ? "Commit the project's new files, so that every clone has the memory."
+      : "In each project: memslip init --user",
+    ...result.hosts.map(({ title, nextStep }) => `${title}: ${nextStep}`),
+    ...(result.root ? ['Save something: memslip rule "Run the tests before you commit"'] : []),
+  ];
+  const isNews = result.files.some(({ action }) => action !== "unchanged");
+  return [
+    result.root ? `memslip in ${result.root} (timezone ${result.timezone})` : "memslip for all your projects",
+    ...fileRows(result),
+    ...checks,
+    ...notes.filter(Boolean),
+    ...result.notes.map(
+      ({ path, message, fix }) => `${style.yellow("Note:")} ${printable(`${path}: ${message} ${fix}`)}`,
+    ),
+    ...(isNews ? ["", style.bold("Next"), ...steps.map((step) => `  ${step}`)] : []),
+  ].join("\n");
+}
+
+function finish<Result extends Outcomes>(command: Command, result: Result, asText: (result: Result) => string): void {
+  output(command, result, asText);
+  for (const problem of result.problems) printWarning(problem);
+  if (result.problems.length) process.exitCode = 1;
+}
+
+/** Says what the project already keeps, and on a terminal asks whether to take it in. */
+async function offerImport(asks: boolean, command: Command): Promise<void> {
+  let names: string[] = [];
+  const look = async (memory: Memory): Promise<void> => {
+    names = (await memory.import({ dryRun: true })).sources.filter(({ added }) => added).map(({ source }) => source);
+  };
+  await run(command, look, () => "");
+  if (!names.length) return;
+  const found = `You already keep ${printable(fewOf(names, 4))}.`;
+  if (!asks) print(`  ${found} To take that in: memslip import`);
+  else if (await (await import("../init-questions.ts")).askImport(found)) await runImport({}, command);
+}
+
+async function runInit(flags: InitFlags, command: Command): Promise<void> {
+  const { init, initDefaults } = await import("../../../features/setup/init.ts");
+  const defaults = await initDefaults(process.cwd(), process.env, flags.user);
+  const given: Partial<InitOptions> = {
+    // A later run is about the agents that were chosen, not all that can be found.
+    hosts: flags.host ?? (defaults.wired.length ? defaults.wired.map(({ name }) => name) : undefined),
+    timezone: flags.timezone,
+    lookBack: flags.lookBack,
+    builtinMemory: flags.builtinMemory && flags.builtinMemory === "on",
+    allow: flags.allow ?? flags.yes,
+  };
+  const asks =
+    (defaults.isNew || flags.user) && !flags.yes && !flags.json && process.stdin.isTTY && process.stdout.isTTY;
+  const fallback = defaults.detected.length ? defaults.detected : HOSTS.slice(0, 1);
+  const options = asks
+    ? await (await import("../init-questions.ts")).askInit(given, defaults)
+    : { ...given, hosts: given.hosts ?? fallback.map(({ name }) => name) };
+  const isUnasked = !asks && defaults.isNew;
+  const passedOver = flags.host ? [] : defaults.detected.filter(({ name }) => !options.hosts.includes(name));
+  const notes = [
+    !asks &&
+      passedOver.length > 0 &&
+      `Found but not wired: ${passedOver.map(({ title }) => title).join(", ")}. To add: memslip init${flags.user ? " --user" : ""}${passedOver.map(({ name }) => ` --host ${name}`).join("")}`,
+    isUnasked &&
+      !given.hosts &&
+      !defaults.detected.length &&
+      `No agent was found, so ${fallback[0]?.title} was wired. Choose with --host.`,
+    isUnasked &&
+      given.allow === undefined &&
+      "The agent will ask before each memslip command or tool. To allow reading and adding: memslip init --allow",
+    isUnasked && given.allow === true && "The agent may read the memory and add to it without asking.",
+  ];
+  finish(command, await init(process.cwd(), caller(), { ...options, user: flags.user }), (result) =>
+    initText(result, notes),
+  );
+  if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false)
+    await offerImport(Boolean(asks), command);
+}
+
+export function addSetupCommands(program: Command): void {
+  define(program, "init", "Set up memory in this project, and wire your agents to it", [
+    "memslip init",
+    'memslip init --host claude --timezone Europe/Berlin --look-back "src/db/**" --yes',
+  ])
+    .addOption(
+      new Option("--host <name>", "an agent to wire (repeatable; default: those wired, else those found)")
+        .choices(HOSTS.map(({ name }) => name))
+        .argParser(collect),
+    )
+    .option("--timezone <tz>", "the project's timezone (default: this machine's)")
+    .option("--look-back <glob>", "paths whose past pitfalls are sent before a change (repeatable)", collect)
+    .addOption(
+      new Option("--builtin-memory <setting>", "the agent's own memory (default: leave it alone)").choices([
+        "on",
+        "off",
+      ]),
+    )
+    .option("--user", "wire the agents in your own settings, for all your projects and their subfolders")
+    .option("--allow", "let the agent read memory and add to it without a permission prompt")
+    .option("--no-allow", "do not, even with --yes; and take back what --allow granted")
+    .option("-y, --yes", "ask nothing: take the defaults, and --allow")
+    .action(runInit);
+
+  define(program, "uninstall", "Remove the wiring, and keep the memory", [
+    "memslip uninstall",
+    "memslip uninstall --user",
+  ])
+    .option("--user", "remove what `init --user` wired")
+    .action(async ({ user }: { user?: boolean }, command: Command) => {
+      const { uninstall } = await import("../../../features/setup/init.ts");
+      finish(command, await uninstall(process.cwd(), process.env, user), (result) =>
+        result.files.length
+          ? ["Removed memslip's wiring. The memory in .memory/ is kept.", ...fileRows(result)].join("\n")
+          : "No wiring was removed.",
+      );
+    });
+
+  program
+    .command("mcp [folder]")
+    .description("Serve memory to an MCP client over standard input and output; `init` wires this for you")
+    .option("--create", "make a memory in the folder if it has none")
+    .addHelpText("after", "\nExamples:\n  memslip mcp ~/notes --create");
+
+  program
+    .command("hook <host> [event]")
+    .description("Answer an agent's hook; `init` wires this for you")
+    .addHelpText(
+      "after",
+      `\nIt reads the host's JSON from standard input, and always exits with 0.\n\nExamples:\n  echo '{"hook_event_name":"SessionStart"}' | memslip hook claude`,
+    );
+}

@@ -1,0 +1,78 @@
+import { type Command, Option } from "commander";
+import { PRIORITIES } from "../../../core/records/record.ts";
+import type { TaskInput } from "../../../features/api.ts";
+import { collect, define, run, withStdin } from "../command.ts";
+import { taskRows, writtenText } from "../format.ts";
+import { writes } from "./write.ts";
+
+const VERBS = [
+  ["start", "Mark a task as in progress, and hold it against other worktrees", "Started"],
+  ["done", "Tick a task, with today's date", "Finished"],
+  ["drop", "Mark a task as no longer wanted", "Dropped"],
+  ["release", "Put a started or blocked task back among the open ones", "Released"],
+] as const;
+
+export function addTaskCommands(program: Command): void {
+  const task = program
+    .command("task")
+    .description("Add, start, finish and list tasks")
+    .addHelpText(
+      "after",
+      '\nA task is named by its id, or by text that matches one task.\n\nExamples:\n  memslip task add "Move orders to PostgreSQL"\n  memslip task start orders',
+    );
+
+  const add = define(task, "add <text...>", "Add a task, or a step of one", [
+    'memslip task add "Move orders to PostgreSQL" --priority high',
+    'memslip task add "Backfill the old rows" --under "Move orders"',
+  ])
+    .option("--under <task>", "make it a step of this task")
+    .addOption(new Option("--priority <priority>", "how soon").choices(PRIORITIES))
+    .option("--after <task>", "a task that must finish first (repeatable)", collect);
+  writes(add, "text", (memory, input: TaskInput) => memory.task.add(input));
+
+  for (const [verb, summary, past] of VERBS) {
+    const command = define(task, `${verb} <task...>`, summary, [`memslip task ${verb} "Move orders"`]);
+    command.action((words: string[]) =>
+      run(
+        command,
+        (memory) => memory.task[verb](words.join(" ")),
+        (record) => writtenText(past, record),
+      ),
+    );
+  }
+
+  const block = define(task, "block <task> [reason...]", "Mark a task as blocked", [
+    'memslip task block "Move orders" "Waiting for the new cluster"',
+  ]);
+  block
+    .option("--reason <text>", "what blocks it")
+    .action(async (ref: string, words: string[], flags: { reason?: string }) => {
+      const { reason } = withStdin({ reason: [flags.reason ?? [], words].flat().join(" ") });
+      await run(
+        block,
+        (memory) => memory.task.block(ref, reason),
+        (record) => writtenText("Blocked", record),
+      );
+    });
+
+  const next = define(task, "next", "Show the best task that is ready", [
+    "memslip task next",
+    "memslip task next --claim",
+  ]);
+  next.option("--claim", "also start it, and hold it against other agents").action(({ claim }: { claim?: boolean }) =>
+    run(
+      next,
+      (memory) => memory.task.next({ claim }),
+      (found) => (found ? taskRows([found]) : "No task is ready."),
+    ),
+  );
+
+  const list = define(task, "list", "List the unfinished tasks", ["memslip task list --all"]);
+  list.option("--all", "finished ones too").action(({ all }: { all?: boolean }) =>
+    run(
+      list,
+      (memory) => memory.task.list({ all }),
+      (tasks) => taskRows(tasks) || `No ${all ? "" : "unfinished "}tasks. Add one with \`memslip task add TEXT\`.`,
+    ),
+  );
+}

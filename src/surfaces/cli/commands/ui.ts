@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { openProject } from "../../../core/project/project.ts";
+import { define, output } from "../command.ts";
+import { printWarning, style } from "../terminal.ts";
+
+async function runUi({ port }: { port?: number }, command: Command): Promise<void> {
+  const { serve } = await import("../../web/serve.ts");
+  // Whoever started it, a person uses it.
+  const project = await openProject(process.cwd(), {
+    env: process.env,
+    by: "person",
+    ownsProcess: true,
+    isWatching: true,
+    onWarning: printWarning,
+  });
+  try {
+    const { url, close } = await serve(project, port);
+    const stopped = new Promise((resolve) => {
+      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
+    });
+    output(
+      command,
+      { url },
+      () =>
+        `Open ${style.cyan(url)}\n${style.dim("Whoever has this link on this machine can change the memory. Ctrl-C stops it.")}`,
+    );
+    await stopped;
+    await close();
+  } finally {
+    await project.close();
+  }
+}
+
+export function addUiCommand(program: Command): void {
+  define(program, "ui", "Serve a local page that shows the memory, the sessions and the tasks", [
+    "memslip ui",
+    "memslip ui --port 8080",
+  ])
+    .option("--port <n>", "the port to listen on (default: 7457, or any free one)", Number)
+    .action(runUi);
+}

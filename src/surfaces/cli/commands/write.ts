@@ -1,0 +1,115 @@
+import { type Command, Option } from "commander";
+import { FACT_TYPES } from "../../../core/records/record.ts";
+import type {
+  DecisionInput,
+  FactInput,
+  HandoffInput,
+  Labels,
+  LogInput,
+  Memory,
+  RuleInput,
+  Written,
+} from "../../../features/api.ts";
+import { collect, define, run, withStdin } from "../command.ts";
+import { writtenText } from "../format.ts";
+
+/** Adds the flags that every writing command takes, and runs it with its words as the input's `field`. */
+export function writes<Input extends Labels>(
+  command: Command,
+  field: "text" | "title",
+  operation: (memory: Memory, input: Input) => Promise<Written>,
+): void {
+  command
+    .option("--tag <tag>", "a specific word to find it by (repeatable)", collect)
+    .option("--path <glob>", "files that it is about (repeatable)", collect)
+    .option("--cite <file[:from-to]>", "code that it rests on (repeatable)", collect)
+    .addHelpText("after", '\nAny one text can be "-", to read it from standard input.')
+    .action(async (words: string[], { json, tag, path, cite, ...flags }) => {
+      const input = withStdin({ ...flags, [field]: words.length ? words.join(" ") : undefined });
+      await run(
+        command,
+        (memory) => operation(memory, { ...input, tags: tag, paths: path, cites: cite }),
+        (record) => writtenText("Saved", record),
+      );
+    });
+}
+
+/** Adds the flags that rules, facts and decisions have in common. */
+function standing(command: Command): Command {
+  return command
+    .option("--private", "for you in this project; kept outside the repository")
+    .option("--global", "for you in every project; kept outside the repository")
+    .option("--supersedes <id>", "a record that this one retires (repeatable)", collect)
+    .option("--amends <id>", "a record that this one changes in part (repeatable)", collect);
+}
+
+export function addWriteCommands(program: Command): void {
+  const rule = define(program, "rule <text...>", "Save an instruction that always holds, or holds for some paths", [
+    'memslip rule "Queries go through the repository layer"',
+    'memslip rule "Never edit a migration that has been merged" --path "db/migrations/**"',
+    'memslip rule "Answer me in German" --private',
+  ]);
+  writes(standing(rule), "text", (memory, input: RuleInput) => memory.rule(input));
+
+  const remember = define(program, "remember <text...>", "Save one thing that is true for now", [
+    'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
+    'memslip remember "I prefer short answers" --type preference --global',
+  ])
+    .addOption(new Option("--type <type>", "what sort of fact").choices(FACT_TYPES))
+    .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD");
+  writes(standing(remember), "text", (memory, input: FactInput) => memory.remember(input));
+
+  const decide = define(program, "decide <text...>", "Save a decision and its reason", [
+    'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
+  ]).requiredOption("--why <text>", "the reason");
+  writes(standing(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
+
+  const log = define(program, "log <title...>", "Log a finished piece of work", [
+    'memslip log "Retry failed webhooks" --changed "Added backoff" --pitfalls "Events can arrive twice" --tag webhooks',
+  ])
+    .option("--request <text>", "what was asked for")
+    .option("--changed <text>", "what changed")
+    .option("--why <text>", "why it was done this way")
+    .option("--pitfalls <text>", "what could trip up the next person")
+    .option("--unclear <text>", "what is still unclear");
+  writes(log, "title", (memory, input: LogInput) => memory.log(input));
+
+  const handoff = define(program, "handoff [text...]", "Note where work stands, for the next session on this branch", [
+    'memslip handoff --now "Moving orders to PostgreSQL" --next "Backfill the old rows"',
+  ])
+    .option("--now <text>", "the current work")
+    .option("--changed <text>", "recent changes")
+    .option("--problems <text>", "active problems")
+    .option("--findings <text>", "what was found out")
+    .option("--next <text>", "the next steps");
+  writes(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
+
+  const confirm = define(
+    program,
+    "confirm <id>",
+    "Say that a stale record still holds, and anchor it to the code again",
+    ["memslip confirm 7hq2", "memslip confirm 7hq2 --cite src/db/pool.ts:20-24"],
+  );
+  confirm
+    .option("--cite <file[:from-to]>", "where the code is now (repeatable)", collect)
+    .action((id: string, { cite }) =>
+      run(
+        confirm,
+        (memory) => memory.confirm(id, { cites: cite }),
+        (record) => writtenText("Confirmed", record),
+      ),
+    );
+
+  const forget = define(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
+    "memslip forget 7hq2",
+  ]);
+  forget
+    .option("--purge", "remove any record, a decision too, and its traces in the cache and private state")
+    .action((id: string, { purge }) =>
+      run(
+        forget,
+        (memory) => memory.forget(id, { purge }),
+        (record) => writtenText("Forgot", record),
+      ),
+    );
+}

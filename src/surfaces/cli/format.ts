@@ -1,0 +1,150 @@
+import { clip, oneLine, plural, printable } from "../../core/records/lines.ts";
+import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
+import { kindName } from "../../core/records/record.ts";
+import { shortTime } from "../../core/records/times.ts";
+import { isDateTerm } from "../../core/text/dates.ts";
+import type { CheckResult, Explanation, Hit, Written } from "../../features/api.ts";
+import { claimText } from "../../features/brief/others.ts";
+import { lineOf } from "../../features/tasks/task-order.ts";
+import { lineWidth, style } from "./terminal.ts";
+
+const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
+
+export const shown = (text: string): string => oneLine(printable(text));
+
+/** What a reader must know about a record besides its title. */
+function remarksOn(record: MemoryRecord): string {
+  const { status, scope, blocker, priority, after, supersededBy, amendedBy, conflictsWith } = record;
+  const isPlain = ["active", "open", "done", "dropped"].includes(status);
+  const remarks = [
+    !isPlain &&
+      (supersededBy?.length
+        ? `superseded by ${supersededBy.join(", ")}`
+        : status.replace("-", " ") + (blocker ? `: ${blocker}` : "")),
+    record.claim && claimText(record.claim),
+    record.staleCites && `${record.staleCites.join(", ")} has changed`,
+    record.completed && `done ${record.completed}`,
+    priority !== "normal" && priority,
+    after?.length && `after ${after.join(", ")}`,
+    scope !== "shared" && scope,
+    record.kind === "rule" && record.paths.length > 0 && `for ${record.paths.join(", ")}`,
+    amendedBy && `amended by ${amendedBy.join(", ")}`,
+    conflictsWith && `conflicts with ${conflictsWith.join(", ")}`,
+  ].filter(Boolean);
+  return remarks.length ? ` (${shown(remarks.join("; "))})` : "";
+}
+
+/** A row whose title gives way so that the row fits the terminal. */
+function row(id: string, middle: string, record: MemoryRecord): string {
+  const remarks = remarksOn(record);
+  const room = Math.max(30, lineWidth() - id.length - middle.length - remarks.length - 3);
+  return `${style.cyan(id)}  ${style.dim(middle)}${clip(shown(record.title), room)}${style.yellow(remarks)}`;
+}
+
+export function recordRow(record: MemoryRecord): string {
+  return row(record.id, `${record.kind.padEnd(9)}  ${(record.created?.slice(0, 10) ?? "").padEnd(10)}  `, record);
+}
+
+export function taskRows(tasks: readonly MemoryRecord[]): string {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  return tasks
+    .map((task) => row(task.id, `${"  ".repeat(lineOf(task, byId).length - 1)}${BOXES[task.status] ?? "[ ]"} `, task))
+    .join("\n");
+}
+
+export function writtenText(verb: string, record: Written): string {
+  const lead = record.changed ? style.green(verb) : "Unchanged";
+  return [
+    `${lead} ${kindName(record.kind)} ${style.cyan(record.id)}: ${clip(shown(record.title), 100)}`,
+    style.dim(`  ${shown(record.path)}`),
+    ...(["supersedes", "amends"] as const).flatMap((link) =>
+      verb === "Saved" && record[link].length ? style.dim(`  ${link} ${record[link].join(", ")}`) : [],
+    ),
+    ...record.hints.map(({ message }) => `${style.yellow("hint:")} ${shown(message)}`),
+  ].join("\n");
+}
+
+export function wholeText(record: WholeRecord): string {
+  const { id, kind, created, by, path, line, body } = record;
+  const about = [
+    kindName(kind),
+    record.type,
+    record.status,
+    created && shortTime(created),
+    `by ${record.author ?? by}`,
+  ].filter(Boolean);
+  const lists = {
+    tags: record.tags,
+    paths: record.paths,
+    cites: record.cites,
+    supersedes: record.supersedes,
+    amends: record.amends,
+    decisions: record.decisions,
+    "step of": record.parent ? [record.parent] : [],
+    expires: record.expires ? [record.expires] : [],
+    file: [line ? `${path}:${line}` : path],
+  };
+  const details = Object.entries(lists).flatMap(([name, values]) =>
+    values?.length ? [`${name}: ${shown(values.join(", "))}`] : [],
+  );
+  const head = `${style.cyan(id)}  ${style.bold(shown(record.title))}${style.yellow(remarksOn(record))}`;
+  return [head, ...[shown(about.join(" · ")), ...details].map(style.dim), ...(body ? ["", printable(body)] : [])].join(
+    "\n",
+  );
+}
+
+function explanationLines({ terms, closeness, wordOrder, fusion }: Explanation): string[] {
+  const line = (points: number, reason: string): string => `  ${points.toFixed(2).padStart(7)}  ${reason}`;
+  return [
+    ...terms.map(({ term, word, points, passages, in: fields }) => {
+      const where = isDateTerm(term) ? "date" : fields.join(", ");
+      return line(points, `"${shown(word)}" in ${where}; found in ${plural(passages, "place")}`);
+    }),
+    ...(terms.length || !fusion ? [line(closeness, "words close together")] : []),
+    ...(wordOrder ? [line(wordOrder, "words in the query's order")] : []),
+    ...(fusion?.wordRank ? [`  ${`#${fusion.wordRank}`.padStart(7)}  by words`] : []),
+    ...(fusion?.meaningRank
+      ? [`  ${`#${fusion.meaningRank}`.padStart(7)}  by meaning, with similarity ${fusion.similarity}`]
+      : []),
+  ];
+}
+
+function hitText(hit: Hit): string {
+  const { path, lines, line, snippet, explanation } = hit;
+  const place = lines ? `${path}:${lines.from}-${lines.to}` : line ? `${path}:${line}` : path;
+  const about = [
+    shown(place),
+    plural(hit.tokens, "token"),
+    hit.replaces && `replaces ${hit.replaces}, which matched`,
+    explanation && `score ${hit.score.toFixed(2)}`,
+  ];
+  return [
+    recordRow(hit),
+    ...(snippet && snippet !== hit.title ? [`  ${clip(shown(snippet), lineWidth() - 2)}`] : []),
+    style.dim(`  ${about.filter(Boolean).join(" · ")}`),
+    ...(explanation ? explanationLines(explanation).map(style.dim) : []),
+  ].join("\n");
+}
+
+export function hitsText(hits: readonly Hit[]): string {
+  const corrections = Object.entries(hits[0]?.corrected ?? {}).map(([from, to]) =>
+    style.yellow(shown(`Nothing has "${from}", so "${to}" was searched for.`)),
+  );
+  return (
+    [...corrections, ...hits.map(hitText)].join("\n") ||
+    "Nothing matches. Try other words, or --all for retired records."
+  );
+}
+
+export function checkText({ problems, fixed }: CheckResult): string {
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  const advice = problems.length - errors;
+  return [
+    ...fixed.map(({ code, path }) => `${style.green("fixed")} ${code}: ${shown(path)}`),
+    ...problems.map(
+      ({ severity, code, path, message, fix }) =>
+        `${(severity === "error" ? style.red : style.yellow)(severity)} ${code}: ${shown(path)}\n  ${shown(message)}\n  ${style.dim(`fix: ${shown(fix)}`)}`,
+    ),
+    `${errors ? plural(errors, "problem") : "No problems"}${advice ? `, and ${plural(advice, "piece")} of advice` : ""}.`,
+  ].join("\n");
+}

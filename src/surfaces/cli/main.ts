@@ -1,0 +1,85 @@
+import { Command, CommanderError } from "commander";
+import packageJson from "../../../package.json" with { type: "json" };
+import { codeOf, MemoryError, messageOf, usageError } from "../../core/records/memory-error.ts";
+import { writeTo } from "../../core/store/stdio.ts";
+import { addChatCommand } from "./commands/chat.ts";
+import { addCompletionCommand } from "./commands/completion.ts";
+import { addDiagnoseCommands } from "./commands/diagnose.ts";
+import { addImportCommands } from "./commands/import.ts";
+import { addJoinCommand } from "./commands/join.ts";
+import { addReadCommands } from "./commands/read.ts";
+import { addSetupCommands } from "./commands/setup.ts";
+import { addSynthesisCommands } from "./commands/synthesis.ts";
+import { addTaskCommands } from "./commands/task.ts";
+import { addUiCommand } from "./commands/ui.ts";
+import { addWriteCommands } from "./commands/write.ts";
+import { printError, printJson } from "./terminal.ts";
+
+const EXAMPLES = `
+Examples:
+  memslip init
+  memslip decide "Use PostgreSQL, not MongoDB" --why "Orders need transactions"
+  memslip brief
+
+Each command has its own --help.`;
+
+function createProgram(): Command {
+  const program = new Command("memslip")
+    .description("Memory for AI coding agents, kept as Markdown in your repository.")
+    .version(packageJson.version)
+    .option("--json", "print exact JSON")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}`.trim(),
+    })
+    .configureOutput({ outputError: () => {}, writeOut: (text) => writeTo("stdout", text) })
+    .addHelpText("after", EXAMPLES);
+  addWriteCommands(program.commandsGroup("Save:"));
+  addTaskCommands(program);
+  addSynthesisCommands(program);
+  addReadCommands(program.commandsGroup("Read:"));
+  addChatCommand(program);
+  addUiCommand(program);
+  addDiagnoseCommands(program.commandsGroup("Diagnose:"));
+  addSetupCommands(program.commandsGroup("Set up:"));
+  addImportCommands(program);
+  addJoinCommand(program);
+  return program.helpCommand(true);
+}
+
+/** The command that the arguments name, as far as they name one. */
+function commandPath(command: Command, [name, ...rest]: readonly string[]): string {
+  const next = command.commands.find((each) => each.name() === name);
+  return next ? `${command.name()} ${commandPath(next, rest)}` : command.name();
+}
+
+function explain(error: unknown, help: string): MemoryError {
+  if (error instanceof MemoryError) return error;
+  if (!(error instanceof CommanderError)) {
+    const hint = codeOf(error)
+      ? "Check the file that it names, then try again."
+      : "This is a fault in memslip. Please report it.";
+    return new MemoryError("failed", messageOf(error), { hint });
+  }
+  if (error.code === "commander.help") return usageError("No command was given.", help);
+  const message = error.message.replace(/^error: /, "").replace("\n", " ");
+  const isText = error.code === "commander.unknownOption" && /'-\S* /.test(message);
+  return usageError(message, isText ? 'Put text that starts with "-" last, after "--".' : help);
+}
+
+export async function main(args: readonly string[]): Promise<string> {
+  const program = createProgram();
+  try {
+    await addCompletionCommand(program, args);
+    await program.parseAsync(args.length ? args : ["--help"], { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return "help";
+    const { code, message, hint } = explain(error, `See \`${commandPath(program, args)} --help\`.`);
+    if (args.includes("--json")) printJson({ error: { code, message, hint } });
+    else printError(message, hint);
+    process.exitCode = code === "usage" ? 2 : 1;
+    return "failed";
+  }
+  return commandPath(program, args);
+}

@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { creationTime } from "../../../core/project/new-file.ts";
+import { retirementNotice } from "../../../core/project/notices.ts";
+import type { Project, Reader } from "../../../core/project/project.ts";
+import { setField } from "../../../core/records/front-matter.ts";
+import { nameOf, SUPERSEDED_FOLDER, stemOf } from "../../../core/records/layout.ts";
+import { clip } from "../../../core/records/lines.ts";
+import { STANDING_KINDS } from "../../../core/records/record.ts";
+import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
+import type { CachedRecord } from "../../../core/store/cache/queries.ts";
+import { shelve } from "../../../features/save/standing.ts";
+import { appendOnly, isInDecisions, parsed, refuseBadName, refuseStub } from "./guards.ts";
+import { folded, ROOT, refusal, refuseTaken, writable } from "./paths.ts";
+import { save } from "./save.ts";
+import { linesOf, numbered } from "./view.ts";
+
+/** The records that links name. A wrong link is refused now, since in a decision it could never be mended. */
+export function targetsOf({ select }: Reader, refs: readonly string[]): CachedRecord[] {
+  const standing = refs.length ? select({ kinds: STANDING_KINDS, scope: "shared", withoutBody: true }) : [];
+  return refs.map((ref) => {
+    const [target, other] = standing.filter(
+      ({ id, path }) => id.startsWith(ref) || [nameOf(path), stemOf(path)].includes(ref),
+    );
+    if (!target || other)
+      throw refusal(
+        "not-found",
+        `"${clip(ref, 80)}" does not name one rule, decision or fact.`,
+        "Give its id, or its file's name with no folder.",
+      );
+    if (target.supersededBy?.length)
+      throw refusal(
+        "already-superseded",
+        `${target.id} was replaced.`,
+        `Name ${target.supersededBy.join(" and ")} instead.`,
+      );
+    return target;
+  });
+}
+
+/** The start of a file as a view shows it, down to a few lines past those that were added to what the model gave. */
+function topOf(text: string, given: string): string {
+  const lines = linesOf(withoutBareMark(text));
+  return numbered(lines, 1, lines.length - linesOf(given).length + 5);
+}
+
+export async function create(project: Project, path: string, fileText: string): Promise<string> {
+  let reply = "";
+  const notes = await save(project, fileText, (given, reader) => {
+    const entry = writable(project, path);
+    const isShelved = folded(entry.inner).split("/")[1] === SUPERSEDED_FOLDER;
+    if (isInDecisions(entry) && existsSync(entry.absolute)) throw appendOnly(entry);
+    if (isInDecisions(entry) && isShelved)
+      throw refusal("protected", "Only replaced decisions go in that folder.", `Create it in ${ROOT}/decisions/.`);
+    refuseTaken(entry);
+    refuseBadName(reader, entry);
+    const bare = given.replace(/^\uFEFF/, "");
+    const { records, problems } = parsed(project, entry, bare);
+    const [record] = records;
+    if (!record)
+      throw refusal("empty-record", `${entry.shown} would hold no record.`, "Create it with some text in it.");
+    refuseStub(entry, record);
+    reply = `Created ${entry.shown}.`;
+    if (!STANDING_KINDS.includes(record.kind)) {
+      const hints = problems.map(({ code, message, fix }) => ({ code, message: `${message} ${fix}` }));
+      const text = writtenBy(project.caller.by, entry.path, bare);
+      if (withoutBareMark(text) !== bare)
+        reply += ` Its front matter now says who wrote it, so it starts:\n${topOf(text, bare)}`;
+      return { changes: [{ create: entry.path, text }], hints };
+    }
+    const [problem] = problems;
+    if (problem) throw refusal(problem.code, `${entry.shown} was not created. ${problem.message}`, problem.fix);
+    const replaced = targetsOf(reader, record.supersedes);
+    targetsOf(reader, record.amends);
+    const dated = record.created ? bare : setField(bare, "created", creationTime(project, reader));
+    const text = setField(dated, "by", project.caller.by);
+    reply += ` It is ${record.kind} ${record.id}. Its front matter now says who wrote it and when, so it starts:\n${topOf(text, bare)}`;
+    return {
+      changes: [{ create: entry.path, text }, ...replaced.flatMap((target) => shelve(project, target))],
+      ...retirementNotice(project, replaced, "superseded"),
+    };
+  });
+  return [reply, ...notes].join("\n");
+}

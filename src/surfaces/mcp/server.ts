@@ -1,0 +1,109 @@
+import { fileURLToPath } from "node:url";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import * as mcp from "@modelcontextprotocol/sdk/types.js";
+import packageJson from "../../../package.json" with { type: "json" };
+import { inert } from "../../core/budget/entries.ts";
+import { clip } from "../../core/records/lines.ts";
+import { usageError } from "../../core/records/memory-error.ts";
+import { errorText } from "../tools/results.ts";
+import { given, TOOLS } from "../tools/tools.ts";
+import type { Served } from "./served.ts";
+
+// Codex shows about 250 characters of this, and nothing of the tools until the model looks for them.
+const INSTRUCTIONS =
+  "Project memory across sessions. Call brief first unless you were sent a [memslip] brief. search before deciding; remember rules, decisions and facts as they come up; log and handoff when work ends.";
+const RECORD_URI = "memslip://record/";
+const PAGE_RESOURCES = 100;
+const PROMPTS = [
+  { name: "handoff", description: "Record this session's work, so that a fresh one can take over" },
+  { name: "resume", description: "Pick up the work where the last session left it" },
+];
+const HAND_OFF =
+  "Hand this work off. With memslip's tools: save any rule, decision or fact from this session that is not saved yet, bring the tasks up to date, log what is finished, and write a handoff that says what is under way and what to do first.";
+const RESUME = "Resume the work. Say in two lines where it stands, then take the next step.";
+
+const asText = (text: string) => ({ type: "text", text }) as const;
+
+function addTools(server: Server, served: Served): void {
+  // A client that starts the server outside any project needs a way to name one.
+  const folder = served.isInProject ? {} : { folder: { type: "string", description: "The project's absolute path" } };
+  server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({
+    tools: TOOLS.map(({ run, ...tool }) =>
+      tool.name === "brief" ? { ...tool, inputSchema: { ...tool.inputSchema, properties: folder } } : tool,
+    ),
+  }));
+  server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }) => {
+    try {
+      const tool = TOOLS.find(({ name }) => name === params.name);
+      if (!tool)
+        throw usageError(
+          `There is no tool "${params.name}".`,
+          `Use one of: ${TOOLS.map(({ name }) => name).join(", ")}.`,
+        );
+      const { folder: named, ...input } = given(params.arguments);
+      const text = await tool.run(await served.memory({ folder: named, meta: params._meta }), input);
+      const warnings = served
+        .takeWarnings()
+        .map(({ path, message, fix }) => `\nwarning: ${inert(`${path}: ${message} ${fix}`)}`);
+      return { content: [asText(text + warnings.join(""))] };
+    } catch (error) {
+      return { content: [asText(errorText(error))], isError: true };
+    }
+  });
+}
+
+function addResources(server: Server, served: Served): void {
+  server.setRequestHandler(mcp.ListResourceTemplatesRequestSchema, () => ({
+    resourceTemplates: [{ name: "record", uriTemplate: `${RECORD_URI}{id}`, mimeType: "text/markdown" }],
+  }));
+  server.setRequestHandler(mcp.ListResourcesRequestSchema, async ({ params }) => {
+    const records = await served.memory().then(
+      (memory) => memory.list(),
+      () => [],
+    );
+    const from = Number(params?.cursor) || 0;
+    const end = from + PAGE_RESOURCES;
+    return {
+      resources: records.slice(from, end).map(({ id, kind, title }) => ({
+        uri: RECORD_URI + id,
+        name: clip(title, 100),
+        description: kind,
+        mimeType: "text/markdown",
+      })),
+      ...(end < records.length && { nextCursor: String(end) }),
+    };
+  });
+  server.setRequestHandler(mcp.ReadResourceRequestSchema, async ({ params: { uri } }) => {
+    try {
+      const { title, body } = await (await served.memory()).show(uri.replace(RECORD_URI, ""));
+      return { contents: [{ uri, mimeType: "text/markdown", text: inert(`# ${title}\n\n${body}`.trimEnd()) }] };
+    } catch (error) {
+      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error));
+    }
+  });
+}
+
+function addPrompts(server: Server, served: Served): void {
+  server.setRequestHandler(mcp.ListPromptsRequestSchema, () => ({ prompts: PROMPTS }));
+  server.setRequestHandler(mcp.GetPromptRequestSchema, async ({ params: { name } }) => {
+    if (!PROMPTS.some((prompt) => prompt.name === name))
+      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, `There is no prompt "${name}".`);
+    const text = name === "handoff" ? HAND_OFF : `${(await (await served.memory()).brief()).text}\n\n${RESUME}`;
+    return { messages: [{ role: "user", content: asText(text) }] };
+  });
+}
+
+export function createServer(served: Served): Server {
+  const server = new Server(
+    { name: "memslip", version: packageJson.version },
+    { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
+  );
+  served.askForFolders(async () => {
+    const { roots = [] } = server.getClientCapabilities()?.roots
+      ? await server.listRoots({}, { timeout: 2000 }).catch(() => ({ roots: [] }))
+      : {};
+    return roots.filter(({ uri }) => uri.startsWith("file:")).map(({ uri }) => fileURLToPath(uri));
+  });
+  for (const add of [addTools, addResources, addPrompts]) add(server, served);
+  return server;
+}

@@ -1,0 +1,49 @@
+// The brief that a new session would get, and what needs a person's attention.
+
+import type { Assembly } from "../../core/budget/receipt.ts";
+import type { Project } from "../../core/project/project.ts";
+import { asRecord } from "../../core/project/read.ts";
+import { type MemoryRecord, type Problem, STANDING_KINDS } from "../../core/records/record.ts";
+import { allProblems } from "../../core/store/cache/queries.ts";
+import type { Status } from "../../features/api.ts";
+import { brief } from "../../features/brief/brief.ts";
+import { ruleOverflow } from "../../features/brief/layout.ts";
+import { hostsOf } from "../../features/diagnose/status.ts";
+import type { Draft } from "../../features/learn/api.ts";
+import { waitingDrafts } from "../../features/learn/drafts.ts";
+
+/** Of each section. Its receipt counts them all. */
+const MAX_LEFT_OUT = 8;
+
+interface Overview {
+  brief: Assembly;
+  forks: MemoryRecord[][];
+  stale: MemoryRecord[];
+  drafts: Draft[];
+  hosts: Status["hosts"];
+  problems: Problem[];
+  hasContext: boolean;
+}
+
+export async function overviewOf(project: Project): Promise<Overview> {
+  const [{ text, receipt }, hosts] = [await brief(project), await hostsOf(project)];
+  const listed = new Map<string, number>();
+  const items = receipt.items.filter(
+    ({ outcome, section }) =>
+      outcome !== "dropped" || (listed.set(section, (listed.get(section) ?? 0) + 1).get(section) ?? 0) <= MAX_LEFT_OUT,
+  );
+  return project.read({ depth: "none" }, (reader) => {
+    const standing = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true }).map(asRecord);
+    const forked = standing.filter(({ conflictsWith }) => conflictsWith);
+    return {
+      ...{ brief: { text, receipt: { ...receipt, items } }, hosts },
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
+      hasContext: reader.count({ kinds: ["context"], liveAtMs: reader.nowMs }) > 0,
+      forks: forked
+        .filter(({ id, conflictsWith = [] }) => conflictsWith.every((other) => id < other))
+        .map((first) => forked.filter(({ id }) => id === first.id || first.conflictsWith?.includes(id))),
+      stale: standing.filter((record) => record.status === "stale"),
+      drafts: project.withState((state) => waitingDrafts(reader, state)),
+    };
+  });
+}

@@ -1,0 +1,163 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { grouped } from "../../../core/records/lines.ts";
+import { KINDS, kindName } from "../../../core/records/record.ts";
+import { Context } from "./context.tsx";
+import { Create } from "./create.tsx";
+import { capital, Empty, Heading, Loading, More, Standing, Words } from "./parts.tsx";
+import { RecordView } from "./record.tsx";
+import { go, link, linkWith, memoryLink, route } from "./route.ts";
+import { type Answer, useAnswer } from "./server.ts";
+import { Summary } from "./summary.tsx";
+
+const PAGE = 50;
+
+function Filter({
+  name,
+  all,
+  choices,
+}: {
+  name: string;
+  all: string;
+  choices: readonly (readonly [string, string])[];
+}): JSX.Element {
+  return (
+    <select
+      aria-label={capital(name)}
+      value={route.get().params[name] ?? ""}
+      onChange={({ currentTarget }) => go(linkWith({ [name]: currentTarget.value }))}
+    >
+      <option value="">{all}</option>
+      {choices.map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Up and down move between the search box and the rows. */
+function moveFocus(event: KeyboardEvent): void {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [...document.querySelectorAll<HTMLElement>("#search, .rows a")];
+  const next = by && stops[stops.indexOf(event.currentTarget as HTMLElement) + by];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
+function Rows({
+  shelf: { records, total, isEmpty },
+  onMore,
+}: {
+  shelf: Answer<"browse">;
+  onMore: () => void;
+}): JSX.Element {
+  if (isEmpty)
+    return (
+      <Empty title="Nothing is stored yet">
+        Write a first record, or bring in your notes with <code>memslip import</code>.
+      </Empty>
+    );
+  return (
+    <>
+      <p class="soft count" role="status">
+        {grouped(total)} {total === 1 ? "record" : "records"}
+      </p>
+      {!total && (
+        <Empty title="Nothing matches">
+          Try other words, or{" "}
+          <a href={link("memory", undefined, { q: route.get().params.q, status: "all" })}>look in everything</a>.
+        </Empty>
+      )}
+      <ul class="rows">
+        {records.map((record) => (
+          <li key={record.id + record.path}>
+            <a href={memoryLink(record.id)} aria-current={record.id === route.get().id} onKeyDown={moveFocus}>
+              <span class="name">
+                <Words text={record.title} />
+              </span>
+              {record.snippet && record.snippet !== record.title && (
+                <small class="snippet">{record.snippet.replaceAll("**", "")}</small>
+              )}
+              <small>
+                {[kindName(record.kind), record.created?.slice(0, 10)].filter(Boolean).join(" · ")}{" "}
+                <Standing record={record} />
+              </small>
+            </a>
+          </li>
+        ))}
+      </ul>
+      {total > records.length && <More left={total - records.length} onClick={onMore} />}
+    </>
+  );
+}
+
+function Detail(): JSX.Element {
+  const { id, params } = route.use();
+  if (id === "new") return <Create key={[params.as, params.text, params.supersedes].join()} />;
+  if (id === "summary") return <Summary />;
+  if (id === "context") return <Context />;
+  return id ? (
+    <RecordView key={id} id={id} />
+  ) : (
+    <Empty title="Choose a record">
+      Press <kbd>/</kbd> to search, and <kbd>↓</kbd> to move through the list.
+    </Empty>
+  );
+}
+
+export function Memory(): JSX.Element {
+  const { id, params } = route.use();
+  const { q, kind, tag, status } = params;
+  const [limit, setLimit] = useState(PAGE);
+  const loaded = useAnswer("browse", { query: q, kind, tag, status, limit });
+  const tags = [...new Set([...(tag ? [tag] : []), ...(loaded.value?.tags ?? [])])].sort();
+  return (
+    <>
+      <Heading title="Memory" lead="Rules, decisions, facts and logs. A search also finds tasks and past chats.">
+        <a class="button" href={memoryLink("summary")}>
+          Summary
+        </a>
+        <a class="button primary" href={memoryLink("new")}>
+          New record
+        </a>
+      </Heading>
+      <div class={id ? "split opened" : "split"}>
+        <section class="list" aria-label="Records">
+          <search class="filters">
+            <input
+              id="search"
+              type="search"
+              aria-label="Search"
+              placeholder="Search"
+              autocomplete="off"
+              value={q ?? ""}
+              onKeyDown={moveFocus}
+              onInput={({ currentTarget }) => go(linkWith({ q: currentTarget.value }), { replace: true })}
+            />
+            <Filter name="kind" all="Any kind" choices={KINDS.map((each) => [each, capital(kindName(each))])} />
+            <Filter name="tag" all="Any tag" choices={tags.map((each) => [each, each])} />
+            <Filter
+              name="status"
+              all="Current"
+              choices={[
+                ["stale", "Stale"],
+                ["retired", "Retired or finished"],
+                ["all", "Any status"],
+              ]}
+            />
+          </search>
+          <Loading of={loaded}>{(shelf) => <Rows shelf={shelf} onMore={() => setLimit(limit + 2 * PAGE)} />}</Loading>
+        </section>
+        <div class="stack detail" tabIndex={-1}>
+          <a class="back" href={memoryLink()}>
+            All records
+          </a>
+          {(id || !loaded.value?.isEmpty) && <Detail />}
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+import type { JSX } from "preact";
+import type { Receipt } from "../../../core/budget/receipt.ts";
+import { grouped } from "../../../core/records/lines.ts";
+import { Attention } from "./attention.tsx";
+import { Heading, Loading } from "./parts.tsx";
+import { Budget, Items, isHeldBack, sectionName, type Titles } from "./receipt.tsx";
+import { memoryLink } from "./route.ts";
+import { useAnswer } from "./server.ts";
+
+/** The very text, with its headings picked out and its ids as links. */
+function BriefText({ text, titles }: { text: string; titles: Titles }): JSX.Element {
+  const line = (words: string, index: number): JSX.Element => {
+    const [, id = "", rest] = /^- \[(\w{10})\]( .*)/s.exec(words) ?? [];
+    if (words.startsWith("## ")) return <b key={index}>{words}</b>;
+    return (
+      <span key={index} class={words.startsWith("- ") || words.startsWith(" ") ? "entry" : "soft"}>
+        {titles[id] ? (
+          <>
+            - [<a href={memoryLink(id)}>{id}</a>]{rest}
+          </>
+        ) : (
+          words
+        )}
+      </span>
+    );
+  };
+  return <pre class="brief">{text.split(/(?<=\n)/).map(line)}</pre>;
+}
+
+function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX.Element {
+  const cut = receipt.items.filter(({ outcome, reason }) => outcome === "dropped" || reason.startsWith("over budget"));
+  const names = new Set([
+    ...cut.map(({ section }) => section),
+    ...receipt.sections.filter(({ leftOut }) => leftOut).map(({ name }) => name),
+  ]);
+  return (
+    <section class="card" aria-labelledby="left-out">
+      <h2 id="left-out">What did not fit</h2>
+      {!names.size && <p class="soft">Everything fits.</p>}
+      {[...names].map((name) => {
+        const items = cut.filter(({ section }) => section === name);
+        const dropped = items.filter(({ outcome }) => outcome === "dropped").length;
+        const leftOut = Math.max(dropped, receipt.sections.find((each) => each.name === name)?.leftOut ?? 0);
+        const held = name === "path rules" ? leftOut : items.filter(isHeldBack).length;
+        const counts = [
+          items.length > dropped && `${items.length - dropped} shortened`,
+          leftOut > held && `${grouped(leftOut - held)} left out`,
+          held && `${grouped(held)} held back`,
+        ];
+        return (
+          <details key={name}>
+            <summary>
+              {sectionName(name)} <span class="soft">{counts.filter(Boolean).join(", ")}</span>
+            </summary>
+            <Items items={items} titles={titles} />
+            {leftOut > dropped && (
+              <p class="soft">
+                {grouped(leftOut - dropped)} {dropped ? "more " : ""}can be found by search.
+              </p>
+            )}
+          </details>
+        );
+      })}
+    </section>
+  );
+}
+
+export function Now(): JSX.Element {
+  return (
+    <>
+      <Heading title="Now" lead="What a new session would be told, and what needs you." />
+      <Loading of={useAnswer("now", {})}>
+        {({ brief: { text, receipt }, titles, ...rest }) => (
+          <div class="now">
+            <div class="stack side">
+              <Attention {...rest} />
+              <LeftOut receipt={receipt} titles={titles} />
+            </div>
+            <section class="card" aria-labelledby="brief">
+              <h2 id="brief">The brief</h2>
+              <Budget receipt={receipt} />
+              <BriefText text={text} titles={titles} />
+            </section>
+          </div>
+        )}
+      </Loading>
+    </>
+  );
+}

@@ -1,0 +1,189 @@
+// The small pieces that several views share.
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { grouped } from "../../../core/records/lines.ts";
+import type { MemoryRecord } from "../../../core/records/record.ts";
+import { act, type Replace } from "./notice.tsx";
+import { memoryLink } from "./route.ts";
+import { type Failure, type Loaded, outage } from "./server.ts";
+
+type Children = { children: ComponentChildren };
+
+export const capital = (text: string): string => text.replace(/^(?!memslip)./, (letter) => letter.toUpperCase());
+
+/** A title or a message, with what stands in backticks as code. */
+export function Words({ text }: { text: string }): JSX.Element {
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+}
+
+export function Failed({ failure, children }: { failure: Failure } & Partial<Children>): JSX.Element {
+  return (
+    <div class="callout bad" role="alert">
+      <p>
+        <strong>
+          <Words text={failure.message} />
+        </strong>{" "}
+        <Words text={failure.hint} />
+      </p>
+      {children}
+    </div>
+  );
+}
+
+export function Loading<Value>({
+  of,
+  children,
+}: {
+  of: Loaded<Value>;
+  children: (value: Value) => ComponentChildren;
+}): JSX.Element {
+  const { value, failure } = of;
+  const isTold = outage.use()?.message === failure?.message;
+  return (
+    <>
+      {failure && failure.code !== "stopped" && !isTold && <Failed failure={failure} />}
+      {value === undefined ? !failure && <p class="loading">Loading…</p> : children(value)}
+    </>
+  );
+}
+
+export function Heading({ title, lead, children }: { title: string; lead: string } & Partial<Children>): JSX.Element {
+  return (
+    <header class="heading">
+      <div>
+        <h1>{title}</h1>
+        <p class="soft">{lead}</p>
+      </div>
+      {children && <div class="actions">{children}</div>}
+    </header>
+  );
+}
+
+export function Empty({ title, children }: { title: string } & Children): JSX.Element {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Badge({ tone = "", children }: { tone?: string | undefined } & Children): JSX.Element {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+const TONES: Readonly<Record<string, string>> = { stale: "warn", blocked: "bad", "in-progress": "good" };
+
+/** Only what is out of the ordinary. */
+export function Standing({ record: { status, scope, conflictsWith } }: { record: MemoryRecord }): JSX.Element {
+  return (
+    <>
+      {status !== "active" && status !== "open" && <Badge tone={TONES[status]}>{status.replace("-", " ")}</Badge>}
+      {conflictsWith && <Badge tone="bad">fork</Badge>}
+      {scope !== "shared" && <Badge>{scope}</Badge>}
+    </>
+  );
+}
+
+export function RecordLink({ record: { id, title } }: { record: Pick<MemoryRecord, "id" | "title"> }): JSX.Element {
+  return (
+    <a href={memoryLink(id)}>
+      <Words text={title} />
+    </a>
+  );
+}
+
+export function RecordList({
+  records,
+  after,
+}: {
+  records: readonly MemoryRecord[];
+  after?: ((record: MemoryRecord) => JSX.Element) | undefined;
+}): JSX.Element {
+  return (
+    <ul>
+      {records.map((record) => (
+        <li key={record.id}>
+          <RecordLink record={record} /> {after?.(record)}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** The end of a form. */
+export function SaveOrCancel({
+  form: { failure, discard },
+  back,
+}: {
+  form: { failure: Failure | undefined; discard(): void };
+  back: string;
+}): JSX.Element {
+  return (
+    <>
+      {failure && <Failed failure={failure} />}
+      <div class="actions">
+        <button type="submit" class="primary">
+          Save
+        </button>
+        <a class="button quiet" href={back} onClick={discard}>
+          Cancel
+        </a>
+      </div>
+    </>
+  );
+}
+
+interface ActionProps extends Children {
+  run: () => Promise<object>;
+  done: string;
+  after?: () => void;
+  replace?: Replace;
+  label?: string;
+  look?: string;
+}
+
+/** A button that changes the memory. It is not disabled meanwhile, since that would drop the keyboard's focus. */
+export function Action({ run, done, after, replace, label, look, children }: ActionProps): JSX.Element {
+  const [isBusy, setBusy] = useState(false);
+  const click = async (): Promise<void> => {
+    if (isBusy) return;
+    setBusy(true);
+    if (await act(done, run(), replace)) after?.();
+    setBusy(false);
+  };
+  return (
+    <button type="button" class={look} aria-label={label} aria-disabled={isBusy} onClick={click}>
+      {children}
+    </button>
+  );
+}
+
+/** The first few of a list, and the rest on request. */
+export function Some<Item>({
+  of,
+  children,
+}: {
+  of: readonly Item[];
+  children: (item: Item) => JSX.Element;
+}): JSX.Element {
+  const [most, setMost] = useState(3);
+  return (
+    <>
+      {of.slice(0, most).map(children)}
+      {of.length > most && (
+        <li>
+          <More left={of.length - most} onClick={() => setMost(most + 20)} />
+        </li>
+      )}
+    </>
+  );
+}
+
+export function More({ left, onClick }: { left: number; onClick: () => void }): JSX.Element {
+  return (
+    <button type="button" class="quiet" onClick={onClick}>
+      Show more ({grouped(left)} left)
+    </button>
+  );
+}

@@ -1,0 +1,87 @@
+import type { JSX } from "preact";
+import type { Receipt, ReceiptItem } from "../../../core/budget/receipt.ts";
+import { grouped } from "../../../core/records/lines.ts";
+import { kindName } from "../../../core/records/record.ts";
+import { Badge, capital, RecordLink } from "./parts.tsx";
+
+export type Titles = Readonly<Record<string, string>>;
+
+const HUES: Readonly<Record<string, number>> = {
+  ...{ rules: 1, "imported rules": 1, instructions: 7, context: 2, handoff: 3, checkpoints: 9 },
+  ...{ tasks: 4, claims: 4, decisions: 5, unmerged: 5, facts: 6, "project summary": 10, logs: 8 },
+};
+const OUTCOMES = {
+  whole: ["whole", "good"],
+  fragment: ["in part", "warn"],
+  line: ["title only", ""],
+  dropped: ["left out", "bad"],
+} as const;
+
+/** Not for want of room, but because it is not due or has arrived another way. */
+export const isHeldBack = ({ outcome, reason }: ReceiptItem): boolean =>
+  outcome === "dropped" && !reason.startsWith("over budget");
+
+export const sectionName = (name: string): string => capital(kindName(name));
+
+export function Budget({ receipt: { budgetTokens, usedTokens, sections } }: { receipt: Receipt }): JSX.Element {
+  const own = usedTokens - sections.reduce((sum, { tokens }) => sum + tokens, 0);
+  const parts = [
+    ...(own > 0 ? [{ name: "memslip's own words", tokens: own, leftOut: 0, hue: 0 }] : []),
+    ...sections
+      .filter(({ tokens }) => tokens)
+      .map((each) => ({ ...each, name: sectionName(each.name), hue: HUES[each.name] ?? 2 })),
+  ];
+  return (
+    <div class="budget">
+      <p>
+        <strong class="figure">{grouped(usedTokens)}</strong>{" "}
+        <span class="soft">of {grouped(budgetTokens)} tokens</span>
+      </p>
+      <div class="bar" aria-hidden="true">
+        {parts.map(({ name, tokens, hue }) => (
+          <span
+            key={name}
+            class={`hue${hue}`}
+            title={`${name}: ${tokens}`}
+            style={{ width: `${(100 * tokens) / budgetTokens}%` }}
+          />
+        ))}
+      </div>
+      <ul class="legend" aria-label="Tokens by section">
+        {parts.map(({ name, tokens, hue }) => (
+          <li key={name}>
+            <i class={`hue${hue}`} /> {name} <span class="soft">{grouped(tokens)}</span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function ItemTitle({ item: { id, section }, titles }: { item: ReceiptItem; titles: Titles }): JSX.Element {
+  const title = titles[id];
+  if (id.includes(":")) return <span>{title || sectionName(id.replace(":", " "))}</span>;
+  if (title) return <RecordLink record={{ id, title }} />;
+  return <span class="soft">{section === "checkpoints" ? "Where work stood" : `${id}, no longer here`}</span>;
+}
+
+export function Items({ items, titles }: { items: readonly ReceiptItem[]; titles: Titles }): JSX.Element {
+  return (
+    <ul class="items">
+      {items.map((item) => (
+        <li key={item.id}>
+          {isHeldBack(item) ? (
+            <Badge>held back</Badge>
+          ) : (
+            <Badge tone={OUTCOMES[item.outcome][1]}>{OUTCOMES[item.outcome][0]}</Badge>
+          )}
+          <div>
+            <ItemTitle item={item} titles={titles} />
+            <small>{capital(item.reason)}</small>
+          </div>
+          <span class="soft number">{item.tokens ? `${grouped(item.tokens)} tokens` : ""}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,195 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { isLive, kindName, type MemoryRecord, STANDING_KINDS } from "../../../core/records/record.ts";
+import { shortTime } from "../../../core/records/times.ts";
+import { StillHolds } from "./attention.tsx";
+import { Editor } from "./editor.tsx";
+import { Markdown } from "./markdown.tsx";
+import { Action, capital, Empty, Loading, RecordLink, Standing, Words } from "./parts.tsx";
+import { go, link, memoryLink, route } from "./route.ts";
+import { type Answer, call, useAnswer } from "./server.ts";
+
+type Story = { story: Answer<"story"> };
+
+const focus = (element: HTMLElement | null): void => element?.focus();
+
+function Actions({ story: { record, file, isLinked, isUnsaved } }: Story): JSX.Element {
+  const { id, kind, status, conflictsWith = [] } = record;
+  const [isAsking, setAsking] = useState(false);
+  if (isAsking)
+    return (
+      <div class="callout bad actions">
+        <p>
+          {record.scope === "shared"
+            ? "Forgetting deletes its file. Only git can bring it back, if it was committed."
+            : "Forgetting cannot be undone."}
+        </p>
+        <Action run={() => call("forget", { id })} done="Forgotten." after={() => go(memoryLink())} look="danger">
+          Forget it
+        </Action>
+        <button type="button" ref={focus} onClick={() => setAsking(false)}>
+          Keep it
+        </button>
+      </div>
+    );
+  return (
+    <div class="actions">
+      {status === "stale" && <StillHolds record={record} />}
+      {isUnsaved && (
+        <a class="button primary" href={memoryLink("new", { as: "rule", text: record.title, scope: record.scope })}>
+          Save as a rule
+        </a>
+      )}
+      {file && (
+        <a class="button" href={memoryLink(id, { edit: "1" })}>
+          Edit
+        </a>
+      )}
+      {STANDING_KINDS.includes(kind) && status !== "superseded" && record.path.endsWith(".md") && (
+        <a class="button" href={memoryLink("new", { as: kind, supersedes: [id, ...conflictsWith].join(",") })}>
+          Supersede
+        </a>
+      )}
+      {["rule", "fact", "chat"].includes(kind) && !isLinked && (
+        <button type="button" class="quiet" onClick={() => setAsking(true)}>
+          Forget
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Fields({ record }: { record: MemoryRecord }): JSX.Element {
+  const codes = (values: readonly string[]): JSX.Element[] => values.map((value) => <code key={value}>{value}</code>);
+  const fields: Record<string, ComponentChildren[]> = {
+    Tags: record.tags.map((tag) => (
+      <a key={tag} href={link("memory", record.id, { tag })}>
+        {tag}
+      </a>
+    )),
+    Paths: codes(record.paths),
+    Cites: codes(record.cites.map((place) => place.replace(/ \w{10}$/, ""))),
+    Expires: record.expires ? [record.expires] : [],
+    Branch: record.branch ? [record.branch] : [],
+    File: codes([record.line ? `${record.path}:${record.line}` : record.path]),
+  };
+  return (
+    <dl>
+      {Object.entries(fields).map(
+        ([name, values]) =>
+          values.length > 0 && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{values}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Trail({
+  title,
+  records,
+  own,
+}: {
+  title: string;
+  records: readonly MemoryRecord[];
+  own: string;
+}): JSX.Element | null {
+  return records.length ? (
+    <section>
+      <h3>{title}</h3>
+      <ol class="trail">
+        {records.map((record) => (
+          <li key={record.id} class={isLive(record.status) ? "live" : ""}>
+            {record.id === own ? <strong>{record.title}</strong> : <RecordLink record={record} />}{" "}
+            <Standing record={record} />
+            <small>
+              {[record.created?.slice(0, 10), record.amends.length > 0 && "an amendment"].filter(Boolean).join(" · ")}
+            </small>
+          </li>
+        ))}
+      </ol>
+    </section>
+  ) : null;
+}
+
+function Reading({ story }: Story): JSX.Element {
+  const { record, isCut, isUnsaved, chain, related, commits } = story;
+  return (
+    <>
+      {record.staleCites && (
+        <p class="callout warn">
+          <code>{record.staleCites.join(", ")}</code> has changed since this was written.
+        </p>
+      )}
+      {isUnsaved && <p class="callout">You said this in a session. Unless it is saved, only the next few are told.</p>}
+      <Markdown text={record.body} />
+      {isCut && <p class="callout">This is only its start. The rest is in its file.</p>}
+      <Actions story={story} />
+      {!isUnsaved && <Fields record={record} />}
+      <Trail title="Chain" records={chain} own={record.id} />
+      <Trail
+        title={record.kind === "log" ? "Decisions made in this work" : "Its log"}
+        records={related}
+        own={record.id}
+      />
+      {record.scope === "shared" && (
+        <section>
+          <h3>Git history</h3>
+          {!commits.length && <p class="soft">Not committed yet.</p>}
+          <ol class="trail">
+            {commits.map(({ hash, date, author, subject }) => (
+              <li key={hash}>
+                {subject}
+                <small>
+                  {shortTime(date)} · {author} · <code>{hash}</code>
+                </small>
+              </li>
+            ))}
+          </ol>
+        </section>
+      )}
+    </>
+  );
+}
+
+export function RecordView({ id }: { id: string }): JSX.Element {
+  const { edit } = route.use().params;
+  const loaded = useAnswer("story", { id });
+  // An editor stays, with what was typed in it.
+  if (loaded.failure?.code === "not-found" && !(edit && loaded.value))
+    return (
+      <Empty title="This record is not here">It may have been forgotten or reworded, or be on another branch.</Empty>
+    );
+  return (
+    <Loading of={loaded}>
+      {(story) => {
+        const { record, file } = story;
+        const about = [
+          story.isUnsaved ? "Unsaved instruction" : capital(kindName(record.kind)),
+          record.type,
+          record.created && shortTime(record.created),
+          `by ${record.author ?? (record.by === "agent" ? "an agent" : "a person")}`,
+          record.id,
+        ];
+        return (
+          <article class="card" aria-labelledby="record">
+            <p class="soft">
+              {about.filter(Boolean).join(" · ")} <Standing record={record} />
+            </p>
+            <h2 id="record" class="title">
+              <Words text={record.title} />
+            </h2>
+            {edit && file ? (
+              <Editor file={file} save={(change) => call("edit", { id: record.id, ...change })} back={memoryLink(id)} />
+            ) : (
+              <Reading story={story} />
+            )}
+          </article>
+        );
+      }}
+    </Loading>
+  );
+}

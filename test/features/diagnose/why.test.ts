@@ -1,0 +1,221 @@
+import { rmSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { claudeSession } from "../../support/claude-session.ts";
+import { CHECKOUT, tempProject } from "../../support/project.ts";
+
+const RULE = "Queries go through the repository layer";
+
+async function started(options = {}, prepare = async (_) => {}) {
+  const project = tempProject();
+  await prepare(project);
+  const session = claudeSession(project, "s1", options);
+  await session.start();
+  const why = async (text = RULE) => {
+    const { verdict, evidence, fix, records } = await project.memory.why(text);
+    return { verdict, evidence: evidence.join("\n"), fix, records };
+  };
+  return { project, session, why };
+}
+const withRule = (project) => project.memory.rule({ text: RULE });
+const finding = (verdict, evidence, fix = /./) => ({
+  verdict,
+  evidence: expect.stringMatching(evidence),
+  fix: expect.stringMatching(fix),
+});
+
+describe("was it stored?", () => {
+  test("never-stored, and a question about it does not count as saying it", async () => {
+    const { session, why } = await started();
+    await session.turn("Why did you skip the repository layer for queries?");
+    expect(await why()).toMatchObject({
+      ...finding("never-stored", /2 messages/),
+      fix: `memslip rule "${RULE}" --private`,
+      records: [],
+    });
+  });
+
+  test("never-stored: said in an earlier chat only", async () => {
+    const { project, session, why } = await started();
+    await session.turn("The staging box is called marmot");
+    await claudeSession(project, "s2").start();
+    expect((await why("staging box marmot")).evidence).toMatch(/came up in chat \w{10}/);
+  });
+
+  test("other-branch, with a fix that works", async () => {
+    const { project, why } = await started({}, async (project) => {
+      project.commit();
+      project.git("checkout", "-qb", "feature");
+      await withRule(project);
+      await project.memory.decide({ text: "Parse email addresses", why: "The RFC allows quotes" });
+      project.commit();
+      project.git("checkout", "-q", "main");
+    });
+    expect(await why("parse email for RFC quotes")).toMatchObject(finding("other-branch", /on feature/, /parse-email/));
+    const found = await why();
+    expect(found).toMatchObject(finding("other-branch", /on feature/, /^git checkout feature -- /));
+    project.git(...found.fix.split(" ").slice(1));
+    expect((await why()).records).toMatchObject([{ title: RULE }]);
+  });
+
+  test("retired: superseded, expired or forgotten", async () => {
+    const { project, why } = await started();
+    const { memory } = project;
+    const old = await memory.decide({ text: "Use MongoDB", why: "Quick" });
+    const { id } = await memory.decide({ text: "Use PostgreSQL, not MongoDB", why: "Orders", supersedes: old.id });
+    await memory.remember({ text: "Staging is frozen", expires: "2020-01-01" });
+    await memory.forget((await withRule(project)).id);
+    expect(await why("use MongoDB")).toMatchObject(finding("retired", `superseded by ${id}`, `--supersedes ${id}`));
+    expect(await why("staging frozen")).toMatchObject(finding("retired", /expired on 2020-01-01/));
+    expect(await why()).toMatchObject(finding("retired", /was forgotten on/));
+    expect((await why("use PostgreSQL")).verdict).not.toBe("retired");
+  });
+});
+
+describe("was it sent?", () => {
+  test("hook-not-run", async () => {
+    const { session, why } = await started({ hooks: false }, withRule);
+    await session.turn("Add the orders table");
+    expect(await why()).toMatchObject(
+      finding("hook-not-run", /no memslip hook has run in this session/, /init --host claude/),
+    );
+  });
+
+  test("not-matched: a log that no prompt was about, and a rule for a path that was not touched", async () => {
+    const { session, why } = await started({}, async ({ memory }) => {
+      await memory.log({ title: "Retry work", pitfalls: "Webhook events can arrive twice" });
+      await memory.rule({ text: RULE, paths: "src/db/**" });
+    });
+    await session.turn("Make the header blue");
+    expect(await why("webhook events arrive twice")).toMatchObject(finding("not-matched", /no prompt was \(1 tried\)/));
+    expect(await why()).toMatchObject(finding("not-matched", /holds for src\/db\/\*\*/, /--supersedes/));
+  });
+
+  test("over-budget names what took the room", async () => {
+    const { why } = await started({}, async (project) => {
+      project.write(".memory/decisions/old.md", `---\ncreated: 2020-01-01\n---\n${RULE}`);
+      for (let n = 0; n < 200; n++)
+        project.write(
+          `.memory/decisions/d${n}.md`,
+          `---\ncreated: 2021-01-01\n---\nService ${n} has its own database and its own queue`,
+        );
+    });
+    expect(await why()).toMatchObject(
+      finding("over-budget", /room went to decisions \([\d,]+ tokens\)/, /budgets\.brief/),
+    );
+  });
+
+  test.each([
+    ["cut short", (text) => `<persisted-output>${text.slice(0, 100)}`, /cut that text short/],
+    ["lost", () => "", /no trace/],
+  ])("cut-by-host: emitted, and %s", async (_, deliver, evidence) => {
+    const { session, why } = await started({ deliver }, withRule);
+    await session.turn("Hello there");
+    expect(await why()).toMatchObject(finding("cut-by-host", evidence));
+  });
+
+  test("compacted, with no init at all, in the folder's latest transcript or a named one", async () => {
+    const project = tempProject({ memory: false });
+    const session = claudeSession(project, "s1", { hooks: false });
+    for (const prompt of ["One", "Two", "Three", `Thanks. ${RULE}.`, "Five"]) await session.turn(prompt);
+    await session.compact();
+    await session.turn("Six");
+    const expected = `compacted: you said this in message 7 (your prompt no. 4). The compaction after message 10 dropped it, and the summary does not mention it.\nfix: memslip init && memslip rule "${RULE}" --private\n`;
+    expect(project.run(["why", "repository layer"])).toMatchObject({ status: 0, stdout: expected });
+    expect(
+      project.run(["why", "repository", "layer", "--transcript", session.path], { env: { HOME: project.root } }).stdout,
+    ).toBe(expected);
+    expect(project.has(".memory") || project.has(project.env.MEMSLIP_HOME)).toBe(false);
+  });
+
+  test("compacted, although the person has since complained, or taken it back", async () => {
+    const project = tempProject({ memory: false });
+    const session = claudeSession(project, "s1", { hooks: false });
+    await session.turn("Never use default exports.");
+    await session.compact("The page has a default export.");
+    for (const prompt of ["you used a default export again", "Actually default exports are fine now"])
+      await session.turn(prompt);
+    expect(project.run(["why", "default exports"]).stdout).toMatch(
+      /^compacted: you said this in message 1.*\n {2}Later, in message 5/,
+    );
+    expect(project.run(["why", "it keeps adding a default export to each component"]).stdout).toMatch(
+      /nearest is message 1[\s\S]*rule TEXT --private\n$/,
+    );
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    await claudeSession(project, "s2", { hooks: false }).turn("hi");
+    expect(project.run(["why", "default exports"]).stdout).toMatch(/^never-stored[\s\S]*earlier session s1/);
+  });
+
+  test("compacted: a recalled log; but not what the summary keeps", async () => {
+    const { session, why } = await started({}, ({ memory }) =>
+      memory.log({ title: "Retry webhooks", pitfalls: "Stripe events arrive twice" }),
+    );
+    await session.turn("retry webhooks");
+    await session.turn("The staging box is called marmot");
+    await session.compact("The staging box is marmot.");
+    expect(await why("stripe events arrive twice")).toMatchObject(
+      finding("compacted", /memslip sent it at message 1, and it arrived/),
+    );
+    expect(await why("staging box marmot")).toMatchObject(
+      finding("in-context", /summary of the compaction after message 4/),
+    );
+  });
+});
+
+describe("did it carry weight?", () => {
+  test("in-context, by text or by id; unchecked once the transcript is gone", async () => {
+    const { session, why } = await started({}, withRule);
+    await session.turn("Hello there");
+    const found = await why("why did it forget the repository layer rule?");
+    expect(found).toMatchObject(finding("in-context", /sent it at the start, and it arrived/));
+    expect((await why(found.records[0].id)).verdict).toBe("in-context");
+    rmSync(session.path);
+    expect(await why()).toMatchObject(finding("in-context", /emitted[\s\S]*No transcript was found/));
+  });
+
+  test("buried names the distance and what fills it", async () => {
+    const { session, why } = await started({}, ({ memory }) => memory.decide({ text: RULE, why: "Testing" }));
+    await session.prompt("Read it all");
+    await session.fill(60_000);
+    expect(await why()).toMatchObject(finding("buried", /about 60,\d+ tokens back[\s\S]*tool output/, /^memslip rule/));
+  });
+
+  test("an instruction file counts only if the host loads it", async () => {
+    const { project, session, why } = await started();
+    await session.turn("Hello there");
+    project.write("AGENTS.md", `# Notes\n\n- ${RULE}\n`);
+    expect(await why()).toMatchObject(finding("in-context", /AGENTS.md says this[\s\S]*could not be checked/));
+    project.write("CLAUDE.md", "Other things");
+    expect(await why()).toMatchObject(finding("not-matched", /did not load that file/));
+  });
+
+  test("Codex keeps the person's prompts through a compaction, and reads only the start of AGENTS.md", () => {
+    const project = tempProject({ memory: false });
+    project.write("AGENTS.md", `${"Filler line.\n".repeat(3000)}${RULE}\n`);
+    const why = (text) =>
+      project.json([
+        "why",
+        text,
+        "--transcript",
+        `${CHECKOUT}/test/fixtures/transcripts/codex/auto-compact-resume.jsonl`,
+      ]).verdict;
+    expect([why("look at a.txt"), why(RULE)]).toEqual(["in-context", "cut-by-host"]);
+  });
+});
+
+test.each([
+  [["x", "--transcript", "missing.jsonl"], 1, "not-found"],
+  [["x", "--transcript", ".memory/README.md"], 1, "not-a-transcript"],
+  [["x", "--session", "nobody"], 1, "not-found"],
+  [["x", "--session", "a", "--transcript", "b"], 2, "usage"],
+  [["the"], 2, "usage"],
+])("why %j is refused clearly", (args, status, code) => {
+  const result = tempProject().run(["why", ...args, "--json"]);
+  expect([result.status, JSON.parse(result.stdout).error.code]).toEqual([status, code]);
+});
+
+test("sessions are listed and shown before init", async () => {
+  const project = tempProject({ memory: false });
+  await claudeSession(project, "s9", { hooks: false }).turn("Add the orders table");
+  expect(project.json(["sessions"])).toMatchObject([{ id: "s9", title: "Add the orders table", hooked: false }]);
+  expect(project.json(["sessions", "s9"]).counts).toEqual({ person: 1, agent: 1 });
+});

@@ -1,0 +1,211 @@
+import { describe, expect, test } from "vitest";
+import { tempProject } from "../../support/project.ts";
+
+const RULE = "Queries go through the repository layer";
+const DECISION = "Keep ten connections";
+const PITFALL = "Closing twice hangs the process";
+const POOL = "src/db/pool.ts";
+
+async function bound(settings = {}) {
+  const project = tempProject();
+  project.write(POOL, "export {};\n");
+  await project.memory.rule({ text: RULE, paths: ["src/db/**"] });
+  await project.memory.log({ title: "Tidy up", changed: "Renamed things", pitfalls: PITFALL, paths: [POOL] });
+  project.configure(settings);
+  await project.hook("SessionStart.startup");
+  return project;
+}
+
+const ask = async (project, prompt) => (await project.hook("UserPromptSubmit", { prompt })).context;
+const use = (project, hook, file, fields = {}) =>
+  project.hook(hook, { tool_input: { file_path: project.path(file) }, ...fields });
+const read = async (project, file = POOL, fields = {}) =>
+  (await use(project, "PostToolUse.Read", file, fields)).context;
+const edit = async (project, file = POOL, fields = {}) =>
+  (await use(project, "PreToolUse.Edit", file, fields)).reply.hookSpecificOutput;
+const manyRules = (project, count) => {
+  for (let index = 0; index < count; index++) {
+    const text = `Rule ${index}: ${"take great care here, ".repeat(4)}`;
+    project.write(`.memory/rules/${index}.md`, `---\npaths: [src/db]\n---\n${text}`);
+  }
+  return project.hook("SessionStart.startup");
+};
+
+describe("a prompt that names a path gets its rule", () => {
+  test.each([
+    "look at src/db/pool.ts.",
+    "see `./src/db/pool.ts:10-14`, please",
+    "@src/db/pool.ts#L3",
+    "src\\db\\pool.ts",
+    "ROOT/src/db/pool.ts",
+    "at connect (ROOT/src/db/pool.ts:10:5)",
+    "at file://ROOT/src/db/pool.ts:10:5",
+    "src/db/pool.ts(10,5): error TS2304",
+    "src/db/pool.ts:10:export const size",
+    "src/db/pool.ts::closes",
+    "see [this](src/db/pool.ts)",
+    "**src/db/pool.ts**—it hangs",
+    "‘src/db/pool.ts’",
+    "请修改src/db/pool.ts文件",
+    "src/db/pool.ts를 고쳐줘",
+    "「src/db/pool.ts」を直して",
+    'open "my docs/read me.md"',
+    "open app/(shop)/[id]/page.tsx",
+    "打开 文档/说明.md",
+    "what does pool.ts do?",
+    "(the Dockerfile)",
+  ])("%s", async (prompt) => {
+    const project = tempProject();
+    const paths = [POOL, "my docs/read me.md", "app/(shop)/[id]/page.tsx", "文档/说明.md", "Dockerfile"];
+    project.write(".memory/rules/a.md", `---\npaths: ${JSON.stringify(paths)}\n---\n${RULE}`);
+    expect(await ask(project, prompt.replace("ROOT", project.root))).toMatch(new RegExp(`Memory for .*${RULE}`, "s"));
+  });
+
+  test.each(["what is in src/db/?", "create src/db/new.ts"])("for a folder: %s", async (prompt) => {
+    expect(await ask(await bound(), prompt)).toContain(RULE);
+  });
+
+  test.each(["https://example.com/a.js", "../other/a.js", "upgrade Node.js, e.g. today", "see a.json"])(
+    "but %j names none",
+    async (prompt) => {
+      const project = tempProject();
+      await project.memory.rule({ text: RULE, paths: ["*.js", "*.g"] });
+      await project.hook("SessionStart.startup");
+      expect((await ask(project, prompt)) ?? "").not.toContain("Memory for");
+    },
+  );
+});
+
+describe("a read", () => {
+  test("gets the path's rules and decisions, and is asked which it checked", async () => {
+    const project = tempProject();
+    project.write(POOL, "export {};\n");
+    const rule = await project.memory.rule({ text: RULE, paths: ["src/db/**"] });
+    const old = await project.memory.decide({ text: "Keep one connection", why: "Simple", paths: [POOL] });
+    await project.memory.decide({ text: DECISION, why: "Load", cites: [`${POOL}:1`], supersedes: old.id });
+    expect(await read(project, "src/dbx/pool.ts")).toBeUndefined();
+    const context = await read(project);
+    expect(context).toContain(`[memslip] Memory for ${POOL}. Say which of these records you checked.`);
+    expect(context).toMatch(new RegExp(`\\[${rule.id}\\] ${RULE}.*${DECISION}.*Why: Load`, "s"));
+    expect(context).not.toContain("Keep one connection");
+  });
+
+  test.each([`cat ${POOL}|head`, `wc $(ls ${POOL})&&ls`])("through the shell counts: %s", async (command) => {
+    const { context } = await (await bound()).hook("PostToolUse.Read", { tool_name: "Bash", tool_input: { command } });
+    expect(context).toContain(RULE);
+  });
+
+  test.each([
+    [[], false],
+    [["src/ui/**"], false],
+    [["src/db/**"], true],
+    [["*.ts"], true],
+  ])("with the look-back paths %j gets pitfalls: %s", async (lookBack, isSent) => {
+    const project = await bound({ lookBack });
+    const context = await read(project);
+    expect([RULE, PITFALL, "Renamed things"].map((text) => context.includes(text))).toEqual([true, isSent, false]);
+    await project.hook("SessionStart.compact");
+    expect((await ask(project, "open pool.ts"))?.includes(PITFALL) ?? false).toBe(isSent);
+  });
+
+  test("gets them once in each window, and a subagent has its own", async () => {
+    const project = await bound({ lookBack: ["src"] });
+    for (const fields of [{}, { agent_id: "a1" }, { agent_id: "a2" }, { session_id: "s2" }]) {
+      expect(await read(project, POOL, fields)).toMatch(new RegExp(`${RULE}.*${PITFALL}`, "s"));
+      for (const file of [POOL, "src/db/other.ts"]) expect(await read(project, file, fields)).toBeUndefined();
+    }
+    expect(await ask(project, `open ${POOL}`)).toBeUndefined();
+    await project.hook("SessionStart.compact");
+    expect(await read(project)).toContain(RULE);
+  });
+
+  test("gets the start of a rule that is too long to send whole", async () => {
+    const project = tempProject();
+    const body = `Never concatenate SQL.\n${"Then check it all again with care.\n".repeat(100)}`;
+    project.write(".memory/rules/a.md", `---\npaths: [src/db]\n---\n# Database\n\n${body}`);
+    expect(await read(project)).toMatch(/Database \(.*fragment.*memslip show.*\n {2}Never concatenate SQL/);
+  });
+
+  test("is told how many rules had no room", async () => {
+    const project = tempProject();
+    await manyRules(project, 60);
+    const context = await read(project);
+    expect(context).toContain(`Left out: ${60 - context.match(/^- \[/gm).length} rules`);
+    expect(await read(project)).toBeUndefined();
+  });
+});
+
+describe("an edit", () => {
+  test.each([
+    ["Edit", POOL],
+    ["Write", "src/db/new/file.ts"],
+  ])("by %s is refused once with its unsent rule, and the retry gets no answer", async (tool, file) => {
+    const project = await bound();
+    expect((await use(project, `PreToolUse.${tool}`, file)).reply).toEqual({
+      hookSpecificOutput: {
+        hookEventName: "PreToolUse",
+        permissionDecision: "deny",
+        permissionDecisionReason: expect.stringMatching(new RegExp(`retry.*Say which.*${RULE}`, "s")),
+      },
+    });
+    expect((await use(project, `PreToolUse.${tool}`, file)).reply).toEqual({});
+    expect(await edit(project, file, { agent_id: "a1" })).toMatchObject({ permissionDecision: "deny" });
+  });
+
+  test("gets no answer after a read, or on another path", async () => {
+    const project = await bound();
+    expect(await edit(project, "src/ui/a.ts")).toBeUndefined();
+    await read(project);
+    expect(await edit(project)).toBeUndefined();
+  });
+
+  test("is refused for a decision made since the brief", async () => {
+    const project = await bound();
+    await read(project);
+    await project.memory.decide({ text: DECISION, why: "Load", paths: [POOL] });
+    expect((await edit(project)).permissionDecisionReason.split(DECISION)).toHaveLength(2);
+    expect(await edit(project)).toBeUndefined();
+  });
+
+  test.each([false, true])("is refused just once when the rules cannot all fit (read first: %s)", async (isRead) => {
+    const project = tempProject();
+    await manyRules(project, 60);
+    if (isRead) await read(project);
+    expect(await edit(project)).toMatchObject({ permissionDecision: "deny" });
+    expect([await edit(project), await read(project), await edit(project)]).toEqual([undefined, undefined, undefined]);
+  });
+
+  test("is neither refused nor allowed for a pitfall alone, or with refuseEdits off", async () => {
+    const note = (text) => ({ hookEventName: "PreToolUse", additionalContext: expect.stringContaining(text) });
+    const project = await bound({ lookBack: ["src"] });
+    await read(project, "src/db/other.ts");
+    expect(await edit(project)).toEqual(note(PITFALL));
+    expect(await edit(await bound({ refuseEdits: false }))).toEqual(note(RULE));
+  });
+});
+
+describe("a log with no --path", () => {
+  test("takes the files changed since the last log, and its pitfall comes back for them", async () => {
+    const project = tempProject();
+    project.configure({ lookBack: ["src"] });
+    project.write("src/same.ts", "a");
+    project.write(POOL, "a");
+    project.commit();
+    project.write(POOL, "b");
+    project.write("src/新 file.ts", "b");
+    expect(project.json(["log", "Tidy up", "--pitfalls", PITFALL]).paths).toEqual([POOL, "src/新 file.ts"]);
+    expect(project.json(["log", "Only talked"]).paths).toEqual([]);
+    expect([await read(project, "src/same.ts"), await read(project)]).toEqual([
+      undefined,
+      expect.stringContaining(PITFALL),
+    ]);
+  });
+
+  test.each([true, false])("takes what the agent edited, committed or not (git: %s)", async (git) => {
+    const project = tempProject({ git });
+    project.write(POOL, "a");
+    await use(project, "PostToolUse.Edit", POOL);
+    if (git) project.commit();
+    expect(project.json(["log", "Tidy up"]).paths).toEqual([POOL]);
+  });
+});
