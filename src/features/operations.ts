@@ -23,12 +23,12 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const save: typeof call = (load, pick) =>
     call(load, (module) => async (project, ...args) => {
       const result = await pick(module)(project, ...args);
-      await (await import("./setup/sharing.ts")).keepRecordsShared(project);
+      await (await import("./check/sharing.ts")).keepRecordsShared(project);
       return result;
     });
   const standing = () => import("./save/standing.ts");
   const tasks = () => import("./tasks/tasks.ts");
-  const lists = () => import("./search/list.ts");
+  const lists = () => import("./list.ts");
   const sessions = () => import("./diagnose/sessions.ts");
   const drafts = () => import("./learn/drafts.ts");
   const changeTask = call(tasks, (module) => module.changeTask);

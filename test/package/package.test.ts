@@ -31,10 +31,13 @@ test("the demo shows what the second session is sent", () => {
 });
 
 test.each([
-  ["records/a.ts", 'import { x } from "node:fs";', 1],
-  ["store/a.ts", 'const x = await import("../memory/b.ts");', 1],
-  ["cli/a.ts", 'import { x } from "../store/b.ts";', 1],
-  ["memory/a.ts", 'import { x } from "../store/b.ts";', 0],
+  ["core/records/a.ts", 'import { x } from "node:fs";', 1],
+  ["core/store/a.ts", 'const x = await import("../../features/save/b.ts");', 1],
+  ["features/search/a.ts", 'import type { X } from "../hooks/b.ts";', 1],
+  ["features/brief/layout.ts", 'import { x } from "../../core/store/b.ts";', 1],
+  ["features/save/a.ts", 'cache.get("SELECT 1 FROM records");', 1],
+  ["features/other/a.ts", "", 1],
+  ["features/hooks/a.ts", 'import { x } from "../search/b.ts";', 0],
 ])("the import check judges %s with %s", (file, source, faults) => {
   expect(faultsOf(file, source)).toHaveLength(faults);
 });

@@ -1,6 +1,7 @@
 // The hook protocol that Claude Code began, and that Codex, Gemini CLI and others follow with changes of their own.
+
+import { listOf, objectOf, type Payload, textOf, textsOf } from "../records/loose-json.ts";
 import type { Happening, HostEvent, Reply } from "./host.ts";
-import { listOf, objectOf, type Payload, textOf, textsOf } from "./payload.ts";
 import { afterTool, beforeTool } from "./tool-calls.ts";
 
 export function eventName(input: Payload, given: string | undefined): string {

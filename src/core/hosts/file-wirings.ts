@@ -1,8 +1,9 @@
 // The few shapes that memslip's entries take in hosts' files. Each can be added twice, and taken out again.
+
+import { listOf, objectOf } from "../records/loose-json.ts";
 import { hookCommand, isHookCommand } from "./hook-command.ts";
 import type { FileWiring, Repair, WiringOptions } from "./host.ts";
 import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "./json-edits.ts";
-import { listOf, objectOf } from "./payload.ts";
 
 type Path = readonly (string | number)[];
 

@@ -1,4 +1,4 @@
-import type { Payload } from "./payload.ts";
+import type { Payload } from "../records/loose-json.ts";
 import type { TranscriptFormat } from "./transcript.ts";
 
 export type Env = NodeJS.ProcessEnv;

@@ -1,3 +1,5 @@
+import type { Payload } from "../records/loose-json.ts";
+import { objectOf } from "../records/loose-json.ts";
 import { usageError } from "../records/memory-error.ts";
 import type { Writer } from "../records/record.ts";
 import { claude } from "./claude/host.ts";
@@ -8,8 +10,6 @@ import { cursor } from "./cursor/host.ts";
 import { gemini } from "./gemini/host.ts";
 import type { Env, Host } from "./host.ts";
 import { opencode } from "./opencode/host.ts";
-import type { Payload } from "./payload.ts";
-import { objectOf } from "./payload.ts";
 import { windsurf } from "./windsurf/host.ts";
 
 export const HOSTS: readonly Host[] = [claude, codex, gemini, copilot, opencode, cursor, cline, windsurf];
@@ -53,3 +53,7 @@ export function whoIsCalling(env: Env): { by: Writer; session?: string | undefin
   }
   return { by: env.AI_AGENT ? "agent" : "person" };
 }
+
+export const LIBRARY_HOST = "library";
+
+export const conversationKey = (id: string): string => `${LIBRARY_HOST}:${id}`;

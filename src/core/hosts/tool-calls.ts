@@ -1,6 +1,7 @@
 // Hosts name their tools and arguments in many ways, but mean the same few things.
+
+import { listOf, objectOf, textOf, textsOf } from "../records/loose-json.ts";
 import type { Happening } from "./host.ts";
-import { listOf, objectOf, textOf, textsOf } from "./payload.ts";
 
 const EDITS =
   /^(?:edit|multiedit|notebookedit|write|write_file|write_to_file|replace|replace_in_file|strreplace|create|editor|delete|apply_patch|patch)$/i;

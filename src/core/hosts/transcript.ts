@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MARK } from "../budget/entries.ts";
+import { listOf, objectOf, type Payload, parsed, textOf } from "../records/loose-json.ts";
 import { jsonLines } from "../store/files/json-lines.ts";
 import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import type { Env } from "./host.ts";
-import { listOf, objectOf, type Payload, parsed, textOf } from "./payload.ts";
 import type { Carry, Cursor, Step } from "./steps.ts";
 import { typedText } from "./typed.ts";
 

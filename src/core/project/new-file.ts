@@ -3,6 +3,7 @@ import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
 import { renderFrontMatter } from "../records/render-fields.ts";
 import { formatTime } from "../records/times.ts";
+import { latestInstant } from "../store/cache/queries.ts";
 import type { Project, Reader } from "./project.ts";
 
 export interface Draft {
@@ -24,14 +25,7 @@ export function newId(): string {
 /** Now, to the second. Milliseconds are added only to keep the order of records written within one second. */
 export function creationTime({ zone }: Project, { cache, nowMs }: Reader): string {
   const second = Math.floor(nowMs / 1000) * 1000;
-  const sql = `SELECT max(instant) latest FROM records
-    WHERE kind IN (SELECT value FROM json_each(?)) AND live IN (0, 1) AND instant >= ? AND instant < ?`;
-  const latest = cache.get<{ latest: number | null }>(
-    sql,
-    JSON.stringify(Object.keys(KIND_FOLDERS)),
-    second,
-    second + 1000,
-  )?.latest;
+  const latest = latestInstant(cache, second, second + 1000);
   return formatTime(latest ? latest + 1 : second, zone);
 }
 

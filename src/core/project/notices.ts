@@ -1,6 +1,6 @@
-import type { Hint } from "../../features/api.ts";
 import { clip } from "../records/lines.ts";
 import type { MemoryRecord } from "../records/record.ts";
+import type { Hint } from "../records/written.ts";
 import type { State } from "../store/state.ts";
 import { waitingNotices } from "../store/topics.ts";
 import type { Project } from "./project.ts";

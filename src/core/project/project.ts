@@ -1,12 +1,11 @@
 import type { Config } from "../records/config.ts";
 import { type Problem, STANDING_KINDS, type Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
-import { cachePath, outdated, readMeta, writeMeta } from "../store/cache/cache.ts";
+import { cachePath, matchTimezone, relink } from "../store/cache/cache.ts";
 import { cacheKeeper } from "../store/cache/cache-keeper.ts";
 import { citationChecker } from "../store/cache/citations.ts";
 import { reorderFutureDates } from "../store/cache/future-dates.ts";
 import { type CachedRecord, countRecords, type Filter, inForce, selectRecords } from "../store/cache/queries.ts";
-import { UNSETTLED } from "../store/cache/stamps.ts";
 import { type SyncOptions, type SyncResult, sync } from "../store/cache/sync.ts";
 import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
 import { currentBranch, userName } from "../store/git.ts";
@@ -67,20 +66,6 @@ export interface Project {
   read<Result>(options: SyncOptions, work: (reader: Reader) => Result): Promise<Result>;
   withState<Result>(work: (state: State, isKept: boolean) => Result): Result;
   close(): Promise<void>;
-}
-
-/** The cache holds instants that depend on the timezone. */
-function matchTimezone(cache: Database, timezone: string): void {
-  const cached = readMeta<string>(cache, "timezone");
-  if (cached === undefined) writeMeta(cache, "timezone", timezone);
-  else if (cached !== timezone) throw outdated(cache);
-}
-
-/** What a folder holds for memory depends on the links, so its stamp proves nothing once they change. */
-function relink(cache: Database, links: readonly string[]): void {
-  if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
-  cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
-  writeMeta(cache, "links", links.join("\n"));
 }
 
 export async function openProject(folder: string, caller: Caller): Promise<Project> {

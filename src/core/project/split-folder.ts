@@ -1,8 +1,8 @@
 // In version 0.1.0, a fork or a copy of a template shared its original's private folder. The first clone to be opened
 // since has that folder, so a later one takes from it what is its own.
 import { join } from "node:path";
-import { chatField } from "../../features/sessions/chats.ts";
-import { conversationKey } from "../../features/sessions/conversations.ts";
+import { conversationKey } from "../hosts/hosts.ts";
+import { chatField } from "../records/front-matter-lines.ts";
 import { KIND_FOLDERS } from "../records/layout.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import { moveFile } from "../store/files/write-file.ts";

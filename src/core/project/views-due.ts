@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { MEMORY_FOLDER, VIEW_FILES } from "../records/layout.ts";
 import { readMeta } from "../store/cache/cache.ts";
+import { loggedDecisionsSum } from "../store/cache/queries.ts";
 import { stampOf } from "../store/cache/stamps.ts";
 import { leftoversIn } from "../store/files/write-file.ts";
 import type { Project, Reader } from "./project.ts";
@@ -17,7 +18,7 @@ export function viewStamp({ places }: Project, file: string): number {
 /** Texts that change whenever a view would. */
 export function viewSources(project: Project, { cache, nowMs, count }: Reader): Record<string, string> {
   const { log, decision, rule, fact, handoff } = readMeta<Record<string, number>>(cache, "revisions") ?? {};
-  const listed = cache.get<{ sum: number }>("SELECT total(record) sum FROM links WHERE relation = 'logs'")?.sum;
+  const listed = loggedDecisionsSum(cache);
   return {
     [VIEW_FILES.index]: `${log}`,
     [VIEW_FILES.decisions]: [decision, rule, fact, listed].join(),

@@ -1,11 +1,11 @@
 // The one write path: secrets are redacted, the lock is taken, files change, and the views follow.
 
-import type { Hint, Written } from "../../features/api.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { plural } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { redact } from "../records/secrets/secrets.ts";
+import type { Hint, Written } from "../records/written.ts";
 import type { CachedRecord } from "../store/cache/queries.ts";
 import { applyChange, type Change, tooLarge } from "../store/changes.ts";
 import { WRITER_WAIT_MS, withLock } from "../store/lock.ts";

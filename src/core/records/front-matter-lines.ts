@@ -40,3 +40,9 @@ export function setField(text: string, key: string, value: Value): string {
   const old = keyRanges(lines, close).find((range) => range.key.toLowerCase() === key);
   return old ? spliceLines(text, old.start, old.end - old.start, added) : spliceLines(text, close, 0, added);
 }
+
+/** A field of a chat's front matter, read without the YAML parser, which a hook has no time to load. */
+export function chatField(text: string, name: string): string | undefined {
+  const head = text.slice(0, Math.max(0, text.indexOf("\n---")));
+  return new RegExp(`^${name}: "?([^"\\r\\n]*)`, "m").exec(head)?.[1];
+}

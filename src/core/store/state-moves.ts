@@ -1,7 +1,9 @@
 // Moving a state from one folder to another: out of `.git`, where the first release kept it, or after its project.
+
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
+import { parsed } from "../records/loose-json.ts";
 import { stateDirOf, worktreeName } from "./clones.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "./files/read-file.ts";
 import { removeTree } from "./files/write-file.ts";
@@ -87,14 +89,6 @@ function projectsIn(git: Git, own: string): string[] {
 function worktreeNames({ commonDir }: Git, pathInClone: string): string[] {
   const linked = namesIfPresent(join(commonDir, "worktrees")).map((name) => `worktrees/${name}`);
   return ["", ...linked].map((gitPath) => worktreeName(gitPath, pathInClone));
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 /** All projects of a repository shared one state. A row is another project's if it names that one's worktree or session. */

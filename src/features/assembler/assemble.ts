@@ -1,9 +1,9 @@
+import { conversationKey } from "../../core/hosts/hosts.ts";
 import type { Project } from "../../core/project/project.ts";
 import { grouped } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { conversations } from "../../core/store/topics.ts";
 import { ruleOverflow } from "../brief/layout.ts";
-import { conversationKey } from "../sessions/conversations.ts";
 import type { AssembleInput, Prompt } from "./api.ts";
 import { build } from "./build.ts";
 import { fullnessLine, gapLine } from "./gap-note.ts";

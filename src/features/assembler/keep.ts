@@ -1,10 +1,13 @@
 // What is kept of an assembled conversation, in this clone's state, so that `why` can answer for it.
 
 import type { Receipt } from "../../core/budget/receipt.ts";
+import { allForgotten } from "../../core/project/forgotten/notes.ts";
+import { purgedBlanker } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
 import { settingsOf } from "../../core/project/settings.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { clip } from "../../core/records/lines.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { State } from "../../core/store/state.ts";
 import {
   type Conversation,
@@ -14,10 +17,7 @@ import {
   type StoredMessage,
 } from "../../core/store/topics.ts";
 import { remembered } from "../../core/text/remembered.ts";
-import { allForgotten } from "../forget/forgotten.ts";
-import { purgedBlanker } from "../forget/forgotten-steps.ts";
-import { pruneState } from "../forget/retention.ts";
-import { scrubbed } from "../sessions/catch-up.ts";
+import { pruneState } from "../sessions/retention.ts";
 import { type Message, numbersOf, textOf, wordsOf } from "./messages.ts";
 
 const MAX_CHARS = 4000;

@@ -1,7 +1,7 @@
 import type { Project } from "../../core/project/project.ts";
 import { messageOf } from "../../core/records/memory-error.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Conversation } from "../../core/store/topics.ts";
-import { scrubbed } from "../sessions/catch-up.ts";
 import { digestOf } from "./keep.ts";
 import type { Message } from "./messages.ts";
 import type { Request } from "./request.ts";

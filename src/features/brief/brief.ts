@@ -5,7 +5,7 @@ import { parseInput, wholeNumber } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { readSwept } from "../../core/project/read.ts";
 import { MIN_BUDGET_TOKENS } from "../../core/records/limits.ts";
-import type { BriefOptions } from "../api.ts";
+import type { BriefOptions } from "./api.ts";
 import { gatherBrief, hookBudget } from "./gather.ts";
 import { withoutRepeats } from "./imported-rules.ts";
 import { assembleBrief, ruleOverflow } from "./layout.ts";

@@ -3,20 +3,8 @@
 import { entry, fewOf, inert, longestStart } from "../../core/budget/entries.ts";
 import type { Candidate, Section } from "../../core/budget/fit.ts";
 import { oneLine, plural } from "../../core/records/lines.ts";
-import type { Work } from "../../core/store/topics.ts";
-
-export interface Instruction {
-  id: string;
-  text: string;
-  /** Set if it was said in another session. */
-  date?: string | undefined;
-}
-
-export interface Checkpoint extends Work {
-  id: string;
-  /** Which session it is of, and how that ended. */
-  about: string;
-}
+import type { Checkpoint } from "../sessions/checkpoints.ts";
+import type { Instruction } from "../sessions/instructions.ts";
 
 /** From the instructions in the order they were said. The latest are the last to be left out. */
 export function instructionSection(instructions: readonly Instruction[]): Section {

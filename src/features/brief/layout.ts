@@ -6,10 +6,14 @@ import { CONTEXT_PATH, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { Problem, WholeRecord } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
+import type { SummaryEntry } from "../learn/summary.ts";
+import type { Unmerged } from "../save/siblings.ts";
+import type { Checkpoint } from "../sessions/checkpoints.ts";
+import type { Instruction } from "../sessions/instructions.ts";
 import { byPriority, lineOf, waitingOn } from "../tasks/task-order.ts";
-import { type Checkpoint, checkpointSection, type Instruction, instructionSection } from "./carried.ts";
-import { claimSection, type Unmerged, unmergedSection } from "./others.ts";
-import { type SummaryEntry, summaryItemId, summarySection } from "./summary.ts";
+import { checkpointSection, instructionSection } from "./carried.ts";
+import { claimSection, unmergedSection } from "./others.ts";
+import { summaryItemId, summarySection } from "./summary.ts";
 
 /** The best of a kind's live records, and how many more there are. */
 export interface Shelf {

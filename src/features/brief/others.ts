@@ -4,16 +4,8 @@ import { entry, inert } from "../../core/budget/entries.ts";
 import type { Section } from "../../core/budget/fit.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
-
-export interface Unmerged {
-  id: string;
-  title: string;
-  branch: string;
-}
-
-export function claimText({ holder, branch, finished }: NonNullable<MemoryRecord["claim"]>): string {
-  return finished ? `finished on ${branch}, not merged here yet` : `held by ${holder}${branch && ` on ${branch}`}`;
-}
+import type { Unmerged } from "../save/siblings.ts";
+import { claimText } from "../tasks/task-order.ts";
 
 export function unmergedSection(decisions: readonly Unmerged[]): Section {
   return {

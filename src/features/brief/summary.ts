@@ -1,17 +1,7 @@
 import { inert } from "../../core/budget/entries.ts";
 import type { Section } from "../../core/budget/fit.ts";
 import { clip, plural } from "../../core/records/lines.ts";
-
-export interface SummaryEntry {
-  id: string;
-  text: string;
-  sources: string[];
-  isEdited: boolean;
-  /** When its first source was written. */
-  date?: string | undefined;
-  /** Why it is not sent, if it is not. */
-  withheld?: string | undefined;
-}
+import type { SummaryEntry } from "../learn/summary.ts";
 
 /** A line is no record, so its id in a receipt is not one either. */
 export const summaryItemId = ({ id }: SummaryEntry): string => `summary:${id}`;

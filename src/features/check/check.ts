@@ -10,15 +10,15 @@ import { applyChange } from "../../core/store/changes.ts";
 import { readConfigText } from "../../core/store/config.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { CONFIG_PATH } from "../../core/store/places.ts";
-import type { CheckOptions, CheckResult } from "../api.ts";
 import { gatherBrief, hookBudget } from "../brief/gather.ts";
 import { assembleBrief, ruleOverflow } from "../brief/layout.ts";
-import { harmfulWiring } from "../setup/repair.ts";
-import { sharingFindings } from "../setup/sharing.ts";
+import type { CheckOptions, CheckResult } from "./api.ts";
 import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
 import { RECORD_CHECKS } from "./records.ts";
+import { sharingFindings } from "./sharing.ts";
+import { harmfulWiring } from "./wiring.ts";
 
 const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
 

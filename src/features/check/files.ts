@@ -1,12 +1,12 @@
 // Checks of the files' own text, which a person may have written with anything.
 
+import { instructionFiles } from "../../core/hosts/instruction-files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { splitLines, visible } from "../../core/records/lines.ts";
 import type { SecretMatch } from "../../core/records/secrets/match.ts";
 import { findSecrets, redact } from "../../core/records/secrets/secrets.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { realInside } from "../../core/store/places.ts";
-import { instructionFiles } from "../diagnose/why/elsewhere.ts";
 import type { Finding } from "./finding.ts";
 import { passingState } from "./placement.ts";
 

@@ -2,12 +2,12 @@ import { countTokens } from "../../core/budget/tokens.ts";
 import { optionalText, parseInput, wholeNumber } from "../../core/project/input.ts";
 import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { formatTime } from "../../core/records/times.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
-import type { SessionDetail, SessionOptions, SessionSummary } from "../api.ts";
-import { scrubbed } from "../sessions/catch-up.ts";
 import { fullnessOf, newMeter } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
+import type { SessionDetail, SessionOptions, SessionSummary } from "./api.ts";
 import type { Delivery } from "./deliveries.ts";
 import {
   evidenceOf,

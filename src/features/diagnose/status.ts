@@ -7,15 +7,15 @@ import { formatTime } from "../../core/records/times.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { separationNotice } from "../../core/store/private-folder.ts";
 import { type Meter, sessions } from "../../core/store/topics.ts";
-import type { SessionStatus, Status } from "../api.ts";
 import { gatherBrief, hookBudget } from "../brief/gather.ts";
 import { assembleBrief, ruleOverflow } from "../brief/layout.ts";
 import { citations, forks } from "../check/records.ts";
+import { sharingProblems } from "../check/sharing.ts";
+import { harmfulWiring } from "../check/wiring.ts";
 import { waitingDrafts } from "../learn/drafts.ts";
 import { fullnessOf, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
-import { harmfulWiring } from "../setup/repair.ts";
-import { sharingProblems } from "../setup/sharing.ts";
+import type { SessionStatus, Status } from "./api.ts";
 import { evidenceOf, findSession, sceneOf } from "./find-session.ts";
 import { signsIn } from "./signs.ts";
 

@@ -1,21 +1,22 @@
 // Forgetting a past chat: all of its files, and all that was noted from it.
 
+import { noteForgotten } from "../../core/project/forgotten/notes.ts";
+import { inEveryState } from "../../core/project/forgotten/reach.ts";
+import { messageHash } from "../../core/project/forgotten/steps.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
+import { chatField } from "../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { plural } from "../../core/records/lines.ts";
+import type { Hint } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
-import type { Hint } from "../api.ts";
 import { dropDrafts, savedFrom } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { dropWork } from "../sessions/catch-up.ts";
-import { chatField, PART_SUFFIX, readChatFile } from "../sessions/chats.ts";
+import { PART_SUFFIX, readChatFile } from "../sessions/chats.ts";
 import { dropCheckpoints } from "../sessions/checkpoints.ts";
 import { dropConversation } from "../sessions/conversations.ts";
 import { messagesIn } from "../sessions/digest.ts";
 import { endInstructions } from "../sessions/instructions.ts";
-import { noteForgotten } from "./forgotten.ts";
-import { messageHash } from "./forgotten-steps.ts";
-import { inEveryState } from "./reach.ts";
 
 /** All the files of a chat. Those of an export name no session, but share a title and a count of messages. */
 export function partsOfChat({ select }: Reader, chat: CachedRecord): CachedRecord[] {

@@ -1,4 +1,7 @@
 import { findRecord } from "../../core/project/find.ts";
+import { type Forgotten, noteForgotten, noteOn, retells } from "../../core/project/forgotten/notes.ts";
+import { PURGED } from "../../core/project/forgotten/passages.ts";
+import { inEveryState } from "../../core/project/forgotten/reach.ts";
 import { flag, parseInput, text } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -8,20 +11,17 @@ import { spliceLines } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
 import { renderFrontMatter } from "../../core/records/render-fields.ts";
+import type { Hint, Written } from "../../core/records/written.ts";
 import { type CachedRecord, isLinkedTo } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
-import type { Hint, Written } from "../api.ts";
 import { dropDrafts } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
 import { locate } from "../tasks/tasks.ts";
 import { forgetChat, partsOfChat } from "./forget-chat.ts";
-import { type Forgotten, noteForgotten, noteOn, retells } from "./forgotten.ts";
-import { PURGED } from "./passages.ts";
 import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";
-import { inEveryState } from "./reach.ts";
 
 function stubPath({ id, path }: CachedRecord): string {
   return `${path.slice(0, path.lastIndexOf("/")).replace(/\/superseded$/, "")}/${fileNameFor("forgotten", id)}`;

@@ -2,25 +2,25 @@
 
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
+import { type Forgotten, noteForgotten, retells } from "../../core/project/forgotten/notes.ts";
+import { type Blank, blankCutEnd, blanker, hashesOf, passagesOf } from "../../core/project/forgotten/passages.ts";
+import { inEveryState, privateNamesOf } from "../../core/project/forgotten/reach.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Scope, STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import type { Hint } from "../../core/records/written.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
 import { privateFolderOf } from "../../core/store/places.ts";
 import { stateDirsOf } from "../../core/store/private-folder.ts";
+import { purgeState } from "../../core/store/purge-rows.ts";
 import { removeDatabaseFile } from "../../core/store/sqlite.ts";
 import { STATE_FILE } from "../../core/store/state.ts";
 import { drafts, notedInstructions } from "../../core/store/topics.ts";
 import { gistOf } from "../../core/text/gist.ts";
-import type { Hint } from "../api.ts";
 import { rivalsOf } from "../learn/known.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { chatFiles, mapChatTexts } from "../sessions/chats.ts";
 import { countsText } from "./forget-chat.ts";
-import { type Forgotten, noteForgotten, retells } from "./forgotten.ts";
-import { type Blank, blankCutEnd, blanker, hashesOf, passagesOf } from "./passages.ts";
-import { purgeState } from "./purge-state.ts";
-import { inEveryState, privateNamesOf } from "./reach.ts";
 
 const MAX_NAMED = 10;
 

@@ -2,6 +2,7 @@
 
 import type { Project } from "../../core/project/project.ts";
 import { STANDING_KINDS } from "../../core/records/record.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { sessions } from "../../core/store/topics.ts";
 import { type MemoryRequest, memoryRequest } from "../../core/text/cues.ts";
 import { subjectOf } from "../../core/text/mentions.ts";
@@ -9,7 +10,6 @@ import { parseQuery } from "../../core/text/query.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { isChatter } from "../search/recall/gate.ts";
 import { recordsAbout } from "../search/retrieve.ts";
-import { scrubbed } from "../sessions/catch-up.ts";
 import { requestIn } from "../sessions/digest.ts";
 import { allUnsaved, noteInstructions } from "../sessions/instructions.ts";
 import { commandPointer, saveRequest } from "./requests.ts";

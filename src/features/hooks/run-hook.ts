@@ -1,12 +1,12 @@
 import { dirname, sep } from "node:path";
 import type { Env, Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { senderOf, sessionKey } from "../../core/hosts/hosts.ts";
-import { objectOf } from "../../core/hosts/payload.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import { takeNotices } from "../../core/project/notices.ts";
 import { openProject, type Project } from "../../core/project/project.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { clip, printable } from "../../core/records/lines.ts";
+import { objectOf } from "../../core/records/loose-json.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import { clonePlaces, findRoot } from "../../core/store/places.ts";
 import { type State, stateKeeper } from "../../core/store/state.ts";

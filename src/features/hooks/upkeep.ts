@@ -4,8 +4,8 @@ import type { HostEvent } from "../../core/hosts/host.ts";
 import type { Project } from "../../core/project/project.ts";
 import { settingsOf } from "../../core/project/settings.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { expiryAfter, pruneChats, pruneState } from "../forget/retention.ts";
 import { catchUp } from "../sessions/catch-up.ts";
+import { expiryAfter, pruneChats, pruneState } from "../sessions/retention.ts";
 
 const READING_MS = { start: 400, stop: 3000 };
 

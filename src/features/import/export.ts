@@ -6,7 +6,7 @@ import { EDITED_SUFFIX } from "../../core/records/layout.ts";
 import { type CachedRecord, knownFiles } from "../../core/store/cache/queries.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf, realInside, scopeOf } from "../../core/store/places.ts";
-import type { ExportOptions } from "../api.ts";
+import type { ExportOptions } from "./api.ts";
 import { filesFor, linkForward, type MemoryFile } from "./as-files.ts";
 import { exportView } from "./export-view.ts";
 

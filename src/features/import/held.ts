@@ -1,6 +1,8 @@
 // What memory holds already, so that an import adds each record once. A record is linked or copied, never both.
 
 import type { ImportedRecord } from "../../core/formats/as-records.ts";
+import { allForgotten, textHashOf, undoHint } from "../../core/project/forgotten/notes.ts";
+import { purgedBlanker } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
 import { sweep } from "../../core/project/read.ts";
 import { derivedId } from "../../core/records/hash.ts";
@@ -9,8 +11,6 @@ import type { Kind, Problem } from "../../core/records/record.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
 import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { scopeOf } from "../../core/store/places.ts";
-import { allForgotten, textHashOf, undoHint } from "../forget/forgotten.ts";
-import { purgedBlanker } from "../forget/forgotten-steps.ts";
 
 /** One more of these does no harm. A second version of a rule or a decision would. */
 const ADDITIVE: readonly Kind[] = ["log", "knowledge", "handoff"];

@@ -1,4 +1,5 @@
-import type { RuleInput, Written } from "../api.ts";
+import type { Written } from "../../core/records/written.ts";
+import type { RuleInput } from "../save/api.ts";
 import type { DraftKind } from "./claim.ts";
 
 export interface Draft {

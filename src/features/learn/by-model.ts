@@ -4,7 +4,7 @@ import { ask } from "../../core/models/ask.ts";
 import type { ModelEndpoint } from "../../core/models/endpoint.ts";
 import type { Project } from "../../core/project/project.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { scrubbed } from "../sessions/catch-up.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Synthesis } from "./api.ts";
 import { claimsIn, INSTRUCTIONS, questionOf, statementLine } from "./question.ts";
 import { summaryEntries } from "./summary.ts";

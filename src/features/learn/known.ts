@@ -1,5 +1,7 @@
 // What memory already says about a claim.
 
+import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../../core/project/forgotten/notes.ts";
+import { PURGED } from "../../core/project/forgotten/passages.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Kind, STANDING_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
@@ -9,8 +11,6 @@ import { oldSettledClaims } from "../../core/store/topics.ts";
 import { claimGists, echoes, type Gist, gistOf, masked, repeats } from "../../core/text/gist.ts";
 import type { Part } from "../../core/text/passages.ts";
 import { sentencesOf } from "../../core/text/prose.ts";
-import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../forget/forgotten.ts";
-import { PURGED } from "../forget/passages.ts";
 import type { Claim } from "./claim.ts";
 
 const MAX_RIVALS = 20;

@@ -1,6 +1,8 @@
 // Changes the summary's file, line by line, and only where a line is still memslip's.
 
 import { countTokens } from "../../core/budget/tokens.ts";
+import { bringsBack, type Forgotten, forgottenRecords } from "../../core/project/forgotten/notes.ts";
+import { inEveryState, privateNamesOf } from "../../core/project/forgotten/reach.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { spliceLines, splitLines } from "../../core/records/lines.ts";
 import { type MemoryRecord, type Scope, STANDING_KINDS } from "../../core/records/record.ts";
@@ -10,9 +12,7 @@ import { summaryFileOf } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
 import { writtenSummaryLines } from "../../core/store/topics.ts";
 import { gistOf, masked, repeats } from "../../core/text/gist.ts";
-import { bringsBack, type Forgotten, forgottenRecords } from "../forget/forgotten.ts";
-import { inEveryState, privateNamesOf } from "../forget/reach.ts";
-import { expiryAfter, hasExpired } from "../forget/retention.ts";
+import { expiryAfter, hasExpired } from "../sessions/retention.ts";
 import type { Claim } from "./claim.ts";
 import { noteSettled, rivalsOf } from "./known.ts";
 import { type CheckedLine, checkedLines, latelyEnded, withSubjects } from "./summary.ts";

@@ -4,7 +4,6 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { isLive, type MemoryRecord, STANDING_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
-import type { SummaryEntry } from "../brief/summary.ts";
 import { subjectsOf } from "./subjects.ts";
 import { parseSummary, type SummaryLine } from "./summary-file.ts";
 
@@ -61,4 +60,15 @@ export function summaryEntries(project: Project, reader: Reader): SummaryEntry[]
     const since = ended.filter(({ created, instantMs }) => !created || instantMs >= line.instantMs);
     return since.length && !line.withheld ? checkedLines(reader, [withSubjects(reader, line, since)]) : line;
   });
+}
+
+export interface SummaryEntry {
+  id: string;
+  text: string;
+  sources: string[];
+  isEdited: boolean;
+  /** When its first source was written. */
+  date?: string | undefined;
+  /** Why it is not sent, if it is not. */
+  withheld?: string | undefined;
 }

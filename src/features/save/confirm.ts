@@ -15,9 +15,9 @@ import {
 import { setField } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { writtenBy } from "../../core/records/writer.ts";
+import type { Written } from "../../core/records/written.ts";
 import { runGit } from "../../core/store/git.ts";
 import { scopeOf } from "../../core/store/places.ts";
-import type { Written } from "../api.ts";
 import { cite } from "./labels.ts";
 
 const VERSIONS_TRIED = 15;

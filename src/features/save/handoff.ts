@@ -5,8 +5,9 @@ import { write } from "../../core/project/write.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { HANDOFF_SECTIONS, mergeSections, renderSections, replaceSections } from "../../core/records/sections.ts";
+import type { Written } from "../../core/records/written.ts";
 import { sameness } from "../../core/text/resemblance.ts";
-import type { HandoffInput, Written } from "../api.ts";
+import type { HandoffInput } from "./api.ts";
 import { labelFields } from "./labels.ts";
 import { REPEATED } from "./repeats.ts";
 

@@ -8,8 +8,9 @@ import { LOG_SECTIONS, mergeSections, renderSections } from "../../core/records/
 import { areVague } from "../../core/records/tags.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
+import type { Hint, Written } from "../../core/records/written.ts";
 import { sameness } from "../../core/text/resemblance.ts";
-import type { Hint, LogInput, Written } from "../api.ts";
+import type { LogInput } from "./api.ts";
 import { labelFields } from "./labels.ts";
 import { REPEATED, sameTitled } from "./repeats.ts";
 import { noteLogged, unloggedFiles } from "./unlogged-files.ts";

@@ -1,10 +1,10 @@
 import type { Reader } from "../../core/project/project.ts";
 import type { Kind } from "../../core/records/record.ts";
+import type { Hint } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
 import { resemblance, sameness } from "../../core/text/resemblance.ts";
 import { termsOf } from "../../core/text/terms.ts";
-import type { Hint } from "../api.ts";
 
 export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
 

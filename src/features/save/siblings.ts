@@ -8,7 +8,6 @@ import { DAY_MS } from "../../core/records/times.ts";
 import { placeOf } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
 import { announcedDecisions } from "../../core/store/topics.ts";
-import type { Unmerged } from "../brief/others.ts";
 
 const MAX_SHOWN = 20;
 
@@ -47,4 +46,10 @@ export function unmergedDecisions({ count, nowMs }: Reader, state: State): Unmer
     .filter(({ key, atMs, value }) => nowMs - atMs < DAY_MS && !count({ ids: [key] }) && existsSync(value.file))
     .slice(0, MAX_SHOWN)
     .map(({ key, value: { title, branch } }) => ({ id: key, title, branch }));
+}
+
+export interface Unmerged {
+  id: string;
+  title: string;
+  branch: string;
 }

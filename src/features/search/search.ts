@@ -11,7 +11,7 @@ import { hasPhrase, splitPhrases } from "../../core/text/phrases.ts";
 import { parseQuery, shortened } from "../../core/text/query.ts";
 import { lookupTerms } from "../../core/text/rank.ts";
 import { fold, isDense, termsOf, wordsOf } from "../../core/text/terms.ts";
-import type { Explanation, Hit, SearchOptions } from "../api.ts";
+import type { Explanation, Hit, SearchOptions } from "./api.ts";
 import { fused, nearPassages } from "./meaning/fused.ts";
 import { meaningFor, type Near } from "./meaning/meaning.ts";
 import { type Found, firstOf, oncePerRecord, rankingFor, recordsOf, sortPassages } from "./retrieve.ts";

@@ -4,9 +4,12 @@ import { resolve } from "node:path";
 import { hostOf } from "../../core/hosts/hosts.ts";
 import type { Cursor } from "../../core/hosts/steps.ts";
 import { extentOf, readSteps } from "../../core/hosts/transcript.ts";
+import { allForgotten } from "../../core/project/forgotten/notes.ts";
+import { type ForgottenFilter, forgottenFilter } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip } from "../../core/records/lines.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Settings } from "../../core/records/settings.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
@@ -14,8 +17,6 @@ import type { Entry } from "../../core/store/topic.ts";
 import type { Work } from "../../core/store/topics.ts";
 import { type Progress, progress, type Session, sessions } from "../../core/store/topics.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
-import { allForgotten } from "../forget/forgotten.ts";
-import { type ForgottenFilter, forgottenFilter } from "../forget/forgotten-steps.ts";
 import { addToChat, compareWithChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
 import { type Digest, digester, withFiles, workAfter } from "./digest.ts";
@@ -35,10 +36,6 @@ export function dropWork(state: State, key: string): void {
   if (read) progress.update(state, key, { ...read, work: { files: [] }, chatPart: 0 });
   const session = sessions.get(state, key);
   if (session) sessions.update(state, key, { ...session, goal: undefined, files: [] });
-}
-
-export async function scrubbed(text: string): Promise<string> {
-  return text && (await (await import("../../core/records/secrets/secrets.ts")).redact(text)).text;
 }
 
 async function cleaned({ places }: Project, { folder }: Session, { messages, changed, runs }: Digest): Promise<Digest> {

@@ -1,6 +1,7 @@
 // Past chats, kept as Markdown in the person's folder, since hosts delete their transcripts.
 
 import type { Project } from "../../core/project/project.ts";
+import { chatField } from "../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { KIND_FOLDERS } from "../../core/records/layout.ts";
 import { clip } from "../../core/records/lines.ts";
@@ -32,12 +33,6 @@ export function chatHead(fields: Readonly<Record<string, Value>>, title: string,
 
 export function chatTime({ zone }: Project, atMs: number): string {
   return formatTime(Math.floor(atMs / 1000) * 1000, zone);
-}
-
-/** A field of a chat's front matter, read without the YAML parser, which a hook has no time to load. */
-export function chatField(text: string, name: string): string | undefined {
-  const head = text.slice(0, Math.max(0, text.indexOf("\n---")));
-  return new RegExp(`^${name}: "?([^"\\r\\n]*)`, "m").exec(head)?.[1];
 }
 
 interface ChatFile {

@@ -9,7 +9,6 @@ import { placeOf } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
 import type { Work } from "../../core/store/topics.ts";
 import { checkpoints, type StoredCheckpoint, sessions } from "../../core/store/topics.ts";
-import type { Checkpoint } from "../brief/carried.ts";
 
 const DETACHED = "detached";
 
@@ -70,4 +69,10 @@ export function ownCheckpoint(session: string, { answer, ...work }: Work): Check
   return work.goal || work.files.length
     ? [{ ...work, id: derivedId(session), about: "Checkpoint of this session" }]
     : [];
+}
+
+export interface Checkpoint extends Work {
+  id: string;
+  /** Which session it is of, and how that ended. */
+  about: string;
 }

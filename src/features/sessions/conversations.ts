@@ -1,4 +1,5 @@
 // Conversations that went through `assemble` have no host and no transcript. Their latest request stands in for one.
+import { LIBRARY_HOST } from "../../core/hosts/hosts.ts";
 
 import type { Step } from "../../core/hosts/steps.ts";
 import type { State } from "../../core/store/state.ts";
@@ -10,9 +11,6 @@ import {
   conversations,
   conversationTexts,
 } from "../../core/store/topics.ts";
-
-export const LIBRARY_HOST = "library";
-export const conversationKey = (id: string): string => `${LIBRARY_HOST}:${id}`;
 
 /** Deletes all that the state has of a conversation, given its key. A host's session is left alone. */
 export function dropConversation(state: State, key: string): void {

@@ -1,5 +1,7 @@
 // The person's own standing instructions: kept word for word in this clone's state until someone saves them.
 
+import { allForgotten, wasSaidBy } from "../../core/project/forgotten/notes.ts";
+import { PURGED } from "../../core/project/forgotten/passages.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
@@ -9,9 +11,6 @@ import type { Entry } from "../../core/store/topic.ts";
 import { type NotedInstruction, notedInstructions } from "../../core/store/topics.ts";
 import { isSaidBy } from "../../core/text/mentions.ts";
 import { sameness } from "../../core/text/resemblance.ts";
-import type { Instruction } from "../brief/carried.ts";
-import { allForgotten, wasSaidBy } from "../forget/forgotten.ts";
-import { PURGED } from "../forget/passages.ts";
 
 const SHOWN_TO_SESSIONS = 3;
 const MAX_SENT = 60;
@@ -141,4 +140,11 @@ export function endInstructions(state: State, isMeant: (instruction: NotedInstru
 /** Ends an instruction, and the same words wherever else they were said. */
 export function endInstruction(state: State, text: string): void {
   endInstructions(state, (other) => sameness(other.text ?? "") === sameness(text));
+}
+
+export interface Instruction {
+  id: string;
+  text: string;
+  /** Set if it was said in another session. */
+  date?: string | undefined;
 }

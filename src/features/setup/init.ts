@@ -20,12 +20,12 @@ import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { type ClonePlaces, CONFIG_PATH, clonePlaces, findRoot, realPath } from "../../core/store/places.ts";
 import { separationNotice } from "../../core/store/private-folder.ts";
 import { knownTimezone, systemTimezone } from "../../core/store/zone.ts";
-import { ignoreFileChange } from "./ignore-rules.ts";
+import { ignoreFileChange } from "../check/ignore-rules.ts";
+import { sharingProblems } from "../check/sharing.ts";
 import { type Repairs, removeHidingFile, repairSettings, restoreLinks } from "./repair.ts";
 import { owningRoot } from "./root.ts";
 import { scaffold } from "./scaffold.ts";
 import { selfCheck } from "./self-check.ts";
-import { sharingProblems } from "./sharing.ts";
 import { type FileOutcome, type Outcomes, unwireFiles, wireFiles } from "./wire.ts";
 
 const LOCAL_PROGRAM = "node_modules/memslip/dist/bin/memslip.cjs";

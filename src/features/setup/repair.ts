@@ -1,15 +1,16 @@
 // Mends the harm that `init` did in version 0.1.0. The files alone show it, so any clone can mend it for the team.
+
 import { lstatSync, readlinkSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import type { Env, FileWiring, Wiring, WiringScope } from "../../core/hosts/host.ts";
-import { HOSTS } from "../../core/hosts/hosts.ts";
-import { instructionBlock, isOnlyBlock, withoutBlock } from "../../core/hosts/instruction-block.ts";
-import { AGENTS_FILE, hiddenByAgentsFile } from "../../core/hosts/instruction-files.ts";
+import { basename, dirname, join } from "node:path";
+import type { Env, Wiring, WiringScope } from "../../core/hosts/host.ts";
+import { instructionBlock, withoutBlock } from "../../core/hosts/instruction-block.ts";
+import { AGENTS_FILE } from "../../core/hosts/instruction-files.ts";
 import { printable } from "../../core/records/lines.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
-import { type ClonePlaces, realInside, realPath } from "../../core/store/places.ts";
+import { type ClonePlaces, realInside } from "../../core/store/places.ts";
+import { hiddenByBlock } from "../check/wiring.ts";
 import { isStandIn } from "./target.ts";
 import { type Outcomes, repairFiles, unwireFiles } from "./wire.ts";
 
@@ -31,46 +32,11 @@ export function repairSettings(places: ClonePlaces, scope: WiringScope, all: rea
   });
 }
 
-/** The project's own instructions that an AGENTS.md hides, if it holds nothing but memslip's block. */
-function hiddenByBlock(root: string, all: readonly Wiring[], env: Env): string[] {
-  const file = join(root, AGENTS_FILE);
-  const isOurs = lstatSync(file, { throwIfNoEntry: false })?.isFile() && isOnlyBlock(textIfPlain(file) ?? "");
-  const hidden = isOurs ? hiddenByAgentsFile(all, root, env) : [];
-  // A link to it, a link's stand-in and an import of it would all break without it.
-  const isNeeded = [...hidden, ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"].some(
-    (name) => realPath(join(root, name)) === file || /(?:^|@)[./]*AGENTS\.md/.test(textIfPlain(join(root, name)) ?? ""),
-  );
-  return isNeeded ? [] : hidden;
-}
-
 export function removeHidingFile(places: ClonePlaces, all: readonly Wiring[], env: Env): Repairs {
   const hidden = hiddenByBlock(places.root, all, env);
   const outcomes = unwireFiles(places, hidden.length ? [instructionBlock(AGENTS_FILE)] : []);
   const message = `It held only memslip's block, and hid ${hidden.join(" and ")} from some agents, so it was removed.`;
   return explained(outcomes, "project", () => message);
-}
-
-function needsRepair(root: string, { path, repair }: FileWiring): boolean {
-  const text = repair && textIfPlain(resolve(root, path));
-  try {
-    return Boolean(text?.includes("memslip hook ") && repair?.apply(text, undefined) !== text);
-  } catch {
-    // It cannot be parsed, so the host does not apply it either.
-    return false;
-  }
-}
-
-/** What a later `init` would mend in the project, for `status` and `check` to say. */
-export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> {
-  const all = await Promise.all(HOSTS.map((host) => host.wiring()));
-  const found = { code: "old-wiring", fix: "Run `memslip init`, then commit the change." };
-  const problems = all
-    .flatMap((wiring) => wiring.files("project", root, env))
-    .filter((file) => needsRepair(root, file))
-    .map(({ path, repair }) => ({ ...found, path, message: `An earlier \`init\` ${repair?.harm}.` }));
-  const hidden = hiddenByBlock(root, all, env);
-  const message = `It holds only memslip's block, and hides ${hidden.join(" and ")} from some agents.`;
-  return hidden.length ? [...problems, { ...found, path: AGENTS_FILE, message }] : problems;
 }
 
 /** Gives a link its target back, where the block was appended to its stand-in here or in a clone that committed it. */

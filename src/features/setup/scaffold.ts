@@ -12,7 +12,7 @@ import { findGit } from "../../core/store/git.ts";
 import { CONFIG_PATH, realInside, realPath } from "../../core/store/places.ts";
 import { leftOutFiles } from "../../core/store/sparse.ts";
 import { systemTimezone } from "../../core/store/zone.ts";
-import { ignoreText } from "./ignore-rules.ts";
+import { ignoreText } from "../check/ignore-rules.ts";
 import { owningProject, owningRoot } from "./root.ts";
 
 /** Writes the files of a memory folder that are missing, and returns their paths. */

@@ -39,3 +39,7 @@ export function readyTasks<Task extends MemoryRecord>(unfinished: readonly Task[
     .filter((task) => task.status === "open" && !parents.has(task.id) && isFree(task))
     .sort((a, b) => byPriority(a, b) || underWay(b) - underWay(a));
 }
+
+export function claimText({ holder, branch, finished }: NonNullable<MemoryRecord["claim"]>): string {
+  return finished ? `finished on ${branch}, not merged here yet` : `held by ${holder}${branch && ` on ${branch}`}`;
+}

@@ -21,15 +21,15 @@ import { itemIds } from "../../core/records/parse-file.ts";
 import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/record.ts";
 import { formatDate } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
+import type { Hint, Written } from "../../core/records/written.ts";
 import { sourceAt } from "../../core/store/cache/linked.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
-import type { Hint, TaskInput, Written } from "../api.ts";
-import { claimText } from "../brief/others.ts";
 import { labelFields } from "../save/labels.ts";
 import { REPEATED, sameTitled } from "../save/repeats.ts";
+import type { TaskInput } from "./api.ts";
 import { type Claims, claimsOf, releaseLease, takeLease, withLeases } from "./leases.ts";
-import { readyTasks, waitingOn } from "./task-order.ts";
+import { claimText, readyTasks, waitingOn } from "./task-order.ts";
 
 export type TaskVerb = "start" | "block" | "done" | "drop" | "release" | "reopen";
 

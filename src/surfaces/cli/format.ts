@@ -2,10 +2,11 @@ import { clip, oneLine, plural, printable } from "../../core/records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
 import { kindName } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
+import type { Written } from "../../core/records/written.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
-import type { CheckResult, Explanation, Hit, Written } from "../../features/api.ts";
-import { claimText } from "../../features/brief/others.ts";
-import { lineOf } from "../../features/tasks/task-order.ts";
+import type { CheckResult } from "../../features/check/api.ts";
+import type { Explanation, Hit } from "../../features/search/api.ts";
+import { claimText, lineOf } from "../../features/tasks/task-order.ts";
 import { lineWidth, style } from "./terminal.ts";
 
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };

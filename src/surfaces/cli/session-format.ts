@@ -1,10 +1,10 @@
 import { fewOf } from "../../core/budget/entries.ts";
+import { LIBRARY_HOST } from "../../core/hosts/hosts.ts";
 import { clip, grouped, plural } from "../../core/records/lines.ts";
 import { kindName } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
-import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../../features/api.ts";
+import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../../features/diagnose/api.ts";
 import { sentIds } from "../../features/diagnose/deliveries.ts";
-import { LIBRARY_HOST } from "../../features/sessions/conversations.ts";
 import { percent } from "../../features/sessions/meter.ts";
 import { shown } from "./format.ts";
 import { lineWidth, style } from "./terminal.ts";

@@ -4,8 +4,9 @@ import { entry, inert, labelsOf } from "../../core/budget/entries.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
-import type { Hit, Written } from "../../features/api.ts";
-import { claimText } from "../../features/brief/others.ts";
+import type { Written } from "../../core/records/written.ts";
+import type { Hit } from "../../features/search/api.ts";
+import { claimText } from "../../features/tasks/task-order.ts";
 
 export const PAGE_CHARS = 8000;
 const PAGE_TASKS = 40;

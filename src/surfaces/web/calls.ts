@@ -3,8 +3,9 @@
 import type { Receipt } from "../../core/budget/receipt.ts";
 import type { Project } from "../../core/project/project.ts";
 import { nameOf } from "../../core/records/layout.ts";
-import type { DecisionInput, FactInput, LogInput, RuleInput, TaskInput } from "../../features/api.ts";
 import { operationsOf } from "../../features/operations.ts";
+import type { DecisionInput, FactInput, LogInput, RuleInput } from "../../features/save/api.ts";
+import type { TaskInput } from "../../features/tasks/api.ts";
 import { boardOf } from "../../features/tasks/board.ts";
 import { changeTask } from "../../features/tasks/tasks.ts";
 import { browse } from "./browse.ts";

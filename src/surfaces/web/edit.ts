@@ -14,11 +14,11 @@ import { MemoryError } from "../../core/records/memory-error.ts";
 import { parseFile } from "../../core/records/parse-file.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
 import { CONTEXT_TEMPLATE } from "../../core/records/templates.ts";
+import type { Hint } from "../../core/records/written.ts";
 import { type Change, confined } from "../../core/store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
-import type { Hint } from "../../features/api.ts";
-import type { SummaryEntry } from "../../features/brief/summary.ts";
+import type { SummaryEntry } from "../../features/learn/summary.ts";
 import { summaryEntries } from "../../features/learn/summary.ts";
 import { SUMMARY_HEAD } from "../../features/learn/summary-file.ts";
 

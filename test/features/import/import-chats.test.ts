@@ -5,9 +5,9 @@ import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openProject } from "../../../src/core/project/project.ts";
-import { pruneChats } from "../../../src/features/forget/retention.ts";
 import { chatFormatOf, importChats } from "../../../src/features/import/chats/chats.ts";
 import { jsonObjects } from "../../../src/features/import/chats/json-objects.ts";
+import { pruneChats } from "../../../src/features/sessions/retention.ts";
 import { CHECKOUT, codes, filesUnder, hasShared, SHARED, tempFolder, tempProject } from "../../support/project.ts";
 
 const START_MS = Date.parse("2025-03-04T09:30:00Z");

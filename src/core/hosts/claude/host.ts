@@ -1,10 +1,10 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { numberOf, objectOf } from "../../records/loose-json.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
-import { numberOf, objectOf } from "../payload.ts";
 import { afterTool } from "../tool-calls.ts";
 import { existing } from "../wired.ts";
 import { transcript } from "./transcript.ts";

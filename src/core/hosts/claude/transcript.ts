@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
+import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside, realPath } from "../../store/places.ts";
-import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
 import { contentText, entriesOf, firstFolder, newestFirst, type TranscriptFormat } from "../transcript.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { listOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { replyOf } from "../common-hooks.ts";
 import type { Env, Happening, Host } from "../host.ts";
-import { listOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 
 export const HOOK_FOLDER = ".clinerules/hooks";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { textOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
-import { textOf } from "../payload.ts";
 import { existing } from "../wired.ts";
 import { transcript } from "./transcript.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import type { Carry, Step } from "../steps.ts";
 import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
 

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { parse } from "smol-toml";
 import { lineEndOf } from "../../records/lines.ts";
+import { listOf, objectOf, type Payload } from "../../records/loose-json.ts";
 import { messageOf } from "../../records/memory-error.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
 import { hookGroups, jsonFile } from "../file-wirings.ts";
 import type { Env, FileWiring, Wiring, WiringOptions } from "../host.ts";
 import { addBlock, removeBlock } from "../marked-block.ts";
-import { listOf, objectOf, type Payload } from "../payload.ts";
 import { existing } from "../wired.ts";
 import { codex } from "./host.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { parsed } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
-import { parsed } from "../payload.ts";
 import { transcript } from "./transcript.ts";
 
 /** Its own names for the events. Inputs that it sends to Claude Code's hooks have Claude Code's. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { MARK } from "../../budget/entries.ts";
+import { numberOf, objectOf, type Payload, textOf } from "../../records/loose-json.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import { numberOf, objectOf, type Payload, textOf } from "../payload.ts";
 import type { Step } from "../steps.ts";
 import { outputText, toolCall } from "../tool-calls.ts";
 import { entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";

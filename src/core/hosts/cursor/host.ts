@@ -1,9 +1,9 @@
 // Known from Cursor's documentation and its users' reports only.
 import { join } from "node:path";
+import { listOf, parsed, textsOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
-import { listOf, parsed, textsOf } from "../payload.ts";
 
 export const EVENTS: Readonly<Record<string, string>> = {
   sessionStart: "SessionStart",

@@ -1,8 +1,8 @@
 // Gemini CLI's transcript is a change log: a message is written again whenever it changes.
 import { join } from "node:path";
+import { listOf, numberOf, objectOf, type Payload, textOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import { listOf, numberOf, objectOf, type Payload, textOf } from "../payload.ts";
 import type { Carry, Step } from "../steps.ts";
 import { outputText, toolCall } from "../tool-calls.ts";
 import { contentText, entriesOf, firstLines, jsonIn, newestFirst, type TranscriptFormat } from "../transcript.ts";

@@ -1,9 +1,9 @@
 // OpenCode has no command hooks. The plugin in wiring.ts passes its callbacks' arguments on, and applies the reply.
 import { join } from "node:path";
+import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { replyOf } from "../common-hooks.ts";
 import type { Happening, Host } from "../host.ts";
-import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../payload.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 import { existing } from "../wired.ts";
 import { placeOfSession, transcript, typedIn } from "./transcript.ts";

@@ -1,11 +1,11 @@
 // OpenCode keeps sessions in SQLite, and `opencode export` prints one as JSON. Either way, a message counts as a line.
 import { join } from "node:path";
+import { listOf, numberOf, objectOf, type Payload, parsed, textOf, textsOf } from "../../records/loose-json.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import { faultOf, openDatabase, type Value } from "../../store/sqlite.ts";
 import type { Env } from "../host.ts";
-import { listOf, numberOf, objectOf, type Payload, parsed, textOf, textsOf } from "../payload.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
 import { jsonIn, type TranscriptFormat } from "../transcript.ts";

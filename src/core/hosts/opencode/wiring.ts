@@ -1,9 +1,9 @@
+import { objectOf } from "../../records/loose-json.ts";
 import { isInUse } from "../detect.ts";
 import { type JsonEntry, jsonFile, ownFile, server, setting } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
 import type { Wiring } from "../host.ts";
 import { removeValue, valueAt } from "../json-edits.ts";
-import { objectOf } from "../payload.ts";
 import { existing } from "../wired.ts";
 import { opencode } from "./host.ts";
 

@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../sqlite.ts";
+import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
 const VERSION = 5;
@@ -106,4 +107,18 @@ export function openScratchCache(path: string): Database {
     discard();
     return openCache(IN_MEMORY, 0);
   }
+}
+
+/** The cache holds instants that depend on the timezone. */
+export function matchTimezone(cache: Database, timezone: string): void {
+  const cached = readMeta<string>(cache, "timezone");
+  if (cached === undefined) writeMeta(cache, "timezone", timezone);
+  else if (cached !== timezone) throw outdated(cache);
+}
+
+/** What a folder holds for memory depends on the links, so its stamp proves nothing once they change. */
+export function relink(cache: Database, links: readonly string[]): void {
+  if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
+  cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
+  writeMeta(cache, "links", links.join("\n"));
 }

@@ -1,5 +1,6 @@
 import { basesOf, matchesPath } from "../../records/path-match.ts";
 import type { Kind, Problem, Scope, WholeRecord } from "../../records/record.ts";
+import { KINDS } from "../../records/record.ts";
 import type { Database, Value } from "../sqlite.ts";
 import { readMeta } from "./cache.ts";
 
@@ -230,4 +231,16 @@ export function contentsOf(cache: Database): string {
   return (
     cache.get<{ all: string }>(`SELECT total(length(name)) || group_concat(digest, '') "all" FROM files`)?.all ?? ""
   );
+}
+
+/** The latest instant of any record within a span. */
+export function latestInstant(cache: Database, fromMs: number, beforeMs: number): number | undefined {
+  const sql = `SELECT max(instant) latest FROM records
+    WHERE kind IN (SELECT value FROM json_each(?)) AND live IN (0, 1) AND instant >= ? AND instant < ?`;
+  return cache.get<{ latest: number | null }>(sql, JSON.stringify(KINDS), fromMs, beforeMs)?.latest ?? undefined;
+}
+
+/** Changes whenever the decisions that logs list do. */
+export function loggedDecisionsSum(cache: Database): number | undefined {
+  return cache.get<{ sum: number }>("SELECT total(record) sum FROM links WHERE relation = 'logs'")?.sum;
 }

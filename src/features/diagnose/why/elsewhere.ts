@@ -1,11 +1,7 @@
-import { join } from "node:path";
 import type { Host } from "../../../core/hosts/host.ts";
-import { HOSTS } from "../../../core/hosts/hosts.ts";
-import { entriesOf } from "../../../core/hosts/transcript.ts";
+import { instructionFiles, loadedAtStart } from "../../../core/hosts/instruction-files.ts";
 import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
-import { MAX_RECORD_BYTES } from "../../../core/records/limits.ts";
 import { STANDING_KINDS } from "../../../core/records/record.ts";
-import { textIfPlain } from "../../../core/store/files/read-file.ts";
 import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
 import { pathInside, realInside } from "../../../core/store/places.ts";
 import type { Subject } from "../../../core/text/mentions.ts";
@@ -49,25 +45,6 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
     }
   }
   return undefined;
-}
-
-const loadedAtStart = (root: string): string[] => HOSTS.flatMap((host) => host.loads(root).files);
-
-/** Every host's instruction files in a project, with memslip's own block blanked. */
-export function instructionFiles(root: string): { path: string; text: string }[] {
-  const places = [...new Set(HOSTS.flatMap((host) => host.loads(root).onDemand ?? []))];
-  const below = places.filter((place) => place.startsWith("*/")).flatMap((place) => [place, `${place}/*`]);
-  const nested = runGit(root, ["ls-files", "-z", "--", ...below])?.split("\0") ?? [];
-  // Those at the top are often kept out of git.
-  const rules = places
-    .filter((place) => !below.includes(place))
-    .flatMap((place) => [place, ...entriesOf(join(root, place)).map((path) => pathInside(root, path) ?? "")]);
-  return [...new Set([...loadedAtStart(root), ...rules, ...nested])].flatMap((path) => {
-    const text = textIfPlain(realInside(root, path), MAX_RECORD_BYTES);
-    return text
-      ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
-      : [];
-  });
 }
 
 /** An instruction file that says the subject; one that the host loaded, if there is one. */

@@ -1,9 +1,9 @@
 import { clip, shellWord } from "../../../core/records/lines.ts";
 import { isLive, type MemoryRecord, type Scope } from "../../../core/records/record.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
+import type { Verdict } from "../api.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
-import type { Verdict } from "./verdict.ts";
 
 export interface Finding {
   verdict: Verdict;

@@ -1,15 +1,15 @@
 // Past chats: the hosts' transcripts, and exports from ChatGPT and Claude.ai. They are always copied, and private.
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { allForgotten } from "../../../core/project/forgotten/notes.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { settingsOf } from "../../../core/project/settings.ts";
 import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
 import type { Problem } from "../../../core/records/record.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { pathInside } from "../../../core/store/places.ts";
-import { allForgotten } from "../../forget/forgotten.ts";
 import { transcriptsOf } from "../../sessions/whereabouts.ts";
-import type { Found } from "../found.ts";
+import type { Found } from "../api.ts";
 import { isZip } from "./byte-streams.ts";
 import type { ChatImport } from "./copy.ts";
 import { exportFormatOf, importExport } from "./exports.ts";

@@ -1,5 +1,6 @@
 // Writes one imported chat, in the form that live chats have.
 
+import { type Forgotten, undoHint } from "../../../core/project/forgotten/notes.ts";
 import type { Project } from "../../../core/project/project.ts";
 import type { Problem } from "../../../core/records/record.ts";
 import type { Value } from "../../../core/records/render-fields.ts";
@@ -7,10 +8,9 @@ import { redact } from "../../../core/records/secrets/secrets.ts";
 import { formatTime } from "../../../core/records/times.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../../core/store/files/write-file.ts";
-import { type Forgotten, undoHint } from "../../forget/forgotten.ts";
 import { chatHead, chatId, chatPath, chatTime, PART_BYTES } from "../../sessions/chats.ts";
 import { chatText, type Message, requestIn } from "../../sessions/digest.ts";
-import type { Found } from "../found.ts";
+import type { Found } from "../api.ts";
 
 /** Under the length at which a live chat's message is cut. */
 const PIECE_CHARS = 19_000;

@@ -1,11 +1,12 @@
 // What ChatGPT and Claude.ai give a person who asks for their data.
 
+import { purgedBlanker } from "../../../core/project/forgotten/steps.ts";
+import { chatField } from "../../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../../core/records/hash.ts";
 import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
 import { textIfPlain } from "../../../core/store/files/read-file.ts";
-import { purgedBlanker } from "../../forget/forgotten-steps.ts";
-import { chatField, chatPath } from "../../sessions/chats.ts";
-import type { Found } from "../found.ts";
+import { chatPath } from "../../sessions/chats.ts";
+import type { Found } from "../api.ts";
 import { byteStreams } from "./byte-streams.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaudeAi } from "./claude-ai.ts";

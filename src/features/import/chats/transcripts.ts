@@ -1,16 +1,16 @@
 // Sessions that ran before the hooks were there, or on another machine.
 import { HOSTS } from "../../../core/hosts/hosts.ts";
-import { objectOf, type Payload, parsed } from "../../../core/hosts/payload.ts";
 import type { Step } from "../../../core/hosts/steps.ts";
 import { firstLines, readSteps, type TranscriptFormat } from "../../../core/hosts/transcript.ts";
+import { forgottenFilter } from "../../../core/project/forgotten/steps.ts";
 import { stemOf } from "../../../core/records/layout.ts";
+import { objectOf, type Payload, parsed } from "../../../core/records/loose-json.ts";
 import { jsonLines } from "../../../core/store/files/json-lines.ts";
 import { statIfPresent, textIfPlain } from "../../../core/store/files/read-file.ts";
-import { forgottenFilter } from "../../forget/forgotten-steps.ts";
 import { chatPath } from "../../sessions/chats.ts";
 import type { Message } from "../../sessions/digest.ts";
 import { projectTest, tookPlaceIn } from "../../sessions/whereabouts.ts";
-import type { Found } from "../found.ts";
+import type { Found } from "../api.ts";
 import { startOf } from "./byte-streams.ts";
 import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
 import { HEAD_BYTES } from "./exports.ts";

@@ -3,6 +3,7 @@ import { embed, embedStart, isRefusal, startOf } from "../../../core/models/embe
 import type { Endpoint } from "../../../core/models/endpoint.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { derivedId } from "../../../core/records/hash.ts";
+import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import {
   countEmbeddable,
   digestsDue,
@@ -11,7 +12,6 @@ import {
   passageText,
 } from "../../../core/store/cache/vectors.ts";
 import type { Database } from "../../../core/store/sqlite.ts";
-import { scrubbed } from "../../sessions/catch-up.ts";
 import { packed, YARDSTICKS } from "./vectors.ts";
 
 export const MAX_CHARS = 4000;

@@ -1,6 +1,7 @@
 // One chat: its state, and how it opens, is assembled and ends. No part of src/chat/ touches the terminal.
 
 import type { ModelMessage } from "ai";
+import { conversationKey } from "../../../core/hosts/hosts.ts";
 import { type ModelEndpoint, modelEndpoint } from "../../../core/models/endpoint.ts";
 import { newId } from "../../../core/project/new-file.ts";
 import { type Caller, openProject, type Project } from "../../../core/project/project.ts";
@@ -12,7 +13,6 @@ import type { Prompt } from "../../../features/assembler/api.ts";
 import { assemble } from "../../../features/assembler/assemble.ts";
 import { claimRun, startRun } from "../../../features/learn/due.ts";
 import { operationsOf } from "../../../features/operations.ts";
-import { conversationKey } from "../../../features/sessions/conversations.ts";
 import { type Attachment, withoutTools } from "./messages.ts";
 import { changeSaved, emptyLog, fileAsPast, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
 import { DEFINITIONS } from "./tools.ts";

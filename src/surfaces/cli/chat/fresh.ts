@@ -1,9 +1,9 @@
 // Hands off, then starts clean.
 
 import { codeOf, MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
+import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import { HANDOFF_SECTIONS } from "../../../core/records/sections.ts";
 import { standingInstructions } from "../../../core/text/standing.ts";
-import { scrubbed } from "../../../features/sessions/catch-up.ts";
 import { workAfter } from "../../../features/sessions/digest.ts";
 import { attach } from "./attach.ts";
 import { type Chat, currentWindow, promptOf, restart } from "./chat.ts";

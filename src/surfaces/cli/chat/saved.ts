@@ -1,17 +1,17 @@
 // What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
 
+import { conversationKey } from "../../../core/hosts/hosts.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { clip } from "../../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import type { Settings } from "../../../core/records/settings.ts";
 import { formatTime, shortTime } from "../../../core/records/times.ts";
 import type { ChatLog } from "../../../core/store/topics.ts";
 import { chatHeads, chatLogs } from "../../../core/store/topics.ts";
 import { textOf } from "../../../features/assembler/messages.ts";
-import { expiryAfter, pruneChats, pruneState } from "../../../features/forget/retention.ts";
-import { scrubbed } from "../../../features/sessions/catch-up.ts";
 import { addToChat } from "../../../features/sessions/chats.ts";
-import { conversationKey } from "../../../features/sessions/conversations.ts";
+import { expiryAfter, pruneChats, pruneState } from "../../../features/sessions/retention.ts";
 import { spoken } from "./messages.ts";
 
 const MAX_LISTED = 10;

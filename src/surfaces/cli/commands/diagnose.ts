@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { codeOf } from "../../../core/records/memory-error.ts";
-import type { CheckOptions, CheckResult, Memory, WhyOptions } from "../../../features/api.ts";
+import type { Memory } from "../../../features/api.ts";
+import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
+import type { WhyOptions } from "../../../features/diagnose/api.ts";
 import type { Place } from "../../../features/diagnose/find-session.ts";
 import { define, output, run } from "../command.ts";
 import { checkText } from "../format.ts";

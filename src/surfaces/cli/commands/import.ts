@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { plural, printable } from "../../../core/records/lines.ts";
 import { kindName } from "../../../core/records/record.ts";
-import type { ImportOptions, ImportResult, Memory } from "../../../features/api.ts";
+import type { Memory } from "../../../features/api.ts";
+import type { ImportOptions, ImportResult } from "../../../features/import/api.ts";
 import { define, run } from "../command.ts";
 import { shown } from "../format.ts";
 import { printWarning, style } from "../terminal.ts";

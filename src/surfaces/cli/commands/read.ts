@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { KINDS } from "../../../core/records/record.ts";
-import type { ListOptions } from "../../../features/api.ts";
+import type { ListOptions } from "../../../features/search/api.ts";
 import { define, run } from "../command.ts";
 import { hitsText, recordRow, wholeText } from "../format.ts";
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { PRIORITIES } from "../../../core/records/record.ts";
-import type { TaskInput } from "../../../features/api.ts";
+import type { TaskInput } from "../../../features/tasks/api.ts";
 import { collect, define, run, withStdin } from "../command.ts";
 import { taskRows, writtenText } from "../format.ts";
 import { writes } from "./write.ts";

@@ -1,15 +1,8 @@
 import { type Command, Option } from "commander";
 import { FACT_TYPES } from "../../../core/records/record.ts";
-import type {
-  DecisionInput,
-  FactInput,
-  HandoffInput,
-  Labels,
-  LogInput,
-  Memory,
-  RuleInput,
-  Written,
-} from "../../../features/api.ts";
+import type { Labels, Written } from "../../../core/records/written.ts";
+import type { Memory } from "../../../features/api.ts";
+import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "../../../features/save/api.ts";
 import { collect, define, run, withStdin } from "../command.ts";
 import { writtenText } from "../format.ts";
 

@@ -1,7 +1,7 @@
 // A session's window over its messages, with a lane of marks for each sort of event.
 import type { JSX } from "preact";
 import { grouped } from "../../../core/records/lines.ts";
-import type { SessionDetail } from "../../../features/api.ts";
+import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { capital } from "./parts.tsx";
 import { linkWith } from "./route.ts";
 

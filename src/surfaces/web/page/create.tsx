@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { MemoryRecord, Scope } from "../../../core/records/record.ts";
-import type { Written } from "../../../features/api.ts";
+import type { Written } from "../../../core/records/written.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { tell } from "./notice.tsx";
 import { capital, Loading, RecordList, SaveOrCancel } from "./parts.tsx";

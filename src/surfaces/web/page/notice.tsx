@@ -1,7 +1,7 @@
 // What came of the person's last action.
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Hint } from "../../../features/api.ts";
+import type { Hint } from "../../../core/records/written.ts";
 import { type Failure, refresh } from "./server.ts";
 import { signal } from "./signal.ts";
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { grouped, plural } from "../../../core/records/lines.ts";
 import { shortTime } from "../../../core/records/times.ts";
-import type { SessionDetail } from "../../../features/api.ts";
+import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { Chart, marksOf, momentName } from "./chart.tsx";
 import { Badge, Loading } from "./parts.tsx";
 import { Budget, Items, type Titles } from "./receipt.tsx";

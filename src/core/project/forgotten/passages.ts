@@ -1,10 +1,10 @@
 // Which pieces of a purged record to look for in other texts, and how to find them again from hashes alone.
-import { derivedId } from "../../core/records/hash.ts";
-import { nameOf } from "../../core/records/layout.ts";
-import { splitLines } from "../../core/records/lines.ts";
-import { scanBlocks } from "../../core/records/markdown.ts";
-import type { WholeRecord } from "../../core/records/record.ts";
-import { sentencesOf } from "../../core/text/prose.ts";
+import { derivedId } from "../../records/hash.ts";
+import { nameOf } from "../../records/layout.ts";
+import { splitLines } from "../../records/lines.ts";
+import { scanBlocks } from "../../records/markdown.ts";
+import type { WholeRecord } from "../../records/record.ts";
+import { sentencesOf } from "../../text/prose.ts";
 
 export const PURGED = "[purged]";
 

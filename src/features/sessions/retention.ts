@@ -10,19 +10,14 @@ import { DAY_MS } from "../../core/records/times.ts";
 import { allStateDirs, isCloneGone } from "../../core/store/clones.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile, removeTree, writeIfPossible } from "../../core/store/files/write-file.ts";
-import { STATE_FILE, type State, stateKeeper } from "../../core/store/state.ts";
-import { ALL_TOPICS } from "../../core/store/topics.ts";
-import { chatFiles } from "../sessions/chats.ts";
+import { type Expiries, type Expiry, pruneRows, type Span } from "../../core/store/prune.ts";
+import { STATE_FILE, stateKeeper } from "../../core/store/state.ts";
+import { chatFiles } from "./chats.ts";
 
 const CLOCK_FILE = "clock.json";
 const LATER_DAYS = 2;
 /** So that work which starts a little earlier each day still counts as daily. */
 const NEXT_DAY_MS = 0.8 * DAY_MS;
-
-interface Span {
-  fromMs: number;
-  toMs: number;
-}
 
 interface Clock {
   confirmedMs: number;
@@ -60,12 +55,6 @@ function afterReading(clock: Clock, nowMs: number): Clock {
   return { confirmedMs, readings, behind };
 }
 
-/** What is older than `beforeMs` has expired, unless its date is in `spared`. */
-interface Expiry {
-  beforeMs: number;
-  spared: Span;
-}
-
 export function expiryAfter(project: Project, days: number): Expiry {
   const nowMs = project.nowMs();
   const path = join(project.places.home, CLOCK_FILE);
@@ -81,23 +70,6 @@ export function expiryAfter(project: Project, days: number): Expiry {
 
 export function hasExpired({ beforeMs, spared }: Expiry, atMs: number): boolean {
   return atMs < beforeMs && (atMs < spared.fromMs || atMs > spared.toMs);
-}
-
-const EXPIRED = "at < ? AND at NOT BETWEEN ? AND ?";
-
-type Expiries = Record<"receiptDays" | "chatDays", Expiry>;
-
-function pruneRows(state: State, expiries: Expiries, nowMs: number): void {
-  for (const [setting, { beforeMs, spared }] of Object.entries(expiries)) {
-    const names = ALL_TOPICS.filter(({ keptFor }) => keptFor.some((each) => each === setting)).map(({ name }) => name);
-    const sql = `DELETE FROM entries WHERE topic IN (SELECT value FROM json_each(?)) AND ${EXPIRED}`;
-    state.run(sql, JSON.stringify(names), beforeMs, spared.fromMs, spared.toMs);
-  }
-  const { beforeMs, spared } = expiries.receiptDays;
-  // Keys rise with time, so the first receipt usually tells that there is no need to read the rest.
-  const firstMs = state.get<{ at: number }>("SELECT at FROM receipts ORDER BY key LIMIT 1")?.at ?? nowMs;
-  if (firstMs < beforeMs || firstMs > nowMs)
-    state.run(`DELETE FROM receipts WHERE ${EXPIRED}`, beforeMs, spared.fromMs, spared.toMs);
 }
 
 /** A deleted clone's state and caches hold private text, and nothing runs there any more to prune them. */

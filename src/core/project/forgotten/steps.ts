@@ -1,10 +1,9 @@
 // A host keeps its transcript whatever memslip forgets. So whoever reads one takes out what has been forgotten since.
 
-import type { Step } from "../../core/hosts/steps.ts";
-import { derivedId } from "../../core/records/hash.ts";
-import { oneLine } from "../../core/records/lines.ts";
-import type { Message } from "../sessions/digest.ts";
-import type { Forgotten } from "./forgotten.ts";
+import type { Step } from "../../hosts/steps.ts";
+import { derivedId } from "../../records/hash.ts";
+import { oneLine } from "../../records/lines.ts";
+import type { Forgotten } from "./notes.ts";
 import { blanker } from "./passages.ts";
 
 const HASHED_CHARS = 100;
@@ -12,7 +11,7 @@ const HASHED_CHARS = 100;
 const MIN_UNIQUE_CHARS = 20;
 
 /** Of its start only, since a past chat cuts a long message. */
-export function messageHash({ by, text }: Pick<Message, "by" | "text">): string {
+export function messageHash({ by, text }: { by: "person" | "agent"; text: string }): string {
   return derivedId(`${by}\n${oneLine(text.slice(0, 10 * HASHED_CHARS)).slice(0, HASHED_CHARS)}`);
 }
 

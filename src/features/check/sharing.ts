@@ -13,7 +13,7 @@ import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { gitFailure, runGit } from "../../core/store/git.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
-import type { Finding } from "../check/finding.ts";
+import type { Finding } from "./finding.ts";
 import {
   accidentalRule,
   type Checkout,

@@ -1,8 +1,9 @@
 // Takes a purged record's words out of one clone's state, and leaves the rest of each row as it was.
-import { parsed } from "../../core/hosts/payload.ts";
-import type { State } from "../../core/store/state.ts";
-import { ALL_TOPICS } from "../../core/store/topics.ts";
-import type { Blank } from "./passages.ts";
+import { parsed } from "../records/loose-json.ts";
+import type { State } from "./state.ts";
+import { ALL_TOPICS } from "./topics.ts";
+
+type Blank = (text: string) => string;
 
 /** Blanks the strings of a JSON value. A receipt's item for the record goes whole, since it lists the words that matched. */
 function withoutRecord(value: unknown, id: string, blank: Blank): unknown {

@@ -1,11 +1,11 @@
-import { findRecord } from "../../core/project/find.ts";
-import { choice, flag, parseInput, text } from "../../core/project/input.ts";
-import type { Project } from "../../core/project/project.ts";
-import { asRecord, asWhole, readSwept } from "../../core/project/read.ts";
-import { KINDS, type MemoryRecord, type WholeRecord } from "../../core/records/record.ts";
-import type { ListOptions } from "../api.ts";
-import { findInstruction } from "../sessions/instructions.ts";
-import { claimsOf } from "../tasks/leases.ts";
+import { findRecord } from "../core/project/find.ts";
+import { choice, flag, parseInput, text } from "../core/project/input.ts";
+import type { Project } from "../core/project/project.ts";
+import { asRecord, asWhole, readSwept } from "../core/project/read.ts";
+import { KINDS, type MemoryRecord, type WholeRecord } from "../core/records/record.ts";
+import type { ListOptions } from "./search/api.ts";
+import { findInstruction } from "./sessions/instructions.ts";
+import { claimsOf } from "./tasks/leases.ts";
 
 /** Kind by kind, newest first; tasks as they were written, so that steps follow their task. Past chats only if asked for. */
 export async function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {

@@ -1,13 +1,13 @@
 // Where a record can have been quoted: a global one in any of the person's projects, another in each clone of its own.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Project } from "../../core/project/project.ts";
-import { MemoryError } from "../../core/records/memory-error.ts";
-import type { Scope } from "../../core/records/record.ts";
-import { namesIfPresent } from "../../core/store/files/read-file.ts";
-import { type Places, privateFolderOf } from "../../core/store/places.ts";
-import { stateDirsOf } from "../../core/store/private-folder.ts";
-import { STATE_FILE, type State, stateKeeper } from "../../core/store/state.ts";
+import { MemoryError } from "../../records/memory-error.ts";
+import type { Scope } from "../../records/record.ts";
+import { namesIfPresent } from "../../store/files/read-file.ts";
+import { type Places, privateFolderOf } from "../../store/places.ts";
+import { stateDirsOf } from "../../store/private-folder.ts";
+import { STATE_FILE, type State, stateKeeper } from "../../store/state.ts";
+import type { Project } from "../project.ts";
 
 const WAIT_MS = 10_000;
 

@@ -1,18 +1,18 @@
 // What has been forgotten, so that nothing brings it back: a file for each thing, with ids and hashes and no text.
 // The files lie beside the person's records and never expire, since the state can be lost and belongs to one clone.
 
-import type { Project } from "../../core/project/project.ts";
-import { derivedId } from "../../core/records/hash.ts";
-import { printable } from "../../core/records/lines.ts";
-import { type Scope, STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
-import { formatDate } from "../../core/records/times.ts";
-import { namesIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
-import { writeWhole } from "../../core/store/files/write-file.ts";
-import type { State } from "../../core/store/state.ts";
-import { oldForgotten } from "../../core/store/topics.ts";
-import { type Gist, gistOf, isContainedIn, masked, repeats, shareIn } from "../../core/text/gist.ts";
-import { type Subject, subjectOf } from "../../core/text/mentions.ts";
-import { termsOf } from "../../core/text/terms.ts";
+import { derivedId } from "../../records/hash.ts";
+import { printable } from "../../records/lines.ts";
+import { type Scope, STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
+import { formatDate } from "../../records/times.ts";
+import { namesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
+import { writeWhole } from "../../store/files/write-file.ts";
+import type { State } from "../../store/state.ts";
+import { oldForgotten } from "../../store/topics.ts";
+import { type Gist, gistOf, isContainedIn, masked, repeats, shareIn } from "../../text/gist.ts";
+import { type Subject, subjectOf } from "../../text/mentions.ts";
+import { termsOf } from "../../text/terms.ts";
+import type { Project } from "../project.ts";
 import { type PassageHash, passagesOf } from "./passages.ts";
 
 const FORGOTTEN_FOLDER = ".forgotten";

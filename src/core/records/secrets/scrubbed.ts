@@ -1,0 +1,5 @@
+// Apart from secrets.ts, so that a hook loads the rules only when it has text to check.
+
+export async function scrubbed(text: string): Promise<string> {
+  return text && (await (await import("./secrets.ts")).redact(text)).text;
+}

@@ -1,0 +1,96 @@
+// The library's types for `why`, `sessions` and `status`.
+
+import type { Receipt } from "../../core/budget/receipt.ts";
+import type { MemoryRecord, Problem } from "../../core/records/record.ts";
+import type { Hint } from "../../core/records/written.ts";
+
+export interface SessionOptions {
+  /** A transcript's file, instead of a session's id. */
+  transcript?: string | undefined;
+}
+
+export interface WhyOptions extends SessionOptions {
+  /** An id or its start. The default is the latest session. */
+  session?: string | undefined;
+}
+
+export interface Diagnosis {
+  verdict: Verdict;
+  /** Those that say it, best first. */
+  records: MemoryRecord[];
+  /** The first line says what happened. */
+  evidence: string[];
+  fix: string;
+  session: string | null;
+}
+
+interface SessionSize {
+  id: string;
+  host: string;
+  /** Each prompt is one message, and so is the agent's whole reply to it. */
+  messages: number;
+  compactions: number;
+  /** `assumed`: the host has not told the window's size. */
+  window: { tokens: number; windowTokens: number; assumed: boolean } | null;
+}
+
+export interface SessionSummary extends SessionSize {
+  title: string;
+  started: string;
+  last: string;
+  transcript: string | null;
+  /** Whether memslip's hooks ran in it. */
+  hooked: boolean;
+}
+
+export interface SessionDetail extends SessionSummary {
+  /** Messages with text, as the transcript has them. */
+  counts: { person: number; agent: number } | null;
+  /** How much of the window is memslip's text. */
+  memoryTokens: number;
+  sent: {
+    at: string;
+    message: number;
+    agent: string | null;
+    arrived: "whole" | "cut" | "missing" | "unknown";
+    receipt: Receipt;
+  }[];
+  /** For each compaction, the person's words that it discarded. */
+  discards: {
+    afterMessage: number;
+    tokens: number | null;
+    prompts: { message: number; text: string; instructions: string[] }[];
+  }[];
+  usage: { message: number; tokens: number }[];
+}
+
+export interface SessionStatus extends SessionSize {
+  notes: Hint[];
+}
+
+export interface Status {
+  root: string;
+  /** How many live records there are of each kind. */
+  records: Record<string, number>;
+  problems: Problem[];
+  /** What is worth knowing and may well be right, such as that a fork has private records of its own. */
+  notes: Problem[];
+  /** How many wait to be accepted or rejected. */
+  drafts: number;
+  brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "sections">;
+  /** Those that are wired or have been heard from. */
+  hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
+  session: SessionStatus | null;
+}
+
+export type Verdict =
+  | "never-stored"
+  | "other-branch"
+  | "retired"
+  | "hook-not-run"
+  | "not-matched"
+  | "over-budget"
+  | "cut-by-host"
+  | "compacted"
+  | "buried"
+  | "in-context";

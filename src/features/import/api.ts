@@ -1,0 +1,46 @@
+// The library's types for import and export.
+import type { Kind, Problem } from "../../core/records/record.ts";
+import type { OneOrMany } from "../../core/records/written.ts";
+
+export interface ImportOptions {
+  /** The default is whatever this project and this person are found to have. */
+  paths?: OneOrMany | undefined;
+  /** Copy Markdown too, rather than link it. */
+  copy?: boolean | undefined;
+  /** Copy what `paths` name into the repository, although it lies outside the project or git ignores it. */
+  share?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}
+
+export interface ImportResult {
+  sources: Found[];
+  problems: Problem[];
+  dryRun: boolean;
+}
+
+export interface ExportOptions {
+  /** The default is `md`. */
+  format?: "md" | "json" | undefined;
+  /** Also private records and past chats. */
+  private?: boolean | undefined;
+}
+
+/** One line of an import's summary. */
+export interface Found {
+  /** The file or folder, as the person would name it. */
+  source: string;
+  format: string;
+  how: "linked" | "copied";
+  /** All of its records are private. */
+  private: boolean;
+  /** Set if some of its records are shared and this many are private. */
+  keptPrivate?: number | undefined;
+  /** Set if importing it with `share` would put private records in the repository. */
+  canBeShared?: true | undefined;
+  /** Its records by kind, whether or not they were there already. */
+  counts: Partial<Record<Kind, number>>;
+  /** How many of them this run added. */
+  added: number;
+  /** How many secrets were taken out of what was copied. */
+  redacted: number;
+}

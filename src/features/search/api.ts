@@ -1,0 +1,41 @@
+// The library's types for finding records.
+import type { Kind, MemoryRecord } from "../../core/records/record.ts";
+
+export interface ListOptions {
+  kind?: Kind | undefined;
+  /** Also retired and finished records. */
+  all?: boolean | undefined;
+}
+
+export interface SearchOptions extends ListOptions {
+  tagsOnly?: boolean | undefined;
+  /** Only records created on or after this date. */
+  since?: string | undefined;
+  /** The default is 10. */
+  limit?: number | undefined;
+  explain?: boolean | undefined;
+}
+
+/** The parts that add up to a hit's score by keywords. */
+export interface Explanation {
+  terms: { word: string; term: string; in: ("tags" | "title" | "body")[]; passages: number; points: number }[];
+  /** For terms that stand close together, and for those next to each other as in the query. */
+  closeness: number;
+  wordOrder: number;
+  /** If anything was close in meaning, the score comes from the passage's places in the two rankings instead. */
+  fusion?: { wordRank?: number; meaningRank?: number; similarity?: number };
+}
+
+export interface Hit extends MemoryRecord {
+  score: number;
+  snippet: string;
+  /** What reading it would cost: the record, or for a long document the passage. */
+  tokens: number;
+  /** Where the passage of a long document lies in its file. */
+  lines?: { from: number; to: number };
+  /** The superseded record that matched, if this hit stands in for one. */
+  replaces?: string;
+  /** Words that had no hits, and what was searched for instead. */
+  corrected?: Record<string, string>;
+  explanation?: Explanation;
+}

@@ -1,0 +1,24 @@
+// The library's types for tasks.
+
+import type { MemoryRecord, Priority } from "../../core/records/record.ts";
+import type { Labels, OneOrMany, Written } from "../../core/records/written.ts";
+
+export interface TaskInput extends Labels {
+  text: string;
+  under?: string | undefined;
+  priority?: Priority | undefined;
+  after?: OneOrMany | undefined;
+}
+
+/** A task is named by its id, or by text that matches one task. */
+export interface Tasks {
+  add(input: TaskInput): Promise<Written>;
+  start(task: string): Promise<Written>;
+  block(task: string, reason?: string): Promise<Written>;
+  done(task: string): Promise<Written>;
+  drop(task: string): Promise<Written>;
+  release(task: string): Promise<Written>;
+  /** The best task that is ready, or null. With `claim`, it is also started, and leased to the caller. */
+  next(options?: { claim?: boolean | undefined }): Promise<MemoryRecord | null>;
+  list(options?: { all?: boolean | undefined }): Promise<MemoryRecord[]>;
+}
