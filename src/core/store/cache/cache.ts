@@ -73,7 +73,7 @@ export function openCache(path: string, busyMs: number): Database {
 }
 
 /** Asks for a cache to be thrown away, as a corrupt one is. */
-export function outdated({ path }: Database): Error {
+function outdated({ path }: Database): Error {
   return Object.assign(new Error("The cache is malformed for this project."), { database: path, isOutdated: true });
 }
 
