@@ -5,7 +5,7 @@ import { MemoryError } from "../records/memory-error.ts";
 import { isFinished } from "../records/record.ts";
 import type { CachedRecord } from "../store/cache/queries.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
-import { sameness } from "../text/resemblance.ts";
+import { normalised } from "../text/compare.ts";
 import type { Project, Reader } from "./project.ts";
 
 const SHOWN = 8;
@@ -46,14 +46,14 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
 
 /** A task by its id, or by text that matches one. Unfinished tasks are tried first. */
 export function findTask({ select }: Reader, ref: string): CachedRecord {
-  const wanted = sameness(ref.replace(/^\[(\w+)\]$/, "$1"));
+  const wanted = normalised(ref.replace(/^\[(\w+)\]$/, "$1"));
   const [exact, twin] = select({ kinds: ["task"], ids: [wanted] });
   if (exact && !twin) return exact;
   const tasks = select({ kinds: ["task"], order: "written", withoutBody: true });
   const tests = [
-    (task: CachedRecord) => sameness(task.title) === wanted,
-    (task: CachedRecord) => task.id.startsWith(wanted) || sameness(task.title).includes(wanted),
-    (task: CachedRecord) => wanted.split(" ").every((word) => sameness(task.title).includes(word)),
+    (task: CachedRecord) => normalised(task.title) === wanted,
+    (task: CachedRecord) => task.id.startsWith(wanted) || normalised(task.title).includes(wanted),
+    (task: CachedRecord) => wanted.split(" ").every((word) => normalised(task.title).includes(word)),
   ];
   const pools = [tasks.filter(({ status }) => !isFinished(status)), tasks];
   const matches = tests.flatMap((test) => pools.map((pool) => pool.filter(test))).find((found) => found.length) ?? [];

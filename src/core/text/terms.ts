@@ -4,7 +4,9 @@ import { STOP_WORDS } from "./stop-words.ts";
 // Scripts written without spaces, and Korean, whose particles stick to their words.
 const DENSE =
   "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{323af}";
-const ASCII_WORD = /\w+/g;
+/** The signs that make a name of one letter, as in C# and C++. */
+const NAME_SIGN = String.raw`(?:(?<=\b[A-Za-z])(?:\+\+|#)(?!\w))?`;
+const ASCII_WORD = new RegExp(String.raw`\w+${NAME_SIGN}`, "g");
 const MAX_WORD_CHARS = 64;
 const MAX_REMEMBERED = 200_000;
 const PLAIN_LETTERS: Readonly<Record<string, string>> = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe" };
@@ -19,7 +21,7 @@ export const CHAT_SIGN = "¶";
 let unicode: { word: RegExp; dense: RegExp } | undefined;
 function unicodePatterns(): NonNullable<typeof unicode> {
   unicode ??= {
-    word: new RegExp(`[${DENSE}]+|(?:(?![${DENSE}])[\\p{L}\\p{N}\\p{M}_])+`, "gu"),
+    word: new RegExp(`[${DENSE}]+|(?:(?![${DENSE}])[\\p{L}\\p{N}\\p{M}_])+${NAME_SIGN}`, "gu"),
     dense: new RegExp(`^[${DENSE}]`, "u"),
   };
   return unicode;
@@ -53,9 +55,15 @@ function stem(word: string): string {
   return /^[a-z]{3,}$/.test(word) ? stemmer(word) : word;
 }
 
+/** Writes C# as csharp and C++ as cpp, since a term holds no punctuation. */
+export function spelledOut(text: string): string {
+  return text.replace(/\b([a-z])(#|\+\+)/g, (_, letter, sign) => letter + (sign === "#" ? "sharp" : "pp"));
+}
+
 function analyse(word: string): string[] {
   if (word.length > MAX_WORD_CHARS) return [];
   if (/^[a-z]+$/.test(word)) return STOP_WORDS.has(word) ? [] : [stem(word)];
+  if (/[#+]/.test(word)) return [...analyse(word.charAt(0)), spelledOut(word.toLowerCase())];
   const parts = word
     .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, "$1$2_")
     .toLowerCase()

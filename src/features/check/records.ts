@@ -15,7 +15,7 @@ import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { projectFiles } from "../../core/store/git.ts";
 import { placeOf, realInside } from "../../core/store/places.ts";
 import { leftOutFiles } from "../../core/store/sparse.ts";
-import { nearTwins } from "../../core/text/resemblance.ts";
+import { duplicatesAmong } from "../../core/text/compare.ts";
 import { shelve } from "../save/standing.ts";
 import { lineOf } from "../tasks/task-order.ts";
 import type { Finding } from "./finding.ts";
@@ -166,7 +166,7 @@ const deadPaths: Check = (records, { places }) => {
 };
 
 const nearDuplicates: Check = (records) =>
-  nearTwins(standing(records).reverse())
+  duplicatesAmong(standing(records).reverse())
     .filter(
       ([old, twin]) =>
         old.id !== twin.id &&

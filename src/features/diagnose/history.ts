@@ -3,8 +3,8 @@ import { MARK } from "../../core/budget/entries.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import { clip } from "../../core/records/lines.ts";
 import type { Meter } from "../../core/store/topics.ts";
-import { bestMention, type Subject } from "../../core/text/mentions.ts";
 import { isQuestion, sentencesOf } from "../../core/text/prose.ts";
+import { bestMention, type Subject } from "../../core/text/subject.ts";
 import { advance, newMeter, type Place, placeOn, tokensIn } from "../sessions/meter.ts";
 
 const MAX_KEPT = 2000;

@@ -1,5 +1,5 @@
 // Signs in what the person types that a session has gone on too long.
-import { commonRank } from "../../core/text/common-terms.ts";
+import { isTelling } from "../../core/text/compare.ts";
 import { isCorrection } from "../../core/text/cues.ts";
 import { termsOf } from "../../core/text/terms.ts";
 import type { Prompt } from "./history.ts";
@@ -13,7 +13,7 @@ export interface Note {
 }
 
 function subjectTerms(prompts: readonly Prompt[]): Set<string> {
-  return new Set(prompts.flatMap(({ text }) => termsOf(text)).filter((term) => (commonRank(term) ?? 1000) > 100));
+  return new Set(prompts.flatMap(({ text }) => termsOf(text)).filter(isTelling));
 }
 
 function topicChange(prompts: readonly Prompt[]): Note | undefined {

@@ -16,7 +16,7 @@ import { purgeState } from "../../core/store/purge-rows.ts";
 import { removeDatabaseFile } from "../../core/store/sqlite.ts";
 import { STATE_FILE } from "../../core/store/state.ts";
 import { drafts, notedInstructions } from "../../core/store/topics.ts";
-import { gistOf } from "../../core/text/gist.ts";
+import { keyWordsOf } from "../../core/text/compare.ts";
 import { rivalsOf } from "../learn/known.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { chatFiles, mapChatTexts } from "../sessions/chats.ts";
@@ -54,7 +54,7 @@ export function otherHolders(reader: Reader, record: WholeRecord): Hint[] {
   const kinds = [...STANDING_KINDS, "log", "task", "handoff", "context", "knowledge"] as const;
   const holders = passages
     .slice(0, MAX_NAMED)
-    .flatMap(({ text }) => rivalsOf(reader, gistOf(text), { kinds }))
+    .flatMap(({ text }) => rivalsOf(reader, keyWordsOf(text), { kinds }))
     .filter(({ record: other }) => other.id !== record.id)
     .filter(({ record: other, text }) => [other.title, text].some((each) => blank(each) !== each))
     .map(({ record: other }) => `${other.kind} ${other.id}`);

@@ -11,6 +11,7 @@ import type { Kind, Problem } from "../../core/records/record.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
 import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { scopeOf } from "../../core/store/places.ts";
+import { withoutPunctuation } from "../../core/text/compare.ts";
 
 /** One more of these does no harm. A second version of a rule or a decision would. */
 const ADDITIVE: readonly Kind[] = ["log", "knowledge", "handoff"];
@@ -29,7 +30,7 @@ export interface Held {
 }
 
 function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "title" | "body">): string {
-  return derivedId(`${source}\n${printable(title + body).replace(/[^\p{L}\p{N}]+/gu, "")}`);
+  return derivedId(`${source}\n${withoutPunctuation(printable(title + body))}`);
 }
 
 /** A record as its copy has it. */

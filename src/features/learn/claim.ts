@@ -1,3 +1,4 @@
+import { type KeyWords, keyWordsOf } from "../../core/text/compare.ts";
 export const DRAFT_KINDS = ["rule", "decision", "fact"] as const;
 export type DraftKind = (typeof DRAFT_KINDS)[number];
 
@@ -21,4 +22,9 @@ export interface Claim {
   statement: Statement;
   /** The summary's line that it outdates. */
   replaces?: string | undefined;
+}
+
+/** A claim is known by its title or by its quote. */
+export function claimWords({ title, quote }: Pick<Claim, "title" | "quote">): KeyWords[] {
+  return [title, quote].map(keyWordsOf);
 }

@@ -12,10 +12,11 @@ import { writeFailure } from "../../core/store/files/write-file.ts";
 import type { State } from "../../core/store/state.ts";
 import type { Entry } from "../../core/store/topic.ts";
 import { drafts, type StoredDraft } from "../../core/store/topics.ts";
-import { claimGists, masked, repeats } from "../../core/text/gist.ts";
+import { hashed, repeats } from "../../core/text/compare.ts";
 import { endInstruction } from "../sessions/instructions.ts";
 import type { AcceptOptions, Draft } from "./api.ts";
 import type { Claim, DraftKind } from "./claim.ts";
+import { claimWords } from "./claim.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
 /** A draft has the scope that its source has now. With no source to ask, it is private. */
@@ -35,10 +36,12 @@ export function drafter(
 ): (claim: Claim & { kind: DraftKind }, source: CachedRecord) => string | undefined {
   const waiting = drafts
     .list(state)
-    .map(({ key, value }) => ({ id: key, quote: value.quote, gists: claimGists(value) }));
+    .map(({ key, value }) => ({ id: key, quote: value.quote, statements: claimWords(value) }));
   return ({ kind, title, why, quote, statement }, source) => {
-    const gists = claimGists({ title, quote });
-    const twin = waiting.find((each) => each.gists.some((known) => gists.some((gist) => repeats(gist, known))));
+    const statements = claimWords({ title, quote });
+    const twin = waiting.find((each) =>
+      each.statements.some((known) => statements.some((words) => repeats(words, known))),
+    );
     if (twin && !(improves && twin.quote === quote)) return undefined;
     const id = twin?.id ?? derivedId(`${source.id}\n${title}`);
     const about = {
@@ -47,7 +50,7 @@ export function drafter(
       date: source.created?.slice(0, 10) ?? null,
     } as const;
     drafts.set(state, id, { id, kind, title, ...(why && { why }), quote, saidBy: statement.by, ...about }, nowMs);
-    waiting.push({ id, quote, gists });
+    waiting.push({ id, quote, statements });
     return twin ? undefined : id;
   };
 }
@@ -94,7 +97,7 @@ function findDraft(state: State, ref: string): Entry<StoredDraft> {
 
 /** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
 function settle(project: Project, state: State, draft: Draft): void {
-  noteSettled(project, "draft", draft.id, claimGists(draft).map(masked));
+  noteSettled(project, "draft", draft.id, claimWords(draft).map(hashed));
   endInstruction(state, draft.quote);
 }
 

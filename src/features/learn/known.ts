@@ -8,19 +8,21 @@ import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { allPools, anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { oldSettledClaims } from "../../core/store/topics.ts";
-import { claimGists, echoes, type Gist, gistOf, masked, repeats } from "../../core/text/gist.ts";
+import { hashed, type KeyWords, keyWordsOf, repeats } from "../../core/text/compare.ts";
 import type { Part } from "../../core/text/passages.ts";
 import { sentencesOf } from "../../core/text/prose.ts";
+import { isAbout } from "../../core/text/subject.ts";
 import type { Claim } from "./claim.ts";
+import { claimWords } from "./claim.ts";
 
 const MAX_RIVALS = 20;
 /** Where a person's statement counts as saved. A log or a hand-off that mentions a rule does not make it one. */
 const SAVED_KINDS: readonly Kind[] = [...STANDING_KINDS, "context", "knowledge"];
 
-/** The records that share most with a gist, retired ones too, each with the text that matched. */
+/** The records that share most with a statement, retired ones too, each with the text that matched. */
 export function rivalsOf(
   { cache, select }: Reader,
-  { terms }: Gist,
+  { terms }: KeyWords,
   filter: Filter,
 ): { record: CachedRecord; text: string }[] {
   const pools = filter.kinds ? undefined : allPools(cache);
@@ -34,42 +36,47 @@ export function rivalsOf(
   });
 }
 
-function gistsOf({ kind, title }: CachedRecord, text: string): Gist[] {
+function statementsOf({ kind, title }: CachedRecord, text: string): KeyWords[] {
   const whole = STANDING_KINDS.includes(kind) ? [`${title}\n${text}`] : [];
-  return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)].map(gistOf);
+  return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)].map(keyWordsOf);
 }
 
 /** Whether a record says it, or said it until it was retired. */
 export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
-  const claimed = claimGists({ title, quote });
-  return rivalsOf(reader, gistOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
-    gistsOf(record, text).some((known) => claimed.some((gist) => repeats(gist, known))),
+  const claimed = claimWords({ title, quote });
+  return rivalsOf(reader, keyWordsOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
+    statementsOf(record, text).some((known) => claimed.some((words) => repeats(words, known))),
   );
+}
+
+/** An agent recites in its own words whatever it was sent, so sharing a subject is enough. */
+function isLooselyRetold(claim: KeyWords, known: KeyWords): boolean {
+  return isAbout(known, claim) || (known.terms.length > 1 && isAbout(claim, known));
 }
 
 /** Whether an agent could have had it from memslip: from any record, the summary, or an earlier chat. */
 function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: readonly string[]): boolean {
-  const claimed = claimGists(claim);
+  const claimed = claimWords(claim);
   const couldBeSent = ({ id, kind, instantMs }: CachedRecord): boolean =>
     id !== source.id && (SAVED_KINDS.includes(kind) || instantMs < source.instantMs);
   const known = [{ kinds: SAVED_KINDS }, { beforeMs: source.instantMs }]
-    .flatMap((filter) => rivalsOf(reader, gistOf(claim.quote), filter))
-    .flatMap(({ record, text }) => (couldBeSent(record) ? gistsOf(record, text) : []));
-  return [...known, ...summary.map(gistOf)].some((each) => claimed.some((gist) => echoes(gist, each)));
+    .flatMap((filter) => rivalsOf(reader, keyWordsOf(claim.quote), filter))
+    .flatMap(({ record, text }) => (couldBeSent(record) ? statementsOf(record, text) : []));
+  return [...known, ...summary.map(keyWordsOf)].some((each) => claimed.some((words) => isLooselyRetold(words, each)));
 }
 
 type Use = "draft" | "summary";
 
-/** For a draft that was rejected or accepted, or a summary line that was deleted or reworded. `gists` are masked. */
-export function noteSettled(project: Project, use: Use, id: string, gists: Gist[]): void {
-  noteForgotten(project, "private", { id, kind: use, atMs: project.nowMs(), gists });
+/** For a draft that was rejected or accepted, or a summary line that was deleted or reworded. `statements` are hashed. */
+export function noteSettled(project: Project, use: Use, id: string, statements: KeyWords[]): void {
+  noteForgotten(project, "private", { id, kind: use, atMs: project.nowMs(), statements });
 }
 
-function settledGists(project: Project, state: State, use: Use): Gist[] {
+function settledStatements(project: Project, state: State, use: Use): KeyWords[] {
   const notes = allForgotten(project).filter(({ kind }) => kind === use);
   return [
     ...oldSettledClaims.list(state, `${use}/`).flatMap(({ value }) => value),
-    ...notes.flatMap(({ gists = [] }) => gists),
+    ...notes.flatMap(({ statements = [] }) => statements),
   ];
 }
 
@@ -80,18 +87,20 @@ export function newsTest(
   state: State,
   summary: readonly string[],
 ): (claim: Claim, source: CachedRecord) => boolean {
-  const drafts = settledGists(project, state, "draft");
-  const lines = settledGists(project, state, "summary");
+  const drafts = settledStatements(project, state, "draft");
+  const lines = settledStatements(project, state, "summary");
   const forgotten = forgottenRecords(project, state);
   return (claim, source) => {
-    const gists = claimGists(claim);
+    const statements = claimWords(claim);
     const isLine = claim.kind === "summary";
     // A log reports work, which is bound to share words with its task and its decisions.
     const mayRecite = claim.statement.by === "agent" && !(isLine && source.kind === "log");
     return !(
-      (gists[0]?.terms.length ?? 0) < 1 ||
-      [...drafts, ...(isLine ? lines : [])].some((known) => gists.some((gist) => repeats(masked(gist), known))) ||
-      summary.some((line) => gists.some((gist) => repeats(gist, gistOf(line)))) ||
+      (statements[0]?.terms.length ?? 0) < 1 ||
+      [...drafts, ...(isLine ? lines : [])].some((known) =>
+        statements.some((words) => repeats(hashed(words), known)),
+      ) ||
+      summary.some((line) => statements.some((words) => repeats(words, keyWordsOf(line)))) ||
       claim.quote.includes(PURGED) ||
       bringsBack(forgotten, claim.title, source.instantMs) ||
       isSaved(reader, claim) ||

@@ -1,7 +1,7 @@
 // What a model is asked, and what is believed of its answer.
 import * as z from "zod/mini";
 import { clip, oneLine, printable } from "../../core/records/lines.ts";
-import { gistOf, shareIn } from "../../core/text/gist.ts";
+import { keyWordsOf, shareIn } from "../../core/text/compare.ts";
 import { type Claim, DRAFT_KINDS, type Statement } from "./claim.ts";
 
 export const INSTRUCTIONS = `You read statements from a software project's chats and work logs, and pick out what is worth keeping.
@@ -76,7 +76,7 @@ function claimOf(item: unknown, statements: readonly Statement[]): Claim[] {
     Buffer.byteLength(quote) < MIN_QUOTE_BYTES ? [] : statements.filter(({ text }) => plain(text).includes(quote));
   const statement = holders.find(({ by }) => by === "person") ?? holders[0];
   if (!data || !statement) return [];
-  const isSupported = (text = ""): boolean => shareIn(gistOf(text), gistOf(statement.text)) >= MIN_SUPPORT;
+  const isSupported = (text = ""): boolean => shareIn(keyWordsOf(text), keyWordsOf(statement.text)) >= MIN_SUPPORT;
   const tidy = (text: string, most: number): string => clip(printable(text), most);
   if (!isSupported(data.title)) return [];
   const why = data.why && isSupported(data.why) ? tidy(data.why, 400) : undefined;

@@ -11,7 +11,7 @@ import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts"
 import { summaryFileOf } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
 import { writtenSummaryLines } from "../../core/store/topics.ts";
-import { gistOf, masked, repeats } from "../../core/text/gist.ts";
+import { hashed, keyWordsOf, repeats } from "../../core/text/compare.ts";
 import { expiryAfter, hasExpired } from "../sessions/retention.ts";
 import type { Claim } from "./claim.ts";
 import { noteSettled, rivalsOf } from "./known.ts";
@@ -55,10 +55,12 @@ function revised(
   const wanted = [
     ...own.filter(({ id }) => !claims.some(({ replaces }) => replaces === id)),
     ...claims.flatMap(({ title, statement }) => parseSummary(renderSummaryLine(title, [statement.source]))),
-  ].filter(({ text }, index, all) => !all.slice(index + 1).some((later) => repeats(gistOf(text), gistOf(later.text))));
+  ].filter(
+    ({ text }, index, all) => !all.slice(index + 1).some((later) => repeats(keyWordsOf(text), keyWordsOf(later.text))),
+  );
   const ended = latelyEnded(reader);
   const rivals = ({ text }: SummaryLine): MemoryRecord[] =>
-    rivalsOf(reader, gistOf(text), { kinds: ["task", ...STANDING_KINDS] }).map(({ record }) => record);
+    rivalsOf(reader, keyWordsOf(text), { kinds: ["task", ...STANDING_KINDS] }).map(({ record }) => record);
   const checked = checkedLines(
     reader,
     wanted.map((line) => withSubjects(reader, line, [...ended, ...rivals(line)])),
@@ -89,7 +91,7 @@ export function reviseSummary(project: Project, reader: Reader, state: State, cl
   });
   for (const key of known.keys()) writtenSummaryLines.delete(state, key);
   for (const { id, text, isEdited } of parseSummary(file))
-    if (!isEdited) writtenSummaryLines.set(state, id, masked(gistOf(text)), known.get(id) ?? reader.nowMs);
+    if (!isEdited) writtenSummaryLines.set(state, id, hashed(keyWordsOf(text)), known.get(id) ?? reader.nowMs);
 }
 
 /** Takes lines out of each summary that can hold text of a scope, and returns how many. */

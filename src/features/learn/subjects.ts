@@ -1,6 +1,7 @@
 import type { MemoryRecord } from "../../core/records/record.ts";
-import { gistOf, shareIn } from "../../core/text/gist.ts";
+import { keyWordsOf, shareIn } from "../../core/text/compare.ts";
 import { remembered } from "../../core/text/remembered.ts";
+import { isAbout } from "../../core/text/subject.ts";
 import { termsOf } from "../../core/text/terms.ts";
 
 /** Every line of the summary is held against the same titles. */
@@ -9,15 +10,16 @@ const titleTerms = remembered((title) => termsOf(title));
 /** Which of some tasks and standing records a line is about. When one of them ends, so does the line. */
 export function subjectsOf(line: string, date: string, candidates: readonly MemoryRecord[]): string[] {
   const held = new Set(termsOf(line));
-  // A hook has no time to take the gist of every title.
+  // A hook has no time to take the key words of every title.
   const near = candidates.filter(({ title }) => {
     const terms = titleTerms(title);
     return 3 * terms.filter((term) => held.has(term)).length >= terms.length;
   });
+  const said = keyWordsOf(line);
   const about = near.flatMap((record) => {
-    const share = shareIn(gistOf(record.title), gistOf(line));
+    const title = keyWordsOf(record.title);
     // Work that was finished before the day that the line was said on is other work.
-    return share >= 0.6 && (record.completed ?? date) >= date ? [{ record, share }] : [];
+    return isAbout(said, title) && (record.completed ?? date) >= date ? [{ record, share: shareIn(title, said) }] : [];
   });
   // "We chose SQLite over PostgreSQL" is about the decision that holds, though it names the one that it replaced.
   const current = about.filter(({ record }) => !about.some((other) => record.supersededBy?.includes(other.record.id)));

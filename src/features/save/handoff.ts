@@ -6,7 +6,7 @@ import { setField } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { HANDOFF_SECTIONS, mergeSections, renderSections, replaceSections } from "../../core/records/sections.ts";
 import type { Written } from "../../core/records/written.ts";
-import { sameness } from "../../core/text/resemblance.ts";
+import { isIdentical, normalised } from "../../core/text/compare.ts";
 import type { HandoffInput } from "./api.ts";
 import { labelFields } from "./labels.ts";
 import { REPEATED } from "./repeats.ts";
@@ -23,11 +23,11 @@ const SHAPE = {
 
 /** The tasks that a hand-off is about: those in progress, and those that its text names by id or title. */
 function tasksOf({ select, nowMs }: Reader, text: string): string[] {
-  const said = sameness(text);
+  const said = normalised(text);
   return select({ kinds: ["task"], scope: "shared", liveAtMs: nowMs, order: "written", withoutBody: true })
     .filter(
       ({ id, title, status }) =>
-        status === "in-progress" || said.includes(id) || (title.length > 10 && said.includes(sameness(title))),
+        status === "in-progress" || said.includes(id) || (title.length > 10 && said.includes(normalised(title))),
     )
     .map(({ id }) => id)
     .slice(0, 20);
@@ -63,7 +63,7 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
       return { id: own.id, changes: [{ edit: own.path, apply }] };
     }
     const [latest] = reader.select(mine);
-    if (latest && sameness(latest.body) === sameness(body)) return { id: latest.id, changes: [], hints: [REPEATED] };
+    if (latest && isIdentical(latest.body, body)) return { id: latest.id, changes: [], hints: [REPEATED] };
     const title = branch ? `Hand-off on ${branch}` : "Hand-off";
     const fields = { branch, author, session, tasks: tasksOf(reader, body), ...labels };
     const { id, change } = newFile(project, reader, { kind: "handoff", title, body, fields });

@@ -9,7 +9,7 @@ import { areVague } from "../../core/records/tags.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
-import { sameness } from "../../core/text/resemblance.ts";
+import { isIdentical } from "../../core/text/compare.ts";
 import type { LogInput } from "./api.ts";
 import { labelFields } from "./labels.ts";
 import { REPEATED, sameTitled } from "./repeats.ts";
@@ -58,7 +58,7 @@ export function log(project: Project, input: LogInput): Promise<Written> {
     // The same work can be done again on another day, and then deserves its own log.
     const twin = sameTitled(reader, "log", title).find(
       (old) =>
-        sameness(old.body) === sameness(body) &&
+        isIdentical(old.body, body) &&
         reader.nowMs - old.instantMs < DAY_MS &&
         paths.every((path) => old.paths.includes(path)),
     );

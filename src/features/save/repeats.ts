@@ -3,16 +3,17 @@ import type { Kind } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
-import { resemblance, sameness } from "../../core/text/resemblance.ts";
+import { normalised } from "../../core/text/compare.ts";
+import { resemblance } from "../../core/text/subject.ts";
 import { termsOf } from "../../core/text/terms.ts";
 
 export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
 
 /** Live records of a kind that have this title. */
 export function sameTitled({ select, nowMs }: Reader, kind: Kind, title: string): CachedRecord[] {
-  const wanted = sameness(title);
+  const wanted = normalised(title);
   return select({ kinds: [kind], liveAtMs: nowMs, sameness: wanted.slice(0, 60) }).filter(
-    (record) => sameness(record.title) === wanted,
+    (record) => normalised(record.title) === wanted,
   );
 }
 

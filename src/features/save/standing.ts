@@ -17,7 +17,7 @@ import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
-import { sameness } from "../../core/text/resemblance.ts";
+import { isIdentical } from "../../core/text/compare.ts";
 import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { REPEATED, resembling, sameTitled } from "./repeats.ts";
@@ -105,7 +105,7 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
       !(old.source && (supersedes.length || amends.length)) &&
       old.scope === scope &&
       !supersedes.includes(old.id) &&
-      (!body || sameness(old.body) === sameness(body)) &&
+      (!body || isIdentical(old.body, body)) &&
       within(labels.paths, old.paths) &&
       (labels.paths.length > 0 || kind !== "rule" || !old.paths.length) &&
       (expires ?? old.expires) === old.expires,

@@ -9,13 +9,12 @@ import { formatDate, formatTime, sortingMs } from "../../core/records/times.ts";
 import type { State } from "../../core/store/state.ts";
 import type { Entry } from "../../core/store/topic.ts";
 import { type NotedInstruction, notedInstructions } from "../../core/store/topics.ts";
-import { isSaidBy } from "../../core/text/mentions.ts";
-import { sameness } from "../../core/text/resemblance.ts";
+import { isIdentical, isSaidBy, normalised } from "../../core/text/compare.ts";
 
 const SHOWN_TO_SESSIONS = 3;
 const MAX_SENT = 60;
 
-const idOf = (session: string, text: string): string => derivedId(`${session}\n${sameness(text)}`);
+const idOf = (session: string, text: string): string => derivedId(`${session}\n${normalised(text)}`);
 
 /** For what the person has just said, which moves to the end even if it was known. Returns the ids. */
 export function noteInstructions(state: State, session: string, texts: readonly string[], atMs: number): string[] {
@@ -63,18 +62,12 @@ function stillUnsaved(
   const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true, limit: 300 });
   return entries.filter((entry) => {
     const text = entry.value.text ?? "";
-    const said = sameness(text);
-    const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: said.slice(0, 60) });
-    // An older rule must be repeated in its own order: "X, not Y" has every word of "Y, not X".
-    const repeated = rules.filter(({ title }) => said.endsWith(sameness(title)));
+    const same = select({ kinds: ["rule"], liveAtMs: nowMs, sameness: normalised(text).slice(0, 60) });
+    // A hook has no time to compare every older rule, so only those that end the instruction are tried.
+    const repeated = rules.filter(({ title }) => normalised(text).endsWith(normalised(title)));
     const records = [...same, ...repeated, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
-    if (
-      !isSaidBy(
-        text,
-        records.map(({ title, body }) => `${title}\n${body.slice(0, 1000)}`),
-      )
-    )
-      return true;
+    const texts = records.map(({ title, body }) => `${title}\n${body.slice(0, 1000)}`);
+    if (!isSaidBy(text, texts)) return true;
     end(state, entry);
     return false;
   });
@@ -114,7 +107,7 @@ export function instructionsFor(project: Project, reader: Reader, state: State, 
   }
   const all = owed.map((entry) => described(project, entry));
   return all
-    .filter(({ text }, index) => !all.slice(index + 1).some((later) => sameness(later.text) === sameness(text)))
+    .filter(({ text }, index) => !all.slice(index + 1).some((later) => isIdentical(later.text, text)))
     .map(({ id, text, date, session: saidIn }) => ({ id, text, date: saidIn === session ? undefined : date }));
 }
 
@@ -139,7 +132,7 @@ export function endInstructions(state: State, isMeant: (instruction: NotedInstru
 
 /** Ends an instruction, and the same words wherever else they were said. */
 export function endInstruction(state: State, text: string): void {
-  endInstructions(state, (other) => sameness(other.text ?? "") === sameness(text));
+  endInstructions(state, (other) => isIdentical(other.text ?? "", text));
 }
 
 export interface Instruction {

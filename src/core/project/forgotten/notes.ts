@@ -9,8 +9,8 @@ import { namesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { writeWhole } from "../../store/files/write-file.ts";
 import type { State } from "../../store/state.ts";
 import { oldForgotten } from "../../store/topics.ts";
-import { type Gist, gistOf, isContainedIn, masked, repeats, shareIn } from "../../text/gist.ts";
-import { type Subject, subjectOf } from "../../text/mentions.ts";
+import { covers, hashed, type KeyWords, keyWordsOf, repeats, withoutPunctuation } from "../../text/compare.ts";
+import { type Subject, subjectOf } from "../../text/subject.ts";
 import { termsOf } from "../../text/terms.ts";
 import type { Project } from "../project.ts";
 import { type PassageHash, passagesOf } from "./passages.ts";
@@ -25,8 +25,8 @@ export interface Forgotten {
   atMs: number;
   /** Of its title's terms, by which `why` tells "forgotten" from "never stored". */
   hashes?: string[];
-  /** What it said, masked. */
-  gists?: Gist[];
+  /** What it said, hashed. */
+  statements?: KeyWords[];
   /** Of its whole text, by which an import knows it under another id. */
   textHash?: string;
   /** For a chat: the ids of its files, when it began, and a hash of each message. */
@@ -79,7 +79,7 @@ export function undoHint(project: Project, id: string): string {
 const termHash = (id: string, term: string): string => derivedId(id + term).slice(-4);
 
 export function textHashOf({ title, body }: Pick<WholeRecord, "title" | "body">): string {
-  return derivedId(printable(title + body).replace(/[^\p{L}\p{N}]+/gu, ""));
+  return derivedId(withoutPunctuation(printable(title + body)));
 }
 
 /** The note for a record or an instruction. */
@@ -97,7 +97,7 @@ export function noteOn(record: WholeRecord, kind: string, atMs: number): Forgott
     hashes: termsOf(title.slice(0, 600))
       .map((term) => termHash(id, term))
       .sort(),
-    gists: statements.map((text) => masked(gistOf(text))),
+    statements: statements.map((text) => hashed(keyWordsOf(text))),
     textHash: textHashOf(record),
   };
 }
@@ -109,18 +109,20 @@ export function forgottenRecords(project: Project, state: State): Forgotten[] {
 }
 
 /** Whether a text says nothing that the forgotten thing did not. */
-export function wasSaidBy({ gists = [] }: Forgotten, text: string): boolean {
-  const gist = masked(gistOf(text));
-  return gists.some((known) => shareIn(gist, known) === 1 && repeats(gist, known));
+export function wasSaidBy({ statements = [] }: Forgotten, text: string): boolean {
+  const words = hashed(keyWordsOf(text));
+  return statements.some((known) => covers(known, words));
 }
 
 /** Whether a text says what the forgotten thing did, perhaps among other things. */
-export function retells({ gists = [] }: Forgotten, text: string): boolean {
-  const gist = masked(gistOf(text));
-  return gists.some((known) => isContainedIn(known, gist) || (gist.terms.length > 1 && repeats(gist, known)));
+export function retells({ statements = [] }: Forgotten, text: string): boolean {
+  const words = hashed(keyWordsOf(text));
+  return statements.some(
+    (known) => (known.terms.length > 1 && covers(words, known)) || (words.terms.length > 1 && repeats(words, known)),
+  );
 }
 
-function isAbout({ id, hashes = [] }: Forgotten, subject: Subject): boolean {
+function isNoteAbout({ id, hashes = [] }: Forgotten, subject: Subject): boolean {
   return subject.shareAmong((term) => hashes.includes(termHash(id, term))) > 0;
 }
 
@@ -128,7 +130,7 @@ function isAbout({ id, hashes = [] }: Forgotten, subject: Subject): boolean {
 export function bringsBack(notes: readonly Forgotten[], claim: string, sourceMs: number): boolean {
   if (!notes.length) return false;
   const subject = subjectOf(claim, 0.8);
-  return notes.some((note) => isAbout(note, subject) || (sourceMs <= note.atMs && retells(note, claim)));
+  return notes.some((note) => isNoteAbout(note, subject) || (sourceMs <= note.atMs && retells(note, claim)));
 }
 
 export function findForgotten(
@@ -137,6 +139,6 @@ export function findForgotten(
   text: string,
   subject: Subject,
 ): { id: string; kind: string; date: string } | undefined {
-  const found = forgottenRecords(project, state).findLast((each) => each.id === text || isAbout(each, subject));
+  const found = forgottenRecords(project, state).findLast((each) => each.id === text || isNoteAbout(each, subject));
   return found && { id: found.id, kind: found.kind, date: formatDate(found.atMs, project.zone) };
 }

@@ -9,8 +9,8 @@ import { type Place, parseFile } from "../../records/parse-file.ts";
 import { goesFirst, isLive, type ParsedRecord, type Problem, STANDING_KINDS } from "../../records/record.ts";
 import { expiryMs, parseTime, type Zone } from "../../records/times.ts";
 import { directoryLine } from "../../records/views.ts";
+import { normalised } from "../../text/compare.ts";
 import { type Passage, passagesOf } from "../../text/passages.ts";
-import { sameness } from "../../text/resemblance.ts";
 import { hasAgentMark } from "../agent-marks.ts";
 import { isMissing } from "../files/read-file.ts";
 import { type Places, pathIn, placeOf, scopeOf } from "../places.ts";
@@ -124,7 +124,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
       record.created?.slice(0, 7) ?? "undated",
       expiryMs,
     ],
-    ...[Number(goesFirst(record)), Number(record.paths.length > 0), digest, sameness(record.title).slice(0, 60)],
+    ...[Number(goesFirst(record)), Number(record.paths.length > 0), digest, normalised(record.title).slice(0, 60)],
     ...[kind === "log" ? directoryLine(record) : null, JSON.stringify(fields)],
   );
   cache.run("INSERT INTO bodies VALUES (?, ?)", key, body);

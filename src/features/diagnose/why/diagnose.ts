@@ -1,5 +1,5 @@
 import { clip } from "../../../core/records/lines.ts";
-import { isNegative } from "../../../core/text/mentions.ts";
+import { isNegative } from "../../../core/text/compare.ts";
 import type { Sighting } from "../history.ts";
 import { type Facts, type Finding, finding, isComplaint, saveAsRule, whereSeen } from "./finding.ts";
 import { byReceipts, hookNotRun, howDropped, inInstructionFile, lostOnTheWay, noRoom, notMatched } from "./sent.ts";

@@ -4,7 +4,7 @@ import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
 import { STANDING_KINDS } from "../../../core/records/record.ts";
 import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
 import { pathInside, realInside } from "../../../core/store/places.ts";
-import type { Subject } from "../../../core/text/mentions.ts";
+import type { Subject } from "../../../core/text/subject.ts";
 import { mentionIn } from "../history.ts";
 import type { Facts } from "./finding.ts";
 

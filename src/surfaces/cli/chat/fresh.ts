@@ -3,6 +3,7 @@
 import { codeOf, MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import { HANDOFF_SECTIONS } from "../../../core/records/sections.ts";
+import { isSaidBy } from "../../../core/text/compare.ts";
 import { standingInstructions } from "../../../core/text/standing.ts";
 import { workAfter } from "../../../features/sessions/digest.ts";
 import { attach } from "./attach.ts";
@@ -50,9 +51,9 @@ async function plainNotes({ messages }: Chat): Promise<string> {
 
 /** Standing instructions are not left to the model, which may not have seen them for a while. */
 async function instructionsOf({ messages, memory }: Chat): Promise<string | undefined> {
-  const rules = (await memory.list({ kind: "rule" })).map(({ title }) => title.toLowerCase().replace(/\.$/, ""));
+  const rules = (await memory.list({ kind: "rule" })).map(({ title }) => title);
   const said = spoken(messages).flatMap(({ by, text }) => (by === "person" ? standingInstructions(text) : []));
-  const unsaved = [...new Set(said)].filter((text) => !rules.includes(text.toLowerCase().replace(/\.$/, "")));
+  const unsaved = [...new Set(said)].filter((text) => !isSaidBy(text, rules));
   const lines = unsaved.slice(-MAX_INSTRUCTIONS).map((text) => `- ${text}`);
   const earlier = unsaved.length - lines.length;
   if (earlier) lines.push(`- and ${earlier} earlier: search the past chat`);
