@@ -23,7 +23,7 @@ const PURE_FILES = [
   ...within("features/check", "placement.ts"),
   ...within("features/diagnose", "deliveries.ts fixes.ts history.ts signs.ts"),
   ...within("features/diagnose/why", "diagnose.ts finding.ts sent.ts stored.ts weight.ts"),
-  ...within("features/hooks", "changes-text.ts look-back-text.ts requests.ts window.ts"),
+  ...within("features/hooks", "changes-text.ts look-back-text.ts requests.ts"),
   ...within("features/import", "as-files.ts export-view.ts"),
   ...within("features/import/chats", "chatgpt.ts claude-ai.ts conversation.ts"),
   ...within("features/learn", "claim.ts cues.ts question.ts statements.ts subjects.ts summary-file.ts"),

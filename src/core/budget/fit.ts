@@ -1,4 +1,4 @@
-import type { Assembly, Outcome, ReceiptItem } from "./receipt.ts";
+import type { Assembly, Outcome, Receipt, ReceiptItem } from "./receipt.ts";
 import { countTokens } from "./tokens.ts";
 
 /** A record's forms, each ending in a line break. They are functions because most candidates are never rendered. */
@@ -40,8 +40,17 @@ export interface Layout {
   moment: string;
   intro: string;
   sections: Section[];
-  /** The closing line, given the phrases for what was left out. */
-  outro: (leftOut: string[]) => string;
+  /** Lines at the end, before the one that says what was left out. */
+  notes?: readonly string[];
+  /** The command with which the reader can find what was left out. */
+  lookUp?: string;
+  /** Whether to send nothing at all if no candidate has room. */
+  isOptional?: boolean;
+}
+
+export interface Fitted extends Assembly {
+  /** By id: what was sent of each candidate. */
+  entries: ReadonlyMap<string, string>;
 }
 
 interface Form {
@@ -133,17 +142,32 @@ function itemsOf(section: Section, slot: Slot, cost: Cost, count: Cost): Receipt
       id,
       outcome,
       tokens: text.length > 100_000 ? cost(text) : count(text),
+      cause: shortened ? "over-budget" : "chosen",
       reason,
       section: section.name,
     };
   });
 }
 
+function closingLines({ notes = [], lookUp, sections }: Layout, leftOut: readonly string[]): string {
+  const advice = lookUp ? ` Use \`${lookUp}\`.` : "";
+  const lines = [...notes, ...(leftOut.length ? [`Left out: ${leftOut.join(", ")}.${advice}`] : [])];
+  const gap = sections.some(({ heading }) => heading.startsWith("\n")) ? "\n" : "";
+  return lines.length ? `${gap}${lines.join("\n")}\n` : "";
+}
+
+/** Set if the text would reach its limit in bytes before, or about when, it reached that in tokens. */
+function byteLimitOf(text: string, usedTokens: number, { tokens, maxBytes }: Budget): Receipt["byteLimit"] {
+  const usedBytes = Buffer.byteLength(text);
+  return maxBytes && (1.05 * usedBytes) / maxBytes > usedTokens / tokens ? { maxBytes, usedBytes } : undefined;
+}
+
 /**
  * Lays sections out within a budget. Each gets its weight's share of the room, and what the modest ones leave goes to
  * the others, so none starves another. Every candidate gets exactly one outcome in the receipt.
  */
-export function fit({ moment, intro, sections, outro }: Layout, budget: Budget): Assembly {
+export function fit(layout: Layout, budget: Budget): Fitted {
+  const { moment, intro, sections } = layout;
   const [cost, count] = [costFor(budget), budget.count ?? countTokens];
   const parts = sections.map((section) => {
     const slots = section.groups.map((group): Slot => ({ group, forms: {} }));
@@ -154,7 +178,11 @@ export function fit({ moment, intro, sections, outro }: Layout, budget: Budget):
   type Part = (typeof parts)[number];
   const leftOut = ({ slots, size }: Part): number =>
     size - slots.reduce((sum, { form }) => sum + (form?.texts.length ?? 0), 0);
-  const closing = (): string => outro(parts.filter(leftOut).map((part) => part.section.counted(leftOut(part))));
+  const closing = (): string =>
+    closingLines(
+      layout,
+      parts.filter(leftOut).map((part) => part.section.counted(leftOut(part))),
+    );
   const spend = (part: Part, room: number): number => {
     const used = fill(part.slots, room - part.headingCost, cost);
     part.used = used && used + part.headingCost;
@@ -179,11 +207,15 @@ export function fit({ moment, intro, sections, outro }: Layout, budget: Budget):
         (section.isReversed ? slots.toReversed() : slots).flatMap(({ form }) => form?.texts ?? []).join("")
       : "",
   );
-  const text = (intro + bodies.join("") + closing()).trimEnd();
+  const isEmpty = layout.isOptional && parts.every(({ used }) => !used);
+  const text = isEmpty ? "" : (intro + bodies.join("") + closing()).trimEnd();
+  const usedTokens = text ? count(text) : 0;
+  const byteLimit = byteLimitOf(text, usedTokens, budget);
   const receipt = {
     moment,
     budgetTokens: budget.tokens,
-    usedTokens: count(text),
+    usedTokens,
+    ...(byteLimit && { byteLimit }),
     items: parts.flatMap(({ section, slots }) => slots.flatMap((slot) => itemsOf(section, slot, cost, count))),
     sections: parts.map((part, index) => ({
       name: part.section.name,
@@ -191,5 +223,8 @@ export function fit({ moment, intro, sections, outro }: Layout, budget: Budget):
       leftOut: leftOut(part),
     })),
   };
-  return { text, receipt };
+  const entries = parts
+    .flatMap(({ slots }) => slots)
+    .flatMap(({ group, form }) => (form ? group.map(({ id }, index) => [id, form.texts[index] ?? ""] as const) : []));
+  return { text, receipt, entries: new Map(entries) };
 }

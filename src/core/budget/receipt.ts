@@ -1,12 +1,31 @@
+import { grouped } from "../records/lines.ts";
 export type Outcome = "whole" | "line" | "fragment" | "dropped";
+
+/** Why a candidate had its outcome. */
+export const CAUSES = [
+  "chosen",
+  "over-budget",
+  "weak-match",
+  "in-window",
+  "waits-for-path",
+  "loaded-by-host",
+  "source-ended",
+  "not-recent",
+] as const;
+export type Cause = (typeof CAUSES)[number];
 
 export interface ReceiptItem {
   id: string;
   outcome: Outcome;
   /** What was sent, or for a dropped record the least that it needed. */
   tokens: number;
+  cause: Cause;
+  /** The cause in words, for people. Programs go by `cause`. */
   reason: string;
   section: string;
+  /** In a session's receipt: a record's entry as it was sent, and the digest that the record then had. */
+  text?: string | undefined;
+  digest?: string | undefined;
 }
 
 export interface SectionReceipt {
@@ -21,6 +40,8 @@ export interface Receipt {
   moment: string;
   budgetTokens: number;
   usedTokens: number;
+  /** Set where a hook's limit in bytes leaves less room than `budgetTokens`, so that raising those would not help. */
+  byteLimit?: { maxBytes: number; usedBytes: number } | undefined;
   items: ReceiptItem[];
   sections: SectionReceipt[];
   /** Set when time ran out before every file was indexed. */
@@ -30,6 +51,11 @@ export interface Receipt {
 export interface Assembly {
   text: string;
   receipt: Receipt;
+}
+
+/** The limit that really applied, as in "2,000 tokens". */
+export function limitText({ budgetTokens, byteLimit }: Pick<Receipt, "budgetTokens" | "byteLimit">): string {
+  return byteLimit ? `${grouped(byteLimit.maxBytes)} bytes` : `${grouped(budgetTokens)} tokens`;
 }
 
 const LARGEST_FIRST: readonly Outcome[] = ["whole", "fragment", "line", "dropped"];

@@ -1,6 +1,7 @@
 // Everything that a clone's state holds: each topic's shape, how long it is kept, and what a purge does to it.
 // State outlives versions, so a field that is added later must be optional. The shapes use valibot because hooks check
 // them on every read, and it starts in a sixth of zod's time.
+
 import type { ModelMessage } from "ai";
 import {
   array,
@@ -20,6 +21,7 @@ import {
   union,
   unknown,
 } from "valibot";
+import { CAUSES } from "../budget/receipt.ts";
 import { type Topic, topic } from "./topic.ts";
 
 const strings = array(string());
@@ -199,13 +201,18 @@ const receiptFields = {
   moment: string(),
   budgetTokens: number(),
   usedTokens: number(),
+  byteLimit: optional(object({ maxBytes: number(), usedBytes: number() })),
   items: array(
     object({
       id: string(),
       outcome: picklist(["whole", "line", "fragment", "dropped"]),
       tokens: number(),
+      /** Version 0.1.0 gave only the reason. */
+      cause: optional(picklist(CAUSES)),
       reason: string(),
       section: string(),
+      text: optional(string()),
+      digest: optional(string()),
     }),
   ),
   sections: array(object({ name: string(), tokens: number(), leftOut: number() })),

@@ -52,7 +52,9 @@ export async function build<Given extends Message>(job: Job<Given>, spareTokens:
     return { message, tokens: message === line.message ? line.tokens : messageTokens(message, count) };
   });
   const own = (id: string, tokens: number): ReceiptItem[] =>
-    tokens ? [{ id: `request:${id}`, outcome: "whole", tokens, reason: "must be sent", section: id }] : [];
+    tokens
+      ? [{ id: `request:${id}`, outcome: "whole", tokens, cause: "chosen", reason: "must be sent", section: id }]
+      : [];
   const items = itemsOnce([
     ...own("system", request.system ? count(request.system) : 0),
     ...own("tools", toolTokens),

@@ -19,8 +19,7 @@ export function gapNote(missing: number, said: readonly string[], tokens: number
     ...instructionSection(instructions),
     heading: "The user gave these standing instructions in them, word for word. The later one wins.\n",
   };
-  const outro = (leftOut: string[]): string => (leftOut.length ? `Left out: ${leftOut.join()}.` : "");
-  return fit({ moment: "prompt", intro: gapLine(missing), sections: [section], outro }, { tokens, count });
+  return fit({ moment: "prompt", intro: gapLine(missing), sections: [section] }, { tokens, count });
 }
 
 /** The start and the end of a text, with the standing instructions of the part between. */

@@ -84,6 +84,7 @@ export async function trim<Given extends Message>(job: Job<Given>, ledger: Ledge
       id: "history:summary",
       outcome: "whole",
       tokens: count(summary),
+      cause: "chosen",
       reason: "stands for the oldest messages",
       section: "summary",
     });
@@ -98,11 +99,17 @@ export function messageItem(
   const item = { id: `message:${index + 1}`, tokens, section: "messages" };
   if (index >= cut || isPinned)
     return isHidden
-      ? { ...item, outcome: "fragment", reason: "over budget: its tool output or its middle is hidden" }
-      : { ...item, outcome: "whole", reason: "part of the conversation" };
+      ? {
+          ...item,
+          outcome: "fragment",
+          cause: "over-budget",
+          reason: "over budget: its tool output or its middle is hidden",
+        }
+      : { ...item, outcome: "whole", cause: "chosen", reason: "part of the conversation" };
   return {
     ...item,
     outcome: "dropped",
+    cause: "over-budget",
     reason: `over budget: ${index < summarisedUpTo ? "summarised" : "among the oldest"}`,
   };
 }

@@ -5,35 +5,27 @@ import { type Budget, type Candidate, fit, type Section } from "../../core/budge
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
-import { type BriefInput, briefLayout, standingSection } from "../brief/layout.ts";
+import { type BriefRecords, recordSections, standingSection } from "../brief/layout.ts";
 import { type Recalled, recalledCandidate } from "../search/recall/text.ts";
-
-const INSTRUCTION_SECTIONS = ["rules", "imported rules", "context"];
-const MEMORY_SECTIONS = ["handoff", "tasks", "decisions", "facts", "project summary", "logs"];
 
 /** Sections under a heading, or nothing at all if none of their records has room. */
 function layer(intro: string, sections: Section[], budget: Budget): Assembly {
-  const outro = (leftOut: string[]): string => (leftOut.length ? `\nLeft out: ${leftOut.join(", ")}.` : "");
-  const { text, receipt } = fit({ moment: "prompt", intro: `${MARK} ${intro}\n`, sections, outro }, budget);
-  const isEmpty = receipt.items.every(({ outcome }) => outcome === "dropped");
-  return { text: isEmpty ? "" : text, receipt: { ...receipt, usedTokens: isEmpty ? 0 : receipt.usedTokens } };
+  return fit({ moment: "prompt", intro: `${MARK} ${intro}\n`, sections, isOptional: true }, budget);
 }
 
-function sectionsNamed(input: BriefInput, names: readonly string[]): Section[] {
-  return briefLayout(input, 0).sections.filter(({ name }) => names.includes(name));
-}
-
-export function instructionLayer(input: BriefInput, budget: Budget): Assembly {
+export function instructionLayer(records: BriefRecords, budget: Budget): Assembly {
+  const { rules, importedRules, context } = recordSections(records);
   const intro = "Project instructions. Follow them. Entries are whole unless marked.";
-  return layer(intro, sectionsNamed(input, INSTRUCTION_SECTIONS), budget);
+  return layer(intro, [rules, importedRules, context], budget);
 }
 
-export function memoryLayer(input: BriefInput, budget: Budget): Assembly {
+export function memoryLayer(records: BriefRecords, budget: Budget): Assembly {
+  const { handoff, tasks, decisions, facts, summary, logs } = recordSections(records);
   const intro = "Project memory from earlier sessions. Ask before going against a decision.";
-  return layer(intro, sectionsNamed(input, MEMORY_SECTIONS), budget);
+  return layer(intro, [handoff, tasks, decisions, facts, summary, logs], budget);
 }
 
-export function reminderLayer({ rules }: BriefInput, budget: Budget): Assembly {
+export function reminderLayer({ rules }: BriefRecords, budget: Budget): Assembly {
   const section = { ...standingSection("rule", rules), heading: "" };
   return layer("A reminder, since they lie far back: these rules still hold.", [section], budget);
 }

@@ -1,8 +1,8 @@
 // Lays out the system prompt: the caller's instructions, then the layers from memory, the steadiest first.
 
 import type { Budget } from "../../core/budget/fit.ts";
-import type { Assembly, ReceiptItem } from "../../core/budget/receipt.ts";
-import type { BriefInput } from "../brief/layout.ts";
+import type { Assembly, Cause, ReceiptItem } from "../../core/budget/receipt.ts";
+import type { BriefRecords } from "../brief/layout.ts";
 import type { Recalled } from "../search/recall/text.ts";
 import { hitLayer, instructionLayer, KNOWLEDGE_INTRO, memoryLayer, type WholeFile, wholeFileText } from "./layers.ts";
 import type { Count } from "./messages.ts";
@@ -25,7 +25,7 @@ export function shareOf(name: keyof typeof SHARES, roomTokens: number): number {
 }
 
 export interface Stock {
-  brief: BriefInput;
+  brief: BriefRecords;
   named: WholeFile[];
   /** All of the knowledge, if that fits its share. */
   whole: WholeFile[];
@@ -83,15 +83,21 @@ function knowledgeLayer(
   const files = [...(fits ? whole : []), ...required];
   const section = "knowledge";
   for (const file of files)
-    items.push({ id: file.id, outcome: "whole", tokens: count(wholeFileText(file)), reason: file.reason, section });
+    items.push({
+      id: file.id,
+      outcome: "whole",
+      tokens: count(wholeFileText(file)),
+      cause: "chosen",
+      reason: file.reason,
+      section,
+    });
   const intro = "Passages of the project's knowledge that match the latest message. There is more that is not shown.";
   const found = spend(ledger, "passages", (budget) => hitLayer(section, intro, passages, budget), searched.length > 0);
-  const dropped =
-    (reason: string) =>
-    (id: string): ReceiptItem => ({ id, outcome: "dropped", tokens: 0, reason, section });
+  const drop = (id: string, cause: Cause, reason: string): unknown =>
+    items.push({ id, outcome: "dropped", tokens: 0, cause, reason, section });
   const unmatched = searched.filter((id) => !passages.some(({ record }) => record.id === id));
-  for (const id of unmatched) items.push(dropped("searched by passage, and none matched")(id));
-  if (!fits) for (const { id } of whole) items.push(dropped("over budget: no room left")(id));
+  for (const id of unmatched) drop(id, "weak-match", "searched by passage, and none matched");
+  if (!fits) for (const { id } of whole) drop(id, "over-budget", "over budget: no room left");
   return [files.length ? (KNOWLEDGE_INTRO + files.map(wholeFileText).join("")).trimEnd() : "", found];
 }
 

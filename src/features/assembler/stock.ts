@@ -8,18 +8,16 @@ import { KINDS } from "../../core/records/record.ts";
 import { bodyChars, type CachedRecord, type Filter } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { SyncOptions } from "../../core/store/cache/sync.ts";
-import { anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../core/text/query.ts";
-import { lookupTerms } from "../../core/text/rank.ts";
 import { gatherRecords, remembering } from "../brief/gather.ts";
-import { withoutRepeats } from "../brief/imported-rules.ts";
+import { readerFor } from "../brief/imported-rules.ts";
 import { fused, nearPassages } from "../search/meaning/fused.ts";
 import { meaningFor, type Near } from "../search/meaning/meaning.ts";
-import { chatsFor } from "../search/recall/chats.ts";
+import { chatsFor, type OwnChat } from "../search/recall/chats.ts";
 import { isChatter } from "../search/recall/gate.ts";
 import { isRecallable, MAX_RECORDS, recalledOf, recordsFor } from "../search/recall/records.ts";
 import type { Recalled } from "../search/recall/text.ts";
-import { type Found, firstOf, rankingFor, recordsOf, scoredOf } from "../search/retrieve.ts";
+import { type Found, firstOf, rankingFor, recordsOf, retrieve } from "../search/retrieve.ts";
 import { type WholeFile, wholeFileOf, wholeFileText } from "./layers.ts";
 import type { Count } from "./messages.ts";
 import type { Stock } from "./stack.ts";
@@ -31,8 +29,7 @@ const VECTORS_MS = 2000;
 const CHARS_PER_TOKEN = 6;
 
 export interface Wants {
-  /** The conversation itself, which may be kept as a past chat too. */
-  own: { key: string; isCompacted: boolean };
+  own: OwnChat;
   /** The user's latest messages, newest first. */
   asked: string[];
   load: readonly string[];
@@ -47,10 +44,10 @@ type Nears = ReadonlyMap<string, Near | undefined>;
 
 function passagesFor(reader: Reader, asked: string, near: Near | undefined, filter: Filter): Recalled[] {
   const query = parseQuery(asked);
-  const { terms, score } = rankingFor(reader, query);
-  const any = isChatter(query.terms) ? [] : lookupTerms(terms, 5000);
-  const rows = any.length ? matchPassages(reader.cache, anyOf(any), MAX_PASSAGES * 4, filter) : [];
-  const ranked = rows.map((row) => scoredOf(row, score)).sort((a, b) => b.score.total - a.score.total);
+  const ranking = rankingFor(reader, query);
+  const { terms, score } = ranking;
+  const lookup = { count: MAX_PASSAGES * 4, maxPostings: 5000, filter };
+  const ranked = isChatter(query.terms) ? [] : retrieve(reader, ranking, lookup);
   const byWords = ranked.filter((each) => each.score.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE);
   return fused(byWords, nearPassages(reader, near, score, filter), terms.length)
     .slice(0, MAX_PASSAGES)
@@ -127,8 +124,6 @@ function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): 
       ...gatherRecords(project, reader, wants.memoryTokens),
       rules: { records: own, beyond },
       importedRules: rules.filter(({ source }) => source),
-      // These belong to hosts' sessions.
-      ...{ pathRules: [], contextLoadedBy: undefined, checkpoints: [], instructions: [], unmerged: [] },
     },
     ...knowledgeOf(project, reader, wants, nears),
     chats: chatsFor(reader, asked, wants.own).map((found) => recalledOf(reader, found)),
@@ -153,7 +148,7 @@ export async function stockOf(project: Project, wants: Wants): Promise<Stock> {
     const nears = await nearsAfter(sync);
     return project.read(sync, (plain) => {
       warnOfProblems(project, plain);
-      const reader = remembering(withoutRepeats(plain, () => () => false));
+      const reader = remembering(readerFor(project, plain));
       const stock = stockIn(project, reader, wants, nears);
       return { stock, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
     });

@@ -1,13 +1,14 @@
 import { candidateOf } from "../../core/budget/entries.ts";
 import type { Assembly, ReceiptItem } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
+import type { Host } from "../../core/hosts/host.ts";
 import { parseInput, wholeNumber } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { readSwept } from "../../core/project/read.ts";
 import { MIN_BUDGET_TOKENS } from "../../core/records/limits.ts";
 import type { BriefOptions } from "./api.ts";
 import { gatherBrief, hookBudget } from "./gather.ts";
-import { withoutRepeats } from "./imported-rules.ts";
+import { readerFor } from "./imported-rules.ts";
 import { assembleBrief, ruleOverflow } from "./layout.ts";
 
 /** A hook only counts the records that were too far down to try. Asked directly, the receipt names each. */
@@ -19,25 +20,26 @@ function untried({ select, nowMs }: Reader, tried: readonly ReceiptItem[]): Rece
       id: record.id,
       outcome: "dropped",
       tokens: countTokens(candidateOf(record, "").line?.() ?? ""),
+      cause: record.kind === "log" ? "not-recent" : "over-budget",
       reason: record.kind === "log" ? "not among the latest logs" : "over budget: no room left",
       section: `${record.kind}s`,
     }));
 }
 
-/** The brief that a new session would get. */
+/** The brief that a new session would get. `brief`, `status`, `check` and the page all go by this. */
+export function previewBrief(project: Project, reader: Reader, budgetTokens?: number, host?: Host): Assembly {
+  const budget = budgetTokens ? { tokens: budgetTokens } : hookBudget(project.config.budgets.brief);
+  const input = project.withState((state) =>
+    gatherBrief(project, readerFor(project, reader, host), state, budget.tokens, { host }),
+  );
+  const { text, receipt } = assembleBrief(input, budget);
+  return { text, receipt };
+}
+
 export function brief(project: Project, options?: BriefOptions): Promise<Assembly> {
   const { budgetTokens } = parseInput("brief", { budgetTokens: wholeNumber(MIN_BUDGET_TOKENS) }, options);
   return readSwept(project, (reader) => {
-    const budget = budgetTokens ? { tokens: budgetTokens } : hookBudget(project.config.budgets.brief);
-    const input = project.withState((state) =>
-      gatherBrief(
-        project,
-        withoutRepeats(reader, () => () => false),
-        state,
-        budget.tokens,
-      ),
-    );
-    const { text, receipt } = assembleBrief({ ...input, toolPrefix: project.caller.hasTools ? "" : undefined }, budget);
+    const { text, receipt } = previewBrief(project, reader, budgetTokens);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);
     return { text, receipt: { ...receipt, items: [...receipt.items, ...untried(reader, receipt.items)] } };

@@ -1,6 +1,8 @@
 // Picks the brief's candidates from the store.
 
 import type { Budget } from "../../core/budget/fit.ts";
+import type { Host } from "../../core/hosts/host.ts";
+import { contextLoadedBy, isWired } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { isFinished, type Kind } from "../../core/records/record.ts";
@@ -11,16 +13,15 @@ import { unmergedDecisions } from "../save/siblings.ts";
 import { checkpointsAfter } from "../sessions/checkpoints.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
 import { claimsOf } from "../tasks/leases.ts";
-import type { BriefInput, Shelf } from "./layout.ts";
+import type { BriefInput, BriefRecords, Shelf } from "./layout.ts";
 
 /** Hosts cut a hook's text silently near 10,000. */
 const HOOK_MAX_BYTES = 9000;
 const RECENT_LOGS = 8;
 
-type BriefRecords = Omit<
-  BriefInput,
-  "rules" | "importedRules" | "pathRules" | "contextLoadedBy" | "checkpoints" | "instructions" | "unmerged" | "handoff"
-> & { handoff: (BriefInput["handoff"] & { handoff: CachedRecord }) | undefined };
+interface Gathered extends Omit<BriefRecords, "rules" | "importedRules"> {
+  handoff: (BriefRecords["handoff"] & { handoff: CachedRecord }) | undefined;
+}
 
 /** No entry costs less than a dozen tokens, so there is no need to load more. */
 function mostThatFit(budgetTokens: number): number {
@@ -28,7 +29,7 @@ function mostThatFit(budgetTokens: number): number {
 }
 
 export function hookBudget(tokens: number, usedBytes = 0): Budget {
-  return { tokens, maxBytes: HOOK_MAX_BYTES - 1 - usedBytes };
+  return { tokens, maxBytes: HOOK_MAX_BYTES - usedBytes };
 }
 
 /** Remembers each record that it hands out, so that what was sent can be looked up afterwards. */
@@ -58,13 +59,13 @@ export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetToke
   return { records, beyond: best.length < limit ? 0 : count(filter) - records.length };
 }
 
-function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): BriefRecords["handoff"] {
+function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): Gathered["handoff"] {
   const tasks = chosen?.handoff.tasks?.length ? reader.select({ ids: chosen.handoff.tasks }) : [];
   return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
 }
 
 /** The part of a brief that the records alone decide, less the rules. */
-export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): BriefRecords {
+export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): Gathered {
   const { select, count, nowMs } = reader;
   const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
   const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
@@ -80,18 +81,19 @@ export function gatherRecords(project: Project, reader: Reader, budgetTokens: nu
     facts: shelfOf(reader, "fact", budgetTokens),
     summary: summaryEntries(project, reader),
     logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
-    knowledgeCount: count(live("knowledge")),
-    indexIncomplete: !reader.isComplete,
   };
 }
 
+/** With no `host`, the brief holds all that any host could need. `reader` should come from `readerFor`. */
 export function gatherBrief(
   project: Project,
   reader: Reader,
   state: State,
   budgetTokens: number,
-  { session, contextLoadedBy }: { session?: string; contextLoadedBy?: string | undefined } = {},
+  { session, host }: { session?: string; host?: Host | undefined },
 ): BriefInput {
+  const { root } = project.places;
+  const hostTools = host && isWired(host, "mcp", root, project.caller.env) ? host.toolPrefix : undefined;
   const rules: Filter = { kinds: ["rule"], liveAtMs: reader.nowMs };
   const records = gatherRecords(project, reader, budgetTokens);
   const { handoff: chosen, tasks } = records;
@@ -100,7 +102,10 @@ export function gatherBrief(
     rules: shelfOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
     importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
     pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
-    contextLoadedBy,
+    contextLoadedBy: host && contextLoadedBy(host, root),
+    toolPrefix: project.caller.hasTools ? "" : hostTools,
+    knowledgeCount: reader.count({ kinds: ["knowledge"], liveAtMs: reader.nowMs }),
+    indexIncomplete: !reader.isComplete,
     checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
     instructions: instructionsFor(project, reader, state, session),
     tasks: { ...tasks, records: tasks.records.map(claimsOf(project, state, false).marked) },

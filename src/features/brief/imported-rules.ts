@@ -1,18 +1,21 @@
-import type { Reader } from "../../core/project/project.ts";
+import type { Host } from "../../core/hosts/host.ts";
+import { loadedByHost } from "../../core/hosts/wired.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 
 const MAX_RULES = 2000;
 
 /**
  * A reader that leaves out the imported rules that a host loads by itself, and the repeats among the rest: teams keep
- * the same sections in CLAUDE.md, AGENTS.md and GEMINI.md. `loader` is asked only if there are any.
+ * the same sections in CLAUDE.md, AGENTS.md and GEMINI.md.
  */
-export function withoutRepeats(reader: Reader, loader: () => (source: string) => boolean): Reader {
-  let isLoaded: ReturnType<typeof loader> | undefined;
+export function readerFor({ places }: Project, reader: Reader, host?: Host): Reader {
+  // Finding out reads the host's files, so it waits until there is an imported record to ask about.
+  let isLoaded: ((source: string) => boolean) | undefined;
   let sent: Set<number> | undefined;
   const isSent = (record: CachedRecord): boolean => {
     if (!record.source || (record.kind !== "rule" && record.scope === "shared") || record.kind === "chat") return true;
-    isLoaded ??= loader();
+    isLoaded ??= host ? loadedByHost(host, places.root) : () => false;
     if (record.kind !== "rule") return !isLoaded(record.source);
     if (!sent) {
       const rules = reader.select({

@@ -1,6 +1,7 @@
 import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "../../core/budget/entries.ts";
-import { type Budget, type Candidate, fit, type Layout, type Section } from "../../core/budget/fit.ts";
-import type { Assembly, Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
+import { type Budget, type Candidate, type Fitted, fit, type Layout, type Section } from "../../core/budget/fit.ts";
+import type { Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
+import { type Cause, limitText } from "../../core/budget/receipt.ts";
 import type { HandoffSource } from "../../core/records/choose-handoff.ts";
 import { CONTEXT_PATH, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, plural } from "../../core/records/lines.ts";
@@ -21,30 +22,37 @@ export interface Shelf {
   beyond: number;
 }
 
-export interface BriefInput {
+/** The part of a brief that the records alone decide. The assembler uses it too. */
+export interface BriefRecords {
   /** Those that always hold. */
   rules: Shelf;
-  pathRules: WholeRecord[];
   /** From other tools' files. They are long, so they have a share of their own and do not crowd out the others. */
   importedRules: WholeRecord[];
   importedContext: WholeRecord[];
-  instructions: Instruction[];
   context: WholeRecord | undefined;
   /** The instruction file through which the host loads the project context by itself. */
-  contextLoadedBy: string | undefined;
+  contextLoadedBy?: string | undefined;
   handoff: { handoff: WholeRecord; source: HandoffSource; tasksFinished: boolean } | undefined;
-  checkpoints: Checkpoint[];
   tasks: Shelf;
   decisions: Shelf;
   facts: Shelf;
   summary: SummaryEntry[];
   logs: Shelf;
+}
+
+export interface BriefInput extends BriefRecords {
+  pathRules: WholeRecord[];
+  instructions: Instruction[];
+  checkpoints: Checkpoint[];
   unmerged: Unmerged[];
   knowledgeCount: number;
   indexIncomplete: boolean;
   /** Set where the host has memslip's MCP server: what it puts before the tools' names. */
-  toolPrefix?: string;
+  toolPrefix?: string | undefined;
 }
+
+/** How the reader of a brief, or of a part of one, finds what was left out. */
+export const LOOK_UP = "memslip search";
 
 const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
 Entries are whole unless marked. Look things up with \`memslip search WORDS\` and \`memslip show ID\`.
@@ -81,7 +89,7 @@ export function standingSection(kind: "rule" | "decision" | "fact", { records, b
   };
 }
 
-function contextSection({ context, contextLoadedBy, importedContext }: BriefInput): Section {
+function contextSection({ context, contextLoadedBy, importedContext }: BriefRecords): Section {
   const records = [...(context && !contextLoadedBy ? [context] : []), ...importedContext];
   const options = ({ path }: WholeRecord) => ({
     divisible: true,
@@ -96,7 +104,7 @@ function contextSection({ context, contextLoadedBy, importedContext }: BriefInpu
   };
 }
 
-function handoffSection({ handoff: chosen }: BriefInput): Section {
+function handoffSection({ handoff: chosen }: BriefRecords): Section {
   const base = { name: "handoff", heading: "\n## Hand-off\n", weight: 18, counted: () => "the hand-off" };
   if (!chosen) return { ...base, groups: [] };
   const { handoff, source, tasksFinished } = chosen;
@@ -176,12 +184,26 @@ function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
   );
 }
 
-/** The closing lines: notes, then what was left out. */
-export function closingLines(notes: readonly (string | false)[], leftOut: readonly string[]): string {
-  const lines = [...notes, leftOut.length > 0 && `Left out: ${leftOut.join(", ")}. Use \`memslip search\`.`].filter(
-    Boolean,
-  );
-  return lines.length ? `\n${lines.join("\n")}\n` : "";
+type RecordSection = Exclude<keyof BriefRecords, "importedContext" | "contextLoadedBy">;
+
+export function recordSections(records: BriefRecords): Record<RecordSection, Section> {
+  return {
+    rules: standingSection("rule", records.rules),
+    importedRules: {
+      ...standingSection("rule", { records: records.importedRules, beyond: 0 }),
+      name: "imported rules",
+      heading: "\n## Rules from other tools' files\n",
+      weight: 25,
+      counted: (count) => plural(count, "imported rule"),
+    },
+    context: contextSection(records),
+    handoff: handoffSection(records),
+    tasks: taskSection(records.tasks),
+    decisions: standingSection("decision", records.decisions),
+    facts: standingSection("fact", records.facts),
+    summary: summarySection(records.summary),
+    logs: logSection(records.logs),
+  };
 }
 
 export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
@@ -195,29 +217,22 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
       `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
     input.indexIncomplete && "The index is still being built, so this brief is incomplete.",
   ];
+  const sections = recordSections(input);
   return {
     moment: "brief",
     intro: !isRoomy ? SHORT_HOW_TO : input.toolPrefix === undefined ? HOW_TO : toolsHowTo(input.toolPrefix),
     sections: [
-      standingSection("rule", input.rules),
+      sections.rules,
       instructionSection(input.instructions),
-      {
-        ...standingSection("rule", { records: input.importedRules, beyond: 0 }),
-        ...{
-          name: "imported rules",
-          heading: "\n## Rules from other tools' files\n",
-          weight: 25,
-          counted: (count) => plural(count, "imported rule"),
-        },
-      },
-      contextSection(input),
-      handoffSection(input),
+      sections.importedRules,
+      sections.context,
+      sections.handoff,
       checkpointSection(input.checkpoints),
-      taskSection(input.tasks),
-      standingSection("decision", input.decisions),
-      standingSection("fact", input.facts),
-      summarySection(input.summary),
-      logSection(input.logs),
+      sections.tasks,
+      sections.decisions,
+      sections.facts,
+      sections.summary,
+      sections.logs,
       {
         name: "knowledge",
         heading: "",
@@ -229,32 +244,37 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
       unmergedSection(input.unmerged),
       claimSection(input.tasks.records),
     ],
-    outro: (leftOut) => closingLines(isRoomy ? notes : [], leftOut),
+    notes: isRoomy ? notes.filter((note) => note !== false) : [],
+    lookUp: LOOK_UP,
   };
 }
 
 /** The records that are withheld on purpose, for the receipt. */
 function withheld({ pathRules, context, contextLoadedBy, summary }: BriefInput): ReceiptItem[] {
-  const item = (id: string, section: string, reason: string): ReceiptItem => ({
+  const item = (id: string, section: string, cause: Cause, reason: string): ReceiptItem => ({
     id,
     outcome: "dropped",
     tokens: 0,
+    cause,
     reason,
     section,
   });
   return [
-    ...pathRules.map(({ id }) => item(id, "path rules", "holds for some paths only, so it waits for one of them")),
+    ...pathRules.map(({ id }) =>
+      item(id, "path rules", "waits-for-path", "holds for some paths only, so it waits for one of them"),
+    ),
     ...summary.flatMap((entry) =>
-      entry.withheld ? item(summaryItemId(entry), "project summary", entry.withheld) : [],
+      entry.withheld ? item(summaryItemId(entry), "project summary", "source-ended", entry.withheld) : [],
     ),
     ...(context && contextLoadedBy
-      ? [item(context.id, "context", `the host loads it through ${contextLoadedBy}`)]
+      ? [item(context.id, "context", "loaded-by-host", `the host loads it through ${contextLoadedBy}`)]
       : []),
   ];
 }
 
 /** What the person should hear when rules were cut, since a rule that the model never sees is not followed. */
-export function ruleOverflow({ moment, items, sections, budgetTokens }: Receipt): Problem | undefined {
+export function ruleOverflow(receipt: Receipt): Problem | undefined {
+  const { moment, items, sections, byteLimit } = receipt;
   const cut = items.filter(({ section, outcome }) => section === "rules" && outcome !== "whole");
   const count =
     cut.filter(({ outcome }) => outcome !== "dropped").length +
@@ -263,25 +283,27 @@ export function ruleOverflow({ moment, items, sections, budgetTokens }: Receipt)
   return {
     code: "rules-overflow",
     path: `${MEMORY_FOLDER}/rules`,
-    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${budgetTokens} tokens (${fewOf(
+    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${limitText(receipt)} (${fewOf(
       cut.map(({ id }) => id),
       3,
     )}).`,
-    fix: `Shorten rules, bind some to paths, or raise budgets.brief in ${MEMORY_FOLDER}/config.json.`,
+    fix: byteLimit
+      ? "Shorten rules, or bind some to paths. A larger budget would not help, since hosts cut a longer text."
+      : `Shorten rules, bind some to paths, or raise budgets.brief in ${MEMORY_FOLDER}/config.json.`,
   };
 }
 
-export function assembleBrief(input: BriefInput, budget: Budget): Assembly {
-  const { text, receipt } = fit(briefLayout(input, budget.tokens), budget);
+export function assembleBrief(input: BriefInput, budget: Budget): Fitted {
+  const { text, receipt, entries } = fit(briefLayout(input, budget.tokens), budget);
   const items = [...receipt.items, ...withheld(input)];
-  return { text, receipt: { ...receipt, items, ...(input.indexIncomplete && { indexIncomplete: true }) } };
+  return { text, entries, receipt: { ...receipt, items, ...(input.indexIncomplete && { indexIncomplete: true }) } };
 }
 
 /** A subagent gets no brief from its host, and needs only what binds it. */
 export function assembleSubagentBrief(
   input: Pick<BriefInput, "rules" | "instructions" | "decisions">,
   budget: Budget,
-): Assembly {
+): Fitted {
   return fit(
     {
       moment: "subagent",
@@ -291,20 +313,20 @@ export function assembleSubagentBrief(
         instructionSection(input.instructions),
         standingSection("decision", input.decisions),
       ],
-      outro: (leftOut) => closingLines([], leftOut),
+      lookUp: LOOK_UP,
     },
     budget,
   );
 }
 
 /** The rules again, once they lie too far back to carry weight. */
-export function assembleReminder(input: Pick<BriefInput, "rules" | "instructions">, budget: Budget): Assembly {
+export function assembleReminder(input: Pick<BriefInput, "rules" | "instructions">, budget: Budget): Fitted {
   return fit(
     {
       moment: "reminder",
       intro: `${MARK} A reminder, since they lie far back: these still hold.\n`,
       sections: [standingSection("rule", input.rules), instructionSection(input.instructions)],
-      outro: (leftOut) => closingLines([], leftOut),
+      lookUp: LOOK_UP,
     },
     budget,
   );

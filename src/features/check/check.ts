@@ -10,8 +10,8 @@ import { applyChange } from "../../core/store/changes.ts";
 import { readConfigText } from "../../core/store/config.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { CONFIG_PATH } from "../../core/store/places.ts";
-import { gatherBrief, hookBudget } from "../brief/gather.ts";
-import { assembleBrief, ruleOverflow } from "../brief/layout.ts";
+import { previewBrief } from "../brief/brief.ts";
+import { ruleOverflow } from "../brief/layout.ts";
 import type { CheckOptions, CheckResult } from "./api.ts";
 import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
@@ -27,9 +27,7 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
   const { records, files, found } = await project.read({ depth: "none" }, (reader) => {
     // Linked files follow their own formats' rules.
     const shared = reader.select({ scope: "shared" }).filter(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));
-    const budget = hookBudget(project.config.budgets.brief);
-    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
-    const overflow = ruleOverflow(assembleBrief(input, budget).receipt) ?? [];
+    const overflow = ruleOverflow(previewBrief(project, reader).receipt) ?? [];
     return {
       records: shared,
       files: knownFiles(reader.cache).filter((path) => path.startsWith(`${MEMORY_FOLDER}/`)),

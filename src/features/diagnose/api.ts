@@ -77,7 +77,7 @@ export interface Status {
   notes: Problem[];
   /** How many wait to be accepted or rejected. */
   drafts: number;
-  brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "sections">;
+  brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "byteLimit" | "sections">;
   /** Those that are wired or have been heard from. */
   hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
   session: SessionStatus | null;

@@ -1,11 +1,8 @@
 // A receipt says what was emitted, and a transcript says what arrived. This puts the two side by side.
 
 import type { Receipt } from "../../core/budget/receipt.ts";
-import type { StoredReceipt } from "../../core/store/topics.ts";
+import type { KeptReceipt } from "../../core/store/receipts.ts";
 import type { Arrival } from "./history.ts";
-
-/** A receipt as a session keeps it. */
-export type KeptReceipt = StoredReceipt & { atMs: number };
 
 export interface Delivery extends KeptReceipt {
   /** `unknown` where there is no transcript to ask. */

@@ -16,7 +16,7 @@ import { sortingMs, type Zone } from "../../core/records/times.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { findGit } from "../../core/store/git.ts";
 import { realPath } from "../../core/store/places.ts";
-import { receiptsOf } from "../../core/store/receipts.ts";
+import { receiptsOf, withCauses } from "../../core/store/receipts.ts";
 import { conversations, type Session, sessions } from "../../core/store/topics.ts";
 import { systemTimezone, zoneFor } from "../../core/store/zone.ts";
 import { stepsOf } from "../sessions/conversations.ts";
@@ -182,7 +182,9 @@ function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch
     // No host stands between the assembler and the model.
     return {
       history,
-      deliveries: [{ ...conversation.receipt, atMs: lastMs, lead: MARK, message, compactions, arrived: "whole" }],
+      deliveries: [
+        { ...withCauses(conversation.receipt), atMs: lastMs, lead: MARK, message, compactions, arrived: "whole" },
+      ],
     };
   });
 }

@@ -7,8 +7,8 @@ import { formatTime } from "../../core/records/times.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { separationNotice } from "../../core/store/private-folder.ts";
 import { type Meter, sessions } from "../../core/store/topics.ts";
-import { gatherBrief, hookBudget } from "../brief/gather.ts";
-import { assembleBrief, ruleOverflow } from "../brief/layout.ts";
+import { previewBrief } from "../brief/brief.ts";
+import { ruleOverflow } from "../brief/layout.ts";
 import { citations, forks } from "../check/records.ts";
 import { sharingProblems } from "../check/sharing.ts";
 import { harmfulWiring } from "../check/wiring.ts";
@@ -66,15 +66,13 @@ export async function hostsOf(project: Project): Promise<Status["hosts"]> {
 export async function status(project: Project): Promise<Status> {
   await sweep(project);
   const store = await project.read({ depth: "none" }, (reader) => {
-    const budget = hookBudget(project.config.budgets.brief);
-    const input = project.withState((state) => gatherBrief(project, reader, state, budget.tokens));
-    const { receipt } = assembleBrief(input, budget);
-    const { budgetTokens, usedTokens, sections } = receipt;
+    const { receipt } = previewBrief(project, reader);
+    const { budgetTokens, usedTokens, byteLimit, sections } = receipt;
     return {
       records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
       problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? [], doubts(project, reader)].flat(),
       drafts: project.withState((state) => waitingDrafts(reader, state)).length,
-      brief: { budgetTokens, usedTokens, sections },
+      brief: { budgetTokens, usedTokens, byteLimit, sections },
     };
   });
   const scene = sceneOf(project);

@@ -1,9 +1,8 @@
 import { entry, MARK } from "../../core/budget/entries.ts";
-import { type Budget, fit, type Section } from "../../core/budget/fit.ts";
-import type { Assembly } from "../../core/budget/receipt.ts";
+import { type Budget, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
-import { type BriefInput, briefLayout, closingLines, type Shelf, standingSection } from "../brief/layout.ts";
+import { type BriefInput, briefLayout, LOOK_UP, type Shelf, standingSection } from "../brief/layout.ts";
 
 /** A record that was sent and no longer holds, and what is left of it. */
 export interface Ended {
@@ -29,12 +28,9 @@ function endedSection(ended: readonly Ended[]): Section {
   };
 }
 
-function assembleNews(moment: string, sections: readonly Section[], ended: readonly Ended[], budget: Budget): Assembly {
+function assembleNews(moment: string, sections: readonly Section[], ended: readonly Ended[], budget: Budget): Fitted {
   const intro = `${MARK} Project memory has changed since your brief.\n`;
-  return fit(
-    { moment, intro, sections: [...sections, endedSection(ended)], outro: (leftOut) => closingLines([], leftOut) },
-    budget,
-  );
+  return fit({ moment, intro, sections: [...sections, endedSection(ended)], lookUp: LOOK_UP }, budget);
 }
 
 /** For a running session: the rules and decisions that are new or reworded, and those that have ended. */
@@ -42,7 +38,7 @@ export function assembleChanges(
   fresh: { rules: Shelf; decisions: Shelf },
   ended: readonly Ended[],
   budget: Budget,
-): Assembly {
+): Fitted {
   return assembleNews(
     "changes",
     [standingSection("rule", fresh.rules), standingSection("decision", fresh.decisions)],
@@ -57,7 +53,7 @@ export function assembleResume(
   fresh: ReadonlySet<string>,
   ended: readonly Ended[],
   budget: Budget,
-): Assembly {
+): Fitted {
   const sections = briefLayout(input, budget.tokens).sections.map((section) => ({
     ...section,
     groups: section.groups.filter((group) => group.some(({ id }) => fresh.has(id))),

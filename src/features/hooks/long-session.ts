@@ -25,7 +25,7 @@ const NEARLY_FULL = 0.9;
 const MIN_BYTES = 3000;
 
 /** Reads on in the transcript. Returns whether it reached the end. */
-export function follow({ session, sessionKey, event }: Turn): boolean {
+export function readTranscript({ session, sessionKey, event }: Turn): boolean {
   const format = hostOf(sessionKey)?.transcript;
   const { cursor, transcript } = session;
   if ((extentOf(format, transcript)?.size ?? cursor.offset) < cursor.offset) session.meter = newMeter();

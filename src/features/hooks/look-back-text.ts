@@ -1,6 +1,5 @@
 import { candidateOf, entry, fewOf, groupRelated, inert, longestStart, MARK } from "../../core/budget/entries.ts";
-import { type Budget, type Candidate, fit, type Section } from "../../core/budget/fit.ts";
-import type { Assembly } from "../../core/budget/receipt.ts";
+import { type Budget, type Candidate, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../core/records/sections.ts";
@@ -36,7 +35,7 @@ function boundSection(kind: "rule" | "decision", shelf: Shelf): Section {
   return { ...standingSection(kind, shelf), groups: groupRelated(shelf.records).map((group) => group.map(candidate)) };
 }
 
-export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Assembly {
+export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Fitted {
   const where = oneLine(
     inert(
       fewOf(
@@ -61,7 +60,7 @@ export function assembleLookBack({ files, rules, decisions, logs, refuses }: Loo
       moment: refuses ? "refusal" : "look-back",
       intro: `${intro} Say which of these records you checked.\n`,
       sections: [boundSection("rule", rules), boundSection("decision", decisions), pitfalls],
-      outro: (leftOut) => (leftOut.length ? `\nLeft out: ${leftOut.join(", ")}. Use \`memslip search PATH\`.` : ""),
+      lookUp: "memslip search PATH",
     },
     budget,
   );

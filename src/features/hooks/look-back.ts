@@ -1,10 +1,10 @@
+import { isInWindow } from "../../core/project/window.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shelf } from "../brief/layout.ts";
 import { assembleLookBack } from "./look-back-text.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
-import { isInWindow } from "./window.ts";
 
 const MAX_LOGS = 3;
 const MAX_CANDIDATES = 40;
@@ -38,8 +38,8 @@ function owedFor(turn: Turn, file: string, occasion: Occasion): CachedRecord[] {
   return [...load(true), ...logs].filter((record) => !isTold(record) && !passed?.includes(record.id));
 }
 
-/** Sends what is bound to some paths and not yet in the window. Returns whether it was worded as a refusal. */
-export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false): boolean {
+/** Sends what is bound to some paths and not yet in the window. With `mayRefuse`, a rule or decision among it holds the edit. */
+export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false): void {
   const occasion = mayRefuse ? "edit" : "read";
   const owed = new Map<string, CachedRecord>();
   const files: string[] = [];
@@ -48,7 +48,7 @@ export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false
     if (records.some(({ id }) => !owed.has(id))) files.push(file);
     for (const record of records) owed.set(record.id, record);
   }
-  if (!owed.size) return false;
+  if (!owed.size) return;
   const shelf = (kind: Kind): Shelf => {
     const keys = [...owed.values()].filter((record) => record.kind === kind).map(({ key }) => key);
     const records = keys.length ? turn.reader.select({ keys, order: "binding", limit: MAX_CANDIDATES }) : [];
@@ -68,5 +68,5 @@ export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false
     for (const key of left.length ? [`read ${file}`, `${occasion} ${file}`] : [])
       passedOver[key] = [...new Set([...(passedOver[key] ?? []), ...left])];
   }
-  return refuses;
+  turn.isRefusal = refuses;
 }

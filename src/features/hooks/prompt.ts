@@ -18,13 +18,13 @@ import { send, type Turn } from "./turn.ts";
 const MAX_MATCHING = 4;
 
 /** The parts of a prompt that are kept, without their secrets. */
-export interface Heard {
+export interface PromptFindings {
   instructions: string[];
   goal?: string | undefined;
 }
 
 /** Comes before the turn, since scrubbing cannot run inside a transaction. Most prompts need none. */
-export async function hear(project: Project, sessionKey: string, prompt: string): Promise<Heard> {
+export async function readPrompt(project: Project, sessionKey: string, prompt: string): Promise<PromptFindings> {
   const needsGoal = !project.withState((state) => sessions.get(state, sessionKey)?.goal);
   if (!standingInstructions(prompt).length)
     return { instructions: [], goal: needsGoal ? requestIn(await scrubbed(prompt.slice(0, 5000))) : undefined };
@@ -46,7 +46,8 @@ function matching({ project, reader, state }: Turn, { subject: text }: MemoryReq
   return [...instructions.slice(-2), ...near].slice(0, MAX_MATCHING);
 }
 
-export function onPrompt(turn: Turn, prompt: string, { instructions, goal }: Heard): void {
+/** Notes the goal and any standing instruction, and answers "remember that" and "forget that". */
+export function notePrompt(turn: Turn, prompt: string, { instructions, goal }: PromptFindings): void {
   const { session, reader } = turn;
   session.prompts++;
   session.goal ??= goal;

@@ -3,7 +3,6 @@
 import type { Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { sessionKey } from "../../core/hosts/hosts.ts";
 import { typedText } from "../../core/hosts/typed.ts";
-import { loadedByHost } from "../../core/hosts/wired.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { sweep } from "../../core/project/read.ts";
 import { pathsOf } from "../../core/store/cache/queries.ts";
@@ -11,10 +10,10 @@ import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { State } from "../../core/store/state.ts";
 import { sessions, windows } from "../../core/store/topics.ts";
 import { remembering } from "../brief/gather.ts";
-import { withoutRepeats } from "../brief/imported-rules.ts";
+import { readerFor } from "../brief/imported-rules.ts";
 import { newSession } from "../sessions/session-state.ts";
-import { act } from "./act.ts";
-import { type Heard, hear } from "./prompt.ts";
+import { handleEvent } from "./handlers.ts";
+import { type PromptFindings, readPrompt } from "./prompt.ts";
 import { carriesText, type Turn } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
@@ -34,7 +33,7 @@ interface Call {
   host: Host;
   event: HostEvent;
   input: string | undefined;
-  heard: Heard | undefined;
+  findings: PromptFindings | undefined;
   /** Whether to check the files of what is quoted. */
   verifies: boolean;
 }
@@ -46,7 +45,7 @@ function ends(prompt: string): string {
 }
 
 function takeTurn(
-  { project, host, event, input, heard, verifies }: Call,
+  { project, host, event, input, findings, verifies }: Call,
   reader: Reader,
   state: State,
 ): Reply | undefined {
@@ -65,7 +64,7 @@ function takeTurn(
   const before = { ...window.records };
   const turn: Turn = {
     project,
-    reader: remembering(withoutRepeats(reader, () => loadedByHost(host, project.places.root))),
+    reader: remembering(readerFor(project, reader, host)),
     state,
     host,
     event,
@@ -74,6 +73,7 @@ function takeTurn(
     window,
     isNewWindow: !kept,
     said: window.held && carriesText(event) ? [window.held] : [],
+    isRefusal: false,
     notices: [],
   };
   if (input) {
@@ -83,7 +83,7 @@ function takeTurn(
     session.heard = isEcho ? others : [...recent, { digest: input, atMs: reader.nowMs }];
     if (isEcho) return void sessions.update(state, key, session);
   }
-  const refuses = act(turn, heard);
+  handleEvent(turn, findings);
   if (verifies) {
     // Saving in place leaves a folder's stamp alone. So check what is about to be quoted, and the decisions sent earlier.
     const quoted = Object.entries(window.records).filter(
@@ -102,18 +102,18 @@ function takeTurn(
   }
   sessions.set(state, key, session, reader.nowMs);
   const text = turn.said.join("\n\n") || undefined;
-  const holds = event.isMute && !refuses;
+  const holds = event.isMute && !turn.isRefusal;
   if (carriesText(event)) window.held = holds ? text : undefined;
   windows.set(state, windowKey, window, reader.nowMs);
-  return { [refuses ? "refusal" : "context"]: holds ? undefined : text, notices: turn.notices };
+  return { [turn.isRefusal ? "refusal" : "context"]: holds ? undefined : text, notices: turn.notices };
 }
 
 /** `input` is a digest of the hook's input, given where the host may run the hook twice for one event. */
 export async function respond(project: Project, host: Host, given: HostEvent, input?: string): Promise<Reply> {
   const event = given.type === "prompt" ? { ...given, text: typedText(ends(given.text)) } : given;
   const key = sessionKey(host, event.session);
-  const heard =
-    event.type === "prompt" && event.text && !event.agent ? await hear(project, key, event.text) : undefined;
+  const findings =
+    event.type === "prompt" && event.text && !event.agent ? await readPrompt(project, key, event.text) : undefined;
   const sweeps = event.type === "start" || event.type === "stop";
   const deadlineMs = Date.now() + INDEXING_MS[sweeps ? "sweep" : "glance"];
   if (event.type === "start") await beforeStart(project);
@@ -123,7 +123,7 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
       project.withState((state, isKept) => {
         // With nowhere to note what was said, anything but an opening would be said again and again.
         if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
-        const call = { project, host, event, input, heard, verifies: !sweeps && !files };
+        const call = { project, host, event, input, findings, verifies: !sweeps && !files };
         return takeTurn(call, reader, state);
       }),
     );

@@ -1,4 +1,3 @@
-import { contextLoadedBy, isWired } from "../../core/hosts/wired.ts";
 import { warnOfProblems } from "../../core/project/read.ts";
 import { isLive } from "../../core/records/record.ts";
 import { gatherBrief, shelfOf } from "../brief/gather.ts";
@@ -11,16 +10,11 @@ import { assembleResume } from "./changes-text.ts";
 import { markRulesSent } from "./long-session.ts";
 import { budgetOf, putInWindow, send, type Turn, type TurnAt } from "./turn.ts";
 
-export function onStart(turn: Turn, source: "new" | "resume" | "compaction"): void {
+export function sendBrief(turn: Turn, source: "new" | "resume" | "compaction"): void {
   const { project, reader, state, window, sessionKey: session } = turn;
   warnOfProblems(project, reader);
   const budget = budgetOf(turn, project.config.budgets.brief);
-  const { root } = project.places;
-  const input = gatherBrief(project, reader, state, budget.tokens, {
-    session,
-    contextLoadedBy: contextLoadedBy(turn.host, root),
-  });
-  if (isWired(turn.host, "mcp", root, project.caller.env)) input.toolPrefix = turn.host.toolPrefix;
+  const input = gatherBrief(project, reader, state, budget.tokens, { session, host: turn.host });
   const work = source === "new" ? undefined : workOf(state, session);
   if (work) input.checkpoints = ownCheckpoint(session, work);
   const brief = assembleBrief(input, budget);
@@ -51,7 +45,7 @@ export function onStart(turn: Turn, source: "new" | "resume" | "compaction"): vo
   sendChanges(turn);
 }
 
-export function onSubagent(turn: TurnAt<"subagent">): void {
+export function sendSubagentBrief(turn: TurnAt<"subagent">): void {
   const budget = budgetOf(turn, turn.project.config.budgets.subagent);
   const rules = shelfOf(turn.reader, "rule", budget.tokens, { bound: false });
   const decisions = shelfOf(turn.reader, "decision", budget.tokens);

@@ -1,4 +1,4 @@
-import type { Budget } from "../../core/budget/fit.ts";
+import type { Budget, Fitted } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import type { Host, HostEvent } from "../../core/hosts/host.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -24,6 +24,8 @@ export interface Turn<Event extends HostEvent = HostEvent> {
   isNewWindow: boolean;
   /** The texts for the model so far. */
   said: string[];
+  /** Set if those texts are the reason for refusing an edit. */
+  isRefusal: boolean;
   /** The words for the person. */
   notices: string[];
 }
@@ -51,7 +53,7 @@ export function putInWindow(
 }
 
 /** Adds a text to what the model is told. Its receipt is kept, and its records are now in the window. */
-export function send(turn: Turn, { text, receipt }: Assembly): void {
+export function send(turn: Turn, { text, receipt, entries }: Assembly & Partial<Fitted>): void {
   const { reader, state, event, sessionKey, window } = turn;
   for (const { id, outcome, section } of receipt.items) {
     const record = reader.seen.get(id);
@@ -59,8 +61,14 @@ export function send(turn: Turn, { text, receipt }: Assembly): void {
     if (section === ENDED_SECTION) delete window.records[id];
     else if (record) putInWindow(turn, record, outcome, receipt.moment);
   }
+  // A record can be reworded later, so the receipt keeps the words that were sent.
+  const items = receipt.items.map((item) => {
+    const record = item.outcome === "dropped" ? undefined : reader.seen.get(item.id);
+    return record ? { ...item, text: entries?.get(item.id), digest: record.digest } : item;
+  });
   addReceipt(state, sessionKey, reader.nowMs, {
     ...receipt,
+    items,
     ...(!reader.isComplete && { indexIncomplete: true }),
     agent: event.agent,
     lead: text.slice(0, 40),

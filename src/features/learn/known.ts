@@ -5,13 +5,13 @@ import { PURGED } from "../../core/project/forgotten/passages.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Kind, STANDING_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
-import { allPools, anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
+import { allPools } from "../../core/store/cache/word-queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { oldSettledClaims } from "../../core/store/topics.ts";
 import { hashed, type KeyWords, keyWordsOf, repeats } from "../../core/text/compare.ts";
-import type { Part } from "../../core/text/passages.ts";
 import { sentencesOf } from "../../core/text/prose.ts";
 import { isAbout } from "../../core/text/subject.ts";
+import { rankingForTerms, retrieve } from "../search/retrieve.ts";
 import type { Claim } from "./claim.ts";
 import { claimWords } from "./claim.ts";
 
@@ -21,19 +21,16 @@ const SAVED_KINDS: readonly Kind[] = [...STANDING_KINDS, "context", "knowledge"]
 
 /** The records that share most with a statement, retired ones too, each with the text that matched. */
 export function rivalsOf(
-  { cache, select }: Reader,
+  reader: Reader,
   { terms }: KeyWords,
   filter: Filter,
 ): { record: CachedRecord; text: string }[] {
-  const pools = filter.kinds ? undefined : allPools(cache);
-  const rows = terms.length ? matchPassages(cache, anyOf(terms.slice(0, 24), pools), MAX_RIVALS, filter) : [];
-  return rows.flatMap(({ record: key, part }) => {
-    const passage: Part | undefined = part ? JSON.parse(part) : undefined;
-    return select({ keys: [key], withoutBody: Boolean(passage) }).map((record) => ({
-      record,
-      text: passage?.text ?? record.body,
-    }));
-  });
+  const ranking = rankingForTerms(reader, terms.slice(0, 24), filter.kinds ? undefined : allPools(reader.cache));
+  return retrieve(reader, ranking, { count: MAX_RIVALS, filter }).flatMap(({ key, part }) =>
+    reader
+      .select({ keys: [key], withoutBody: Boolean(part) })
+      .map((record) => ({ record, text: part?.text ?? record.body })),
+  );
 }
 
 function statementsOf({ kind, title }: CachedRecord, text: string): KeyWords[] {

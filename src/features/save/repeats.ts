@@ -2,10 +2,10 @@ import type { Reader } from "../../core/project/project.ts";
 import type { Kind } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
-import { anyOf, matchPassages } from "../../core/store/cache/word-queries.ts";
 import { normalised } from "../../core/text/compare.ts";
 import { resemblance } from "../../core/text/subject.ts";
 import { termsOf } from "../../core/text/terms.ts";
+import { rankingForTerms, retrieve } from "../search/retrieve.ts";
 
 export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
 
@@ -20,10 +20,9 @@ export function sameTitled({ select, nowMs }: Reader, kind: Kind, title: string)
 /** The live records whose titles closely resemble this one, closest first. */
 export function resembling(reader: Reader, kinds: readonly Kind[], title: string): CachedRecord[] {
   const terms = [...new Set(termsOf(title))].slice(0, 24);
-  if (!terms.length) return [];
-  const keys = matchPassages(reader.cache, `title: ${anyOf(terms)}`, 30, { kinds, liveAtMs: reader.nowMs }).map(
-    ({ record }) => record,
-  );
+  const filter = { kinds, liveAtMs: reader.nowMs };
+  const lookup = { count: 30, filter, narrow: (match: string) => `title: ${match}` };
+  const keys = retrieve(reader, rankingForTerms(reader, terms), lookup).map(({ key }) => key);
   return reader
     .select({ keys, withoutBody: true })
     .map((record) => ({ record, score: resemblance(title, record.title) }))

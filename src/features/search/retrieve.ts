@@ -1,4 +1,4 @@
-// From a query to ranked records. Search and recall share this.
+// From a query to ranked records. Whatever looks records up by their words goes through `retrieve`.
 
 import type { Reader } from "../../core/project/project.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
@@ -18,10 +18,12 @@ import { CHAT_SIGN } from "../../core/text/terms.ts";
 
 /** What someone chose to write down goes before what was merely said. */
 const CHAT_WEIGHT = 0.6;
+export const MAX_POSTINGS = 20_000;
 
 export interface Ranking {
   corpus: Corpus;
   terms: WeighedTerm[];
+  pools: readonly Pool[] | undefined;
   score: (fields: Fields) => Score;
 }
 
@@ -56,7 +58,7 @@ export function rankingFor({ cache }: Reader, query: Query, pools?: readonly Poo
     const plain = (text: string): string => text.replaceAll(CHAT_SIGN, "");
     return scorer({ title: plain(fields.title), tags: plain(fields.tags), body: plain(fields.body) }, CHAT_WEIGHT);
   };
-  return { corpus, terms, score };
+  return { corpus, terms, pools, score };
 }
 
 export function scoredOf(row: PassageRow, score: Ranking["score"]): Scored {
@@ -77,14 +79,35 @@ export function sortPassages(rows: readonly PassageRow[], score: Ranking["score"
     );
 }
 
+/** Each record once, by its best passage. */
 export function oncePerRecord(ranked: readonly Scored[]): Scored[] {
   const seen = new Set<number>();
   return ranked.filter(({ key }) => !seen.has(key) && seen.add(key));
 }
 
-/** Each record once, by its best passage. */
-export function rankPassages(rows: readonly PassageRow[], score: Ranking["score"]): Scored[] {
-  return oncePerRecord(sortPassages(rows, score));
+export interface Lookup {
+  /** How many passages to take from the index. */
+  count: number;
+  /** The most common terms are left out of the look-up once this many passages would have to be read. */
+  maxPostings?: number;
+  filter?: Filter | undefined;
+  /** Makes the index's query stricter. */
+  narrow?: (match: string) => string;
+}
+
+/** The passages that hold any of a ranking's terms, best first. */
+export function retrieve(
+  { cache }: Reader,
+  { terms, pools, score }: Ranking,
+  { count, maxPostings = MAX_POSTINGS, filter, narrow = (match) => match }: Lookup,
+): Scored[] {
+  const any = lookupTerms(terms, maxPostings);
+  return any.length ? sortPassages(matchPassages(cache, narrow(anyOf(any, pools)), count, filter), score) : [];
+}
+
+/** For terms that come from a statement rather than a typed query, so that all weigh the same. */
+export function rankingForTerms(reader: Reader, terms: readonly string[], pools?: readonly Pool[]): Ranking {
+  return rankingFor(reader, { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] }, pools);
 }
 
 /** Loads the records as they are needed. Unless `all`, a superseded one gives way to its successors, and an expired one is dropped. */
@@ -120,9 +143,6 @@ export function recordsAbout(
   filter?: Filter,
   pools?: readonly Pool[],
 ): Found[] {
-  const query = { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] };
-  const { terms: weighed, score } = rankingFor(reader, query, pools);
-  const any = lookupTerms(weighed, 20_000);
-  const rows = any.length ? matchPassages(reader.cache, anyOf(any, pools), 30, filter) : [];
-  return [...recordsOf(reader, rankPassages(rows, score), true)];
+  const ranked = retrieve(reader, rankingForTerms(reader, terms, pools), { count: 30, filter });
+  return [...recordsOf(reader, oncePerRecord(ranked), true)];
 }

@@ -4,17 +4,26 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, sweep, warnOfProblems } from "../../core/project/read.ts";
 import { KINDS } from "../../core/records/record.ts";
 import type { Filter } from "../../core/store/cache/queries.ts";
-import { allPools, anyOf, matchPassages, type PassageRow, scanPassages } from "../../core/store/cache/word-queries.ts";
+import { allPools, anyOf, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
-import { type Part, TEMPLATE } from "../../core/text/passages.ts";
+import { TEMPLATE } from "../../core/text/passages.ts";
 import { hasPhrase, splitPhrases } from "../../core/text/phrases.ts";
 import { parseQuery, shortened } from "../../core/text/query.ts";
-import { lookupTerms } from "../../core/text/rank.ts";
 import { fold, isDense, termsOf, wordsOf } from "../../core/text/terms.ts";
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
 import { fused, nearPassages } from "./meaning/fused.ts";
 import { meaningFor, type Near } from "./meaning/meaning.ts";
-import { type Found, firstOf, oncePerRecord, rankingFor, recordsOf, sortPassages } from "./retrieve.ts";
+import {
+  type Found,
+  firstOf,
+  MAX_POSTINGS,
+  oncePerRecord,
+  rankingFor,
+  recordsOf,
+  retrieve,
+  type Scored,
+  sortPassages,
+} from "./retrieve.ts";
 import { snippetOf, writtenTerm } from "./snippet.ts";
 import { correctionsFor } from "./spelling.ts";
 
@@ -27,7 +36,6 @@ const SHAPE = {
   all: flag,
   explain: flag,
 };
-const MAX_POSTINGS = 20_000;
 const MIN_CANDIDATES = 50;
 const MAX_CANDIDATES = 5000;
 const MAX_SCANS = 8;
@@ -68,15 +76,13 @@ function hitOf({ record, part, score, replaces, fusion }: Found, literals: reado
 }
 
 /** A document is shown by one passage, so where some of its passages have the phrases, the others step aside. */
-function withPhrases(rows: readonly PassageRow[], phrases: readonly string[]): readonly PassageRow[] {
-  if (!phrases.length) return rows;
-  const has = ({ part }: PassageRow): boolean => {
-    const text = part && (JSON.parse(part) as Part).text;
-    return Boolean(text && phrases.every((phrase) => hasPhrase(text, phrase)));
-  };
-  const holders = new Set(rows.filter(has));
-  const documents = new Set([...holders].map(({ record }) => record));
-  return rows.filter((row) => holders.has(row) || !documents.has(row.record));
+function withPhrases(passages: Scored[], phrases: readonly string[]): Scored[] {
+  if (!phrases.length) return passages;
+  const holders = new Set(
+    passages.filter(({ part }) => part && phrases.every((phrase) => hasPhrase(part.text, phrase))),
+  );
+  const documents = new Set([...holders].map(({ key }) => key));
+  return passages.filter((passage) => holders.has(passage) || !documents.has(passage.key));
 }
 
 interface Request {
@@ -95,7 +101,8 @@ function find(
 ): { found: Found[]; literals: string[] } {
   const parsed = parseQuery(query);
   const pools = allPools(reader.cache);
-  const { terms, score } = rankingFor(reader, parsed, pools);
+  const ranking = rankingFor(reader, parsed, pools);
+  const { terms, score } = ranking;
   // The index has no small words, punctuation or lone characters of a dense script, so those are looked for as written.
   const isLiteral = !tagsOnly && terms.every(({ term }) => isDense(term) && [...term].length === 1);
   const characters = isLiteral && !quoted.length ? terms.map(({ term }) => term) : [];
@@ -106,14 +113,17 @@ function find(
     (term) => !isDense(term) || [...term].length > 1,
   );
   const usable = tagsOnly ? terms.filter(({ term }) => !isDateTerm(term)) : terms;
-  const fetch = (count: number, maxPostings: number): PassageRow[] => {
-    if (isLiteral) {
-      const sought = characters.length ? characters : phrases.slice(0, 1);
-      return sought.slice(0, MAX_SCANS).flatMap((each) => scanPassages(reader.cache, each, count, filter));
-    }
-    const any = lookupTerms(usable, maxPostings);
-    const match = [anyOf(any, pools), ...required.map((term) => anyOf([term], pools))].join(" AND ");
-    return any.length ? matchPassages(reader.cache, tagsOnly ? `tags: (${match})` : match, count, filter) : [];
+  const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
+  const narrow = (any: string): string => {
+    const match = [any, ...required.map((term) => anyOf([term], pools))].join(" AND ");
+    return tagsOnly ? `tags: (${match})` : match;
+  };
+  const fetch = (count: number, maxPostings: number): Scored[] => {
+    if (!isLiteral)
+      return retrieve(reader, { ...ranking, terms: usable, score: scoreOf }, { count, maxPostings, filter, narrow });
+    const sought = characters.length ? characters : phrases.slice(0, 1);
+    const rows = sought.slice(0, MAX_SCANS).flatMap((each) => scanPassages(reader.cache, each, count, filter));
+    return sortPassages(rows, score);
   };
   const hasPhrases = ({ record, part, replaces }: Found): boolean => {
     const [matched = record] = replaces && phrases.length ? reader.select({ ids: [replaces] }) : [];
@@ -124,7 +134,6 @@ function find(
   };
   // The filter saw the record that matched, and its successor can be of another kind.
   const isOfKind = ({ record }: Found): boolean => filter?.kinds?.includes(record.kind) ?? true;
-  const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
   const byMeaning = nearPassages(reader, near, score, filter).filter(
     ({ part }) => !part || phrases.every((phrase) => hasPhrase(part.text, phrase)),
   );
@@ -135,14 +144,14 @@ function find(
     ;
     count *= 10, maxPostings = Number.POSITIVE_INFINITY
   ) {
-    const rows = fetch(count, maxPostings);
-    const ranked = fused(sortPassages(withPhrases(rows, phrases), scoreOf), byMeaning, terms.length);
+    const passages = fetch(count, maxPostings);
+    const ranked = fused(withPhrases(passages, phrases), byMeaning, terms.length);
     const found = firstOf(
       recordsOf(reader, oncePerRecord(ranked), all),
       limit,
       (hit) => isOfKind(hit) && hasPhrases(hit),
     );
-    const isAll = rows.length < count && usable.reduce((sum, { passages }) => sum + passages, 0) <= maxPostings;
+    const isAll = passages.length < count && usable.reduce((sum, term) => sum + term.passages, 0) <= maxPostings;
     if (found.length === limit || isAll || count >= MAX_CANDIDATES) return { found, literals };
   }
 }

@@ -10,14 +10,19 @@ const TAIL_CHARS = 1200;
 const ABOUT_TALK =
   "remember remind recall talk discuss say said decide tell work leave left continue pick 我们 什么 讨论 记得";
 
+/** The conversation that is asking, which may be kept as a past chat too. */
+export interface OwnChat {
+  key: string;
+  isCompacted: boolean;
+}
+
 /** Passages of past chats, for a prompt that refers to one. With no subject, it means the end of the latest. */
-export function chatsFor(reader: Reader, prompt: string, own?: { key: string; isCompacted: boolean }): Found[] {
+export function chatsFor(reader: Reader, prompt: string, own: OwnChat): Found[] {
   const rest = aboutEarlierChat(prompt.slice(0, 2000));
   if (rest === undefined) return [];
   // Until its first compaction, the agent still has all of its own chat.
   // A chat from an export may be about anything, so it is only ever searched for.
-  const isEarlier = (chat: Found["record"]): boolean =>
-    !chat.source && (!own || chat.session !== own.key || own.isCompacted);
+  const isEarlier = (chat: Found["record"]): boolean => !chat.source && (chat.session !== own.key || own.isCompacted);
   const talk = new Set(termsOf(ABOUT_TALK));
   const terms = [...new Set(termsOf(rest))].filter(
     (term) => !talk.has(term) && (commonRank(term) ?? 1000) > EVERYDAY_RANK,
@@ -28,9 +33,7 @@ export function chatsFor(reader: Reader, prompt: string, own?: { key: string; is
     );
     return hits.filter(({ score }) => score.total >= (hits[0]?.score.total ?? 0) * 0.6).slice(0, MAX_CHATS);
   }
-  const record = reader
-    .select({ kinds: ["chat"], imported: false, limit: 3 })
-    .find((chat) => !own || chat.session !== own.key);
+  const record = reader.select({ kinds: ["chat"], imported: false, limit: 3 }).find((chat) => chat.session !== own.key);
   if (!record) return [];
   const to = record.bodyLine + record.body.split("\n").length - 1;
   const text = record.body.slice(-TAIL_CHARS);

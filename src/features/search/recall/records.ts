@@ -1,10 +1,9 @@
 import type { Reader } from "../../../core/project/project.ts";
 import { isFinished, STANDING_KINDS } from "../../../core/records/record.ts";
-import { anyOf, matchPassages } from "../../../core/store/cache/word-queries.ts";
+import { anyOf } from "../../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../../core/text/query.ts";
-import { lookupTerms } from "../../../core/text/rank.ts";
 import { STANDING_TERM } from "../../../core/text/terms.ts";
-import { type Found, firstOf, rankingFor, rankPassages, recordsOf } from "../retrieve.ts";
+import { type Found, firstOf, oncePerRecord, rankingFor, recordsOf, retrieve } from "../retrieve.ts";
 import { isChatter, isOnTopic, isTelling, namesSubject } from "./gate.ts";
 import type { Recalled } from "./text.ts";
 
@@ -24,12 +23,9 @@ export function isRecallable({ record }: Found): boolean {
 export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wanted: Found[] } {
   const query = parseQuery(prompt);
   if (isChatter(query.terms)) return { best: [], wanted: [] };
-  const { corpus, terms, score } = rankingFor(reader, query);
-  const lookUp = (among: typeof terms, count: number, narrow = (match: string) => match) => {
-    const any = lookupTerms(among, MAX_POSTINGS);
-    return rankPassages(any.length ? matchPassages(reader.cache, narrow(anyOf(any)), count) : [], score);
-  };
-  const ranked = lookUp(terms, CANDIDATES);
+  const ranking = rankingFor(reader, query);
+  const { corpus, terms } = ranking;
+  const ranked = oncePerRecord(retrieve(reader, ranking, { count: CANDIDATES, maxPostings: MAX_POSTINGS }));
   const best = firstOf(recordsOf(reader, ranked), MAX_RECORDS, isRecallable);
   const onTopic = isOnTopic(
     terms,
@@ -42,7 +38,17 @@ export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wan
 
   // A decision must not be crowded out by the many logs that mention its subject.
   const telling = terms.filter((term) => isTelling(term, corpus));
-  const standing = lookUp(telling, MAX_RECORDS * 2, (match) => `{title tags}: ${match} AND ${anyOf([STANDING_TERM])}`);
+  const standing = oncePerRecord(
+    retrieve(
+      reader,
+      { ...ranking, terms: telling },
+      {
+        count: MAX_RECORDS * 2,
+        maxPostings: MAX_POSTINGS,
+        narrow: (match) => `{title tags}: ${match} AND ${anyOf([STANDING_TERM])}`,
+      },
+    ),
+  );
   const named = firstOf(
     recordsOf(
       reader,

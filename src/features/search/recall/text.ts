@@ -1,6 +1,6 @@
 import { bodyOf, candidateOf, entry, labelsOf, longestStart, MARK, TITLE_CHARS } from "../../../core/budget/entries.ts";
-import { type Budget, type Candidate, fit } from "../../../core/budget/fit.ts";
-import type { Assembly, ReceiptItem } from "../../../core/budget/receipt.ts";
+import { type Budget, type Candidate, type Fitted, fit } from "../../../core/budget/fit.ts";
+import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import { clip, plural } from "../../../core/records/lines.ts";
 import type { WholeRecord } from "../../../core/records/record.ts";
 import type { Part } from "../../../core/text/passages.ts";
@@ -54,7 +54,7 @@ export function recalledCandidate(
 }
 
 /** `passed` are the hits that were not sent, for the receipt. */
-export function assembleRecall(hits: readonly Recalled[], passed: readonly ReceiptItem[], budget: Budget): Assembly {
+export function assembleRecall(hits: readonly Recalled[], passed: readonly ReceiptItem[], budget: Budget): Fitted {
   const section = {
     name: "recall",
     heading: "",
@@ -62,18 +62,14 @@ export function assembleRecall(hits: readonly Recalled[], passed: readonly Recei
     groups: hits.map((hit) => [recalledCandidate(hit)]),
     counted: (count: number) => plural(count, "more record"),
   };
-  const { text, receipt } = fit(
+  const { text, receipt, entries } = fit(
     {
       moment: "recall",
       intro: `${MARK} Memory that may bear on this prompt. Entries are whole unless marked; \`memslip show ID\` gives all of one.\n`,
       sections: [section],
-      outro: (leftOut) => (leftOut.length ? `Left out: ${leftOut.join()}.` : ""),
+      isOptional: true,
     },
     budget,
   );
-  const isEmpty = receipt.items.every(({ outcome }) => outcome === "dropped");
-  return {
-    text: isEmpty ? "" : text,
-    receipt: { ...receipt, usedTokens: isEmpty ? 0 : receipt.usedTokens, items: [...receipt.items, ...passed] },
-  };
+  return { text, entries, receipt: { ...receipt, items: [...receipt.items, ...passed] } };
 }

@@ -28,7 +28,7 @@ function BriefText({ text, titles }: { text: string; titles: Titles }): JSX.Elem
 }
 
 function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX.Element {
-  const cut = receipt.items.filter(({ outcome, reason }) => outcome === "dropped" || reason.startsWith("over budget"));
+  const cut = receipt.items.filter(({ cause }) => cause !== "chosen");
   const names = new Set([
     ...cut.map(({ section }) => section),
     ...receipt.sections.filter(({ leftOut }) => leftOut).map(({ name }) => name),

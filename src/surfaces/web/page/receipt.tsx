@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Receipt, ReceiptItem } from "../../../core/budget/receipt.ts";
+import { limitText } from "../../../core/budget/receipt.ts";
 import { grouped } from "../../../core/records/lines.ts";
 import { kindName } from "../../../core/records/record.ts";
 import { Badge, capital, RecordLink } from "./parts.tsx";
@@ -18,12 +19,13 @@ const OUTCOMES = {
 } as const;
 
 /** Not for want of room, but because it is not due or has arrived another way. */
-export const isHeldBack = ({ outcome, reason }: ReceiptItem): boolean =>
-  outcome === "dropped" && !reason.startsWith("over budget");
+export const isHeldBack = ({ cause }: ReceiptItem): boolean => cause !== "chosen" && cause !== "over-budget";
 
 export const sectionName = (name: string): string => capital(kindName(name));
 
-export function Budget({ receipt: { budgetTokens, usedTokens, sections } }: { receipt: Receipt }): JSX.Element {
+export function Budget({ receipt }: { receipt: Receipt }): JSX.Element {
+  const { budgetTokens, usedTokens, byteLimit, sections } = receipt;
+  const roomTokens = byteLimit ? (usedTokens * byteLimit.maxBytes) / byteLimit.usedBytes : budgetTokens;
   const own = usedTokens - sections.reduce((sum, { tokens }) => sum + tokens, 0);
   const parts = [
     ...(own > 0 ? [{ name: "memslip's own words", tokens: own, leftOut: 0, hue: 0 }] : []),
@@ -34,8 +36,11 @@ export function Budget({ receipt: { budgetTokens, usedTokens, sections } }: { re
   return (
     <div class="budget">
       <p>
-        <strong class="figure">{grouped(usedTokens)}</strong>{" "}
-        <span class="soft">of {grouped(budgetTokens)} tokens</span>
+        <strong class="figure">{grouped(byteLimit?.usedBytes ?? usedTokens)}</strong>{" "}
+        <span class="soft">
+          of {limitText(receipt)}
+          {byteLimit && `, the most that a hook can send (${grouped(usedTokens)} tokens)`}
+        </span>
       </p>
       <div class="bar" aria-hidden="true">
         {parts.map(({ name, tokens, hue }) => (
@@ -43,7 +48,7 @@ export function Budget({ receipt: { budgetTokens, usedTokens, sections } }: { re
             key={name}
             class={`hue${hue}`}
             title={`${name}: ${tokens}`}
-            style={{ width: `${(100 * tokens) / budgetTokens}%` }}
+            style={{ width: `${(100 * tokens) / roomTokens}%` }}
           />
         ))}
       </div>
@@ -58,8 +63,10 @@ export function Budget({ receipt: { budgetTokens, usedTokens, sections } }: { re
   );
 }
 
-function ItemTitle({ item: { id, section }, titles }: { item: ReceiptItem; titles: Titles }): JSX.Element {
+function ItemTitle({ item: { id, section, text }, titles }: { item: ReceiptItem; titles: Titles }): JSX.Element {
   const title = titles[id];
+  const sent = text?.slice(text.indexOf("] ") + 2).split("\n", 1)[0];
+  if (sent) return title ? <RecordLink record={{ id, title: sent }} /> : <span>{sent}</span>;
   if (id.includes(":")) return <span>{title || sectionName(id.replace(":", " "))}</span>;
   if (title) return <RecordLink record={{ id, title }} />;
   return <span class="soft">{section === "checkpoints" ? "Where work stood" : `${id}, no longer here`}</span>;

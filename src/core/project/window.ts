@@ -1,4 +1,4 @@
-import type { Window } from "../../core/store/topics.ts";
+import type { Window } from "../store/topics.ts";
 
 const LISTINGS = ["brief", "resume", "subagent", "changes", "reminder"];
 

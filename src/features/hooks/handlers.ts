@@ -1,0 +1,137 @@
+// What each event of a session leads to. A handler adds its texts for the model with `send`.
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { HostEvent } from "../../core/hosts/host.ts";
+import { pathInside, realPath } from "../../core/store/places.ts";
+import { namedPaths } from "../../core/text/named-paths.ts";
+import { announceDecisions } from "../save/siblings.ts";
+import { noteEdits } from "../save/unlogged-files.ts";
+import { recall } from "../search/recall/recall.ts";
+import { withFiles } from "../sessions/digest.ts";
+import { renewLeases } from "../tasks/leases.ts";
+import { markAgentWrites } from "./agent-writes.ts";
+import { sendChanges } from "./changes.ts";
+import { requestAfterEdit, requestAtStop } from "./log-request.ts";
+import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
+import { lookBack } from "./look-back.ts";
+import { notePrompt, type PromptFindings } from "./prompt.ts";
+import { sendBrief, sendSubagentBrief } from "./start.ts";
+import { budgetOf, carriesText, send, type Turn, type TurnAt } from "./turn.ts";
+
+interface Context {
+  /** For a prompt of the person's: what it says that should be kept. */
+  findings: PromptFindings | undefined;
+  /** Whether the session's meter is up to date. It is not for a subagent, or while a huge transcript is being read. */
+  isTranscriptRead: boolean;
+}
+
+/** Paths from the project's root. A relative one starts at the agent's folder, unless it names nothing there. */
+function projectPaths({ project, event }: Turn, paths: readonly string[]): string[] {
+  const { root } = project.places;
+  const inside = paths.flatMap((path) => {
+    const local = resolve(event.folders[0] ?? root, path);
+    const isLocal = event.type !== "prompt" || existsSync(local);
+    return pathInside(root, realPath(isLocal ? local : resolve(root, path))) || [];
+  });
+  return [...new Set(inside)];
+}
+
+function onStart(turn: TurnAt<"start">, { isTranscriptRead }: Context): void {
+  const { source } = turn.event;
+  if (source === "compaction") turn.session.compactions++;
+  sendBrief(turn, source);
+  if (isTranscriptRead) suggestFreshSession(turn);
+}
+
+function sendRecall(turn: Turn, prompt: string): void {
+  const { reader, window, project, sessionKey, session } = turn;
+  const ownChat = { key: sessionKey, isCompacted: session.compactions > 0 };
+  const recalled = recall(reader, prompt, window, ownChat, budgetOf(turn, project.config.budgets.recall));
+  send(turn, recalled);
+  for (const [id, line] of recalled.passageLines) {
+    const sent = window.records[id];
+    if (sent && recalled.entries.has(id)) sent.parts = [...(sent.parts ?? []), line];
+  }
+}
+
+function onPrompt(turn: TurnAt<"prompt">, { findings, isTranscriptRead }: Context): void {
+  const { text } = turn.event;
+  turn.session.isWorking = true;
+  if (findings) notePrompt(turn, text, findings);
+  sendChanges(turn);
+  lookBack(turn, projectPaths(turn, namedPaths(text)));
+  if (text) sendRecall(turn, text);
+  if (!isTranscriptRead) return;
+  remindOfRules(turn);
+  suggestFreshSession(turn);
+}
+
+/** Text from here would arrive after the edit has run. Only a refusal arrives in time. */
+function onBeforeEdit(turn: TurnAt<"before-edit">): void {
+  const mayRefuse = turn.project.config.refuseEdits && !turn.host.cannotRefuse;
+  lookBack(turn, projectPaths(turn, turn.event.files), mayRefuse);
+  sendChanges(turn);
+}
+
+function onAfterTool(turn: TurnAt<"after-tool">, { isTranscriptRead }: Context): void {
+  const { event, project, session, reader } = turn;
+  const { command = "", output = "" } = event.shell ?? {};
+  const isOwnCommand = /\bmemslip /.test(command);
+  markAgentWrites(turn);
+  sendChanges(turn, isOwnCommand ? output : "");
+  const named = isOwnCommand ? [] : projectPaths(turn, namedPaths(command));
+  const existing = named.filter((path) => existsSync(resolve(project.places.root, path)));
+  const changed = projectPaths(turn, event.changed);
+  lookBack(turn, [...projectPaths(turn, event.read), ...existing, ...changed]);
+  const work = noteEdits(project, turn.state, changed, reader.nowMs);
+  if (work.length) {
+    session.files = withFiles(session.files, work);
+    session.workedMs = reader.nowMs;
+    session.isWorking = true;
+    requestAfterEdit(turn);
+  }
+  if (isTranscriptRead) remindOfRules(turn);
+}
+
+function onStop(turn: TurnAt<"stop">, { isTranscriptRead }: Context): void {
+  turn.session.isWorking = false;
+  announceDecisions(turn.project, turn.reader, turn.state);
+  requestAtStop(turn);
+  if (isTranscriptRead) suggestFreshSession(turn);
+}
+
+/** Some hosts have no event for a session's start or its compaction, so the brief goes with the next event. */
+function sendLateBrief(turn: Turn): void {
+  const { session, window } = turn;
+  const wasCompacted = session.meter.compactions > session.compactions;
+  if (!wasCompacted && !turn.isNewWindow) return;
+  if (wasCompacted) {
+    session.compactions = session.meter.compactions;
+    window.records = {};
+    window.passedOver = {};
+    turn.said.length = 0;
+  }
+  sendBrief(turn, wasCompacted ? "compaction" : "new");
+}
+
+function isAt<Type extends HostEvent["type"]>(turn: Turn, type: Type): turn is TurnAt<Type> {
+  return turn.event.type === type;
+}
+
+export function handleEvent(turn: Turn, findings: PromptFindings | undefined): void {
+  const { event, project, host, window } = turn;
+  renewLeases(project, turn.reader, turn.state, turn.sessionKey);
+  const isTranscriptRead = !event.agent && readTranscript(turn);
+  // An earlier event could not carry the rules, so they reach the model now and their distance counts from here.
+  if (window.rulesAt?.isHeld && carriesText(event)) markRulesSent(turn);
+  if (isTranscriptRead && host.isBriefedLate && event.type !== "start" && event.type !== "stop") sendLateBrief(turn);
+
+  const context = { findings, isTranscriptRead };
+  if (isAt(turn, "start")) onStart(turn, context);
+  if (isAt(turn, "subagent")) sendSubagentBrief(turn);
+  if (isAt(turn, "prompt")) onPrompt(turn, context);
+  if (isAt(turn, "before-edit")) onBeforeEdit(turn);
+  if (isAt(turn, "after-tool")) onAfterTool(turn, context);
+  if (isAt(turn, "stop")) onStop(turn, context);
+}
