@@ -1,3 +1,5 @@
+import type { Advice } from "./action.ts";
+
 export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "task", "knowledge", "chat"] as const;
 export type Kind = (typeof KINDS)[number];
 
@@ -86,7 +88,7 @@ export interface ParsedRecord extends RecordFields {
 }
 
 /** Something wrong with a file. The rest of the store still loads. */
-export interface Problem {
+export interface Problem extends Advice {
   code: string;
   path: string;
   message: string;

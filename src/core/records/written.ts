@@ -1,4 +1,5 @@
 // What every write takes and gives back.
+import type { Advice } from "./action.ts";
 import type { MemoryRecord } from "./record.ts";
 
 export type OneOrMany = string | readonly string[];
@@ -13,7 +14,7 @@ export interface Labels {
 }
 
 /** Something that the writer should know or could do better. */
-export interface Hint {
+export interface Hint extends Advice {
   code: string;
   message: string;
 }
