@@ -48,6 +48,8 @@ export interface KeyWords {
 /** Words that say how a thing was stated, and not what. */
 export const FRAMING_WORDS = `always never ever remember note rule decision decided agreed chose settled use must should
   going forward instead rather stop avoid sure keep mind please fyi btw project now ok okay let 以后 永远 不要 记住 一律 决定 我们`;
+/** Verbs that a paraphrase readily drops, as "Dates are in UTC" does from "Write dates in UTC". */
+export const LIGHT_VERBS = "write written make";
 /** A term is telling if at least this many others are more common. */
 const TELLING_RANK = 100;
 const MAX_CHARS = 2000;
@@ -177,7 +179,9 @@ export function repeats(claim: KeyWords, known: KeyWords): boolean {
 /** Whether some texts, alone or between them, say what a statement does. */
 export function isSaidBy(statement: string, texts: readonly string[]): boolean {
   if (!texts.length) return false;
-  const wanted = keyWordsOf(statement);
+  const stated = keyWordsOf(statement);
+  const wanted = { ...stated, terms: stated.terms.filter((term) => !termsOfList(LIGHT_VERBS).includes(term)) };
+  if (!wanted.terms.length) return false;
   const agreeing = texts.flatMap((text) => {
     const whole = keyWordsOf(text);
     if (wanted.terms.filter((term) => whole.terms.includes(term)).length < Math.min(2, wanted.terms.length)) return [];

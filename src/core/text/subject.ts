@@ -1,11 +1,20 @@
 // What a text is about, whichever side it takes. None of this needs an index, so it works on transcripts too.
 import { commonRank } from "./common-terms.ts";
-import { areReversed, contradicts, FRAMING_WORDS, type KeyWords, keyWordsOf, shareIn, swapsWord } from "./compare.ts";
+import {
+  areReversed,
+  contradicts,
+  FRAMING_WORDS,
+  type KeyWords,
+  keyWordsOf,
+  LIGHT_VERBS,
+  shareIn,
+  swapsWord,
+} from "./compare.ts";
 import { fold, spelledOut, termsOf, termsOfWord, wordsOf } from "./terms.ts";
 
 const ENOUGH = 0.6;
 /** Words that frame a question about an instruction, and are no part of its subject. */
-const ASKING_WORDS = "forget forgot forgotten ignore ignored instruction agent said told write written make";
+const ASKING_WORDS = "forget forgot forgotten ignore ignored instruction agent said told";
 /** Words that start like this take a side. Others, such as "default exports", only name a subject. */
 const PRESCRIBES = /^\W*(?:always|never|use|prefer|avoid|do not|don['’]?t)\b|^(?:不要|永远|一律|禁止)/i;
 
@@ -15,12 +24,15 @@ export interface Subject {
   shareIn(text: string): number;
   /** The same for a text that is known only by its terms. */
   shareAmong(has: (term: string) => boolean): number;
-  /** Whether a statement with many of its words says something else: the opposite, or the same of another thing. */
-  differsFrom(statement: string): boolean;
+  /**
+   * Whether a statement with many of its words says something else: the opposite, or the same of another
+   * thing. Its words that stand in the statement's `body` are no difference.
+   */
+  differsFrom(statement: string, body?: string): boolean;
 }
 
 export function subjectOf(written: string, enough = ENOUGH): Subject {
-  const framing = new Set(termsOf(`${FRAMING_WORDS} ${ASKING_WORDS}`));
+  const framing = new Set(termsOf(`${FRAMING_WORDS} ${LIGHT_VERBS} ${ASKING_WORDS}`));
   const all = [...new Set(termsOf(written.slice(0, 2000)))];
   const own = all.filter((term) => !framing.has(term));
   const terms = own.length ? own : all;
@@ -40,10 +52,14 @@ export function subjectOf(written: string, enough = ENOUGH): Subject {
       const held = new Set(termsOf(text));
       return shareAmong((term) => held.has(term));
     },
-    differsFrom(statement) {
+    differsFrom(statement, body = "") {
       const asked = keyWordsOf(written);
       const said = keyWordsOf(statement);
-      if (asked.wording) asked.wording.sequence = asked.wording.sequence.filter((term) => terms.includes(term));
+      const onlyInBody = termsOf(body).filter((term) => !said.wording?.sequence.includes(term));
+      if (asked.wording)
+        asked.wording.sequence = asked.wording.sequence.filter(
+          (term) => terms.includes(term) && !onlyInBody.includes(term),
+        );
       return swapsWord(asked, said) || (PRESCRIBES.test(written) ? contradicts : areReversed)(asked, said);
     },
   };

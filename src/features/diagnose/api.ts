@@ -1,6 +1,7 @@
 // The library's types for `why`, `sessions` and `status`.
 
 import type { Receipt } from "../../core/budget/receipt.ts";
+import type { Advice } from "../../core/records/action.ts";
 import type { MemoryRecord, Problem } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
 
@@ -14,7 +15,7 @@ export interface WhyOptions extends SessionOptions {
   session?: string | undefined;
 }
 
-export interface Diagnosis {
+export interface Diagnosis extends Advice {
   verdict: Verdict;
   /** Those that say it, best first. */
   records: MemoryRecord[];
@@ -93,4 +94,5 @@ export type Verdict =
   | "cut-by-host"
   | "compacted"
   | "buried"
-  | "in-context";
+  | "in-context"
+  | "unknown";

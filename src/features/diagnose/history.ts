@@ -56,10 +56,13 @@ export interface History {
   sizes: Record<string, number>;
 }
 
-/** What to look out for: a subject, and the ids of the records that hold it. */
+/** What to look out for. */
 export interface Watch {
   subject: Subject;
+  /** The record and the noted instructions that say it. In memslip's own texts, only their entries count. */
   ids: readonly string[];
+  /** Set if a record was asked for by its id, so that its title alone is not enough. */
+  needsBody?: boolean;
 }
 
 /** The sentence or line of a text that says the subject. A question about it does not say it. */
@@ -76,17 +79,23 @@ export function mentionIn(subject: Subject, text: string): string | undefined {
   return quote?.replace(/^(?:[-*+]|\d+[.)]) +/, "");
 }
 
-function sight(step: Step, { subject, ids }: Watch): Pick<Sighting, "source" | "quote" | "id" | "path"> | undefined {
+/** A watched record's entry in a text of memslip's, if that holds what was asked about. */
+function entryIn(text: string, { subject, ids, needsBody }: Watch): string | undefined {
+  const entries = text.split(/\n(?![ \n])/).filter((entry) => ids.some((id) => entry.startsWith(`- [${id}] `)));
+  return entries.find((entry) => subject.shareIn(entry) && !(needsBody && /title only\)$/m.test(entry)));
+}
+
+function sight(step: Step, watch: Watch): Pick<Sighting, "source" | "quote" | "id" | "path"> | undefined {
+  const { subject, ids } = watch;
   if (!("text" in step)) return undefined;
-  if (step.type === "injected" || step.type === "result") {
-    const isOwn = step.type === "injected" ? step.text.includes(MARK) : ids.some((id) => step.text.includes(id));
-    const entries = isOwn ? step.text.split(/\n(?![ \n])/) : [];
-    // A pointer at a command lists records, and a checkpoint retells; only a record or the person's words count.
-    const quote = bestMention(
-      subject,
-      step.type === "result" ? entries : entries.filter((entry) => /^- \[\w{10}\] (?!Checkpoint)/.test(entry)),
-    );
-    return quote ? { source: step.type === "result" ? "tool" : "memory", quote: clip(quote, 400) } : undefined;
+  if (step.type === "injected") {
+    const entry = step.text.includes(MARK) ? entryIn(step.text, watch) : undefined;
+    return entry ? { source: "memory", quote: clip(entry, 400) } : undefined;
+  }
+  if (step.type === "result") {
+    const isLookUp = ids.some((id) => step.text.includes(id));
+    const quote = isLookUp ? bestMention(subject, step.text.split(/\n(?![ \n])/)) : undefined;
+    return quote ? { source: "tool", quote: clip(quote, 400) } : undefined;
   }
   const quote = mentionIn(subject, step.text);
   if (!quote) return undefined;

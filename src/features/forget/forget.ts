@@ -16,6 +16,7 @@ import { type CachedRecord, isLinkedTo } from "../../core/store/cache/queries.ts
 import type { Change } from "../../core/store/changes.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
+import { dropSentWords } from "../../core/store/receipts.ts";
 import { dropDrafts } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
@@ -115,6 +116,8 @@ function clearTraces(
 ): Hint[] {
   const { id, kind, scope } = record;
   const paths = parts.map(({ path }) => path);
+  const ids = parts.map((part) => part.id);
+  despitePrivateFailure(project, () => inEveryState(project, scope, (state) => dropSentWords(state, ids)));
   if (kind === "chat") {
     const whole = { ...record, body: parts.map(({ body }) => body).join("\n") };
     const hints = forgetChat(project, reader, record, parts);

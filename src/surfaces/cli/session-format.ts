@@ -1,4 +1,5 @@
 import { fewOf } from "../../core/budget/entries.ts";
+import { limitText } from "../../core/budget/receipt.ts";
 import { LIBRARY_HOST } from "../../core/hosts/hosts.ts";
 import { clip, grouped, plural } from "../../core/records/lines.ts";
 import { kindName } from "../../core/records/record.ts";
@@ -132,7 +133,10 @@ export function statusText({ records, problems, notes, drafts, brief, hosts, ses
       ...notes.map(({ message, fix }) => shown(`${message} ${fix}`)),
       ...(drafts ? [`${plural(drafts, "draft")} to review: memslip drafts`] : []),
     ]),
-    labelled("Brief", [`${grouped(brief.usedTokens)} of ${grouped(brief.budgetTokens)} tokens`, ...sections]),
+    labelled("Brief", [
+      `${grouped(brief.byteLimit?.usedBytes ?? brief.usedTokens)} of ${limitText(brief)}`,
+      ...sections,
+    ]),
     labelled("Hosts", hosts.length ? hosts.flatMap(hostLines) : ["None is wired: memslip init"]),
     labelled(
       "Session",

@@ -177,3 +177,26 @@ test("a fragment does not end in a heading with nothing under it", async () => {
   expect(text).toContain("## Stack");
   expect(text).not.toContain("Conventions");
 });
+
+test("brief, status, check and the hook agree on what is sent", async () => {
+  const project = tempProject();
+  const rules = Array.from({ length: 4 }, (_, index) => `## Part ${index}\n\n${"Keep each handler thin. ".repeat(20)}`);
+  for (const name of ["GEMINI.md", ".cursorrules"]) project.write(name, rules.join("\n\n"));
+  await project.memory.import();
+  const { text, receipt } = await project.memory.brief();
+  expect(text.match(/Part 0/g)).toHaveLength(1);
+  expect((await project.memory.status()).brief).toMatchObject({ usedTokens: receipt.usedTokens });
+  expect((await project.hook("SessionStart.startup")).context).toBe(text);
+  expect((await project.memory.check()).problems).toEqual([]);
+});
+
+test("a budget past a hook's limit in bytes is not named as the limit", async () => {
+  const project = tempProject();
+  project.configure({ budgets: { brief: 20_000 } });
+  for (let number = 0; number < 200; number++)
+    project.write(`.memory/rules/r${number}.md`, `Service ${number} keeps its own database and its own queue`);
+  const [problem] = (await project.memory.check()).problems;
+  expect(problem).toMatchObject({ message: expect.stringContaining("9,000 bytes") });
+  expect(problem.fix).not.toContain("raise");
+  expect(project.run(["status"]).stdout).toMatch(/8,\d{3} of 9,000 bytes/);
+});

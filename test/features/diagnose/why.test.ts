@@ -29,7 +29,7 @@ describe("was it stored?", () => {
     await session.turn("Why did you skip the repository layer for queries?");
     expect(await why()).toMatchObject({
       ...finding("never-stored", /2 messages/),
-      fix: `memslip rule "${RULE}" --private`,
+      fix: "memslip rule TEXT",
       records: [],
     });
   });
@@ -153,7 +153,7 @@ describe("was it sent?", () => {
     await session.turn("The staging box is called marmot");
     await session.compact("The staging box is marmot.");
     expect(await why("stripe events arrive twice")).toMatchObject(
-      finding("compacted", /memslip sent it at message 1, and it arrived/),
+      finding("compacted", /memslip sent log \w+, "Retry webhooks", at message 1, and it arrived/),
     );
     expect(await why("staging box marmot")).toMatchObject(
       finding("in-context", /summary of the compaction after message 4/),
@@ -166,7 +166,7 @@ describe("did it carry weight?", () => {
     const { session, why } = await started({}, withRule);
     await session.turn("Hello there");
     const found = await why("why did it forget the repository layer rule?");
-    expect(found).toMatchObject(finding("in-context", /sent it at the start, and it arrived/));
+    expect(found).toMatchObject(finding("in-context", /sent rule \w+, "Queries .*", at the start, and it arrived/));
     expect((await why(found.records[0].id)).verdict).toBe("in-context");
     rmSync(session.path);
     expect(await why()).toMatchObject(finding("in-context", /emitted[\s\S]*No transcript was found/));
@@ -199,6 +199,83 @@ describe("did it carry weight?", () => {
         `${CHECKOUT}/test/fixtures/transcripts/codex/auto-compact-resume.jsonl`,
       ]).verdict;
     expect([why("look at a.txt"), why(RULE)]).toEqual(["in-context", "cut-by-host"]);
+  });
+});
+
+describe("it goes by the record's id and the receipt", () => {
+  const FRONTEND = "Run the frontend unit tests before every commit";
+  const BACKEND = FRONTEND.replace("frontend", "backend");
+
+  test("so a similar rule that arrived is not taken for one that was never sent", async () => {
+    const { session, why } = await started({}, async ({ memory }) => {
+      await memory.rule({ text: FRONTEND });
+      await memory.rule({ text: BACKEND, paths: "backend/**" });
+    });
+    await session.turn("Make the header blue");
+    const found = await why(BACKEND);
+    expect(found).toMatchObject(finding("not-matched", /holds for backend/));
+    expect((await why(found.records[0].id)).verdict).toBe("not-matched");
+    expect((await why("backend unit tests")).verdict).toBe("not-matched");
+    expect((await why(FRONTEND)).verdict).toBe("in-context");
+    expect((await why("unit tests")).evidence).toMatch(/This answer is about \w+\. Your words fit rule/);
+  });
+
+  test.each([
+    [FRONTEND, BACKEND],
+    ["Use pnpm, not npm", "Use npm, not pnpm"],
+    ["Take a backup before a migration", "Take a backup after a migration"],
+  ])("so %j is not taken for %j, which was never stored", async (stored, asked) => {
+    const { session, why } = await started({}, ({ memory }) => memory.rule({ text: stored }));
+    await session.turn("Make the header blue");
+    expect(await why(asked)).toMatchObject(finding("never-stored", /nearest record is rule/, /^memslip rule TEXT$/));
+  });
+
+  test("in a store where every record is worded alike", async () => {
+    const { project, why } = await started({}, async (project) => {
+      for (let number = 0; number < 150; number++)
+        project.write(`.memory/rules/r${number}.md`, `Service ${number} keeps its own database and its own queue`);
+    });
+    const [{ receipt }] = (await project.memory.session("s1")).sent;
+    const sent = new Set(receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
+    const rules = (await project.memory.list()).filter((_, index) => index % 10 === 0);
+    expect(new Set(rules.map(({ id }) => sent.has(id))).size).toBe(2);
+    for (const { id, title } of rules)
+      for (const asked of [id, title])
+        expect((await why(asked)).verdict).toBe(sent.has(id) ? "in-context" : "over-budget");
+  });
+
+  test("keeps the words that were sent, until the record is forgotten", async () => {
+    const path = ".memory/rules/indent--rule000001.md";
+    const { project, session, why } = await started({}, async (project) => project.write(path, "Indent with tabs"));
+    project.write(path, "Indent with two spaces");
+    const firstItem = async () => (await project.memory.session("s1")).sent[0].receipt.items[0];
+    expect(await firstItem()).toMatchObject({ cause: "chosen", text: "- [rule000001] Indent with tabs\n" });
+    expect(await why("rule000001")).toMatchObject(finding("hook-not-run", /edited since.*\n.*Indent with tabs/));
+    await session.turn("Go on");
+    expect((await why("rule000001")).verdict).toBe("in-context");
+    await project.memory.forget("rule000001");
+    expect(await firstItem()).not.toHaveProperty("text");
+  });
+
+  test("says when it cannot tell", async () => {
+    const { project, session, why } = await started({}, ({ memory }) => memory.rule({ text: RULE, paths: "db/**" }));
+    await session.turn("Make the header blue");
+    await project.memory.close();
+    project.remove(project.statePath("state.db"));
+    expect(await why()).toMatchObject(finding("unknown", /receipts have expired or were lost/));
+  });
+
+  test("gives the same verdict after its fix is applied", async () => {
+    const { project, session, why } = await started();
+    await session.turn("The staging box is called marmot");
+    await session.compact();
+    const { verdict, action } = await project.memory.why("staging marmot");
+    expect([verdict, action]).toEqual([
+      "compacted",
+      { operation: "rule", input: { text: "The staging box is called marmot", private: true } },
+    ]);
+    await project.memory.rule(action.input);
+    expect(await why("staging marmot")).toMatchObject(finding("compacted", /since been saved/, /^Nothing more/));
   });
 });
 

@@ -123,7 +123,7 @@ describe("forgetting a chat", () => {
     await talk(project, "s1", "We decided to close the night shift because it is slow.");
     const { id } = project.json(["drafts", "accept", project.json(["synthesize"]).drafts[0].id]);
     expect(project.run(["forget", chatsOf(project)[0].id, "--purge"]).stdout).toContain(`were kept: decision ${id}.`);
-    expect(project.json(["why", "my hearing is on Friday"]).fix).toMatch(/--private$/);
+    expect(project.json(["why", "my hearing is on Friday"]).fix).toBe("memslip rule TEXT");
   });
 
   test("takes all its parts, whichever is named", async () => {

@@ -67,6 +67,16 @@ describe("the user's own instructions", () => {
     expect(RULES.map((rule) => count(brief, rule))).toEqual([1, 0, 0]);
   });
 
+  test.each([
+    ["From now on, use pnpm, not npm.", "Use npm, not pnpm"],
+    ["Always take a backup before running migrations.", "Always take a backup after running migrations"],
+  ])("%j is not ended by saving its opposite", async (instruction, opposite) => {
+    const { project, session } = await started();
+    await session.turn(instruction);
+    await project.memory.rule({ text: opposite });
+    expect((await session.compact()).context).toContain(`"${instruction}"`);
+  });
+
   test("keep what they refer to, and outlast a record that says less", async () => {
     const { project, session } = await started();
     await session.turn("The legacy folder is frozen. Never touch it.");

@@ -40,7 +40,11 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
       // As in this branch, a short record may say it across its title and its reason.
       const isStanding = STANDING_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
       const text = added.join("\n");
-      if (!path.endsWith("README.md") && (isStanding ? subject.shareIn(text) : mentionIn(subject, text)))
+      const titleLine = added.find((line) => line.startsWith("# ")) ?? text;
+      if (
+        !path.endsWith("README.md") &&
+        (isStanding ? subject.shareIn(text) && !subject.differsFrom(titleLine, text) : mentionIn(subject, text))
+      )
         return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path };
     }
   }

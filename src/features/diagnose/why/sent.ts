@@ -1,12 +1,14 @@
 // The second question: was it sent, and is it still there?
 
 import { fewOf } from "../../../core/budget/entries.ts";
-import { grouped, plural } from "../../../core/records/lines.ts";
+import { limitText } from "../../../core/budget/receipt.ts";
+import { clip, grouped, plural } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Facts, type Finding, finding, NOTHING_TO_FIX, named, saveAsRule } from "./finding.ts";
+import { type Facts, type Finding, finding, named } from "./finding.ts";
+import { type Fix, NOTHING_TO_FIX, saveAsRule, wireHost } from "./fixes.ts";
 
 export function howDropped(
   { isAssembled }: Facts,
@@ -24,8 +26,8 @@ export function howDropped(
 }
 
 /** The latest text that had it in, if that did not arrive. */
-export function lostOnTheWay({ deliveries, host }: Facts, id: string): Finding | undefined {
-  const last = deliveries.findLast(
+export function lostOnTheWay(facts: Facts, id: string): Finding | undefined {
+  const last = facts.deliveries.findLast(
     (each) => !each.agent && each.items.some((item) => item.id === id && item.outcome !== "dropped"),
   );
   if (!last || last.arrived === "unknown" || last.arrived === "whole" || last.arrival?.text.includes(`[${id}]`))
@@ -38,13 +40,23 @@ export function lostOnTheWay({ deliveries, host }: Facts, id: string): Finding |
           `${emitted}, but the transcript has no trace of that text.`,
           "A host drops a hook's text when the hook times out or fails.",
         ],
-        `memslip init --host ${host}`,
+        wireHost(facts),
       )
-    : finding(
-        "cut-by-host",
-        [`${emitted}, but the host cut that text short, and this part did not arrive.`],
-        "Lower budgets.brief in .memory/config.json, or remove whatever adds to memslip's hook output.",
-      );
+    : finding("cut-by-host", [`${emitted}, but the host cut that text short, and this part did not arrive.`], {
+        fix: "Lower budgets.brief in .memory/config.json, or remove whatever adds to memslip's hook output.",
+      });
+}
+
+function makeRoom({ moment, byteLimit }: Delivery): Fix {
+  const key = { recall: "recall", "look-back": "lookBack", refusal: "lookBack" }[moment] ?? "brief";
+  const setting =
+    moment === "prompt"
+      ? "budgetTokens (for `memslip chat`, model.windowTokens)"
+      : `budgets.${key} in .memory/config.json`;
+  const plain = byteLimit
+    ? "Hosts cut a longer text, so a larger budget would not help. Retire records that no longer hold"
+    : `Raise ${setting}, or retire records that no longer hold`;
+  return { fix: `${plain}: memslip list`, plain: `${plain}.` };
 }
 
 export function noRoom({ deliveries, record }: Facts, id: string): Finding | undefined {
@@ -52,68 +64,105 @@ export function noRoom({ deliveries, record }: Facts, id: string): Finding | und
     record && !(record.kind === "rule" && record.paths.length) && record.kind !== "log" ? `${record.kind}s` : "";
   const isShort = ({ items, sections, atMs }: Delivery): boolean => {
     const item = items.find((each) => each.id === id);
-    if (item) return item.reason.startsWith("over budget");
-    return atMs >= (record?.instantMs ?? 0) && sections.some(({ name, leftOut }) => name === section && leftOut > 0);
+    if (item) return item.cause === "over-budget";
+    return atMs >= (record?.changedMs ?? 0) && sections.some(({ name, leftOut }) => name === section && leftOut > 0);
   };
   const short = deliveries.findLast((each) => !each.agent && isShort(each));
   if (!short) return undefined;
   const outcome = short.items.find((each) => each.id === id)?.outcome ?? "dropped";
   const largest = short.sections.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
-  const key = { recall: "recall", "look-back": "lookBack", refusal: "lookBack" }[short.moment] ?? "brief";
   return finding(
     "over-budget",
     [
-      `${record ? `${named(record)},` : id} ${outcome === "dropped" ? "had no room" : "had room only for its start"} in the ${short.moment}'s ${grouped(short.budgetTokens)} tokens.`,
+      `${record ? `${named(record)},` : id} ${outcome === "dropped" ? "had no room" : "had room only for its start"} in the ${short.moment}'s ${limitText(short)}.`,
       largest.length > 0 &&
         `The room went to ${fewOf(
           largest.map(({ name, tokens }) => `${name} (${grouped(tokens)} tokens)`),
           3,
         )}.`,
     ],
-    `Raise ${short.moment === "prompt" ? "budgetTokens (for `memslip chat`, model.windowTokens)" : `budgets.${key} in .memory/config.json`}, or retire records that no longer hold: memslip list`,
+    makeRoom(short),
   );
 }
 
-export function hookNotRun(
-  { hooks, host, history, isAssembled }: Facts,
-  record: NonNullable<Facts["record"]>,
-): Finding | undefined {
-  if (hooks && hooks.lastMs >= record.instantMs) return undefined;
+type KnownRecord = NonNullable<Facts["record"]>;
+
+export function hookNotRun(facts: Facts, record: KnownRecord): Finding | undefined {
+  const { hooks, history, isAssembled } = facts;
+  if (hooks && hooks.lastMs >= record.changedMs) return undefined;
   const stored = `${named(record)}, is stored, but`;
   if (isAssembled)
-    return finding("not-matched", [`${stored} it is newer than the latest request.`], "Send another message.");
+    return finding("not-matched", [`${stored} it is newer than the latest request.`], { fix: "Send another message." });
   if (hooks)
-    return finding(
-      "hook-not-run",
-      [`${stored} no hook has run in this session since it was written.`],
-      "Send another prompt, or start a new session. If that changes nothing: memslip init",
-    );
+    return finding("hook-not-run", [`${stored} no hook has run in this session since it was written.`], {
+      fix: "Send another prompt, or start a new session. If that changes nothing: memslip init",
+      plain: "Send another prompt, or start a new session.",
+    });
   return finding(
     "hook-not-run",
     [
       `${stored} no memslip hook has run in ${history ? "this session" : "this clone"}.`,
       "A host skips hooks that it has not been told to trust, and some skip them when started in a subfolder.",
     ],
-    `memslip init${host ? ` --host ${host}` : ""}`,
+    wireHost(facts),
+  );
+}
+
+/** The record was sent, but has been edited since, so the model has its older words. */
+export function sentInOtherWords(facts: Facts, record: KnownRecord): Finding | undefined {
+  const sent = facts.deliveries
+    .flatMap(({ agent, items }) => (agent ? [] : items))
+    .findLast(({ id, outcome }) => id === record.id && outcome !== "dropped");
+  if (!sent?.digest || sent.digest === record.digest) return undefined;
+  const words = clip(sent.text?.slice(sent.text.indexOf("] ") + 2) ?? "", 160);
+  const evidence = [`${named(record)}, has been edited since it was sent.`, words && `The model was sent: "${words}".`];
+  const verdict = hookNotRun(facts, record)?.verdict;
+  if (verdict) return finding(verdict, evidence, { fix: "Send another prompt, or start a new session." });
+  // Hooks send an edited rule or decision again, unless the agent made the edit itself.
+  const isSentAgain = record.kind === "rule" || record.kind === "decision";
+  return isSentAgain ? undefined : finding("not-matched", evidence, { fix: "Start a new session." });
+}
+
+/** The transcript shows that hooks ran, but their receipts have expired or were lost. */
+export function withoutReceipts({ history, deliveries }: Facts, record: MemoryRecord): Finding | undefined {
+  if (deliveries.length || !history?.arrivals.length) return undefined;
+  return finding(
+    "unknown",
+    [
+      `${named(record)}, is not among what memslip's hooks delivered in this session.`,
+      "Their receipts have expired or were lost, so memslip cannot tell why.",
+    ],
+    { fix: "Ask again about a newer session." },
   );
 }
 
 export function notMatched(facts: Facts, record: MemoryRecord): Finding {
-  const { deliveries } = facts;
-  const near = deliveries
-    .flatMap(({ items }) => items)
-    .findLast(({ id, reason }) => id === record.id && reason.startsWith("too weak"));
+  const { deliveries, isAssembled } = facts;
+  const items = deliveries.flatMap((delivery) => delivery.items).filter(({ id }) => id === record.id);
+  const byHost = items.findLast(({ cause }) => cause === "loaded-by-host");
+  if (byHost)
+    return finding(
+      "unknown",
+      [`memslip did not send ${named(record)}, because ${byHost.reason}.`, "No transcript shows whether the host did."],
+      { fix: "Ask the agent to quote it." },
+    );
+  if (record.kind === "rule" && !record.paths.length) {
+    const wasIndexing = deliveries.some(({ indexIncomplete }) => indexIncomplete);
+    const evidence = [
+      `${named(record)}, belongs in every brief, but no receipt of this session names it, and memslip cannot tell why.`,
+      wasIndexing && "The index was still being built when the session started.",
+    ];
+    return finding("unknown", evidence, { fix: "Start a new session." });
+  }
+  const near = items.findLast(({ cause }) => cause === "weak-match");
   const recalls = deliveries.filter(({ moment }) => moment === "recall").length;
-  const isBound = record.kind === "rule" && record.paths.length > 0 && !facts.isAssembled;
   const tried = recalls ? `no prompt was (${recalls} tried)` : "there has been none";
-  const reason = isBound
-    ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
-    : `is sent when a prompt is about it, and ${facts.isAssembled ? "the latest was not" : tried}`;
-  return finding(
-    "not-matched",
-    [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`],
-    isBound ? `${saveAsRule(facts, record.title)} --supersedes ${record.id}` : saveAsRule(facts, facts.text),
-  );
+  const reason =
+    record.kind === "rule" && !isAssembled
+      ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
+      : `is sent when a prompt is about it, and ${isAssembled ? "the latest was not" : tried}`;
+  const evidence = [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`];
+  return finding("not-matched", evidence, saveAsRule(facts));
 }
 
 /** Where the transcript is missing or does not show a text, its receipt is all that there is to go by. */
@@ -123,9 +172,7 @@ export function byReceipts(facts: Facts, id: string): Finding | undefined {
     !agent &&
     items.some(
       (item) =>
-        item.id === id &&
-        item.outcome !== "dropped" &&
-        (item.outcome === "whole" || !item.reason.startsWith("over budget")),
+        item.id === id && item.outcome !== "dropped" && (item.outcome === "whole" || item.cause !== "over-budget"),
     );
   const last = deliveries.findLast((each) => each.arrived === "unknown" && has(each));
   if (!last) return undefined;
@@ -135,14 +182,14 @@ export function byReceipts(facts: Facts, id: string): Finding | undefined {
     : finding(
         "compacted",
         [`${emitted}, but a compaction came after that, and it was not sent again.`],
-        saveAsRule(facts, facts.text),
+        saveAsRule(facts),
       );
 }
 
 export function inInstructionFile(facts: Facts): Finding | undefined {
   if (!facts.inFile) return undefined;
-  const { path, quote, isLoaded, cutAtBytes } = facts.inFile;
-  const fix = saveAsRule(facts, quote);
+  const { path, quote, isLoaded, isPrivate, cutAtBytes } = facts.inFile;
+  const fix = saveAsRule(facts, { text: quote, scope: isPrivate ? "private" : "shared" });
   if (facts.isAssembled)
     return finding("not-matched", [`${path} says this, but the assembler sends only what is in memory.`], fix);
   if (!isLoaded)
@@ -155,11 +202,9 @@ export function inInstructionFile(facts: Facts): Finding | undefined {
     );
   const { history } = facts;
   if (history?.loadedFiles.length && !history.sightings.some(({ source }) => source === "file"))
-    return finding(
-      "not-matched",
-      [`${path} says this now, but did not when the host loaded it.`],
-      "Start a new session.",
-    );
+    return finding("not-matched", [`${path} says this now, but did not when the host loaded it.`], {
+      fix: "Start a new session.",
+    });
   const distance = history ? tokensSince(history.meter, { compactions: -1, position: 0 }) : 0;
   const evidence = [
     `${path} says this, and the host loads that at the start of each window${history ? `, about ${grouped(distance)} tokens back` : ""}.`,

@@ -1,63 +1,64 @@
+// The first question: was it stored, and does it still hold?
+import { type Action, placeholder } from "../../../core/records/action.ts";
 import { clip, plural, shellWord } from "../../../core/records/lines.ts";
-import { isLive } from "../../../core/records/record.ts";
-import { type Facts, type Finding, finding, named, saveAsRule, scopeFlag } from "./finding.ts";
+import { isLive, type MemoryRecord } from "../../../core/records/record.ts";
+import { type Facts, type Finding, finding, named } from "./finding.ts";
+import { byRunning, saveAsRule, scopeInput } from "./fixes.ts";
+
+/** The action that makes a retired record hold again, in place of what replaced it. */
+function restoring({ kind, title, scope, supersededBy }: MemoryRecord): Action {
+  const operation = kind === "decision" ? "decide" : kind === "rule" ? "rule" : "remember";
+  const why = kind === "decision" ? placeholder("TEXT") : undefined;
+  return { operation, input: { text: title, why, ...scopeInput(scope), supersedes: supersededBy?.slice(0, 1) } };
+}
 
 export function retired(facts: Facts): Finding | undefined {
   const { record, forgotten } = facts;
-  if (!record && forgotten)
-    return finding(
-      "retired",
-      [`${forgotten.kind} ${forgotten.id} said this, and was forgotten on ${forgotten.date}.`],
-      saveAsRule(facts, facts.text),
-    );
+  if (!record && forgotten) {
+    const evidence = `${forgotten.kind} ${forgotten.id} said this, and was forgotten on ${forgotten.date}.`;
+    return finding("retired", [evidence], saveAsRule(facts));
+  }
   if (!record || isLive(record.status)) return undefined;
-  const [successor] = record.supersededBy ?? [];
-  if (record.status === "expired")
-    return finding(
-      "retired",
-      [`${named(record)}, expired on ${record.expires}.`],
-      `memslip remember ${shellWord(record.title)}${scopeFlag(record.scope)}`,
-    );
-  if (record.kind === "task")
-    return finding("retired", [`${named(record)}, is ${record.status}.`], `memslip task start ${record.id}`);
-  const command = { decision: `decide ${shellWord(record.title)} --why TEXT`, rule: `rule ${shellWord(record.title)}` }[
-    record.kind as string
-  ];
-  return finding(
-    "retired",
-    [
-      `${named(record)}, was superseded${successor ? ` by ${record.supersededBy?.join(", ")}, "${clip(facts.successor ?? "", 100)}"` : ""}.`,
-      "The fix below reverses that.",
-    ],
-    `memslip ${command ?? `remember ${shellWord(record.title)}`}${scopeFlag(record.scope)}${successor ? ` --supersedes ${successor}` : ""}`,
-  );
+  if (record.kind === "task") {
+    const reopen = byRunning({ operation: "task.start", input: { task: record.id } }, "Start the task again.");
+    return finding("retired", [`${named(record)}, is ${record.status}.`], reopen);
+  }
+  const fix = byRunning(restoring(record), "Save it again.");
+  if (record.status === "expired") return finding("retired", [`${named(record)}, expired on ${record.expires}.`], fix);
+  const successors = record.supersededBy?.join(", ");
+  const by = successors ? ` by ${successors}, "${clip(facts.successor ?? "", 100)}"` : "";
+  return finding("retired", [`${named(record)}, was superseded${by}.`, "The fix below reverses that."], fix);
+}
+
+function whereSaid({ instruction, inEarlierChat }: Facts): string | undefined {
+  if (instruction) {
+    const lapse = instruction.isLapsed ? " Unsaved words are shown to three later sessions only." : "";
+    return `you said this on ${instruction.date}, and nobody saved it.${lapse}`;
+  }
+  if (!inEarlierChat) return undefined;
+  const { id, date } = inEarlierChat;
+  return `it came up in chat ${id}${date ? ` on ${date}` : ""}, and nobody saved it.`;
 }
 
 export function notStored(facts: Facts): Finding {
-  const { onOtherBranch, instruction, inEarlierChat, inEarlierSession, nearest, history, text } = facts;
+  const { onOtherBranch, inEarlierSession, nearest, similar, history } = facts;
   if (onOtherBranch) {
     const { ref, path } = onOtherBranch;
-    return finding(
-      "other-branch",
-      [`${path} says this on ${ref}, which has not been merged here.`],
-      `git checkout ${shellWord(ref)} -- ${shellWord(path)}`,
-    );
+    return finding("other-branch", [`${path} says this on ${ref}, which has not been merged here.`], {
+      fix: `git checkout ${shellWord(ref)} -- ${shellWord(path)}`,
+    });
   }
-  const said = instruction
-    ? `you said this on ${instruction.date}, and nobody saved it${instruction.isLapsed ? ". Unsaved words are shown to three later sessions only" : ""}.`
-    : inEarlierChat &&
-      `it came up in chat ${inEarlierChat.id}${inEarlierChat.date ? ` on ${inEarlierChat.date}` : ""}, and nobody saved it.`;
-  const nowhere = `no record or instruction file says this${history ? `, nor does any of this session's ${plural(history.meter.messages, "message")}` : ""}.`;
-  return finding(
-    "never-stored",
-    [
-      said ?? nowhere,
-      inEarlierSession &&
-        `You did say it in the earlier session ${inEarlierSession}, and a new session starts with nothing.`,
-      nearest
-        ? `The nearest is message ${nearest.message}: "${clip(nearest.text, 120)}". If that is it, ask in those words.`
-        : !said && !inEarlierSession && "Only words are compared, so try those that were used at the time.",
-    ],
-    saveAsRule(facts, instruction?.text ?? text),
-  );
+  const said = whereSaid(facts);
+  const inSession = history ? `, nor does any of this session's ${plural(history.meter.messages, "message")}` : "";
+  const evidence = [
+    said ?? `no record or instruction file says this${inSession}.`,
+    inEarlierSession &&
+      `You did say it in the earlier session ${inEarlierSession.id}, and a new session starts with nothing.`,
+    similar && `The nearest record is ${named(similar)}, which says something else. If that is it, ask by its id.`,
+    nearest &&
+      `The nearest is message ${nearest.message}: "${clip(nearest.text, 120)}". If that is it, ask in those words.`,
+    !(said || inEarlierSession || similar || nearest) &&
+      "Only words are compared, so try those that were used at the time.",
+  ];
+  return finding("never-stored", evidence, saveAsRule(facts));
 }

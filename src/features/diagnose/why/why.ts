@@ -1,3 +1,5 @@
+// Gathers what is known of a subject in a session, for diagnose.ts to judge.
+
 import { hostOf, LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
 import { findForgotten } from "../../../core/project/forgotten/notes.ts";
 import { optionalText, parseInput, text } from "../../../core/project/input.ts";
@@ -7,67 +9,136 @@ import { usageError } from "../../../core/records/memory-error.ts";
 import { isLive, STANDING_KINDS } from "../../../core/records/record.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
+import { statIfPresent } from "../../../core/store/files/read-file.ts";
+import { placeOf } from "../../../core/store/places.ts";
+import { isIdentical, isNegative, keyWordsOf } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
 import { bestMention, type Subject, subjectOf } from "../../../core/text/subject.ts";
+import { termsOf } from "../../../core/text/terms.ts";
 import { recordsAbout } from "../../search/retrieve.ts";
 import { allUnsaved } from "../../sessions/instructions.ts";
 import type { Diagnosis, WhyOptions } from "../api.ts";
-import { evidenceOf, findSession, type KnownSession, knownSessions, type Place, sceneOf } from "../find-session.ts";
-import { mentionIn } from "../history.ts";
+import {
+  evidenceOf,
+  findSession,
+  type KnownSession,
+  knownSessions,
+  type Place,
+  type Scene,
+  sceneOf,
+} from "../find-session.ts";
+import { mentionIn, type Watch } from "../history.ts";
 import { diagnose } from "./diagnose.ts";
 import { inInstructionFile, onOtherBranch, wasCommitted } from "./elsewhere.ts";
 import type { Facts } from "./finding.ts";
+import type { Fix } from "./fixes.ts";
 
 const EARLIER_SESSIONS = 6;
-const CONTRAST = /\b(?:not|instead of|no longer|never|rather than|replaces?)\b|不用|不是|不再/i;
+const MAX_RECORDS = 5;
 
-/** The records that say a subject, best first: by their titles, then by kind, then those that still hold. */
-function recordsSaying(reader: Reader, asked: string, subject: Subject): CachedRecord[] {
-  const worth = ({ title, kind, status }: CachedRecord): number => {
-    // "Use PostgreSQL, not MongoDB" holds every word of "use MongoDB", and does not say it.
-    const [said = ""] = CONTRAST.test(asked) ? [title] : title.split(CONTRAST).filter((part) => part.trim());
-    return subject.shareIn(said) + Number(STANDING_KINDS.includes(kind)) * 0.3 + Number(isLive(status)) * 0.1;
-  };
-  const hits = [undefined, { kinds: STANDING_KINDS }].flatMap((filter) => recordsAbout(reader, subject.terms, filter));
-  const saying = hits.filter(({ record, part }) => {
-    const { title, tags, kind, body } = record;
-    return (
-      subject.shareIn([title, ...tags, STANDING_KINDS.includes(kind) ? body : ""].join(" ")) ||
-      mentionIn(subject, part?.text ?? body)
-    );
-  });
-  return [...new Map(saying.map(({ record }) => [record.id, record])).values()]
-    .sort((a, b) => worth(b) - worth(a))
-    .slice(0, 5);
+interface Match {
+  record: CachedRecord;
+  /** How well it fits the question. Only the order matters. */
+  fit: number;
+  /** Whether it has the question's words, and says something else with them. */
+  differs: boolean;
 }
 
-type Stored = Pick<Facts, "text" | "successor" | "instruction" | "forgotten" | "inEarlierChat"> & {
+function fitOf({ title, kind, status }: CachedRecord, asked: string, subject: Subject): number {
+  if (isIdentical(title, asked)) return 2 + Number(isLive(status));
+  // "Use PostgreSQL, not MongoDB" holds every word of "MongoDB", and a record that chose MongoDB fits better.
+  const { terms, denied } = keyWordsOf(title);
+  const rejected = isNegative(asked) || denied.length === terms.length ? [] : denied;
+  const held = termsOf(title).filter((term) => !rejected.includes(term));
+  const share = subject.shareAmong((term) => held.includes(term));
+  return share + Number(STANDING_KINDS.includes(kind)) * 0.3 + Number(isLive(status)) * 0.1;
+}
+
+/** The records that hold most of a subject's words, best first. */
+function matchesOf(reader: Reader, asked: string, subject: Subject): Match[] {
+  const hits = [undefined, { kinds: STANDING_KINDS }].flatMap((filter) => recordsAbout(reader, subject.terms, filter));
+  const matches = new Map<string, Match>();
+  for (const { record, part } of hits) {
+    const { id, title, tags, kind, body } = record;
+    const isInHead = subject.shareIn([title, ...tags, STANDING_KINDS.includes(kind) ? body : ""].join(" ")) > 0;
+    const isInBody = mentionIn(subject, part?.text ?? body) !== undefined;
+    const differs = !isInBody && subject.differsFrom(title, part?.text ?? body);
+    if (isInHead || isInBody) matches.set(id, { record, fit: fitOf(record, asked, subject), differs });
+  }
+  return [...matches.values()].sort((a, b) => b.fit - a.fit);
+}
+
+interface Stored
+  extends Pick<
+    Facts,
+    "record" | "otherRecords" | "similar" | "successor" | "instruction" | "forgotten" | "inEarlierChat"
+  > {
   records: CachedRecord[];
-};
+  watch: Watch;
+}
+
+function nothingStored(asked: string): Stored {
+  return { records: [], otherRecords: [], watch: { subject: subjectOf(asked), ids: [] } };
+}
+
+function withChangeTime({ places }: Project, record: CachedRecord): Facts["record"] {
+  // A pull or an edit by hand leaves the record's own date alone.
+  const modifiedMs = record.kind === "task" ? 0 : (statIfPresent(placeOf(places, record.path))?.mtimeMs ?? 0);
+  return { ...record, changedMs: Math.max(record.instantMs, Math.floor(modifiedMs)) };
+}
 
 function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): Stored {
   const unsaved = project.withState((state) => allUnsaved(project, reader, state));
-  const [named] = reader.select({ ids: [asked] });
-  const text = named?.title ?? unsaved.find(({ id }) => id === asked)?.text ?? asked;
-  const subject = subjectOf(text);
+  const [byId] = reader.select({ ids: [asked] });
+  const words = byId?.title ?? unsaved.find(({ id }) => id === asked)?.text ?? asked;
+  const subject = subjectOf(words);
   const said = bestMention(
     subject,
     unsaved.map((each) => each.text),
   );
+  const instructions = unsaved.filter((each) => each.text === said);
   const chats = recordsAbout(reader, subject.terms, undefined, ["chats"]).flatMap(({ record, part }) =>
     record.session !== sessionKey && mentionIn(subject, part?.text ?? record.body)
       ? [{ id: record.id, date: record.created?.slice(0, 10) }]
       : [],
   );
-  const records = named ? [named] : recordsSaying(reader, text, subject);
+  const matches = byId ? [{ record: byId, fit: 1, differs: false }] : matchesOf(reader, words, subject);
+  const [best, ...others] = matches.filter(({ differs }) => !differs).slice(0, MAX_RECORDS);
   const forgotten = project.withState((state) => findForgotten(project, state, asked, subject));
+  const ids = [...(best ? [best.record.id] : []), ...instructions.map(({ id }) => id)];
   return {
-    text,
-    records,
-    successor: reader.select({ ids: records[0]?.supersededBy ?? [] })[0]?.title,
-    instruction: unsaved.findLast((each) => each.text === said),
+    records: (best ? [best, ...others] : []).map(({ record }) => record),
+    record: best && withChangeTime(project, best.record),
+    otherRecords: others.flatMap(({ record, fit }) =>
+      fit === best?.fit && STANDING_KINDS.includes(record.kind) ? record : [],
+    ),
+    similar: best ? undefined : matches[0]?.record,
+    successor: reader.select({ ids: best?.record.supersededBy ?? [] })[0]?.title,
+    instruction: instructions.at(-1),
     forgotten: forgotten && { ...forgotten, wasCommitted: wasCommitted(project.places.root, forgotten.id) },
     inEarlierChat: chats[0],
+    watch: { subject, ids, needsBody: Boolean(byId?.body) },
+  };
+}
+
+/** The latest of a few other sessions in which the person said it. */
+function earlierSessionSaying(scene: Scene, own: KnownSession | undefined, watch: Watch): Facts["inEarlierSession"] {
+  for (const other of knownSessions(scene, EARLIER_SESSIONS).slice(0, EARLIER_SESSIONS)) {
+    const sightings = other.key === own?.key ? [] : (evidenceOf(scene, other, watch).history?.sightings ?? []);
+    const said = sightings.find(({ source }) => source === "person");
+    if (said) return { id: other.id, quote: said.quote };
+  }
+  return undefined;
+}
+
+/** A transcript has not been scrubbed of secrets, and an agent may read the answer. */
+async function scrubbedFix({ fix, action, plain }: Fix): Promise<Fix> {
+  const words = action?.input.text;
+  const input = typeof words === "string" ? { ...action?.input, text: await scrubbed(words) } : action?.input;
+  return {
+    fix: await scrubbed(fix),
+    ...(action && input && { action: { ...action, input } }),
+    ...(plain && { plain }),
   };
 }
 
@@ -82,51 +153,31 @@ export async function why(place: Place, written: string, options: WhyOptions | u
   const scene = sceneOf(place);
   const { project, root } = scene;
   const session = findSession(scene, named);
-  const nothing = {
-    text: asked,
-    records: [],
-    successor: undefined,
-    instruction: undefined,
-    forgotten: undefined,
-    inEarlierChat: undefined,
-  };
-  const { records, ...stored }: Stored = project
+  const { records, watch, ...stored } = project
     ? await readSwept(project, (reader) => lookUp(project, reader, asked, session?.key))
-    : nothing;
-  const subject = subjectOf(stored.text);
-  const watch = { subject, ids: records.map(({ id }) => id) };
+    : nothingStored(asked);
   const { history, deliveries } = session ? evidenceOf(scene, session, watch) : { history: undefined, deliveries: [] };
   const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;
-  const partly = subjectOf(stored.text, 0.3);
-  const earlier =
-    isUnseen && !stored.inEarlierChat && !named.transcript
-      ? knownSessions(scene, EARLIER_SESSIONS).slice(0, EARLIER_SESSIONS)
-      : [];
-  const saysIt = (other: KnownSession): boolean =>
-    other.key !== session?.key &&
-    Boolean(evidenceOf(scene, other, watch).history?.sightings.some(({ source }) => source === "person"));
+  const partly = subjectOf(asked, 0.3);
+  const looksEarlier = isUnseen && !stored.inEarlierChat && !named.transcript;
   const { verdict, evidence, fix } = diagnose({
     ...stored,
+    history,
+    deliveries,
+    host: session?.host,
+    hooks: session?.hooked,
+    isAssembled: session?.host === LIBRARY_HOST,
+    isInitialised: Boolean(project),
     nearest: isUnseen ? history?.prompts.find(({ text }) => partly.shareIn(text) && !isQuestion(text)) : undefined,
-    inEarlierSession: earlier.find(saysIt)?.id,
-    ...{
-      history,
-      deliveries,
-      record: records[0],
-      host: session?.host,
-      hooks: session?.hooked,
-      isAssembled: session?.host === LIBRARY_HOST,
-      isInitialised: Boolean(project),
-    },
-    onOtherBranch: records.length ? undefined : onOtherBranch(root, subject),
-    inFile: inInstructionFile(root, subject, session && hostOf(session.key), history?.loadedFiles ?? []),
+    inEarlierSession: looksEarlier ? earlierSessionSaying(scene, session, watch) : undefined,
+    onOtherBranch: records.length ? undefined : onOtherBranch(root, watch.subject),
+    inFile: inInstructionFile(root, watch.subject, session && hostOf(session.key), history?.loadedFiles ?? []),
   });
-  // A transcript is not scrubbed, and this may be read by an agent.
   return {
     verdict,
     records: records.map(asRecord),
     evidence: await Promise.all(evidence.map(scrubbed)),
-    fix: await scrubbed(fix),
+    ...(await scrubbedFix(fix)),
     session: session?.id ?? null,
   };
 }

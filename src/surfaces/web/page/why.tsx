@@ -1,40 +1,35 @@
 import type { JSX } from "preact";
-import { statementInFix } from "../../../features/diagnose/fixes.ts";
-import { Action, Badge, capital, Loading, RecordList, Words } from "./parts.tsx";
+import type { Action as Operation } from "../../../core/records/action.ts";
+import type { Diagnosis } from "../../../features/diagnose/api.ts";
+import { Badge, capital, Loading, RecordList, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
 
-function Fix({ fix }: { fix: string }): JSX.Element {
-  const statement = statementInFix(fix);
-  if (!fix.startsWith("memslip "))
-    return (
-      <p class="fix">
-        <strong>Fix</strong>{" "}
-        <span>
-          <Words text={fix} />
-        </span>
-      </p>
-    );
+const KINDS: Partial<Record<Operation["operation"], string>> = { rule: "rule", remember: "fact", decide: "decision" };
+
+/** Opens the form for the record that an action would write. */
+function SaveLink({ kind, input }: { kind: string; input: Operation["input"] }): JSX.Element {
+  const scope = input.global ? "global" : input.private ? "private" : "shared";
+  const text = typeof input.text === "string" ? input.text : "";
+  const supersedes = Array.isArray(input.supersedes) ? input.supersedes.join() : undefined;
+  return (
+    <a class="button primary" href={memoryLink("new", { as: kind, text, scope, supersedes })}>
+      Save as a {scope === "shared" ? kind : `${scope} ${kind}`}
+    </a>
+  );
+}
+
+function Fix({ fix, plain, action }: Pick<Diagnosis, "fix" | "plain" | "action">): JSX.Element {
+  const kind = action && KINDS[action.operation];
+  const text = action?.input.text;
   return (
     <div class="fix">
-      <strong>Fix</strong> <code>{fix}</code>
-      {statement ? (
-        <a
-          class="button primary"
-          href={memoryLink("new", {
-            as: statement.kind,
-            text: statement.text,
-            scope: statement.scope,
-            supersedes: statement.supersedes,
-          })}
-        >
-          Save as a {statement.scope === "shared" ? statement.kind : `${statement.scope} ${statement.kind}`}
-        </a>
-      ) : (
-        <Action run={() => navigator.clipboard.writeText(fix).then(Object)} done="Copied.">
-          Copy
-        </Action>
-      )}
+      <strong>Fix</strong>{" "}
+      <span>
+        <Words text={plain ?? fix} /> {typeof text === "string" && <q>{text}</q>}
+        {action?.operation === "init" && <Words text="In a terminal, run `memslip init`." />}
+      </span>
+      {action && kind && <SaveLink kind={kind} input={action.input} />}
     </div>
   );
 }
@@ -42,7 +37,7 @@ function Fix({ fix }: { fix: string }): JSX.Element {
 function Verdict({ text, session }: { text: string; session: string | undefined }): JSX.Element {
   return (
     <Loading of={useAnswer("why", { text, session })}>
-      {({ verdict, evidence: [first = "", ...rest], records, fix }) => (
+      {({ verdict, evidence: [first = "", ...rest], records, fix, plain, action }) => (
         <div class="verdict">
           <p>
             <Badge tone={verdict === "in-context" ? "good" : "warn"}>{verdict}</Badge> <Words text={capital(first)} />
@@ -53,7 +48,7 @@ function Verdict({ text, session }: { text: string; session: string | undefined 
             </p>
           ))}
           {records.length > 0 && <RecordList records={records} />}
-          <Fix fix={fix} />
+          <Fix fix={fix} plain={plain} action={action} />
         </div>
       )}
     </Loading>

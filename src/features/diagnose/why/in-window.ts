@@ -1,7 +1,19 @@
+// The third question: it is in the window, but is it near enough to carry weight?
+import { commandOf, placeholder } from "../../../core/records/action.ts";
 import { grouped } from "../../../core/records/lines.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Facts, type Finding, finding, NOTHING_TO_FIX, saveAsRule, whereSeen } from "./finding.ts";
+import { type Facts, type Finding, finding, whereSeen } from "./finding.ts";
+import { type Fix, NOTHING_TO_FIX, saveAsRule } from "./fixes.ts";
+
+function startFresh(): Fix {
+  const action = { operation: "handoff", input: { now: placeholder("TEXT"), next: placeholder("TEXT") } } as const;
+  return {
+    fix: `${commandOf(action)}, then start a fresh session`,
+    action,
+    plain: "Write a hand-off, then start a fresh session.",
+  };
+}
 
 export function inWindow(facts: Facts, history: History, latest: Sighting): Finding {
   const distance = tokensSince(history.meter, latest);
@@ -23,12 +35,7 @@ export function inWindow(facts: Facts, history: History, latest: Sighting): Find
     first?.discardedBy !== undefined && `Before that, ${whereSeen(facts, first)}, and ${dropper} dropped that message.`,
   ];
   const isRule = facts.record?.kind === "rule" && !facts.record.paths.length;
-  const words =
-    facts.record?.title ??
-    facts.instruction?.text ??
-    (first ?? (latest.source === "agent" ? undefined : latest))?.quote ??
-    facts.text;
   const isSaved = isFar ? isRule : facts.record || latest.source === "file";
-  const fix = isFar ? "memslip handoff --now TEXT --next TEXT, then start a fresh session" : NOTHING_TO_FIX;
-  return finding(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(facts, words));
+  const fix = isFar ? startFresh() : NOTHING_TO_FIX;
+  return finding(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(facts));
 }
