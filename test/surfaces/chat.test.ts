@@ -73,7 +73,7 @@ describe.runIf(hasTmux)("in a terminal", () => {
     const why = (await enter("/why staging box marmot")).replace(/\s+/g, " ");
     expect(why).toContain("you said this in message 1. The window was full, so the latest request dropped the oldest");
     expect(why).toContain('memslip rule "The staging box is called marmot"');
-    expect(await enter("/why repository layer")).toContain("in-context: memslip put it in the latest request");
+    expect(await enter("/why repository layer")).toContain("in-context: memslip put rule");
     expect(await enter("/why")).toContain("Still sent: 1 rule, and 1 standing instruction");
     expect(await enter("/context")).toMatch(/\d+ {2}rules[\s\S]*\d+ {2}conversation +dropped messages 1-/);
     press("C-d");

@@ -59,7 +59,7 @@ export interface History {
 /** What to look out for. */
 export interface Watch {
   subject: Subject;
-  /** The record and the noted instructions that say it. In memslip's own texts, only their entries count. */
+  /** Of the record that says it. In memslip's own texts, no other record's entry counts. */
   ids: readonly string[];
   /** Set if a record was asked for by its id, so that its title alone is not enough. */
   needsBody?: boolean;
@@ -79,9 +79,12 @@ export function mentionIn(subject: Subject, text: string): string | undefined {
   return quote?.replace(/^(?:[-*+]|\d+[.)]) +/, "");
 }
 
-/** A watched record's entry in a text of memslip's, if that holds what was asked about. */
+/** In a text of memslip's: the watched record's entry, or a quote of the person's, that holds what was asked about. */
 function entryIn(text: string, { subject, ids, needsBody }: Watch): string | undefined {
-  const entries = text.split(/\n(?![ \n])/).filter((entry) => ids.some((id) => entry.startsWith(`- [${id}] `)));
+  const entries = text.split(/\n(?![ \n])/).filter((entry) => {
+    const [, id = "", personsWords] = /^- \[(\w{10})\] (?:"(.*)"(?: \(said [\d-]+\))?$)?/m.exec(entry) ?? [];
+    return ids.includes(id) || (personsWords !== undefined && !subject.differsFrom(personsWords));
+  });
   return entries.find((entry) => subject.shareIn(entry) && !(needsBody && /title only\)$/m.test(entry)));
 }
 

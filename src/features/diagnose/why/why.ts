@@ -96,7 +96,6 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
     subject,
     unsaved.map((each) => each.text),
   );
-  const instructions = unsaved.filter((each) => each.text === said);
   const chats = recordsAbout(reader, subject.terms, undefined, ["chats"]).flatMap(({ record, part }) =>
     record.session !== sessionKey && mentionIn(subject, part?.text ?? record.body)
       ? [{ id: record.id, date: record.created?.slice(0, 10) }]
@@ -105,7 +104,7 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
   const matches = byId ? [{ record: byId, fit: 1, differs: false }] : matchesOf(reader, words, subject);
   const [best, ...others] = matches.filter(({ differs }) => !differs).slice(0, MAX_RECORDS);
   const forgotten = project.withState((state) => findForgotten(project, state, asked, subject));
-  const ids = [...(best ? [best.record.id] : []), ...instructions.map(({ id }) => id)];
+  const ids = best ? [best.record.id] : [];
   return {
     records: (best ? [best, ...others] : []).map(({ record }) => record),
     record: best && withChangeTime(project, best.record),
@@ -114,7 +113,7 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
     ),
     similar: best ? undefined : matches[0]?.record,
     successor: reader.select({ ids: best?.record.supersededBy ?? [] })[0]?.title,
-    instruction: instructions.at(-1),
+    instruction: unsaved.findLast((each) => each.text === said),
     forgotten: forgotten && { ...forgotten, wasCommitted: wasCommitted(project.places.root, forgotten.id) },
     inEarlierChat: chats[0],
     watch: { subject, ids, needsBody: Boolean(byId?.body) },
