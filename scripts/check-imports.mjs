@@ -11,7 +11,7 @@ const ORDER = [
   ...PURE_FOLDERS,
   ...within("core", "store models hosts project"),
   ...within("features", "search save tasks sessions learn forget brief check hooks assembler diagnose import setup"),
-  ...within("features", "list.ts api.ts operations.ts"),
+  ...within("features", "list.ts api.ts inputs.ts operations.ts"),
   ...within("surfaces", "tools library mcp hook web cli"),
   "memslip.ts",
 ];

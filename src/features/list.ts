@@ -1,15 +1,16 @@
 import { findRecord } from "../core/project/find.ts";
-import { choice, flag, parseInput, text } from "../core/project/input.ts";
+import { parseInput } from "../core/project/input.ts";
 import type { Project } from "../core/project/project.ts";
 import { asRecord, asWhole, readSwept } from "../core/project/read.ts";
 import { KINDS, type MemoryRecord, type WholeRecord } from "../core/records/record.ts";
 import type { ListOptions } from "./search/api.ts";
+import { LIST_INPUT, SHOW_INPUT } from "./search/input.ts";
 import { findInstruction } from "./sessions/instructions.ts";
 import { claimsOf } from "./tasks/leases.ts";
 
 /** Kind by kind, newest first; tasks as they were written, so that steps follow their task. Past chats only if asked for. */
 export async function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
-  const { kind: only, all } = parseInput("list", { kind: choice(KINDS), all: flag }, options);
+  const { kind: only, all } = parseInput("list", LIST_INPUT, options);
   const records = await readSwept(project, ({ select, nowMs }) =>
     (only ? [only] : KINDS.filter((kind) => kind !== "chat"))
       .flatMap((kind) =>
@@ -28,6 +29,6 @@ export async function list(project: Project, options?: ListOptions): Promise<Mem
 }
 
 export function show(project: Project, ref: string): Promise<WholeRecord> {
-  const { id } = parseInput("show", { id: text }, { id: ref });
+  const { id } = parseInput("show", SHOW_INPUT, { id: ref });
   return readSwept(project, (reader) => findInstruction(project, id) ?? asWhole(findRecord(project, reader, id)));
 }

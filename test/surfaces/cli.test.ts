@@ -67,7 +67,7 @@ test.each([
   const project = tempProject();
   const run = project.run([...args, "--json"]);
   expect(run.status).toBe(status);
-  expect(JSON.parse(run.stdout)).toEqual({
+  expect(JSON.parse(run.stdout)).toMatchObject({
     error: { code, message: expect.any(String), hint: expect.stringMatching(/\w/) },
   });
   expect(project.json(["list", "--all"])).toEqual([]);

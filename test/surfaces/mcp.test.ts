@@ -8,7 +8,7 @@ import { tempFolder, tempProject, titles } from "../support/project.ts";
 
 const idIn = (text) => /(\w{10}):/.exec(text)[1];
 
-test("eight annotated tools cost under 1,200 tokens", async () => {
+test("nine annotated tools cost under 1,200 tokens", async () => {
   const { client } = await connect(tempProject());
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
@@ -19,6 +19,7 @@ test("eight annotated tools cost under 1,200 tokens", async () => {
     "log",
     "handoff",
     "task",
+    "confirm",
     "forget",
   ]);
   expect(tools.filter(({ annotations }) => annotations.readOnlyHint).length).toBe(3);
@@ -57,6 +58,29 @@ test("every tool does its job, and a hand edit shows at once", async () => {
   expect(new Set((await project.memory.list()).map(({ by }) => by))).toEqual(new Set(["agent"]));
 });
 
+test("it confirms a stale record, saves for every project, cites in a log and clears a hand-off's section", async () => {
+  const project = tempProject();
+  project.write("pool.ts", "export const size = 5;\n");
+  const { call } = await connect(project);
+  const fact = idIn(await call("remember", { kind: "fact", text: "The pool is small", cites: ["pool.ts"] }));
+  project.write("pool.ts", "export const size = 6;\n");
+  expect(await call("show", { id: fact })).toContain("STALE");
+  expect(await call("confirm", { id: fact })).toMatch(/^Confirmed fact/);
+  expect(await call("show", { id: fact })).not.toContain("STALE");
+
+  expect(await call("remember", { kind: "rule", text: "Be brief", global: true })).toContain("(global)");
+  const log = idIn(await call("log", { title: "Grow the pool", cites: ["pool.ts:1"] }));
+  expect((await project.memory.show(log)).cites).toEqual([expect.stringContaining("pool.ts:1")]);
+
+  const handoff = idIn(await call("handoff", { now: "Backfilling", problems: "Build is red", next: "Switch reads" }));
+  expect(await call("handoff", { now: "Testing", problems: "", findings: "", next: null })).toMatch(
+    /Cleared: Active problems\.$/,
+  );
+  expect((await project.memory.show(handoff)).body).toMatch(
+    /Testing[\s\S]*## Active problems\s+## Findings[\s\S]*Switch reads$/,
+  );
+});
+
 test("results are bounded, and say what they left out", async () => {
   const project = tempProject();
   project.write(".memory/knowledge/long.md", `# Long\n\n${"A line about zebras.\n".repeat(1000)}THE END`);
@@ -75,8 +99,8 @@ test.each([
   ["remember", { kind: "decision", text: "Use tabs" }, /"why" is missing. Correct the arguments/],
   ["remember", { kind: "wish", text: "x" }, /Give fact, rule or decision/],
   ["log", { title: "x", summary: "y" }, /"summary" is not one of title/],
-  ["show", { id: "nothing" }, /with the search tool\.$/],
-  ["task", { action: "done", task: "nothing" }, /with the task tool/],
+  ["show", { id: "nothing" }, /call search with/],
+  ["task", { action: "done", task: "nothing" }, /call task with/],
   ["task", { action: "toString" }, /not an action/],
   ["search", { query: "x", limit: "many" }, /"limit" must be/],
   ["recall", {}, /Use one of: brief/],

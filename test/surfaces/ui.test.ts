@@ -2,8 +2,7 @@
 import { get } from "node:http";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { shellWord, splitLines, withEdits } from "../../src/core/records/lines.ts";
-import { statementInFix } from "../../src/features/diagnose/fixes.ts";
+import { splitLines, withEdits } from "../../src/core/records/lines.ts";
 import { codes, isPosix, tempProject } from "../support/project.ts";
 import { startUi } from "../support/ui.ts";
 
@@ -93,9 +92,4 @@ test("an edited text reads as typed, whatever the file's line ends", () => {
       expect(withEdits(old, splitLines(old).join("\n"))).toBe(old);
     }),
   );
-});
-
-test.each(["Use tabs", `Say "it's" $HOME --supersedes x`, "不要"])("a fix's words are read back: %s", (text) => {
-  const fix = `memslip decide ${shellWord(text)} --why TEXT --supersedes 7hq2m9xk4c`;
-  expect(statementInFix(fix)).toEqual({ kind: "decision", text, scope: "shared", supersedes: "7hq2m9xk4c" });
 });

@@ -33,9 +33,11 @@ export function fewOf(items: readonly string[], most: number): string {
   return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
-export function labelsOf(record: MemoryRecord): (string | false | undefined)[] {
+/** `hasTools` is set for a reader who has memslip's tools and perhaps no shell. */
+export function labelsOf(record: MemoryRecord, hasTools = false): (string | false | undefined)[] {
   const { kind, type, paths, amends, amendedBy, conflictsWith } = record;
   const date = record.created?.slice(0, 10);
+  const confirm = hasTools ? "call `confirm` with its id" : `run \`memslip confirm ${record.id}\``;
   return [
     (kind === "decision" || kind === "log" || kind === "knowledge" || kind === "chat") && date,
     type === "status" && date && `as of ${date}`,
@@ -45,7 +47,7 @@ export function labelsOf(record: MemoryRecord): (string | false | undefined)[] {
     amends.length > 0 && `amends ${fewOf(amends, 4)}`,
     amendedBy && `amended by ${fewOf(amendedBy, 4)}`,
     record.staleCites &&
-      `STALE: ${fewOf(record.staleCites, 2)} has changed since. Check before relying on it; if it still holds, run \`memslip confirm ${record.id}\``,
+      `STALE: ${fewOf(record.staleCites, 2)} has changed since. Check before relying on it; if it still holds, ${confirm}`,
     conflictsWith && `CONFLICTS with ${fewOf(conflictsWith, 4)}: ask the user which holds`,
   ];
 }
@@ -121,11 +123,12 @@ interface EntryOptions {
   divisible?: boolean;
   /** What a fragment says of itself. */
   fragmentLabel?: string;
+  hasTools?: boolean | undefined;
 }
 
 export function candidateOf(record: WholeRecord, reason: string, options: EntryOptions = {}): Candidate {
   const { id, title } = record;
-  const labels = [...(options.labels ?? []), ...labelsOf(record)];
+  const labels = [...(options.labels ?? []), ...labelsOf(record, options.hasTools)];
   const short = clip(title, TITLE_CHARS);
   const partial = (body: string): string => entry(id, short, [...labels, options.fragmentLabel ?? "fragment"], body);
   const fragment = (fits: (text: string) => boolean): string | undefined => {

@@ -10,4 +10,4 @@ export const ALLOWED_COMMANDS = [
 /** Allowed only with no further arguments. */
 export const ALLOWED_WHOLE_COMMANDS = ["memslip check", "memslip drafts", "memslip --help"];
 
-export const ALLOWED_TOOLS = ["brief", "search", "show", "remember", "log", "handoff", "task"];
+export const ALLOWED_TOOLS = ["brief", "search", "show", "remember", "log", "handoff", "task", "confirm"];

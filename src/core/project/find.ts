@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { placeholder } from "../records/action.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
@@ -40,6 +41,8 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
   return theOne(ref, matches.length ? matches : byName(), () => {
     return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".`, {
       hint: "Find its id with `memslip search WORDS` or `memslip list --all`.",
+      plain: "Search for it, to find its id.",
+      action: { operation: "search", input: { query: placeholder("WORDS") } },
     });
   });
 }
@@ -60,6 +63,8 @@ export function findTask({ select }: Reader, ref: string): CachedRecord {
   return theOne(ref, matches, () => {
     return new MemoryError("not-found", `No task matches "${clip(ref, 80)}".`, {
       hint: "See them with `memslip task list --all`.",
+      plain: "Look for it in the list of tasks.",
+      action: { operation: "task.list", input: { all: true } },
     });
   });
 }

@@ -16,7 +16,7 @@ export const text = z.pipe(
 );
 
 export const texts = z.pipe(
-  z.optional(z.union([z.string(), z.array(z.string())], { error: "must be text or a list of texts" })),
+  z.optional(z.union([z.string(), z.readonly(z.array(z.string()))], { error: "must be text or a list of texts" })),
   z.transform((value) => [...new Set([value ?? []].flat().map((each) => printable(each).trim()))].filter(Boolean)),
 );
 
@@ -33,13 +33,19 @@ export function wholeNumber(least: number) {
 
 export const LABELS = { tags: texts, paths: texts, cites: texts };
 
+/** The fields of an operation's input, each with its check. */
+export type Shape = Record<string, z.core.$ZodType>;
+
+/** What a caller may give for a shape. */
+export type InputOf<Fields extends Shape> = z.input<z.ZodMiniObject<Fields, z.core.$strict>>;
+
 /** Checks an operation's arguments. An unknown name is refused, since a misspelt one would lose its text. */
-export function parseInput<Shape extends z.core.$ZodLooseShape>(
+export function parseInput<Fields extends Shape>(
   command: string,
-  shape: Shape,
+  shape: Fields,
   input: unknown,
   hint = `See \`memslip ${command} --help\`.`,
-): z.output<z.ZodMiniObject<Shape, z.core.$strict>> {
+): z.output<z.ZodMiniObject<Fields, z.core.$strict>> {
   const { data, error } = z.strictObject(shape).safeParse(input ?? {});
   if (!error) return data;
   const reasons = error.issues.map((issue) => {
@@ -48,7 +54,7 @@ export function parseInput<Shape extends z.core.$ZodLooseShape>(
       ? `"${issue.path.join(".")}" ${issue.message}`
       : `it takes an object with ${Object.keys(shape).join(", ")}`;
   });
-  throw usageError(`${command}: ${reasons.join("; ")}.`, hint);
+  throw usageError(`${command}: ${reasons.join("; ")}.`, hint, { plain: "Correct the arguments, and try again." });
 }
 
 export function parseDate(written: string, zone: Zone): Time {

@@ -92,3 +92,10 @@ export function commandOf({ operation, input }: Action): string {
   const rest = args.some((word) => /^["']-/.test(word)) ? [...flags, "--", ...args] : [...args, ...flags];
   return ["memslip", command, ...rest].join(" ");
 }
+
+/** The action that writes a rule, a decision or a fact in place of other records, in words still to be chosen. */
+export function superseding(kind: string, ids: readonly string[]): Action {
+  const text = placeholder("TEXT");
+  if (kind === "decision") return { operation: "decide", input: { text, why: text, supersedes: ids } };
+  return { operation: kind === "rule" ? "rule" : "remember", input: { text, supersedes: ids } };
+}

@@ -48,6 +48,8 @@ export function notAProject(folder: string): MemoryError {
     absentConfig(folder) ??
     new MemoryError("not-initialised", `There is no memslip project at or above ${folder}.`, {
       hint: "Run `memslip init` in the project's folder; with --user if your agents are wired for all projects.",
+      plain: "Set memslip up in the project's folder.",
+      action: { operation: "init", input: {} },
     })
   );
 }

@@ -199,6 +199,9 @@ export function separationNotice(places: Places): Problem | undefined {
       ? `This project has the id of ${root} but not its git remote, so their private records and chats are kept apart.`
       : "Private records and chats with this project's id were saved from another clone, whose git remote is not known, so they are kept apart.",
     fix: "That is right for a fork or a copy of a template. If they are one project, give both the same remote, or run `memslip join` here.",
+    plain:
+      "That is right for a fork or a copy of a template. If they are one project, give both the same remote, or join them.",
+    action: { operation: "join", input: {} },
   };
 }
 

@@ -2,13 +2,14 @@ import { candidateOf } from "../../core/budget/entries.ts";
 import type { Assembly, ReceiptItem } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
 import type { Host } from "../../core/hosts/host.ts";
-import { parseInput, wholeNumber } from "../../core/project/input.ts";
+import { hostNamed } from "../../core/hosts/hosts.ts";
+import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { readSwept } from "../../core/project/read.ts";
-import { MIN_BUDGET_TOKENS } from "../../core/records/limits.ts";
 import type { BriefOptions } from "./api.ts";
 import { gatherBrief, hookBudget } from "./gather.ts";
 import { readerFor } from "./imported-rules.ts";
+import { BRIEF_INPUT } from "./input.ts";
 import { assembleBrief, ruleOverflow } from "./layout.ts";
 
 /** A hook only counts the records that were too far down to try. Asked directly, the receipt names each. */
@@ -37,9 +38,9 @@ export function previewBrief(project: Project, reader: Reader, budgetTokens?: nu
 }
 
 export function brief(project: Project, options?: BriefOptions): Promise<Assembly> {
-  const { budgetTokens } = parseInput("brief", { budgetTokens: wholeNumber(MIN_BUDGET_TOKENS) }, options);
+  const { budgetTokens, host } = parseInput("brief", BRIEF_INPUT, options);
   return readSwept(project, (reader) => {
-    const { text, receipt } = previewBrief(project, reader, budgetTokens);
+    const { text, receipt } = previewBrief(project, reader, budgetTokens, host ? hostNamed(host) : undefined);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);
     return { text, receipt: { ...receipt, items: [...receipt.items, ...untried(reader, receipt.items)] } };

@@ -103,6 +103,7 @@ export function gatherBrief(
     importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
     pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
     contextLoadedBy: host && contextLoadedBy(host, root),
+    hasTools: project.caller.hasTools,
     toolPrefix: project.caller.hasTools ? "" : hostTools,
     knowledgeCount: reader.count({ kinds: ["knowledge"], liveAtMs: reader.nowMs }),
     indexIncomplete: !reader.isComplete,

@@ -38,6 +38,8 @@ export interface BriefRecords {
   facts: Shelf;
   summary: SummaryEntry[];
   logs: Shelf;
+  /** Set if the brief is the result of a tool call, whose reader may have no shell. */
+  hasTools?: boolean | undefined;
 }
 
 export interface BriefInput extends BriefRecords {
@@ -63,12 +65,13 @@ After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` a
 const toolsHowTo = (
   prefix: string,
 ): string => `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
-Entries are whole unless marked. Use memslip's MCP tools, or else the shell: \`memslip --help\`.
+Entries are whole unless marked. Use memslip's MCP tools${prefix && ", or else the shell: `memslip --help`"}.
 Look things up with \`${prefix}search\` and \`${prefix}show\`.
 Save what should outlast this session as it happens: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
 After work: \`${prefix}log\` and \`${prefix}handoff\`.
 `;
-const SHORT_HOW_TO = `${MARK} Project memory. To use it: \`memslip --help\`\n`;
+const shortHowTo = (hasTools = false): string =>
+  `${MARK} Project memory.${hasTools ? "" : " To use it: `memslip --help`"}\n`;
 /** Below this, the how-to and the notes would crowd out the records. */
 const ROOMY_TOKENS = 500;
 const SOURCES: Record<HandoffSource, string> = {
@@ -77,13 +80,17 @@ const SOURCES: Record<HandoffSource, string> = {
   "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
 };
 
-export function standingSection(kind: "rule" | "decision" | "fact", { records, beyond }: Shelf): Section {
+export function standingSection(
+  kind: "rule" | "decision" | "fact",
+  { records, beyond }: Shelf,
+  hasTools = false,
+): Section {
   const reason = `active ${kind}`;
   return {
     name: `${kind}s`,
     heading: `\n## ${{ rule: "Rules", decision: "Decisions", fact: "Facts" }[kind]}\n`,
     weight: { rule: 40, decision: 22, fact: 10 }[kind],
-    groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason))),
+    groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason, { hasTools }))),
     beyond,
     counted: (count) => plural(count, kind),
   };
@@ -176,19 +183,19 @@ function logSection({ records, beyond }: Shelf): Section {
   };
 }
 
-function pathRulesNote(pathRules: readonly WholeRecord[]): string | false {
+function pathRulesNote({ pathRules, hasTools }: BriefInput): string | false {
   const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => inert(clip(glob, 40)));
   return (
     pathRules.length > 0 &&
-    `More rules hold for ${fewOf(globs, 4)}. They are sent when you touch such a file (or: \`memslip list --kind rule\`).`
+    `More rules hold for ${fewOf(globs, 4)}. They are sent when you touch such a file (or: \`${hasTools ? "search" : "memslip list --kind rule"}\`).`
   );
 }
 
-type RecordSection = Exclude<keyof BriefRecords, "importedContext" | "contextLoadedBy">;
+type RecordSection = Exclude<keyof BriefRecords, "importedContext" | "contextLoadedBy" | "hasTools">;
 
 export function recordSections(records: BriefRecords): Record<RecordSection, Section> {
   return {
-    rules: standingSection("rule", records.rules),
+    rules: standingSection("rule", records.rules, records.hasTools),
     importedRules: {
       ...standingSection("rule", { records: records.importedRules, beyond: 0 }),
       name: "imported rules",
@@ -199,8 +206,8 @@ export function recordSections(records: BriefRecords): Record<RecordSection, Sec
     context: contextSection(records),
     handoff: handoffSection(records),
     tasks: taskSection(records.tasks),
-    decisions: standingSection("decision", records.decisions),
-    facts: standingSection("fact", records.facts),
+    decisions: standingSection("decision", records.decisions, records.hasTools),
+    facts: standingSection("fact", records.facts, records.hasTools),
     summary: summarySection(records.summary),
     logs: logSection(records.logs),
   };
@@ -210,7 +217,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   const { context, knowledgeCount } = input;
   const isRoomy = budgetTokens >= ROOMY_TOKENS;
   const notes = [
-    pathRulesNote(input.pathRules),
+    pathRulesNote(input),
     !context &&
       !input.importedContext.length &&
       !input.indexIncomplete &&
@@ -220,7 +227,11 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   const sections = recordSections(input);
   return {
     moment: "brief",
-    intro: !isRoomy ? SHORT_HOW_TO : input.toolPrefix === undefined ? HOW_TO : toolsHowTo(input.toolPrefix),
+    intro: !isRoomy
+      ? shortHowTo(input.hasTools)
+      : input.toolPrefix === undefined
+        ? HOW_TO
+        : toolsHowTo(input.toolPrefix),
     sections: [
       sections.rules,
       instructionSection(input.instructions),
@@ -245,7 +256,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
       claimSection(input.tasks.records),
     ],
     notes: isRoomy ? notes.filter((note) => note !== false) : [],
-    lookUp: LOOK_UP,
+    lookUp: input.hasTools ? "search" : LOOK_UP,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Project } from "../../core/project/project.ts";
+import { commandOf, superseding } from "../../core/records/action.ts";
 import { KIND_FOLDERS, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { oneLine, visible } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
@@ -49,11 +50,14 @@ export async function checkAppendOnly(
       decisions.find(({ id }) => id === old.id) ??
       decisions.find(({ title, body }) => title === old.title && body === old.body);
     if (now && (await wording(now)) === (await wording(old))) continue;
+    const action = superseding(old.kind, [old.id]);
     findings.push({
       code: now ? "decision-edited" : "decision-deleted",
       path: now?.path ?? path,
       message: `Decision ${old.id} was ${now ? "edited" : "deleted"} since ${base}, and decisions are only ever superseded.`,
-      fix: `Restore it from ${start.slice(0, 10)}, then: memslip decide TEXT --why TEXT --supersedes ${old.id}`,
+      fix: `Restore it from ${start.slice(0, 10)}, then: ${commandOf(action)}`,
+      plain: `Restore it from ${start.slice(0, 10)}, then supersede it.`,
+      action,
     });
   }
   return findings;

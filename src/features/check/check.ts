@@ -1,4 +1,4 @@
-import { flag, optionalText, parseInput } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { sweep } from "../../core/project/read.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
@@ -16,6 +16,7 @@ import type { CheckOptions, CheckResult } from "./api.ts";
 import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
+import { CHECK_INPUT } from "./input.ts";
 import { RECORD_CHECKS } from "./records.ts";
 import { sharingFindings } from "./sharing.ts";
 import { harmfulWiring } from "./wiring.ts";
@@ -67,16 +68,13 @@ function repair({ places }: Project, findings: readonly Finding[]): void {
   }
 }
 
-const shown = ({ code, path, message, fix, isAdvice }: Finding): CheckResult["problems"][number] => ({
-  code,
-  path,
-  message,
-  fix,
+const shown = ({ isAdvice, repair, ...problem }: Finding): CheckResult["problems"][number] => ({
+  ...problem,
   severity: isAdvice ? "advice" : "error",
 });
 
 export async function check(project: Project, options?: CheckOptions): Promise<CheckResult> {
-  const { fix, base } = parseInput("check", { fix: flag, base: optionalText }, options);
+  const { fix, base } = parseInput("check", CHECK_INPUT, options);
   const before = await findAll(project, base);
   const repairable = fix ? before.filter((finding) => finding.repair) : [];
   if (!repairable.length) return { problems: before.map(shown), fixed: [] };

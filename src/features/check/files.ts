@@ -2,12 +2,14 @@
 
 import { instructionFiles } from "../../core/hosts/instruction-files.ts";
 import type { Project } from "../../core/project/project.ts";
+import { placeholder } from "../../core/records/action.ts";
 import { splitLines, visible } from "../../core/records/lines.ts";
 import type { SecretMatch } from "../../core/records/secrets/match.ts";
 import { findSecrets, redact } from "../../core/records/secrets/secrets.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { realInside } from "../../core/store/places.ts";
 import type { Finding } from "./finding.ts";
+import { REPAIR } from "./finding.ts";
 import { passingState } from "./placement.ts";
 
 /** Of each grade, for each file. */
@@ -33,6 +35,8 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
       path,
       message: `Line ${firstDifference(text, seen)} has characters that a reviewer cannot see, and a model can.`,
       fix: "memslip check --fix removes them.",
+      plain: "Have memslip remove them.",
+      action: REPAIR,
       repair,
     });
   for (const match of sure.slice(0, MAX_SHOWN))
@@ -41,6 +45,8 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
       path,
       message: `Line ${lineOf(match)} seems to hold a ${match.sort}.`,
       fix: "memslip check --fix redacts it. If it was committed, git history still holds it: replace the secret.",
+      plain: "If it was committed, git history still holds it: replace the secret. Have memslip redact it here.",
+      action: REPAIR,
       repair,
     });
   for (const match of doubtful.slice(0, MAX_SHOWN))
@@ -49,6 +55,7 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
       path,
       message: `Line ${lineOf(match)} may hold a ${match.sort}.`,
       fix: "If it is a real one, take it out and name where it is kept. memslip check --fix leaves it alone.",
+      plain: "If it is a real one, take it out and name where it is kept.",
       isAdvice: true,
     });
   return findings;
@@ -67,6 +74,8 @@ export async function checkFiles({ places: { root } }: Project, paths: readonly 
       message,
       isAdvice: true,
       fix: "Move it to a hand-off, a task, or a fact with --expires.",
+      plain: "Move it to a hand-off, a task, or a fact that expires.",
+      action: { operation: "remember", input: { text: placeholder("TEXT"), expires: placeholder("DATE") } },
     });
   }
   return findings;

@@ -1,3 +1,4 @@
+import type { Action } from "../../core/records/action.ts";
 import type { Problem } from "../../core/records/record.ts";
 import type { Change } from "../../core/store/changes.ts";
 
@@ -7,3 +8,5 @@ export interface Finding extends Problem {
   /** What `--fix` does about it. */
   repair?: Change | undefined;
 }
+
+export const REPAIR: Action = { operation: "check", input: { fix: true } };

@@ -3,6 +3,7 @@
 import { dirname, posix } from "node:path";
 import { fewOf } from "../../core/budget/entries.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
+import { type Action, commandOf, placeholder, superseding } from "../../core/records/action.ts";
 import { parseCitation, placeText, renderCitation } from "../../core/records/citations.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { compileGlob } from "../../core/records/globs.ts";
@@ -19,6 +20,7 @@ import { duplicatesAmong } from "../../core/text/compare.ts";
 import { shelve } from "../save/standing.ts";
 import { lineOf } from "../tasks/task-order.ts";
 import type { Finding } from "./finding.ts";
+import { REPAIR } from "./finding.ts";
 import { isBulk, passingState } from "./placement.ts";
 
 type Check = (records: readonly CachedRecord[], project: Project, reader: Reader) => Finding[];
@@ -32,12 +34,18 @@ export const forks: Check = (records) =>
       ({ id, conflictsWith = [], supersedes }) =>
         conflictsWith.length > 0 && conflictsWith.every((other) => id < other && !supersedes.includes(other)),
     )
-    .map(({ id, kind, path, conflictsWith = [] }) => ({
-      code: `forked-${kind}`,
-      path,
-      message: `${[id, ...conflictsWith].join(" and ")} replace the same record, and are ${conflictsWith.length > 1 ? "all" : "both"} in force.`,
-      fix: `Say which holds: memslip ${{ decision: "decide TEXT --why TEXT", rule: "rule TEXT" }[kind as string] ?? "remember TEXT"}${[id, ...conflictsWith].map((each) => ` --supersedes ${each}`).join("")}`,
-    }));
+    .map(({ id, kind, path, conflictsWith = [] }) => {
+      const ids = [id, ...conflictsWith];
+      const action = superseding(kind, ids);
+      return {
+        code: `forked-${kind}`,
+        path,
+        message: `${ids.join(" and ")} replace the same record, and are ${ids.length > 2 ? "all" : "both"} in force.`,
+        fix: `Say which holds: ${commandOf(action)}`,
+        plain: "Say which holds, in a record that supersedes them.",
+        action,
+      };
+    });
 
 const danglingLinks: Check = (records, { places }, { cache }) => {
   const ids = knownIds(cache);
@@ -104,13 +112,16 @@ export const citations: Check = (records, _, { locate }) =>
     .flatMap(({ id, path, cites }): Finding[] => {
       const found = cites.map((stored) => ({ stored, was: parseCitation(stored), now: locate(stored, true) }));
       const lost = found.filter(({ now }) => !now).map(({ was }) => placeText(was));
+      const confirm: Action = { operation: "confirm", input: { id } };
       if (lost.length)
         return [
           {
             code: "stale-citation",
             path,
             message: `The code that ${id} cites has changed or gone: ${lost.join(", ")}.`,
-            fix: `If it still holds: memslip confirm ${id}. If not, supersede or forget it.`,
+            fix: `If it still holds: ${commandOf(confirm)}. If not, supersede or forget it.`,
+            plain: "If it no longer holds, supersede or forget it. If it does, confirm it.",
+            action: confirm,
           },
         ];
       const moved = found.find(({ was, now }) => now && now.file !== was.file);
@@ -127,7 +138,9 @@ export const citations: Check = (records, _, { locate }) =>
           code: "moved-citation",
           path,
           message,
-          fix: "memslip check --fix",
+          fix: commandOf(REPAIR),
+          plain: "Have memslip update the citation.",
+          action: REPAIR,
           isAdvice: true,
           repair: { edit: path, apply },
         },
@@ -185,29 +198,52 @@ const unshelved: Check = (records, project) =>
     .filter(({ status }) => status === "superseded")
     .flatMap((record) =>
       shelve(project, record).map((repair) => ({
-        ...{ code: "unshelved", path: record.path, isAdvice: true, repair, fix: "memslip check --fix" },
+        code: "unshelved",
+        path: record.path,
         message: "It is superseded, but lies among the decisions in force, where a grep hit would mislead.",
+        fix: commandOf(REPAIR),
+        plain: "Have memslip move it.",
+        action: REPAIR,
+        isAdvice: true,
+        repair,
       })),
     );
 
 const placement: Check = (records) =>
   standing(records).flatMap(({ id, kind, path, title, body }): Finding[] => {
     const passing = kind === "rule" && passingState(`${title}\n${body}`);
-    if (passing)
+    const text = placeholder("TEXT");
+    if (passing) {
+      const action: Action = {
+        operation: "remember",
+        input: { text, type: "status", expires: placeholder("DATE"), supersedes: [id] },
+      };
       return [
         {
           code: "passing-state",
           path,
           isAdvice: true,
           message: `A rule holds until it is retired, but this sounds temporary: "${passing.text}"`,
-          fix: `Make it a fact that ends: memslip remember TEXT --type status --expires DATE --supersedes ${id}`,
+          fix: `Make it a fact that ends: ${commandOf(action)}`,
+          plain: "Make it a fact that ends.",
+          action,
         },
       ];
-    const fix =
-      "Move the data to .memory/knowledge/ or leave it at its source, and keep a pointer: memslip remember TEXT --type reference";
-    return kind === "fact" && isBulk(`${title}\n${body}`)
-      ? [{ code: "bulk-data", path, isAdvice: true, message: "A fact is one thing, and this holds bulk data.", fix }]
-      : [];
+    }
+    if (kind !== "fact" || !isBulk(`${title}\n${body}`)) return [];
+    const action: Action = { operation: "remember", input: { text, type: "reference" } };
+    const advice = "Move the data to .memory/knowledge/ or leave it at its source, and keep a pointer";
+    return [
+      {
+        code: "bulk-data",
+        path,
+        isAdvice: true,
+        message: "A fact is one thing, and this holds bulk data.",
+        fix: `${advice}: ${commandOf(action)}`,
+        plain: `${advice}.`,
+        action,
+      },
+    ];
   });
 
 const futureDates: Check = (records, _, { nowMs }) =>

@@ -1,4 +1,5 @@
 // Whether the memory and its wiring will reach the team through git. `init`, `status` and `check` all ask here.
+
 import { resolve } from "node:path";
 import { fewOf } from "../../core/budget/entries.ts";
 import type { Env } from "../../core/hosts/host.ts";
@@ -14,6 +15,7 @@ import { gitFailure, runGit } from "../../core/store/git.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
 import type { Finding } from "./finding.ts";
+import { REPAIR } from "./finding.ts";
 import {
   accidentalRule,
   type Checkout,
@@ -76,7 +78,14 @@ function recordFinding(group: IgnoredGroup, repair: Change | undefined): Finding
     return { ...found, code: "kept-local", isAdvice: true, fix: "If that is not meant, remove the line." };
   if (isAboutMemory(rule))
     return { ...found, fix: `Remove that line. If it is meant, say it at the end of ${IGNORE_FILE} instead.` };
-  if (repair) return { ...found, repair, fix: "Run `memslip check --fix`, then commit .memory/." };
+  if (repair)
+    return {
+      ...found,
+      repair,
+      fix: "Run `memslip check --fix`, then commit .memory/.",
+      plain: "Have memslip mend the ignore rules, and commit .memory/.",
+      action: REPAIR,
+    };
   return {
     ...found,
     // Anything else may be no record at all, but a file that was dropped here and is rightly ignored.
@@ -143,7 +152,14 @@ function ignoredFolder(checkout: Checkout): Finding | undefined {
 /** Advice on a `.memory/.gitignore` that is missing, or that will let git ignore a record. */
 function ignoreFileAdvice(checkout: Checkout, repair: Change | undefined): Finding[] {
   if (!repair) return [];
-  const advice = { path: IGNORE_FILE, isAdvice: true, fix: "Run `memslip check --fix`, then commit it.", repair };
+  const advice = {
+    path: IGNORE_FILE,
+    isAdvice: true,
+    fix: "Run `memslip check --fix`, then commit it.",
+    plain: "Have memslip mend it, and commit it.",
+    action: REPAIR,
+    repair,
+  };
   if (readIgnoreFile(checkout.root) === undefined) {
     const message = "It is missing, so generated views could be committed, and records ignored.";
     return [{ ...advice, code: "no-gitignore", message }];

@@ -34,7 +34,12 @@ function needsRepair(root: string, { path, repair }: FileWiring): boolean {
 /** What a later `init` would mend in the project, for `status` and `check` to say. */
 export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> {
   const all = await Promise.all(HOSTS.map((host) => host.wiring()));
-  const found = { code: "old-wiring", fix: "Run `memslip init`, then commit the change." };
+  const found = {
+    code: "old-wiring",
+    fix: "Run `memslip init`, then commit the change.",
+    plain: "Wire the agents again, and commit the change.",
+    action: { operation: "init", input: {} },
+  } as const;
   const problems = all
     .flatMap((wiring) => wiring.files("project", root, env))
     .filter((file) => needsRepair(root, file))

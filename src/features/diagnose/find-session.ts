@@ -9,8 +9,8 @@ import { extentOf, firstLines, readSteps } from "../../core/hosts/transcript.ts"
 import { allForgotten } from "../../core/project/forgotten/notes.ts";
 import { forgottenFilter } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
+import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { stemOf } from "../../core/records/layout.ts";
-import { clip } from "../../core/records/lines.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import { sortingMs, type Zone } from "../../core/records/times.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
@@ -147,15 +147,15 @@ function fromFile(scene: Scene, written: string): KnownSession {
 }
 
 function byId(scene: Scene, ref: string): KnownSession {
-  const among = (all: KnownSession[]): KnownSession[] => {
-    const exact = all.filter(({ id, key }) => id === ref || key === ref);
-    return exact.length ? exact : all.filter(({ id, key }) => id.startsWith(ref) || key.startsWith(ref));
-  };
-  const [first, ...others] = among(knownSessions(scene, 1000));
-  const hint = "See them with `memslip sessions`.";
-  if (!first) throw new MemoryError("not-found", `No session has the id "${clip(ref, 60)}".`, { hint });
-  if (!others.length) return first;
-  throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${others.length + 1} sessions.`, { hint });
+  return findByPrefix(knownSessions(scene, 1000), ref, {
+    noun: "session",
+    idsOf: ({ id, key }) => [id, key],
+    adviceFor: () => ({
+      hint: "See them with `memslip sessions`.",
+      action: { operation: "sessions", input: {} },
+      plain: "See the list of sessions.",
+    }),
+  });
 }
 
 /** The one that is named, else the caller's own, else the latest here. */

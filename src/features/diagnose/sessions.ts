@@ -1,5 +1,5 @@
 import { countTokens } from "../../core/budget/tokens.ts";
-import { optionalText, parseInput, wholeNumber } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
@@ -19,6 +19,7 @@ import {
   sceneOf,
 } from "./find-session.ts";
 import type { History } from "./history.ts";
+import { SESSION_INPUT, SESSIONS_INPUT } from "./input.ts";
 
 const timeOf = ({ zone }: Scene, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
@@ -62,7 +63,7 @@ async function discardsOf({ compactions, prompts }: History): Promise<SessionDet
 }
 
 export async function listSessions(place: Place, options?: { limit?: number | undefined }): Promise<SessionSummary[]> {
-  const { limit = 20 } = parseInput("sessions", { limit: wholeNumber(1) }, options);
+  const { limit = 20 } = parseInput("sessions", SESSIONS_INPUT, options);
   const scene = sceneOf(place);
   const summaries: SessionSummary[] = [];
   for (const session of knownSessions(scene, limit).slice(0, limit))
@@ -71,11 +72,7 @@ export async function listSessions(place: Place, options?: { limit?: number | un
 }
 
 export async function showSession(place: Place, id?: string, options?: SessionOptions): Promise<SessionDetail> {
-  const named = parseInput(
-    "sessions",
-    { session: optionalText, transcript: optionalText },
-    { ...options, session: id },
-  );
+  const named = parseInput("sessions", SESSION_INPUT, { ...options, session: id });
   const scene = sceneOf(place);
   const session = findSession(scene, named);
   if (!session)

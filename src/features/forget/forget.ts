@@ -2,10 +2,11 @@ import { findRecord } from "../../core/project/find.ts";
 import { type Forgotten, noteForgotten, noteOn, retells } from "../../core/project/forgotten/notes.ts";
 import { PURGED } from "../../core/project/forgotten/passages.ts";
 import { inEveryState } from "../../core/project/forgotten/reach.ts";
-import { flag, parseInput, text } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
+import { type Action, commandOf, superseding } from "../../core/records/action.ts";
 import { fileNameFor } from "../../core/records/layout.ts";
 import { spliceLines } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
@@ -22,6 +23,7 @@ import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
 import { locate } from "../tasks/tasks.ts";
 import { forgetChat, partsOfChat } from "./forget-chat.ts";
+import { FORGET_INPUT } from "./input.ts";
 import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";
 
 function stubPath({ id, path }: CachedRecord): string {
@@ -30,13 +32,17 @@ function stubPath({ id, path }: CachedRecord): string {
 
 function refusal({ id, kind, path }: CachedRecord): MemoryError {
   if (kind === "decision") {
+    const action = superseding(kind, [id]);
     return new MemoryError("append-only", `${id} is a decision, and decisions are only ever superseded.`, {
-      hint: `Record what holds now: memslip decide TEXT --why TEXT --supersedes ${id}`,
+      hint: `Record what holds now: ${commandOf(action)}`,
+      plain: "Record what holds now, in a decision that supersedes it.",
+      action,
     });
   }
-  return new MemoryError("wrong-kind", `${id} is a ${kind}, and forget takes a fact, a rule or a past chat.`, {
-    hint: kind === "task" ? `Drop it: memslip task drop ${id}` : `Edit or delete its file: ${path}`,
-  });
+  const message = `${id} is a ${kind}, and forget takes a fact, a rule or a past chat.`;
+  if (kind !== "task") return new MemoryError("wrong-kind", message, { hint: `Edit or delete its file: ${path}` });
+  const action: Action = { operation: "task.drop", input: { task: id } };
+  return new MemoryError("wrong-kind", message, { hint: `Drop it: ${commandOf(action)}`, plain: "Drop it.", action });
 }
 
 /** A record with links, or that others link to, leaves a stub with none of its words: what it replaced would come back. */
@@ -138,7 +144,7 @@ export async function forget(
   ref: string,
   options?: { purge?: boolean | undefined },
 ): Promise<Written> {
-  const { id, purge = false } = parseInput("forget", { id: text, purge: flag }, { ...options, id: ref });
+  const { id, purge = false } = parseInput("forget", FORGET_INPUT, { ...options, id: ref });
   const instruction = findInstruction(project, id);
   if (instruction) return forgetInstruction(project, instruction, purge);
 

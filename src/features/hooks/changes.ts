@@ -1,6 +1,7 @@
 // Rules and decisions that were added, reworded or retired while the session ran.
 
 import { resolve } from "node:path";
+import { MINUTE_MS } from "../../core/records/times.ts";
 import { digestsOf } from "../../core/store/cache/queries.ts";
 import { realPath } from "../../core/store/places.ts";
 import { inForceLists } from "../../core/store/topics.ts";
@@ -30,6 +31,14 @@ function justEdited({ event, project, reader }: Turn, ids: readonly string[]): s
     .map(({ id }) => id);
 }
 
+/** Those of some records that a memslip command of the agent's has just saved, going by the ids that it printed. */
+function justSaved({ reader }: Turn, ids: readonly string[], output: string): string[] {
+  return reader
+    .select({ ids: ids.filter((id) => output.includes(id)), withoutBody: true })
+    .filter(({ by, instantMs }) => by === "agent" && reader.nowMs - instantMs < MINUTE_MS)
+    .map(({ id }) => id);
+}
+
 /** `ownWords` is the output of a memslip command that the agent has just run: what that names is no news to it. */
 export function sendChanges(turn: Turn, ownWords = ""): void {
   const { reader, state, window, project } = turn;
@@ -44,9 +53,7 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
   const changed = [...now].flatMap(([id, digest]) =>
     before.get(id) !== digest && window.records[id]?.digest !== digest ? [id] : [],
   );
-  const isOwn = (id: string): boolean =>
-    new RegExp(`^(?:Saved|Forgot) \\w+ ${id}:|"id": "${id}"[^]*"changed": true`, "m").test(ownWords);
-  const own = [...changed.filter((id) => ownWords.includes(id) && isOwn(id)), ...justEdited(turn, changed)];
+  const own = [...justSaved(turn, changed, ownWords), ...justEdited(turn, changed)];
   for (const record of reader.select({ ids: own })) putInWindow(turn, record, "whole", "own");
   const ids = changed.filter((id) => !own.includes(id));
   const fresh = {
@@ -56,7 +63,9 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
 
   const gone = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));
   const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
-  const untold = ended.filter(({ id, now: record }) => !isOwn(id) && !record?.supersededBy?.some(isOwn));
+  const untold = ended.filter(
+    ({ id, now: record }) => !ownWords.includes(id) && !record?.supersededBy?.some((each) => own.includes(each)),
+  );
   for (const id of gone) delete window.records[id];
   if (fresh.rules.records.length || fresh.decisions.records.length || untold.length)
     send(turn, assembleChanges(fresh, untold, { tokens, maxBytes: Math.min(maxBytes, MAX_BYTES) }));

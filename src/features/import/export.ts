@@ -1,4 +1,4 @@
-import { choice, flag, parseInput } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { asWhole, readSwept } from "../../core/project/read.ts";
 import { FORMAT } from "../../core/records/config.ts";
@@ -9,6 +9,7 @@ import { placeOf, realInside, scopeOf } from "../../core/store/places.ts";
 import type { ExportOptions } from "./api.ts";
 import { filesFor, linkForward, type MemoryFile } from "./as-files.ts";
 import { exportView } from "./export-view.ts";
+import { EXPORT_INPUT } from "./input.ts";
 
 /** Memory's own files as they are, and linked records as `import --copy` would write them. */
 function filesOf({ places }: Project, paths: readonly string[], records: readonly CachedRecord[]): MemoryFile[] {
@@ -33,11 +34,7 @@ function filesOf({ places }: Project, paths: readonly string[], records: readonl
 
 /** The whole memory as one text. In JSON, `records` is for reading and `files` is what `import` puts back. */
 export function exportMemory(project: Project, options?: ExportOptions): Promise<string> {
-  const { format, private: withPrivate } = parseInput(
-    "export",
-    { format: choice(["md", "json"]), private: flag },
-    options,
-  );
+  const { format, private: withPrivate } = parseInput("export", EXPORT_INPUT, options);
   return readSwept(project, ({ cache, select }) => {
     const records = select({ order: "written" }).filter(({ scope }) => withPrivate || scope === "shared");
     if (format !== "json") return exportView(records);

@@ -1,5 +1,5 @@
 import type { ImportedRecord } from "../../core/formats/as-records.ts";
-import { flag, parseInput, texts } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { sweep } from "../../core/project/read.ts";
 import type { Problem, Report } from "../../core/records/record.ts";
@@ -13,6 +13,7 @@ import { importChats } from "./chats/chats.ts";
 import { separateChats } from "./chats/separate.ts";
 import { filesOfCopies, putFile, scrubFiles } from "./copy.ts";
 import { copiesOf, type Held, heldBy, takeNew } from "./held.ts";
+import { IMPORT_INPUT } from "./input.ts";
 import { type LinkChanges, updateLinks } from "./links.ts";
 import { type Read, readFile } from "./read.ts";
 import { checkMayShare, type Move, movesToShared, moveToShared } from "./share.ts";
@@ -109,8 +110,7 @@ function apply(project: Project, plan: Plan): Problem[] {
 }
 
 export async function importSources(project: Project, options?: ImportOptions): Promise<ImportResult> {
-  const shape = { paths: texts, copy: flag, share: flag, dryRun: flag };
-  const { paths, copy = false, share = false, dryRun = false } = parseInput("import", shape, options);
+  const { paths, copy = false, share = false, dryRun = false } = parseInput("import", IMPORT_INPUT, options);
   if (share) checkMayShare(project, paths);
   const wishes = { copy, share };
   const { onProgress } = project.caller;

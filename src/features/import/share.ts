@@ -1,7 +1,7 @@
 // `import --share`: the one way by which an ignored or outside source gets into the repository.
 
 import type { Project } from "../../core/project/project.ts";
-import { shellWord } from "../../core/records/lines.ts";
+import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import type { MemoryRecord, Problem } from "../../core/records/record.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
@@ -18,10 +18,20 @@ export interface Move {
 }
 
 export function checkMayShare({ caller }: Project, paths: readonly string[]): void {
-  if (!paths.length) throw usageError("--share needs to be told what to share.", "Try: memslip import PATH --share");
+  const action: Action = {
+    operation: "import",
+    input: { paths: paths.length ? paths : [placeholder("PATH")], share: true },
+  };
+  if (!paths.length)
+    throw usageError("--share needs to be told what to share.", `Try: ${commandOf(action)}`, {
+      plain: "Name the source to share.",
+      action,
+    });
   if (caller.by === "agent")
     throw new MemoryError("needs-person", "Only a person can share a private source. Nothing was imported.", {
-      hint: `Leave out --share to import it privately. The user can run, in their own terminal: memslip import ${paths.map(shellWord).join(" ")} --share`,
+      hint: `Leave out --share to import it privately. The user can run, in their own terminal: ${commandOf(action)}`,
+      plain: "Import it privately, or have the user share it.",
+      action,
     });
 }
 

@@ -1,10 +1,11 @@
 // Drafts: what someone stated and nobody saved. They wait in this clone's state for a person's word.
 
-import { flag, optionalText, parseInput, text, texts } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { readSwept } from "../../core/project/read.ts";
+import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
+import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { derivedId } from "../../core/records/hash.ts";
-import { clip } from "../../core/records/lines.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
@@ -17,6 +18,7 @@ import { endInstruction } from "../sessions/instructions.ts";
 import type { AcceptOptions, Draft } from "./api.ts";
 import type { Claim, DraftKind } from "./claim.ts";
 import { claimWords } from "./claim.ts";
+import { ACCEPT_INPUT, REJECT_INPUT } from "./input.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
 /** A draft has the scope that its source has now. With no source to ask, it is private. */
@@ -85,14 +87,15 @@ export function listDrafts(project: Project): Promise<Draft[]> {
 }
 
 function findDraft(state: State, ref: string): Entry<StoredDraft> {
-  const [first, ...others] = drafts.list(state, ref.toLowerCase());
-  const hint = "See them with `memslip drafts`.";
-  if (!first) throw new MemoryError("not-found", `No draft has the id "${clip(ref, 40)}".`, { hint });
-  if (others.length)
-    throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${others.length + 1} drafts.`, {
-      hint: `Give more of it. ${hint}`,
-    });
-  return first;
+  return findByPrefix(drafts.list(state), ref.toLowerCase(), {
+    noun: "draft",
+    idsOf: ({ key }) => [key],
+    adviceFor: (matches) => ({
+      hint: `${matches.length ? "Give more of it. " : ""}See them with \`memslip drafts\`.`,
+      plain: "Look at the drafts that wait.",
+      action: { operation: "drafts", input: {} },
+    }),
+  });
 }
 
 /** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
@@ -113,19 +116,22 @@ async function removePrivateCopy(project: Project, id: string): Promise<void> {
 }
 
 export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
-  const shape = { id: text, text: optionalText, private: flag, share: flag, supersedes: texts };
-  const { id, supersedes, ...wishes } = parseInput("drafts accept", shape, { ...options, id: ref });
+  const { id, supersedes, ...wishes } = parseInput("drafts accept", ACCEPT_INPUT, { ...options, id: ref });
   if (wishes.private && wishes.share)
     throw usageError("A draft cannot be both private and shared.", "Give one of them.");
   const { value: kept } = project.withState((state) => findDraft(state, id));
   const draft = withScope(kept, await sourceOf(project, kept));
-  const howToShare = `${project.caller.by === "agent" ? "the user can run, in their own terminal" : "run"}: memslip drafts accept ${draft.id} --share`;
+  const share: Action = { operation: "drafts.accept", input: { id: draft.id, share: true } };
+  const howToRun = (action: Action): string =>
+    `${project.caller.by === "agent" ? "the user can run, in their own terminal" : "run"}: ${commandOf(action)}`;
   if (wishes.share && draft.private && project.caller.by === "agent")
     throw new MemoryError(
       "needs-person",
       `${draft.id} comes from a private ${draft.sourceKind}, so only a person can share it.`,
       {
-        hint: `Accept it without --share to save it privately. To share it, ${howToShare}`,
+        hint: `Accept it without --share to save it privately. To share it, ${howToRun(share)}`,
+        plain: "Accept it as a private record, or have the user share it.",
+        action: share,
       },
     );
   const isHeldBack = draft.private && !wishes.share && !wishes.private;
@@ -139,8 +145,11 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
   };
   const written = await save[draft.kind]().catch((error: unknown) => {
     if (!(isHeldBack && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
+    const action = { ...share, input: { ...share.input, supersedes: [placeholder("ID")] } };
     throw new MemoryError(error.code, error.message, {
-      hint: `This draft comes from a private ${draft.sourceKind}. To replace a shared record with it, ${howToShare} --supersedes ID`,
+      hint: `This draft comes from a private ${draft.sourceKind}. To replace a shared record with it, ${howToRun(action)}`,
+      plain: `This draft comes from a private ${draft.sourceKind}. To replace a shared record with it, share it with the team.`,
+      action,
     });
   });
   if (wishes.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
@@ -149,12 +158,18 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
     settle(project, state, draft);
   });
   if (!isHeldBack) return written;
-  const message = `It comes from a private ${draft.sourceKind}, so it is private too. To share it with the team, ${howToShare}`;
-  return { ...written, hints: [{ code: "kept-private", message }, ...written.hints] };
+  const reason = `It comes from a private ${draft.sourceKind}, so it is private too.`;
+  const hint = {
+    code: "kept-private",
+    message: `${reason} To share it with the team, ${howToRun(share)}`,
+    plain: `${reason} If the team should have it, share it.`,
+    action: share,
+  };
+  return { ...written, hints: [hint, ...written.hints] };
 }
 
 export async function rejectDraft(project: Project, ref: string): Promise<Draft> {
-  const { id } = parseInput("drafts reject", { id: text }, { id: ref });
+  const { id } = parseInput("drafts reject", REJECT_INPUT, { id: ref });
   const source = await sourceOf(project, project.withState((state) => findDraft(state, id)).value);
   return project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
@@ -163,6 +178,8 @@ export async function rejectDraft(project: Project, ref: string): Promise<Draft>
     if (kept.isAccepted)
       throw new MemoryError("already-accepted", `${draft.id} has been accepted, and is a ${draft.kind} now.`, {
         hint: "Find it with `memslip search`, then forget or supersede it.",
+        plain: "To forget or supersede it, first search for it.",
+        action: { operation: "search", input: { query: draft.title } },
       });
     settle(project, state, draft);
     drafts.delete(state, draft.id);

@@ -1,5 +1,5 @@
 import { modelEndpoint } from "../../core/models/endpoint.ts";
-import { flag, parseInput } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { readSwept } from "../../core/project/read.ts";
 import { settingsOf } from "../../core/project/settings.ts";
@@ -13,6 +13,7 @@ import type { Claim } from "./claim.ts";
 import { cuedClaims } from "./cues.ts";
 import { drafter, waitingDrafts } from "./drafts.ts";
 import { noteRun } from "./due.ts";
+import { SYNTHESIZE_INPUT } from "./input.ts";
 import { newsTest } from "./known.ts";
 import { MAX_SUMMARY_LINES, noteRemovedLines, reviseSummary } from "./revise-summary.ts";
 import { summaryEntries } from "./summary.ts";
@@ -75,7 +76,7 @@ async function readByCues(project: Project, keep: (reading: Reading) => Promise<
 }
 
 export async function synthesize(project: Project, options?: SynthesizeOptions): Promise<Synthesis> {
-  const { model: wantsModel = true } = parseInput("synthesize", { model: flag }, options);
+  const { model: wantsModel = true } = parseInput("synthesize", SYNTHESIZE_INPUT, options);
   const settings = await settingsOf(project);
   const endpoint = wantsModel ? modelEndpoint(settings, project.caller.env) : undefined;
   project.withState((state, isKept) => {

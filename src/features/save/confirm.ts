@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { findRecord } from "../../core/project/find.ts";
-import { parseInput, text, texts } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
+import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
 import {
   type Citation,
   essenceOf,
@@ -18,6 +19,7 @@ import { writtenBy } from "../../core/records/writer.ts";
 import type { Written } from "../../core/records/written.ts";
 import { runGit } from "../../core/store/git.ts";
 import { scopeOf } from "../../core/store/places.ts";
+import { CONFIRM_INPUT } from "./input.ts";
 import { cite } from "./labels.ts";
 
 const VERSIONS_TRIED = 15;
@@ -51,13 +53,18 @@ export function confirm(
   options?: { cites?: string | readonly string[] | undefined },
 ): Promise<Written> {
   const { root } = project.places;
-  return write(project, parseInput("confirm", { id: text, cites: texts }, { ...options, id: ref }), (input, reader) => {
+  return write(project, parseInput("confirm", CONFIRM_INPUT, { ...options, id: ref }), (input, reader) => {
     const record = findRecord(project, reader, input.id);
     const { id, path, cites: old } = record;
     if (scopeOf(project.places, path).isLinked)
       throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
-    if (!old.length && !input.cites.length)
-      throw usageError(`${id} cites nothing.`, `Anchor it: memslip confirm ${id} --cite FILE:FROM-TO`);
+    if (!old.length && !input.cites.length) {
+      const action: Action = { operation: "confirm", input: { id, cites: [placeholder("FILE:FROM-TO")] } };
+      throw usageError(`${id} cites nothing.`, `Anchor it: ${commandOf(action)}`, {
+        plain: "Name the code that it rests on.",
+        action,
+      });
+    }
     const anchor = (stored: string): string => {
       const found = reader.locate(stored, true);
       return found?.fingerprint

@@ -1,25 +1,23 @@
-import { LABELS, optionalText, parseInput } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import { creationTime, newFile } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
+import { type Action, commandOf } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
-import { HANDOFF_SECTIONS, mergeSections, renderSections, replaceSections } from "../../core/records/sections.ts";
-import type { Written } from "../../core/records/written.ts";
+import {
+  HANDOFF_SECTIONS,
+  mergeSections,
+  readSections,
+  renderSections,
+  replaceSections,
+} from "../../core/records/sections.ts";
+import type { Hint, Written } from "../../core/records/written.ts";
 import { isIdentical, normalised } from "../../core/text/compare.ts";
 import type { HandoffInput } from "./api.ts";
+import { HANDOFF_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
 import { REPEATED } from "./repeats.ts";
-
-const SHAPE = {
-  text: optionalText,
-  now: optionalText,
-  changed: optionalText,
-  problems: optionalText,
-  findings: optionalText,
-  next: optionalText,
-  ...LABELS,
-};
 
 /** The tasks that a hand-off is about: those in progress, and those that its text names by id or title. */
 function tasksOf({ select, nowMs }: Reader, text: string): string[] {
@@ -33,8 +31,17 @@ function tasksOf({ select, nowMs }: Reader, text: string): string[] {
     .slice(0, 20);
 }
 
+/** Some models fill every field that they do not mean with an empty text, so a writer is told what that cleared. */
+function clearedHints(oldBody: string, sections: Readonly<Record<string, string | undefined>>): Hint[] {
+  const old: Readonly<Record<string, string | undefined>> = readSections(oldBody, HANDOFF_SECTIONS);
+  const cleared = Object.entries(HANDOFF_SECTIONS)
+    .filter(([name]) => old[name] && sections[name] === "")
+    .map(([, heading]) => heading);
+  return cleared.length ? [{ code: "cleared", message: `Cleared: ${cleared.join(", ")}.` }] : [];
+}
+
 export function handoff(project: Project, input: HandoffInput): Promise<Written> {
-  return write(project, parseInput("handoff", SHAPE, input), (clean, reader) => {
+  return write(project, parseInput("handoff", HANDOFF_INPUT, input), (clean, reader) => {
     const sections = mergeSections(HANDOFF_SECTIONS, clean.text ?? "", "now", clean);
     const body = renderSections(HANDOFF_SECTIONS, sections);
     const labels = labelFields(project, clean);
@@ -44,10 +51,11 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
     const [own] = session ? reader.select({ ...mine, session }) : [];
     // An empty value clears a section of the session's hand-off, but cannot start one.
     if (!Object.values(sections).some((text) => (own ? text !== undefined : text))) {
-      throw usageError(
-        "A hand-off needs at least one section.",
-        'Try: memslip handoff --now "What is under way" --next "What to do first"',
-      );
+      const action: Action = { operation: "handoff", input: { now: "What is under way", next: "What to do first" } };
+      throw usageError("A hand-off needs at least one section.", `Try: ${commandOf(action)}`, {
+        plain: "Say where the work stands.",
+        action,
+      });
     }
 
     if (own) {
@@ -60,7 +68,7 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
           (text, [key, value]) => setField(text, key, value),
           replaceSections(file, HANDOFF_SECTIONS, sections),
         );
-      return { id: own.id, changes: [{ edit: own.path, apply }] };
+      return { id: own.id, changes: [{ edit: own.path, apply }], hints: clearedHints(own.body, sections) };
     }
     const [latest] = reader.select(mine);
     if (latest && isIdentical(latest.body, body)) return { id: latest.id, changes: [], hints: [REPEATED] };

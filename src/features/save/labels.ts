@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Project } from "../../core/project/project.ts";
+import { placeholder } from "../../core/records/action.ts";
 import { fingerprintOf, parsePlace, placeText, renderCitation } from "../../core/records/citations.ts";
 import { MAX_CITED_BYTES, megabytes } from "../../core/records/limits.ts";
 import { plural, splitLines } from "../../core/records/lines.ts";
@@ -31,6 +32,8 @@ export function cite(project: Project, written: string, scope: Scope): string {
   const refuse = (reason: string): MemoryError =>
     new MemoryError("bad-citation", `Cannot cite ${placeText({ file, range })}: ${reason}. Nothing was saved.`, {
       hint: "Give --cite FILE or --cite FILE:FROM-TO.",
+      plain: "Cite a text file of this project, or lines of one.",
+      action: { operation: "again", input: { cites: [placeholder("FILE:FROM-TO")] } },
     });
   if (text === undefined) throw refuse(`it is not a text file of up to ${megabytes(MAX_CITED_BYTES)} in this project`);
   if (scope === "shared" && unshareable(project.places, [file]).length)

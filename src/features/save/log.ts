@@ -1,7 +1,8 @@
-import { LABELS, optionalText, parseInput, text } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import { newFile } from "../../core/project/new-file.ts";
 import type { Project } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
+import { placeholder } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { oneLine } from "../../core/records/lines.ts";
 import { LOG_SECTIONS, mergeSections, renderSections } from "../../core/records/sections.ts";
@@ -11,20 +12,12 @@ import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import { isIdentical } from "../../core/text/compare.ts";
 import type { LogInput } from "./api.ts";
+import { LOG_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
 import { REPEATED, sameTitled } from "./repeats.ts";
 import { noteLogged, unloggedFiles } from "./unlogged-files.ts";
 
 const MAX_PATHS = 25;
-const SHAPE = {
-  title: text,
-  request: optionalText,
-  changed: optionalText,
-  why: optionalText,
-  pitfalls: optionalText,
-  unclear: optionalText,
-  ...LABELS,
-};
 
 function tagHints(tags: readonly string[]): Hint[] {
   if (!areVague(tags)) return [];
@@ -35,6 +28,8 @@ function tagHints(tags: readonly string[]): Hint[] {
     {
       code: "vague-tags",
       message: `${fault} Be specific: name the module or topic, as in --tag auth --tag token-refresh.`,
+      plain: `${fault} Tag it with its module or topic, such as auth or token-refresh.`,
+      action: { operation: "again", input: { tags: [placeholder("TOPIC")] } },
     },
   ];
 }
@@ -48,7 +43,7 @@ function summarised(files: readonly string[], depth = 8): readonly string[] {
 }
 
 export function log(project: Project, input: LogInput): Promise<Written> {
-  return write(project, parseInput("log", SHAPE, input), (clean, reader) => {
+  return write(project, parseInput("log", LOG_INPUT, input), (clean, reader) => {
     const [first = "", ...rest] = clean.title.split("\n");
     const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
     const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, rest.join("\n"), "changed", clean));

@@ -1,17 +1,18 @@
 // Rules, facts and decisions: the records that stand until something replaces them.
 
 import { findRecord } from "../../core/project/find.ts";
-import { choice, flag, LABELS, optionalText, parseDate, parseInput, text, texts } from "../../core/project/input.ts";
+import { parseDate, parseInput } from "../../core/project/input.ts";
 import { newFile } from "../../core/project/new-file.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
+import { type Action, commandOf } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { trimBlankLines } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { FACT_TYPES, type Scope, STANDING_KINDS } from "../../core/records/record.ts";
+import { type Scope, STANDING_KINDS } from "../../core/records/record.ts";
 import { expiryMs } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
@@ -19,11 +20,10 @@ import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
 import { isIdentical } from "../../core/text/compare.ts";
 import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
+import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { REPEATED, resembling, sameTitled } from "./repeats.ts";
 import { announce } from "./siblings.ts";
-
-const STANDING = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
 
 function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   if (input.global) return "global";
@@ -40,6 +40,24 @@ interface Statement extends LabelFields {
   expires?: string | undefined;
 }
 
+function wrongScope(target: CachedRecord, scope: Scope): MemoryError {
+  const message = `${target.id} is ${target.scope}, and the new record would be ${scope}.`;
+  if (target.scope === "shared")
+    return new MemoryError("wrong-scope", message, {
+      hint: "Only a shared record can replace it for the team. Share the new one, or save it without naming this one.",
+    });
+  // `global` wins over `private`, so a call that gave it has to take it back.
+  const action: Action = {
+    operation: "again",
+    input: { ...(scope === "global" && { global: false }), [target.scope]: true },
+  };
+  return new MemoryError("wrong-scope", message, {
+    hint: `Give ${commandOf(action)} to replace it, or forget it first.`,
+    plain: `Forget it first, or make the new one ${target.scope} too.`,
+    action,
+  });
+}
+
 function findTarget(project: Project, reader: Reader, ref: string, scope: Scope): CachedRecord {
   const target = findRecord(project, reader, ref);
   if (!STANDING_KINDS.includes(target.kind)) {
@@ -47,14 +65,7 @@ function findTarget(project: Project, reader: Reader, ref: string, scope: Scope)
       hint: "Only a rule, a decision or a fact can be superseded or amended.",
     });
   }
-  if (target.scope !== scope) {
-    throw new MemoryError("wrong-scope", `${target.id} is ${target.scope}, and the new record would be ${scope}.`, {
-      hint:
-        target.scope === "shared"
-          ? "Only a shared record can replace it for the team. Share the new one, or save it without naming this one."
-          : `Give --${target.scope} to replace it, or forget it first.`,
-    });
-  }
+  if (target.scope !== scope) throw wrongScope(target, scope);
   return target;
 }
 
@@ -80,9 +91,24 @@ function resemblanceHints(reader: Reader, id: string, title: string, scope: Scop
   const old = similar.find((each) => each.scope === scope) ?? similar.find((each) => each.scope === "shared");
   if (!old) return [];
   const lead = `${id} resembles ${old.kind} ${old.id}, "${clip(old.title, 100)}".`;
-  if (old.scope !== scope) return [{ code: "similar-shared", message: `${lead} That is the team's, and still holds.` }];
+  const plainLead = `It resembles the ${old.kind} "${clip(old.title, 100)}".`;
+  if (old.scope !== scope)
+    return [
+      {
+        code: "similar-shared",
+        message: `${lead} That is the team's, and still holds.`,
+        plain: `${plainLead} That is the team's, and still holds, so read it.`,
+        action: { operation: "show", input: { id: old.id } },
+      },
+    ];
+  const action: Action = { operation: "again", input: { supersedes: [old.id] } };
   return [
-    { code: "similar", message: `${lead} If this replaces it, run the command again with --supersedes ${old.id}.` },
+    {
+      code: "similar",
+      message: `${lead} If this replaces it, run the command again with ${commandOf(action)}.`,
+      plain: `${plainLead} If this replaces that, supersede it.`,
+      action,
+    },
   ];
 }
 
@@ -141,13 +167,13 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
 }
 
 export function rule(project: Project, input: RuleInput): Promise<Written> {
-  return write(project, parseInput("rule", STANDING, input), (clean, reader) =>
+  return write(project, parseInput("rule", RULE_INPUT, input), (clean, reader) =>
     planStatement(project, reader, { ...clean, kind: "rule", scope: scopeAsked(clean) }),
   );
 }
 
 export function decide(project: Project, input: DecisionInput): Promise<Written> {
-  return write(project, parseInput("decide", { ...STANDING, why: text }, input), (clean, reader) =>
+  return write(project, parseInput("decide", DECIDE_INPUT, input), (clean, reader) =>
     planStatement(project, reader, {
       ...clean,
       kind: "decision",
@@ -158,8 +184,7 @@ export function decide(project: Project, input: DecisionInput): Promise<Written>
 }
 
 export function remember(project: Project, input: FactInput): Promise<Written> {
-  const shape = { ...STANDING, type: choice(FACT_TYPES), expires: optionalText };
-  const parsed = parseInput("remember", shape, input);
+  const parsed = parseInput("remember", REMEMBER_INPUT, input);
   const scope = scopeAsked(parsed);
   const expires = parsed.expires === undefined ? undefined : parseDate(parsed.expires, project.zone);
   const isPast = expires && expiryMs(expires, project.zone) <= project.nowMs();

@@ -1,8 +1,7 @@
 import { countTokens } from "../../core/budget/tokens.ts";
-import { choice, flag, optionalText, parseDate, parseInput, text, wholeNumber } from "../../core/project/input.ts";
+import { parseDate, parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, sweep, warnOfProblems } from "../../core/project/read.ts";
-import { KINDS } from "../../core/records/record.ts";
 import type { Filter } from "../../core/store/cache/queries.ts";
 import { allPools, anyOf, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
@@ -11,6 +10,7 @@ import { hasPhrase, splitPhrases } from "../../core/text/phrases.ts";
 import { parseQuery, shortened } from "../../core/text/query.ts";
 import { fold, isDense, termsOf, wordsOf } from "../../core/text/terms.ts";
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
+import { SEARCH_INPUT } from "./input.ts";
 import { fused, nearPassages } from "./meaning/fused.ts";
 import { meaningFor, type Near } from "./meaning/meaning.ts";
 import {
@@ -27,15 +27,6 @@ import {
 import { snippetOf, writtenTerm } from "./snippet.ts";
 import { correctionsFor } from "./spelling.ts";
 
-const SHAPE = {
-  query: text,
-  tagsOnly: flag,
-  kind: choice(KINDS),
-  since: optionalText,
-  limit: wholeNumber(1),
-  all: flag,
-  explain: flag,
-};
 const MIN_CANDIDATES = 50;
 const MAX_CANDIDATES = 5000;
 const MAX_SCANS = 8;
@@ -164,7 +155,7 @@ export async function search(project: Project, written: string, options?: Search
     tagsOnly,
     all,
     ...input
-  } = parseInput("search", SHAPE, { ...options, query: written });
+  } = parseInput("search", SEARCH_INPUT, { ...options, query: written });
   const afterMs = since === undefined ? undefined : parseDate(since, project.zone).instantMs - 1;
   const filter = kind || since ? { kinds: kind && [kind], afterMs } : undefined;
   const query = shortened(input.query);

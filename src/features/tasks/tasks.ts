@@ -1,11 +1,12 @@
 import { recordsIn } from "../../core/formats/as-records.ts";
 import { importerFor } from "../../core/formats/read-source.ts";
 import { findTask } from "../../core/project/find.ts";
-import { choice, flag, LABELS, optionalText, parseInput, text, texts } from "../../core/project/input.ts";
+import { parseInput } from "../../core/project/input.ts";
 import { newFile, newId } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, readSwept } from "../../core/project/read.ts";
 import { type Plan, write } from "../../core/project/write.ts";
+import { type Action, commandOf } from "../../core/records/action.ts";
 import {
   addStep,
   type ChecklistItem,
@@ -18,7 +19,7 @@ import { readFrontMatter, setField } from "../../core/records/front-matter.ts";
 import { oneLine, plural, spliceLines, splitLines } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { itemIds } from "../../core/records/parse-file.ts";
-import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/record.ts";
+import { isFinished, type MemoryRecord } from "../../core/records/record.ts";
 import { formatDate } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
@@ -28,6 +29,7 @@ import { placeOf, scopeOf } from "../../core/store/places.ts";
 import { labelFields } from "../save/labels.ts";
 import { REPEATED, sameTitled } from "../save/repeats.ts";
 import type { TaskInput } from "./api.ts";
+import { TASK_ADD_INPUT, TASK_BLOCK_INPUT, TASK_NEXT_INPUT } from "./input.ts";
 import { type Claims, claimsOf, releaseLease, takeLease, withLeases } from "./leases.ts";
 import { claimText, readyTasks, waitingOn } from "./task-order.ts";
 
@@ -60,6 +62,8 @@ export function locate(
     });
   throw new MemoryError("changed-meanwhile", `Task ${task.id} is no longer in ${task.path}.`, {
     hint: "See `memslip task list`, then try again.",
+    plain: "Before you try again, look at the list of tasks.",
+    action: { operation: "task.list", input: {} },
   });
 }
 
@@ -69,8 +73,7 @@ function withWriter({ places, caller }: Project, { path }: CachedRecord, file: s
 }
 
 export function addTask(project: Project, input: TaskInput): Promise<Written> {
-  const shape = { text, under: optionalText, priority: choice(PRIORITIES), after: texts, ...LABELS };
-  return write(project, parseInput("task add", shape, input), (clean, reader) => {
+  return write(project, parseInput("task add", TASK_ADD_INPUT, input), (clean, reader) => {
     const parent = clean.under ? findTask(reader, clean.under) : undefined;
     const after = clean.after.map((ref) => findTask(reader, ref).id);
     const item = { id: newId(), text: clean.text.replace(/^[-*+] \[ \] (?=\S)/, ""), priority: clean.priority, after };
@@ -112,6 +115,7 @@ function hintsFor(reader: Reader, task: CachedRecord, { status }: TaskChange): H
   const isLastStep =
     open.some(({ id }) => id === task.parent) &&
     !open.some(({ id, parent }) => parent === task.parent && id !== task.id);
+  const finishParent: Action = { operation: "task.done", input: { task: task.parent ?? undefined } };
   const hints: (Hint | false)[] = [
     status === "in-progress" &&
       waiting.length > 0 && {
@@ -122,11 +126,15 @@ function hintsFor(reader: Reader, task: CachedRecord, { status }: TaskChange): H
       steps.length > 0 && {
         code: "open-steps",
         message: `It still has ${plural(steps.length, "unfinished step")}: ${steps.map(({ id }) => id).join(", ")}.`,
+        plain: `It still has ${plural(steps.length, "unfinished step")}. Look at what is left.`,
+        action: { operation: "task.list", input: {} },
       },
     isFinished(status) &&
       isLastStep && {
         code: "last-step",
-        message: `That was the last step. If the whole task is finished: memslip task done ${task.parent}`,
+        message: `That was the last step. If the whole task is finished: ${commandOf(finishParent)}`,
+        plain: "That was the last step. If the whole task is finished, mark it as done.",
+        action: finishParent,
       },
   ];
   return hints.filter((hint) => hint !== false);
@@ -171,8 +179,12 @@ function claim(project: Project, task: CachedRecord): void {
     const claims = claimsOf(project, state);
     const held = claims.isElsewhere(task) && claims.marked(task).claim;
     if (!held) return takeLease(project, state, task.id);
+    const takeAnother: Action = { operation: "task.next", input: { claim: true } };
+    const release: Action = { operation: "task.release", input: { task: task.id } };
     throw new MemoryError("already-claimed", `Task ${task.id} is ${claimText(held)}.`, {
-      hint: `Take another: memslip task next --claim. If that work was given up: memslip task release ${task.id}`,
+      hint: `Take another: ${commandOf(takeAnother)}. If that work was given up: ${commandOf(release)}`,
+      plain: "If that work was given up, release the task. Otherwise take another.",
+      action: takeAnother,
     });
   });
 }
@@ -182,7 +194,7 @@ function withClaim<Task extends MemoryRecord>(project: Project, task: Task): Tas
 }
 
 export async function changeTask(project: Project, verb: TaskVerb, ref: string, reason?: string): Promise<Written> {
-  const { task, ...input } = parseInput(`task ${verb}`, { task: text, reason: optionalText }, { task: ref, reason });
+  const { task, ...input } = parseInput(`task ${verb}`, TASK_BLOCK_INPUT, { task: ref, reason });
   let wasReleased = false;
   const written = await write(project, input, (clean, reader) => {
     const changes: Record<TaskVerb, TaskChange> = {
@@ -195,8 +207,11 @@ export async function changeTask(project: Project, verb: TaskVerb, ref: string, 
     };
     const found = findTask(reader, task);
     if (verb === "release" && isFinished(found.status)) {
+      const action: Action = { operation: "task.start", input: { task: found.id } };
       throw new MemoryError("task-finished", `${found.id} is ${found.status}.`, {
-        hint: `To take it up again: memslip task start ${found.id}`,
+        hint: `To take it up again: ${commandOf(action)}`,
+        plain: "If it is wanted after all, start it again.",
+        action,
       });
     }
     if (verb === "start") {
@@ -228,7 +243,7 @@ export async function nextTask(
     const [ready] = readyTasks(tasks.map(asSeen));
     return tasks.find(({ id }) => id === ready?.id);
   };
-  if (!parseInput("task next", { claim: flag }, options).claim) {
+  if (!parseInput("task next", TASK_NEXT_INPUT, options).claim) {
     const task = await readSwept(project, (reader) =>
       project.withState((state) => best(reader, claimsOf(project, state))),
     );

@@ -23,7 +23,7 @@ Examples:
 
 Each command has its own --help.`;
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const program = new Command("memslip")
     .description("Memory for AI coding agents, kept as Markdown in your repository.")
     .version(packageJson.version)
@@ -75,8 +75,8 @@ export async function main(args: readonly string[]): Promise<string> {
     await program.parseAsync(args.length ? args : ["--help"], { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return "help";
-    const { code, message, hint } = explain(error, `See \`${commandPath(program, args)} --help\`.`);
-    if (args.includes("--json")) printJson({ error: { code, message, hint } });
+    const { code, message, hint, action, plain } = explain(error, `See \`${commandPath(program, args)} --help\`.`);
+    if (args.includes("--json")) printJson({ error: { code, message, hint, action, plain } });
     else printError(message, hint);
     process.exitCode = code === "usage" ? 2 : 1;
     return "failed";

@@ -4,7 +4,7 @@ import type { Receipt } from "../../core/budget/receipt.ts";
 import type { Memory } from "../../features/api.ts";
 import type { PromptOptions } from "../../features/assembler/api.ts";
 import { errorText } from "../tools/results.ts";
-import { given, TOOLS } from "../tools/tools.ts";
+import { TOOLS } from "../tools/tools.ts";
 
 export interface MiddlewareOptions extends Omit<PromptOptions, "system"> {
   onReceipt?: ((receipt: Receipt) => void) | undefined;
@@ -39,14 +39,15 @@ export function memoryMiddleware(
 
 /** The MCP server's tools, less the brief, which the middleware sends. Their names start with `memory_`. */
 export function memoryTools(memory: Memory): ToolSet {
+  const nameOf = (name: string): string => `memory_${name}`;
   const entries = TOOLS.filter(({ name }) => name !== "brief").map(({ name, description = "", inputSchema, run }) => [
-    `memory_${name}`,
+    nameOf(name),
     tool({
       description,
       inputSchema: jsonSchema<Record<string, unknown>>(inputSchema as Parameters<typeof jsonSchema>[0]),
       execute: (input) =>
-        run(memory, given(input)).catch((error: unknown) =>
-          Promise.reject(new Error(errorText(error), { cause: error })),
+        run(input, { memory, nameOf }).catch((error: unknown) =>
+          Promise.reject(new Error(errorText(error, nameOf), { cause: error })),
         ),
     }),
   ]);

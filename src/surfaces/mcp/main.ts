@@ -3,7 +3,7 @@ import { usageError } from "../../core/records/memory-error.ts";
 import { writeTo } from "../../core/store/stdio.ts";
 import { errorText } from "../tools/results.ts";
 import { serve } from "./served.ts";
-import { createServer } from "./server.ts";
+import { createServer, nameOf } from "./server.ts";
 
 /** `memslip mcp [FOLDER] [--create]`. It ends when its client closes standard input. */
 export async function main(args: readonly string[]): Promise<string> {
@@ -23,7 +23,7 @@ export async function main(args: readonly string[]): Promise<string> {
     process.once("beforeExit", () => void served.close());
     return "served";
   } catch (error) {
-    writeTo("stderr", `memslip mcp: ${errorText(error)}\n`);
+    writeTo("stderr", `memslip mcp: ${errorText(error, nameOf)}\n`);
     process.exitCode = 2;
     return "failed";
   }

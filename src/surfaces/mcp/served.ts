@@ -52,7 +52,7 @@ export async function serve(given: string | undefined, create: boolean, env: Env
     isInProject,
     async memory({ folder, meta } = {}) {
       caller.session = sessionOfCall(meta) ?? caller.session;
-      if (typeof folder === "string" && !isInProject) chosen = resolve(folder);
+      if (folder && typeof folder === "string" && !isInProject) chosen = resolve(folder);
       const known = chosen ?? (findRoot(start) && start);
       const found = known || [...(await ask()), ...named].find((each) => each && findRoot(each));
       if (found && findRoot(found)) return open(found);

@@ -5,8 +5,8 @@ import packageJson from "../../../package.json" with { type: "json" };
 import { inert } from "../../core/budget/entries.ts";
 import { clip } from "../../core/records/lines.ts";
 import { usageError } from "../../core/records/memory-error.ts";
-import { errorText } from "../tools/results.ts";
-import { given, TOOLS } from "../tools/tools.ts";
+import { errorText, warningText } from "../tools/results.ts";
+import { TOOLS } from "../tools/tools.ts";
 import type { Served } from "./served.ts";
 
 // Codex shows about 250 characters of this, and nothing of the tools until the model looks for them.
@@ -21,6 +21,9 @@ const PROMPTS = [
 const HAND_OFF =
   "Hand this work off. With memslip's tools: save any rule, decision or fact from this session that is not saved yet, bring the tasks up to date, log what is finished, and write a handoff that says what is under way and what to do first.";
 const RESUME = "Resume the work. Say in two lines where it stands, then take the next step.";
+
+/** The server offers every tool, under its own name. */
+export const nameOf = (tool: string): string => tool;
 
 const asText = (text: string) => ({ type: "text", text }) as const;
 
@@ -40,14 +43,13 @@ function addTools(server: Server, served: Served): void {
           `There is no tool "${params.name}".`,
           `Use one of: ${TOOLS.map(({ name }) => name).join(", ")}.`,
         );
-      const { folder: named, ...input } = given(params.arguments);
-      const text = await tool.run(await served.memory({ folder: named, meta: params._meta }), input);
-      const warnings = served
-        .takeWarnings()
-        .map(({ path, message, fix }) => `\nwarning: ${inert(`${path}: ${message} ${fix}`)}`);
-      return { content: [asText(text + warnings.join(""))] };
+      const { folder: named, ...input } = params.arguments ?? {};
+      const memory = await served.memory({ folder: named, meta: params._meta });
+      const text = await tool.run(input, { memory, nameOf });
+      const warnings = served.takeWarnings().map((problem) => warningText(problem, nameOf));
+      return { content: [asText([text, ...warnings].join("\n"))] };
     } catch (error) {
-      return { content: [asText(errorText(error))], isError: true };
+      return { content: [asText(errorText(error, nameOf))], isError: true };
     }
   });
 }
@@ -78,7 +80,7 @@ function addResources(server: Server, served: Served): void {
       const { title, body } = await (await served.memory()).show(uri.replace(RECORD_URI, ""));
       return { contents: [{ uri, mimeType: "text/markdown", text: inert(`# ${title}\n\n${body}`.trimEnd()) }] };
     } catch (error) {
-      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error));
+      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error, nameOf));
     }
   });
 }

@@ -3,46 +3,36 @@
 import { entry, inert, labelsOf } from "../../core/budget/entries.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
-import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
+import type { MemoryRecord, Problem, WholeRecord } from "../../core/records/record.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { Hit } from "../../features/search/api.ts";
 import { claimText } from "../../features/tasks/task-order.ts";
+import { adviceText, type ToolNamer } from "./advice.ts";
 
 export const PAGE_CHARS = 8000;
 const PAGE_TASKS = 40;
-const TOOL_NAMES: Readonly<Record<string, string>> = { rule: "remember", decide: "remember", list: "search" };
 
-/** The core words its advice for the command line. */
-function forTools(advice: string): string {
-  return advice
-    .replace(/See `memslip [\w ]+ --help`\./, "Correct the arguments, and call it again.")
-    .replace(/ or `memslip list --all`/, "")
-    .replace(
-      /`memslip (search|show|list|task|rule|decide|remember|handoff)\b[^`]*`/g,
-      (_, name: string) => `the ${TOOL_NAMES[name] ?? name} tool`,
-    )
-    .replace(/memslip decide TEXT --why TEXT --supersedes (\w+)/, 'remember with kind "decision" and supersedes ["$1"]')
-    .replace(/memslip task (start|done|drop|release) (\w+)/g, 'task with action "$1" and task "$2"')
-    .replace("memslip task next --claim", 'task with action "claim"')
-    .replace(/Try: memslip handoff .*/, "Give now and next.")
-    .replace(/run the command again with --supersedes (\w+)/, 'call it again with supersedes ["$1"]')
-    .replace("Give --private to", "Give private: true to")
-    .replace(/--tag (\S+) --tag ([\w-]+)/, 'tags ["$1", "$2"]');
-}
-
-export function errorText(error: unknown): string {
+export function errorText(error: unknown, nameOf: ToolNamer): string {
   return inert(
     error instanceof MemoryError
-      ? `${error.message} ${forTools(error.hint)}`
+      ? `${error.message} ${adviceText(error.hint, error, nameOf)}`
       : `${messageOf(error)} Tell the user if it happens again.`,
   );
 }
 
-export function writtenText(verb: string, { changed, kind, id, title, scope, hints }: Written): string {
+export function warningText(problem: Problem, nameOf: ToolNamer): string {
+  return inert(`warning: ${problem.path}: ${problem.message} ${adviceText(problem.fix, problem, nameOf)}`);
+}
+
+export function writtenText(
+  verb: string,
+  { changed, kind, id, title, scope, hints }: Written,
+  nameOf: ToolNamer,
+): string {
   return inert(
     [
       `${changed ? verb : "Unchanged"} ${kind} ${id}: ${clip(title, 100)}${scope === "shared" ? "" : ` (${scope})`}`,
-      ...hints.map(({ message }) => `hint: ${forTools(message)}`),
+      ...hints.map((hint) => `hint: ${adviceText(hint.message, hint, nameOf)}`),
     ].join("\n"),
   );
 }
@@ -57,7 +47,7 @@ function labels(record: MemoryRecord): (string | false | undefined)[] {
     record.claim && claimText(record.claim),
     priority !== "normal" && priority,
     parent ? `step of ${parent}` : undefined,
-    ...labelsOf(record),
+    ...labelsOf(record, true),
   ];
 }
 
@@ -81,13 +71,12 @@ export function hitsText(hits: readonly Hit[], most: number): string {
 
 export function wholeText(record: WholeRecord, offset = 0, pageChars = PAGE_CHARS): string {
   const { id, title, body, tags, path } = record;
-  const from = Math.max(0, Math.floor(Number(offset)) || 0);
-  const end = from + pageChars;
+  const end = offset + pageChars;
   const head = entry(
     id,
     clip(title, 2000),
     [...labels(record), tags.length > 0 && clip(`tags: ${tags.join(", ")}`, 300), oneLine(path)],
-    body.slice(from, end),
+    body.slice(offset, end),
   );
   return end < body.length
     ? `${head}A fragment: ${body.length - end} more characters were left out. Call again with offset ${end}.`

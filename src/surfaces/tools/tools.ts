@@ -1,177 +1,221 @@
-// Every word here is in each request that a host makes, so descriptions are short. The core checks the arguments.
+// Every word here is in each request that a host makes, so descriptions are short.
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod/mini";
+import { parseInput, type Shape, wholeNumber } from "../../core/project/input.ts";
 import { usageError } from "../../core/records/memory-error.ts";
-import { FACT_TYPES, KINDS, PRIORITIES } from "../../core/records/record.ts";
+import type { Written } from "../../core/records/written.ts";
 import type { Memory } from "../../features/api.ts";
+import { INPUTS } from "../../features/inputs.ts";
+import type { ToolNamer } from "./advice.ts";
+import { inputSchemaOf, type ToolFields } from "./input-schema.ts";
 import { hitsText, tasksText, wholeText, writtenText } from "./results.ts";
 
 const MAX_HITS = 20;
 const HIT_CHARS = 400;
-
-const text = (description?: string) => ({ type: "string", description });
-const texts = (description?: string) => ({ type: "array", items: { type: "string" }, description });
-const oneOf = (values: readonly string[]) => ({ type: "string", enum: values });
-const [flag, count] = [{ type: "boolean" }, { type: "integer" }];
+const REMEMBERED_KINDS = ["fact", "rule", "decision"] as const;
+const TASK_ACTIONS = ["add", "list", "next", "claim", "start", "block", "done", "drop", "release"] as const;
+const PAST = { start: "Started", done: "Finished", drop: "Dropped", release: "Released" } as const;
+const PAGED = { offset: wholeNumber(0) };
 
 const READS = { readOnlyHint: true, openWorldHint: false };
 const ADDS = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
 
-// biome-ignore lint/suspicious/noExplicitAny: whatever a model sends is passed on, and checked where it is used
-type Arguments = Record<string, any>;
+type Arguments = Record<string, unknown>;
 
-export interface MemoryTool extends Tool {
-  /** `pageChars` shortens what is read, for a small window. */
-  run(memory: Memory, input: Arguments, pageChars?: number): Promise<string>;
+export interface ToolContext {
+  memory: Memory;
+  nameOf: ToolNamer;
+  /** Shortens what is read, for a small window. */
+  pageChars?: number;
 }
 
-function tool(
-  name: string,
-  description: string,
-  annotations: Tool["annotations"],
-  [properties, ...required]: [Record<string, object>, ...string[]],
-  run: MemoryTool["run"],
-): MemoryTool {
+type Run = (input: Arguments, context: ToolContext) => Promise<string>;
+
+export interface MemoryTool extends Tool {
+  run: Run;
+}
+
+interface Definition extends Pick<Tool, "name" | "description" | "annotations">, ToolFields {
+  /** An empty text means something to this tool, so it is passed on. */
+  keepsEmpty?: boolean;
+  run: Run;
+}
+
+/** Some models fill in every field, with nothing in those that they do not mean. */
+export function given(input: object, keepsEmpty = false): Arguments {
+  const isMeant = (value: unknown): boolean => value !== null && value !== false && (keepsEmpty || value !== "");
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => isMeant(value)));
+}
+
+function tool({ name, description, annotations, keepsEmpty, run, ...fields }: Definition): MemoryTool {
   return {
     name,
     description,
     annotations,
-    inputSchema: { type: "object", properties, ...(required.length > 0 && { required }) },
-    run,
+    inputSchema: inputSchemaOf(fields),
+    run: (input, context) => run(given(input, keepsEmpty), context),
   };
 }
 
-/** Some models fill in every field, with nothing in those that they do not mean. */
-export function given(input: Arguments = {}): Arguments {
-  return Object.fromEntries(
-    Object.entries(input).filter(([, value]) => value !== null && value !== "" && value !== false),
+/** Checks the fields that a shape has, and passes over the others, which belong to another use of the same tool. */
+function parseOwn<Fields extends Shape>(name: string, shape: Fields, input: Arguments) {
+  return parseInput(
+    name,
+    shape,
+    Object.fromEntries(Object.entries(input).filter(([key]) => Object.hasOwn(shape, key))),
   );
 }
 
-async function remember(memory: Memory, { kind = "fact", why, ...input }: Arguments): Promise<string> {
-  const reasoned = { ...input, text: why && input.text ? `${input.text}\n\nWhy: ${why}` : input.text };
-  if (kind === "decision") return writtenText("Saved", await memory.decide({ ...input, text: input.text, why }));
-  if (kind === "rule" || kind === "fact")
-    return writtenText("Saved", await memory[kind === "rule" ? "rule" : "remember"](reasoned));
+async function search(input: Arguments, { memory, pageChars }: ToolContext): Promise<string> {
+  const { query, limit = 8, ...options } = parseInput("search", INPUTS.search, input);
+  const most = Math.min(limit, pageChars ? Math.ceil(pageChars / HIT_CHARS) : MAX_HITS);
+  return hitsText(await memory.search(query, { ...options, limit: most + 1 }), most);
+}
+
+function remember(memory: Memory, { kind = "fact", ...input }: Arguments): Promise<Written> {
+  if (kind === "decision") return memory.decide(parseInput("decide", INPUTS.decide, input));
+  // Only a decision has a field for its reason. A rule or a fact keeps one in its text.
+  const { why, ...fields } = input;
+  if (why && fields.text) fields.text = `${fields.text}\n\nWhy: ${why}`;
+  if (kind === "rule") return memory.rule(parseInput("rule", INPUTS.rule, fields));
+  if (kind === "fact") return memory.remember(parseInput("remember", INPUTS.remember, fields));
   throw usageError(`"${kind}" is not a kind that can be remembered.`, "Give fact, rule or decision.");
 }
 
-const PAST = { start: "Started", done: "Finished", drop: "Dropped", release: "Released" } as const;
-
-async function task(
-  { task: tasks }: Memory,
-  { action, task: ref, reason, all, offset, ...input }: Arguments,
-): Promise<string> {
-  if (action === "add") return writtenText("Saved", await tasks.add({ text: ref, ...input }));
-  if (action === "list") return tasksText(await tasks.list({ all }), offset);
-  if (action === "block") return writtenText("Blocked", await tasks.block(ref ?? input.text, reason));
-  if (action === "next" || action === "claim") {
-    const next = await tasks.next({ claim: action === "claim" });
-    return next ? tasksText([next]) : "No task is ready.";
+async function task(input: Arguments, { memory, nameOf }: ToolContext): Promise<string> {
+  // The tool has one field for a new task's text and an old task's name.
+  const { action: asked, task: named = input.text, reason, all, offset, ...rest } = input;
+  const action = TASK_ACTIONS.find((each) => each === asked);
+  switch (action) {
+    case undefined:
+      throw usageError(`"${asked}" is not an action.`, "Give one of those that the tool lists.");
+    case "add": {
+      const added = parseInput("task add", INPUTS["task.add"], { text: named, ...rest });
+      return writtenText("Saved", await memory.task.add(added), nameOf);
+    }
+    case "list": {
+      const { offset: from, ...options } = parseInput(
+        "task list",
+        { ...INPUTS["task.list"], ...PAGED },
+        { all, offset },
+      );
+      return tasksText(await memory.task.list(options), from);
+    }
+    case "next":
+    case "claim": {
+      const next = await memory.task.next({ claim: action === "claim" });
+      return next ? tasksText([next]) : "No task is ready.";
+    }
+    case "block": {
+      const blocked = parseInput("task block", INPUTS["task.block"], { task: named, reason });
+      return writtenText("Blocked", await memory.task.block(blocked.task, blocked.reason), nameOf);
+    }
+    default: {
+      const changed = parseInput(`task ${action}`, INPUTS[`task.${action}`], { task: named });
+      return writtenText(PAST[action], await memory.task[action](changed.task), nameOf);
+    }
   }
-  if (!Object.hasOwn(PAST, action))
-    throw usageError(`"${action}" is not an action.`, "Give one of those that the tool lists.");
-  const verb = action as keyof typeof PAST;
-  return writtenText(PAST[verb], await tasks[verb](ref ?? input.text));
 }
 
 export const TOOLS: readonly MemoryTool[] = [
-  tool(
-    "brief",
-    "The project's rules, decisions, tasks and hand-off. Call first, unless you have a [memslip] brief.",
-    READS,
-    [{}],
-    async (memory) => (await memory.brief()).text,
-  ),
-  tool(
-    "search",
-    "Search project memory and past chats by keywords.",
-    READS,
-    [{ query: text(), kind: oneOf(KINDS), since: text("YYYY-MM-DD"), limit: count, all: flag }, "query"],
-    async (memory, { query, limit = 8, ...options }, pageChars) => {
-      const most = Math.min(limit, pageChars ? Math.ceil(pageChars / HIT_CHARS) : MAX_HITS);
-      return hitsText(await memory.search(query, { ...options, limit: most + 1 }), most);
+  tool({
+    name: "brief",
+    description: "The project's rules, decisions, tasks and hand-off. Call first, unless you have a [memslip] brief.",
+    annotations: READS,
+    shape: {},
+    run: async (_, { memory }) => (await memory.brief()).text,
+  }),
+  tool({
+    name: "search",
+    description: "Search project memory and past chats by keywords.",
+    annotations: READS,
+    shape: INPUTS.search,
+    unlisted: ["tagsOnly", "explain"],
+    descriptions: { since: "YYYY-MM-DD" },
+    run: search,
+  }),
+  tool({
+    name: "show",
+    description: "Read one record whole.",
+    annotations: READS,
+    shape: { ...INPUTS.show, ...PAGED },
+    descriptions: { id: "Id or path" },
+    async run(input, { memory, pageChars }) {
+      const { id, offset } = parseOwn("show", { ...INPUTS.show, ...PAGED }, input);
+      return wholeText(await memory.show(id), offset, pageChars);
     },
-  ),
-  tool(
-    "show",
-    "Read one record whole.",
-    READS,
-    [{ id: text("Id or path"), offset: count }, "id"],
-    async (memory, { id, offset }, pageChars) => wholeText(await memory.show(id), offset, pageChars),
-  ),
-  tool(
-    "remember",
-    "Save a rule (lasting instruction), a decision (needs why) or a fact, for later sessions.",
-    ADDS,
-    [
-      {
-        ...{
-          kind: oneOf(["fact", "rule", "decision"]),
-          text: text(),
-          why: text(),
-          tags: texts(),
-          paths: texts("Globs it holds for"),
-        },
-        ...{ cites: texts("FILE:FROM-TO"), supersedes: texts("Ids it replaces"), amends: texts() },
-        ...{ type: oneOf(FACT_TYPES), expires: text(), private: flag },
-      },
-      "kind",
-      "text",
-    ],
-    remember,
-  ),
-  tool(
-    "log",
-    "Log finished work.",
-    ADDS,
-    [
-      {
-        title: text(),
-        request: text(),
-        changed: text(),
-        why: text(),
-        pitfalls: text(),
-        unclear: text(),
-        tags: texts("Specific topics"),
-        paths: texts(),
-      },
-      "title",
-    ],
-    async (memory, input) => writtenText("Saved", await memory.log({ title: input.title, ...input })),
-  ),
-  tool(
-    "handoff",
-    "Note where work stands, for the next session.",
-    ADDS,
-    [{ now: text(), changed: text(), problems: text(), findings: text(), next: text() }],
-    async (memory, input) => writtenText("Saved", await memory.handoff(input)),
-  ),
-  tool(
-    "task",
-    "Manage tasks. claim starts the next ready one.",
-    ADDS,
-    [
-      {
-        action: oneOf(["add", "list", "next", "claim", "start", "block", "done", "drop", "release"]),
-        ...{
-          task: text("Id or text"),
-          under: text("Parent task"),
-          priority: oneOf(PRIORITIES),
-          after: texts(),
-          reason: text(),
-          all: flag,
-          offset: count,
-        },
-      },
-      "action",
-    ],
-    task,
-  ),
-  tool(
-    "forget",
-    "Remove a fact or rule.",
-    { ...ADDS, destructiveHint: true },
-    [{ id: text() }, "id"],
-    async (memory, { id }) => writtenText("Forgot", await memory.forget(id)),
-  ),
+  }),
+  tool({
+    name: "remember",
+    description: "Save a rule (lasting instruction), a decision (needs why) or a fact, for later sessions.",
+    annotations: ADDS,
+    shape: {
+      kind: z.enum(REMEMBERED_KINDS),
+      ...INPUTS.rule,
+      ...INPUTS.decide,
+      ...INPUTS.remember,
+      why: z.optional(INPUTS.decide.why),
+    },
+    descriptions: {
+      paths: "Globs it holds for",
+      cites: "FILE:FROM-TO",
+      supersedes: "Ids it replaces",
+      global: "Private, in all the user's projects",
+    },
+    run: async (input, { memory, nameOf }) => writtenText("Saved", await remember(memory, input), nameOf),
+  }),
+  tool({
+    name: "log",
+    description: "Log finished work.",
+    annotations: ADDS,
+    shape: INPUTS.log,
+    descriptions: { tags: "Specific topics", cites: "FILE:FROM-TO" },
+    run: async (input, { memory, nameOf }) =>
+      writtenText("Saved", await memory.log(parseInput("log", INPUTS.log, input)), nameOf),
+  }),
+  tool({
+    name: "handoff",
+    description: 'Note where work stands, for the next session. A section that you omit is kept; "" clears it.',
+    annotations: ADDS,
+    shape: INPUTS.handoff,
+    unlisted: ["text", "tags", "paths", "cites"],
+    keepsEmpty: true,
+    run: async (input, { memory, nameOf }) =>
+      writtenText("Saved", await memory.handoff(parseInput("handoff", INPUTS.handoff, input)), nameOf),
+  }),
+  tool({
+    name: "task",
+    description: "Manage tasks. claim starts the next ready one.",
+    annotations: ADDS,
+    shape: {
+      action: z.enum(TASK_ACTIONS),
+      ...z.partial(z.object({ ...INPUTS["task.block"], ...INPUTS["task.add"], ...INPUTS["task.list"] })).shape,
+      ...PAGED,
+    },
+    unlisted: ["text", "tags", "paths", "cites"],
+    descriptions: { task: "Id or text", under: "Parent task" },
+    run: task,
+  }),
+  tool({
+    name: "confirm",
+    description: "Say that a STALE record still holds.",
+    annotations: ADDS,
+    shape: INPUTS.confirm,
+    descriptions: { cites: "FILE:FROM-TO, if its code has moved" },
+    async run(input, { memory, nameOf }) {
+      const { id, ...options } = parseInput("confirm", INPUTS.confirm, input);
+      return writtenText("Confirmed", await memory.confirm(id, options), nameOf);
+    },
+  }),
+  tool({
+    name: "forget",
+    description: "Remove a fact or rule.",
+    annotations: { ...ADDS, destructiveHint: true },
+    // A purge removes decisions too, and cannot be undone, so no tool offers it.
+    shape: { id: INPUTS.forget.id },
+    async run(input, { memory, nameOf }) {
+      const { id } = parseOwn("forget", { id: INPUTS.forget.id }, input);
+      return writtenText("Forgot", await memory.forget(id), nameOf);
+    },
+  }),
 ];

@@ -5,6 +5,7 @@ import { secureHeaders } from "hono/secure-headers";
 import type { Project } from "../../core/project/project.ts";
 import { MAX_RECORD_BYTES } from "../../core/records/limits.ts";
 import { MemoryError, messageOf, usageError } from "../../core/records/memory-error.ts";
+import { adviceText } from "./advice.ts";
 import { callsOf } from "./calls.ts";
 import { refusalOf } from "./guard.ts";
 
@@ -59,8 +60,13 @@ export function appOf(project: Project, token: string): Hono {
   });
   app.onError((error, context) => {
     const isKnown = error instanceof MemoryError;
-    const { code, hint } = isKnown ? error : { code: "failed", hint: "Try again." };
-    return context.json({ error: { code, message: messageOf(error), hint } }, STATUSES[code] ?? (isKnown ? 400 : 500));
+    const { code, hint, action } = isKnown
+      ? { code: error.code, hint: adviceText(error.hint, error), action: error.action }
+      : { code: "failed", hint: "Try again." };
+    return context.json(
+      { error: { code, message: messageOf(error), hint, action } },
+      STATUSES[code] ?? (isKnown ? 400 : 500),
+    );
   });
   return app;
 }

@@ -14,6 +14,14 @@ const BY_REQUEST = ["task", "chat"];
 const MAX_HITS = 200;
 const MAX_TAGS = 200;
 
+const BROWSE_INPUT = {
+  query: optionalText,
+  kind: choice(KINDS),
+  tag: optionalText,
+  status: choice(STATUSES),
+  limit: wholeNumber(1),
+};
+
 interface Shelf {
   records: (MemoryRecord & { snippet?: string })[];
   total: number;
@@ -44,14 +52,7 @@ function listingOf(project: Project, reader: Reader): { all: MemoryRecord[]; tag
 }
 
 export async function browse(project: Project, input: unknown): Promise<Shelf> {
-  const shape = {
-    query: optionalText,
-    kind: choice(KINDS),
-    tag: optionalText,
-    status: choice(STATUSES),
-    limit: wholeNumber(1),
-  };
-  const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", shape, input);
+  const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", BROWSE_INPUT, input);
   const { all, tags } = await readSwept(project, (reader) => listingOf(project, reader));
   const hits = query
     ? await search(project, query, { kind, all: status === "retired" || status === "all", limit: MAX_HITS })

@@ -3,11 +3,11 @@
 import type { Receipt } from "../../core/budget/receipt.ts";
 import type { Project } from "../../core/project/project.ts";
 import { nameOf } from "../../core/records/layout.ts";
+import type { Input } from "../../features/inputs.ts";
 import { operationsOf } from "../../features/operations.ts";
-import type { DecisionInput, FactInput, LogInput, RuleInput } from "../../features/save/api.ts";
-import type { TaskInput } from "../../features/tasks/api.ts";
 import { boardOf } from "../../features/tasks/board.ts";
 import { changeTask } from "../../features/tasks/tasks.ts";
+import { problemForPage, withPageHints } from "./advice.ts";
 import { browse } from "./browse.ts";
 import { contextToEdit, editContext, editRecord, editSummary, summaryToEdit } from "./edit.ts";
 import { overviewOf } from "./overview.ts";
@@ -29,14 +29,18 @@ export function callsOf(project: Project) {
     }),
     async now() {
       const overview = await overviewOf(project);
-      return { ...overview, titles: await titlesIn([overview.brief.receipt]) };
+      return {
+        ...overview,
+        problems: overview.problems.map(problemForPage),
+        titles: await titlesIn([overview.brief.receipt]),
+      };
     },
-    sessions: ({ limit }: { limit: number }) => memory.sessions({ limit }),
+    sessions: (input: Input<"sessions">) => memory.sessions(input),
     async session({ id }: Id) {
       const session = await memory.session(id);
       return { ...session, titles: await titlesIn(session.sent.map(({ receipt }) => receipt)) };
     },
-    why: ({ text, session }: { text: string; session?: string | undefined }) => memory.why(text, { session }),
+    why: ({ text, session }: Omit<Input<"why">, "transcript">) => memory.why(text, { session }),
     browse: (input: Record<string, string | number | undefined>) => browse(project, input),
     story: (input: Id) => storyOf(project, input),
     async summary() {
@@ -52,21 +56,21 @@ export function callsOf(project: Project) {
     context: async () => contextToEdit(project),
     board: async ({ most }: { most: number }) => boardOf(await memory.task.list({ all: true }), most),
 
-    rule: (input: RuleInput) => memory.rule(input),
-    decide: (input: DecisionInput) => memory.decide(input),
-    remember: (input: FactInput) => memory.remember(input),
-    log: (input: LogInput) => memory.log(input),
-    edit: (input: Id & Edit) => editRecord(project, input),
-    editSummary: (input: Edit) => editSummary(project, input),
-    editContext: (input: Edit) => editContext(project, input),
-    forget: ({ id }: Id) => memory.forget(id),
-    confirm: ({ id }: Id) => memory.confirm(id),
-    accept: ({ id, ...options }: Id & { share?: boolean; supersedes?: string[] }) => memory.drafts.accept(id, options),
-    reject: ({ id }: Id) => memory.drafts.reject(id),
-    addTask: (input: TaskInput) => memory.task.add(input),
-    start: ({ id }: Id) => memory.task.start(id),
-    done: ({ id }: Id) => memory.task.done(id),
-    reopen: ({ id }: Id) => changeTask(project, "reopen", id),
+    rule: (input: Input<"rule">) => withPageHints(memory.rule(input)),
+    decide: (input: Input<"decide">) => withPageHints(memory.decide(input)),
+    remember: (input: Input<"remember">) => withPageHints(memory.remember(input)),
+    log: (input: Input<"log">) => withPageHints(memory.log(input)),
+    edit: (input: Id & Edit) => withPageHints(editRecord(project, input)),
+    editSummary: (input: Edit) => withPageHints(editSummary(project, input)),
+    editContext: (input: Edit) => withPageHints(editContext(project, input)),
+    forget: ({ id }: Omit<Input<"forget">, "purge">) => withPageHints(memory.forget(id)),
+    confirm: ({ id, ...options }: Input<"confirm">) => withPageHints(memory.confirm(id, options)),
+    accept: ({ id, ...options }: Input<"drafts.accept">) => withPageHints(memory.drafts.accept(id, options)),
+    reject: ({ id }: Input<"drafts.reject">) => memory.drafts.reject(id),
+    addTask: (input: Input<"task.add">) => withPageHints(memory.task.add(input)),
+    start: ({ task }: Input<"task.start">) => withPageHints(memory.task.start(task)),
+    done: ({ task }: Input<"task.done">) => withPageHints(memory.task.done(task)),
+    reopen: ({ task }: Input<"task.start">) => withPageHints(changeTask(project, "reopen", task)),
   };
 }
 

@@ -190,6 +190,16 @@ test("brief, status, check and the hook agree on what is sent", async () => {
   expect((await project.memory.check()).problems).toEqual([]);
 });
 
+test("brief --host gives what that host's hook sends", async () => {
+  const project = tempProject();
+  project.write("CLAUDE.md", "Indent with tabs\n");
+  project.run(["init", "--host", "claude"]);
+  project.run(["import"]);
+  const { text } = project.json(["brief", "--host", "claude"]);
+  expect(text).toBe((await project.hook("SessionStart.startup")).context);
+  expect([text, project.json(["brief"]).text].map((each) => each.includes("tabs"))).toEqual([false, true]);
+});
+
 test("a budget past a hook's limit in bytes is not named as the limit", async () => {
   const project = tempProject();
   project.configure({ budgets: { brief: 20_000 } });

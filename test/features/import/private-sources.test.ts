@@ -2,7 +2,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { statementInFix } from "../../../src/features/diagnose/fixes.ts";
 import { claudeSession } from "../../support/claude-session.ts";
 import { codes, filesUnder, isPosix, tempFolder, tempProject, titles } from "../../support/project.ts";
 
@@ -221,7 +220,10 @@ describe("drafts", () => {
 
 describe("the fix of why", () => {
   const LEAVE = "I am on medical leave, keep replies short";
-  const scopeOfFix = async (project, words) => statementInFix((await project.memory.why(words)).fix)?.scope;
+  async function scopeOfFix(project, words) {
+    const { input } = (await project.memory.why(words)).action;
+    return ["global", "private"].find((scope) => input[scope]) ?? "shared";
+  }
 
   test.each(["shared", "private", "global"])("keeps a %s record's scope", async (scope) => {
     const project = committed();

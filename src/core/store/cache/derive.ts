@@ -1,4 +1,5 @@
 // What no single file can say: which records are retired, forked or given twice.
+import { commandOf, superseding } from "../../records/action.ts";
 import { derivedId } from "../../records/hash.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { deriveLineage, type Link } from "../../records/lineage.ts";
@@ -12,7 +13,7 @@ const PATH = "fields ->> 'path'";
 type LinkRow = { id: string; path: string; status: string; scope: string; relation: string; target: string };
 
 /** By hand, a record is named by its id, the start of its id or its file's name. */
-function targetFinder(cache: Database): (target: string) => string | undefined {
+export function targetFinder(cache: Database): (target: string) => string | undefined {
   let byName: Map<string, string> | undefined;
   return (target) => {
     const id = /^(?:.*--)?([0-9a-z]{4,10})(?:\.md)?$/.exec(target)?.[1] ?? "";
@@ -79,8 +80,15 @@ export function deriveStanding(cache: Database): void {
     });
   }
   for (const { id, path } of rows.filter((row) => row.relation === "shelved" && !lineage.get(row.id)?.supersededBy)) {
-    const fix = `Move it out of that folder, or replace it: memslip decide TEXT --why TEXT --supersedes ${id}`;
-    problems.push({ code: "misfiled", path, message: "Nothing supersedes it, so it is still in force.", fix });
+    const action = superseding("decision", [id]);
+    problems.push({
+      code: "misfiled",
+      path,
+      message: "Nothing supersedes it, so it is still in force.",
+      fix: `Move it out of that folder, or replace it: ${commandOf(action)}`,
+      plain: "Move it out of that folder, or supersede it.",
+      action,
+    });
   }
   writeMeta(cache, "link-problems", problems);
 

@@ -2,7 +2,7 @@
 
 import { hostOf, LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
 import { findForgotten } from "../../../core/project/forgotten/notes.ts";
-import { optionalText, parseInput, text } from "../../../core/project/input.ts";
+import { parseInput } from "../../../core/project/input.ts";
 import type { Project, Reader } from "../../../core/project/project.ts";
 import { asRecord, readSwept } from "../../../core/project/read.ts";
 import { usageError } from "../../../core/records/memory-error.ts";
@@ -28,6 +28,7 @@ import {
   sceneOf,
 } from "../find-session.ts";
 import { mentionIn, type Watch } from "../history.ts";
+import { WHY_INPUT } from "../input.ts";
 import { diagnose } from "./diagnose.ts";
 import { inInstructionFile, onOtherBranch, wasCommitted } from "./elsewhere.ts";
 import type { Facts } from "./finding.ts";
@@ -142,12 +143,12 @@ async function scrubbedFix({ fix, action, plain }: Fix): Promise<Fix> {
 }
 
 export async function why(place: Place, written: string, options: WhyOptions | undefined): Promise<Diagnosis> {
-  const shape = { text, session: optionalText, transcript: optionalText };
-  const { text: asked, ...named } = parseInput("why", shape, { ...options, text: written });
+  const { text: asked, ...named } = parseInput("why", WHY_INPUT, { ...options, text: written });
   if (!subjectOf(asked).terms.length)
     throw usageError(
       `"${asked}" has no word to look for.`,
       'Say what was forgotten: memslip why "queries go through the repository layer"',
+      { plain: 'Say what was forgotten, such as "queries go through the repository layer".' },
     );
   const scene = sceneOf(place);
   const { project, root } = scene;

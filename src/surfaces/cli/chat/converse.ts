@@ -119,7 +119,10 @@ export async function converse(resume: string | true | undefined, asJson: boolea
   const screen = asJson ? jsonScreen(() => chat.id) : textScreen();
   const onWarning: typeof printWarning = (problem) => {
     screen.clear();
-    printWarning({ ...problem, fix: problem.fix.replace("budgetTokens", "model.windowTokens") });
+    // A chat's budget is the model's window, which is a setting of its own.
+    const fix =
+      problem.code === "rules-overflow" ? "Shorten or retire rules, or raise model.windowTokens." : problem.fix;
+    printWarning({ ...problem, fix });
   };
   const chat: Chat = await openChat(process.cwd(), { ...caller(), onWarning }, resume);
   const isLive = Boolean(process.stdin.isTTY) && isTerminal("stdout") && !asJson;

@@ -2,6 +2,7 @@
 
 import { conversationKey } from "../../../core/hosts/hosts.ts";
 import type { Project } from "../../../core/project/project.ts";
+import { findByPrefix } from "../../../core/records/by-prefix.ts";
 import { clip } from "../../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
@@ -72,24 +73,21 @@ export function pruneSaved(project: Project, settings: Settings): void {
 export function findSaved(project: Project, ref: string | undefined): { id: string; log: ChatLog } {
   return project.withState((state) => {
     const all = chatHeads.latest(state, Number.MAX_SAFE_INTEGER, project.nowMs());
-    const matches = ref
-      ? all.filter(({ key }) => key.startsWith(ref))
-      : all.filter(({ value }) => value.worktree === project.places.worktree).slice(0, 1);
-    const [match] = matches;
+    const adviceFor = (matches: Readonly<typeof all>): { hint: string } => {
+      const rows = (matches.length ? matches : all)
+        .slice(0, MAX_LISTED)
+        .map(
+          ({ key, atMs, value }) => `  ${key}  ${shortTime(formatTime(atMs, project.zone))}  ${clip(value.title, 48)}`,
+        );
+      return {
+        hint: rows.length ? ["Give --resume one of these:", ...rows].join("\n") : "Start one with `memslip chat`.",
+      };
+    };
+    const match = ref
+      ? findByPrefix(all, ref, { noun: "chat", idsOf: ({ key }) => [key], adviceFor })
+      : all.find(({ value }) => value.worktree === project.places.worktree);
     const log = match && chatLogs.get(state, match.key);
-    if (match && log && matches.length === 1) return { id: match.key, log };
-    const rows = (matches.length > 1 ? matches : all)
-      .slice(0, MAX_LISTED)
-      .map(
-        ({ key, atMs, value }) => `  ${key}  ${shortTime(formatTime(atMs, project.zone))}  ${clip(value.title, 48)}`,
-      );
-    const hint = rows.length ? ["Give --resume one of these:", ...rows].join("\n") : "Start one with `memslip chat`.";
-    if (matches.length > 1)
-      throw new MemoryError("ambiguous", `"${ref}" starts the ids of ${matches.length} chats.`, { hint });
-    throw new MemoryError(
-      "not-found",
-      ref ? `No chat has the id "${clip(ref, 60)}".` : "There is no chat to resume here.",
-      { hint },
-    );
+    if (match && log) return { id: match.key, log };
+    throw new MemoryError("not-found", "There is no chat to resume here.", adviceFor([]));
   });
 }

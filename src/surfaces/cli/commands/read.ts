@@ -9,13 +9,16 @@ export function addReadCommands(program: Command): void {
     "memslip brief",
     "memslip brief --budget 800 --json",
   ]);
-  brief.option("--budget <tokens>", "the most tokens to use", Number).action(({ budget }: { budget?: number }) =>
-    run(
-      brief,
-      (memory) => memory.brief({ budgetTokens: budget }),
-      ({ text }) => text,
-    ),
-  );
+  brief
+    .option("--budget <tokens>", "the most tokens to use", Number)
+    .option("--host <name>", "exactly what this host is sent, less what it loads by itself")
+    .action(({ budget, host }: { budget?: number; host?: string }) =>
+      run(
+        brief,
+        (memory) => memory.brief({ budgetTokens: budget, host }),
+        ({ text }) => text,
+      ),
+    );
 
   const search = define(program, "search <query...>", "Find records by their words", [
     'memslip search "why did we drop mongodb"',

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { fewOf } from "../../../core/budget/entries.ts";
 import { HOSTS } from "../../../core/hosts/hosts.ts";
 import { printable } from "../../../core/records/lines.ts";
+import { usageError } from "../../../core/records/memory-error.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { InitOptions, InitResult } from "../../../features/setup/init.ts";
 import type { Outcomes } from "../../../features/setup/wire.ts";
@@ -117,6 +118,11 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     await offerImport(Boolean(asks), command);
 }
 
+/** `mcp` and `hook` have their own entry points, so they get here only if something stood before their name. */
+function refuseLeadingFlag(command: string): never {
+  throw usageError(`${command} must be the first argument.`, `Leave out what comes before it: memslip ${command}`);
+}
+
 export function addSetupCommands(program: Command): void {
   define(program, "init", "Set up memory in this project, and wire your agents to it", [
     "memslip init",
@@ -159,7 +165,8 @@ export function addSetupCommands(program: Command): void {
     .command("mcp [folder]")
     .description("Serve memory to an MCP client over standard input and output; `init` wires this for you")
     .option("--create", "make a memory in the folder if it has none")
-    .addHelpText("after", "\nExamples:\n  memslip mcp ~/notes --create");
+    .addHelpText("after", "\nExamples:\n  memslip mcp ~/notes --create")
+    .action(() => refuseLeadingFlag("mcp"));
 
   program
     .command("hook <host> [event]")
@@ -167,5 +174,6 @@ export function addSetupCommands(program: Command): void {
     .addHelpText(
       "after",
       `\nIt reads the host's JSON from standard input, and always exits with 0.\n\nExamples:\n  echo '{"hook_event_name":"SessionStart"}' | memslip hook claude`,
-    );
+    )
+    .action(() => refuseLeadingFlag("hook"));
 }

@@ -3,10 +3,11 @@ import { creationTime } from "../../../core/project/new-file.ts";
 import { retirementNotice } from "../../../core/project/notices.ts";
 import type { Project, Reader } from "../../../core/project/project.ts";
 import { setField } from "../../../core/records/front-matter.ts";
-import { nameOf, SUPERSEDED_FOLDER, stemOf } from "../../../core/records/layout.ts";
+import { SUPERSEDED_FOLDER, stemOf } from "../../../core/records/layout.ts";
 import { clip } from "../../../core/records/lines.ts";
 import { STANDING_KINDS } from "../../../core/records/record.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
+import { targetFinder } from "../../../core/store/cache/derive.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { shelve } from "../../../features/save/standing.ts";
 import { appendOnly, isInDecisions, parsed, refuseBadName, refuseStub } from "./guards.ts";
@@ -15,13 +16,15 @@ import { save } from "./save.ts";
 import { linesOf, numbered } from "./view.ts";
 
 /** The records that links name. A wrong link is refused now, since in a decision it could never be mended. */
-export function targetsOf({ select }: Reader, refs: readonly string[]): CachedRecord[] {
+export function targetsOf({ cache, select }: Reader, refs: readonly string[]): CachedRecord[] {
   const standing = refs.length ? select({ kinds: STANDING_KINDS, scope: "shared", withoutBody: true }) : [];
+  // The cache resolves the link once it is in a file, so the cache is asked what it will mean.
+  const findId = targetFinder(cache);
   return refs.map((ref) => {
-    const [target, other] = standing.filter(
-      ({ id, path }) => id.startsWith(ref) || [nameOf(path), stemOf(path)].includes(ref),
-    );
-    if (!target || other)
+    const id = findId(ref);
+    const target = standing.find((record) => record.id === id);
+    const namesakes = standing.filter(({ path }) => stemOf(path) === stemOf(ref));
+    if (!target || namesakes.length > 1)
       throw refusal(
         "not-found",
         `"${clip(ref, 80)}" does not name one rule, decision or fact.`,

@@ -22,7 +22,7 @@ function parse<Shape extends z.core.$ZodLooseShape>(shape: Shape, input: unknown
 
 /** The SDK shows the model an error's message alone, so the hint has to be in it. */
 function forModel(error: unknown): MemoryError {
-  const hint = error instanceof MemoryError ? error.hint : "Check the path with view, then try again.";
+  const hint = error instanceof MemoryError ? (error.plain ?? error.hint) : "Check the path with view, then try again.";
   return new MemoryError(codeOf(error) ?? "failed", `${messageOf(error)} ${hint}`, { hint, cause: error });
 }
 

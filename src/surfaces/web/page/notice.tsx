@@ -2,35 +2,42 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Hint } from "../../../core/records/written.ts";
-import { type Failure, refresh } from "./server.ts";
+import { call, type Failure, refresh } from "./server.ts";
 import { signal } from "./signal.ts";
 
 const SHOWN_MS = 4000;
 /** Writes the same again, in place of other records. */
 export type Replace = (supersedes: string[]) => Promise<object>;
 
-const notice = signal<
-  { text: string; hints: string[]; isFailure?: boolean; replace?: (() => void) | undefined } | undefined
->(undefined);
+interface Button {
+  label: string;
+  run(): void;
+}
 
-/** The command line's hints about its own flags mean nothing here. */
-function forPage(message: string): string {
-  return message
-    .replace(/^\w{10} resembles (\w+) \w{10},/, "It resembles the $1")
-    .replace(/: \w{10}(?:, \w{10})*\.$/, ".")
-    .split(/(?<=\.) /)
-    .filter((part) => !/ --\w|memslip \w/.test(part))
-    .join(" ");
+const notice = signal<{ text: string; hints: string[]; isFailure?: boolean; buttons?: Button[] } | undefined>(
+  undefined,
+);
+
+/** A button for a hint's action, if it needs nothing more from the person. */
+function buttonFor({ action }: Hint, replace: Replace | undefined): Button | undefined {
+  const { supersedes, id, task, share } = action?.input ?? {};
+  if (action?.operation === "again" && Array.isArray(supersedes) && replace)
+    return { label: "Supersede that", run: () => void act("Superseded.", replace(supersedes)) };
+  if (action?.operation === "task.done" && typeof task === "string")
+    return { label: "Finish the whole task", run: () => void act("Done.", call("done", { task })) };
+  if (action?.operation === "drafts.accept" && typeof id === "string" && share)
+    return {
+      label: "Share it",
+      run: () => void act("Shared, in the repository.", call("accept", { id, share: true })),
+    };
+  return undefined;
 }
 
 export function tell(text: string, hints: readonly Hint[] = [], replace?: Replace): void {
-  const similar = hints.flatMap(
-    ({ code, message }) => (code === "similar" && /--supersedes (\w+)\.$/.exec(message)?.[1]) || [],
-  );
   notice.set({
     text,
-    hints: hints.flatMap(({ message }) => forPage(message) || []),
-    replace: replace && similar.length === 1 ? () => void act("Superseded.", replace(similar)) : undefined,
+    hints: hints.map(({ message }) => message),
+    buttons: hints.flatMap((hint) => buttonFor(hint, replace) ?? []),
   });
 }
 
@@ -62,11 +69,11 @@ export function Notice(): JSX.Element {
           <p>
             <strong>{shown.text}</strong> {shown.hints.join(" ")}
           </p>
-          {shown.replace && (
-            <button type="button" onClick={shown.replace}>
-              Supersede that
+          {shown.buttons?.map(({ label, run }) => (
+            <button key={label} type="button" onClick={run}>
+              {label}
             </button>
-          )}
+          ))}
           <button type="button" class="quiet" onClick={() => notice.set(undefined)}>
             Dismiss
           </button>

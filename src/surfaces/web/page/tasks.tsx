@@ -43,7 +43,7 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
   useEffect(() => setTicked(isFinished(status)), [status]);
   const tick = async (): Promise<void> => {
     setTicked(!isTicked);
-    if (!(await act(`${isTicked ? "Reopened" : "Done"}: ${title}`, call(isTicked ? "reopen" : "done", { id }))))
+    if (!(await act(`${isTicked ? "Reopened" : "Done"}: ${title}`, call(isTicked ? "reopen" : "done", { task: id }))))
       setTicked(isTicked);
   };
   const undo = status === "blocked" ? "Unblock" : (status === "in-progress" || (claim && !claim.finished)) && "Release";
@@ -70,7 +70,7 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
         </span>
         {undo && (
           <Action
-            run={() => call("reopen", { id })}
+            run={() => call("reopen", { task: id })}
             done={`Open again: ${title}`}
             label={`${undo}: ${title}`}
             look="quiet"
@@ -79,7 +79,12 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
           </Action>
         )}
         {canStart && (
-          <Action run={() => call("start", { id })} done={`Started: ${title}`} label={`Start: ${title}`} look="quiet">
+          <Action
+            run={() => call("start", { task: id })}
+            done={`Started: ${title}`}
+            label={`Start: ${title}`}
+            look="quiet"
+          >
             Start
           </Action>
         )}

@@ -1,0 +1,30 @@
+import { choice, flag, LABELS, optionalText, text, texts } from "../../core/project/input.ts";
+import { FACT_TYPES } from "../../core/records/record.ts";
+
+export const RULE_INPUT = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
+
+export const DECIDE_INPUT = { ...RULE_INPUT, why: text };
+
+export const REMEMBER_INPUT = { ...RULE_INPUT, type: choice(FACT_TYPES), expires: optionalText };
+
+export const LOG_INPUT = {
+  title: text,
+  request: optionalText,
+  changed: optionalText,
+  why: optionalText,
+  pitfalls: optionalText,
+  unclear: optionalText,
+  ...LABELS,
+};
+
+export const HANDOFF_INPUT = {
+  text: optionalText,
+  now: optionalText,
+  changed: optionalText,
+  problems: optionalText,
+  findings: optionalText,
+  next: optionalText,
+  ...LABELS,
+};
+
+export const CONFIRM_INPUT = { id: text, cites: texts };

@@ -1,0 +1,16 @@
+import { choice, flag, optionalText, text, wholeNumber } from "../../core/project/input.ts";
+import { KINDS } from "../../core/records/record.ts";
+
+export const SEARCH_INPUT = {
+  query: text,
+  tagsOnly: flag,
+  kind: choice(KINDS),
+  since: optionalText,
+  limit: wholeNumber(1),
+  all: flag,
+  explain: flag,
+};
+
+export const LIST_INPUT = { kind: choice(KINDS), all: flag };
+
+export const SHOW_INPUT = { id: text };

@@ -1,0 +1,24 @@
+// Advice as the page shows it: in plain words, and never with a flag.
+
+import { type Advice, commandOf } from "../../core/records/action.ts";
+import type { Problem } from "../../core/records/record.ts";
+import type { Hint } from "../../core/records/written.ts";
+
+/** The operations that the page has no control for. */
+const TERMINAL_ONLY = ["init", "join", "import", "export", "check", "synthesize", "handoff"];
+
+/** `sentence` is the hint or fix as the command line has it, which serves wherever it names no command. */
+export function adviceText(sentence: string, { plain = sentence, action }: Advice): string {
+  if (!action || !TERMINAL_ONLY.includes(action.operation)) return plain;
+  return `${plain} That needs \`${commandOf({ ...action, input: {} })}\` in a terminal.`;
+}
+
+export function problemForPage(problem: Problem): Problem {
+  return { ...problem, fix: adviceText(problem.fix, problem) };
+}
+
+/** The result of a write, with its hints in the page's words. */
+export async function withPageHints<Result extends { hints: Hint[] }>(writing: Promise<Result>): Promise<Result> {
+  const result = await writing;
+  return { ...result, hints: result.hints.map((hint) => ({ ...hint, message: adviceText(hint.message, hint) })) };
+}
