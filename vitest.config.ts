@@ -17,8 +17,7 @@ export default defineConfig({
       },
       { test: { ...shared, name: "browser", include: ["test/browser/*.test.ts"] } },
       { test: { ...shared, name: "stress", include: ["test/stress/*.test.ts"], testTimeout: 900_000 } },
-      // Real clients do some work in the background, such as Copilot's compaction, so one run can differ from the next.
-      { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000, retry: 2 } },
+      { test: { ...shared, name: "clients", include: ["test/clients/*.test.ts"], testTimeout: 300_000 } },
     ],
   },
 });

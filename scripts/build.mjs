@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { bundleOptions, packageFolderOf, surfaceOptions } from "./bundle-options.mjs";
 import { commonTerms } from "./common-terms.mjs";
 
 const root = join(import.meta.dirname, "..");
@@ -11,41 +12,7 @@ const dist = join(root, "dist");
 // In the order of their cascade.
 const STYLES = ["base", "frame", "parts", "lists", "forms", "now", "receipt", "session", "record", "tasks", "widths"];
 
-// secretlint's profiler keeps every mark for the life of the process, and its logger loads a terminal library.
-// commander loads child_process for a sort of subcommand that memslip does not have.
-const SILENCED = {
-  "@secretlint/profiler": "export const secretLintProfiler = { mark() {} };",
-  debug: "export default () => () => {};",
-  "commander node:child_process": "export default {};",
-};
-const silence = {
-  name: "silence",
-  resolveId(id, importer = "") {
-    const key = /[\\/]commander[\\/]/.test(importer) ? `commander ${id}` : id;
-    return key in SILENCED ? `\0${key}` : null;
-  },
-  load: (id) => (id.startsWith("\0") ? SILENCED[id.slice(1)] : null),
-};
-
-function bundle(input, output) {
-  const shared = {
-    cwd: root,
-    platform: "node",
-    // jsonc-parser's main file loads its parts in a way that a bundler cannot follow.
-    resolve: { mainFields: ["module", "main"] },
-    // The adapter must use its caller's copy of the AI SDK. memslip's own requests use the bundled one.
-    external: (id, importer = "") =>
-      id === "libsql" ||
-      (id === "ai" && output.format === "esm" && /[\\/]surfaces[\\/](?:library|tools)[\\/]/.test(importer)),
-    plugins: [silence],
-    transform: { target: "node20.19" },
-  };
-  return build({
-    ...shared,
-    input,
-    output: { comments: false, minify: output.format === "cjs" && { mangle: false, compress: true }, ...output },
-  });
-}
+const bundle = (input, output) => build(bundleOptions(input, output));
 
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -58,17 +25,7 @@ rmSync(dist, { recursive: true, force: true });
 const results = await Promise.all([
   // CommonJS, because Node starts it faster and V8's bytecode for it can be kept.
   bundle("src/memslip.ts", { file: "dist/bin/memslip.cjs", format: "cjs" }),
-  ...["hook", "cli", "mcp"].map((surface) =>
-    bundle(`src/surfaces/${surface}/main.ts`, {
-      dir: `dist/bin/${surface}`,
-      format: "cjs",
-      dynamicImportInCjs: false,
-      // Each file costs start-up time, so all that every run needs is in one.
-      codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
-      entryFileNames: "[name].cjs",
-      chunkFileNames: "[name].cjs",
-    }),
-  ),
+  ...["hook", "cli", "mcp"].map((surface) => build(surfaceOptions(surface))),
   build({
     cwd: root,
     platform: "browser",
@@ -103,5 +60,5 @@ for (const file of readdirSync(types, { recursive: true }).map((each) => join(ty
 
 const bundled = results.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
 const modules = [...bundled, join(root, "node_modules/gpt-tokenizer")];
-const packages = new Set(modules.flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));
+const packages = new Set(modules.flatMap((id) => packageFolderOf(id) ?? []));
 writeFileSync(join(dist, "LICENSES.md"), `# Bundled packages\n\n${[...packages].sort().map(licenceOf).join("\n")}`);

@@ -106,7 +106,10 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { create, r
     );
   });
 
-  it("gets the rules, and the user's own, again after a compaction", async () => {
+  // Copilot compacts in the background while the turn goes on, so the request that first has the summary varies.
+  const retry = host === "copilot" ? 2 : 0;
+
+  it("gets the rules, and the user's own, again after a compaction", { retry }, async () => {
     const project = wired(host);
     const step = (name, more = {}) => ({ ...create(project.path(name)), ...more });
     const prompt = `Build the shop. ${TYPED}`;

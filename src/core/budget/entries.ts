@@ -1,5 +1,5 @@
 // How a record looks to a model.
-import { clip, oneLine, printable } from "../records/lines.ts";
+import { clip, cut, oneLine, printable } from "../records/lines.ts";
 import { sectionsOf, withoutComments } from "../records/markdown.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
@@ -80,20 +80,20 @@ const MIN_FRAGMENT_CHARS = 60;
 
 /** The longest start of a text, cut at a space or a line's end where there is one, that `fits`. */
 export function longestStart(text: string, fits: (start: string) => boolean): string | undefined {
-  const cut = (length: number): string =>
-    length >= text.length ? text : `${text.slice(0, length).replace(/\s\S{0,30}$|[\uD800-\uDBFF]$/, "")} …`;
+  const startOf = (length: number): string =>
+    length >= text.length ? text : `${cut(text, 0, length).replace(/\s\S{0,30}$/, "")} …`;
   let [low, high] = [Math.min(MIN_FRAGMENT_CHARS, text.length), text.length];
-  if (!low || !fits(cut(low))) return undefined;
+  if (!low || !fits(startOf(low))) return undefined;
   for (let reach = low * 4; reach < high; reach *= 4) {
-    if (fits(cut(reach))) low = reach;
+    if (fits(startOf(reach))) low = reach;
     else high = reach;
   }
   while (high - low > 20) {
     const middle = (low + high) >> 1;
-    if (fits(cut(middle))) low = middle;
+    if (fits(startOf(middle))) low = middle;
     else high = middle;
   }
-  return cut(low);
+  return startOf(low);
 }
 
 /** As many of a body's parts as fit, in their own order. A part that is too long alone is cut. */

@@ -223,7 +223,8 @@ describe("trackers", () => {
   });
 });
 
-describe.each(["adr/0001-a.md", "DECISIONS.md", "WORKLOG.md"])("a megabyte in %s", (path) => {
+// A pattern that backtracks would not finish on these.
+describe.each(["adr/0001-a.md", "DECISIONS.md", "WORKLOG.md"])("%s is read to the end of a megabyte", (path) => {
   test.each([
     "## 2031-01-02 Queue\nStatus: Supersedes ADR-1\n",
     "## Decision\n",
@@ -234,8 +235,9 @@ describe.each(["adr/0001-a.md", "DECISIONS.md", "WORKLOG.md"])("a megabyte in %s
     "1",
     "| a ",
   ])("of %j", (unit) => {
-    const started = performance.now();
-    read(path, `# A\n${unit.repeat(1_000_000 / unit.length)}x`);
-    expect(performance.now() - started).toBeLessThan(20_000);
+    const text = `# A\n${unit.repeat(1_000_000 / unit.length)}x`;
+    const { records } = readSource(sourceOf(path, text));
+    const lastLine = records.reduce((last, { endLine }) => Math.max(last, endLine), 0);
+    expect(lastLine).toBe(text.split("\n").length);
   });
 });

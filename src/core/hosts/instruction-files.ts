@@ -3,7 +3,7 @@
 
 import { join } from "node:path";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
-import { textIfPlain } from "../store/files/read-file.ts";
+import { lossyTextIfPlain } from "../store/files/read-file.ts";
 import { runGit } from "../store/git.ts";
 import { pathInside, realInside } from "../store/places.ts";
 import type { Env, InstructionFiles, Wiring } from "./host.ts";
@@ -30,7 +30,7 @@ export function chooseInstructionFiles(
   const choose = ({ shared, personal = [] }: InstructionFiles): string[] => {
     const file = existing(root, shared)[0] ?? shared.find((name) => name !== AGENTS_FILE || !wouldHide);
     // Codex passes over an empty file, so filling one would hide the shared one.
-    const inUse = personal.filter((name) => textIfPlain(join(root, name))?.trim());
+    const inUse = personal.filter((name) => lossyTextIfPlain(join(root, name))?.trim());
     return file ? [file, ...inUse] : inUse;
   };
   return [...wired.flatMap((wiring) => choose(wiring.instructions(root, env))), ...existing(root, [AGENTS_FILE])];
@@ -63,7 +63,7 @@ export function instructionFiles(root: string): { path: string; text: string }[]
     .filter((place) => !below.includes(place))
     .flatMap((place) => [place, ...entriesOf(join(root, place)).map((path) => pathInside(root, path) ?? "")]);
   return [...new Set([...loadedAtStart(root), ...rules, ...nested])].flatMap((path) => {
-    const text = textIfPlain(realInside(root, path), MAX_RECORD_BYTES);
+    const text = lossyTextIfPlain(realInside(root, path), MAX_RECORD_BYTES);
     return text
       ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
       : [];

@@ -3,14 +3,14 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONTEXT_PATH } from "../records/layout.ts";
-import { textIfPlain } from "../store/files/read-file.ts";
+import { lossyTextIfPlain } from "../store/files/read-file.ts";
 import { isUnder, pathInside, realPath } from "../store/places.ts";
 import type { Env, Host, WiringScope } from "./host.ts";
 
 const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };
 
 function textAt(root: string, path: string | undefined): string {
-  return textIfPlain(path && resolve(root, path)) ?? "";
+  return lossyTextIfPlain(path && resolve(root, path)) ?? "";
 }
 
 export function isWired(

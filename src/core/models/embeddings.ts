@@ -1,5 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError } from "ai";
+import { cut } from "../records/lines.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { modelFailure } from "./failure.ts";
 
@@ -67,5 +68,5 @@ export async function embedStart(endpoint: Endpoint, text: string, dimensions?: 
 
 /** Never ends in half a character, which servers refuse. */
 export function startOf(text: string, chars: number): string {
-  return text.slice(0, chars).replace(/\p{Surrogate}/gu, "");
+  return cut(text, 0, chars).toWellFormed();
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { decode } from "../records/encoding.ts";
+import { decode, NOT_TEXT } from "../records/encoding.ts";
 import type { Settings } from "../records/settings.ts";
 import { unknownSettings } from "../records/unknown-keys.ts";
 import { bytesIfPresent } from "../store/files/read-file.ts";
@@ -22,6 +22,7 @@ const CAUTIOUS: Settings = {
   chatDays: Number.POSITIVE_INFINITY,
   receiptDays: 10_000,
 };
+const UNTIL_THEN = "Until then none of it is used, and no chats are kept.";
 
 export function settingsPath({ places }: Project): string {
   return join(places.home, "settings.json");
@@ -31,7 +32,11 @@ export async function settingsOf(project: Project): Promise<Settings> {
   const path = settingsPath(project);
   const bytes = bytesIfPresent(path);
   if (!bytes) return DEFAULTS;
-  const text = decode(bytes)?.text ?? "";
+  const text = decode(bytes)?.text;
+  if (text === undefined) {
+    project.warn({ ...NOT_TEXT, code: "bad-settings", path, fix: `${NOT_TEXT.fix} ${UNTIL_THEN}` });
+    return CAUTIOUS;
+  }
   const given = (await import("../records/settings.ts")).parseSettings(text);
   if (typeof given !== "string") {
     for (const problem of unknownSettings(path, text, given)) project.warn(problem);
@@ -41,7 +46,7 @@ export async function settingsOf(project: Project): Promise<Settings> {
     code: "bad-settings",
     path,
     message: given,
-    fix: "Correct the file. Until then none of it is used, and no chats are kept.",
+    fix: `Correct the file. ${UNTIL_THEN}`,
   });
   return CAUTIOUS;
 }

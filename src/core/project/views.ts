@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { decode } from "../records/encoding.ts";
+import { decode, NOT_TEXT } from "../records/encoding.ts";
 import { derivedId } from "../records/hash.ts";
 import { ARCHIVE_FOLDER, EDITED_SUFFIX, MEMORY_FOLDER, stemOf, VIEW_FILES } from "../records/layout.ts";
 import { MemoryError } from "../records/memory-error.ts";
@@ -86,10 +86,20 @@ function viewPath({ places }: Project, file: string): string {
   return join(confined(places, dirname(`${MEMORY_FOLDER}/${file}`)), basename(file));
 }
 
-function readView(project: Project, file: string): { bytes?: Buffer | undefined; edited?: string | undefined } {
+interface ViewOnDisk {
+  bytes?: Buffer;
+  /** Its text, if someone has changed it by hand. */
+  edited?: string | undefined;
+  /** memslip writes UTF-8, so such a file was saved by someone else, and may hold their edits. */
+  isNotText?: boolean;
+}
+
+function readView(project: Project, file: string): ViewOnDisk {
   const path = viewPath(project, file);
   const bytes = lstatSync(path, { throwIfNoEntry: false })?.isFile() ? bytesIfPresent(path) : undefined;
-  return { bytes, edited: bytes && editedText(decode(bytes)?.text ?? "") };
+  if (!bytes) return {};
+  const text = decode(bytes)?.text;
+  return text === undefined ? { bytes, isNotText: true } : { bytes, edited: editedText(text) };
 }
 
 /** Turns a hand-edited WORKING_NOTES.md into a hand-off. */
@@ -119,12 +129,14 @@ async function adoptNotes(project: Project): Promise<void> {
   });
 }
 
-/** Returns false if someone is editing the file right now. */
+/** Returns false if the file was left alone, because someone is editing it right now or it cannot be read. */
 function writeView(project: Project, { file, render }: View, writtenStamp: number | undefined): boolean {
   const text = render();
   const stamp = viewStamp(project, file);
-  const { bytes, edited } = stamp === writtenStamp && file !== VIEW_FILES.notes ? {} : readView(project, file);
-  if (edited && file === VIEW_FILES.notes) return false;
+  const { bytes, edited, isNotText } =
+    stamp === writtenStamp && file !== VIEW_FILES.notes ? {} : readView(project, file);
+  if (isNotText) project.warn({ ...NOT_TEXT, path: `${MEMORY_FOLDER}/${file}` });
+  if (isNotText || (edited && file === VIEW_FILES.notes)) return false;
   if (edited && bytes) writeWhole(viewPath(project, `${stemOf(file)}-${derivedId(edited)}${EDITED_SUFFIX}`), bytes);
   if (text === undefined) applyChange(project.places, { remove: `${MEMORY_FOLDER}/${file}` });
   if (text === undefined || bytes?.equals(Buffer.from(text))) return true;

@@ -70,3 +70,9 @@ test("a change sets the status, keeps the title and leaves every other line's by
     }),
   );
 });
+
+test("a list with no-break spaces, as copied from a web page, is read alike", () => {
+  const text = "- [ ] Fix the page\n  - [x] Find the cause";
+  expect(itemsOf(text)).toHaveLength(2);
+  expect(itemsOf(text.replaceAll(" ", "\xa0"))).toEqual(itemsOf(text));
+});

@@ -3,7 +3,8 @@ import { headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
 import type { Priority, TaskStatus } from "./record.ts";
 import { priorityIn, unfinishedStatusIn } from "./task-words.ts";
 
-const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)])([ \t]+)\[([ xX\-/~]?)\][ \t]+(\S.*)$/;
+// A list that was copied from a web page has no-break spaces.
+const ITEM = /^([ \t\xa0]*)([-*+]|\d{1,9}[.)])([ \t\xa0]+)\[([ \xa0xX\-/~]?)\][ \t\xa0]+(\S.*)$/;
 const ID = /\s?<!--\s*([0-9a-z]{10})\s*-->\s*$/;
 const REASON = String.raw`(?:[^()]|\([^()]{0,500}\)){0,2000}`;
 const MARKS = {
@@ -45,7 +46,7 @@ function headingContext(text: string): Context {
 }
 
 export function widthOf(line: string): number {
-  return (/^[ \t]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
+  return (/^[ \t\xa0]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
 }
 
 function readItem(box: string, text: string, context: Context): Omit<ChecklistItem, "index" | "end" | "parent"> {

@@ -1,50 +1,78 @@
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
+// Bytes to text and back. A byte-order mark says which encoding a file has, and a file without one is UTF-8.
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { codeOf, MemoryError } from "./memory-error.ts";
 
 export interface Decoded {
   /** Line ends are as in the file. */
   text: string;
-  encoding: Encoding;
+  encoding: "utf-8" | "utf-16le" | "utf-16be";
   bom: boolean;
 }
 
-const BOM = "\uFEFF";
-// Node 20 decodes windows-1252 as Latin-1, which lacks these at 0x80 to 0x9F.
-const WINDOWS_EXTRAS = "€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
+const NOT_TEXT_CAUSE = "is not text in UTF-8, or in UTF-16 with a byte-order mark";
 
-function utf16Order(bytes: Buffer): Encoding | undefined {
-  if (bytes.length < 2 || bytes.length % 2) return undefined;
-  const zeroAt = (start: number): boolean =>
-    [0, 2, 4].every((step) => bytes[start + step] === 0 && Boolean(bytes[1 - start + step]));
-  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || zeroAt(1)) return "utf-16le";
-  if ((bytes[0] === 0xfe && bytes[1] === 0xff) || zeroAt(0)) return "utf-16be";
-  return undefined;
+/** The problem of a file that `decode` refuses. */
+export const NOT_TEXT = {
+  code: "not-text",
+  message: `It ${NOT_TEXT_CAUSE}, and was not read.`,
+  fix: "Unless it is binary, convert it to UTF-8: in an editor, or with `iconv -f GBK -t UTF-8` and its own encoding in place of GBK.",
+};
+
+export function notTextError(name: string): MemoryError {
+  return new MemoryError(NOT_TEXT.code, `${name} ${NOT_TEXT_CAUSE}.`, { hint: NOT_TEXT.fix });
 }
 
-function decodeAny(bytes: Buffer): [string, Encoding] {
-  const order = utf16Order(bytes);
-  if (order) return [(order === "utf-16be" ? Buffer.from(bytes).swap16() : bytes).toString("utf16le"), order];
-  const text = bytes.toString("utf8");
-  if (!text.includes("\uFFFD") || Buffer.from(text).equals(bytes)) return [text, "utf-8"];
-  // Stray bytes are read as Windows would, and the valid UTF-8 around them stays as it is.
-  const mended = bytes
-    .toString("latin1")
-    .replace(/[\xC2-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF4][\x80-\xBF]{3}|[\x80-\x9F]/g, (run) =>
-      run.length > 1 ? Buffer.from(run, "latin1").toString() : WINDOWS_EXTRAS.charAt(run.charCodeAt(0) - 0x80),
-    );
-  return [mended, "windows-1252"];
+export function encodingOf(bytes: Uint8Array): Decoded["encoding"] {
+  return getBOMEncoding(bytes) ?? "utf-8";
 }
 
-/** Text from a file's bytes, however an editor saved them; nothing for a binary file. */
-export function decode(bytes: Buffer): Decoded | undefined {
-  const [text, encoding] = decodeAny(bytes);
-  if (text.includes("\0")) return undefined;
-  const bom = text.startsWith(BOM);
-  return { text: bom ? text.slice(1) : text, encoding, bom };
+function isInvalidData(error: unknown): boolean {
+  return codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
 }
 
-/** The inverse of `decode`; nothing for a file that was not Unicode, whose bytes cannot all be kept. */
-export function encode({ text, encoding, bom }: Decoded): Buffer | undefined {
-  if (encoding === "windows-1252") return undefined;
-  const bytes = Buffer.from((bom ? BOM : "") + text, encoding === "utf-8" ? "utf8" : "utf16le");
+/** Returns `undefined` for a binary file, and for text in any other encoding. */
+export function decode(bytes: Uint8Array): Decoded | undefined {
+  const encoding = encodingOf(bytes);
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return text.includes("\0") ? undefined : { text, encoding, bom: getBOMEncoding(bytes) !== null };
+  } catch (error) {
+    if (isInvalidData(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Like `decode`, but what it refuses is an error that names the source. */
+export function requireText(bytes: Uint8Array, name: string): string {
+  const decoded = decode(bytes);
+  if (!decoded) throw notTextError(name);
+  return decoded.text;
+}
+
+/** `requireText` for a stream. The text before the chunk that holds a fault is still given. */
+export async function* decodeChunks(chunks: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  try {
+    for await (const chunk of chunks) {
+      decoder ??= new TextDecoder(encodingOf(chunk), { fatal: true });
+      const text = decoder.decode(chunk, { stream: true });
+      if (text.includes("\0")) throw notTextError(name);
+      yield text;
+    }
+    // This throws if the stream ended in the middle of a character.
+    decoder?.decode();
+  } catch (error) {
+    throw isInvalidData(error) ? notTextError(name) : error;
+  }
+}
+
+/** Invalid bytes become U+FFFD, so the result is only for looking something up. It must never be sent or saved. */
+export function decodeLossily(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** The inverse of `decode`. */
+export function encode({ text, encoding, bom }: Decoded): Buffer {
+  const bytes = Buffer.from(bom ? `\uFEFF${text}` : text, encoding === "utf-8" ? "utf8" : "utf16le");
   return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }

@@ -12,7 +12,7 @@ const MAX_YAML = 20;
 const SCALAR = String.raw`(?:\w(?:[\w./+-]|:(?=\w))*|"[^"\\\x00-\x1f]*")`;
 const SIMPLE_LINE = new RegExp(String.raw`^([a-z]+): (?:(${SCALAR})|\[(${SCALAR}(?:, ?${SCALAR})*)\])$`);
 
-/** Front matter as memslip writes it, which is most of it, is read ten times faster without a YAML parser. */
+/** Most front matter is as memslip writes it. Giving that to the YAML parser makes the first index over a tenth slower. */
 function simpleFields(lines: readonly string[]): Fields | undefined {
   const fields: Fields = {};
   const bare = (value: string): string => (value.startsWith('"') ? value.slice(1, -1) : value);

@@ -38,12 +38,16 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** Like `text.slice`, but without the half of a surrogate pair that the cut may leave at either end. */
+export function cut(text: string, start: number, end?: number): string {
+  return text.slice(start, end).replace(/^[\uDC00-\uDFFF]|[\uD800-\uDBFF]$/g, "");
+}
+
 /** At most `maxChars` characters on one line, cut between words where there are any. */
 export function clip(text: string, maxChars: number): string {
   const line = oneLine(text.slice(0, maxChars * 8));
   if (line.length <= maxChars && text.length <= maxChars * 8) return line;
-  const cut = line.slice(0, maxChars - 1).replace(/[\uD800-\uDBFF]$/, "");
-  return `${cut.replace(/ \S{0,20}$/, "")}…`;
+  return `${cut(line, 0, maxChars - 1).replace(/ \S{0,20}$/, "")}…`;
 }
 
 const UNPRINTABLE =

@@ -1,13 +1,21 @@
-// Hook inputs are read field by field: hosts add to them freely, and a schema library would slow each hook.
+// Reads JSON that other programs wrote, field by field. They add fields freely, and a schema library would slow each hook.
 
 export type Payload = Readonly<Record<string, unknown>>;
 
+export function isObject(value: unknown): value is Payload {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 export function objectOf(value: unknown): Payload {
-  return value && typeof value === "object" && !Array.isArray(value) ? (value as Payload) : {};
+  return isObject(value) ? value : {};
 }
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value ? value : undefined;
+}
+
+export function trimmedTextOf(value: unknown): string | undefined {
+  return textOf(value)?.trim() || undefined;
 }
 
 export function listOf(value: unknown): unknown[] {
@@ -22,11 +30,17 @@ export function numberOf(value: unknown): number {
   return typeof value === "number" && value > 0 ? value : 0;
 }
 
-/** A value that some versions of a host give as JSON text. */
+/** The value that a JSON text stands for. Anything else, invalid JSON included, is returned as it is. */
 export function parsed(value: unknown): unknown {
   try {
     return typeof value === "string" ? JSON.parse(value) : value;
   } catch {
     return value;
   }
+}
+
+/** The object that a JSON text stands for, or `undefined` if it is invalid or is no object. */
+export function objectIn(text: string): Payload | undefined {
+  const value = parsed(text);
+  return isObject(value) ? value : undefined;
 }

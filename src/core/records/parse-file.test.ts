@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decode, encode } from "./encoding.ts";
 import { setField } from "./front-matter.ts";
 import { fileNameFor } from "./layout.ts";
 import { parseFile } from "./parse-file.ts";
@@ -138,20 +137,4 @@ test.each([
   ["数".repeat(300), "数".repeat(48)],
 ])("the file name for %s is legal everywhere", (title, slug) => {
   expect(fileNameFor(title, "abcdefghij")).toBe(`${slug}--abcdefghij.md`);
-});
-
-test("text is read however it was saved, and Unicode is written back as it came", () => {
-  const text = "Café 数据\r\n";
-  const saved = [
-    Buffer.from(text),
-    Buffer.from(`\uFEFF${text}`),
-    Buffer.from(`\uFEFF${text}`, "utf16le"),
-    Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
-  ];
-  for (const bytes of saved) {
-    expect(decode(bytes).text).toBe(text);
-    expect(encode(decode(bytes))).toEqual(bytes);
-  }
-  expect(decode(Buffer.concat([Buffer.from("caf\xe9 \x93", "latin1"), Buffer.from("数")])).text).toBe("café “数");
-  expect(decode(Buffer.from([0x89, 0x50, 0, 0, 0]))).toBeUndefined();
 });

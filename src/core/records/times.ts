@@ -1,10 +1,19 @@
+import { ANY_YEAR, dayFirst, MONTH_NAMES, monthFirst, yearFirst, yearLast } from "./date-grammar.ts";
+
 /** A timezone, as the minutes that it is ahead of UTC at an instant. */
 export type Zone = (instantMs: number) => number;
 
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
+const MONTH = "(?<month>[a-z]{3,9})";
+const SPELLINGS = [
+  `${yearFirst(ANY_YEAR)}日?`,
+  String.raw`${ANY_YEAR}(?<month>\d\d)(?<day>\d\d)$`,
+  monthFirst(MONTH, ANY_YEAR),
+  dayFirst(MONTH, ANY_YEAR),
+  yearLast(ANY_YEAR),
+].map((spelling) => new RegExp(`^${spelling}`, "i"));
 const CLOCK =
   /^(?:[T\s]+|,\s*)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$/i;
 
@@ -27,24 +36,22 @@ export function shortTime(created: string): string {
   return created.slice(0, 16).replace("T", " ");
 }
 
-function monthNumber(name = ""): number {
-  return MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1;
+/** From a number, or from the start of an English name. It is 0 for any other word. */
+function monthNumber(written: string): number {
+  return Number(written) || MONTH_NAMES.findIndex((name) => name.startsWith(written.toLowerCase())) + 1;
 }
 
-/** Year, month, day and what follows them. Gives nothing for 03/04/2026, which could be March or April. */
-function readDate(text: string): [number, number, number, string] | undefined {
-  const rest = (match: RegExpExecArray): string => text.slice(match[0].length);
-  let match = /^(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text);
-  if (match) return [Number(match[1]), Number(match[2]), Number(match[3]), rest(match)];
-  match = /^([a-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})/i.exec(text);
-  if (match) return [Number(match[3]), monthNumber(match[1]), Number(match[2]), rest(match)];
-  match = /^(\d{1,2})(?:st|nd|rd|th)?[ -]([a-z]{3,9})\.?,?[ -](\d{4})/i.exec(text);
-  if (match) return [Number(match[3]), monthNumber(match[2]), Number(match[1]), rest(match)];
-  match = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})/.exec(text);
-  if (!match) return undefined;
-  const [first, second] = [Number(match[1]), Number(match[2])];
-  if (first <= 12 && second <= 12 && first !== second) return undefined;
-  return [Number(match[3]), Math.min(first, second), Math.max(first, second), rest(match)];
+/** The date with which a text starts, and what follows it. Gives nothing for 03/04/2026, which could be March or April. */
+function readDate(text: string): { year: number; month: number; day: number; rest: string } | undefined {
+  const match = SPELLINGS.find((spelling) => spelling.test(text))?.exec(text);
+  if (!match?.groups) return undefined;
+  const { month, day, first, second } = match.groups;
+  const year = Number(match.groups.year);
+  const rest = text.slice(match[0].length);
+  if (month) return { year, month: monthNumber(month), day: Number(day), rest };
+  const lower = Math.min(Number(first), Number(second));
+  const higher = Math.max(Number(first), Number(second));
+  return higher <= 12 && lower !== higher ? undefined : { year, month: lower, day: higher, rest };
 }
 
 function offsetMinutes(written: string): number {
@@ -66,7 +73,7 @@ export interface Time {
 export function parseTime(written: string, zone: Zone): Time | undefined {
   const parts = readDate(written.trim());
   if (!parts) return undefined;
-  const [year, month, day, rest] = parts;
+  const { year, month, day, rest } = parts;
   const dayMs = Date.UTC(year, month - 1, day);
   const date = `${year}-${two(month)}-${two(day)}`;
   if (!new Date(dayMs).toISOString().startsWith(date)) return undefined;

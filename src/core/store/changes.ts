@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { decode, encode } from "../records/encoding.ts";
+import { decode, encode, NOT_TEXT } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
 import { MemoryError } from "../records/memory-error.ts";
@@ -66,12 +66,12 @@ function editFile(
     const before = bytesIfPresent(file);
     if (!before) break;
     const decoded = decode(before);
-    const after = decoded && encode({ ...decoded, text: apply(decoded.text) });
-    if (!after) {
+    if (!decoded) {
       throw new MemoryError("not-unicode", `${path} is not UTF-8, so editing it could garble it.`, {
-        hint: "Save it as UTF-8, then try again.",
+        hint: NOT_TEXT.fix,
       });
     }
+    const after = encode({ ...decoded, text: apply(decoded.text) });
     if (after.length > Math.max(MAX_RECORD_BYTES, before.length)) throw tooLarge();
     if (
       after.equals(before) ||

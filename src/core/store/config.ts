@@ -5,7 +5,7 @@ import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { cachePath } from "./cache/cache.ts";
 import { keepMemo, memoOf } from "./cache/memo.ts";
-import { statIfPresent, textIfPlain } from "./files/read-file.ts";
+import { requireTextIfPlain, statIfPresent } from "./files/read-file.ts";
 import { findGit, type Git, gitFailure, runGit } from "./git.ts";
 import { type ClonePlaces, CONFIG_PATH, folderOf, realInside, realPath, withSlashes } from "./places.ts";
 import { maybeSparse } from "./sparse.ts";
@@ -66,7 +66,7 @@ export function readConfigText(root: string): string {
     );
   }
   if (!statIfPresent(path)) throw notAProject(root);
-  return textIfPlain(path, MAX_RECORD_BYTES) ?? "";
+  return requireTextIfPlain(path, MAX_RECORD_BYTES) ?? "";
 }
 
 export async function checkConfig(text: string): Promise<Config> {

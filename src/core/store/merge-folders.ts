@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { derivedId } from "../records/hash.ts";
 import { lineEndOf, splitLines } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
-import { bytesIfPresent, namesIfPresent, textIfPlain } from "./files/read-file.ts";
+import { bytesIfPresent, namesIfPresent, requireTextIfPlain } from "./files/read-file.ts";
 import { moveFile, removeFile, removeTree, writeFailure, writeWhole } from "./files/write-file.ts";
 import { PERSONAL_LINKS_FILE } from "./personal-links.ts";
 import { privateFolderOf, summaryFileOf } from "./places.ts";
@@ -12,9 +12,9 @@ import { MEMBERS_FOLDER } from "./private-folder.ts";
 
 /** For the files that are lists: the lines that only `from` has are added. */
 function mergeLines(from: string, to: string): void {
-  const added = textIfPlain(from);
+  const added = requireTextIfPlain(from);
   if (added === undefined) return;
-  const old = textIfPlain(to) ?? "";
+  const old = requireTextIfPlain(to) ?? "";
   const known = new Set(splitLines(old));
   const lines = [...(old ? [old.trimEnd()] : []), ...splitLines(added).filter((line) => !known.has(line))];
   writeWhole(to, `${lines.join(lineEndOf(old)).trimEnd()}${lineEndOf(old)}`, { secret: true });

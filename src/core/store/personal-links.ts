@@ -2,7 +2,7 @@
 // A cloned config could not be trusted with these.
 import { isAbsolute, resolve } from "node:path";
 import { splitLines } from "../records/lines.ts";
-import { textIfPlain } from "./files/read-file.ts";
+import { requireTextIfPlain } from "./files/read-file.ts";
 import { writeWhole } from "./files/write-file.ts";
 import { type Places, pathInside, withSlashes } from "./places.ts";
 
@@ -12,7 +12,7 @@ const fileOf = ({ folders }: Pick<Places, "folders">): string => `${folders.priv
 
 /** By their full paths. */
 export function personalLinks(places: Pick<Places, "root" | "folders">): string[] {
-  const lines = splitLines(textIfPlain(fileOf(places)) ?? "").filter(Boolean);
+  const lines = splitLines(requireTextIfPlain(fileOf(places)) ?? "").filter(Boolean);
   return lines.map((line) => (isAbsolute(line) ? line : withSlashes(resolve(places.root, line))));
 }
 

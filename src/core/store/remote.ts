@@ -1,6 +1,6 @@
 // Where a clone came from, read from git's config file, since a git process would slow each hook.
 import { basename, dirname, join, resolve } from "node:path";
-import { textIfPlain } from "./files/read-file.ts";
+import { lossyTextIfPlain } from "./files/read-file.ts";
 import { realPath } from "./places.ts";
 
 /** A repository on this machine, in one spelling whether it is named by its working tree or by its git folder. */
@@ -23,7 +23,7 @@ function addressOf(url: string, workingTree: string): string {
 export function remoteOf(gitDir: string): string | undefined {
   const urls = new Map<string, string>();
   let name: string | undefined;
-  for (const line of (textIfPlain(join(gitDir, "config")) ?? "").split("\n")) {
+  for (const line of (lossyTextIfPlain(join(gitDir, "config")) ?? "").split("\n")) {
     if (/^\s*\[/.test(line)) name = /^\s*\[remote\s+"(.*)"\]/i.exec(line)?.[1];
     const url = /^\s*url\s*=(.+)/i.exec(line)?.[1];
     if (name && url && !urls.has(name)) urls.set(name, url.trim().replace(/"|\\(.)/g, "$1"));

@@ -63,14 +63,21 @@ const CORRUPT =
 const UNUSABLE =
   /SQLITE_(?:READONLY|IOERR|FULL|CANTOPEN|PERM)|readonly database|disk I\/O|disk is full|unable to open/i;
 
-/** What is wrong with the database at `path`, if that is what an error is about. */
-export function faultOf(error: unknown, path: string): Fault | undefined {
-  if (!(error instanceof Error && "database" in error && error.database === path)) return undefined;
-  // The two drivers word it differently.
+/** The two drivers have different codes, and tell some faults only by their words. */
+function faultIn(error: Error): Fault | undefined {
   const text = `${codeOf(error)} ${error.message}`;
   if (/SQLITE_BUSY|database is locked/.test(text)) return "busy";
   if (CORRUPT.test(text)) return "corrupt";
   return UNUSABLE.test(text) || "syscall" in error ? "unusable" : undefined;
+}
+
+/** Only errors that a driver threw are listed, so no other error can pass for one by its wording. */
+const driverFaults = new WeakMap<Error, { path: string; fault: Fault | undefined }>();
+
+/** What is wrong with the database at `path`, if that is what an error is about. */
+export function faultOf(error: unknown, path: string): Fault | undefined {
+  const known = error instanceof Error ? driverFaults.get(error) : undefined;
+  return known?.path === path ? known.fault : undefined;
 }
 
 /** Windows deletes no file that any process has open. It is emptied instead, which SQLite takes for a new database. */
@@ -94,8 +101,10 @@ export function openDatabase(path: string, busyMs: number): Database {
   const guarded = <Result>(work: () => Result): Result => {
     try {
       return work();
-    } catch (error) {
-      throw Object.assign(error instanceof Error ? error : new Error(String(error)), { database: path });
+    } catch (thrown) {
+      const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+      driverFaults.set(error, { path, fault: faultIn(error) });
+      throw error;
     }
   };
   const connection = guarded(() => {

@@ -1,13 +1,20 @@
 // Dates are searched as terms of their own. The sign keeps them apart from words.
+import { ANY_YEAR, DAY, dayFirst, MONTH_NAMES, monthFirst, withoutGroups, yearFirst } from "../records/date-grammar.ts";
 import { parseTime } from "../records/times.ts";
 
 const SIGN = "§";
-const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?";
-const DAY = "\\d{1,2}(?:st|nd|rd|th)?";
-const WRITTEN = new RegExp(
-  `\\b(?:(\\d{4}[-/.年]\\d\\d?[-/.月]\\d\\d?|${MONTH} ${DAY},? \\d{4}|${DAY} (?:of )?${MONTH},? \\d{4})|(\\d{4})[-年](\\d\\d?)(?![\\d-])|(${MONTH}),? (\\d{4})|(${MONTH} ${DAY}|${DAY} ${MONTH})\\b)`,
-  "gi",
-);
+const MONTH_START = `(?:${MONTH_NAMES.map((name) => name.slice(0, 3)).join("|")})`;
+const MONTH = `${MONTH_START}[a-z]{0,6}`;
+const WHOLE_DATE = [yearFirst(ANY_YEAR), monthFirst(MONTH, ANY_YEAR), dayFirst(MONTH, ANY_YEAR, " (?:of )?", " ")];
+const YEARLESS = String.raw`${MONTH}\.? ${DAY}|${DAY} ${MONTH}\.?`;
+const SPELLINGS = [
+  `(${withoutGroups(WHOLE_DATE.join("|"))})`,
+  String.raw`(\d{4})[-年](\d\d?)(?![\d-])`,
+  String.raw`(${MONTH}\.?),? (\d{4})`,
+  String.raw`(${withoutGroups(YEARLESS)})\b`,
+];
+const WRITTEN = new RegExp(String.raw`\b(?:${SPELLINGS.join("|")})`, "gi");
+const YEAR_OR_MONTH = new RegExp(String.raw`\d{4}|\b${MONTH_START}`);
 
 export function isDateTerm(term: string): boolean {
   return term.startsWith(SIGN);
@@ -26,8 +33,7 @@ export function termsOfDate(date: string | null | undefined): string[] {
 /** The dates that a text names: "2026-03-04", "4 March 2026", "March 2026" or "March 4". A day also names its month. */
 export function datesIn(text: string): { term: string; weight: number }[] {
   // Most prompts name no date, and need not pay for compiling the pattern.
-  if (!/\d/.test(text) || !/\d{4}|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/.test(text.toLowerCase()))
-    return [];
+  if (!/\d/.test(text) || !YEAR_OR_MONTH.test(text.toLowerCase())) return [];
   const read = (written: string) => {
     const date = parseTime(written.replace(" of ", " "), () => 0)?.text;
     return date ? [termsOfDay(date)] : [];

@@ -4,7 +4,7 @@ import { entry, longestStart, MARK } from "../../core/budget/entries.ts";
 import { fit } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { derivedId } from "../../core/records/hash.ts";
-import { plural } from "../../core/records/lines.ts";
+import { cut, plural } from "../../core/records/lines.ts";
 import { instructionSection } from "../brief/carried.ts";
 import type { Count } from "./messages.ts";
 
@@ -24,10 +24,8 @@ export function gapNote(missing: number, said: readonly string[], tokens: number
 
 /** The start and the end of a text, with the standing instructions of the part between. */
 export function withMiddleHidden(text: string, chars: number, said: readonly string[]): string {
-  const [start, end] = [
-    text.slice(0, chars).replace(/[\uD800-\uDBFF]$/, ""),
-    text.slice(-chars).replace(/^[\uDC00-\uDFFF]/, ""),
-  ];
+  const start = cut(text, 0, chars);
+  const end = cut(text, -chars);
   const lost = said.filter((each) => !start.includes(each) && !end.includes(each));
   const note = `${MARK} The middle of this long message is hidden to save room.${lost.length ? " It said:" : ""}`;
   return [start, note, ...lost.map((each) => `"${each}"`), end].join("\n");

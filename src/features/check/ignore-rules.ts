@@ -11,7 +11,7 @@ import {
 import { lineEndOf, splitLines } from "../../core/records/lines.ts";
 import type { Change } from "../../core/store/changes.ts";
 import { GENERATED_NAMES } from "../../core/store/exclude.ts";
-import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { lossyTextIfPlain } from "../../core/store/files/read-file.ts";
 import { runGit } from "../../core/store/git.ts";
 import { type ClonePlaces, pathInside } from "../../core/store/places.ts";
 
@@ -149,7 +149,7 @@ export function ignoreText(checkout: Checkout, old = ""): string {
 /** Git does not follow a link to an ignore file, so a link counts as none. */
 export function readIgnoreFile(root: string): string | undefined {
   const path = join(root, IGNORE_FILE);
-  return lstatSync(path, { throwIfNoEntry: false })?.isFile() ? (textIfPlain(path) ?? "") : undefined;
+  return lstatSync(path, { throwIfNoEntry: false })?.isFile() ? (lossyTextIfPlain(path) ?? "") : undefined;
 }
 
 export function hasOwnLines(root: string): boolean {

@@ -10,7 +10,7 @@ import { ARCHIVE_FOLDER, isIgnored, isMarkdown, MEMORY_FOLDER, VIEW_FILES } from
 import { MemoryError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { applyChange, type Change } from "../../core/store/changes.ts";
-import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { lossyTextIfPlain } from "../../core/store/files/read-file.ts";
 import { gitFailure, runGit } from "../../core/store/git.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
@@ -118,7 +118,7 @@ async function ignoredWiring(checkout: Checkout, env: Env): Promise<Finding[]> {
   ];
   const wired = paths
     .map((path) => realPath(resolve(root, path)))
-    .filter((file) => /memslip(?: hook |:start|"\s*:)/.test(textIfPlain(file) ?? ""))
+    .filter((file) => /memslip(?: hook |:start|"\s*:)/.test(lossyTextIfPlain(file) ?? ""))
     .flatMap((file) => pathInside(root, file) ?? []);
   return groupByRule(checkout, ignoredFiles(checkout, wired)).map((group) => ({
     code: "ignored-wiring",

@@ -6,23 +6,24 @@ import { HOSTS } from "../../core/hosts/hosts.ts";
 import { isOnlyBlock } from "../../core/hosts/instruction-block.ts";
 import { AGENTS_FILE, hiddenByAgentsFile } from "../../core/hosts/instruction-files.ts";
 import type { Problem } from "../../core/records/record.ts";
-import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { lossyTextIfPlain } from "../../core/store/files/read-file.ts";
 import { realPath } from "../../core/store/places.ts";
 
 /** The project's own instructions that an AGENTS.md hides, if it holds nothing but memslip's block. */
 export function hiddenByBlock(root: string, all: readonly Wiring[], env: Env): string[] {
   const file = join(root, AGENTS_FILE);
-  const isOurs = lstatSync(file, { throwIfNoEntry: false })?.isFile() && isOnlyBlock(textIfPlain(file) ?? "");
+  const isOurs = lstatSync(file, { throwIfNoEntry: false })?.isFile() && isOnlyBlock(lossyTextIfPlain(file) ?? "");
   const hidden = isOurs ? hiddenByAgentsFile(all, root, env) : [];
   // A link to it, a link's stand-in and an import of it would all break without it.
   const isNeeded = [...hidden, ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"].some(
-    (name) => realPath(join(root, name)) === file || /(?:^|@)[./]*AGENTS\.md/.test(textIfPlain(join(root, name)) ?? ""),
+    (name) =>
+      realPath(join(root, name)) === file || /(?:^|@)[./]*AGENTS\.md/.test(lossyTextIfPlain(join(root, name)) ?? ""),
   );
   return isNeeded ? [] : hidden;
 }
 
 function needsRepair(root: string, { path, repair }: FileWiring): boolean {
-  const text = repair && textIfPlain(resolve(root, path));
+  const text = repair && lossyTextIfPlain(resolve(root, path));
   try {
     return Boolean(text?.includes("memslip hook ") && repair?.apply(text, undefined) !== text);
   } catch {

@@ -48,7 +48,7 @@ function mark(file: string): void {
   const decoded = before && decode(before);
   if (!stats || !before || !decoded?.text.trim()) return;
   const after = encode({ ...decoded, text: writtenBy("agent", file, decoded.text) });
-  if (!after || after.equals(before)) return;
+  if (after.equals(before)) return;
   const isUnchanged = (): boolean => bytesIfPresent(file)?.equals(before) === true;
   // A host refuses to edit a file whose time is later than its own last write, so the time is put back.
   if (writeWhole(file, after, { onlyIf: isUnchanged })) utimesSync(file, stats.atime, stats.mtimeMs / 1000);

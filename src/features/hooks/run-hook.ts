@@ -4,6 +4,7 @@ import { senderOf, sessionKey } from "../../core/hosts/hosts.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import { takeNotices } from "../../core/project/notices.ts";
 import { openProject, type Project } from "../../core/project/project.ts";
+import { requireText } from "../../core/records/encoding.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { clip, printable } from "../../core/records/lines.ts";
 import { objectOf } from "../../core/records/loose-json.ts";
@@ -18,7 +19,7 @@ export interface HookCall {
   host: Host;
   /** For hosts whose input does not name the event. */
   eventName: string | undefined;
-  input: string;
+  input: string | Uint8Array;
   env: Env;
   cwd: string;
   /** The path by which this program was started. */
@@ -55,18 +56,20 @@ interface HookResult {
 
 /** What a hook prints. Whatever goes wrong becomes a message for the person, once, and never an error for the agent. */
 export async function runHook(call: HookCall): Promise<HookResult> {
-  const { eventName, input, env, cwd, program, nowMs } = call;
+  const { eventName, env, cwd, program, nowMs } = call;
   let { host } = call;
   const messages: string[] = [];
   let event: HostEvent | undefined;
+  let input = "";
   try {
+    input = typeof call.input === "string" ? call.input : requireText(call.input, "its input");
     const payload = objectOf(JSON.parse(input.trim()));
     host = senderOf(host, payload, env);
     event = host.readEvent(payload, env, eventName);
     if (!event) return { output: "" };
   } catch (error) {
     messages.push(
-      `A hook was ignored because ${error instanceof SyntaxError ? "its input was not JSON" : messageOf(error)}.`,
+      `A hook was ignored because ${error instanceof SyntaxError ? "its input was not JSON" : messageOf(error).replace(/\.$/, "")}.`,
     );
   }
   const root = (event?.folders.length ? event.folders : [cwd]).reduce<string | undefined>(

@@ -55,7 +55,7 @@ export function putFile({ places }: Project, { inner, scope, text }: MemoryFile)
   try {
     const file = confined(places, path);
     const old = textIfPlain(file);
-    const isFree = !statIfPresent(file) || (inner === CONTEXT_FILE && !hasProse(old ?? ""));
+    const isFree = !statIfPresent(file) || (inner === CONTEXT_FILE && old !== undefined && !hasProse(old));
     if (isFree) writeWhole(file, text, { ...optionsFor(places, path), durable: false });
     else if (old !== text)
       return {

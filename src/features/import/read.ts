@@ -3,8 +3,9 @@ import * as z from "zod/mini";
 import { type ImportedRecord, recordsIn } from "../../core/formats/as-records.ts";
 import type { Project } from "../../core/project/project.ts";
 import { FORMAT } from "../../core/records/config.ts";
-import { decode } from "../../core/records/encoding.ts";
+import { decode, NOT_TEXT } from "../../core/records/encoding.ts";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../core/records/limits.ts";
+import { objectIn } from "../../core/records/loose-json.ts";
 import { codeOf } from "../../core/records/memory-error.ts";
 import { parseFile } from "../../core/records/parse-file.ts";
 import type { Report } from "../../core/records/record.ts";
@@ -35,13 +36,7 @@ export interface Read {
 }
 
 function readExport({ zone }: Project, text: string, report: Report): Read | undefined {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    json = undefined;
-  }
-  const { data } = exported.safeParse(json);
+  const { data } = exported.safeParse(objectIn(text));
   if (!data)
     return void report(
       "bad-export",
@@ -75,7 +70,8 @@ export function readFile(
   } catch (error) {
     return void report("unreadable", `It cannot be read (${codeOf(error)}).`, "Check its permissions.");
   }
-  if (text === undefined || text.startsWith("%PDF-"))
+  if (text === undefined) return void report(NOT_TEXT.code, NOT_TEXT.message, NOT_TEXT.fix);
+  if (text.startsWith("%PDF-"))
     return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
   if (!/^\s*\{\s*"memslip"\s*:/.test(text))
     return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");

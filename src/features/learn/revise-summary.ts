@@ -7,7 +7,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { spliceLines, splitLines } from "../../core/records/lines.ts";
 import { type MemoryRecord, type Scope, STANDING_KINDS } from "../../core/records/record.ts";
 import { applyChange } from "../../core/store/changes.ts";
-import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
+import { requireTextIfPlain, statIfPresent } from "../../core/store/files/read-file.ts";
 import { summaryFileOf } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
 import { writtenSummaryLines } from "../../core/store/topics.ts";
@@ -15,7 +15,7 @@ import { hashed, keyWordsOf, repeats } from "../../core/text/compare.ts";
 import { expiryAfter, hasExpired } from "../sessions/retention.ts";
 import type { Claim } from "./claim.ts";
 import { noteSettled, rivalsOf } from "./known.ts";
-import { type CheckedLine, checkedLines, latelyEnded, withSubjects } from "./summary.ts";
+import { type CheckedLine, checkedLines, latelyEnded, summaryText, withSubjects } from "./summary.ts";
 import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from "./summary-file.ts";
 import { wasChat } from "./unread.ts";
 
@@ -25,7 +25,7 @@ const MAX_SUMMARY_TOKENS = 250;
 const OFF_BRANCH_DAYS = 30;
 
 export function noteRemovedLines(project: Project, state: State): void {
-  const kept = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ id }) => id);
+  const kept = parseSummary(requireTextIfPlain(project.places.summaryFile) ?? "").map(({ id }) => id);
   for (const { key, value } of writtenSummaryLines.list(state).filter((entry) => !kept.includes(entry.key))) {
     noteSettled(project, "summary", key, [value]);
     writtenSummaryLines.delete(state, key);
@@ -100,7 +100,7 @@ export function removeSummaryLines(project: Project, scope: Scope, isMeant: (lin
   const meantIn = (file: string): SummaryLine[] => parseSummary(file).filter(isMeant);
   const removed = privateNamesOf(places, scope).flatMap((name) => {
     const path = summaryFileOf(places.home, name);
-    const lines = meantIn(textIfPlain(path) ?? "");
+    const lines = meantIn(summaryText(project, path));
     if (lines.length) applyChange(places, { edit: path, apply: (file) => without(file, meantIn(file)) });
     return lines;
   });

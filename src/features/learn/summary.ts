@@ -1,9 +1,10 @@
 // The summary as it stands. Its lines are checked against their sources each time, so it cannot drift between runs.
 
 import type { Project, Reader } from "../../core/project/project.ts";
+import { NOT_TEXT } from "../../core/records/encoding.ts";
 import { isLive, type MemoryRecord, STANDING_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
-import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { subjectsOf } from "./subjects.ts";
 import { parseSummary, type SummaryLine } from "./summary-file.ts";
 
@@ -52,8 +53,15 @@ export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): Che
   });
 }
 
+/** A summary that cannot be read is named, and counts as empty. */
+export function summaryText(project: Project, path: string): string {
+  const text = textIfPlain(path);
+  if (text === undefined && statIfPresent(path)?.isFile()) project.warn({ ...NOT_TEXT, path });
+  return text ?? "";
+}
+
 export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
-  const lines = parseSummary(textIfPlain(project.places.summaryFile) ?? "");
+  const lines = parseSummary(summaryText(project, project.places.summaryFile));
   // A task may have been written down and finished since the last run, which knew all that is older than a line's source.
   const ended = lines.length ? latelyEnded(reader) : [];
   return checkedLines(reader, lines).flatMap((line) => {

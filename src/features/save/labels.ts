@@ -8,7 +8,7 @@ import { plural, splitLines } from "../../core/records/lines.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import type { Scope } from "../../core/records/record.ts";
 import { cleanTags } from "../../core/records/tags.ts";
-import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { lossyTextIfPlain } from "../../core/store/files/read-file.ts";
 import { unshareable } from "../../core/store/git.ts";
 import { pathInside, realInside, realPath } from "../../core/store/places.ts";
 
@@ -28,7 +28,7 @@ function fromRoot({ cwd, places }: Project, written: string): string {
 export function cite(project: Project, written: string, scope: Scope): string {
   const { file: given, range } = parsePlace(written);
   const file = fromRoot(project, given);
-  const text = textIfPlain(realInside(project.places.root, file), MAX_CITED_BYTES);
+  const text = lossyTextIfPlain(realInside(project.places.root, file), MAX_CITED_BYTES);
   const refuse = (reason: string): MemoryError =>
     new MemoryError("bad-citation", `Cannot cite ${placeText({ file, range })}: ${reason}. Nothing was saved.`, {
       hint: "Give --cite FILE or --cite FILE:FROM-TO.",

@@ -1,6 +1,7 @@
 // From a query to ranked records. Whatever looks records up by their words goes through `retrieve`.
 
 import type { Reader } from "../../core/project/project.ts";
+import { parseCached } from "../../core/store/cache/cache.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { anyOf, corpusFor, matchPassages, type PassageRow, type Pool } from "../../core/store/cache/word-queries.ts";
 import type { Part } from "../../core/text/passages.ts";
@@ -62,7 +63,7 @@ export function rankingFor({ cache }: Reader, query: Query, pools?: readonly Poo
 }
 
 export function scoredOf(row: PassageRow, score: Ranking["score"]): Scored {
-  const part = row.part ? JSON.parse(row.part) : undefined;
+  const part = row.part ? parseCached<Part>(row.part) : undefined;
   return { key: row.record, id: row.id, instantMs: row.instant, part, score: score(row) };
 }
 

@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../../core/records/lines.ts";
+import { clip, cut, oneLine } from "../../core/records/lines.ts";
 import { headingOf } from "../../core/records/markdown.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
 import { hasPhrase } from "../../core/text/phrases.ts";
@@ -66,6 +66,6 @@ function phraseLine(text: string, matches: readonly Match[], phrase: string): { 
 export function snippetOf(text: string, matches: readonly Match[], phrases: readonly string[] = []): string {
   const { line, offset } = phrases.flatMap((phrase) => phraseLine(text, matches, phrase))[0] ?? bestLine(text, matches);
   if (line.length <= SNIPPET_CHARS || offset <= LEAD_CHARS) return clip(headingOf(line)?.text ?? line, SNIPPET_CHARS);
-  const start = line.slice(offset - LEAD_CHARS).replace(/^\S{0,20} |^[\uDC00-\uDFFF]/, "");
+  const start = cut(line, offset - LEAD_CHARS).replace(/^\S{0,20} /, "");
   return `…${oneLine(clip(start, SNIPPET_CHARS))}`;
 }

@@ -1,4 +1,5 @@
 import type { Reader } from "../../core/project/project.ts";
+import { parseCached } from "../../core/store/cache/cache.ts";
 import { allPools, anyOf, corpusFor, matchPassages, termsLike } from "../../core/store/cache/word-queries.ts";
 import { commonRank } from "../../core/text/common-terms.ts";
 import { nearestWord, nearStems } from "../../core/text/spelling.ts";
@@ -12,7 +13,11 @@ function spellingsOf({ cache, select }: Reader, stem: string): string[] {
   const words = matchPassages(cache, anyOf([stem]), 3).flatMap(({ record: key, part }) => {
     const [record] = select({ keys: [key], withoutBody: Boolean(part) });
     return record
-      ? wordsOf([record.title, record.tags, record.paths, part ? JSON.parse(part).text : record.body].join(" "))
+      ? wordsOf(
+          [record.title, record.tags, record.paths, part ? parseCached<{ text: string }>(part).text : record.body].join(
+            " ",
+          ),
+        )
       : [];
   });
   const forms = words

@@ -25,6 +25,7 @@ export function tokensSince(meter: Meter, { compactions, position }: Pick<Place,
   return Math.max(0, placeOn(meter).position - (compactions === meter.compactions ? Math.max(0, position) : 0));
 }
 
+/** Four bytes a token is close enough: the host's next figure corrects it, and a closer count would slow each hook. */
 export function tokensIn(step: Step): number {
   return "text" in step ? Math.ceil(Buffer.byteLength(step.text) / 4) : 0;
 }

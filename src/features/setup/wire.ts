@@ -3,7 +3,7 @@
 import { chmodSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { FileWiring, WiringOptions } from "../../core/hosts/host.ts";
-import { type Decoded, decode, encode } from "../../core/records/encoding.ts";
+import { type Decoded, decode, encode, notTextError } from "../../core/records/encoding.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { bytesIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
@@ -44,7 +44,7 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
       done.add(target);
       const bytes = bytesIfPresent(target);
       const old: Decoded | undefined = bytes && decode(bytes);
-      if (bytes && (!old || !encode(old))) throw new Error("it is not UTF-8");
+      if (bytes && !old) throw notTextError("it");
       const key = `${places.worktree}/${pathInside(places.root, target) ?? target}`;
       const { text, history } = edit(
         wiring,
@@ -58,7 +58,7 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
       const leftOut = old ? undefined : leftOutError(places, target);
       if (leftOut) throw leftOut;
       if (text === undefined) removeWithFolder(target, places.root);
-      else writeWhole(target, encode({ encoding: "utf-8", bom: false, ...old, text }) ?? text);
+      else writeWhole(target, encode({ encoding: "utf-8", bom: false, ...old, text }));
       if (text !== undefined && wiring.isProgram) chmodSync(target, 0o755);
       states.use((state) =>
         history ? wiringHistories.set(state, key, history, Date.now()) : wiringHistories.delete(state, key),

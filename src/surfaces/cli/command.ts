@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import { whoIsCalling } from "../../core/hosts/hosts.ts";
 import { type Caller, openProject, type Project } from "../../core/project/project.ts";
-import { decode } from "../../core/records/encoding.ts";
+import { requireText } from "../../core/records/encoding.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { readStdin } from "../../core/store/stdio.ts";
 import type { Memory } from "../../features/api.ts";
@@ -64,7 +64,5 @@ export function withStdin<Input extends object>(input: Input): Input {
   const [name, second] = Object.entries(input).flatMap(([key, value]) => (value === "-" ? [key] : []));
   if (!name) return input;
   if (second) throw usageError("Only one value can come from standard input.", 'Give "-" once.');
-  const text = decode(readStdin())?.text;
-  if (text === undefined) throw usageError("Standard input is not text.", "Pipe in UTF-8 text.");
-  return { ...input, [name]: text };
+  return { ...input, [name]: requireText(readStdin(), "Standard input") };
 }

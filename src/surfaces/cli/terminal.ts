@@ -1,27 +1,24 @@
+import { styleText } from "node:util";
 import { printable } from "../../core/records/lines.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { isTerminal, type Stream, writeTo } from "../../core/store/stdio.ts";
 
-type Paint = (text: string) => string;
+type Colour = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-function wantsColour(stream: Stream): boolean {
-  const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
-  return FORCE_COLOR ? FORCE_COLOR !== "0" : isTerminal(stream) && !NO_COLOR && TERM !== "dumb";
-}
-
-/** Colours on a terminal, plain text anywhere else. */
-function palette(stream: Stream): Record<"bold" | "dim" | "red" | "green" | "yellow" | "cyan", Paint> {
-  const paint =
-    (on: number, off: number): Paint =>
-    (text) =>
-      text && wantsColour(stream) ? `\x1b[${on}m${text}\x1b[${off}m` : text;
+/** Colours on a terminal, plain text anywhere else. `styleText` obeys NO_COLOR and FORCE_COLOR. */
+function palette(stream: Stream): Record<Colour, (text: string) => string> {
+  const paint = (colour: Colour) => (text: string) => {
+    // Node's object for a stream is slow to load, so it is left alone where the answer is plain text anyway.
+    const mayHaveColour = isTerminal(stream) || process.env.FORCE_COLOR !== undefined;
+    return text && mayHaveColour ? styleText(colour, text, { stream: process[stream] }) : text;
+  };
   return {
-    bold: paint(1, 22),
-    dim: paint(2, 22),
-    red: paint(31, 39),
-    green: paint(32, 39),
-    yellow: paint(33, 39),
-    cyan: paint(36, 39),
+    bold: paint("bold"),
+    dim: paint("dim"),
+    red: paint("red"),
+    green: paint("green"),
+    yellow: paint("yellow"),
+    cyan: paint("cyan"),
   };
 }
 

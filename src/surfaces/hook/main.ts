@@ -9,7 +9,7 @@ export async function main([name, eventName]: readonly string[]): Promise<string
   try {
     const host = HOSTS.find((each) => each.name === name);
     if (!host) throw new Error(`HOST must be one of: ${HOSTS.map((each) => each.name).join(", ")}.`);
-    const input = readStdin().toString();
+    const input = readStdin();
     const call = { host, eventName, input, env: process.env, cwd: process.cwd(), program: process.argv[1] ?? "" };
     const { output, event, synthesisRoot } = await runHook(call);
     writeTo("stdout", output);

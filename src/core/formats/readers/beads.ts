@@ -1,12 +1,13 @@
 import { clip } from "../../records/lines.ts";
+import { isObject, objectIn, type Payload } from "../../records/loose-json.ts";
 import { cleanTags } from "../../records/tags.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
 import { listOf, TITLE_CHARS, textOf } from "../text/entry-text.ts";
-import { isObject, type JsonObject, labelled, objectIn, objectLines, wordsOf } from "../text/json-lines.ts";
+import { labelled, objectLines, wordsOf } from "../text/json-lines.ts";
 import { priorityNamed, statusNamed } from "../text/tracker-words.ts";
 import { dateIn } from "../text/written-dates.ts";
 
-function isIssue({ id, title }: JsonObject): boolean {
+function isIssue({ id, title }: Payload): boolean {
   return Boolean(textOf(id) && textOf(title));
 }
 
@@ -14,7 +15,7 @@ function read(source: Source): Imported[] {
   const rows = objectLines(source, "an issue with an id and a title", isIssue);
   // A merge can leave two lines for one issue. The other stays as text.
   const latest = new Map<string, (typeof rows)[number]>();
-  const updatedMs = (value?: JsonObject): number => Date.parse(textOf(value?.updated_at)) || 0;
+  const updatedMs = (value?: Payload): number => Date.parse(textOf(value?.updated_at)) || 0;
   for (const row of rows) {
     const id = textOf(row.value.id);
     const seen = latest.get(id);
@@ -66,7 +67,7 @@ export const beads: Importer = {
   // The folder's other files are merge snapshots and journals, which would repeat the issues.
   claims: (path) => (/(?:^|\/)\.beads\/(?:issues|beads|bd)\.jsonl$/i.test(path) ? path : undefined),
   recognises({ path, text }) {
-    const isBead = (value?: JsonObject): boolean => Boolean(value && isIssue(value) && "issue_type" in value);
+    const isBead = (value?: Payload): boolean => Boolean(value && isIssue(value) && "issue_type" in value);
     return /\.jsonl$/i.test(path) && text.split("\n", 5).map(objectIn).some(isBead);
   },
   read,

@@ -1,15 +1,17 @@
 // The reference MCP memory server writes one entity or relation on each line, whatever the file's extension.
+
 import { clip, splitLines } from "../../records/lines.ts";
+import { isObject, objectIn, type Payload } from "../../records/loose-json.ts";
 import { cleanTags } from "../../records/tags.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { TITLE_CHARS, textOf } from "../text/entry-text.ts";
-import { isObject, type JsonObject, labelled, objectIn, objectLines, wordsOf } from "../text/json-lines.ts";
+import { labelled, objectLines, wordsOf } from "../text/json-lines.ts";
 
-function isEntity({ name, type, entityType, observations }: JsonObject): boolean {
+function isEntity({ name, type, entityType, observations }: Payload): boolean {
   return Boolean(textOf(name)) && (type === "entity" || (Boolean(entityType) && Array.isArray(observations)));
 }
 
-function isPart(value: JsonObject | undefined): boolean {
+function isPart(value: Payload | undefined): boolean {
   return Boolean(value && (isEntity(value) || (textOf(value.from) && textOf(value.to) && textOf(value.relationType))));
 }
 
@@ -17,7 +19,7 @@ function hasPartLines(text: string): boolean {
   return text.split("\n", 20).some((line) => line.trimStart().startsWith("{") && isPart(objectIn(line)));
 }
 
-function partsOf(source: Source): { value: JsonObject; line: number; endLine?: number }[] {
+function partsOf(source: Source): { value: Payload; line: number; endLine?: number }[] {
   // What the server's read_graph tool returns is often saved as it is.
   const { entities, relations = [], ...others } = objectIn(source.text) ?? {};
   if (Array.isArray(entities) && Array.isArray(relations)) {

@@ -1,27 +1,13 @@
 import { splitLines } from "../../records/lines.ts";
+import { isObject, objectIn, type Payload } from "../../records/loose-json.ts";
 import type { Source } from "../importer.ts";
-
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** The objects that `accepts`, with their lines from 1. Every other line is reported as not being `what`. */
 export function objectLines(
   { text, report }: Source,
   what: string,
-  accepts: (value: JsonObject) => boolean,
-): { value: JsonObject; line: number }[] {
+  accepts: (value: Payload) => boolean,
+): { value: Payload; line: number }[] {
   return splitLines(text).flatMap((written, index) => {
     if (!written.trim()) return [];
     const value = written.trimStart().startsWith("{") ? objectIn(written) : undefined;
@@ -50,7 +36,7 @@ export function wordsOf(value: unknown, depth = 0): string {
 }
 
 /** One labelled line or paragraph for each field that is not empty. */
-export function labelled(fields: JsonObject): string {
+export function labelled(fields: Payload): string {
   return Object.entries(fields)
     .flatMap(([key, value]) => {
       const words = wordsOf(value);

@@ -5,8 +5,8 @@ import type { TaskStatus } from "../../records/record.ts";
 import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
 import { isPlaceholder } from "./placeholders.ts";
 
-const BULLET = /^([ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+)(\S.*)$/;
-const BOX = /^\[[ xX\-/~]?\](?:\s|$)/;
+const BULLET = /^([ \t\xa0]*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)(\S.*)$/;
+const BOX = /^\[[ \xa0xX\-/~]?\](?:\s|$)/;
 const BOXES: Record<TaskStatus, string> = { open: " ", blocked: " ", "in-progress": "/", done: "x", dropped: "-" };
 const NOT_TASKS =
   /^(?:notes?|references?|links|resources|legend|overview|template|definition of done|notas|notlar)\b|^(?:备注|参考|メモ|참고|메모)/;

@@ -1,4 +1,5 @@
 // Finds a date among other words, in more spellings than a record's own fields allow.
+import { dayFirst, monthFirst, yearFirst, yearLast } from "../../records/date-grammar.ts";
 import { parseTime } from "../../records/times.ts";
 import type { Source } from "../importer.ts";
 
@@ -17,15 +18,14 @@ const MONTHS = [
   "dec(?:ember)?|dic(?:iembre)?|aral[ıi]k",
 ];
 const MONTH_NAMES = MONTHS.map((names) => new RegExp(`^(?:${names})$`, "i"));
-const MONTH = `(${MONTHS.join("|")})`;
-const DAY = String.raw`(\d{1,2})(?:st|nd|rd|th)?`;
-const YEAR = String.raw`((?:19|20)\d\d)`;
+const MONTH = `(?<month>${MONTHS.join("|")})`;
+const YEAR = String.raw`(?<year>(?:19|20)\d\d)`;
 const SPELLINGS = [
-  String.raw`${YEAR} ?[-/._年년] ?(\d{1,2}) ?[-/._月월] ?(\d{1,2})(?!\d) ?[日일]?(?<! )`,
-  String.raw`${YEAR}(0[1-9]|1[0-2])([0-3]\d)`,
-  String.raw`(?<![a-z])${MONTH}\.? ${DAY},? ${YEAR}`,
-  String.raw`${DAY}(?: de |[ -])${MONTH}\.?,?(?: del? |[ -])${YEAR}`,
-  String.raw`(\d{1,2})[-/.](\d{1,2})[-/.]${YEAR}`,
+  String.raw`${yearFirst(YEAR, " ?[-/._年년] ?", " ?[-/._月월] ?")}(?!\d) ?[日일]?(?<! )`,
+  String.raw`${YEAR}(?<month>0[1-9]|1[0-2])(?<day>[0-3]\d)`,
+  `(?<![a-z])${monthFirst(MONTH, YEAR)}`,
+  dayFirst(MONTH, YEAR, "(?: de |[ -])", "(?: del? |[ -])"),
+  yearLast(YEAR),
 ].map((spelling) => new RegExp(String.raw`(?<!\d)${spelling}(?!\d)`, "i"));
 const CLOCK =
   /^(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt)\b(?![+-])|(?<=:\d\d:\d\d(?:\.\d+)?) ?[+-]\d\d:?\d\d)?/i;
@@ -38,11 +38,11 @@ export interface WrittenDate {
   clock: string;
 }
 
-function dayOf(spelling: number, [, first = "", second = "", third = ""]: RegExpExecArray): string {
-  const month = (name: string): number => MONTH_NAMES.findIndex((names) => names.test(name)) + 1;
-  if (spelling === 2) return `${third}-${month(first)}-${second}`;
-  if (spelling === 3) return `${third}-${month(second)}-${first}`;
-  return spelling === 4 ? `${first}/${second}/${third}` : `${first}-${second}-${third}`;
+function dayOf(match: RegExpExecArray): string {
+  const { year, month, day, first, second } = match.groups ?? {};
+  if (!month) return `${first}/${second}/${year}`;
+  const named = MONTH_NAMES.findIndex((names) => names.test(month)) + 1;
+  return `${year}-${named || month}-${day}`;
 }
 
 /** The first date near the start of a text. */
@@ -50,12 +50,12 @@ export function findDate(text: string): WrittenDate | undefined {
   const near = text.slice(0, 300);
   if (!/(?:19|20)\d\d/.test(near)) return undefined;
   let found: WrittenDate | undefined;
-  for (const [spelling, pattern] of SPELLINGS.entries()) {
+  for (const pattern of SPELLINGS) {
     const match = pattern.exec(near);
     if (!match || (found && found.start <= match.index)) continue;
     const end = match.index + match[0].length;
     const clock = CLOCK.exec(near.slice(end))?.[0] ?? "";
-    found = { start: match.index, end: end + clock.length, day: dayOf(spelling, match), clock };
+    found = { start: match.index, end: end + clock.length, day: dayOf(match), clock };
   }
   return found;
 }

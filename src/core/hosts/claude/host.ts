@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { numberOf, objectOf } from "../../records/loose-json.ts";
-import { textIfPlain } from "../../store/files/read-file.ts";
+import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
@@ -38,7 +38,7 @@ export const claude: Host = {
   loads(root) {
     const own = existing(root, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]);
     const importsAgents = (file: string): boolean =>
-      /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(textIfPlain(join(root, file)) ?? "");
+      /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(lossyTextIfPlain(join(root, file)) ?? "");
     const files = !own.length || own.some(importsAgents) ? ["AGENTS.md", ...own] : own;
     return {
       files,

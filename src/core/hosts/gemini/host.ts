@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { textIfPlain } from "../../store/files/read-file.ts";
+import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
@@ -41,7 +41,7 @@ export const gemini: Host = {
 
   loads(root) {
     const named = /"(?:contextF|f)ileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(
-      textIfPlain(join(root, SETTINGS)) ?? "",
+      lossyTextIfPlain(join(root, SETTINGS)) ?? "",
     )?.[1];
     const files = named?.match(/[\w.-]+\.md/g) ?? ["GEMINI.md"];
     return { files, importing: files, onDemand: files.map((file) => `*/${file}`) };

@@ -1,6 +1,6 @@
 import type { Places } from "../places.ts";
 import { type Database, faultOf, IN_MEMORY } from "../sqlite.ts";
-import { cachePath, deleteCache, openCache, openScratchCache } from "./cache.ts";
+import { CacheFault, cachePath, deleteCache, openCache, openScratchCache } from "./cache.ts";
 
 /**
  * Opens the cache on first use and runs work on it, one piece at a time. Whatever is wrong with the cache, the work
@@ -30,13 +30,12 @@ export function cacheKeeper(
       return await work(cache);
     } catch (error) {
       const used = cache?.path ?? path;
-      // Only the cache's own JSON is parsed here.
-      const fault = error instanceof SyntaxError ? "corrupt" : faultOf(error, used);
+      const fault = error instanceof CacheFault ? error.fault : faultOf(error, used);
       if (!fault || index === openers.length - 1) throw error;
       close();
-      if (fault === "corrupt" && used === path) {
+      if ((fault === "corrupt" || fault === "outdated") && used === path) {
         deleteCache(path);
-        if (!index && !(error instanceof Error && "isOutdated" in error)) onRebuild();
+        if (!index && fault === "corrupt") onRebuild();
       }
       return attempt(work, fault === "busy" ? Math.max(2, index + 1) : index + 1);
     }

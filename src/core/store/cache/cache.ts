@@ -4,7 +4,7 @@ import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../s
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 6;
+const VERSION = 5;
 
 const TABLES = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -37,9 +37,28 @@ const TABLES = `
   CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
   INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);`;
 
+/** The cache opened, but must be made again: what it holds is damaged, or is for another version or timezone. */
+export class CacheFault extends Error {
+  readonly fault: "corrupt" | "outdated";
+
+  constructor(fault: CacheFault["fault"], options?: ErrorOptions) {
+    super(`The cache is ${fault}.`, options);
+    this.fault = fault;
+  }
+}
+
+/** Parses JSON that came out of the cache. SQLite does not notice damage inside a text, so this is where it shows. */
+export function parseCached<Value>(json: string): Value {
+  try {
+    return JSON.parse(json);
+  } catch (cause) {
+    throw new CacheFault("corrupt", { cause });
+  }
+}
+
 export function readMeta<Value>(cache: Database, key: string): Value | undefined {
   const row = cache.get<{ value: string }>("SELECT value FROM meta WHERE key = ?", key);
-  return row && JSON.parse(row.value);
+  return row && parseCached<Value>(row.value);
 }
 
 export function writeMeta(cache: Database, key: string, value: unknown): void {
@@ -61,7 +80,7 @@ export function openCache(path: string, busyMs: number): Database {
     if (version() !== VERSION) {
       cache.transaction(() => {
         if (version() === VERSION) return;
-        if (cache.get("SELECT 1 FROM sqlite_master")) throw outdated(cache);
+        if (cache.get("SELECT 1 FROM sqlite_master")) throw new CacheFault("outdated");
         cache.exec(`${TABLES} PRAGMA user_version = ${VERSION}`);
       });
     }
@@ -70,11 +89,6 @@ export function openCache(path: string, busyMs: number): Database {
     cache.close();
     throw error;
   }
-}
-
-/** Asks for a cache to be thrown away, as a corrupt one is. */
-function outdated({ path }: Database): Error {
-  return Object.assign(new Error("The cache is malformed for this project."), { database: path, isOutdated: true });
 }
 
 export function deleteCache(path: string): void {
@@ -113,7 +127,7 @@ export function openScratchCache(path: string): Database {
 export function matchTimezone(cache: Database, timezone: string): void {
   const cached = readMeta<string>(cache, "timezone");
   if (cached === undefined) writeMeta(cache, "timezone", timezone);
-  else if (cached !== timezone) throw outdated(cache);
+  else if (cached !== timezone) throw new CacheFault("outdated");
 }
 
 /** What a folder holds for memory depends on the links, so its stamp proves nothing once they change. */

@@ -12,7 +12,7 @@ import {
 import { MEMORY_FOLDER, nameOf } from "../../records/layout.ts";
 import { MAX_CITED_BYTES } from "../../records/limits.ts";
 import { MINUTE_MS } from "../../records/times.ts";
-import { statIfPresent, textIfPlain } from "../files/read-file.ts";
+import { lossyTextIfPlain, statIfPresent } from "../files/read-file.ts";
 import { projectFiles, runGit } from "../git.ts";
 import { type Places, placeOf, realInside } from "../places.ts";
 import { leftOutFiles, maybeSparse } from "../sparse.ts";
@@ -41,7 +41,7 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
 
   function findIn(file: string, cited: Citation): Citation | undefined {
     if (!essences.has(file)) {
-      const text = textIfPlain(realInside(root, file), MAX_CITED_BYTES);
+      const text = lossyTextIfPlain(realInside(root, file), MAX_CITED_BYTES);
       if (essences.size > 8) essences.clear();
       essences.set(file, text === undefined ? text : essenceOf(text));
     }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { recordsIn } from "../../formats/as-records.ts";
-import { decode } from "../../records/encoding.ts";
+import { decode, NOT_TEXT } from "../../records/encoding.ts";
 import { derivedId } from "../../records/hash.ts";
 import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
@@ -96,8 +96,7 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     if (isMissing(error)) return { folder, name };
     return refuse("unreadable", `It cannot be read (${codeOf(error)}).`, "Check its permissions.");
   }
-  if (text === undefined)
-    return refuse("not-text", "It is not text and was not read.", "Restore it from git, or remove it.");
+  if (text === undefined) return refuse(NOT_TEXT.code, NOT_TEXT.message, NOT_TEXT.fix);
   const isByAgent = isLinked && hasAgentMark(places, placeOf(places, path));
   const digest = derivedId(isByAgent ? `agent\n${text}` : text);
   if (file.isKnown && cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };

@@ -2,7 +2,7 @@ import { basesOf, matchesPath } from "../../records/path-match.ts";
 import type { Kind, Problem, Scope, WholeRecord } from "../../records/record.ts";
 import { KINDS } from "../../records/record.ts";
 import type { Database, Value } from "../sqlite.ts";
-import { readMeta } from "./cache.ts";
+import { parseCached, readMeta } from "./cache.ts";
 
 /** A record with what the cache knows besides. */
 export interface CachedRecord extends WholeRecord {
@@ -100,7 +100,7 @@ export function selectRecords(cache: Database, nowMs: number, selection: Selecti
     ...[...values, selection.limit ?? -1],
   );
   return rows.map(({ key, status, instant, expiry, digest, lineage, fields, body }) =>
-    Object.assign(JSON.parse(fields), lineage && JSON.parse(lineage), {
+    Object.assign(parseCached<CachedRecord>(fields), lineage && parseCached<Partial<CachedRecord>>(lineage), {
       ...{ key, digest, body, instantMs: instant },
       status: status === "active" && expiry !== null && expiry <= nowMs ? "expired" : status,
     }),
@@ -120,7 +120,7 @@ export function* newestLogLines(cache: Database): Generator<string> {
   for (let offset = 0; ; offset += page) {
     const sql = `SELECT json_group_array(directory_line) lines FROM
       (SELECT directory_line FROM ${SHARED_LOGS} ORDER BY ${ORDERS.newest} LIMIT ? OFFSET ?)`;
-    const lines: string[] = JSON.parse(cache.get<{ lines: string }>(sql, page, offset)?.lines ?? "[]");
+    const lines: string[] = parseCached(cache.get<{ lines: string }>(sql, page, offset)?.lines ?? "[]");
     yield* lines;
     if (lines.length < page) return;
   }
@@ -130,7 +130,7 @@ export function* newestLogLines(cache: Database): Generator<string> {
 export function oldestLogLines(cache: Database, month: string, count: number): string[] {
   const sql = `SELECT json_group_array(directory_line) lines FROM
     (SELECT directory_line FROM ${SHARED_LOGS} AND month = ? ORDER BY instant, id LIMIT ?)`;
-  return JSON.parse(cache.get<{ lines: string }>(sql, month, count)?.lines ?? "[]").reverse();
+  return parseCached<string[]>(cache.get<{ lines: string }>(sql, month, count)?.lines ?? "[]").reverse();
 }
 
 /** The months of the logs that are left when the newest are skipped. `keySum` changes when one of them does. */
@@ -150,7 +150,7 @@ export function logKeysByDecision(cache: Database): Map<string, number> {
 export function allProblems(cache: Database): Problem[] {
   const inFiles = cache
     .all<{ problems: string }>("SELECT problems FROM files WHERE problems IS NOT NULL")
-    .flatMap(({ problems }): Problem[] => JSON.parse(problems));
+    .flatMap(({ problems }): Problem[] => parseCached(problems));
   // Both sides of a conflict carry the id, and finishing the merge mends that.
   const isMerged = ({ path }: Problem): boolean =>
     !inFiles.some((each) => each.code === "conflict-markers" && each.path === path);
@@ -195,7 +195,7 @@ export function boundTo(cache: Database, path: string, standing: boolean, mayBeN
 export function pathsOf(cache: Database, ids: readonly string[]): string[] {
   const sql =
     "SELECT json_group_array(fields ->> 'path') paths FROM records WHERE id IN (SELECT value FROM json_each(?))";
-  return ids.length ? JSON.parse(cache.get<{ paths: string }>(sql, JSON.stringify(ids))?.paths ?? "[]") : [];
+  return ids.length ? parseCached(cache.get<{ paths: string }>(sql, JSON.stringify(ids))?.paths ?? "[]") : [];
 }
 
 export function isLinkedTo(cache: Database, id: string): boolean {

@@ -4,6 +4,7 @@ import { KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../../records/layout.ts
 import { statIfPresent } from "../files/read-file.ts";
 import { folderOf, isUnder, type Places, placeOf, realInside, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
+import { parseCached } from "./cache.ts";
 import { ignoreChecker } from "./ignored.ts";
 import { type ListedFile, listFolder } from "./list-folder.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
@@ -62,8 +63,8 @@ function compare(cache: Database, known: KnownFolder | undefined, files: Changed
 
   const sql = "SELECT json_group_array(name) names, json_group_array(stamp) stamps FROM files WHERE folder = ?";
   const row = cache.get<{ names: string; stamps: string }>(sql, known.key);
-  const oldStamps: number[] = JSON.parse(row?.stamps ?? "[]");
-  const old = new Map((JSON.parse(row?.names ?? "[]") as string[]).map((name, index) => [name, oldStamps[index]]));
+  const oldStamps: number[] = parseCached(row?.stamps ?? "[]");
+  const old = new Map(parseCached<string[]>(row?.names ?? "[]").map((name, index) => [name, oldStamps[index]]));
   const changed = files.filter((file) => {
     const same = file.stamp !== UNSETTLED && old.get(file.name) === file.stamp;
     file.isKnown = old.delete(file.name);
@@ -140,7 +141,7 @@ export function changedFiles(cache: Database, places: Places, paths: readonly st
   const split = paths.map((path) => [folderOf(path), nameOf(path)]);
   const sql = `SELECT json_group_array((SELECT files.stamp FROM folders JOIN files ON folder = folders.key
     WHERE folders.path = value ->> 0 AND name = value ->> 1)) stamps FROM json_each(?)`;
-  const stamps: (number | null)[] = JSON.parse(
+  const stamps: (number | null)[] = parseCached(
     cache.get<{ stamps: string }>(sql, JSON.stringify(split))?.stamps ?? "[]",
   );
   return paths.filter((path, index) => {

@@ -1,6 +1,8 @@
 // Vectors, by model and by the digest of a passage's text. So they outlast a rename, and an edit to another passage.
+
 import { type Part, textToEmbed } from "../../text/passages.ts";
 import type { Database } from "../sqlite.ts";
+import { parseCached } from "./cache.ts";
 import { conditionOf, type Filter } from "./queries.ts";
 import type { PassageRow } from "./word-queries.ts";
 
@@ -19,7 +21,7 @@ export function digestsDue(cache: Database, model: string, fixed: readonly strin
     (SELECT value wanted, 0 place FROM json_each(?2)
      UNION ALL SELECT digest, min(key) FROM passages WHERE digest IS NOT NULL GROUP BY digest)
     WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE digest = wanted AND model = ?1) ORDER BY place)`;
-  return JSON.parse(cache.get<{ digests: string }>(sql, model, JSON.stringify(fixed))?.digests ?? "[]");
+  return parseCached(cache.get<{ digests: string }>(sql, model, JSON.stringify(fixed))?.digests ?? "[]");
 }
 
 /** A passage's text, with some of what stands before it in its document. */
@@ -35,7 +37,7 @@ export function passageText(
      FROM passages own CROSS JOIN records ON records.key = record WHERE own.digest = ? LIMIT 1`,
     digest,
   );
-  const part: Part | undefined = row?.part ? JSON.parse(row.part) : undefined;
+  const part: Part | undefined = row?.part ? parseCached(row.part) : undefined;
   return row && { path: row.path, text: textToEmbed(row, part), before: row.earlier ?? "" };
 }
 

@@ -2,7 +2,7 @@ import type { Corpus, Fields } from "../../text/rank.ts";
 import type { IndexedTerm } from "../../text/spelling.ts";
 import { CHAT_SIGN } from "../../text/terms.ts";
 import type { Database } from "../sqlite.ts";
-import { readMeta } from "./cache.ts";
+import { parseCached, readMeta } from "./cache.ts";
 import { conditionOf, type Filter } from "./queries.ts";
 
 export interface PassageRow extends Fields {
@@ -35,7 +35,7 @@ export function corpusFor(cache: Database, terms: readonly string[], pools: read
   const sql = `SELECT json_group_array(json_array(term, passages)) counts FROM (SELECT ltrim(term, '${CHAT_SIGN}') term,
     sum(passages) passages FROM terms WHERE terms.term IN (SELECT value FROM json_each(?)) GROUP BY 1)`;
   const wanted = JSON.stringify(signsOf(pools).flatMap((sign) => terms.map((term) => sign + term)));
-  const counts = new Map<string, number>(JSON.parse(cache.get<{ counts: string }>(sql, wanted)?.counts ?? "[]"));
+  const counts = new Map<string, number>(parseCached(cache.get<{ counts: string }>(sql, wanted)?.counts ?? "[]"));
   return { passages: sum("passages"), averageLength: sum("terms") / sum("passages") || 1, counts };
 }
 
@@ -71,7 +71,7 @@ export function scanPassages(cache: Database, text: string, limit: number, filte
 export function termsLike(cache: Database, globs: readonly string[], shortest: number, longest: number): IndexedTerm[] {
   const sql = `SELECT json_group_array(json_object('term', term, 'passages', passages)) terms FROM terms
     WHERE length(term) BETWEEN ? AND ? AND (${globs.map(() => "term GLOB ?").join(" OR ")})`;
-  return JSON.parse(cache.get<{ terms: string }>(sql, shortest, longest, ...globs)?.terms ?? "[]");
+  return parseCached(cache.get<{ terms: string }>(sql, shortest, longest, ...globs)?.terms ?? "[]");
 }
 
 /** The pools that have anything in them, and always the records. */

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
-import { decode } from "../../records/encoding.ts";
+import { decode, decodeLossily, requireText } from "../../records/encoding.ts";
 import { MAX_KNOWLEDGE_BYTES } from "../../records/limits.ts";
 import { codeOf } from "../../records/memory-error.ts";
 
@@ -29,14 +29,32 @@ export function statIfPresent(path: string): Stats | undefined {
   }
 }
 
-/** The text of a regular file of a sane size, however it was saved. Nothing for a device, a folder or a binary file. */
-export function textIfPlain(path: string | undefined, maxBytes = MAX_KNOWLEDGE_BYTES): string | undefined {
+function bytesIfPlain(path: string | undefined, maxBytes: number): Buffer | undefined {
   const stats = path ? statIfPresent(path) : undefined;
   try {
-    return path && stats?.isFile() && stats.size <= maxBytes ? decode(readFileSync(path))?.text : undefined;
+    return path && stats?.isFile() && stats.size <= maxBytes ? readFileSync(path) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** The text of a regular file of a sane size. Nothing for a device, a folder, or a file that `decode` refuses. */
+export function textIfPlain(path: string | undefined, maxBytes = MAX_KNOWLEDGE_BYTES): string | undefined {
+  const bytes = bytesIfPlain(path, maxBytes);
+  return bytes && decode(bytes)?.text;
+}
+
+/** Like `textIfPlain`, but a file that `decode` refuses is an error, so that it is not taken for a missing one. */
+export function requireTextIfPlain(path: string, maxBytes = MAX_KNOWLEDGE_BYTES): string | undefined {
+  const bytes = bytesIfPlain(path, maxBytes);
+  return bytes && requireText(bytes, path);
+}
+
+/** For looking something up in another program's file, such as git's config, which may be in any encoding. */
+export function lossyTextIfPlain(path: string | undefined, maxBytes = MAX_KNOWLEDGE_BYTES): string | undefined {
+  const bytes = bytesIfPlain(path, maxBytes);
+  const text = bytes && decodeLossily(bytes);
+  return text?.includes("\0") ? undefined : text;
 }
 
 /** A folder's entries in order, and none if it is missing or out of reach. */

@@ -1,6 +1,7 @@
 // A ChatGPT conversation is a tree: each edit or retry starts a branch.
+import { listOf, objectOf, type Payload, trimmedTextOf } from "../../../core/records/loose-json.ts";
 import type { Message } from "../../sessions/digest.ts";
-import { type Conversation, type Fields, fieldsOf, instantOf, itemsOf, paragraphs, wordingOf } from "./conversation.ts";
+import { type Conversation, instantOf, paragraphs } from "./conversation.ts";
 
 const NOT_SAID = /_editable_context$|^(?:thoughts|reasoning_recap|execution_output|system_error|tether_\w+)$/;
 
@@ -11,25 +12,25 @@ function withoutMarkers(text: string): string {
     .replace(/\uE200[^\uE200\uE201]*\uE201|[\uE200-\uE206]|【\d+(?::\d+)?†[^【】]*】/g, "");
 }
 
-function messageIn(node: Fields): Message[] {
-  const { author, content, metadata, recipient, channel, create_time } = fieldsOf(node.message);
-  const { role } = fieldsOf(author);
-  const { content_type, parts, text: whole } = fieldsOf(content);
+function messageIn(node: Payload): Message[] {
+  const { author, content, metadata, recipient, channel, create_time } = objectOf(node.message);
+  const { role } = objectOf(author);
+  const { content_type, parts, text: whole } = objectOf(content);
   const isShown =
     (role === "user" || role === "assistant") &&
     (recipient ?? "all") === "all" &&
     channel !== "analysis" &&
-    !fieldsOf(metadata).is_visually_hidden_from_conversation &&
-    !NOT_SAID.test(wordingOf(content_type) ?? "");
+    !objectOf(metadata).is_visually_hidden_from_conversation &&
+    !NOT_SAID.test(trimmedTextOf(content_type) ?? "");
   if (!isShown) return [];
   // What was spoken comes as an object with a text.
-  const text = withoutMarkers(paragraphs([whole, ...itemsOf(parts).map((part) => fieldsOf(part).text ?? part)])).trim();
+  const text = withoutMarkers(paragraphs([whole, ...listOf(parts).map((part) => objectOf(part).text ?? part)])).trim();
   return text ? [{ by: role === "user" ? "person" : "agent", text, atMs: instantOf(create_time) }] : [];
 }
 
 function latestLeaf(nodes: ReadonlyMap<unknown, unknown>): unknown {
-  const parents = new Set([...nodes.values()].map((node) => fieldsOf(node).parent));
-  const timeOf = (id: unknown): number => instantOf(fieldsOf(fieldsOf(nodes.get(id)).message).create_time) ?? 0;
+  const parents = new Set([...nodes.values()].map((node) => objectOf(node).parent));
+  const timeOf = (id: unknown): number => instantOf(objectOf(objectOf(nodes.get(id)).message).create_time) ?? 0;
   return [...nodes.keys()]
     .filter((id) => !parents.has(id))
     .sort((a, b) => timeOf(a) - timeOf(b))
@@ -38,16 +39,16 @@ function latestLeaf(nodes: ReadonlyMap<unknown, unknown>): unknown {
 
 /** The branch that the person last saw. Nothing if this is not ChatGPT's. */
 export function readChatGpt(value: unknown): Conversation | undefined {
-  const { mapping, current_node, conversation_id, id, title, create_time } = fieldsOf(value);
+  const { mapping, current_node, conversation_id, id, title, create_time } = objectOf(value);
   if (!mapping || typeof mapping !== "object") return undefined;
   const nodes = new Map<unknown, unknown>(Object.entries(mapping));
   const branch = new Set<unknown>();
   let at = nodes.has(current_node) ? current_node : latestLeaf(nodes);
-  for (; nodes.has(at) && !branch.has(at); at = fieldsOf(nodes.get(at)).parent) branch.add(at);
+  for (; nodes.has(at) && !branch.has(at); at = objectOf(nodes.get(at)).parent) branch.add(at);
   return {
-    id: wordingOf(conversation_id) ?? wordingOf(id),
-    title: wordingOf(title),
+    id: trimmedTextOf(conversation_id) ?? trimmedTextOf(id),
+    title: trimmedTextOf(title),
     createdMs: instantOf(create_time),
-    messages: [...branch].reverse().flatMap((key) => messageIn(fieldsOf(nodes.get(key)))),
+    messages: [...branch].reverse().flatMap((key) => messageIn(objectOf(nodes.get(key)))),
   };
 }

@@ -1,10 +1,12 @@
 // Past chats: the hosts' transcripts, and exports from ChatGPT and Claude.ai. They are always copied, and private.
+
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { allForgotten } from "../../../core/project/forgotten/notes.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { settingsOf } from "../../../core/project/settings.ts";
-import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import { NOT_TEXT } from "../../../core/records/encoding.ts";
+import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
 import type { Problem } from "../../../core/records/record.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { pathInside } from "../../../core/store/places.ts";
@@ -65,6 +67,7 @@ async function despiteFaults({ report }: ChatImport, path: string, work: () => P
     await work();
   } catch (error) {
     if (error instanceof MemoryError && error.code === "write-failed") throw error;
+    if (codeOf(error) === NOT_TEXT.code) return report({ ...NOT_TEXT, path });
     const message = `It could not be read (${messageOf(error).replace(/\.$/, "")}).`;
     report({ code: "unreadable", path, message, fix: "Check that it is whole and that you may read it." });
   }

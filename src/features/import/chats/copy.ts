@@ -2,6 +2,7 @@
 
 import { type Forgotten, undoHint } from "../../../core/project/forgotten/notes.ts";
 import type { Project } from "../../../core/project/project.ts";
+import { cut } from "../../../core/records/lines.ts";
 import type { Problem } from "../../../core/records/record.ts";
 import type { Value } from "../../../core/records/render-fields.ts";
 import { redact } from "../../../core/records/secrets/secrets.ts";
@@ -39,7 +40,7 @@ interface Chat {
 function* piecesOf(message: Message): Generator<Message> {
   let rest = message.text;
   while (rest.length > PIECE_CHARS) {
-    const most = rest.slice(0, PIECE_CHARS).replace(/[\uD800-\uDBFF]$/, "");
+    const most = cut(rest, 0, PIECE_CHARS);
     const end = ["\n", " "].map((gap) => most.lastIndexOf(gap)).find((at) => at > PIECE_CHARS / 2) ?? most.length;
     yield { ...message, text: rest.slice(0, end) };
     rest = rest.slice(end).replace(/^\s/, "");

@@ -1,20 +1,22 @@
 // What ChatGPT and Claude.ai give a person who asks for their data.
 
 import { purgedBlanker } from "../../../core/project/forgotten/steps.ts";
+import { decodeChunks, decodeLossily, NOT_TEXT } from "../../../core/records/encoding.ts";
 import { chatField } from "../../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../../core/records/hash.ts";
-import { MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import { objectOf } from "../../../core/records/loose-json.ts";
+import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
 import { textIfPlain } from "../../../core/store/files/read-file.ts";
 import { chatPath } from "../../sessions/chats.ts";
 import type { Found } from "../api.ts";
 import { byteStreams } from "./byte-streams.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaudeAi } from "./claude-ai.ts";
-import { fieldsOf } from "./conversation.ts";
 import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
-import { asUtf8, jsonObjects } from "./json-objects.ts";
+import { jsonValues } from "./json-values.ts";
 
 export const HEAD_BYTES = 256 * 1024;
+const DOWNLOAD_AGAIN = "Download the export again and import it.";
 const MEMBERS = /(?:^|\/)conversations(?:[-_]\d+)?\.json$/i;
 
 /** A quote inside a JSON string is escaped, so the signs match keys alone. */
@@ -35,11 +37,12 @@ const SERVICES = [
 
 export async function exportFormatOf(path: string): Promise<string | undefined> {
   for await (const { open } of byteStreams(path, MEMBERS)) {
-    let head = "";
-    for await (const chunk of asUtf8(await open())) {
-      head += chunk.toString();
-      if (head.length >= HEAD_BYTES) break;
+    let start = Buffer.of();
+    for await (const chunk of await open()) {
+      start = Buffer.concat([start, chunk]);
+      if (start.length >= HEAD_BYTES) break;
     }
+    const head = decodeLossily(start);
     if (!/^\s*(?:\[\s*(?:null\s*,\s*)*)?\{/.test(head)) continue;
     const service = SERVICES.find(({ signs }) => signs.every((sign) => sign.test(head)));
     if (service) return `${service.source} export`;
@@ -89,31 +92,29 @@ export async function importExport(
     }
   }
   for await (const { member, open } of byteStreams(path, MEMBERS)) {
-    let number = 0;
-    const skip = (fault: string): void =>
+    let number = 1;
+    const report = (fault: string, fix = DOWNLOAD_AGAIN): void =>
       run.report({
         code: "bad-conversation",
         path: found.source,
         message: `Conversation ${number}${member ? ` of ${member}` : ""} ${fault}.`,
-        fix: "Download the export again and import it. What is here already will not be added twice.",
+        fix: `${fix} What is here already will not be added twice.`,
       });
     try {
-      for await (const item of jsonObjects(counted(await open()))) {
-        if ("fault" in item) {
+      for await (const item of jsonValues(decodeChunks(counted(await open()), "the file"))) {
+        const { conversations } = objectOf(item);
+        for (const value of Array.isArray(conversations) ? conversations : [item]) {
+          const isConversation = await importConversation(run, value, found);
+          if (!isConversation) report("has no list of messages, and was not imported");
           number++;
-          skip(item.fault);
-          continue;
-        }
-        const { conversations } = fieldsOf(item.value);
-        for (const value of Array.isArray(conversations) ? conversations : [item.value]) {
-          number++;
-          if (!(await importConversation(run, value, found))) skip("has no list of messages");
         }
       }
     } catch (error) {
-      if (error instanceof MemoryError) throw error;
-      number++;
-      skip(`and those after it could not be read (${messageOf(error)})`);
+      const isNotText = codeOf(error) === NOT_TEXT.code;
+      if (error instanceof MemoryError && !isNotText) throw error;
+      const cause = messageOf(error).replace(/\.$/, "");
+      const before = number > 1 ? ". Those before it were read" : "";
+      report(`and all after it were not imported: ${cause}${before}`, isNotText ? NOT_TEXT.fix : DOWNLOAD_AGAIN);
     }
   }
 }

@@ -1,12 +1,14 @@
 // Sessions that ran before the hooks were there, or on another machine.
+
 import { HOSTS } from "../../../core/hosts/hosts.ts";
 import type { Step } from "../../../core/hosts/steps.ts";
 import { firstLines, readSteps, type TranscriptFormat } from "../../../core/hosts/transcript.ts";
 import { forgottenFilter } from "../../../core/project/forgotten/steps.ts";
+import { decodeLossily, encodingOf, notTextError } from "../../../core/records/encoding.ts";
 import { stemOf } from "../../../core/records/layout.ts";
 import { objectOf, type Payload, parsed } from "../../../core/records/loose-json.ts";
 import { jsonLines } from "../../../core/store/files/json-lines.ts";
-import { statIfPresent, textIfPlain } from "../../../core/store/files/read-file.ts";
+import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
 import { chatPath } from "../../sessions/chats.ts";
 import type { Message } from "../../sessions/digest.ts";
 import { projectTest, tookPlaceIn } from "../../sessions/whereabouts.ts";
@@ -14,7 +16,6 @@ import type { Found } from "../api.ts";
 import { startOf } from "./byte-streams.ts";
 import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
 import { HEAD_BYTES } from "./exports.ts";
-import { utf16Of } from "./json-objects.ts";
 
 const FIRST_LINES = 200;
 const MAX_UTF16_MB = 200;
@@ -33,8 +34,7 @@ export const TRANSCRIPT_HOSTS: readonly TranscriptHost[] = HOSTS.flatMap(({ name
 
 /** `isThorough` reads past the file's start, for a host that writes one JSON document or a very long first line. */
 export function transcriptHostOf(path: string, isThorough: boolean): TranscriptHost | undefined {
-  const start = startOf(path, HEAD_BYTES);
-  const head = new TextDecoder(utf16Of(start)).decode(start);
+  const head = decodeLossily(startOf(path, HEAD_BYTES));
   // A document may quote a transcript's line.
   if (!/^\s*\{/.test(head) && !/\.jsonl$/i.test(path)) return undefined;
   const among = (lines: Payload[]): TranscriptHost | undefined =>
@@ -48,12 +48,12 @@ export function transcriptHostOf(path: string, isThorough: boolean): TranscriptH
   );
 }
 
-/** A file's lines however it was saved, with the numbers of those that are not JSON added to `bad`. */
+/** A file's lines, with the numbers of those that are not JSON added to `bad`. */
 function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): ReturnType<typeof jsonLines> {
   let [number, offset] = [0, 0];
-  if (utf16Of(startOf(path, 6))) {
-    const text = textIfPlain(path, MAX_UTF16_MB * 1e6);
-    if (text === undefined) throw new Error(`it is in UTF-16, and damaged or over ${MAX_UTF16_MB} MB`);
+  if (encodingOf(startOf(path, 2)) !== "utf-8") {
+    const text = requireTextIfPlain(path, MAX_UTF16_MB * 1e6);
+    if (text === undefined) throw new Error(`it is in UTF-16, and over ${MAX_UTF16_MB} MB`);
     for (const line of text.split("\n")) {
       const value = parsed(line);
       number++;
@@ -67,6 +67,8 @@ function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): R
   let isUnwanted = false;
   const skips = (head: string): boolean => (isUnwanted = !head.trim() || Boolean(format.skips?.(head)));
   for (const line of jsonLines(path, 0, skips)) {
+    // A chat is imported only once, so one with lines missing could not be completed after the file is converted.
+    if (line.isNotText) throw notTextError(path);
     number++;
     if (!line.value && !isUnwanted) bad.push(number);
     [offset, isUnwanted] = [line.end, false];

@@ -1,7 +1,7 @@
 import { bodyOf, candidateOf, entry, labelsOf, longestStart, MARK, TITLE_CHARS } from "../../../core/budget/entries.ts";
 import { type Budget, type Candidate, type Fitted, fit } from "../../../core/budget/fit.ts";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
-import { clip, plural } from "../../../core/records/lines.ts";
+import { clip, cut, plural } from "../../../core/records/lines.ts";
 import type { WholeRecord } from "../../../core/records/record.ts";
 import type { Part } from "../../../core/text/passages.ts";
 import type { Match } from "../../../core/text/rank.ts";
@@ -21,8 +21,7 @@ const LEAD_CHARS = 150;
 /** A text from a little before its best match on. */
 function fromMatch(text: string, matches: readonly Match[]): string {
   const { index, line, offset } = bestLine(text, matches);
-  const start =
-    offset > LEAD_CHARS ? `… ${line.slice(offset - LEAD_CHARS).replace(/^\S{0,20} |^[\uDC00-\uDFFF]/, "")}` : line;
+  const start = offset > LEAD_CHARS ? `… ${cut(line, offset - LEAD_CHARS).replace(/^\S{0,20} /, "")}` : line;
   return [start, ...text.split("\n").slice(index + 1)].join("\n");
 }
 

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../../core/records/limits.ts";
 import { grouped } from "../../../core/records/lines.ts";
 import { codeOf, MemoryError } from "../../../core/records/memory-error.ts";
-import { statIfPresent, textIfPlain } from "../../../core/store/files/read-file.ts";
+import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
 import { estimate } from "../../../features/assembler/counter.ts";
 import { type Chat, save } from "./chat.ts";
 import type { Attachment } from "./messages.ts";
@@ -28,7 +28,7 @@ async function read({ project, memory }: Chat, ref: string): Promise<Attachment>
     );
   const name = names.find((each) => statIfPresent(placeOf(each)));
   if (name) {
-    const text = textIfPlain(placeOf(name));
+    const text = requireTextIfPlain(placeOf(name));
     if (text !== undefined) return { name, text };
     throw new MemoryError("not-text", `${name} cannot be read as text.`, {
       hint: `Attach a text file of at most ${megabytes(MAX_KNOWLEDGE_BYTES)}.`,

@@ -1,6 +1,8 @@
 // Lines from a keyboard or a pipe.
+
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
+import { decodeChunks } from "../../../core/records/encoding.ts";
 import { printable, splitLines } from "../../../core/records/lines.ts";
 import { printAside } from "../terminal.ts";
 
@@ -14,10 +16,19 @@ export interface Input {
   close(): void;
 }
 
+async function* pipedLines(): AsyncGenerator<string, undefined> {
+  let unfinished = "";
+  for await (const text of decodeChunks(process.stdin, "Standard input")) {
+    const lines = (unfinished + text).split(/\r?\n/);
+    unfinished = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (unfinished) yield unfinished;
+}
+
 export function pipedInput(): Input {
-  const reader = createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY });
-  const lines = reader[Symbol.asyncIterator]();
-  return { line: async () => (await lines.next()).value, close: () => reader.close() };
+  const lines = pipedLines();
+  return { line: async () => (await lines.next()).value, close: () => void lines.return(undefined) };
 }
 
 /** Turns each long paste into a label, since readline would send its lines one by one. `expand` puts it back. */

@@ -2,9 +2,9 @@ import { type Dirent, readdirSync } from "node:fs";
 import type { Project } from "../../../core/project/project.ts";
 import { sweep } from "../../../core/project/read.ts";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../../core/records/limits.ts";
-import { plural, splitLines } from "../../../core/records/lines.ts";
+import { cut, plural, splitLines } from "../../../core/records/lines.ts";
 import { withoutBareMark } from "../../../core/records/writer.ts";
-import { statIfPresent, textIfPlain } from "../../../core/store/files/read-file.ts";
+import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
 import { type Entry, entryAt, existing, readable, refusal } from "./paths.ts";
 
 const MAX_CHARS = 16_000;
@@ -17,7 +17,7 @@ export function linesOf(text: string): string[] {
 
 export function textOf(entry: Entry): string {
   if (existing(entry).isDirectory()) throw refusal("not-a-file", `${entry.shown} is a folder.`, "Name a file in it.");
-  const text = textIfPlain(entry.absolute);
+  const text = requireTextIfPlain(entry.absolute);
   // The model counts lines from what it wrote, so front matter that was added only to mark its file is not shown.
   if (text !== undefined) return withoutBareMark(text);
   throw refusal(
@@ -42,7 +42,7 @@ function fitted(
       shown.push(`[Left out: lines ${number} to ${last}. View with view_range [${number}, ${last}] to go on.]`);
       break;
     }
-    const kept = line.length > MAX_CHARS ? line.slice(0, MAX_CHARS).replace(/[\uD800-\uDBFF]$/, "") : line;
+    const kept = line.length > MAX_CHARS ? cut(line, 0, MAX_CHARS) : line;
     shown.push(
       kept === line ? line : `${kept} [Left out: ${plural(line.length - kept.length, "character")} of this line.]`,
     );

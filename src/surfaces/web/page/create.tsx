@@ -39,7 +39,7 @@ function save(
 }
 
 function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readonly MemoryRecord[] }): JSX.Element {
-  const { as = "", text = "", why = "", scope: asked, draft } = route.get().params;
+  const { as = "", text = "", why = "", scope: asked, draft } = route.value.params;
   const [old] = replaced;
   const scope = old?.scope ?? (asked === "private" || asked === "global" ? asked : "shared");
   const privateScope = scope === "shared" ? "private" : scope;
@@ -167,7 +167,7 @@ function Successor({ id, supersedes }: { id: string; supersedes: string[] }): JS
 }
 
 export function Create(): JSX.Element {
-  const supersedes = route.get().params.supersedes?.split(",") ?? [];
+  const supersedes = route.value.params.supersedes?.split(",") ?? [];
   return supersedes[0] ? (
     <Successor id={supersedes[0]} supersedes={supersedes} />
   ) : (

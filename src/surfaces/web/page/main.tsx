@@ -38,7 +38,9 @@ function focusSearch(event: KeyboardEvent): void {
 }
 
 function App(): JSX.Element {
-  const [{ view: wanted, id }, here, failure] = [route.use(), place.use(), outage.use()];
+  const { view: wanted, id } = route.value;
+  const here = place.value;
+  const failure = outage.value;
   const view = VIEWS.has(wanted) ? wanted : "now";
   const View = VIEWS.get(view) ?? Now;
   const main = useRef<HTMLElement>(null);

@@ -24,7 +24,7 @@ function Filter({
   return (
     <select
       aria-label={capital(name)}
-      value={route.get().params[name] ?? ""}
+      value={route.value.params[name] ?? ""}
       onChange={({ currentTarget }) => go(linkWith({ [name]: currentTarget.value }))}
     >
       <option value="">{all}</option>
@@ -68,13 +68,13 @@ function Rows({
       {!total && (
         <Empty title="Nothing matches">
           Try other words, or{" "}
-          <a href={link("memory", undefined, { q: route.get().params.q, status: "all" })}>look in everything</a>.
+          <a href={link("memory", undefined, { q: route.value.params.q, status: "all" })}>look in everything</a>.
         </Empty>
       )}
       <ul class="rows">
         {records.map((record) => (
           <li key={record.id + record.path}>
-            <a href={memoryLink(record.id)} aria-current={record.id === route.get().id} onKeyDown={moveFocus}>
+            <a href={memoryLink(record.id)} aria-current={record.id === route.value.id} onKeyDown={moveFocus}>
               <span class="name">
                 <Words text={record.title} />
               </span>
@@ -95,7 +95,7 @@ function Rows({
 }
 
 function Detail(): JSX.Element {
-  const { id, params } = route.use();
+  const { id, params } = route.value;
   if (id === "new") return <Create key={[params.as, params.text, params.supersedes].join()} />;
   if (id === "summary") return <Summary />;
   if (id === "context") return <Context />;
@@ -109,7 +109,7 @@ function Detail(): JSX.Element {
 }
 
 export function Memory(): JSX.Element {
-  const { id, params } = route.use();
+  const { id, params } = route.value;
   const { q, kind, tag, status } = params;
   const [limit, setLimit] = useState(PAGE);
   const loaded = useAnswer("browse", { query: q, kind, tag, status, limit });

@@ -1,9 +1,9 @@
 // What came of the person's last action.
+import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Hint } from "../../../core/records/written.ts";
 import { call, type Failure, refresh } from "./server.ts";
-import { signal } from "./signal.ts";
 
 const SHOWN_MS = 4000;
 /** Writes the same again, in place of other records. */
@@ -17,6 +17,10 @@ interface Button {
 const notice = signal<{ text: string; hints: string[]; isFailure?: boolean; buttons?: Button[] } | undefined>(
   undefined,
 );
+
+function dismiss(): void {
+  notice.value = undefined;
+}
 
 /** A button for a hint's action, if it needs nothing more from the person. */
 function buttonFor({ action }: Hint, replace: Replace | undefined): Button | undefined {
@@ -48,7 +52,7 @@ export async function act(done: string, work: Promise<object>, replace?: Replace
     return true;
   } catch (error) {
     const { message, hint } = error as Failure;
-    notice.set({ text: message, hints: hint ? [hint] : [], isFailure: true });
+    notice.value = { text: message, hints: hint ? [hint] : [], isFailure: true };
     return false;
   } finally {
     await refresh();
@@ -56,10 +60,9 @@ export async function act(done: string, work: Promise<object>, replace?: Replace
 }
 
 export function Notice(): JSX.Element {
-  const shown = notice.use();
+  const shown = notice.value;
   useEffect(() => {
-    const timer =
-      shown && !shown.isFailure && !shown.hints.length ? setTimeout(() => notice.set(undefined), SHOWN_MS) : undefined;
+    const timer = shown && !shown.isFailure && !shown.hints.length ? setTimeout(dismiss, SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return (
@@ -74,7 +77,7 @@ export function Notice(): JSX.Element {
               {label}
             </button>
           ))}
-          <button type="button" class="quiet" onClick={() => notice.set(undefined)}>
+          <button type="button" class="quiet" onClick={dismiss}>
             Dismiss
           </button>
         </div>

@@ -38,7 +38,7 @@ export function Loading<Value>({
   children: (value: Value) => ComponentChildren;
 }): JSX.Element {
   const { value, failure } = of;
-  const isTold = outage.use()?.message === failure?.message;
+  const isTold = outage.value?.message === failure?.message;
   return (
     <>
       {failure && failure.code !== "stopped" && !isTold && <Failed failure={failure} />}

@@ -156,7 +156,7 @@ function Reading({ story }: Story): JSX.Element {
 }
 
 export function RecordView({ id }: { id: string }): JSX.Element {
-  const { edit } = route.use().params;
+  const { edit } = route.value.params;
   const loaded = useAnswer("story", { id });
   // An editor stays, with what was typed in it.
   if (loaded.failure?.code === "not-found" && !(edit && loaded.value))

@@ -1,5 +1,5 @@
 // Every view is a link: #/view/id?name=value
-import { signal } from "./signal.ts";
+import { signal } from "@preact/signals";
 
 export type Params = Record<string, string | undefined>;
 
@@ -27,7 +27,9 @@ function current(): Route {
 }
 
 export const route = signal(current());
-addEventListener("hashchange", () => route.set(current()));
+addEventListener("hashchange", () => {
+  route.value = current();
+});
 
 export function link(view: string, id?: string, params: Params = {}): string {
   const query = String(
@@ -38,18 +40,18 @@ export function link(view: string, id?: string, params: Params = {}): string {
 
 /** This view with other parameters. */
 export function linkWith(params: Params): string {
-  const { view, id, params: old } = route.get();
+  const { view, id, params: old } = route.value;
   return link(view, id, { ...old, ...params });
 }
 
 export function go(href: string, { replace = false } = {}): void {
   history[replace ? "replaceState" : "pushState"](null, "", href);
-  route.set(current());
+  route.value = current();
 }
 
 /** The memory view, with the list narrowed as it is now. */
 export function memoryLink(id?: string, params: Params = {}): string {
-  const { view, params: old } = route.get();
+  const { view, params: old } = route.value;
   const { q, kind, tag, status } = view === "memory" ? old : ({} as Params);
   return link("memory", id, { q, kind, tag, status, ...params });
 }

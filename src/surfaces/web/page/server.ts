@@ -1,7 +1,8 @@
 // How the page asks its server, and learns that the answers have changed.
+
+import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Calls } from "../calls.ts";
-import { signal } from "./signal.ts";
 
 export type Input<Name extends keyof Calls> = Parameters<Calls[Name]> extends [infer First] ? First : object;
 export type Answer<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
@@ -35,17 +36,17 @@ export async function call<Name extends keyof Calls>(name: Name, input: Input<Na
 export async function refresh(): Promise<void> {
   try {
     const now = await call("version", {});
-    if (now.version !== place.get()?.version) place.set(now);
-    outage.set(undefined);
+    if (now.version !== place.value?.version) place.value = now;
+    outage.value = undefined;
   } catch (error) {
-    outage.set(error as Failure);
+    outage.value = error as Failure;
   }
 }
 
 /** A hidden tab asks nothing, and a slow store is asked less often. */
 export async function watch(): Promise<void> {
   const startMs = Date.now();
-  if (!document.hidden || !place.get()) await refresh();
+  if (!document.hidden || !place.value) await refresh();
   setTimeout(watch, Math.min(5 * POLL_MS, Math.max(POLL_MS, 10 * (Date.now() - startMs))));
 }
 
@@ -58,7 +59,7 @@ export interface Loaded<Value> {
 export function useAnswer<Name extends keyof Calls>(name: Name, input: Input<Name>): Loaded<Answer<Name>> {
   const [loaded, setLoaded] = useState<Loaded<Answer<Name>>>({});
   const queue = useRef(Promise.resolve());
-  const version = place.use()?.version;
+  const version = place.value?.version;
   useEffect(() => {
     let isWanted = true;
     queue.current = queue.current.then(async () => {

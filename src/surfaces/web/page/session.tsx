@@ -79,7 +79,7 @@ function Discarded({
 
 function Timeline({ session }: { session: SessionDetail & { titles: Titles } }): JSX.Element {
   const marks = marksOf(session);
-  const { mark: wanted } = route.use().params;
+  const { mark: wanted } = route.value.params;
   const index = Math.max(
     0,
     marks.findIndex(({ key }) => key === wanted),

@@ -11,7 +11,7 @@ import { Why } from "./why.tsx";
 const PAGE = 20;
 
 export function Sessions(): JSX.Element {
-  const { id } = route.use();
+  const { id } = route.value;
   const [limit, setLimit] = useState(PAGE);
   const [first, setFirst] = useState<string>();
   const loaded = useAnswer("sessions", { limit });

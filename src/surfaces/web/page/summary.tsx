@@ -6,7 +6,7 @@ import { memoryLink, route } from "./route.ts";
 import { call, useAnswer } from "./server.ts";
 
 export function Summary(): JSX.Element {
-  const { edit } = route.use().params;
+  const { edit } = route.value.params;
   return (
     <Loading of={useAnswer("summary", {})}>
       {({ lines, file, titles }) => (

@@ -56,7 +56,7 @@ function Verdict({ text, session }: { text: string; session: string | undefined 
 }
 
 export function Why({ session }: { session?: string }): JSX.Element {
-  const { why, mark } = route.use().params;
+  const { why, mark } = route.value.params;
   const ask = (event: JSX.TargetedSubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     go(link("sessions", session, { mark, why: String(new FormData(event.currentTarget).get("why")).trim() }));
