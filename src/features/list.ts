@@ -1,7 +1,7 @@
 import { findRecord } from "../core/project/find.ts";
 import { parseInput } from "../core/project/input.ts";
 import type { Project } from "../core/project/project.ts";
-import { asRecord, asWhole, readSwept } from "../core/project/read.ts";
+import { asRecord, asWhole, readFresh } from "../core/project/read.ts";
 import { KINDS, type MemoryRecord, type WholeRecord } from "../core/records/record.ts";
 import type { ListOptions } from "./search/api.ts";
 import { LIST_INPUT, SHOW_INPUT } from "./search/input.ts";
@@ -11,7 +11,7 @@ import { claimsOf } from "./tasks/leases.ts";
 /** Kind by kind, newest first; tasks as they were written, so that steps follow their task. Past chats only if asked for. */
 export async function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
   const { kind: only, all } = parseInput("list", LIST_INPUT, options);
-  const records = await readSwept(project, ({ select, nowMs }) =>
+  const records = await readFresh(project, ({ select, nowMs }) =>
     (only ? [only] : KINDS.filter((kind) => kind !== "chat"))
       .flatMap((kind) =>
         select({
@@ -30,5 +30,5 @@ export async function list(project: Project, options?: ListOptions): Promise<Mem
 
 export function show(project: Project, ref: string): Promise<WholeRecord> {
   const { id } = parseInput("show", SHOW_INPUT, { id: ref });
-  return readSwept(project, (reader) => findInstruction(project, id) ?? asWhole(findRecord(project, reader, id)));
+  return readFresh(project, (reader) => findInstruction(project, id) ?? asWhole(findRecord(project, reader, id)));
 }

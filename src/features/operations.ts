@@ -26,7 +26,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       await (await import("./check/sharing.ts")).keepRecordsShared(project);
       return result;
     });
-  const standing = () => import("./save/standing.ts");
+  const standing = () => import("./save/statements.ts");
   const tasks = () => import("./tasks/tasks.ts");
   const lists = () => import("./list.ts");
   const sessions = () => import("./diagnose/sessions.ts");

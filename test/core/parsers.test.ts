@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { countTokens } from "../../src/core/budget/tokens.ts";
 import { addBlock, removeBlock } from "../../src/core/hosts/marked-block.ts";
 import { toolCall } from "../../src/core/hosts/tool-calls.ts";
-import { essenceOf, findCited, fingerprintOf, parseCitation } from "../../src/core/records/citations.ts";
+import { comparableCode, findCited, fingerprintOf, parseCitation } from "../../src/core/records/citations.ts";
 import { setField } from "../../src/core/records/front-matter.ts";
 import { compileGlob } from "../../src/core/records/globs.ts";
 import { parseFile } from "../../src/core/records/parse-file.ts";
@@ -69,7 +69,7 @@ test("cited lines are found again between any others", () => {
     fc.property(short, short, short, (before, lines, after) => {
       const cited = `x${lines}`;
       expect(
-        findCited(essenceOf(`${before}\n${cited}\n${after}`), {
+        findCited(comparableCode(`${before}\n${cited}\n${after}`), {
           file: "a",
           range: [1, 1],
           fingerprint: fingerprintOf(cited),

@@ -1,6 +1,6 @@
 // How a record looks to a model.
 import { clip, cut, oneLine, printable } from "../records/lines.ts";
-import { sectionsOf, withoutComments } from "../records/markdown.ts";
+import { splitAtHeadings, withoutComments } from "../records/markdown.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
 import type { Candidate } from "./fit.ts";
@@ -13,7 +13,7 @@ const HOST_TAG =
   /<(?=\/?(?:system|hook|persisted-output|task-notification|untrusted_context|user_instructions|INSTRUCTIONS))/gi;
 
 /** Stored text, made unable to pass for memslip's framing or to close a host's. */
-export function inert(text: string): string {
+export function neutralised(text: string): string {
   return printable(text)
     .replace(/\[(memslip)\]/gi, "($1)")
     .replace(HOST_TAG, "‹");
@@ -22,8 +22,8 @@ export function inert(text: string): string {
 /** Only memslip's own lines start in the first column: whatever follows an entry's first line is indented. */
 export function entry(id: string, head: string, labels: readonly (string | false | undefined)[], body = ""): string {
   const shown = labels.filter(Boolean).join("; ");
-  const first = oneLine(inert(`${head}${shown && ` (${shown})`}`));
-  const rest = inert(body)
+  const first = oneLine(neutralised(`${head}${shown && ` (${shown})`}`));
+  const rest = neutralised(body)
     .split("\n")
     .filter((line) => line.trim());
   return `- [${id}] ${first}\n${rest.map((line) => `  ${line.trimEnd()}\n`).join("")}`;
@@ -57,7 +57,7 @@ function partsOf({ kind, body }: WholeRecord): { text: string; rank: number }[] 
   const text = withoutComments(body);
   if (kind !== "log" && kind !== "handoff") {
     const lines = text.split("\n");
-    return sectionsOf(lines).map(({ start, end }, rank) => ({ text: lines.slice(start, end).join("\n"), rank }));
+    return splitAtHeadings(lines).map(({ start, end }, rank) => ({ text: lines.slice(start, end).join("\n"), rank }));
   }
   const headings: Record<string, string> = kind === "log" ? LOG_SECTIONS : HANDOFF_SECTIONS;
   const first = kind === "log" ? ["pitfalls", "changed", "lead"] : ["now", "next", "lead", "problems"];

@@ -1,4 +1,4 @@
-import { grouped } from "../records/lines.ts";
+import { withThousands } from "../records/lines.ts";
 export type Outcome = "whole" | "line" | "fragment" | "dropped";
 
 /** Why a candidate had its outcome. */
@@ -55,7 +55,7 @@ export interface Assembly {
 
 /** The limit that really applied, as in "2,000 tokens". */
 export function limitText({ budgetTokens, byteLimit }: Pick<Receipt, "budgetTokens" | "byteLimit">): string {
-  return byteLimit ? `${grouped(byteLimit.maxBytes)} bytes` : `${grouped(budgetTokens)} tokens`;
+  return byteLimit ? `${withThousands(byteLimit.maxBytes)} bytes` : `${withThousands(budgetTokens)} tokens`;
 }
 
 const LARGEST_FIRST: readonly Outcome[] = ["whole", "fragment", "line", "dropped"];
@@ -71,7 +71,10 @@ export function itemsOnce(items: readonly ReceiptItem[]): ReceiptItem[] {
 }
 
 /** `leftOut` holds the counts of sections that have more records than candidates. */
-export function sectionsOf(items: readonly ReceiptItem[], leftOut: Readonly<Record<string, number>>): SectionReceipt[] {
+export function sectionTotals(
+  items: readonly ReceiptItem[],
+  leftOut: Readonly<Record<string, number>>,
+): SectionReceipt[] {
   const sections = new Map<string, SectionReceipt>();
   for (const { section: name, outcome, tokens } of items) {
     const section = sections.get(name) ?? { name, tokens: 0, leftOut: 0 };

@@ -1,11 +1,11 @@
 // The hook protocol that Claude Code began, and that Codex, Gemini CLI and others follow with changes of their own.
 
-import { listOf, objectOf, type Payload, textOf, textsOf } from "../records/loose-json.ts";
+import { listOf, objectOf, type Payload, stringOf, stringsOf } from "../records/loose-json.ts";
 import type { Happening, HostEvent, Reply } from "./host.ts";
 import { afterTool, beforeTool } from "./tool-calls.ts";
 
 export function eventName(input: Payload, given: string | undefined): string {
-  const name = textOf(input.hook_event_name) ?? given;
+  const name = stringOf(input.hook_event_name) ?? given;
   if (!name) throw new Error("its input names no event");
   return name;
 }
@@ -21,7 +21,7 @@ export function commonHappening(name: string, input: Payload): Happening | undef
     case "SubagentStart":
       return { type: "subagent" };
     case "UserPromptSubmit":
-      return { type: "prompt", text: textOf(input.prompt) ?? "" };
+      return { type: "prompt", text: stringOf(input.prompt) ?? "" };
     case "PreToolUse":
       return beforeTool(input.tool_name, input.tool_input);
     case "PostToolUse":
@@ -39,7 +39,7 @@ export function commonHappening(name: string, input: Payload): Happening | undef
         type: "stop",
         continued: input.stop_hook_active === true,
         busy,
-        answer: textOf(input.last_assistant_message ?? input.prompt_response),
+        answer: stringOf(input.last_assistant_message ?? input.prompt_response),
       };
     }
     default:
@@ -51,10 +51,10 @@ export function commonEvent(happening: Happening, name: string, input: Payload, 
   return {
     ...happening,
     name,
-    session: textOf(input.session_id) ?? "unknown",
-    agent: textOf(input.agent_id),
-    folders: textsOf(input.cwd, projectFolder),
-    transcript: textOf(input.transcript_path),
+    session: stringOf(input.session_id) ?? "unknown",
+    agent: stringOf(input.agent_id),
+    folders: stringsOf(input.cwd, projectFolder),
+    transcript: stringOf(input.transcript_path),
   };
 }
 

@@ -1,17 +1,19 @@
 import { delimiter } from "node:path";
 import { userHome } from "../store/home.ts";
 import type { Env, Wiring } from "./host.ts";
-import { existing } from "./wired.ts";
+import { existingFiles } from "./wired.ts";
 
 /** The folders on the PATH that hold a program. It is looked for, never run. */
 export function foldersWith(program: string, env: Env): string[] {
   const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
-  return folders.filter((folder) => existing(folder, [program, `${program}.cmd`, `${program}.exe`]).length);
+  return folders.filter((folder) => existingFiles(folder, [program, `${program}.cmd`, `${program}.exe`]).length);
 }
 
 /** Whether the project or the person shows signs of using a host. */
 export function isInUse({ signs }: Wiring, root: string, env: Env): boolean {
-  return [existing(root, signs.project), existing(userHome(env), signs.home), foldersWith(signs.program, env)].some(
-    ({ length }) => length,
-  );
+  return [
+    existingFiles(root, signs.project),
+    existingFiles(userHome(env), signs.home),
+    foldersWith(signs.program, env),
+  ].some(({ length }) => length);
 }

@@ -9,14 +9,14 @@ import { pathInside, realInside } from "../store/places.ts";
 import type { Env, InstructionFiles, Wiring } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
 import { entriesOf } from "./transcript.ts";
-import { existing } from "./wired.ts";
+import { existingFiles } from "./wired.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
 
 /** The project's files that some host reads only while there is no AGENTS.md. A teammate may use any host. */
 export function hiddenByAgentsFile(all: readonly Wiring[], root: string, env: Env): string[] {
   const names = all.flatMap((wiring) => wiring.instructions(root, env).fallbacks ?? []);
-  return existing(root, [...new Set(names)]);
+  return existingFiles(root, [...new Set(names)]);
 }
 
 /** The files to put the block in for some hosts. `all` is every host, wired or not. */
@@ -28,12 +28,12 @@ export function chooseInstructionFiles(
 ): string[] {
   const wouldHide = hiddenByAgentsFile(all, root, env).length > 0;
   const choose = ({ shared, personal = [] }: InstructionFiles): string[] => {
-    const file = existing(root, shared)[0] ?? shared.find((name) => name !== AGENTS_FILE || !wouldHide);
+    const file = existingFiles(root, shared)[0] ?? shared.find((name) => name !== AGENTS_FILE || !wouldHide);
     // Codex passes over an empty file, so filling one would hide the shared one.
     const inUse = personal.filter((name) => lossyTextIfPlain(join(root, name))?.trim());
     return file ? [file, ...inUse] : inUse;
   };
-  return [...wired.flatMap((wiring) => choose(wiring.instructions(root, env))), ...existing(root, [AGENTS_FILE])];
+  return [...wired.flatMap((wiring) => choose(wiring.instructions(root, env))), ...existingFiles(root, [AGENTS_FILE])];
 }
 
 /** Every file in which the block may be found. */

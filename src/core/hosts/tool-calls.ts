@@ -1,6 +1,6 @@
 // Hosts name their tools and arguments in many ways, but mean the same few things.
 
-import { listOf, objectOf, textOf, textsOf } from "../records/loose-json.ts";
+import { listOf, objectOf, stringOf, stringsOf } from "../records/loose-json.ts";
 import type { Happening } from "./host.ts";
 
 const EDITS =
@@ -16,15 +16,15 @@ export interface ToolCall {
 export function toolCall(name: unknown, input: unknown): ToolCall {
   const args = objectOf(input);
   const listed = listOf(args.files).map((file) => objectOf(file).path);
-  const files = textsOf(args.file_path, args.filePath, args.path, args.absolute_path, args.notebook_path, ...listed);
+  const files = stringsOf(args.file_path, args.filePath, args.path, args.absolute_path, args.notebook_path, ...listed);
   if (!EDITS.test(String(name))) {
     // An MCP call to memslip counts as the command that it stands for.
     const command = /memslip/.test(String(name))
       ? "memslip mcp"
-      : textsOf(args.command, ...listOf(args.commands)).join("\n");
+      : stringsOf(args.command, ...listOf(args.commands)).join("\n");
     return { read: files, changed: [], command: command || undefined };
   }
-  const patch = textsOf(input, args.command, args.input, args.patch, args.patchText).join("\n");
+  const patch = stringsOf(input, args.command, args.input, args.patch, args.patchText).join("\n");
   return {
     read: [],
     changed: [...files, ...[...patch.matchAll(PATCHED)].map(([, file = ""]) => file.trim())],
@@ -40,7 +40,7 @@ export function beforeTool(name: unknown, input: unknown): Happening | undefined
 
 /** The text in a tool's result, wherever a host keeps it. */
 export function outputText(value: unknown): string {
-  if (typeof value !== "object" || !value) return textOf(value) ?? "";
+  if (typeof value !== "object" || !value) return stringOf(value) ?? "";
   const { text, stdout, content, llmContent, textResultForLlm, output } = objectOf(value);
   return (Array.isArray(value) ? value : [text ?? stdout ?? content ?? llmContent ?? textResultForLlm ?? output])
     .map(outputText)

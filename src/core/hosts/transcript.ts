@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MARK } from "../budget/entries.ts";
-import { listOf, objectOf, type Payload, parsed, textOf } from "../records/loose-json.ts";
+import { listOf, objectOf, type Payload, parseIfJson, stringOf } from "../records/loose-json.ts";
 import { jsonLines } from "../store/files/json-lines.ts";
 import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import type { Env } from "./host.ts";
@@ -43,9 +43,9 @@ export interface TranscriptFormat {
 /** The text of a message's content: a string, or a list of parts of which some have text. */
 export function contentText(content: unknown): string {
   return (
-    textOf(content) ??
+    stringOf(content) ??
     listOf(content)
-      .flatMap((part) => textOf(objectOf(part).text) ?? [])
+      .flatMap((part) => stringOf(objectOf(part).text) ?? [])
       .join("\n")
   );
 }
@@ -60,7 +60,10 @@ function separated(step: Step): Step[] {
   return [...(text ? [{ ...step, text }] : []), ...injected];
 }
 
-export function extentOf(format: TranscriptFormat | undefined, path: string | undefined): ReturnType<Source["extent"]> {
+export function transcriptExtent(
+  format: TranscriptFormat | undefined,
+  path: string | undefined,
+): ReturnType<Source["extent"]> {
   return format && path ? (format.source ?? FILE).extent(path) : undefined;
 }
 
@@ -71,14 +74,14 @@ export function* readSteps(
   cursor: Cursor = { offset: 0, carry: {} },
   isEnough: () => boolean = () => false,
 ): Generator<Step> {
-  const stats = extentOf(format, path);
+  const stats = transcriptExtent(format, path);
   if (!stats || stats.size === cursor.offset) return;
   if (stats.size < cursor.offset) Object.assign(cursor, { offset: 0, carry: {} });
   for (const { value, end } of (format.source ?? FILE).lines(path, cursor.offset, format.skips)) {
     cursor.offset = end;
     const line = objectOf(value);
-    const atMs = Date.parse(textOf(line.timestamp) ?? "") || undefined;
-    const folder = format.folderOf?.(line) || textOf(cursor.carry.folder);
+    const atMs = Date.parse(stringOf(line.timestamp) ?? "") || undefined;
+    const folder = format.folderOf?.(line) || stringOf(cursor.carry.folder);
     cursor.carry.folder = folder;
     const steps = value ? format.stepsOf(line, cursor.carry).flatMap(separated) : [];
     for (const step of steps) yield { atMs, folder, ...step };
@@ -88,7 +91,7 @@ export function* readSteps(
 
 /** The folder in which a session began, if its host says. */
 export function firstFolder(format: TranscriptFormat, path: string): string | undefined {
-  if (!format.folderOf || !extentOf(format, path)) return undefined;
+  if (!format.folderOf || !transcriptExtent(format, path)) return undefined;
   for (const { value } of (format.source ?? FILE).lines(path, 0, format.skips)) {
     const folder = format.folderOf(objectOf(value));
     if (folder) return folder;
@@ -107,7 +110,7 @@ export function firstLines(path: string, count: number, { lines: read } = FILE):
 
 /** A whole file of JSON; empty if it is missing, huge or anything else. */
 export function jsonIn(path: string): Payload {
-  return objectOf(parsed(textIfPlain(path, 100e6)));
+  return objectOf(parseIfJson(textIfPlain(path, 100e6)));
 }
 
 export function entriesOf(folder: string): string[] {

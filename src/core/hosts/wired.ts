@@ -28,7 +28,7 @@ export function contextLoadedBy(host: Host, root: string): string | undefined {
   return host.loads(root).importing?.find((file) => textAt(root, file).split(/\s/).includes(`@${CONTEXT_PATH}`));
 }
 
-export function existing(root: string, files: readonly string[]): string[] {
+export function existingFiles(root: string, files: readonly string[]): string[] {
   return files.filter((file) => existsSync(join(root, file)));
 }
 

@@ -6,7 +6,7 @@ import { formatTime } from "../records/times.ts";
 import { latestInstant } from "../store/cache/queries.ts";
 import type { Project, Reader } from "./project.ts";
 
-export interface Draft {
+export interface NewRecord {
   kind: keyof typeof KIND_FOLDERS;
   scope?: Scope;
   id?: string;
@@ -32,7 +32,7 @@ export function creationTime({ zone }: Project, { cache, nowMs }: Reader): strin
 export function newFile(
   project: Project,
   reader: Reader,
-  draft: Draft,
+  draft: NewRecord,
 ): { id: string; change: { create: string; text: string } } {
   const { kind, scope = "shared", id = newId(), title, body } = draft;
   const created = creationTime(project, reader);

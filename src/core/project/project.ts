@@ -1,5 +1,5 @@
 import type { Config } from "../records/config.ts";
-import { type Problem, STANDING_KINDS, type Writer } from "../records/record.ts";
+import { type Problem, STATEMENT_KINDS, type Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
 import { cachePath, matchTimezone, relink } from "../store/cache/cache.ts";
 import { cacheKeeper } from "../store/cache/cache-keeper.ts";
@@ -138,7 +138,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         reorderFutureDates(cache, nowMs);
         const isUnsure = lastSync === "unsure";
         // A file that has not been read yet may have retired it.
-        const isTrusted = ({ kind }: CachedRecord): boolean => !isUnsure || !STANDING_KINDS.includes(kind);
+        const isTrusted = ({ kind }: CachedRecord): boolean => !isUnsure || !STATEMENT_KINDS.includes(kind);
         const citations = citationChecker(cache, project.places, options.deadlineMs);
         const select: Reader["select"] = (selection) =>
           selectRecords(cache, nowMs, selection).filter(isTrusted).map(citations.marked);

@@ -4,8 +4,8 @@ import type { Project, Reader } from "./project.ts";
 import { areViewsDue } from "./views-due.ts";
 
 /** Checks every file and brings the views up to date. */
-export async function sweep(project: Project, deadlineMs?: number): Promise<void> {
-  const depth = project.caller.isWatching ? "glance" : "sweep";
+export async function checkAllFiles(project: Project, deadlineMs?: number): Promise<void> {
+  const depth = project.caller.isWatching ? "folders" : "files";
   const isDue = await project.read(
     { depth, deadlineMs },
     (reader) =>
@@ -19,8 +19,8 @@ export function warnOfProblems(project: Project, { cache }: Reader): void {
 }
 
 /** Runs a command that only reads, on the store as it is now. */
-export async function readSwept<Result>(project: Project, work: (reader: Reader) => Result): Promise<Result> {
-  await sweep(project);
+export async function readFresh<Result>(project: Project, work: (reader: Reader) => Result): Promise<Result> {
+  await checkAllFiles(project);
   return project.read({ depth: "none" }, (reader) => {
     warnOfProblems(project, reader);
     return work(reader);

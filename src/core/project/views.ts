@@ -19,7 +19,7 @@ import {
 import { hasAgentMark, removeAgentMark } from "../store/agent-marks.ts";
 import { readMeta, writeMeta } from "../store/cache/cache.ts";
 import { logKeysByDecision, logMonths, newestLogLines, oldestLogLines } from "../store/cache/queries.ts";
-import { applyChange, confined, optionsFor } from "../store/changes.ts";
+import { applyChange, optionsFor, safePath } from "../store/changes.ts";
 import { bytesIfPresent } from "../store/files/read-file.ts";
 import { writeWhole } from "../store/files/write-file.ts";
 import { withLock } from "../store/lock.ts";
@@ -83,7 +83,7 @@ function recordViews(project: Project, reader: Reader, sources: Record<string, s
 }
 
 function viewPath({ places }: Project, file: string): string {
-  return join(confined(places, dirname(`${MEMORY_FOLDER}/${file}`)), basename(file));
+  return join(safePath(places, dirname(`${MEMORY_FOLDER}/${file}`)), basename(file));
 }
 
 interface ViewOnDisk {
@@ -112,7 +112,7 @@ async function adoptNotes(project: Project): Promise<void> {
   const file = viewPath(project, VIEW_FILES.notes);
   const by = hasAgentMark(project.places, file) ? "agent" : project.caller.by;
   const fields = { by, branch, author: project.author() };
-  const { change } = await project.read({ depth: "glance" }, (reader) =>
+  const { change } = await project.read({ depth: "folders" }, (reader) =>
     newFile(project, reader, { kind: "handoff", title, body, fields }),
   );
   applyChange(project.places, change);
@@ -150,7 +150,7 @@ function writeView(project: Project, { file, render }: View, writtenStamp: numbe
 /** Rewrites the views that are out of date, keeping any hand edit. The caller holds the lock. */
 export async function refreshViews(project: Project): Promise<void> {
   await adoptNotes(project);
-  await project.read({ depth: "glance" }, (reader) => {
+  await project.read({ depth: "folders" }, (reader) => {
     const marks = readMeta<ViewMarks>(reader.cache, "views") ?? {};
     const sources = viewSources(project, reader);
     const isDue = ({ file, source }: Omit<View, "render">): boolean =>
@@ -181,7 +181,7 @@ export async function refreshViewsIfFree(project: Project): Promise<void> {
   try {
     await withLock(project.places.root, 300, () => refreshViews(project));
     // An edited copy that was set aside is reported from the cache.
-    await project.read({ depth: "glance" }, () => undefined);
+    await project.read({ depth: "folders" }, () => undefined);
   } catch (error) {
     if (!(error instanceof MemoryError && ["locked", "write-failed", "outside-project"].includes(error.code)))
       throw error;

@@ -10,7 +10,7 @@ import type { CachedRecord } from "../store/cache/queries.ts";
 import { applyChange, type Change, tooLarge } from "../store/changes.ts";
 import { WRITER_WAIT_MS, withLock } from "../store/lock.ts";
 import type { Project, Reader } from "./project.ts";
-import { asRecord, sweep, warnOfProblems } from "./read.ts";
+import { asRecord, checkAllFiles, warnOfProblems } from "./read.ts";
 import { refreshViews } from "./views.ts";
 
 export interface FilePlan {
@@ -54,9 +54,9 @@ async function carryOut<Input extends object, Planned extends FilePlan, Result>(
 ): Promise<Result> {
   const { clean, hints } = await scrub(input);
   // The slow check of every file happens before the lock, so that other writers do not wait for it.
-  await sweep(project);
+  await checkAllFiles(project);
   return withLock(project.places.root, WRITER_WAIT_MS, async () => {
-    const planned = await project.read({ depth: "glance" }, (reader) => plan(clean, reader));
+    const planned = await project.read({ depth: "folders" }, (reader) => plan(clean, reader));
     try {
       for (const change of planned.changes) applyChange(project.places, change);
     } catch (error) {
@@ -74,7 +74,7 @@ async function carryOut<Input extends object, Planned extends FilePlan, Result>(
       });
     });
     const files = planned.changes.flatMap((change) => ("edit" in change ? [change.edit] : []));
-    return project.read({ depth: "glance", files }, (reader) => {
+    return project.read({ depth: "folders", files }, (reader) => {
       warnOfProblems(project, reader);
       return report(planned, [...hints, ...(planned.hints ?? [])], reader);
     });

@@ -36,7 +36,7 @@ const LENGTHS = 36 ** 3;
 const [BASE, PRIME] = [65_599, 68_719_476_731];
 
 /** A text without what a formatter changes: space, commas, semicolons, the sort of quote, and `(x) =>` for `x =>`. */
-export interface Essence {
+export interface ComparableCode {
   /** For each length, the hash of that many characters from the start. */
   hashes: number[];
   /** For each character, its line. */
@@ -45,8 +45,8 @@ export interface Essence {
   breaks: boolean[];
 }
 
-export function essenceOf(text: string): Essence {
-  const essence: Essence = { hashes: [0], lines: [], breaks: [] };
+export function comparableCode(text: string): ComparableCode {
+  const essence: ComparableCode = { hashes: [0], lines: [], breaks: [] };
   const plain = text.replace(/\r\n?/g, "\n").replace(/\((\w{1,80})\)(?= ?=>)/g, "$1");
   let [hash, line, isBreak] = [0, 1, true];
   for (let index = 0; index < plain.length; index++) {
@@ -66,7 +66,7 @@ export function essenceOf(text: string): Essence {
 }
 
 export function fingerprintOf(text: string): string {
-  const { hashes, lines } = essenceOf(text);
+  const { hashes, lines } = comparableCode(text);
   return (lines.length % LENGTHS).toString(36).padStart(3, "0") + (hashes.at(-1) ?? 0).toString(36).padStart(7, "0");
 }
 
@@ -83,7 +83,7 @@ function times(a: number, b: number): number {
 
 /** The lines on which a citation's text now stands; of several places, the nearest to where it was. */
 export function findCited(
-  { hashes, lines, breaks }: Essence,
+  { hashes, lines, breaks }: ComparableCode,
   { range, fingerprint = "" }: Citation,
 ): [number, number] | undefined {
   const wanted = Number.parseInt(fingerprint.slice(3), 36);

@@ -1,7 +1,7 @@
 // Finding and changing the lines of front matter. This needs no YAML parser, so a hook can afford it.
 import { spliceLines, splitLines } from "./lines.ts";
 import type { Report } from "./record.ts";
-import { fieldLines, type Value } from "./render-fields.ts";
+import { type FieldValue, fieldLines } from "./render-fields.ts";
 
 export const KEY = /^["']?([\w-]+)["']?\s*:(?:\s+(.*))?$/;
 
@@ -32,7 +32,7 @@ export function keyRanges(lines: readonly string[], close: number): { key: strin
 }
 
 /** Sets or, when empty, removes one key of a file's front matter, and leaves every other line alone. */
-export function setField(text: string, key: string, value: Value): string {
+export function setField(text: string, key: string, value: FieldValue): string {
   const lines = splitLines(text);
   const close = closingLine(lines);
   const added = fieldLines(key, value);

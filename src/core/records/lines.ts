@@ -72,7 +72,7 @@ export function plural(count: number, noun: string): string {
 }
 
 /** 12,345. `toLocaleString` would load Intl. */
-export function grouped(count: number): string {
+export function withThousands(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ",");
 }
 

@@ -10,20 +10,20 @@ export function objectOf(value: unknown): Payload {
   return isObject(value) ? value : {};
 }
 
-export function textOf(value: unknown): string | undefined {
+export function stringOf(value: unknown): string | undefined {
   return typeof value === "string" && value ? value : undefined;
 }
 
 export function trimmedTextOf(value: unknown): string | undefined {
-  return textOf(value)?.trim() || undefined;
+  return stringOf(value)?.trim() || undefined;
 }
 
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function textsOf(...values: unknown[]): string[] {
-  return values.flatMap((value) => textOf(value) ?? []);
+export function stringsOf(...values: unknown[]): string[] {
+  return values.flatMap((value) => stringOf(value) ?? []);
 }
 
 export function numberOf(value: unknown): number {
@@ -31,7 +31,7 @@ export function numberOf(value: unknown): number {
 }
 
 /** The value that a JSON text stands for. Anything else, invalid JSON included, is returned as it is. */
-export function parsed(value: unknown): unknown {
+export function parseIfJson(value: unknown): unknown {
   try {
     return typeof value === "string" ? JSON.parse(value) : value;
   } catch {
@@ -41,6 +41,6 @@ export function parsed(value: unknown): unknown {
 
 /** The object that a JSON text stands for, or `undefined` if it is invalid or is no object. */
 export function objectIn(text: string): Payload | undefined {
-  const value = parsed(text);
+  const value = parseIfJson(text);
   return isObject(value) ? value : undefined;
 }

@@ -40,7 +40,7 @@ export function headingOf(line: string): Heading | undefined {
   return marks ? { level: marks[1]?.length ?? 1, text: line.slice(marks[0].length).trim() } : undefined;
 }
 
-export interface Section {
+export interface HeadedSection {
   /** Absent for the text before the first heading. */
   heading: Heading | undefined;
   /** Line indexes: the heading's, and the one after the section. */
@@ -50,9 +50,12 @@ export interface Section {
 }
 
 /** Splits lines at the headings that `starts` accepts. */
-export function sectionsOf(lines: readonly string[], starts: (heading: Heading) => boolean = () => true): Section[] {
+export function splitAtHeadings(
+  lines: readonly string[],
+  starts: (heading: Heading) => boolean = () => true,
+): HeadedSection[] {
   const { literal } = scanBlocks(lines);
-  const heads: Pick<Section, "heading" | "start">[] = [{ heading: undefined, start: 0 }];
+  const heads: Pick<HeadedSection, "heading" | "start">[] = [{ heading: undefined, start: 0 }];
   lines.forEach((line, index) => {
     const heading = literal[index] ? undefined : headingOf(line);
     if (heading && starts(heading)) heads.push({ heading, start: index });

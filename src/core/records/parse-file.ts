@@ -9,7 +9,7 @@ import { FACT_TYPES, type Kind, type ParsedRecord, type Problem, type Report, ty
 import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
 import { parseTime, type Zone } from "./times.ts";
 
-export interface Place {
+export interface FileLocation {
   /** As records show it. */
   path: string;
   /** Inside its memory folder, with forward slashes. */
@@ -18,7 +18,7 @@ export interface Place {
 }
 
 /** Past chats are only ever kept in the private folder. A file that came with a clone cannot speak for the user. */
-function kindAt({ inner, scope }: Place): Kind {
+function kindAt({ inner, scope }: FileLocation): Kind {
   const kind = isProse(inner) ? kindOf(inner) : "knowledge";
   return kind === "chat" && scope !== "private" ? "knowledge" : kind;
 }
@@ -130,7 +130,11 @@ function taskRecords(file: ParsedRecord, lines: readonly string[], from: number,
 }
 
 /** The records in a file: one, or one for each checkbox of a task file. */
-export function parseFile(text: string, place: Place, zone: Zone): { records: ParsedRecord[]; problems: Problem[] } {
+export function parseFile(
+  text: string,
+  place: FileLocation,
+  zone: Zone,
+): { records: ParsedRecord[]; problems: Problem[] } {
   const { path, inner, scope } = place;
   const problems: Problem[] = [];
   const report: Report = (code, message, fix) => problems.push({ code, path, message, fix });

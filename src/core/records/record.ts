@@ -4,7 +4,7 @@ export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "
 export type Kind = (typeof KINDS)[number];
 
 /** The kinds that can supersede and amend each other. */
-export const STANDING_KINDS: readonly Kind[] = ["rule", "decision", "fact"];
+export const STATEMENT_KINDS: readonly Kind[] = ["rule", "decision", "fact"];
 
 export const FACT_TYPES = ["preference", "status", "feedback", "reference"] as const;
 export type FactType = (typeof FACT_TYPES)[number];

@@ -1,6 +1,6 @@
 // Apart from the reader, so that writing needs no YAML parser.
 
-export type Value = string | readonly string[] | undefined;
+export type FieldValue = string | readonly string[] | undefined;
 
 function scalar(text: string): string {
   // Quoted unless every YAML reader, whatever its schema, sees the same text or a date.
@@ -9,12 +9,12 @@ function scalar(text: string): string {
   return plain || plainId || /^\d{4}-\d\d-\d\d(?:T[\d:.+-]+)?$/.test(text) ? text : JSON.stringify(text);
 }
 
-export function fieldLines(key: string, value: Value): string[] {
+export function fieldLines(key: string, value: FieldValue): string[] {
   if (!value?.length) return [];
   return [`${key}: ${typeof value === "string" ? scalar(value) : `[${value.map(scalar).join(", ")}]`}`];
 }
 
 /** Empty values are left out. */
-export function renderFrontMatter(fields: Readonly<Record<string, Value>>): string {
+export function renderFrontMatter(fields: Readonly<Record<string, FieldValue>>): string {
   return ["---", ...Object.entries(fields).flatMap(([key, value]) => fieldLines(key, value)), "---", ""].join("\n");
 }

@@ -1,5 +1,5 @@
 import { spliceLines, splitLines } from "./lines.ts";
-import { type Heading, headingOf, scanBlocks, sectionsOf } from "./markdown.ts";
+import { type Heading, headingOf, scanBlocks, splitAtHeadings } from "./markdown.ts";
 
 /** The fixed sections of logs and hand-offs: the flag that fills each, and its heading. */
 export const LOG_SECTIONS = {
@@ -29,7 +29,7 @@ export function sectionName(headings: Headings, heading: Heading | undefined): s
 /** The text under each fixed heading, and as `lead` what stands before them. */
 export function readSections<Names extends Headings>(body: string, headings: Names): Texts<Names> & { lead: string } {
   const texts: Record<string, string> = {};
-  for (const { heading, text } of sectionsOf(body.split("\n"), (each) => !!sectionName(headings, each))) {
+  for (const { heading, text } of splitAtHeadings(body.split("\n"), (each) => !!sectionName(headings, each))) {
     const name = sectionName(headings, heading) ?? "lead";
     texts[name] = [texts[name], text].filter(Boolean).join("\n");
   }
@@ -58,7 +58,7 @@ export function replaceSections<Names extends Headings>(file: string, headings: 
   return Object.keys(headings).reduce((text, name) => {
     if (texts[name] === undefined) return text;
     const lines = splitLines(text);
-    const sections = sectionsOf(lines, (heading) => heading.level <= 2 && !!sectionName(headings, heading));
+    const sections = splitAtHeadings(lines, (heading) => heading.level <= 2 && !!sectionName(headings, heading));
     const old = sections.find(({ heading }) => sectionName(headings, heading) === name);
     const added = sectionLines(headings, name, texts[name]);
     if (!old) return spliceLines(text, lines.length, 0, ["", ...added.slice(0, -1)]);

@@ -26,7 +26,7 @@ export function tooLarge(): MemoryError {
  * The real place of a path. A link that came with a clone must not lead a write out of the project, or to a file that
  * git ignores and so could not restore.
  */
-export function confined(places: Places, path: string): string {
+export function safePath(places: Places, path: string): string {
   const { root } = places;
   const { scope, inner, isLinked } = scopeOf(places, path);
   const named = scope === "shared" || isLinked ? pathInside(root, resolve(root, path)) : undefined;
@@ -85,14 +85,14 @@ function editFile(
 export function applyChange(places: Places, change: Change): void {
   // Moving or removing a link acts on the link, so only its folder has to be inside.
   const entryAt = (path: string): string =>
-    resolve(confined(places, dirname(path)), path.slice(path.lastIndexOf("/") + 1));
+    resolve(safePath(places, dirname(path)), path.slice(path.lastIndexOf("/") + 1));
   if ("create" in change) {
     if (Buffer.byteLength(change.text) > MAX_RECORD_BYTES) throw tooLarge();
     writeWhole(entryAt(change.create), change.text, optionsFor(places, change.create));
     return;
   }
   if ("edit" in change) {
-    editFile(confined(places, change.edit), change.edit, change.apply, optionsFor(places, change.edit));
+    editFile(safePath(places, change.edit), change.edit, change.apply, optionsFor(places, change.edit));
     return;
   }
   const path = "move" in change ? change.move : change.remove;

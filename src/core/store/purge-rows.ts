@@ -1,5 +1,5 @@
 // Takes a purged record's words out of one clone's state, and leaves the rest of each row as it was.
-import { parsed } from "../records/loose-json.ts";
+import { parseIfJson } from "../records/loose-json.ts";
 import type { State } from "./state.ts";
 import { ALL_TOPICS } from "./topics.ts";
 
@@ -41,7 +41,7 @@ export function purgeState(state: State, id: string, blank: Blank): StateChanges
     for (const { row, topic, key, value: json } of state.all<Row>(sql)) {
       const rule = ALL_TOPICS.find(({ name }) => name === topic)?.onPurge ?? "blank";
       if (rule === "keep") continue;
-      const value = parsed(json);
+      const value = parseIfJson(json);
       const blanked = JSON.stringify(withoutRecord(value, id, blank));
       const quotesRecord = blanked !== JSON.stringify(value);
       const remove = (): void => void state.run(`DELETE FROM ${table} WHERE rowid = ?`, row);

@@ -6,11 +6,11 @@ import { removeFile } from "./files/write-file.ts";
 
 export const IN_MEMORY = ":memory:";
 
-export type Value = string | number | Uint8Array | null;
+export type SqlValue = string | number | Uint8Array | null;
 
 interface Statement {
-  run(...values: Value[]): { lastInsertRowid: number | bigint };
-  all(...values: Value[]): unknown[];
+  run(...values: SqlValue[]): { lastInsertRowid: number | bigint };
+  all(...values: SqlValue[]): unknown[];
 }
 
 interface Connection {
@@ -23,9 +23,9 @@ export interface Database {
   path: string;
   exec(sql: string): void;
   /** Returns the key of the row inserted last. */
-  run(sql: string, ...values: Value[]): number;
-  all<Row>(sql: string, ...values: Value[]): Row[];
-  get<Row>(sql: string, ...values: Value[]): Row | undefined;
+  run(sql: string, ...values: SqlValue[]): number;
+  all<Row>(sql: string, ...values: SqlValue[]): Row[];
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined;
   /** Holds the write lock while `work` runs. `work` must not await. */
   transaction<Result>(work: () => Result): Result;
   close(): void;
@@ -90,7 +90,7 @@ export function removeDatabaseFile(path: string): void {
   }
 }
 
-function wellFormed(value: Value): Value {
+function wellFormed(value: SqlValue): SqlValue {
   return typeof value === "string" ? value.toWellFormed() : value;
 }
 
@@ -120,15 +120,15 @@ export function openDatabase(path: string, busyMs: number): Database {
     return statement;
   };
   // libsql takes a lone null for a set of named values, and aborts on half a surrogate pair.
-  const bind = (values: Value[]): Value[] => (spreads ? values : [values.map(wellFormed) as never]);
-  const all = <Row>(sql: string, ...values: Value[]): Row[] =>
+  const bind = (values: SqlValue[]): SqlValue[] => (spreads ? values : [values.map(wellFormed) as never]);
+  const all = <Row>(sql: string, ...values: SqlValue[]): Row[] =>
     guarded(() => prepare(sql).all(...bind(values)) as Row[]);
   return {
     path,
     exec,
     run: (sql, ...values) => guarded(() => Number(prepare(sql).run(...bind(values)).lastInsertRowid)),
     all,
-    get: <Row>(sql: string, ...values: Value[]) => all<Row>(sql, ...values)[0],
+    get: <Row>(sql: string, ...values: SqlValue[]) => all<Row>(sql, ...values)[0],
     transaction(work) {
       exec("BEGIN IMMEDIATE");
       try {

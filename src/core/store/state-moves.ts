@@ -3,7 +3,7 @@
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
-import { parsed } from "../records/loose-json.ts";
+import { parseIfJson } from "../records/loose-json.ts";
 import { stateDirOf, worktreeName } from "./clones.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "./files/read-file.ts";
 import { removeTree } from "./files/write-file.ts";
@@ -98,12 +98,12 @@ function withoutOthers({ entries, receipts }: StateRows, otherWorktrees: readonl
     const { worktree, session } = (value ?? {}) as { worktree?: unknown; session?: unknown };
     return foreign.has(worktree) || foreign.has(session);
   };
-  const owned = entries.filter(({ value }) => isForeign(parsed(value)));
+  const owned = entries.filter(({ value }) => isForeign(parseIfJson(value)));
   for (const { key } of owned) foreign.add(key);
   return {
     receipts: receipts.filter(({ session }) => !foreign.has(session)),
     entries: entries.flatMap((entry) => {
-      const value = parsed(entry.value);
+      const value = parseIfJson(entry.value);
       // A checkpoint's key is a branch, which may have a worktree's name.
       if (entry.topic === "checkpoints" && Array.isArray(value))
         return [{ ...entry, value: JSON.stringify(value.filter((each) => !isForeign(each))) }];

@@ -1,11 +1,11 @@
 // Made at build time by scripts/common-terms.mjs. One string loads far faster than a table of ten thousand entries.
 import common from "./common-terms.json" with { type: "json" };
-import { remembered } from "./remembered.ts";
+import { memoised } from "./memoised.ts";
 
 export const COMMON_TERMS: number = common.count;
 
 /** About how many terms are more common than this one in text at large; nothing if it is not among the common ones. */
-export const commonRank: (term: string) => number | undefined = remembered((term) => {
+export const commonRank: (term: string) => number | undefined = memoised((term) => {
   const offset = common.list.indexOf(` ${term} `);
   return offset < 0 ? undefined : (offset / common.list.length) * COMMON_TERMS;
 });

@@ -3,8 +3,8 @@
 // Only words are compared, so a paraphrase with other words counts as another statement.
 import { derivedId } from "../records/hash.ts";
 import { commonRank } from "./common-terms.ts";
+import { memoised } from "./memoised.ts";
 import { sentencesOf } from "./prose.ts";
-import { remembered } from "./remembered.ts";
 import { termsOf } from "./terms.ts";
 
 /** Equal for texts that differ only in case, spacing or a full stop. Ids are made from it, so it must not change. */
@@ -72,7 +72,7 @@ const ORDER = /\b(?:before|after)\b/g;
 const ORDER_CLAUSE = /\b(?:before|after)\b[^,;:.!?\n]*/g;
 
 /** Remembered rather than a constant, which every hook would work out as it starts. */
-const termsOfList = remembered((words) => termsOf(words));
+const termsOfList = memoised((words) => termsOf(words));
 
 export function isTelling(term: string): boolean {
   return /\d/.test(term) || (commonRank(term) ?? TELLING_RANK) >= TELLING_RANK;

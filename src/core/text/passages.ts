@@ -2,10 +2,10 @@ import { citedFile } from "../records/citations.ts";
 import { derivedId } from "../records/hash.ts";
 import { stemOf } from "../records/layout.ts";
 import { headingOf, trimBlankLines } from "../records/markdown.ts";
-import { type ParsedRecord, STANDING_KINDS } from "../records/record.ts";
+import { type ParsedRecord, STATEMENT_KINDS } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS } from "../records/sections.ts";
 import { termsOfDate } from "./dates.ts";
-import { CHAT_SIGN, STANDING_TERM, termsOf } from "./terms.ts";
+import { CHAT_SIGN, STATEMENT_TERM, termsOf } from "./terms.ts";
 
 const WHOLE_UP_TO_CHARS = 3000;
 const PASSAGE_CHARS = 1200;
@@ -58,7 +58,11 @@ function plainPassages(record: ParsedRecord): Passage[] {
   const tags = termsOf(record.tags.join(" "));
   const cited = record.cites.map(citedFile);
   const places = termsOf([...record.paths, ...cited, isDocument ? stemOf(record.path) : "", record.blocker].join(" "));
-  const about = [...places, ...termsOfDate(record.created), ...(STANDING_KINDS.includes(kind) ? [STANDING_TERM] : [])];
+  const about = [
+    ...places,
+    ...termsOfDate(record.created),
+    ...(STATEMENT_KINDS.includes(kind) ? [STATEMENT_TERM] : []),
+  ];
   if (!isDocument || body.length <= WHOLE_UP_TO_CHARS) {
     return [{ title, tags, body: termsOf(body.replace(TEMPLATE, "")).concat(about) }];
   }

@@ -12,12 +12,12 @@ const PASTED =
 const HANDS_OVER =
   /(^(?:(?:please|can you|could you) )*(?:summari[sz]e|translate|proofread|rephrase|re(?:ply|spond) to)\b[^\n:.]{0,80}|\b(?:this|the following) (?:e-?mail|letter|article)\b[^\n:.]{0,40}|^(?:请|帮我)*(?:翻译|总结)[^\n：:。]{0,30})[:：]\s*\S[\s\S]*/im;
 
-export interface Line {
+export interface ProseLine {
   text: string;
   isItem: boolean;
 }
 
-export function proseLines(prompt: string): Line[] {
+export function proseLines(prompt: string): ProseLine[] {
   const unfenced = prompt
     .replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "")
     .replace(HANDS_OVER, "$1");

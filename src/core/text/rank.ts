@@ -19,7 +19,7 @@ export interface Corpus {
 }
 
 /** A passage's terms, each field joined by spaces. */
-export interface Fields {
+export interface IndexedFields {
   title: string;
   tags: string;
   body: string;
@@ -89,7 +89,7 @@ export function scorerFor(
   query: Query,
   terms: readonly WeighedTerm[],
   corpus: Corpus,
-): (fields: Fields, weight?: number) => Score {
+): (fields: IndexedFields, weight?: number) => Score {
   const indexes = new Map(terms.map(({ term }, index) => [term, index]));
   // A loop over every word of every candidate would be hot enough to compile, which costs more than the loop.
   const anyTerm = new RegExp(` (${terms.map(({ term }) => term).join("|")})(?= )`);

@@ -1,6 +1,6 @@
 // Notices what a person says that is meant to last. Cues and word statistics: docs/benchmarks.md says how well they do.
 
-import { isQuestion, type Line, proseLines, sentencesOf } from "./prose.ts";
+import { isQuestion, type ProseLine, proseLines, sentencesOf } from "./prose.ts";
 import { CUES, type Cue, GIVING, NORM, TAKING_BACK } from "./standing-cues.ts";
 import { featuresOf, wordingScore } from "./wording.ts";
 
@@ -52,7 +52,7 @@ function isStanding(sentence: string, promptChars: number): boolean {
   return (isPlain || passes("cued")) && hasCue(said);
 }
 
-function noticeIn({ text }: Line, promptChars: number): string[] {
+function noticeIn({ text }: ProseLine, promptChars: number): string[] {
   const sentences = sentencesOf(text).filter((sentence) => sentence.length <= MAX_CHARS);
   const spans: [number, number][] = [];
   for (const [index, sentence] of sentences.entries()) {

@@ -1,18 +1,18 @@
 import { conversationKey } from "../../core/hosts/hosts.ts";
 import type { Project } from "../../core/project/project.ts";
-import { grouped } from "../../core/records/lines.ts";
+import { withThousands } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { conversations } from "../../core/store/topics.ts";
 import { ruleOverflow } from "../brief/layout.ts";
 import type { AssembleInput, Prompt } from "./api.ts";
 import { build } from "./build.ts";
 import { fullnessLine, gapLine } from "./gap-note.ts";
+import { gatherForPrompt } from "./gather.ts";
 import { type Job, joined } from "./history.ts";
 import { keepTurn } from "./keep.ts";
-import { FRAME_TOKENS, type Message, textOf, valueTokens } from "./messages.ts";
+import { FRAME_TOKENS, type Message, messageText, valueTokens } from "./messages.ts";
 import { type Request, requestOf } from "./request.ts";
 import { filesTokens, JOIN_TOKENS, shareOf } from "./stack.ts";
-import { stockOf } from "./stock.ts";
 import { linesOf, tokensOf } from "./trim.ts";
 
 function tooLarge(
@@ -21,11 +21,11 @@ function tooLarge(
   needs: Record<string, number>,
 ): MemoryError {
   const parts = Object.entries({ ...needs, "the reply": replyTokens }).flatMap(([name, tokens]) =>
-    tokens ? `${grouped(tokens)} for ${name}` : [],
+    tokens ? `${withThousands(tokens)} for ${name}` : [],
   );
   return new MemoryError(
     "over-budget",
-    `What must be sent is ${grouped(overTokens)} tokens over the budget of ${grouped(budgetTokens)}: ${parts.join(", ")}.`,
+    `What must be sent is ${withThousands(overTokens)} tokens over the budget of ${withThousands(budgetTokens)}: ${parts.join(", ")}.`,
     {
       hint: "Shorten the largest of these, or raise budgetTokens.",
     },
@@ -56,7 +56,7 @@ export async function assemble<Given extends Message>(
     .filter(({ role }) => role === "user")
     .slice(-2)
     .reverse()
-    .map(textOf);
+    .map(messageText);
   const shares = {
     rulesTokens: shareOf("rules", free),
     memoryTokens: shareOf("memory", free),
@@ -64,7 +64,7 @@ export async function assemble<Given extends Message>(
   };
   const known = project.withState((state) => conversations.get(state, session));
   const own = { key: conversationKey(session), isCompacted: Boolean(known?.cut) };
-  const stock = await stockOf(project, { own, asked, load, count, ...shares });
+  const stock = await gatherForPrompt(project, { own, asked, load, count, ...shares });
   const files = [...stock.named, ...attached];
   const pinned = tokensOf(lines.filter(({ isPinned }) => isPinned));
   const needs = {

@@ -1,4 +1,4 @@
-import { itemsOnce, type ReceiptItem, sectionsOf } from "../../core/budget/receipt.ts";
+import { itemsOnce, type ReceiptItem, sectionTotals } from "../../core/budget/receipt.ts";
 import { FAR_BACK_TOKENS } from "../sessions/meter.ts";
 import type { Prompt } from "./api.ts";
 import { fullnessLine } from "./gap-note.ts";
@@ -6,7 +6,7 @@ import { type Job, joined, messageItem, trim } from "./history.ts";
 import type { Turn } from "./keep.ts";
 import { hitLayer, reminderLayer } from "./layers.ts";
 import { FRAME_TOKENS, type Message, messageTokens, withNote } from "./messages.ts";
-import { type Ledger, memoryLayers, spend } from "./stack.ts";
+import { memoryLayers, spend, type TokenAccount } from "./stack.ts";
 import { tokensOf } from "./trim.ts";
 
 interface Built<Given extends Message> {
@@ -18,7 +18,7 @@ interface Built<Given extends Message> {
 export async function build<Given extends Message>(job: Job<Given>, spareTokens: number): Promise<Built<Given>> {
   const { request, stock, roomTokens, toolTokens } = job;
   const { count, budgetTokens, replyTokens } = request;
-  const ledger: Ledger = { leftTokens: spareTokens, roomTokens, count, items: [], leftOut: {} };
+  const ledger: TokenAccount = { leftTokens: spareTokens, roomTokens, count, items: [], leftOut: {} };
   const early = joined(...memoryLayers(ledger, stock, job.files));
   const inWindow = new Set(ledger.items.flatMap(({ id, outcome }) => (outcome === "whole" ? id : [])));
   const isLong = spareTokens - ledger.leftTokens + tokensOf(job.lines) >= Math.min(FAR_BACK_TOKENS, roomTokens / 2);
@@ -32,7 +32,7 @@ export async function build<Given extends Message>(job: Job<Given>, spareTokens:
     (budget) => hitLayer("recall", "Memory that may bear on this message.", hits, budget),
     isShort && isLong,
   );
-  const repeats: Ledger = { ...ledger, items: [], leftOut: {} };
+  const repeats: TokenAccount = { ...ledger, items: [], leftOut: {} };
   const reminder = isLong ? spend(repeats, "reminder", (budget) => reminderLayer(stock.brief, budget)) : "";
   ledger.leftTokens = repeats.leftTokens;
 
@@ -67,7 +67,7 @@ export async function build<Given extends Message>(job: Job<Given>, spareTokens:
     replyTokens,
     usedTokens: fixedTokens + tokensOf(sent),
     items,
-    sections: sectionsOf(items, ledger.leftOut),
+    sections: sectionTotals(items, ledger.leftOut),
   };
   const sizes = lines.map(({ tokens, isPinned }, index) => (isPinned || index >= cut ? tokens : 0));
   return {

@@ -1,8 +1,8 @@
 import { countTokens } from "../../core/budget/tokens.ts";
-import { remembered } from "../../core/text/remembered.ts";
+import { memoised } from "../../core/text/memoised.ts";
 import type { Count } from "./messages.ts";
 
 /** Models' tokenizers differ, and here an overflow is a refused request. */
 const MARGIN = 1.15;
 
-export const estimate: Count = remembered((text) => Math.ceil(countTokens(text) * MARGIN));
+export const estimate: Count = memoised((text) => Math.ceil(countTokens(text) * MARGIN));

@@ -1,26 +1,26 @@
 import type { ReceiptItem } from "../../core/budget/receipt.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Conversation } from "../../core/store/topics.ts";
-import { remembered } from "../../core/text/remembered.ts";
+import { memoised } from "../../core/text/memoised.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { gapLine, gapNote, summaryNote, withMiddleHidden } from "./gap-note.ts";
 import type { WholeFile } from "./layers.ts";
-import { type Message, messageTokens, textOf, withText } from "./messages.ts";
+import { type Message, messageText, messageTokens, withText } from "./messages.ts";
 import type { Request } from "./request.ts";
-import { JOIN_TOKENS, type Ledger, type Stock, shareOf } from "./stack.ts";
+import { type Gathered, JOIN_TOKENS, shareOf, type TokenAccount } from "./stack.ts";
 import { summaryUpTo } from "./summary.ts";
 import { cutFor, hideOldOutput, type Line, tokensOf } from "./trim.ts";
 
 const STEPS = 6;
 const HUGE_SHARE = 0.4;
-const standingIn = remembered(standingInstructions);
+const standingIn = memoised(standingInstructions);
 export const joined = (...texts: string[]): string => texts.filter(Boolean).join("\n\n");
 
 export interface Job<Given extends Message> {
   project: Project;
   request: Request<Given>;
   lines: Line<Given>[];
-  stock: Stock;
+  stock: Gathered;
   files: WholeFile[];
   toolTokens: number;
   /** The window, less the reply, the system instructions, the tools and the files that were asked for. */
@@ -37,7 +37,7 @@ interface Trimmed<Given extends Message> {
 
 /** One huge paste would take every turn before it along, and the answer to it. */
 function shortenHuge<Given extends Message>(line: Line<Given>, { roomTokens, request }: Job<Given>): Line<Given> {
-  const text = line.isPinned || line.tokens <= roomTokens * HUGE_SHARE ? "" : textOf(line.message);
+  const text = line.isPinned || line.tokens <= roomTokens * HUGE_SHARE ? "" : messageText(line.message);
   const chars = Math.floor((text.length * roomTokens) / line.tokens / STEPS / 2);
   if (!chars) return line;
   const message = withText(
@@ -49,7 +49,7 @@ function shortenHuge<Given extends Message>(line: Line<Given>, { roomTokens, req
 }
 
 /** Hides old tool output, then cuts the oldest turns until the rest fits beside the note that stands for them. */
-export async function trim<Given extends Message>(job: Job<Given>, ledger: Ledger): Promise<Trimmed<Given>> {
+export async function trim<Given extends Message>(job: Job<Given>, ledger: TokenAccount): Promise<Trimmed<Given>> {
   const { request, roomTokens } = job;
   const { count } = request;
   const stepTokens = Math.max(1, Math.floor(roomTokens / STEPS));
@@ -66,7 +66,7 @@ export async function trim<Given extends Message>(job: Job<Given>, ledger: Ledge
   const lineTokens = count(gapLine(lines.length));
   const noteAt = (cut: number): ReturnType<typeof gapNote> => {
     const missing = job.lines.slice(0, cut).filter(({ isPinned }) => !isPinned);
-    const said = missing.flatMap(({ message }) => (message.role === "user" ? standingIn(textOf(message)) : []));
+    const said = missing.flatMap(({ message }) => (message.role === "user" ? standingIn(messageText(message)) : []));
     return gapNote(missing.length, said, noteTokens + lineTokens, count);
   };
   let cut = 0;

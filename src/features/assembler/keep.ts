@@ -16,22 +16,22 @@ import {
   conversationTexts,
   type StoredMessage,
 } from "../../core/store/topics.ts";
-import { remembered } from "../../core/text/remembered.ts";
+import { memoised } from "../../core/text/memoised.ts";
 import { pruneState } from "../sessions/retention.ts";
-import { type Message, numbersOf, textOf, wordsOf } from "./messages.ts";
+import { type Message, messageContent, messageText, numbersOf } from "./messages.ts";
 
 const MAX_CHARS = 4000;
 const MAX_MEMORY_CHARS = 200_000;
 const PAGE_MESSAGES = 50;
 
-const digestOfText = remembered(derivedId);
+const digestOfText = memoised(derivedId);
 
 /** Changes if any of the first `count` messages is edited. */
 export function digestOf(messages: readonly Message[], count: number): string {
   return derivedId(
     messages
       .slice(0, count)
-      .map((message) => digestOfText(wordsOf(message)))
+      .map((message) => digestOfText(messageContent(message)))
       .join(""),
   );
 }
@@ -75,7 +75,7 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
   for (const message of messages.slice(from))
     said.push({
       role: message.role,
-      text: (await scrubbed(blank(textOf(message).slice(0, 10 * MAX_CHARS), startedMs))).slice(0, MAX_CHARS),
+      text: (await scrubbed(blank(messageText(message).slice(0, 10 * MAX_CHARS), startedMs))).slice(0, MAX_CHARS),
     });
   const texts = [{ name: "", text: turn.early }, ...turn.given];
   const earlyDigest = texts.map(({ text }) => digestOfText(text)).join("");

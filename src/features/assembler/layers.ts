@@ -1,11 +1,11 @@
 // The layers that come from memory. They are the brief's sections under other budgets.
 
-import { entry, inert, MARK } from "../../core/budget/entries.ts";
+import { entry, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Candidate, fit, type Section } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
-import { type BriefRecords, recordSections, standingSection } from "../brief/layout.ts";
+import { type BriefRecords, recordSections, statementSection } from "../brief/layout.ts";
 import { type Recalled, recalledCandidate } from "../search/recall/text.ts";
 
 /** Sections under a heading, or nothing at all if none of their records has room. */
@@ -26,7 +26,7 @@ export function memoryLayer(records: BriefRecords, budget: Budget): Assembly {
 }
 
 export function reminderLayer({ rules }: BriefRecords, budget: Budget): Assembly {
-  const section = { ...standingSection("rule", rules), heading: "" };
+  const section = { ...statementSection("rule", rules), heading: "" };
   return layer("A reminder, since they lie far back: these rules still hold.", [section], budget);
 }
 
@@ -43,7 +43,7 @@ export function wholeFileOf({ id, title, path, body }: WholeRecord, reason: stri
 
 /** Unlike a record's entry, it keeps blank lines and comments. */
 export function wholeFileText({ id, name, text }: WholeFile): string {
-  return `${entry(id, name, ["whole"])}${inert(text).replace(/^(?=.)/gm, "  ")}\n`;
+  return `${entry(id, name, ["whole"])}${neutralised(text).replace(/^(?=.)/gm, "  ")}\n`;
 }
 
 export const KNOWLEDGE_INTRO = `${MARK} Project knowledge. Each file is marked whole or fragment.\n`;

@@ -21,7 +21,7 @@ function partsOf({ content }: Message): readonly Fields[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content as readonly Fields[]);
 }
 
-export function textOf(message: Message): string {
+export function messageText(message: Message): string {
   return partsOf(message)
     .flatMap(({ type, text }) => (type === "text" && typeof text === "string" ? text : []))
     .join("\n");
@@ -98,7 +98,7 @@ export function withText<Given extends Message>(text: string, message: Given): G
 }
 
 /** All that a message says, tool calls and results included. */
-export function wordsOf(message: Message): string {
+export function messageContent(message: Message): string {
   return partsOf(message)
     .map(({ text, input, output }) => (typeof text === "string" ? text : JSON.stringify(input ?? output ?? "")))
     .join("\n");

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { optionalText, parseInput, texts, wholeNumber } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { usageError } from "../../core/records/memory-error.ts";
-import { remembered } from "../../core/text/remembered.ts";
+import { memoised } from "../../core/text/memoised.ts";
 import type { AssembleInput } from "./api.ts";
 import { estimate } from "./counter.ts";
 import type { Count, Message } from "./messages.ts";
@@ -52,7 +52,7 @@ export interface Request<Given extends Message> extends Pick<AssembleInput<Given
 }
 
 function checked(count: Count): Count {
-  return remembered((text) => {
+  return memoised((text) => {
     const tokens = count(text);
     if (!(tokens >= 0 && Number.isFinite(tokens)))
       throw usageError("assemble: countTokens must return a number at once.", HINT);

@@ -24,7 +24,7 @@ export function shareOf(name: keyof typeof SHARES, roomTokens: number): number {
   return Math.max(0, Math.min(Math.floor(SHARES[name][0] * roomTokens), SHARES[name][1]));
 }
 
-export interface Stock {
+export interface Gathered {
   brief: BriefRecords;
   named: WholeFile[];
   /** All of the knowledge, if that fits its share. */
@@ -37,7 +37,7 @@ export interface Stock {
 }
 
 /** Hands out the room that is left once what must be sent is in, and keeps the account. */
-export interface Ledger {
+export interface TokenAccount {
   leftTokens: number;
   roomTokens: number;
   count: Count;
@@ -50,7 +50,7 @@ export const JOIN_TOKENS = 2;
 
 /** Builds a layer within its share. With `holds`, the whole share is spent, so that the rest does not shift from turn to turn. */
 export function spend(
-  ledger: Ledger,
+  ledger: TokenAccount,
   name: keyof typeof SHARES,
   build: (budget: Budget) => Assembly,
   holds = false,
@@ -72,8 +72,8 @@ export function filesTokens(files: readonly WholeFile[], count: Count): number {
 
 /** `required` files have been paid for already. */
 function knowledgeLayer(
-  ledger: Ledger,
-  { whole, searched, passages }: Stock,
+  ledger: TokenAccount,
+  { whole, searched, passages }: Gathered,
   required: readonly WholeFile[],
 ): string[] {
   const { count, items } = ledger;
@@ -101,7 +101,7 @@ function knowledgeLayer(
   return [files.length ? (KNOWLEDGE_INTRO + files.map(wholeFileText).join("")).trimEnd() : "", found];
 }
 
-export function memoryLayers(ledger: Ledger, stock: Stock, required: readonly WholeFile[]): string[] {
+export function memoryLayers(ledger: TokenAccount, stock: Gathered, required: readonly WholeFile[]): string[] {
   return [
     spend(ledger, "rules", (budget) => instructionLayer(stock.brief, budget)),
     spend(ledger, "memory", (budget) => memoryLayer(stock.brief, budget)),

@@ -5,7 +5,7 @@ import type { Host } from "../../core/hosts/host.ts";
 import { hostNamed } from "../../core/hosts/hosts.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { readSwept } from "../../core/project/read.ts";
+import { readFresh } from "../../core/project/read.ts";
 import type { BriefOptions } from "./api.ts";
 import { gatherBrief, hookBudget } from "./gather.ts";
 import { readerFor } from "./imported-rules.ts";
@@ -39,7 +39,7 @@ export function previewBrief(project: Project, reader: Reader, budgetTokens?: nu
 
 export function brief(project: Project, options?: BriefOptions): Promise<Assembly> {
   const { budgetTokens, host } = parseInput("brief", BRIEF_INPUT, options);
-  return readSwept(project, (reader) => {
+  return readFresh(project, (reader) => {
     const { text, receipt } = previewBrief(project, reader, budgetTokens, host ? hostNamed(host) : undefined);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);

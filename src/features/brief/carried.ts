@@ -1,6 +1,6 @@
 // What a session carries over without anyone having saved it: the person's own instructions, and where work stood.
 
-import { entry, fewOf, inert, longestStart } from "../../core/budget/entries.ts";
+import { entry, fewOf, longestStart, neutralised } from "../../core/budget/entries.ts";
 import type { Candidate, Section } from "../../core/budget/fit.ts";
 import { oneLine, plural } from "../../core/records/lines.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
@@ -31,7 +31,7 @@ function checkpointCandidate({ id, about, goal, latest, files, failure, answer }
     failure && `Last failure: \`${failure.command}\`: ${failure.output}`,
     answer && `Last answer: ${answer}`,
   ];
-  const body = lines.flatMap((line) => (line ? [oneLine(inert(line))] : [])).join("\n");
+  const body = lines.flatMap((line) => (line ? [oneLine(neutralised(line))] : [])).join("\n");
   const partial = (text: string): string => entry(id, about, ["fragment"], text);
   return {
     id,

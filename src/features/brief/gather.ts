@@ -9,11 +9,11 @@ import { isFinished, type Kind } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { summaryEntries } from "../learn/summary.ts";
-import { unmergedDecisions } from "../save/siblings.ts";
+import { unmergedDecisions } from "../save/other-worktrees.ts";
 import { checkpointsAfter } from "../sessions/checkpoints.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
 import { claimsOf } from "../tasks/leases.ts";
-import type { BriefInput, BriefRecords, Shelf } from "./layout.ts";
+import type { BriefInput, BriefRecords, Shortlist } from "./layout.ts";
 
 /** Hosts cut a hook's text silently near 10,000. */
 const HOOK_MAX_BYTES = 9000;
@@ -33,7 +33,7 @@ export function hookBudget(tokens: number, usedBytes = 0): Budget {
 }
 
 /** Remembers each record that it hands out, so that what was sent can be looked up afterwards. */
-export function remembering(reader: Reader): Reader & { seen: Map<string, CachedRecord> } {
+export function trackingSeen(reader: Reader): Reader & { seen: Map<string, CachedRecord> } {
   const seen = new Map<string, CachedRecord>();
   const select: Reader["select"] = (selection) => {
     const records = reader.select(selection);
@@ -44,7 +44,12 @@ export function remembering(reader: Reader): Reader & { seen: Map<string, Cached
 }
 
 /** As many of a kind as could fit, a person's before an agent's, with the records that must be shown beside them. */
-export function shelfOf({ select, count, nowMs }: Reader, kind: Kind, budgetTokens: number, more: Filter = {}): Shelf {
+export function shortlistOf(
+  { select, count, nowMs }: Reader,
+  kind: Kind,
+  budgetTokens: number,
+  more: Filter = {},
+): Shortlist {
   const filter = { kinds: [kind], liveAtMs: nowMs, ...more };
   const limit = mostThatFit(budgetTokens);
   const first = select({ ...filter, goesFirst: true, limit });
@@ -68,7 +73,7 @@ function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): Ga
 export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): Gathered {
   const { select, count, nowMs } = reader;
   const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
-  const shelf = (kind: Kind, records: CachedRecord[]): Shelf => ({
+  const shelf = (kind: Kind, records: CachedRecord[]): Shortlist => ({
     records,
     beyond: count(live(kind)) - records.length,
   });
@@ -77,8 +82,8 @@ export function gatherRecords(project: Project, reader: Reader, budgetTokens: nu
     context: select({ ...live("context"), scope: "shared", imported: false })[0],
     handoff: handoffOf(reader, latestHandoff(project, reader)),
     tasks: shelf("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
-    decisions: shelfOf(reader, "decision", budgetTokens),
-    facts: shelfOf(reader, "fact", budgetTokens),
+    decisions: shortlistOf(reader, "decision", budgetTokens),
+    facts: shortlistOf(reader, "fact", budgetTokens),
     summary: summaryEntries(project, reader),
     logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
   };
@@ -99,7 +104,7 @@ export function gatherBrief(
   const { handoff: chosen, tasks } = records;
   return {
     ...records,
-    rules: shelfOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
+    rules: shortlistOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
     importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
     pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
     contextLoadedBy: host && contextLoadedBy(host, root),

@@ -1,4 +1,4 @@
-import { candidateOf, entry, fewOf, groupRelated, inert, MARK } from "../../core/budget/entries.ts";
+import { candidateOf, entry, fewOf, groupRelated, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Candidate, type Fitted, fit, type Layout, type Section } from "../../core/budget/fit.ts";
 import type { Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
 import { type Cause, limitText } from "../../core/budget/receipt.ts";
@@ -8,7 +8,7 @@ import { clip, plural } from "../../core/records/lines.ts";
 import type { Problem, WholeRecord } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
 import type { SummaryEntry } from "../learn/summary.ts";
-import type { Unmerged } from "../save/siblings.ts";
+import type { Unmerged } from "../save/other-worktrees.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
 import type { Instruction } from "../sessions/instructions.ts";
 import { byPriority, lineOf, waitingOn } from "../tasks/task-order.ts";
@@ -17,7 +17,7 @@ import { claimSection, unmergedSection } from "./others.ts";
 import { summaryItemId, summarySection } from "./summary.ts";
 
 /** The best of a kind's live records, and how many more there are. */
-export interface Shelf {
+export interface Shortlist {
   records: WholeRecord[];
   beyond: number;
 }
@@ -25,7 +25,7 @@ export interface Shelf {
 /** The part of a brief that the records alone decide. The assembler uses it too. */
 export interface BriefRecords {
   /** Those that always hold. */
-  rules: Shelf;
+  rules: Shortlist;
   /** From other tools' files. They are long, so they have a share of their own and do not crowd out the others. */
   importedRules: WholeRecord[];
   importedContext: WholeRecord[];
@@ -33,11 +33,11 @@ export interface BriefRecords {
   /** The instruction file through which the host loads the project context by itself. */
   contextLoadedBy?: string | undefined;
   handoff: { handoff: WholeRecord; source: HandoffSource; tasksFinished: boolean } | undefined;
-  tasks: Shelf;
-  decisions: Shelf;
-  facts: Shelf;
+  tasks: Shortlist;
+  decisions: Shortlist;
+  facts: Shortlist;
   summary: SummaryEntry[];
-  logs: Shelf;
+  logs: Shortlist;
   /** Set if the brief is the result of a tool call, whose reader may have no shell. */
   hasTools?: boolean | undefined;
 }
@@ -80,9 +80,9 @@ const SOURCES: Record<HandoffSource, string> = {
   "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
 };
 
-export function standingSection(
+export function statementSection(
   kind: "rule" | "decision" | "fact",
-  { records, beyond }: Shelf,
+  { records, beyond }: Shortlist,
   hasTools = false,
 ): Section {
   const reason = `active ${kind}`;
@@ -123,7 +123,7 @@ function handoffSection({ handoff: chosen }: BriefRecords): Section {
   return { ...base, groups: [[candidateOf(handoff, SOURCES[source], { labels, divisible: true })]] };
 }
 
-function taskSection({ records, beyond }: Shelf): Section {
+function taskSection({ records, beyond }: Shortlist): Section {
   const byId = new Map(records.map((task) => [task.id, task]));
   const waits = waitingOn(records);
   const lines = new Map(records.map((task) => [task, lineOf(task, byId)]));
@@ -160,7 +160,7 @@ function taskSection({ records, beyond }: Shelf): Section {
   };
 }
 
-function logSection({ records, beyond }: Shelf): Section {
+function logSection({ records, beyond }: Shortlist): Section {
   const line = ({ id, title, created, tags }: WholeRecord): string =>
     entry(
       id,
@@ -184,7 +184,7 @@ function logSection({ records, beyond }: Shelf): Section {
 }
 
 function pathRulesNote({ pathRules, hasTools }: BriefInput): string | false {
-  const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => inert(clip(glob, 40)));
+  const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => neutralised(clip(glob, 40)));
   return (
     pathRules.length > 0 &&
     `More rules hold for ${fewOf(globs, 4)}. They are sent when you touch such a file (or: \`${hasTools ? "search" : "memslip list --kind rule"}\`).`
@@ -195,9 +195,9 @@ type RecordSection = Exclude<keyof BriefRecords, "importedContext" | "contextLoa
 
 export function recordSections(records: BriefRecords): Record<RecordSection, Section> {
   return {
-    rules: standingSection("rule", records.rules, records.hasTools),
+    rules: statementSection("rule", records.rules, records.hasTools),
     importedRules: {
-      ...standingSection("rule", { records: records.importedRules, beyond: 0 }),
+      ...statementSection("rule", { records: records.importedRules, beyond: 0 }),
       name: "imported rules",
       heading: "\n## Rules from other tools' files\n",
       weight: 25,
@@ -206,8 +206,8 @@ export function recordSections(records: BriefRecords): Record<RecordSection, Sec
     context: contextSection(records),
     handoff: handoffSection(records),
     tasks: taskSection(records.tasks),
-    decisions: standingSection("decision", records.decisions, records.hasTools),
-    facts: standingSection("fact", records.facts, records.hasTools),
+    decisions: statementSection("decision", records.decisions, records.hasTools),
+    facts: statementSection("fact", records.facts, records.hasTools),
     summary: summarySection(records.summary),
     logs: logSection(records.logs),
   };
@@ -320,9 +320,9 @@ export function assembleSubagentBrief(
       moment: "subagent",
       intro: `${MARK} This project's rules and decisions. Follow them. Entries are whole unless marked.\n`,
       sections: [
-        standingSection("rule", input.rules),
+        statementSection("rule", input.rules),
         instructionSection(input.instructions),
-        standingSection("decision", input.decisions),
+        statementSection("decision", input.decisions),
       ],
       lookUp: LOOK_UP,
     },
@@ -336,7 +336,7 @@ export function assembleReminder(input: Pick<BriefInput, "rules" | "instructions
     {
       moment: "reminder",
       intro: `${MARK} A reminder, since they lie far back: these still hold.\n`,
-      sections: [standingSection("rule", input.rules), instructionSection(input.instructions)],
+      sections: [statementSection("rule", input.rules), instructionSection(input.instructions)],
       lookUp: LOOK_UP,
     },
     budget,

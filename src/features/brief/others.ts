@@ -1,10 +1,10 @@
 // What other agents of this clone are doing. It changes often, so it comes last in the brief.
 
-import { entry, inert } from "../../core/budget/entries.ts";
+import { entry, neutralised } from "../../core/budget/entries.ts";
 import type { Section } from "../../core/budget/fit.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
-import type { Unmerged } from "../save/siblings.ts";
+import type { Unmerged } from "../save/other-worktrees.ts";
 import { claimText } from "../tasks/task-order.ts";
 
 export function unmergedSection(decisions: readonly Unmerged[]): Section {
@@ -29,7 +29,7 @@ export function claimSection(tasks: readonly MemoryRecord[]): Section {
     weight: 6,
     // The task has its own place in the receipt.
     groups: byHolder.map(({ id, text }) => [
-      { id: `claim:${id}`, reason: "says who holds the task", whole: () => `${oneLine(inert(text))}\n` },
+      { id: `claim:${id}`, reason: "says who holds the task", whole: () => `${oneLine(neutralised(text))}\n` },
     ]),
     counted: (count) => plural(count, "claim"),
   };

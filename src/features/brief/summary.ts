@@ -1,4 +1,4 @@
-import { inert } from "../../core/budget/entries.ts";
+import { neutralised } from "../../core/budget/entries.ts";
 import type { Section } from "../../core/budget/fit.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { SummaryEntry } from "../learn/summary.ts";
@@ -14,7 +14,7 @@ export function summarySection(entries: readonly SummaryEntry[]): Section {
     .sort((a, b) => Number(b.isEdited) - Number(a.isEdited));
   const line = ({ text, sources, date, isEdited }: SummaryEntry): string => {
     const about = [isEdited ? "the user's words" : date, sources.length > 0 && `from ${sources.join(", ")}`];
-    return `- ${inert(clip(text, 2000))} (${about.filter(Boolean).join("; ")})\n`;
+    return `- ${neutralised(clip(text, 2000))} (${about.filter(Boolean).join("; ")})\n`;
   };
   return {
     name: "project summary",

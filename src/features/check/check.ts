@@ -1,6 +1,6 @@
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { sweep } from "../../core/project/read.ts";
+import { checkAllFiles } from "../../core/project/read.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
@@ -24,7 +24,7 @@ import { harmfulWiring } from "./wiring.ts";
 const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
 
 async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
-  await sweep(project);
+  await checkAllFiles(project);
   const { records, files, found } = await project.read({ depth: "none" }, (reader) => {
     // Linked files follow their own formats' rules.
     const shared = reader.select({ scope: "shared" }).filter(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));

@@ -9,7 +9,7 @@ import { setField } from "../../core/records/front-matter.ts";
 import { compileGlob } from "../../core/records/globs.ts";
 import { clip } from "../../core/records/lines.ts";
 import { basesOf } from "../../core/records/path-match.ts";
-import { isLive, STANDING_KINDS } from "../../core/records/record.ts";
+import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
@@ -17,7 +17,7 @@ import { projectFiles } from "../../core/store/git.ts";
 import { placeOf, realInside } from "../../core/store/places.ts";
 import { leftOutFiles } from "../../core/store/sparse.ts";
 import { duplicatesAmong } from "../../core/text/compare.ts";
-import { shelve } from "../save/standing.ts";
+import { shelve } from "../save/statements.ts";
 import { lineOf } from "../tasks/task-order.ts";
 import type { Finding } from "./finding.ts";
 import { REPAIR } from "./finding.ts";
@@ -26,7 +26,7 @@ import { isBulk, passingState } from "./placement.ts";
 type Check = (records: readonly CachedRecord[], project: Project, reader: Reader) => Finding[];
 
 const standing = (records: readonly CachedRecord[]): CachedRecord[] =>
-  records.filter(({ kind, status }) => STANDING_KINDS.includes(kind) && isLive(status));
+  records.filter(({ kind, status }) => STATEMENT_KINDS.includes(kind) && isLive(status));
 
 export const forks: Check = (records) =>
   standing(records)
@@ -55,7 +55,7 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
     // Links that are no whole id are reported as the files are read.
     const whole = [...supersedes, ...amends].filter((ref) => /^[0-9a-z]{10}$/.test(ref));
     const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter((ref) => !isKnown(ref));
-    const prose = STANDING_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
+    const prose = STATEMENT_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
     const files = [...prose.matchAll(/\]\((?!\w+:|[#/])([^\s()#%]{1,300}\.\w+)[#)]/g)]
       .map(([, file = ""]) => file)
       .filter(

@@ -5,7 +5,7 @@ import { MARK } from "../../core/budget/entries.ts";
 import type { Env } from "../../core/hosts/host.ts";
 import { conversationKey, HOSTS, hostOf, LIBRARY_HOST } from "../../core/hosts/hosts.ts";
 import type { Step } from "../../core/hosts/steps.ts";
-import { extentOf, firstLines, readSteps } from "../../core/hosts/transcript.ts";
+import { firstLines, readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
 import { allForgotten } from "../../core/project/forgotten/notes.ts";
 import { forgottenFilter } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -29,7 +29,7 @@ const MAX_CONVERSATIONS = 1000;
 const READABLE = HOSTS.flatMap(({ name, transcript }) => (transcript ? [{ name, format: transcript }] : []));
 
 /** Where a question is asked. There need be no project. */
-export interface Scene {
+export interface Workspace {
   project: Project | undefined;
   root: string;
   cwd: string;
@@ -38,9 +38,9 @@ export interface Scene {
 }
 
 /** A project, or a folder that has no memory: there, transcripts and instruction files are all that there is. */
-export type Place = Project | { folder: string; env: Env };
+export type ProjectOrFolder = Project | { folder: string; env: Env };
 
-export function sceneOf(place: Place): Scene {
+export function workspaceOf(place: ProjectOrFolder): Workspace {
   if ("places" in place)
     return { project: place, root: place.places.root, cwd: place.cwd, env: place.caller.env, zone: place.zone };
   const cwd = realPath(place.folder);
@@ -70,7 +70,7 @@ interface Evidence {
   deliveries: Delivery[];
 }
 
-function hookedSessions({ project }: Scene): KnownSession[] {
+function hookedSessions({ project }: Workspace): KnownSession[] {
   return (project?.withState((state) => sessions.list(state)) ?? []).map(({ key, atMs, value }) => {
     const [host = "", ...id] = key.split(":");
     return {
@@ -84,7 +84,7 @@ function hookedSessions({ project }: Scene): KnownSession[] {
   });
 }
 
-function assembledSessions({ project }: Scene): KnownSession[] {
+function assembledSessions({ project }: Workspace): KnownSession[] {
   return (project?.withState((state) => conversations.latest(state, MAX_CONVERSATIONS, project.nowMs())) ?? []).map(
     ({ key: id, atMs, value }) => {
       const { worktree, startedMs, cut, receipt, sizes, goal, length = sizes.length } = value;
@@ -105,11 +105,17 @@ function ofTranscript({ name, format }: (typeof READABLE)[number], path: string)
   let lines = 0;
   const steps = [...readSteps(format, path, undefined, () => ++lines >= 30)];
   const id = steps.find((step) => step.type === "opening")?.session ?? stemOf(path);
-  return { key: `${name}:${id}`, host: name, id, transcript: path, lastMs: extentOf(format, path)?.mtimeMs ?? 0 };
+  return {
+    key: `${name}:${id}`,
+    host: name,
+    id,
+    transcript: path,
+    lastMs: transcriptExtent(format, path)?.mtimeMs ?? 0,
+  };
 }
 
 /** Newest first. `count` bounds how many of each host's transcripts are opened. */
-export function knownSessions(scene: Scene, count: number): KnownSession[] {
+export function knownSessions(scene: Workspace, count: number): KnownSession[] {
   const known = new Map(
     [...hookedSessions(scene), ...assembledSessions(scene)].map((session) => [session.key, session]),
   );
@@ -126,7 +132,7 @@ export function knownSessions(scene: Scene, count: number): KnownSession[] {
   return [...known.values()].reverse().sort((a, b) => sortingMs(b.lastMs, nowMs) - sortingMs(a.lastMs, nowMs));
 }
 
-function fromFile(scene: Scene, written: string): KnownSession {
+function fromFile(scene: Workspace, written: string): KnownSession {
   const path = resolve(scene.cwd, written);
   const hint = `Give a transcript of ${READABLE.map(({ name }) => name).join(", ")}, or leave it out to use this folder's latest.`;
   if (!statIfPresent(path)?.isFile()) throw new MemoryError("not-found", `There is no file ${written}.`, { hint });
@@ -146,7 +152,7 @@ function fromFile(scene: Scene, written: string): KnownSession {
   };
 }
 
-function byId(scene: Scene, ref: string): KnownSession {
+function byId(scene: Workspace, ref: string): KnownSession {
   return findByPrefix(knownSessions(scene, 1000), ref, {
     noun: "session",
     idsOf: ({ id, key }) => [id, key],
@@ -160,7 +166,7 @@ function byId(scene: Scene, ref: string): KnownSession {
 
 /** The one that is named, else the caller's own, else the latest here. */
 export function findSession(
-  scene: Scene,
+  scene: Workspace,
   named: { session?: string | undefined; transcript?: string | undefined },
 ): KnownSession | undefined {
   if (named.session && named.transcript)
@@ -190,7 +196,7 @@ function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch
 }
 
 /** What was said in another project or has been forgotten loses its words. It still counts, as it did in the window. */
-function* shownSteps({ project, root }: Scene, session: KnownSession, steps: Iterable<Step>): Generator<Step> {
+function* shownSteps({ project, root }: Workspace, session: KnownSession, steps: Iterable<Step>): Generator<Step> {
   const isHere = projectTest(root);
   const forgotten = project && forgottenFilter(allForgotten(project), session.key, project.nowMs());
   for (const step of steps) {
@@ -201,13 +207,13 @@ function* shownSteps({ project, root }: Scene, session: KnownSession, steps: Ite
 }
 
 /** What a session's transcript and its receipts say. */
-export function evidenceOf(scene: Scene, session: KnownSession, watch?: Watch): Evidence {
+export function evidenceOf(scene: Workspace, session: KnownSession, watch?: Watch): Evidence {
   const { project } = scene;
   if (project && session.host === LIBRARY_HOST) return assembledEvidence(project, session, watch);
   const format = hostOf(session.key)?.transcript;
   const { transcript: path, key, hooked } = session;
   const history =
-    format && path && extentOf(format, path)?.size
+    format && path && transcriptExtent(format, path)?.size
       ? historyOf(shownSteps(scene, session, readSteps(format, path)), watch)
       : undefined;
   if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;

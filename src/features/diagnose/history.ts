@@ -5,7 +5,7 @@ import { clip } from "../../core/records/lines.ts";
 import type { Meter } from "../../core/store/topics.ts";
 import { isQuestion, sentencesOf } from "../../core/text/prose.ts";
 import { bestMention, type Subject } from "../../core/text/subject.ts";
-import { advance, newMeter, type Place, placeOn, tokensIn } from "../sessions/meter.ts";
+import { advance, type ConversationPoint, currentPoint, newMeter, tokensIn } from "../sessions/meter.ts";
 
 const MAX_KEPT = 2000;
 const SOURCES: Partial<Record<Step["type"], string>> = {
@@ -15,20 +15,20 @@ const SOURCES: Partial<Record<Step["type"], string>> = {
   injected: "hooks' text",
 };
 
-export interface Prompt extends Place {
+export interface PastPrompt extends ConversationPoint {
   id: string | undefined;
   text: string;
   /** The compaction, from 1, that discarded it. */
   discardedBy?: number;
 }
 
-export interface Arrival extends Place {
+export interface Arrival extends ConversationPoint {
   text: string;
   isCut: boolean;
 }
 
 /** A place where the subject was in front of the model. */
-export interface Sighting extends Place {
+export interface Sighting extends ConversationPoint {
   source: "person" | "agent" | "memory" | "file" | "summary" | "tool";
   quote: string;
   id?: string | undefined;
@@ -46,7 +46,7 @@ export interface History {
   meter: Meter;
   /** Messages with text of their own. */
   counts: { person: number; agent: number };
-  prompts: Prompt[];
+  prompts: PastPrompt[];
   arrivals: Arrival[];
   compactions: { afterMessage: number; tokens: number | undefined; atMs: number | undefined; hasSummary: boolean }[];
   /** The size of each request. */
@@ -149,7 +149,7 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
     if (step.type === "usage" && step.tokens !== meter.tokens)
       keep(history.usage, { message: meter.messages, tokens: step.tokens });
     advance(meter, step);
-    const place = placeOn(meter);
+    const place = currentPoint(meter);
     const source = SOURCES[step.type];
     if (source) sizes[source] = (sizes[source] ?? 0) + tokensIn(step);
     const seen = watch && sight(step, watch);

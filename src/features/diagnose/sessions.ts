@@ -14,16 +14,20 @@ import {
   findSession,
   type KnownSession,
   knownSessions,
-  type Place,
-  type Scene,
-  sceneOf,
+  type ProjectOrFolder,
+  type Workspace,
+  workspaceOf,
 } from "./find-session.ts";
 import type { History } from "./history.ts";
 import { SESSION_INPUT, SESSIONS_INPUT } from "./input.ts";
 
-const timeOf = ({ zone }: Scene, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
+const timeOf = ({ zone }: Workspace, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
-async function summaryOf(scene: Scene, session: KnownSession, history: History | undefined): Promise<SessionSummary> {
+async function summaryOf(
+  scene: Workspace,
+  session: KnownSession,
+  history: History | undefined,
+): Promise<SessionSummary> {
   const { id, host, hooked, transcript = null, lastMs } = session;
   const meter = history?.meter ?? (hooked ? meterOf(hooked) : newMeter());
   const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
@@ -62,18 +66,25 @@ async function discardsOf({ compactions, prompts }: History): Promise<SessionDet
   }));
 }
 
-export async function listSessions(place: Place, options?: { limit?: number | undefined }): Promise<SessionSummary[]> {
+export async function listSessions(
+  place: ProjectOrFolder,
+  options?: { limit?: number | undefined },
+): Promise<SessionSummary[]> {
   const { limit = 20 } = parseInput("sessions", SESSIONS_INPUT, options);
-  const scene = sceneOf(place);
+  const scene = workspaceOf(place);
   const summaries: SessionSummary[] = [];
   for (const session of knownSessions(scene, limit).slice(0, limit))
     summaries.push(await summaryOf(scene, session, session.hooked ? undefined : evidenceOf(scene, session).history));
   return summaries;
 }
 
-export async function showSession(place: Place, id?: string, options?: SessionOptions): Promise<SessionDetail> {
+export async function showSession(
+  place: ProjectOrFolder,
+  id?: string,
+  options?: SessionOptions,
+): Promise<SessionDetail> {
   const named = parseInput("sessions", SESSION_INPUT, { ...options, session: id });
-  const scene = sceneOf(place);
+  const scene = workspaceOf(place);
   const session = findSession(scene, named);
   if (!session)
     throw new MemoryError("not-found", "No session has run here yet.", { hint: "Start your agent in this folder." });

@@ -2,7 +2,7 @@
 import { isTelling } from "../../core/text/compare.ts";
 import { isCorrection } from "../../core/text/cues.ts";
 import { termsOf } from "../../core/text/terms.ts";
-import type { Prompt } from "./history.ts";
+import type { PastPrompt } from "./history.ts";
 
 const RECENT = 3;
 const MIN_TERMS = 5;
@@ -12,11 +12,11 @@ export interface Note {
   message: string;
 }
 
-function subjectTerms(prompts: readonly Prompt[]): Set<string> {
+function subjectTerms(prompts: readonly PastPrompt[]): Set<string> {
   return new Set(prompts.flatMap(({ text }) => termsOf(text)).filter(isTelling));
 }
 
-function topicChange(prompts: readonly Prompt[]): Note | undefined {
+function topicChange(prompts: readonly PastPrompt[]): Note | undefined {
   const wordy = prompts.filter((prompt) => subjectTerms([prompt]).size >= 2);
   const counts = [RECENT, 2, 1].filter((count) => wordy.length - count >= RECENT);
   const count = counts.find((each) => {
@@ -35,13 +35,13 @@ function topicChange(prompts: readonly Prompt[]): Note | undefined {
     : undefined;
 }
 
-function corrections(prompts: readonly Prompt[]): Note | undefined {
+function corrections(prompts: readonly PastPrompt[]): Note | undefined {
   const recent = prompts.slice(-10).filter(({ text }) => isCorrection(text));
   const where = recent.map(({ message }) => message).join(", ");
   const message = `Repeated corrections, in messages ${where}. \`memslip why TEXT\` says whether the agent still has what you told it.`;
   return recent.length >= 2 ? { code: "repeated-corrections", message } : undefined;
 }
 
-export function signsIn(prompts: readonly Prompt[]): Note[] {
+export function signsIn(prompts: readonly PastPrompt[]): Note[] {
   return [topicChange(prompts), corrections(prompts)].filter((note) => note !== undefined);
 }

@@ -1,8 +1,8 @@
 import { HOSTS } from "../../core/hosts/hosts.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { sweep } from "../../core/project/read.ts";
-import { KINDS, type Problem, STANDING_KINDS } from "../../core/records/record.ts";
+import { checkAllFiles } from "../../core/project/read.ts";
+import { KINDS, type Problem, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { formatTime } from "../../core/records/times.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { separationNotice } from "../../core/store/private-folder.ts";
@@ -16,7 +16,7 @@ import { waitingDrafts } from "../learn/drafts.ts";
 import { fullnessOf, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import type { SessionStatus, Status } from "./api.ts";
-import { evidenceOf, findSession, sceneOf } from "./find-session.ts";
+import { evidenceOf, findSession, workspaceOf } from "./find-session.ts";
 import { signsIn } from "./signs.ts";
 
 function sessionStatus(key: string, meter: Meter): SessionStatus {
@@ -32,7 +32,7 @@ function sessionStatus(key: string, meter: Meter): SessionStatus {
 
 /** Records in force that cannot be trusted as they stand: forks, and those whose code has changed. */
 function doubts(project: Project, reader: Reader): Problem[] {
-  const records = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true });
+  const records = reader.select({ kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs, withoutBody: true });
   return [forks, citations]
     .flatMap((check) => check(records, project, reader))
     .filter(({ isAdvice }) => !isAdvice)
@@ -64,7 +64,7 @@ export async function hostsOf(project: Project): Promise<Status["hosts"]> {
 }
 
 export async function status(project: Project): Promise<Status> {
-  await sweep(project);
+  await checkAllFiles(project);
   const store = await project.read({ depth: "none" }, (reader) => {
     const { receipt } = previewBrief(project, reader);
     const { budgetTokens, usedTokens, byteLimit, sections } = receipt;
@@ -75,7 +75,7 @@ export async function status(project: Project): Promise<Status> {
       brief: { budgetTokens, usedTokens, byteLimit, sections },
     };
   });
-  const scene = sceneOf(project);
+  const scene = workspaceOf(project);
   const found = findSession(scene, {});
   const history = found && evidenceOf(scene, found).history;
   const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
@@ -95,7 +95,7 @@ export async function status(project: Project): Promise<Status> {
 export async function quickStatus(
   project: Project,
 ): Promise<{ records: number; problems: number; session: SessionStatus | null }> {
-  const store = await project.read({ depth: "glance", deadlineMs: Date.now() + 300 }, ({ cache, count, nowMs }) => ({
+  const store = await project.read({ depth: "folders", deadlineMs: Date.now() + 300 }, ({ cache, count, nowMs }) => ({
     records: count({ kinds: KINDS.filter((kind) => kind !== "chat"), liveAtMs: nowMs }),
     problems: allProblems(cache).length,
   }));

@@ -1,6 +1,6 @@
 import { findRecord } from "../../core/project/find.ts";
 import { type Forgotten, noteForgotten, noteOn, retells } from "../../core/project/forgotten/notes.ts";
-import { PURGED } from "../../core/project/forgotten/passages.ts";
+import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import { inEveryState } from "../../core/project/forgotten/reach.ts";
 import { parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
@@ -10,7 +10,7 @@ import { type Action, commandOf, superseding } from "../../core/records/action.t
 import { fileNameFor } from "../../core/records/layout.ts";
 import { spliceLines } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import { STATEMENT_KINDS, type WholeRecord } from "../../core/records/record.ts";
 import { renderFrontMatter } from "../../core/records/render-fields.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import { type CachedRecord, isLinkedTo } from "../../core/store/cache/queries.ts";
@@ -67,7 +67,7 @@ function removal(project: Project, { cache }: Reader, record: CachedRecord): Cha
   const note =
     "A record was forgotten here. This file keeps its links whole, and the records that it replaced retired.\n";
   const stub = { create: stubPath(record), text: renderFrontMatter({ forgotten: "record", supersedes }) + note };
-  const isLinked = STANDING_KINDS.includes(kind) && (supersedes.length > 0 || isLinkedTo(cache, id));
+  const isLinked = STATEMENT_KINDS.includes(kind) && (supersedes.length > 0 || isLinkedTo(cache, id));
   if (!isLinked) return [{ remove: path }];
   return stub.create === path ? [stub] : [stub, { remove: path }];
 }
@@ -134,7 +134,7 @@ function clearTraces(
   despitePrivateFailure(project, () => {
     // While the record is still there: an instruction that it saved must not come back as unsaved.
     inEveryState(project, scope === "global" ? "private" : scope, (state) => allUnsaved(project, reader, state));
-    if (STANDING_KINDS.includes(kind)) keepForgotten(project, record, note);
+    if (STATEMENT_KINDS.includes(kind)) keepForgotten(project, record, note);
   });
   return hints;
 }

@@ -3,10 +3,10 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { type Forgotten, noteForgotten, retells } from "../../core/project/forgotten/notes.ts";
-import { type Blank, blankCutEnd, blanker, hashesOf, passagesOf } from "../../core/project/forgotten/passages.ts";
+import { type Blank, blankCutEnd, blanker, hashesOf, phrasesOf } from "../../core/project/forgotten/phrases.ts";
 import { inEveryState, privateNamesOf } from "../../core/project/forgotten/reach.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { type Scope, STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import { type Scope, STATEMENT_KINDS, type WholeRecord } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
@@ -49,9 +49,9 @@ function blankChats(paths: readonly string[], blank: Blank): { changed: string[]
 
 /** Other records are the person's to change, so they are only named. */
 export function otherHolders(reader: Reader, record: WholeRecord): Hint[] {
-  const passages = passagesOf(record).filter(({ isDistinctive }) => isDistinctive);
+  const passages = phrasesOf(record).filter(({ isDistinctive }) => isDistinctive);
   const blank = blanker(record.id, hashesOf(passages));
-  const kinds = [...STANDING_KINDS, "log", "task", "handoff", "context", "knowledge"] as const;
+  const kinds = [...STATEMENT_KINDS, "log", "task", "handoff", "context", "knowledge"] as const;
   const holders = passages
     .slice(0, MAX_NAMED)
     .flatMap(({ text }) => rivalsOf(reader, keyWordsOf(text), { kinds }))
@@ -66,7 +66,7 @@ export function otherHolders(reader: Reader, record: WholeRecord): Hint[] {
 export function purgeTraces(project: Project, record: WholeRecord, note: Forgotten, ownPaths: string[]): Hint[] {
   const { home } = project.places;
   const { id, scope } = record;
-  const passages = passagesOf(record);
+  const passages = phrasesOf(record);
   const hashes = hashesOf(passages);
   const blankWhole = blanker(id, hashes);
   const blank: Blank = (text) => blankCutEnd(blankWhole(text), passages);

@@ -2,7 +2,7 @@ import { entry, MARK } from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
-import { type BriefInput, briefLayout, LOOK_UP, type Shelf, standingSection } from "../brief/layout.ts";
+import { type BriefInput, briefLayout, LOOK_UP, type Shortlist, statementSection } from "../brief/layout.ts";
 
 /** A record that was sent and no longer holds, and what is left of it. */
 export interface Ended {
@@ -35,13 +35,13 @@ function assembleNews(moment: string, sections: readonly Section[], ended: reado
 
 /** For a running session: the rules and decisions that are new or reworded, and those that have ended. */
 export function assembleChanges(
-  fresh: { rules: Shelf; decisions: Shelf },
+  fresh: { rules: Shortlist; decisions: Shortlist },
   ended: readonly Ended[],
   budget: Budget,
 ): Fitted {
   return assembleNews(
     "changes",
-    [standingSection("rule", fresh.rules), standingSection("decision", fresh.decisions)],
+    [statementSection("rule", fresh.rules), statementSection("decision", fresh.decisions)],
     ended,
     budget,
   );

@@ -5,7 +5,7 @@ import { MINUTE_MS } from "../../core/records/times.ts";
 import { digestsOf } from "../../core/store/cache/queries.ts";
 import { realPath } from "../../core/store/places.ts";
 import { inForceLists } from "../../core/store/topics.ts";
-import { shelfOf } from "../brief/gather.ts";
+import { shortlistOf } from "../brief/gather.ts";
 import { assembleChanges } from "./changes-text.ts";
 import { budgetOf, putInWindow, send, type Turn } from "./turn.ts";
 
@@ -57,8 +57,8 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
   for (const record of reader.select({ ids: own })) putInWindow(turn, record, "whole", "own");
   const ids = changed.filter((id) => !own.includes(id));
   const fresh = {
-    rules: shelfOf(reader, "rule", tokens, { ids }),
-    decisions: shelfOf(reader, "decision", tokens, { ids }),
+    rules: shortlistOf(reader, "rule", tokens, { ids }),
+    decisions: shortlistOf(reader, "decision", tokens, { ids }),
   };
 
   const gone = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));

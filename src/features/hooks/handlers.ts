@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import type { HostEvent } from "../../core/hosts/host.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
 import { namedPaths } from "../../core/text/named-paths.ts";
-import { announceDecisions } from "../save/siblings.ts";
+import { announceDecisions } from "../save/other-worktrees.ts";
 import { noteEdits } from "../save/unlogged-files.ts";
 import { recall } from "../search/recall/recall.ts";
 import { withFiles } from "../sessions/digest.ts";

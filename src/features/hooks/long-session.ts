@@ -1,16 +1,16 @@
 // What keeps a long session on course: knowing how far it has come, the rules again, and a word when it has gone too far.
 
 import { hostOf } from "../../core/hosts/hosts.ts";
-import { extentOf, readSteps } from "../../core/hosts/transcript.ts";
-import { shelfOf } from "../brief/gather.ts";
+import { readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
+import { shortlistOf } from "../brief/gather.ts";
 import { assembleReminder } from "../brief/layout.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
 import {
   advance,
+  currentPoint,
   FAR_BACK_TOKENS,
   fullnessOf,
   newMeter,
-  placeOn,
   reasonToStartFresh,
   START_FRESH,
   tokensSince,
@@ -28,7 +28,7 @@ const MIN_BYTES = 3000;
 export function readTranscript({ session, sessionKey, event }: Turn): boolean {
   const format = hostOf(sessionKey)?.transcript;
   const { cursor, transcript } = session;
-  if ((extentOf(format, transcript)?.size ?? cursor.offset) < cursor.offset) session.meter = newMeter();
+  if ((transcriptExtent(format, transcript)?.size ?? cursor.offset) < cursor.offset) session.meter = newMeter();
   const limit = cursor.offset + MAX_READ_BYTES;
   if (format && transcript)
     for (const step of readSteps(format, transcript, cursor, () => cursor.offset > limit)) advance(session.meter, step);
@@ -37,7 +37,7 @@ export function readTranscript({ session, sessionKey, event }: Turn): boolean {
 }
 
 export function markRulesSent({ window, session, event }: Turn): void {
-  const { compactions, position } = placeOn(session.meter);
+  const { compactions, position } = currentPoint(session.meter);
   window.rulesAt = { compactions, position, isHeld: event.isMute };
 }
 
@@ -48,10 +48,10 @@ export function remindOfRules(turn: Turn): void {
   const isFar = tokensSince(session.meter, window.rulesAt ?? { compactions: 0, position: 0 }) >= FAR_BACK_TOKENS;
   if (!isFar || fullnessOf(session.meter).share >= NEARLY_FULL || (budget.maxBytes ?? 0) < MIN_BYTES) return;
   markRulesSent(turn);
-  const always = shelfOf(reader, "rule", budget.tokens, { bound: false });
+  const always = shortlistOf(reader, "rule", budget.tokens, { bound: false });
   // Of the rules for some paths, those that were needed in this window, and not by this very hook.
   const ids = Object.keys(window.records).filter((id) => !turn.said.some((text) => text.includes(`[${id}]`)));
-  const bound = shelfOf(reader, "rule", budget.tokens, { bound: true, ids });
+  const bound = shortlistOf(reader, "rule", budget.tokens, { bound: true, ids });
   const rules = { records: [...always.records, ...bound.records], beyond: always.beyond };
   const instructions = instructionsFor(project, reader, turn.state, turn.sessionKey);
   if (rules.records.length || instructions.length) send(turn, assembleReminder({ rules, instructions }, budget));

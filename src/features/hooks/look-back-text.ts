@@ -1,15 +1,15 @@
-import { candidateOf, entry, fewOf, groupRelated, inert, longestStart, MARK } from "../../core/budget/entries.ts";
+import { candidateOf, entry, fewOf, groupRelated, longestStart, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Candidate, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../core/records/sections.ts";
-import { type Shelf, standingSection } from "../brief/layout.ts";
+import { type Shortlist, statementSection } from "../brief/layout.ts";
 
 export interface LookBack {
   files: string[];
-  rules: Shelf;
-  decisions: Shelf;
-  logs: Shelf;
+  rules: Shortlist;
+  decisions: Shortlist;
+  logs: Shortlist;
   /** Whether this is the reason for refusing an edit. */
   refuses: boolean;
 }
@@ -26,18 +26,18 @@ function pitfallOf(log: WholeRecord): Candidate {
 }
 
 /** These are sent only once, so the start of a long one is better than its title. */
-function boundSection(kind: "rule" | "decision", shelf: Shelf): Section {
+function boundSection(kind: "rule" | "decision", shelf: Shortlist): Section {
   const candidate = (record: WholeRecord): Candidate =>
     candidateOf(record, `${kind} for this path`, {
       divisible: true,
       fragmentLabel: `fragment: \`memslip show ${record.id}\` gives all of it`,
     });
-  return { ...standingSection(kind, shelf), groups: groupRelated(shelf.records).map((group) => group.map(candidate)) };
+  return { ...statementSection(kind, shelf), groups: groupRelated(shelf.records).map((group) => group.map(candidate)) };
 }
 
 export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Fitted {
   const where = oneLine(
-    inert(
+    neutralised(
       fewOf(
         files.map((file) => (file.length > 70 ? `…${file.slice(-69)}` : file)),
         budget.tokens < 300 ? 1 : 3,

@@ -2,7 +2,7 @@ import { isInWindow } from "../../core/project/window.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
-import type { Shelf } from "../brief/layout.ts";
+import type { Shortlist } from "../brief/layout.ts";
 import { assembleLookBack } from "./look-back-text.ts";
 import { budgetOf, send, type Turn } from "./turn.ts";
 
@@ -49,7 +49,7 @@ export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false
     for (const record of records) owed.set(record.id, record);
   }
   if (!owed.size) return;
-  const shelf = (kind: Kind): Shelf => {
+  const shelf = (kind: Kind): Shortlist => {
     const keys = [...owed.values()].filter((record) => record.kind === kind).map(({ key }) => key);
     const records = keys.length ? turn.reader.select({ keys, order: "binding", limit: MAX_CANDIDATES }) : [];
     return { records, beyond: keys.length - records.length };

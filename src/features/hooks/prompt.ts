@@ -1,7 +1,7 @@
 // What a prompt says that is meant to last, or asks of memory.
 
 import type { Project } from "../../core/project/project.ts";
-import { STANDING_KINDS } from "../../core/records/record.ts";
+import { STATEMENT_KINDS } from "../../core/records/record.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { sessions } from "../../core/store/topics.ts";
 import { type MemoryRequest, memoryRequest } from "../../core/text/cues.ts";
@@ -39,7 +39,7 @@ function matching({ project, reader, state }: Turn, { subject: text }: MemoryReq
       ({ id, text }) => !except.includes(id) && subject.terms.some((term) => subjectOf(text).terms.includes(term)),
     )
     .map(({ id, text }) => ({ id, kind: "the user's words", title: text }));
-  const records = recordsAbout(reader, subject.terms, { kinds: STANDING_KINDS, liveAtMs: reader.nowMs });
+  const records = recordsAbout(reader, subject.terms, { kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs });
   const near = records
     .filter(({ score }) => score.total >= (records[0]?.score.total ?? 0) / 2)
     .map(({ record }) => record);

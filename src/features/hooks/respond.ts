@@ -4,12 +4,12 @@ import type { Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { sessionKey } from "../../core/hosts/hosts.ts";
 import { typedText } from "../../core/hosts/typed.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { sweep } from "../../core/project/read.ts";
+import { checkAllFiles } from "../../core/project/read.ts";
 import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { State } from "../../core/store/state.ts";
 import { sessions, windows } from "../../core/store/topics.ts";
-import { remembering } from "../brief/gather.ts";
+import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
 import { newSession } from "../sessions/session-state.ts";
 import { handleEvent } from "./handlers.ts";
@@ -18,7 +18,7 @@ import { carriesText, type Turn } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** With the rest of the work, these keep a hook under two seconds however cold the index is. */
-const INDEXING_MS = { sweep: 900, glance: 500 };
+const INDEXING_MS = { files: 900, folders: 500 };
 /** The same input again within this time is the same event. */
 const ECHO_MS = 5000;
 const PROMPT_END_CHARS = 20_000;
@@ -64,7 +64,7 @@ function takeTurn(
   const before = { ...window.records };
   const turn: Turn = {
     project,
-    reader: remembering(readerFor(project, reader, host)),
+    reader: trackingSeen(readerFor(project, reader, host)),
     state,
     host,
     event,
@@ -114,16 +114,16 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
   const key = sessionKey(host, event.session);
   const findings =
     event.type === "prompt" && event.text && !event.agent ? await readPrompt(project, key, event.text) : undefined;
-  const sweeps = event.type === "start" || event.type === "stop";
-  const deadlineMs = Date.now() + INDEXING_MS[sweeps ? "sweep" : "glance"];
+  const checksFiles = event.type === "start" || event.type === "stop";
+  const deadlineMs = Date.now() + INDEXING_MS[checksFiles ? "files" : "folders"];
   if (event.type === "start") await beforeStart(project);
-  if (sweeps) await sweep(project, deadlineMs);
+  if (checksFiles) await checkAllFiles(project, deadlineMs);
   const attempt = (files?: string[]): Promise<Reply | undefined> =>
-    project.read({ depth: sweeps ? "none" : "glance", files, deadlineMs }, (reader) =>
+    project.read({ depth: checksFiles ? "none" : "folders", files, deadlineMs }, (reader) =>
       project.withState((state, isKept) => {
         // With nowhere to note what was said, anything but an opening would be said again and again.
         if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
-        const call = { project, host, event, input, findings, verifies: !sweeps && !files };
+        const call = { project, host, event, input, findings, verifies: !checksFiles && !files };
         return takeTurn(call, reader, state);
       }),
     );

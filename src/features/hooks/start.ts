@@ -1,6 +1,6 @@
 import { warnOfProblems } from "../../core/project/read.ts";
 import { isLive } from "../../core/records/record.ts";
-import { gatherBrief, shelfOf } from "../brief/gather.ts";
+import { gatherBrief, shortlistOf } from "../brief/gather.ts";
 import { assembleBrief, assembleSubagentBrief, ruleOverflow } from "../brief/layout.ts";
 import { workOf } from "../sessions/catch-up.ts";
 import { ownCheckpoint } from "../sessions/checkpoints.ts";
@@ -47,8 +47,8 @@ export function sendBrief(turn: Turn, source: "new" | "resume" | "compaction"): 
 
 export function sendSubagentBrief(turn: TurnAt<"subagent">): void {
   const budget = budgetOf(turn, turn.project.config.budgets.subagent);
-  const rules = shelfOf(turn.reader, "rule", budget.tokens, { bound: false });
-  const decisions = shelfOf(turn.reader, "decision", budget.tokens);
+  const rules = shortlistOf(turn.reader, "rule", budget.tokens, { bound: false });
+  const decisions = shortlistOf(turn.reader, "decision", budget.tokens);
   const instructions = instructionsFor(turn.project, turn.reader, turn.state, turn.sessionKey);
   if (rules.records.length || decisions.records.length || instructions.length)
     send(turn, assembleSubagentBrief({ rules, instructions, decisions }, budget));

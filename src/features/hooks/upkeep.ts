@@ -45,6 +45,6 @@ export function afterStop(project: Project, sessionKey: string, event: HostEvent
       keepsAnswer: event.type === "stop" ? event.continued : undefined,
     });
     // Now, so that no prompt has to wait for it.
-    if (files.length) await project.read({ depth: "glance", files, deadlineMs }, () => undefined);
+    if (files.length) await project.read({ depth: "folders", files, deadlineMs }, () => undefined);
   });
 }

@@ -7,7 +7,7 @@ import { hasProse } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
-import { confined, optionsFor } from "../../core/store/changes.ts";
+import { optionsFor, safePath } from "../../core/store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { writeWhole } from "../../core/store/files/write-file.ts";
 import { filesFor, type MemoryFile } from "./as-files.ts";
@@ -53,7 +53,7 @@ export function putFile({ places }: Project, { inner, scope, text }: MemoryFile)
       fix: "Split the source.",
     };
   try {
-    const file = confined(places, path);
+    const file = safePath(places, path);
     const old = textIfPlain(file);
     const isFree = !statIfPresent(file) || (inner === CONTEXT_FILE && old !== undefined && !hasProse(old));
     if (isFree) writeWhole(file, text, { ...optionsFor(places, path), durable: false });

@@ -1,6 +1,6 @@
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { asWhole, readSwept } from "../../core/project/read.ts";
+import { asWhole, readFresh } from "../../core/project/read.ts";
 import { FORMAT } from "../../core/records/config.ts";
 import { EDITED_SUFFIX } from "../../core/records/layout.ts";
 import { type CachedRecord, knownFiles } from "../../core/store/cache/queries.ts";
@@ -35,7 +35,7 @@ function filesOf({ places }: Project, paths: readonly string[], records: readonl
 /** The whole memory as one text. In JSON, `records` is for reading and `files` is what `import` puts back. */
 export function exportMemory(project: Project, options?: ExportOptions): Promise<string> {
   const { format, private: withPrivate } = parseInput("export", EXPORT_INPUT, options);
-  return readSwept(project, ({ cache, select }) => {
+  return readFresh(project, ({ cache, select }) => {
     const records = select({ order: "written" }).filter(({ scope }) => withPrivate || scope === "shared");
     if (format !== "json") return exportView(records);
     const files = filesOf(project, knownFiles(cache), records).filter(({ scope }) => withPrivate || scope === "shared");

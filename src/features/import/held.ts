@@ -4,7 +4,7 @@ import type { ImportedRecord } from "../../core/formats/as-records.ts";
 import { allForgotten, textHashOf, undoHint } from "../../core/project/forgotten/notes.ts";
 import { purgedBlanker } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
-import { sweep } from "../../core/project/read.ts";
+import { checkAllFiles } from "../../core/project/read.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { clip, printable } from "../../core/records/lines.ts";
 import type { Kind, Problem } from "../../core/records/record.ts";
@@ -64,8 +64,8 @@ export async function copiesOf(
 }
 
 export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
-  if (!dryRun) await sweep(project);
-  return project.read({ depth: dryRun ? "sweep" : "none" }, ({ cache, select }) => {
+  if (!dryRun) await checkAllFiles(project);
+  return project.read({ depth: dryRun ? "files" : "none" }, ({ cache, select }) => {
     const imported = select({ imported: true, withoutBody: true });
     const linked = new Set(imported.filter(({ path }) => scopeOf(project.places, path).isLinked).map(({ id }) => id));
     const copies = imported.filter(({ id, kind }) => !linked.has(id) && kind !== "chat" && kind !== "task");

@@ -1,7 +1,7 @@
 import type { ImportedRecord } from "../../core/formats/as-records.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { sweep } from "../../core/project/read.ts";
+import { checkAllFiles } from "../../core/project/read.ts";
 import type { Problem, Report } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
@@ -168,6 +168,6 @@ export async function importSources(project: Project, options?: ImportOptions): 
     chats.length || !paths.length
       ? await importChats(project, paths.length ? chats : undefined, { dryRun, report, onProgress })
       : [];
-  if (!dryRun) await sweep(project);
+  if (!dryRun) await checkAllFiles(project);
   return { sources: [...plan.found, ...fromChats], problems, dryRun };
 }

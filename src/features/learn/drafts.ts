@@ -2,7 +2,7 @@
 
 import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { readSwept } from "../../core/project/read.ts";
+import { readFresh } from "../../core/project/read.ts";
 import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
 import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { derivedId } from "../../core/records/hash.ts";
@@ -27,7 +27,7 @@ function withScope({ isAccepted, savedAs, ...draft }: StoredDraft, source: Cache
 }
 
 function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedRecord | undefined> {
-  return readSwept(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
+  return readFresh(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
 }
 
 /** Returns a function that adds a draft, unless one says the same. With `improves`, it then takes that one's place. */
@@ -83,7 +83,7 @@ export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolea
 }
 
 export function listDrafts(project: Project): Promise<Draft[]> {
-  return readSwept(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
+  return readFresh(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
 }
 
 function findDraft(state: State, ref: string): Entry<StoredDraft> {
@@ -135,7 +135,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       },
     );
   const isHeldBack = draft.private && !wishes.share && !wishes.private;
-  const { decide, remember, rule } = await import("../save/standing.ts");
+  const { decide, remember, rule } = await import("../save/statements.ts");
   const input = { text: wishes.text || draft.title, supersedes, private: wishes.private || isHeldBack };
   const why = draft.why ?? `No reason was given. The words were: "${draft.quote}"`;
   const save = {

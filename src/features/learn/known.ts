@@ -1,9 +1,9 @@
 // What memory already says about a claim.
 
 import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../../core/project/forgotten/notes.ts";
-import { PURGED } from "../../core/project/forgotten/passages.ts";
+import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { type Kind, STANDING_KINDS } from "../../core/records/record.ts";
+import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { allPools } from "../../core/store/cache/word-queries.ts";
 import type { State } from "../../core/store/state.ts";
@@ -17,7 +17,7 @@ import { claimWords } from "./claim.ts";
 
 const MAX_RIVALS = 20;
 /** Where a person's statement counts as saved. A log or a hand-off that mentions a rule does not make it one. */
-const SAVED_KINDS: readonly Kind[] = [...STANDING_KINDS, "context", "knowledge"];
+const SAVED_KINDS: readonly Kind[] = [...STATEMENT_KINDS, "context", "knowledge"];
 
 /** The records that share most with a statement, retired ones too, each with the text that matched. */
 export function rivalsOf(
@@ -34,7 +34,7 @@ export function rivalsOf(
 }
 
 function statementsOf({ kind, title }: CachedRecord, text: string): KeyWords[] {
-  const whole = STANDING_KINDS.includes(kind) ? [`${title}\n${text}`] : [];
+  const whole = STATEMENT_KINDS.includes(kind) ? [`${title}\n${text}`] : [];
   return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)].map(keyWordsOf);
 }
 

@@ -5,7 +5,7 @@ import { bringsBack, type Forgotten, forgottenRecords } from "../../core/project
 import { inEveryState, privateNamesOf } from "../../core/project/forgotten/reach.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { spliceLines, splitLines } from "../../core/records/lines.ts";
-import { type MemoryRecord, type Scope, STANDING_KINDS } from "../../core/records/record.ts";
+import { type MemoryRecord, type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { applyChange } from "../../core/store/changes.ts";
 import { requireTextIfPlain, statIfPresent } from "../../core/store/files/read-file.ts";
 import { summaryFileOf } from "../../core/store/places.ts";
@@ -60,7 +60,7 @@ function revised(
   );
   const ended = latelyEnded(reader);
   const rivals = ({ text }: SummaryLine): MemoryRecord[] =>
-    rivalsOf(reader, keyWordsOf(text), { kinds: ["task", ...STANDING_KINDS] }).map(({ record }) => record);
+    rivalsOf(reader, keyWordsOf(text), { kinds: ["task", ...STATEMENT_KINDS] }).map(({ record }) => record);
   const checked = checkedLines(
     reader,
     wanted.map((line) => withSubjects(reader, line, [...ended, ...rivals(line)])),

@@ -1,11 +1,11 @@
 import type { MemoryRecord } from "../../core/records/record.ts";
 import { keyWordsOf, shareIn } from "../../core/text/compare.ts";
-import { remembered } from "../../core/text/remembered.ts";
+import { memoised } from "../../core/text/memoised.ts";
 import { isAbout } from "../../core/text/subject.ts";
 import { termsOf } from "../../core/text/terms.ts";
 
 /** Every line of the summary is held against the same titles. */
-const titleTerms = remembered((title) => termsOf(title));
+const titleTerms = memoised((title) => termsOf(title));
 
 /** Which of some tasks and standing records a line is about. When one of them ends, so does the line. */
 export function subjectsOf(line: string, date: string, candidates: readonly MemoryRecord[]): string[] {

@@ -2,7 +2,7 @@
 
 import type { Project, Reader } from "../../core/project/project.ts";
 import { NOT_TEXT } from "../../core/records/encoding.ts";
-import { isLive, type MemoryRecord, STANDING_KINDS } from "../../core/records/record.ts";
+import { isLive, type MemoryRecord, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { subjectsOf } from "./subjects.ts";
@@ -27,7 +27,7 @@ export function withSubjects({ select }: Reader, line: SummaryLine, candidates: 
 
 /** Of the newest records, those that have ended and those that took their place. */
 export function latelyEnded({ select }: Reader): CachedRecord[] {
-  return [["task"] as const, STANDING_KINDS]
+  return [["task"] as const, STATEMENT_KINDS]
     .flatMap((kinds) => select({ kinds, withoutBody: true, limit: MAX_RECENT }))
     .filter(({ status, supersedes }) => !isLive(status) || supersedes.length);
 }

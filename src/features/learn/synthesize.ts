@@ -1,7 +1,7 @@
 import { modelEndpoint } from "../../core/models/endpoint.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { readSwept } from "../../core/project/read.ts";
+import { readFresh } from "../../core/project/read.ts";
 import { settingsOf } from "../../core/project/settings.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
@@ -85,7 +85,7 @@ export async function synthesize(project: Project, options?: SynthesizeOptions):
   });
   pruneState(project, settings);
   await catchUp(project, undefined, { settings, deadlineMs: Date.now() + CATCH_UP_MS });
-  await readSwept(project, (reader) =>
+  await readFresh(project, (reader) =>
     project.withState((state) => {
       noteRemovedLines(project, state);
       reviseSummary(project, reader, state, []);

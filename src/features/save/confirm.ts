@@ -7,7 +7,7 @@ import { write } from "../../core/project/write.ts";
 import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
 import {
   type Citation,
-  essenceOf,
+  comparableCode,
   findCited,
   parseCitation,
   placeText,
@@ -30,7 +30,7 @@ function followed(root: string, cited: Citation): Citation {
     ? runGit(root, ["log", `-${VERSIONS_TRIED}`, "--format=%H", "--", cited.file])
     : undefined;
   for (const commit of commits?.match(/\w+/g) ?? []) {
-    const range = findCited(essenceOf(runGit(root, ["show", `${commit}:./${cited.file}`]) ?? ""), cited);
+    const range = findCited(comparableCode(runGit(root, ["show", `${commit}:./${cited.file}`]) ?? ""), cited);
     if (!range) continue;
     const diff = runGit(root, ["diff", "-U0", "--no-ext-diff", "--no-color", commit, "--", cited.file]) ?? "";
     let [from, to] = range;

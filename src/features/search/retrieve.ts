@@ -8,7 +8,7 @@ import type { Part } from "../../core/text/passages.ts";
 import type { Query } from "../../core/text/query.ts";
 import {
   type Corpus,
-  type Fields,
+  type IndexedFields,
   lookupTerms,
   type Score,
   scorerFor,
@@ -25,7 +25,7 @@ export interface Ranking {
   corpus: Corpus;
   terms: WeighedTerm[];
   pools: readonly Pool[] | undefined;
-  score: (fields: Fields) => Score;
+  score: (fields: IndexedFields) => Score;
 }
 
 export interface Scored {
@@ -40,7 +40,7 @@ export interface Scored {
   fusion?: { points: number; wordRank: number | undefined; meaningRank: number | undefined };
 }
 
-export interface Found extends Scored {
+export interface RankedRecord extends Scored {
   record: CachedRecord;
   /** The superseded record that matched, if this one stands in for it. */
   replaces?: string;
@@ -112,7 +112,7 @@ export function rankingForTerms(reader: Reader, terms: readonly string[], pools?
 }
 
 /** Loads the records as they are needed. Unless `all`, a superseded one gives way to its successors, and an expired one is dropped. */
-export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = false): Generator<Found> {
+export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = false): Generator<RankedRecord> {
   const given = new Set<string>();
   for (const each of ranked) {
     // The body of a long document is not needed, and can be large.
@@ -143,7 +143,7 @@ export function recordsAbout(
   terms: readonly string[],
   filter?: Filter,
   pools?: readonly Pool[],
-): Found[] {
+): RankedRecord[] {
   const ranked = retrieve(reader, rankingForTerms(reader, terms, pools), { count: 30, filter });
   return [...recordsOf(reader, oncePerRecord(ranked), true)];
 }

@@ -1,7 +1,7 @@
 import { countTokens } from "../../core/budget/tokens.ts";
 import { parseDate, parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { asRecord, sweep, warnOfProblems } from "../../core/project/read.ts";
+import { asRecord, checkAllFiles, warnOfProblems } from "../../core/project/read.ts";
 import type { Filter } from "../../core/store/cache/queries.ts";
 import { allPools, anyOf, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
@@ -14,10 +14,10 @@ import { SEARCH_INPUT } from "./input.ts";
 import { fused, nearPassages } from "./meaning/fused.ts";
 import { meaningFor, type Near } from "./meaning/meaning.ts";
 import {
-  type Found,
   firstOf,
   MAX_POSTINGS,
   oncePerRecord,
+  type RankedRecord,
   rankingFor,
   recordsOf,
   retrieve,
@@ -36,7 +36,7 @@ const MAX_TERMS_BESIDE_PHRASE = 6;
 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
-function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Found): Explanation {
+function explain({ score: { matches, stretch, pairs }, fusion, similarity }: RankedRecord): Explanation {
   const terms = matches
     .toSorted((a, b) => b.points - a.points)
     .map(({ term, inTags, inTitle, inBody, points }) => ({
@@ -51,7 +51,7 @@ function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Fou
   return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs), ...(fusion && { fusion: ranks }) };
 }
 
-function hitOf({ record, part, score, replaces, fusion }: Found, literals: readonly string[]): Hit {
+function hitOf({ record, part, score, replaces, fusion }: RankedRecord, literals: readonly string[]): Hit {
   const body = part?.text ?? record.body;
   // Their headings come from a template, and say nothing.
   const prose = record.kind === "log" || record.kind === "handoff" ? body.replace(TEMPLATE, "") : body;
@@ -89,7 +89,7 @@ interface Request {
 function find(
   reader: Reader,
   { query, phrases: quoted, filter, tagsOnly, all, limit, near }: Request,
-): { found: Found[]; literals: string[] } {
+): { found: RankedRecord[]; literals: string[] } {
   const parsed = parseQuery(query);
   const pools = allPools(reader.cache);
   const ranking = rankingFor(reader, parsed, pools);
@@ -116,7 +116,7 @@ function find(
     const rows = sought.slice(0, MAX_SCANS).flatMap((each) => scanPassages(reader.cache, each, count, filter));
     return sortPassages(rows, score);
   };
-  const hasPhrases = ({ record, part, replaces }: Found): boolean => {
+  const hasPhrases = ({ record, part, replaces }: RankedRecord): boolean => {
     const [matched = record] = replaces && phrases.length ? reader.select({ ids: [replaces] }) : [];
     const texts = tagsOnly
       ? matched.tags
@@ -124,7 +124,7 @@ function find(
     return phrases.every((phrase) => texts.some((each) => hasPhrase(each, phrase)));
   };
   // The filter saw the record that matched, and its successor can be of another kind.
-  const isOfKind = ({ record }: Found): boolean => filter?.kinds?.includes(record.kind) ?? true;
+  const isOfKind = ({ record }: RankedRecord): boolean => filter?.kinds?.includes(record.kind) ?? true;
   const byMeaning = nearPassages(reader, near, score, filter).filter(
     ({ part }) => !part || phrases.every((phrase) => hasPhrase(part.text, phrase)),
   );
@@ -161,7 +161,7 @@ export async function search(project: Project, written: string, options?: Search
   const query = shortened(input.query);
   const { phrases: quoted, rest } = splitPhrases(query);
   const phrases = termsOf(rest).length > MAX_TERMS_BESIDE_PHRASE ? [] : quoted;
-  await sweep(project);
+  await checkAllFiles(project);
   // A person who sees the progress can wait for all the vectors, or stop and lose none.
   const isWatched = project.caller.onProgress && project.caller.by === "person";
   const hasMeaning = !tagsOnly && kind !== "chat" && termsOf(query).length > 0;

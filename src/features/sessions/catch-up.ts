@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { hostOf } from "../../core/hosts/hosts.ts";
 import type { Cursor } from "../../core/hosts/steps.ts";
-import { extentOf, readSteps } from "../../core/hosts/transcript.ts";
+import { readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
 import { allForgotten } from "../../core/project/forgotten/notes.ts";
 import { type ForgottenFilter, forgottenFilter } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -75,7 +75,7 @@ function readBatch(
   deadlineMs: number,
 ): Batch {
   const format = hostOf(key)?.transcript;
-  const size = extentOf(format, session.transcript)?.size;
+  const size = transcriptExtent(format, session.transcript)?.size;
   const startsOver = !before?.cursor.offset || (size !== undefined && size < before.cursor.offset);
   const cursor = startsOver ? { offset: 0, carry: {} } : structuredClone(before.cursor);
   const isHere = projectTest(project.places.root, cursor.carry);
@@ -159,7 +159,7 @@ export async function catchUp(project: Project, only: string | undefined, option
       )
       .map((entry) => ({ entry, before: progress.get(state, entry.key) }))
       .filter(({ entry: { key, atMs, value }, before }) => {
-        const size = extentOf(hostOf(key)?.transcript, value.transcript)?.size;
+        const size = transcriptExtent(hostOf(key)?.transcript, value.transcript)?.size;
         return only || before?.hookMs !== atMs || (size && size !== before.cursor.offset);
       }),
   );

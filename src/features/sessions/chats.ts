@@ -5,11 +5,11 @@ import { chatField } from "../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { KIND_FOLDERS } from "../../core/records/layout.ts";
 import { clip } from "../../core/records/lines.ts";
-import { renderFrontMatter, type Value } from "../../core/records/render-fields.ts";
+import { type FieldValue, renderFrontMatter } from "../../core/records/render-fields.ts";
 import { formatTime, SKEW_MS } from "../../core/records/times.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { writeWhole } from "../../core/store/files/write-file.ts";
-import { chatText, type Message } from "./digest.ts";
+import { type ChatMessage, chatText } from "./digest.ts";
 
 /** A file is indexed anew whenever it grows, so a long chat goes on in another. */
 export const PART_BYTES = 200_000;
@@ -27,7 +27,7 @@ export function chatPath({ places }: Project, key: string, part: number, prefix 
   return `${places.folders.private}/${KIND_FOLDERS.chat}/${prefix}--${chatId(key, part)}.md`;
 }
 
-export function chatHead(fields: Readonly<Record<string, Value>>, title: string, part: number): string {
+export function chatHead(fields: Readonly<Record<string, FieldValue>>, title: string, part: number): string {
   return `${renderFrontMatter(fields)}# ${clip(title, 80)}${part ? ` (part ${part + 1})` : ""}\n`;
 }
 
@@ -67,9 +67,9 @@ function partsFrom(project: Project, session: string, from: number | undefined):
 
 interface Compared {
   /** Those that the chat lacks. */
-  fresh: Message[];
+  fresh: ChatMessage[];
   /** The same, with those that it holds. What was purged or deleted from it is in neither list. */
-  kept: Message[];
+  kept: ChatMessage[];
   /** The part to add to. */
   part: number;
 }
@@ -78,7 +78,7 @@ interface Compared {
 export function compareWithChat(
   project: Project,
   chat: { session: string; part: number; isReread: boolean },
-  messages: readonly Message[],
+  messages: readonly ChatMessage[],
 ): Compared {
   const parts = messages.length ? partsFrom(project, chat.session, chat.isReread ? undefined : chat.part) : [];
   const last = parts.at(-1);
@@ -86,7 +86,7 @@ export function compareWithChat(
     return { fresh: [...messages], kept: [...messages], part: last?.part ?? chat.part };
   const { untilMs, part } = last;
   const nowMs = project.nowMs();
-  const isHeld = (message: Message): boolean => {
+  const isHeld = (message: ChatMessage): boolean => {
     const start = chatText([{ ...message, text: message.text.replaceAll("\r\n", "\n") }]).slice(0, COMPARED_CHARS);
     return parts.some(({ text }) => text.includes(start));
   };
@@ -111,7 +111,7 @@ function withUntil(text: string, until: string): string {
 export function addToChat(
   project: Project,
   chat: { session: string; branch: string; title: string | undefined; part: number },
-  messages: readonly Message[],
+  messages: readonly ChatMessage[],
 ): { path: string; part: number } {
   const { session, branch, part } = chat;
   const path = chatPath(project, session, part);

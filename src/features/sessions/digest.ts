@@ -12,7 +12,7 @@ const MAX_MESSAGE_CHARS = 20_000;
 /** Texts are cut only once their secrets are out, since half a key is not recognised. This much is looked at. */
 const SCRUBBED_CHARS = 24_000;
 
-export interface Message {
+export interface ChatMessage {
   by: "person" | "agent";
   text: string;
   atMs: number | undefined;
@@ -20,7 +20,7 @@ export interface Message {
 
 /** A stretch of a transcript. */
 export interface Digest {
-  messages: Message[];
+  messages: ChatMessage[];
   changed: string[];
   /** The latest run of each command that failed at some time; `output` is absent if it has passed since. */
   runs: { command: string; output?: string }[];
@@ -81,7 +81,7 @@ export function workAfter(work: Work, { messages, changed, runs }: Digest): Work
 }
 
 /** Messages as they stand in a past chat's file. No line of one can pass for another speaker's. */
-export function chatText(messages: readonly Message[]): string {
+export function chatText(messages: readonly ChatMessage[]): string {
   return messages
     .map(({ by, text }) => {
       const kept = text.length > MAX_MESSAGE_CHARS ? `${text.slice(0, MAX_MESSAGE_CHARS)} … (cut)` : text;
@@ -91,7 +91,7 @@ export function chatText(messages: readonly Message[]): string {
 }
 
 /** The inverse of `chatText`. */
-export function messagesIn(chat: string): Pick<Message, "by" | "text">[] {
+export function messagesIn(chat: string): Pick<ChatMessage, "by" | "text">[] {
   return chat.split(/^(?=\*\*(?:User|Agent):\*\* )/m).flatMap((part) => {
     const [lead, speaker] = /^\*\*(User|Agent):\*\* /.exec(part) ?? [];
     return lead ? [{ by: speaker === "User" ? "person" : "agent", text: part.slice(lead.length).trim() }] : [];

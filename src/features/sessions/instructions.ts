@@ -1,10 +1,10 @@
 // The person's own standing instructions: kept word for word in this clone's state until someone saves them.
 
 import { allForgotten, wasSaidBy } from "../../core/project/forgotten/notes.ts";
-import { PURGED } from "../../core/project/forgotten/passages.ts";
+import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { derivedId } from "../../core/records/hash.ts";
-import { STANDING_KINDS, type WholeRecord } from "../../core/records/record.ts";
+import { STATEMENT_KINDS, type WholeRecord } from "../../core/records/record.ts";
 import { formatDate, formatTime, sortingMs } from "../../core/records/times.ts";
 import type { State } from "../../core/store/state.ts";
 import type { Entry } from "../../core/store/topic.ts";
@@ -58,7 +58,7 @@ function stillUnsaved(
   if (!oldest) return [];
   // Records are dated to the second.
   const isLater = (instantMs: number, atMs: number): boolean => instantMs > sortingMs(atMs, nowMs) - 1000;
-  const later = select({ kinds: STANDING_KINDS, afterMs: sortingMs(oldest.atMs, nowMs) - 1000, limit: 300 });
+  const later = select({ kinds: STATEMENT_KINDS, afterMs: sortingMs(oldest.atMs, nowMs) - 1000, limit: 300 });
   const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true, limit: 300 });
   return entries.filter((entry) => {
     const text = entry.value.text ?? "";

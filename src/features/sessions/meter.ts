@@ -5,7 +5,7 @@ import type { Meter } from "../../core/store/topics.ts";
 export const FAR_BACK_TOKENS = 40_000;
 
 /** A place in a conversation. */
-export interface Place {
+export interface ConversationPoint {
   message: number;
   prompt: number;
   compactions: number;
@@ -16,13 +16,16 @@ export function newMeter(): Meter {
   return { messages: 0, prompts: 0, isReplying: false, compactions: 0, measured: 0, estimated: 0 };
 }
 
-export function placeOn({ messages, prompts, compactions, measured, estimated }: Meter): Place {
+export function currentPoint({ messages, prompts, compactions, measured, estimated }: Meter): ConversationPoint {
   return { message: messages, prompt: prompts, compactions, position: measured + estimated };
 }
 
 /** How many tokens lie after a place. What came before the last compaction counts from the window's start. */
-export function tokensSince(meter: Meter, { compactions, position }: Pick<Place, "compactions" | "position">): number {
-  return Math.max(0, placeOn(meter).position - (compactions === meter.compactions ? Math.max(0, position) : 0));
+export function tokensSince(
+  meter: Meter,
+  { compactions, position }: Pick<ConversationPoint, "compactions" | "position">,
+): number {
+  return Math.max(0, currentPoint(meter).position - (compactions === meter.compactions ? Math.max(0, position) : 0));
 }
 
 /** Four bytes a token is close enough: the host's next figure corrects it, and a closer count would slow each hook. */

@@ -8,7 +8,7 @@ import { allInstructionFiles, chooseInstructionFiles } from "../../core/hosts/in
 import { setValue } from "../../core/hosts/json-edits.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import { type Caller, openProject } from "../../core/project/project.ts";
-import { readSwept } from "../../core/project/read.ts";
+import { readFresh } from "../../core/project/read.ts";
 import type { Config } from "../../core/records/config.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
@@ -128,7 +128,7 @@ async function setUpMemory(
       if (ignoreChange) applyChange(project.places, ignoreChange);
     });
     excludeGenerated(project.places.git);
-    await readSwept(project, () => undefined);
+    await readFresh(project, () => undefined);
     const isUpdated = created.length > 0 || ignoreChange || before !== readConfigText(root);
     const action = created.includes(CONFIG_PATH) ? "created" : isUpdated ? "updated" : "unchanged";
     return { outcome: { path: ".memory/", action, holds: "the memory itself" }, timezone: project.config.timezone };

@@ -4,7 +4,7 @@ import { findTask } from "../../core/project/find.ts";
 import { parseInput } from "../../core/project/input.ts";
 import { newFile, newId } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { asRecord, readSwept } from "../../core/project/read.ts";
+import { asRecord, readFresh } from "../../core/project/read.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
 import {
@@ -244,7 +244,7 @@ export async function nextTask(
     return tasks.find(({ id }) => id === ready?.id);
   };
   if (!parseInput("task next", TASK_NEXT_INPUT, options).claim) {
-    const task = await readSwept(project, (reader) =>
+    const task = await readFresh(project, (reader) =>
       project.withState((state) => best(reader, claimsOf(project, state))),
     );
     return task ? asRecord(task) : null;

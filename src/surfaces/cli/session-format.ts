@@ -1,7 +1,7 @@
 import { fewOf } from "../../core/budget/entries.ts";
 import { limitText } from "../../core/budget/receipt.ts";
 import { LIBRARY_HOST } from "../../core/hosts/hosts.ts";
-import { clip, grouped, plural } from "../../core/records/lines.ts";
+import { clip, plural, withThousands } from "../../core/records/lines.ts";
 import { kindName } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
 import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../../features/diagnose/api.ts";
@@ -29,7 +29,7 @@ function sizeText({ host, messages, compactions }: SessionStatus | SessionSummar
 function windowText({ window }: SessionStatus | SessionSummary): string {
   if (!window) return "not known yet";
   const { tokens, windowTokens, assumed } = window;
-  return `${percent(tokens / windowTokens)} full: ${grouped(tokens)} of ${assumed ? "an assumed " : ""}${grouped(windowTokens)} tokens`;
+  return `${percent(tokens / windowTokens)} full: ${withThousands(tokens)} of ${assumed ? "an assumed " : ""}${withThousands(windowTokens)} tokens`;
 }
 
 export function sessionsText(sessions: readonly SessionSummary[]): string {
@@ -65,7 +65,7 @@ function discardLines({ tokens, prompts }: SessionDetail["discards"][number], ho
     );
   const more = prompts.length - prompts.filter(isShown).length;
   const cause =
-    host === LIBRARY_HOST ? "the full window" : `compaction${tokens ? ` at ${grouped(tokens)} tokens` : ""}`;
+    host === LIBRARY_HOST ? "the full window" : `compaction${tokens ? ` at ${withThousands(tokens)} tokens` : ""}`;
   const head = `${cause} discarded ${prompts.length || "none"} of your messages`;
   return [style.yellow(head), ...lines, ...(more ? [`and ${more} more: see --json`] : [])].join(`\n${" ".repeat(11)}`);
 }
@@ -134,7 +134,7 @@ export function statusText({ records, problems, notes, drafts, brief, hosts, ses
       ...(drafts ? [`${plural(drafts, "draft")} to review: memslip drafts`] : []),
     ]),
     labelled("Brief", [
-      `${grouped(brief.byteLimit?.usedBytes ?? brief.usedTokens)} of ${limitText(brief)}`,
+      `${withThousands(brief.byteLimit?.usedBytes ?? brief.usedTokens)} of ${limitText(brief)}`,
       ...sections,
     ]),
     labelled("Hosts", hosts.length ? hosts.flatMap(hostLines) : ["None is wired: memslip init"]),

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
 import packageJson from "../../../package.json" with { type: "json" };
-import { inert } from "../../core/budget/entries.ts";
+import { neutralised } from "../../core/budget/entries.ts";
 import { clip } from "../../core/records/lines.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { errorText, warningText } from "../tools/results.ts";
@@ -78,7 +78,7 @@ function addResources(server: Server, served: Served): void {
   server.setRequestHandler(mcp.ReadResourceRequestSchema, async ({ params: { uri } }) => {
     try {
       const { title, body } = await (await served.memory()).show(uri.replace(RECORD_URI, ""));
-      return { contents: [{ uri, mimeType: "text/markdown", text: inert(`# ${title}\n\n${body}`.trimEnd()) }] };
+      return { contents: [{ uri, mimeType: "text/markdown", text: neutralised(`# ${title}\n\n${body}`.trimEnd()) }] };
     } catch (error) {
       throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error, nameOf));
     }

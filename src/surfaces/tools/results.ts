@@ -1,6 +1,6 @@
 // What a model reads in a tool's result. Each is bounded, and says what it left out.
 
-import { entry, inert, labelsOf } from "../../core/budget/entries.ts";
+import { entry, labelsOf, neutralised } from "../../core/budget/entries.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import type { MemoryRecord, Problem, WholeRecord } from "../../core/records/record.ts";
@@ -13,7 +13,7 @@ export const PAGE_CHARS = 8000;
 const PAGE_TASKS = 40;
 
 export function errorText(error: unknown, nameOf: ToolNamer): string {
-  return inert(
+  return neutralised(
     error instanceof MemoryError
       ? `${error.message} ${adviceText(error.hint, error, nameOf)}`
       : `${messageOf(error)} Tell the user if it happens again.`,
@@ -21,7 +21,7 @@ export function errorText(error: unknown, nameOf: ToolNamer): string {
 }
 
 export function warningText(problem: Problem, nameOf: ToolNamer): string {
-  return inert(`warning: ${problem.path}: ${problem.message} ${adviceText(problem.fix, problem, nameOf)}`);
+  return neutralised(`warning: ${problem.path}: ${problem.message} ${adviceText(problem.fix, problem, nameOf)}`);
 }
 
 export function writtenText(
@@ -29,7 +29,7 @@ export function writtenText(
   { changed, kind, id, title, scope, hints }: Written,
   nameOf: ToolNamer,
 ): string {
-  return inert(
+  return neutralised(
     [
       `${changed ? verb : "Unchanged"} ${kind} ${id}: ${clip(title, 100)}${scope === "shared" ? "" : ` (${scope})`}`,
       ...hints.map((hint) => `hint: ${adviceText(hint.message, hint, nameOf)}`),
@@ -55,7 +55,7 @@ function labels(record: MemoryRecord): (string | false | undefined)[] {
 export function hitsText(hits: readonly Hit[], most: number): string {
   if (!hits.length) return "Nothing matches. Try other words, or all: true for retired records.";
   const corrections = Object.entries(hits[0]?.corrected ?? {}).map(([from, to]) =>
-    inert(`Nothing has "${from}", so "${to}" was searched for.\n`),
+    neutralised(`Nothing has "${from}", so "${to}" was searched for.\n`),
   );
   const lines = hits.slice(0, most).map((hit) => {
     const place = hit.lines && `${hit.path}:${hit.lines.from}-${hit.lines.to}`;

@@ -2,7 +2,7 @@
 
 import { choice, optionalText, parseInput, wholeNumber } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { asRecord, readSwept } from "../../core/project/read.ts";
+import { asRecord, readFresh } from "../../core/project/read.ts";
 import { isLive, KINDS, type MemoryRecord } from "../../core/records/record.ts";
 import { fold } from "../../core/text/terms.ts";
 import { search } from "../../features/search/search.ts";
@@ -53,7 +53,7 @@ function listingOf(project: Project, reader: Reader): { all: MemoryRecord[]; tag
 
 export async function browse(project: Project, input: unknown): Promise<Shelf> {
   const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", BROWSE_INPUT, input);
-  const { all, tags } = await readSwept(project, (reader) => listingOf(project, reader));
+  const { all, tags } = await readFresh(project, (reader) => listingOf(project, reader));
   const hits = query
     ? await search(project, query, { kind, all: status === "retired" || status === "all", limit: MAX_HITS })
     : [];

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { findRecord } from "../../core/project/find.ts";
 import { parseInput, text } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { readSwept } from "../../core/project/read.ts";
+import { readFresh } from "../../core/project/read.ts";
 import { writeFiles } from "../../core/project/write.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { CONTEXT_PATH } from "../../core/records/layout.ts";
@@ -15,7 +15,7 @@ import { parseFile } from "../../core/records/parse-file.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
 import { CONTEXT_TEMPLATE } from "../../core/records/templates.ts";
 import type { Hint } from "../../core/records/written.ts";
-import { type Change, confined } from "../../core/store/changes.ts";
+import { type Change, safePath } from "../../core/store/changes.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
 import type { SummaryEntry } from "../../features/learn/summary.ts";
@@ -94,7 +94,7 @@ export async function editRecord(project: Project, input: unknown): Promise<Edit
 
 /** A file that is edited as a template until it is first saved. */
 function started({ places }: Project, path: string, template: string): Editable {
-  return editable(path, textIfPlain(confined(places, path)) ?? template);
+  return editable(path, textIfPlain(safePath(places, path)) ?? template);
 }
 
 function saveStarted({ places }: Project, file: Editable, version: string, edited: string): Change[] {
@@ -105,7 +105,7 @@ function saveStarted({ places }: Project, file: Editable, version: string, edite
 const summaryFile = (project: Project): Editable => started(project, project.places.summaryFile, SUMMARY_HEAD);
 
 export function summaryToEdit(project: Project): Promise<{ lines: SummaryEntry[]; file: Editable }> {
-  return readSwept(project, (reader) => ({ lines: summaryEntries(project, reader), file: summaryFile(project) }));
+  return readFresh(project, (reader) => ({ lines: summaryEntries(project, reader), file: summaryFile(project) }));
 }
 
 export async function editSummary(project: Project, input: unknown): Promise<Edited> {

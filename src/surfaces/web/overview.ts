@@ -3,7 +3,7 @@
 import type { Assembly } from "../../core/budget/receipt.ts";
 import type { Project } from "../../core/project/project.ts";
 import { asRecord } from "../../core/project/read.ts";
-import { type MemoryRecord, type Problem, STANDING_KINDS } from "../../core/records/record.ts";
+import { type MemoryRecord, type Problem, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { brief } from "../../features/brief/brief.ts";
 import { ruleOverflow } from "../../features/brief/layout.ts";
@@ -33,7 +33,7 @@ export async function overviewOf(project: Project): Promise<Overview> {
       outcome !== "dropped" || (listed.set(section, (listed.get(section) ?? 0) + 1).get(section) ?? 0) <= MAX_LEFT_OUT,
   );
   return project.read({ depth: "none" }, (reader) => {
-    const standing = reader.select({ kinds: STANDING_KINDS, liveAtMs: reader.nowMs, withoutBody: true }).map(asRecord);
+    const standing = reader.select({ kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs, withoutBody: true }).map(asRecord);
     const forked = standing.filter(({ conflictsWith }) => conflictsWith);
     return {
       ...{ brief: { text, receipt: { ...receipt, items } }, hosts },

@@ -3,7 +3,7 @@
 import { findRecord } from "../../core/project/find.ts";
 import { parseInput, text } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { asRecord, asWhole, readSwept } from "../../core/project/read.ts";
+import { asRecord, asWhole, readFresh } from "../../core/project/read.ts";
 import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
 import { type CachedRecord, logKeysByDecision } from "../../core/store/cache/queries.ts";
 import { type Commit, commitsOf } from "../../core/store/git.ts";
@@ -48,7 +48,7 @@ function relatedTo({ select, cache }: Reader, { id, kind, decisions = [] }: Cach
 
 export function storyOf(project: Project, input: unknown): Promise<Story> {
   const { id } = parseInput("ui", { id: text }, input);
-  return readSwept(project, (reader) => {
+  return readFresh(project, (reader) => {
     const instruction = findInstruction(project, id);
     if (instruction)
       return {
@@ -78,7 +78,7 @@ export function storyOf(project: Project, input: unknown): Promise<Story> {
 
 /** For receipts, which hold only ids. */
 export function titlesOf(project: Project, ids: readonly string[]): Promise<Record<string, string>> {
-  return project.read({ depth: "glance" }, (reader) => {
+  return project.read({ depth: "folders" }, (reader) => {
     const titles = new Map(reader.select({ ids, withoutBody: true }).map(({ id, title }) => [id, title]));
     for (const line of summaryEntries(project, reader)) titles.set(summaryItemId(line), line.text);
     for (const id of ids) if (!titles.has(id)) titles.set(id, findInstruction(project, id)?.title ?? "");

@@ -19,7 +19,7 @@ export function versionOf(project: Project): Promise<string> {
   const times = [join(stateDir, "state.db"), join(root, CONFIG_PATH), project.places.summaryFile].map(
     (path) => statIfPresent(path)?.mtimeMs,
   );
-  return project.read({ depth: "sweep" }, (reader) =>
+  return project.read({ depth: "files" }, (reader) =>
     derivedId([recordsVersion(reader), project.branch(), ...times].join()),
   );
 }

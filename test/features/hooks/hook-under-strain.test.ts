@@ -65,7 +65,7 @@ test("an index that ran out of time never gives a retired rule", async () => {
   const opened = await openProject(project.root, { env: project.env, by: "agent", onWarning: () => {} });
   const seen = [];
   for (let isComplete = false; !isComplete; ) {
-    await opened.read({ depth: "sweep", deadlineMs: Date.now() + 20 }, (reader) => {
+    await opened.read({ depth: "files", deadlineMs: Date.now() + 20 }, (reader) => {
       isComplete = reader.isComplete;
       seen.push(titles(reader.select({ kinds: ["rule"], liveAtMs: reader.nowMs })));
     });

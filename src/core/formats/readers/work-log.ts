@@ -1,7 +1,7 @@
 import { keyMaker } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { clip, splitLines } from "../../records/lines.ts";
-import { hasProse, headingOf, sectionsOf, trimBlankLines } from "../../records/markdown.ts";
+import { hasProse, headingOf, splitAtHeadings, trimBlankLines } from "../../records/markdown.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import {
   fieldValue,
@@ -48,7 +48,7 @@ function isDated(heading: string): boolean {
 function datedSections(source: Source): Imported[] {
   const lines = splitLines(source.text);
   const prose = proseOf(lines);
-  const sections = sectionsOf(lines);
+  const sections = splitAtHeadings(lines);
   const keyFor = keyMaker();
   const records: Imported[] = [];
   const isTitle = (at: number): boolean =>

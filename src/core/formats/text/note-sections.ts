@@ -1,5 +1,5 @@
 import { oneLine } from "../../records/lines.ts";
-import { sectionsOf } from "../../records/markdown.ts";
+import { splitAtHeadings } from "../../records/markdown.ts";
 
 export interface Piece {
   /** Its heading after those that it lies under. The document's title is given only to the text right below it. */
@@ -20,7 +20,7 @@ export function topSections(lines: readonly string[], from: number): Piece[] {
     if (!isTop && inner.join("\n").length <= MAX_SECTION_CHARS) return [piece];
     // A heading starts a section unless it lies under an earlier one.
     let level = 6;
-    const [lead, ...sections] = sectionsOf(inner, (heading) => {
+    const [lead, ...sections] = splitAtHeadings(inner, (heading) => {
       level = Math.min(level, heading.level);
       return heading.level === level;
     });

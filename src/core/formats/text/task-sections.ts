@@ -3,7 +3,7 @@
 import type { TaskChange } from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { oneLine, spliceLines } from "../../records/lines.ts";
-import { scanBlocks, sectionsOf, trimBlankLines } from "../../records/markdown.ts";
+import { scanBlocks, splitAtHeadings, trimBlankLines } from "../../records/markdown.ts";
 import type { Priority, TaskStatus } from "../../records/record.ts";
 import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
 import type { Imported } from "../importer.ts";
@@ -56,7 +56,7 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
   const keyOf = keyMaker();
   const tasks: (TaskSection & { level: number })[] = [];
   const outer: { level: number; priority: Priority | undefined; isTemplate: boolean }[] = [];
-  for (const { heading, start, end } of sectionsOf(lines)) {
+  for (const { heading, start, end } of splitAtHeadings(lines)) {
     if (!heading) continue;
     const { level, text } = heading;
     while ((outer.at(-1)?.level ?? 0) >= level) outer.pop();

@@ -6,7 +6,7 @@ import { ownFolder, userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { afterTool } from "../tool-calls.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { transcript } from "./transcript.ts";
 
 export const claude: Host = {
@@ -36,7 +36,7 @@ export const claude: Host = {
 
   /** AGENTS.md is read only if there is no CLAUDE.md, or if one imports it. An import starts at its file's folder. */
   loads(root) {
-    const own = existing(root, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]);
+    const own = existingFiles(root, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]);
     const importsAgents = (file: string): boolean =>
       /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(lossyTextIfPlain(join(root, file)) ?? "");
     const files = !own.length || own.some(importsAgents) ? ["AGENTS.md", ...own] : own;

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
+import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside, realPath } from "../../store/places.ts";
 import type { Step } from "../steps.ts";
@@ -13,10 +13,10 @@ const LOCAL_COMMAND =
   /^\/(?:clear|compact|model|cost|status|context|config|help|login|logout|mcp|resume|exit|hooks|memory|permissions|usage)$/;
 
 function promptSteps(line: Payload, text: string): Step[] {
-  const origin = textOf(objectOf(line.origin).kind) ?? "human";
+  const origin = stringOf(objectOf(line.origin).kind) ?? "human";
   if (line.isMeta || line.promptSource === "system" || origin !== "human" || NOT_TYPED.test(text)) return [];
   const tag = (name: string): string => new RegExp(`<command-${name}>([^]*?)</command-${name}>`).exec(text)?.[1] ?? "";
-  if (!text.startsWith("<command-")) return [{ type: "person", text, id: textOf(line.uuid) }];
+  if (!text.startsWith("<command-")) return [{ type: "person", text, id: stringOf(line.uuid) }];
   return LOCAL_COMMAND.test(tag("name"))
     ? []
     : [{ type: "person", text: `${tag("name")} ${tag("args")}`, isCommand: true }];
@@ -31,7 +31,7 @@ function userSteps(line: Payload): Step[] {
   if (!results.length) return promptSteps(line, contentText(content));
   return results.map((result) => ({
     type: "result",
-    id: textOf(result.tool_use_id),
+    id: stringOf(result.tool_use_id),
     text: contentText(result.content),
     failed: result.is_error === true,
   }));
@@ -48,11 +48,11 @@ function assistantSteps(line: Payload): Step[] {
     .filter(({ type }) => type === "tool_use");
   return [
     ...(tokens ? [{ type: "usage", tokens } as const] : []),
-    ...(text ? [{ type: "agent", text, id: textOf(id) } as const] : []),
+    ...(text ? [{ type: "agent", text, id: stringOf(id) } as const] : []),
     ...tools.map(
       (tool): Step => ({
         type: "tool",
-        id: textOf(tool.id),
+        id: stringOf(tool.id),
         ...toolCall(tool.name, tool.input),
       }),
     ),
@@ -62,12 +62,12 @@ function assistantSteps(line: Payload): Step[] {
 function attachmentSteps(attachment: Payload): Step[] {
   const file = (value: unknown): Step => ({
     type: "instructions",
-    path: textOf(objectOf(value).path) ?? "",
-    text: textOf(objectOf(value).content) ?? "",
+    path: stringOf(objectOf(value).path) ?? "",
+    text: stringOf(objectOf(value).content) ?? "",
   });
   switch (attachment.type) {
     case "hook_additional_context":
-      return textsOf(...[attachment.content].flat()).map((text) => ({
+      return stringsOf(...[attachment.content].flat()).map((text) => ({
         type: "injected",
         text,
         isCut: text.startsWith("<persisted-output>"),
@@ -91,7 +91,7 @@ function stepsOf(line: Payload): Step[] {
   if (line.type === "attachment") return attachmentSteps(objectOf(line.attachment));
   if (line.subtype !== "compact_boundary") return [];
   const { uuids } = objectOf(objectOf(line.compactMetadata).preservedMessages);
-  return [{ type: "compaction", keptIds: textsOf(...listOf(uuids)) }];
+  return [{ type: "compaction", keptIds: stringsOf(...listOf(uuids)) }];
 }
 
 const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
@@ -101,9 +101,9 @@ export const transcript: TranscriptFormat = {
     ((type === "user" || type === "assistant") && typeof message === "object") ||
     (type === "attachment" && !!attachment),
   skips: (head) => head.startsWith('{"type":"api-request'),
-  folderOf: (line) => (line.isSidechain ? undefined : textOf(line.cwd)),
+  folderOf: (line) => (line.isSidechain ? undefined : stringOf(line.cwd)),
   stepsOf(line, carry) {
-    const session = carry.isOpen ? undefined : textOf(line.sessionId);
+    const session = carry.isOpen ? undefined : stringOf(line.sessionId);
     carry.isOpen ||= Boolean(session);
     return session ? [{ type: "opening", session }, ...stepsOf(line)] : stepsOf(line);
   },

@@ -10,7 +10,7 @@ import {
 } from "../file-wirings.ts";
 import type { Repair, Wiring } from "../host.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { claude } from "./host.ts";
 
 const EDITS = "Edit|Write|MultiEdit|NotebookEdit";
@@ -53,7 +53,7 @@ const narrowPermission: Repair = {
 export const wiring: Wiring = {
   signs: { project: [".claude", "CLAUDE.md"], home: [".claude", ".claude.json"], program: "claude" },
   instructions(root) {
-    const own = existing(root, ["CLAUDE.md", ".claude/CLAUDE.md"]);
+    const own = existingFiles(root, ["CLAUDE.md", ".claude/CLAUDE.md"]);
     const readsAgents = claude.loads(root).files.includes("AGENTS.md");
     return {
       // A CLAUDE.md would hide AGENTS.md, so memslip never creates one. A file among the rules hides nothing.

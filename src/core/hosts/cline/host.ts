@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
+import { listOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { replyOf } from "../common-hooks.ts";
 import type { Env, Happening, Host } from "../host.ts";
@@ -14,9 +14,9 @@ function happeningOf(input: Payload): Happening | undefined {
   if (input.taskStart || input.taskResume) return { type: "start", source: input.taskResume ? "resume" : "new" };
   if (input.preCompact) return { type: "before-compaction", isFinal: true };
   if (input.taskComplete)
-    return { type: "stop", continued: false, busy: false, answer: textOf(objectOf(input.turn).outputText) };
+    return { type: "stop", continued: false, busy: false, answer: stringOf(objectOf(input.turn).outputText) };
   if (input.userPromptSubmit) {
-    const text = textOf(objectOf(input.userPromptSubmit).prompt) ?? "";
+    const text = stringOf(objectOf(input.userPromptSubmit).prompt) ?? "";
     return { type: "prompt", text: text.startsWith("[SYSTEM]") ? "" : text };
   }
   const call = objectOf(input.tool_call ?? input.tool_result);
@@ -38,10 +38,10 @@ export const cline: Host = {
     return (
       happening && {
         ...happening,
-        name: textOf(input.hookName) ?? "",
-        session: textOf(input.taskId) ?? "unknown",
-        agent: input.parent_agent_id ? textOf(input.agent_id) : undefined,
-        folders: textsOf(...listOf(input.workspaceRoots)),
+        name: stringOf(input.hookName) ?? "",
+        session: stringOf(input.taskId) ?? "unknown",
+        agent: input.parent_agent_id ? stringOf(input.agent_id) : undefined,
+        folders: stringsOf(...listOf(input.workspaceRoots)),
         transcript: undefined,
         // Only the tool events' text reaches the model.
         isMute: happening.type === "start" || happening.type === "prompt",

@@ -1,7 +1,7 @@
 import { jsonFile, ownFile, server } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
 import type { FileWiring, Wiring } from "../host.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { cline, HOOK_FOLDER } from "./host.ts";
 
 const EVENTS = ["PostToolUse", "PreToolUse", "TaskStart", "UserPromptSubmit", "PreCompact", "TaskComplete"];
@@ -9,7 +9,7 @@ const EVENTS = ["PostToolUse", "PreToolUse", "TaskStart", "UserPromptSubmit", "P
 /** On Windows the editor runs only .ps1 files. The command line tries them on any system, so no other writes them. */
 function hookFiles(root: string, event: string): FileWiring[] {
   const [path, command] = [`${HOOK_FOLDER}/${event}`, hookCommand("cline")];
-  const hasWindows = process.platform === "win32" || existing(root, [`${path}.ps1`]).length > 0;
+  const hasWindows = process.platform === "win32" || existingFiles(root, [`${path}.ps1`]).length > 0;
   return [
     ...ownFile(path, "a hook", `#!/bin/sh\n${command}\n`, true),
     ...(hasWindows ? ownFile(`${path}.ps1`, "a hook", `${command}\n`, true) : []),

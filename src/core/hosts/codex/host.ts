@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { textOf } from "../../records/loose-json.ts";
+import { stringOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { transcript } from "./transcript.ts";
 
 export const codex: Host = {
@@ -15,7 +15,7 @@ export const codex: Host = {
     env.CODEX_THREAD_ID || env.CODEX_SANDBOX || env.CODEX_SANDBOX_NETWORK_DISABLED
       ? { id: env.CODEX_THREAD_ID }
       : undefined,
-  sessionOfCall: (meta) => textOf(meta.sessionId),
+  sessionOfCall: (meta) => stringOf(meta.sessionId),
 
   readEvent(input, _, given) {
     const name = eventName(input, given);
@@ -36,7 +36,7 @@ export const codex: Host = {
         })
       : commonReply(reply, event),
 
-  loads: (root) => ({ files: [existing(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),
+  loads: (root) => ({ files: [existingFiles(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),
 
   settings(_, env) {
     const folder = ownFolder(env, "CODEX_HOME", ".codex");

@@ -1,25 +1,25 @@
 import { join } from "node:path";
-import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
+import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import type { Carry, Step } from "../steps.ts";
 import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
 
 function commandSteps(run: Payload): Step[] {
-  const id = textOf(run.id) ?? textOf(run.call_id);
+  const id = stringOf(run.id) ?? stringOf(run.call_id);
   const reads = listOf(run.parsed_cmd)
     .map(objectOf)
     .filter(({ type }) => type === "read");
-  const command = textOf(run.command) ?? textOf(listOf(run.command).at(-1));
+  const command = stringOf(run.command) ?? stringOf(listOf(run.command).at(-1));
   return [
-    { type: "tool", id, command, read: textsOf(...reads.map(({ path }) => path)), changed: [] },
-    { type: "result", id, text: textOf(run.aggregated_output) ?? "", failed: Boolean(run.exit_code) },
+    { type: "tool", id, command, read: stringsOf(...reads.map(({ path }) => path)), changed: [] },
+    { type: "result", id, text: stringOf(run.aggregated_output) ?? "", failed: Boolean(run.exit_code) },
   ];
 }
 
 /** Older versions write events; newer ones write items. A file holds one or the other. */
 function eventSteps(event: Payload): Step[] {
-  const text = textOf(event.message) ?? contentText(event.content);
+  const text = stringOf(event.message) ?? contentText(event.content);
   switch (event.type) {
     case "item_completed":
       return eventSteps(objectOf(event.item));
@@ -55,7 +55,7 @@ function addedSteps(item: Payload): Step[] {
     String(item.type).endsWith("_output") && /^(?:Command|Tool call) blocked by/.test(contentText(item.output));
   if (isRefusal) return [{ type: "injected", text: contentText(item.output), isCut: false }];
   return listOf(item.content).flatMap((part): Step[] => {
-    const text = textOf(objectOf(part).text) ?? "";
+    const text = stringOf(objectOf(part).text) ?? "";
     if (item.role === "user" && text.startsWith("# AGENTS.md instructions"))
       return [{ type: "instructions", path: "AGENTS.md", text }];
     const isHook = item.role === "developer" ? !text.startsWith("<") : text.startsWith("<hook_prompt");
@@ -67,7 +67,7 @@ function stepsOf({ type, payload: given }: Payload, carry: Carry): Step[] {
   const payload = objectOf(given);
   if (type === "session_meta") {
     carry.isAttended = payload.source === "cli";
-    return [{ type: "opening", session: textOf(payload.id) }];
+    return [{ type: "opening", session: stringOf(payload.id) }];
   }
   if (type === "event_msg") return eventSteps(payload);
   if (type === "response_item") return addedSteps(payload);
@@ -76,7 +76,7 @@ function stepsOf({ type, payload: given }: Payload, carry: Carry): Step[] {
   const keptTexts = kept.filter(({ role }) => role === "user").map(({ content }) => contentText(content).trim());
   return [
     { type: "compaction", keptTexts },
-    { type: "summary", text: textOf(payload.message) ?? "" },
+    { type: "summary", text: stringOf(payload.message) ?? "" },
     ...kept.flatMap(addedSteps),
   ];
 }
@@ -85,7 +85,7 @@ export const transcript: TranscriptFormat = {
   recognises: ({ type, payload }) =>
     Boolean(payload) && ["session_meta", "event_msg", "response_item"].includes(String(type)),
   folderOf: ({ type, payload }) =>
-    type === "session_meta" || type === "turn_context" ? textOf(objectOf(payload).cwd) : undefined,
+    type === "session_meta" || type === "turn_context" ? stringOf(objectOf(payload).cwd) : undefined,
   stepsOf,
   *find(folder, env) {
     const years = entriesOf(join(ownFolder(env, "CODEX_HOME", ".codex"), "sessions"));

@@ -7,7 +7,7 @@ import { textIfPlain } from "../../store/files/read-file.ts";
 import { hookGroups, jsonFile } from "../file-wirings.ts";
 import type { Env, FileWiring, Wiring, WiringOptions } from "../host.ts";
 import { addBlock, removeBlock } from "../marked-block.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { codex } from "./host.ts";
 
 const MATCHERS = {
@@ -81,19 +81,19 @@ function fallbackFiles(root: string, env: Env): string[] {
   });
   // The settings come with the clone, so they must not lead the block into just any file.
   const documents = names.filter((name) => /^[\w.-]+\.md$/i.test(name));
-  return existing(root, documents);
+  return existingFiles(root, documents);
 }
 
 export const wiring: Wiring = {
   signs: { project: [".codex"], home: [".codex"], program: "codex" },
   instructions(root, env) {
     const fallbacks = fallbackFiles(root, env);
-    const shared = ["AGENTS.md", ...fallbacks, ...existing(root, ["CLAUDE.md"])];
+    const shared = ["AGENTS.md", ...fallbacks, ...existingFiles(root, ["CLAUDE.md"])];
     return { shared, personal: ["AGENTS.override.md"], fallbacks };
   },
   files(scope, root, env) {
     const { hooks, mcp } = codex.settings(root, env);
-    const [instructionFile] = existing(root, wiring.instructions(root, env).shared);
+    const [instructionFile] = existingFiles(root, wiring.instructions(root, env).shared);
     return [
       ...jsonFile(hooks[scope], "hooks", [hookGroups("codex", MATCHERS, { timeout: 10 })]),
       config(mcp[scope] ?? "", scope === "project" && instructionFile === "CLAUDE.md"),

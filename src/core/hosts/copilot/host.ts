@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { parsed } from "../../records/loose-json.ts";
+import { parseIfJson } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
@@ -38,7 +38,7 @@ export const copilot: Host = {
         agent_id: agentId,
         transcript_path: transcriptPath,
       },
-      ...{ tool_name: toolName, tool_input: parsed(toolArgs), tool_response: toolResult },
+      ...{ tool_name: toolName, tool_input: parseIfJson(toolArgs), tool_response: toolResult },
       ...given,
     };
     const happening = commonHappening(EVENTS[name] ?? name, input);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { MARK } from "../../budget/entries.ts";
-import { numberOf, objectOf, type Payload, textOf } from "../../records/loose-json.ts";
+import { numberOf, objectOf, type Payload, stringOf } from "../../records/loose-json.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
@@ -14,18 +14,18 @@ function injected(text = ""): Step[] {
 
 function stepsOf(line: Payload): Step[] {
   const data = objectOf(line.data);
-  const [id, text = ""] = [textOf(data.toolCallId), textOf(data.content)];
+  const [id, text = ""] = [stringOf(data.toolCallId), stringOf(data.content)];
   if (line.agentId || data.parentToolCallId) return [];
   switch (line.type) {
     case "session.start":
-      return [{ type: "opening", session: textOf(data.sessionId) }];
+      return [{ type: "opening", session: stringOf(data.sessionId) }];
     // Text from the start is recorded nowhere else.
     case "hook.end":
-      return data.hookType === "sessionStart" ? injected(textOf(objectOf(data.output).additionalContext)) : [];
+      return data.hookType === "sessionStart" ? injected(stringOf(objectOf(data.output).additionalContext)) : [];
     case "user.message":
       return [
         ...(data.source ? [] : [{ type: "person", text } as const]),
-        ...injected(textOf(data.transformedContent)?.replace(text, "")),
+        ...injected(stringOf(data.transformedContent)?.replace(text, "")),
       ];
     case "system.message":
       return [{ type: "instructions", path: "the instruction files", text }];
@@ -34,7 +34,7 @@ function stepsOf(line: Payload): Step[] {
     case "tool.execution_start":
       return [{ type: "tool", id, ...toolCall(data.toolName, data.arguments) }];
     case "tool.execution_complete": {
-      const output = outputText(data.result) || (textOf(objectOf(data.error).message) ?? "");
+      const output = outputText(data.result) || (stringOf(objectOf(data.error).message) ?? "");
       return [
         {
           type: "result",
@@ -53,7 +53,7 @@ function stepsOf(line: Payload): Step[] {
     case "session.compaction_complete":
       return data.success === false
         ? []
-        : [{ type: "compaction" }, { type: "summary", text: textOf(data.summaryContent) ?? "" }];
+        : [{ type: "compaction" }, { type: "summary", text: stringOf(data.summaryContent) ?? "" }];
     default:
       return [];
   }
@@ -61,9 +61,9 @@ function stepsOf(line: Payload): Step[] {
 
 function folderOf({ type, data, agentId }: Payload): string | undefined {
   if (agentId) return undefined;
-  if (type === "session.context_changed") return textOf(objectOf(data).cwd);
+  if (type === "session.context_changed") return stringOf(objectOf(data).cwd);
   const opens = type === "session.start" || type === "session.resume";
-  return opens ? textOf(objectOf(objectOf(data).context).cwd) : undefined;
+  return opens ? stringOf(objectOf(objectOf(data).context).cwd) : undefined;
 }
 
 export const transcript: TranscriptFormat = {

@@ -1,7 +1,7 @@
 import { jsonFile, ownFile, server } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
 import type { Wiring } from "../host.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { copilot, EVENTS } from "./host.ts";
 
 // Its inputs do not name the event, so each command does.
@@ -14,7 +14,7 @@ export const wiring: Wiring = {
   signs: { project: [".github/copilot-instructions.md", ".github/hooks"], home: [".copilot"], program: "copilot" },
   // It reads them all, so one that is there will do.
   instructions: (root) => ({
-    shared: ["AGENTS.md", ...existing(root, ["CLAUDE.md", "GEMINI.md"]), ".github/copilot-instructions.md"],
+    shared: ["AGENTS.md", ...existingFiles(root, ["CLAUDE.md", "GEMINI.md"]), ".github/copilot-instructions.md"],
   }),
   files(scope, root, env) {
     const settings = copilot.settings(root, env);

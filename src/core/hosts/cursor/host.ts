@@ -1,6 +1,6 @@
 // Known from Cursor's documentation and its users' reports only.
 import { join } from "node:path";
-import { listOf, parsed, textsOf } from "../../records/loose-json.ts";
+import { listOf, parseIfJson, stringsOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
 import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
@@ -27,7 +27,7 @@ export const cursor: Host = {
     const input = {
       ...given,
       session_id: given.conversation_id ?? given.session_id,
-      tool_response: parsed(given.tool_output),
+      tool_response: parseIfJson(given.tool_output),
     };
     const happening = commonHappening(EVENTS[name] ?? name, input);
     if (!happening) return undefined;
@@ -35,7 +35,7 @@ export const cursor: Host = {
     return {
       ...commonEvent(happening, name, input),
       // On Windows a root comes as in a URL, with a slash before its drive.
-      folders: textsOf(given.cwd, ...listOf(given.workspace_roots), env.CURSOR_PROJECT_DIR).map((folder) =>
+      folders: stringsOf(given.cwd, ...listOf(given.workspace_roots), env.CURSOR_PROJECT_DIR).map((folder) =>
         folder.replace(/^\/(?=[a-z]:)/i, ""),
       ),
       transcript: undefined,

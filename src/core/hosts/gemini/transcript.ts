@@ -1,6 +1,6 @@
 // Gemini CLI's transcript is a change log: a message is written again whenever it changes.
 import { join } from "node:path";
-import { listOf, numberOf, objectOf, type Payload, textOf } from "../../records/loose-json.ts";
+import { listOf, numberOf, objectOf, type Payload, stringOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import type { Carry, Step } from "../steps.ts";
@@ -12,7 +12,7 @@ const responseOf = (part: unknown): Payload => objectOf(objectOf(objectOf(part).
 function userSteps({ content, id }: Payload): Step[] {
   const text = contentText(content);
   if (text.startsWith("<session_context>")) return [{ type: "instructions", path: "GEMINI.md", text }];
-  if (text) return [{ type: "person", text, id: textOf(id) }];
+  if (text) return [{ type: "person", text, id: stringOf(id) }];
   return listOf(content).map((part) => ({
     type: "result",
     text: outputText(responseOf(part).output ?? responseOf(part).error),
@@ -21,7 +21,7 @@ function userSteps({ content, id }: Payload): Step[] {
 }
 
 function agentSteps(line: Payload, carry: Carry): Step[] {
-  if (carry.id !== line.id) Object.assign(carry, { id: textOf(line.id), hasText: false, calls: 0 });
+  if (carry.id !== line.id) Object.assign(carry, { id: stringOf(line.id), hasText: false, calls: 0 });
   const tokens = numberOf(objectOf(line.tokens).input);
   const text = carry.hasText ? "" : contentText(line.content).trim();
   const ended = listOf(line.toolCalls)
@@ -34,10 +34,10 @@ function agentSteps(line: Payload, carry: Carry): Step[] {
     const failed = status === "error" || (name === "run_shell_command" && /^Exit Code: [1-9]/m.test(output));
     // The output comes again in the next user line, with any hook's text.
     return [
-      { type: "tool", id: textOf(id), ...toolCall(name, args) },
+      { type: "tool", id: stringOf(id), ...toolCall(name, args) },
       {
         type: "result",
-        id: textOf(id),
+        id: stringOf(id),
         text: failed ? output.replace(/<\/?untrusted_context>|^Process Group PGID.*/gm, "").slice(-2000) : "",
         failed,
       },
@@ -53,7 +53,7 @@ function agentSteps(line: Payload, carry: Carry): Step[] {
 
 /** A compaction sets the session's id again, writes its summary and the messages that it keeps, and removes the rest. */
 function stepsOf(line: Payload, carry: Carry): Step[] {
-  if (line.projectHash) return [{ type: "opening", session: textOf(line.sessionId) }];
+  if (line.projectHash) return [{ type: "opening", session: stringOf(line.sessionId) }];
   if (objectOf(line.$set).sessionId) carry.phase = "reopened";
   if (line.$patch) carry.phase = undefined;
   if (line.type !== "user" && line.type !== "gemini") return [];

@@ -1,11 +1,11 @@
 // OpenCode has no command hooks. The plugin in wiring.ts passes its callbacks' arguments on, and applies the reply.
 import { join } from "node:path";
-import { listOf, numberOf, objectOf, type Payload, textOf, textsOf } from "../../records/loose-json.ts";
+import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { replyOf } from "../common-hooks.ts";
 import type { Happening, Host } from "../host.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { placeOfSession, transcript, typedIn } from "./transcript.ts";
 
 function happeningOf(
@@ -42,16 +42,16 @@ export const opencode: Host = {
   sessionOf: (env) => (env.OPENCODE ? { id: env.MEMSLIP_OPENCODE_SESSION } : undefined),
 
   readEvent(payload, env, given) {
-    const name = textOf(payload.event) ?? given;
+    const name = stringOf(payload.event) ?? given;
     if (!name) throw new Error("its input names no event");
     const input = objectOf(payload.input);
     const happening = happeningOf(name, payload, input, objectOf(payload.output));
-    const own = textOf(input.sessionID ?? objectOf(input.properties).sessionID) ?? "unknown";
-    const session = textOf(payload.parent) ?? own;
+    const own = stringOf(input.sessionID ?? objectOf(input.properties).sessionID) ?? "unknown";
+    const session = stringOf(payload.parent) ?? own;
     return (
       happening && {
         ...{ ...happening, name, session, agent: session === own ? undefined : own },
-        folders: textsOf(payload.directory),
+        folders: stringsOf(payload.directory),
         transcript: placeOfSession(env, session),
         windowTokens: numberOf(payload.windowTokens) || undefined,
         isMute: happening.type === "before-edit",
@@ -62,16 +62,19 @@ export const opencode: Host = {
   writeReply: ({ context, refusal, notices }) => replyOf({ context, refusal, notice: notices.join("\n") }),
 
   loads: (root) => ({
-    files: [existing(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"],
+    files: [existingFiles(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"],
     onDemand: ["*/AGENTS.md"],
   }),
 
   settings(root, env) {
     const folder = join(ownFolder(env, "XDG_CONFIG_HOME", ".config"), "opencode");
-    const [project = "opencode.json"] = existing(root, [...CONFIGS, ...CONFIGS.map((name) => `.opencode/${name}`)]);
+    const [project = "opencode.json"] = existingFiles(root, [
+      ...CONFIGS,
+      ...CONFIGS.map((name) => `.opencode/${name}`),
+    ]);
     return {
       hooks: { project: ".opencode/plugins/memslip.js", user: join(folder, "plugins/memslip.js") },
-      mcp: { project, user: join(folder, existing(folder, CONFIGS)[0] ?? "opencode.json") },
+      mcp: { project, user: join(folder, existingFiles(folder, CONFIGS)[0] ?? "opencode.json") },
     };
   },
 

@@ -1,10 +1,18 @@
 // OpenCode keeps sessions in SQLite, and `opencode export` prints one as JSON. Either way, a message counts as a line.
 import { join } from "node:path";
-import { listOf, numberOf, objectOf, type Payload, parsed, textOf, textsOf } from "../../records/loose-json.ts";
+import {
+  listOf,
+  numberOf,
+  objectOf,
+  type Payload,
+  parseIfJson,
+  stringOf,
+  stringsOf,
+} from "../../records/loose-json.ts";
 import { statIfPresent } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import { faultOf, openDatabase, type Value } from "../../store/sqlite.ts";
+import { faultOf, openDatabase, type SqlValue } from "../../store/sqlite.ts";
 import type { Env } from "../host.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
@@ -19,7 +27,7 @@ export function placeOfSession(env: Env, session: string): string {
 }
 
 /** No rows where the database is missing, busy or of a layout that is not known here. */
-function query<Row>(path: string, sql: string, ...values: Value[]): Row[] {
+function query<Row>(path: string, sql: string, ...values: SqlValue[]): Row[] {
   if (!statIfPresent(path)) return [];
   try {
     const database = openDatabase(path, 200);
@@ -43,16 +51,16 @@ function* messagesOf(place: string, from: number): Generator<unknown> {
   for (let offset = from; ; offset += PAGE) {
     const rows = query<{ data: string; parts: string; isPassed: number }>(path, sql, session, offset);
     for (const { data, parts, isPassed } of rows) {
-      const info = objectOf(parsed(data));
+      const info = objectOf(parseIfJson(data));
       const isWritten = isPassed || (info.role === "user" ? parts !== "[]" : objectOf(info.time).completed);
       if (!isWritten) return;
-      yield { info: { ...info, sessionID: session }, parts: parsed(parts) };
+      yield { info: { ...info, sessionID: session }, parts: parseIfJson(parts) };
     }
     if (rows.length < PAGE) return;
   }
 }
 
-const folderOf = ({ info }: Payload): string | undefined => textOf(objectOf(objectOf(info).path).cwd);
+const folderOf = ({ info }: Payload): string | undefined => stringOf(objectOf(objectOf(info).path).cwd);
 
 /** Only the agent's messages say where they were written, so a prompt takes the folder of the message after it. */
 function* withFolders(messages: Iterable<unknown>): Generator<Payload> {
@@ -67,24 +75,24 @@ function* withFolders(messages: Iterable<unknown>): Generator<Payload> {
 /** What the person typed. `opencode run` puts quotation marks around it. */
 export function typedIn(parts: readonly unknown[]): string {
   const typed = parts.map(objectOf).filter(({ type, synthetic }) => type === "text" && !synthetic);
-  return textsOf(...typed.map(({ text }) => text))
+  return stringsOf(...typed.map(({ text }) => text))
     .join("\n")
     .replace(/^"((?:[^"\\]|\\[\s\S])*)"$/, (_, inner: string) => inner.replaceAll('\\"', '"'));
 }
 
 function toolSteps({ tool, callID, state }: Payload): Step[] {
   const { input, output, error, status, metadata } = objectOf(state);
-  const [id, failed] = [textOf(callID), status === "error" || numberOf(objectOf(metadata).exit) > 0];
+  const [id, failed] = [stringOf(callID), status === "error" || numberOf(objectOf(metadata).exit) > 0];
   return [
     { type: "tool", id, ...toolCall(tool, input) },
-    { type: "result", id, text: textOf(output ?? error) ?? "", failed },
+    { type: "result", id, text: stringOf(output ?? error) ?? "", failed },
   ];
 }
 
 function messageSteps(info: Payload, parts: readonly Payload[]): Step[] {
   const text = typedIn(parts);
   if (info.role === "user") {
-    const added = textsOf(...parts.filter(({ synthetic }) => synthetic).map((part) => part.text));
+    const added = stringsOf(...parts.filter(({ synthetic }) => synthetic).map((part) => part.text));
     return [
       ...(text ? [{ type: "person", text } as const] : []),
       ...added.map((each): Step => ({ type: "injected", text: each, isCut: false })),
@@ -114,10 +122,10 @@ export const transcript: TranscriptFormat = {
       return path && session ? query<{ size: number; mtimeMs: number }>(path, sql, session)[0] : statIfPresent(place);
     },
   },
-  folderOf: ({ folder }) => textOf(folder),
+  folderOf: ({ folder }) => stringOf(folder),
   stepsOf(line, carry) {
     const info = objectOf(line.info);
-    const opening: Step[] = carry.isOpen ? [] : [{ type: "opening", session: textOf(info.sessionID) }];
+    const opening: Step[] = carry.isOpen ? [] : [{ type: "opening", session: stringOf(info.sessionID) }];
     carry.isOpen = true;
     const atMs = numberOf(objectOf(info.time).created) || undefined;
     return [...opening, ...messageSteps(info, listOf(line.parts).map(objectOf))].map((step) => ({ ...step, atMs }));

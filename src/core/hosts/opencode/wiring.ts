@@ -4,7 +4,7 @@ import { type JsonEntry, jsonFile, ownFile, server, setting } from "../file-wiri
 import { hookCommand } from "../hook-command.ts";
 import type { Wiring } from "../host.ts";
 import { removeValue, valueAt } from "../json-edits.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { opencode } from "./host.ts";
 
 const PLUGIN = `// Written by \`memslip init\`. It passes OpenCode's events to memslip, and does nothing where that is not installed.
@@ -104,7 +104,7 @@ export const wiring: Wiring = {
   instructions(root, env) {
     // It falls back to CONTEXT.md too. Many projects have one for other reasons, so that counts only where it is used.
     const fallbacks = ["CLAUDE.md", ...(isInUse(wiring, root, env) ? ["CONTEXT.md"] : [])];
-    return { shared: ["AGENTS.md", ...existing(root, fallbacks)], fallbacks };
+    return { shared: ["AGENTS.md", ...existingFiles(root, fallbacks)], fallbacks };
   },
   files(scope, root, env) {
     const { hooks, mcp } = opencode.settings(root, env);

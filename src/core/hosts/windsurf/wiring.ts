@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { userHome } from "../../store/home.ts";
 import { jsonFile, server } from "../file-wirings.ts";
 import type { Wiring } from "../host.ts";
-import { existing } from "../wired.ts";
+import { existingFiles } from "../wired.ts";
 import { windsurf } from "./host.ts";
 
 /** Where the versions that are still called Windsurf look. */
@@ -16,7 +16,7 @@ export const wiring: Wiring = {
   },
   instructions: () => ({ shared: ["AGENTS.md", ".windsurf/rules/memslip.md"] }),
   files(scope, root, env) {
-    const old = scope === "user" ? existing(userHome(env), [OLD_FOLDER]) : [];
+    const old = scope === "user" ? existingFiles(userHome(env), [OLD_FOLDER]) : [];
     const paths = old.map((folder) => join(userHome(env), folder, "mcp_config.json"));
     return [windsurf.settings(root, env).mcp[scope], ...paths].flatMap((path) =>
       jsonFile(path, "the MCP server", [server("mcpServers")]),

@@ -3,7 +3,7 @@
 
 import { derivedId } from "../../records/hash.ts";
 import { printable } from "../../records/lines.ts";
-import { type Scope, STANDING_KINDS, type WholeRecord } from "../../records/record.ts";
+import { type Scope, STATEMENT_KINDS, type WholeRecord } from "../../records/record.ts";
 import { formatDate } from "../../records/times.ts";
 import { namesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
 import { writeWhole } from "../../store/files/write-file.ts";
@@ -13,7 +13,7 @@ import { covers, hashed, type KeyWords, keyWordsOf, repeats, withoutPunctuation 
 import { type Subject, subjectOf } from "../../text/subject.ts";
 import { termsOf } from "../../text/terms.ts";
 import type { Project } from "../project.ts";
-import { type PassageHash, passagesOf } from "./passages.ts";
+import { type PhraseHash, phrasesOf } from "./phrases.ts";
 
 const FORGOTTEN_FOLDER = ".forgotten";
 const MAX_SENTENCES = 20;
@@ -32,7 +32,7 @@ export interface Forgotten {
   /** For a chat: the ids of its files, when it began, and a hash of each message. */
   chat?: { partIds: string[]; fromMs: number; messages: string[] };
   /** Set if it was purged. */
-  passages?: PassageHash[];
+  passages?: PhraseHash[];
 }
 
 /** A global record's note holds for all of the person's projects. Any other is private. */
@@ -85,10 +85,10 @@ export function textHashOf({ title, body }: Pick<WholeRecord, "title" | "body">)
 /** The note for a record or an instruction. */
 export function noteOn(record: WholeRecord, kind: string, atMs: number): Forgotten {
   const { id, title, body } = record;
-  const sentences = passagesOf({ ...record, path: "" }).flatMap(({ text, isDistinctive }) =>
+  const sentences = phrasesOf({ ...record, path: "" }).flatMap(({ text, isDistinctive }) =>
     isDistinctive ? text : [],
   );
-  const whole = STANDING_KINDS.includes(record.kind) ? [title, `${title}\n${body}`] : [];
+  const whole = STATEMENT_KINDS.includes(record.kind) ? [title, `${title}\n${body}`] : [];
   const statements = [...whole, ...sentences.slice(0, MAX_SENTENCES)];
   return {
     id,

@@ -4,7 +4,7 @@ import type { Step } from "../../hosts/steps.ts";
 import { derivedId } from "../../records/hash.ts";
 import { oneLine } from "../../records/lines.ts";
 import type { Forgotten } from "./notes.ts";
-import { blanker } from "./passages.ts";
+import { blanker } from "./phrases.ts";
 
 const HASHED_CHARS = 100;
 /** A shorter message could be said in any session. */

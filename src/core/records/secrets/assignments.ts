@@ -1,5 +1,5 @@
 // Finds values under telling names. Every syntax is read the same way: a name, a link, and a value to judge.
-import { type Extent, extentOf, MAX_VALUE_CHARS } from "./extent.ts";
+import { type Extent, MAX_VALUE_CHARS, valueExtent } from "./extent.ts";
 import type { SecretMatch } from "./match.ts";
 import { NAME_HINT, readName, type TellingName } from "./names.ts";
 import { type Form, gradeValue, isReadable } from "./values.ts";
@@ -138,7 +138,7 @@ function valueAfterName(text: string, start: number, end: number, name: TellingN
     const rest = lineAfter(text, at);
     const line = (closer && rest.split(closer, 1)[0]) || rest;
     const isOwnLine = link.includes("\n") || (STARTS_LINE.test(before) && bare !== "statement" && bare !== "beside");
-    const extent = extentOf(line, lineBefore(text, at), isOwnLine || bare === "literal");
+    const extent = valueExtent(line, lineBefore(text, at), isOwnLine || bare === "literal");
     const bareForm = bare === "assigned" ? formOfAssignment(name, before, link, line.slice(extent.end)) : bare;
     const form = extent.quote ? quoted : bareForm;
     // The value of a Cookie header is a list of names, each of which is judged in its turn.
@@ -184,7 +184,7 @@ function findUnderNames(text: string): SecretMatch[] {
 function findInCommands(text: string): SecretMatch[] {
   return [...text.matchAll(IMPLIED_NAMES)].flatMap(({ 0: { length }, index }) => {
     const at = index + length;
-    return matchAt(text, at, extentOf(lineAfter(text, at), lineBefore(text, at), false), PASSWORD, "literal") ?? [];
+    return matchAt(text, at, valueExtent(lineAfter(text, at), lineBefore(text, at), false), PASSWORD, "literal") ?? [];
   });
 }
 

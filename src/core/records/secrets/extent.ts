@@ -79,7 +79,7 @@ function withoutClosers(value: string): string {
  * The value at the start of `text`, which is the rest of a line. `before` is the start of that line.
  * `fillsLine` says that the line holds only a name and a value, so that punctuation at its end belongs to the value.
  */
-export function extentOf(text: string, before: string, fillsLine: boolean): Extent {
+export function valueExtent(text: string, before: string, fillsLine: boolean): Extent {
   const opening = OPENING_QUOTE.exec(text)?.[0];
   // In `print("Password: " + x)`, the quote closes a string.
   if (opening && openQuotes(before).includes(opening) && /^.(?:[\s,;)\]}]|$)/.test(text))

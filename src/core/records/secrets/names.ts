@@ -44,7 +44,7 @@ const ATTRIBUTE = oneOf(`ids? names? files? path dir url uri endpoint ref arn en
 const STAGE = oneOf("prod production staging stage dev development test live local ci qa old new value base b64 \\d+");
 
 /** `DB_PASSWORD2` and `dbPassword2` both give db, password, 2. */
-export function wordsOf(text: string): string[] {
+export function nameParts(text: string): string[] {
   const words = text.match(/[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])|\d+|[\u0400-\ud7ff]+/g) ?? [];
   return words.map((word) => word.toLowerCase());
 }
@@ -62,7 +62,7 @@ function holdsOf(word: string, before: string, isUpperCase: boolean): TellingNam
 
 /** `before` is the word in front of the name, which counts as in "API key". */
 export function readName(name: string, before: string): TellingName | undefined {
-  const words = wordsOf(name);
+  const words = nameParts(name);
   const isUpperCase = /^[A-Z][A-Z\d_]*$/.test(name);
   const readings = words.map((word, at) => holdsOf(word, words[at - 1] ?? before.toLowerCase(), isUpperCase));
   const last = readings.findLastIndex(Boolean);

@@ -1,6 +1,6 @@
 // Whether the value under a telling name is a secret, or is code, a reference or ordinary words.
 import { type Grade, REDACTED } from "./match.ts";
-import { namesSecret, oneOf, type TellingName, wordsOf } from "./names.ts";
+import { nameParts, namesSecret, oneOf, type TellingName } from "./names.ts";
 
 /**
  * How a value is written.
@@ -24,7 +24,7 @@ const TECHNICAL_TERM =
 
 /** The pieces of each run of letters and digits: `getKey2` has three. */
 function runsOf(text: string): string[][] {
-  return (text.replace(TECHNICAL_TERM, " ").match(/[A-Za-z\d]+/g) ?? []).map(wordsOf);
+  return (text.replace(TECHNICAL_TERM, " ").match(/[A-Za-z\d]+/g) ?? []).map(nameParts);
 }
 
 /** How often a word is broken by a digit, or by a capital that starts no word. */
@@ -52,7 +52,7 @@ export function oddities(text: string): number {
 /** Whether its letters and digits make words, as names and sentences do and generated values do not. */
 export function isReadable(text: string): boolean {
   const { length } = text.replace(/[^A-Za-z\d]/g, "");
-  const hasWord = wordsOf(text).some((word) => /^\D{3}/.test(word) || ABBREVIATION.test(word));
+  const hasWord = nameParts(text).some((word) => /^\D{3}/.test(word) || ABBREVIATION.test(word));
   return (hasWord || text.length < 6 || text.search(TECHNICAL_TERM) >= 0) && oddities(text) < Math.max(2, length / 6);
 }
 
@@ -116,7 +116,7 @@ function lookOf(value: string): Look {
 
 /** Several unrelated words in a row, as generators of passphrases make them. */
 function isPassphrase(value: string): boolean {
-  const words = wordsOf(value);
+  const words = nameParts(value);
   if (words.some((word) => SENTENCE_WORD.test(word) || namesSecret(word))) return false;
   return /^[A-Za-z]{3,}\d?(?:([-. ])[A-Za-z]{3,}\d?)(?:\1[A-Za-z]{3,}\d?){2,}$|^[a-z]{3,}(?:-[a-z]{3,}){2}$/.test(
     value,
@@ -128,7 +128,7 @@ const PROGRAM_WORD = oneOf(`self this var local env args? argv config cfg settin
 
 /** Whether plain words are themselves the secret, as opposed to a variable, a label or a message. */
 function areSecretWords(value: string, name: TellingName, form: Form): boolean {
-  const words = wordsOf(value);
+  const words = nameParts(value);
   const isChosen = name.holds === "chosen";
   if (name.holds === "unclear" || (form !== "literal" && form !== "setting")) return false;
   if (value.length < (isChosen ? 3 : 8) || words.every(namesSecret)) return false;
@@ -175,7 +175,7 @@ function gradeMixed(value: string, name: TellingName, form: Form): Grade | undef
   if (name.holds === "issued") return !isInProse && value.length >= 6 ? "doubtful" : undefined;
   if (isInProse) return value.length >= (form === "beside" ? 7 : 6) ? "doubtful" : undefined;
   // `password = password2` is code.
-  if (form === "code" && /^[a-z]\w*\D\d$/.test(value) && wordsOf(value).some(namesSecret)) return undefined;
+  if (form === "code" && /^[a-z]\w*\D\d$/.test(value) && nameParts(value).some(namesSecret)) return undefined;
   return form === "code" || isNumber ? "doubtful" : "sure";
 }
 
@@ -184,7 +184,7 @@ export function gradeValue(value: string, name: TellingName, form: Form, isQuote
   if (isReference(value)) return undefined;
   if (name.holds === "chosen" && form !== "beside" && isPassphrase(value)) return "doubtful";
   if (isExpression(value)) {
-    const isAboutSecret = wordsOf(value).some((word) => namesSecret(word) || word === "env");
+    const isAboutSecret = nameParts(value).some((word) => namesSecret(word) || word === "env");
     const mayBeValue = form === "literal" || (form === "setting" && name.holds === "chosen" && isReadable(value));
     if (!mayBeValue || isAboutSecret || (!isQuoted && /[([<]/.test(value))) return undefined;
   }

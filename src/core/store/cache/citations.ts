@@ -2,9 +2,9 @@
 import { extname } from "node:path";
 import {
   type Citation,
+  type ComparableCode,
   citedLength,
-  type Essence,
-  essenceOf,
+  comparableCode,
   findCited,
   parseCitation,
   placeText,
@@ -36,14 +36,14 @@ interface Finding {
 
 export function citationChecker(cache: Database, places: Places, deadlineMs = Number.POSITIVE_INFINITY) {
   const { root } = places;
-  const essences = new Map<string, Essence | undefined>();
+  const essences = new Map<string, ComparableCode | undefined>();
   let files: { file: string; changedMs: number }[] | undefined;
 
   function findIn(file: string, cited: Citation): Citation | undefined {
     if (!essences.has(file)) {
       const text = lossyTextIfPlain(realInside(root, file), MAX_CITED_BYTES);
       if (essences.size > 8) essences.clear();
-      essences.set(file, text === undefined ? text : essenceOf(text));
+      essences.set(file, text === undefined ? text : comparableCode(text));
     }
     const essence = essences.get(file);
     const range = essence && findCited(essence, cited);

@@ -5,8 +5,8 @@ import { derivedId } from "../../records/hash.ts";
 import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
 import { codeOf } from "../../records/memory-error.ts";
-import { type Place, parseFile } from "../../records/parse-file.ts";
-import { goesFirst, isLive, type ParsedRecord, type Problem, STANDING_KINDS } from "../../records/record.ts";
+import { type FileLocation, parseFile } from "../../records/parse-file.ts";
+import { goesFirst, isLive, type ParsedRecord, type Problem, STATEMENT_KINDS } from "../../records/record.ts";
 import { expiryMs, parseTime, type Zone } from "../../records/times.ts";
 import { directoryLine } from "../../records/views.ts";
 import { normalised } from "../../text/compare.ts";
@@ -61,7 +61,7 @@ function cachedFile(cache: Database, folder: string, name: string): { key: numbe
 function parseLinked(
   text: string,
   file: string,
-  { path, inner, scope }: Place,
+  { path, inner, scope }: FileLocation,
   zone: Zone,
 ): ReturnType<typeof parseFile> {
   const problems: Problem[] = [];
@@ -131,7 +131,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     for (const target of targets) cache.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", key, relation, target);
   };
   link("logs", record.decisions);
-  if (STANDING_KINDS.includes(kind)) {
+  if (STATEMENT_KINDS.includes(kind)) {
     link("supersedes", record.supersedes);
     link("amends", record.amends);
     link("superseded-by", laterLinks?.supersededBy);
@@ -198,7 +198,7 @@ export function applyUpdates(
 export function deriveIfDue(cache: Database): void {
   const due = readMeta<Due>(cache, "derive");
   if (!due) return;
-  if (STANDING_KINDS.some((kind) => due.kinds.includes(kind))) deriveStanding(cache);
+  if (STATEMENT_KINDS.some((kind) => due.kinds.includes(kind))) deriveStanding(cache);
   findDuplicateIds(cache, due.fromKey);
   // Only now, since a text that left one file may have come back in another.
   dropUnusedVectors(cache);

@@ -1,7 +1,7 @@
 import { basesOf, matchesPath } from "../../records/path-match.ts";
 import type { Kind, Problem, Scope, WholeRecord } from "../../records/record.ts";
 import { KINDS } from "../../records/record.ts";
-import type { Database, Value } from "../sqlite.ts";
+import type { Database, SqlValue } from "../sqlite.ts";
 import { parseCached, readMeta } from "./cache.ts";
 
 /** A record with what the cache knows besides. */
@@ -49,13 +49,13 @@ const ORDERS = {
   urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN}`,
 } as const;
 
-export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
+export function conditionOf(filter: Filter): { sql: string; values: SqlValue[] } {
   const { kinds, liveAtMs, ids, keys, idPrefix, bound, goesFirst } = filter;
   // A unary plus keeps SQLite off the index by time where a narrower one applies.
   const weak = ids || keys || idPrefix || filter.path || filter.sameness !== undefined ? "+" : "";
   const list = (values: readonly unknown[] | undefined): string | undefined => values && JSON.stringify(values);
   const flag = (value: boolean | undefined): number | undefined => (value === undefined ? value : Number(value));
-  const tests: [string, Value | undefined][] = [
+  const tests: [string, SqlValue | undefined][] = [
     kinds?.length === 1
       ? [`${weak}kind = ?`, kinds[0]]
       : [`${weak}kind IN (SELECT value FROM json_each(?))`, list(kinds)],
@@ -79,7 +79,7 @@ export function conditionOf(filter: Filter): { sql: string; values: Value[] } {
     ["fields ->> 'author' = ?", filter.author],
     ["fields ->> 'session' = ?", filter.session],
   ];
-  const used = tests.filter((test): test is [string, Value] => test[1] !== undefined);
+  const used = tests.filter((test): test is [string, SqlValue] => test[1] !== undefined);
   const visible = liveAtMs === undefined ? "(live = 1 OR status != 'forgotten')" : "true";
   return { sql: [visible, ...used.map(([test]) => test)].join(" AND "), values: used.map(([, value]) => value) };
 }

@@ -1,5 +1,5 @@
 import { KIND_FOLDERS, kindOf } from "../../records/layout.ts";
-import { STANDING_KINDS } from "../../records/record.ts";
+import { STATEMENT_KINDS } from "../../records/record.ts";
 import type { Zone } from "../../records/times.ts";
 import { textIfPlain } from "../files/read-file.ts";
 import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
@@ -18,7 +18,7 @@ const OVERTIME_MS = 400;
 
 export interface SyncOptions {
   /** `sweep` checks every file. `glance` checks the folders, the rules and `files`. `none` trusts a recent sync. */
-  depth: "sweep" | "glance" | "none";
+  depth: "files" | "folders" | "none";
   files?: readonly string[] | undefined;
   /** When to give up, on the clock of `Date.now`. */
   deadlineMs?: number | undefined;
@@ -52,7 +52,7 @@ export type SyncResult = "complete" | "incomplete" | "unsure";
 /** Whether a folder's files can be rules, decisions or facts. */
 function mayHoldStanding(places: Places, folder: string): boolean {
   const { inner, isLinked } = scopeOf(places, folder);
-  return isLinked || !inner || STANDING_KINDS.includes(kindOf(`${inner}/`));
+  return isLinked || !inner || STATEMENT_KINDS.includes(kindOf(`${inner}/`));
 }
 
 /** Whether a changed file could end a record. Looking for the key's name takes a fraction of the time that indexing does. */
@@ -77,7 +77,7 @@ export async function sync(
     scopeOf(places, folder).isLinked &&
     (/rules|instructions/.test(folder) || places.links.some((link) => folderOf(link) === folder));
   const isSuspect = (folder: string): boolean =>
-    depth === "sweep" ||
+    depth === "files" ||
     edited.includes(folder) ||
     isLinkedRules(folder) ||
     `${scopeOf(places, folder).inner}/`.startsWith(`${KIND_FOLDERS.rule}/`);

@@ -1,11 +1,11 @@
-import type { Corpus, Fields } from "../../text/rank.ts";
+import type { Corpus, IndexedFields } from "../../text/rank.ts";
 import type { IndexedTerm } from "../../text/spelling.ts";
 import { CHAT_SIGN } from "../../text/terms.ts";
 import type { Database } from "../sqlite.ts";
 import { parseCached, readMeta } from "./cache.ts";
 import { conditionOf, type Filter } from "./queries.ts";
 
-export interface PassageRow extends Fields {
+export interface PassageRow extends IndexedFields {
   record: number;
   id: string;
   instant: number;

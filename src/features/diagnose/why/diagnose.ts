@@ -2,7 +2,7 @@
 import { clip } from "../../../core/records/lines.ts";
 import { isNegative } from "../../../core/text/compare.ts";
 import type { Sighting } from "../history.ts";
-import { type Facts, type Finding, finding, isComplaint, named, whereSeen } from "./finding.ts";
+import { type Answer, type Facts, finding, isComplaint, named, whereSeen } from "./finding.ts";
 import { saveAsRule } from "./fixes.ts";
 import { inWindow } from "./in-window.ts";
 import {
@@ -40,7 +40,7 @@ function givenIn({ history, record, inFile }: Facts): Sighting[] {
 }
 
 /** It was in the window once, and a compaction dropped it. */
-function compacted(facts: Facts, sightings: readonly Sighting[], id: string): Finding | undefined {
+function compacted(facts: Facts, sightings: readonly Sighting[], id: string): Answer | undefined {
   const { history, record } = facts;
   const dropped = sightings.findLast(({ source }) => source !== "summary") ?? sightings[0];
   if (!history || !dropped) return undefined;
@@ -55,7 +55,7 @@ function compacted(facts: Facts, sightings: readonly Sighting[], id: string): Fi
   return finding("compacted", [story, ...(short?.evidence ?? [])], short?.fix ?? saveAsRule(facts));
 }
 
-function decide(facts: Facts): Finding {
+function decide(facts: Facts): Answer {
   const { record, instruction, history, inFile } = facts;
   const id = record?.id ?? instruction?.id ?? "";
   const sightings = givenIn(facts);
@@ -77,7 +77,7 @@ function decide(facts: Facts): Finding {
   );
 }
 
-export function diagnose(facts: Facts): Finding {
+export function diagnose(facts: Facts): Answer {
   const { verdict, evidence, fix } = decide(facts);
   const { history, record, otherRecords } = facts;
   const isUnchecked = !history && verdict !== "retired" && verdict !== "other-branch";

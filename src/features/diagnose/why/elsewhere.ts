@@ -1,7 +1,7 @@
 import type { Host } from "../../../core/hosts/host.ts";
 import { instructionFiles, loadedAtStart } from "../../../core/hosts/instruction-files.ts";
 import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
-import { STANDING_KINDS } from "../../../core/records/record.ts";
+import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
 import { pathInside, realInside } from "../../../core/store/places.ts";
 import type { Subject } from "../../../core/text/subject.ts";
@@ -38,7 +38,7 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
       const path = /^\+\+\+ (.+?)\t?$/m.exec(file)?.[1] ?? "";
       const added = file.split("\n").flatMap((line) => (/^\+(?!\+\+ )/.test(line) ? [line.slice(1)] : []));
       // As in this branch, a short record may say it across its title and its reason.
-      const isStanding = STANDING_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
+      const isStanding = STATEMENT_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
       const text = added.join("\n");
       const titleLine = added.find((line) => line.startsWith("# ")) ?? text;
       if (

@@ -6,7 +6,7 @@ import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
 import type { Fix } from "./fixes.ts";
 
-export interface Finding {
+export interface Answer {
   verdict: Verdict;
   /** The first line says what happened; the others back it up. */
   evidence: string[];
@@ -46,7 +46,7 @@ export interface Facts {
   hooks: { lastMs: number; compactions: number } | undefined;
 }
 
-export function finding(verdict: Verdict, evidence: readonly (string | false | undefined)[], fix: Fix): Finding {
+export function finding(verdict: Verdict, evidence: readonly (string | false | undefined)[], fix: Fix): Answer {
   return { verdict, evidence: evidence.filter((line): line is string => Boolean(line)), fix };
 }
 

@@ -1,9 +1,9 @@
 // The third question: it is in the window, but is it near enough to carry weight?
 import { commandOf, placeholder } from "../../../core/records/action.ts";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Facts, type Finding, finding, whereSeen } from "./finding.ts";
+import { type Answer, type Facts, finding, whereSeen } from "./finding.ts";
 import { type Fix, NOTHING_TO_FIX, saveAsRule } from "./fixes.ts";
 
 function startFresh(): Fix {
@@ -15,7 +15,7 @@ function startFresh(): Fix {
   };
 }
 
-export function inWindow(facts: Facts, history: History, latest: Sighting): Finding {
+export function inWindow(facts: Facts, history: History, latest: Sighting): Answer {
   const distance = tokensSince(history.meter, latest);
   const isFar = distance >= FAR_BACK_TOKENS;
   const [source = "", size = 0] =
@@ -27,11 +27,11 @@ export function inWindow(facts: Facts, history: History, latest: Sighting): Find
     ? "the full window"
     : `the compaction after message ${history.compactions[(first?.discardedBy ?? 0) - 1]?.afterMessage}`;
   const evidence = [
-    `${whereSeen(facts, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${grouped(distance)} tokens back.`,
+    `${whereSeen(facts, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${withThousands(distance)} tokens back.`,
     isFar &&
       size > distance / 10 &&
       !(facts.isAssembled && source.startsWith("hooks")) &&
-      `The largest part of what came after it is ${source}: about ${grouped(size)} tokens.`,
+      `The largest part of what came after it is ${source}: about ${withThousands(size)} tokens.`,
     first?.discardedBy !== undefined && `Before that, ${whereSeen(facts, first)}, and ${dropper} dropped that message.`,
   ];
   const isRule = facts.record?.kind === "rule" && !facts.record.paths.length;

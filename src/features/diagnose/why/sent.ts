@@ -2,12 +2,12 @@
 
 import { fewOf } from "../../../core/budget/entries.ts";
 import { limitText } from "../../../core/budget/receipt.ts";
-import { clip, grouped, plural } from "../../../core/records/lines.ts";
+import { clip, plural, withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Facts, type Finding, finding, named } from "./finding.ts";
+import { type Answer, type Facts, finding, named } from "./finding.ts";
 import { type Fix, NOTHING_TO_FIX, saveAsRule, wireHost } from "./fixes.ts";
 
 export function howDropped(
@@ -26,7 +26,7 @@ export function howDropped(
 }
 
 /** The latest text that had it in, if that did not arrive. */
-export function lostOnTheWay(facts: Facts, id: string): Finding | undefined {
+export function lostOnTheWay(facts: Facts, id: string): Answer | undefined {
   const last = facts.deliveries.findLast(
     (each) => !each.agent && each.items.some((item) => item.id === id && item.outcome !== "dropped"),
   );
@@ -59,7 +59,7 @@ function makeRoom({ moment, byteLimit }: Delivery): Fix {
   return { fix: `${plain}: memslip list`, plain: `${plain}.` };
 }
 
-export function noRoom({ deliveries, record }: Facts, id: string): Finding | undefined {
+export function noRoom({ deliveries, record }: Facts, id: string): Answer | undefined {
   const section =
     record && !(record.kind === "rule" && record.paths.length) && record.kind !== "log" ? `${record.kind}s` : "";
   const isShort = ({ items, sections, atMs }: Delivery): boolean => {
@@ -77,7 +77,7 @@ export function noRoom({ deliveries, record }: Facts, id: string): Finding | und
       `${record ? `${named(record)},` : id} ${outcome === "dropped" ? "had no room" : "had room only for its start"} in the ${short.moment}'s ${limitText(short)}.`,
       largest.length > 0 &&
         `The room went to ${fewOf(
-          largest.map(({ name, tokens }) => `${name} (${grouped(tokens)} tokens)`),
+          largest.map(({ name, tokens }) => `${name} (${withThousands(tokens)} tokens)`),
           3,
         )}.`,
     ],
@@ -87,7 +87,7 @@ export function noRoom({ deliveries, record }: Facts, id: string): Finding | und
 
 type KnownRecord = NonNullable<Facts["record"]>;
 
-export function hookNotRun(facts: Facts, record: KnownRecord): Finding | undefined {
+export function hookNotRun(facts: Facts, record: KnownRecord): Answer | undefined {
   const { hooks, history, isAssembled } = facts;
   if (hooks && hooks.lastMs >= record.changedMs) return undefined;
   const stored = `${named(record)}, is stored, but`;
@@ -109,7 +109,7 @@ export function hookNotRun(facts: Facts, record: KnownRecord): Finding | undefin
 }
 
 /** The record was sent, but has been edited since, so the model has its older words. */
-export function sentInOtherWords(facts: Facts, record: KnownRecord): Finding | undefined {
+export function sentInOtherWords(facts: Facts, record: KnownRecord): Answer | undefined {
   const sent = facts.deliveries
     .flatMap(({ agent, items }) => (agent ? [] : items))
     .findLast(({ id, outcome }) => id === record.id && outcome !== "dropped");
@@ -124,7 +124,7 @@ export function sentInOtherWords(facts: Facts, record: KnownRecord): Finding | u
 }
 
 /** The transcript shows that hooks ran, but their receipts have expired or were lost. */
-export function withoutReceipts({ history, deliveries }: Facts, record: MemoryRecord): Finding | undefined {
+export function withoutReceipts({ history, deliveries }: Facts, record: MemoryRecord): Answer | undefined {
   if (deliveries.length || !history?.arrivals.length) return undefined;
   return finding(
     "unknown",
@@ -136,7 +136,7 @@ export function withoutReceipts({ history, deliveries }: Facts, record: MemoryRe
   );
 }
 
-export function notMatched(facts: Facts, record: MemoryRecord): Finding {
+export function notMatched(facts: Facts, record: MemoryRecord): Answer {
   const { deliveries, isAssembled } = facts;
   const items = deliveries.flatMap((delivery) => delivery.items).filter(({ id }) => id === record.id);
   const byHost = items.findLast(({ cause }) => cause === "loaded-by-host");
@@ -166,7 +166,7 @@ export function notMatched(facts: Facts, record: MemoryRecord): Finding {
 }
 
 /** Where the transcript is missing or does not show a text, its receipt is all that there is to go by. */
-export function byReceipts(facts: Facts, id: string): Finding | undefined {
+export function byReceipts(facts: Facts, id: string): Answer | undefined {
   const { deliveries, hooks, history } = facts;
   const has = ({ items, agent }: Delivery): boolean =>
     !agent &&
@@ -186,7 +186,7 @@ export function byReceipts(facts: Facts, id: string): Finding | undefined {
       );
 }
 
-export function inInstructionFile(facts: Facts): Finding | undefined {
+export function inInstructionFile(facts: Facts): Answer | undefined {
   if (!facts.inFile) return undefined;
   const { path, quote, isLoaded, isPrivate, cutAtBytes } = facts.inFile;
   const fix = saveAsRule(facts, { text: quote, scope: isPrivate ? "private" : "shared" });
@@ -197,7 +197,7 @@ export function inInstructionFile(facts: Facts): Finding | undefined {
   if (cutAtBytes)
     return finding(
       "cut-by-host",
-      [`${path} says this, but the host reads only its first ${grouped(cutAtBytes)} bytes.`],
+      [`${path} says this, but the host reads only its first ${withThousands(cutAtBytes)} bytes.`],
       fix,
     );
   const { history } = facts;
@@ -207,7 +207,7 @@ export function inInstructionFile(facts: Facts): Finding | undefined {
     });
   const distance = history ? tokensSince(history.meter, { compactions: -1, position: 0 }) : 0;
   const evidence = [
-    `${path} says this, and the host loads that at the start of each window${history ? `, about ${grouped(distance)} tokens back` : ""}.`,
+    `${path} says this, and the host loads that at the start of each window${history ? `, about ${withThousands(distance)} tokens back` : ""}.`,
     history &&
       !history.loadedFiles.length &&
       "This transcript does not record instruction files, so its arrival could not be checked.",

@@ -2,7 +2,7 @@
 import { type Action, placeholder } from "../../../core/records/action.ts";
 import { clip, plural, shellWord } from "../../../core/records/lines.ts";
 import { isLive, type MemoryRecord } from "../../../core/records/record.ts";
-import { type Facts, type Finding, finding, named } from "./finding.ts";
+import { type Answer, type Facts, finding, named } from "./finding.ts";
 import { byRunning, saveAsRule, scopeInput } from "./fixes.ts";
 
 /** The action that makes a retired record hold again, in place of what replaced it. */
@@ -12,7 +12,7 @@ function restoring({ kind, title, scope, supersededBy }: MemoryRecord): Action {
   return { operation, input: { text: title, why, ...scopeInput(scope), supersedes: supersededBy?.slice(0, 1) } };
 }
 
-export function retired(facts: Facts): Finding | undefined {
+export function retired(facts: Facts): Answer | undefined {
   const { record, forgotten } = facts;
   if (!record && forgotten) {
     const evidence = `${forgotten.kind} ${forgotten.id} said this, and was forgotten on ${forgotten.date}.`;
@@ -40,7 +40,7 @@ function whereSaid({ instruction, inEarlierChat }: Facts): string | undefined {
   return `it came up in chat ${id}${date ? ` on ${date}` : ""}, and nobody saved it.`;
 }
 
-export function notStored(facts: Facts): Finding {
+export function notStored(facts: Facts): Answer {
   const { onOtherBranch, inEarlierSession, nearest, similar, history } = facts;
   if (onOtherBranch) {
     const { ref, path } = onOtherBranch;

@@ -4,9 +4,9 @@ import { hostOf, LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
 import { findForgotten } from "../../../core/project/forgotten/notes.ts";
 import { parseInput } from "../../../core/project/input.ts";
 import type { Project, Reader } from "../../../core/project/project.ts";
-import { asRecord, readSwept } from "../../../core/project/read.ts";
+import { asRecord, readFresh } from "../../../core/project/read.ts";
 import { usageError } from "../../../core/records/memory-error.ts";
-import { isLive, STANDING_KINDS } from "../../../core/records/record.ts";
+import { isLive, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
@@ -23,9 +23,9 @@ import {
   findSession,
   type KnownSession,
   knownSessions,
-  type Place,
-  type Scene,
-  sceneOf,
+  type ProjectOrFolder,
+  type Workspace,
+  workspaceOf,
 } from "../find-session.ts";
 import { mentionIn, type Watch } from "../history.ts";
 import { WHY_INPUT } from "../input.ts";
@@ -52,16 +52,16 @@ function fitOf({ title, kind, status }: CachedRecord, asked: string, subject: Su
   const rejected = isNegative(asked) || denied.length === terms.length ? [] : denied;
   const held = termsOf(title).filter((term) => !rejected.includes(term));
   const share = subject.shareAmong((term) => held.includes(term));
-  return share + Number(STANDING_KINDS.includes(kind)) * 0.3 + Number(isLive(status)) * 0.1;
+  return share + Number(STATEMENT_KINDS.includes(kind)) * 0.3 + Number(isLive(status)) * 0.1;
 }
 
 /** The records that hold most of a subject's words, best first. */
 function matchesOf(reader: Reader, asked: string, subject: Subject): Match[] {
-  const hits = [undefined, { kinds: STANDING_KINDS }].flatMap((filter) => recordsAbout(reader, subject.terms, filter));
+  const hits = [undefined, { kinds: STATEMENT_KINDS }].flatMap((filter) => recordsAbout(reader, subject.terms, filter));
   const matches = new Map<string, Match>();
   for (const { record, part } of hits) {
     const { id, title, tags, kind, body } = record;
-    const isInHead = subject.shareIn([title, ...tags, STANDING_KINDS.includes(kind) ? body : ""].join(" ")) > 0;
+    const isInHead = subject.shareIn([title, ...tags, STATEMENT_KINDS.includes(kind) ? body : ""].join(" ")) > 0;
     const isInBody = mentionIn(subject, part?.text ?? body) !== undefined;
     const differs = !isInBody && subject.differsFrom(title, part?.text ?? body);
     if (isInHead || isInBody) matches.set(id, { record, fit: fitOf(record, asked, subject), differs });
@@ -110,7 +110,7 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
     records: (best ? [best, ...others] : []).map(({ record }) => record),
     record: best && withChangeTime(project, best.record),
     otherRecords: others.flatMap(({ record, fit }) =>
-      fit === best?.fit && STANDING_KINDS.includes(record.kind) ? record : [],
+      fit === best?.fit && STATEMENT_KINDS.includes(record.kind) ? record : [],
     ),
     similar: best ? undefined : matches[0]?.record,
     successor: reader.select({ ids: best?.record.supersededBy ?? [] })[0]?.title,
@@ -122,7 +122,11 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
 }
 
 /** The latest of a few other sessions in which the person said it. */
-function earlierSessionSaying(scene: Scene, own: KnownSession | undefined, watch: Watch): Facts["inEarlierSession"] {
+function earlierSessionSaying(
+  scene: Workspace,
+  own: KnownSession | undefined,
+  watch: Watch,
+): Facts["inEarlierSession"] {
   for (const other of knownSessions(scene, EARLIER_SESSIONS).slice(0, EARLIER_SESSIONS)) {
     const sightings = other.key === own?.key ? [] : (evidenceOf(scene, other, watch).history?.sightings ?? []);
     const said = sightings.find(({ source }) => source === "person");
@@ -142,7 +146,11 @@ async function scrubbedFix({ fix, action, plain }: Fix): Promise<Fix> {
   };
 }
 
-export async function why(place: Place, written: string, options: WhyOptions | undefined): Promise<Diagnosis> {
+export async function why(
+  place: ProjectOrFolder,
+  written: string,
+  options: WhyOptions | undefined,
+): Promise<Diagnosis> {
   const { text: asked, ...named } = parseInput("why", WHY_INPUT, { ...options, text: written });
   if (!subjectOf(asked).terms.length)
     throw usageError(
@@ -150,11 +158,11 @@ export async function why(place: Place, written: string, options: WhyOptions | u
       'Say what was forgotten: memslip why "queries go through the repository layer"',
       { plain: 'Say what was forgotten, such as "queries go through the repository layer".' },
     );
-  const scene = sceneOf(place);
+  const scene = workspaceOf(place);
   const { project, root } = scene;
   const session = findSession(scene, named);
   const { records, watch, ...stored } = project
-    ? await readSwept(project, (reader) => lookUp(project, reader, asked, session?.key))
+    ? await readFresh(project, (reader) => lookUp(project, reader, asked, session?.key))
     : nothingStored(asked);
   const { history, deliveries } = session ? evidenceOf(scene, session, watch) : { history: undefined, deliveries: [] };
   const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;

@@ -1,6 +1,6 @@
 // A ChatGPT conversation is a tree: each edit or retry starts a branch.
 import { listOf, objectOf, type Payload, trimmedTextOf } from "../../../core/records/loose-json.ts";
-import type { Message } from "../../sessions/digest.ts";
+import type { ChatMessage } from "../../sessions/digest.ts";
 import { type Conversation, instantOf, paragraphs } from "./conversation.ts";
 
 const NOT_SAID = /_editable_context$|^(?:thoughts|reasoning_recap|execution_output|system_error|tether_\w+)$/;
@@ -12,7 +12,7 @@ function withoutMarkers(text: string): string {
     .replace(/\uE200[^\uE200\uE201]*\uE201|[\uE200-\uE206]|【\d+(?::\d+)?†[^【】]*】/g, "");
 }
 
-function messageIn(node: Payload): Message[] {
+function messageIn(node: Payload): ChatMessage[] {
   const { author, content, metadata, recipient, channel, create_time } = objectOf(node.message);
   const { role } = objectOf(author);
   const { content_type, parts, text: whole } = objectOf(content);

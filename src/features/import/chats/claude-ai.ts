@@ -1,5 +1,5 @@
 import { listOf, objectOf, type Payload, trimmedTextOf } from "../../../core/records/loose-json.ts";
-import type { Message } from "../../sessions/digest.ts";
+import type { ChatMessage } from "../../sessions/digest.ts";
 import { type Conversation, instantOf, paragraphs } from "./conversation.ts";
 
 function blockText({ type, text, name, input }: Payload): unknown {
@@ -8,7 +8,7 @@ function blockText({ type, text, name, input }: Payload): unknown {
   return type === "text" || type === "voice_note" ? text : undefined;
 }
 
-function messageIn({ sender, text: plain, content, attachments, created_at }: Payload): Message[] {
+function messageIn({ sender, text: plain, content, attachments, created_at }: Payload): ChatMessage[] {
   if (sender !== "human" && sender !== "assistant") return [];
   // Where there are blocks, `text` repeats them, with the thinking and a placeholder for each tool.
   const said = paragraphs(listOf(content).map(objectOf).map(blockText)) || plain;

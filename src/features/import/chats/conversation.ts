@@ -1,12 +1,12 @@
 import { trimmedTextOf } from "../../../core/records/loose-json.ts";
-import type { Message } from "../../sessions/digest.ts";
+import type { ChatMessage } from "../../sessions/digest.ts";
 
 /** One chat of an export. */
 export interface Conversation {
   id: string | undefined;
   title: string | undefined;
   createdMs: number | undefined;
-  messages: Message[];
+  messages: ChatMessage[];
 }
 
 export function paragraphs(values: readonly unknown[]): string {

@@ -4,13 +4,13 @@ import { type Forgotten, undoHint } from "../../../core/project/forgotten/notes.
 import type { Project } from "../../../core/project/project.ts";
 import { cut } from "../../../core/records/lines.ts";
 import type { Problem } from "../../../core/records/record.ts";
-import type { Value } from "../../../core/records/render-fields.ts";
+import type { FieldValue } from "../../../core/records/render-fields.ts";
 import { redact } from "../../../core/records/secrets/secrets.ts";
 import { formatTime } from "../../../core/records/times.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../../core/store/files/write-file.ts";
 import { chatHead, chatId, chatPath, chatTime, PART_BYTES } from "../../sessions/chats.ts";
-import { chatText, type Message, requestIn } from "../../sessions/digest.ts";
+import { type ChatMessage, chatText, requestIn } from "../../sessions/digest.ts";
 import type { Found } from "../api.ts";
 
 /** Under the length at which a live chat's message is cut. */
@@ -32,12 +32,12 @@ interface Chat {
   prefix?: string;
   title?: string | undefined;
   createdMs?: number | undefined;
-  fields: Readonly<Record<string, Value>>;
-  messages: readonly Message[];
+  fields: Readonly<Record<string, FieldValue>>;
+  messages: readonly ChatMessage[];
 }
 
 /** A long message goes on as another by the same speaker: the source may be deleted, so nothing is cut. */
-function* piecesOf(message: Message): Generator<Message> {
+function* piecesOf(message: ChatMessage): Generator<ChatMessage> {
   let rest = message.text;
   while (rest.length > PIECE_CHARS) {
     const most = cut(rest, 0, PIECE_CHARS);
@@ -48,8 +48,8 @@ function* piecesOf(message: Message): Generator<Message> {
   yield { ...message, text: rest };
 }
 
-function partsOf(messages: readonly Message[]): Message[][] {
-  const parts: Message[][] = [];
+function partsOf(messages: readonly ChatMessage[]): ChatMessage[][] {
+  const parts: ChatMessage[][] = [];
   let bytes = Number.POSITIVE_INFINITY;
   for (const piece of messages.flatMap((message) => [...piecesOf(message)])) {
     const size = Buffer.byteLength(chatText([piece]));
@@ -63,7 +63,7 @@ function partsOf(messages: readonly Message[]): Message[][] {
   return parts;
 }
 
-function titleOf(messages: readonly Message[]): string {
+function titleOf(messages: readonly ChatMessage[]): string {
   const prompts = messages.filter(({ by }) => by === "person").slice(0, 5);
   return prompts.flatMap(({ text }) => requestIn(text.slice(0, PIECE_CHARS)) || [])[0] ?? messages[0]?.text ?? "Chat";
 }
@@ -95,7 +95,7 @@ export async function copyChat({ project, dryRun, copied }: ChatImport, chat: Ch
     redacted += secrets.length;
     return text;
   };
-  const messages: Message[] = [];
+  const messages: ChatMessage[] = [];
   for (const message of chat.messages) messages.push({ ...message, text: await scrubbed(message.text) });
   const title = chat.title ? await scrubbed(chat.title) : titleOf(messages);
   if (!dryRun) {

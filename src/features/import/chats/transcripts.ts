@@ -6,11 +6,11 @@ import { firstLines, readSteps, type TranscriptFormat } from "../../../core/host
 import { forgottenFilter } from "../../../core/project/forgotten/steps.ts";
 import { decodeLossily, encodingOf, notTextError } from "../../../core/records/encoding.ts";
 import { stemOf } from "../../../core/records/layout.ts";
-import { objectOf, type Payload, parsed } from "../../../core/records/loose-json.ts";
+import { objectOf, type Payload, parseIfJson } from "../../../core/records/loose-json.ts";
 import { jsonLines } from "../../../core/store/files/json-lines.ts";
 import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
 import { chatPath } from "../../sessions/chats.ts";
-import type { Message } from "../../sessions/digest.ts";
+import type { ChatMessage } from "../../sessions/digest.ts";
 import { projectTest, tookPlaceIn } from "../../sessions/whereabouts.ts";
 import type { Found } from "../api.ts";
 import { startOf } from "./byte-streams.ts";
@@ -39,7 +39,7 @@ export function transcriptHostOf(path: string, isThorough: boolean): TranscriptH
   if (!/^\s*\{/.test(head) && !/\.jsonl$/i.test(path)) return undefined;
   const among = (lines: Payload[]): TranscriptHost | undefined =>
     TRANSCRIPT_HOSTS.find(({ format }) => !format.source && lines.some((line) => format.recognises(line)));
-  if (!isThorough) return among(head.split("\n", FIRST_LINES).map((line) => objectOf(parsed(line))));
+  if (!isThorough) return among(head.split("\n", FIRST_LINES).map((line) => objectOf(parseIfJson(line))));
   if (!/"info"\s*:\s*\{/.test(head)) return among(firstLines(path, FIRST_LINES));
   return (
     TRANSCRIPT_HOSTS.find(
@@ -55,7 +55,7 @@ function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): R
     const text = requireTextIfPlain(path, MAX_UTF16_MB * 1e6);
     if (text === undefined) throw new Error(`it is in UTF-16, and over ${MAX_UTF16_MB} MB`);
     for (const line of text.split("\n")) {
-      const value = parsed(line);
+      const value = parseIfJson(line);
       number++;
       if (value !== line) yield { value, end: number };
       else if (line.trim()) bad.push(number);
@@ -84,7 +84,7 @@ function messagesToKeep(
   { project, isNamed, forgotten: notes }: ChatImport,
   key: string,
   spoken: readonly Spoken[],
-): Message[] {
+): ChatMessage[] {
   const { root } = project.places;
   const own = isNamed && !tookPlaceIn(root, spoken) ? spoken : spoken.filter(projectTest(root));
   const forgotten = forgottenFilter(notes, key, project.nowMs());

@@ -2,7 +2,7 @@ import type { Reader } from "../../../core/project/project.ts";
 import { commonRank } from "../../../core/text/common-terms.ts";
 import { aboutEarlierChat } from "../../../core/text/cues.ts";
 import { termsOf } from "../../../core/text/terms.ts";
-import { type Found, recordsAbout } from "../retrieve.ts";
+import { type RankedRecord, recordsAbout } from "../retrieve.ts";
 
 const MAX_CHATS = 2;
 const EVERYDAY_RANK = 300;
@@ -17,12 +17,13 @@ export interface OwnChat {
 }
 
 /** Passages of past chats, for a prompt that refers to one. With no subject, it means the end of the latest. */
-export function chatsFor(reader: Reader, prompt: string, own: OwnChat): Found[] {
+export function chatsFor(reader: Reader, prompt: string, own: OwnChat): RankedRecord[] {
   const rest = aboutEarlierChat(prompt.slice(0, 2000));
   if (rest === undefined) return [];
   // Until its first compaction, the agent still has all of its own chat.
   // A chat from an export may be about anything, so it is only ever searched for.
-  const isEarlier = (chat: Found["record"]): boolean => !chat.source && (chat.session !== own.key || own.isCompacted);
+  const isEarlier = (chat: RankedRecord["record"]): boolean =>
+    !chat.source && (chat.session !== own.key || own.isCompacted);
   const talk = new Set(termsOf(ABOUT_TALK));
   const terms = [...new Set(termsOf(rest))].filter(
     (term) => !talk.has(term) && (commonRank(term) ?? 1000) > EVERYDAY_RANK,

@@ -59,7 +59,7 @@ export function isOnTopic(terms: readonly WeighedTerm[], totals: readonly number
 }
 
 /** Whether a term could say what a prompt is about. */
-export function isTelling({ term, rank, passages }: WeighedTerm, corpus: Corpus): boolean {
+export function canNameSubject({ term, rank, passages }: WeighedTerm, corpus: Corpus): boolean {
   const isNumber = /^\d+$/.test(term) || isDateTerm(term);
   return (
     !isNumber && (rank ?? COMMON_TERMS) > EVERYDAY_RANK && passages > 0 && passages <= Math.max(4, corpus.passages / 10)
@@ -78,7 +78,7 @@ export function namesSubject(
   isStanding: boolean,
 ): boolean {
   const named = matches.filter(({ inTags, inTitle }) => inTags || inTitle).map(({ term }) => term);
-  const telling = named.filter((term) => isTelling(term, corpus));
+  const telling = named.filter((term) => canNameSubject(term, corpus));
   if (!telling.length) return false;
   const share = sum(named.map(({ weight }) => weight)) / sum(terms.map(({ weight }) => weight));
   const isUnusual = ({ term, rank }: WeighedTerm): boolean => !isDense(term) && (rank ?? COMMON_TERMS) > UNUSUAL_RANK;

@@ -5,7 +5,7 @@ import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import type { Reader } from "../../../core/project/project.ts";
 import { isInWindow } from "../../../core/project/window.ts";
 import type { Window } from "../../../core/store/topics.ts";
-import type { Found } from "../retrieve.ts";
+import type { RankedRecord } from "../retrieve.ts";
 import { chatsFor, type OwnChat } from "./chats.ts";
 import { MAX_RECORDS, recalledOf, recordsFor } from "./records.ts";
 import { assembleRecall, matchedWords } from "./text.ts";
@@ -26,7 +26,7 @@ export function recall(reader: Reader, prompt: string, window: Window, ownChat: 
   const hasRoom = (budget.maxBytes ?? 0) >= MIN_BYTES;
   const sent = hasRoom ? fresh : [];
 
-  const leftOut = (hit: Found): ReceiptItem => {
+  const leftOut = (hit: RankedRecord): ReceiptItem => {
     const item = { id: hit.record.id, outcome: "dropped", tokens: 0, section: "recall" } as const;
     if (fresh.includes(hit)) return { ...item, cause: "over-budget", reason: "over budget: no room left" };
     if (wanted.includes(hit)) return { ...item, cause: "in-window", reason: "already in the window" };

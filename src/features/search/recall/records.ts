@@ -1,10 +1,10 @@
 import type { Reader } from "../../../core/project/project.ts";
-import { isFinished, STANDING_KINDS } from "../../../core/records/record.ts";
+import { isFinished, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { anyOf } from "../../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../../core/text/query.ts";
-import { STANDING_TERM } from "../../../core/text/terms.ts";
-import { type Found, firstOf, oncePerRecord, rankingFor, recordsOf, retrieve } from "../retrieve.ts";
-import { isChatter, isOnTopic, isTelling, namesSubject } from "./gate.ts";
+import { STATEMENT_TERM } from "../../../core/text/terms.ts";
+import { firstOf, oncePerRecord, type RankedRecord, rankingFor, recordsOf, retrieve } from "../retrieve.ts";
+import { canNameSubject, isChatter, isOnTopic, namesSubject } from "./gate.ts";
 import type { Recalled } from "./text.ts";
 
 export const MAX_RECORDS = 5;
@@ -15,12 +15,12 @@ const MAX_POSTINGS = 3000;
 const MIN_SHARE = 0.45;
 
 /** Old working notes and finished tasks would only mislead. */
-export function isRecallable({ record }: Found): boolean {
+export function isRecallable({ record }: RankedRecord): boolean {
   return record.kind !== "handoff" && !isFinished(record.status);
 }
 
 /** The best hits for a prompt, and those of them that it is really about. */
-export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wanted: Found[] } {
+export function recordsFor(reader: Reader, prompt: string): { best: RankedRecord[]; wanted: RankedRecord[] } {
   const query = parseQuery(prompt);
   if (isChatter(query.terms)) return { best: [], wanted: [] };
   const ranking = rankingFor(reader, query);
@@ -32,12 +32,12 @@ export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wan
     ranked.map((each) => each.score.total),
     corpus,
   );
-  const isWanted = ({ score: own, record }: Found): boolean =>
+  const isWanted = ({ score: own, record }: RankedRecord): boolean =>
     (onTopic && own.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE) ||
-    namesSubject(own, terms, corpus, STANDING_KINDS.includes(record.kind));
+    namesSubject(own, terms, corpus, STATEMENT_KINDS.includes(record.kind));
 
   // A decision must not be crowded out by the many logs that mention its subject.
-  const telling = terms.filter((term) => isTelling(term, corpus));
+  const telling = terms.filter((term) => canNameSubject(term, corpus));
   const standing = oncePerRecord(
     retrieve(
       reader,
@@ -45,7 +45,7 @@ export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wan
       {
         count: MAX_RECORDS * 2,
         maxPostings: MAX_POSTINGS,
-        narrow: (match) => `{title tags}: ${match} AND ${anyOf([STANDING_TERM])}`,
+        narrow: (match) => `{title tags}: ${match} AND ${anyOf([STATEMENT_TERM])}`,
       },
     ),
   );
@@ -61,7 +61,7 @@ export function recordsFor(reader: Reader, prompt: string): { best: Found[]; wan
   return { best, wanted: [...named, ...others].slice(0, MAX_RECORDS) };
 }
 
-export function recalledOf({ select }: Reader, { record, part, score, replaces, similarity }: Found): Recalled {
+export function recalledOf({ select }: Reader, { record, part, score, replaces, similarity }: RankedRecord): Recalled {
   return {
     record,
     part,

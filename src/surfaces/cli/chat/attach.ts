@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../../core/records/limits.ts";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import { codeOf, MemoryError } from "../../../core/records/memory-error.ts";
 import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
 import { estimate } from "../../../features/assembler/counter.ts";
@@ -54,7 +54,7 @@ export async function attach(chat: Chat, ref: string): Promise<{ name: string; t
   if (tokens > roomTokens)
     throw new MemoryError(
       "over-budget",
-      `${file.name} takes ${grouped(tokens)} tokens, and attachments have room for ${grouped(Math.max(0, roomTokens))}.`,
+      `${file.name} takes ${withThousands(tokens)} tokens, and attachments have room for ${withThousands(Math.max(0, roomTokens))}.`,
       {
         hint: "Copy it into .memory/knowledge/, and the passages that match each message are sent.",
       },

@@ -1,6 +1,6 @@
 // The chat's loop and its commands.
 
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import { MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
 import { isTerminal } from "../../../core/store/stdio.ts";
 import { numbersOf } from "../../../features/assembler/messages.ts";
@@ -64,7 +64,7 @@ async function runCommand(scene: Scene, name: string, text: string): Promise<voi
     const attached = await attach(chat, text);
     return screen.result(
       { attached },
-      `Attached ${shown(attached.name)}: ${grouped(attached.tokens)} tokens in every request.`,
+      `Attached ${shown(attached.name)}: ${withThousands(attached.tokens)} tokens in every request.`,
     );
   }
   if (name === "detach") {

@@ -1,7 +1,7 @@
 // What a person reads in a chat, apart from the model's words.
 
 import { fewOf } from "../../../core/budget/entries.ts";
-import { clip, grouped, plural, printable } from "../../../core/records/lines.ts";
+import { clip, plural, printable, withThousands } from "../../../core/records/lines.ts";
 import { percent } from "../../../features/sessions/meter.ts";
 import { shown } from "../format.ts";
 import { errorStyle, lineWidth, style } from "../terminal.ts";
@@ -39,7 +39,7 @@ function numbered(numbers: readonly number[]): string {
 function fullness({ receipt: { usedTokens, budgetTokens } }: Window): string {
   const share = usedTokens / budgetTokens;
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
-  return `${bar} ${percent(share)} of ${grouped(budgetTokens)} tokens`;
+  return `${bar} ${percent(share)} of ${withThousands(budgetTokens)} tokens`;
 }
 
 function quoted(dropped: Window["dropped"], most: number, lead = ""): string[] {
@@ -76,7 +76,7 @@ export function droppedText({ dropped, shortened, receipt }: Window): string {
     receipt.items.filter((item) => item.section === section && item.outcome === "whole").length;
   const lines = dropped.length
     ? [
-        `${style.yellow(`Dropped ${numbered(dropped.map(({ message }) => message))}:`)} a request has room for ${grouped(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
+        `${style.yellow(`Dropped ${numbered(dropped.map(({ message }) => message))}:`)} a request has room for ${withThousands(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
         ...quoted(dropped, MAX_QUOTED.why),
         `Still sent: ${plural(kept("rules") + kept("imported rules"), "rule")}, and ${plural(kept("instructions"), "standing instruction")} from those messages.`,
       ]
@@ -89,7 +89,7 @@ export function droppedText({ dropped, shortened, receipt }: Window): string {
 export function contextText(window: Window, { attachments }: Chat): string {
   const { sections, items, usedTokens, budgetTokens, replyTokens } = window.receipt;
   const row = (tokens: number, name: string, about = ""): string =>
-    `${grouped(tokens).padStart(8)}  ${name.padEnd(18)}${style.dim(about)}`.trimEnd();
+    `${withThousands(tokens).padStart(8)}  ${name.padEnd(18)}${style.dim(about)}`.trimEnd();
   const rows = sections.flatMap(({ name, tokens, leftOut }) => {
     const sent = items.filter(({ section, outcome }) => section === name && outcome !== "dropped");
     const names = sent

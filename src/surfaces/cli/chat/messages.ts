@@ -1,6 +1,6 @@
 // A chat's messages, in the AI SDK's shape.
 import type { ModelMessage } from "ai";
-import { textOf } from "../../../features/assembler/messages.ts";
+import { messageText } from "../../../features/assembler/messages.ts";
 
 export interface Attachment {
   name: string;
@@ -12,7 +12,7 @@ export function spoken(messages: readonly ModelMessage[]): { by: "person" | "age
   return messages
     .map((message) => ({
       by: message.role === "user" ? ("person" as const) : ("agent" as const),
-      text: textOf(message),
+      text: messageText(message),
     }))
     .filter(({ text }) => text.trim());
 }
@@ -21,7 +21,7 @@ export function spoken(messages: readonly ModelMessage[]): { by: "person" | "age
 export function withoutTools(messages: readonly ModelMessage[]): ModelMessage[] {
   return messages.map((message) => ({
     role: message.role === "user" ? "user" : "assistant",
-    content: textOf(message),
+    content: messageText(message),
   }));
 }
 

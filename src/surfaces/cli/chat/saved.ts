@@ -10,7 +10,7 @@ import type { Settings } from "../../../core/records/settings.ts";
 import { formatTime, shortTime } from "../../../core/records/times.ts";
 import type { ChatLog } from "../../../core/store/topics.ts";
 import { chatHeads, chatLogs } from "../../../core/store/topics.ts";
-import { textOf } from "../../../features/assembler/messages.ts";
+import { messageText } from "../../../features/assembler/messages.ts";
 import { addToChat } from "../../../features/sessions/chats.ts";
 import { expiryAfter, pruneChats, pruneState } from "../../../features/sessions/retention.ts";
 import { spoken } from "./messages.ts";
@@ -48,7 +48,7 @@ export function changeSaved(project: Project, id: string, change: (log: ChatLog)
       const [first] = log.messages;
       chatLogs.set(state, id, log, project.nowMs());
       if (first || log.attachments.length)
-        chatHeads.set(state, id, { worktree, title: first ? clip(textOf(first), 200) : "" }, project.nowMs());
+        chatHeads.set(state, id, { worktree, title: first ? clip(messageText(first), 200) : "" }, project.nowMs());
     });
   } catch (error) {
     warn(messageOf(error));

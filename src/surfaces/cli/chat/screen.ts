@@ -1,6 +1,6 @@
 // Where a chat is shown. As elsewhere, results go to standard output and asides to standard error.
 
-import { grouped, printable } from "../../../core/records/lines.ts";
+import { printable, withThousands } from "../../../core/records/lines.ts";
 import type { MemoryError } from "../../../core/records/memory-error.ts";
 import { isTerminal, writeTo } from "../../../core/store/stdio.ts";
 import { errorStyle, lineWidth, print, printAside, printError, printJson } from "../terminal.ts";
@@ -88,7 +88,7 @@ export function textScreen(): Screen {
       if (end === "stopped") printAside("Stopped. /retry asks again.");
       if (end === "length")
         printAside(
-          `The reply was cut at its limit of ${grouped(window?.receipt.replyTokens ?? 0)} tokens. Ask for the rest.`,
+          `The reply was cut at its limit of ${withThousands(window?.receipt.replyTokens ?? 0)} tokens. Ask for the rest.`,
         );
       if (window) writeTo("stderr", `${turnText(window)}\n`);
     },

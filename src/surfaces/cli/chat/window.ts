@@ -3,7 +3,7 @@ import type { ModelMessage } from "ai";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import { clip } from "../../../core/records/lines.ts";
 import type { Prompt } from "../../../features/assembler/api.ts";
-import { numbersOf, textOf } from "../../../features/assembler/messages.ts";
+import { messageText, numbersOf } from "../../../features/assembler/messages.ts";
 
 export interface Window {
   receipt: Prompt["receipt"];
@@ -31,7 +31,7 @@ export function windowOf(
   const dropped = [...numbered("dropped")].map(([message, said]) => ({
     message,
     by: said.role === "user" ? ("person" as const) : ("agent" as const),
-    text: clip(textOf(said), 100),
+    text: clip(messageText(said), 100),
     isNew: !known.has(message),
   }));
   return { receipt, dropped, shortened: [...numbered("fragment").keys()] };

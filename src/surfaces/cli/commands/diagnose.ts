@@ -3,7 +3,7 @@ import { codeOf } from "../../../core/records/memory-error.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
 import type { WhyOptions } from "../../../features/diagnose/api.ts";
-import type { Place } from "../../../features/diagnose/find-session.ts";
+import type { ProjectOrFolder } from "../../../features/diagnose/find-session.ts";
 import { define, output, run } from "../command.ts";
 import { checkText } from "../format.ts";
 
@@ -13,7 +13,7 @@ const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-ini
 /** Asks the project, or where there is none the hosts' transcripts alone. */
 async function ask<Result>(
   command: Command,
-  question: (place: Place) => Promise<Result>,
+  question: (place: ProjectOrFolder) => Promise<Result>,
   asText: (result: Result) => string,
 ): Promise<void> {
   try {

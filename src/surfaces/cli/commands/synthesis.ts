@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { grouped, plural } from "../../../core/records/lines.ts";
+import { plural, withThousands } from "../../../core/records/lines.ts";
 import type { AcceptOptions, Draft, Synthesis } from "../../../features/learn/api.ts";
 import { collect, define, run } from "../command.ts";
 import { shown, writtenText } from "../format.ts";
@@ -37,7 +37,7 @@ function draftsText(drafts: readonly Draft[]): string {
 }
 
 function synthesisText({ read, model, drafts, summary }: Synthesis): string {
-  const how = model?.tokens ? `with ${shown(model.name)} (${grouped(model.tokens)} tokens)` : "by plain cues";
+  const how = model?.tokens ? `with ${shown(model.name)} (${withThousands(model.tokens)} tokens)` : "by plain cues";
   const lines = summary.lines.map(({ text, sources, edited, withheld }) => {
     const about = [edited && "yours", sources.length > 0 && `from ${sources.join(", ")}`].filter(Boolean).join("; ");
     return `- ${shown(text)} ${style.dim(`(${about})`)}${withheld ? style.yellow(` Not sent: ${withheld}.`) : ""}`;

@@ -5,11 +5,11 @@ import type { Project, Reader } from "../../../core/project/project.ts";
 import { setField } from "../../../core/records/front-matter.ts";
 import { SUPERSEDED_FOLDER, stemOf } from "../../../core/records/layout.ts";
 import { clip } from "../../../core/records/lines.ts";
-import { STANDING_KINDS } from "../../../core/records/record.ts";
+import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
 import { targetFinder } from "../../../core/store/cache/derive.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
-import { shelve } from "../../../features/save/standing.ts";
+import { shelve } from "../../../features/save/statements.ts";
 import { appendOnly, isInDecisions, parsed, refuseBadName, refuseStub } from "./guards.ts";
 import { folded, ROOT, refusal, refuseTaken, writable } from "./paths.ts";
 import { save } from "./save.ts";
@@ -17,7 +17,7 @@ import { linesOf, numbered } from "./view.ts";
 
 /** The records that links name. A wrong link is refused now, since in a decision it could never be mended. */
 export function targetsOf({ cache, select }: Reader, refs: readonly string[]): CachedRecord[] {
-  const standing = refs.length ? select({ kinds: STANDING_KINDS, scope: "shared", withoutBody: true }) : [];
+  const standing = refs.length ? select({ kinds: STATEMENT_KINDS, scope: "shared", withoutBody: true }) : [];
   // The cache resolves the link once it is in a file, so the cache is asked what it will mean.
   const findId = targetFinder(cache);
   return refs.map((ref) => {
@@ -63,7 +63,7 @@ export async function create(project: Project, path: string, fileText: string): 
       throw refusal("empty-record", `${entry.shown} would hold no record.`, "Create it with some text in it.");
     refuseStub(entry, record);
     reply = `Created ${entry.shown}.`;
-    if (!STANDING_KINDS.includes(record.kind)) {
+    if (!STATEMENT_KINDS.includes(record.kind)) {
       const hints = problems.map(({ code, message, fix }) => ({ code, message: `${message} ${fix}` }));
       const text = writtenBy(project.caller.by, entry.path, bare);
       if (withoutBareMark(text) !== bare)

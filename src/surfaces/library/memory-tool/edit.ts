@@ -2,10 +2,10 @@ import { retirementNotice } from "../../../core/project/notices.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { readFrontMatter } from "../../../core/records/front-matter.ts";
 import { lineEndOf, spliceLines, splitLines } from "../../../core/records/lines.ts";
-import { STANDING_KINDS } from "../../../core/records/record.ts";
+import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { redact } from "../../../core/records/secrets/secrets.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
-import { shelve } from "../../../features/save/standing.ts";
+import { shelve } from "../../../features/save/statements.ts";
 import { targetsOf } from "./create.ts";
 import { parsed, refuseDecision, refuseStub } from "./guards.ts";
 import { refusal, writable } from "./paths.ts";
@@ -40,7 +40,7 @@ async function edit(project: Project, path: string, addition: string, change: Ed
     const [after] = records;
     refuseStub(entry, after);
     const [had = [], has = []] = [before, after].map((record) =>
-      record && STANDING_KINDS.includes(record.kind) ? record.supersedes : [],
+      record && STATEMENT_KINDS.includes(record.kind) ? record.supersedes : [],
     );
     if (had.some((ref) => !has.includes(ref)))
       throw refusal(
@@ -52,7 +52,7 @@ async function edit(project: Project, path: string, addition: string, change: Ed
       reader,
       has.filter((ref) => !had.includes(ref)),
     );
-    const edited = before && STANDING_KINDS.includes(before.kind) ? reader.select({ ids: [before.id] }) : [];
+    const edited = before && STATEMENT_KINDS.includes(before.kind) ? reader.select({ ids: [before.id] }) : [];
     const notices = [retirementNotice(project, replaced, "superseded"), retirementNotice(project, edited, "edited")];
     const apply = (current: string): string => {
       const changed = change(withoutBareMark(current), added);

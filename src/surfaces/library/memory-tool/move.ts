@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { retirementNotice } from "../../../core/project/notices.ts";
 import type { Project } from "../../../core/project/project.ts";
-import { type ParsedRecord, STANDING_KINDS } from "../../../core/records/record.ts";
+import { type ParsedRecord, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { writtenBy } from "../../../core/records/writer.ts";
 import { isLinkedTo } from "../../../core/store/cache/queries.ts";
 import type { Change } from "../../../core/store/changes.ts";
@@ -27,7 +27,7 @@ function prune(project: Project, folder: Entry): void {
 }
 
 function isStanding(record: ParsedRecord | undefined): record is ParsedRecord {
-  return record !== undefined && STANDING_KINDS.includes(record.kind);
+  return record !== undefined && STATEMENT_KINDS.includes(record.kind);
 }
 
 export async function remove(project: Project, path: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import type { Project } from "../../../core/project/project.ts";
-import { sweep } from "../../../core/project/read.ts";
+import { checkAllFiles } from "../../../core/project/read.ts";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../../core/records/limits.ts";
 import { cut, plural, splitLines } from "../../../core/records/lines.ts";
 import { withoutBareMark } from "../../../core/records/writer.ts";
@@ -79,7 +79,7 @@ export async function view(
 ): Promise<string> {
   const entry = readable(project, path);
   // The views are not committed, so a new clone has none until this runs.
-  await sweep(project);
+  await checkAllFiles(project);
   const isFolder = existing(entry).isDirectory();
   const lines = isFolder ? listing(project, entry, false) : linesOf(textOf(entry));
   if (!lines.length) return `${entry.shown} is empty.`;

@@ -1,6 +1,6 @@
 // A session's window over its messages, with a lane of marks for each sort of event.
 import type { JSX } from "preact";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { capital } from "./parts.tsx";
 import { linkWith } from "./route.ts";
@@ -101,7 +101,7 @@ function Plot({ session: { usage, window, discards }, width }: { session: Sessio
         viewBox="0 0 1000 100"
         preserveAspectRatio="none"
         role="img"
-        aria-label={`The window over ${width} messages. At its fullest it held ${grouped(peak)} tokens.`}
+        aria-label={`The window over ${width} messages. At its fullest it held ${withThousands(peak)} tokens.`}
       >
         <path class="grid" d="M0 0H1000M0 50H1000M0 100H1000" />
         <polygon points={`0,100 ${line} ${end},100`} />

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import { KINDS, kindName } from "../../../core/records/record.ts";
 import { Context } from "./context.tsx";
 import { Create } from "./create.tsx";
@@ -63,7 +63,7 @@ function Rows({
   return (
     <>
       <p class="soft count" role="status">
-        {grouped(total)} {total === 1 ? "record" : "records"}
+        {withThousands(total)} {total === 1 ? "record" : "records"}
       </p>
       {!total && (
         <Empty title="Nothing matches">

@@ -38,11 +38,11 @@ function buttonFor({ action }: Hint, replace: Replace | undefined): Button | und
 }
 
 export function tell(text: string, hints: readonly Hint[] = [], replace?: Replace): void {
-  notice.set({
+  notice.value = {
     text,
     hints: hints.map(({ message }) => message),
     buttons: hints.flatMap((hint) => buttonFor(hint, replace) ?? []),
-  });
+  };
 }
 
 export async function act(done: string, work: Promise<object>, replace?: Replace): Promise<boolean> {

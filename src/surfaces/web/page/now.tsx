@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Receipt } from "../../../core/budget/receipt.ts";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import { Attention } from "./attention.tsx";
 import { Heading, Loading } from "./parts.tsx";
 import { Budget, Items, isHeldBack, sectionName, type Titles } from "./receipt.tsx";
@@ -44,8 +44,8 @@ function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX
         const held = name === "path rules" ? leftOut : items.filter(isHeldBack).length;
         const counts = [
           items.length > dropped && `${items.length - dropped} shortened`,
-          leftOut > held && `${grouped(leftOut - held)} left out`,
-          held && `${grouped(held)} held back`,
+          leftOut > held && `${withThousands(leftOut - held)} left out`,
+          held && `${withThousands(held)} held back`,
         ];
         return (
           <details key={name}>
@@ -55,7 +55,7 @@ function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX
             <Items items={items} titles={titles} />
             {leftOut > dropped && (
               <p class="soft">
-                {grouped(leftOut - dropped)} {dropped ? "more " : ""}can be found by search.
+                {withThousands(leftOut - dropped)} {dropped ? "more " : ""}can be found by search.
               </p>
             )}
           </details>

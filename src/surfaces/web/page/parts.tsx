@@ -1,7 +1,7 @@
 // The small pieces that several views share.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { act, type Replace } from "./notice.tsx";
 import { memoryLink } from "./route.ts";
@@ -183,7 +183,7 @@ export function Some<Item>({
 export function More({ left, onClick }: { left: number; onClick: () => void }): JSX.Element {
   return (
     <button type="button" class="quiet" onClick={onClick}>
-      Show more ({grouped(left)} left)
+      Show more ({withThousands(left)} left)
     </button>
   );
 }

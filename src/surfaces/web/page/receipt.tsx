@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Receipt, ReceiptItem } from "../../../core/budget/receipt.ts";
 import { limitText } from "../../../core/budget/receipt.ts";
-import { grouped } from "../../../core/records/lines.ts";
+import { withThousands } from "../../../core/records/lines.ts";
 import { kindName } from "../../../core/records/record.ts";
 import { Badge, capital, RecordLink } from "./parts.tsx";
 
@@ -36,10 +36,10 @@ export function Budget({ receipt }: { receipt: Receipt }): JSX.Element {
   return (
     <div class="budget">
       <p>
-        <strong class="figure">{grouped(byteLimit?.usedBytes ?? usedTokens)}</strong>{" "}
+        <strong class="figure">{withThousands(byteLimit?.usedBytes ?? usedTokens)}</strong>{" "}
         <span class="soft">
           of {limitText(receipt)}
-          {byteLimit && `, the most that a hook can send (${grouped(usedTokens)} tokens)`}
+          {byteLimit && `, the most that a hook can send (${withThousands(usedTokens)} tokens)`}
         </span>
       </p>
       <div class="bar" aria-hidden="true">
@@ -55,7 +55,7 @@ export function Budget({ receipt }: { receipt: Receipt }): JSX.Element {
       <ul class="legend" aria-label="Tokens by section">
         {parts.map(({ name, tokens, hue }) => (
           <li key={name}>
-            <i class={`hue${hue}`} /> {name} <span class="soft">{grouped(tokens)}</span>
+            <i class={`hue${hue}`} /> {name} <span class="soft">{withThousands(tokens)}</span>
           </li>
         ))}
       </ul>
@@ -86,7 +86,7 @@ export function Items({ items, titles }: { items: readonly ReceiptItem[]; titles
             <ItemTitle item={item} titles={titles} />
             <small>{capital(item.reason)}</small>
           </div>
-          <span class="soft number">{item.tokens ? `${grouped(item.tokens)} tokens` : ""}</span>
+          <span class="soft number">{item.tokens ? `${withThousands(item.tokens)} tokens` : ""}</span>
         </li>
       ))}
     </ul>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { isLive, kindName, type MemoryRecord, STANDING_KINDS } from "../../../core/records/record.ts";
+import { isLive, kindName, type MemoryRecord, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { shortTime } from "../../../core/records/times.ts";
 import { StillHolds } from "./attention.tsx";
 import { Editor } from "./editor.tsx";
@@ -45,7 +45,7 @@ function Actions({ story: { record, file, isLinked, isUnsaved } }: Story): JSX.E
           Edit
         </a>
       )}
-      {STANDING_KINDS.includes(kind) && status !== "superseded" && record.path.endsWith(".md") && (
+      {STATEMENT_KINDS.includes(kind) && status !== "superseded" && record.path.endsWith(".md") && (
         <a class="button" href={memoryLink("new", { as: kind, supersedes: [id, ...conflictsWith].join(",") })}>
           Supersede
         </a>

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { grouped, plural } from "../../../core/records/lines.ts";
+import { plural, withThousands } from "../../../core/records/lines.ts";
 import { shortTime } from "../../../core/records/times.ts";
 import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { Chart, marksOf, momentName } from "./chart.tsx";
@@ -53,7 +53,7 @@ function Discarded({
       <h3>Compaction after message {afterMessage}</h3>
       <p class="soft">
         It discarded {prompts.length || "none"} of your messages
-        {tokens ? `, with the window at ${grouped(tokens)} tokens` : ""}.
+        {tokens ? `, with the window at ${withThousands(tokens)} tokens` : ""}.
       </p>
       <ul class="items">
         {prompts.map(({ message, text, instructions }) => (
@@ -134,8 +134,8 @@ export function Session({ id }: { id: string }): JSX.Element {
             <p class="soft">
               {session.host} · {shortTime(session.started)} · {plural(session.messages, "message")}
               {session.window &&
-                ` · window ${Math.round((100 * session.window.tokens) / session.window.windowTokens)}% of ${session.window.assumed ? "an assumed " : ""}${grouped(session.window.windowTokens)}`}
-              {` · memory takes ${grouped(session.memoryTokens)} tokens`}
+                ` · window ${Math.round((100 * session.window.tokens) / session.window.windowTokens)}% of ${session.window.assumed ? "an assumed " : ""}${withThousands(session.window.windowTokens)}`}
+              {` · memory takes ${withThousands(session.memoryTokens)} tokens`}
             </p>
             {!session.hooked && (
               <p class="callout warn">No memslip hook ran in this session, so it was sent nothing.</p>

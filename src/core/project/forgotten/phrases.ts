@@ -16,14 +16,14 @@ const MIN_SENTENCE_WORDS = 4;
 const LINE_LEAD = /^\s*(?:#{1,6} |Why:|\*\*\w+:\*\*|[-*+] (?:\[.\] )?|\d+[.)] |> )/;
 const FENCE_OR_HEADING = /^\s*(?:```|~~~|#{1,6} )/;
 
-export interface Passage {
+export interface PurgedPhrase {
   text: string;
   /** Whether it can only be the record's. One that is not, such as a command, goes only from texts that quote the record. */
   isDistinctive: boolean;
 }
 
 /** A passage in a form that can be recognised, but not read. */
-export interface PassageHash {
+export interface PhraseHash {
   /** A few bits of its first characters, which rule out most places quickly. */
   start: number;
   length: number;
@@ -54,7 +54,7 @@ function holdsIdentifier(text: string): boolean {
   return words.some((word) => word.replace(/\D/g, "").length >= 6 || /\w@\w[\w-]*\.[a-z]/i.test(word));
 }
 
-function linePassages(body: string): Passage[] {
+function linePassages(body: string): PurgedPhrase[] {
   const lines = splitLines(body);
   const { literal } = scanBlocks(lines);
   return lines.flatMap((line, index) => {
@@ -68,17 +68,17 @@ function linePassages(body: string): Passage[] {
 }
 
 /** In lower case, and longest first. */
-export function passagesOf({ id, kind, title, body, path }: WholeRecord): Passage[] {
+export function phrasesOf({ id, kind, title, body, path }: WholeRecord): PurgedPhrase[] {
   // memslip makes up these titles, and others have the same.
   const isOwnTitle = kind !== "handoff" && kind !== "chat";
-  const all: Passage[] = [
+  const all: PurgedPhrase[] = [
     { text: title, isDistinctive: isOwnTitle && Buffer.byteLength(title) >= MIN_TITLE_BYTES },
     ...(path.endsWith(`--${id}.md`) ? [{ text: nameOf(path), isDistinctive: true }] : []),
     // What one chat says, another may well say too.
     ...linePassages(body).map((passage) => (kind === "chat" ? { ...passage, isDistinctive: false } : passage)),
   ];
   const distinctiveFirst = all.toSorted((a, b) => Number(b.isDistinctive) - Number(a.isDistinctive));
-  const byText = new Map<string, Passage>();
+  const byText = new Map<string, PurgedPhrase>();
   for (const passage of distinctiveFirst) {
     const text = trimmed(passage.text);
     if (text.length >= START_CHARS && !byText.has(text)) byText.set(text, { ...passage, text });
@@ -92,7 +92,7 @@ function startAt(text: string, index: number): number {
   return mixed >>> 20;
 }
 
-export function hashesOf(passages: readonly Passage[]): PassageHash[] {
+export function hashesOf(passages: readonly PurgedPhrase[]): PhraseHash[] {
   return passages.map(({ text, isDistinctive }) => ({
     start: startAt(text, 0),
     length: text.length,
@@ -109,11 +109,11 @@ function isInsideWord(lower: string, index: number): boolean {
 export type Blank = (text: string) => string;
 
 /** Returns a function that replaces a record's passages in a text. */
-export function blanker(id: string, hashes: readonly PassageHash[]): Blank {
-  const byStart = new Map<number, PassageHash[]>();
+export function blanker(id: string, hashes: readonly PhraseHash[]): Blank {
+  const byStart = new Map<number, PhraseHash[]>();
   for (const passage of hashes) byStart.set(passage.start, [...(byStart.get(passage.start) ?? []), passage]);
 
-  function placesIn(text: string): (PassageHash & { index: number })[] {
+  function placesIn(text: string): (PhraseHash & { index: number })[] {
     const lower = lowerCase(text);
     const places = [];
     for (let index = 0; index + START_CHARS <= lower.length; index++) {
@@ -141,7 +141,7 @@ export function blanker(id: string, hashes: readonly PassageHash[]): Blank {
 }
 
 /** Titles and goals are cut short, often inside a passage. Finding what is left of one takes the passages' text. */
-export function blankCutEnd(text: string, passages: readonly Passage[]): string {
+export function blankCutEnd(text: string, passages: readonly PurgedPhrase[]): string {
   if (!text.endsWith("…")) return text;
   const lower = lowerCase(text.slice(0, -1));
   for (const passage of passages.filter(({ isDistinctive }) => isDistinctive)) {

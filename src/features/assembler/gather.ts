@@ -9,7 +9,7 @@ import { bodyChars, type CachedRecord, type Filter } from "../../core/store/cach
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { SyncOptions } from "../../core/store/cache/sync.ts";
 import { parseQuery } from "../../core/text/query.ts";
-import { gatherRecords, remembering } from "../brief/gather.ts";
+import { gatherRecords, trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
 import { fused, nearPassages } from "../search/meaning/fused.ts";
 import { meaningFor, type Near } from "../search/meaning/meaning.ts";
@@ -17,10 +17,10 @@ import { chatsFor, type OwnChat } from "../search/recall/chats.ts";
 import { isChatter } from "../search/recall/gate.ts";
 import { isRecallable, MAX_RECORDS, recalledOf, recordsFor } from "../search/recall/records.ts";
 import type { Recalled } from "../search/recall/text.ts";
-import { type Found, firstOf, rankingFor, recordsOf, retrieve } from "../search/retrieve.ts";
+import { firstOf, type RankedRecord, rankingFor, recordsOf, retrieve } from "../search/retrieve.ts";
 import { type WholeFile, wholeFileOf, wholeFileText } from "./layers.ts";
 import type { Count } from "./messages.ts";
-import type { Stock } from "./stack.ts";
+import type { Gathered } from "./stack.ts";
 
 const MAX_PASSAGES = 8;
 const MIN_SHARE = 0.4;
@@ -63,7 +63,7 @@ function recalledFor(reader: Reader, asked: string, near: Near | undefined): Rec
   const byMeaning = firstOf(recordsOf(reader, close), MAX_RECORDS, isRecallable);
   // A record and one that it superseded can each have matched in one way.
   const seen = new Set<string>();
-  const isNew = ({ record }: Found): boolean => !seen.has(record.id) && Boolean(seen.add(record.id));
+  const isNew = ({ record }: RankedRecord): boolean => !seen.has(record.id) && Boolean(seen.add(record.id));
   return firstOf(fused(byWords, byMeaning, terms.length), MAX_RECORDS, isNew).map((found) => recalledOf(reader, found));
 }
 
@@ -72,7 +72,7 @@ function knowledgeOf(
   reader: Reader,
   wants: Wants,
   nears: Nears,
-): Pick<Stock, "named" | "whole" | "searched" | "passages"> {
+): Pick<Gathered, "named" | "whole" | "searched" | "passages"> {
   const filter: Filter = { kinds: ["knowledge"], liveAtMs: reader.nowMs };
   const files = reader.select({ ...filter, withoutBody: true, order: "written" });
   const byName = (name: string): CachedRecord => {
@@ -105,7 +105,7 @@ function knowledgeOf(
   };
 }
 
-function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): Stock {
+function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): Gathered {
   const [asked = ""] = wants.asked;
 
   // No hook sees which files this agent touches, so a rule for some paths is sent with its globs.
@@ -134,7 +134,7 @@ function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): 
 const lastQuoted = new WeakMap<Project, string[]>();
 
 /** Checking every file would cost more than all the rest. As in a hook, the folders are checked, and each file that is used. */
-export async function stockOf(project: Project, wants: Wants): Promise<Stock> {
+export async function gatherForPrompt(project: Project, wants: Wants): Promise<Gathered> {
   const meaning = await meaningFor(project, VECTORS_MS);
   const nearsAfter = async (sync: SyncOptions): Promise<Nears> => {
     if (!meaning) return new Map();
@@ -143,12 +143,12 @@ export async function stockOf(project: Project, wants: Wants): Promise<Stock> {
     const nears = await meaning(queries);
     return new Map(queries.map((asked, index) => [asked, nears[index]]));
   };
-  const attempt = async (files: string[]): Promise<{ stock: Stock; used: string[] }> => {
-    const sync: SyncOptions = { depth: "glance", files };
+  const attempt = async (files: string[]): Promise<{ stock: Gathered; used: string[] }> => {
+    const sync: SyncOptions = { depth: "folders", files };
     const nears = await nearsAfter(sync);
     return project.read(sync, (plain) => {
       warnOfProblems(project, plain);
-      const reader = remembering(readerFor(project, plain));
+      const reader = trackingSeen(readerFor(project, plain));
       const stock = stockIn(project, reader, wants, nears);
       return { stock, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
     });

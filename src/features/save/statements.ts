@@ -12,7 +12,7 @@ import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { trimBlankLines } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { type Scope, STANDING_KINDS } from "../../core/records/record.ts";
+import { type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { expiryMs } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
@@ -22,8 +22,8 @@ import { isIdentical } from "../../core/text/compare.ts";
 import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
 import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
+import { announce } from "./other-worktrees.ts";
 import { REPEATED, resembling, sameTitled } from "./repeats.ts";
-import { announce } from "./siblings.ts";
 
 function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   if (input.global) return "global";
@@ -60,7 +60,7 @@ function wrongScope(target: CachedRecord, scope: Scope): MemoryError {
 
 function findTarget(project: Project, reader: Reader, ref: string, scope: Scope): CachedRecord {
   const target = findRecord(project, reader, ref);
-  if (!STANDING_KINDS.includes(target.kind)) {
+  if (!STATEMENT_KINDS.includes(target.kind)) {
     throw new MemoryError("wrong-kind", `${target.id} is a ${target.kind}.`, {
       hint: "Only a rule, a decision or a fact can be superseded or amended.",
     });
@@ -87,7 +87,7 @@ export function shelve({ places }: Project, { kind, scope, path }: CachedRecord)
 
 /** A record can replace only one of its own scope. A private one is still told of a shared one that it may contradict. */
 function resemblanceHints(reader: Reader, id: string, title: string, scope: Scope): Hint[] {
-  const similar = resembling(reader, STANDING_KINDS, title);
+  const similar = resembling(reader, STATEMENT_KINDS, title);
   const old = similar.find((each) => each.scope === scope) ?? similar.find((each) => each.scope === "shared");
   if (!old) return [];
   const lead = `${id} resembles ${old.kind} ${old.id}, "${clip(old.title, 100)}".`;
