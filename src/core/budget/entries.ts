@@ -12,7 +12,7 @@ export const TITLE_CHARS = 140;
 const HOST_TAG =
   /<(?=\/?(?:system|hook|persisted-output|task-notification|untrusted_context|user_instructions|INSTRUCTIONS))/gi;
 
-/** Stored text, made unable to pass for memslip's framing or to close a host's. */
+/** Alters stored text so that it cannot pass for memslip's own framing, or close one of a host's tags. */
 export function neutralised(text: string): string {
   return printable(text)
     .replace(/\[(memslip)\]/gi, "($1)")
@@ -82,7 +82,8 @@ const MIN_FRAGMENT_CHARS = 60;
 export function longestStart(text: string, fits: (start: string) => boolean): string | undefined {
   const startOf = (length: number): string =>
     length >= text.length ? text : `${cut(text, 0, length).replace(/\s\S{0,30}$/, "")} …`;
-  let [low, high] = [Math.min(MIN_FRAGMENT_CHARS, text.length), text.length];
+  let low = Math.min(MIN_FRAGMENT_CHARS, text.length);
+  let high = text.length;
   if (!low || !fits(startOf(low))) return undefined;
   for (let reach = low * 4; reach < high; reach *= 4) {
     if (fits(startOf(reach))) low = reach;
@@ -117,11 +118,11 @@ function excerptOf(record: WholeRecord, fits: (body: string) => boolean): string
 }
 
 interface EntryOptions {
-  /** Put before the record's own labels. */
+  /** These go before the record's own labels. */
   labels?: readonly (string | false | undefined)[];
   /** Whether part of the body may stand in for the whole. */
   divisible?: boolean;
-  /** What a fragment says of itself. */
+  /** The label that marks a fragment. The default is "fragment". */
   fragmentLabel?: string;
   hasTools?: boolean | undefined;
 }

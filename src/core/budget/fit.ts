@@ -19,7 +19,7 @@ export interface Section {
   heading: string;
   /** Its share of the room, when every section wants more than it can have. */
   weight: number;
-  /** Best first. The members of a group go in together or not at all. */
+  /** The candidates, best first. The members of a group are sent together or not at all. */
   groups: Candidate[][];
   /** Whether the best is shown last. */
   isReversed?: boolean;
@@ -32,7 +32,7 @@ export interface Section {
 export interface Budget {
   tokens: number;
   maxBytes?: number | undefined;
-  /** In place of the usual estimate. */
+  /** Counts tokens in place of the usual estimate. */
   count?: Cost | undefined;
 }
 
@@ -62,7 +62,7 @@ interface Form {
 interface Slot {
   group: Candidate[];
   form?: Form | undefined;
-  /** Rendered on first use. */
+  /** Each form is rendered on first use. `null` means that the group has no such form. */
   forms: Partial<Record<"whole" | "line", Form | null>>;
 }
 
@@ -94,7 +94,10 @@ function fragmentOf({ group }: Slot, room: number, cost: Cost): Form | undefined
 
 const MAX_MISSES = 8;
 
-/** Fills slots within `room` and returns what that cost: the best whole, the rest as lines, then whole as room allows. */
+/**
+ * Fills slots within `room`, and returns the cost. The best candidates go in whole and the rest as lines. Then lines
+ * are replaced by whole records or fragments as far as room allows.
+ */
 function fill(slots: readonly Slot[], room: number, cost: Cost): number {
   let used = 0;
   const take = (slot: Slot, form: Form | undefined, limit: number): boolean => {
@@ -107,9 +110,11 @@ function fill(slots: readonly Slot[], room: number, cost: Cost): number {
   for (const slot of slots) slot.form = undefined;
   let misses = 0;
   for (const slot of slots) {
-    const [whole, line] = [formOf(slot, "whole", cost), formOf(slot, "line", cost)];
+    const whole = formOf(slot, "whole", cost);
+    const line = formOf(slot, "line", cost);
     const isShort = !line || (whole && whole.cost <= line.cost);
-    if (!take(slot, whole, isShort ? room : room / 3) && !take(slot, line, room) && ++misses > MAX_MISSES) break;
+    const isPlaced = take(slot, whole, isShort ? room : room / 3) || take(slot, line, room);
+    if (!isPlaced && ++misses > MAX_MISSES) break;
   }
   for (const slot of slots.filter((each, index) => each.form?.outcome === "line" || (!index && !each.form))) {
     if (!take(slot, formOf(slot, "whole", cost), room))
@@ -118,7 +123,7 @@ function fill(slots: readonly Slot[], room: number, cost: Cost): number {
   return used;
 }
 
-/** What a section would spend with no rivals, counted no further than `room`. */
+/** What a section would spend if it had the budget to itself, counted no further than `room`. */
 function demandOf(slots: readonly Slot[], room: number, cost: Cost): number {
   let demand = 0;
   for (const slot of slots) {
@@ -135,9 +140,8 @@ function itemsOf(section: Section, slot: Slot, cost: Cost, count: Cost): Receipt
     const shortened = placed !== "whole" && (whole || placed === "dropped");
     const outcome = placed === "whole" && candidate.isPart ? "fragment" : placed;
     const text = slot.form?.texts[index] ?? (line ?? whole)?.() ?? "";
-    const reason = shortened
-      ? `over budget: ${outcome === "dropped" ? "no room left" : "no room for all of it"}`
-      : candidate.reason;
+    const shortage = outcome === "dropped" ? "no room left" : "no room for all of it";
+    const reason = shortened ? `over budget: ${shortage}` : candidate.reason;
     return {
       id,
       outcome,
@@ -156,7 +160,7 @@ function closingLines({ notes = [], lookUp, sections }: Layout, leftOut: readonl
   return lines.length ? `${gap}${lines.join("\n")}\n` : "";
 }
 
-/** Set if the text would reach its limit in bytes before, or about when, it reached that in tokens. */
+/** Returns the byte limit if the text would reach it before, or at about the same time as, the limit in tokens. */
 function byteLimitOf(text: string, usedTokens: number, { tokens, maxBytes }: Budget): Receipt["byteLimit"] {
   const usedBytes = Buffer.byteLength(text);
   return maxBytes && (1.05 * usedBytes) / maxBytes > usedTokens / tokens ? { maxBytes, usedBytes } : undefined;
@@ -168,7 +172,8 @@ function byteLimitOf(text: string, usedTokens: number, { tokens, maxBytes }: Bud
  */
 export function fit(layout: Layout, budget: Budget): Fitted {
   const { moment, intro, sections } = layout;
-  const [cost, count] = [costFor(budget), budget.count ?? countTokens];
+  const cost = costFor(budget);
+  const count = budget.count ?? countTokens;
   const parts = sections.map((section) => {
     const slots = section.groups.map((group): Slot => ({ group, forms: {} }));
     const size = section.groups.flat().length + (section.beyond ?? 0);

@@ -7,7 +7,10 @@ import { idOf, readSource } from "./read-source.ts";
 
 export type ImportedRecord = ParsedRecord & Pick<Imported, "key" | "isPersonal">;
 
-/** memslip's own block in an instruction file is not the team's rule. Its lines stay, so that the others keep their numbers. */
+/**
+ * Blanks memslip's own block in an instruction file, which is not the team's rule. The blank lines stay, so that the
+ * others keep their numbers.
+ */
 function withoutOwnBlock(text: string): string {
   const rest = text.replace(/<!-- memslip:start -->[\s\S]{0,5000}?<!-- memslip:end -->/, (block) =>
     block.replace(/[^\r\n]/g, ""),
@@ -51,13 +54,11 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       status: "active",
       title: oneLine(each.title) || source.path,
       created: each.created ?? null,
-      ...{
-        tags: cleanTags(each.tags ?? []),
-        paths: each.paths ?? [],
-        cites: [],
-        supersedes: ids(each.supersedes),
-        amends: ids(each.amends),
-      },
+      tags: cleanTags(each.tags ?? []),
+      paths: each.paths ?? [],
+      cites: [],
+      supersedes: ids(each.supersedes),
+      amends: ids(each.amends),
       laterLinks: { supersededBy: ids(each.supersededBy), amendedBy: ids(each.amendedBy) },
       bodyLine: Math.max(
         line,

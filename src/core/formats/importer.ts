@@ -28,10 +28,12 @@ export interface Imported {
   kind: Kind;
   title: string;
   body: string;
-  /** The lines that it takes over, from 1 and inclusive. All of their words must be in its title, body or fields. */
+  /**
+   * The lines that the record covers, from 1 and inclusive. All of their words must be in its title, body or fields.
+   */
   line: number;
   endLine: number;
-  /** As `parseTime` gives it. Never a guess. */
+  /** A date or time as `parseTime` gives it. It is left out rather than guessed. */
   created?: string | undefined;
   tags?: string[] | undefined;
   paths?: string[] | undefined;
@@ -60,10 +62,15 @@ export interface Importer {
    * later ones will appear. This is how sources are found, so it must not claim ordinary files.
    */
   claims(path: string): string | undefined;
-  /** Whether a file that the person named, and that nobody claims, has this format's structure. */
+  /**
+   * Whether a file has this format's structure. It is asked for a file that the person named and no importer claims.
+   */
   recognises?(source: Source): boolean;
-  /** Lines that no record takes over are kept as knowledge, so it need not force anything into a record. */
+  /** Lines that no record covers are kept as knowledge, so a reader need not force everything into a record. */
   read(source: Source): Imported[];
-  /** The text with one task's status changed and every other line's bytes kept. Nothing leaves it to the checklist code. */
+  /**
+   * Returns the text with one task's status changed and every other line's bytes kept. `undefined` leaves the change to
+   * the checklist code.
+   */
   changeTask?(source: Source, key: string, change: TaskChange): string | undefined;
 }

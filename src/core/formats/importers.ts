@@ -12,8 +12,8 @@ import { taskList } from "./readers/task-list.ts";
 import { workLogFile, workLogFolder } from "./readers/work-log.ts";
 
 /**
- * The first that claims a file reads it. A tool's own folder says most about a file, then its name, then an ordinary
- * folder. A memory bank takes what is left in it.
+ * The first importer that claims a file reads it. So those that go by a tool's own folder come first, then those that
+ * go by a file's name, then those that go by an ordinary folder. The memory bank takes the files that are left in it.
  */
 export const IMPORTERS: readonly Importer[] = [
   autoMemory,

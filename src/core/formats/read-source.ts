@@ -11,12 +11,15 @@ export function importerFor(source: Source): Importer | undefined {
   return IMPORTERS.find((each) => each.claims(source.path)) ?? IMPORTERS.find((each) => each.recognises?.(source));
 }
 
-/** The same on every machine, so that two clones that import one source agree. */
+/** Derives an id that is the same on every machine, so that two clones that import one source agree. */
 export function idOf(sourcePath: string, { path = sourcePath, key }: Ref): string {
   return derivedId(`${path.normalize("NFC")}\n${key}`);
 }
 
-/** Whatever no record took over, on its own lines still. */
+/**
+ * Makes one knowledge record of the lines that no record covers. Covered lines are blanked, so the rest keep their
+ * places.
+ */
 function restOf({ path, text }: Source, records: readonly Imported[]): Imported[] {
   const lines = splitLines(text);
   const { literal } = scanBlocks(lines);

@@ -19,7 +19,7 @@ function waitMsAfter(error: unknown): number | undefined {
 }
 
 /** The provider has checked that these are lists of finite numbers, but takes no notice of their `index`. */
-function checked(body: unknown, count: number, dimensions: number | undefined): number[][] {
+function checkedVectors(body: unknown, count: number, dimensions: number | undefined): number[][] {
   const { data } = body as { data: { index?: number; embedding: number[] }[] };
   if (data.length !== count) throw new Error("the vectors are not one for each text");
   const vectors = data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
@@ -39,7 +39,7 @@ export async function embed(endpoint: Endpoint, values: string[], dimensions?: n
   for (let retries = 0; ; retries++) {
     try {
       const { response } = await provider.embeddingModel(name).doEmbed({ values, abortSignal });
-      return checked(response?.body, values.length, dimensions);
+      return checkedVectors(response?.body, values.length, dimensions);
     } catch (error) {
       const waitMs = retries < RETRIES && waitMsAfter(error);
       if (!waitMs || Date.now() + waitMs >= endMs) throw modelFailure(error, endpoint);
@@ -66,7 +66,7 @@ export async function embedStart(endpoint: Endpoint, text: string, dimensions?: 
   }
 }
 
-/** Never ends in half a character, which servers refuse. */
+/** Cuts a text to its start. The result never ends in half a character, which servers refuse. */
 export function startOf(text: string, chars: number): string {
   return cut(text, 0, chars).toWellFormed();
 }

@@ -17,7 +17,7 @@ export interface ModelEndpoint extends Endpoint {
 }
 
 const ANTHROPIC_URL = "https://api.anthropic.com/v1";
-/** A local server cuts a prompt that is too long without a word, so its window is taken to be small. */
+/** A local server silently cuts a prompt that is too long, so its window is assumed to be small. */
 const WINDOW_TOKENS = { anthropic: 200_000, openai: 4096 };
 
 function badSetting(message: string, hint: string): MemoryError {
@@ -37,7 +37,10 @@ function baseUrl(given: string | undefined, key: string, variable: string): stri
   return url.origin + (path || "/v1");
 }
 
-/** A key in the file is for the URL beside it, so it does not follow another from the environment. */
+/**
+ * A key in the settings file belongs to the URL beside it, so it is not sent to a URL of another origin that the
+ * environment names.
+ */
 function keyFor(url: string, own: Settings["embeddings"], ownUrl: string | undefined): string | undefined {
   return ownUrl && URL.canParse(ownUrl) && new URL(ownUrl).origin === new URL(url).origin ? own.key : undefined;
 }

@@ -1,4 +1,5 @@
-// Advice to run something, as data. Each surface words it for itself, and this file words it for a shell.
+// An action is advice to run something, held as data. Each surface words it for itself, and this file words it for a
+// shell.
 
 import { shellWord } from "./lines.ts";
 
@@ -54,7 +55,7 @@ export type ActionValue = string | number | boolean | Placeholder | readonly (st
 export interface Action {
   /** `again` means the call that was just made, with `input` added to it. */
   operation: Operation | "again";
-  /** By the library's field names. */
+  /** The keys are the library's field names. */
   input: Readonly<Record<string, ActionValue | undefined>>;
 }
 
@@ -69,17 +70,17 @@ export function placeholder(name: string): Placeholder {
   return { placeholder: name };
 }
 
-function wordsOf(value: ActionValue | undefined): string[] {
+function shellWordsOf(value: ActionValue | undefined): string[] {
   return [value ?? []].flat().map((each) => (typeof each === "object" ? each.placeholder : shellWord(String(each))));
 }
 
 function flagWords(field: string, value: ActionValue | undefined): string[] {
   const flag = `--${FLAGS[field] ?? field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
   if (typeof value === "boolean") return value ? [flag] : [];
-  return wordsOf(value).flatMap((word) => [flag, word]);
+  return shellWordsOf(value).flatMap((word) => [flag, word]);
 }
 
-/** An action as a command to paste into a shell. For `again`, only the flags to add. */
+/** Writes an action as a command to paste into a shell. For `again`, it writes only the flags to add. */
 export function commandOf({ operation, input }: Action): string {
   const argumentFields: readonly string[] = operation === "again" ? [] : ARGUMENTS[operation];
   const flags = Object.entries(input)
@@ -87,7 +88,7 @@ export function commandOf({ operation, input }: Action): string {
     .flatMap(([field, value]) => flagWords(field, value));
   if (operation === "again") return flags.join(" ");
   const command = operation === "session" ? "sessions" : operation.replace(".", " ");
-  const args = argumentFields.flatMap((field) => wordsOf(input[field]));
+  const args = argumentFields.flatMap((field) => shellWordsOf(input[field]));
   // An argument that starts with a hyphen would be read as a flag, unless it follows "--".
   const rest = args.some((word) => /^["']-/.test(word)) ? [...flags, "--", ...args] : [...args, ...flags];
   return ["memslip", command, ...rest].join(" ");

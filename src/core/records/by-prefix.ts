@@ -2,7 +2,7 @@ import type { Advice } from "./action.ts";
 import { clip } from "./lines.ts";
 import { MemoryError } from "./memory-error.ts";
 
-interface Among<Item> {
+interface PrefixSearch<Item> {
   /** What an item is called in an error, such as "draft". */
   noun: string;
   idsOf(item: Item): readonly string[];
@@ -11,7 +11,11 @@ interface Among<Item> {
 }
 
 /** The item that has `ref` as its id, or else the only one whose id starts with it. */
-export function findByPrefix<Item>(items: readonly Item[], ref: string, { noun, idsOf, adviceFor }: Among<Item>): Item {
+export function findByPrefix<Item>(
+  items: readonly Item[],
+  ref: string,
+  { noun, idsOf, adviceFor }: PrefixSearch<Item>,
+): Item {
   const exact = items.filter((item) => idsOf(item).includes(ref));
   const matches = exact.length ? exact : items.filter((item) => idsOf(item).some((id) => id.startsWith(ref)));
   const [first] = matches;

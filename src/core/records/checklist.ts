@@ -19,8 +19,9 @@ const MARKS = {
 } as const;
 
 export interface ChecklistItem {
-  /** The line's index, and that of the line after its notes and steps. */
+  /** The index of the item's own line. */
   index: number;
+  /** The index of the first line after its notes and steps. */
   end: number;
   /** The position of the parent in the list of items. */
   parent: number | undefined;
@@ -36,32 +37,42 @@ export interface ChecklistItem {
   completed: string | undefined;
 }
 
-interface Context {
+/** What an item takes from its heading or its parent, unless it has a mark of its own. */
+interface InheritedValues {
   priority?: Priority | undefined;
   status?: TaskStatus | undefined;
 }
 
-function headingContext(text: string): Context {
+function headingContext(text: string): InheritedValues {
   return { priority: priorityIn(text), status: unfinishedStatusIn(text) };
 }
 
-export function widthOf(line: string): number {
+export function indentWidth(line: string): number {
   return (/^[ \t\xa0]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
 }
 
-function readItem(box: string, text: string, context: Context): Omit<ChecklistItem, "index" | "end" | "parent"> {
+function readItem(
+  box: string,
+  text: string,
+  context: InheritedValues,
+): Omit<ChecklistItem, "index" | "end" | "parent"> {
   const found = (mark: RegExp): RegExpExecArray[] => [...text.matchAll(mark)];
   const [blocker] = found(MARKS.blocker);
-  const started = box === "/" || box === "~" || found(MARKS.progress).length > 0;
-  const unmarked = found(MARKS.open).length ? "open" : (context.status ?? "open");
-  const open = blocker ? "blocked" : started ? "in-progress" : unmarked;
-  const priority = found(MARKS.high).length ? "high" : found(MARKS.backlog).length ? "backlog" : context.priority;
+  let status = context.status ?? "open";
+  if (box === "-") status = "dropped";
+  else if (box.toLowerCase() === "x") status = "done";
+  else if (blocker) status = "blocked";
+  else if (box === "/" || box === "~" || found(MARKS.progress).length) status = "in-progress";
+  else if (found(MARKS.open).length) status = "open";
+  let priority = context.priority;
+  if (found(MARKS.high).length) priority = "high";
+  else if (found(MARKS.backlog).length) priority = "backlog";
   const bare = Object.values(MARKS).reduce((rest, mark) => rest.replace(mark, ""), text.replace(ID, ""));
   return {
     writtenId: ID.exec(text)?.[1],
     title: oneLine(bare) || oneLine(text),
     notes: "",
-    status: box === "-" ? "dropped" : box.toLowerCase() === "x" ? "done" : open,
+    status,
     headingStatus: context.status,
     priority: priority ?? "normal",
     blocker: blocker?.[1]?.trim(),
@@ -70,12 +81,12 @@ function readItem(box: string, text: string, context: Context): Omit<ChecklistIt
   };
 }
 
-/** The checkboxes from line `from` on, and the lines with those that belong to a task left blank. */
+/** Reads the checkboxes from line `from` on. `rest` is a copy of the lines in which the tasks' lines are blank. */
 export function readChecklist(lines: readonly string[], from = 0): { items: ChecklistItem[]; rest: string[] } {
   const items: ChecklistItem[] = [];
   const rest = [...lines];
   const { literal } = scanBlocks(lines);
-  const headings: { level: number; context: Context }[] = [];
+  const headings: { level: number; context: InheritedValues }[] = [];
   const open: { position: number; width: number; item: ChecklistItem }[] = [];
   const close = (index: number): void => {
     const ended = open.pop()?.item;
@@ -85,14 +96,15 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
 
   for (const [index, line] of lines.entries()) {
     if (index < from || !line.trim()) continue;
-    const width = widthOf(line);
+    const width = indentWidth(line);
     while ((open.at(-1)?.width ?? -1) >= width) close(index);
     const parent = open.at(-1);
     const heading = literal[index] || parent ? undefined : headingOf(line);
     const match = literal[index] ? null : ITEM.exec(line);
     if (heading) {
       while ((headings.at(-1)?.level ?? 0) >= heading.level) headings.pop();
-      const [outer, own] = [headings.at(-1)?.context, headingContext(heading.text)];
+      const outer = headings.at(-1)?.context;
+      const own = headingContext(heading.text);
       const context = { priority: own.priority ?? outer?.priority, status: own.status ?? outer?.status };
       headings.push({ level: heading.level, context });
     } else if (match) {
@@ -103,7 +115,8 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
         parent: parent?.position,
         ...readItem(match[4] ?? "", match[5] ?? "", context),
       };
-      open.push({ position: items.push(item) - 1, width, item });
+      open.push({ position: items.length, width, item });
+      items.push(item);
     } else if (parent) {
       parent.item.notes += `${line.trim()}\n`;
       parent.item.end = index + 1;
@@ -152,13 +165,17 @@ export type TaskChange =
   | { status: "blocked"; reason: string }
   | { status: "done"; date: string };
 
+const BOXES = { open: " ", "in-progress": " ", blocked: " ", done: "x", dropped: "-" } as const;
+
 function markFor(change: TaskChange): string {
   if (change.status === "in-progress") return " (IN PROGRESS)";
   if (change.status === "done") return ` ✅ ${change.date}`;
   if (change.status !== "blocked") return "";
   const reason = oneLine(change.reason);
-  const nests = new RegExp(`^${REASON}$`).test(reason);
-  return reason ? ` (BLOCKER: ${nests ? reason : reason.replaceAll("(", "[").replaceAll(")", "]")})` : " (BLOCKER)";
+  if (!reason) return " (BLOCKER)";
+  // Parentheses that `REASON` could not read back would break the mark, so they become brackets.
+  const isReadable = new RegExp(`^${REASON}$`).test(reason);
+  return ` (BLOCKER: ${isReadable ? reason : reason.replaceAll("(", "[").replaceAll(")", "]")})`;
 }
 
 /** Rewrites an item's box and status marks. */
@@ -167,8 +184,8 @@ export function changeItem(text: string, { index, headingStatus }: ChecklistItem
   const id = ID.exec(written)?.[0] ?? "";
   const stale = [ID, MARKS.open, MARKS.progress, MARKS.blocker, MARKS.completed];
   const kept = stale.reduce((rest, mark) => rest.replace(mark, ""), written).trim() || written;
-  const box = change.status === "done" ? "x" : change.status === "dropped" ? "-" : " ";
-  // Under a heading such as "In Progress", only a mark can say that a line is not.
+  const box = BOXES[change.status];
+  // Under a heading such as "In Progress", an unmarked line takes the heading's status, so an open task needs a mark.
   const mark = change.status === "open" && headingStatus ? " (OPEN)" : markFor(change);
   return spliceLines(text, index, 1, [`${indent}${bullet}${gap}[${box}] ${kept}${mark}${id}`]);
 }

@@ -8,7 +8,9 @@ export interface HandoffFilter {
   author?: string;
 }
 
-/** My latest on this branch, else the branch's latest, else my latest anywhere. */
+/**
+ * Prefers the author's latest hand-off on this branch, then anyone's on this branch, then the author's on any branch.
+ */
 export function chooseHandoff<Handoff extends MemoryRecord>(
   latest: (filter: HandoffFilter) => Handoff | undefined,
   me: { branch: string; author: string },

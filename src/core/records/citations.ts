@@ -31,9 +31,12 @@ export function citedFile(stored: string): string {
   return parseCitation(stored).file;
 }
 
-// Three digits of length and seven of a polynomial hash, in base 36. Stored fingerprints depend on all of this.
-const LENGTHS = 36 ** 3;
-const [BASE, PRIME] = [65_599, 68_719_476_731];
+// A fingerprint is three digits of length and seven of a polynomial hash, in base 36. Stored fingerprints depend on
+// these numbers and on `comparableCode`, so neither may change.
+const LENGTH_MODULUS = 36 ** 3;
+const BASE = 65_599;
+const PRIME = 68_719_476_731;
+const DOUBLE_QUOTE = 34;
 
 /** A text without what a formatter changes: space, commas, semicolons, the sort of quote, and `(x) =>` for `x =>`. */
 export interface ComparableCode {
@@ -46,28 +49,33 @@ export interface ComparableCode {
 }
 
 export function comparableCode(text: string): ComparableCode {
-  const essence: ComparableCode = { hashes: [0], lines: [], breaks: [] };
+  const code: ComparableCode = { hashes: [0], lines: [], breaks: [] };
   const plain = text.replace(/\r\n?/g, "\n").replace(/\((\w{1,80})\)(?= ?=>)/g, "$1");
-  let [hash, line, isBreak] = [0, 1, true];
+  let hash = 0;
+  let line = 1;
+  let isBreak = true;
   for (let index = 0; index < plain.length; index++) {
     const character = plain.charAt(index);
     if (character === "\n") line++;
     if (character === "\n" || character === "," || character === ";") isBreak = true;
     else if (character > " " && character !== "\xa0") {
-      hash = (hash * BASE + (character === "'" || character === "`" ? 34 : character.charCodeAt(0))) % PRIME;
-      essence.hashes.push(hash);
-      essence.lines.push(line);
-      essence.breaks.push(isBreak || "}])".includes(character));
+      const charCode = character === "'" || character === "`" ? DOUBLE_QUOTE : character.charCodeAt(0);
+      hash = (hash * BASE + charCode) % PRIME;
+      code.hashes.push(hash);
+      code.lines.push(line);
+      code.breaks.push(isBreak || "}])".includes(character));
       isBreak = "{[(".includes(character);
     }
   }
-  essence.breaks.push(true);
-  return essence;
+  code.breaks.push(true);
+  return code;
 }
 
 export function fingerprintOf(text: string): string {
   const { hashes, lines } = comparableCode(text);
-  return (lines.length % LENGTHS).toString(36).padStart(3, "0") + (hashes.at(-1) ?? 0).toString(36).padStart(7, "0");
+  return (
+    (lines.length % LENGTH_MODULUS).toString(36).padStart(3, "0") + (hashes.at(-1) ?? 0).toString(36).padStart(7, "0")
+  );
 }
 
 /** The least length that the cited text can have. */
@@ -75,32 +83,35 @@ export function citedLength(fingerprint: string): number {
   return Number.parseInt(fingerprint.slice(0, 3), 36);
 }
 
-/** Exact although the product has 72 bits. */
-function times(a: number, b: number): number {
-  const [high, middle, low] = [Math.floor(b / 2 ** 24), Math.floor(b / 2 ** 12) % 2 ** 12, b % 2 ** 12];
+/** Multiplies 12 bits at a time, because the whole product has 72 bits and would not be exact as a number. */
+function multiplyModPrime(a: number, b: number): number {
+  const high = Math.floor(b / 2 ** 24);
+  const middle = Math.floor(b / 2 ** 12) % 2 ** 12;
+  const low = b % 2 ** 12;
   return (((((a * high) % PRIME) * 2 ** 12 + a * middle) % PRIME) * 2 ** 12 + a * low) % PRIME;
 }
 
-/** The lines on which a citation's text now stands; of several places, the nearest to where it was. */
+/** Finds the lines that now hold a citation's text. If it occurs several times, the nearest to the old place wins. */
 export function findCited(
   { hashes, lines, breaks }: ComparableCode,
   { range, fingerprint = "" }: Citation,
 ): [number, number] | undefined {
   const wanted = Number.parseInt(fingerprint.slice(3), 36);
   let best: [number, number] | undefined;
-  let [power, raised] = [1, 0];
-  for (
-    let length = citedLength(fingerprint);
-    length <= lines.length && length <= 10 * LENGTHS + (range ? 0 : lines.length);
-    length += LENGTHS
-  ) {
+  let power = 1;
+  let raised = 0;
+  // A fingerprint holds only the remainder of the length, so each length with that remainder is tried.
+  const maxLength = Math.min(lines.length, 10 * LENGTH_MODULUS + (range ? 0 : lines.length));
+  for (let length = citedLength(fingerprint); length <= maxLength; length += LENGTH_MODULUS) {
     if (!range && length !== lines.length) continue;
     for (; raised < length; raised++) power = (power * BASE) % PRIME;
     for (let start = 0; start + length <= lines.length; start++) {
       // Without the breaks, `limit = 10` would be found in `limit = 100`.
       if (!breaks[start] || !breaks[start + length]) continue;
-      if (((hashes[start + length] ?? 0) - times(hashes[start] ?? 0, power) + PRIME) % PRIME !== wanted) continue;
-      const [from = 1, to = from] = [lines[start], lines[start + length - 1]];
+      const hash = ((hashes[start + length] ?? 0) - multiplyModPrime(hashes[start] ?? 0, power) + PRIME) % PRIME;
+      if (hash !== wanted) continue;
+      const from = lines[start] ?? 1;
+      const to = lines[start + length - 1] ?? from;
       const distance = (line: number): number => Math.abs(line - (range?.[0] ?? 1));
       if (!best || distance(from) < distance(best[0])) best = [from, to];
     }

@@ -13,8 +13,11 @@ const budget = (description: string, tokens: number) => {
 };
 const name = (pattern: RegExp, error: string) => z.string({ error }).check(z.regex(pattern, { error }));
 
-/** No root, drive, backslash, `.` or `..`, and not git's folder or memory's own. */
-const INSIDE = /^(?!\.memory(?:\/|$))(?!(?:.*\/)?(?:\.{1,2}|\.git)(?:\/|$))(?![a-zA-Z]:)[^/\\\0]+(?:\/[^/\\\0]+)*\/?$/i;
+/**
+ * Matches a path inside the project. It has no root, drive, backslash, `.` or `..`, and is not in `.git` or `.memory`.
+ */
+const PATH_INSIDE_PROJECT =
+  /^(?!\.memory(?:\/|$))(?!(?:.*\/)?(?:\.{1,2}|\.git)(?:\/|$))(?![a-zA-Z]:)[^/\\\0]+(?:\/[^/\\\0]+)*\/?$/i;
 
 /** config.schema.json is made from this. */
 export const configSchema = z.object({
@@ -46,7 +49,10 @@ export const configSchema = z.object({
   ),
   links: about(
     "Files and folders of the project that are read in place.",
-    z._default(z.array(name(INSIDE, "a path inside the project, such as docs/adr"), { error: "a list of paths" }), []),
+    z._default(
+      z.array(name(PATH_INSIDE_PROJECT, "a path inside the project, such as docs/adr"), { error: "a list of paths" }),
+      [],
+    ),
   ),
   refuseEdits: about(
     "Refuse an edit once if a rule or decision for its path is still unsent.",

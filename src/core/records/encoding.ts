@@ -42,14 +42,14 @@ export function decode(bytes: Uint8Array): Decoded | undefined {
   }
 }
 
-/** Like `decode`, but what it refuses is an error that names the source. */
+/** Like `decode`, but throws an error that names the source where `decode` returns `undefined`. */
 export function requireText(bytes: Uint8Array, name: string): string {
   const decoded = decode(bytes);
   if (!decoded) throw notTextError(name);
   return decoded.text;
 }
 
-/** `requireText` for a stream. The text before the chunk that holds a fault is still given. */
+/** Like `requireText`, for a stream. The text before the first invalid chunk is still yielded. */
 export async function* decodeChunks(chunks: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {

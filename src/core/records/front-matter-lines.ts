@@ -15,7 +15,7 @@ export function closingLine(lines: readonly string[], report?: Report): number {
   if (close < 0 && hasKey) {
     report?.("bad-front-matter", "Its front matter is never closed, so it was read as text.", "Add a line with ---.");
   }
-  // Two rules around prose are not front matter.
+  // Two horizontal lines (`---`) around prose are not front matter.
   return close > 0 && (hasKey || inside.every((line) => /^\s*(?:#|$)/.test(line))) ? close : 0;
 }
 

@@ -6,13 +6,16 @@ export { setField } from "./front-matter-lines.ts";
 
 export type Fields = Record<string, unknown>;
 
-/** The most aliases, and the most levels. */
+/** The limit both on the number of YAML aliases and on the depth of nesting. */
 const MAX_YAML = 20;
 
 const SCALAR = String.raw`(?:\w(?:[\w./+-]|:(?=\w))*|"[^"\\\x00-\x1f]*")`;
 const SIMPLE_LINE = new RegExp(String.raw`^([a-z]+): (?:(${SCALAR})|\[(${SCALAR}(?:, ?${SCALAR})*)\])$`);
 
-/** Most front matter is as memslip writes it. Giving that to the YAML parser makes the first index over a tenth slower. */
+/**
+ * Reads front matter in the simple form that memslip writes, and returns `undefined` for any other. Most files have
+ * that form, and giving them to the YAML parser makes the first index over a tenth slower.
+ */
 function simpleFields(lines: readonly string[]): Fields | undefined {
   const fields: Fields = {};
   const bare = (value: string): string => (value.startsWith('"') ? value.slice(1, -1) : value);
@@ -48,7 +51,10 @@ export function splitList(text: string): string[] {
   return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
 }
 
-/** The fields, with lower-case keys, and the index of the first line after them. One bad key costs only itself. */
+/**
+ * Returns the fields, with lower-case keys, and the index of the first line after them. A bad key is reported, and the
+ * others are still read.
+ */
 export function readFrontMatter(lines: readonly string[], report: Report): { fields: Fields; next: number } {
   const close = closingLine(lines, report);
   if (!close) return { fields: {}, next: 0 };

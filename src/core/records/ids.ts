@@ -10,7 +10,10 @@ export function fileId(inner: string, scope: Scope): string {
   return derivedId(scope === "shared" ? place : `${scope}:${place}`);
 }
 
-/** Keys for the entries of one file, from a name and how often it came before, so that adding others changes none. Ids come from these. */
+/**
+ * Makes keys for the entries of one file. A key is the entry's name and how often that name came before, so adding
+ * other entries does not change it. Ids are derived from these keys.
+ */
 export function keyMaker(): (name: string) => string {
   const seen = new Map<string, number>();
   return (name) => {

@@ -3,7 +3,7 @@ import type { Kind } from "./record.ts";
 export const MEMORY_FOLDER = ".memory";
 export const CONTEXT_FILE = "PROJECT_CONTEXT.md";
 export const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
-/** For more project context, as an import copies it. */
+/** Holds the further project context that an import copies in. */
 export const CONTEXT_FOLDER = "context";
 export const SUPERSEDED_FOLDER = "superseded";
 export const ARCHIVE_FOLDER = "archive";
@@ -16,7 +16,7 @@ export const VIEW_FILES = {
 /** Ends the name under which a hand-edited view is kept. */
 export const EDITED_SUFFIX = ".edited.md";
 
-/** In the order that a cold index reads them: what the brief needs most comes first. */
+/** The folders are listed in the order in which a new index reads them: what the brief needs most comes first. */
 export const KIND_FOLDERS = {
   rule: "rules",
   handoff: "handoffs",
@@ -54,7 +54,9 @@ export function stemOf(path: string): string {
   return nameOf(path).replace(/\.[a-z]+$/i, "");
 }
 
-/** Letters and digits of any script, so it is a legal name everywhere once `--<id>.md` follows it. */
+const MAX_SLUG_CHARS = 48;
+
+/** The name holds only letters and digits of any script, and hyphens. With `--<id>.md` at its end it is legal everywhere. */
 export function fileNameFor(title: string, id: string): string {
   const words = title
     .normalize("NFC")
@@ -62,8 +64,9 @@ export function fileNameFor(title: string, id: string): string {
     .replace(/['’]/g, "")
     .match(/[\p{L}\p{N}\p{M}]+/gu);
   const slug = [...(words ?? ["record"]).join("-").slice(0, 200)];
-  const kept = slug.slice(0, 48).join("");
-  const whole = slug.length <= 48 || slug[48] === "-" ? kept : kept.replace(/-[^-]{0,15}$/, "");
+  const kept = slug.slice(0, MAX_SLUG_CHARS).join("");
+  const endsAtWord = slug.length <= MAX_SLUG_CHARS || slug[MAX_SLUG_CHARS] === "-";
+  const whole = endsAtWord ? kept : kept.replace(/-[^-]{0,15}$/, "");
   return `${whole}--${id}.md`;
 }
 
@@ -72,7 +75,7 @@ export function isProse(path: string): boolean {
   return /\.(?:md|markdown|mdx|mdc|txt)$|^[^.]+$/i.test(nameOf(path));
 }
 
-/** What is linked rather than copied. The two rule files that have no ending are Markdown too. */
+/** Markdown files are linked rather than copied. `.cursorrules` and its like have no extension, but count too. */
 export function isMarkdown(path: string): boolean {
   return /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|cline|windsurf)rules$/i.test(path);
 }

@@ -1,3 +1,4 @@
+// Works out, from the links between records, which are superseded, amended or in conflict.
 import type { Lineage } from "./record.ts";
 
 export interface Link {

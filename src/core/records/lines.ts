@@ -20,11 +20,13 @@ export function spliceLines(text: string, start: number, count: number, added: r
   return before + middle + lines.slice(start + count).join("");
 }
 
-/** `edited`, but with the bytes of `text` for the lines at its start and end that read the same. */
+/** Returns `edited`, but the unchanged lines at its start and end keep the line ends that they have in `text`. */
 export function withEdits(text: string, edited: string): string {
-  const [old, wanted] = [splitLines(text), splitLines(edited)];
+  const old = splitLines(text);
+  const wanted = splitLines(edited);
   const most = Math.min(old.length, wanted.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < most - 1 && old[head] === wanted[head]) head++;
   while (head + tail < most && old.at(-1 - tail) === wanted.at(-1 - tail)) tail++;
   const parts = text.split(/(?<=\n|\r(?!\n))/);
@@ -54,12 +56,12 @@ const UNPRINTABLE =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
   /\x1b\[[0-9;]{0,30}m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]|\udb40[\udc00-\udc7f]|(?<=[!-~])[\xad\u200c-\u200f]+(?=[!-~])/g;
 
-/** Without the characters that a reviewer cannot see and a model can. Joiners that a script or an emoji needs stay. */
+/** Removes the characters that a reviewer cannot see and a model can. Joiners that a script or an emoji needs stay. */
 export function visible(text: string): string {
   return text.replace(UNPRINTABLE, "");
 }
 
-/** Without terminal escapes, hidden text or half a surrogate pair, and with every kind of line break as `\n`. */
+/** Removes terminal escapes and hidden text, replaces half a surrogate pair, and writes every line break as `\n`. */
 export function printable(text: string): string {
   return text
     .replace(/\r\n?|[\v\f\x85\u2028\u2029]/g, "\n")
@@ -71,7 +73,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** 12,345. `toLocaleString` would load Intl. */
+/** Writes a number as "12,345". `toLocaleString` is avoided because it would load Intl, which is slow. */
 export function withThousands(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ",");
 }

@@ -71,7 +71,7 @@ export function trimBlankLines(text: string): string {
   return text.slice(text.lastIndexOf("\n", indent) + 1).trimEnd();
 }
 
-/** Without the comments that stand on lines of their own, outside code. */
+/** Removes the HTML comments that stand on lines of their own, outside code. */
 export function withoutComments(text: string): string {
   if (!text.includes("<!--")) return text;
   const lines = text.split("\n");

@@ -5,7 +5,7 @@ export class MemoryError extends Error {
   readonly code: string;
   readonly hint: string;
   readonly action: Action | undefined;
-  /** `hint` with no command or flag in it, where it has one. */
+  /** The hint in words that name no command or flag. It is set only if `hint` names one. */
   readonly plain: string | undefined;
 
   constructor(code: string, message: string, options: Advice & { hint: string; cause?: unknown }) {

@@ -10,9 +10,9 @@ import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
 import { parseTime, type Zone } from "./times.ts";
 
 export interface FileLocation {
-  /** As records show it. */
+  /** The path as records show it. */
   path: string;
-  /** Inside its memory folder, with forward slashes. */
+  /** The path inside its memory folder, with forward slashes. */
   inner: string;
   scope: Scope;
 }
@@ -99,6 +99,12 @@ function kindFields(kind: Kind, read: ReturnType<typeof fieldReader>): Partial<P
   };
 }
 
+/** The file that a record was imported from, or the service that a chat came from. */
+function sourceOf(kind: Kind, fields: Fields, read: ReturnType<typeof fieldReader>): string | undefined {
+  if (fields.imported) return read.text("imported");
+  return kind === "chat" ? read.text("source") : undefined;
+}
+
 /** Each item's id: the one written on its line, else derived from its file, its text and how often that came before. */
 export function itemIds(items: readonly ChecklistItem[], inner: string): string[] {
   const keyOf = keyMaker();
@@ -115,7 +121,12 @@ function taskRecords(file: ParsedRecord, lines: readonly string[], from: number,
   const ids = itemIds(items, inner);
   const tasks = items.map(({ index, parent, title, notes, status, priority, blocker, after, completed }, position) => ({
     ...file,
-    ...{ title, status, priority, blocker, after, completed },
+    title,
+    status,
+    priority,
+    blocker,
+    after,
+    completed,
     id: ids[position] ?? "",
     parent: parent === undefined ? null : (ids[parent] ?? null),
     line: index + 1,
@@ -145,7 +156,7 @@ export function parseFile(
   const { title, body, bodyLine } = splitTitle(lines, next, isProse(inner) ? read.text("title") : nameOf(inner));
   const forgotten = Boolean(fields.forgotten);
 
-  // The scaffold's headings are not yet a context.
+  // A context file that holds only the template's headings is not a record yet.
   if (kind === "context" && !hasProse(lines.slice(next).join("\n"))) return { records: [], problems };
   if (!title && !body && !forgotten) {
     if (kind !== "task") report("empty-record", "It has no text.", "Write in it, or delete it.");
@@ -168,7 +179,7 @@ export function parseFile(
     supersedes: read.list("supersedes"),
     amends: read.list("amends"),
     cites: read.list("cites"),
-    source: fields.imported ? read.text("imported") : kind === "chat" ? read.text("source") : undefined,
+    source: sourceOf(kind, fields, read),
     ...kindFields(kind, read),
     body,
     bodyLine,

@@ -106,7 +106,10 @@ export function isLive(status: string): boolean {
   return !isFinished(status) && status !== "superseded" && status !== "expired" && status !== "forgotten";
 }
 
-/** When room is short, a person's records go first. Imported history does not: years of ADRs would hide yesterday's decision. */
+/**
+ * When room is short, a person's records go first, unless they are imported history: years of ADRs would hide
+ * yesterday's decision.
+ */
 export function goesFirst({ by, kind, source }: Pick<MemoryRecord, "by" | "kind" | "source">): boolean {
   return by === "person" && (kind === "rule" || !source);
 }

@@ -1,4 +1,4 @@
-// Apart from the reader, so that writing needs no YAML parser.
+// Writes front matter. This is a separate file from the reader, so that writing does not load the YAML parser.
 
 export type FieldValue = string | readonly string[] | undefined;
 

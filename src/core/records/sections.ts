@@ -26,7 +26,7 @@ export function sectionName(headings: Headings, heading: Heading | undefined): s
   return Object.keys(headings).find((name) => headings[name]?.toLowerCase() === text);
 }
 
-/** The text under each fixed heading, and as `lead` what stands before them. */
+/** Returns the text under each fixed heading. `lead` is the text before the first of them. */
 export function readSections<Names extends Headings>(body: string, headings: Names): Texts<Names> & { lead: string } {
   const texts: Record<string, string> = {};
   for (const { heading, text } of splitAtHeadings(body.split("\n"), (each) => !!sectionName(headings, each))) {

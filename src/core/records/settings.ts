@@ -4,7 +4,7 @@ import { messageOf } from "./memory-error.ts";
 const atLeast = (least: number, unit: string) =>
   z.optional(z.int({ error: `a whole number of ${unit}` }).check(z.gte(least, { error: `at least ${least}` })));
 const text = z.optional(z.string({ error: "text" }));
-/** Strict, because a misspelt `url` would send the text to the default address instead. */
+/** The object is strict, because a misspelt `url` would send the text to the default address instead. */
 function endpoint<More extends z.core.$ZodLooseShape>(more: More) {
   const shape = { name: text, url: text, key: text, timeoutSeconds: atLeast(1, "seconds"), ...more };
   return z.optional(z.strictObject(shape, { error: `an object with no keys but ${Object.keys(shape).join(", ")}` }));
@@ -37,7 +37,7 @@ export function parseSettings(text: string): Partial<Settings> | string {
         .join(" ")
     );
   } catch (error) {
-    // Without the excerpt that some messages quote: it could hold a key.
+    // Some messages quote an excerpt of the file. It is removed, because it could hold a key.
     return `It is not valid JSON (${messageOf(error).replace(/,? (?:\.\.\.)?".*/s, "")}).`;
   }
 }

@@ -86,7 +86,9 @@ function meaningOf<Meaning>(table: Table<Meaning>, text: string): Meaning | unde
 
 export const priorityIn = (text: string): Priority | undefined => meaningOf(PRIORITY_WORDS, text);
 
-/** What a heading can say of an empty checkbox. Only a tick finishes one. */
+/**
+ * The status that a heading gives to an empty checkbox. It is never a finished one, since only a tick finishes a task.
+ */
 export const unfinishedStatusIn = (text: string): TaskStatus | undefined => meaningOf(UNFINISHED_WORDS, text);
 
 /** What a heading or a field says of a task that has no checkbox. */

@@ -41,7 +41,10 @@ function monthNumber(written: string): number {
   return Number(written) || MONTH_NAMES.findIndex((name) => name.startsWith(written.toLowerCase())) + 1;
 }
 
-/** The date with which a text starts, and what follows it. Gives nothing for 03/04/2026, which could be March or April. */
+/**
+ * Reads the date with which a text starts, and what follows it. It returns `undefined` for 03/04/2026, which could be
+ * in March or April.
+ */
 function readDate(text: string): { year: number; month: number; day: number; rest: string } | undefined {
   const match = SPELLINGS.find((spelling) => spelling.test(text))?.exec(text);
   if (!match?.groups) return undefined;
@@ -56,7 +59,9 @@ function readDate(text: string): { year: number; month: number; day: number; res
 
 function offsetMinutes(written: string): number {
   const match = /([+-])(\d\d):?(\d\d)?/.exec(written);
-  return match ? (match[1] === "-" ? -1 : 1) * (Number(match[2]) * 60 + Number(match[3] ?? 0)) : 0;
+  if (!match) return 0;
+  const minutes = Number(match[2]) * 60 + Number(match[3] ?? 0);
+  return match[1] === "-" ? -minutes : minutes;
 }
 
 function fromLocal(localMs: number, zone: Zone): number {
@@ -64,7 +69,7 @@ function fromLocal(localMs: number, zone: Zone): number {
 }
 
 export interface Time {
-  /** A bare date stays one; a time is given in the zone. */
+  /** A date with no time stays a date. A time is written in the project's timezone. */
   text: string;
   instantMs: number;
 }
@@ -98,7 +103,10 @@ export function expiryMs(expires: Time, zone: Zone): number {
 /** Clocks differ by this much without being wrong. */
 export const SKEW_MS = 5 * MINUTE_MS;
 
-/** An instant to sort by. One in the future would stay the newest, so until it comes it sorts before all others. */
+/**
+ * Returns the value to sort an instant by. A future instant would stay the newest, so until it comes it sorts before
+ * all others.
+ */
 export function sortingMs(atMs: number, nowMs: number): number {
   return atMs > nowMs + SKEW_MS ? atMs / 1e6 : atMs;
 }

@@ -1,4 +1,5 @@
-// A key that this version does not know is ignored, so that a newer one can add keys. Most are slips of the pen.
+// A key that this version does not know is ignored, so that a newer version can add keys. It is still reported, because
+// most such keys are typing mistakes.
 import type { Problem } from "./record.ts";
 
 const isPlain = (value: unknown): value is Record<string, unknown> =>

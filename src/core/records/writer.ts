@@ -1,4 +1,4 @@
-// A file says who wrote it. One that says nothing is a person's, so an agent's work has to be marked.
+// A file says who wrote it. A file with no `by` field counts as a person's, so an agent's work has to be marked.
 import { setField } from "./front-matter-lines.ts";
 import { isProse } from "./layout.ts";
 import type { Writer } from "./record.ts";

@@ -5,7 +5,7 @@ import { derivedId } from "../records/hash.ts";
 import { removeFile, writeWhole } from "./files/write-file.ts";
 import { type Places, pathInside, realPath } from "./places.ts";
 
-/** By its path in the project, so that the mark holds in every worktree and after a move. */
+/** A mark is named for the file's path in the project, so that it holds in every worktree and after a move. */
 function markOf({ root, stateDir }: Places, file: string): string {
   return join(stateDir, "agent-marks", derivedId(pathInside(root, realPath(file)) ?? realPath(file)));
 }

@@ -8,10 +8,10 @@ import { homeFolder } from "./home.ts";
 
 type Require = (name: string) => unknown;
 
-interface Pack {
+interface BytecodeBundle {
   /** Changes with the bundle. */
   build: string;
-  /** The sorts of work whose functions it holds. */
+  /** The sorts of work, such as one hook event, whose functions it holds. */
   uses: string[];
   code: Map<string, Buffer>;
 }
@@ -27,8 +27,11 @@ function packPath(folder: string, name: string): string | undefined {
   }
 }
 
-/** V8 does not check bytecode, and crashes if it is damaged. Comparing two copies is faster than any checksum. */
-function readPack(path: string, build: string): Pack | undefined {
+/**
+ * V8 does not check bytecode, and crashes if it is damaged. So the file holds it twice, since comparing two copies is
+ * faster than any checksum.
+ */
+function readPack(path: string, build: string): BytecodeBundle | undefined {
   try {
     const bytes = readFileSync(path);
     const half = bytes.subarray(0, bytes.length / 2);
@@ -46,7 +49,7 @@ function readPack(path: string, build: string): Pack | undefined {
   }
 }
 
-function writePack(path: string, { build, uses, code }: Pack): void {
+function writePack(path: string, { build, uses, code }: BytecodeBundle): void {
   const head = JSON.stringify({ build, uses, sizes: [...code].map(([file, { length }]) => [file, length]) });
   const half = [Buffer.from(`${head}\n`), ...code.values()];
   const temporary = `${path}.${process.pid}`;

@@ -61,7 +61,8 @@ function editFile(
   apply: (text: string) => string,
   options: ReturnType<typeof optionsFor>,
 ): void {
-  // The lock keeps other memslip processes out, but not a person's editor: start again if the file moved under us.
+  // The lock keeps other memslip processes out, but not a person's editor. So the edit starts again if the file changes
+  // meanwhile.
   for (let tries = 0; tries < 5; tries++) {
     const before = bytesIfPresent(file);
     if (!before) break;
@@ -73,11 +74,9 @@ function editFile(
     }
     const after = encode({ ...decoded, text: apply(decoded.text) });
     if (after.length > Math.max(MAX_RECORD_BYTES, before.length)) throw tooLarge();
-    if (
-      after.equals(before) ||
-      writeWhole(file, after, { ...options, onlyIf: () => Boolean(bytesIfPresent(file)?.equals(before)) })
-    )
-      return;
+    if (after.equals(before)) return;
+    const isUnchanged = (): boolean => Boolean(bytesIfPresent(file)?.equals(before));
+    if (writeWhole(file, after, { ...options, onlyIf: isUnchanged })) return;
   }
   throw new MemoryError("changed-meanwhile", `${path} changed while it was being edited.`, { hint: "Try again." });
 }
@@ -96,7 +95,8 @@ export function applyChange(places: Places, change: Change): void {
     return;
   }
   const path = "move" in change ? change.move : change.remove;
-  const [from, to] = [entryAt(path), "move" in change ? entryAt(change.to) : undefined];
+  const from = entryAt(path);
+  const to = "move" in change ? entryAt(change.to) : undefined;
   try {
     if (!to) removeFile(from);
     else if (!existsSync(to)) moveFile(from, to);

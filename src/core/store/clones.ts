@@ -36,7 +36,8 @@ export function cloneIdOf(gitDir: string, home: string): string {
   const location = id && textIfPlain(locationFile(id));
   if (id && location === gitDir) return id;
   if (!id || (location && isCopyOf(location, gitDir, id))) {
-    // Not random: processes that start together must agree, and so must those that cannot write the id down.
+    // The id is not random, because processes that start together must agree on it, as must those that cannot write it
+    // down.
     id = derivedId(`${gitDir}\n${folderIdentity(gitDir)}`);
     writeIfPossible(join(gitDir, ID_FILE), `${id}\n`);
   }

@@ -4,14 +4,16 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { cachePath } from "./cache/cache.ts";
-import { keepMemo, memoOf } from "./cache/memo.ts";
+import { readMemo, writeMemo } from "./cache/memo.ts";
 import { requireTextIfPlain, statIfPresent } from "./files/read-file.ts";
 import { findGit, type Git, gitFailure, runGit } from "./git.ts";
 import { type ClonePlaces, CONFIG_PATH, folderOf, realInside, realPath, withSlashes } from "./places.ts";
 import { maybeSparse } from "./sparse.ts";
 import { knownTimezone } from "./zone.ts";
 
-/** Why a folder's config is missing although git has it, if that is so. */
+/**
+ * Returns an error that explains why a folder's config is missing although git has it, or `undefined` if git does not.
+ */
 function absentConfigIn(root: string, git: Git): MemoryError | undefined {
   const path = withSlashes(relative(git.top, join(root, CONFIG_PATH)));
   const folder = folderOf(path);
@@ -77,5 +79,5 @@ export async function checkConfig(text: string): Promise<Config> {
 /** Checking a config takes longer than all the rest of a hook, so the result is kept beside the cache. */
 export async function loadConfig({ stateDir, worktree }: ClonePlaces, text: string): Promise<Config> {
   const path = `${cachePath(stateDir, worktree)}.config`;
-  return memoOf<Config>(path, text) ?? keepMemo(path, text, await checkConfig(text));
+  return readMemo<Config>(path, text) ?? writeMemo(path, text, await checkConfig(text));
 }

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import type { Problem } from "../records/record.ts";
 import { DAY_MS } from "../records/times.ts";
-import { keepMemo, memoOf } from "./cache/memo.ts";
+import { readMemo, writeMemo } from "./cache/memo.ts";
 import { readIfPresent, statIfPresent } from "./files/read-file.ts";
 import { userHome } from "./home.ts";
 
@@ -61,7 +61,7 @@ function spawnGit(folder: string, args: readonly string[], timeoutMs: number): S
   });
 }
 
-/** What git prints, or nothing if it fails or is not installed. */
+/** Returns what git prints, or `undefined` if it fails, times out or is not installed. */
 export function runGit(folder: string, args: readonly string[], timeoutMs = GIT_WAIT_MS): string | undefined {
   const { status, stdout } = spawnGit(folder, args, timeoutMs);
   return status === 0 ? stdout : undefined;
@@ -73,7 +73,7 @@ interface Checkout {
   git: Git | undefined;
 }
 
-/** Says why, if there is a repository and git cannot read it. */
+/** Returns a problem if there is a repository and git cannot read it. */
 export function gitFailure({ root, git }: Checkout): Problem | undefined {
   if (!git) return undefined;
   const { status, stderr, error } = spawnGit(root, ["ls-files", "--", ".gitignore"], GIT_WAIT_MS);
@@ -109,7 +109,7 @@ export function userName(git: Git | undefined, cwd: string, env: NodeJS.ProcessE
   const times = configs.map((file) => statIfPresent(file)?.ctimeMs);
   const source = [...times, Math.floor(Date.now() / DAY_MS)].join();
   const name =
-    memoOf<string>(memo, source) ?? keepMemo(memo, source, runGit(cwd, ["config", "user.name"])?.trim() ?? "");
+    readMemo<string>(memo, source) ?? writeMemo(memo, source, runGit(cwd, ["config", "user.name"])?.trim() ?? "");
   return name || env.USER || env.USERNAME || "unknown";
 }
 
@@ -128,17 +128,17 @@ export function projectFiles(root: string): string[] {
   const listed = runGit(root, LIST_FILES);
   if (listed !== undefined) return listed.split("\0").filter(Boolean);
   const below = (folder: string): string[] =>
-    readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) =>
-      !entry.isDirectory()
-        ? [folder + entry.name]
-        : /^(?:\.|node_modules$)/.test(entry.name)
-          ? []
-          : below(`${folder}${entry.name}/`),
-    );
+    readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+      if (!entry.isDirectory()) return [folder + entry.name];
+      return /^(?:\.|node_modules$)/.test(entry.name) ? [] : below(`${folder}${entry.name}/`);
+    });
   return below("");
 }
 
-/** A submodule, or any other repository inside this one, is listed as its folder. Its own git knows the rest. */
+/**
+ * Git lists a submodule, or any other repository inside this one, only as its folder. So that repository is asked about
+ * the rest of the path.
+ */
 function isListed(root: string, listed: ReadonlySet<string>, path: string): boolean {
   if (listed.has(path.normalize("NFC"))) return true;
   const parts = path.split("/");
@@ -168,13 +168,13 @@ export function keptByGit({ root, git }: Checkout, within: readonly string[] = [
   };
 }
 
-/** Git lists only the files that exist. Those that are gone are judged together, by their names. */
+/** Whether git ignores none of some deleted files. It lists only files that exist, so these are checked by name. */
 function isNoneIgnored(root: string, gone: readonly string[]): boolean {
   if (gone.length > MAX_PATHSPECS) return false;
   return spawnGit(root, ["check-ignore", "--", ...gone.map((path) => `./${path}`)], GIT_WAIT_MS).status === 1;
 }
 
-/** Those of some files that git ignores, or all of them when git fails. */
+/** Returns the paths that git ignores, or all of the paths when git fails. */
 export function unshareable(checkout: Checkout, paths: readonly string[]): string[] {
   // Asking by top folder keeps the command short, and reaches into submodules.
   const tops = [...new Set(paths.map((path) => path.split("/", 1)[0] ?? path))];

@@ -57,11 +57,11 @@ async function acquire(path: string, waitMs: number, waitsInQueue: boolean): Pro
 /** Runs `work` while no other process, and no other call in this one, writes the project's memory. */
 export function withLock<Result>(root: string, waitMs: number, work: () => Promise<Result>): Promise<Result> {
   const path = join(root, MEMORY_FOLDER, ".lock");
-  const turn = (queues.get(path) ?? Promise.resolve()).then(async () => {
+  const result = (queues.get(path) ?? Promise.resolve()).then(async () => {
     const lock = await acquire(path, waitMs, waitMs >= WRITER_WAIT_MS);
     try {
       touch(path);
-      // Whoever wrote these held the lock, and so is dead.
+      // Whoever wrote these files held the lock. That process has ended, or this one could not have got the lock.
       for (const leftover of leftoversIn(join(root, MEMORY_FOLDER))) removeTree(leftover);
       return await work();
     } finally {
@@ -71,7 +71,7 @@ export function withLock<Result>(root: string, waitMs: number, work: () => Promi
   });
   queues.set(
     path,
-    turn.catch(() => undefined),
+    result.catch(() => undefined),
   );
-  return turn;
+  return result;
 }

@@ -10,7 +10,7 @@ import { PERSONAL_LINKS_FILE } from "./personal-links.ts";
 import { privateFolderOf, summaryFileOf } from "./places.ts";
 import { MEMBERS_FOLDER } from "./private-folder.ts";
 
-/** For the files that are lists: the lines that only `from` has are added. */
+/** Merges a file that is a list: the lines that only `from` has are added to `to`, and `from` is removed. */
 function mergeLines(from: string, to: string): void {
   const added = requireTextIfPlain(from);
   if (added === undefined) return;

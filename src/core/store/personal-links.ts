@@ -10,13 +10,13 @@ export const PERSONAL_LINKS_FILE = ".links";
 
 const fileOf = ({ folders }: Pick<Places, "folders">): string => `${folders.private}/${PERSONAL_LINKS_FILE}`;
 
-/** By their full paths. */
+/** Returns the person's links as full paths. */
 export function personalLinks(places: Pick<Places, "root" | "folders">): string[] {
   const lines = splitLines(requireTextIfPlain(fileOf(places)) ?? "").filter(Boolean);
   return lines.map((line) => (isAbsolute(line) ? line : withSlashes(resolve(places.root, line))));
 }
 
-/** Those in the project are stored from its root, so that they hold after a move and in each worktree. */
+/** Links inside the project are stored relative to its root, so that they hold after a move and in each worktree. */
 export function setPersonalLinks(places: Places, links: readonly string[]): void {
   const lines = links.map((link) => `${pathInside(places.root, link) || link}\n`);
   writeWhole(fileOf(places), lines.join(""), { secret: true });

@@ -31,7 +31,7 @@ export interface Places {
 /** The places that do not depend on the config. */
 export type ClonePlaces = Omit<Places, "privateName" | "summaryFile" | "folders" | "links">;
 
-/** Also which clone the project is in, and where in it. With no git, a project is a clone of its own. */
+/** Adds which clone the project is in, and where in it. With no git, a project is a clone of its own. */
 export interface Clone extends ClonePlaces {
   cloneId: string;
   /** "" for a project at the top of its repository. */
@@ -42,7 +42,7 @@ export function withSlashes(path: string): string {
   return sep === "/" ? path : path.replaceAll(sep, "/");
 }
 
-/** `path` relative to `folder` with forward slashes, or nothing if it lies outside. */
+/** `path` relative to `folder` with forward slashes, or `undefined` if it lies outside. */
 export function pathInside(folder: string, path: string): string | undefined {
   const inner = relative(folder, path);
   return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : withSlashes(inner);
@@ -69,7 +69,7 @@ export function findRoot(start: string): string | undefined {
   }
 }
 
-/** These can hold word of a broken config. */
+/** These places do not depend on the config, so a notice about a broken config can be stored in them. */
 export function clonePlaces(root: string, env: NodeJS.ProcessEnv): Clone {
   const git = findGit(root);
   const home = homeFolder(env);
@@ -85,7 +85,10 @@ export function privateFolderOf(home: string, privateName: string): string {
   return withSlashes(join(home, "projects", privateName));
 }
 
-/** Outside the memory folders, or its lines would be found and recalled whatever had become of their sources. */
+/**
+ * The summary lies outside the memory folders. Otherwise its lines would be found and recalled even after their sources
+ * were gone.
+ */
 export function summaryFileOf(home: string, privateName: string): string {
   return withSlashes(join(home, "summaries", `${privateName}.md`));
 }
@@ -109,7 +112,7 @@ export function isUnder(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
-/** "." for a file at the top. */
+/** Returns "." for a file at the top. */
 export function folderOf(path: string): string {
   return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
 }

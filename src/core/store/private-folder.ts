@@ -1,5 +1,5 @@
-// Which private folder is a project's. The projectId alone cannot say, since templates and forks copy it. So each folder
-// lists the clones that use it, and a new clone gets in only if it has the same remote as one of them.
+// Decides which private folder is a project's. The projectId alone cannot say, since templates and forks copy it. So
+// each folder lists the clones that use it, and a new clone may join only if it has the same remote as one of them.
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { derivedId } from "../records/hash.ts";
@@ -79,7 +79,7 @@ function addressesOf(member: Member): string[] {
   return addresses.filter((address) => address !== undefined);
 }
 
-/** Two projects in one repository are apart, unless the one is the other under a new name. */
+/** Two projects in one repository are separate, unless one is the other after its folder was renamed. */
 function isSamePlaceInClone({ git }: Clone, me: Member, other: Member): boolean {
   return other.pathInClone === me.pathInClone || !git || !existsSync(join(git.top, other.pathInClone, CONFIG_PATH));
 }
@@ -109,7 +109,7 @@ function hasForked(me: Member, earlier: Member, members: readonly Member[]): boo
 /** Finds the folder that a clone has a right to, and takes over or drops the entry that it had there. */
 function findFolder(places: Clone, projectId: string, me: Member): string | undefined {
   const { home, stateDir } = places;
-  // Asked before the members are listed: a process that runs beside this one lists itself before it saves anything.
+  // This is checked before the members are listed, because a concurrent process lists itself before it saves anything.
   const wasEmpty = !hasContent(home, projectId);
   const folders = foldersFor(home, projectId).map((folder) => ({ folder, members: membersOf(home, folder) }));
   for (const { folder, members } of folders) {
@@ -152,7 +152,7 @@ function dropMember(home: string, folder: string, { name }: Member): void {
   try {
     removeFile(memberFile(home, folder, name));
   } catch {
-    // In a sandbox. The next process that can write here comes to the same result.
+    // A sandbox may forbid this. The next process that can write here comes to the same result.
   }
 }
 
@@ -187,7 +187,7 @@ export function otherFolders({ home, privateName }: Places): { name: string; roo
     .map((name) => ({ name, roots: membersOf(home, name).map(({ root }) => root) }));
 }
 
-/** Tells a copy of a project that it gets none of the original's private memory. The original needs no telling. */
+/** Tells a copy of a project that it gets none of the original's private memory. The original gets no notice. */
 export function separationNotice(places: Places): Problem | undefined {
   const [original] = places.privateName.includes(SEPARATOR) ? otherFolders(places) : [];
   if (!original) return undefined;

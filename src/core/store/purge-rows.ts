@@ -3,10 +3,14 @@ import { parseIfJson } from "../records/loose-json.ts";
 import type { State } from "./state.ts";
 import { ALL_TOPICS } from "./topics.ts";
 
-type Blank = (text: string) => string;
+/** Replaces the purged record's words in a text. */
+type BlankText = (text: string) => string;
 
-/** Blanks the strings of a JSON value. A receipt's item for the record goes whole, since it lists the words that matched. */
-function withoutRecord(value: unknown, id: string, blank: Blank): unknown {
+/**
+ * Blanks the strings of a JSON value. A receipt's item for the record is removed, since it lists the words that
+ * matched.
+ */
+function withoutRecord(value: unknown, id: string, blank: BlankText): unknown {
   if (typeof value === "string") return blank(value);
   if (Array.isArray(value))
     return value
@@ -35,7 +39,7 @@ export interface StateChanges {
   blanked: number;
 }
 
-export function purgeState(state: State, id: string, blank: Blank): StateChanges {
+export function purgeState(state: State, id: string, blank: BlankText): StateChanges {
   const changes: StateChanges = { deleted: {}, blanked: 0 };
   for (const [table, sql] of Object.entries(ROWS))
     for (const { row, topic, key, value: json } of state.all<Row>(sql)) {

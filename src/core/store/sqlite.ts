@@ -31,7 +31,7 @@ export interface Database {
   close(): void;
 }
 
-type Driver = { Connection: new (path: string) => Connection; spreads: boolean };
+type Driver = { Connection: new (path: string) => Connection; takesSpreadValues: boolean };
 let driver: Driver | undefined;
 
 function loadDriver(): Driver {
@@ -42,13 +42,13 @@ function loadDriver(): Driver {
     process.emitWarning = () => {};
     try {
       const builtIn = process.getBuiltinModule("node:sqlite") as { DatabaseSync: Driver["Connection"] } | undefined;
-      if (builtIn) return { Connection: builtIn.DatabaseSync, spreads: true };
+      if (builtIn) return { Connection: builtIn.DatabaseSync, takesSpreadValues: true };
     } finally {
       process.emitWarning = emitWarning;
     }
   }
   try {
-    return { Connection: createRequire(import.meta.url)("libsql"), spreads: false };
+    return { Connection: createRequire(import.meta.url)("libsql"), takesSpreadValues: false };
   } catch (cause) {
     const message = `This Node has no SQLite of its own, and libsql did not load (${messageOf(cause).split("\n")[0]}).`;
     const hint = "Use Node 24, or install memslip again with its optional dependencies.";
@@ -97,7 +97,7 @@ function wellFormed(value: SqlValue): SqlValue {
 /** Opens a database, making its folder if need be. `busyMs` is how long to wait for another process's lock. */
 export function openDatabase(path: string, busyMs: number): Database {
   driver ??= loadDriver();
-  const { Connection, spreads } = driver;
+  const { Connection, takesSpreadValues } = driver;
   const guarded = <Result>(work: () => Result): Result => {
     try {
       return work();
@@ -120,7 +120,7 @@ export function openDatabase(path: string, busyMs: number): Database {
     return statement;
   };
   // libsql takes a lone null for a set of named values, and aborts on half a surrogate pair.
-  const bind = (values: SqlValue[]): SqlValue[] => (spreads ? values : [values.map(wellFormed) as never]);
+  const bind = (values: SqlValue[]): SqlValue[] => (takesSpreadValues ? values : [values.map(wellFormed) as never]);
   const all = <Row>(sql: string, ...values: SqlValue[]): Row[] =>
     guarded(() => prepare(sql).all(...bind(values)) as Row[]);
   return {

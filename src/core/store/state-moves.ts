@@ -1,4 +1,5 @@
-// Moving a state from one folder to another: out of `.git`, where the first release kept it, or after its project.
+// Moves a state from one folder to another: out of `.git`, where the first release kept it, or to follow a moved
+// project.
 
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
@@ -12,7 +13,10 @@ import type { Clone } from "./places.ts";
 import { faultOf, openDatabase } from "./sqlite.ts";
 import { addRows, allRows, STATE_FILE, type State, type StateRows, stateKeeper } from "./state.ts";
 
-/** In a state folder: the first release was used in this clone. It holds the time of the state that was moved here. */
+/**
+ * This file in a state folder shows that the first release was used in the clone. It holds the modification time of the
+ * state that was moved here.
+ */
 const UPGRADED_FILE = "upgraded";
 const FIRST_RELEASE_CACHE = "cache/main-v4.db";
 const WAIT_MS = 300;
@@ -55,7 +59,7 @@ function withStateAt(stateDir: string, work: (state: State) => void): void {
   }
 }
 
-function despiteFailure(move: () => void): void {
+function tryMove(move: () => void): void {
   try {
     move();
   } catch {
@@ -65,7 +69,7 @@ function despiteFailure(move: () => void): void {
 
 /** Adds one state folder's state to another's, and deletes the first. */
 export function absorbState(from: string, to: string): void {
-  despiteFailure(() => {
+  tryMove(() => {
     withStateAt(to, (state) => addRows(state, rowsIn(from, to)));
     withStateAt(to, () => removeTree(from));
   });
@@ -118,7 +122,7 @@ function moveOutOfGit(git: Git, { home, cloneId, pathInClone, stateDir }: Clone)
   // The old folder may have outlived its move, as it does on Windows while a server has it open.
   const isCopied = textIfPlain(join(stateDir, UPGRADED_FILE)) === changedAt;
   const projects = isCopied ? [] : projectsIn(git, pathInClone);
-  // This project comes last, since its mark stands for them all.
+  // This project comes last, since its `upgraded` file says that all of them were copied.
   for (const project of projects.toReversed()) {
     const to = stateDirOf(home, cloneId, project);
     const others = projects.filter((other) => other !== project).flatMap((other) => worktreeNames(git, other));
@@ -131,9 +135,9 @@ function moveOutOfGit(git: Git, { home, cloneId, pathInClone, stateDir }: Clone)
 /** Takes over what the first release left for this clone: its state is moved, and its caches are deleted. */
 export function upgradeState(places: Clone): void {
   const { git, stateDir } = places;
-  if (git && existsSync(firstReleaseDir(git))) despiteFailure(() => moveOutOfGit(git, places));
+  if (git && existsSync(firstReleaseDir(git))) tryMove(() => moveOutOfGit(git, places));
   if (!git && existsSync(join(stateDir, FIRST_RELEASE_CACHE)))
-    despiteFailure(() => {
+    tryMove(() => {
       writeFileSync(join(stateDir, UPGRADED_FILE), "");
       removeTree(join(stateDir, FIRST_RELEASE_CACHE));
     });

@@ -70,14 +70,14 @@ function scratchCopy(path: string): State {
   return scratch;
 }
 
-interface Patience {
+interface WaitLimit {
   /** How long to wait for another process's lock. */
   waitMs: number;
   /** Whether that is the sum of all waits, as it is for a hook, rather than the limit of each. */
   isTotal?: boolean;
 }
 
-type Work<Result> = (state: State, isKept: boolean) => Result;
+type StateWork<Result> = (state: State, isKept: boolean) => Result;
 
 /**
  * Opens the state on first use, and runs each piece of work on it in one transaction. Where the state is locked or
@@ -86,7 +86,7 @@ type Work<Result> = (state: State, isKept: boolean) => Result;
 export function stateKeeper(
   stateDir: string,
   onDamage: (keptAt: string) => void,
-  { waitMs, isTotal }: Patience = { waitMs: 2000 },
+  { waitMs, isTotal }: WaitLimit = { waitMs: 2000 },
 ) {
   const path = join(stateDir, STATE_FILE);
   let state: State | undefined;
@@ -99,7 +99,7 @@ export function stateKeeper(
     scratch = undefined;
   };
 
-  function onReal<Result>(work: Work<Result>): Result {
+  function runOnRealState<Result>(work: StateWork<Result>): Result {
     const askedMs = performance.now();
     const leftMs = Math.max(0, Math.round(waitMs - waitedMs));
     const open = state ?? connect(path, leftMs);
@@ -113,11 +113,11 @@ export function stateKeeper(
     return result;
   }
 
-  function use<Result>(work: Work<Result>): Result {
+  function use<Result>(work: StateWork<Result>): Result {
     // A second try follows a fault other than a lock, since a damaged file has been set aside by then.
     for (let tries = 0; tries < 2 && !scratch; tries++) {
       try {
-        return onReal(work);
+        return runOnRealState(work);
       } catch (error) {
         const fault = faultOf(error, path);
         if (!fault) throw error;
@@ -130,7 +130,8 @@ export function stateKeeper(
     try {
       return work(scratch, false);
     } finally {
-      // A hook does not wait a second time. A program that runs for longer does, for its next piece of work.
+      // A hook does not wait for the lock a second time. A longer-running program tries again for its next piece of
+      // work.
       if (!isTotal) close();
     }
   }
@@ -144,7 +145,7 @@ export interface Row {
   value: string;
 }
 
-/** The rows in which each open state has met a value that cannot be read. Readers pass over them. */
+/** For each open state, the rows whose values could not be read. Readers skip them. */
 const damagedRows = new WeakMap<State, (Row & { table: Table })[]>();
 
 /** A row's value, or `undefined` if it is not JSON of its shape. */
@@ -153,17 +154,20 @@ export function readValue<Value>(state: State, table: Table, row: Row, shape: Ge
     const value: unknown = JSON.parse(row.value);
     if (is(shape, value)) return value;
   } catch {
-    // Noted below.
+    // The row is recorded as damaged below.
   }
   damagedRows.set(state, [...(damagedRows.get(state) ?? []), { ...row, table }]);
   return undefined;
 }
 
-/** The rest of the state is sound, so it stays. A copy of the whole is kept, where the rows can still be salvaged. */
+/**
+ * Deletes only the damaged rows, since the rest is sound. It first copies the whole state, so that they can be
+ * salvaged.
+ */
 function dropDamagedRows(state: State, onDamage: (keptAt: string) => void): void {
   const keptAt = `${state.path}.damaged`;
   try {
-    // Before the transaction: closing any handle of a file ends this process's locks on it.
+    // The copy is made before the transaction, because closing any handle of a file ends this process's locks on it.
     copyFileSync(state.path, keptAt);
     state.transaction(() => {
       for (const { table, id, value } of damagedRows.get(state) ?? [])

@@ -22,7 +22,7 @@ export interface Topic<Value> extends Retention {
   get(state: State, key: string): Value | undefined;
   /** Oldest first. */
   list(state: State, keyPrefix?: string): Entry<Value>[];
-  /** Newest first, but those that are dated in the future last. */
+  /** Newest first, except that entries dated in the future come last. */
   latest(state: State, count: number, nowMs: number): Entry<Value>[];
   set(state: State, key: string, value: Value, atMs: number): void;
   /** Changes a value, and keeps its time and place. */

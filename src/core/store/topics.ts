@@ -76,7 +76,7 @@ const sessionShape = object({
 /** What the hooks know of one session. */
 export type Session = InferOutput<typeof sessionShape>;
 
-/** By host and id. An entry's time is that of the session's latest hook. */
+/** Keyed by host and id. An entry's time is that of the session's latest hook. */
 export const sessions = topic("sessions", sessionShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
 const sentShape = object({
@@ -92,25 +92,30 @@ export type Sent = InferOutput<typeof sentShape>;
 
 const windowShape = object({
   records: record(string(), sentShape),
-  /** The key in `inForceLists` of the rules and decisions that were in force when it was last told of any. */
+  /** The key in `inForceLists` of the rules and decisions that were in force when this agent was last sent any. */
   inForce: optional(string()),
-  /** Text from an event that could not carry it. */
+  /** Text that is waiting to be sent, because the event that produced it could not carry text. */
   held: optional(string()),
   /** Where in the conversation the rules were last sent, or made ready if they are still in `held`. */
   rulesAt: optional(object({ compactions: number(), position: number(), isHeld: optional(boolean()) })),
-  /** For each path that was looked back on, the records that had no room. They are not owed for that path again. */
+  /**
+   * For each path whose records were looked up, the records that had no room. They are not tried again for that path.
+   */
   passedOver: record(string(), strings),
 });
 /** What one agent has been sent since its last compaction. */
 export type Window = InferOutput<typeof windowShape>;
 
-/** By session and agent. */
+/** Keyed by session and agent. */
 export const windows = topic("windows", windowShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
 /** Lists of the rules and decisions in force, by their hash. Sessions share them, since a list can be long. */
 export const inForceLists = topic("in-force", string(), { keptFor: ["receiptDays"], onPurge: "blank" });
 
-/** By session and message: what the person has been told. It doubles as the log of hooks' failures. */
+/**
+ * The notices that the person has been shown, keyed by session and message. It also serves as the log of hooks'
+ * failures.
+ */
 export const shownNotices = topic("told", literal(true), { keptFor: ["receiptDays"], onPurge: "blank" });
 
 /** Messages for the person, held until a hook can show them. */
@@ -135,14 +140,17 @@ const progressShape = object({
   startedMs: optional(number()),
   /** Set until a reading from the transcript's start reaches its end. The chat may hold those messages already. */
   isReread: optional(boolean()),
-  /** The count of prompts when a stop gave the answer. Until the next, what the transcript adds does not replace it. */
+  /**
+   * The count of prompts when a stop event gave the answer. Until the next prompt, the transcript does not replace that
+   * answer.
+   */
   keptAtPrompt: optional(number()),
   /** The time of the session's latest hook, as of this reading. */
   hookMs: number(),
 });
 export type Progress = InferOutput<typeof progressShape>;
 
-/** By session: how much of its transcript has gone into the checkpoint and the past chat. */
+/** Keyed by session: how much of its transcript has gone into the checkpoint and the past chat. */
 export const progress = topic("progress", progressShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
 const checkpointShape = object({
@@ -154,7 +162,10 @@ const checkpointShape = object({
 });
 export type StoredCheckpoint = InferOutput<typeof checkpointShape>;
 
-/** By branch: the newest, and the newest that changed files, so that a quick question does not hide real work. */
+/**
+ * Keyed by branch: the newest checkpoint, and the newest that changed files, so that a quick question does not hide
+ * real work.
+ */
 export const checkpoints = topic("checkpoints", array(checkpointShape), { keptFor: ["receiptDays"], onPurge: "blank" });
 
 const instructionShape = object({
@@ -188,10 +199,10 @@ const leaseShape = object({
 });
 export type Lease = InferOutput<typeof leaseShape>;
 
-/** By task. */
+/** Who holds each task, keyed by the task's id. */
 export const leases = topic("leases", leaseShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
-/** By id: each worktree's new decisions, so that the others hear of them without reading its files. */
+/** Each worktree's new decisions, keyed by id, so that other worktrees learn of them without reading its files. */
 export const announcedDecisions = topic("announced", object({ title: string(), branch: string(), file: string() }), {
   keptFor: ["receiptDays"],
   onPurge: "blank",
@@ -262,13 +273,13 @@ export const conversationPages = topic("conversation-sayings", array(storedMessa
   onPurge: "blank",
 });
 
-/** The texts that stand before each of those conversations. The one with no name is memslip's own. */
+/** The texts that are sent before each of those conversations. The text with no name is memslip's own. */
 export const conversationTexts = topic("conversation-memory", array(object({ name: string(), text: string() })), {
   keptFor: ["receiptDays"],
   onPurge: "blank",
 });
 
-/** For the list of what `memslip chat` can resume. */
+/** The titles for the list of chats that `memslip chat` can resume. */
 export const chatHeads = topic("chat-heads", object({ worktree: string(), title: string() }), {
   keptFor: ["receiptDays", "chatDays"],
   onPurge: "blank",
@@ -319,7 +330,7 @@ export const synthesisProgress = topic(
 /** Hashes of a statement's words. */
 const maskedShape: GenericSchema<{ terms: string[]; denied: string[] }> = object({ terms: strings, denied: strings });
 
-/** memslip's summary lines as it last left them, so that one that is missing later is known to be the person's doing. */
+/** The summary lines as memslip last wrote them. If one is missing later, the person must have removed it. */
 export const writtenSummaryLines = topic("summary-lines", maskedShape, { keptFor: [], onPurge: "keep" });
 
 /** Only version 0.1.0 wrote these two: what was forgotten, and the drafts and summary lines that were dealt with. */

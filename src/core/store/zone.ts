@@ -2,7 +2,7 @@ import { MINUTE_MS, type Zone } from "../records/times.ts";
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
-/** The name as the timezone database spells it; nothing if it has no such zone. */
+/** The name as the timezone database spells it, or `undefined` if there is no such zone. */
 export function knownTimezone(name: string): string | undefined {
   try {
     const known = new Intl.DateTimeFormat("en-US", { timeZone: name }).resolvedOptions().timeZone;
@@ -35,7 +35,7 @@ export function zoneFor(timezone: string, ownsProcess: boolean): Zone {
       return Math.round(0 - new Date(instantMs).getTimezoneOffset());
     };
   }
-  // Offsets change on a quarter of an hour, and records come in runs.
+  // Offsets change only on a quarter of an hour, and records are often close in time, so the last answer is reused.
   let last = { quarter: Number.NaN, offset: 0 };
   return (instantMs) => {
     const quarter = Math.floor(instantMs / (15 * MINUTE_MS));

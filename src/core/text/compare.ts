@@ -28,11 +28,11 @@ export function withoutPunctuation(text: string): string {
 
 /** What a statement is compared by. Hashes of `terms` and `denied` are stored, so how those are found must not change. */
 export interface KeyWords {
-  /** Its terms, less those that frame a statement and the most common ones. */
+  /** The statement's terms, without the framing words and the most common terms. */
   terms: string[];
-  /** Those that follow a "not" or an "instead of" in their clause. */
+  /** The terms that follow a "not" or an "instead of" in their clause. */
   denied: string[];
-  /** The rest is lost in hashing. */
+  /** Details of the wording. Hashed key words do not have them. */
   wording?: {
     /** All its terms but the framing ones, in order. */
     sequence: string[];
@@ -50,8 +50,8 @@ export const FRAMING_WORDS = `always never ever remember note rule decision deci
   going forward instead rather stop avoid sure keep mind please fyi btw project now ok okay let 以后 永远 不要 记住 一律 决定 我们`;
 /** Verbs that a paraphrase readily drops, as "Dates are in UTC" does from "Write dates in UTC". */
 export const LIGHT_VERBS = "write written make";
-/** A term is telling if at least this many others are more common. */
-const TELLING_RANK = 100;
+/** A term is distinctive if at least this many others are more common. */
+const DISTINCTIVE_RANK = 100;
 const MAX_CHARS = 2000;
 
 const DENIES = String.raw`\b(?:never|not|no|cannot|dont|doesnt|wont|\w+n['’]t|stop|avoid|drop|without|instead of|rather than|(?<=decided )against|(?<=\b(?:prefer|cho+se)\b.{1,60})over)\b|不要|不用|不准|不许|别|禁止`;
@@ -71,11 +71,11 @@ const SIDE = new RegExp(String.raw`\b(?:${OPPOSITES.flat().join("|")})\b`, "g");
 const ORDER = /\b(?:before|after)\b/g;
 const ORDER_CLAUSE = /\b(?:before|after)\b[^,;:.!?\n]*/g;
 
-/** Remembered rather than a constant, which every hook would work out as it starts. */
+/** The lists' terms are worked out on first use. As constants, they would slow the start of every hook. */
 const termsOfList = memoised((words) => termsOf(words));
 
 export function isTelling(term: string): boolean {
-  return /\d/.test(term) || (commonRank(term) ?? TELLING_RANK) >= TELLING_RANK;
+  return /\d/.test(term) || (commonRank(term) ?? DISTINCTIVE_RANK) >= DISTINCTIVE_RANK;
 }
 
 export function keyWordsOf(statement: string): KeyWords {
@@ -83,8 +83,8 @@ export function keyWordsOf(statement: string): KeyWords {
   const text = statement.slice(0, MAX_CHARS);
   const lower = text.toLowerCase();
   const sequence = [...new Set(termsOf(text))].filter((term) => !framing.includes(term));
-  const telling = sequence.filter(isTelling);
-  const terms = [...(telling.length > 1 ? telling : sequence), ...new Set(lower.match(ORDER))];
+  const distinctive = sequence.filter(isTelling);
+  const terms = [...(distinctive.length > 1 ? distinctive : sequence), ...new Set(lower.match(ORDER))];
   const denied = termsOf(text.match(DENIAL)?.join(" ") ?? "");
   const bans = BAN.test(text) ? text.split(/[,;:.!?\n]/).filter((clause) => BAN.test(clause)) : [];
   return {
@@ -167,7 +167,7 @@ export function covers(whole: KeyWords, part: KeyWords): boolean {
   return shareIn(part, whole) === 1 && !contradicts(part, whole) && !swapsWord(part, whole);
 }
 
-export function saysTheSame(a: KeyWords, b: KeyWords): boolean {
+function saysTheSame(a: KeyWords, b: KeyWords): boolean {
   return covers(a, b) && covers(b, a);
 }
 
@@ -193,7 +193,7 @@ export function isSaidBy(statement: string, texts: readonly string[]): boolean {
   return agreeing.length > 0 && wanted.terms.every((term) => agreeing.some(({ terms }) => terms.includes(term)));
 }
 
-/** Each item whose title says the same as an earlier one's, with that one. */
+/** Finds each item whose title says the same as an earlier item's, and returns the pairs as `[earlier, later]`. */
 export function duplicatesAmong<Item extends { title: string }>(items: readonly Item[]): [Item, Item][] {
   const maxCompared = 30;
   const byTerms = new Map<string, { item: Item; words: KeyWords }[]>();

@@ -1,4 +1,5 @@
-// What else a prompt can say about memory.
+// Recognises what a prompt says about memory, other than a standing instruction: a request to remember or forget, a
+// reference to an earlier chat, or a correction.
 import { proseLines, sentencesOf } from "./prose.ts";
 
 export interface MemoryRequest {
@@ -21,7 +22,7 @@ export function memoryRequest(prompt: string): MemoryRequest | undefined {
   return undefined;
 }
 
-/** A prompt without its reference to an earlier conversation; nothing if it has none. */
+/** Returns a prompt without its reference to an earlier conversation, or `undefined` if it has no such reference. */
 export function aboutEarlierChat(prompt: string): string | undefined {
   const hint = /last |yesterday|earlier|previous|other day| ago|we |you |our |上次|上回|之前|昨天|前天|上周|以前/;
   if (!hint.test(prompt.toLowerCase())) return undefined;

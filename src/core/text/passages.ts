@@ -26,11 +26,13 @@ export interface Passage {
   title: string[];
   tags: string[];
   body: string[];
-  /** Of its text to embed. Absent for what is never sent to a model: past chats and personal records. */
+  /**
+   * The digest of the text to embed. It is absent for past chats and personal records, which are never sent to a model.
+   */
   digest?: string;
 }
 
-/** A part goes without its document's title, so that only its own text decides its vector. */
+/** A part is embedded without its document's title, so that only its own text decides its vector. */
 export function textToEmbed({ title, body }: { title: string; body: string }, part: Part | undefined): string {
   return part?.text ?? `${title}\n${body.replace(TEMPLATE, "")}`.trim();
 }
@@ -38,13 +40,19 @@ export function textToEmbed({ title, body }: { title: string; body: string }, pa
 /** Cuts at headings and blank lines where it can, else at a line's end, else anywhere. */
 function spansOf(body: string): { span: [number, number]; heading: string }[] {
   const spans: ReturnType<typeof spansOf> = [];
-  let [start, heading, latest] = [0, "", ""];
+  let start = 0;
+  let heading = "";
+  let latest = "";
   for (const { 0: line, index } of body.matchAll(/[^\n]{1,1000}(?:[^\s]{0,200})\n?|\n/g)) {
     const size = index - start;
     const title = headingOf(line)?.text;
-    if (size >= (title ? PASSAGE_CHARS / 4 : line === "\n" ? PASSAGE_CHARS : PASSAGE_CHARS * 1.5)) {
+    let cutAtChars = PASSAGE_CHARS * 1.5;
+    if (title) cutAtChars = PASSAGE_CHARS / 4;
+    else if (line === "\n") cutAtChars = PASSAGE_CHARS;
+    if (size >= cutAtChars) {
       spans.push({ span: [start, index], heading });
-      [start, heading] = [index, title ? "" : latest];
+      start = index;
+      heading = title ? "" : latest;
     }
     latest = title ?? latest;
   }

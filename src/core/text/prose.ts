@@ -1,4 +1,4 @@
-// What in a prompt is the person's own sentences, as opposed to what they pasted.
+// Separates the person's own sentences in a prompt from what they pasted.
 
 const HEAD_CHARS = 12_000;
 const TAIL_CHARS = 4000;
@@ -9,7 +9,7 @@ const PASTED =
   /^\s*(?:[>$%|{}<@+]|\/[/*]|\*\/|--|#(?!#* \S.{0,60}$)|at \S+[(:]|\[?\d{1,4}[-/:]\d\d|\[\w+\]|(?:\w*Error|\w*Warning|Exception|error|warning|fatal|hint|npm \w+|ERROR|WARN|INFO|DEBUG)\b[:[ ]|\S+:\d+[:\s]|\d+:\d+\s|\d+[\t→|])|[{}]\s*$|\);\s*$|^(?: {4}|\t)(?!\s*[-*] )/;
 
 /** After "Translate this:" or "I got this email:", the words are someone else's. */
-const HANDS_OVER =
+const INTRODUCES_QUOTED_TEXT =
   /(^(?:(?:please|can you|could you) )*(?:summari[sz]e|translate|proofread|rephrase|re(?:ply|spond) to)\b[^\n:.]{0,80}|\b(?:this|the following) (?:e-?mail|letter|article)\b[^\n:.]{0,40}|^(?:请|帮我)*(?:翻译|总结)[^\n：:。]{0,30})[:：]\s*\S[\s\S]*/im;
 
 export interface ProseLine {
@@ -20,7 +20,7 @@ export interface ProseLine {
 export function proseLines(prompt: string): ProseLine[] {
   const unfenced = prompt
     .replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "")
-    .replace(HANDS_OVER, "$1");
+    .replace(INTRODUCES_QUOTED_TEXT, "$1");
   const isLong = unfenced.length > HEAD_CHARS + TAIL_CHARS;
   const text = isLong ? `${unfenced.slice(0, HEAD_CHARS)}\n${unfenced.slice(-TAIL_CHARS)}` : unfenced;
   const lines = text.split(/\r?\n/);

@@ -1,4 +1,4 @@
-// BM25 over a record's fields, plus its best stretch of text, plus pairs of adjacent words.
+// Scores a passage by BM25 over its fields, plus its best span of nearby terms, plus pairs of adjacent words.
 // FTS5 only supplies candidates: its own BM25 has fixed parameters and knows nothing of the rest.
 import { COMMON_TERMS, commonRank } from "./common-terms.ts";
 import type { Query, QueryTerm } from "./query.ts";
@@ -7,7 +7,7 @@ const K1 = 1.3;
 const B = 0.85;
 const TITLE_COUNTS = 2;
 const TAG_BONUS = 1.5;
-const STRETCH_TERMS = 25;
+const SPAN_TERMS = 25;
 const SHARES = { fields: 0.8, stretch: 0.3, pairs: 0.15 };
 
 /** What the index knows of the whole store. */
@@ -43,6 +43,7 @@ export interface Match {
 export interface Score {
   total: number;
   matches: Match[];
+  /** The points for the span of the text in which the query's terms stand closest together. */
   stretch: number;
   pairs: number;
 }
@@ -62,15 +63,20 @@ export function weigh({ terms }: Query, corpus: Corpus): WeighedTerm[] {
   });
 }
 
-/** The most that distinct terms are worth within any one stretch. `hits` alternates position and term. */
-function bestStretch(hits: readonly number[], worth: readonly number[]): number {
+/**
+ * The highest worth of the distinct terms within any `SPAN_TERMS` terms in a row. `hits` is a flat list of pairs: a
+ * position in the text, then the index of the term there.
+ */
+function bestSpanWorth(hits: readonly number[], worth: readonly number[]): number {
   const inside = worth.map(() => 0);
-  let [best, sum, tail] = [0, 0, 0];
+  let best = 0;
+  let sum = 0;
+  let tail = 0;
   for (let head = 0; head < hits.length; head += 2) {
     const index = hits[head + 1] ?? 0;
     if (!inside[index]) sum += worth[index] ?? 0;
     inside[index] = (inside[index] ?? 0) + 1;
-    for (; (hits[head] ?? 0) - (hits[tail] ?? 0) >= STRETCH_TERMS; tail += 2) {
+    for (; (hits[head] ?? 0) - (hits[tail] ?? 0) >= SPAN_TERMS; tail += 2) {
       const old = hits[tail + 1] ?? 0;
       inside[old] = (inside[old] ?? 0) - 1;
       if (!inside[old]) sum -= worth[old] ?? 0;
@@ -80,7 +86,7 @@ function bestStretch(hits: readonly number[], worth: readonly number[]): number 
   return best;
 }
 
-/** Each word of a piece of a field follows a space. */
+/** Counts spaces, since each word in a piece of a field follows one. */
 function wordCount(piece: string): number {
   return piece.length - piece.replaceAll(" ", "").length;
 }
@@ -108,7 +114,7 @@ export function scorerFor(
       ["inTitle", title],
       ["inBody", body],
     ] as const) {
-      // Text between matches, then a match, and so on.
+      // The pieces alternate: the text between two matches, then a match.
       const pieces = ` ${text} `.split(anyTerm);
       let previous = -1;
       for (let at = 1; at < pieces.length; at += 2) {
@@ -141,12 +147,14 @@ export function scorerFor(
     let pairs = 0;
     for (const [pair, count] of pairCounts)
       pairs += weight * SHARES.pairs * (pairWorth.get(pair) ?? 0) * saturated(count);
-    const stretch = weight * SHARES.stretch * bestStretch(hits, worth);
+    const stretch = weight * SHARES.stretch * bestSpanWorth(hits, worth);
     return { total: total + stretch + pairs, matches: [...matches.values()], stretch, pairs };
   };
 }
 
-/** The terms that are worth looking up: the most telling, until their lists in the index are too long to read. */
+/**
+ * The terms that are worth looking up: the most distinctive first, until their lists in the index get too long to read.
+ */
 export function lookupTerms(terms: readonly WeighedTerm[], maxPostings: number): string[] {
   let postings = 0;
   return terms

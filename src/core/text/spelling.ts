@@ -13,7 +13,8 @@ function distancesToStarts(target: string, word: string): number[] {
         isSwap ? (before[column - 2] ?? 0) + 1 : Number.POSITIVE_INFINITY,
       );
     }
-    [before, previous] = [previous, current];
+    before = previous;
+    previous = current;
   }
   return previous;
 }
@@ -45,7 +46,7 @@ export function nearStems(word: string, indexed: readonly IndexedTerm[]): string
     .map(({ term }) => term);
 }
 
-/** The nearest of some real words, if any is near enough. Of two as near, the earlier. */
+/** The nearest of some real words, if any is near enough. Of two that are equally near, the earlier one wins. */
 export function nearestWord(word: string, words: readonly string[]): string | undefined {
   const scored = words.map((each) => ({ each, edits: distance(each, word) }));
   return scored.filter(({ edits }) => edits <= allowedEdits(word)).sort((a, b) => a.edits - b.edits)[0]?.each;

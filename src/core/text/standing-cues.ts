@@ -1,10 +1,15 @@
 // The wording that marks a sentence as meant to last. Sentences are in lower case here.
 
 export interface Cue {
-  /** The pattern is tried only if this is there, since compiling them all would cost every prompt some milliseconds. */
+  /**
+   * The pattern is tried only if this matches, since compiling every pattern would cost each prompt some milliseconds.
+   */
   hint: RegExp;
   pattern: string;
-  /** `sure` holds even in a question. `scope` only says how widely something holds, so it also needs a norm. */
+  /**
+   * A `sure` cue counts even in a question. A `scope` cue only says how widely something holds, so the sentence must
+   * also match `NORM`.
+   */
   strength?: "sure" | "scope";
 }
 
@@ -22,14 +27,14 @@ const YOU_MAKE =
   "(?:you|u) (?:ever )?(?:write|make|create|add|give|generate|touch|open|run|produce|do|send|change|suggest)";
 const CHINESE = /[\u4e00-\u9fff]/;
 
-/** Says how things are to be, rather than how they are. */
+/** Matches wording that says how things are to be, rather than how they are. */
 export const NORM = any(
   raw`\b(?:must|should|shall|(?:has|have|needs?|got) to|needs? an?|only|no more|not allowed|banned|forbidden|off.limits|required|mandatory|belongs? in|go(?:es)? (?:in|on|through|under)|lives? in|stays?|stick (?:to|with)|instead|rather than|(?:is|are) (?:always|stored|written|named))\b`,
   raw`${START}(?:don'?t|do not|no|avoid|use|keep|leave|prefer|write|put|run|ask|follow|wrap|include|reply|answer|respond|make sure|check|do it)\b|, not |\bplease\b`,
   "不要|别|不能|不用|不允许|必须|只能|只用|都|要|得|用",
 );
 
-export const GIVING: readonly Cue[] = [
+export const GIVING_CUES: readonly Cue[] = [
   {
     hint: /now|here on|forward|futur|rule|hence|next time|rest of|notice|habit|general|default|polic|session|perman|good|stand|convention/,
     strength: "sure",
@@ -98,7 +103,7 @@ export const GIVING: readonly Cue[] = [
   },
 ];
 
-export const TAKING_BACK: readonly Cue[] = [
+export const TAKING_BACK_CUES: readonly Cue[] = [
   {
     hint: /forget|scratch|ignore|disregard|back|longer|mind|drop|cancel|now|again|more/,
     pattern: any(
@@ -114,5 +119,5 @@ export const TAKING_BACK: readonly Cue[] = [
   },
 ];
 
-/** Taking an instruction back is one too: the later wins. */
-export const CUES: readonly Cue[] = [...GIVING, ...TAKING_BACK];
+/** Taking an instruction back is itself a standing instruction, which overrides the earlier one. */
+export const CUES: readonly Cue[] = [...GIVING_CUES, ...TAKING_BACK_CUES];

@@ -1,14 +1,18 @@
-// Notices what a person says that is meant to last. Cues and word statistics: docs/benchmarks.md says how well they do.
+// Finds the standing instructions in a prompt: what a person says that is meant to last. It goes by cues and by word
+// statistics, and docs/benchmarks.md says how well they do.
 
 import { isQuestion, type ProseLine, proseLines, sentencesOf } from "./prose.ts";
-import { CUES, type Cue, GIVING, NORM, TAKING_BACK } from "./standing-cues.ts";
+import { CUES, type Cue, GIVING_CUES, NORM, TAKING_BACK_CUES } from "./standing-cues.ts";
 import { featuresOf, wordingScore } from "./wording.ts";
 
 const MAX_CHARS = 600;
-const MAX_NOTICED = 20;
-/** What the wording has to score, with a cue and without. */
+const MAX_INSTRUCTIONS = 20;
+/** The least wording score that a sentence needs, with a cue and without one. */
 const LEAST_SCORE = { cued: -2.5, plain: 0.6 };
-/** A long prompt is mostly the specification of one task, which is worded much like rules. So each doubling asks for more. */
+/**
+ * A long prompt is mostly the specification of one task, which is worded much like rules. So each doubling of the
+ * prompt's length raises the least score by this much.
+ */
 const PER_DOUBLING = { cued: 0.5, plain: 2.5 };
 
 const LIST_HEADING =
@@ -22,8 +26,8 @@ const CARRIES_ON = /^(?:(?:please |just )?use|only|instead|not|no|don'?t|do not|
 const REFERS_BACK =
   /^(?:\S+ ){0,3}(?:that|this|it)(?:'?s)? (?:goes|is|applies|holds|for|in mind|your|our|the|a|again|from|how)\b|^[\w .,!]{0,14}$/i;
 
-/** Words in quotation marks are mentioned, not meant. */
-function meant(sentence: string): string {
+/** Puts a sentence in lower case and masks its long quotations, whose words are only mentioned and not meant. */
+function ownWords(sentence: string): string {
   return sentence
     .toLowerCase()
     .replaceAll("’", "'")
@@ -35,24 +39,28 @@ function hasCue(said: string, cues: readonly Cue[] = CUES): boolean {
     if (!hint.test(said) || !new RegExp(pattern).test(said)) return false;
     if (strength === "scope" && !new RegExp(NORM).test(said)) return false;
     const isPolite = strength !== "scope" && /^(?:can|could|would) you\b/.test(said);
-    return isQuestion(said)
-      ? isPolite || (strength === "sure" && /\byou\b/.test(said))
-      : strength === "sure" || !ONE_OFF.test(said);
+    if (isQuestion(said)) return isPolite || (strength === "sure" && /\byou\b/.test(said));
+    return strength === "sure" || !ONE_OFF.test(said);
   });
 }
 
 function isStanding(sentence: string, promptChars: number): boolean {
-  const said = meant(sentence);
+  const said = ownWords(sentence);
   const score = wordingScore(featuresOf(said));
   const doublings = Math.log2(Math.max(1, promptChars / 130));
   const passes = (sort: "cued" | "plain"): boolean => score > LEAST_SCORE[sort] + PER_DOUBLING[sort] * doublings;
-  if (passes("plain"))
-    if (!isQuestion(said) && !ONE_OFF.test(said) && !/^(?:ok,? )?(?:let'?s|yes)\b|never ?mind/.test(said)) return true;
+  if (
+    passes("plain") &&
+    !isQuestion(said) &&
+    !ONE_OFF.test(said) &&
+    !/^(?:ok,? )?(?:let'?s|yes)\b|never ?mind/.test(said)
+  )
+    return true;
   const isPlain = /from now on|going forward|remember that|^(?:\w+,? )?(?:always|never|we use) /.test(said);
   return (isPlain || passes("cued")) && hasCue(said);
 }
 
-function noticeIn({ text }: ProseLine, promptChars: number): string[] {
+function instructionsIn({ text }: ProseLine, promptChars: number): string[] {
   const sentences = sentencesOf(text).filter((sentence) => sentence.length <= MAX_CHARS);
   const spans: [number, number][] = [];
   for (const [index, sentence] of sentences.entries()) {
@@ -86,15 +94,17 @@ export function standingInstructions(prompt: string): string[] {
     const opensList =
       !line.isItem && lines[index + 1]?.isItem && last.length < 120 && LIST_HEADING.test(last) && !isQuestion(last);
     heading = opensList ? (QUALIFIES.test(last) ? `${last} ` : "") : undefined;
-    return noticeIn(line, prompt.length).filter((sentence) => !opensList || sentence !== last);
+    return instructionsIn(line, prompt.length).filter((sentence) => !opensList || sentence !== last);
   });
-  return [...new Set(found)].slice(0, MAX_NOTICED);
+  return [...new Set(found)].slice(0, MAX_INSTRUCTIONS);
 }
 
-/** Those that say outright that they are to last, and take nothing back. */
+/** The standing instructions that say outright that they are to last, and that take no earlier instruction back. */
 export function outrightInstructions(prompt: string): string[] {
   return standingInstructions(prompt).filter((instruction) => {
-    const sentences = sentencesOf(instruction).map(meant);
-    return sentences.some((said) => hasCue(said, GIVING)) && !sentences.some((said) => hasCue(said, TAKING_BACK));
+    const sentences = sentencesOf(instruction).map(ownWords);
+    return (
+      sentences.some((said) => hasCue(said, GIVING_CUES)) && !sentences.some((said) => hasCue(said, TAKING_BACK_CUES))
+    );
   });
 }

@@ -12,7 +12,7 @@ import {
 } from "./compare.ts";
 import { fold, spelledOut, termsOf, termsOfWord, wordsOf } from "./terms.ts";
 
-const ENOUGH = 0.6;
+const MIN_SHARE = 0.6;
 /** Words that frame a question about an instruction, and are no part of its subject. */
 const ASKING_WORDS = "forget forgot forgotten ignore ignored instruction agent said told";
 /** Words that start like this take a side. Others, such as "default exports", only name a subject. */
@@ -20,18 +20,18 @@ const PRESCRIBES = /^\W*(?:always|never|use|prefer|avoid|do not|don['’]?t)\b|^
 
 export interface Subject {
   terms: string[];
-  /** The share of it that a text holds, or 0 where that is too little. */
+  /** The share of the subject that a text holds, or 0 where that is too little. */
   shareIn(text: string): number;
-  /** The same for a text that is known only by its terms. */
+  /** Like `shareIn`, for a text that is known only by its terms. */
   shareAmong(has: (term: string) => boolean): number;
   /**
-   * Whether a statement with many of its words says something else: the opposite, or the same of another
-   * thing. Its words that stand in the statement's `body` are no difference.
+   * Whether a statement that has many of the subject's words says something else: the opposite, or the same about
+   * another thing. A word of the subject that stands in the statement's `body` does not count as a difference.
    */
   differsFrom(statement: string, body?: string): boolean;
 }
 
-export function subjectOf(written: string, enough = ENOUGH): Subject {
+export function subjectOf(written: string, enough = MIN_SHARE): Subject {
   const framing = new Set(termsOf(`${FRAMING_WORDS} ${LIGHT_VERBS} ${ASKING_WORDS}`));
   const all = [...new Set(termsOf(written.slice(0, 2000)))];
   const own = all.filter((term) => !framing.has(term));
@@ -75,7 +75,7 @@ export function bestMention(subject: Subject, parts: readonly string[]): string 
 
 /** Whether most of a statement's key words are in a text. */
 export function isAbout(text: KeyWords, statement: KeyWords): boolean {
-  return shareIn(statement, text) >= ENOUGH;
+  return shareIn(statement, text) >= MIN_SHARE;
 }
 
 function overlap(a: readonly string[], b: readonly string[]): number {
@@ -84,7 +84,10 @@ function overlap(a: readonly string[], b: readonly string[]): number {
   return (2 * [...first].filter((each) => second.has(each)).length) / (first.size + second.size || 1);
 }
 
-/** One token a word, small words included: "Use X for the database" and "Use Y for the database" share most. */
+/**
+ * Gives one token for each word, small words included, so that "Use X for the database" and "Use Y for the database"
+ * share most of theirs.
+ */
 function tokensOf(text: string): string[] {
   return wordsOf(text).map((word) => termsOfWord(word).at(-1) ?? word.toLowerCase());
 }

@@ -11,7 +11,10 @@ const MAX_WORD_CHARS = 64;
 const MAX_REMEMBERED = 200_000;
 const PLAIN_LETTERS: Readonly<Record<string, string>> = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe" };
 
-/** Indexed with each rule, decision and fact, so that they can be searched alone at no extra cost. No word gives it. */
+/**
+ * This term is indexed with each rule, decision and fact, so that they can be searched alone at no extra cost. No word
+ * of a text produces it.
+ */
 export const STATEMENT_TERM = "§standing";
 
 /** Starts each term of a past chat. Chats are many and wordy, so they get lists and counts of their own in the index. */

@@ -2,24 +2,28 @@
 import { commonRank } from "./common-terms.ts";
 import fitted from "./wording.json" with { type: "json" };
 
-/** Its words, pairs of words and opening. Rare words, names and code all count as one word, since subject is no guide. */
+/**
+ * A sentence's features are its words, its pairs of words and its opening. In the pairs of shapes, rare words count as
+ * one word, as names and code do everywhere, since the subject is no guide.
+ */
 export function featuresOf(said: string): string[] {
   const tokens =
     said.replaceAll("'", "").match(/[\u4e00-\u9fff]|[a-z]+(?![\w`(/-]|\.\w)|[\w`][\w`./()-]*[\w`)]|\w|[,:，：]/g) ?? [];
   const words = tokens.slice(0, 80).map((token) => (/^[a-z]+$|^\W$/.test(token) ? token : "#"));
-  const shapes = words.map((word) =>
-    word.length > 3 && (commonRank(word) ?? 999) > 150
-      ? /(?:ing|ed|[^s]s|ly)$/.test(word)
-        ? `*${word.slice(-1)}`
-        : "*"
-      : word,
-  );
+  const shapes = words.map((word) => {
+    const isRare = word.length > 3 && (commonRank(word) ?? 999) > 150;
+    if (!isRare) return word;
+    return /(?:ing|ed|[^s]s|ly)$/.test(word) ? `*${word.slice(-1)}` : "*";
+  });
   const pairs = (list: readonly string[]): string[] =>
     ["^", ...list].map((word, index) => `${word}+${list[index] ?? "$"}`);
   return [...new Set(["bias", ...words, ...pairs(words), ...pairs(shapes)])];
 }
 
-/** A hook scores a few sentences, which is quicker than building a table. The assembler scores thousands. */
+/**
+ * A hook scores a few sentences, and scanning the weights is then quicker than building a table. The assembler scores
+ * thousands.
+ */
 const SCANS_BEFORE_TABLE = 3000;
 let scans = 0;
 let table: Map<string | undefined, number> | undefined;

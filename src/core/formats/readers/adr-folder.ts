@@ -2,20 +2,20 @@ import { nameOf, stemOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
 import { hasProse, headingOf } from "../../records/markdown.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
-import { isPlaceholder, type Mention, standingOf } from "../text/decision-standing.ts";
+import { isTemplateTitle, type Mention, readDecisionStatus } from "../text/decision-status.ts";
 import {
   fieldNamed,
   fieldOf,
   fieldValue,
-  folded,
   folderNamed,
-  folderOf,
+  foldSpelling,
   isEntryPath,
-  isFolderAid,
-  listOf,
+  isIndexOrTemplate,
+  parentPath,
   proseOf,
   readEntryFile,
-  textOf,
+  scalarList,
+  scalarText,
 } from "../text/entry-text.ts";
 import { dateIn, findDate } from "../text/written-dates.ts";
 
@@ -32,13 +32,13 @@ export function adrFolderOf(path: string): string | undefined {
 function resolverFor(source: Source): (mention: Mention) => Ref | undefined {
   let paths: Map<string | number, string> | undefined;
   const index = (): Map<string | number, string> => {
-    const isNear = (path: string): number => Number(folderOf(path) === folderOf(source.path));
+    const isNear = (path: string): number => Number(parentPath(path) === parentPath(source.path));
     const known = new Map<string | number, string>();
-    const others = source.neighbours().filter((path) => isEntryPath(path) && !isFolderAid(path));
+    const others = source.neighbours().filter((path) => isEntryPath(path) && !isIndexOrTemplate(path));
     // Later entries win, so a file of this folder beats one with the same number next door.
     for (const path of [...others.sort().reverse(), source.path].sort((a, b) => isNear(a) - isNear(b))) {
       const number = NUMBERED.exec(nameOf(path))?.[1];
-      known.set(folded(stemOf(path)), path);
+      known.set(foldSpelling(stemOf(path)), path);
       if (number && (isNear(path) || adrFolderOf(path))) known.set(Number(number), path);
     }
     return known;
@@ -51,17 +51,19 @@ function resolverFor(source: Source): (mention: Mention) => Ref | undefined {
 }
 
 function read(source: Source): Imported[] {
-  if (isFolderAid(source.path)) return [];
+  if (isIndexOrTemplate(source.path)) return [];
   const { fields, prose, record } = readEntryFile(source);
-  if (isPlaceholder(record.title) || !hasProse(source.text)) return [];
+  if (isTemplateTitle(record.title) || !hasProse(source.text)) return [];
   const stated = Object.entries(fields).flatMap(([key, value]) => {
-    const values = Array.isArray(value) ? listOf(value) : [textOf(value)];
+    const values = Array.isArray(value) ? scalarList(value) : [scalarText(value)];
     return values.filter(Boolean).map((each) => `${key}: ${each}`);
   });
   const lines = [...stated, ...prose];
   const inStatus = fieldValue(lines, "status").find((line) => findDate(line) && !line.includes("]("));
   const written = [fieldValue(lines, "date")[0], nameOf(source.path), inStatus].find((text) => findDate(text ?? ""));
-  return [{ ...record, ...standingOf(record.title, lines, resolverFor(source)), created: dateIn(written, source) }];
+  return [
+    { ...record, ...readDecisionStatus(record.title, lines, resolverFor(source)), created: dateIn(written, source) },
+  ];
 }
 
 export const adrFolder: Importer = {
@@ -73,7 +75,7 @@ export const adrFolder: Importer = {
     const headings = prose.flatMap((line) => headingOf(line)?.text ?? []);
     const names = new Set(headings.map(fieldNamed));
     const hasStatus = names.has("status") || prose.slice(0, 20).some((line) => fieldOf(line)?.name === "status");
-    const isMadr = headings.some((heading) => folded(heading) === "decision outcome");
+    const isMadr = headings.some((heading) => foldSpelling(heading) === "decision outcome");
     return isMadr || (names.has("decision") && (hasStatus || (names.has("reason") && !findDate(nameOf(path)))));
   },
   read,

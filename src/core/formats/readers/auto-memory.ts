@@ -10,12 +10,12 @@ import { topSections } from "../text/note-sections.ts";
 import {
   isProseFile,
   leadingTime,
-  type Note,
+  type NoteFile,
+  oneLineText,
   otherFields,
   readNote,
   splitHeading,
-  textOf,
-  titled,
+  titleAndBody,
 } from "../text/note-text.ts";
 import { isPlaceholder } from "../text/placeholders.ts";
 
@@ -31,17 +31,19 @@ const INDEX_LINE =
 const ABOUT_THE_PERSON =
   /^(?:user|usuario|kullanici|用户|ユーザー|사용자)$|\b(?:user|personal|my) (?:pref|profile|role|info|context|background)|^about (?:me|the user)|^preferences$|^preferencias|kullanici tercih|用户(?:偏好|信息|画像)|ユーザー(?:の好み|情報)|사용자 ?(?:선호|정보|프로필)/;
 
-const typed = (type: FactType | undefined) => ({ type, isPersonal: type === "preference" || undefined });
+const typeFields = (type: FactType | undefined) => ({ type, isPersonal: type === "preference" || undefined });
 
-function writtenType({ fields, lines, next }: Note): FactType | undefined {
+function writtenType({ fields, lines, next }: NoteFile): FactType | undefined {
   // Read from the lines, because one bad value under `metadata` must not turn a personal fact into a shared one.
   const nested = /(?:^[ \t]+|[{,] ?)type ?: *["']?(\w+)/im.exec(lines.slice(0, next).join("\n"))?.[1];
-  return TYPES.get(textOf(fields.type).toLowerCase()) ?? TYPES.get(nested?.toLowerCase() ?? "");
+  return TYPES.get(oneLineText(fields.type).toLowerCase()) ?? TYPES.get(nested?.toLowerCase() ?? "");
 }
 
-function readFact(note: Note, source: Source): Imported[] {
+function readFact(note: NoteFile, source: Source): Imported[] {
   const { lines, fields, next } = note;
-  const [name, description, stem] = [textOf(fields.name), textOf(fields.description), stemOf(source.path)];
+  const name = oneLineText(fields.name);
+  const description = oneLineText(fields.description);
+  const stem = stemOf(source.path);
   const whole = trimBlankLines(lines.slice(next).join("\n"));
   if (!description && !hasProse(whole)) return [];
   const { heading, text } = description ? { heading: "", text: whole } : splitHeading(lines.slice(next));
@@ -51,12 +53,12 @@ function readFact(note: Note, source: Source): Imported[] {
   const others = otherFields(all, /^(?:name|description|type|metadata|node_type|originsessionid)$/i);
   const saysMore = name && name !== title && plainWords(name) !== plainWords(stem);
   const type = writtenType(note) ?? TYPES.get(stem.toLowerCase().split(/[-_]/)[0] ?? "");
-  const words = titled(title, text, [saysMore && `name: ${name}`, others].filter(Boolean).join("\n"));
-  const created = leadingTime(textOf(fields.created ?? fields.date), source)?.text;
-  return [{ key: "", kind: "fact", ...words, ...typed(type), created, line: 1, endLine: lines.length }];
+  const words = titleAndBody(title, text, [saysMore && `name: ${name}`, others].filter(Boolean).join("\n"));
+  const created = leadingTime(oneLineText(fields.created ?? fields.date), source)?.text;
+  return [{ key: "", kind: "fact", ...words, ...typeFields(type), created, line: 1, endLine: lines.length }];
 }
 
-function readIndex({ lines, next }: Note, source: Source): Imported[] {
+function readIndex({ lines, next }: NoteFile, source: Source): Imported[] {
   const keyOf = keyMaker();
   const isContent = (line: string): boolean => !INDEX_LINE.test(line) && !isPlaceholder(line);
   return topSections(lines, next).flatMap(({ trail, start, bodyStart, end }): Imported[] => {
@@ -65,19 +67,18 @@ function readIndex({ lines, next }: Note, source: Source): Imported[] {
     // Index lines around the content stay outside the fact.
     const hasIndex = own.some((line) => INDEX_LINE.test(line));
     const isProse = (line: string): boolean => isContent(line) && !headingOf(line);
-    const [first, last] = hasIndex ? [own.findIndex(isProse), own.findLastIndex(isProse) + 1] : [0, own.length];
+    const first = hasIndex ? own.findIndex(isProse) : 0;
+    const last = hasIndex ? own.findLastIndex(isProse) + 1 : own.length;
     const title = trail.join(": ") || nameOf(source.path);
     const isPersonal = trail.some((heading) => ABOUT_THE_PERSON.test(plainWords(heading)));
     return [
       {
-        ...{
-          key: keyOf(title),
-          kind: "fact",
-          line: (first ? bodyStart + first : start) + 1,
-          endLine: bodyStart + last,
-        },
-        ...titled(title, trimBlankLines(own.slice(first, last).join("\n"))),
-        ...typed(isPersonal ? "preference" : undefined),
+        key: keyOf(title),
+        kind: "fact",
+        line: (first ? bodyStart + first : start) + 1,
+        endLine: bodyStart + last,
+        ...titleAndBody(title, trimBlankLines(own.slice(first, last).join("\n"))),
+        ...typeFields(isPersonal ? "preference" : undefined),
       },
     ];
   });

@@ -1,7 +1,15 @@
 import { setField } from "../../records/front-matter.ts";
 import { nameOf } from "../../records/layout.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
-import { fieldValue, folderOf, isEntryPath, isFolderAid, listOf, readEntryFile, textOf } from "../text/entry-text.ts";
+import {
+  fieldValue,
+  isEntryPath,
+  isIndexOrTemplate,
+  parentPath,
+  readEntryFile,
+  scalarList,
+  scalarText,
+} from "../text/entry-text.ts";
 import { priorityNamed, statusNamed } from "../text/tracker-words.ts";
 import { dateIn } from "../text/written-dates.ts";
 import { adrFolder } from "./adr-folder.ts";
@@ -15,15 +23,15 @@ const STATUS_NAMES = {
   dropped: "Won't Do",
 };
 
-function placeOf(path: string): string | undefined {
+function backlogFolderOf(path: string): string | undefined {
   return PLACE.exec(path)?.[2]?.toLowerCase();
 }
 
 function isTask(path: string): boolean {
   return (
     isEntryPath(path) &&
-    !isFolderAid(path) &&
-    placeOf(path) !== "decisions" &&
+    !isIndexOrTemplate(path) &&
+    backlogFolderOf(path) !== "decisions" &&
     !/\/archive\/(?:milestones|docs)\//i.test(path)
   );
 }
@@ -39,8 +47,10 @@ function refsTo(written: readonly string[], source: Source): Ref[] {
   const root = PLACE.exec(source.path)?.[1];
   const paths = new Map<string | undefined, string>();
   // An archived task's id is given out again, so a live task with that id is the one that is meant.
-  const rank = (path: string): number =>
-    placeOf(path) === "archive" ? 0 : folderOf(path) === folderOf(source.path) ? 2 : 1;
+  const rank = (path: string): number => {
+    if (backlogFolderOf(path) === "archive") return 0;
+    return parentPath(path) === parentPath(source.path) ? 2 : 1;
+  };
   const tasks = source
     .neighbours()
     .filter((path) => path !== source.path && PLACE.exec(path)?.[1] === root && isTask(path));
@@ -52,12 +62,12 @@ function refsTo(written: readonly string[], source: Source): Ref[] {
 }
 
 function read(source: Source): Imported[] {
-  const place = placeOf(source.path);
+  const place = backlogFolderOf(source.path);
   if (place === "decisions") return adrFolder.read(source);
   if (!isTask(source.path) || !source.text.trim()) return [];
   const { fields, prose, record } = readEntryFile(source);
   const stated =
-    statusNamed(textOf(fields.status) || (fieldValue(prose, "status")[0] ?? "")) ??
+    statusNamed(scalarText(fields.status) || (fieldValue(prose, "status")[0] ?? "")) ??
     (place === "completed" ? "done" : "open");
   const status = place === "archive" && stated !== "done" ? "dropped" : stated;
   const above = /^(.+)\.\d+$/.exec(idIn(nameOf(source.path)) ?? "")?.[1];
@@ -65,13 +75,13 @@ function read(source: Source): Imported[] {
     {
       ...record,
       kind: "task",
-      created: dateIn(textOf(fields.created_date ?? fields.created), source),
+      created: dateIn(scalarText(fields.created_date ?? fields.created), source),
       status,
-      priority: place === "drafts" ? "backlog" : priorityNamed(textOf(fields.priority)),
-      parent: refsTo(listOf(fields.parent_task_id ?? fields.parent ?? above), source)[0],
-      after: refsTo(listOf(fields.dependencies), source),
-      blocker: (status === "blocked" && textOf(fields.blocker)) || undefined,
-      completed: status === "done" ? dateIn(textOf(fields.completed_date), source)?.slice(0, 10) : undefined,
+      priority: place === "drafts" ? "backlog" : priorityNamed(scalarText(fields.priority)),
+      parent: refsTo(scalarList(fields.parent_task_id ?? fields.parent ?? above), source)[0],
+      after: refsTo(scalarList(fields.dependencies), source),
+      blocker: (status === "blocked" && scalarText(fields.blocker)) || undefined,
+      completed: status === "done" ? dateIn(scalarText(fields.completed_date), source)?.slice(0, 10) : undefined,
     },
   ];
 }

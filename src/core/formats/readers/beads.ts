@@ -2,22 +2,22 @@ import { clip } from "../../records/lines.ts";
 import { isObject, objectIn, type Payload } from "../../records/loose-json.ts";
 import { cleanTags } from "../../records/tags.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
-import { listOf, TITLE_CHARS, textOf } from "../text/entry-text.ts";
-import { labelled, objectLines, wordsOf } from "../text/json-lines.ts";
+import { MAX_TITLE_CHARS, scalarList, scalarText } from "../text/entry-text.ts";
+import { labelledFields, objectLines, valueAsText } from "../text/json-objects.ts";
 import { priorityNamed, statusNamed } from "../text/tracker-words.ts";
 import { dateIn } from "../text/written-dates.ts";
 
 function isIssue({ id, title }: Payload): boolean {
-  return Boolean(textOf(id) && textOf(title));
+  return Boolean(scalarText(id) && scalarText(title));
 }
 
 function read(source: Source): Imported[] {
   const rows = objectLines(source, "an issue with an id and a title", isIssue);
-  // A merge can leave two lines for one issue. The other stays as text.
+  // A merge can leave two lines for one issue. The newer is used, and the older is kept as text.
   const latest = new Map<string, (typeof rows)[number]>();
-  const updatedMs = (value?: Payload): number => Date.parse(textOf(value?.updated_at)) || 0;
+  const updatedMs = (value?: Payload): number => Date.parse(scalarText(value?.updated_at)) || 0;
   for (const row of rows) {
-    const id = textOf(row.value.id);
+    const id = scalarText(row.value.id);
     const seen = latest.get(id);
     if (seen)
       source.report(
@@ -32,17 +32,17 @@ function read(source: Source): Imported[] {
     const links = (Array.isArray(dependencies) ? dependencies : []).filter(isObject);
     const linked = (type: string): Ref[] =>
       links
-        .filter((link) => (textOf(link.type ?? link.dependency_type) || "blocks") === type)
-        .map((link) => ({ key: textOf(link.depends_on_id ?? link.id) }))
+        .filter((link) => (scalarText(link.type ?? link.dependency_type) || "blocks") === type)
+        .map((link) => ({ key: scalarText(link.depends_on_id ?? link.id) }))
         .filter((ref) => ref.key !== key && latest.has(ref.key));
-    const title = clip(textOf(written), TITLE_CHARS);
-    const status = statusNamed(textOf(value.status)) ?? "open";
+    const title = clip(scalarText(written), MAX_TITLE_CHARS);
+    const status = statusNamed(scalarText(value.status)) ?? "open";
     const isDropped =
-      status === "done" && /^(?:won.?t ?(?:fix|do)|duplicate|not planned)/i.test(textOf(value.close_reason));
+      status === "done" && /^(?:won.?t ?(?:fix|do)|duplicate|not planned)/i.test(scalarText(value.close_reason));
     const parts = [
-      title === written ? "" : wordsOf(written),
-      wordsOf(description),
-      labelled({ ...others, dependencies }),
+      title === written ? "" : valueAsText(written),
+      valueAsText(description),
+      labelledFields({ ...others, dependencies }),
     ];
     return {
       key,
@@ -51,13 +51,13 @@ function read(source: Source): Imported[] {
       body: parts.filter(Boolean).join("\n\n"),
       line,
       endLine: line,
-      created: dateIn(textOf(value.created_at), source),
-      tags: cleanTags(listOf(value.labels)),
+      created: dateIn(scalarText(value.created_at), source),
+      tags: cleanTags(scalarList(value.labels)),
       status: isDropped ? "dropped" : status,
-      priority: value.status === "deferred" ? "backlog" : priorityNamed(textOf(value.priority)),
+      priority: value.status === "deferred" ? "backlog" : priorityNamed(scalarText(value.priority)),
       parent: linked("parent-child")[0],
       after: linked("blocks"),
-      completed: status === "done" ? dateIn(textOf(value.closed_at), source)?.slice(0, 10) : undefined,
+      completed: status === "done" ? dateIn(scalarText(value.closed_at), source)?.slice(0, 10) : undefined,
     };
   });
 }

@@ -5,17 +5,17 @@ import { stemOf } from "../../records/layout.ts";
 import { clip, splitLines } from "../../records/lines.ts";
 import { type Heading, headingOf, trimBlankLines } from "../../records/markdown.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
-import { isPlaceholder, standingOf } from "../text/decision-standing.ts";
+import { isTemplateTitle, readDecisionStatus } from "../text/decision-status.ts";
 import {
   type FieldName,
   fieldNamed,
   fieldOf,
   fieldValue,
-  folded,
   folderNamed,
+  foldSpelling,
   isEntryPath,
+  MAX_TITLE_CHARS,
   proseOf,
-  TITLE_CHARS,
   withoutBullet,
 } from "../text/entry-text.ts";
 import { afterDate, dateIn, findDate } from "../text/written-dates.ts";
@@ -26,7 +26,7 @@ const NAME =
 const ID =
   /^[^\p{L}\p{N}]*(?:(?:[a-z]{1,4}-|(?:adr|dec|d|decision|karar|决策|決定|결정) ?[#-]?)(\d{1,5})(?![\d-]|\.\d)|(\d{1,4})(?:[.):] |$))/u;
 const TAG = /^\**[[【]([^\]】]{1,30})[\]】](?!\()\**[:：]?\s*/;
-const ASIDE =
+const NON_DECISION_HEADING =
   /^[^\p{L}]*(?:(?:(?:decision|adr|entry) )?(?:template|format)\b(?: ?\(.*| for .*|:)?|how to (?:use|add|read|write).*|(?:table of )?contents|about|purpose|usage|legend|references|open questions|plantilla|formato|sablon|模板|格式|テンプレート|템플릿)$/u;
 
 interface Entry {
@@ -36,17 +36,17 @@ interface Entry {
   /** Text that may hold its date. */
   dated: string | undefined;
   number?: number | undefined;
-  /** In place of its lines. */
+  /** If set, these lines are the body in place of the entry's own. A table's row is rewritten as labelled lines. */
   body?: string[];
 }
 
-interface Head extends Heading {
+interface LocatedHeading extends Heading {
   start: number;
   field: FieldName | undefined;
 }
 
 function numberOf(text: string): number | undefined {
-  const match = afterDate(text) === undefined ? ID.exec(folded(text)) : null;
+  const match = afterDate(text) === undefined ? ID.exec(foldSpelling(text)) : null;
   return match ? Number(match[1] ?? match[2]) : undefined;
 }
 
@@ -66,7 +66,7 @@ function stampedTitle(line: string): string | undefined {
 }
 
 function isFilled(title: string, dated = ""): boolean {
-  return !isPlaceholder(title) || (Boolean(findDate(dated)) && /^\[.{30,}\]$/.test(title));
+  return !isTemplateTitle(title) || (Boolean(findDate(dated)) && /^\[.{30,}\]$/.test(title));
 }
 
 function firstWords(lines: readonly string[]): string {
@@ -75,15 +75,18 @@ function firstWords(lines: readonly string[]): string {
   );
 }
 
-/** `isPlain` takes any section with text, for a book whose entries have no numbers, dates or fields. */
+/**
+ * Finds the decisions that are written as sections. With `isPlain`, any section with text counts, which suits a file
+ * whose entries have no numbers, dates or fields.
+ */
 function sectionEntries(prose: string[], isPlain: boolean): Entry[] {
-  const heads = prose.flatMap((line, start): Head[] => {
+  const heads = prose.flatMap((line, start): LocatedHeading[] => {
     const heading = headingOf(line);
     return heading ? [{ ...heading, start, field: fieldNamed(heading.text) }] : [];
   });
-  const isMarked = ({ text }: Head): boolean =>
+  const isMarked = ({ text }: LocatedHeading): boolean =>
     Boolean(findDate(text)) ||
-    /[a-z]{1,8}[- ]?\d/.test(ID.exec(folded(text))?.[0] ?? "") ||
+    /[a-z]{1,8}[- ]?\d/.test(ID.exec(foldSpelling(text))?.[0] ?? "") ||
     fieldOf(text)?.name === "decision";
   const entries: Entry[] = [];
   let taken = 0;
@@ -92,15 +95,14 @@ function sectionEntries(prose: string[], isPlain: boolean): Entry[] {
   for (const [at, head] of heads.entries()) {
     const isBare = head.field === "decision";
     if (head.start < taken || (head.field && !isBare)) continue;
-    if (
+    const isDocumentTitle =
       at === 0 &&
       head.level === 1 &&
       !isBare &&
       numberOf(head.text) === undefined &&
-      afterDate(head.text) === undefined
-    )
-      continue;
-    const belongs = (next: Head): boolean =>
+      afterDate(head.text) === undefined;
+    if (isDocumentTitle) continue;
+    const belongs = (next: LocatedHeading): boolean =>
       isBare
         ? next.field !== "decision" && (Boolean(next.field) || (next.level > head.level && !isMarked(next)))
         : next.level > head.level;
@@ -111,7 +113,7 @@ function sectionEntries(prose: string[], isPlain: boolean): Entry[] {
     const children = heads.slice(at + 1, last);
     const own = prose.slice(start + 1, heads[at + 1]?.start);
     const lines = prose.slice(start + 1, end);
-    if (ASIDE.test(folded(text))) {
+    if (NON_DECISION_HEADING.test(foldSpelling(text))) {
       taken = children.some((child) => findDate(child.text)) ? taken : end;
       prose.fill("", start, Math.max(taken, start));
       continue;
@@ -163,7 +165,9 @@ function columnsOf(line: string): { labels: string[]; title: number; date: numbe
   return title < 0 ? undefined : { labels, title, date: names.indexOf("date") };
 }
 
-/** Rows and bullets, outside the sections that are decisions themselves. */
+/**
+ * Finds the decisions that are written as table rows or bullets, outside the sections that are decisions themselves.
+ */
 function lineEntries(prose: readonly string[], lines: readonly string[], sections: readonly Entry[]): Entry[] {
   const ends = new Map(sections.map(({ start, end }) => [start, end]));
   const numbers = new Set(sections.map(({ number }) => number));
@@ -179,7 +183,9 @@ function lineEntries(prose: readonly string[], lines: readonly string[], section
     else if (columns) {
       const { labels } = columns;
       const cells = cellsOf(line);
-      const [title = "", dated, number] = [cells[columns.title], cells[columns.date], numberOf(cells[0] ?? "")];
+      const title = cells[columns.title] ?? "";
+      const dated = cells[columns.date];
+      const number = numberOf(cells[0] ?? "");
       const isIndex =
         (number !== undefined && numbers.has(number)) ||
         [cells[0], title].some((cell) => /^\[[^\]]*\]\((?:#[^)]*|[^)]*\.md)\)$/.test(cell ?? ""));
@@ -189,12 +195,9 @@ function lineEntries(prose: readonly string[], lines: readonly string[], section
     else if (/^\S/.test(line)) {
       const field = fieldOf(line);
       const number = /^[-*+] +\**[a-z]{1,4}-?\d+\**[:. ]/i.test(line) ? numberOf(withoutBullet(line)) : undefined;
-      const named =
-        field?.name === "decision"
-          ? field.value
-          : number === undefined || numbers.has(number)
-            ? undefined
-            : withoutBullet(line);
+      let named: string | undefined;
+      if (field?.name === "decision") named = field.value;
+      else if (number !== undefined && !numbers.has(number)) named = withoutBullet(line);
       const title = taggedTitle(line) ?? stampedTitle(line) ?? named;
       if (!title || !isFilled(title, line)) continue;
       const continues = (index: number): boolean => {
@@ -239,25 +242,25 @@ function read(source: Source): Imported[] {
   const headings = datedHeadings(prose);
   const entries = (marked.length ? marked : sectionEntries(prose, true)).map((entry) => {
     const dated = findDate(entry.dated ?? "") ? entry.dated : headings[entry.start];
-    return { ...entry, dated, key: keyFor(folded(`${findDate(dated ?? "")?.day ?? ""} ${entry.title}`)) };
+    return { ...entry, dated, key: keyFor(foldSpelling(`${findDate(dated ?? "")?.day ?? ""} ${entry.title}`)) };
   });
   const keys = new Map(entries.map(({ number, key }) => [number, key]));
   return entries.map(({ start, end, title, dated, key, body }) => {
-    const short = clip(title.replaceAll("**", ""), TITLE_CHARS);
-    const standing = standingOf(short, body ?? prose.slice(start, end), ({ number }) => {
+    const short = clip(title.replaceAll("**", ""), MAX_TITLE_CHARS);
+    const status = readDecisionStatus(short, body ?? prose.slice(start, end), ({ number }) => {
       const other = number === undefined ? undefined : keys.get(number);
       return other && other !== key ? { key: other } : undefined;
     });
     const from = headingOf(lines[start] ?? "")?.text === short ? start + 1 : start;
     const text = trimBlankLines((body ?? lines.slice(from, end)).join("\n"));
-    return { key, ...standing, body: text, line: start + 1, endLine: end, created: dateIn(dated, source) };
+    return { key, ...status, body: text, line: start + 1, endLine: end, created: dateIn(dated, source) };
   });
 }
 
 export const decisionBook: Importer = {
   name: "decision log",
   claims(path) {
-    const stem = folded(stemOf(path));
+    const stem = foldSpelling(stemOf(path));
     // A number before the name makes it one ADR among others.
     if (!isEntryPath(path) || !NAME.test(stem) || (/^\d/.test(stem) && adrFolderOf(path))) return undefined;
     return folderNamed(path, /^\.?memory[-_ ]?bank$/) ?? adrFolderOf(path) ?? path;

@@ -3,7 +3,7 @@ import type { Importer } from "../importer.ts";
 import { isProseFile } from "../text/note-text.ts";
 
 /** The Cline or Roo memory bank that a note lies in. Code in a folder of that name is no note. */
-export function bankOf(path: string): string | undefined {
+export function memoryBankOf(path: string): string | undefined {
   return isProseFile(path) ? /^(?:.*?\/)??\.?(?:memory[-_ ]?bank|cline[-_]docs)(?=\/)/i.exec(path)?.[0] : undefined;
 }
 
@@ -13,4 +13,4 @@ export function noteName(path: string): string {
 }
 
 /** A bank's other files are kept whole, as knowledge. */
-export const memoryBank: Importer = { name: "memory bank", claims: bankOf, read: () => [] };
+export const memoryBank: Importer = { name: "memory bank", claims: memoryBankOf, read: () => [] };

@@ -4,15 +4,17 @@ import { clip, splitLines } from "../../records/lines.ts";
 import { isObject, objectIn, type Payload } from "../../records/loose-json.ts";
 import { cleanTags } from "../../records/tags.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
-import { TITLE_CHARS, textOf } from "../text/entry-text.ts";
-import { labelled, objectLines, wordsOf } from "../text/json-lines.ts";
+import { MAX_TITLE_CHARS, scalarText } from "../text/entry-text.ts";
+import { labelledFields, objectLines, valueAsText } from "../text/json-objects.ts";
 
 function isEntity({ name, type, entityType, observations }: Payload): boolean {
-  return Boolean(textOf(name)) && (type === "entity" || (Boolean(entityType) && Array.isArray(observations)));
+  return Boolean(scalarText(name)) && (type === "entity" || (Boolean(entityType) && Array.isArray(observations)));
 }
 
 function isPart(value: Payload | undefined): boolean {
-  return Boolean(value && (isEntity(value) || (textOf(value.from) && textOf(value.to) && textOf(value.relationType))));
+  return Boolean(
+    value && (isEntity(value) || (scalarText(value.from) && scalarText(value.to) && scalarText(value.relationType))),
+  );
 }
 
 function hasPartLines(text: string): boolean {
@@ -37,7 +39,7 @@ function read(source: Source): Imported[] {
   const parts = partsOf(source);
   const facts = new Map<string, Imported>();
   const add = (name: string, text: string, line: number, endLine: number): Imported => {
-    const title = clip(name, TITLE_CHARS);
+    const title = clip(name, MAX_TITLE_CHARS);
     const fact = facts.get(name) ?? { key: name, kind: "fact", title, body: title === name ? "" : name, line, endLine };
     if (text) fact.body += fact.body ? `\n${text}` : text;
     facts.set(name, fact);
@@ -46,30 +48,32 @@ function read(source: Source): Imported[] {
   for (const { value, line, endLine = line } of parts.filter(({ value }) => isEntity(value))) {
     const { type: _type, name, observations, ...others } = value;
     const seen = (Array.isArray(observations) ? observations : [observations])
-      .map((each) => wordsOf(each))
+      .map((each) => valueAsText(each))
       .filter(Boolean);
     const fact = add(
-      textOf(name),
-      [...seen.map((each) => `- ${each}`), labelled(others)].filter(Boolean).join("\n"),
+      scalarText(name),
+      [...seen.map((each) => `- ${each}`), labelledFields(others)].filter(Boolean).join("\n"),
       line,
       endLine,
     );
-    fact.tags = cleanTags([textOf(value.entityType)]);
-    if (/^(?:person|user)$/i.test(textOf(value.entityType)) || /^(?:default_)?user$/i.test(fact.key))
+    fact.tags = cleanTags([scalarText(value.entityType)]);
+    if (/^(?:person|user)$/i.test(scalarText(value.entityType)) || /^(?:default_)?user$/i.test(fact.key))
       fact.isPersonal = true;
   }
   for (const { value, line, endLine = line } of parts.filter(({ value }) => !isEntity(value))) {
     const { type: _type, from, to, relationType, ...others } = value;
-    const sentence = `- ${textOf(from)} ${textOf(relationType)} ${textOf(to)} ${labelled(others)}`.trimEnd();
+    const sentence =
+      `- ${scalarText(from)} ${scalarText(relationType)} ${scalarText(to)} ${labelledFields(others)}`.trimEnd();
     // A relation from an entity that is not in the file makes a fact of that name, so that it is not lost.
-    add(textOf(from), sentence, line, endLine);
+    add(scalarText(from), sentence, line, endLine);
   }
   const records = [...facts.values()];
   const owned = new Set(records.map(({ line }) => line));
-  const homeless = new Set(parts.map(({ line }) => line).filter((line) => !owned.has(line)));
-  // A record takes over one run of lines, so the lines that went into a fact elsewhere go with the record above them.
-  for (const record of records) while (homeless.has(record.endLine + 1)) homeless.delete(++record.endLine);
-  for (const record of records) while (homeless.has(record.line - 1)) homeless.delete(--record.line);
+  const uncovered = new Set(parts.map(({ line }) => line).filter((line) => !owned.has(line)));
+  // A record covers one run of lines. So a line whose text went into a fact elsewhere is counted with the record above
+  // it, or else with the one below.
+  for (const record of records) while (uncovered.has(record.endLine + 1)) uncovered.delete(++record.endLine);
+  for (const record of records) while (uncovered.has(record.line - 1)) uncovered.delete(--record.line);
   return records;
 }
 

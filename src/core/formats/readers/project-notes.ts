@@ -2,9 +2,9 @@ import { nameOf } from "../../records/layout.ts";
 import { scanBlocks } from "../../records/markdown.ts";
 import type { Time } from "../../records/times.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
-import { leadingTime, otherFields, readNote, splitHeading, textOf, titled } from "../text/note-text.ts";
+import { leadingTime, oneLineText, otherFields, readNote, splitHeading, titleAndBody } from "../text/note-text.ts";
 import { isUnfilled } from "../text/placeholders.ts";
-import { bankOf, noteName } from "./memory-bank.ts";
+import { memoryBankOf, noteName } from "./memory-bank.ts";
 
 const UPDATED =
   /(?:updated?|modified|actualizaci[oó]n|actualizado|g[uü]ncelleme|更新(?:日時|日期?|时间|於|于)?|업데이트|수정일|^\W{0,6}(?:date|fecha|tarih|日期|日付|날짜))(?: on| at)?[\s*_:：]{1,6}/i;
@@ -26,8 +26,8 @@ function readWhole(kind: "context" | "handoff", source: Source): Imported[] {
   const { lines, fields, next } = readNote(source);
   const { heading, text } = splitHeading(lines.slice(next));
   if (isUnfilled(text)) return [];
-  const title = heading || textOf(fields.title) || nameOf(source.path);
-  const words = titled(title, text, otherFields(fields, heading ? /^$/ : /^title$/));
+  const title = heading || oneLineText(fields.title) || nameOf(source.path);
+  const words = titleAndBody(title, text, otherFields(fields, heading ? /^$/ : /^title$/));
   return [{ key: "", kind, ...words, line: 1, endLine: lines.length, created: lastUpdate(lines, source) }];
 }
 
@@ -35,8 +35,8 @@ function noteImporter(name: string, kind: "context" | "handoff", anywhere: RegEx
   return {
     name,
     claims(path) {
-      if (anywhere.test(noteName(path))) return bankOf(path) ?? path;
-      return inBank.test(noteName(path)) ? bankOf(path) : undefined;
+      if (anywhere.test(noteName(path))) return memoryBankOf(path) ?? path;
+      return inBank.test(noteName(path)) ? memoryBankOf(path) : undefined;
     },
     recognises: ({ path }) => inBank.test(noteName(path)),
     read: (source) => readWhole(kind, source),

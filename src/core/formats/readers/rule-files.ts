@@ -6,8 +6,16 @@ import { nameOf } from "../../records/layout.ts";
 import { hasProse, trimBlankLines } from "../../records/markdown.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { MAX_SECTION_CHARS, topSections } from "../text/note-sections.ts";
-import { isProseFile, type Note, otherFields, readNote, splitHeading, textOf, titled } from "../text/note-text.ts";
-import { bankOf } from "./memory-bank.ts";
+import {
+  isProseFile,
+  type NoteFile,
+  oneLineText,
+  otherFields,
+  readNote,
+  splitHeading,
+  titleAndBody,
+} from "../text/note-text.ts";
+import { memoryBankOf } from "./memory-bank.ts";
 
 const RULE_FOLDER =
   /^(?:.*?\/)??(?:\.cursor\/rules|\.claude\/rules|\.github\/instructions|\.clinerules(?!\/(?:hooks|workflows)\/))(?=\/)/i;
@@ -23,13 +31,13 @@ const saysSomething = (lines: readonly string[]): boolean =>
 function globsOf(fields: Fields): string[] {
   const globs = [fields.globs, fields.paths, fields.applyto]
     .flat()
-    .flatMap((value) => splitList(textOf(value).replace(/^\[(?=["'*])|(?<=["'])\]$/g, "")))
+    .flatMap((value) => splitList(oneLineText(value).replace(/^\[(?=["'*])|(?<=["'])\]$/g, "")))
     .map((glob) => glob.replace(/^["']|["']$/g, "").replaceAll("\\", "/"))
     .map((glob) => glob.replace(/^\.?\//, ""));
   return [...new Set(globs.filter(Boolean))];
 }
 
-const alwaysApply = (fields: Fields): string => textOf(fields.alwaysapply).toLowerCase();
+const alwaysApply = (fields: Fields): string => oneLineText(fields.alwaysapply).toLowerCase();
 
 /** `folder` is the part of the project that the file's place limits it to. */
 function pathsOf(fields: Fields, folder: string): string[] {
@@ -42,11 +50,16 @@ function pathsOf(fields: Fields, folder: string): string[] {
   );
 }
 
-function wholeRule({ lines, fields, next }: Note, name: string, paths: string[]): Imported[] {
-  const description = textOf(fields.description);
+function wholeRule({ lines, fields, next }: NoteFile, name: string, paths: string[]): Imported[] {
+  const description = oneLineText(fields.description);
   if (!saysSomething(lines.slice(next))) return [];
   const { heading, text } = splitHeading(lines.slice(next));
-  const words = titled(heading || description || name, heading && description, text, otherFields(fields, KNOWN_FIELDS));
+  const words = titleAndBody(
+    heading || description || name,
+    heading && description,
+    text,
+    otherFields(fields, KNOWN_FIELDS),
+  );
   return [{ key: "", kind: "rule", ...words, paths, line: 1, endLine: lines.length }];
 }
 
@@ -67,13 +80,13 @@ function readInstructions(source: Source): Imported[] {
   const paths = folder && !HOST_FOLDER.test(folder) ? [`${folder}/**`] : pathsOf(fields, "");
   if (lines.slice(next).join("\n").trim().length <= MAX_SECTION_CHARS) return wholeRule(note, source.path, paths);
   const keyOf = keyMaker();
-  const about = [textOf(fields.description), otherFields(fields, KNOWN_FIELDS)];
+  const about = [oneLineText(fields.description), otherFields(fields, KNOWN_FIELDS)];
   return topSections(lines, next)
     .filter(({ bodyStart, end }) => saysSomething(lines.slice(bodyStart, end)))
     .map(({ trail, start, bodyStart, end }, position): Imported => {
       const title = trail.join(": ") || source.path;
       const takesFields = position === 0 && !lines.slice(next, start).some((line) => line.trim());
-      const words = titled(
+      const words = titleAndBody(
         title,
         ...(takesFields ? about : []),
         trimBlankLines(lines.slice(bodyStart, end).join("\n")),
@@ -91,6 +104,6 @@ export const ruleFiles: Importer = {
 
 export const instructionFile: Importer = {
   name: "instruction file",
-  claims: (path) => (INSTRUCTION_FILE.test(path) ? (bankOf(path) ?? path) : undefined),
+  claims: (path) => (INSTRUCTION_FILE.test(path) ? (memoryBankOf(path) ?? path) : undefined),
   read: readInstructions,
 };

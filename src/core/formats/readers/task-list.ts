@@ -3,10 +3,10 @@ import { keyMaker } from "../../records/ids.ts";
 import { spliceLines } from "../../records/lines.ts";
 import { itemIds } from "../../records/parse-file.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
-import { leadingTime, readNote, titled } from "../text/note-text.ts";
+import { leadingTime, readNote, titleAndBody } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";
 import { changeSection, taskSections } from "../text/task-sections.ts";
-import { bankOf, noteName } from "./memory-bank.ts";
+import { memoryBankOf, noteName } from "./memory-bank.ts";
 
 const isList = (path: string): boolean => /^(?:tasks|todos?)$/.test(noteName(path));
 
@@ -14,13 +14,14 @@ function readTasks(source: Source) {
   const { lines, next } = readNote(source);
   const sections = taskSections(lines.map((line, index) => (index < next ? "" : line)));
   const written = readChecklist(lines, next).items;
-  // A bullet that gains a box gains its id too. Such boxes do not count, or one tick would hide the other bullets.
+  // A plain bullet that memslip gives a box also gets an id. Such boxes do not make the file a checklist, or one tick
+  // would hide the other bullets.
   const isPlain = !sections.length && written.every(({ writtenId }) => writtenId);
   const boxed = isPlain ? withBoxes(lines, next, isList(source.path)) : lines;
   const items = isPlain ? readChecklist(boxed, next).items : written;
   const keyOf = keyMaker();
   const keys = items.map(({ title, writtenId }) => keyOf(writtenId && !isPlain ? `\0\0${writtenId}` : title));
-  // As if none were written, so that a bullet's id does not depend on which others have gained theirs.
+  // Ids are derived as if none were written, so that a bullet's id does not depend on which others have gained theirs.
   const derived = itemIds(isPlain ? items.map((item) => ({ ...item, writtenId: undefined })) : items, source.path);
   return { lines, boxed, sections, items, keys, derived, isPlain };
 }
@@ -31,7 +32,7 @@ function bulletWords({ title, notes }: ChecklistItem, source: Source): Pick<Impo
   const rest = time && title.slice(time.length + Number(title.startsWith("[")));
   const gap = rest ? /^\][\s:–—-]*|^ ?[:–—-] /.exec(rest)?.[0] : undefined;
   const words = (rest && gap ? rest.slice(gap.length) : title).replace(/^(?:[✅✔✓☑🚧🔄]\uFE0F? ?)/u, "");
-  return { ...titled(words || title, notes), created: gap && time?.text };
+  return { ...titleAndBody(words || title, notes), created: gap && time?.text };
 }
 
 function read(source: Source): Imported[] {
@@ -48,8 +49,16 @@ function read(source: Source): Imported[] {
     let endLine = Math.min(item.end, items[position + 1]?.index ?? item.end);
     while (endLine > index + 1 && !lines[endLine - 1]?.trim()) endLine--;
     return {
-      ...{ key: keys[position] ?? "", id: writtenId, kind: "task", line: index + 1, endLine },
-      ...{ ...words, status, priority, blocker, completed },
+      key: keys[position] ?? "",
+      id: writtenId,
+      kind: "task",
+      line: index + 1,
+      endLine,
+      ...words,
+      status,
+      priority,
+      blocker,
+      completed,
       body: [words.body, elsewhere && `After: ${elsewhere}`].filter(Boolean).join("\n"),
       parent: parentKey === undefined ? undefined : { key: parentKey },
       after: item.after.flatMap((id) => keyById.get(id) ?? []).map((key) => ({ key })),
@@ -61,10 +70,10 @@ function read(source: Source): Imported[] {
 export const taskList: Importer = {
   name: "task list",
   claims(path) {
-    // There, todo.md is a prompt that goes by that name.
+    // In these folders, todo.md is a prompt or a command of that name, and not a task list.
     if (/(?:^|\/)\.(?:claude|cursor|clinerules)\/(?:commands|agents|workflows)\//i.test(path)) return undefined;
-    if (isList(path)) return bankOf(path) ?? path;
-    return noteName(path) === "progress" ? bankOf(path) : undefined;
+    if (isList(path)) return memoryBankOf(path) ?? path;
+    return noteName(path) === "progress" ? memoryBankOf(path) : undefined;
   },
   read,
   changeTask(source, key, change) {

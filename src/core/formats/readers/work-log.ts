@@ -5,14 +5,14 @@ import { hasProse, headingOf, splitAtHeadings, trimBlankLines } from "../../reco
 import type { Imported, Importer, Source } from "../importer.ts";
 import {
   fieldValue,
-  folded,
   folderNamed,
+  foldSpelling,
   isEntryPath,
-  isFolderAid,
+  isIndexOrTemplate,
+  MAX_TITLE_CHARS,
   proseOf,
   readEntryFile,
-  TITLE_CHARS,
-  textOf,
+  scalarText,
   withoutBullet,
 } from "../text/entry-text.ts";
 import { afterDate, dateIn, findDate } from "../text/written-dates.ts";
@@ -34,7 +34,7 @@ function titleOf(heading: string, prose: readonly string[]): string {
       ?.replace(/\(.{1,12}\)/, "")
       .trim() === "";
   const first = isBare ? prose.find((line) => /\p{L}/u.test(line) && headingOf(line)?.text !== heading) : undefined;
-  return clip(first ? `${heading}: ${headingOf(first)?.text ?? withoutBullet(first)}` : heading, TITLE_CHARS);
+  return clip(first ? `${heading}: ${headingOf(first)?.text ?? withoutBullet(first)}` : heading, MAX_TITLE_CHARS);
 }
 
 function isDated(heading: string): boolean {
@@ -57,7 +57,9 @@ function datedSections(source: Source): Imported[] {
   for (const [at, { heading, start, end: ownEnd }] of sections.entries()) {
     if (!heading || start < taken) continue;
     const field = fieldValue(prose.slice(start + 1, Math.min(ownEnd, start + 5)), "date")[0];
-    const dated = isDated(heading.text) ? heading.text : heading.level > 1 && findDate(field ?? "") ? field : undefined;
+    let dated: string | undefined;
+    if (isDated(heading.text)) dated = heading.text;
+    else if (heading.level > 1 && findDate(field ?? "")) dated = field;
     if (!dated) continue;
     let last = at + 1;
     while ((sections[last]?.heading?.level ?? 0) > heading.level) last++;
@@ -67,7 +69,7 @@ function datedSections(source: Source): Imported[] {
     const title = titleOf(heading.text, prose.slice(start + 1, taken));
     const body = trimBlankLines(lines.slice(title.startsWith(heading.text) ? start + 1 : start, taken).join("\n"));
     records.push({
-      key: keyFor(folded(heading.text)),
+      key: keyFor(foldSpelling(heading.text)),
       kind: "log",
       title,
       body,
@@ -79,7 +81,7 @@ function datedSections(source: Source): Imported[] {
   return records;
 }
 
-/** For a log without headings: each entry is a bullet or paragraph that starts with its date. */
+/** Reads a log without headings, in which each entry is a bullet or paragraph that starts with its date. */
 function datedLines(source: Source): Imported[] {
   const lines = splitLines(source.text);
   const prose = proseOf(lines);
@@ -95,7 +97,7 @@ function datedLines(source: Source): Imported[] {
     const body = trimBlankLines(lines.slice(start, end).join("\n"));
     return [
       {
-        key: keyFor(folded(line)),
+        key: keyFor(foldSpelling(line)),
         kind: "log",
         title,
         body,
@@ -110,16 +112,20 @@ function datedLines(source: Source): Imported[] {
 export const workLogFile: Importer = {
   name: "work log",
   claims(path) {
-    const isNamed = NAME.test(folded(stemOf(path))) || /^(?:docs?\/)?journal\.md$/i.test(path);
+    const isNamed = NAME.test(foldSpelling(stemOf(path))) || /^(?:docs?\/)?journal\.md$/i.test(path);
     return isEntryPath(path) && isNamed ? (logFolderOf(path) ?? path) : undefined;
   },
   recognises({ path, text }) {
-    if (!isEntryPath(path) || isFolderAid(path) || /^(?:change[-_ ]?log|changes|release|news)/i.test(nameOf(path)))
+    if (
+      !isEntryPath(path) ||
+      isIndexOrTemplate(path) ||
+      /^(?:change[-_ ]?log|changes|release|news)/i.test(nameOf(path))
+    )
       return false;
     const headings = proseOf(splitLines(text)).flatMap((line) => headingOf(line) ?? []);
     const dated = headings.filter(({ text }) => afterDate(text) !== undefined && findDate(text));
     const peers = headings.filter(({ level }) => level === dated[0]?.level);
-    return dated.length >= (COMMON_NAME.test(folded(stemOf(path))) ? 1 : 2) && dated.length * 2 > peers.length;
+    return dated.length >= (COMMON_NAME.test(foldSpelling(stemOf(path))) ? 1 : 2) && dated.length * 2 > peers.length;
   },
   read(source) {
     const sections = datedSections(source);
@@ -131,14 +137,14 @@ export const workLogFolder: Importer = {
   name: "work log folder",
   claims: logFolderOf,
   read(source) {
-    if (isFolderAid(source.path) || !hasProse(source.text)) return [];
+    if (isIndexOrTemplate(source.path) || !hasProse(source.text)) return [];
     // A file for a month or a topic holds many days.
     const days = findDate(source.path) ? [] : datedSections({ ...source, report: () => {} });
     if (days.length > 1) return datedSections(source);
     const { fields, prose, record } = readEntryFile(source);
     const places = [
-      textOf(fields.date),
-      textOf(fields.created),
+      scalarText(fields.date),
+      scalarText(fields.created),
       nameOf(source.path),
       record.title,
       fieldValue(prose.slice(0, 15), "date")[0],

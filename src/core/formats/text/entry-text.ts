@@ -6,10 +6,10 @@ import { headingOf, scanBlocks, trimBlankLines } from "../../records/markdown.ts
 import { cleanTags } from "../../records/tags.ts";
 import type { Source } from "../importer.ts";
 
-export const TITLE_CHARS = 200;
+export const MAX_TITLE_CHARS = 200;
 
 /** Lower case, without accents, emphasis or full-width forms, so that one pattern serves every spelling. */
-export function folded(text: string): string {
+export function foldSpelling(text: string): string {
   const plain = text.slice(0, 1000).normalize("NFKD").toLowerCase();
   return plain
     .replace(/[\u0300-\u036f*`]/g, "")
@@ -36,7 +36,7 @@ const FIELDS = (Object.keys(NAMES) as FieldName[]).map((name) => ({
 
 export function fieldNamed(label: string): FieldName | undefined {
   if (label.length > 60) return undefined;
-  const text = folded(label);
+  const text = foldSpelling(label);
   return FIELDS.find(({ pattern }) => pattern.test(text))?.name;
 }
 
@@ -70,26 +70,26 @@ export function proseOf(lines: readonly string[]): string[] {
   return lines.map((line, index) => (literal[index] ? "" : line));
 }
 
-export function textOf(value: unknown): string {
+export function scalarText(value: unknown): string {
   return typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
 }
 
-export function listOf(value: unknown): string[] {
-  return Array.isArray(value) ? value.map(textOf).filter(Boolean) : splitList(textOf(value));
+export function scalarList(value: unknown): string[] {
+  return Array.isArray(value) ? value.map(scalarText).filter(Boolean) : splitList(scalarText(value));
 }
 
 export function withoutBullet(line: string): string {
   return line.trim().replace(/^(?:[-*+]|\d{1,3}[.)])(?:\s+|$)/, "");
 }
 
-export function folderOf(path: string): string {
+export function parentPath(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 }
 
 /** The outermost folder of a path whose name matches. */
 export function folderNamed(path: string, name: RegExp): string | undefined {
   const parts = path.split("/").slice(0, -1);
-  const index = parts.findIndex((part) => name.test(folded(part)));
+  const index = parts.findIndex((part) => name.test(foldSpelling(part)));
   return index < 0 ? undefined : parts.slice(0, index + 1).join("/");
 }
 
@@ -103,11 +103,11 @@ export function isEntryPath(path: string): boolean {
   );
 }
 
-/** A folder's index or template. An entry that is about templates is neither. */
-export function isFolderAid(path: string): boolean {
+/** Whether a file is a folder's index or template. An entry that is merely about templates does not count. */
+export function isIndexOrTemplate(path: string): boolean {
   const aid =
     /^[_.]?(?:(?:0+|x+|n+|yyyy-?mm-?dd)[-_. ])?(?:(?:m?adr|decision|log|worklog|devlog|entry|task|daily)[-_. ](?:(?:0+|x+|n+)[-_. ])?)?(?:readme(?:[-_.].+)?|index|toc|summary|contributing|template(?:[-_.].+)?|plantilla|indice|sablon|模板|索引|目录|テンプレート|目次|템플릿|목차)$/;
-  return aid.test(folded(stemOf(path))) || /(?:^|\/)[_.]?templates?\/[^/]+$|\.template\.\w+$/i.test(path);
+  return aid.test(foldSpelling(stemOf(path))) || /(?:^|\/)[_.]?templates?\/[^/]+$|\.template\.\w+$/i.test(path);
 }
 
 export interface EntryFile {
@@ -117,7 +117,10 @@ export interface EntryFile {
   record: { key: ""; title: string; body: string; line: number; endLine: number; tags: string[] };
 }
 
-/** A file that is one record. Its front matter ends the body, since a record has no place for most of it. */
+/**
+ * Reads a file that is one record. Its front matter is added to the end of the body, since a record has no fields for
+ * most of it.
+ */
 export function readEntryFile({ path, text, report }: Source): EntryFile {
   const all = splitLines(text);
   const { fields, next } = readFrontMatter(all, report);
@@ -128,14 +131,14 @@ export function readEntryFile({ path, text, report }: Source): EntryFile {
   );
   const heading = headingOf(prose[at] ?? "") ?? { level: 1, text: prose[at]?.trim() ?? "" };
   const isTitle = heading.level === 1 || (!prose.slice(0, at).some((line) => line.trim()) && /\d/.test(heading.text));
-  const named = textOf(fields.title);
+  const named = scalarText(fields.title);
   const written = named || (isTitle && !fieldNamed(heading.text) && heading.text) || stemOf(path);
-  const title = clip(written, TITLE_CHARS);
+  const title = clip(written, MAX_TITLE_CHARS);
   if (title === heading.text) lines.splice(at, headingOf(prose[at] ?? "") ? 1 : 2);
   const isKept = (line: string): boolean =>
     !/^(?:---|\.\.\.)\s*$|^[\w-]+: *\[\]\s*$/.test(line) && line !== `title: ${title}`;
   const parts = [lines, all.slice(0, next).filter(isKept)].map((part) => trimBlankLines(part.join("\n")));
-  const tags = cleanTags(listOf(fields.tags ?? fields.labels ?? fieldValue(prose.slice(0, 15), "tags")[0]));
+  const tags = cleanTags(scalarList(fields.tags ?? fields.labels ?? fieldValue(prose.slice(0, 15), "tags")[0]));
   return {
     fields,
     prose,

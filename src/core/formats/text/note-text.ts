@@ -6,7 +6,7 @@ import type { Report } from "../../records/record.ts";
 import { parseTime, type Time } from "../../records/times.ts";
 import type { Source } from "../importer.ts";
 
-export interface Note {
+export interface NoteFile {
   lines: string[];
   fields: Fields;
   /** The index of the first line after the front matter. */
@@ -18,7 +18,7 @@ const MAX_TITLE_CHARS = 200;
 export const isProseFile = (path: string): boolean => /\.(?:md|markdown|mdc|txt)$/i.test(path);
 
 /** Hosts read front matter line by line, so a value that is not YAML is taken as it was written. */
-export function readNote({ text, report }: Pick<Source, "text" | "report">): Note {
+export function readNote({ text, report }: Pick<Source, "text" | "report">): NoteFile {
   const lines = splitLines(text);
   const problems: Parameters<Report>[] = [];
   const { fields, next } = readFrontMatter(lines, (...problem) => problems.push(problem));
@@ -36,7 +36,7 @@ export function readNote({ text, report }: Pick<Source, "text" | "report">): Not
   return { lines, fields, next };
 }
 
-export function textOf(value: unknown): string {
+export function oneLineText(value: unknown): string {
   return typeof value === "string" && !/^(?:null|~)$/.test(value) ? oneLine(value) : "";
 }
 
@@ -55,8 +55,8 @@ export function splitHeading(lines: readonly string[]): { heading: string; text:
   return { heading, text: trimBlankLines(lines.slice(heading ? first + 1 : 0).join("\n")) };
 }
 
-/** A title that is too long is cut, and stands whole in the body. */
-export function titled(whole: string, ...paragraphs: string[]): { title: string; body: string } {
+/** Makes a title and a body. A title that is too long is cut, and is repeated in full at the start of the body. */
+export function titleAndBody(whole: string, ...paragraphs: string[]): { title: string; body: string } {
   const title = clip(whole, MAX_TITLE_CHARS);
   return { title, body: [title === oneLine(whole) ? "" : whole, ...paragraphs].filter(Boolean).join("\n\n") };
 }

@@ -1,5 +1,5 @@
-// Tasks written as plain bullets are read by imagining a checkbox on each.
-import { widthOf } from "../../records/checklist.ts";
+// Tasks that are written as plain bullets are read by adding a checkbox to each, in memory only.
+import { indentWidth } from "../../records/checklist.ts";
 import { headingOf, scanBlocks } from "../../records/markdown.ts";
 import type { TaskStatus } from "../../records/record.ts";
 import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
@@ -11,7 +11,7 @@ const BOXES: Record<TaskStatus, string> = { open: " ", blocked: " ", "in-progres
 const NOT_TASKS =
   /^(?:notes?|references?|links|resources|legend|overview|template|definition of done|notas|notlar)\b|^(?:备注|参考|メモ|참고|메모)/;
 
-/** What a bullet says of itself, which outweighs its heading. */
+/** The status that a bullet's own text gives, which outweighs its heading's. */
 function ownStatus(text: string): TaskStatus | undefined {
   const words = text.replace(/^\[[^\]]{8,40}\][\s:–—-]*/, "");
   if (/^(?:\*\*)?[✅✔✓☑]|^~~.*~~$/u.test(words) || /[✅✔✓]\uFE0F?$/u.test(words)) return "done";
@@ -29,7 +29,7 @@ export function withBoxes(lines: readonly string[], from: number, isList: boolea
   let status: TaskStatus | undefined = isList ? "open" : undefined;
   let taskWidth = Number.POSITIVE_INFINITY;
   return lines.map((line, index) => {
-    if (index < from || !line.trim() || widthOf(line) > taskWidth) return line;
+    if (index < from || !line.trim() || indentWidth(line) > taskWidth) return line;
     taskWidth = Number.POSITIVE_INFINITY;
     if (literal[index]) return line;
     const heading = headingOf(line);
@@ -44,7 +44,7 @@ export function withBoxes(lines: readonly string[], from: number, isList: boolea
     }
     const [, lead, text] = BULLET.exec(line) ?? [];
     if (!status || !text || isPlaceholder(text)) return line;
-    taskWidth = widthOf(line);
+    taskWidth = indentWidth(line);
     return BOX.test(text) ? line : `${lead}[${BOXES[ownStatus(text.trimEnd()) ?? status]}] ${text}`;
   });
 }

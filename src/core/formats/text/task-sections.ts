@@ -7,7 +7,7 @@ import { scanBlocks, splitAtHeadings, trimBlankLines } from "../../records/markd
 import type { Priority, TaskStatus } from "../../records/record.ts";
 import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
 import type { Imported } from "../importer.ts";
-import { titled } from "./note-text.ts";
+import { titleAndBody } from "./note-text.ts";
 import { isPlaceholder } from "./placeholders.ts";
 
 const TASK = "(?:task|tarea|g[oö]rev|任[务務]|タスク|작업|태스크)";
@@ -49,7 +49,10 @@ function fieldIn(lines: readonly string[], start: number, end: number, name: Reg
 function statusOf(value: string): TaskStatus | undefined {
   const word = value.split(/[(（:,]/)[0] ?? "";
   if (/\breview\b/i.test(word)) return "in-progress";
-  return statusIn(word) ?? (word.includes("✅") ? "done" : STAGE.test(word) ? "in-progress" : undefined);
+  const named = statusIn(word);
+  if (named) return named;
+  if (word.includes("✅")) return "done";
+  return STAGE.test(word) ? "in-progress" : undefined;
 }
 
 export function taskSections(lines: readonly string[]): TaskSection[] {
@@ -77,7 +80,12 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
     if (isPlaceholder(title) || listsChoices || (isTemplate && !status)) continue;
     const written = fieldIn(lines, start + 1, end, PRIORITY)?.value ?? "";
     const record: Imported = {
-      ...{ key: keyOf(`\0${title}`), kind: "task", title, body: "", line: start + 1, endLine: end },
+      key: keyOf(`\0${title}`),
+      kind: "task",
+      title,
+      body: "",
+      line: start + 1,
+      endLine: end,
       status: status ?? "open",
       priority: priorityIn(written) ?? priorityIn(field.value) ?? above?.priority ?? "normal",
       blocker: status === "blocked" ? /[(:]\s*(.*?)\)?$/.exec(field.value)?.[1] : undefined,
@@ -86,7 +94,7 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
   }
   return tasks.map(({ record, status }) => {
     const body = trimBlankLines(lines.slice(record.line, record.endLine).join("\n"));
-    return { record: { ...record, ...titled(record.title, body) }, status };
+    return { record: { ...record, ...titleAndBody(record.title, body) }, status };
   });
 }
 

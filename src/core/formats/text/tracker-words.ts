@@ -1,6 +1,6 @@
 // Trackers let a team name its own columns and priorities.
 import type { Priority, TaskStatus } from "../../records/record.ts";
-import { folded } from "./entry-text.ts";
+import { foldSpelling } from "./entry-text.ts";
 
 const STATUSES: readonly [TaskStatus, RegExp][] = [
   [
@@ -20,14 +20,14 @@ const STATUSES: readonly [TaskStatus, RegExp][] = [
 ];
 
 export function statusNamed(written: string): TaskStatus | undefined {
-  const text = folded(written)
+  const text = foldSpelling(written)
     .replace(/[_-]/g, " ")
     .replace(/^[^\p{L}]+/u, "");
   return STATUSES.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
 export function priorityNamed(written: string): Priority {
-  const text = folded(written);
+  const text = foldSpelling(written);
   if (/^(?:p?[01]$|high|critical|urgent|alta|yuksek|高|紧急|높)/.test(text)) return "high";
   return /^(?:p?[3-9]$|low|backlog|baja|dusuk|低|낮)/.test(text) ? "backlog" : "normal";
 }

@@ -73,7 +73,10 @@ export function dateIn(text: string | undefined, { zone, report }: Source): stri
   return undefined;
 }
 
-/** What follows the date, or the template's stand-in for one, with which a text starts. Nothing if there is none. */
+/**
+ * Returns what follows the date with which a text starts, or `undefined` if it starts with none. A template's
+ * YYYY-MM-DD counts as a date.
+ */
 export function afterDate(text: string): string | undefined {
   const bare = text.replace(/^[^\p{L}\p{N}]+/u, "");
   const found = findDate(bare);

@@ -1,18 +1,19 @@
-// Finds values under telling names. Every syntax is read the same way: a name, a link, and a value to judge.
+// Finds the values of names that suggest a secret. Every syntax is read in the same way: a name, a link that joins it
+// to its value, and the value, which is then judged. In the examples below, X stands for the value.
 import { type Extent, MAX_VALUE_CHARS, valueExtent } from "./extent.ts";
 import type { SecretMatch } from "./match.ts";
-import { NAME_HINT, readName, type TellingName } from "./names.ts";
-import { type Form, gradeValue, isReadable } from "./values.ts";
+import { NAME_HINT, readName, type SecretName } from "./names.ts";
+import { gradeValue, isReadable, type ValueForm } from "./values.ts";
 
 /** One way to join a name to its value. */
 interface Link {
-  /** What stands between them. */
+  /** Matches the text between the name and the value. */
   link: RegExp;
-  /** What the line must end with, before the name. */
+  /** If set, the text before the name on its line must match this. */
   after?: RegExp;
-  /** The form of a bare value, if it may be bare. `assigned` leaves it to the rest of the line. */
-  bare?: Form | "assigned";
-  quoted: Form;
+  /** The form of an unquoted value, if this syntax allows one. With `assigned`, the rest of the line decides. */
+  bare?: ValueForm | "assigned";
+  quoted: ValueForm;
   /** What closes the syntax after the value. */
   closer?: string;
   /** The syntax shows that the value is a password, whatever the name. */
@@ -26,9 +27,11 @@ const LINKS: readonly Link[] = [
     bare: "setting",
     quoted: "literal",
   },
+  // Terraform: variable "db_password" { default = "X" }
   { link: /^" ?\{[^}]{0,200}?default\s{1,20}= /, after: /variable "$/, quoted: "literal" },
-  // The value on the next line, after `password: |` or a colon alone.
+  // The value is on the next line, after `password: |`.
   { link: /^: [|>][-+]?\r?\n[ \t]+/, bare: "setting", quoted: "literal" },
+  // The value is alone on a later line after `Password:`, perhaps inside a code fence.
   { link: /^[:：]\*{0,2}[ \t]*\r?\n(?:\s*```\w*)?\s{0,80}(?=\S+[ \t]*(?:\r?\n|$))/, bare: "beside", quoted: "beside" },
   // credentials: admin / X
   { link: /^(?::| are| is) [\w.@+-]{1,60} \/ /, bare: "statement", quoted: "statement", isPassword: true },
@@ -42,23 +45,28 @@ const LINKS: readonly Link[] = [
   { link: /^(?:\??: ?[\w&'<>[\]|. ]{1,40}?| string|\[\d*\]) {1,80}= {1,80}/, bare: "code", quoted: "literal" },
   // ${DB_PASSWORD:-X}
   { link: /^:-/, after: /\$\{$/, bare: "literal", quoted: "literal", closer: "}" },
+  // DB_PASSWORD=X, password: X, "password": "X", password := X and password => X
   {
     link: /^(?:\\*["'`]\]?|\*\*)?[ \t]*(?::=|=>|\?=|=(?!= )|:(?!:\w+\b[(:;])|：)(?:\*\*(?= ))?[ \t]*/,
     bare: "assigned",
     quoted: "literal",
   },
-  // getenv("DB_PASSWORD", "X"), and env.DB_PASSWORD || "X"
+  // getenv("DB_PASSWORD", "X")
   { link: /^["'], ?/, after: /(?:define|env|environ\.\w+|ENV\.fetch|Property|Header)\(["']$/i, quoted: "literal" },
+  // env.DB_PASSWORD || "X", and os.environ.get("DB_PASSWORD") or "X"
   { link: /^["']?[\])]? (?:\|\||\?\?|or) /, after: /env\w*(?:\.get)?(?:\.|[[(]["'])$/i, quoted: "literal" },
+  // ("password", "X"), setPassword("X") and password == "X"
   { link: /^(?:["'], ?|\(| [=!]==? )/, quoted: "beside" },
-  // ENV DB_PASSWORD X, --token X, and WITH PASSWORD 'X'
+  // ENV DB_PASSWORD X
   {
     link: /^[ \t]+/,
     after: /(?:^|\\n)\s*(?:ENV|ARG|setx?|setenv|SetEnv|set -g?x) +$/,
     bare: "literal",
     quoted: "literal",
   },
+  // --token X
   { link: /^ +/, after: /(?:^|\s)--?$/, bare: "statement", quoted: "literal" },
+  // CREATE USER app WITH PASSWORD 'X'
   { link: /^ +(?=')/, after: /\b(?:with|encrypted|login|(?:user|role) \S+) $/i, quoted: "literal" },
   // The password for staging is X
   {
@@ -73,21 +81,30 @@ const LINKS: readonly Link[] = [
 /** Syntax that stands for the name "password". The value follows the match. */
 const IMPLIED_NAMES = new RegExp(
   [
+    // mysql -u root -pX
     /\b(?:mysql\w{0,8}|mariadb)\b[^\n|;]{0,200}? -p(?=\S)/,
+    // sshpass -p X, and docker login -u me -p X
     /\b(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)?)(?: [^\n|;]{0,200}?)? -p ?/,
+    // redis-cli -h cache -a X
     /\bredis-cli(?: [^\n|;]{0,200}?)? -a /,
+    // curl -u admin:X
     /\bcurl\b(?:[^\n|;]|\\\r?\n){0,300}? (?:-u ?|--user[ =])["']?[^\s:]{0,80}:/,
+    // Cookie: theme=dark; session=X
     /\b[Cc]ookie: (?:[^\n]{0,300}?[ ._-])?(?:session|sid)=/,
+    // CREATE USER app IDENTIFIED BY 'X'
     /\b(?:IDENTIFIED|identified)(?: (?:WITH|with) \w+)? (?:BY|by) (?=['"])/,
   ]
     .map(({ source }) => source)
     .join("|"),
   "g",
 );
-const PASSWORD: TellingName = { holds: "chosen", sort: "password", words: ["password"], isUpperCase: false };
+const PASSWORD: SecretName = { holds: "chosen", sort: "password", words: ["password"], isUpperCase: false };
+/** Matches the `Bearer ` in `Authorization: Bearer X`. */
 const AUTHORIZATION_SCHEME = /^["']?(?:Bearer|Basic|Token|Bot|ApiKey) +/i;
+/** Matches what follows the name in `<password>X</password>` or `<key>password</key><string>X</string>`. */
 const XML_VALUE =
   /^((?:"|<\/(?:name|key)>\s{0,80}<(?:value|string)| [^<>\n]{0,80})?>(?:<!\[CDATA\[)?)(.{1,300}?)(?:\]\]>)?<\/[\w:.-]+>/;
+/** Matches the text before a name that starts its line, such as `export ` or `  - db.`. */
 const STARTS_LINE = /(?:^|\\n)[\s>#]*(?:- |export |set |ENV |ARG )?[\w.]*$/;
 
 function lineBefore(text: string, at: number): string {
@@ -99,7 +116,7 @@ function lineAfter(text: string, at: number): string {
   return /^[^\r\n]*/.exec(text.slice(at, at + MAX_VALUE_CHARS))?.[0] ?? "";
 }
 
-function formOfAssignment(name: TellingName, before: string, link: string, rest: string): Form {
+function formOfAssignment(name: SecretName, before: string, link: string, rest: string): ValueForm {
   const isTight = link === "=";
   // A keyword argument, as in connect(password=given).
   const isArgument = /(?:\(|, ?)$/.test(before) || /^[,)]/.test(rest);
@@ -111,8 +128,9 @@ function formOfAssignment(name: TellingName, before: string, link: string, rest:
 }
 
 /** Judges the value that lies at `extent` from `at`. */
-function matchAt(text: string, at: number, extent: Extent, name: TellingName, form: Form): SecretMatch | undefined {
-  const [start, end] = [at + extent.start, at + extent.end];
+function matchAt(text: string, at: number, extent: Extent, name: SecretName, form: ValueForm): SecretMatch | undefined {
+  const start = at + extent.start;
+  const end = at + extent.end;
   const value = text.slice(start, end);
   // Markdown puts code in backticks as well as values.
   const grade = value && gradeValue(value, name, form, extent.quote !== "" && extent.quote !== "`");
@@ -123,7 +141,7 @@ function matchAt(text: string, at: number, extent: Extent, name: TellingName, fo
   return { start, end: end + more, sort: name.sort, grade };
 }
 
-function valueAfterName(text: string, start: number, end: number, name: TellingName): SecretMatch | undefined {
+function valueAfterName(text: string, start: number, end: number, name: SecretName): SecretMatch | undefined {
   const before = lineBefore(text, start);
   const following = text.slice(end, end + 2 * MAX_VALUE_CHARS);
   const [, tagEnd, content] = (/(?:<[\w:.]*|="|>)$/.test(before) && XML_VALUE.exec(following)) || [];
@@ -145,17 +163,14 @@ function valueAfterName(text: string, start: number, end: number, name: TellingN
     if (!form || (name.words.at(-1) === "cookie" && /^["']?[\w.-]+=[^=]/.test(line))) continue;
     // A passphrase of several words needs no quotes in YAML or an env file.
     const phrase = isOwnLine && name.holds === "chosen" && /^[a-z]{4,}(?: [a-z]{4,}){3,}$/.test(line);
+    const isChosen = name.holds === "chosen";
+    let judgedAs = isPassword ? PASSWORD : name;
+    if (scheme) judgedAs = { ...name, holds: "issued" };
     const match =
       (phrase && matchAt(text, at, { start: 0, end: line.length, quote: "" }, name, "statement")) ||
-      matchAt(
-        text,
-        at,
-        extent,
-        scheme ? { ...name, holds: "issued" } : isPassword ? PASSWORD : name,
-        scheme ? "code" : form,
-      ) ||
+      matchAt(text, at, extent, judgedAs, scheme ? "code" : form) ||
       // `the password is "swordfish"` means the word, where `the password is wrong` does not.
-      (form === "statement" && extent.quote && name.holds === "chosen" && matchAt(text, at, extent, name, "setting"));
+      (form === "statement" && extent.quote && isChosen && matchAt(text, at, extent, name, "setting"));
     if (match) return match;
   }
   return undefined;
@@ -190,9 +205,11 @@ function findInCommands(text: string): SecretMatch[] {
 
 /** The password in `scheme://user:password@host`, which people seldom escape. */
 function findInUrls(text: string): SecretMatch[] {
+  // Matches `://admin:` in `postgres://admin:X@db/app`, but not a host with a port, as in `http://localhost:3000/`.
   return [...text.matchAll(/:\/\/([^\s:/"]{0,200}):(?!(?:\d{2,5}|\$\{?\w+\}?)(?:[/?"]|\\n))/g)].flatMap((user) => {
     const at = user.index + user[0].length;
     const [run = ""] = lineAfter(text, at).split(/\s|[a-z]{2}:\/\//, 1);
+    // Matches each @ that a host could follow, as in `@db.internal:5432` or `@[::1]/`.
     const hosts = [...run.matchAll(/@(?=(?:[\w.${}<>-]+|\[[\w:]+\])(?:[:/?,;"'`)\]\\]|$))/g)].map(({ index }) => index);
     // A later @ belongs to the path or the query only if a readable host comes before it.
     const isHost = (from: number): boolean => {
@@ -205,7 +222,10 @@ function findInUrls(text: string): SecretMatch[] {
   });
 }
 
-/** A token in place of the user, as git hosts take it. */
+/**
+ * Finds a token in place of the user, as git hosts take it: `https://X@github.com` or
+ * `https://X:x-oauth-basic@github.com`.
+ */
 function findAsUser(text: string): SecretMatch[] {
   return [...text.matchAll(/(?<=https:\/\/)[A-Za-z\d]{32,200}(?=(?::x-oauth-basic|:)?@)/g)].map(
     ({ 0: user, index }) => ({

@@ -1,5 +1,5 @@
 // Where a value ends. A password may hold any character, so each possible end is judged by what follows it.
-import { isReadable, oddities } from "./values.ts";
+import { countOddities, isReadable } from "./values.ts";
 
 /** No more of a value than this is read to judge it, which keeps the time linear. */
 export const MAX_VALUE_CHARS = 300;
@@ -12,16 +12,21 @@ export interface Extent {
   quote: string;
 }
 
+/** Matches `"`, `'`, `"""`, an escaped `\"`, a prefixed `b"`, a backtick or a typographic quote. */
 const OPENING_QUOTE = /^(?:"{3}(?!")|[bru@]?\\{0,3}["']|`|[“‘「])/;
 const CLOSING: Readonly<Record<string, string>> = { "“": "”", "‘": "’", "「": "」" };
-/** The next field of JSON, a query or a connection string, or the next argument. */
+/**
+ * Matches the start of the next field or argument: `, "port":` in JSON, `&user=` in a query, `;Server=` in a connection
+ * string, `,"admin")` in a call, `).trim(` in a chain, or `></item` in XML.
+ */
 const NEXT_FIELD =
   /^[)\]}]*(?:[,;&] ?[[{]*\\*["']?([A-Za-z_][\w. -]{0,40})\\*["']?[:=]|,\\*["']([\w -]{1,40})\\*["'][,)\]]|\)\.(\w+)\(|><?\/?(\w+))/;
+/** Matches closing punctuation that runs to a space or the line's end, such as `");` or `}.`. */
 const ONLY_CLOSERS = /^[)\]}>/.,;:!?*|`"'\\]*(?:$|\s|(?<=\\)[nr]|[^ -~])/;
 
 function startsNextField(rest: string): boolean {
   const name = NEXT_FIELD.exec(rest)?.slice(1).join("");
-  return name !== undefined && /^[A-Za-z_][a-z]|^[A-Z_]+$|^[a-z]$/.test(name) && oddities(name) <= name.length / 8;
+  return name !== undefined && /^[A-Za-z_][a-z]|^[A-Z_]+$|^[a-z]$/.test(name) && countOddities(name) <= name.length / 8;
 }
 
 function quotedExtent(text: string, opening: string): Extent | undefined {
@@ -42,7 +47,7 @@ function quotedExtent(text: string, opening: string): Extent | undefined {
   return last === undefined ? undefined : extent(last);
 }
 
-/** The quotes that are open at the end of the start of a line. An apostrophe opens none. */
+/** The quotes that are still open at the end of `before`, which is the start of a line. An apostrophe opens none. */
 function openQuotes(before: string): string[] {
   const marks = before.replace(/(?<=[A-Za-z])'(?=[a-z])/g, "");
   return ['"', "'", "`"].filter((quote) => marks.split(quote).length % 2 === 0);
@@ -51,6 +56,8 @@ function openQuotes(before: string): string[] {
 function bareEnd(run: string, before: string): number {
   const open = openQuotes(before);
   const isInJson = open.includes('"') || /\\n/.test(before) || before.length >= MAX_VALUE_CHARS;
+  // Each match is a sign that could end the value: an escaped `\n`, `</td>`, `<br>`, `](http`, a separator, a quote, or
+  // a Chinese or Japanese character.
   for (const { 0: sign, index } of run.matchAll(
     /\\[nr]|<\/\w+>|<br\/?(?:>|$)|\]\(http|[,;&"'`]|[\u3000-\u9fff\uff00-\uffef]/g,
   )) {
@@ -70,7 +77,9 @@ function withoutClosers(value: string): string {
   for (; end > 0; end--) {
     const last = value.charAt(end - 1);
     const opener = { ")": "(", "]": "[", "}": "{" }[last];
-    if (opener ? has(opener) >= has(last) : !/[.,;:?\\]/.test(last) || value.endsWith("...", end)) break;
+    const isUnmatchedBracket = opener !== undefined && has(opener) < has(last);
+    const isPunctuation = /[.,;:?\\]/.test(last) && !value.endsWith("...", end);
+    if (!isUnmatchedBracket && !isPunctuation) break;
   }
   return value.slice(0, end).replace(/(?<=\w)\*\*$/, "");
 }
@@ -94,9 +103,15 @@ export function valueExtent(text: string, before: string, fillsLine: boolean): E
   const [run = ""] = /^\S*/.exec(text) ?? [];
   // An env file may hold a space, but a command after the value would have words in it.
   const others = text.slice(run.length).trim();
-  if (fillsLine && /^[^\s#/-]\S*$/.test(others) && oddities(others) > 1 && /\d/.test(others) && !others.includes("="))
+  if (
+    fillsLine &&
+    /^[^\s#/-]\S*$/.test(others) &&
+    countOddities(others) > 1 &&
+    /\d/.test(others) &&
+    !others.includes("=")
+  )
     return { start: 0, end: text.trimEnd().length, quote: "" };
-  // A long value in quotes, whose end is out of sight.
+  // If a quoted value is so long that its closing quote was not read, it starts after the opening quote.
   const start = opening && run.length >= MAX_VALUE_CHARS ? opening.length : 0;
   const value = run.slice(start, start + bareEnd(run.slice(start), before));
   const shorter = withoutClosers(value);

@@ -3,7 +3,7 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretMatch } from "./match.ts";
 
 // Text must not be able to switch the check off, so the rule that obeys "secretlint-disable" comments is left out.
-// So are those that report a whole URL or assignment: secret-assignments.ts finds the value alone.
+// So are the rules that report a whole URL or assignment: assignments.ts finds the value alone.
 const LINT_RULES = rules
   .filter(({ meta }) => !/filter-comments|basicauth|connection-string/.test(meta.id))
   .map((rule) => ({ id: rule.meta.id, rule }));

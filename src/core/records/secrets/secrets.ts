@@ -31,7 +31,8 @@ export async function redact(text: string, least: Grade = "doubtful"): Promise<{
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const matches = await findSecrets(clean, least);
     if (!matches.length) break;
-    let [result, done] = ["", 0];
+    let result = "";
+    let done = 0;
     for (const { start, end, sort } of matches) {
       result += clean.slice(done, start) + REDACTED;
       done = end;

@@ -1,6 +1,6 @@
-// Whether the value under a telling name is a secret, or is code, a reference or ordinary words.
+// Decides whether the value of a name that suggests a secret really is one, or is code, a reference or ordinary words.
 import { type Grade, REDACTED } from "./match.ts";
-import { nameParts, namesSecret, oneOf, type TellingName } from "./names.ts";
+import { nameParts, namesSecret, oneOf, type SecretName } from "./names.ts";
 
 /**
  * How a value is written.
@@ -10,15 +10,17 @@ import { nameParts, namesSecret, oneOf, type TellingName } from "./names.ts";
  * `statement`: in a sentence such as "the password is".
  * `beside`: merely next to the name.
  */
-export type Form = "literal" | "setting" | "code" | "statement" | "beside";
+export type ValueForm = "literal" | "setting" | "code" | "statement" | "beside";
 
 /** For each letter, those that follow it in English words. These are 45% of all pairs, and 99% of those in use. */
 const FOLLOWERS = `bcdfgiklmnprstuvwxyz aeilorsu acehiklorstuy adegilmorsuvy abcdefghilmnopqrstuvwxy aefilortuy
   aeghilnorsu aeilortuy abcdefgklmnoprstvxz eou eins acdefiklmopstuvy abeimopsuy acdefgijklnostuvy
   abcdefgiklmnoprstuvwxy aehiloprstuy u abcdefgiklmnoprstuvy acefhiklmopstuwy acehilmorstuwy abcdefgilmnprst aeio
   aehinors ceipt eimnops e`.split(/\s+/);
+/** Matches short words and abbreviations that look random but are not, such as `id`, `db` and `jwt`. */
 const ABBREVIATION =
   /^(?:id|db|to|is|of|by|in|on|or|my|as|at|os|pw|pwd|passwd|jwt|cfg|ctx|req|aws|gcp|sql|ssh|ssl|tls|smtp|https?|json|csrf|bcrypt)$/;
+/** Matches terms whose digits are no sign of randomness, such as `sha256`, `base64`, `oauth2` and `v2`. */
 const TECHNICAL_TERM =
   /(?<![a-z])(?:argon2(?:id|i|d)?|pbkdf2|sha-?\d{1,3}|md5|(?:base|b)(?:32|58|64)|utf-?(?:8|16)|aes-?\d{3}|[hre]s(?:256|384|512)|rsa-?\d{4}|ed25519|x509|pkcs\d+|oauth2|http2|crc32|auth0|uuidv?\d|u?int\d+|[iu](?:8|32|64)|i18n|k8s|s3|ec2|e2e|2fa|1password|v\d)(?!\d)/gi;
 
@@ -28,7 +30,7 @@ function runsOf(text: string): string[][] {
 }
 
 /** How often a word is broken by a digit, or by a capital that starts no word. */
-function breaks(text: string): number {
+function countBreaks(text: string): number {
   let count = 0;
   for (const pieces of runsOf(text))
     for (const [at, piece] of pieces.entries()) {
@@ -39,8 +41,8 @@ function breaks(text: string): number {
 }
 
 /** How often a text does what words do not: a break, or an unusual pair of letters. */
-export function oddities(text: string): number {
-  let count = breaks(text);
+export function countOddities(text: string): number {
+  let count = countBreaks(text);
   for (const piece of runsOf(text).flat()) {
     if (ABBREVIATION.test(piece)) continue;
     for (let next = 1; next < piece.length; next++)
@@ -53,11 +55,15 @@ export function oddities(text: string): number {
 export function isReadable(text: string): boolean {
   const { length } = text.replace(/[^A-Za-z\d]/g, "");
   const hasWord = nameParts(text).some((word) => /^\D{3}/.test(word) || ABBREVIATION.test(word));
-  return (hasWord || text.length < 6 || text.search(TECHNICAL_TERM) >= 0) && oddities(text) < Math.max(2, length / 6);
+  return (
+    (hasWord || text.length < 6 || text.search(TECHNICAL_TERM) >= 0) && countOddities(text) < Math.max(2, length / 6)
+  );
 }
 
+/** Matches `$DB_PASSWORD`, `$1`, `${db.password}`, `%TOKEN%` and `${TOKEN:-default}`. */
 const VARIABLE =
   /^(?:\\?\$[A-Z_][A-Z\d_]*|\$\d|\$\{[A-Za-z_][\w.]*\}|%[A-Z_][A-Z\d_]*%|\$\{[A-Z_][A-Z\d_]*(?::?[-?=].*)?\}?)$/;
+/** Matches a value that someone has already hidden: `****`, `sk-...abcd`, `key_xxx` or `xxxx`. */
 const MASK =
   /^[\w-]{0,12}(?:\*{3,}|x{4,}|X{4,}|\.{3}|…|•{3,})[\w.*-]{0,6}$|^[\w-]{0,20}[_-]x{3,}$|^(?:x+|X+|[\W_]{1,5}|(\W)\1+)$/;
 const NO_VALUE =
@@ -69,13 +75,16 @@ const REFERENCES = [
   /^(?:\\?[$#%][{(]|\{\{)[{(]?[\w\s.$'"-].*$|^[{(]{1,2}[\w\s.,$'"()[\]-]+[})]{0,2}$/, // ${name}, $(command), {{ name }}, {name}
   /^\$(?:env:)?[A-Za-z_]+(?:(?:\.|->)\w+|\[.*)*$/, // $name
   /^(?:<[\w\s%=./'|:,-]+>?|\[[\w\s./-]+\]?|%\w+%|![A-Za-z]+|__\w+__)$/, // <name>, [name], !Ref
-  /^(?:your|insert|replace|enter|put|add)[\s_-]|^your|[_ -]here$/i,
-  /^(?:~|\.{1,2}|[A-Z]:|\$\w+)?[/\\][\w.@/\\ ${}-]+$|^[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|md|[jt]s|py|go)$/, // a path
-  /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/, // the name of an environment variable
+  /^(?:your|insert|replace|enter|put|add)[\s_-]|^your|[_ -]here$/i, // your-api-key, token_here
+  /^(?:~|\.{1,2}|[A-Z]:|\$\w+)?[/\\][\w.@/\\ ${}-]+$|^[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|md|[jt]s|py|go)$/, // ~/.ssh/id, certs/server.pem
+  /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/, // DB_PASSWORD, the name of an environment variable
 ];
-/** A regular expression or a format string. */
+/** Matches a regular expression or a format string: `/^\w+$/`, `[a-z]{8}`, `(.*)` or `%s:%s`. */
 const PATTERN =
   /^\/(?:\^.*\$\/|.*\(\?:)|\[(?:a-z|A-Z|0-9|\\w-?\])|\(\.[*+]\)|\\[dsw][*+].*\\[dsw][*+]|^%[sv](?:\W%[sv])*$/;
+/**
+ * Matches a value that says where the secret is kept: `https://…`, `arn:aws…`, `vault:…` or `projects/app/secrets/…`.
+ */
 const LOCATION = /^(?:[a-z][a-z\d+]{1,15}:\/\/|arn:aws|ENC\[|vault:|projects\/[\w-]+\/secrets\/)/;
 
 function isReference(value: string): boolean {
@@ -84,14 +93,17 @@ function isReference(value: string): boolean {
   return REFERENCES.some((shape) => shape.test(value)) && isReadable(value);
 }
 
-/** A member, a call, an index or a generic type, which white space may have cut short. */
+/**
+ * Matches a member, a call, an index or a generic type, which white space may have cut short: `config.password`,
+ * `getToken(`, `env["KEY"]` or `Option<String>`.
+ */
 const EXPRESSION =
   /^[&*!@:(]{0,2}[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)[A-Za-z_#]\w*)*(?:[([<][\w\s.,:;'"`()[\]<>{}$/\\|&*+=!?-]*)?[!?]?$/;
 
 function isExpression(value: string): boolean {
   if (!EXPRESSION.test(value) || /^\w+[!?]?$/.test(value)) return false;
   // Programmers abbreviate, so `os.getcwd()` need only be in a regular case.
-  if (!isReadable(value) && (breaks(value) > 0 || !/^[a-z_]+[.(]/.test(value))) return false;
+  if (!isReadable(value) && (countBreaks(value) > 0 || !/^[a-z_]+[.(]/.test(value))) return false;
   // `summer.rain2024` and `Summer(2024)` are passwords.
   return !/^[\w.]+\d\d!?$|^[A-Z][a-z]+\(\d+\)/.test(value);
 }
@@ -114,7 +126,7 @@ function lookOf(value: string): Look {
   return /[A-Za-z]\d|\d[A-Za-z]|[-_.]\d{4}|[!@#$%^&*+~]|=./.test(plain) ? "mixed" : "words";
 }
 
-/** Several unrelated words in a row, as generators of passphrases make them. */
+/** Whether a value is several unrelated words in a row, such as `red-horse-staple` or `Lamp.River7.Cloud.Fence`. */
 function isPassphrase(value: string): boolean {
   const words = nameParts(value);
   if (words.some((word) => SENTENCE_WORD.test(word) || namesSecret(word))) return false;
@@ -127,7 +139,7 @@ const PROGRAM_WORD = oneOf(`self this var local env args? argv config cfg settin
   req request response body data input field type types user`);
 
 /** Whether plain words are themselves the secret, as opposed to a variable, a label or a message. */
-function areSecretWords(value: string, name: TellingName, form: Form): boolean {
+function areSecretWords(value: string, name: SecretName, form: ValueForm): boolean {
   const words = nameParts(value);
   const isChosen = name.holds === "chosen";
   if (name.holds === "unclear" || (form !== "literal" && form !== "setting")) return false;
@@ -144,15 +156,18 @@ function areSecretWords(value: string, name: TellingName, form: Form): boolean {
     return isVariable || (!words.some((word) => SENTENCE_WORD.test(word)) && (isChosen || !/[A-Z]/.test(value)));
   if (form === "setting" && words.some((word) => PROGRAM_WORD.test(word) || NO_VALUE.test(word))) return false;
   // Now and then a short generated value can be read, though less well than a name.
-  return isChosen || words.length === 1 || (/^[A-Za-z]+$/.test(value) && oddities(value) > 0) || /[A-Z]{3}/.test(value);
+  return (
+    isChosen || words.length === 1 || (/^[A-Za-z]+$/.test(value) && countOddities(value) > 0) || /[A-Z]{3}/.test(value)
+  );
 }
 
 const TOKEN = /^[\w+/.~-]+={0,2}$/;
+/** Matches a UUID, or a commit's hash in full or shortened, such as `2902915c`. */
 const UUID_OR_COMMIT = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{40}|[\da-f]{7,12})$/;
 
-function gradeGenerated(value: string, name: TellingName, form: Form): Grade | undefined {
+function gradeGenerated(value: string, name: SecretName, form: ValueForm): Grade | undefined {
   const isInProse = form === "statement" || form === "beside";
-  const mayBeCode = form !== "literal" && EXPRESSION.test(value) && breaks(value) < 3;
+  const mayBeCode = form !== "literal" && EXPRESSION.test(value) && countBreaks(value) < 3;
   if (name.holds === "chosen") return form === "beside" || mayBeCode ? "doubtful" : "sure";
   if (name.holds === "issued" && !isInProse) return mayBeCode ? "doubtful" : "sure";
   if (name.holds === "issued") return value.length >= 12 ? "doubtful" : undefined;
@@ -164,7 +179,7 @@ function gradeGenerated(value: string, name: TellingName, form: Form): Grade | u
   return name.isUpperCase && form === "literal" && value.length >= 16 ? "sure" : "doubtful";
 }
 
-function gradeMixed(value: string, name: TellingName, form: Form): Grade | undefined {
+function gradeMixed(value: string, name: SecretName, form: ValueForm): Grade | undefined {
   const isNumber = /^\d+$/.test(value);
   if (isNumber && name.sort !== "password" && value.length < 12) return undefined;
   const isInProse = form === "statement" || form === "beside";
@@ -180,7 +195,7 @@ function gradeMixed(value: string, name: TellingName, form: Form): Grade | undef
 }
 
 /** `undefined` means that the value is no secret. */
-export function gradeValue(value: string, name: TellingName, form: Form, isQuoted: boolean): Grade | undefined {
+export function gradeValue(value: string, name: SecretName, form: ValueForm, isQuoted: boolean): Grade | undefined {
   if (isReference(value)) return undefined;
   if (name.holds === "chosen" && form !== "beside" && isPassphrase(value)) return "doubtful";
   if (isExpression(value)) {

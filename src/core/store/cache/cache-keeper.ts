@@ -42,9 +42,9 @@ export function cacheKeeper(
   }
   return {
     use<Result>(work: (cache: Database) => Promise<Result>): Promise<Result> {
-      const turn = queue.then(() => attempt(work, 0));
-      queue = turn.catch(() => undefined);
-      return turn;
+      const result = queue.then(() => attempt(work, 0));
+      queue = result.catch(() => undefined);
+      return result;
     },
     async close(): Promise<void> {
       await queue;

@@ -6,6 +6,7 @@ import { UNSETTLED } from "./stamps.ts";
 /** Raise this whenever the tables, or what parsing puts in them, change. */
 const VERSION = 5;
 
+// The column `bindings.standing` is 1 for a rule or a decision, and 0 for a log.
 const TABLES = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
   CREATE TABLE folders (key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp INTEGER);
@@ -99,7 +100,7 @@ export function deleteCache(path: string): void {
   }
 }
 
-/** For when the cache cannot be written: a copy of it that lasts until it is closed, or an empty one in memory. */
+/** Opens a temporary copy of the cache, or else an empty one in memory, for use when the real one cannot be written. */
 export function openScratchCache(path: string): Database {
   let folder: string | undefined;
   const discard = (): void => {
@@ -123,14 +124,14 @@ export function openScratchCache(path: string): Database {
   }
 }
 
-/** The cache holds instants that depend on the timezone. */
+/** Marks the cache as outdated if the timezone has changed, since it holds instants that depend on the timezone. */
 export function matchTimezone(cache: Database, timezone: string): void {
   const cached = readMeta<string>(cache, "timezone");
   if (cached === undefined) writeMeta(cache, "timezone", timezone);
   else if (cached !== timezone) throw new CacheFault("outdated");
 }
 
-/** What a folder holds for memory depends on the links, so its stamp proves nothing once they change. */
+/** Makes the next sync list every folder again if the links have changed, since they decide which files count. */
 export function relink(cache: Database, links: readonly string[]): void {
   if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
   cache.run("UPDATE folders SET stamp = ?", UNSETTLED);

@@ -1,4 +1,4 @@
-// Whether cited code still stands, in its place or another.
+// Checks whether cited code is still there, in its old place or in another.
 import { extname } from "node:path";
 import {
   type Citation,
@@ -22,35 +22,39 @@ import type { CachedRecord } from "./queries.ts";
 import { isSettled, stampOf } from "./stamps.ts";
 
 const MAX_CANDIDATES = 200;
-/** A shorter text that turns up in another file is more likely a twin than the original. */
+/** A shorter text that turns up in another file is more likely a coincidence than the moved original. */
 const MIN_MOVED_LENGTH = 40;
-/** Lost text can turn up in any file, so that finding is not trusted for long. */
+/** Lost text can turn up in any file, so the result "lost" is trusted only for this long. */
 const LOST_FOR_MS = 10 * MINUTE_MS;
 
-interface Finding {
+interface CitationCheck {
+  /** Where the text is now, or `null` if it is lost. */
   now: Citation | null;
-  /** Of the cited file and of the one where the text was found. */
+  /** The stamps of the cited file and of the file where the text was found. */
   stamps: string;
   atMs: number;
 }
 
 export function citationChecker(cache: Database, places: Places, deadlineMs = Number.POSITIVE_INFINITY) {
   const { root } = places;
-  const essences = new Map<string, ComparableCode | undefined>();
+  const codeByFile = new Map<string, ComparableCode | undefined>();
   let files: { file: string; changedMs: number }[] | undefined;
 
   function findIn(file: string, cited: Citation): Citation | undefined {
-    if (!essences.has(file)) {
+    if (!codeByFile.has(file)) {
       const text = lossyTextIfPlain(realInside(root, file), MAX_CITED_BYTES);
-      if (essences.size > 8) essences.clear();
-      essences.set(file, text === undefined ? text : comparableCode(text));
+      if (codeByFile.size > 8) codeByFile.clear();
+      codeByFile.set(file, text === undefined ? text : comparableCode(text));
     }
-    const essence = essences.get(file);
-    const range = essence && findCited(essence, cited);
+    const code = codeByFile.get(file);
+    const range = code && findCited(code, cited);
     return range && { ...cited, file, range: cited.range && range };
   }
 
-  /** Where moved text is likeliest: under the same name, in a file that was committed with the change, or changed lately. */
+  /**
+   * The files most likely to hold moved text: those with the same name, those changed lately, and those committed
+   * together with the cited file.
+   */
   function candidatesFor(file: string): string[] {
     files ??= projectFiles(root)
       .filter((each) => !each.startsWith(`${MEMORY_FOLDER}/`))
@@ -79,13 +83,14 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
       .slice(0, MAX_CANDIDATES);
   }
 
-  /** Undefined if time ran out before the other files were searched. */
+  /** Returns `null` if the text is lost, and `undefined` if time ran out before the other files were searched. */
   function search(cited: Citation): Citation | null | undefined {
     const here = findIn(cited.file, cited);
-    const isThere = essences.get(cited.file) !== undefined;
+    const isThere = codeByFile.get(cited.file) !== undefined;
     if (here || (isThere && (!cited.range || citedLength(cited.fingerprint ?? "") < MIN_MOVED_LENGTH)))
       return here ?? null;
-    for (const file of Date.now() > deadlineMs ? [""] : candidatesFor(cited.file)) {
+    if (Date.now() > deadlineMs) return undefined;
+    for (const file of candidatesFor(cited.file)) {
       if (Date.now() > deadlineMs) return undefined;
       const found = findIn(file, cited);
       if (found) return found;
@@ -95,7 +100,12 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
 
   function stampsOf(...cited: (Citation | null)[]): string {
     const all = cited.map((each) => each && statIfPresent(placeOf(places, each.file)));
-    return all.map((stats) => (!stats ? 0 : isSettled(stats) ? stampOf(stats) : Math.random())).join();
+    const stamps = all.map((stats) => {
+      if (!stats) return 0;
+      // A file that changed a moment ago gets a stamp that will not match, so that it is checked again.
+      return isSettled(stats) ? stampOf(stats) : Math.random();
+    });
+    return stamps.join();
   }
 
   /** A file that a sparse checkout leaves out has not gone. Asking git costs a process, so a yes is kept for a while. */
@@ -109,19 +119,19 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
     return isOut;
   }
 
-  /** Null if the text has changed or gone. `isThorough` looks again for text that was lost before. */
+  /** Returns `null` if the text has changed or gone. `isThorough` looks again for text that was lost before. */
   function locate(stored: string, isThorough = false): Citation | null {
     const cited = parseCitation(stored);
     if (!realInside(root, cited.file)) return null;
     if (isLeftOut(cited.file, isThorough)) return cited;
     if (!cited.fingerprint) return statIfPresent(placeOf(places, cited.file)) ? cited : null;
     const key = `cited ${stored}`;
-    const kept = readMeta<Finding>(cache, key);
+    const kept = readMeta<CitationCheck>(cache, key);
     const isTrusted = kept && (kept.now || (!isThorough && Date.now() - kept.atMs < LOST_FOR_MS));
     if (isTrusted && kept.stamps === stampsOf(cited, kept.now)) return kept.now;
     const now = search(cited);
     if (now !== undefined)
-      writeMeta(cache, key, { now, stamps: stampsOf(cited, now), atMs: Date.now() } satisfies Finding);
+      writeMeta(cache, key, { now, stamps: stampsOf(cited, now), atMs: Date.now() } satisfies CitationCheck);
     return now ?? null;
   }
 

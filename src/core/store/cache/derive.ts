@@ -1,4 +1,4 @@
-// What no single file can say: which records are retired, forked or given twice.
+// Works out what no single file can say: which records are superseded or in conflict, and which ids are used twice.
 import { commandOf, superseding } from "../../records/action.ts";
 import { derivedId } from "../../records/hash.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
@@ -7,29 +7,31 @@ import type { Problem } from "../../records/record.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
 
-const STANDING = "kind IN ('rule', 'decision', 'fact')";
+const IS_STATEMENT = "kind IN ('rule', 'decision', 'fact')";
 const PATH = "fields ->> 'path'";
 
 type LinkRow = { id: string; path: string; status: string; scope: string; relation: string; target: string };
 
-/** By hand, a record is named by its id, the start of its id or its file's name. */
+/**
+ * Finds the id that a link names. A hand-written link may give a record's id, the start of its id, or its file's name.
+ */
 export function targetFinder(cache: Database): (target: string) => string | undefined {
   let byName: Map<string, string> | undefined;
   return (target) => {
     const id = /^(?:.*--)?([0-9a-z]{4,10})(?:\.md)?$/.exec(target)?.[1] ?? "";
-    const sql = `SELECT DISTINCT id FROM records INDEXED BY records_by_id WHERE id >= ? AND id < ? AND ${STANDING} LIMIT 2`;
+    const sql = `SELECT DISTINCT id FROM records INDEXED BY records_by_id WHERE id >= ? AND id < ? AND ${IS_STATEMENT} LIMIT 2`;
     const matches = id ? cache.all<{ id: string }>(sql, id, `${id}~`) : [];
     if (matches.length === 1) return matches[0]?.id;
     byName ??= new Map(
       cache
-        .all<{ id: string; path: string }>(`SELECT id, ${PATH} path FROM records WHERE ${STANDING} ORDER BY path`)
+        .all<{ id: string; path: string }>(`SELECT id, ${PATH} path FROM records WHERE ${IS_STATEMENT} ORDER BY path`)
         .map((row) => [stemOf(row.path), row.id]),
     );
     return byName.get(nameOf(target)) ?? byName.get(stemOf(target));
   };
 }
 
-export function deriveStanding(cache: Database): void {
+export function deriveStatuses(cache: Database): void {
   const rows = cache.all<LinkRow>(
     `SELECT id, ${PATH} path, status, scope, relation, target FROM links JOIN records ON key = record
      WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
@@ -45,7 +47,7 @@ export function deriveStanding(cache: Database): void {
     if (later) return [{ from: later, relation: relation === "amended-by" ? "amends" : "supersedes", to: id }];
     if (relation !== "supersedes" && relation !== "amends") return [];
     const to = find(target);
-    // A whole id that is missing was forgotten or is on another branch; anything else is a slip of the pen.
+    // A whole id that is missing was forgotten or is on another branch. Any other missing target is a typing mistake.
     if (!to && !/^[0-9a-z]{10}$/.test(target)) {
       const message = `It ${relation} "${target}", which is no rule, decision or fact.`;
       problems.push({ code: "dangling-link", path, message, fix: "Name the record by its id or its file's name." });
@@ -64,8 +66,11 @@ export function deriveStanding(cache: Database): void {
   for (const [id, each] of lineage) {
     cache.run(
       `UPDATE records INDEXED BY records_by_id SET lineage = ?1, status = ?2, live = ?3
-       WHERE id = ?4 AND ${STANDING} AND status != 'forgotten' AND lineage IS NOT ?1`,
-      ...[JSON.stringify(each), each.supersededBy ? "superseded" : "active", Number(!each.supersededBy), id],
+       WHERE id = ?4 AND ${IS_STATEMENT} AND status != 'forgotten' AND lineage IS NOT ?1`,
+      JSON.stringify(each),
+      each.supersededBy ? "superseded" : "active",
+      Number(!each.supersededBy),
+      id,
     );
   }
 
@@ -79,6 +84,7 @@ export function deriveStanding(cache: Database): void {
       fix: "Remove one supersedes line.",
     });
   }
+  // The relation `shelved` marks a record whose file lies in a `superseded/` folder.
   for (const { id, path } of rows.filter((row) => row.relation === "shelved" && !lineage.get(row.id)?.supersededBy)) {
     const action = superseding("decision", [id]);
     problems.push({
@@ -105,7 +111,8 @@ export function findDuplicateIds(cache: Database, fromKey: number): void {
   const rows = cache.all<{ id: string }>(
     `SELECT id FROM records WHERE id IN (SELECT id FROM records WHERE key >= ? UNION SELECT value FROM json_each(?))
      GROUP BY id HAVING count(*) > 1`,
-    ...[fromKey, JSON.stringify(before)],
+    fromKey,
+    JSON.stringify(before),
   );
   writeMeta(
     cache,

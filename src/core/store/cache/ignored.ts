@@ -12,19 +12,19 @@ import { readMeta, writeMeta } from "./cache.ts";
 import { stampOf } from "./stamps.ts";
 
 /** A file by its real path from the project's root, with its stamp. */
-interface Asked {
+interface FileToCheck {
   target: string;
   stamp: number;
 }
 
-interface Answer {
+interface IgnoreResult {
   ignored: string[];
   /** Set if git failed, and all of the files count as ignored. */
   failure?: Problem | undefined;
 }
 
 /** Says which of the files that one folder leads to are ignored. */
-export type IgnoreChecker = (folder: string, files: readonly Asked[]) => Answer;
+export type IgnoreChecker = (folder: string, files: readonly FileToCheck[]) => IgnoreResult;
 
 function stampAt(path: string): number {
   const stats = statIfPresent(path);
@@ -32,7 +32,7 @@ function stampAt(path: string): number {
 }
 
 /** A text that changes when git's answer could. */
-function basisOf(root: string, git: Git, files: readonly Asked[], hasIgnored: boolean): string {
+function basisOf(root: string, git: Git, files: readonly FileToCheck[], hasIgnored: boolean): string {
   const folders = new Set(files.flatMap(({ target }) => basesOf(target).slice(0, -1)));
   const ruleFiles = [
     ...[...folders].map((folder) => join(root, folder, ".gitignore")),
@@ -41,7 +41,7 @@ function basisOf(root: string, git: Git, files: readonly Asked[], hasIgnored: bo
     // An ignored file can be added by force.
     ...(hasIgnored ? [join(git.ownDir, "index")] : []),
   ];
-  // The day stands for the person's global rules, which may be anywhere.
+  // The person's global ignore rules may be anywhere, so the day is included and git is asked again daily.
   return derivedId(JSON.stringify([files, ruleFiles.map(stampAt), Math.floor(Date.now() / DAY_MS)]));
 }
 
@@ -59,7 +59,7 @@ export function ignoreChecker(cache: Database, places: Places): IgnoreChecker {
   return (folder, files) => {
     if (!git || !files.length) return { ignored: [] };
     const key = `ignored ${folder}`;
-    const known = readMeta<Answer & { basis: string }>(cache, key);
+    const known = readMeta<IgnoreResult & { basis: string }>(cache, key);
     if (known && known.basis === basisOf(root, git, files, known.ignored.length > 0)) return known;
 
     const ignored = files.map(({ target }) => target).filter((target) => failure || !isKept(target));

@@ -16,14 +16,14 @@ import { isMissing } from "../files/read-file.ts";
 import { type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
-import { deriveStanding, findDuplicateIds } from "./derive.ts";
-import { bind } from "./index-paths.ts";
+import { deriveStatuses, findDuplicateIds } from "./derive.ts";
+import { indexPaths } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
 import { sourceAt } from "./linked.ts";
 import type { ChangedFile } from "./scan.ts";
 import { dropUnusedVectors } from "./vectors.ts";
 
-interface ReadyRecord {
+interface PreparedRecord {
   record: ParsedRecord;
   instantMs: number;
   expiryMs: number | null;
@@ -37,17 +37,17 @@ export interface FileUpdate {
   name: string;
   stamp?: number;
   digest?: string;
-  content?: { records: ReadyRecord[]; problems: Problem[] };
+  content?: { records: PreparedRecord[]; problems: Problem[] };
 }
 
-function ready(record: ParsedRecord, zone: Zone): ReadyRecord {
+function prepareRecord(record: ParsedRecord, zone: Zone): PreparedRecord {
   const { title, body, paths, status, blocker, created, expires } = record;
   const expiry = expires && parseTime(expires, zone);
   return {
     record,
     instantMs: (created && (created.length > 10 ? Date.parse(created) : parseTime(created, zone)?.instantMs)) || 0,
     expiryMs: expiry ? expiryMs(expiry, zone) : null,
-    // Of what a model is told, so that a new tag or citation is not news.
+    // The digest covers only what a model is told, so a new tag or citation does not make the record count as changed.
     digest: derivedId([title, body, paths, status, blocker].join("\0")),
     passages: status === "forgotten" ? [] : passagesOf(record),
   };
@@ -78,7 +78,10 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
   const path = pathIn(folder, name);
   const { scope, inner, isLinked } = scopeOf(places, path);
   const refuse = (code: string, message: string, fix: string): FileUpdate => ({
-    ...{ folder, name, stamp, digest: "" },
+    folder,
+    name,
+    stamp,
+    digest: "",
     content: { records: [], problems: [{ code, path, message, fix }] },
   });
   if (file.refusal) return refuse("unreadable", file.refusal.message, file.refusal.fix);
@@ -104,27 +107,35 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone)
     : parseFile(text, { path, inner, scope }, zone);
   if (isByAgent) for (const record of records) record.by = "agent";
-  return { folder, name, stamp, digest, content: { records: records.map((record) => ready(record, zone)), problems } };
+  return {
+    folder,
+    name,
+    stamp,
+    digest,
+    content: { records: records.map((record) => prepareRecord(record, zone)), problems },
+  };
 }
 
-function insertRecord(cache: Database, file: number, { record, instantMs, expiryMs, digest }: ReadyRecord): number {
+function insertRecord(cache: Database, file: number, { record, instantMs, expiryMs, digest }: PreparedRecord): number {
   const { body, laterLinks, ...fields } = record;
   const { id, kind, scope, status } = record;
   const key = cache.run(
     "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL)",
-    ...[
-      file,
-      id,
-      kind,
-      scope,
-      status,
-      Number(isLive(status)),
-      instantMs,
-      record.created?.slice(0, 7) ?? "undated",
-      expiryMs,
-    ],
-    ...[Number(goesFirst(record)), Number(record.paths.length > 0), digest, normalised(record.title).slice(0, 60)],
-    ...[kind === "log" ? directoryLine(record) : null, JSON.stringify(fields)],
+    file,
+    id,
+    kind,
+    scope,
+    status,
+    Number(isLive(status)),
+    instantMs,
+    record.created?.slice(0, 7) ?? "undated",
+    expiryMs,
+    Number(goesFirst(record)),
+    Number(record.paths.length > 0),
+    digest,
+    normalised(record.title).slice(0, 60),
+    kind === "log" ? directoryLine(record) : null,
+    JSON.stringify(fields),
   );
   cache.run("INSERT INTO bodies VALUES (?, ?)", key, body);
   const link = (relation: string, targets: readonly string[] = []): void => {
@@ -138,12 +149,15 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     link("amended-by", laterLinks?.amendedBy);
     if (!record.source && record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
   }
-  bind(cache, key, record, instantMs);
+  indexPaths(cache, key, record, instantMs);
   return key;
 }
 
-/** What has to be derived again once the files are in. Kept in the cache, so that a killed process loses none of it. */
-interface Due {
+/**
+ * What has to be derived again once the files are indexed. It is kept in the cache, so that a killed process loses none
+ * of it.
+ */
+interface PendingDerivation {
   kinds: string[];
   /** Records from this key on are new. */
   fromKey: number;
@@ -155,7 +169,7 @@ export function applyUpdates(
   folderKey: (path: string) => number,
 ): void {
   const words = wordIndexer(cache);
-  const due = readMeta<Due>(cache, "derive");
+  const due = readMeta<PendingDerivation>(cache, "derive");
   const kinds = new Set(due?.kinds);
   let fromKey = due?.fromKey ?? Number.MAX_SAFE_INTEGER;
   const folders = new Map<string, number>();
@@ -192,15 +206,15 @@ export function applyUpdates(
     }
   }
   words.finish();
-  if (kinds.size) writeMeta(cache, "derive", { kinds: [...kinds], fromKey } satisfies Due);
+  if (kinds.size) writeMeta(cache, "derive", { kinds: [...kinds], fromKey } satisfies PendingDerivation);
 }
 
 export function deriveIfDue(cache: Database): void {
-  const due = readMeta<Due>(cache, "derive");
+  const due = readMeta<PendingDerivation>(cache, "derive");
   if (!due) return;
-  if (STATEMENT_KINDS.some((kind) => due.kinds.includes(kind))) deriveStanding(cache);
+  if (STATEMENT_KINDS.some((kind) => due.kinds.includes(kind))) deriveStatuses(cache);
   findDuplicateIds(cache, due.fromKey);
-  // Only now, since a text that left one file may have come back in another.
+  // Vectors are dropped only now, since a text that left one file may have come back in another.
   dropUnusedVectors(cache);
   const revisions = readMeta<Record<string, number>>(cache, "revisions") ?? {};
   for (const kind of due.kinds) revisions[kind] = (revisions[kind] ?? 0) + 1;

@@ -5,18 +5,19 @@ import type { ParsedRecord } from "../../records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../records/sections.ts";
 import type { Database } from "../sqlite.ts";
 
-/** Files a record under the paths that should bring it to mind. Of logs, only those with a pitfall have anything to say. */
-export function bind(cache: Database, key: number, record: ParsedRecord, instantMs: number): void {
-  const standing = record.kind === "rule" || record.kind === "decision";
+/** Indexes a rule or a decision under the paths that it is about. A log is indexed only if it has a pitfall. */
+export function indexPaths(cache: Database, key: number, record: ParsedRecord, instantMs: number): void {
+  const isRuleOrDecision = record.kind === "rule" || record.kind === "decision";
   const paths = new Set([...record.paths, ...record.cites.map(citedFile)]);
-  if (!paths.size || !(standing || (record.kind === "log" && readSections(record.body, LOG_SECTIONS).pitfalls))) return;
+  if (!paths.size || !(isRuleOrDecision || (record.kind === "log" && readSections(record.body, LOG_SECTIONS).pitfalls)))
+    return;
   for (const path of paths) {
     const glob = compileGlob(path);
     // A prompt often names a file without its folder.
     const byName: CompiledGlob[] =
       glob.base === path && /\/[^/]+\.\w+$/.test(path) ? [{ base: `/${nameOf(path)}` }] : [];
     for (const { base, pattern = null } of [glob, ...byName]) {
-      cache.run("INSERT INTO bindings VALUES (?, ?, ?, ?, ?)", base, Number(standing), instantMs, key, pattern);
+      cache.run("INSERT INTO bindings VALUES (?, ?, ?, ?, ?)", base, Number(isRuleOrDecision), instantMs, key, pattern);
     }
   }
 }

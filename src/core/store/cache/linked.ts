@@ -6,7 +6,10 @@ import type { Zone } from "../../records/times.ts";
 
 const listings = new Map<string, { atMs: number; names: string[] }>();
 
-/** Kept for a moment, since every file of a folder asks for the same. A name that ends in "/" is a folder's. */
+/**
+ * Lists a folder, with "/" after each subfolder's name. The listing is kept for a moment, since every file of the
+ * folder asks for it.
+ */
 function namesIn(folder: string): string[] {
   const known = listings.get(folder);
   if (known && Date.now() - known.atMs < 20) return known.names;
@@ -21,10 +24,11 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** A foreign file as its reader takes it. `file` is where it really is, and `path` what it is known by. */
+/** Describes a foreign file for its importer. `file` is where it really is, and `path` is what it is known by. */
 export function sourceAt(file: string, path: string, text: string, zone: Zone, report: Report): Source {
   const neighbours = (): string[] => {
-    const [own, above] = [posix.dirname(path), posix.dirname(posix.dirname(path))];
+    const own = posix.dirname(path);
+    const above = posix.dirname(own);
     const beside =
       own === "." ? [] : namesIn(dirname(dirname(file))).filter((name) => name.endsWith("/") && !name.startsWith("."));
     const folders = new Map([

@@ -34,7 +34,10 @@ function refused(name: string, stamp: number, message: string, fix = REPLACE_IT)
   return { name, stamp: stamp + 1, size: 0, refusal: { message, fix } };
 }
 
-/** Which of a folder's entries count: in memory's own all but leftovers, in a linked one Markdown, else the linked files. */
+/**
+ * The entries of a folder that count. In a memory folder, that is all but the leftovers. In a linked folder, it is the
+ * Markdown files and subfolders. In any other, it is only the linked entries.
+ */
 function namesIn(places: Places, path: string, absolute: string): string[] {
   const { inner, isLinked } = scopeOf(places, path);
   if (!isLinked) return readdirSync(absolute).filter((name) => !isIgnored(name, !inner));
@@ -47,7 +50,7 @@ function namesIn(places: Places, path: string, absolute: string): string[] {
   return [...new Set([...found.map(({ name }) => name), ...named])];
 }
 
-/** The file that an entry is or leads to, or why it is none. */
+/** Returns the stats of the file that an entry is or leads to, or else a message that says why it is not a file. */
 function fileAt(own: Stats, absolute: string): Stats | string {
   if (own.isFile()) return own;
   if (!own.isSymbolicLink()) return "It is not a regular file.";
@@ -56,7 +59,7 @@ function fileAt(own: Stats, absolute: string): Stats | string {
   return stats.isFile() ? stats : "It is a link to a folder, which is not followed.";
 }
 
-/** Where a path really is, from the project's root. Nothing if that is outside the project. */
+/** Where a path really is, from the project's root, or `undefined` if that is outside the project. */
 function targetOf({ root }: Places, absolute: string): string | undefined {
   const real = realInside(root, absolute);
   return real && pathInside(root, real);
@@ -68,7 +71,10 @@ interface Followed {
   isSymbolicLink: boolean;
 }
 
-/** Leaves out the files that git ignores. One that was asked for by name says why, unless the person links it too. */
+/**
+ * Leaves out the files that git ignores. One that was linked by name is reported, unless the person also links it
+ * privately.
+ */
 function withoutIgnored(
   places: Places,
   path: string,

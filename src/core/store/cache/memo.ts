@@ -2,8 +2,8 @@
 import { readIfPresent } from "../files/read-file.ts";
 import { writeIfPossible } from "../files/write-file.ts";
 
-/** What was worked out from this same source, if it was. */
-export function memoOf<Value>(path: string, source: string): Value | undefined {
+/** Returns the stored value if it was worked out from this same source, and otherwise `undefined`. */
+export function readMemo<Value>(path: string, source: string): Value | undefined {
   try {
     const kept = JSON.parse(readIfPresent(path) ?? "{}");
     return kept.source === source ? kept.value : undefined;
@@ -12,7 +12,7 @@ export function memoOf<Value>(path: string, source: string): Value | undefined {
   }
 }
 
-export function keepMemo<Value>(path: string, source: string, value: Value): Value {
+export function writeMemo<Value>(path: string, source: string, value: Value): Value {
   writeIfPossible(path, JSON.stringify({ source, value }), { durable: false, secret: true });
   return value;
 }

@@ -4,7 +4,7 @@ import { KINDS } from "../../records/record.ts";
 import type { Database, SqlValue } from "../sqlite.ts";
 import { parseCached, readMeta } from "./cache.ts";
 
-/** A record with what the cache knows besides. */
+/** A record, with the fields that only the cache knows. */
 export interface CachedRecord extends WholeRecord {
   key: number;
   /** Changes when what a model would be told changes. */
@@ -15,13 +15,14 @@ export interface CachedRecord extends WholeRecord {
 
 export interface Filter {
   kinds?: readonly Kind[] | undefined;
-  /** Neither retired nor finished at this instant. */
+  /** Selects the records that are neither retired nor finished at this instant. */
   liveAtMs?: number | undefined;
   scope?: Scope;
   ids?: readonly string[];
   keys?: readonly number[];
   idPrefix?: string;
   path?: string;
+  /** The first 60 characters of the normalised title. */
   sameness?: string;
   /** Whether it names paths. */
   bound?: boolean;
@@ -41,12 +42,12 @@ interface Selection extends Filter {
   withoutBody?: boolean;
 }
 
-const WRITTEN = "instant, fields ->> 'path', fields ->> 'line'";
+const WRITTEN_ORDER = "instant, fields ->> 'path', fields ->> 'line'";
 const ORDERS = {
   newest: "instant DESC, id DESC",
-  written: WRITTEN,
+  written: WRITTEN_ORDER,
   binding: "kind != 'rule', goes_first DESC, instant DESC, id DESC",
-  urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN}`,
+  urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN_ORDER}`,
 } as const;
 
 export function conditionOf(filter: Filter): { sql: string; values: SqlValue[] } {
@@ -84,7 +85,12 @@ export function conditionOf(filter: Filter): { sql: string; values: SqlValue[] }
   return { sql: [visible, ...used.map(([test]) => test)].join(" AND "), values: used.map(([, value]) => value) };
 }
 
-type Row = { key: number; status: string; instant: number; expiry: number | null; digest: string } & {
+type Row = {
+  key: number;
+  status: string;
+  instant: number;
+  expiry: number | null;
+  digest: string;
   lineage: string | null;
   fields: string;
   body: string;
@@ -97,11 +103,15 @@ export function selectRecords(cache: Database, nowMs: number, selection: Selecti
   const rows = cache.all<Row>(
     `SELECT key, status, instant, expiry, digest, lineage, fields, ${body} body FROM records
      WHERE key IN (SELECT key FROM records WHERE ${sql} ORDER BY ${order} LIMIT ?) ORDER BY ${order}`,
-    ...[...values, selection.limit ?? -1],
+    ...values,
+    selection.limit ?? -1,
   );
   return rows.map(({ key, status, instant, expiry, digest, lineage, fields, body }) =>
     Object.assign(parseCached<CachedRecord>(fields), lineage && parseCached<Partial<CachedRecord>>(lineage), {
-      ...{ key, digest, body, instantMs: instant },
+      key,
+      digest,
+      body,
+      instantMs: instant,
       status: status === "active" && expiry !== null && expiry <= nowMs ? "expired" : status,
     }),
   );
@@ -151,7 +161,7 @@ export function allProblems(cache: Database): Problem[] {
   const inFiles = cache
     .all<{ problems: string }>("SELECT problems FROM files WHERE problems IS NOT NULL")
     .flatMap(({ problems }): Problem[] => parseCached(problems));
-  // Both sides of a conflict carry the id, and finishing the merge mends that.
+  // Both sides of a merge conflict carry the same id. That is not reported, since finishing the merge mends it.
   const isMerged = ({ path }: Problem): boolean =>
     !inFiles.some((each) => each.code === "conflict-markers" && each.path === path);
   const twice = (readMeta<string[]>(cache, "duplicate-ids") ?? []).map((id): Problem => {
@@ -179,13 +189,13 @@ export function digestsOf(list: string): Map<string, string> {
 }
 
 /** The keys of the records bound to a path, newest first: rules and decisions, or else logs that have pitfalls. */
-export function boundTo(cache: Database, path: string, standing: boolean, mayBeName: boolean): number[] {
+export function boundTo(cache: Database, path: string, isRuleOrDecision: boolean, mayBeName: boolean): number[] {
   const bases = [...basesOf(path), ...(mayBeName && !path.includes("/") ? [`/${path}`] : [])];
   type Row = { base: string; pattern: string | null; record: number; instant: number };
   const sql =
     "SELECT base, pattern, record, instant FROM bindings WHERE base = ? AND standing = ? ORDER BY instant DESC LIMIT ?";
   return bases
-    .flatMap((base) => cache.all<Row>(sql, base, Number(standing), standing ? 200 : 10))
+    .flatMap((base) => cache.all<Row>(sql, base, Number(isRuleOrDecision), isRuleOrDecision ? 200 : 10))
     .filter(({ base, pattern }) => !pattern || matchesPath({ base, pattern }, path))
     .sort((a, b) => b.instant - a.instant)
     .map(({ record }) => record);
@@ -209,7 +219,7 @@ export function knownIds(cache: Database): Set<string> {
   return new Set(cache.all<{ id: string }>("SELECT id FROM records").map(({ id }) => id));
 }
 
-/** Every file that has been looked at in the memory folders, but for those that may not be read. */
+/** Every file that has been looked at in the memory folders, except those that may not be read. */
 export function knownFiles(cache: Database): string[] {
   const sql = `SELECT iif(path = '.', name, path || '/' || name) file FROM folders JOIN files ON folder = folders.key
     WHERE problems ->> '$[0].code' IS NOT 'unreadable' ORDER BY file`;

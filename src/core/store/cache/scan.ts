@@ -17,7 +17,7 @@ export interface ChangedFile extends ListedFile {
 /** How a folder differs from the cache. */
 export interface FolderChange {
   path: string;
-  /** Nothing if the folder is gone. */
+  /** This is `undefined` if the folder is gone. */
   stamp: number | undefined;
   /** The sum of all its files' stamps. */
   total: number;
@@ -31,11 +31,11 @@ interface KnownFolder {
   stamp: number;
 }
 
-const FIRST: readonly string[] = Object.values(KIND_FOLDERS);
+const FOLDER_ORDER: readonly string[] = Object.values(KIND_FOLDERS);
 
-/** Rules first, newer months before older ones, and retired decisions after their successors. */
+/** Sorts rules first, newer months before older ones, and retired decisions after their successors. */
 function byUrgency(a: string, b: string): number {
-  const rank = (name: string): number => (name === SUPERSEDED_FOLDER ? 99 : FIRST.indexOf(name) + 1 || 50);
+  const rank = (name: string): number => (name === SUPERSEDED_FOLDER ? 99 : FOLDER_ORDER.indexOf(name) + 1 || 50);
   return rank(nameOf(a)) - rank(nameOf(b)) || (a < b ? 1 : -1);
 }
 
@@ -44,7 +44,10 @@ export function cachedTotal(cache: Database, folderKey: number): { count: number
   return cache.get(sql, folderKey) ?? { count: 0, total: 0 };
 }
 
-/** For a folder with the same entries as before. This runs for every file of the store, so it does the least that it can. */
+/**
+ * Whether a folder's files are unchanged, given that it has the same entries as before. This runs for every file of the
+ * store, so it does the least that it can.
+ */
 function areFilesSame(cache: Database, folderKey: number, absolute: string): boolean {
   const sql = "SELECT group_concat(name, '/') names, total(stamp) total FROM files WHERE folder = ?";
   const { names, total } = cache.get<{ names: string | null; total: number }>(sql, folderKey) ?? {};
@@ -87,22 +90,26 @@ export function* scan(
   const children = new Map<string, string[]>();
   for (const path of unseen.keys()) {
     const parent = folderOf(path);
-    children.set(parent, [...(children.get(parent) ?? []), path]);
+    const siblings = children.get(parent) ?? [];
+    siblings.push(path);
+    children.set(parent, siblings);
   }
   const { shared, private: own, global } = places.folders;
   // A link is reached through its folder, which lists only what is linked.
-  const holders = new Set(places.links.map(folderOf));
-  const pending = [...holders, shared, global, own];
+  const linkParents = new Set(places.links.map(folderOf));
+  const pending = [...linkParents, shared, global, own];
   const seen = new Set<string>();
   const checkIgnored = ignoreChecker(cache, places);
   const isWanted = (path: string): boolean =>
     !scopeOf(places, path).isLinked ||
-    ((holders.has(path) || places.links.some((link) => isUnder(link, path))) &&
+    ((linkParents.has(path) || places.links.some((link) => isUnder(link, path))) &&
       (isAbsolute(path) || realInside(places.root, path) !== undefined));
   const queue = (folders: string[]): void => {
     // Past chats wait until every scope's records are in.
-    for (const folder of folders.sort(byUrgency).reverse())
-      pending[nameOf(folder) === KIND_FOLDERS.chat ? "unshift" : "push"](folder);
+    for (const folder of folders.sort(byUrgency).reverse()) {
+      if (nameOf(folder) === KIND_FOLDERS.chat) pending.unshift(folder);
+      else pending.push(folder);
+    }
   };
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
     if (seen.has(path) || !isWanted(path)) continue;
@@ -135,7 +142,7 @@ export function* scan(
   for (const known of unseen.values()) yield { path: known.path, stamp: undefined, ...compare(cache, known, []) };
 }
 
-/** Those of some files that differ from what the cache read. */
+/** Returns the paths whose files differ from what the cache read. */
 export function changedFiles(cache: Database, places: Places, paths: readonly string[]): string[] {
   if (!paths.length) return [];
   const split = paths.map((path) => [folderOf(path), nameOf(path)]);

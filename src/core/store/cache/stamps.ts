@@ -1,9 +1,10 @@
+// A stamp is a number made from a file's stats, by which the cache notices a change without reading the file.
 import type { Stats } from "node:fs";
 
-/** Stands for "look again next time". */
+/** This stamp matches no file, so the file or folder is looked at again next time. */
 export const UNSETTLED = 0;
 
-/** 36 bits that change when the file does. Small enough that a folder's stamps add up exactly. */
+/** Returns 36 bits that change when the file does. That is few enough for a folder's stamps to add up exactly. */
 export function stampOf({ mtimeMs, ctimeMs, size, ino }: Stats): number {
   const times = Math.imul(mtimeMs * 1000, 0x85ebca6b) ^ Math.imul(ctimeMs * 1000, 0xc2b2ae35) ^ (mtimeMs / 1000);
   const hash = Math.imul((times ^ (times >>> 15)) + size, 0x9e3779b1) ^ Math.imul(ino, 0x27d4eb2f);

@@ -13,11 +13,14 @@ import { UNSETTLED } from "./stamps.ts";
 const BATCH_FILES = 2000;
 const BATCH_BYTES = 8_000_000;
 const HURRIED_BATCH_FILES = 250;
-/** How long past its deadline a sync may look for what retires a record. */
+/** How long past its deadline a sync may go on looking for files that retire a record. */
 const OVERTIME_MS = 400;
 
 export interface SyncOptions {
-  /** `sweep` checks every file. `glance` checks the folders, the rules and `files`. `none` trusts a recent sync. */
+  /**
+   * How much to check. "files" checks every file. "folders" checks each folder's stamp, the rules, and the paths in
+   * `files`. "none" trusts a recent sync.
+   */
   depth: "files" | "folders" | "none";
   files?: readonly string[] | undefined;
   /** When to give up, on the clock of `Date.now`. */
@@ -50,7 +53,7 @@ function closeFolder(cache: Database, { path, stamp, total }: FolderChange): voi
 export type SyncResult = "complete" | "incomplete" | "unsure";
 
 /** Whether a folder's files can be rules, decisions or facts. */
-function mayHoldStanding(places: Places, folder: string): boolean {
+function mayHoldStatements(places: Places, folder: string): boolean {
   const { inner, isLinked } = scopeOf(places, folder);
   return isLinked || !inner || STATEMENT_KINDS.includes(kindOf(`${inner}/`));
 }
@@ -61,7 +64,7 @@ function mayRetire(places: Places, folder: string, { name, isKnown, refusal }: C
   return /supersede/i.test(textIfPlain(placeOf(places, pathIn(folder, name))) ?? "");
 }
 
-/** Brings the cache in line with the files. It has no result if it trusted an earlier sync. */
+/** Brings the cache in line with the files. It returns `undefined` if it trusted an earlier sync. */
 export async function sync(
   cache: Database,
   places: Places,
@@ -82,7 +85,7 @@ export async function sync(
     isLinkedRules(folder) ||
     `${scopeOf(places, folder).inner}/`.startsWith(`${KIND_FOLDERS.rule}/`);
   let result = "complete" as SyncResult;
-  const isSkipped = (folder: string): boolean => result !== "complete" && !mayHoldStanding(places, folder);
+  const isSkipped = (folder: string): boolean => result !== "complete" && !mayHoldStatements(places, folder);
 
   // Only a progress bar needs the total beforehand.
   const scanning = scan(cache, places, isSuspect, isSkipped);
@@ -107,7 +110,7 @@ export async function sync(
     for (const name of change.removed) batch.updates.push({ folder: change.path, name });
     for (const file of change.changed) {
       if (result !== "complete") {
-        if (!mayHoldStanding(places, change.path)) break;
+        if (!mayHoldStatements(places, change.path)) break;
         if (Date.now() > deadlineMs + OVERTIME_MS) {
           result = "unsure";
           break reading;

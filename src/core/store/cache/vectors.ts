@@ -1,4 +1,5 @@
-// Vectors, by model and by the digest of a passage's text. So they outlast a rename, and an edit to another passage.
+// Stores embedding vectors by model and by the digest of a passage's text, so that they survive a rename or an edit to
+// another passage.
 
 import { type Part, textToEmbed } from "../../text/passages.ts";
 import type { Database } from "../sqlite.ts";
@@ -6,7 +7,10 @@ import { parseCached } from "./cache.ts";
 import { conditionOf, type Filter } from "./queries.ts";
 import type { PassageRow } from "./word-queries.ts";
 
-/** Starts the digest of a text that is in no passage, and whose vector stays. It sorts after all others. */
+/**
+ * Starts the digest of a text that is in no passage, and whose vector is never dropped. It sorts after all other
+ * digests.
+ */
 export const FIXED_SIGN = "~";
 const PASSAGES_BEFORE = 12;
 
@@ -41,7 +45,10 @@ export function passageText(
   return row && { path: row.path, text: textToEmbed(row, part), before: row.earlier ?? "" };
 }
 
-/** No vector means that the model refused the text. A text that went while its vector was on the way gets no row. */
+/**
+ * Stores vectors. `undefined` records that the model refused the text. A text that was removed while its vector was
+ * being made gets no row.
+ */
 export function keepVectors(cache: Database, model: string, vectors: ReadonlyMap<string, Int8Array | undefined>): void {
   const sql = `INSERT OR REPLACE INTO vectors SELECT ?1, ?2, ?3
     WHERE ?1 >= '${FIXED_SIGN}' OR EXISTS (SELECT 1 FROM passages WHERE digest = ?1)`;
@@ -56,7 +63,7 @@ export function dropUnusedVectors(cache: Database): void {
   );
 }
 
-/** A page at a time, so that they are never all in memory. */
+/** Reads the vectors a page at a time, so that they are never all in memory. */
 export function* allVectors(cache: Database, model: string): Generator<{ digest: string; vector: Int8Array }> {
   type Row = { key: number; digest: string; vector: ArrayBuffer | Uint8Array };
   const sql =
@@ -85,6 +92,8 @@ export function passagesWith(
     `SELECT record, id, instant, part, title, tags, body, wanted digest
      FROM (SELECT key place, value wanted FROM json_each(?)) CROSS JOIN passages ON passages.digest = wanted
      CROSS JOIN records ON records.key = record WHERE ${sql} ORDER BY place, instant DESC, id, passages.key LIMIT ?`,
-    ...[JSON.stringify(digests), ...values, limit],
+    JSON.stringify(digests),
+    ...values,
+    limit,
   );
 }

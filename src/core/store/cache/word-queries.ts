@@ -48,7 +48,9 @@ export function matchPassages(cache: Database, match: string, limit: number, fil
       `SELECT record, id, instant, part, title, tags, body, points FROM
        (SELECT words.rowid found, bm25(words, 2, 4, 1) points FROM words ${from} WHERE words MATCH ? AND ${sql} ORDER BY points ${ties} LIMIT ?)
        CROSS JOIN passages ON passages.key = found CROSS JOIN records ON records.key = record ORDER BY points`,
-      ...[match, ...values, count],
+      match,
+      ...values,
+      count,
     );
   const rows = best(filter ? joins : "", "", limit + 1);
   // A tie at the cut would be settled by the order of indexing, which a rebuild does not repeat.
@@ -56,14 +58,19 @@ export function matchPassages(cache: Database, match: string, limit: number, fil
   return isTied ? best(joins, ", instant DESC, id, part ->> 'from'", limit) : rows.slice(0, limit);
 }
 
-/** Passages that hold a text as it is, newest first. For what has no terms to look up, such as "to be" or "=>". */
+/**
+ * Finds the passages that hold a text literally, newest first. It is for a query with no terms to look up, such as "to
+ * be" or "=>".
+ */
 export function scanPassages(cache: Database, text: string, limit: number, filter: Filter = {}): PassageRow[] {
   const { sql, values } = conditionOf(filter);
   return cache.all<PassageRow>(
     `SELECT record, id, instant, part, title, tags, passages.body FROM passages CROSS JOIN records ON records.key = record
      WHERE instr(lower((fields ->> 'title') || ' ' || coalesce(part ->> 'text', (SELECT body FROM bodies WHERE bodies.key = record))), lower(?))
      AND ${sql} ORDER BY instant DESC, id LIMIT ?`,
-    ...[text, ...values, limit],
+    text,
+    ...values,
+    limit,
   );
 }
 

@@ -38,7 +38,8 @@ export function* jsonLines(
   try {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     let pieces: Buffer[] = [];
-    let [position, lineStart] = [offset, offset];
+    let position = offset;
+    let lineStart = offset;
     for (let size = 1; size > 0; position += size) {
       size = readSync(file, buffer, 0, CHUNK_BYTES, position);
       const chunk = buffer.subarray(0, size);

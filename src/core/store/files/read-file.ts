@@ -20,7 +20,7 @@ export function readIfPresent(path: string): string | undefined {
   return bytesIfPresent(path)?.toString();
 }
 
-/** Nothing for a file that is missing or out of reach: reading it names its own failure. */
+/** Returns `undefined` for a file that is missing or out of reach. An attempt to read it will report the cause. */
 export function statIfPresent(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
@@ -38,7 +38,10 @@ function bytesIfPlain(path: string | undefined, maxBytes: number): Buffer | unde
   }
 }
 
-/** The text of a regular file of a sane size. Nothing for a device, a folder, or a file that `decode` refuses. */
+/**
+ * The text of a regular file. It is `undefined` if the file is missing, unreadable, too large or not a regular file, or
+ * if `decode` refuses it.
+ */
 export function textIfPlain(path: string | undefined, maxBytes = MAX_KNOWLEDGE_BYTES): string | undefined {
   const bytes = bytesIfPlain(path, maxBytes);
   return bytes && decode(bytes)?.text;

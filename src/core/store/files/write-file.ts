@@ -33,14 +33,14 @@ export function linkTarget(path: string, hops = 10): string {
 }
 
 /** Windows refuses to move or delete a file while a virus scanner or an indexer has it open. */
-function patiently(change: () => void): void {
+function retryWhileBusy(change: () => void): void {
   for (let tries = 1; ; tries++) {
     try {
       change();
       return;
     } catch (error) {
-      const passing = process.platform === "win32" && ["EPERM", "EBUSY", "EACCES"].includes(codeOf(error) ?? "");
-      if (!passing || tries === 20) throw error;
+      const isTemporary = process.platform === "win32" && ["EPERM", "EBUSY", "EACCES"].includes(codeOf(error) ?? "");
+      if (!isTemporary || tries === 20) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, tries * 10);
     }
   }
@@ -48,13 +48,16 @@ function patiently(change: () => void): void {
 
 export function moveFile(from: string, to: string): void {
   mkdirSync(dirname(to), { recursive: true });
-  patiently(() => renameSync(from, to));
+  retryWhileBusy(() => renameSync(from, to));
 }
 
-/** A missing file is no error. Not `rmSync`: on Windows, many releases of Node 24 skip a path that is not all ASCII. */
-export function removeFile(path: string, isPatient = true): void {
+/**
+ * A missing file is no error. `rmSync` is avoided: on Windows, many releases of Node 24 skip a path that is not all
+ * ASCII.
+ */
+export function removeFile(path: string, retries = true): void {
   try {
-    if (isPatient) patiently(() => unlinkSync(path));
+    if (retries) retryWhileBusy(() => unlinkSync(path));
     else unlinkSync(path);
   } catch (error) {
     if (!isMissing(error)) throw error;
@@ -65,18 +68,20 @@ export function removeFile(path: string, isPatient = true): void {
 export function removeTree(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     for (const name of readdirSync(path)) removeTree(join(path, name));
-    patiently(() => rmdirSync(path));
+    retryWhileBusy(() => rmdirSync(path));
   } else removeFile(path);
 }
 
 interface WriteOptions {
   /** False for files that can be made again, which need not survive a power cut. */
   durable?: boolean;
-  /** For this person's eyes only. */
+  /** Makes the file readable by its owner alone. */
   secret?: boolean;
   /** Where the file is written before it takes its place. The default is beside it. */
   stagingFolder?: string | undefined;
-  /** Asked at the last moment. If it says no, nothing is written and the result is false. */
+  /**
+   * This is called just before the file is replaced. If it returns false, nothing is written and the result is false.
+   */
   onlyIf?: () => boolean;
 }
 
@@ -112,7 +117,10 @@ export function writeWhole(path: string, content: string | Buffer, options: Writ
   }
 }
 
-/** For a file that is worked out again when it is missing, as it is on a read-only disk. Returns whether it was written. */
+/**
+ * Writes a file that can be worked out again, and ignores a failure such as a read-only disk. Returns whether it was
+ * written.
+ */
 export function writeIfPossible(path: string, content: string, options: WriteOptions = {}): boolean {
   try {
     return writeWhole(path, content, options);

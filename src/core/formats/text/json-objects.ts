@@ -2,7 +2,10 @@ import { splitLines } from "../../records/lines.ts";
 import { isObject, objectIn, type Payload } from "../../records/loose-json.ts";
 import type { Source } from "../importer.ts";
 
-/** The objects that `accepts`, with their lines from 1. Every other line is reported as not being `what`. */
+/**
+ * Returns the objects that pass `accepts`, with their line numbers from 1. Every other line is reported as not being
+ * `what`.
+ */
 export function objectLines(
   { text, report }: Source,
   what: string,
@@ -22,24 +25,24 @@ export function objectLines(
 }
 
 /** A value as words, so that search finds them without JSON's escapes. */
-export function wordsOf(value: unknown, depth = 0): string {
+export function valueAsText(value: unknown, depth = 0): string {
   if (typeof value !== "object" || value === null)
     return String(value ?? "")
       .replace(/\r\n?/g, "\n")
       .trim();
   if (depth > 20) return "…";
   if (Array.isArray(value))
-    return value.map((item) => wordsOf(item, depth + 1)).join(value.some(isObject) ? "\n" : ", ");
+    return value.map((item) => valueAsText(item, depth + 1)).join(value.some(isObject) ? "\n" : ", ");
   return Object.entries(value)
-    .map(([key, item]) => `${key}: ${wordsOf(item, depth + 1)}`)
+    .map(([key, item]) => `${key}: ${valueAsText(item, depth + 1)}`)
     .join(", ");
 }
 
 /** One labelled line or paragraph for each field that is not empty. */
-export function labelled(fields: Payload): string {
+export function labelledFields(fields: Payload): string {
   return Object.entries(fields)
     .flatMap(([key, value]) => {
-      const words = wordsOf(value);
+      const words = valueAsText(value);
       return words ? `${key}:${words.includes("\n") ? "\n" : " "}${words}` : [];
     })
     .join("\n");

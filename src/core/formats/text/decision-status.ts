@@ -1,7 +1,7 @@
-// Whether a decision holds, and which others it replaces or changes, from the words that its author used.
+// Reads a decision's status, and which others it replaces or changes, from the words that its author used.
 import { headingOf } from "../../records/markdown.ts";
 import type { Imported, Ref } from "../importer.ts";
-import { fieldValue, folded } from "./entry-text.ts";
+import { fieldValue, foldSpelling } from "./entry-text.ts";
 
 /** Another decision as it is mentioned: by the name of its file, its number, or both. */
 export interface Mention {
@@ -11,7 +11,7 @@ export interface Mention {
 
 type Relation = "supersedes" | "amends" | "supersededBy" | "amendedBy";
 
-const MARKS: readonly [string, RegExp][] = [
+const STATUS_MARKS: readonly [string, RegExp][] = [
   [
     "superseded",
     /^(?:superse+[dc]ed|replaced|reemplazad|sustituid|superad|yerini|degistirildi)|被.{0,80}(?:取代|替代)|已(?:取代|替代)|置き?換|대체됨|대체되/,
@@ -72,7 +72,9 @@ function statedIn(line: string, isStatus: boolean, isRetired: boolean): [Relatio
   const isOwn = isAnywhere ? OWN_SUBJECT_ANYWHERE.test(line) : OWN_SUBJECT.test(before);
   if (!isStatus && !isOwn && !(isPassive && isRetired && !mentionsIn(before, false).length)) return [];
   const isWhole = match.slice(1).some(Boolean) && !PARTLY.test(line);
-  const relation = isPassive ? (isWhole ? "supersededBy" : "amendedBy") : isWhole ? "supersedes" : "amends";
+  const passiveRelation = isWhole ? "supersededBy" : "amendedBy";
+  const activeRelation = isWhole ? "supersedes" : "amends";
+  const relation = isPassive ? passiveRelation : activeRelation;
   const after = (isAnywhere ? line : line.slice(match.index + match[0].length)).trimEnd();
   const isList = /^[ :#]*\d+(?:(?:,| and| y) #?\d+)*\.?$/.test(after);
   if (!isAnywhere && /^[ :]*(?:none|n\/a|nothing|no\b|[-—] |[-—]$)/.test(after)) return [];
@@ -80,18 +82,18 @@ function statedIn(line: string, isStatus: boolean, isRetired: boolean): [Relatio
 }
 
 function clausesOf(line: string): string[] {
-  return folded(line)
+  return foldSpelling(line)
     .replaceAll("|", " ")
     .split(/[;。] ?|(?<=[a-z)\]]|-\d{1,4})\. |(?:,| and| but) (?=(?:super[sc]edes|amends|amended by)\b)|\bsee also\b/);
 }
 
 const ACCEPTED = /^(?:accepted|approved|adopted|decided|aceptad|kabul|已?(?:接受|采纳|通过)|承認|採用|승인|채택)/;
 const wordsIn = (line: string): string =>
-  folded(line)
+  foldSpelling(line)
     .replace(/~~[^~]*~~|\[x\]/g, "")
     .replace(/^[^\p{L}]+/u, "");
 const isStatusWord = (line: string): boolean =>
-  [ACCEPTED, ...MARKS.map(([, pattern]) => pattern)].some((each) => each.test(wordsIn(line)));
+  [ACCEPTED, ...STATUS_MARKS.map(([, pattern]) => pattern)].some((each) => each.test(wordsIn(line)));
 
 /** The cell under a table's "Status" heading. */
 function statusColumn(prose: readonly string[]): string | undefined {
@@ -103,7 +105,9 @@ function statusColumn(prose: readonly string[]): string | undefined {
   return at >= 0 && cell && isStatusWord(cell) ? cell : undefined;
 }
 
-/** What is said of its status, the current one first: a ticked box, or the end of a list of changes. */
+/**
+ * The lines that state a decision's status, with the current one first: a ticked box, or the latest in a dated list.
+ */
 function statusLinesOf(prose: readonly string[]): string[] {
   const column = statusColumn(prose);
   const lines = (column ? [column] : fieldValue(prose, "status")).filter((line) => !/^[-*+ ]*\[ \]/.test(line));
@@ -113,18 +117,18 @@ function statusLinesOf(prose: readonly string[]): string[] {
   return latest && dated.length > 1 ? [latest, ...lines.filter((line) => line !== latest)] : lines;
 }
 
-type Standing = Pick<Imported, "kind" | "title" | Relation>;
+type DecisionStatus = Pick<Imported, "kind" | "title" | Relation>;
 
 /** `prose` is the decision's own lines, without code. */
-export function standingOf(
+export function readDecisionStatus(
   title: string,
   prose: readonly string[],
   resolve: (mention: Mention) => Ref | undefined,
-): Standing {
+): DecisionStatus {
   const statusLines = statusLinesOf(prose);
   const status = wordsIn(statusLines[0] ?? "");
   const isPartly = PARTLY.test(status) && !ACTIVE.test(status);
-  const mark = isPartly ? undefined : MARKS.find(([, pattern]) => pattern.test(status))?.[0];
+  const mark = isPartly ? undefined : STATUS_MARKS.find(([, pattern]) => pattern.test(status))?.[0];
   const isRetired = mark === "superseded" || mark === "deprecated" || mark === "rejected";
   const found: Record<Relation, Map<string, Ref>> = {
     supersedes: new Map(),
@@ -138,8 +142,9 @@ export function standingOf(
     )) {
       // A proposal retires nothing until it is accepted, and a rejected one changes nothing.
       if (mark === "rejected" && (stated === "supersedes" || stated === "amends")) continue;
-      const isProposal = stated === "supersedes" && mark && !isRetired;
-      const relation = isProposal ? "amends" : stated === "supersededBy" && isPartly ? "amendedBy" : stated;
+      let relation = stated;
+      if (stated === "supersedes" && mark && !isRetired) relation = "amends";
+      else if (stated === "supersededBy" && isPartly) relation = "amendedBy";
       for (const ref of mentions.map(resolve)) if (ref) found[relation].set(`${ref.path}\n${ref.key}`, ref);
     }
   };
@@ -151,25 +156,25 @@ export function standingOf(
     if (line) read(headingOf(below) ? line : `${line} ${below.replace(/^\s*[-*] /, "")}`, false);
   });
   const hasSuccessor = found.supersededBy.size > 0;
-  const standing: Standing = {
+  const result: DecisionStatus = {
     kind: isRetired && !hasSuccessor ? "knowledge" : "decision",
     title: mark && !hasSuccessor ? `${title} [${mark}]` : title,
   };
   for (const relation of Object.keys(found) as Relation[])
-    if (found[relation].size) standing[relation] = [...found[relation].values()];
-  return standing;
+    if (found[relation].size) result[relation] = [...found[relation].values()];
+  return result;
 }
 
 /** Whether a title is still the template's. */
-export function isPlaceholder(title: string): boolean {
-  const text = folded(title).replace(/^(?:(?:adr|dec|decision|d)[ -]?)?\d+[ .:—–-]+/, "");
-  const stock =
+export function isTemplateTitle(title: string): boolean {
+  const text = foldSpelling(title).replace(/^(?:(?:adr|dec|decision|d)[ -]?)?\d+[ .:—–-]+/, "");
+  const templateTitle =
     /^(?:(?:short |decision |brief )?(?:title|description|summary)(?: here| of .*)?|tbd|todo|none|n\/a|no decisions.*|none yet.?|标题|决策标题|タイトル|제목|titulo|baslik)$/;
   const isBracketed = /^(?:\[[^[\]]*\]|\{.*\}|<[^<>]*>|_?\([^()]*\)_?)$/.test(text);
   return (
     !/[\p{L}\p{N}]/u.test(text) ||
     isBracketed ||
-    stock.test(text) ||
+    templateTitle.test(text) ||
     /^(?:adr|dec|d)[ -]?[[{<]?(?:x{2,}|n{2,}|#{2,}|number)/.test(text)
   );
 }
