@@ -1,7 +1,7 @@
 // The hook protocol that Claude Code began, and that Codex, Gemini CLI and others follow with changes of their own.
 
 import { listOf, objectOf, type Payload, stringOf, stringsOf } from "../records/loose-json.ts";
-import type { Happening, HostEvent, Reply } from "./host.ts";
+import type { EventDetails, HostEvent, Reply } from "./host.ts";
 import { afterTool, beforeTool } from "./tool-calls.ts";
 
 export function eventName(input: Payload, given: string | undefined): string {
@@ -10,14 +10,15 @@ export function eventName(input: Payload, given: string | undefined): string {
   return name;
 }
 
-function startOf(source: unknown): Happening {
-  return { type: "start", source: source === "resume" ? "resume" : source === "compact" ? "compaction" : "new" };
+function startDetails(source: unknown): EventDetails {
+  if (source === "resume") return { type: "start", source: "resume" };
+  return { type: "start", source: source === "compact" ? "compaction" : "new" };
 }
 
-export function commonHappening(name: string, input: Payload): Happening | undefined {
+export function readCommonDetails(name: string, input: Payload): EventDetails | undefined {
   switch (name) {
     case "SessionStart":
-      return startOf(input.source);
+      return startDetails(input.source);
     case "SubagentStart":
       return { type: "subagent" };
     case "UserPromptSubmit":
@@ -47,9 +48,9 @@ export function commonHappening(name: string, input: Payload): Happening | undef
   }
 }
 
-export function commonEvent(happening: Happening, name: string, input: Payload, projectFolder?: string): HostEvent {
+export function commonEvent(details: EventDetails, name: string, input: Payload, projectFolder?: string): HostEvent {
   return {
-    ...happening,
+    ...details,
     name,
     session: stringOf(input.session_id) ?? "unknown",
     agent: stringOf(input.agent_id),
@@ -58,8 +59,8 @@ export function commonEvent(happening: Happening, name: string, input: Payload, 
   };
 }
 
-/** JSON without the fields that are empty, and nothing at all if they all are. */
-export function replyOf(fields: object): string {
+/** Serialises a reply without its empty fields. Returns an empty string if every field is empty. */
+export function serialiseReply(fields: object): string {
   const json = JSON.stringify(fields, (_, value) => (value === "" ? undefined : value));
   if (json === "{}") return "";
   // PowerShell can pass a program's output through the console's code page, which only ASCII survives.
@@ -68,11 +69,11 @@ export function replyOf(fields: object): string {
     : json;
 }
 
-/** Never "allow": that would skip the person's permission prompt. */
+/** The decision is never "allow", because that would skip the person's permission prompt. */
 export function commonReply({ context, refusal, notices }: Reply, event: HostEvent | undefined): string {
   const words = refusal
     ? { permissionDecision: "deny", permissionDecisionReason: refusal }
     : { additionalContext: context };
   const hookSpecificOutput = event && (context || refusal) ? { hookEventName: event.name, ...words } : undefined;
-  return replyOf({ hookSpecificOutput, systemMessage: notices.join("\n") });
+  return serialiseReply({ hookSpecificOutput, systemMessage: notices.join("\n") });
 }

@@ -1,4 +1,5 @@
-// The few shapes that memslip's entries take in hosts' files. Each can be added twice, and taken out again.
+// The few shapes that memslip's entries take in hosts' files. Adding one twice changes nothing, and each can be
+// removed.
 
 import { listOf, objectOf } from "../records/loose-json.ts";
 import { hookCommand, isHookCommand } from "./hook-command.ts";
@@ -8,19 +9,19 @@ import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "./json-e
 type Path = readonly (string | number)[];
 
 /** The file as it was before memslip, and as memslip left it, as far as either is known. */
-interface Past {
+interface FileHistory {
   before: string;
   after: string | undefined;
   wasThere: (path: Path) => boolean;
 }
 
-/** Something in a JSON file. */
+/** One of memslip's entries in a JSON file. */
 export interface JsonEntry {
   add(text: string, options: WiringOptions): string;
-  remove(text: string, past: Past): string;
+  remove(text: string, past: FileHistory): string;
 }
 
-/** Nothing where the host has no such file in this scope. */
+/** Returns an empty list if `path` is undefined, which means that the host has no such file in this scope. */
 export function jsonFile(
   path: string | undefined,
   holds: string,
@@ -36,29 +37,31 @@ export function jsonFile(
       const before = history?.before?.trim() ? history.before : EMPTY_JSON;
       const past = { before, after: history?.after, wasThere: (at: Path) => valueAt(before, at) !== undefined };
       const text = entries.reduceRight((rest, entry) => entry.remove(rest, past), wired);
-      return text !== wired && text.trim() === "{}" && history?.before === undefined ? undefined : text;
+      const isEmptied = text !== wired && text.trim() === "{}";
+      return isEmptied && history?.before === undefined ? undefined : text;
     },
   };
   return path ? [{ path, ...file }] : [];
 }
 
-/** A file that holds nothing but memslip's. One that is there already may have been adapted, and is kept. */
+/** A file that belongs wholly to memslip. An existing one is kept, since someone may have adapted it. */
 export function ownFile(path: string | undefined, holds: string, content: string, isProgram = false): FileWiring[] {
   const isOurs = (text: string): boolean => text.includes("memslip hook ");
   const wire = (text: string | undefined): string => {
     if (text?.trim() && !isOurs(text)) throw new Error("it belongs to another tool");
     return text?.trim() ? text : content;
   };
-  const unwire = (text: string): string | undefined =>
-    (isProgram ? text.replaceAll("\r", "") === content : isOurs(text)) ? undefined : text;
+  const unwire = (text: string): string | undefined => {
+    const isRemovable = isProgram ? text.replaceAll("\r", "") === content : isOurs(text);
+    return isRemovable ? undefined : text;
+  };
   return path ? [{ path, holds, isProgram, wire, unwire }] : [];
 }
 
 /** Where memslip's hook is under an event: alone in its list, or in a group beside others' hooks. */
 function findHook(text: string, event: string): Path | undefined {
-  for (const [index, item] of listOf(valueAt(text, ["hooks", event]))
-    .map(objectOf)
-    .entries()) {
+  const items = listOf(valueAt(text, ["hooks", event])).map(objectOf);
+  for (const [index, item] of items.entries()) {
     const commands = item.hooks ? listOf(item.hooks).map((hook) => objectOf(hook).command) : [item.command];
     const at = commands.findIndex(isHookCommand);
     if (at >= 0) return ["hooks", event, index, ...(commands.length > 1 ? ["hooks", at] : [])];
@@ -66,7 +69,7 @@ function findHook(text: string, event: string): Path | undefined {
   return undefined;
 }
 
-/** One item for each event, at the end of its list: Codex distrusts a hook whose place has changed. */
+/** Appends one item to each event's list. It goes last because Codex distrusts a hook whose position has changed. */
 export function hookItems(items: Readonly<Record<string, object>>): JsonEntry {
   return {
     add: (text) =>
@@ -104,7 +107,7 @@ export function server(key: string, shape: (server: WiringOptions["server"]) => 
   };
 }
 
-/** Those of some items that a list holds now, and did not hold before memslip. */
+/** Returns the `items` that the list at `path` holds now, and did not hold before memslip was set up. */
 export function addedItems(text: string, before: string | undefined, path: Path, items: readonly string[]): string[] {
   const now = listOf(valueAt(text, path));
   const theirs = before?.trim() ? listOf(valueAt(before, path)) : [];
@@ -136,7 +139,10 @@ export function permission(path: readonly string[], items: readonly string[]): J
   };
 }
 
-/** A setting of the host's. It is put back only where it is known what it was, and nobody has changed it since. */
+/**
+ * One of the host's settings. Removal restores the old value only if that is known and nobody has changed the setting
+ * since.
+ */
 export function setting(path: readonly string[], wanted: (options: WiringOptions, now: unknown) => unknown): JsonEntry {
   return {
     add(text, options) {
@@ -144,7 +150,8 @@ export function setting(path: readonly string[], wanted: (options: WiringOptions
       return value === undefined ? text : setValue(text, path, value);
     },
     remove(text, { before, after }) {
-      const [old, ours] = [valueAt(before, path), after && valueAt(after, path)];
+      const old = valueAt(before, path);
+      const ours = after && valueAt(after, path);
       if (!after || ours === old || valueAt(text, path) !== ours) return text;
       return old === undefined ? removeValue(text, path) : setValue(text, path, old);
     },

@@ -1,12 +1,13 @@
-// Each finds memslip on the PATH or in a `node_modules/.bin` at or above the current folder, and is silent without it.
-// Gemini CLI replaces a plain `$PATH` or `$env` before any shell sees it, so variables have braces or names of their own.
+// The hook command has a half for sh and a half for PowerShell. Each finds memslip on the PATH or in a
+// `node_modules/.bin` at or above the current folder, and is silent if there is none. Gemini CLI replaces a plain
+// `$PATH` or `$env` before any shell sees it, so variables have braces or names of their own.
 
 function inSh(args: string): string {
   const search = `d=$(pwd); p=; while [ -n "$d" ]; do p="$p:$d/node_modules/.bin"; d=\${d%/*}; done`;
   return `${search}; PATH="\${PATH-}$p" memslip ${args} 2>/dev/null || true`;
 }
 
-/** It has no quotes. It names npm's .cmd shim, since Windows' default policy refuses the .ps1. */
+/** This half must contain no quotes. It names npm's .cmd shim, since Windows' default policy refuses the .ps1. */
 function inPowerShell(args: string, piped: string): string {
   const add = `\${env:PATH}+=[IO.Path]::PathSeparator+(Join-Path $up.FullName node_modules/.bin)`;
   const run = `memslip.cmd ${args}`;

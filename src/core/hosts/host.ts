@@ -1,10 +1,12 @@
+// The interface that every host (an agent program, such as Claude Code) implements.
+
 import type { Payload } from "../records/loose-json.ts";
 import type { TranscriptFormat } from "./transcript.ts";
 
 export type Env = NodeJS.ProcessEnv;
 
 /** What happened in an agent's session, in words that are the same for every host. File paths are as the host gave them. */
-export type Happening =
+export type EventDetails =
   | { type: "start"; source: "new" | "resume" | "compaction" }
   | { type: "subagent" }
   /** `text` is empty for a prompt that no person typed. */
@@ -17,7 +19,7 @@ export type Happening =
   /** `isFinal`: the host will fire nothing once the compaction is over. */
   | { type: "before-compaction"; isFinal?: boolean };
 
-export type HostEvent = Happening & {
+export type HostEvent = EventDetails & {
   /** The host's own name for the event. */
   name: string;
   session: string;
@@ -52,9 +54,9 @@ export interface Repair {
 }
 
 export interface WiringOptions {
-  /** True lets the agent read and add to memory without asking, false takes that back, and nothing leaves it as it is. */
+  /** True lets the agent read and add to memory without asking, false revokes that, and `undefined` changes nothing. */
   allow: boolean | undefined;
-  /** Nothing leaves the host's own memory as it is. */
+  /** Switches the host's own memory on or off. `undefined` leaves it as it is. */
   builtinMemory: boolean | undefined;
   /** How a host starts the MCP server. */
   server: { command: string; args: string[] };
@@ -62,7 +64,7 @@ export interface WiringOptions {
 
 /** memslip's entries in one of a host's files. Both directions leave all other bytes alone. */
 export interface FileWiring {
-  /** From the project's root, or absolute for the person's own. */
+  /** The path is relative to the project's root, or absolute for one of the person's own files. */
   path: string;
   /** What the entries are, for the person. */
   holds: string;
@@ -70,7 +72,9 @@ export interface FileWiring {
   /** `undefined` means a missing file, as input and as output. */
   wire(text: string | undefined, options: WiringOptions): string | undefined;
   repair?: Repair;
-  /** `before` and `after` are the file around `wire`, where they are known. Nothing means that the file can go. */
+  /**
+   * `before` and `after` are the file's text before and after `wire`, if known. Returns `undefined` to delete the file.
+   */
   unwire(text: string, history?: { before?: string | undefined; after: string }): string | undefined;
 }
 
@@ -84,11 +88,14 @@ export type WiringScope = keyof Locations;
 
 /** The instruction files that a host reads. */
 export interface InstructionFiles {
-  /** Best first. The block goes in the first that exists, else in the first that can be created without hiding another. */
+  /**
+   * The team's files, best first. The block goes in the first that exists, or else in the first that can be created
+   * without hiding another.
+   */
   shared: string[];
   /** One person's files, which the host reads in place of a shared one. Those that exist get the block too. */
   personal?: string[];
-  /** Those that it reads only where there is no AGENTS.md. */
+  /** Files that the host reads only if there is no AGENTS.md. */
   fallbacks?: string[];
 }
 
@@ -108,13 +115,15 @@ export interface Host {
   title: string;
   /** Whether this process was started by the host's agent, and if so in which session. */
   sessionOf(env: Env): { id: string | undefined } | undefined;
-  /** Nothing for an event that memslip has no use for. Throws on input that is no event at all. */
+  /** Returns `undefined` for an event that memslip has no use for. Throws if the input is not an event at all. */
   readEvent(payload: Payload, env: Env, name?: string): HostEvent | undefined;
   /** What the hook prints. `event` is missing if the input could not be read. */
   writeReply(reply: Reply, event: HostEvent | undefined): string;
   /** Whether an input that was sent to Claude Code's hook came from this host, which runs those too. */
   borrowed?(payload: Payload, env: Env): boolean;
-  /** Set if the host cannot be relied on for an event at the start or after a compaction, so that any event may owe the brief. */
+  /**
+   * Set if the host may fire no event at the start or after a compaction, so that any event may have to send the brief.
+   */
   isBriefedLate?: boolean;
   /** Set if the host takes a hook's text of any length. */
   isUncapped?: boolean;
@@ -123,8 +132,9 @@ export interface Host {
   /** Set if a hook cannot show the person a message. */
   hidesNotices?: boolean;
   /**
-   * The instruction files that it loads at the start, those of them that can import others, and how much it reads of one.
-   * `onDemand` has the files and folders of rules that it loads besides: at the top, or after a star and a slash, below it.
+   * `files` are the instruction files that the host loads at the start, `importing` are the ones that can import
+   * others, and `maxBytes` is how much it reads of one. `onDemand` lists the files and folders of rules that it loads
+   * later. Those are relative to the project's root, or to any subfolder if they start with a star and a slash.
    */
   loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number; onDemand?: string[] };
   settings(root: string, env: Env): { hooks: Locations; mcp: Locations };
@@ -132,7 +142,7 @@ export interface Host {
   toolPrefix: string;
   /** The session that an MCP call's `_meta` names, where the host's servers cannot tell by their environment. */
   sessionOfCall?(meta: Payload): string | undefined;
-  /** The variable in which it gives an MCP server the project's folder. */
+  /** The environment variable in which the host gives an MCP server the project's folder. */
   projectVariable?: string;
   transcript?: TranscriptFormat;
   /** Where the host keeps its own memory of the repository at `root`. */

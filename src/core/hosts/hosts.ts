@@ -1,3 +1,5 @@
+// The list of supported hosts, and the ways to tell which of them is calling.
+
 import type { Payload } from "../records/loose-json.ts";
 import { objectOf } from "../records/loose-json.ts";
 import { usageError } from "../records/memory-error.ts";
@@ -23,7 +25,7 @@ export function hostNamed(name: string): Host {
   );
 }
 
-/** Some hosts also run Claude Code's hooks, so an input to those may be theirs. */
+/** Finds the host that really sent an input. Some hosts run Claude Code's hooks as well as their own. */
 export function senderOf(called: Host, payload: Payload, env: Env): Host {
   return (called === claude && HOSTS.find((each) => each.borrowed?.(payload, env))) || called;
 }

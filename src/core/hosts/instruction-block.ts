@@ -39,7 +39,7 @@ export function isOnlyBlock(text: string): boolean {
   return text.replaceAll("\r", "").trim() === addBlock("", MARKS, BLOCK).trim();
 }
 
-/** Where a link leads, given its stored target, to which an earlier version may have appended the block. */
+/** Strips the block from a link's stored target, to which an earlier version may have appended it. */
 export function withoutBlock(target: string): string {
   return target.split(MARKS.start, 1)[0]?.trimEnd() ?? target;
 }

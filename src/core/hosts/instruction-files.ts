@@ -58,7 +58,7 @@ export function instructionFiles(root: string): { path: string; text: string }[]
   const places = [...new Set(HOSTS.flatMap((host) => host.loads(root).onDemand ?? []))];
   const below = places.filter((place) => place.startsWith("*/")).flatMap((place) => [place, `${place}/*`]);
   const nested = runGit(root, ["ls-files", "-z", "--", ...below])?.split("\0") ?? [];
-  // Those at the top are often kept out of git.
+  // Rule files at the project's root are often kept out of git, so they are listed from the disk.
   const rules = places
     .filter((place) => !below.includes(place))
     .flatMap((place) => [place, ...entriesOf(join(root, place)).map((path) => pathInside(root, path) ?? "")]);

@@ -14,7 +14,7 @@ type Path = readonly (string | number)[];
 
 export const EMPTY_JSON = "{}\n";
 
-function treeOf(text: string): Node {
+function parseObject(text: string): Node {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true });
   const [error] = errors;
@@ -25,7 +25,7 @@ function treeOf(text: string): Node {
 }
 
 function nodeAt(text: string, path: Path): Node | undefined {
-  return findNodeAtLocation(treeOf(text), [...path]);
+  return findNodeAtLocation(parseObject(text), [...path]);
 }
 
 export function valueAt(text: string, path: Path): unknown {
@@ -54,7 +54,10 @@ function addChild(text: string, parent: Node, key: string | undefined, value: un
     : Boolean(parent.parent) && !text.trim().includes("\n");
   const indent = last && !isInline ? indentAt(text, last.offset) : outer + unit;
   const json = isInline ? JSON.stringify(value) : JSON.stringify(value, null, unit).replaceAll("\n", lineEnd + indent);
-  const child = `${isInline ? (last ? " " : "") : lineEnd + indent}${key === undefined ? "" : `${JSON.stringify(key)}: `}${json}`;
+  const inlineGap = last ? " " : "";
+  const gap = isInline ? inlineGap : lineEnd + indent;
+  const label = key === undefined ? "" : `${JSON.stringify(key)}: `;
+  const child = gap + label + json;
   if (!last) {
     const closing = isInline || text.slice(parent.offset, endOf(parent)).includes("\n") ? "" : lineEnd + outer;
     return text.slice(0, parent.offset + 1) + child + closing + text.slice(parent.offset + 1);
@@ -114,5 +117,6 @@ export function removeValue(text: string, path: Path, keeps: (container: Path) =
   const result = removeChild(text, child, child.parent);
   const above = path.slice(0, -1);
   const container = nodeAt(result, above);
-  return container?.length === 2 && !keeps(above) ? removeValue(result, above, keeps) : result;
+  const isEmpty = container?.length === "{}".length;
+  return isEmpty && !keeps(above) ? removeValue(result, above, keeps) : result;
 }

@@ -1,4 +1,4 @@
-// A block between two marks at the end of someone else's text file. Removing it gives back the bytes.
+// Adds a block between two marks at the end of someone else's text file. Removing it restores the original bytes.
 import { lineEndOf } from "../records/lines.ts";
 
 interface Marks {
@@ -14,7 +14,7 @@ function findBlock(text: string, marks: Marks): { start: number; end: number } |
   return { start, end: end + marks.end.length };
 }
 
-/** A block that is there may have been adapted, and is the team's to keep. */
+/** An existing block is kept as it is, since the team may have adapted it. */
 export function addBlock(text: string, marks: Marks, content: string): string {
   const lineEnd = lineEndOf(text);
   const block = `${marks.start}\n${content}\n${marks.end}`.replaceAll("\n", lineEnd);
@@ -23,7 +23,10 @@ export function addBlock(text: string, marks: Marks, content: string): string {
   return /[\r\n]$/.test(text) ? text + lineEnd + block + lineEnd : text + lineEnd + lineEnd + block;
 }
 
-/** Nothing if the file held only the block. `foreign` picks what inside it is not memslip's, and stays. */
+/**
+ * Returns `undefined` if the file held only the block. `foreign` picks out text in the block that is not memslip's,
+ * which is kept.
+ */
 export function removeBlock(
   text: string,
   marks: Marks,
@@ -31,8 +34,11 @@ export function removeBlock(
 ): string | undefined {
   const found = findBlock(text, marks);
   if (!found) return text;
-  const [before, after] = [text.slice(0, found.start), text.slice(found.end)];
+  const before = text.slice(0, found.start);
+  const after = text.slice(found.end);
   const kept = foreign(text.slice(found.start, found.end - marks.end.length));
   const gap = after ? /(?<=\n)\r?\n$/ : /(?:\r?\n){1,2}$/;
-  return (kept ? before + kept : before.replace(gap, "")) + after.replace(/^\r?\n/, "") || undefined;
+  const head = kept ? before + kept : before.replace(gap, "");
+  const rest = head + after.replace(/^\r?\n/, "");
+  return rest || undefined;
 }

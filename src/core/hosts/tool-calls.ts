@@ -1,7 +1,7 @@
 // Hosts name their tools and arguments in many ways, but mean the same few things.
 
 import { listOf, objectOf, stringOf, stringsOf } from "../records/loose-json.ts";
-import type { Happening } from "./host.ts";
+import type { EventDetails } from "./host.ts";
 
 const EDITS =
   /^(?:edit|multiedit|notebookedit|write|write_file|write_to_file|replace|replace_in_file|strreplace|create|editor|delete|apply_patch|patch)$/i;
@@ -32,8 +32,8 @@ export function toolCall(name: unknown, input: unknown): ToolCall {
   };
 }
 
-/** Nothing for a tool that changes no file. */
-export function beforeTool(name: unknown, input: unknown): Happening | undefined {
+/** Returns `undefined` for a tool that changes no file. */
+export function beforeTool(name: unknown, input: unknown): EventDetails | undefined {
   const { changed } = toolCall(name, input);
   return changed.length ? { type: "before-edit", files: changed } : undefined;
 }
@@ -42,12 +42,11 @@ export function beforeTool(name: unknown, input: unknown): Happening | undefined
 export function outputText(value: unknown): string {
   if (typeof value !== "object" || !value) return stringOf(value) ?? "";
   const { text, stdout, content, llmContent, textResultForLlm, output } = objectOf(value);
-  return (Array.isArray(value) ? value : [text ?? stdout ?? content ?? llmContent ?? textResultForLlm ?? output])
-    .map(outputText)
-    .join("\n");
+  const parts = Array.isArray(value) ? value : [text ?? stdout ?? content ?? llmContent ?? textResultForLlm ?? output];
+  return parts.map(outputText).join("\n");
 }
 
-export function afterTool(name: unknown, input: unknown, result: unknown, failed = false): Happening {
+export function afterTool(name: unknown, input: unknown, result: unknown, failed = false): EventDetails {
   const { read, changed, command } = toolCall(name, input);
   return {
     type: "after-tool",

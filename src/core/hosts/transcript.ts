@@ -9,13 +9,13 @@ import type { Carry, Cursor, Step } from "./steps.ts";
 import { typedText } from "./typed.ts";
 
 /** Where a transcript's lines come from. An offset is in the same unit as `size`. */
-interface Source {
+interface LineSource {
   lines(path: string, offset: number, skips?: (head: string) => boolean): Iterable<{ value: unknown; end: number }>;
-  /** Nothing if there is no such transcript. */
+  /** Returns `undefined` if there is no such transcript. */
   extent(path: string): { size: number; mtimeMs: number } | undefined;
 }
 
-const FILE: Source = {
+const FILE_SOURCE: LineSource = {
   lines: jsonLines,
   extent(path) {
     const stats = statIfPresent(path);
@@ -27,14 +27,14 @@ const FILE: Source = {
 export interface TranscriptFormat {
   recognises(line: Payload): boolean;
   /** The default is a file with a line of JSON for each entry. */
-  source?: Source;
+  source?: LineSource;
   /** Set if the brief goes where the transcript does not show it. */
   omitsBrief?: boolean;
-  /** Whether a line that starts so is of no use, and need not be parsed. */
+  /** Whether a line that starts with `head` is of no use, and need not be parsed. */
   skips?(head: string): boolean;
   /** The agent's working folder, if a line gives it. It holds until another line does. */
   folderOf?(line: Payload): string | undefined;
-  /** Nothing for a line that it does not know. */
+  /** Returns no steps for a line of an unknown type. */
   stepsOf(line: Payload, carry: Carry): Step[];
   /** The transcripts of sessions that ran in a folder or below it, newest first. */
   find(folder: string, env: Env): Iterable<string>;
@@ -51,7 +51,7 @@ export function contentText(content: unknown): string {
 }
 
 /** memslip's own text can arrive inside a prompt or a tool's result. It becomes a step of its own. */
-function separated(step: Step): Step[] {
+function splitOffInjected(step: Step): Step[] {
   if (step.type !== "person" && step.type !== "result") return [step];
   const start = step.text.indexOf(MARK);
   const injected: Step[] = start < 0 ? [] : [{ type: "injected", text: step.text.slice(start), isCut: false }];
@@ -63,11 +63,13 @@ function separated(step: Step): Step[] {
 export function transcriptExtent(
   format: TranscriptFormat | undefined,
   path: string | undefined,
-): ReturnType<Source["extent"]> {
-  return format && path ? (format.source ?? FILE).extent(path) : undefined;
+): ReturnType<LineSource["extent"]> {
+  return format && path ? (format.source ?? FILE_SOURCE).extent(path) : undefined;
 }
 
-/** The steps from a cursor on, which moves with them. `isEnough` is asked between lines. A missing file has none. */
+/**
+ * Yields the steps after `cursor`, and advances it. `isEnough` is called between lines. A missing file has no steps.
+ */
 export function* readSteps(
   format: TranscriptFormat,
   path: string,
@@ -77,13 +79,13 @@ export function* readSteps(
   const stats = transcriptExtent(format, path);
   if (!stats || stats.size === cursor.offset) return;
   if (stats.size < cursor.offset) Object.assign(cursor, { offset: 0, carry: {} });
-  for (const { value, end } of (format.source ?? FILE).lines(path, cursor.offset, format.skips)) {
+  for (const { value, end } of (format.source ?? FILE_SOURCE).lines(path, cursor.offset, format.skips)) {
     cursor.offset = end;
     const line = objectOf(value);
     const atMs = Date.parse(stringOf(line.timestamp) ?? "") || undefined;
     const folder = format.folderOf?.(line) || stringOf(cursor.carry.folder);
     cursor.carry.folder = folder;
-    const steps = value ? format.stepsOf(line, cursor.carry).flatMap(separated) : [];
+    const steps = value ? format.stepsOf(line, cursor.carry).flatMap(splitOffInjected) : [];
     for (const step of steps) yield { atMs, folder, ...step };
     if (isEnough()) return;
   }
@@ -92,7 +94,7 @@ export function* readSteps(
 /** The folder in which a session began, if its host says. */
 export function firstFolder(format: TranscriptFormat, path: string): string | undefined {
   if (!format.folderOf || !transcriptExtent(format, path)) return undefined;
-  for (const { value } of (format.source ?? FILE).lines(path, 0, format.skips)) {
+  for (const { value } of (format.source ?? FILE_SOURCE).lines(path, 0, format.skips)) {
     const folder = format.folderOf(objectOf(value));
     if (folder) return folder;
   }
@@ -100,16 +102,17 @@ export function firstFolder(format: TranscriptFormat, path: string): string | un
 }
 
 /** A file's first lines that are JSON objects. */
-export function firstLines(path: string, count: number, { lines: read } = FILE): Payload[] {
+export function firstLines(path: string, count: number, { lines: read } = FILE_SOURCE): Payload[] {
   const lines: Payload[] = [];
   for (const { value } of read(path, 0)) {
-    if (lines.push(objectOf(value)) >= count) break;
+    lines.push(objectOf(value));
+    if (lines.length >= count) break;
   }
   return lines;
 }
 
-/** A whole file of JSON; empty if it is missing, huge or anything else. */
-export function jsonIn(path: string): Payload {
+/** Reads a file as one JSON object. The result is empty if the file is missing, huge or not such an object. */
+export function readJsonObject(path: string): Payload {
   return objectOf(parseIfJson(textIfPlain(path, 100e6)));
 }
 

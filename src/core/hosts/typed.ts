@@ -4,8 +4,8 @@ import { MARK } from "../budget/entries.ts";
 const HOST_TAGS =
   "system[-_]reminder|hook_context|hook_prompt|session_context|environment_context|user_instructions|task-notification|ide_\\w+|local-command-\\w+|bash-(?:input|stdout|stderr)|turn_aborted|user-prompt-submit-hook|current_datetime";
 
-/** Paragraphs that go on a text of memslip's. */
-const GOES_ON = /^(?:## |- \[\w{10}\] |Left out: |More rules hold |\.memory\/\S+ is empty|The index is still)/;
+/** Matches a paragraph that continues one of memslip's own texts. */
+const CONTINUATION = /^(?:## |- \[\w{10}\] |Left out: |More rules hold |\.memory\/\S+ is empty|The index is still)/;
 
 /** A message without what a host added to it, and without memslip's own text, whether a hook or a person put it there. */
 export function typedText(message: string): string {
@@ -15,7 +15,7 @@ export function typedText(message: string): string {
   if (!text.includes(MARK)) return text.trim();
   let isOwn = false;
   const kept = text.split(/\n\s*\n/).map((paragraph) => {
-    const start = isOwn && GOES_ON.test(paragraph.trimStart()) ? 0 : paragraph.indexOf(MARK);
+    const start = isOwn && CONTINUATION.test(paragraph.trimStart()) ? 0 : paragraph.indexOf(MARK);
     isOwn = start >= 0;
     return isOwn ? paragraph.slice(0, start) : paragraph;
   });

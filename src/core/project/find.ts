@@ -1,3 +1,5 @@
+// Finds the one record or task that a person or an agent refers to.
+
 import { resolve } from "node:path";
 import { placeholder } from "../records/action.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
@@ -9,16 +11,16 @@ import { pathInside, withSlashes } from "../store/places.ts";
 import { normalised } from "../text/compare.ts";
 import type { Project, Reader } from "./project.ts";
 
-const SHOWN = 8;
+const MAX_MATCHES_SHOWN = 8;
 
-function theOne(ref: string, matches: readonly CachedRecord[], missing: () => MemoryError): CachedRecord {
+function requireOneMatch(ref: string, matches: readonly CachedRecord[], missing: () => MemoryError): CachedRecord {
   const [first, second] = matches;
   if (!first) throw missing();
   if (!second) return first;
   const lines = matches
-    .slice(0, SHOWN)
+    .slice(0, MAX_MATCHES_SHOWN)
     .map(({ id, title, path }) => `\n  ${id}  ${id === ref ? path : clip(title, 80)}`);
-  const more = matches.length > SHOWN ? "\n  and more" : "";
+  const more = matches.length > MAX_MATCHES_SHOWN ? "\n  and more" : "";
   throw new MemoryError("ambiguous", `"${clip(ref, 80)}" matches more than one record:${lines.join("")}${more}`, {
     hint: first.id === second.id ? "Name it by its path." : "Name it by its id.",
   });
@@ -27,7 +29,9 @@ function theOne(ref: string, matches: readonly CachedRecord[], missing: () => Me
 /** A record by its id, the start of its id, or its file's path. */
 export function findRecord({ cwd, places }: Project, { select }: Reader, written: string): CachedRecord {
   const ref = written.replace(/^\[(\w+)\]$/, "$1");
-  const byId = /^[0-9a-z]{1,10}$/i.test(ref) ? select({ idPrefix: ref.toLowerCase(), limit: SHOWN + 1 }) : [];
+  const byId = /^[0-9a-z]{1,10}$/i.test(ref)
+    ? select({ idPrefix: ref.toLowerCase(), limit: MAX_MATCHES_SHOWN + 1 })
+    : [];
   const byPath = (): CachedRecord[] => {
     const starts = [cwd, places.root, resolve(places.root, MEMORY_FOLDER)];
     const paths = starts.flatMap((start) =>
@@ -38,7 +42,7 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
   // A decision's file moves when it is superseded, but its name keeps the id.
   const byName = (): CachedRecord[] => select({ ids: /--([0-9a-z]{10})\.md$/.exec(ref)?.slice(1) ?? [] });
   const matches = byId.length ? byId : byPath();
-  return theOne(ref, matches.length ? matches : byName(), () => {
+  return requireOneMatch(ref, matches.length ? matches : byName(), () => {
     return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".`, {
       hint: "Find its id with `memslip search WORDS` or `memslip list --all`.",
       plain: "Search for it, to find its id.",
@@ -60,7 +64,7 @@ export function findTask({ select }: Reader, ref: string): CachedRecord {
   ];
   const pools = [tasks.filter(({ status }) => !isFinished(status)), tasks];
   const matches = tests.flatMap((test) => pools.map((pool) => pool.filter(test))).find((found) => found.length) ?? [];
-  return theOne(ref, matches, () => {
+  return requireOneMatch(ref, matches, () => {
     return new MemoryError("not-found", `No task matches "${clip(ref, 80)}".`, {
       hint: "See them with `memslip task list --all`.",
       plain: "Look for it in the list of tasks.",

@@ -13,7 +13,7 @@ import { leaveNotice } from "./notices.ts";
 import type { Project } from "./project.ts";
 import { takeOwnFiles } from "./split-folder.ts";
 
-/** The first release's `import` put Markdown that git ignores among the shared links. It goes on as the person's own. */
+/** The first release's `import` put git-ignored Markdown among the shared links. Such links become personal ones. */
 function adoptIgnoredLinks(places: Places): void {
   const links = places.links.filter((link) => {
     const path = placeOf(places, link);
@@ -27,7 +27,7 @@ function adoptIgnoredLinks(places: Places): void {
   if (paths.length) setPersonalLinks(places, [...new Set([...personalLinks(places), ...paths])]);
 }
 
-export function settleIn(project: Project, clone: Clone, change: "new" | "moved"): void {
+export function prepareClone(project: Project, clone: Clone, change: "new" | "moved"): void {
   const { home, privateName } = project.places;
   for (const name of foldersOfSameProject(clone, project.config.projectId, privateName))
     mergePrivateFolders(home, name, privateName);

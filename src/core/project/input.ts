@@ -1,3 +1,5 @@
+// The schemas from which each operation's input is built, and the function that checks an input against them.
+
 import * as z from "zod/mini";
 import { clip, printable } from "../records/lines.ts";
 import { trimBlankLines } from "../records/markdown.ts";

@@ -1,4 +1,4 @@
-// Makes one of two private folders that were kept apart, when the person says that their projects are one.
+// Merges two private folders that were kept apart, when the person says that their projects are the same.
 import { resolve } from "node:path";
 import { MemoryError } from "../records/memory-error.ts";
 import { mergePrivateFolders } from "../store/merge-folders.ts";
@@ -36,7 +36,7 @@ function chooseFolder({ places, cwd }: Project, written: string | undefined): { 
   });
 }
 
-export async function join(project: Project, folder?: string): Promise<Joined> {
+export async function joinProjects(project: Project, folder?: string): Promise<Joined> {
   if (project.caller.by !== "person")
     throw new MemoryError(
       "person-only",

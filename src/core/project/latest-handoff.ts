@@ -8,7 +8,7 @@ export function latestHandoff(
   { select, count, nowMs }: Reader,
 ): { handoff: CachedRecord; source: HandoffSource } | undefined {
   const handoffs = { kinds: ["handoff"], liveAtMs: nowMs } as const;
-  // Learning the author's name can take a git process.
+  // Return early, because finding the author's name can take a git process.
   if (!count(handoffs)) return undefined;
   const me = { branch: project.branch(), author: project.author() };
   return chooseHandoff((filter) => select({ ...handoffs, ...filter, limit: 1 })[0], me);

@@ -1,3 +1,5 @@
+// Builds the path and text of a new record's file.
+
 import { idFromNumber } from "../records/hash.ts";
 import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
@@ -22,7 +24,7 @@ export function newId(): string {
   return idFromNumber(Math.floor(Math.random() * 36 ** 10));
 }
 
-/** Now, to the second. Milliseconds are added only to keep the order of records written within one second. */
+/** Returns the current time to the second. Milliseconds are added only to order records written within one second. */
 export function creationTime({ zone }: Project, { cache, nowMs }: Reader): string {
   const second = Math.floor(nowMs / 1000) * 1000;
   const latest = latestInstant(cache, second, second + 1000);

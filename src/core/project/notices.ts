@@ -1,3 +1,5 @@
+// Messages for the person that wait in the state until a hook can show them.
+
 import { clip } from "../records/lines.ts";
 import type { MemoryRecord } from "../records/record.ts";
 import type { Hint } from "../records/written.ts";

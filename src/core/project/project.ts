@@ -28,7 +28,9 @@ export interface Caller {
   hasTools?: boolean;
   /** Whether the caller checks every file every few seconds, so that no operation need do so. */
   isWatching?: boolean;
-  /** For a hook: how long to wait for a cache that another process is writing. It waits twice that, in all, for the state. */
+  /**
+   * How long a hook waits for a cache that another process is writing. It waits twice as long, in total, for the state.
+   */
   patienceMs?: number;
   onWarning: (problem: Problem) => void;
   onProgress?: SyncOptions["onProgress"];
@@ -73,7 +75,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
   if (!root) throw notAProject(folder);
   const clone = clonePlaces(root, caller.env);
   let change: "new" | "moved" | undefined;
-  const settle = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
+  const loadSetup = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
     const config = await loadConfig(clone, text);
     const privateFolder = choosePrivateFolder(clone, config.projectId);
     const places = placesOf(clone, privateFolder.name, config.links);
@@ -81,16 +83,16 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
     return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
   };
   let configText = readConfigText(root);
-  const settled = await settle(configText);
-  const { stateDir, git } = settled.places;
+  const setup = await loadSetup(configText);
+  const { stateDir, git } = setup.places;
 
-  const told = new Set<string>();
+  const warned = new Set<string>();
   const warn = (problem: Problem): void => {
     const key = `${problem.path}\n${problem.message}`;
-    if (!told.has(key)) caller.onWarning(problem);
-    told.add(key);
+    if (!warned.has(key)) caller.onWarning(problem);
+    warned.add(key);
   };
-  const caches = cacheKeeper(settled.places, caller.patienceMs ?? 15_000, () =>
+  const caches = cacheKeeper(setup.places, caller.patienceMs ?? 15_000, () =>
     warn({
       code: "cache-rebuilt",
       path: stateDir,
@@ -113,7 +115,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
   let lastSync: SyncResult = "complete";
 
   const project: Project = {
-    ...settled,
+    ...setup,
     caller,
     cwd: realPath(folder),
     nowMs: caller.nowMs ?? Date.now,
@@ -124,7 +126,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
       caches.use(async (cache) => {
         // A long-lived program must follow a pull that changes the settings or the format.
         const text = readConfigText(root);
-        if (text !== configText) Object.assign(project, await settle(text));
+        if (text !== configText) Object.assign(project, await loadSetup(text));
         configText = text;
         project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
         matchTimezone(cache, project.config.timezone);
@@ -137,7 +139,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         const nowMs = project.nowMs();
         reorderFutureDates(cache, nowMs);
         const isUnsure = lastSync === "unsure";
-        // A file that has not been read yet may have retired it.
+        // A file that has not been read yet may have retired any statement, so none is trusted until then.
         const isTrusted = ({ kind }: CachedRecord): boolean => !isUnsure || !STATEMENT_KINDS.includes(kind);
         const citations = citationChecker(cache, project.places, options.deadlineMs);
         const select: Reader["select"] = (selection) =>
@@ -158,6 +160,6 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
       states.close();
     },
   };
-  if (change) (await import("./first-use.ts")).settleIn(project, clone, change);
+  if (change) (await import("./first-use.ts")).prepareClone(project, clone, change);
   return project;
 }

@@ -14,8 +14,8 @@ const DEFAULTS: Settings = {
   autoSynthesis: "cues",
   synthesisTokens: 30_000,
 };
-/** While the person's wishes cannot be read, nothing new is kept and nothing old is deleted. */
-const CAUTIOUS: Settings = {
+/** These apply while the settings file cannot be read, so that nothing new is kept and nothing old is deleted. */
+const WHILE_UNREADABLE: Settings = {
   ...DEFAULTS,
   autoSynthesis: "off",
   keepChats: false,
@@ -35,7 +35,7 @@ export async function settingsOf(project: Project): Promise<Settings> {
   const text = decode(bytes)?.text;
   if (text === undefined) {
     project.warn({ ...NOT_TEXT, code: "bad-settings", path, fix: `${NOT_TEXT.fix} ${UNTIL_THEN}` });
-    return CAUTIOUS;
+    return WHILE_UNREADABLE;
   }
   const given = (await import("../records/settings.ts")).parseSettings(text);
   if (typeof given !== "string") {
@@ -48,5 +48,5 @@ export async function settingsOf(project: Project): Promise<Settings> {
     message: given,
     fix: `Correct the file. ${UNTIL_THEN}`,
   });
-  return CAUTIOUS;
+  return WHILE_UNREADABLE;
 }

@@ -1,3 +1,5 @@
+// Decides whether any generated view, such as INDEX.md, is out of date.
+
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { MEMORY_FOLDER, VIEW_FILES } from "../records/layout.ts";
@@ -15,7 +17,7 @@ export function viewStamp({ places }: Project, file: string): number {
   return stats ? stampOf(stats) : 0;
 }
 
-/** Texts that change whenever a view would. */
+/** Returns, for each view's file, a text that changes whenever the view would. */
 export function viewSources(project: Project, { cache, nowMs, count }: Reader): Record<string, string> {
   const { log, decision, rule, fact, handoff } = readMeta<Record<string, number>>(cache, "revisions") ?? {};
   const listed = loggedDecisionsSum(cache);
@@ -27,7 +29,7 @@ export function viewSources(project: Project, { cache, nowMs, count }: Reader): 
   };
 }
 
-/** Cheap enough for every command: the code that writes views is loaded only when this says so. */
+/** This is cheap enough for every command. The code that writes views is loaded only if it returns true. */
 export function areViewsDue(project: Project, reader: Reader): boolean {
   const marks = readMeta<ViewMarks>(reader.cache, "views") ?? {};
   return (

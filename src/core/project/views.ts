@@ -1,3 +1,5 @@
+// Writes the generated views, such as INDEX.md, without losing what someone has edited in them by hand.
+
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { decode, NOT_TEXT } from "../records/encoding.ts";
@@ -33,7 +35,7 @@ const READ_ONLY = "Edit the records, not this file.";
 interface View {
   file: string;
   source: string;
-  /** Nothing for a view that should no longer exist. */
+  /** Returns `undefined` for a view that should no longer exist. */
   render: () => string | undefined;
 }
 
@@ -176,7 +178,10 @@ export async function refreshViews(project: Project): Promise<void> {
   });
 }
 
-/** For commands that only read: a writer will do it soon, and on a read-only disk nobody can. */
+/**
+ * Refreshes the views for a command that only reads. It gives up if the lock is taken, since that writer will refresh
+ * them, and if the disk is read-only.
+ */
 export async function refreshViewsIfFree(project: Project): Promise<void> {
   try {
     await withLock(project.places.root, 300, () => refreshViews(project));

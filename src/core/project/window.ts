@@ -2,7 +2,10 @@ import type { Window } from "../store/topics.ts";
 
 const LISTINGS = ["brief", "resume", "subagent", "changes", "reminder"];
 
-/** Whether sending a record would repeat what the agent has. One that was only listed may still be sent. */
+/**
+ * Whether sending a record would repeat what is in the agent's context window. A record that was only listed may still
+ * be sent.
+ */
 export function isInWindow(
   { records }: Window,
   { id, digest }: { id: string; digest: string },

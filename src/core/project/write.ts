@@ -29,7 +29,7 @@ export interface Plan extends FilePlan {
   removed?: CachedRecord;
 }
 
-async function scrub<Input extends object>(input: Input): Promise<{ clean: Input; hints: Hint[] }> {
+async function redactInput<Input extends object>(input: Input): Promise<{ clean: Input; hints: Hint[] }> {
   const found: string[] = [];
   const visit = async (value: unknown): Promise<unknown> => {
     if (Array.isArray(value)) return Promise.all(value.map(visit));
@@ -46,13 +46,13 @@ async function scrub<Input extends object>(input: Input): Promise<{ clean: Input
   return { clean, hints: found.length ? [{ code: "redacted", message }] : [] };
 }
 
-async function carryOut<Input extends object, Planned extends FilePlan, Result>(
+async function runWrite<Input extends object, Planned extends FilePlan, Result>(
   project: Project,
   input: Input,
   plan: (input: Input, reader: Reader) => Planned,
   report: (planned: Planned, hints: Hint[], reader: Reader) => Result,
 ): Promise<Result> {
-  const { clean, hints } = await scrub(input);
+  const { clean, hints } = await redactInput(input);
   // The slow check of every file happens before the lock, so that other writers do not wait for it.
   await checkAllFiles(project);
   return withLock(project.places.root, WRITER_WAIT_MS, async () => {
@@ -87,7 +87,7 @@ export function write<Input extends object>(
   input: Input,
   plan: (input: Input, reader: Reader) => Plan,
 ): Promise<Written> {
-  return carryOut(project, input, plan, ({ id, removed, changes }, hints, reader) => {
+  return runWrite(project, input, plan, ({ id, removed, changes }, hints, reader) => {
     const record = removed ?? reader.select({ ids: [id] })[0];
     if (record) return { ...asRecord(record), changed: changes.length > 0, hints };
     throw new MemoryError("changed-meanwhile", `${id} was written, but its file has since gone.`, {
@@ -102,5 +102,5 @@ export function writeFiles<Input extends object>(
   input: Input,
   plan: (input: Input, reader: Reader) => FilePlan,
 ): Promise<Hint[]> {
-  return carryOut(project, input, plan, (_, hints) => hints);
+  return runWrite(project, input, plan, (_, hints) => hints);
 }

@@ -3,7 +3,7 @@ import type { Kind, Problem } from "../../core/records/record.ts";
 import type { OneOrMany } from "../../core/records/written.ts";
 
 export interface ImportOptions {
-  /** The default is whatever this project and this person are found to have. */
+  /** By default, memslip imports every source that it finds for this project and this person. */
   paths?: OneOrMany | undefined;
   /** Copy Markdown too, rather than link it. */
   copy?: boolean | undefined;

@@ -1,4 +1,4 @@
-// Imported records as memory's own files. No clock and no chance, so that two clones write the same bytes.
+// Renders imported records as memory's own files. It uses no clock or randomness, so two clones write the same bytes.
 import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, splitLines } from "../../core/records/lines.ts";
 import type { ParsedRecord, Scope } from "../../core/records/record.ts";
@@ -8,7 +8,7 @@ import { lineOf } from "../tasks/task-order.ts";
 type Copied = Omit<ParsedRecord, "bodyLine"> & { isReplaced?: boolean };
 
 export interface MemoryFile {
-  /** Inside its scope's folder. */
+  /** The path inside its scope's folder. */
   inner: string;
   scope: Scope;
   text: string;
@@ -56,15 +56,16 @@ function taskLines(
 function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const steps = new Map<string, Copied[]>();
-  // In a circle of parents, every task stands alone.
+  // If tasks' parents form a cycle, each of them counts as a top-level task.
   const isTop = (task: Copied): boolean =>
     !byId.has(task.parent ?? "") || byId.has(lineOf(task, byId).at(-1)?.parent ?? "");
-  for (const task of tasks)
-    if (!isTop(task))
-      steps
-        .set(task.parent ?? "", steps.get(task.parent ?? "") ?? [])
-        .get(task.parent ?? "")
-        ?.push(task);
+  for (const task of tasks) {
+    if (isTop(task)) continue;
+    const parent = task.parent ?? "";
+    const siblings = steps.get(parent) ?? [];
+    siblings.push(task);
+    steps.set(parent, siblings);
+  }
   const linesOf = (task: Copied, depth: number): string[] => [
     ...taskLines(task, depth),
     ...(steps.get(task.id) ?? []).flatMap((step) => linesOf(step, depth + 1)),
@@ -76,7 +77,10 @@ function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
   }));
 }
 
-/** Links that stand in the older record move to the newer, where memory keeps them. Partly superseded means amended. */
+/**
+ * Moves "superseded by" and "amended by" links from the older record to the newer one, where memory keeps them. A
+ * record that is only partly superseded counts as amended.
+ */
 export function linkForward(records: readonly Copied[]): void {
   const byId = new Map(records.map((record) => [record.id, record]));
   const named = (ids: readonly string[] = []): Copied[] => ids.flatMap((id) => byId.get(id) ?? []);

@@ -1,3 +1,5 @@
+// Redacts imported records and writes them into memory's folders.
+
 import type { ImportedRecord } from "../../core/formats/as-records.ts";
 import type { Project } from "../../core/project/project.ts";
 import { CONTEXT_FILE, kindOf } from "../../core/records/layout.ts";
@@ -12,13 +14,13 @@ import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts"
 import { writeWhole } from "../../core/store/files/write-file.ts";
 import { filesFor, type MemoryFile } from "./as-files.ts";
 
-export interface Scrubbed {
+export interface RedactedFiles {
   files: MemoryFile[];
   redacted: number;
 }
 
-export async function scrubFiles(given: readonly MemoryFile[]): Promise<Scrubbed> {
-  const result: Scrubbed = { files: [], redacted: 0 };
+export async function redactFiles(given: readonly MemoryFile[]): Promise<RedactedFiles> {
+  const result: RedactedFiles = { files: [], redacted: 0 };
   for (const file of given) {
     const { text, found } = await redact(file.text);
     result.files.push({ ...file, text });
@@ -27,8 +29,11 @@ export async function scrubFiles(given: readonly MemoryFile[]): Promise<Scrubbed
   return result;
 }
 
-/** Titles are scrubbed first, since they become names. What is too large for its kind is kept as knowledge. */
-export async function filesOfCopies(records: readonly ImportedRecord[]): Promise<Scrubbed> {
+/**
+ * Titles are redacted first, since they become file names. A record that is too large for its kind is kept as
+ * knowledge.
+ */
+export async function renderCopies(records: readonly ImportedRecord[]): Promise<RedactedFiles> {
   const clean: ImportedRecord[] = [];
   let inTitles = 0;
   for (const record of records) {
@@ -37,7 +42,7 @@ export async function filesOfCopies(records: readonly ImportedRecord[]): Promise
     inTitles += found.length;
     clean.push({ ...record, kind, title, body: printable(record.body) });
   }
-  const { files, redacted } = await scrubFiles(filesFor(clean));
+  const { files, redacted } = await redactFiles(filesFor(clean));
   return { files, redacted: redacted + inTitles };
 }
 

@@ -3,12 +3,19 @@ import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
 import { KINDS, type Kind, type WholeRecord } from "../../core/records/record.ts";
 
 const HEADINGS: Record<Kind, string> = {
-  ...{ context: "Project context", rule: "Rules", decision: "Decisions", fact: "Facts" },
-  ...{ log: "Work log", handoff: "Hand-offs", task: "Tasks", knowledge: "Knowledge", chat: "Past chats" },
+  context: "Project context",
+  rule: "Rules",
+  decision: "Decisions",
+  fact: "Facts",
+  log: "Work log",
+  handoff: "Hand-offs",
+  task: "Tasks",
+  knowledge: "Knowledge",
+  chat: "Past chats",
 };
 
-/** A body's headings go below its record's, and a fence that it leaves open is closed. */
-function nested(body: string): string {
+/** Lowers a body's headings below the record's own heading, and closes a code fence that the body leaves open. */
+function nestBody(body: string): string {
   const lines = body.split("\n");
   const { literal, unclosed } = scanBlocks(lines);
   const lowered = lines.map((line, index) => {
@@ -60,10 +67,10 @@ function section(record: WholeRecord): string {
     priority !== "normal" && priority,
     ...details,
   ].filter(Boolean);
-  return `### ${record.title}\n\n${oneLine(about.join(" · "))}\n${body && `\n${nested(body)}\n`}`;
+  return `### ${record.title}\n\n${oneLine(about.join(" · "))}\n${body && `\n${nestBody(body)}\n`}`;
 }
 
-/** One document, kind by kind. */
+/** Renders the records as one Markdown document, grouped by kind. */
 export function exportView(records: readonly WholeRecord[]): string {
   const parts = KINDS.flatMap((kind) => {
     const sections = records.filter((record) => record.kind === kind).map(section);

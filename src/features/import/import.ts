@@ -11,25 +11,25 @@ import type { Found, ImportOptions, ImportResult } from "./api.ts";
 import { linkForward, type MemoryFile } from "./as-files.ts";
 import { importChats } from "./chats/chats.ts";
 import { separateChats } from "./chats/separate.ts";
-import { filesOfCopies, putFile, scrubFiles } from "./copy.ts";
-import { copiesOf, type Held, heldBy, takeNew } from "./held.ts";
+import { putFile, redactFiles, renderCopies } from "./copy.ts";
+import { type ExistingRecords, findEarlierCopies, readExistingRecords, takeNew } from "./existing.ts";
 import { IMPORT_INPUT } from "./input.ts";
 import { type LinkChanges, updateLinks } from "./links.ts";
-import { type Read, readFile } from "./read.ts";
+import { readSourceFile, type SourceContents } from "./read.ts";
 import { checkMayShare, type Move, movesToShared, moveToShared } from "./share.ts";
 import { type SourceFile, sourceFiles } from "./sources.ts";
 
 interface Group {
   first: SourceFile | undefined;
-  reads: Read[];
+  reads: SourceContents[];
 }
 
-interface Wishes {
+interface CopyOptions {
   copy: boolean;
   share: boolean;
 }
 
-interface Plan extends LinkChanges {
+interface ImportPlan extends LinkChanges {
   found: Found[];
   files: MemoryFile[];
   /** Private copies that go into the repository. */
@@ -38,45 +38,49 @@ interface Plan extends LinkChanges {
 }
 
 /** What `share` takes out of a private place has to be copied, since nobody else could follow a link to it. */
-function isToBeCopied({ isPrivate, canBeShared }: SourceFile, { copy, share }: Wishes): boolean {
+function isToBeCopied({ isPrivate, canBeShared }: SourceFile, { copy, share }: CopyOptions): boolean {
   return copy || (share && isPrivate && canBeShared);
 }
 
-/** One file or folder, in the part of it that is linked or the part that is copied. */
+/** Adds one group to the plan. A group is the linked part, or the copied part, of one file or folder. */
 async function planGroup(
   project: Project,
   { first, reads }: Group,
-  wishes: Wishes,
-  held: Held,
-  plan: Plan,
+  copyOptions: CopyOptions,
+  existing: ExistingRecords,
+  plan: ImportPlan,
 ): Promise<void> {
   const { places, caller } = project;
-  const records = reads.flatMap((each) => each.records).map(held.withoutPurged);
+  const records = reads.flatMap((each) => each.records).map(existing.withoutPurged);
   if (!first || !records.length) return;
   // What was copied before stays a copy.
   const isLinked =
-    first.link !== undefined && !isToBeCopied(first, wishes) && !records.some(({ id }) => held.own.has(id));
+    first.link !== undefined && !isToBeCopied(first, copyOptions) && !records.some(({ id }) => existing.own.has(id));
   const exported = reads.flatMap(({ files = [] }) => files);
-  const isHeld = (id = ""): boolean => held.own.has(id) || held.linked.has(id);
+  const exists = (id = ""): boolean => existing.own.has(id) || existing.linked.has(id);
   const isCopied = !isLinked && !exported.length;
-  const known = isCopied ? await copiesOf(project, records) : new Map<ImportedRecord, CachedRecord>();
+  const known = isCopied ? await findEarlierCopies(project, records) : new Map<ImportedRecord, CachedRecord>();
   const unknown = records.filter((record) => !known.has(record));
-  const fresh = isCopied ? await takeNew(unknown, held, plan.problems) : records.filter(({ id }) => !isHeld(id));
+  const fresh = isCopied ? await takeNew(unknown, existing, plan.problems) : records.filter(({ id }) => !exists(id));
   const isToBeShared = (record: ImportedRecord): boolean =>
-    wishes.share && record.scope === "shared" && known.get(record)?.scope === "private";
+    copyOptions.share && record.scope === "shared" && known.get(record)?.scope === "private";
   const toShare = records.filter(isToBeShared).flatMap((record) => known.get(record) ?? []);
   plan.moves.push(...(await movesToShared(project, toShare)));
-  // A file that is there goes on, to be compared. One whose record has moved, or is linked, does not.
+  // An exported file that already exists is kept in the plan, to be compared. It is skipped if its record has moved or
+  // is linked.
   const isDue = ({ inner, scope }: MemoryFile): boolean =>
-    !isHeld(/--(\w{10})\.md$/.exec(inner)?.[1]) ||
+    !exists(/--(\w{10})\.md$/.exec(inner)?.[1]) ||
     Boolean(statIfPresent(placeOf(places, `${places.folders[scope]}/${inner}`)));
   const byCaller = (record: ImportedRecord): ImportedRecord =>
     caller.by === "agent" ? { ...record, by: "agent" } : record;
   const copies = exported.length
-    ? await scrubFiles(exported.filter(isDue))
-    : await filesOfCopies(isLinked ? [] : fresh.map(byCaller));
+    ? await redactFiles(exported.filter(isDue))
+    : await renderCopies(isLinked ? [] : fresh.map(byCaller));
   plan.files.push(...copies.files);
-  if (first.link) (isLinked ? plan.link : plan.unlink).add(first.link);
+  if (first.link) {
+    const links = isLinked ? plan.link : plan.unlink;
+    links.add(first.link);
+  }
 
   const counts: Found["counts"] = {};
   for (const { kind } of records) counts[kind] = (counts[kind] ?? 0) + 1;
@@ -100,7 +104,7 @@ async function planGroup(
   });
 }
 
-function apply(project: Project, plan: Plan): Problem[] {
+function applyPlan(project: Project, plan: ImportPlan): Problem[] {
   const problems = [
     ...plan.moves.flatMap((move) => moveToShared(project, move) ?? []),
     ...plan.files.flatMap((file) => putFile(project, file) ?? []),
@@ -112,11 +116,11 @@ function apply(project: Project, plan: Plan): Problem[] {
 export async function importSources(project: Project, options?: ImportOptions): Promise<ImportResult> {
   const { paths, copy = false, share = false, dryRun = false } = parseInput("import", IMPORT_INPUT, options);
   if (share) checkMayShare(project, paths);
-  const wishes = { copy, share };
+  const copyOptions = { copy, share };
   const { onProgress } = project.caller;
   const problems: Problem[] = [];
   const report = (problem: Problem): void => void problems.push(problem);
-  const held = await heldBy(project, dryRun);
+  const existing = await readExistingRecords(project, dryRun);
   const { chats, others } = await separateChats(project, sourceFiles(project, paths, report), report);
   const groups = new Map<string, SourceFile[]>();
   for (const source of others) {
@@ -125,22 +129,22 @@ export async function importSources(project: Project, options?: ImportOptions): 
       (link) => source.link && link !== source.link && isUnder(link, source.link),
     );
     const key = [source.group, source.link, source.isPrivate, source.canBeShared].join("\n");
-    if (isToBeCopied(source, wishes) && isLinkedAbove)
+    if (isToBeCopied(source, copyOptions) && isLinkedAbove) {
       problems.push({
         code: "linked",
         path: source.path,
         message: "Its folder is linked, so it was not copied.",
         fix: "Name the whole folder.",
       });
-    else
-      groups
-        .set(key, groups.get(key) ?? [])
-        .get(key)
-        ?.push(source);
+      continue;
+    }
+    const group = groups.get(key) ?? [];
+    group.push(source);
+    groups.set(key, group);
   }
 
   let done = 0;
-  const read = (source: SourceFile): Read[] => {
+  const read = (source: SourceFile): SourceContents[] => {
     const own: Problem[] = [];
     const report: Report = (code, message, fix) =>
       own.push({
@@ -151,19 +155,20 @@ export async function importSources(project: Project, options?: ImportOptions): 
       });
     onProgress?.(++done, others.length);
     const isPrivate = source.isPrivate && !(share && source.canBeShared);
-    const result = readFile(project, { ...source, isPrivate }, report);
-    // A name such as memory.json only suggests a format. Nobody asked for this file, and it does not have it.
+    const result = readSourceFile(project, { ...source, isPrivate }, report);
+    // A name such as memory.json only suggests a format. Skip a file that nobody named and that turns out not to have
+    // it.
     if (!paths.length && !source.link && !own.length && result?.records.every(({ kind }) => kind === "knowledge"))
       return [];
     problems.push(...own);
     return result ? [result] : [];
   };
-  const plan: Plan = { found: [], files: [], moves: [], problems, link: new Set(), unlink: new Set() };
+  const plan: ImportPlan = { found: [], files: [], moves: [], problems, link: new Set(), unlink: new Set() };
   const found = [...groups.values()].map((sources) => ({ first: sources[0], reads: sources.flatMap(read) }));
   linkForward(found.flatMap(({ reads }) => reads.flatMap(({ records }) => records)));
-  for (const group of found) await planGroup(project, group, wishes, held, plan);
+  for (const group of found) await planGroup(project, group, copyOptions, existing, plan);
   if (!dryRun)
-    problems.push(...(await withLock(project.places.root, WRITER_WAIT_MS, async () => apply(project, plan))));
+    problems.push(...(await withLock(project.places.root, WRITER_WAIT_MS, async () => applyPlan(project, plan))));
   const fromChats =
     chats.length || !paths.length
       ? await importChats(project, paths.length ? chats : undefined, { dryRun, report, onProgress })

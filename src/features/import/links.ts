@@ -1,4 +1,5 @@
-// The team's links are in the config, from the project's root. The person's are private, and go by their full paths.
+// Updates the lists of linked sources. The team's links are in the config, relative to the project's root. The person's
+// links are private, and are absolute paths.
 import { isAbsolute, resolve } from "node:path";
 import { setValue } from "../../core/hosts/json-edits.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -13,11 +14,11 @@ export interface LinkChanges {
   unlink: Set<string>;
 }
 
-const inFull = ({ root }: Places, path: string): string => withSlashes(resolve(root, path));
+const absolutePath = ({ root }: Places, path: string): string => withSlashes(resolve(root, path));
 
 /** Whether a new link of the team's reads a file that the person's link reads too, since git no longer ignores it. */
 function takesOver(places: Places, shared: string, personal: string): boolean {
-  const full = inFull(places, shared);
+  const full = absolutePath(places, shared);
   if (isUnder(personal, full)) return true;
   if (!isUnder(full, personal) || !statIfPresent(personal)?.isFile()) return false;
   return !unshareable(places, [pathInside(places.root, personal) ?? personal]).length;
@@ -29,7 +30,7 @@ function linksAfter(places: Places, before: readonly string[], { link, unlink }:
   const changesSort = (old: string): boolean =>
     isAbsolute(old)
       ? newShared.some((shared) => takesOver(places, shared, old))
-      : link.has(inFull(places, old)) || unlink.has(inFull(places, old));
+      : link.has(absolutePath(places, old)) || unlink.has(absolutePath(places, old));
   const all = [...new Set([...before.filter((old) => !changesSort(old)), ...link])].filter(
     (each) => ![...unlink].some((gone) => isUnder(gone, each)),
   );

@@ -1,3 +1,5 @@
+// Reads one source file into records.
+
 import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { type ImportedRecord, recordsIn } from "../../core/formats/as-records.ts";
@@ -16,7 +18,7 @@ import type { SourceFile } from "./sources.ts";
 
 const MAX_JSON_BYTES = 20 * MAX_KNOWLEDGE_BYTES;
 
-const exported = z.object({
+const EXPORT_SCHEMA = z.object({
   memslip: z.literal(FORMAT),
   files: z.array(
     z.object({
@@ -28,15 +30,15 @@ const exported = z.object({
   ),
 });
 
-export interface Read {
+export interface SourceContents {
   format: string;
   records: ImportedRecord[];
   /** Set for memslip's own export, whose files are put back as they were. */
   files?: MemoryFile[];
 }
 
-function readExport({ zone }: Project, text: string, report: Report): Read | undefined {
-  const { data } = exported.safeParse(objectIn(text));
+function readExport({ zone }: Project, text: string, report: Report): SourceContents | undefined {
+  const { data } = EXPORT_SCHEMA.safeParse(objectIn(text));
   if (!data)
     return void report(
       "bad-export",
@@ -54,12 +56,12 @@ function readExport({ zone }: Project, text: string, report: Report): Read | und
   };
 }
 
-/** Nothing for a file that cannot be read, which is reported. */
-export function readFile(
+/** Reports a file that cannot be read, and returns `undefined` for it. */
+export function readSourceFile(
   project: Project,
   { file, path, isPrivate, isNamed }: SourceFile,
   report: Report,
-): Read | undefined {
+): SourceContents | undefined {
   const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
   const stats = statIfPresent(file);
   if (!stats?.isFile() || stats.size > limit)
@@ -75,7 +77,8 @@ export function readFile(
     return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
   if (!/^\s*\{\s*"memslip"\s*:/.test(text))
     return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
-  // An export says itself which of its files are shared, global or past chats, so one that was only come across is not obeyed.
+  // An export decides which of its files are shared, global or past chats, so it is restored only if the person named
+  // it.
   if (isNamed) return readExport(project, text, report);
   return void report(
     "not-named",

@@ -47,7 +47,9 @@ export async function movesToShared({ places }: Project, copies: readonly Memory
   return moves;
 }
 
-/** The caller holds the lock. Returns what is wrong, if anything, and then the private copy stays. */
+/**
+ * The caller holds the lock. If the shared file cannot be written, this returns the problem and keeps the private copy.
+ */
 export function moveToShared(project: Project, { from, to }: Move): Problem | undefined {
   const problem = putFile(project, to);
   if (!problem) applyChange(project.places, { remove: from });

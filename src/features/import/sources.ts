@@ -1,4 +1,4 @@
-// Which files an import takes, and how each is to be held.
+// Decides which files an import takes, and whether each is private and can be linked.
 
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
@@ -29,7 +29,7 @@ const OFTEN_IGNORED = [
 ];
 
 export interface SourceFile {
-  /** Where it really is, and the path that its ids come from. */
+  /** `file` is the real, absolute path. `path` is the name from which its records' ids are derived. */
   file: string;
   path: string;
   /** The file or folder that it was found through, as the summary names it. */
@@ -63,7 +63,7 @@ export const claimOf = (path: string): string | undefined =>
   IMPORTERS.reduce<string | undefined>((found, each) => found ?? each.claims(path), undefined);
 
 /** A file of the project. `group` is the claimed or named place that it lies in. */
-function inProject(root: string, listed: string, group: string): Pick<SourceFile, "file" | "path" | "group">[] {
+function projectSource(root: string, listed: string, group: string): Pick<SourceFile, "file" | "path" | "group">[] {
   const file = realInside(root, listed);
   const path = file && pathInside(root, file);
   if (!file || !path || !statIfPresent(file)?.isFile() || isUnder(MEMORY_FOLDER, path)) return [];
@@ -71,10 +71,10 @@ function inProject(root: string, listed: string, group: string): Pick<SourceFile
   return [{ file, path, group: isUnder(group, path) ? group : (claimOf(path) ?? path) }];
 }
 
-function inFolder(project: Project, group: string, isKept: IsKept): SourceFile[] {
+function sourcesInFolder(project: Project, group: string, isKept: IsKept): SourceFile[] {
   const { root } = project.places;
   const paths = filesAt(join(root, group)).map((file) => pathInside(root, file) ?? "");
-  // A folder that git ignores as a whole was meant; the ignored files in any other were not.
+  // If git ignores the whole folder, the person meant to import ignored files. In any other folder they are skipped.
   const isMeant = group !== "" && !paths.some(isKept);
   const isHidden = (path: string): boolean =>
     path
@@ -92,7 +92,7 @@ function inFolder(project: Project, group: string, isKept: IsKept): SourceFile[]
     });
   return paths
     .flatMap((path) =>
-      skipped.has(path) ? [] : inProject(root, path, isHidden(path) || !group ? (claimOf(path) ?? path) : group),
+      skipped.has(path) ? [] : projectSource(root, path, isHidden(path) || !group ? (claimOf(path) ?? path) : group),
     )
     .map((source) => {
       const isPrivate = !isKept(source.path);
@@ -116,7 +116,7 @@ function builtInMemory({ places, caller }: Project): string[] {
   ).map((folder) => withSlashes(realPath(folder)));
 }
 
-function outside(project: Project, given: string, written: string): SourceFile[] {
+function outsideSources(project: Project, given: string, written: string): SourceFile[] {
   const liveFolders = builtInMemory(project);
   return filesAt(given).flatMap((file) => {
     const live = liveFolders.find((folder) => isUnder(folder, withSlashes(file)));
@@ -136,7 +136,7 @@ function outside(project: Project, given: string, written: string): SourceFile[]
   });
 }
 
-function named(project: Project, written: string, isKept: IsKept | undefined): SourceFile[] {
+function namedSources(project: Project, written: string, isKept: IsKept | undefined): SourceFile[] {
   const { root } = project.places;
   const given = realPath(resolve(project.cwd, written));
   if (!statIfPresent(given))
@@ -146,12 +146,13 @@ function named(project: Project, written: string, isKept: IsKept | undefined): S
   const inner = pathInside(root, given);
   if (inner !== undefined && (isUnder(MEMORY_FOLDER, inner) || !realInside(root, inner)))
     throw usageError(`${written} is memory's own, or git's.`, "Name a file or folder elsewhere.");
-  const sources =
-    inner === undefined ? outside(project, given, written) : isKept ? inFolder(project, inner, isKept) : [];
+  let sources: SourceFile[] = [];
+  if (inner === undefined) sources = outsideSources(project, given, written);
+  else if (isKept) sources = sourcesInFolder(project, inner, isKept);
   return sources.map((source) => ({ ...source, isNamed: source.file === given }));
 }
 
-function discovered(project: Project, isKept: IsKept): SourceFile[] {
+function discoverSources(project: Project, isKept: IsKept): SourceFile[] {
   const { root } = project.places;
   const ignored = OFTEN_IGNORED.flatMap((path) => (realInside(root, path) ? filesAt(join(root, path)) : [])).map(
     (file) => pathInside(root, file) ?? "",
@@ -162,13 +163,13 @@ function discovered(project: Project, isKept: IsKept): SourceFile[] {
   ];
   const groups = [...new Set(paths.flatMap((path) => claimOf(path) ?? []))].sort();
   return groups
-    .flatMap((group) => (realInside(root, group) ? inFolder(project, group, isKept) : []))
+    .flatMap((group) => (realInside(root, group) ? sourcesInFolder(project, group, isKept) : []))
     .filter(({ link, path }) => link || claimOf(path));
 }
 
 /**
- * Each file once. With no paths, what this project and this person are found to have. When git cannot say which of the
- * project's files are private, none of them is taken.
+ * Lists each file to import once. With no paths, it looks for the sources of this project and this person. If git
+ * cannot say which of the project's files are private, none of them is taken.
  */
 export function sourceFiles(
   project: Project,
@@ -181,10 +182,10 @@ export function sourceFiles(
   if (failure) report({ ...failure, message: `${failure.message} Nothing in the project was imported.` });
   const isKept = failure ? undefined : keptByGit(places);
   const all = paths.length
-    ? paths.flatMap((path) => named(project, path, isKept))
+    ? paths.flatMap((path) => namedSources(project, path, isKept))
     : [
-        ...(isKept ? discovered(project, isKept) : []),
-        ...builtInMemory(project).flatMap((folder) => outside(project, folder, folder)),
+        ...(isKept ? discoverSources(project, isKept) : []),
+        ...builtInMemory(project).flatMap((folder) => outsideSources(project, folder, folder)),
       ];
   const namedFiles = new Set(all.filter(({ isNamed }) => isNamed).map(({ file }) => file));
   const seen = new Set<string>();

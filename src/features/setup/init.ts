@@ -68,7 +68,7 @@ function refuseAbsentProject(folder: string, root: string): void {
 }
 
 function wiredHosts(scope: WiringScope, root: string, env: Env): Host[] {
-  // Hosts can share an MCP file, so it counts only for one that has no hooks.
+  // Hosts can share an MCP file, so that file shows that a host is wired only if the host has no hooks.
   return HOSTS.filter((host) =>
     isWired(host, host.settings(root, env).hooks[scope] ? "hooks" : "mcp", root, env, [scope]),
   );
@@ -130,7 +130,8 @@ async function setUpMemory(
     excludeGenerated(project.places.git);
     await readFresh(project, () => undefined);
     const isUpdated = created.length > 0 || ignoreChange || before !== readConfigText(root);
-    const action = created.includes(CONFIG_PATH) ? "created" : isUpdated ? "updated" : "unchanged";
+    let action: FileOutcome["action"] = isUpdated ? "updated" : "unchanged";
+    if (created.includes(CONFIG_PATH)) action = "created";
     return { outcome: { path: ".memory/", action, holds: "the memory itself" }, timezone: project.config.timezone };
   } finally {
     await project.close();
@@ -173,7 +174,7 @@ async function repairAll(root: string | undefined, env: Env): Promise<Repairs[]>
   const removal = removeHidingFile(places, all, env);
   const repairs = [ofUser, repairSettings(places, "project", all, env), links, removal];
   if (!links.files.length && !removal.files.length) return repairs;
-  // The block went with those files, and the hosts that read it there need it in another.
+  // The block was removed with those files, so the hosts that read it there need it in another file.
   const unchanged = { allow: undefined, builtinMemory: undefined };
   const { files, problems } = await wireHosts("project", root, wiredHosts("project", root, env), env, unchanged);
   return [...repairs, { files: files.filter(({ action }) => action !== "unchanged"), problems, notes: [] }];
@@ -237,5 +238,6 @@ export async function uninstall(folder: string, env: Env, user = false): Promise
   const places = clonePlaces(root, env);
   const { shared, personal } = allInstructionFiles(wirings, root, env);
   const links = restoreLinks(places, shared);
-  return mergeOutcomes([links, unwireFiles(places, [...[...shared, ...personal].map(instructionBlock), ...files])]);
+  const blocks = [...shared, ...personal].map(instructionBlock);
+  return mergeOutcomes([links, unwireFiles(places, [...blocks, ...files])]);
 }

@@ -18,7 +18,7 @@ export interface Repairs extends Outcomes {
   notes: Problem[];
 }
 
-function explained(outcomes: Outcomes, scope: WiringScope, messageFor: (path: string) => string): Repairs {
+function withNotes(outcomes: Outcomes, scope: WiringScope, messageFor: (path: string) => string): Repairs {
   const fix = scope === "project" ? "Commit the change." : "Restart the agent.";
   const notes = outcomes.files.map(({ path }) => ({ code: "repaired", path, message: messageFor(path), fix }));
   return { ...outcomes, notes };
@@ -26,7 +26,7 @@ function explained(outcomes: Outcomes, scope: WiringScope, messageFor: (path: st
 
 export function repairSettings(places: ClonePlaces, scope: WiringScope, all: readonly Wiring[], env: Env): Repairs {
   const files = all.flatMap((wiring) => wiring.files(scope, places.root, env));
-  return explained(repairFiles(places, files), scope, (path) => {
+  return withNotes(repairFiles(places, files), scope, (path) => {
     const repair = files.find((file) => file.path === path)?.repair;
     return `An earlier \`init\` ${repair?.harm}. ${repair?.result}`;
   });
@@ -36,10 +36,13 @@ export function removeHidingFile(places: ClonePlaces, all: readonly Wiring[], en
   const hidden = hiddenByBlock(places.root, all, env);
   const outcomes = unwireFiles(places, hidden.length ? [instructionBlock(AGENTS_FILE)] : []);
   const message = `It held only memslip's block, and hid ${hidden.join(" and ")} from some agents, so it was removed.`;
-  return explained(outcomes, "project", () => message);
+  return withNotes(outcomes, "project", () => message);
 }
 
-/** Gives a link its target back, where the block was appended to its stand-in here or in a clone that committed it. */
+/**
+ * Restores a link whose target had the block appended to it. That happened where the link was checked out as a plain
+ * file (a stand-in), in this clone or in one that then committed it.
+ */
 export function restoreLinks(places: ClonePlaces, paths: readonly string[]): Repairs {
   const outcomes: Outcomes = { files: [], problems: [] };
   for (const path of paths) {
@@ -59,5 +62,5 @@ export function restoreLinks(places: ClonePlaces, paths: readonly string[]): Rep
     }
     outcomes.files.push({ path, action: "updated", holds: `a link to ${printable(target)}` });
   }
-  return explained(outcomes, "project", () => "It is a link, which memslip's block had broken. It works again.");
+  return withNotes(outcomes, "project", () => "It is a link, which memslip's block had broken. It works again.");
 }

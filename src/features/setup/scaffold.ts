@@ -24,7 +24,7 @@ export function scaffold(
     throw new MemoryError("outside-project", `${MEMORY_FOLDER} is a link that leads out of the project.`, {
       hint: "Remove the link.",
     });
-  // A new config has a new id, and would part everyone from their private records once it was committed.
+  // A new config has a new project id, so committing it would cut everyone off from their private records.
   const absent = existsSync(join(root, CONFIG_PATH)) ? undefined : absentConfig(root, root);
   if (absent) throw absent;
   const git = findGit(root);

@@ -11,8 +11,8 @@ import { bytesIfPresent } from "../../core/store/files/read-file.ts";
 import { removeTree, writeWhole } from "../../core/store/files/write-file.ts";
 import { scaffold } from "./scaffold.ts";
 
-/** What a shell needs of the environment. The rest could pass the check off as an agent's session. */
-const KEPT = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SystemRoot", "ComSpec", "PATHEXT"];
+/** The variables that a shell needs. Any others could make the check look like an agent's session. */
+const SHELL_VARIABLES = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SystemRoot", "ComSpec", "PATHEXT"];
 
 /** The shell that every machine of this system has. */
 function shell(env: Env): [program: string, ...flags: string[]] {
@@ -29,7 +29,8 @@ export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: E
   const scratch = mkdtempSync(join(tmpdir(), "memslip-check-"));
   const failure = (message: string, fix: string): Omit<Problem, "path"> => ({ code: "self-check", message, fix });
   try {
-    const [retired, live] = [newId(), newId()];
+    const retired = newId();
+    const live = newId();
     scaffold(scratch, { timezone: "UTC" });
     writeWhole(join(scratch, `.memory/rules/old--${retired}.md`), `Retired rule ${retired}\n`);
     writeWhole(
@@ -47,7 +48,7 @@ export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: E
       .split(delimiter)
       .filter((folder) => !/[\\/]_npx[\\/]/.test(folder))
       .join(delimiter);
-    const kept = KEPT.map((name) => [name, env[name]]);
+    const kept = SHELL_VARIABLES.map((name) => [name, env[name]]);
     const [program, ...flags] = shell(env);
     const { stdout } = spawnSync(program, [...flags, command], {
       cwd: root,

@@ -1,4 +1,4 @@
-// Where a write to a host's file lands, and when there must be none.
+// Follows links to find which file a write to a host's settings would change, and refuses a write that is unsafe.
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path";
 import { isMarkdown } from "../../core/records/layout.ts";
@@ -13,7 +13,10 @@ const MAX_LINKS = 20;
 
 const topOf = ({ root, git }: ClonePlaces): string => git?.top ?? root;
 
-/** Git's entry for a file, from the repository or submodule that holds it: "" if it has none, nothing if git fails. */
+/**
+ * Git's index entry for a file, from the repository or submodule that holds it. It is "" if there is none, and
+ * `undefined` if git fails.
+ */
 function indexEntry(file: string): string | undefined {
   if (!findGit(dirname(file))) return "";
   return runGit(dirname(file), ["--literal-pathspecs", "ls-files", "--stage", "--", basename(file)]);
@@ -38,14 +41,15 @@ function storedTarget(file: string): string | undefined {
 }
 
 /** Follows the links in every part of a path, and adds those that lie under `top` to `passed`. */
-function follow(top: string, path: string, passed: string[]): string {
+function followLinks(top: string, path: string, passed: string[]): string {
   if (!pathInside(top, path)) return realPath(linkTarget(path));
-  const file = join(follow(top, dirname(path), passed), basename(path));
+  const file = join(followLinks(top, dirname(path), passed), basename(path));
   if (!pathInside(top, file)) return realPath(linkTarget(file));
   const target = storedTarget(file);
   if (target === undefined) return file;
-  if (passed.push(file) > MAX_LINKS) throw new Error("its links lead in a circle");
-  return follow(top, resolve(dirname(file), target), passed);
+  passed.push(file);
+  if (passed.length > MAX_LINKS) throw new Error("its links lead in a circle");
+  return followLinks(top, resolve(dirname(file), target), passed);
 }
 
 /** Whether git holds a file, or would add it once it exists. */
@@ -65,10 +69,10 @@ function refusal(reason: string): MemoryError {
  * The file to write for a path. A link that came with the clone may lead only to a file that the team shares. A
  * person's own may lead anywhere, such as to their dotfiles, if it ends at a file of the same sort.
  */
-export function targetOf(places: ClonePlaces, path: string): string {
+export function resolveWriteTarget(places: ClonePlaces, path: string): string {
   if (isAbsolute(path)) return realPath(linkTarget(path));
   const links: string[] = [];
-  const file = follow(topOf(places), resolve(places.root, path), links);
+  const file = followLinks(topOf(places), resolve(places.root, path), links);
   if (!links.length) return file;
   const failure = gitFailure(places);
   if (failure)

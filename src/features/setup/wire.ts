@@ -11,7 +11,7 @@ import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
 import { type ClonePlaces, pathInside } from "../../core/store/places.ts";
 import { stateKeeper } from "../../core/store/state.ts";
 import { type WiringHistory, wiringHistories } from "../../core/store/topics.ts";
-import { leftOutError, targetOf } from "./target.ts";
+import { leftOutError, resolveWriteTarget } from "./target.ts";
 
 export interface FileOutcome {
   path: string;
@@ -25,20 +25,20 @@ export interface Outcomes {
 }
 
 /** `undefined` means a missing file as input, and "delete it" as output. */
-type Edit = (
+type FileEdit = (
   wiring: FileWiring,
   text: string | undefined,
   history: WiringHistory | undefined,
 ) => { text: string | undefined; history?: WiringHistory | undefined };
 
-function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Edit): Outcomes {
+function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: FileEdit): Outcomes {
   const states = stateKeeper(places.stateDir, () => {});
   const outcomes: Outcomes = { files: [], problems: [] };
   const done = new Set<string>();
   for (const wiring of wirings) {
     const { path, holds } = wiring;
     try {
-      const target = targetOf(places, path);
+      const target = resolveWriteTarget(places, path);
       // CLAUDE.md is often a link to AGENTS.md.
       if (done.has(target)) continue;
       done.add(target);
@@ -63,7 +63,8 @@ function editFiles(places: ClonePlaces, wirings: readonly FileWiring[], edit: Ed
       states.use((state) =>
         history ? wiringHistories.set(state, key, history, Date.now()) : wiringHistories.delete(state, key),
       );
-      outcomes.files.push({ path, holds, action: text === undefined ? "removed" : old ? "updated" : "created" });
+      const writeAction = old ? "updated" : "created";
+      outcomes.files.push({ path, holds, action: text === undefined ? "removed" : writeAction });
     } catch (error) {
       const fix = error instanceof MemoryError ? error.hint : "Correct it, then run the command again.";
       outcomes.problems.push({
@@ -84,17 +85,17 @@ function removeWithFolder(file: string, root: string): void {
     rmdirSync(folder);
 }
 
-function repaired(wiring: FileWiring, text: string, history: WiringHistory | undefined): string {
+function applyRepair(wiring: FileWiring, text: string, history: WiringHistory | undefined): string {
   return wiring.repair && text.includes("memslip hook ") ? wiring.repair.apply(text, history?.before) : text;
 }
 
-function withoutOurs(
+function removeWiring(
   wiring: FileWiring,
   text: string | undefined,
   history: WiringHistory | undefined,
 ): string | undefined {
   if (text === undefined || !(history || text.includes("memslip"))) return text;
-  return text === history?.after ? history.before : wiring.unwire(repaired(wiring, text, history), history);
+  return text === history?.after ? history.before : wiring.unwire(applyRepair(wiring, text, history), history);
 }
 
 export function wireFiles(places: ClonePlaces, wirings: readonly FileWiring[], options: WiringOptions): Outcomes {
@@ -103,9 +104,9 @@ export function wireFiles(places: ClonePlaces, wirings: readonly FileWiring[], o
     if (after === undefined) return { text: after };
     // A teammate may have wired the file already, and then there is no history of it here.
     const isWired = history || /memslip(?: hook |:start|"\s*:)/.test(old ?? "");
-    const before = isWired ? withoutOurs(wiring, old, history) : old;
-    // Settings can hold keys, so no copy is kept unless it is needed.
-    const isUndoable = withoutOurs(wiring, after, undefined) === before;
+    const before = isWired ? removeWiring(wiring, old, history) : old;
+    // Settings can hold API keys, so a copy is kept only if the wiring cannot be undone without one.
+    const isUndoable = removeWiring(wiring, after, undefined) === before;
     return { text: after, history: isUndoable ? undefined : { before, after } };
   });
 }
@@ -121,7 +122,7 @@ export function repairFiles(places: ClonePlaces, wirings: readonly FileWiring[])
   );
   return onlyChanges(
     editFiles(places, wired, (wiring, old, history) => {
-      const text = old && repaired(wiring, old, history);
+      const text = old && applyRepair(wiring, old, history);
       const isAsLeft = history && text && history.after === old;
       return { text, history: isAsLeft ? { before: history.before, after: text } : history };
     }),
@@ -129,5 +130,7 @@ export function repairFiles(places: ClonePlaces, wirings: readonly FileWiring[])
 }
 
 export function unwireFiles(places: ClonePlaces, wirings: readonly FileWiring[]): Outcomes {
-  return onlyChanges(editFiles(places, wirings, (...file) => ({ text: withoutOurs(...file) })));
+  return onlyChanges(
+    editFiles(places, wirings, (wiring, text, history) => ({ text: removeWiring(wiring, text, history) })),
+  );
 }

@@ -16,7 +16,7 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function define(parent: Command, usage: string, summary: string, examples: readonly string[]): Command {
+export function defineCommand(parent: Command, usage: string, summary: string, examples: readonly string[]): Command {
   return parent
     .command(usage)
     .description(summary)
@@ -24,7 +24,7 @@ export function define(parent: Command, usage: string, summary: string, examples
     .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 }
 
-export function caller(): Caller {
+export function terminalCaller(): Caller {
   let warnings = 0;
   return {
     env: process.env,
@@ -50,7 +50,7 @@ export async function run<Result>(
   operation: (memory: Memory, project: Project) => Promise<Result>,
   asText: (result: Result) => string,
 ): Promise<void> {
-  const project = await openProject(process.cwd(), caller());
+  const project = await openProject(process.cwd(), terminalCaller());
   const memory = operationsOf(project);
   try {
     output(command, await operation(memory, project), asText);

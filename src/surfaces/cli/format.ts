@@ -11,6 +11,7 @@ import { lineWidth, style } from "./terminal.ts";
 
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
 
+/** Makes stored text safe to print on one line of a terminal. */
 export const shown = (text: string): string => oneLine(printable(text));
 
 /** What a reader must know about a record besides its title. */
@@ -35,7 +36,7 @@ function remarksOn(record: MemoryRecord): string {
   return remarks.length ? ` (${shown(remarks.join("; "))})` : "";
 }
 
-/** A row whose title gives way so that the row fits the terminal. */
+/** Formats a row, and shortens its title so that it fits the terminal. */
 function row(id: string, middle: string, record: MemoryRecord): string {
   const remarks = remarksOn(record);
   const room = Math.max(30, lineWidth() - id.length - middle.length - remarks.length - 3);
@@ -112,7 +113,9 @@ function explanationLines({ terms, closeness, wordOrder, fusion }: Explanation):
 
 function hitText(hit: Hit): string {
   const { path, lines, line, snippet, explanation } = hit;
-  const place = lines ? `${path}:${lines.from}-${lines.to}` : line ? `${path}:${line}` : path;
+  let place = path;
+  if (lines) place = `${path}:${lines.from}-${lines.to}`;
+  else if (line) place = `${path}:${line}`;
   const about = [
     shown(place),
     plural(hit.tokens, "token"),

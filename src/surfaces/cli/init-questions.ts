@@ -73,7 +73,7 @@ export async function askInit(
         ],
       }),
     ));
-  // A no grants nothing, and takes back nothing that a teammate granted.
+  // Answering no becomes `undefined` rather than false, so that it does not revoke what a teammate granted.
   const allow =
     given.allow ??
     (await answer(

@@ -96,11 +96,9 @@ function labelled(label: string, lines: readonly string[]): string {
 }
 
 function hostLines({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][number]): string[] {
-  const fired = lastFired
-    ? `hooks last fired ${shortTime(lastFired)}`
-    : hooks
-      ? style.yellow("hooks have not fired here")
-      : "no hooks";
+  let fired = "no hooks";
+  if (lastFired) fired = `hooks last fired ${shortTime(lastFired)}`;
+  else if (hooks) fired = style.yellow("hooks have not fired here");
   return [
     `${name.padEnd(9)} ${fired}; ${mcp ? "MCP wired" : "no MCP"}`,
     ...(hooks && !lastFired ? [style.dim(`  ${nextStep}`)] : []),
@@ -108,15 +106,11 @@ function hostLines({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][nu
 }
 
 export function statusText({ records, problems, notes, drafts, brief, hosts, session }: Status): string {
-  const counts = Object.entries(records).flatMap(([kind, count]) =>
-    count
-      ? [
-          kind === "context"
-            ? "the project context"
-            : plural(count, kind === "knowledge" ? "knowledge file" : kindName(kind)),
-        ]
-      : [],
-  );
+  const counts = Object.entries(records).flatMap(([kind, count]) => {
+    if (!count) return [];
+    if (kind === "context") return ["the project context"];
+    return [plural(count, kind === "knowledge" ? "knowledge file" : kindName(kind))];
+  });
   const faults = problems
     .slice(0, 10)
     .map(({ path, message, fix }) => style.yellow(shown(`${path}: ${message} ${fix}`)));

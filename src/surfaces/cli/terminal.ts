@@ -44,7 +44,7 @@ export function printJson(value: unknown, indent = 2): void {
   );
 }
 
-/** Words that are no part of the result, and so stay out of a pipe. */
+/** Prints a remark that is not part of the result. It goes to standard error, so that it stays out of a pipe. */
 export function printAside(text: string): void {
   writeTo("stderr", `${errorStyle.dim(printable(text))}\n`);
 }

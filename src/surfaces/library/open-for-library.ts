@@ -8,7 +8,9 @@ function emitWarning({ path, message, fix }: Problem): void {
   process.emitWarning(`${path}: ${message} ${fix}`, "MemslipWarning");
 }
 
-/** A project as a program that uses the library has it. `opener` is the function that the program called. */
+/**
+ * Opens a project for a program that uses the library. `opener` names the function that the program called, for errors.
+ */
 export async function openForLibrary(opener: string, folder: string, options: OpenOptions): Promise<Project> {
   if (typeof folder !== "string")
     throw usageError(`${opener} takes a folder's path.`, `Call it as ${opener}("path/to/project").`);

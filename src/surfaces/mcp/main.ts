@@ -2,8 +2,8 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { usageError } from "../../core/records/memory-error.ts";
 import { writeTo } from "../../core/store/stdio.ts";
 import { errorText } from "../tools/results.ts";
-import { serve } from "./served.ts";
-import { createServer, nameOf } from "./server.ts";
+import { openServedMemory } from "./served.ts";
+import { createServer, mcpToolName } from "./server.ts";
 
 /** `memslip mcp [FOLDER] [--create]`. It ends when its client closes standard input. */
 export async function main(args: readonly string[]): Promise<string> {
@@ -11,7 +11,7 @@ export async function main(args: readonly string[]): Promise<string> {
     const [folder, extra] = args.filter((arg) => arg !== "--create");
     if (extra || folder?.startsWith("-"))
       throw usageError(`"${extra ?? folder}" is not an argument of mcp.`, "Use: memslip mcp [FOLDER] [--create]");
-    const served = await serve(folder, args.includes("--create"), process.env);
+    const served = await openServedMemory(folder, args.includes("--create"), process.env);
     const ended = new Promise((resolve) => {
       process.stdin.on("end", resolve).on("close", resolve);
       process.stdout.on("error", resolve);
@@ -23,7 +23,7 @@ export async function main(args: readonly string[]): Promise<string> {
     process.once("beforeExit", () => void served.close());
     return "served";
   } catch (error) {
-    writeTo("stderr", `memslip mcp: ${errorText(error, nameOf)}\n`);
+    writeTo("stderr", `memslip mcp: ${errorText(error, mcpToolName)}\n`);
     process.exitCode = 2;
     return "failed";
   }

@@ -14,7 +14,7 @@ import { operationsOf } from "../../features/operations.ts";
 
 const MAX_WARNINGS = 3;
 
-export interface Served {
+export interface ServedMemory {
   isInProject: boolean;
   /** `folder` moves to another project, if the server was started outside any. `meta` is what the client sent beside the arguments. */
   memory(call?: { folder?: unknown; meta?: unknown }): Promise<Memory>;
@@ -24,8 +24,8 @@ export interface Served {
   close(): Promise<void>;
 }
 
-export async function serve(given: string | undefined, create: boolean, env: Env): Promise<Served> {
-  // A client's settings are read by no shell.
+export async function openServedMemory(given: string | undefined, create: boolean, env: Env): Promise<ServedMemory> {
+  // No shell reads a client's settings, so a leading `~` has to be expanded here.
   const start = resolve(given?.replace(/^~(?=$|[\\/])/, userHome(env)) ?? ".");
   if (create) (await import("../../features/setup/scaffold.ts")).ensureProject(start, env);
   const isInProject = Boolean(findRoot(start));

@@ -7,7 +7,7 @@ import { clip } from "../../core/records/lines.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { errorText, warningText } from "../tools/results.ts";
 import { TOOLS } from "../tools/tools.ts";
-import type { Served } from "./served.ts";
+import type { ServedMemory } from "./served.ts";
 
 // Codex shows about 250 characters of this, and nothing of the tools until the model looks for them.
 const INSTRUCTIONS =
@@ -23,11 +23,11 @@ const HAND_OFF =
 const RESUME = "Resume the work. Say in two lines where it stands, then take the next step.";
 
 /** The server offers every tool, under its own name. */
-export const nameOf = (tool: string): string => tool;
+export const mcpToolName = (tool: string): string => tool;
 
 const asText = (text: string) => ({ type: "text", text }) as const;
 
-function addTools(server: Server, served: Served): void {
+function addTools(server: Server, served: ServedMemory): void {
   // A client that starts the server outside any project needs a way to name one.
   const folder = served.isInProject ? {} : { folder: { type: "string", description: "The project's absolute path" } };
   server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({
@@ -45,16 +45,16 @@ function addTools(server: Server, served: Served): void {
         );
       const { folder: named, ...input } = params.arguments ?? {};
       const memory = await served.memory({ folder: named, meta: params._meta });
-      const text = await tool.run(input, { memory, nameOf });
-      const warnings = served.takeWarnings().map((problem) => warningText(problem, nameOf));
+      const text = await tool.run(input, { memory, nameOf: mcpToolName });
+      const warnings = served.takeWarnings().map((problem) => warningText(problem, mcpToolName));
       return { content: [asText([text, ...warnings].join("\n"))] };
     } catch (error) {
-      return { content: [asText(errorText(error, nameOf))], isError: true };
+      return { content: [asText(errorText(error, mcpToolName))], isError: true };
     }
   });
 }
 
-function addResources(server: Server, served: Served): void {
+function addResources(server: Server, served: ServedMemory): void {
   server.setRequestHandler(mcp.ListResourceTemplatesRequestSchema, () => ({
     resourceTemplates: [{ name: "record", uriTemplate: `${RECORD_URI}{id}`, mimeType: "text/markdown" }],
   }));
@@ -80,12 +80,12 @@ function addResources(server: Server, served: Served): void {
       const { title, body } = await (await served.memory()).show(uri.replace(RECORD_URI, ""));
       return { contents: [{ uri, mimeType: "text/markdown", text: neutralised(`# ${title}\n\n${body}`.trimEnd()) }] };
     } catch (error) {
-      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error, nameOf));
+      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error, mcpToolName));
     }
   });
 }
 
-function addPrompts(server: Server, served: Served): void {
+function addPrompts(server: Server, served: ServedMemory): void {
   server.setRequestHandler(mcp.ListPromptsRequestSchema, () => ({ prompts: PROMPTS }));
   server.setRequestHandler(mcp.GetPromptRequestSchema, async ({ params: { name } }) => {
     if (!PROMPTS.some((prompt) => prompt.name === name))
@@ -95,7 +95,7 @@ function addPrompts(server: Server, served: Served): void {
   });
 }
 
-export function createServer(served: Served): Server {
+export function createServer(served: ServedMemory): Server {
   const server = new Server(
     { name: "memslip", version: packageJson.version },
     { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
@@ -106,6 +106,8 @@ export function createServer(served: Served): Server {
       : {};
     return roots.filter(({ uri }) => uri.startsWith("file:")).map(({ uri }) => fileURLToPath(uri));
   });
-  for (const add of [addTools, addResources, addPrompts]) add(server, served);
+  addTools(server, served);
+  addResources(server, served);
+  addPrompts(server, served);
   return server;
 }

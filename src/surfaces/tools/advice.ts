@@ -1,4 +1,4 @@
-// Advice as a model with tools reads it: a call to make, and never a flag.
+// Words advice for a model that has tools. It names a tool call to make, and never a command-line flag.
 
 import { type Action, type ActionValue, type Advice, commandOf } from "../../core/records/action.ts";
 
@@ -55,7 +55,7 @@ function howTo(action: Action, nameOf: ToolNamer): string {
   return `Only the user can do that, with \`${commandOf({ ...action, input: {} })}\` in a terminal.`;
 }
 
-/** `sentence` is the hint or fix as the command line has it, which serves wherever it names no command. */
-export function adviceText(sentence: string, { plain = sentence, action }: Advice, nameOf: ToolNamer): string {
+/** `sentence` is the command line's wording of the hint or fix. It is used if the advice has no `plain` wording. */
+export function adviceForModel(sentence: string, { plain = sentence, action }: Advice, nameOf: ToolNamer): string {
   return action ? `${plain} ${howTo(action, nameOf)}` : plain;
 }

@@ -11,7 +11,10 @@ export interface ToolFields {
   descriptions?: Readonly<Record<string, string>>;
 }
 
-/** Only what a model needs. Where one text or a list will do, it is told of the list, since not every host takes `anyOf`. */
+/**
+ * Keeps only what a model needs. A field that takes a text or a list is shown as a list, since not every host accepts
+ * `anyOf`.
+ */
 function shortened(schema: z.core.JSONSchema._JSONSchema): object {
   if (typeof schema === "boolean") return {};
   const { type, items, enum: choices } = schema.anyOf?.find(({ type }) => type === "array") ?? schema;

@@ -7,7 +7,7 @@ import type { MemoryRecord, Problem, WholeRecord } from "../../core/records/reco
 import type { Written } from "../../core/records/written.ts";
 import type { Hit } from "../../features/search/api.ts";
 import { claimText } from "../../features/tasks/task-order.ts";
-import { adviceText, type ToolNamer } from "./advice.ts";
+import { adviceForModel, type ToolNamer } from "./advice.ts";
 
 export const PAGE_CHARS = 8000;
 const PAGE_TASKS = 40;
@@ -15,16 +15,16 @@ const PAGE_TASKS = 40;
 export function errorText(error: unknown, nameOf: ToolNamer): string {
   return neutralised(
     error instanceof MemoryError
-      ? `${error.message} ${adviceText(error.hint, error, nameOf)}`
+      ? `${error.message} ${adviceForModel(error.hint, error, nameOf)}`
       : `${messageOf(error)} Tell the user if it happens again.`,
   );
 }
 
 export function warningText(problem: Problem, nameOf: ToolNamer): string {
-  return neutralised(`warning: ${problem.path}: ${problem.message} ${adviceText(problem.fix, problem, nameOf)}`);
+  return neutralised(`warning: ${problem.path}: ${problem.message} ${adviceForModel(problem.fix, problem, nameOf)}`);
 }
 
-export function writtenText(
+export function writtenForModel(
   verb: string,
   { changed, kind, id, title, scope, hints }: Written,
   nameOf: ToolNamer,
@@ -32,7 +32,7 @@ export function writtenText(
   return neutralised(
     [
       `${changed ? verb : "Unchanged"} ${kind} ${id}: ${clip(title, 100)}${scope === "shared" ? "" : ` (${scope})`}`,
-      ...hints.map((hint) => `hint: ${adviceText(hint.message, hint, nameOf)}`),
+      ...hints.map((hint) => `hint: ${adviceForModel(hint.message, hint, nameOf)}`),
     ].join("\n"),
   );
 }
@@ -52,7 +52,7 @@ function labels(record: MemoryRecord): (string | false | undefined)[] {
 }
 
 /** `hits` has one more than `most` if there are more. */
-export function hitsText(hits: readonly Hit[], most: number): string {
+export function hitsForModel(hits: readonly Hit[], most: number): string {
   if (!hits.length) return "Nothing matches. Try other words, or all: true for retired records.";
   const corrections = Object.entries(hits[0]?.corrected ?? {}).map(([from, to]) =>
     neutralised(`Nothing has "${from}", so "${to}" was searched for.\n`),
@@ -69,7 +69,7 @@ export function hitsText(hits: readonly Hit[], most: number): string {
   return `${[...corrections, ...lines].join("")}These are fragments: show reads one whole.${hits.length > most ? " More matches were left out: narrow the query." : ""}`;
 }
 
-export function wholeText(record: WholeRecord, offset = 0, pageChars = PAGE_CHARS): string {
+export function recordForModel(record: WholeRecord, offset = 0, pageChars = PAGE_CHARS): string {
   const { id, title, body, tags, path } = record;
   const end = offset + pageChars;
   const head = entry(

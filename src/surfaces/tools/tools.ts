@@ -8,13 +8,13 @@ import type { Memory } from "../../features/api.ts";
 import { INPUTS } from "../../features/inputs.ts";
 import type { ToolNamer } from "./advice.ts";
 import { inputSchemaOf, type ToolFields } from "./input-schema.ts";
-import { hitsText, tasksText, wholeText, writtenText } from "./results.ts";
+import { hitsForModel, recordForModel, tasksText, writtenForModel } from "./results.ts";
 
 const MAX_HITS = 20;
 const HIT_CHARS = 400;
 const REMEMBERED_KINDS = ["fact", "rule", "decision"] as const;
 const TASK_ACTIONS = ["add", "list", "next", "claim", "start", "block", "done", "drop", "release"] as const;
-const PAST = { start: "Started", done: "Finished", drop: "Dropped", release: "Released" } as const;
+const PAST_TENSE = { start: "Started", done: "Finished", drop: "Dropped", release: "Released" } as const;
 const PAGED = { offset: wholeNumber(0) };
 
 const READS = { readOnlyHint: true, openWorldHint: false };
@@ -31,7 +31,7 @@ export interface ToolContext {
 
 type Run = (input: Arguments, context: ToolContext) => Promise<string>;
 
-export interface MemoryTool extends Tool {
+export interface ToolWithHandler extends Tool {
   run: Run;
 }
 
@@ -41,19 +41,19 @@ interface Definition extends Pick<Tool, "name" | "description" | "annotations">,
   run: Run;
 }
 
-/** Some models fill in every field, with nothing in those that they do not mean. */
-export function given(input: object, keepsEmpty = false): Arguments {
+/** Drops empty arguments. Some models fill in every field, with null, false or "" in the ones that they do not mean. */
+export function withoutEmptyArguments(input: object, keepsEmpty = false): Arguments {
   const isMeant = (value: unknown): boolean => value !== null && value !== false && (keepsEmpty || value !== "");
   return Object.fromEntries(Object.entries(input).filter(([, value]) => isMeant(value)));
 }
 
-function tool({ name, description, annotations, keepsEmpty, run, ...fields }: Definition): MemoryTool {
+function tool({ name, description, annotations, keepsEmpty, run, ...fields }: Definition): ToolWithHandler {
   return {
     name,
     description,
     annotations,
     inputSchema: inputSchemaOf(fields),
-    run: (input, context) => run(given(input, keepsEmpty), context),
+    run: (input, context) => run(withoutEmptyArguments(input, keepsEmpty), context),
   };
 }
 
@@ -69,7 +69,7 @@ function parseOwn<Fields extends Shape>(name: string, shape: Fields, input: Argu
 async function search(input: Arguments, { memory, pageChars }: ToolContext): Promise<string> {
   const { query, limit = 8, ...options } = parseInput("search", INPUTS.search, input);
   const most = Math.min(limit, pageChars ? Math.ceil(pageChars / HIT_CHARS) : MAX_HITS);
-  return hitsText(await memory.search(query, { ...options, limit: most + 1 }), most);
+  return hitsForModel(await memory.search(query, { ...options, limit: most + 1 }), most);
 }
 
 function remember(memory: Memory, { kind = "fact", ...input }: Arguments): Promise<Written> {
@@ -91,7 +91,7 @@ async function task(input: Arguments, { memory, nameOf }: ToolContext): Promise<
       throw usageError(`"${asked}" is not an action.`, "Give one of those that the tool lists.");
     case "add": {
       const added = parseInput("task add", INPUTS["task.add"], { text: named, ...rest });
-      return writtenText("Saved", await memory.task.add(added), nameOf);
+      return writtenForModel("Saved", await memory.task.add(added), nameOf);
     }
     case "list": {
       const { offset: from, ...options } = parseInput(
@@ -108,16 +108,16 @@ async function task(input: Arguments, { memory, nameOf }: ToolContext): Promise<
     }
     case "block": {
       const blocked = parseInput("task block", INPUTS["task.block"], { task: named, reason });
-      return writtenText("Blocked", await memory.task.block(blocked.task, blocked.reason), nameOf);
+      return writtenForModel("Blocked", await memory.task.block(blocked.task, blocked.reason), nameOf);
     }
     default: {
       const changed = parseInput(`task ${action}`, INPUTS[`task.${action}`], { task: named });
-      return writtenText(PAST[action], await memory.task[action](changed.task), nameOf);
+      return writtenForModel(PAST_TENSE[action], await memory.task[action](changed.task), nameOf);
     }
   }
 }
 
-export const TOOLS: readonly MemoryTool[] = [
+export const TOOLS: readonly ToolWithHandler[] = [
   tool({
     name: "brief",
     description: "The project's rules, decisions, tasks and hand-off. Call first, unless you have a [memslip] brief.",
@@ -142,7 +142,7 @@ export const TOOLS: readonly MemoryTool[] = [
     descriptions: { id: "Id or path" },
     async run(input, { memory, pageChars }) {
       const { id, offset } = parseOwn("show", { ...INPUTS.show, ...PAGED }, input);
-      return wholeText(await memory.show(id), offset, pageChars);
+      return recordForModel(await memory.show(id), offset, pageChars);
     },
   }),
   tool({
@@ -162,7 +162,7 @@ export const TOOLS: readonly MemoryTool[] = [
       supersedes: "Ids it replaces",
       global: "Private, in all the user's projects",
     },
-    run: async (input, { memory, nameOf }) => writtenText("Saved", await remember(memory, input), nameOf),
+    run: async (input, { memory, nameOf }) => writtenForModel("Saved", await remember(memory, input), nameOf),
   }),
   tool({
     name: "log",
@@ -171,7 +171,7 @@ export const TOOLS: readonly MemoryTool[] = [
     shape: INPUTS.log,
     descriptions: { tags: "Specific topics", cites: "FILE:FROM-TO" },
     run: async (input, { memory, nameOf }) =>
-      writtenText("Saved", await memory.log(parseInput("log", INPUTS.log, input)), nameOf),
+      writtenForModel("Saved", await memory.log(parseInput("log", INPUTS.log, input)), nameOf),
   }),
   tool({
     name: "handoff",
@@ -181,7 +181,7 @@ export const TOOLS: readonly MemoryTool[] = [
     unlisted: ["text", "tags", "paths", "cites"],
     keepsEmpty: true,
     run: async (input, { memory, nameOf }) =>
-      writtenText("Saved", await memory.handoff(parseInput("handoff", INPUTS.handoff, input)), nameOf),
+      writtenForModel("Saved", await memory.handoff(parseInput("handoff", INPUTS.handoff, input)), nameOf),
   }),
   tool({
     name: "task",
@@ -204,7 +204,7 @@ export const TOOLS: readonly MemoryTool[] = [
     descriptions: { cites: "FILE:FROM-TO, if its code has moved" },
     async run(input, { memory, nameOf }) {
       const { id, ...options } = parseInput("confirm", INPUTS.confirm, input);
-      return writtenText("Confirmed", await memory.confirm(id, options), nameOf);
+      return writtenForModel("Confirmed", await memory.confirm(id, options), nameOf);
     },
   }),
   tool({
@@ -215,7 +215,7 @@ export const TOOLS: readonly MemoryTool[] = [
     shape: { id: INPUTS.forget.id },
     async run(input, { memory, nameOf }) {
       const { id } = parseOwn("forget", { id: INPUTS.forget.id }, input);
-      return writtenText("Forgot", await memory.forget(id), nameOf);
+      return writtenForModel("Forgot", await memory.forget(id), nameOf);
     },
   }),
 ];

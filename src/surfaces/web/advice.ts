@@ -7,18 +7,18 @@ import type { Hint } from "../../core/records/written.ts";
 /** The operations that the page has no control for. */
 const TERMINAL_ONLY = ["init", "join", "import", "export", "check", "synthesize", "handoff"];
 
-/** `sentence` is the hint or fix as the command line has it, which serves wherever it names no command. */
-export function adviceText(sentence: string, { plain = sentence, action }: Advice): string {
+/** `sentence` is the command line's wording of the hint or fix. It is used if the advice has no `plain` wording. */
+export function adviceForPage(sentence: string, { plain = sentence, action }: Advice): string {
   if (!action || !TERMINAL_ONLY.includes(action.operation)) return plain;
   return `${plain} That needs \`${commandOf({ ...action, input: {} })}\` in a terminal.`;
 }
 
 export function problemForPage(problem: Problem): Problem {
-  return { ...problem, fix: adviceText(problem.fix, problem) };
+  return { ...problem, fix: adviceForPage(problem.fix, problem) };
 }
 
 /** The result of a write, with its hints in the page's words. */
 export async function withPageHints<Result extends { hints: Hint[] }>(writing: Promise<Result>): Promise<Result> {
   const result = await writing;
-  return { ...result, hints: result.hints.map((hint) => ({ ...hint, message: adviceText(hint.message, hint) })) };
+  return { ...result, hints: result.hints.map((hint) => ({ ...hint, message: adviceForPage(hint.message, hint) })) };
 }

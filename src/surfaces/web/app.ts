@@ -5,14 +5,22 @@ import { secureHeaders } from "hono/secure-headers";
 import type { Project } from "../../core/project/project.ts";
 import { MAX_RECORD_BYTES } from "../../core/records/limits.ts";
 import { MemoryError, messageOf, usageError } from "../../core/records/memory-error.ts";
-import { adviceText } from "./advice.ts";
-import { callsOf } from "./calls.ts";
+import { adviceForPage } from "./advice.ts";
+import { createCalls } from "./calls.ts";
 import { refusalOf } from "./guard.ts";
 
-const [NONE, SELF] = [["'none'"], ["'self'"]];
+const NONE = ["'none'"];
+const SELF = ["'self'"];
 const POLICY = {
-  ...{ defaultSrc: NONE, scriptSrc: SELF, styleSrc: SELF, connectSrc: SELF, imgSrc: SELF },
-  ...{ baseUri: NONE, formAction: NONE, frameAncestors: NONE, requireTrustedTypesFor: ["'script'"] },
+  defaultSrc: NONE,
+  scriptSrc: SELF,
+  styleSrc: SELF,
+  connectSrc: SELF,
+  imgSrc: SELF,
+  baseUri: NONE,
+  formAction: NONE,
+  frameAncestors: NONE,
+  requireTrustedTypesFor: ["'script'"],
 };
 const ASSETS = { "main.js": "text/javascript", "style.css": "text/css", "icon.svg": "image/svg+xml" };
 const STATUSES: Readonly<Record<string, 404 | 409>> = { "not-found": 404, "changed-meanwhile": 409 };
@@ -29,8 +37,8 @@ const pageOf = (token: string): string => `<!doctype html>
 </html>
 `;
 
-export function appOf(project: Project, token: string): Hono {
-  const calls = new Map<string, (input: never) => Promise<unknown>>(Object.entries(callsOf(project)));
+export function createApp(project: Project, token: string): Hono {
+  const calls = new Map<string, (input: never) => Promise<unknown>>(Object.entries(createCalls(project)));
   const app = new Hono();
   app.use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false, xFrameOptions: "DENY" }));
   app.use(async (context, next) => {
@@ -44,7 +52,7 @@ export function appOf(project: Project, token: string): Hono {
   });
   app.get("/", (context) => context.html(pageOf(token)));
   for (const [name, type] of Object.entries(ASSETS)) {
-    // From dist/bin/cli/, where this code runs.
+    // The path is relative to dist/bin/cli/, where the bundled code runs.
     const content = readFileSync(new URL(`../../page/${name}`, import.meta.url), "utf8");
     app.get(`/${name}`, (context) => context.body(content, 200, { "content-type": `${type}; charset=utf-8` }));
   }
@@ -61,7 +69,7 @@ export function appOf(project: Project, token: string): Hono {
   app.onError((error, context) => {
     const isKnown = error instanceof MemoryError;
     const { code, hint, action } = isKnown
-      ? { code: error.code, hint: adviceText(error.hint, error), action: error.action }
+      ? { code: error.code, hint: adviceForPage(error.hint, error), action: error.action }
       : { code: "failed", hint: "Try again." };
     return context.json(
       { error: { code, message: messageOf(error), hint, action } },

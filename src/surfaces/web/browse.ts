@@ -9,7 +9,7 @@ import { search } from "../../features/search/search.ts";
 import { recordsVersion } from "./version.ts";
 
 const STATUSES = ["current", "stale", "retired", "all"] as const;
-/** They are many, and would bury the rest. */
+/** These kinds are listed only on request, because there are so many that they would bury the rest. */
 const BY_REQUEST = ["task", "chat"];
 const MAX_HITS = 200;
 const MAX_TAGS = 200;
@@ -22,10 +22,10 @@ const BROWSE_INPUT = {
   limit: wholeNumber(1),
 };
 
-interface Shelf {
+interface RecordPage {
   records: (MemoryRecord & { snippet?: string })[];
   total: number;
-  /** Of all records, the commonest first. */
+  /** The tags of all records, commonest first. */
   tags: string[];
   isEmpty: boolean;
 }
@@ -41,9 +41,10 @@ function tagsOf(records: readonly MemoryRecord[]): string[] {
 
 const listed = new WeakMap<Project, { version: string; all: MemoryRecord[]; tags: string[] }>();
 
-/** Each key that is typed asks again, and listing takes longer than searching. */
+/** The listing is cached, because each keystroke asks again and listing takes longer than searching. */
 function listingOf(project: Project, reader: Reader): { all: MemoryRecord[]; tags: string[] } {
-  const [version, known] = [recordsVersion(reader), listed.get(project)];
+  const version = recordsVersion(reader);
+  const known = listed.get(project);
   if (known?.version === version) return known;
   const all = reader.select({ withoutBody: true }).map(asRecord);
   const listing = { version, all, tags: tagsOf(all) };
@@ -51,14 +52,15 @@ function listingOf(project: Project, reader: Reader): { all: MemoryRecord[]; tag
   return listing;
 }
 
-export async function browse(project: Project, input: unknown): Promise<Shelf> {
+export async function browse(project: Project, input: unknown): Promise<RecordPage> {
   const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", BROWSE_INPUT, input);
   const { all, tags } = await readFresh(project, (reader) => listingOf(project, reader));
   const hits = query
     ? await search(project, query, { kind, all: status === "retired" || status === "all", limit: MAX_HITS })
     : [];
   // A word that is still being typed has no stem yet, but a title may already hold it.
-  const [typed, found] = [fold(query).toLowerCase().trim(), new Set(hits.map(({ id }) => id))];
+  const typed = fold(query).toLowerCase().trim();
+  const found = new Set(hits.map(({ id }) => id));
   const titled = all.filter(
     ({ id, title }) => !found.has(id) && (!typed || id.startsWith(typed) || fold(title).toLowerCase().includes(typed)),
   );

@@ -11,13 +11,13 @@ import { problemForPage, withPageHints } from "./advice.ts";
 import { browse } from "./browse.ts";
 import { contextToEdit, editContext, editRecord, editSummary, summaryToEdit } from "./edit.ts";
 import { overviewOf } from "./overview.ts";
-import { storyOf, titlesOf } from "./story.ts";
+import { readRecordDetail, titlesOf } from "./record-detail.ts";
 import { versionOf } from "./version.ts";
 
 type Id = { id: string };
 type Edit = { text: string; version: string };
 
-export function callsOf(project: Project) {
+export function createCalls(project: Project) {
   const memory = operationsOf(project);
   const titlesIn = (receipts: readonly Receipt[]) =>
     titlesOf(project, [...new Set(receipts.flatMap(({ items }) => items.map(({ id }) => id)))]);
@@ -42,7 +42,7 @@ export function callsOf(project: Project) {
     },
     why: ({ text, session }: Omit<Input<"why">, "transcript">) => memory.why(text, { session }),
     browse: (input: Record<string, string | number | undefined>) => browse(project, input),
-    story: (input: Id) => storyOf(project, input),
+    story: (input: Id) => readRecordDetail(project, input),
     async summary() {
       const summary = await summaryToEdit(project);
       return {
@@ -74,4 +74,4 @@ export function callsOf(project: Project) {
   };
 }
 
-export type Calls = ReturnType<typeof callsOf>;
+export type Calls = ReturnType<typeof createCalls>;

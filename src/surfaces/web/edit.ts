@@ -38,7 +38,7 @@ const EDIT = { text: z.string({ error: "must be text" }), version: text };
 
 const editable = (path: string, content: string): Editable => ({ path, text: content, version: derivedId(content) });
 
-/** Nothing for a decision, which is append-only, or for a file that is another tool's or too large. */
+/** Returns `undefined` for a decision, which is append-only, for a chat, and for a file that is linked or too large. */
 export function editableOf({ places }: Project, { kind, path }: MemoryRecord): Editable | undefined {
   const isOwn = kind !== "decision" && kind !== "chat" && !scopeOf(places, path).isLinked;
   const content = isOwn ? textIfPlain(placeOf(places, path), MAX_RECORD_BYTES) : undefined;
@@ -92,17 +92,17 @@ export async function editRecord(project: Project, input: unknown): Promise<Edit
   return { hints, id: idNow };
 }
 
-/** A file that is edited as a template until it is first saved. */
-function started({ places }: Project, path: string, template: string): Editable {
+/** Opens a file for editing, or its template if the file does not exist yet. */
+function fileOrTemplate({ places }: Project, path: string, template: string): Editable {
   return editable(path, textIfPlain(safePath(places, path)) ?? template);
 }
 
-function saveStarted({ places }: Project, file: Editable, version: string, edited: string): Change[] {
+function createOrEdit({ places }: Project, file: Editable, version: string, edited: string): Change[] {
   const create = statIfPresent(placeOf(places, file.path)) ? [] : [{ create: file.path, text: file.text }];
   return [...create, editOf(file.path, version, edited)];
 }
 
-const summaryFile = (project: Project): Editable => started(project, project.places.summaryFile, SUMMARY_HEAD);
+const summaryFile = (project: Project): Editable => fileOrTemplate(project, project.places.summaryFile, SUMMARY_HEAD);
 
 export function summaryToEdit(project: Project): Promise<{ lines: SummaryEntry[]; file: Editable }> {
   return readFresh(project, (reader) => ({ lines: summaryEntries(project, reader), file: summaryFile(project) }));
@@ -111,13 +111,13 @@ export function summaryToEdit(project: Project): Promise<{ lines: SummaryEntry[]
 export async function editSummary(project: Project, input: unknown): Promise<Edited> {
   const { version, ...given } = parseInput("ui", EDIT, input);
   const hints = await writeFiles(project, given, (clean) => ({
-    changes: saveStarted(project, summaryFile(project), version, clean.text),
+    changes: createOrEdit(project, summaryFile(project), version, clean.text),
   }));
   return { hints };
 }
 
-/** While it is empty it is no record, so it has no id to be edited by. */
-export const contextToEdit = (project: Project): Editable => started(project, CONTEXT_PATH, CONTEXT_TEMPLATE);
+/** An empty project context is not a record and has no id, so it is edited by its path. */
+export const contextToEdit = (project: Project): Editable => fileOrTemplate(project, CONTEXT_PATH, CONTEXT_TEMPLATE);
 
 export async function editContext(project: Project, input: unknown): Promise<Edited> {
   const { version, ...given } = parseInput("ui", EDIT, input);
@@ -125,7 +125,7 @@ export async function editContext(project: Project, input: unknown): Promise<Edi
   const hints = await writeFiles(project, given, (clean) => {
     const file = contextToEdit(project);
     id = checkedRecords(project, file, clean.text)[0]?.id;
-    return { changes: saveStarted(project, file, version, clean.text) };
+    return { changes: createOrEdit(project, file, version, clean.text) };
   });
   return { hints, id };
 }

@@ -12,7 +12,7 @@ import { hostsOf } from "../../features/diagnose/status.ts";
 import type { Draft } from "../../features/learn/api.ts";
 import { waitingDrafts } from "../../features/learn/drafts.ts";
 
-/** Of each section. Its receipt counts them all. */
+/** The most left-out items to list for each section. The receipt still counts them all. */
 const MAX_LEFT_OUT = 8;
 
 interface Overview {
@@ -26,23 +26,29 @@ interface Overview {
 }
 
 export async function overviewOf(project: Project): Promise<Overview> {
-  const [{ text, receipt }, hosts] = [await brief(project), await hostsOf(project)];
+  const { text, receipt } = await brief(project);
+  const hosts = await hostsOf(project);
   const listed = new Map<string, number>();
-  const items = receipt.items.filter(
-    ({ outcome, section }) =>
-      outcome !== "dropped" || (listed.set(section, (listed.get(section) ?? 0) + 1).get(section) ?? 0) <= MAX_LEFT_OUT,
-  );
+  const items = receipt.items.filter(({ outcome, section }) => {
+    if (outcome !== "dropped") return true;
+    const count = (listed.get(section) ?? 0) + 1;
+    listed.set(section, count);
+    return count <= MAX_LEFT_OUT;
+  });
   return project.read({ depth: "none" }, (reader) => {
-    const standing = reader.select({ kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs, withoutBody: true }).map(asRecord);
-    const forked = standing.filter(({ conflictsWith }) => conflictsWith);
+    const statements = reader
+      .select({ kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs, withoutBody: true })
+      .map(asRecord);
+    const forked = statements.filter(({ conflictsWith }) => conflictsWith);
     return {
-      ...{ brief: { text, receipt: { ...receipt, items } }, hosts },
+      brief: { text, receipt: { ...receipt, items } },
+      hosts,
       problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
       hasContext: reader.count({ kinds: ["context"], liveAtMs: reader.nowMs }) > 0,
       forks: forked
         .filter(({ id, conflictsWith = [] }) => conflictsWith.every((other) => id < other))
         .map((first) => forked.filter(({ id }) => id === first.id || first.conflictsWith?.includes(id))),
-      stale: standing.filter((record) => record.status === "stale"),
+      stale: statements.filter((record) => record.status === "stale"),
       drafts: project.withState((state) => waitingDrafts(reader, state)),
     };
   });

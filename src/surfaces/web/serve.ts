@@ -5,16 +5,16 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Project } from "../../core/project/project.ts";
 import { codeOf, MemoryError, usageError } from "../../core/records/memory-error.ts";
-import { appOf } from "./app.ts";
+import { createApp } from "./app.ts";
 
 const USUAL_PORT = 7457;
 
 /** With no port, the usual one, or any other if that is taken. */
-export async function serve(project: Project, port?: number): Promise<{ url: string; close(): Promise<void> }> {
+export async function servePage(project: Project, port?: number): Promise<{ url: string; close(): Promise<void> }> {
   if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65_535))
     throw usageError("--port must be a whole number, up to 65535.", "Leave it out to have one chosen.");
   const token = randomBytes(18).toString("base64url");
-  const server = createServer(getRequestListener(appOf(project, token).fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(createApp(project, token).fetch, { overrideGlobalObjects: false }));
   const listen = (number: number): Promise<unknown> => once(server.listen(number, "127.0.0.1"), "listening");
   await listen(port ?? USUAL_PORT).catch((error: unknown) => {
     if (port === undefined) return listen(0);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { numberOf, objectOf } from "../../records/loose-json.ts";
 import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
-import { commonEvent, commonHappening, commonReply, eventName } from "../common-hooks.ts";
+import { commonEvent, commonReply, eventName, readCommonDetails } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { afterTool } from "../tool-calls.ts";
 import { existingFiles } from "../wired.ts";
@@ -20,11 +20,11 @@ export const claude: Host = {
   readEvent(input, env, given) {
     const name = eventName(input, given);
     const isReading = name === "PreToolUse" && input.tool_name === "Read";
-    const happening = isReading ? afterTool(input.tool_name, input.tool_input, "") : commonHappening(name, input);
-    if (happening?.type === "prompt" && happening.text.startsWith("<task-notification>")) happening.text = "";
+    const details = isReading ? afterTool(input.tool_name, input.tool_input, "") : readCommonDetails(name, input);
+    if (details?.type === "prompt" && details.text.startsWith("<task-notification>")) details.text = "";
     return (
-      happening && {
-        ...commonEvent(happening, name, input, env.CLAUDE_PROJECT_DIR),
+      details && {
+        ...commonEvent(details, name, input, env.CLAUDE_PROJECT_DIR),
         windowTokens: numberOf(objectOf(input.context_window).context_window_size) || undefined,
         attended: env.CLAUDE_CODE_SESSION_ATTENDED === "1",
       }

@@ -76,7 +76,7 @@ function attachmentSteps(attachment: Payload): Step[] {
       return listOf(attachment.files).map(file);
     case "nested_memory":
       return [file(attachment.content)];
-    // Typed while the agent was at work.
+    // This is a prompt that the person typed while the agent was working.
     case "queued_command":
       return attachment.commandMode === "prompt" ? promptSteps(attachment, contentText(attachment.prompt)) : [];
     default:
@@ -94,6 +94,7 @@ function stepsOf(line: Payload): Step[] {
   return [{ type: "compaction", keptIds: stringsOf(...listOf(uuids)) }];
 }
 
+/** The name of the folder in which Claude Code keeps a project's transcripts. */
 const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
 
 export const transcript: TranscriptFormat = {
@@ -114,7 +115,8 @@ export const transcript: TranscriptFormat = {
     const isOwn = (project: string, path: string): boolean => {
       const began = firstFolder(transcript, path) ?? "";
       if (began && pathInside(folder, realPath(began)) !== undefined) return true;
-      // A transcript that the host would have kept elsewhere was put here, as people do when they move a project.
+      // If the session began in a folder with another slug, someone copied its transcript here, as people do when they
+      // move a project.
       return basename(project) === slug && !slugOf(began).startsWith(slug);
     };
     return newestFirst(

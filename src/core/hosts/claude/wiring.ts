@@ -31,7 +31,7 @@ function shellRules(tool: string): string[] {
   return commands.map((command) => `${tool}(${command})`);
 }
 
-/** The rules that are granted, under the rule for everything that version 0.1.0 wrote in their place. */
+/** Maps each catch-all permission that version 0.1.0 wrote to the narrower ones that are granted now. */
 const RULES: Readonly<Record<string, string[]>> = {
   "Bash(memslip:*)": shellRules("Bash"),
   "PowerShell(memslip:*)": shellRules("PowerShell"),
@@ -42,7 +42,7 @@ const narrowPermission: Repair = {
   harm: "allowed the agent every memslip command, `forget --purge` included",
   result: "Now it may read and add unasked, and asks before the rest.",
   apply(text, before) {
-    // They were written together, so one that stands alone is a person's own.
+    // Version 0.1.0 wrote the catch-all permissions together, so a single one was written by the person.
     if (addedItems(text, undefined, ALLOW, Object.keys(RULES)).length < 2) return text;
     const wide = addedItems(text, before, ALLOW, Object.keys(RULES));
     const narrow = wide.flatMap((rule) => RULES[rule] ?? []);

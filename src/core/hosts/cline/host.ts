@@ -1,16 +1,18 @@
 import { join } from "node:path";
 import { listOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { replyOf } from "../common-hooks.ts";
-import type { Env, Happening, Host } from "../host.ts";
+import { serialiseReply } from "../common-hooks.ts";
+import type { Env, EventDetails, Host } from "../host.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 
 export const HOOK_FOLDER = ".clinerules/hooks";
 
 const dataFolder = (env: Env): string => env.CLINE_DATA_DIR || join(ownFolder(env, "CLINE_DIR", ".cline"), "data");
 
-/** By the key that holds each event's details, since the command line and the editor name events differently. */
-function happeningOf(input: Payload): Happening | undefined {
+/**
+ * Recognises an event by the key that holds its details, since Cline's command line and editor name events differently.
+ */
+function readDetails(input: Payload): EventDetails | undefined {
   if (input.taskStart || input.taskResume) return { type: "start", source: input.taskResume ? "resume" : "new" };
   if (input.preCompact) return { type: "before-compaction", isFinal: true };
   if (input.taskComplete)
@@ -34,22 +36,22 @@ export const cline: Host = {
   sessionOf: (env) => (env.CLINE_ACTIVE ? { id: undefined } : undefined),
 
   readEvent(input) {
-    const happening = happeningOf(input);
+    const details = readDetails(input);
     return (
-      happening && {
-        ...happening,
+      details && {
+        ...details,
         name: stringOf(input.hookName) ?? "",
         session: stringOf(input.taskId) ?? "unknown",
         agent: input.parent_agent_id ? stringOf(input.agent_id) : undefined,
         folders: stringsOf(...listOf(input.workspaceRoots)),
         transcript: undefined,
         // Only the tool events' text reaches the model.
-        isMute: happening.type === "start" || happening.type === "prompt",
+        isMute: details.type === "start" || details.type === "prompt",
       }
     );
   },
 
-  writeReply: ({ context }) => (context ? replyOf({ cancel: false, contextModification: context }) : ""),
+  writeReply: ({ context }) => (context ? serialiseReply({ cancel: false, contextModification: context }) : ""),
   // Cancelling a tool can end the whole task, so a rule arrives with the edit's result.
   cannotRefuse: true,
 

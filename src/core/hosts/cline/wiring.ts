@@ -6,9 +6,13 @@ import { cline, HOOK_FOLDER } from "./host.ts";
 
 const EVENTS = ["PostToolUse", "PreToolUse", "TaskStart", "UserPromptSubmit", "PreCompact", "TaskComplete"];
 
-/** On Windows the editor runs only .ps1 files. The command line tries them on any system, so no other writes them. */
+/**
+ * On Windows, Cline's editor runs only .ps1 files. Its command line tries to run them on any system, so they are
+ * created only on Windows.
+ */
 function hookFiles(root: string, event: string): FileWiring[] {
-  const [path, command] = [`${HOOK_FOLDER}/${event}`, hookCommand("cline")];
+  const path = `${HOOK_FOLDER}/${event}`;
+  const command = hookCommand("cline");
   const hasWindows = process.platform === "win32" || existingFiles(root, [`${path}.ps1`]).length > 0;
   return [
     ...ownFile(path, "a hook", `#!/bin/sh\n${command}\n`, true),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stringOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
+import { commonEvent, commonReply, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { existingFiles } from "../wired.ts";
 import { transcript } from "./transcript.ts";
@@ -21,15 +21,15 @@ export const codex: Host = {
     const name = eventName(input, given);
     // Codex's own memory agent fires the project's hooks too.
     if (input.transcript_path === null && /[\\/]memories$/.test(String(input.cwd))) return undefined;
-    const happening = commonHappening(name, input);
-    return happening && commonEvent(happening, name, input);
+    const details = readCommonDetails(name, input);
+    return details && commonEvent(details, name, input);
   },
 
-  // One key that Codex does not expect discards the whole reply, and at a stop it expects no context.
-  // It folds away the answer that came before a continued turn.
+  // Codex discards a whole reply that has one unexpected key, and it expects no context at a stop. It also hides the
+  // answer that came before a continued turn, so the agent is asked to repeat that answer.
   writeReply: (reply, event) =>
     event?.type === "stop" && reply.context
-      ? replyOf({
+      ? serialiseReply({
           decision: "block",
           reason: `${reply.context} End with your answer again.`,
           systemMessage: reply.notices.join("\n"),

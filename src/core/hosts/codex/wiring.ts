@@ -56,13 +56,13 @@ function config(path: string, readsClaudeFile: boolean): FileWiring {
     holds: readsClaudeFile ? "the MCP server, and reading CLAUDE.md" : "the MCP server",
     wire(text = "", { server }) {
       const wired = withServer(text, server);
-      // A key that is in no table has to come before the first.
+      // In TOML, a top-level key has to come before the first table.
       return readsClaudeFile && !(FALLBACK_KEY in parseConfig(wired))
         ? FALLBACK_LINE + lineEndOf(wired) + wired
         : wired;
     },
     unwire(text) {
-      // Codex adds its own tables before a last comment, so one of them can stand inside the marks.
+      // Codex adds its own tables before a trailing comment, so one of them can end up between memslip's marks.
       const foreign = (inside: string): string => /^\[(?!mcp_servers\.memslip)[\s\S]*/m.exec(inside)?.[0] ?? "";
       return removeBlock(text.replace(FALLBACK_LINE + lineEndOf(text), ""), MARKS, foreign);
     },

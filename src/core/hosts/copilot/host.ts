@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { parseIfJson } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
+import { commonEvent, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { transcript } from "./transcript.ts";
 
-/** Its own names for the events. Inputs that it sends to Claude Code's hooks have Claude Code's. */
-export const EVENTS: Readonly<Record<string, string>> = {
+/** Maps Copilot's event names to the common ones. When it runs Claude Code's hooks, it uses the common names itself. */
+export const COPILOT_EVENTS: Readonly<Record<string, string>> = {
   sessionStart: "SessionStart",
   subagentStart: "SubagentStart",
   userPromptSubmitted: "UserPromptSubmit",
@@ -33,26 +33,31 @@ export const copilot: Host = {
     const { sessionId, agentId, parentAgentId, toolName, toolArgs, toolResult, transcriptPath } = given;
     const input = {
       // Inside a subagent, the session's id is the subagent's.
-      ...{
-        session_id: agentId === sessionId ? (parentAgentId ?? sessionId) : sessionId,
-        agent_id: agentId,
-        transcript_path: transcriptPath,
-      },
-      ...{ tool_name: toolName, tool_input: parseIfJson(toolArgs), tool_response: toolResult },
+      session_id: agentId === sessionId ? (parentAgentId ?? sessionId) : sessionId,
+      agent_id: agentId,
+      transcript_path: transcriptPath,
+      tool_name: toolName,
+      tool_input: parseIfJson(toolArgs),
+      tool_response: toolResult,
       ...given,
     };
-    const happening = commonHappening(EVENTS[name] ?? name, input);
-    if (!happening || (agentId && happening.type === "stop")) return undefined;
-    if (happening.type === "before-compaction") happening.isFinal = true;
-    // A resumed session has lost the text that its start was given.
-    if (happening.type === "start") happening.source = "new";
-    const event = commonEvent(happening, name, input, env.COPILOT_PROJECT_DIR);
-    const kept = join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state", event.session, "events.jsonl");
-    return { ...event, transcript: event.transcript ?? kept, isMute: happening.type === "before-edit" };
+    const details = readCommonDetails(COPILOT_EVENTS[name] ?? name, input);
+    if (!details || (agentId && details.type === "stop")) return undefined;
+    if (details.type === "before-compaction") details.isFinal = true;
+    // Copilot drops the start hook's text when it resumes a session, so every start counts as a new one.
+    if (details.type === "start") details.source = "new";
+    const event = commonEvent(details, name, input, env.COPILOT_PROJECT_DIR);
+    const defaultTranscript = join(
+      ownFolder(env, "COPILOT_HOME", ".copilot"),
+      "session-state",
+      event.session,
+      "events.jsonl",
+    );
+    return { ...event, transcript: event.transcript ?? defaultTranscript, isMute: details.type === "before-edit" };
   },
 
   writeReply: ({ context, refusal }) =>
-    replyOf(
+    serialiseReply(
       refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : { additionalContext: context },
     ),
 

@@ -14,12 +14,13 @@ function injected(text = ""): Step[] {
 
 function stepsOf(line: Payload): Step[] {
   const data = objectOf(line.data);
-  const [id, text = ""] = [stringOf(data.toolCallId), stringOf(data.content)];
+  const id = stringOf(data.toolCallId);
+  const text = stringOf(data.content) ?? "";
   if (line.agentId || data.parentToolCallId) return [];
   switch (line.type) {
     case "session.start":
       return [{ type: "opening", session: stringOf(data.sessionId) }];
-    // Text from the start is recorded nowhere else.
+    // The text that the start hook added is recorded nowhere else.
     case "hook.end":
       return data.hookType === "sessionStart" ? injected(stringOf(objectOf(data.output).additionalContext)) : [];
     case "user.message":

@@ -2,17 +2,17 @@ import { jsonFile, ownFile, server } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
 import type { Wiring } from "../host.ts";
 import { existingFiles } from "../wired.ts";
-import { copilot, EVENTS } from "./host.ts";
+import { COPILOT_EVENTS, copilot } from "./host.ts";
 
-// Its inputs do not name the event, so each command does.
-const hooks = Object.keys(EVENTS).map((event) => [
+// Copilot's input does not name the event, so each command passes the name as an argument.
+const hooks = Object.keys(COPILOT_EVENTS).map((event) => [
   event,
   [{ type: "command", command: hookCommand("copilot", event), timeoutSec: 10 }],
 ]);
 
 export const wiring: Wiring = {
   signs: { project: [".github/copilot-instructions.md", ".github/hooks"], home: [".copilot"], program: "copilot" },
-  // It reads them all, so one that is there will do.
+  // Copilot reads all of these files, so any one that exists will do.
   instructions: (root) => ({
     shared: ["AGENTS.md", ...existingFiles(root, ["CLAUDE.md", "GEMINI.md"]), ".github/copilot-instructions.md"],
   }),

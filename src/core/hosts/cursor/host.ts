@@ -1,11 +1,11 @@
-// Known from Cursor's documentation and its users' reports only.
+// This adapter is based only on Cursor's documentation and its users' reports.
 import { join } from "node:path";
 import { listOf, parseIfJson, stringsOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
-import { commonEvent, commonHappening, eventName, replyOf } from "../common-hooks.ts";
+import { commonEvent, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 
-export const EVENTS: Readonly<Record<string, string>> = {
+export const CURSOR_EVENTS: Readonly<Record<string, string>> = {
   sessionStart: "SessionStart",
   beforeSubmitPrompt: "UserPromptSubmit",
   preToolUse: "PreToolUse",
@@ -29,24 +29,24 @@ export const cursor: Host = {
       session_id: given.conversation_id ?? given.session_id,
       tool_response: parseIfJson(given.tool_output),
     };
-    const happening = commonHappening(EVENTS[name] ?? name, input);
-    if (!happening) return undefined;
-    if (happening.type === "before-compaction") happening.isFinal = true;
+    const details = readCommonDetails(CURSOR_EVENTS[name] ?? name, input);
+    if (!details) return undefined;
+    if (details.type === "before-compaction") details.isFinal = true;
     return {
-      ...commonEvent(happening, name, input),
+      ...commonEvent(details, name, input),
       // On Windows a root comes as in a URL, with a slash before its drive.
       folders: stringsOf(given.cwd, ...listOf(given.workspace_roots), env.CURSOR_PROJECT_DIR).map((folder) =>
         folder.replace(/^\/(?=[a-z]:)/i, ""),
       ),
       transcript: undefined,
-      isMute: happening.type === "prompt" || happening.type === "before-edit",
+      isMute: details.type === "prompt" || details.type === "before-edit",
     };
   },
 
   writeReply: ({ context, refusal }, event) =>
     event?.type === "prompt"
-      ? replyOf({ continue: true })
-      : replyOf(refusal ? { permission: "deny", agent_message: refusal } : { additional_context: context }),
+      ? serialiseReply({ continue: true })
+      : serialiseReply(refusal ? { permission: "deny", agent_message: refusal } : { additional_context: context }),
 
   loads: () => ({
     files: ["AGENTS.md", ".cursorrules"],

@@ -1,10 +1,10 @@
 import { hookItems, jsonFile, server, setting } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
 import type { Wiring } from "../host.ts";
-import { cursor, EVENTS } from "./host.ts";
+import { CURSOR_EVENTS, cursor } from "./host.ts";
 
 const hook = { command: hookCommand("cursor"), timeout: 10 };
-const items = Object.keys(EVENTS).map((event) => [
+const items = Object.keys(CURSOR_EVENTS).map((event) => [
   event,
   event === "preToolUse" ? { ...hook, matcher: "Write|Delete" } : hook,
 ]);

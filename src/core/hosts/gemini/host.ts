@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { userHome } from "../../store/home.ts";
-import { commonEvent, commonHappening, commonReply, eventName, replyOf } from "../common-hooks.ts";
+import { commonEvent, commonReply, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { transcript } from "./transcript.ts";
 
@@ -26,17 +26,15 @@ export const gemini: Host = {
 
   readEvent(input, env, given) {
     const name = eventName(input, given);
-    const happening = commonHappening(EVENTS[name] ?? "", input);
+    const details = readCommonDetails(EVENTS[name] ?? "", input);
     // Text from SessionStart is glued to a headless prompt, breaks resuming, and is lost after /clear.
     const isMute = name === "SessionStart" || name === "BeforeTool";
-    return (
-      happening && { ...commonEvent(happening, name, input, env.GEMINI_PROJECT_DIR), isMute, windowTokens: 1_048_576 }
-    );
+    return details && { ...commonEvent(details, name, input, env.GEMINI_PROJECT_DIR), isMute, windowTokens: 1_048_576 };
   },
 
   writeReply: (reply, event) =>
     reply.refusal
-      ? replyOf({ decision: "deny", reason: reply.refusal, systemMessage: reply.notices.join("\n") })
+      ? serialiseReply({ decision: "deny", reason: reply.refusal, systemMessage: reply.notices.join("\n") })
       : commonReply(reply, event),
 
   loads(root) {

@@ -5,7 +5,14 @@ import { userHome } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import type { Carry, Step } from "../steps.ts";
 import { outputText, toolCall } from "../tool-calls.ts";
-import { contentText, entriesOf, firstLines, jsonIn, newestFirst, type TranscriptFormat } from "../transcript.ts";
+import {
+  contentText,
+  entriesOf,
+  firstLines,
+  newestFirst,
+  readJsonObject,
+  type TranscriptFormat,
+} from "../transcript.ts";
 
 const responseOf = (part: unknown): Payload => objectOf(objectOf(objectOf(part).functionResponse).response);
 
@@ -70,7 +77,7 @@ export const transcript: TranscriptFormat = {
   stepsOf,
   find(folder, env) {
     const own = join(env.GEMINI_CLI_HOME || userHome(env), ".gemini");
-    const names = Object.entries(objectOf(jsonIn(join(own, "projects.json")).projects)).filter(
+    const names = Object.entries(objectOf(readJsonObject(join(own, "projects.json")).projects)).filter(
       ([path]) => pathInside(folder, path) !== undefined,
     );
     const files = names.flatMap(([, name]) => entriesOf(join(own, "tmp", String(name), "chats")));

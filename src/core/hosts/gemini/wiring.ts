@@ -36,7 +36,10 @@ function policyFile(path: string): FileWiring {
   return {
     path,
     holds: "your permission, which Gemini CLI applies in all projects",
-    wire: (text, { allow }) => (allow ? (text ?? POLICY) : allow === false && text ? unwire(text) : text),
+    wire(text, { allow }) {
+      if (allow) return text ?? POLICY;
+      return allow === false && text ? unwire(text) : text;
+    },
     unwire,
   };
 }

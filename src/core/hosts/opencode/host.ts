@@ -2,23 +2,24 @@
 import { join } from "node:path";
 import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { replyOf } from "../common-hooks.ts";
-import type { Happening, Host } from "../host.ts";
+import { serialiseReply } from "../common-hooks.ts";
+import type { EventDetails, Host } from "../host.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 import { existingFiles } from "../wired.ts";
-import { placeOfSession, transcript, typedIn } from "./transcript.ts";
+import { textOfParts, transcript, transcriptAddress } from "./transcript.ts";
 
-function happeningOf(
+function readDetails(
   name: string,
   { parent, source }: Payload,
   input: Payload,
   output: Payload,
-): Happening | undefined {
+): EventDetails | undefined {
   switch (name) {
     case "experimental.chat.system.transform":
-      return parent ? { type: "subagent" } : { type: "start", source: source === "compact" ? "compaction" : "new" };
+      if (parent) return { type: "subagent" };
+      return { type: "start", source: source === "compact" ? "compaction" : "new" };
     case "chat.message":
-      return { type: "prompt", text: typedIn(listOf(output.parts)) };
+      return { type: "prompt", text: textOfParts(listOf(output.parts)) };
     case "tool.execute.before":
       return beforeTool(input.tool, output.args);
     case "tool.execute.after":
@@ -45,21 +46,24 @@ export const opencode: Host = {
     const name = stringOf(payload.event) ?? given;
     if (!name) throw new Error("its input names no event");
     const input = objectOf(payload.input);
-    const happening = happeningOf(name, payload, input, objectOf(payload.output));
+    const details = readDetails(name, payload, input, objectOf(payload.output));
     const own = stringOf(input.sessionID ?? objectOf(input.properties).sessionID) ?? "unknown";
     const session = stringOf(payload.parent) ?? own;
     return (
-      happening && {
-        ...{ ...happening, name, session, agent: session === own ? undefined : own },
+      details && {
+        ...details,
+        name,
+        session,
+        agent: session === own ? undefined : own,
         folders: stringsOf(payload.directory),
-        transcript: placeOfSession(env, session),
+        transcript: transcriptAddress(env, session),
         windowTokens: numberOf(payload.windowTokens) || undefined,
-        isMute: happening.type === "before-edit",
+        isMute: details.type === "before-edit",
       }
     );
   },
 
-  writeReply: ({ context, refusal, notices }) => replyOf({ context, refusal, notice: notices.join("\n") }),
+  writeReply: ({ context, refusal, notices }) => serialiseReply({ context, refusal, notice: notices.join("\n") }),
 
   loads: (root) => ({
     files: [existingFiles(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"],

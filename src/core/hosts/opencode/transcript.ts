@@ -16,17 +16,17 @@ import { faultOf, openDatabase, type SqlValue } from "../../store/sqlite.ts";
 import type { Env } from "../host.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
-import { jsonIn, type TranscriptFormat } from "../transcript.ts";
+import { readJsonObject, type TranscriptFormat } from "../transcript.ts";
 
-const PAGE = 50;
+const PAGE_ROWS = 50;
 
 const databaseOf = (env: Env): string => join(ownFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode/opencode.db");
 
-export function placeOfSession(env: Env, session: string): string {
+export function transcriptAddress(env: Env, session: string): string {
   return `${databaseOf(env)}#${session}`;
 }
 
-/** No rows where the database is missing, busy or of a layout that is not known here. */
+/** Returns no rows if the database is missing or busy, or has a layout that this code does not know. */
 function query<Row>(path: string, sql: string, ...values: SqlValue[]): Row[] {
   if (!statIfPresent(path)) return [];
   try {
@@ -42,13 +42,13 @@ function query<Row>(path: string, sql: string, ...values: SqlValue[]): Row[] {
   }
 }
 
-function* messagesOf(place: string, from: number): Generator<unknown> {
-  const [, path, session] = /^(.*\.db)#(.+)$/.exec(place) ?? [];
-  if (!path || !session) return yield* listOf(jsonIn(place).messages).slice(from);
+function* messagesOf(address: string, from: number): Generator<unknown> {
+  const [, path, session] = /^(.*\.db)#(.+)$/.exec(address) ?? [];
+  if (!path || !session) return yield* listOf(readJsonObject(address).messages).slice(from);
   const sql = `SELECT data, (SELECT json_group_array(json(data)) FROM (SELECT data FROM part WHERE message_id = message.id ORDER BY id)) parts,
     EXISTS (SELECT 1 FROM message later WHERE later.session_id = ?1 AND later.id > message.id) isPassed
-    FROM message WHERE session_id = ?1 ORDER BY id LIMIT ${PAGE} OFFSET ?2`;
-  for (let offset = from; ; offset += PAGE) {
+    FROM message WHERE session_id = ?1 ORDER BY id LIMIT ${PAGE_ROWS} OFFSET ?2`;
+  for (let offset = from; ; offset += PAGE_ROWS) {
     const rows = query<{ data: string; parts: string; isPassed: number }>(path, sql, session, offset);
     for (const { data, parts, isPassed } of rows) {
       const info = objectOf(parseIfJson(data));
@@ -56,7 +56,7 @@ function* messagesOf(place: string, from: number): Generator<unknown> {
       if (!isWritten) return;
       yield { info: { ...info, sessionID: session }, parts: parseIfJson(parts) };
     }
-    if (rows.length < PAGE) return;
+    if (rows.length < PAGE_ROWS) return;
   }
 }
 
@@ -73,7 +73,7 @@ function* withFolders(messages: Iterable<unknown>): Generator<Payload> {
 }
 
 /** What the person typed. `opencode run` puts quotation marks around it. */
-export function typedIn(parts: readonly unknown[]): string {
+export function textOfParts(parts: readonly unknown[]): string {
   const typed = parts.map(objectOf).filter(({ type, synthetic }) => type === "text" && !synthetic);
   return stringsOf(...typed.map(({ text }) => text))
     .join("\n")
@@ -82,7 +82,8 @@ export function typedIn(parts: readonly unknown[]): string {
 
 function toolSteps({ tool, callID, state }: Payload): Step[] {
   const { input, output, error, status, metadata } = objectOf(state);
-  const [id, failed] = [stringOf(callID), status === "error" || numberOf(objectOf(metadata).exit) > 0];
+  const id = stringOf(callID);
+  const failed = status === "error" || numberOf(objectOf(metadata).exit) > 0;
   return [
     { type: "tool", id, ...toolCall(tool, input) },
     { type: "result", id, text: stringOf(output ?? error) ?? "", failed },
@@ -90,7 +91,7 @@ function toolSteps({ tool, callID, state }: Payload): Step[] {
 }
 
 function messageSteps(info: Payload, parts: readonly Payload[]): Step[] {
-  const text = typedIn(parts);
+  const text = textOfParts(parts);
   if (info.role === "user") {
     const added = stringsOf(...parts.filter(({ synthetic }) => synthetic).map((part) => part.text));
     return [
@@ -112,14 +113,14 @@ export const transcript: TranscriptFormat = {
   recognises: ({ info, parts }) => Boolean(info) && Array.isArray(parts),
   omitsBrief: true,
   source: {
-    *lines(place, from) {
+    *lines(address, from) {
       let end = from;
-      for (const value of withFolders(messagesOf(place, from))) yield { value, end: ++end };
+      for (const value of withFolders(messagesOf(address, from))) yield { value, end: ++end };
     },
-    extent(place) {
-      const [, path, session] = /^(.*\.db)#(.+)$/.exec(place) ?? [];
+    extent(address) {
+      const [, path, session] = /^(.*\.db)#(.+)$/.exec(address) ?? [];
       const sql = "SELECT count(*) size, coalesce(max(time_updated), 0) mtimeMs FROM message WHERE session_id = ?";
-      return path && session ? query<{ size: number; mtimeMs: number }>(path, sql, session)[0] : statIfPresent(place);
+      return path && session ? query<{ size: number; mtimeMs: number }>(path, sql, session)[0] : statIfPresent(address);
     },
   },
   folderOf: ({ folder }) => stringOf(folder),
@@ -136,5 +137,5 @@ export const transcript: TranscriptFormat = {
       "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC",
     )
       .filter(({ directory }) => pathInside(folder, directory) !== undefined)
-      .map(({ id }) => placeOfSession(env, id)),
+      .map(({ id }) => transcriptAddress(env, id)),
 };

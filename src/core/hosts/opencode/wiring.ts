@@ -90,7 +90,9 @@ export const Memslip = async ({ client, directory }) => {
 
 const schemaSetting = setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json");
 
-/** OpenCode would otherwise write this into the file itself. It goes when nothing else is left of a new file. */
+/**
+ * OpenCode would otherwise write `$schema` into the file itself. It is removed if it is all that is left of a new file.
+ */
 const schema: JsonEntry = {
   add: schemaSetting.add,
   remove(text, past) {
@@ -102,7 +104,8 @@ const schema: JsonEntry = {
 export const wiring: Wiring = {
   signs: { project: [".opencode", "opencode.json", "opencode.jsonc"], home: [".config/opencode"], program: "opencode" },
   instructions(root, env) {
-    // It falls back to CONTEXT.md too. Many projects have one for other reasons, so that counts only where it is used.
+    // OpenCode falls back to CONTEXT.md too. Many projects have one for other reasons, so it counts only if OpenCode is
+    // in use.
     const fallbacks = ["CLAUDE.md", ...(isInUse(wiring, root, env) ? ["CONTEXT.md"] : [])];
     return { shared: ["AGENTS.md", ...existingFiles(root, fallbacks)], fallbacks };
   },

@@ -1,4 +1,5 @@
-// Now called Devin Desktop, and known from documentation only. It has the instruction file and MCP, and no hooks.
+// Windsurf is now called Devin Desktop. This adapter is based only on its documentation. It uses the instruction file
+// and MCP, and no hooks.
 import { join } from "node:path";
 import { ownFolder } from "../../store/home.ts";
 import type { Host } from "../host.ts";

@@ -23,11 +23,11 @@ export interface Forgotten {
   /** A record's kind, or "instruction", or "draft" or "summary" for a claim that the person has dealt with. */
   kind: string;
   atMs: number;
-  /** Of its title's terms, by which `why` tells "forgotten" from "never stored". */
+  /** Hashes of its title's terms, by which `why` tells "forgotten" from "never stored". */
   hashes?: string[];
   /** What it said, hashed. */
   statements?: KeyWords[];
-  /** Of its whole text, by which an import knows it under another id. */
+  /** A hash of its whole text, by which an import recognises it under another id. */
   textHash?: string;
   /** For a chat: the ids of its files, when it began, and a hash of each message. */
   chat?: { partIds: string[]; fromMs: number; messages: string[] };
@@ -51,7 +51,7 @@ function readNote(project: Project, path: string): Forgotten[] {
     const note: Forgotten = JSON.parse(textIfPlain(path) ?? "");
     if (typeof note.id === "string" && typeof note.atMs === "number") return [note];
   } catch {
-    // Reported below.
+    // The warning below covers a file that is not JSON too.
   }
   project.warn({
     code: "bad-forgotten-note",
@@ -62,7 +62,7 @@ function readNote(project: Project, path: string): Forgotten[] {
   return [];
 }
 
-/** Oldest first. */
+/** Returns the private and global notes, oldest first. */
 export function allForgotten(project: Project): Forgotten[] {
   return [folderFor(project, "private"), folderFor(project, "global")]
     .flatMap((folder) => namesIfPresent(folder).map((name) => `${folder}/${name}`))
@@ -71,7 +71,7 @@ export function allForgotten(project: Project): Forgotten[] {
     .sort((a, b) => a.atMs - b.atMs);
 }
 
-/** What to say to a person who wants it back. */
+/** Tells a person how to get a forgotten record back. */
 export function undoHint(project: Project, id: string): string {
   return `To have it after all, delete ${folderFor(project, "private")}/${id}-*.json and import it again.`;
 }
@@ -102,7 +102,7 @@ export function noteOn(record: WholeRecord, kind: string, atMs: number): Forgott
   };
 }
 
-/** The records and instructions among the notes, with those that only this clone's state knows. */
+/** Lists the forgotten records and instructions, including any that only this clone's state knows of. */
 export function forgottenRecords(project: Project, state: State): Forgotten[] {
   const inState = oldForgotten.list(state).map(({ key, atMs, value }) => ({ id: key, atMs, ...value }));
   return [...inState, ...allForgotten(project).filter(({ hashes }) => hashes)];

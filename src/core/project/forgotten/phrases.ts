@@ -18,7 +18,10 @@ const FENCE_OR_HEADING = /^\s*(?:```|~~~|#{1,6} )/;
 
 export interface PurgedPhrase {
   text: string;
-  /** Whether it can only be the record's. One that is not, such as a command, goes only from texts that quote the record. */
+  /**
+   * Whether the phrase can only have come from the record. Any other phrase, such as a command, is removed only from
+   * texts that quote the record.
+   */
   isDistinctive: boolean;
 }
 
@@ -36,7 +39,7 @@ function lowerCase(text: string): string {
   return text.replaceAll("İ", "i").toLowerCase();
 }
 
-function trimmed(text: string): string {
+function normalisePhrase(text: string): string {
   return lowerCase(text.trim().replace(/[.!?。！？…]{1,3}$/, ""));
 }
 
@@ -67,9 +70,9 @@ function linePassages(body: string): PurgedPhrase[] {
   });
 }
 
-/** In lower case, and longest first. */
+/** Returns a record's phrases in lower case, longest first. */
 export function phrasesOf({ id, kind, title, body, path }: WholeRecord): PurgedPhrase[] {
-  // memslip makes up these titles, and others have the same.
+  // memslip generates the titles of hand-offs and chats, so other records can have the same one.
   const isOwnTitle = kind !== "handoff" && kind !== "chat";
   const all: PurgedPhrase[] = [
     { text: title, isDistinctive: isOwnTitle && Buffer.byteLength(title) >= MIN_TITLE_BYTES },
@@ -80,13 +83,13 @@ export function phrasesOf({ id, kind, title, body, path }: WholeRecord): PurgedP
   const distinctiveFirst = all.toSorted((a, b) => Number(b.isDistinctive) - Number(a.isDistinctive));
   const byText = new Map<string, PurgedPhrase>();
   for (const passage of distinctiveFirst) {
-    const text = trimmed(passage.text);
+    const text = normalisePhrase(passage.text);
     if (text.length >= START_CHARS && !byText.has(text)) byText.set(text, { ...passage, text });
   }
   return [...byText.values()].slice(0, MAX_PASSAGES).sort((a, b) => b.text.length - a.text.length);
 }
 
-function startAt(text: string, index: number): number {
+function startHashAt(text: string, index: number): number {
   let mixed = 0;
   for (let at = index; at < index + START_CHARS; at++) mixed = Math.imul(mixed ^ text.charCodeAt(at), 0x9e3779b1);
   return mixed >>> 20;
@@ -94,7 +97,7 @@ function startAt(text: string, index: number): number {
 
 export function hashesOf(passages: readonly PurgedPhrase[]): PhraseHash[] {
   return passages.map(({ text, isDistinctive }) => ({
-    start: startAt(text, 0),
+    start: startHashAt(text, 0),
     length: text.length,
     hash: derivedId(text),
     isDistinctive,
@@ -113,34 +116,36 @@ export function blanker(id: string, hashes: readonly PhraseHash[]): Blank {
   const byStart = new Map<number, PhraseHash[]>();
   for (const passage of hashes) byStart.set(passage.start, [...(byStart.get(passage.start) ?? []), passage]);
 
-  function placesIn(text: string): (PhraseHash & { index: number })[] {
+  function findMatches(text: string): (PhraseHash & { index: number })[] {
     const lower = lowerCase(text);
-    const places = [];
+    const matches = [];
     for (let index = 0; index + START_CHARS <= lower.length; index++) {
-      const candidates = isInsideWord(lower, index) ? undefined : byStart.get(startAt(lower, index));
+      const candidates = isInsideWord(lower, index) ? undefined : byStart.get(startHashAt(lower, index));
       const found = candidates?.find(
         ({ length, hash }) =>
           !isInsideWord(lower, index + length) && derivedId(lower.slice(index, index + length)) === hash,
       );
       if (!found) continue;
-      places.push({ ...found, index });
+      matches.push({ ...found, index });
       index += found.length - 1;
     }
-    return places;
+    return matches;
   }
 
   return (text) => {
-    const places = placesIn(text);
-    const quotesRecord = text.includes(id) || places.some(({ isDistinctive }) => isDistinctive);
+    const matches = findMatches(text);
+    const quotesRecord = text.includes(id) || matches.some(({ isDistinctive }) => isDistinctive);
     if (!quotesRecord) return text;
-    return places.reduceRight(
+    return matches.reduceRight(
       (rest, { index, length }) => rest.slice(0, index) + PURGED + rest.slice(index + length),
       text,
     );
   };
 }
 
-/** Titles and goals are cut short, often inside a passage. Finding what is left of one takes the passages' text. */
+/**
+ * Blanks a passage that was cut short at the end of a title or a goal. That needs the passages' text, not their hashes.
+ */
 export function blankCutEnd(text: string, passages: readonly PurgedPhrase[]): string {
   if (!text.endsWith("…")) return text;
   const lower = lowerCase(text.slice(0, -1));

@@ -1,4 +1,5 @@
-// Where a record can have been quoted: a global one in any of the person's projects, another in each clone of its own.
+// Finds where a record can have been quoted: a global record in any of the person's projects, and any other record in
+// each clone of its own project.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MemoryError } from "../../records/memory-error.ts";

@@ -10,7 +10,7 @@ const HASHED_CHARS = 100;
 /** A shorter message could be said in any session. */
 const MIN_UNIQUE_CHARS = 20;
 
-/** Of its start only, since a past chat cuts a long message. */
+/** Hashes only the start of a message, since a stored chat cuts a long message short. */
 export function messageHash({ by, text }: { by: "person" | "agent"; text: string }): string {
   return derivedId(`${by}\n${oneLine(text.slice(0, 10 * HASHED_CHARS)).slice(0, HASHED_CHARS)}`);
 }
@@ -18,7 +18,7 @@ export function messageHash({ by, text }: { by: "person" | "agent"; text: string
 function isOfChat({ id, atMs: untilMs, chat }: Forgotten, sessionId: string, step: Step, nowMs: number): boolean {
   if (!chat || (step.atMs ?? 0) > untilMs) return false;
   const isSameSession = id === sessionId;
-  // A note from the future would also take what has really been said since.
+  // A note that is dated in the future must not match by time, or it would also hide messages written after it.
   if (isSameSession && step.atMs !== undefined && untilMs <= nowMs) return true;
   if (step.type !== "person" && step.type !== "agent") return false;
   // A fork of a session starts with a copy of its messages.

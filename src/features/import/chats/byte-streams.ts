@@ -5,11 +5,11 @@ export interface ByteStream {
   /** Its path inside the zip. */
   member: string | undefined;
   bytes: number;
-  /** Good until the next stream is asked for. */
+  /** The stream is valid only until the next one is requested. */
   open(): Promise<AsyncIterable<Buffer>>;
 }
 
-export function startOf(path: string, bytes: number): Buffer {
+export function readFirstBytes(path: string, bytes: number): Buffer {
   const file = openSync(path, "r");
   try {
     const buffer = Buffer.allocUnsafe(bytes);
@@ -20,7 +20,7 @@ export function startOf(path: string, bytes: number): Buffer {
 }
 
 export function isZip(path: string): boolean {
-  return startOf(path, 4).toString("latin1") === "PK\x03\x04";
+  return readFirstBytes(path, 4).toString("latin1") === "PK\x03\x04";
 }
 
 /** The file itself, or if it is a zip, the members whose paths match. */

@@ -1,7 +1,7 @@
 // A ChatGPT conversation is a tree: each edit or retry starts a branch.
 import { listOf, objectOf, type Payload, trimmedTextOf } from "../../../core/records/loose-json.ts";
 import type { ChatMessage } from "../../sessions/digest.ts";
-import { type Conversation, instantOf, paragraphs } from "./conversation.ts";
+import { type ExportedChat, paragraphs, parseExportTime } from "./conversation.ts";
 
 const NOT_SAID = /_editable_context$|^(?:thoughts|reasoning_recap|execution_output|system_error|tether_\w+)$/;
 
@@ -23,22 +23,22 @@ function messageIn(node: Payload): ChatMessage[] {
     !objectOf(metadata).is_visually_hidden_from_conversation &&
     !NOT_SAID.test(trimmedTextOf(content_type) ?? "");
   if (!isShown) return [];
-  // What was spoken comes as an object with a text.
+  // A voice message's part is an object with a `text` field, rather than a string.
   const text = withoutMarkers(paragraphs([whole, ...listOf(parts).map((part) => objectOf(part).text ?? part)])).trim();
-  return text ? [{ by: role === "user" ? "person" : "agent", text, atMs: instantOf(create_time) }] : [];
+  return text ? [{ by: role === "user" ? "person" : "agent", text, atMs: parseExportTime(create_time) }] : [];
 }
 
 function latestLeaf(nodes: ReadonlyMap<unknown, unknown>): unknown {
   const parents = new Set([...nodes.values()].map((node) => objectOf(node).parent));
-  const timeOf = (id: unknown): number => instantOf(objectOf(objectOf(nodes.get(id)).message).create_time) ?? 0;
+  const timeOf = (id: unknown): number => parseExportTime(objectOf(objectOf(nodes.get(id)).message).create_time) ?? 0;
   return [...nodes.keys()]
     .filter((id) => !parents.has(id))
     .sort((a, b) => timeOf(a) - timeOf(b))
     .at(-1);
 }
 
-/** The branch that the person last saw. Nothing if this is not ChatGPT's. */
-export function readChatGpt(value: unknown): Conversation | undefined {
+/** Reads the branch that the person last saw. Returns `undefined` if the value is not a ChatGPT conversation. */
+export function readChatGpt(value: unknown): ExportedChat | undefined {
   const { mapping, current_node, conversation_id, id, title, create_time } = objectOf(value);
   if (!mapping || typeof mapping !== "object") return undefined;
   const nodes = new Map<unknown, unknown>(Object.entries(mapping));
@@ -48,7 +48,7 @@ export function readChatGpt(value: unknown): Conversation | undefined {
   return {
     id: trimmedTextOf(conversation_id) ?? trimmedTextOf(id),
     title: trimmedTextOf(title),
-    createdMs: instantOf(create_time),
+    createdMs: parseExportTime(create_time),
     messages: [...branch].reverse().flatMap((key) => messageIn(objectOf(nodes.get(key)))),
   };
 }

@@ -17,10 +17,10 @@ import type { ChatImport } from "./copy.ts";
 import { exportFormatOf, importExport } from "./exports.ts";
 import { importTranscript, TRANSCRIPT_HOSTS, type TranscriptHost, transcriptHostOf } from "./transcripts.ts";
 
-interface Options {
+interface ChatImportOptions {
   dryRun: boolean;
   report: (problem: Problem) => void;
-  /** In hundredths of a file, since one export can be the whole of a long import. */
+  /** Progress is counted in hundredths of a file, since one export can be the whole of a long import. */
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -30,7 +30,7 @@ interface Recognised {
   host?: TranscriptHost | undefined;
 }
 
-interface Job extends Recognised {
+interface ChatFile extends Recognised {
   path: string;
   shown: string;
   found: Found;
@@ -52,17 +52,20 @@ export async function chatFormatOf(path: string): Promise<string | undefined> {
     isArchive = /\.zip$/i.test(path) && isZip(path);
     return (await recognise(path))?.format;
   } catch {
-    // An unfinished download is claimed, so that its import names the cause.
+    // A damaged zip, such as an unfinished download, is treated as chats, so that its import reports the cause.
     return isArchive ? "damaged zip" : undefined;
   }
 }
 
-function nothingYet(source: string, format: string): Found {
+function emptySummary(source: string, format: string): Found {
   return { source, format, how: "copied", private: true, counts: {}, added: 0, redacted: 0 };
 }
 
-/** A failure to write would befall every chat, so it alone ends the import. */
-async function despiteFaults({ report }: ChatImport, path: string, work: () => Promise<void>): Promise<void> {
+/**
+ * Runs `work` and reports its errors as problems. Only a failure to write ends the import, since it would hit every
+ * chat.
+ */
+async function runReportingErrors({ report }: ChatImport, path: string, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
@@ -73,27 +76,27 @@ async function despiteFaults({ report }: ChatImport, path: string, work: () => P
   }
 }
 
-async function ownTranscripts(run: ChatImport): Promise<Job[]> {
+async function ownTranscripts(run: ChatImport): Promise<ChatFile[]> {
   const { places, caller } = run.project;
-  const jobs: Job[] = [];
+  const chatFiles: ChatFile[] = [];
   for (const host of TRANSCRIPT_HOSTS) {
-    const found = nothingYet(`${host.label}s`, host.label);
-    await despiteFaults(run, found.source, async () => {
+    const found = emptySummary(`${host.label}s`, host.label);
+    await runReportingErrors(run, found.source, async () => {
       for (const path of transcriptsOf(host.format, places.root, caller.env))
-        jobs.push({ path, shown: path, format: host.label, host, found });
+        chatFiles.push({ path, shown: path, format: host.label, host, found });
     });
   }
-  return jobs;
+  return chatFiles;
 }
 
-async function namedFiles(run: ChatImport, paths: readonly string[]): Promise<Job[]> {
-  const jobs: Job[] = [];
+async function namedFiles(run: ChatImport, paths: readonly string[]): Promise<ChatFile[]> {
+  const chatFiles: ChatFile[] = [];
   for (const given of paths) {
     const path = resolve(run.project.cwd, given);
     const shown = pathInside(run.project.places.root, path) || given;
-    await despiteFaults(run, shown, async () => {
+    await runReportingErrors(run, shown, async () => {
       const recognised = statSync(path).isFile() ? await recognise(path) : undefined;
-      if (recognised) jobs.push({ ...recognised, path, shown, found: nothingYet(shown, recognised.format) });
+      if (recognised) chatFiles.push({ ...recognised, path, shown, found: emptySummary(shown, recognised.format) });
       else
         run.report({
           code: "not-a-chat",
@@ -103,14 +106,14 @@ async function namedFiles(run: ChatImport, paths: readonly string[]): Promise<Jo
         });
     });
   }
-  return jobs;
+  return chatFiles;
 }
 
 /** With no paths, takes this project's transcripts. A chat counts once, however many parts it has. */
 export async function importChats(
   project: Project,
   paths: readonly string[] | undefined,
-  { dryRun, report, onProgress }: Options,
+  { dryRun, report, onProgress }: ChatImportOptions,
 ): Promise<Found[]> {
   if (!(await settingsOf(project)).keepChats) {
     const fix = `Set "keepChats" to true in ${join(project.places.home, "settings.json")}, then import it again.`;
@@ -126,21 +129,21 @@ export async function importChats(
     forgotten: allForgotten(project),
     isNamed: Boolean(paths),
   };
-  const jobs = await (paths ? namedFiles(run, paths) : ownTranscripts(run));
-  let told = 0;
+  const chatFiles = await (paths ? namedFiles(run, paths) : ownTranscripts(run));
+  let reported = 0;
   const advance = (files: number): void => {
     const done = Math.floor(files * 100);
-    if (done > told) onProgress?.(done, jobs.length * 100);
-    told = Math.max(told, done);
+    if (done > reported) onProgress?.(done, chatFiles.length * 100);
+    reported = Math.max(reported, done);
   };
-  for (const [index, job] of jobs.entries()) {
-    const { host, path, shown, found } = job;
-    await despiteFaults(run, shown, () =>
+  for (const [index, chatFile] of chatFiles.entries()) {
+    const { host, path, shown, found } = chatFile;
+    await runReportingErrors(run, shown, () =>
       host
-        ? importTranscript(run, host, job, found)
+        ? importTranscript(run, host, chatFile, found)
         : importExport(run, path, found, (share) => advance(index + Math.min(share, 1))),
     );
     advance(index + 1);
   }
-  return [...new Set(jobs.map(({ found }) => found))].filter(({ counts }) => paths || counts.chat);
+  return [...new Set(chatFiles.map(({ found }) => found))].filter(({ counts }) => paths || counts.chat);
 }

@@ -1,6 +1,6 @@
 import { listOf, objectOf, type Payload, trimmedTextOf } from "../../../core/records/loose-json.ts";
 import type { ChatMessage } from "../../sessions/digest.ts";
-import { type Conversation, instantOf, paragraphs } from "./conversation.ts";
+import { type ExportedChat, paragraphs, parseExportTime } from "./conversation.ts";
 
 function blockText({ type, text, name, input }: Payload): unknown {
   // An artifact is written through a tool, but it is the answer.
@@ -14,16 +14,16 @@ function messageIn({ sender, text: plain, content, attachments, created_at }: Pa
   const said = paragraphs(listOf(content).map(objectOf).map(blockText)) || plain;
   // A long paste becomes an attachment.
   const text = paragraphs([said, ...listOf(attachments).map((each) => objectOf(each).extracted_content)]);
-  return text ? [{ by: sender === "human" ? "person" : "agent", text, atMs: instantOf(created_at) }] : [];
+  return text ? [{ by: sender === "human" ? "person" : "agent", text, atMs: parseExportTime(created_at) }] : [];
 }
 
-/** Nothing if this is not Claude.ai's. */
-export function readClaudeAi(value: unknown): Conversation | undefined {
+/** Returns `undefined` if the value is not a Claude.ai conversation. */
+export function readClaudeAi(value: unknown): ExportedChat | undefined {
   const { chat_messages, uuid, name, created_at } = objectOf(value);
   if (!Array.isArray(chat_messages)) return undefined;
   const messages = chat_messages.map(objectOf).flatMap(messageIn);
   // Exports do not always list messages in the order they were written.
   if (messages.every(({ atMs }) => atMs))
     messages.sort((a, b) => (a.atMs ?? 0) - (b.atMs ?? 0) || Number(a.by === "agent") - Number(b.by === "agent"));
-  return { id: trimmedTextOf(uuid), title: trimmedTextOf(name), createdMs: instantOf(created_at), messages };
+  return { id: trimmedTextOf(uuid), title: trimmedTextOf(name), createdMs: parseExportTime(created_at), messages };
 }

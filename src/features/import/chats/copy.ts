@@ -13,14 +13,14 @@ import { chatHead, chatId, chatPath, chatTime, PART_BYTES } from "../../sessions
 import { type ChatMessage, chatText, requestIn } from "../../sessions/digest.ts";
 import type { Found } from "../api.ts";
 
-/** Under the length at which a live chat's message is cut. */
+/** This is just under the length at which a live chat's message is cut. */
 const PIECE_CHARS = 19_000;
 
 export interface ChatImport {
   project: Project;
   dryRun: boolean;
   report(problem: Problem): void;
-  /** How many messages this run has copied of each chat, so that a dry run knows a repeat as a real one does. */
+  /** How many messages this run has copied of each chat, so that a dry run recognises a repeat as a real run does. */
   copied: Map<string, number>;
   forgotten: readonly Forgotten[];
   /** Whether the person named the files, rather than memslip finding them. */
@@ -36,8 +36,10 @@ interface Chat {
   messages: readonly ChatMessage[];
 }
 
-/** A long message goes on as another by the same speaker: the source may be deleted, so nothing is cut. */
-function* piecesOf(message: ChatMessage): Generator<ChatMessage> {
+/**
+ * Splits a long message into several by the same speaker. Nothing is cut off, because the source may be deleted later.
+ */
+function* splitMessage(message: ChatMessage): Generator<ChatMessage> {
   let rest = message.text;
   while (rest.length > PIECE_CHARS) {
     const most = cut(rest, 0, PIECE_CHARS);
@@ -48,10 +50,10 @@ function* piecesOf(message: ChatMessage): Generator<ChatMessage> {
   yield { ...message, text: rest };
 }
 
-function partsOf(messages: readonly ChatMessage[]): ChatMessage[][] {
+function splitIntoParts(messages: readonly ChatMessage[]): ChatMessage[][] {
   const parts: ChatMessage[][] = [];
   let bytes = Number.POSITIVE_INFINITY;
-  for (const piece of messages.flatMap((message) => [...piecesOf(message)])) {
+  for (const piece of messages.flatMap((message) => [...splitMessage(message)])) {
     const size = Buffer.byteLength(chatText([piece]));
     if (bytes + size > PART_BYTES) {
       parts.push([]);
@@ -89,20 +91,21 @@ export function staysForgotten(
 /** Replaces any earlier copy, and adds to `found`. */
 export async function copyChat({ project, dryRun, copied }: ChatImport, chat: Chat, found: Found): Promise<void> {
   let redacted = 0;
-  const scrubbed = async (raw: string): Promise<string> => {
+  const redactText = async (raw: string): Promise<string> => {
     // A NUL would make the file a binary one.
     const { text, found: secrets } = await redact(raw.replaceAll("\r\n", "\n").replaceAll("\0", ""));
     redacted += secrets.length;
     return text;
   };
   const messages: ChatMessage[] = [];
-  for (const message of chat.messages) messages.push({ ...message, text: await scrubbed(message.text) });
-  const title = chat.title ? await scrubbed(chat.title) : titleOf(messages);
+  for (const message of chat.messages) messages.push({ ...message, text: await redactText(message.text) });
+  const title = chat.title ? await redactText(chat.title) : titleOf(messages);
   if (!dryRun) {
-    const parts = partsOf(messages);
+    const parts = splitIntoParts(messages);
     const pathOf = (part: number): string => chatPath(project, chat.key, part, chat.prefix);
     for (let part = parts.length; statIfPresent(pathOf(part)); part++) removeFile(pathOf(part));
-    // The first part stands for the whole, so it comes last: an interrupted import is done again.
+    // A chat counts as imported once its first part exists. That part is written last, so that an interrupted import is
+    // repeated.
     for (const [part, own] of [...parts.entries()].reverse()) {
       const startMs = part ? (own[0]?.atMs ?? chat.createdMs) : (chat.createdMs ?? own[0]?.atMs);
       const untilMs = own.reduce((latest, { atMs = 0 }) => Math.max(latest, atMs), 0);

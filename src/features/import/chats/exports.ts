@@ -1,4 +1,4 @@
-// What ChatGPT and Claude.ai give a person who asks for their data.
+// Imports the data exports of ChatGPT and Claude.ai.
 
 import { purgedBlanker } from "../../../core/project/forgotten/steps.ts";
 import { decodeChunks, decodeLossily, NOT_TEXT } from "../../../core/records/encoding.ts";
@@ -75,20 +75,21 @@ async function importConversation(run: ChatImport, value: unknown, found: Found)
   return false;
 }
 
-/** `onShare` hears how much of the file is done, from 0 to 1. */
+/** `onProgress` is called with the fraction of the file that is done, from 0 to 1. */
 export async function importExport(
   run: ChatImport,
   path: string,
   found: Found,
-  onShare: (share: number) => void,
+  onProgress: (fraction: number) => void,
 ): Promise<void> {
-  let [doneBytes, totalBytes] = [0, 0];
+  let doneBytes = 0;
+  let totalBytes = 0;
   for await (const { bytes } of byteStreams(path, MEMBERS)) totalBytes += bytes;
   async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       yield chunk;
       doneBytes += chunk.length;
-      onShare(doneBytes / totalBytes);
+      onProgress(doneBytes / totalBytes);
     }
   }
   for await (const { member, open } of byteStreams(path, MEMBERS)) {

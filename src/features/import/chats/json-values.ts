@@ -1,6 +1,6 @@
 // Reads a JSON array one item at a time, so that memory follows the largest item and not the size of the file.
 
-/** Values that stand alone, or one after another, are read too. After the last whole value, damage is thrown. */
+/** Also reads a single value, or a sequence of values. If the text is damaged, it throws after the last whole value. */
 export async function* jsonValues(texts: AsyncIterable<string>): AsyncGenerator<unknown> {
   const { JSONParser } = await import("@streamparser/json");
   const ready: unknown[] = [];

@@ -37,7 +37,7 @@ export async function separateChats(
   const found = new Set<SourceFile>();
   for (const source of sources) if (!source.link && (await chatFormatOf(source.file))) found.add(source);
   const chats = withoutCommitted(project, [...found], report);
-  // A zip holds its own companions.
+  // The files that came with a zipped export are inside the zip, so its folder is not affected.
   const folders = [...new Set(chats.filter(({ file }) => !/\.zip$/i.test(file)).map(({ file }) => dirname(file)))];
 
   const others: SourceFile[] = [];

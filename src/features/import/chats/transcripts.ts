@@ -1,4 +1,4 @@
-// Sessions that ran before the hooks were there, or on another machine.
+// Imports the transcripts of sessions that ran before the hooks were installed, or on another machine.
 
 import { HOSTS } from "../../../core/hosts/hosts.ts";
 import type { Step } from "../../../core/hosts/steps.ts";
@@ -13,7 +13,7 @@ import { chatPath } from "../../sessions/chats.ts";
 import type { ChatMessage } from "../../sessions/digest.ts";
 import { projectTest, tookPlaceIn } from "../../sessions/whereabouts.ts";
 import type { Found } from "../api.ts";
-import { startOf } from "./byte-streams.ts";
+import { readFirstBytes } from "./byte-streams.ts";
 import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
 import { HEAD_BYTES } from "./exports.ts";
 
@@ -23,7 +23,7 @@ const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 export interface TranscriptHost {
   name: string;
-  /** For the summary. */
+  /** The format's name in the import's summary. */
   label: string;
   format: TranscriptFormat;
 }
@@ -34,7 +34,7 @@ export const TRANSCRIPT_HOSTS: readonly TranscriptHost[] = HOSTS.flatMap(({ name
 
 /** `isThorough` reads past the file's start, for a host that writes one JSON document or a very long first line. */
 export function transcriptHostOf(path: string, isThorough: boolean): TranscriptHost | undefined {
-  const head = decodeLossily(startOf(path, HEAD_BYTES));
+  const head = decodeLossily(readFirstBytes(path, HEAD_BYTES));
   // A document may quote a transcript's line.
   if (!/^\s*\{/.test(head) && !/\.jsonl$/i.test(path)) return undefined;
   const among = (lines: Payload[]): TranscriptHost | undefined =>
@@ -50,8 +50,9 @@ export function transcriptHostOf(path: string, isThorough: boolean): TranscriptH
 
 /** A file's lines, with the numbers of those that are not JSON added to `bad`. */
 function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): ReturnType<typeof jsonLines> {
-  let [number, offset] = [0, 0];
-  if (encodingOf(startOf(path, 2)) !== "utf-8") {
+  let number = 0;
+  let offset = 0;
+  if (encodingOf(readFirstBytes(path, 2)) !== "utf-8") {
     const text = requireTextIfPlain(path, MAX_UTF16_MB * 1e6);
     if (text === undefined) throw new Error(`it is in UTF-16, and over ${MAX_UTF16_MB} MB`);
     for (const line of text.split("\n")) {
@@ -71,22 +72,26 @@ function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): R
     if (line.isNotText) throw notTextError(path);
     number++;
     if (!line.value && !isUnwanted) bad.push(number);
-    [offset, isUnwanted] = [line.end, false];
+    offset = line.end;
+    isUnwanted = false;
     yield line;
   }
   if (!isBlank(size)) bad.push(number + 1);
 }
 
-type Spoken = Extract<Step, { type: "person" | "agent" }>;
+type MessageStep = Extract<Step, { type: "person" | "agent" }>;
 
-/** Without what was said in another project or has been forgotten. A named file that is all another's is wanted whole. */
+/**
+ * Drops the messages that were forgotten or belong to another project. A file that the person named, and that belongs
+ * wholly to another project, keeps that project's messages.
+ */
 function messagesToKeep(
   { project, isNamed, forgotten: notes }: ChatImport,
   key: string,
-  spoken: readonly Spoken[],
+  messageSteps: readonly MessageStep[],
 ): ChatMessage[] {
   const { root } = project.places;
-  const own = isNamed && !tookPlaceIn(root, spoken) ? spoken : spoken.filter(projectTest(root));
+  const own = isNamed && !tookPlaceIn(root, messageSteps) ? messageSteps : messageSteps.filter(projectTest(root));
   const forgotten = forgottenFilter(notes, key, project.nowMs());
   return own
     .filter((step) => !forgotten.isForgotten(step))
@@ -105,7 +110,7 @@ export async function importTranscript(
   // A forked session's file is named for it, but starts with lines that carry its parent's id.
   let id = UUID.test(stemOf(path)) ? stemOf(path) : undefined;
   let key: string | undefined;
-  const spoken: Spoken[] = [];
+  const messageSteps: MessageStep[] = [];
   for (const step of readSteps({ ...format, source }, path)) {
     if (step.type === "opening") id ??= step.session;
     if ((step.type !== "person" && step.type !== "agent") || !step.text) continue;
@@ -114,7 +119,7 @@ export async function importTranscript(
       if (staysForgotten(run, key, shown)) return;
       if (run.copied.has(key) || statIfPresent(chatPath(run.project, key, 0))) return countChat(found);
     }
-    spoken.push(step);
+    messageSteps.push(step);
   }
   if (bad.length) {
     const numbers = `${bad.slice(0, 5).join(", ")}${bad.length > 5 ? ` and ${bad.length - 5} more` : ""}`;
@@ -125,7 +130,7 @@ export async function importTranscript(
       fix: "The other lines were read.",
     });
   }
-  const messages = key ? messagesToKeep(run, key, spoken) : [];
+  const messages = key ? messagesToKeep(run, key, messageSteps) : [];
   if (!key || !messages.length) return;
   await copyChat(run, { key, fields: { session: key }, messages }, found);
   countChat(found);

@@ -5,30 +5,33 @@ import { withThousands } from "../../../core/records/lines.ts";
 import { codeOf, MemoryError } from "../../../core/records/memory-error.ts";
 import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
 import { estimate } from "../../../features/assembler/counter.ts";
-import { type Chat, save } from "./chat.ts";
+import { type Chat, updateSaved } from "./chat.ts";
 import type { Attachment } from "./messages.ts";
 import { withoutSecrets } from "./saved.ts";
 
-/** The rest is for the rules, the tools, the conversation and the reply. */
+/**
+ * The most of the window that attachments may take. The rest is for the rules, the tools, the conversation and the
+ * reply.
+ */
 const MAX_SHARE = 0.45;
 
 async function setAttachments(chat: Chat, attachments: Attachment[]): Promise<void> {
   Object.assign(chat, { attachments, isWindowStale: true });
   const clean = await withoutSecrets(attachments);
-  save(chat, (log) => Object.assign(log, { attachments: clean }));
+  updateSaved(chat, (log) => Object.assign(log, { attachments: clean }));
 }
 
-async function read({ project, memory }: Chat, ref: string): Promise<Attachment> {
+async function readAttachment({ project, memory }: Chat, ref: string): Promise<Attachment> {
   // A file that is dragged into a terminal comes quoted, or with its spaces escaped.
   const names = [ref, ref.replace(/^(["'])(.*)\1$/, "$2"), ref.replace(/\\(.)/g, "$1")];
-  const placeOf = (name: string): string =>
+  const resolveName = (name: string): string =>
     resolve(
       project.cwd,
       name.replace(/^~(?=[\\/])/, () => homedir()),
     );
-  const name = names.find((each) => statIfPresent(placeOf(each)));
+  const name = names.find((each) => statIfPresent(resolveName(each)));
   if (name) {
-    const text = requireTextIfPlain(placeOf(name));
+    const text = requireTextIfPlain(resolveName(name));
     if (text !== undefined) return { name, text };
     throw new MemoryError("not-text", `${name} cannot be read as text.`, {
       hint: `Attach a text file of at most ${megabytes(MAX_KNOWLEDGE_BYTES)}.`,
@@ -47,7 +50,7 @@ async function read({ project, memory }: Chat, ref: string): Promise<Attachment>
 
 /** Sends a file or a record whole from now on, as it is at this moment. */
 export async function attach(chat: Chat, ref: string): Promise<{ name: string; tokens: number }> {
-  const file = await read(chat, ref);
+  const file = await readAttachment(chat, ref);
   const others = chat.attachments.filter(({ name }) => name !== file.name);
   const tokens = estimate(file.text);
   const roomTokens = others.reduce((left, { text }) => left - estimate(text), chat.endpoint.windowTokens * MAX_SHARE);
@@ -63,7 +66,7 @@ export async function attach(chat: Chat, ref: string): Promise<{ name: string; t
   return { name: file.name, tokens };
 }
 
-/** With no name, all of them. Returns the names. */
+/** Detaches the named attachment, or all of them if `name` is empty. Returns the names that were detached. */
 export async function detach(chat: Chat, name: string): Promise<string[]> {
   const names = chat.attachments.map((each) => each.name);
   const gone = names.filter((each) => !name || each === name);

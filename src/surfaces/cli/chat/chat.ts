@@ -1,4 +1,4 @@
-// One chat: its state, and how it opens, is assembled and ends. No part of src/chat/ touches the terminal.
+// A chat's state, and the functions that open it, assemble its prompts and close it. None of them touches the terminal.
 
 import type { ModelMessage } from "ai";
 import { conversationKey } from "../../../core/hosts/hosts.ts";
@@ -14,9 +14,9 @@ import { assemble } from "../../../features/assembler/assemble.ts";
 import { claimRun, startRun } from "../../../features/learn/due.ts";
 import { operationsOf } from "../../../features/operations.ts";
 import { type Attachment, withoutTools } from "./messages.ts";
-import { changeSaved, emptyLog, fileAsPast, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
+import { appendToPastChat, changeSaved, emptyLog, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
 import { DEFINITIONS } from "./tools.ts";
-import { type Window, windowOf } from "./window.ts";
+import { type ChatWindow, describeWindow } from "./window.ts";
 
 const SYSTEM = "You are an assistant in a terminal, helping with the user's project. Write plain text, and be brief.";
 const ABOUT_TOOLS =
@@ -27,15 +27,15 @@ export interface Chat {
   project: Project;
   memory: Memory;
   endpoint: ModelEndpoint;
-  /** As they were said. Only the saved copy is scrubbed. */
+  /** The messages exactly as they were written. Only the saved copy has its secrets redacted. */
   messages: ModelMessage[];
   attachments: Attachment[];
   reported: ChatLog["reported"];
   isKept: boolean;
   hasTools: boolean;
-  /** That of the latest request. */
-  window?: Window | undefined;
-  /** Whether the attachments have changed since. */
+  /** What the latest request held and dropped. */
+  window?: ChatWindow | undefined;
+  /** Whether the attachments have changed since the latest request. */
   isWindowStale?: boolean;
 }
 
@@ -51,7 +51,7 @@ function noModel(project: Project): MemoryError {
 
 /** `resume` is a chat's id, or true for the latest. */
 export async function openChat(folder: string, caller: Caller, resume?: string | true): Promise<Chat> {
-  // All that is written in a chat, the model writes.
+  // Every record that is saved during a chat is written by the model.
   const project = await openProject(folder, { ...caller, by: "agent", hasTools: true });
   try {
     const settings = await settingsOf(project);
@@ -80,23 +80,23 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
   }
 }
 
-export function save({ isKept, project, id }: Chat, change: (log: ChatLog) => void): void {
+export function updateSaved({ isKept, project, id }: Chat, change: (log: ChatLog) => void): void {
   if (isKept) changeSaved(project, id, change);
 }
 
 export async function addMessages(chat: Chat, ...messages: ModelMessage[]): Promise<void> {
   chat.messages.push(...messages);
   const clean = await withoutSecrets(messages);
-  save(chat, (log) => log.messages.push(...clean));
+  updateSaved(chat, (log) => log.messages.push(...clean));
 }
 
-export function fileChat(chat: Chat): void {
-  if (chat.messages.length) save(chat, (log) => fileAsPast(chat.project, chat.id, log));
+export function storeAsPastChat(chat: Chat): void {
+  if (chat.messages.length) updateSaved(chat, (log) => appendToPastChat(chat.project, chat.id, log));
 }
 
 /** Ends the chat, and puts an empty one in its place. */
 export function restart(chat: Chat): void {
-  fileChat(chat);
+  storeAsPastChat(chat);
   Object.assign(chat, { id: newId(), messages: [], attachments: [], reported: [], window: undefined });
   chat.project.caller.session = conversationKey(chat.id);
 }
@@ -104,18 +104,24 @@ export function restart(chat: Chat): void {
 /** `program` is memslip's command, with which a synthesis that is due is started. */
 export async function closeChat(chat: Chat, program: string): Promise<void> {
   try {
-    fileChat(chat);
+    storeAsPastChat(chat);
     if (await claimRun(chat.project)) startRun(program, chat.project.places.root);
   } finally {
     await chat.memory.close();
   }
 }
 
-/** With `aside`, a trial with that as its last message, which the chat does not keep. */
-export async function promptOf(chat: Chat, aside?: string): Promise<Prompt<ModelMessage>> {
+/**
+ * Assembles the next request. With `aside`, it assembles a trial request that ends with that message, which the chat
+ * does not keep.
+ */
+export async function assemblePrompt(chat: Chat, aside?: string): Promise<Prompt<ModelMessage>> {
   const { project, id, endpoint, messages, attachments, hasTools } = chat;
   const input = {
-    ...{ session: id, attachments, message: aside, budgetTokens: endpoint.windowTokens },
+    session: id,
+    attachments,
+    message: aside,
+    budgetTokens: endpoint.windowTokens,
     replyTokens: Math.min(8000, Math.floor(endpoint.windowTokens / 4)),
     system: hasTools ? `${SYSTEM} ${ABOUT_TOOLS}` : SYSTEM,
     history: hasTools ? messages : withoutTools(messages),
@@ -130,8 +136,8 @@ export async function promptOf(chat: Chat, aside?: string): Promise<Prompt<Model
   }
 }
 
-/** That of the latest request, or where that is out of date, what a short message would be sent with. */
-export async function currentWindow(chat: Chat): Promise<Window> {
+/** Returns the latest request's window. If that is out of date, returns the window that a short message would get. */
+export async function currentWindow(chat: Chat): Promise<ChatWindow> {
   if (chat.window && !chat.isWindowStale) return chat.window;
-  return windowOf((await promptOf(chat, "…")).receipt, chat.messages, chat.reported);
+  return describeWindow((await assemblePrompt(chat, "…")).receipt, chat.messages, chat.reported);
 }

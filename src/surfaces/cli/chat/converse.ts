@@ -4,17 +4,17 @@ import { withThousands } from "../../../core/records/lines.ts";
 import { MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
 import { isTerminal } from "../../../core/store/stdio.ts";
 import { numbersOf } from "../../../features/assembler/messages.ts";
-import { caller } from "../command.ts";
+import { terminalCaller } from "../command.ts";
 import { shown } from "../format.ts";
 import { diagnosisText } from "../session-format.ts";
 import { print, printAside, printWarning, style } from "../terminal.ts";
 import { attach, detach } from "./attach.ts";
 import { type Chat, closeChat, currentWindow, openChat } from "./chat.ts";
 import { contextText, droppedText, freshText, welcomeText } from "./format.ts";
-import { fresh } from "./fresh.ts";
-import { type Input, keyboardInput, pipedInput } from "./input.ts";
+import { startFresh } from "./fresh.ts";
+import { keyboardInput, type LineInput, pipedInput } from "./input.ts";
 import { jsonScreen, type Screen, textScreen } from "./screen.ts";
-import { type Listener, retry, say, type Turn } from "./turn.ts";
+import { type ChatTurn, retry, sendMessage, type TurnListener } from "./turn.ts";
 
 const HELP = {
   "/attach FILE": "send a file, or a record by its id, whole with every message",
@@ -26,21 +26,24 @@ const HELP = {
   "/exit": "leave. `memslip chat --resume` comes back",
 };
 
-interface Scene {
+interface ChatContext {
   chat: Chat;
   screen: Screen;
   signal: AbortSignal;
 }
 
-/** Returns whether it went well. */
-async function takeTurn({ screen, signal }: Scene, take: (listener: Listener) => Promise<Turn>): Promise<boolean> {
+/** Runs one turn and shows it. Returns false if it failed. */
+async function takeTurn(
+  { screen, signal }: ChatContext,
+  take: (listener: TurnListener) => Promise<ChatTurn>,
+): Promise<boolean> {
   screen.wait();
   const turn = await take({ signal, onText: screen.onText, onAction: screen.onAction });
   screen.turn(turn);
   return turn.end !== "failed";
 }
 
-async function explain({ chat, screen }: Scene, text: string): Promise<void> {
+async function explain({ chat, screen }: ChatContext, text: string): Promise<void> {
   if (!text) {
     const window = await currentWindow(chat);
     return screen.result(window, droppedText(window));
@@ -52,9 +55,9 @@ async function explain({ chat, screen }: Scene, text: string): Promise<void> {
   screen.result(diagnosis, diagnosisText(diagnosis));
 }
 
-async function runCommand(scene: Scene, name: string, text: string): Promise<void> {
-  const { chat, screen, signal } = scene;
-  if (name === "why") return explain(scene, text);
+async function runCommand(context: ChatContext, name: string, text: string): Promise<void> {
+  const { chat, screen, signal } = context;
+  if (name === "why") return explain(context, text);
   if (name === "context") {
     const window = await currentWindow(chat);
     return screen.result(window, contextText(window, chat));
@@ -73,7 +76,7 @@ async function runCommand(scene: Scene, name: string, text: string): Promise<voi
   }
   if (name === "fresh") {
     screen.wait();
-    const result = await fresh(chat, signal);
+    const result = await startFresh(chat, signal);
     return screen.result(result, freshText(result, chat));
   }
   if (name !== "help")
@@ -85,14 +88,14 @@ async function runCommand(scene: Scene, name: string, text: string): Promise<voi
   );
 }
 
-/** Returns whether it went well. No failure ends the chat. */
-async function respond(scene: Scene, line: string): Promise<boolean> {
-  const { chat, screen } = scene;
+/** Handles one line of input, and returns false if that failed. A failure is shown, and never ends the chat. */
+async function respond(context: ChatContext, line: string): Promise<boolean> {
+  const { chat, screen } = context;
   const [, name, text = ""] = /^\/([a-z]+)(?: +(.*))?$/.exec(line.trimEnd()) ?? [];
   try {
-    if (!name) return await takeTurn(scene, (listener) => say(chat, line, listener));
-    if (name === "retry") return await takeTurn(scene, (listener) => retry(chat, listener));
-    await runCommand(scene, name, text);
+    if (!name) return await takeTurn(context, (listener) => sendMessage(chat, line, listener));
+    if (name === "retry") return await takeTurn(context, (listener) => retry(chat, listener));
+    await runCommand(context, name, text);
     return true;
   } catch (error) {
     screen.error(
@@ -102,7 +105,7 @@ async function respond(scene: Scene, line: string): Promise<boolean> {
   }
 }
 
-async function readMessage(input: Input, { messages }: Chat): Promise<string | undefined> {
+async function readMessage(input: LineInput, { messages }: Chat): Promise<string | undefined> {
   const number = String((numbersOf(messages).at(-1) ?? 0) + 1);
   let text = await input.line(`${style.dim(number)} ${style.cyan(">")} `);
   while (text?.endsWith("\\")) {
@@ -124,7 +127,7 @@ export async function converse(resume: string | true | undefined, asJson: boolea
       problem.code === "rules-overflow" ? "Shorten or retire rules, or raise model.windowTokens." : problem.fix;
     printWarning({ ...problem, fix });
   };
-  const chat: Chat = await openChat(process.cwd(), { ...caller(), onWarning }, resume);
+  const chat: Chat = await openChat(process.cwd(), { ...terminalCaller(), onWarning }, resume);
   const isLive = Boolean(process.stdin.isTTY) && isTerminal("stdout") && !asJson;
   let stop = new AbortController();
   const input = isLive ? keyboardInput(() => stop.abort()) : pipedInput();

@@ -6,10 +6,10 @@ import { percent } from "../../../features/sessions/meter.ts";
 import { shown } from "../format.ts";
 import { errorStyle, lineWidth, style } from "../terminal.ts";
 import type { Chat } from "./chat.ts";
-import type { Fresh } from "./fresh.ts";
-import { spoken } from "./messages.ts";
-import type { Action } from "./tools.ts";
-import type { Window } from "./window.ts";
+import type { FreshStart } from "./fresh.ts";
+import { textMessages } from "./messages.ts";
+import type { ToolAction } from "./tools.ts";
+import type { ChatWindow } from "./window.ts";
 
 const BAR_WIDTH = 10;
 const MAX_QUOTED = { turn: 3, why: 12 };
@@ -23,11 +23,11 @@ const SECTION_NAMES: Readonly<Record<string, string>> = {
   instructions: "your instructions",
 };
 
-const fitted = (text: string, usedChars: number): string =>
+const fitToLine = (text: string, usedChars: number): string =>
   clip(shown(text), Math.max(20, Math.min(100, lineWidth() - usedChars)));
 
-/** As in "messages 1-4, 7". */
-function numbered(numbers: readonly number[]): string {
+/** Formats message numbers as ranges, such as "messages 1-4, 7". */
+function messageRangesText(numbers: readonly number[]): string {
   const all = new Set(numbers);
   const ends = numbers.filter((each) => !all.has(each + 1));
   const runs = numbers
@@ -36,31 +36,33 @@ function numbered(numbers: readonly number[]): string {
   return `message${numbers.length > 1 ? "s" : ""} ${fewOf(runs, 4)}`;
 }
 
-function fullness({ receipt: { usedTokens, budgetTokens } }: Window): string {
+function fullness({ receipt: { usedTokens, budgetTokens } }: ChatWindow): string {
   const share = usedTokens / budgetTokens;
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
   return `${bar} ${percent(share)} of ${withThousands(budgetTokens)} tokens`;
 }
 
-function quoted(dropped: Window["dropped"], most: number, lead = ""): string[] {
+function quoteDropped(dropped: ChatWindow["dropped"], most: number, lead = ""): string[] {
   const own = dropped.filter(({ by }) => by === "person");
-  const lines = own.slice(-most).map(({ message, text }) => `  ${lead}${message}: "${fitted(text, 12 + lead.length)}"`);
+  const lines = own
+    .slice(-most)
+    .map(({ message, text }) => `  ${lead}${message}: "${fitToLine(text, 12 + lead.length)}"`);
   return own.length > most ? [`  ${lead}${plural(own.length - most, "earlier message")} of yours`, ...lines] : lines;
 }
 
-/** How full the window is and what had no room, then the person's messages that this turn was the first to lack. */
-export function turnText(window: Window): string {
+/** Says how full the window is and what did not fit, then quotes the person's messages that this turn newly dropped. */
+export function turnText(window: ChatWindow): string {
   const { dropped, shortened, receipt } = window;
   const records = receipt.sections.reduce(
     (sum, { name, leftOut }) => sum + (name === "messages" || name === "knowledge" ? 0 : leftOut),
     0,
   );
   const losses = [
-    dropped.length > 0 && `dropped ${numbered(dropped.map(({ message }) => message))}`,
-    shortened.length > 0 && `shortened ${numbered(shortened)}`,
+    dropped.length > 0 && `dropped ${messageRangesText(dropped.map(({ message }) => message))}`,
+    shortened.length > 0 && `shortened ${messageRangesText(shortened)}`,
     records > 0 && `${plural(records, "record")} left out`,
   ].filter(Boolean);
-  const latest = quoted(
+  const latest = quoteDropped(
     dropped.filter(({ isNew }) => isNew),
     MAX_QUOTED.turn,
     "dropped ",
@@ -71,22 +73,22 @@ export function turnText(window: Window): string {
   ].join("\n");
 }
 
-export function droppedText({ dropped, shortened, receipt }: Window): string {
+export function droppedText({ dropped, shortened, receipt }: ChatWindow): string {
   const kept = (section: string): number =>
     receipt.items.filter((item) => item.section === section && item.outcome === "whole").length;
   const lines = dropped.length
     ? [
-        `${style.yellow(`Dropped ${numbered(dropped.map(({ message }) => message))}:`)} a request has room for ${withThousands(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
-        ...quoted(dropped, MAX_QUOTED.why),
+        `${style.yellow(`Dropped ${messageRangesText(dropped.map(({ message }) => message))}:`)} a request has room for ${withThousands(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
+        ...quoteDropped(dropped, MAX_QUOTED.why),
         `Still sent: ${plural(kept("rules") + kept("imported rules"), "rule")}, and ${plural(kept("instructions"), "standing instruction")} from those messages.`,
       ]
     : ["No message has been dropped."];
   if (shortened.length)
-    lines.push(`Old tool output, or the middle of a long text, is hidden in ${numbered(shortened)}.`);
+    lines.push(`Old tool output, or the middle of a long text, is hidden in ${messageRangesText(shortened)}.`);
   return [...lines, style.dim("/why TEXT says what became of one thing.")].join("\n");
 }
 
-export function contextText(window: Window, { attachments }: Chat): string {
+export function contextText(window: ChatWindow, { attachments }: Chat): string {
   const { sections, items, usedTokens, budgetTokens, replyTokens } = window.receipt;
   const row = (tokens: number, name: string, about = ""): string =>
     `${withThousands(tokens).padStart(8)}  ${name.padEnd(18)}${style.dim(about)}`.trimEnd();
@@ -100,7 +102,7 @@ export function contextText(window: Window, { attachments }: Chat): string {
       });
     const lost =
       name === "messages"
-        ? window.dropped.length > 0 && `dropped ${numbered(window.dropped.map(({ message }) => message))}`
+        ? window.dropped.length > 0 && `dropped ${messageRangesText(window.dropped.map(({ message }) => message))}`
         : leftOut > 0 && `${leftOut} left out`;
     const about = [name !== "instructions" && fewOf(names, 3), lost].filter(Boolean).join("; ");
     return tokens || leftOut ? [row(tokens, SECTION_NAMES[name] ?? name, about)] : [];
@@ -116,20 +118,20 @@ export function contextText(window: Window, { attachments }: Chat): string {
   ].join("\n");
 }
 
-export function actionText({ tool, input, result, failed }: Action): string {
+export function actionText({ tool, input, result, failed }: ToolAction): string {
   const [first = ""] = result.split("\n");
   if (failed) return errorStyle.red(`• ${shown(`${tool} failed: ${clip(result, 200)}`)}`);
   if (tool === "search")
     return errorStyle.dim(
-      `• Searched for "${fitted(String(input.query), 32)}": ${result.match(/^- \[/gm)?.length ?? "nothing"} found`,
+      `• Searched for "${fitToLine(String(input.query), 32)}": ${result.match(/^- \[/gm)?.length ?? "nothing"} found`,
     );
-  if (tool === "show") return errorStyle.dim(`• Read ${fitted(first.replace(/^- /, ""), 8)}`);
+  if (tool === "show") return errorStyle.dim(`• Read ${fitToLine(first.replace(/^- /, ""), 8)}`);
   const replaced = [input.supersedes ?? []].flat().join(", ");
   const paint = tool === "forget" || replaced ? errorStyle.yellow : errorStyle.green;
   return paint(`• ${shown(first + (replaced && `, in place of ${replaced}`))}`);
 }
 
-export function freshText({ previous, handoff, fallback }: Fresh, { id, isKept }: Chat): string {
+export function freshText({ previous, handoff, fallback }: FreshStart, { id, isKept }: Chat): string {
   return [
     ...(fallback ? [style.yellow(`${shown(fallback)} So the hand-off quotes the chat instead.`)] : []),
     `${style.green("Saved the hand-off")} in ${shown(handoff.path)}`,
@@ -146,9 +148,9 @@ export function freshText({ previous, handoff, fallback }: Fresh, { id, isKept }
 }
 
 export function welcomeText({ id, endpoint, messages, attachments, isKept }: Chat): string {
-  const recent = spoken(messages)
+  const recent = textMessages(messages)
     .slice(-4)
-    .map(({ by, text }) => `  ${by === "person" ? "you:  " : "model:"} ${fitted(text, 10)}`);
+    .map(({ by, text }) => `  ${by === "person" ? "you:  " : "model:"} ${fitToLine(text, 10)}`);
   return [
     `${style.bold("memslip chat")} ${style.cyan(id)} · ${shown(endpoint.name)} at ${new URL(endpoint.url).host}`,
     style.dim("/help lists the commands. Ctrl-C stops a reply, and Ctrl-D leaves."),

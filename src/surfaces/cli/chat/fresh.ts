@@ -1,4 +1,4 @@
-// Hands off, then starts clean.
+// The `/fresh` command, which writes a hand-off and then starts an empty chat from it.
 
 import { codeOf, MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
@@ -7,26 +7,29 @@ import { isSaidBy } from "../../../core/text/compare.ts";
 import { standingInstructions } from "../../../core/text/standing.ts";
 import { workAfter } from "../../../features/sessions/digest.ts";
 import { attach } from "./attach.ts";
-import { type Chat, currentWindow, promptOf, restart } from "./chat.ts";
-import { spoken } from "./messages.ts";
-import { type Answer, request } from "./request.ts";
+import { assemblePrompt, type Chat, currentWindow, restart } from "./chat.ts";
+import { textMessages } from "./messages.ts";
+import { type ModelAnswer, streamAnswer } from "./request.ts";
 import { withoutSecrets } from "./saved.ts";
 
 const MAX_INSTRUCTIONS = 10;
 const HEADINGS = Object.values(HANDOFF_SECTIONS).map((heading) => `"## ${heading}"`);
 const ASK = `Write a hand-off for a new chat that will see nothing of this one. Use at most 150 words, under those of these headings that apply: ${HEADINGS.join(", ")}. Write nothing else.`;
 
-export interface Fresh {
+export interface FreshStart {
   previous: string;
   handoff: { id: string; path: string; body: string };
   /** Why the model did not write it, if it did not. */
   fallback?: string | undefined;
 }
 
-async function askModel(chat: Chat, signal: AbortSignal): Promise<Pick<Answer, "text" | "end"> & { error?: unknown }> {
+async function askModel(
+  chat: Chat,
+  signal: AbortSignal,
+): Promise<Pick<ModelAnswer, "text" | "end"> & { error?: unknown }> {
   try {
-    const { system, messages, receipt } = await promptOf({ ...chat, hasTools: false }, ASK);
-    return await request(chat.endpoint, {
+    const { system, messages, receipt } = await assemblePrompt({ ...chat, hasTools: false }, ASK);
+    return await streamAnswer(chat.endpoint, {
       system,
       messages,
       maxOutputTokens: Math.min(2000, receipt.replyTokens),
@@ -37,9 +40,9 @@ async function askModel(chat: Chat, signal: AbortSignal): Promise<Pick<Answer, "
   }
 }
 
-/** Where the chat began and where it stands, in its own words. */
+/** Builds a hand-off without the model, by quoting the first request, the last request and the last answer. */
 async function plainNotes({ messages }: Chat): Promise<string> {
-  const said = (await withoutSecrets(spoken(messages))).map((each) => ({ ...each, atMs: undefined }));
+  const said = (await withoutSecrets(textMessages(messages))).map((each) => ({ ...each, atMs: undefined }));
   const { goal, latest, answer } = workAfter({ files: [] }, { messages: said, changed: [], runs: [] });
   const lines = [
     goal && `The user first asked: ${goal}`,
@@ -52,7 +55,7 @@ async function plainNotes({ messages }: Chat): Promise<string> {
 /** Standing instructions are not left to the model, which may not have seen them for a while. */
 async function instructionsOf({ messages, memory }: Chat): Promise<string | undefined> {
   const rules = (await memory.list({ kind: "rule" })).map(({ title }) => title);
-  const said = spoken(messages).flatMap(({ by, text }) => (by === "person" ? standingInstructions(text) : []));
+  const said = textMessages(messages).flatMap(({ by, text }) => (by === "person" ? standingInstructions(text) : []));
   const unsaved = [...new Set(said)].filter((text) => !isSaidBy(text, rules));
   const lines = unsaved.slice(-MAX_INSTRUCTIONS).map((text) => `- ${text}`);
   const earlier = unsaved.length - lines.length;
@@ -60,7 +63,7 @@ async function instructionsOf({ messages, memory }: Chat): Promise<string | unde
   return lines.length ? scrubbed(["The user's standing instructions, word for word:", ...lines].join("\n")) : undefined;
 }
 
-export async function fresh(chat: Chat, signal: AbortSignal): Promise<Fresh> {
+export async function startFresh(chat: Chat, signal: AbortSignal): Promise<FreshStart> {
   if (!chat.messages.length) throw usageError("This chat is fresh already.", "Send a message first.");
   const { text, end, error } = await askModel(chat, signal);
   if (end === "stopped") throw new MemoryError("stopped", "No hand-off was written.", { hint: "This chat goes on." });
@@ -69,7 +72,7 @@ export async function fresh(chat: Chat, signal: AbortSignal): Promise<Fresh> {
   const { id, path } = await chat.memory.handoff({ ...notes, findings: await instructionsOf(chat) });
   const previous = chat.id;
   restart(chat);
-  // In a small window, memory's share may hold only the start of it.
+  // In a small window, memory's share may hold only the start of the hand-off. It is then attached whole.
   const { receipt } = await currentWindow(chat);
   if (!receipt.items.some((item) => item.id === id && item.outcome === "whole"))
     await attach(chat, id).catch((fault: unknown) => {

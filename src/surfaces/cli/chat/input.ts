@@ -10,8 +10,8 @@ const PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l", start: "\x1b[200~", end: 
 const CTRL_C = "\x03";
 const MAX_SHOWN_CHARS = 500;
 
-export interface Input {
-  /** Nothing at the end of the input. */
+export interface LineInput {
+  /** Resolves to `undefined` at the end of the input. */
   line(prompt: string): Promise<string | undefined>;
   close(): void;
 }
@@ -26,7 +26,7 @@ async function* pipedLines(): AsyncGenerator<string, undefined> {
   if (unfinished) yield unfinished;
 }
 
-export function pipedInput(): Input {
+export function pipedInput(): LineInput {
   const lines = pipedLines();
   return { line: async () => (await lines.next()).value, close: () => void lines.return(undefined) };
 }
@@ -34,7 +34,7 @@ export function pipedInput(): Input {
 /** Turns each long paste into a label, since readline would send its lines one by one. `expand` puts it back. */
 function pasteKeeper(): { keysOf(chunk: string): string; expand(line: string): string } {
   const pastes = new Map<string, string>();
-  let held = "";
+  let pending = "";
   const labelOf = (pasted: string): string => {
     const lines = splitLines(pasted.trimEnd());
     if (lines.length === 1 && pasted.length <= MAX_SHOWN_CHARS) return printable(pasted).replace(/\n+$/, " ");
@@ -45,16 +45,17 @@ function pasteKeeper(): { keysOf(chunk: string): string; expand(line: string): s
   return {
     keysOf(chunk) {
       // Where a terminal does not mark pastes, only a paste brings a line's end and more text at once.
-      if (!held && !chunk.includes("\x1b") && /[\r\n]\s*[!-\uffff]/.test(chunk)) return labelOf(chunk);
+      if (!pending && !chunk.includes("\x1b") && /[\r\n]\s*[!-\uffff]/.test(chunk)) return labelOf(chunk);
       let keys = "";
-      held += chunk;
-      for (let start = held.indexOf(PASTE.start); start >= 0; start = held.indexOf(PASTE.start)) {
-        const end = held.indexOf(PASTE.end, start);
+      pending += chunk;
+      for (let start = pending.indexOf(PASTE.start); start >= 0; start = pending.indexOf(PASTE.start)) {
+        const end = pending.indexOf(PASTE.end, start);
         if (end < 0 && !chunk.includes(CTRL_C)) return keys;
-        keys += end < 0 ? CTRL_C : held.slice(0, start) + labelOf(held.slice(start + PASTE.start.length, end));
-        held = end < 0 ? "" : held.slice(end + PASTE.end.length);
+        keys += end < 0 ? CTRL_C : pending.slice(0, start) + labelOf(pending.slice(start + PASTE.start.length, end));
+        pending = end < 0 ? "" : pending.slice(end + PASTE.end.length);
       }
-      [keys, held] = [keys + held, ""];
+      keys += pending;
+      pending = "";
       return keys;
     },
     expand: (line) => line.replace(/\[paste \d+: \d+ \w+\]/g, (label) => pastes.get(label) ?? label),
@@ -62,7 +63,7 @@ function pasteKeeper(): { keysOf(chunk: string): string; expand(line: string): s
 }
 
 /** Keys that are typed during a reply wait for the next prompt, except for Ctrl-C, which calls `onInterrupt`. */
-export function keyboardInput(onInterrupt: () => void): Input {
+export function keyboardInput(onInterrupt: () => void): LineInput {
   const { stdin, stdout } = process;
   const setRawMode = (isRaw: boolean): void => {
     stdin.setRawMode(isRaw);
@@ -71,7 +72,8 @@ export function keyboardInput(onInterrupt: () => void): Input {
   const keys = Object.assign(new PassThrough(), { setRawMode });
   const editor = createInterface({ input: keys, output: stdout, terminal: true, historySize: 200 });
   const { keysOf, expand } = pasteKeeper();
-  let [waiting, isClosed] = ["", false];
+  let waiting = "";
+  let isClosed = false;
   let deliver: ((line: string | undefined) => void) | undefined;
   const settle = (line?: string): void => {
     deliver?.(line);

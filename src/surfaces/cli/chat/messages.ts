@@ -8,7 +8,7 @@ export interface Attachment {
 }
 
 /** Who said what, without tool calls and their results. */
-export function spoken(messages: readonly ModelMessage[]): { by: "person" | "agent"; text: string }[] {
+export function textMessages(messages: readonly ModelMessage[]): { by: "person" | "agent"; text: string }[] {
   return messages
     .map((message) => ({
       by: message.role === "user" ? ("person" as const) : ("agent" as const),
@@ -17,7 +17,7 @@ export function spoken(messages: readonly ModelMessage[]): { by: "person" | "age
     .filter(({ text }) => text.trim());
 }
 
-/** For a request that offers no tools, which an endpoint may refuse if it holds calls. The indexes stay. */
+/** Strips tool calls, which an endpoint may refuse in a request that offers no tools. Each message keeps its index. */
 export function withoutTools(messages: readonly ModelMessage[]): ModelMessage[] {
   return messages.map((message) => ({
     role: message.role === "user" ? "user" : "assistant",
@@ -25,8 +25,11 @@ export function withoutTools(messages: readonly ModelMessage[]): ModelMessage[] 
   }));
 }
 
-/** A failed turn leaves two of the person's messages in a row, which some models' templates refuse. */
-export function alternating(messages: readonly ModelMessage[]): ModelMessage[] {
+/**
+ * Merges neighbouring messages of one role. A failed turn leaves two of the person's in a row, which some models'
+ * templates refuse.
+ */
+export function mergeSameRole(messages: readonly ModelMessage[]): ModelMessage[] {
   const merged: ModelMessage[] = [];
   for (const message of messages.filter(({ content }) => content.length)) {
     const last = merged.at(-1);

@@ -4,11 +4,11 @@ import type { ModelEndpoint } from "../../../core/models/endpoint.ts";
 import { modelFailure } from "../../../core/models/failure.ts";
 import { languageModel } from "../../../core/models/language.ts";
 import { MemoryError } from "../../../core/records/memory-error.ts";
-import { alternating } from "./messages.ts";
+import { mergeSameRole } from "./messages.ts";
 
 const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
-interface Request {
+interface ModelRequest {
   system: string;
   messages: readonly ModelMessage[];
   tools?: ToolSet | undefined;
@@ -17,7 +17,7 @@ interface Request {
   onText?: ((text: string) => void) | undefined;
 }
 
-export interface Answer {
+export interface ModelAnswer {
   text: string;
   calls: ToolCallPart[];
   end: "done" | "length" | "stopped" | "failed";
@@ -25,27 +25,27 @@ export interface Answer {
 }
 
 /** Ollama says "does not support tools", and llama.cpp "tools param requires --jinja flag" or "Unsupported param: tools". */
-export function refusesTools({ error }: Answer): boolean {
+export function refusesTools({ error }: ModelAnswer): boolean {
   return (
     error?.code === "model-failed" &&
     /support.{0,20}\btools?\b|\btools?\b.{0,30}(?:not supported|requires --)/i.test(error.message)
   );
 }
 
-export async function request(
+export async function streamAnswer(
   endpoint: ModelEndpoint,
-  { system, messages, tools, maxOutputTokens, signal, onText }: Request,
-): Promise<Answer> {
+  { system, messages, tools, maxOutputTokens, signal, onText }: ModelRequest,
+): Promise<ModelAnswer> {
   const own = new AbortController();
   // The SDK's time limits either cut a slow reply that is still coming, or do not cover the wait for its start.
   const idle = setTimeout(() => own.abort(new DOMException("Nothing arrived.", "TimeoutError")), endpoint.timeoutMs);
-  const answer: Answer = { text: "", calls: [], end: "failed" };
+  const answer: ModelAnswer = { text: "", calls: [], end: "failed" };
   try {
     const { fullStream } = streamText({
       model: languageModel(endpoint),
       system: { role: "system", content: system, providerOptions: CACHED },
       // The last message carries this turn's notes, so the next request shares only what lies before it.
-      messages: alternating(messages).map((each, index, all) =>
+      messages: mergeSameRole(messages).map((each, index, all) =>
         index === all.length - 2 ? { ...each, providerOptions: CACHED } : each,
       ),
       tools,

@@ -1,4 +1,5 @@
-// What outlasts the process: a copy to resume from, in the clone's state, and the past chat. Neither holds a secret.
+// Saves a chat in two places: a copy to resume from, in the clone's state, and a past chat. Both have their secrets
+// redacted.
 
 import { conversationKey } from "../../../core/hosts/hosts.ts";
 import type { Project } from "../../../core/project/project.ts";
@@ -13,10 +14,10 @@ import { chatHeads, chatLogs } from "../../../core/store/topics.ts";
 import { messageText } from "../../../features/assembler/messages.ts";
 import { addToChat } from "../../../features/sessions/chats.ts";
 import { expiryAfter, pruneChats, pruneState } from "../../../features/sessions/retention.ts";
-import { spoken } from "./messages.ts";
+import { textMessages } from "./messages.ts";
 
 const MAX_LISTED = 10;
-/** Fields that pair a call with its result. They look like keys, and are none. */
+/** Fields that pair a call with its result. They look like secret keys, but must not be redacted. */
 const OPAQUE = ["toolCallId", "providerOptions"];
 
 export const emptyLog = (): ChatLog => ({ messages: [], attachments: [], filed: 0, reported: [] });
@@ -30,7 +31,7 @@ export async function withoutSecrets<Value>(value: Value): Promise<Value> {
   return (Array.isArray(value) ? entries.map(([, each]) => each) : Object.fromEntries(entries)) as Value;
 }
 
-/** Changes the copy as it stands, so that neither a purge nor another terminal's turn is undone. */
+/** Applies a change to the latest saved copy, so that it undoes neither a purge nor another terminal's turn. */
 export function changeSaved(project: Project, id: string, change: (log: ChatLog) => void): void {
   const { stateDir, worktree } = project.places;
   const warn = (cause: string): void =>
@@ -55,15 +56,15 @@ export function changeSaved(project: Project, id: string, change: (log: ChatLog)
   }
 }
 
-/** Adds to the past chat what it lacks. */
-export function fileAsPast(project: Project, id: string, log: ChatLog): void {
+/** Appends to the past chat the messages that it does not have yet. */
+export function appendToPastChat(project: Project, id: string, log: ChatLog): void {
   const about = { session: conversationKey(id), branch: project.branch(), title: undefined, part: 0 };
-  const said = spoken(log.messages.slice(log.filed)).map((each) => ({ ...each, atMs: project.nowMs() }));
+  const said = textMessages(log.messages.slice(log.filed)).map((each) => ({ ...each, atMs: project.nowMs() }));
   addToChat(project, about, said);
   log.filed = log.messages.length;
 }
 
-/** No hook prunes for someone who only chats. */
+/** Hooks normally delete expired state and chats, but no hook runs for someone who only chats. */
 export function pruneSaved(project: Project, settings: Settings): void {
   pruneState(project, settings);
   pruneChats(project, expiryAfter(project, settings.chatDays));

@@ -5,9 +5,9 @@ import type { MemoryError } from "../../../core/records/memory-error.ts";
 import { isTerminal, writeTo } from "../../../core/store/stdio.ts";
 import { errorStyle, lineWidth, print, printAside, printError, printJson } from "../terminal.ts";
 import { actionText, turnText } from "./format.ts";
-import type { Action } from "./tools.ts";
-import type { Turn } from "./turn.ts";
-import { wrapper } from "./wrap.ts";
+import type { ToolAction } from "./tools.ts";
+import type { ChatTurn } from "./turn.ts";
+import { createLineWrapper } from "./wrap.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
@@ -18,8 +18,8 @@ export interface Screen {
   /** Makes way for a line of other text. */
   clear(): void;
   onText(text: string): void;
-  onAction(action: Action): void;
-  turn(turn: Turn): void;
+  onAction(action: ToolAction): void;
+  turn(turn: ChatTurn): void;
   result(value: object, text: string): void;
   error(error: MemoryError): void;
 }
@@ -30,7 +30,11 @@ export function jsonScreen(chatId: () => string): Screen {
   const plain = ({ code, message, hint }: MemoryError): object => ({ code, message, hint });
   const nothing = (): void => {};
   return {
-    ...{ wait: nothing, clear: nothing, onText: nothing, onAction: nothing, result: emit },
+    wait: nothing,
+    clear: nothing,
+    onText: nothing,
+    onAction: nothing,
+    result: emit,
     turn: ({ window, error, ...turn }) => emit({ ...turn, ...window, error: error && plain(error) }),
     error: (error) => emit({ error: plain(error) }),
   };
@@ -41,7 +45,7 @@ export function textScreen(): Screen {
   let isMidLine = false;
   /** White space is held until a word follows it, so that a reply neither starts nor ends with blank lines. */
   let gap = "";
-  let wrap = wrapper(lineWidth());
+  let wrap = createLineWrapper(lineWidth());
   const stopSpinner = (): void => {
     if (spinner) writeTo("stderr", "\r\x1b[K");
     clearInterval(spinner);
@@ -50,7 +54,9 @@ export function textScreen(): Screen {
   const clear = (): void => {
     stopSpinner();
     if (isMidLine) writeTo("stdout", "\n");
-    [isMidLine, gap, wrap] = [false, "", wrapper(lineWidth())];
+    isMidLine = false;
+    gap = "";
+    wrap = createLineWrapper(lineWidth());
   };
   const wait = (): void => {
     clear();
@@ -94,7 +100,7 @@ export function textScreen(): Screen {
     },
     result(_, text) {
       clear();
-      print(wrapper(lineWidth())(text));
+      print(createLineWrapper(lineWidth())(text));
     },
     error({ message, hint }) {
       clear();

@@ -1,4 +1,5 @@
-// The chat's share of the tools. Their definitions are in every request, and a local model's window is small.
+// The few tools that a chat offers. They are few because every request holds their definitions, and a local model's
+// window is small.
 
 import { jsonSchema, type ToolSet } from "ai";
 import { usageError } from "../../../core/records/memory-error.ts";
@@ -6,7 +7,7 @@ import type { Memory } from "../../../features/api.ts";
 import { estimate } from "../../../features/assembler/counter.ts";
 import type { Input } from "../../../features/inputs.ts";
 import { errorText, PAGE_CHARS } from "../../tools/results.ts";
-import { given, TOOLS } from "../../tools/tools.ts";
+import { TOOLS, withoutEmptyArguments } from "../../tools/tools.ts";
 
 const MIN_PAGE_CHARS = 250;
 const FIELDS: Readonly<Record<string, readonly string[]>> = {
@@ -29,7 +30,7 @@ export const DEFINITIONS = OFFERED.map(({ name, description = "", inputSchema: {
   },
 }));
 
-/** With no `execute`: a call runs only once its reply has arrived whole. */
+/** The tools have no `execute`, so that a call runs only after its whole reply has arrived. */
 export const TOOL_SET: ToolSet = Object.fromEntries(
   DEFINITIONS.map(({ name, description, parameters }) => [
     name,
@@ -37,18 +38,18 @@ export const TOOL_SET: ToolSet = Object.fromEntries(
   ]),
 );
 
-/** One thing that the model did. */
-export interface Action {
+/** One tool call that the model made, with its result. */
+export interface ToolAction {
   tool: string;
   input: Record<string, unknown>;
   result: string;
   failed: boolean;
 }
 
-/** What is read is cut to `roomTokens`, since the next request must hold it. */
-export async function act(memory: Memory, name: string, sent: unknown, roomTokens: number): Promise<Action> {
+/** Runs a tool call. The result of a read is cut to `roomTokens`, since the next request must hold it. */
+export async function runTool(memory: Memory, name: string, sent: unknown, roomTokens: number): Promise<ToolAction> {
   const isObject = typeof sent === "object" && sent !== null && !Array.isArray(sent);
-  const input = isObject ? given(sent) : {};
+  const input = isObject ? withoutEmptyArguments(sent) : {};
   const tool = OFFERED.find((each) => each.name === name);
   try {
     if (!tool) throw usageError(`There is no tool "${name}".`, `Use one of ${Object.keys(FIELDS).join(", ")}.`);

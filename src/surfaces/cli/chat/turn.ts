@@ -1,43 +1,44 @@
-// A message and its reply. Each step is saved before the next begins, so a failure or a kill loses none that ended.
+// Runs one turn: a message and its reply. Each step is saved before the next begins, so a failure or a kill loses no
+// finished step.
 import type { ToolResultPart } from "ai";
 import { MemoryError, usageError } from "../../../core/records/memory-error.ts";
-import { addMessages, type Chat, fileChat, promptOf, save } from "./chat.ts";
-import { type Answer, refusesTools, request } from "./request.ts";
-import { type Action, act, TOOL_SET } from "./tools.ts";
-import { type Window, windowOf } from "./window.ts";
+import { addMessages, assemblePrompt, type Chat, storeAsPastChat, updateSaved } from "./chat.ts";
+import { type ModelAnswer, refusesTools, streamAnswer } from "./request.ts";
+import { runTool, TOOL_SET, type ToolAction } from "./tools.ts";
+import { type ChatWindow, describeWindow } from "./window.ts";
 
 const MAX_STEPS = 12;
-/** Of the room that the conversation has, what one step's tool results may take. */
+/** The share of the conversation's room that one step's tool results may take. */
 const RESULT_SHARE = 0.6;
 
-export interface Listener {
+export interface TurnListener {
   signal: AbortSignal;
   onText(text: string): void;
-  onAction(action: Action): void;
+  onAction(action: ToolAction): void;
 }
 
-export interface Turn extends Pick<Answer, "text" | "end" | "error"> {
-  actions: Action[];
+export interface ChatTurn extends Pick<ModelAnswer, "text" | "end" | "error"> {
+  actions: ToolAction[];
   /** Absent if no request could be assembled. */
-  window?: Window;
+  window?: ChatWindow;
 }
 
-function resultRoom({ budgetTokens, replyTokens, usedTokens, items }: Window["receipt"]): number {
+function resultRoom({ budgetTokens, replyTokens, usedTokens, items }: ChatWindow["receipt"]): number {
   const said = items.filter(({ section, outcome }) => section === "messages" && outcome !== "dropped");
   return RESULT_SHARE * said.reduce((sum, { tokens }) => sum + tokens, budgetTokens - replyTokens - usedTokens);
 }
 
 async function runCalls(
   chat: Chat,
-  { text, calls }: Answer,
+  { text, calls }: ModelAnswer,
   roomTokens: number,
-  onAction: Listener["onAction"],
+  onAction: TurnListener["onAction"],
 ): Promise<void> {
   const results: ToolResultPart[] = [];
   for (const call of calls) {
     const { toolCallId, toolName } = call;
-    const action = await act(chat.memory, toolName, call.input, roomTokens / calls.length);
-    // Arguments that were not JSON would have every later request refused.
+    const action = await runTool(chat.memory, toolName, call.input, roomTokens / calls.length);
+    // Keep the parsed arguments. If the history held any that are not JSON, every later request would be refused.
     call.input = action.input;
     results.push({
       type: "tool-result",
@@ -53,15 +54,15 @@ async function runCalls(
 
 async function takeSteps(
   chat: Chat,
-  turn: Turn,
-  { signal, onText, onAction }: Listener,
-): Promise<Pick<Turn, "end" | "error">> {
+  turn: ChatTurn,
+  { signal, onText, onAction }: TurnListener,
+): Promise<Pick<ChatTurn, "end" | "error">> {
   const { endpoint, project } = chat;
   for (let step = 0; step < MAX_STEPS; step++) {
-    const { system, messages, receipt } = await promptOf(chat);
-    turn.window = windowOf(receipt, chat.messages, chat.reported);
+    const { system, messages, receipt } = await assemblePrompt(chat);
+    turn.window = describeWindow(receipt, chat.messages, chat.reported);
     const tools = chat.hasTools ? TOOL_SET : undefined;
-    const answer = await request(endpoint, {
+    const answer = await streamAnswer(endpoint, {
       system,
       messages,
       tools,
@@ -89,8 +90,8 @@ async function takeSteps(
   return { end: "failed", error: new MemoryError("model-looping", message, { hint: "Ask in other words." }) };
 }
 
-async function reply(chat: Chat, listener: Listener): Promise<Turn> {
-  const turn: Turn = { text: "", actions: [], end: "failed" };
+async function reply(chat: Chat, listener: TurnListener): Promise<ChatTurn> {
+  const turn: ChatTurn = { text: "", actions: [], end: "failed" };
   try {
     Object.assign(turn, await takeSteps(chat, turn, listener));
   } catch (error) {
@@ -100,25 +101,25 @@ async function reply(chat: Chat, listener: Listener): Promise<Turn> {
     if (turn.window) {
       const reported = turn.window.dropped.map(({ message }) => message);
       Object.assign(chat, { window: turn.window, isWindowStale: false, reported });
-      save(chat, (log) => Object.assign(log, { reported }));
+      updateSaved(chat, (log) => Object.assign(log, { reported }));
     }
-    fileChat(chat);
+    storeAsPastChat(chat);
   }
   return turn;
 }
 
-export async function say(chat: Chat, text: string, listener: Listener): Promise<Turn> {
+export async function sendMessage(chat: Chat, text: string, listener: TurnListener): Promise<ChatTurn> {
   await addMessages(chat, { role: "user", content: text });
   return reply(chat, listener);
 }
 
 /** Asks again, in place of any answer. Tools that have run keep their results. */
-export async function retry(chat: Chat, listener: Listener): Promise<Turn> {
+export async function retry(chat: Chat, listener: TurnListener): Promise<ChatTurn> {
   if (!chat.messages.length) throw usageError("There is nothing to retry.", "Send a message first.");
   const old = chat.messages.at(-1);
   if (old?.role !== "assistant") return reply(chat, listener);
   chat.messages.pop();
-  save(chat, (log) => {
+  updateSaved(chat, (log) => {
     if (log.messages.at(-1)?.role === "assistant") log.messages.pop();
     log.filed = Math.min(log.filed, log.messages.length);
   });
@@ -126,6 +127,6 @@ export async function retry(chat: Chat, listener: Listener): Promise<Turn> {
   if (turn.text || turn.actions.length) return turn;
   // Nothing took the old answer's place, and the past chat has it already.
   await addMessages(chat, old);
-  save(chat, (log) => Object.assign(log, { filed: log.messages.length }));
+  updateSaved(chat, (log) => Object.assign(log, { filed: log.messages.length }));
   return turn;
 }

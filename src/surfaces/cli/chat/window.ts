@@ -5,20 +5,20 @@ import { clip } from "../../../core/records/lines.ts";
 import type { Prompt } from "../../../features/assembler/api.ts";
 import { messageText, numbersOf } from "../../../features/assembler/messages.ts";
 
-export interface Window {
+export interface ChatWindow {
   receipt: Prompt["receipt"];
-  /** Oldest first. `isNew` marks those that the turn before still sent. */
+  /** The dropped messages, oldest first. `isNew` marks the ones that the previous turn still sent. */
   dropped: { message: number; by: "person" | "agent"; text: string; isNew: boolean }[];
   /** The messages that went without their tool output or their middle. */
   shortened: number[];
 }
 
-/** `reported`: the numbers of the messages that the turn before had dropped. */
-export function windowOf(
-  receipt: Window["receipt"],
+/** `reported` holds the numbers of the messages that the previous turn had already dropped. */
+export function describeWindow(
+  receipt: ChatWindow["receipt"],
   messages: readonly ModelMessage[],
   reported: readonly number[],
-): Window {
+): ChatWindow {
   const numbers = numbersOf(messages);
   const outcomes = new Map(receipt.items.map(({ id, outcome }) => [id, outcome]));
   const numbered = (outcome: ReceiptItem["outcome"]): Map<number, ModelMessage> =>

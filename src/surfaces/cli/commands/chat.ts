@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { define } from "../command.ts";
+import { defineCommand } from "../command.ts";
 
 export function addChatCommand(program: Command): void {
-  define(program, "chat", "Chat with your own model, which is sent this memory and can change it", [
+  defineCommand(program, "chat", "Chat with your own model, which is sent this memory and can change it", [
     "memslip chat",
     "memslip chat --resume",
     'echo "Which database do we use?" | memslip chat',

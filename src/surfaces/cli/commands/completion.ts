@@ -7,7 +7,9 @@ Examples:
   memslip completion fish | source        # in ~/.config/fish/config.fish
   memslip completion powershell | Out-String | Invoke-Expression`;
 
-/** It reads the other commands, so it comes last. The scripts call the hidden `complete` on each Tab. */
+/**
+ * This must be added last, since it reads the other commands. The shell scripts call the hidden `complete` on each Tab.
+ */
 export async function addCompletionCommand(program: Command, [asked]: readonly string[]): Promise<void> {
   if (asked === "completion" || asked === "complete")
     (await import("@bomb.sh/tab/commander")).default(program, { completionCommandName: "completion" });

@@ -4,13 +4,13 @@ import type { Memory } from "../../../features/api.ts";
 import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
 import type { WhyOptions } from "../../../features/diagnose/api.ts";
 import type { ProjectOrFolder } from "../../../features/diagnose/find-session.ts";
-import { define, output, run } from "../command.ts";
+import { defineCommand, output, run } from "../command.ts";
 import { checkText } from "../format.ts";
 
-const texts = () => import("../session-format.ts");
+const loadFormatters = () => import("../session-format.ts");
 const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
 
-/** Asks the project, or where there is none the hosts' transcripts alone. */
+/** Runs a question against the project. Outside any project, it uses the hosts' transcripts alone. */
 async function ask<Result>(
   command: Command,
   question: (place: ProjectOrFolder) => Promise<Result>,
@@ -26,11 +26,15 @@ async function ask<Result>(
 
 async function runWhy(words: string[], { session, transcript }: WhyOptions, command: Command): Promise<void> {
   const { why } = await import("../../../features/diagnose/why/why.ts");
-  await ask(command, (place) => why(place, words.join(" "), { session, transcript }), (await texts()).diagnosisText);
+  await ask(
+    command,
+    (place) => why(place, words.join(" "), { session, transcript }),
+    (await loadFormatters()).diagnosisText,
+  );
 }
 
 async function runStatus({ line }: { line?: boolean }, command: Command): Promise<void> {
-  const { statusLine, statusText } = await texts();
+  const { statusLine, statusText } = await loadFormatters();
   if (!line) return run(command, (memory) => memory.status(), statusText);
   const { quickStatus } = await import("../../../features/diagnose/status.ts");
   // A status line is set once for all projects, so it stays empty in those that have no memory.
@@ -49,7 +53,7 @@ function runCheck({ fix, base }: CheckOptions, command: Command): Promise<void> 
 }
 
 export function addDiagnoseCommands(program: Command): void {
-  define(program, "why <text...>", "Say why the agent forgot something. It needs no `init`", [
+  defineCommand(program, "why <text...>", "Say why the agent forgot something. It needs no `init`", [
     'memslip why "queries go through the repository layer"',
     'memslip why "use pnpm" --transcript ~/.claude/projects/my-app/66844efa.jsonl',
   ])
@@ -57,27 +61,27 @@ export function addDiagnoseCommands(program: Command): void {
     .option("--transcript <file>", "a host's transcript")
     .action(runWhy);
 
-  define(program, "sessions [id]", "List sessions, or show what one was sent and what it lost", [
+  defineCommand(program, "sessions [id]", "List sessions, or show what one was sent and what it lost", [
     "memslip sessions",
     "memslip sessions 6684",
   ])
     .option("--limit <n>", "the most sessions to list (default: 20)", Number)
     .option("--transcript <file>", "show the session of a host's transcript")
     .action(async (id: string | undefined, { limit, transcript }, command: Command) => {
-      const { sessionsText, sessionText } = await texts();
+      const { sessionsText, sessionText } = await loadFormatters();
       const { listSessions, showSession } = await import("../../../features/diagnose/sessions.ts");
       if (id || transcript) await ask(command, (place) => showSession(place, id, { transcript }), sessionText);
       else await ask(command, (place) => listSessions(place, { limit }), sessionsText);
     });
 
-  define(program, "status", "Show the store's health, the brief's size and how full the window is", [
+  defineCommand(program, "status", "Show the store's health, the brief's size and how full the window is", [
     "memslip status",
     "memslip status --line",
   ])
     .option("--line", "one short line, for a host's status line")
     .action(runStatus);
 
-  define(program, "check", "Find what is broken, stale or misplaced in memory. Fit for CI", [
+  defineCommand(program, "check", "Find what is broken, stale or misplaced in memory. Fit for CI", [
     "memslip check --fix",
     "memslip check --base origin/main",
   ])

@@ -3,7 +3,7 @@ import { plural, printable } from "../../../core/records/lines.ts";
 import { kindName } from "../../../core/records/record.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { ImportOptions, ImportResult } from "../../../features/import/api.ts";
-import { define, run } from "../command.ts";
+import { defineCommand, run } from "../command.ts";
 import { shown } from "../format.ts";
 import { printWarning, style } from "../terminal.ts";
 
@@ -73,11 +73,16 @@ export function runImport(options: ImportOptions, command: Command): Promise<voi
 }
 
 export function addImportCommands(program: Command): void {
-  define(program, "import [path...]", "Bring in the notes, rules, decisions, tasks and chats that you already keep", [
-    "memslip import --dry-run",
-    "memslip import docs/adr ~/Downloads/chatgpt-export.zip",
-    "memslip import ~/notes/onboarding.md --share",
-  ])
+  defineCommand(
+    program,
+    "import [path...]",
+    "Bring in the notes, rules, decisions, tasks and chats that you already keep",
+    [
+      "memslip import --dry-run",
+      "memslip import docs/adr ~/Downloads/chatgpt-export.zip",
+      "memslip import ~/notes/onboarding.md --share",
+    ],
+  )
     .option("--copy", "copy the project's Markdown too, rather than read it in place")
     .option("--share", "copy the named paths into the repository, although they lie outside it or git ignores them")
     .option("--dry-run", "say what would be imported, and write nothing")
@@ -85,7 +90,7 @@ export function addImportCommands(program: Command): void {
       runImport({ paths, copy, share, dryRun }, command),
     );
 
-  define(program, "export", "Print the whole memory as one document", [
+  defineCommand(program, "export", "Print the whole memory as one document", [
     "memslip export > memory.md",
     "memslip export --format json > memory.json",
   ])

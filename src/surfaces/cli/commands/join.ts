@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Joined } from "../../../core/project/join.ts";
 import { plural } from "../../../core/records/lines.ts";
-import { define, run } from "../command.ts";
+import { defineCommand, run } from "../command.ts";
 
 function joinedText({ projects, folder, moved }: Joined): string {
   const others = projects.length ? ` with ${projects.join(", ")}` : "";
@@ -10,13 +10,13 @@ function joinedText({ projects, folder, moved }: Joined): string {
 }
 
 export function addJoinCommand(program: Command): void {
-  define(program, "join [folder]", "Share private memory with a copy of this project that has another remote", [
+  defineCommand(program, "join [folder]", "Share private memory with a copy of this project that has another remote", [
     "memslip join",
     "memslip join ~/work/shop",
   ]).action((folder: string | undefined, _: unknown, command: Command) =>
     run(
       command,
-      async (_memory, project) => (await import("../../../core/project/join.ts")).join(project, folder),
+      async (_memory, project) => (await import("../../../core/project/join.ts")).joinProjects(project, folder),
       joinedText,
     ),
   );

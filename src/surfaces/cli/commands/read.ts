@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { KINDS } from "../../../core/records/record.ts";
 import type { ListOptions } from "../../../features/search/api.ts";
-import { define, run } from "../command.ts";
+import { defineCommand, run } from "../command.ts";
 import { hitsText, recordRow, wholeText } from "../format.ts";
 
 export function addReadCommands(program: Command): void {
-  const brief = define(program, "brief", "Print what a new session is told", [
+  const brief = defineCommand(program, "brief", "Print what a new session is told", [
     "memslip brief",
     "memslip brief --budget 800 --json",
   ]);
@@ -20,7 +20,7 @@ export function addReadCommands(program: Command): void {
       ),
     );
 
-  const search = define(program, "search <query...>", "Find records by their words", [
+  const search = defineCommand(program, "search <query...>", "Find records by their words", [
     'memslip search "why did we drop mongodb"',
     "memslip search webhooks --tags-only --kind log --since 2026-01-01",
   ]);
@@ -35,13 +35,13 @@ export function addReadCommands(program: Command): void {
       run(search, (memory) => memory.search(words.join(" "), options), hitsText),
     );
 
-  const show = define(program, "show <id|path>", "Print a record whole", [
+  const show = defineCommand(program, "show <id|path>", "Print a record whole", [
     "memslip show 7hq2",
     "memslip show .memory/PROJECT_CONTEXT.md",
   ]);
   show.action((ref: string) => run(show, (memory) => memory.show(ref), wholeText));
 
-  const list = define(program, "list", "List the records that hold", [
+  const list = defineCommand(program, "list", "List the records that hold", [
     "memslip list",
     "memslip list --kind decision --all",
   ]);

@@ -6,7 +6,7 @@ import { usageError } from "../../../core/records/memory-error.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { InitOptions, InitResult } from "../../../features/setup/init.ts";
 import type { Outcomes } from "../../../features/setup/wire.ts";
-import { caller, collect, define, output, run } from "../command.ts";
+import { collect, defineCommand, output, run, terminalCaller } from "../command.ts";
 import { print, printWarning, style } from "../terminal.ts";
 import { runImport } from "./import.ts";
 
@@ -66,7 +66,7 @@ function finish<Result extends Outcomes>(command: Command, result: Result, asTex
   if (result.problems.length) process.exitCode = 1;
 }
 
-/** Says what the project already keeps, and on a terminal asks whether to take it in. */
+/** Names the notes that the project already has, and on a terminal asks whether to import them. */
 async function offerImport(asks: boolean, command: Command): Promise<void> {
   let names: string[] = [];
   const look = async (memory: Memory): Promise<void> => {
@@ -111,7 +111,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
       "The agent will ask before each memslip command or tool. To allow reading and adding: memslip init --allow",
     isUnasked && given.allow === true && "The agent may read the memory and add to it without asking.",
   ];
-  finish(command, await init(process.cwd(), caller(), { ...options, user: flags.user }), (result) =>
+  finish(command, await init(process.cwd(), terminalCaller(), { ...options, user: flags.user }), (result) =>
     initText(result, notes),
   );
   if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false)
@@ -124,7 +124,7 @@ function refuseLeadingFlag(command: string): never {
 }
 
 export function addSetupCommands(program: Command): void {
-  define(program, "init", "Set up memory in this project, and wire your agents to it", [
+  defineCommand(program, "init", "Set up memory in this project, and wire your agents to it", [
     "memslip init",
     'memslip init --host claude --timezone Europe/Berlin --look-back "src/db/**" --yes',
   ])
@@ -147,7 +147,7 @@ export function addSetupCommands(program: Command): void {
     .option("-y, --yes", "ask nothing: take the defaults, and --allow")
     .action(runInit);
 
-  define(program, "uninstall", "Remove the wiring, and keep the memory", [
+  defineCommand(program, "uninstall", "Remove the wiring, and keep the memory", [
     "memslip uninstall",
     "memslip uninstall --user",
   ])

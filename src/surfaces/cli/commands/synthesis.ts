@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { plural, withThousands } from "../../../core/records/lines.ts";
 import type { AcceptOptions, Draft, Synthesis } from "../../../features/learn/api.ts";
-import { collect, define, run } from "../command.ts";
+import { collect, defineCommand, run } from "../command.ts";
 import { shown, writtenText } from "../format.ts";
 import { style } from "../terminal.ts";
 
@@ -59,7 +59,9 @@ function synthesisText({ read, model, drafts, summary }: Synthesis): string {
 }
 
 export function addSynthesisCommands(program: Command): void {
-  define(program, "synthesize", "Read new chats and logs for drafts and the project summary", ["memslip synthesize"])
+  defineCommand(program, "synthesize", "Read new chats and logs for drafts and the project summary", [
+    "memslip synthesize",
+  ])
     .option("--no-model", "use plain cues, even if a model is set")
     .addOption(new Option("--unasked").hideHelp())
     .action(async ({ model, unasked }: { model: boolean; unasked?: boolean }, command: Command) => {
@@ -72,7 +74,7 @@ export function addSynthesisCommands(program: Command): void {
       );
     });
 
-  const drafts = define(program, "drafts", "List what was said but never saved, to accept or reject", [
+  const drafts = defineCommand(program, "drafts", "List what was said but never saved, to accept or reject", [
     "memslip drafts",
     "memslip drafts accept 7hq2",
   ]).action((_: unknown, command: Command) =>
@@ -83,7 +85,9 @@ export function addSynthesisCommands(program: Command): void {
     ),
   );
 
-  define(drafts, "accept <id>", "Save a draft as a record", ['memslip drafts accept 7hq2 --text "Use pnpm, not npm"'])
+  defineCommand(drafts, "accept <id>", "Save a draft as a record", [
+    'memslip drafts accept 7hq2 --text "Use pnpm, not npm"',
+  ])
     .option("--text <text>", "save it in other words")
     .option("--share", "save it in the repository, although it comes from a private chat or log")
     .option("--private", "keep it out of the repository, although it comes from a shared log")
@@ -96,7 +100,7 @@ export function addSynthesisCommands(program: Command): void {
       ),
     );
 
-  define(drafts, "reject <id>", "Dismiss a draft for good", ["memslip drafts reject 7hq2"]).action(
+  defineCommand(drafts, "reject <id>", "Dismiss a draft for good", ["memslip drafts reject 7hq2"]).action(
     (id: string, _: unknown, command: Command) =>
       run(
         command,

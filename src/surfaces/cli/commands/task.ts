@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { PRIORITIES } from "../../../core/records/record.ts";
 import type { TaskInput } from "../../../features/tasks/api.ts";
-import { collect, define, run, withStdin } from "../command.ts";
+import { collect, defineCommand, run, withStdin } from "../command.ts";
 import { taskRows, writtenText } from "../format.ts";
-import { writes } from "./write.ts";
+import { addWriteAction } from "./write.ts";
 
 const VERBS = [
   ["start", "Mark a task as in progress, and hold it against other worktrees", "Started"],
@@ -21,17 +21,17 @@ export function addTaskCommands(program: Command): void {
       '\nA task is named by its id, or by text that matches one task.\n\nExamples:\n  memslip task add "Move orders to PostgreSQL"\n  memslip task start orders',
     );
 
-  const add = define(task, "add <text...>", "Add a task, or a step of one", [
+  const add = defineCommand(task, "add <text...>", "Add a task, or a step of one", [
     'memslip task add "Move orders to PostgreSQL" --priority high',
     'memslip task add "Backfill the old rows" --under "Move orders"',
   ])
     .option("--under <task>", "make it a step of this task")
     .addOption(new Option("--priority <priority>", "how soon").choices(PRIORITIES))
     .option("--after <task>", "a task that must finish first (repeatable)", collect);
-  writes(add, "text", (memory, input: TaskInput) => memory.task.add(input));
+  addWriteAction(add, "text", (memory, input: TaskInput) => memory.task.add(input));
 
   for (const [verb, summary, past] of VERBS) {
-    const command = define(task, `${verb} <task...>`, summary, [`memslip task ${verb} "Move orders"`]);
+    const command = defineCommand(task, `${verb} <task...>`, summary, [`memslip task ${verb} "Move orders"`]);
     command.action((words: string[]) =>
       run(
         command,
@@ -41,7 +41,7 @@ export function addTaskCommands(program: Command): void {
     );
   }
 
-  const block = define(task, "block <task> [reason...]", "Mark a task as blocked", [
+  const block = defineCommand(task, "block <task> [reason...]", "Mark a task as blocked", [
     'memslip task block "Move orders" "Waiting for the new cluster"',
   ]);
   block
@@ -55,7 +55,7 @@ export function addTaskCommands(program: Command): void {
       );
     });
 
-  const next = define(task, "next", "Show the best task that is ready", [
+  const next = defineCommand(task, "next", "Show the best task that is ready", [
     "memslip task next",
     "memslip task next --claim",
   ]);
@@ -67,7 +67,7 @@ export function addTaskCommands(program: Command): void {
     ),
   );
 
-  const list = define(task, "list", "List the unfinished tasks", ["memslip task list --all"]);
+  const list = defineCommand(task, "list", "List the unfinished tasks", ["memslip task list --all"]);
   list.option("--all", "finished ones too").action(({ all }: { all?: boolean }) =>
     run(
       list,

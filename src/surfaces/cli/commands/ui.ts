@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { openProject } from "../../../core/project/project.ts";
-import { define, output } from "../command.ts";
+import { defineCommand, output } from "../command.ts";
 import { printWarning, style } from "../terminal.ts";
 
 async function runUi({ port }: { port?: number }, command: Command): Promise<void> {
-  const { serve } = await import("../../web/serve.ts");
-  // Whoever started it, a person uses it.
+  const { servePage } = await import("../../web/serve.ts");
+  // The page is used by a person, even if an agent started the server.
   const project = await openProject(process.cwd(), {
     env: process.env,
     by: "person",
@@ -14,7 +14,7 @@ async function runUi({ port }: { port?: number }, command: Command): Promise<voi
     onWarning: printWarning,
   });
   try {
-    const { url, close } = await serve(project, port);
+    const { url, close } = await servePage(project, port);
     const stopped = new Promise((resolve) => {
       for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
     });
@@ -32,7 +32,7 @@ async function runUi({ port }: { port?: number }, command: Command): Promise<voi
 }
 
 export function addUiCommand(program: Command): void {
-  define(program, "ui", "Serve a local page that shows the memory, the sessions and the tasks", [
+  defineCommand(program, "ui", "Serve a local page that shows the memory, the sessions and the tasks", [
     "memslip ui",
     "memslip ui --port 8080",
   ])

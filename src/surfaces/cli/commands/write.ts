@@ -3,11 +3,11 @@ import { FACT_TYPES } from "../../../core/records/record.ts";
 import type { Labels, Written } from "../../../core/records/written.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "../../../features/save/api.ts";
-import { collect, define, run, withStdin } from "../command.ts";
+import { collect, defineCommand, run, withStdin } from "../command.ts";
 import { writtenText } from "../format.ts";
 
 /** Adds the flags that every writing command takes, and runs it with its words as the input's `field`. */
-export function writes<Input extends Labels>(
+export function addWriteAction<Input extends Labels>(
   command: Command,
   field: "text" | "title",
   operation: (memory: Memory, input: Input) => Promise<Written>,
@@ -28,7 +28,7 @@ export function writes<Input extends Labels>(
 }
 
 /** Adds the flags that rules, facts and decisions have in common. */
-function standing(command: Command): Command {
+function addStatementFlags(command: Command): Command {
   return command
     .option("--private", "for you in this project; kept outside the repository")
     .option("--global", "for you in every project; kept outside the repository")
@@ -37,27 +37,32 @@ function standing(command: Command): Command {
 }
 
 export function addWriteCommands(program: Command): void {
-  const rule = define(program, "rule <text...>", "Save an instruction that always holds, or holds for some paths", [
-    'memslip rule "Queries go through the repository layer"',
-    'memslip rule "Never edit a migration that has been merged" --path "db/migrations/**"',
-    'memslip rule "Answer me in German" --private',
-  ]);
-  writes(standing(rule), "text", (memory, input: RuleInput) => memory.rule(input));
+  const rule = defineCommand(
+    program,
+    "rule <text...>",
+    "Save an instruction that always holds, or holds for some paths",
+    [
+      'memslip rule "Queries go through the repository layer"',
+      'memslip rule "Never edit a migration that has been merged" --path "db/migrations/**"',
+      'memslip rule "Answer me in German" --private',
+    ],
+  );
+  addWriteAction(addStatementFlags(rule), "text", (memory, input: RuleInput) => memory.rule(input));
 
-  const remember = define(program, "remember <text...>", "Save one thing that is true for now", [
+  const remember = defineCommand(program, "remember <text...>", "Save one thing that is true for now", [
     'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
     'memslip remember "I prefer short answers" --type preference --global',
   ])
     .addOption(new Option("--type <type>", "what sort of fact").choices(FACT_TYPES))
     .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD");
-  writes(standing(remember), "text", (memory, input: FactInput) => memory.remember(input));
+  addWriteAction(addStatementFlags(remember), "text", (memory, input: FactInput) => memory.remember(input));
 
-  const decide = define(program, "decide <text...>", "Save a decision and its reason", [
+  const decide = defineCommand(program, "decide <text...>", "Save a decision and its reason", [
     'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
   ]).requiredOption("--why <text>", "the reason");
-  writes(standing(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
+  addWriteAction(addStatementFlags(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
 
-  const log = define(program, "log <title...>", "Log a finished piece of work", [
+  const log = defineCommand(program, "log <title...>", "Log a finished piece of work", [
     'memslip log "Retry failed webhooks" --changed "Added backoff" --pitfalls "Events can arrive twice" --tag webhooks',
   ])
     .option("--request <text>", "what was asked for")
@@ -65,19 +70,22 @@ export function addWriteCommands(program: Command): void {
     .option("--why <text>", "why it was done this way")
     .option("--pitfalls <text>", "what could trip up the next person")
     .option("--unclear <text>", "what is still unclear");
-  writes(log, "title", (memory, input: LogInput) => memory.log(input));
+  addWriteAction(log, "title", (memory, input: LogInput) => memory.log(input));
 
-  const handoff = define(program, "handoff [text...]", "Note where work stands, for the next session on this branch", [
-    'memslip handoff --now "Moving orders to PostgreSQL" --next "Backfill the old rows"',
-  ])
+  const handoff = defineCommand(
+    program,
+    "handoff [text...]",
+    "Note where work stands, for the next session on this branch",
+    ['memslip handoff --now "Moving orders to PostgreSQL" --next "Backfill the old rows"'],
+  )
     .option("--now <text>", "the current work")
     .option("--changed <text>", "recent changes")
     .option("--problems <text>", "active problems")
     .option("--findings <text>", "what was found out")
     .option("--next <text>", "the next steps");
-  writes(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
+  addWriteAction(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
 
-  const confirm = define(
+  const confirm = defineCommand(
     program,
     "confirm <id>",
     "Say that a stale record still holds, and anchor it to the code again",
@@ -93,7 +101,7 @@ export function addWriteCommands(program: Command): void {
       ),
     );
 
-  const forget = define(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
+  const forget = defineCommand(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
     "memslip forget 7hq2",
   ]);
   forget

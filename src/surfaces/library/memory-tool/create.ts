@@ -10,20 +10,20 @@ import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
 import { targetFinder } from "../../../core/store/cache/derive.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { shelve } from "../../../features/save/statements.ts";
-import { appendOnly, isInDecisions, parsed, refuseBadName, refuseStub } from "./guards.ts";
-import { folded, ROOT, refusal, refuseTaken, writable } from "./paths.ts";
+import { appendOnly, isInDecisions, parseEntry, refuseBadName, refuseStub } from "./guards.ts";
+import { foldCase, ROOT, refusal, refuseTaken, requireWritable } from "./paths.ts";
 import { save } from "./save.ts";
-import { linesOf, numbered } from "./view.ts";
+import { fileLines, numberLines } from "./view.ts";
 
-/** The records that links name. A wrong link is refused now, since in a decision it could never be mended. */
-export function targetsOf({ cache, select }: Reader, refs: readonly string[]): CachedRecord[] {
-  const standing = refs.length ? select({ kinds: STATEMENT_KINDS, scope: "shared", withoutBody: true }) : [];
+/** Resolves links to their records. A wrong link is refused now, since it could never be corrected in a decision. */
+export function resolveLinks({ cache, select }: Reader, refs: readonly string[]): CachedRecord[] {
+  const statements = refs.length ? select({ kinds: STATEMENT_KINDS, scope: "shared", withoutBody: true }) : [];
   // The cache resolves the link once it is in a file, so the cache is asked what it will mean.
   const findId = targetFinder(cache);
   return refs.map((ref) => {
     const id = findId(ref);
-    const target = standing.find((record) => record.id === id);
-    const namesakes = standing.filter(({ path }) => stemOf(path) === stemOf(ref));
+    const target = statements.find((record) => record.id === id);
+    const namesakes = statements.filter(({ path }) => stemOf(path) === stemOf(ref));
     if (!target || namesakes.length > 1)
       throw refusal(
         "not-found",
@@ -40,24 +40,24 @@ export function targetsOf({ cache, select }: Reader, refs: readonly string[]): C
   });
 }
 
-/** The start of a file as a view shows it, down to a few lines past those that were added to what the model gave. */
+/** Shows the start of a file as `view` would: the lines that memslip added to the model's text, and a few more. */
 function topOf(text: string, given: string): string {
-  const lines = linesOf(withoutBareMark(text));
-  return numbered(lines, 1, lines.length - linesOf(given).length + 5);
+  const lines = fileLines(withoutBareMark(text));
+  return numberLines(lines, 1, lines.length - fileLines(given).length + 5);
 }
 
 export async function create(project: Project, path: string, fileText: string): Promise<string> {
   let reply = "";
   const notes = await save(project, fileText, (given, reader) => {
-    const entry = writable(project, path);
-    const isShelved = folded(entry.inner).split("/")[1] === SUPERSEDED_FOLDER;
+    const entry = requireWritable(project, path);
+    const isInSuperseded = foldCase(entry.inner).split("/")[1] === SUPERSEDED_FOLDER;
     if (isInDecisions(entry) && existsSync(entry.absolute)) throw appendOnly(entry);
-    if (isInDecisions(entry) && isShelved)
+    if (isInDecisions(entry) && isInSuperseded)
       throw refusal("protected", "Only replaced decisions go in that folder.", `Create it in ${ROOT}/decisions/.`);
     refuseTaken(entry);
     refuseBadName(reader, entry);
     const bare = given.replace(/^\uFEFF/, "");
-    const { records, problems } = parsed(project, entry, bare);
+    const { records, problems } = parseEntry(project, entry, bare);
     const [record] = records;
     if (!record)
       throw refusal("empty-record", `${entry.shown} would hold no record.`, "Create it with some text in it.");
@@ -72,8 +72,8 @@ export async function create(project: Project, path: string, fileText: string): 
     }
     const [problem] = problems;
     if (problem) throw refusal(problem.code, `${entry.shown} was not created. ${problem.message}`, problem.fix);
-    const replaced = targetsOf(reader, record.supersedes);
-    targetsOf(reader, record.amends);
+    const replaced = resolveLinks(reader, record.supersedes);
+    resolveLinks(reader, record.amends);
     const dated = record.created ? bare : setField(bare, "created", creationTime(project, reader));
     const text = setField(dated, "by", project.caller.by);
     reply += ` It is ${record.kind} ${record.id}. Its front matter now says who wrote it and when, so it starts:\n${topOf(text, bare)}`;

@@ -1,3 +1,5 @@
+// The `str_replace` and `insert` commands.
+
 import { retirementNotice } from "../../../core/project/notices.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { readFrontMatter } from "../../../core/records/front-matter.ts";
@@ -6,11 +8,11 @@ import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { redact } from "../../../core/records/secrets/secrets.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
 import { shelve } from "../../../features/save/statements.ts";
-import { targetsOf } from "./create.ts";
-import { parsed, refuseDecision, refuseStub } from "./guards.ts";
-import { refusal, writable } from "./paths.ts";
+import { resolveLinks } from "./create.ts";
+import { parseEntry, refuseDecision, refuseStub } from "./guards.ts";
+import { refusal, requireWritable } from "./paths.ts";
 import { save } from "./save.ts";
-import { linesOf, numbered, textOf } from "./view.ts";
+import { fileLines, numberLines, readEntryText } from "./view.ts";
 
 const CONTEXT_LINES = 2;
 
@@ -19,36 +21,41 @@ type Edit = (old: string, added: string) => { text: string; line: number };
 
 /** The write path redacts only the new text, and a value can become a secret by what already stands beside it. */
 async function refuseNewSecret(project: Project, path: string, addition: string, change: Edit): Promise<void> {
-  const entry = writable(project, path);
+  const entry = requireWritable(project, path);
   refuseDecision(entry);
-  const old = textOf(entry);
-  const [before, after] = [await redact(old), await redact(change(old, (await redact(addition)).text).text)];
+  const old = readEntryText(entry);
+  const before = await redact(old);
+  const cleanAddition = await redact(addition);
+  const after = await redact(change(old, cleanAddition.text).text);
   if (after.found.length > before.found.length)
     throw refusal("secret", `That would put a secret in ${entry.shown}.`, "Name where the secret is kept instead.");
+}
+
+function supersededRefs(record: ReturnType<typeof parseEntry>["records"][number] | undefined): readonly string[] {
+  return record && STATEMENT_KINDS.includes(record.kind) ? record.supersedes : [];
 }
 
 async function edit(project: Project, path: string, addition: string, change: Edit): Promise<string> {
   await refuseNewSecret(project, path, addition, change);
   let reply = "";
   const notes = await save(project, addition, (added, reader) => {
-    const entry = writable(project, path);
+    const entry = requireWritable(project, path);
     refuseDecision(entry);
-    const old = textOf(entry);
-    const [before] = parsed(project, entry, old).records;
+    const old = readEntryText(entry);
+    const [before] = parseEntry(project, entry, old).records;
     refuseStub(entry, before);
-    const { records, problems } = parsed(project, entry, change(old, added).text);
+    const { records, problems } = parseEntry(project, entry, change(old, added).text);
     const [after] = records;
     refuseStub(entry, after);
-    const [had = [], has = []] = [before, after].map((record) =>
-      record && STATEMENT_KINDS.includes(record.kind) ? record.supersedes : [],
-    );
+    const had = supersededRefs(before);
+    const has = supersededRefs(after);
     if (had.some((ref) => !has.includes(ref)))
       throw refusal(
         "protected",
         `That would bring back what ${entry.shown} replaced.`,
         "Keep its `supersedes` line and some text, or delete the file.",
       );
-    const replaced = targetsOf(
+    const replaced = resolveLinks(
       reader,
       has.filter((ref) => !had.includes(ref)),
     );
@@ -58,10 +65,10 @@ async function edit(project: Project, path: string, addition: string, change: Ed
       const changed = change(withoutBareMark(current), added);
       const wasMarked = withoutBareMark(current) !== current;
       const text = writtenBy(wasMarked ? "agent" : project.caller.by, entry.path, changed.text);
-      const lines = linesOf(withoutBareMark(text));
-      const line = changed.line + lines.length - linesOf(changed.text).length;
-      const last = line + Math.max(0, linesOf(added).length - 1) + CONTEXT_LINES;
-      reply = `Edited ${entry.shown}:\n${numbered(lines, Math.max(1, line - CONTEXT_LINES), last)}`;
+      const lines = fileLines(withoutBareMark(text));
+      const line = changed.line + lines.length - fileLines(changed.text).length;
+      const last = line + Math.max(0, fileLines(added).length - 1) + CONTEXT_LINES;
+      reply = `Edited ${entry.shown}:\n${numberLines(lines, Math.max(1, line - CONTEXT_LINES), last)}`;
       return text;
     };
     return {
@@ -98,7 +105,7 @@ export function replace(project: Project, path: string, oldText: string, newText
 
 export function insert(project: Project, path: string, afterLine: number, addition: string): Promise<string> {
   return edit(project, path, addition, (old, added) => {
-    const lines = linesOf(old);
+    const lines = fileLines(old);
     if (afterLine < 0 || afterLine > lines.length)
       throw refusal(
         "out-of-range",
@@ -111,6 +118,6 @@ export function insert(project: Project, path: string, afterLine: number, additi
       const hint = `Give an insert_line of ${next} or more, or change the front matter with str_replace.`;
       throw refusal("out-of-range", `Lines 1 to ${next} of ${path} are front matter.`, hint);
     }
-    return { text: spliceLines(old, afterLine, 0, added ? linesOf(added) : [""]), line: afterLine + 1 };
+    return { text: spliceLines(old, afterLine, 0, added ? fileLines(added) : [""]), line: afterLine + 1 };
   });
 }

@@ -1,3 +1,5 @@
+// Checks that refuse a change which would damage the store, such as an edit to a decision.
+
 import type { Project, Reader } from "../../../core/project/project.ts";
 import { fileId } from "../../../core/records/ids.ts";
 import { CONTEXT_FOLDER, KIND_FOLDERS } from "../../../core/records/layout.ts";
@@ -6,21 +8,21 @@ import { parseFile } from "../../../core/records/parse-file.ts";
 import type { ParsedRecord } from "../../../core/records/record.ts";
 import { knownIds } from "../../../core/store/cache/queries.ts";
 import { statIfPresent, textIfPlain } from "../../../core/store/files/read-file.ts";
-import { type Entry, folded, ROOT, refusal } from "./paths.ts";
+import { foldCase, type MemoryPath, ROOT, refusal } from "./paths.ts";
 
-export function parsed({ zone }: Project, { path, inner }: Entry, text: string): ReturnType<typeof parseFile> {
+export function parseEntry({ zone }: Project, { path, inner }: MemoryPath, text: string): ReturnType<typeof parseFile> {
   return parseFile(text, { path, inner, scope: "shared" }, zone);
 }
 
-export function recordIn(project: Project, entry: Entry): ParsedRecord | undefined {
-  return parsed(project, entry, textIfPlain(entry.absolute) ?? "").records[0];
+export function recordIn(project: Project, entry: MemoryPath): ParsedRecord | undefined {
+  return parseEntry(project, entry, textIfPlain(entry.absolute) ?? "").records[0];
 }
 
-export function isInDecisions({ inner }: Entry): boolean {
-  return folded(inner).split("/")[0] === KIND_FOLDERS.decision;
+export function isInDecisions({ inner }: MemoryPath): boolean {
+  return foldCase(inner).split("/")[0] === KIND_FOLDERS.decision;
 }
 
-export function appendOnly(entry: Entry): MemoryError {
+export function appendOnly(entry: MemoryPath): MemoryError {
   const id = statIfPresent(entry.absolute)?.isFile() ? fileId(entry.inner, "shared") : "id";
   return refusal(
     "append-only",
@@ -29,11 +31,11 @@ export function appendOnly(entry: Entry): MemoryError {
   );
 }
 
-export function refuseDecision(entry: Entry): void {
+export function refuseDecision(entry: MemoryPath): void {
   if (isInDecisions(entry)) throw appendOnly(entry);
 }
 
-export function refuseStub({ shown }: Entry, record: ParsedRecord | undefined): void {
+export function refuseStub({ shown }: MemoryPath, record: ParsedRecord | undefined): void {
   if (record?.status === "forgotten")
     throw refusal(
       "protected",
@@ -43,8 +45,8 @@ export function refuseStub({ shown }: Entry, record: ParsedRecord | undefined): 
 }
 
 /** A new file must not block one of the store's folders, or take over another record's id and with it its links. */
-export function refuseBadName({ cache }: Reader, { inner, shown }: Entry, ownId?: string): void {
-  if ([CONTEXT_FOLDER, ...Object.values(KIND_FOLDERS)].includes(folded(inner)))
+export function refuseBadName({ cache }: Reader, { inner, shown }: MemoryPath, ownId?: string): void {
+  if ([CONTEXT_FOLDER, ...Object.values(KIND_FOLDERS)].includes(foldCase(inner)))
     throw refusal("bad-path", `${shown} is the name of a folder.`, `Name a file in it: ${shown}/NAME.md.`);
   const id = fileId(inner, "shared");
   if (id !== ownId && knownIds(cache).has(id))

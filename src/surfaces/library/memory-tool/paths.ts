@@ -10,22 +10,22 @@ import { pathInside, realPath } from "../../../core/store/places.ts";
 export const ROOT = "/memories";
 
 /** One place in the store, by each of its names. */
-export interface Entry {
-  /** As the model writes it. */
+export interface MemoryPath {
+  /** The path as the model writes it, starting with `/memories`. */
   shown: string;
-  /** Below the memory folder; empty for the folder itself. */
+  /** The path inside the memory folder. It is empty for the folder itself. */
   inner: string;
-  /** As records show it. */
+  /** The path as records show it, relative to the project's root. */
   path: string;
   absolute: string;
 }
 
 // Windows drops a final dot or space, and reads a colon or ~1 as another name for a file.
 const UNSAFE_NAME = /[\\:*?"<>|\p{Cc}\p{Cf}]|%[0-9a-f]{2}|[. ]$|~\d/iu;
-const VIEWS = [ARCHIVE_FOLDER, ...Object.values(VIEW_FILES)].map(folded);
+const VIEWS = [ARCHIVE_FOLDER, ...Object.values(VIEW_FILES)].map(foldCase);
 
 /** A name as a file system that ignores case would see it. */
-export function folded(name: string): string {
+export function foldCase(name: string): string {
   return name.normalize("NFKC").toUpperCase().toLowerCase();
 }
 
@@ -33,13 +33,13 @@ export function refusal(code: string, message: string, hint: string): MemoryErro
   return new MemoryError(code, message, { hint });
 }
 
-export function entryAt({ places }: Project, inner: string): Entry {
+export function entryAt({ places }: Project, inner: string): MemoryPath {
   const below = inner && `/${inner}`;
   const path = MEMORY_FOLDER + below;
   return { shown: ROOT + below, inner, path, absolute: join(places.root, path) };
 }
 
-function parsePath(project: Project, written: string): Entry {
+function parsePath(project: Project, written: string): MemoryPath {
   const names = written
     .slice(ROOT.length)
     .split("/")
@@ -54,7 +54,7 @@ function parsePath(project: Project, written: string): Entry {
   return entry;
 }
 
-function passesLink(project: Project, { inner }: Entry): boolean {
+function passesLink(project: Project, { inner }: MemoryPath): boolean {
   let place = entryAt(project, "").absolute;
   for (const name of inner.split("/").filter(Boolean)) {
     place = join(place, name);
@@ -64,7 +64,7 @@ function passesLink(project: Project, { inner }: Entry): boolean {
   return false;
 }
 
-export function readable(project: Project, written: string): Entry {
+export function requireReadable(project: Project, written: string): MemoryPath {
   const entry = parsePath(project, written);
   const real = pathInside(realPath(entryAt(project, "").absolute), realPath(entry.absolute));
   if (real === undefined || /(?:^|\/)\./.test(real))
@@ -77,10 +77,10 @@ export function readable(project: Project, written: string): Entry {
 }
 
 /** No write follows a link, even one that stays inside: it would be a second name for a protected file. */
-export function writable(project: Project, written: string): Entry {
+export function requireWritable(project: Project, written: string): MemoryPath {
   const entry = parsePath(project, written);
   const names = entry.inner.split("/");
-  const top = folded(names[0] ?? "");
+  const top = foldCase(names[0] ?? "");
   const elsewhere = `Name another file, such as ${ROOT}/facts/NAME.md.`;
   if (!top) throw refusal("protected", `${ROOT} itself cannot be changed.`, elsewhere);
   if (VIEWS.includes(top))
@@ -93,13 +93,13 @@ export function writable(project: Project, written: string): Entry {
   return entry;
 }
 
-export function existing({ absolute, shown }: Entry): Stats {
+export function requireStats({ absolute, shown }: MemoryPath): Stats {
   const stats = statIfPresent(absolute);
   if (stats) return stats;
   throw refusal("not-found", `${shown} does not exist.`, `View ${ROOT} to see what does.`);
 }
 
-export function refuseTaken({ absolute, shown }: Entry): void {
+export function refuseTaken({ absolute, shown }: MemoryPath): void {
   if (existsSync(absolute))
     throw refusal(
       "exists",

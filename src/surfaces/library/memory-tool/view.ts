@@ -5,18 +5,19 @@ import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../../core/records/limits.ts"
 import { cut, plural, splitLines } from "../../../core/records/lines.ts";
 import { withoutBareMark } from "../../../core/records/writer.ts";
 import { requireTextIfPlain, statIfPresent } from "../../../core/store/files/read-file.ts";
-import { type Entry, entryAt, existing, readable, refusal } from "./paths.ts";
+import { entryAt, type MemoryPath, refusal, requireReadable, requireStats } from "./paths.ts";
 
 const MAX_CHARS = 16_000;
 const MAX_NESTED_ENTRIES = 20;
 
-export function linesOf(text: string): string[] {
+export function fileLines(text: string): string[] {
   const lines = splitLines(text);
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }
 
-export function textOf(entry: Entry): string {
-  if (existing(entry).isDirectory()) throw refusal("not-a-file", `${entry.shown} is a folder.`, "Name a file in it.");
+export function readEntryText(entry: MemoryPath): string {
+  if (requireStats(entry).isDirectory())
+    throw refusal("not-a-file", `${entry.shown} is a folder.`, "Name a file in it.");
   const text = requireTextIfPlain(entry.absolute);
   // The model counts lines from what it wrote, so front matter that was added only to mark its file is not shown.
   if (text !== undefined) return withoutBareMark(text);
@@ -27,7 +28,7 @@ export function textOf(entry: Entry): string {
   );
 }
 
-function fitted(
+function renderWithinLimit(
   lines: readonly string[],
   from: number,
   to: number,
@@ -51,17 +52,17 @@ function fitted(
   return shown.join("\n");
 }
 
-export function numbered(lines: readonly string[], from: number, to: number): string {
-  return fitted(lines, from, to, (line, number) => `${String(number).padStart(6)}\t${line}`);
+export function numberLines(lines: readonly string[], from: number, to: number): string {
+  return renderWithinLimit(lines, from, to, (line, number) => `${String(number).padStart(6)}\t${line}`);
 }
 
-export function childrenOf(project: Project, folder: Entry): { entry: Entry; type: Dirent }[] {
+export function childrenOf(project: Project, folder: MemoryPath): { entry: MemoryPath; type: Dirent }[] {
   return readdirSync(folder.absolute, { withFileTypes: true })
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map((type) => ({ type, entry: entryAt(project, folder.inner ? `${folder.inner}/${type.name}` : type.name) }));
 }
 
-function listing(project: Project, folder: Entry, isNested: boolean): string[] {
+function listing(project: Project, folder: MemoryPath, isNested: boolean): string[] {
   const children = childrenOf(project, folder).filter(({ type }) => !type.name.startsWith("."));
   const kept = isNested ? children.slice(0, MAX_NESTED_ENTRIES) : children;
   const lines = kept.flatMap(({ entry, type }) => {
@@ -77,18 +78,19 @@ export async function view(
   path: string,
   range: readonly [number, number] = [1, -1],
 ): Promise<string> {
-  const entry = readable(project, path);
+  const entry = requireReadable(project, path);
   // The views are not committed, so a new clone has none until this runs.
   await checkAllFiles(project);
-  const isFolder = existing(entry).isDirectory();
-  const lines = isFolder ? listing(project, entry, false) : linesOf(textOf(entry));
+  const isFolder = requireStats(entry).isDirectory();
+  const lines = isFolder ? listing(project, entry, false) : fileLines(readEntryText(entry));
   if (!lines.length) return `${entry.shown} is empty.`;
-  const [from, to] = [range[0], range[1] === -1 ? lines.length : range[1]];
+  const from = range[0];
+  const to = range[1] === -1 ? lines.length : range[1];
   if (from < 1 || from > lines.length || to < from) {
     const hint = `Give [from, to] between 1 and ${lines.length}, or -1 as "to" for the end.`;
     throw refusal("out-of-range", `view_range [${range.join(", ")}] is not in ${entry.shown}.`, hint);
   }
   return isFolder
-    ? `${entry.shown}, two levels deep, without hidden files:\n${fitted(lines, from, to, (line) => line)}`
-    : `${entry.shown} has ${plural(lines.length, "line")}:\n${numbered(lines, from, to)}`;
+    ? `${entry.shown}, two levels deep, without hidden files:\n${renderWithinLimit(lines, from, to, (line) => line)}`
+    : `${entry.shown} has ${plural(lines.length, "line")}:\n${numberLines(lines, from, to)}`;
 }

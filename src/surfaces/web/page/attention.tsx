@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import type { Draft } from "../../../features/learn/api.ts";
-import { Action, Badge, RecordLink, RecordList, Some, Words } from "./parts.tsx";
+import { ActionButton, Badge, ExpandableList, RecordLink, RecordList, Words } from "./parts.tsx";
 import { memoryLink } from "./route.ts";
-import { type Answer, call } from "./server.ts";
+import { type CallResult, call } from "./server.ts";
 
 function fork(records: MemoryRecord[]): JSX.Element {
   const supersedes = records.map(({ id }) => id).join(",");
@@ -24,9 +24,9 @@ function fork(records: MemoryRecord[]): JSX.Element {
 
 export function StillHolds({ record: { id, title } }: { record: MemoryRecord }): JSX.Element {
   return (
-    <Action run={() => call("confirm", { id })} done="Confirmed." label={`Still holds: ${title}`}>
+    <ActionButton run={() => call("confirm", { id })} done="Confirmed." label={`Still holds: ${title}`}>
       Still holds
-    </Action>
+    </ActionButton>
   );
 }
 
@@ -73,16 +73,16 @@ function draft({
         .
       </small>
       <div class="actions">
-        <Action
+        <ActionButton
           run={() => call("accept", { id })}
           replace={(supersedes) => call("accept", { id, supersedes })}
           done={`Saved as a ${isPrivate ? "private" : "shared"} ${kind}.`}
           label={`Accept: ${title}`}
         >
           Accept
-        </Action>
+        </ActionButton>
         {isPrivate && (
-          <Action
+          <ActionButton
             run={() => call("accept", { id, share: true })}
             replace={(supersedes) => call("accept", { id, share: true, supersedes })}
             done={`Saved as a shared ${kind}, in the repository.`}
@@ -90,7 +90,7 @@ function draft({
             look="quiet"
           >
             Share with the team
-          </Action>
+          </ActionButton>
         )}
         <a
           class="button quiet"
@@ -99,9 +99,14 @@ function draft({
         >
           Edit
         </a>
-        <Action run={() => call("reject", { id })} done="Rejected for good." label={`Reject: ${title}`} look="quiet">
+        <ActionButton
+          run={() => call("reject", { id })}
+          done="Rejected for good."
+          label={`Reject: ${title}`}
+          look="quiet"
+        >
           Reject
-        </Action>
+        </ActionButton>
       </div>
     </li>
   );
@@ -114,7 +119,7 @@ export function Attention({
   hosts,
   problems,
   hasContext,
-}: Omit<Answer<"now">, "brief" | "titles">): JSX.Element {
+}: Omit<CallResult<"now">, "brief" | "titles">): JSX.Element {
   const silent = hosts.filter(({ hooks, lastFired }) => hooks && !lastFired);
   const count =
     forks.length +
@@ -129,8 +134,8 @@ export function Attention({
       <h2 id="attention">Needs attention {count > 0 && <span class="soft">{count}</span>}</h2>
       {!count && <p class="soft">Nothing does. Forks, stale records, drafts and silent hooks would show here.</p>}
       <ul class="attention">
-        <Some of={forks}>{fork}</Some>
-        <Some of={problems}>
+        <ExpandableList of={forks}>{fork}</ExpandableList>
+        <ExpandableList of={problems}>
           {({ path, message, fix }) => (
             <li key={path + message}>
               <p>
@@ -141,9 +146,9 @@ export function Attention({
               </small>
             </li>
           )}
-        </Some>
-        <Some of={stale}>{staleRecord}</Some>
-        <Some of={drafts}>{draft}</Some>
+        </ExpandableList>
+        <ExpandableList of={stale}>{staleRecord}</ExpandableList>
+        <ExpandableList of={drafts}>{draft}</ExpandableList>
         {silent.map(({ name, nextStep }) => (
           <li key={name}>
             <p>

@@ -2,13 +2,13 @@
 import type { JSX } from "preact";
 import { withThousands } from "../../../core/records/lines.ts";
 import type { SessionDetail } from "../../../features/diagnose/api.ts";
-import { capital } from "./parts.tsx";
+import { capitalise } from "./parts.tsx";
 import { linkWith } from "./route.ts";
 
 export interface Mark {
   key: string;
   lane: string;
-  /** On the scale of messages. */
+  /** The position on the chart's horizontal axis, which counts messages. */
   at: number;
   label: string;
   isLost: boolean;
@@ -29,15 +29,16 @@ const MOMENTS: Readonly<Record<string, readonly [lane: string, name: string]>> =
   "save-request": ["Request", "Request to save an instruction"],
 };
 
-export const momentName = (moment: string): string => MOMENTS[moment]?.[1] ?? capital(moment);
+export const momentName = (moment: string): string => MOMENTS[moment]?.[1] ?? capitalise(moment);
 
 /** What happens within one message is spread over its width, in order. */
 function spread<Item extends { message: number }>(items: readonly Item[]): (Item & { at: number })[] {
   const sizes = new Map<number, number>();
-  const placed = items.map((item) => ({
-    item,
-    index: sizes.set(item.message, (sizes.get(item.message) ?? 0) + 1).get(item.message) ?? 1,
-  }));
+  const placed = items.map((item) => {
+    const index = (sizes.get(item.message) ?? 0) + 1;
+    sizes.set(item.message, index);
+    return { item, index };
+  });
   return placed.map(({ item, index }) => ({
     ...item,
     at: Math.max(0, item.message - 1 + index / (sizes.get(item.message) ?? 1)),
@@ -54,12 +55,10 @@ export function marksOf({ sent, discards }: SessionDetail): Mark[] {
       isLost: false,
     })),
     ...spread(sent).map(({ at, message, arrived, receipt: { moment, usedTokens } }, index) => ({
-      ...{
-        key: `sent-${index + 1}`,
-        lane: MOMENTS[moment]?.[0] ?? "Other",
-        at: moment === "brief" ? message : at,
-        isLost: arrived === "cut" || arrived === "missing",
-      },
+      key: `sent-${index + 1}`,
+      lane: MOMENTS[moment]?.[0] ?? "Other",
+      at: moment === "brief" ? message : at,
+      isLost: arrived === "cut" || arrived === "missing",
       label: `${momentName(moment)} at message ${message}, ${usedTokens} tokens`,
     })),
   ].sort((a, b) => a.at - b.at);
@@ -71,8 +70,9 @@ const short = (tokens: number): string =>
 function Plot({ session: { usage, window, discards }, width }: { session: SessionDetail; width: number }): JSX.Element {
   const peak = usage.reduce((most, { tokens }) => Math.max(most, tokens), 1);
   const limit = window?.windowTokens ?? peak;
-  // A line along the floor of a huge window would show nothing.
-  const top = peak > limit / 4 ? Math.max(peak, limit) : limit / (peak > limit / 10 ? 4 : 10);
+  // Zoom in if little of the window was used, since a line along the bottom of the chart would show nothing.
+  const zoom = peak > limit / 10 ? 4 : 10;
+  const top = peak > limit / 4 ? Math.max(peak, limit) : limit / zoom;
   const points = spread(usage).flatMap(({ at, tokens }, index, all) => {
     const before = all[index - 1];
     const cut =

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import type { MemoryRecord, Scope } from "../../../core/records/record.ts";
 import type { Written } from "../../../core/records/written.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
-import { tell } from "./notice.tsx";
-import { capital, Loading, RecordList, SaveOrCancel } from "./parts.tsx";
+import { showNotice } from "./notice.tsx";
+import { capitalise, Loading, RecordList, SaveOrCancel } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { call, refresh, useAnswer } from "./server.ts";
 
@@ -62,9 +62,9 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
   const onSubmit = async (event: Event): Promise<void> => {
     const written = await submit(event, () => save(typed, supersedes, old));
     if (!written) return;
-    // Saved in other words, so the draft is not wanted. It may have been dealt with meanwhile.
+    // The draft was saved in other words, so it is rejected. That can fail if it was accepted or rejected meanwhile.
     if (draft) await call("reject", { id: draft }).then(refresh, () => undefined);
-    tell(written.changed ? "Saved." : "Unchanged.", written.hints, (more) =>
+    showNotice(written.changed ? "Saved." : "Unchanged.", written.hints, (more) =>
       save(typed, [...supersedes, ...more], old),
     );
     go(memoryLink(written.id), { replace: true });
@@ -103,7 +103,7 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
                 disabled={!canBe(kind, typed.scope)}
                 onChange={() => change({ kind })}
               />{" "}
-              {capital(kind)}
+              {capitalise(kind)}
             </label>
           ))}
         <small>{KINDS[typed.kind]}</small>

@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Editable, Edited } from "../edit.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
-import { tell } from "./notice.tsx";
+import { showNotice } from "./notice.tsx";
 import { SaveOrCancel } from "./parts.tsx";
 import { go, memoryLink } from "./route.ts";
 
 interface Props {
-  /** As it is on disk now, which may be later than what is being edited. */
+  /** The file as it is on disk now, which may be newer than the version being edited. */
   file: Editable;
   save(change: { text: string; version: string }): Promise<Edited>;
   back: string;
@@ -26,7 +26,7 @@ export function Editor({ file, save, back }: Props): JSX.Element {
     async (event: Event): Promise<void> => {
       const saved = await submit(event, () => save({ text: typed.text, version }));
       if (!saved) return;
-      tell("Saved.", saved.hints);
+      showNotice("Saved.", saved.hints);
       go(saved.id ? memoryLink(saved.id) : back, { replace: true });
     };
   return (

@@ -8,7 +8,7 @@ interface Form<Typed> {
   change(part: Partial<Typed>): void;
   discard(): void;
   failure: Failure | undefined;
-  /** Resolves to nothing if the work failed, or other work is still under way. */
+  /** Resolves to `undefined` if the work failed, or if other work is still under way. */
   submit<Result>(event: Event, work: () => Promise<Result>): Promise<Result | undefined>;
 }
 
@@ -18,7 +18,9 @@ export function useForm<Typed extends object>(key: string, first: Typed): Form<T
   const [isBusy, setBusy] = useState(false);
   const discard = (): void => sessionStorage.removeItem(key);
   return {
-    ...{ typed, failure, discard },
+    typed,
+    failure,
+    discard,
     change(part) {
       setTyped({ ...typed, ...part });
       sessionStorage.setItem(key, JSON.stringify({ ...typed, ...part }));

@@ -1,19 +1,19 @@
 import { type JSX, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Memory } from "./memory.tsx";
+import { MemoryView } from "./memory.tsx";
 import { Notice } from "./notice.tsx";
-import { Now } from "./now.tsx";
-import { capital, Failed } from "./parts.tsx";
+import { NowView } from "./now.tsx";
+import { capitalise, Failed } from "./parts.tsx";
 import { link, route } from "./route.ts";
-import { outage, place, watch } from "./server.ts";
-import { Sessions } from "./sessions.tsx";
-import { Tasks } from "./tasks.tsx";
+import { outage, projectInfo, watch } from "./server.ts";
+import { SessionsView } from "./sessions.tsx";
+import { TasksView } from "./tasks.tsx";
 
 const VIEWS = new Map([
-  ["now", Now],
-  ["sessions", Sessions],
-  ["memory", Memory],
-  ["tasks", Tasks],
+  ["now", NowView],
+  ["sessions", SessionsView],
+  ["memory", MemoryView],
+  ["tasks", TasksView],
 ]);
 const root = document.documentElement;
 
@@ -39,17 +39,17 @@ function focusSearch(event: KeyboardEvent): void {
 
 function App(): JSX.Element {
   const { view: wanted, id } = route.value;
-  const here = place.value;
+  const here = projectInfo.value;
   const failure = outage.value;
   const view = VIEWS.has(wanted) ? wanted : "now";
-  const View = VIEWS.get(view) ?? Now;
+  const View = VIEWS.get(view) ?? NowView;
   const main = useRef<HTMLElement>(null);
   const isFirst = useRef(true);
   useEffect(() => {
-    document.title = [capital(view), here?.name, "memslip"].filter(Boolean).join(" · ");
+    document.title = [capitalise(view), here?.name, "memslip"].filter(Boolean).join(" · ");
   }, [view, here?.name]);
   useEffect(() => {
-    // So that the keyboard goes on from what was opened, and not from the list or the menu.
+    // Move the focus, so that keyboard navigation continues from what was opened rather than from the list or the menu.
     const target = (id && main.current?.querySelector<HTMLElement>(".detail")) || main.current;
     if (!isFirst.current) target?.focus({ preventScroll: true });
     isFirst.current = false;
@@ -64,7 +64,7 @@ function App(): JSX.Element {
         <nav aria-label="Views">
           {[...VIEWS.keys()].map((name) => (
             <a key={name} href={link(name)} aria-current={name === view && "page"}>
-              {capital(name)}
+              {capitalise(name)}
             </a>
           ))}
         </nav>

@@ -36,9 +36,9 @@ function leaf(token: Token): ComponentChildren {
 
 function branch(token: Token, children: ComponentChildren[]): ComponentChildren {
   if (token.type === "link_open") return anchor(String(token.attrGet("href")), children);
-  // They stand under the record's own title.
+  // A body's headings rank below the record's own title.
   if (token.type === "heading_open") return <h3 class={token.tag}>{children}</h3>;
-  // A wide one scrolls, which takes the keyboard's focus.
+  // A wide table scrolls, so it must be able to take the keyboard's focus.
   if (token.type === "table_open") return h("table", { tabIndex: 0 }, children);
   return token.hidden
     ? children
@@ -52,7 +52,8 @@ function elementsOf(tokens: readonly Token[]): ComponentChildren[] {
     if (token.nesting > 0) open.push({ token, children: [] });
     else {
       const closed = token.nesting < 0 ? open.pop() : undefined;
-      (open.at(-1)?.children ?? top).push(closed ? branch(closed.token, closed.children) : leaf(token));
+      const siblings = open.at(-1)?.children ?? top;
+      siblings.push(closed ? branch(closed.token, closed.children) : leaf(token));
     }
   }
   return top;

@@ -4,10 +4,10 @@ import { withThousands } from "../../../core/records/lines.ts";
 import { KINDS, kindName } from "../../../core/records/record.ts";
 import { Context } from "./context.tsx";
 import { Create } from "./create.tsx";
-import { capital, Empty, Heading, Loading, More, Standing, Words } from "./parts.tsx";
+import { capitalise, Empty, Loading, More, PageHeading, StatusBadges, Words } from "./parts.tsx";
 import { RecordView } from "./record.tsx";
 import { go, link, linkWith, memoryLink, route } from "./route.ts";
-import { type Answer, useAnswer } from "./server.ts";
+import { type CallResult, useAnswer } from "./server.ts";
 import { Summary } from "./summary.tsx";
 
 const PAGE = 50;
@@ -23,7 +23,7 @@ function Filter({
 }): JSX.Element {
   return (
     <select
-      aria-label={capital(name)}
+      aria-label={capitalise(name)}
       value={route.value.params[name] ?? ""}
       onChange={({ currentTarget }) => go(linkWith({ [name]: currentTarget.value }))}
     >
@@ -48,10 +48,10 @@ function moveFocus(event: KeyboardEvent): void {
 }
 
 function Rows({
-  shelf: { records, total, isEmpty },
+  page: { records, total, isEmpty },
   onMore,
 }: {
-  shelf: Answer<"browse">;
+  page: CallResult<"browse">;
   onMore: () => void;
 }): JSX.Element {
   if (isEmpty)
@@ -83,7 +83,7 @@ function Rows({
               )}
               <small>
                 {[kindName(record.kind), record.created?.slice(0, 10)].filter(Boolean).join(" · ")}{" "}
-                <Standing record={record} />
+                <StatusBadges record={record} />
               </small>
             </a>
           </li>
@@ -108,7 +108,7 @@ function Detail(): JSX.Element {
   );
 }
 
-export function Memory(): JSX.Element {
+export function MemoryView(): JSX.Element {
   const { id, params } = route.value;
   const { q, kind, tag, status } = params;
   const [limit, setLimit] = useState(PAGE);
@@ -116,14 +116,14 @@ export function Memory(): JSX.Element {
   const tags = [...new Set([...(tag ? [tag] : []), ...(loaded.value?.tags ?? [])])].sort();
   return (
     <>
-      <Heading title="Memory" lead="Rules, decisions, facts and logs. A search also finds tasks and past chats.">
+      <PageHeading title="Memory" lead="Rules, decisions, facts and logs. A search also finds tasks and past chats.">
         <a class="button" href={memoryLink("summary")}>
           Summary
         </a>
         <a class="button primary" href={memoryLink("new")}>
           New record
         </a>
-      </Heading>
+      </PageHeading>
       <div class={id ? "split opened" : "split"}>
         <section class="list" aria-label="Records">
           <search class="filters">
@@ -137,7 +137,7 @@ export function Memory(): JSX.Element {
               onKeyDown={moveFocus}
               onInput={({ currentTarget }) => go(linkWith({ q: currentTarget.value }), { replace: true })}
             />
-            <Filter name="kind" all="Any kind" choices={KINDS.map((each) => [each, capital(kindName(each))])} />
+            <Filter name="kind" all="Any kind" choices={KINDS.map((each) => [each, capitalise(kindName(each))])} />
             <Filter name="tag" all="Any tag" choices={tags.map((each) => [each, each])} />
             <Filter
               name="status"
@@ -149,7 +149,7 @@ export function Memory(): JSX.Element {
               ]}
             />
           </search>
-          <Loading of={loaded}>{(shelf) => <Rows shelf={shelf} onMore={() => setLimit(limit + 2 * PAGE)} />}</Loading>
+          <Loading of={loaded}>{(page) => <Rows page={page} onMore={() => setLimit(limit + 2 * PAGE)} />}</Loading>
         </section>
         <div class="stack detail" tabIndex={-1}>
           <a class="back" href={memoryLink()}>

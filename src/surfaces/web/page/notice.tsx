@@ -1,4 +1,4 @@
-// What came of the person's last action.
+// The notice that shows the result of the person's last action.
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
@@ -6,7 +6,7 @@ import type { Hint } from "../../../core/records/written.ts";
 import { call, type Failure, refresh } from "./server.ts";
 
 const SHOWN_MS = 4000;
-/** Writes the same again, in place of other records. */
+/** Repeats a write, this time superseding the given records. */
 export type Replace = (supersedes: string[]) => Promise<object>;
 
 interface Button {
@@ -26,18 +26,18 @@ function dismiss(): void {
 function buttonFor({ action }: Hint, replace: Replace | undefined): Button | undefined {
   const { supersedes, id, task, share } = action?.input ?? {};
   if (action?.operation === "again" && Array.isArray(supersedes) && replace)
-    return { label: "Supersede that", run: () => void act("Superseded.", replace(supersedes)) };
+    return { label: "Supersede that", run: () => void runAction("Superseded.", replace(supersedes)) };
   if (action?.operation === "task.done" && typeof task === "string")
-    return { label: "Finish the whole task", run: () => void act("Done.", call("done", { task })) };
+    return { label: "Finish the whole task", run: () => void runAction("Done.", call("done", { task })) };
   if (action?.operation === "drafts.accept" && typeof id === "string" && share)
     return {
       label: "Share it",
-      run: () => void act("Shared, in the repository.", call("accept", { id, share: true })),
+      run: () => void runAction("Shared, in the repository.", call("accept", { id, share: true })),
     };
   return undefined;
 }
 
-export function tell(text: string, hints: readonly Hint[] = [], replace?: Replace): void {
+export function showNotice(text: string, hints: readonly Hint[] = [], replace?: Replace): void {
   notice.value = {
     text,
     hints: hints.map(({ message }) => message),
@@ -45,10 +45,10 @@ export function tell(text: string, hints: readonly Hint[] = [], replace?: Replac
   };
 }
 
-export async function act(done: string, work: Promise<object>, replace?: Replace): Promise<boolean> {
+export async function runAction(done: string, work: Promise<object>, replace?: Replace): Promise<boolean> {
   try {
     const { hints }: { hints?: Hint[] } = await work;
-    tell(done, hints, replace);
+    showNotice(done, hints, replace);
     return true;
   } catch (error) {
     const { message, hint } = error as Failure;

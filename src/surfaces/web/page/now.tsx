@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import type { Receipt } from "../../../core/budget/receipt.ts";
 import { withThousands } from "../../../core/records/lines.ts";
 import { Attention } from "./attention.tsx";
-import { Heading, Loading } from "./parts.tsx";
-import { Budget, Items, isHeldBack, sectionName, type Titles } from "./receipt.tsx";
+import { Loading, PageHeading } from "./parts.tsx";
+import { BudgetBar, Items, isHeldBack, sectionTitle, type Titles } from "./receipt.tsx";
 import { memoryLink } from "./route.ts";
 import { useAnswer } from "./server.ts";
 
-/** The very text, with its headings picked out and its ids as links. */
+/** Shows the brief's exact text, with its headings in bold and its ids as links. */
 function BriefText({ text, titles }: { text: string; titles: Titles }): JSX.Element {
   const line = (words: string, index: number): JSX.Element => {
     const [, id = "", rest] = /^- \[(\w{10})\]( .*)/s.exec(words) ?? [];
@@ -50,7 +50,7 @@ function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX
         return (
           <details key={name}>
             <summary>
-              {sectionName(name)} <span class="soft">{counts.filter(Boolean).join(", ")}</span>
+              {sectionTitle(name)} <span class="soft">{counts.filter(Boolean).join(", ")}</span>
             </summary>
             <Items items={items} titles={titles} />
             {leftOut > dropped && (
@@ -65,10 +65,10 @@ function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX
   );
 }
 
-export function Now(): JSX.Element {
+export function NowView(): JSX.Element {
   return (
     <>
-      <Heading title="Now" lead="What a new session would be told, and what needs you." />
+      <PageHeading title="Now" lead="What a new session would be told, and what needs you." />
       <Loading of={useAnswer("now", {})}>
         {({ brief: { text, receipt }, titles, ...rest }) => (
           <div class="now">
@@ -78,7 +78,7 @@ export function Now(): JSX.Element {
             </div>
             <section class="card" aria-labelledby="brief">
               <h2 id="brief">The brief</h2>
-              <Budget receipt={receipt} />
+              <BudgetBar receipt={receipt} />
               <BriefText text={text} titles={titles} />
             </section>
           </div>

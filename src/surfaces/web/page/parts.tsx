@@ -3,13 +3,13 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
-import { act, type Replace } from "./notice.tsx";
+import { type Replace, runAction } from "./notice.tsx";
 import { memoryLink } from "./route.ts";
 import { type Failure, type Loaded, outage } from "./server.ts";
 
 type Children = { children: ComponentChildren };
 
-export const capital = (text: string): string => text.replace(/^(?!memslip)./, (letter) => letter.toUpperCase());
+export const capitalise = (text: string): string => text.replace(/^(?!memslip)./, (letter) => letter.toUpperCase());
 
 /** A title or a message, with what stands in backticks as code. */
 export function Words({ text }: { text: string }): JSX.Element {
@@ -38,16 +38,20 @@ export function Loading<Value>({
   children: (value: Value) => ComponentChildren;
 }): JSX.Element {
   const { value, failure } = of;
-  const isTold = outage.value?.message === failure?.message;
+  const isAlreadyShown = outage.value?.message === failure?.message;
   return (
     <>
-      {failure && failure.code !== "stopped" && !isTold && <Failed failure={failure} />}
+      {failure && failure.code !== "stopped" && !isAlreadyShown && <Failed failure={failure} />}
       {value === undefined ? !failure && <p class="loading">Loading…</p> : children(value)}
     </>
   );
 }
 
-export function Heading({ title, lead, children }: { title: string; lead: string } & Partial<Children>): JSX.Element {
+export function PageHeading({
+  title,
+  lead,
+  children,
+}: { title: string; lead: string } & Partial<Children>): JSX.Element {
   return (
     <header class="heading">
       <div>
@@ -74,8 +78,8 @@ export function Badge({ tone = "", children }: { tone?: string | undefined } & C
 
 const TONES: Readonly<Record<string, string>> = { stale: "warn", blocked: "bad", "in-progress": "good" };
 
-/** Only what is out of the ordinary. */
-export function Standing({ record: { status, scope, conflictsWith } }: { record: MemoryRecord }): JSX.Element {
+/** Shows badges for a record's status, forks and scope, where they differ from the usual. */
+export function StatusBadges({ record: { status, scope, conflictsWith } }: { record: MemoryRecord }): JSX.Element {
   return (
     <>
       {status !== "active" && status !== "open" && <Badge tone={TONES[status]}>{status.replace("-", " ")}</Badge>}
@@ -144,12 +148,12 @@ interface ActionProps extends Children {
 }
 
 /** A button that changes the memory. It is not disabled meanwhile, since that would drop the keyboard's focus. */
-export function Action({ run, done, after, replace, label, look, children }: ActionProps): JSX.Element {
+export function ActionButton({ run, done, after, replace, label, look, children }: ActionProps): JSX.Element {
   const [isBusy, setBusy] = useState(false);
   const click = async (): Promise<void> => {
     if (isBusy) return;
     setBusy(true);
-    if (await act(done, run(), replace)) after?.();
+    if (await runAction(done, run(), replace)) after?.();
     setBusy(false);
   };
   return (
@@ -160,7 +164,7 @@ export function Action({ run, done, after, replace, label, look, children }: Act
 }
 
 /** The first few of a list, and the rest on request. */
-export function Some<Item>({
+export function ExpandableList<Item>({
   of,
   children,
 }: {

@@ -3,13 +3,24 @@ import type { Receipt, ReceiptItem } from "../../../core/budget/receipt.ts";
 import { limitText } from "../../../core/budget/receipt.ts";
 import { withThousands } from "../../../core/records/lines.ts";
 import { kindName } from "../../../core/records/record.ts";
-import { Badge, capital, RecordLink } from "./parts.tsx";
+import { Badge, capitalise, RecordLink } from "./parts.tsx";
 
 export type Titles = Readonly<Record<string, string>>;
 
 const HUES: Readonly<Record<string, number>> = {
-  ...{ rules: 1, "imported rules": 1, instructions: 7, context: 2, handoff: 3, checkpoints: 9 },
-  ...{ tasks: 4, claims: 4, decisions: 5, unmerged: 5, facts: 6, "project summary": 10, logs: 8 },
+  rules: 1,
+  "imported rules": 1,
+  instructions: 7,
+  context: 2,
+  handoff: 3,
+  checkpoints: 9,
+  tasks: 4,
+  claims: 4,
+  decisions: 5,
+  unmerged: 5,
+  facts: 6,
+  "project summary": 10,
+  logs: 8,
 };
 const OUTCOMES = {
   whole: ["whole", "good"],
@@ -18,12 +29,12 @@ const OUTCOMES = {
   dropped: ["left out", "bad"],
 } as const;
 
-/** Not for want of room, but because it is not due or has arrived another way. */
+/** Whether an item was left out because it is not due or has arrived another way, rather than for lack of room. */
 export const isHeldBack = ({ cause }: ReceiptItem): boolean => cause !== "chosen" && cause !== "over-budget";
 
-export const sectionName = (name: string): string => capital(kindName(name));
+export const sectionTitle = (name: string): string => capitalise(kindName(name));
 
-export function Budget({ receipt }: { receipt: Receipt }): JSX.Element {
+export function BudgetBar({ receipt }: { receipt: Receipt }): JSX.Element {
   const { budgetTokens, usedTokens, byteLimit, sections } = receipt;
   const roomTokens = byteLimit ? (usedTokens * byteLimit.maxBytes) / byteLimit.usedBytes : budgetTokens;
   const own = usedTokens - sections.reduce((sum, { tokens }) => sum + tokens, 0);
@@ -31,7 +42,7 @@ export function Budget({ receipt }: { receipt: Receipt }): JSX.Element {
     ...(own > 0 ? [{ name: "memslip's own words", tokens: own, leftOut: 0, hue: 0 }] : []),
     ...sections
       .filter(({ tokens }) => tokens)
-      .map((each) => ({ ...each, name: sectionName(each.name), hue: HUES[each.name] ?? 2 })),
+      .map((each) => ({ ...each, name: sectionTitle(each.name), hue: HUES[each.name] ?? 2 })),
   ];
   return (
     <div class="budget">
@@ -67,7 +78,7 @@ function ItemTitle({ item: { id, section, text }, titles }: { item: ReceiptItem;
   const title = titles[id];
   const sent = text?.slice(text.indexOf("] ") + 2).split("\n", 1)[0];
   if (sent) return title ? <RecordLink record={{ id, title: sent }} /> : <span>{sent}</span>;
-  if (id.includes(":")) return <span>{title || sectionName(id.replace(":", " "))}</span>;
+  if (id.includes(":")) return <span>{title || sectionTitle(id.replace(":", " "))}</span>;
   if (title) return <RecordLink record={{ id, title }} />;
   return <span class="soft">{section === "checkpoints" ? "Where work stood" : `${id}, no longer here`}</span>;
 }
@@ -84,7 +95,7 @@ export function Items({ items, titles }: { items: readonly ReceiptItem[]; titles
           )}
           <div>
             <ItemTitle item={item} titles={titles} />
-            <small>{capital(item.reason)}</small>
+            <small>{capitalise(item.reason)}</small>
           </div>
           <span class="soft number">{item.tokens ? `${withThousands(item.tokens)} tokens` : ""}</span>
         </li>

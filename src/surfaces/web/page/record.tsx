@@ -5,15 +5,15 @@ import { shortTime } from "../../../core/records/times.ts";
 import { StillHolds } from "./attention.tsx";
 import { Editor } from "./editor.tsx";
 import { Markdown } from "./markdown.tsx";
-import { Action, capital, Empty, Loading, RecordLink, Standing, Words } from "./parts.tsx";
+import { ActionButton, capitalise, Empty, Loading, RecordLink, StatusBadges, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
-import { type Answer, call, useAnswer } from "./server.ts";
+import { type CallResult, call, useAnswer } from "./server.ts";
 
-type Story = { story: Answer<"story"> };
+type DetailProps = { detail: CallResult<"story"> };
 
 const focus = (element: HTMLElement | null): void => element?.focus();
 
-function Actions({ story: { record, file, isLinked, isUnsaved } }: Story): JSX.Element {
+function Actions({ detail: { record, file, isLinked, isUnsaved } }: DetailProps): JSX.Element {
   const { id, kind, status, conflictsWith = [] } = record;
   const [isAsking, setAsking] = useState(false);
   if (isAsking)
@@ -24,9 +24,9 @@ function Actions({ story: { record, file, isLinked, isUnsaved } }: Story): JSX.E
             ? "Forgetting deletes its file. Only git can bring it back, if it was committed."
             : "Forgetting cannot be undone."}
         </p>
-        <Action run={() => call("forget", { id })} done="Forgotten." after={() => go(memoryLink())} look="danger">
+        <ActionButton run={() => call("forget", { id })} done="Forgotten." after={() => go(memoryLink())} look="danger">
           Forget it
-        </Action>
+        </ActionButton>
         <button type="button" ref={focus} onClick={() => setAsking(false)}>
           Keep it
         </button>
@@ -88,7 +88,7 @@ function Fields({ record }: { record: MemoryRecord }): JSX.Element {
   );
 }
 
-function Trail({
+function LinkedRecords({
   title,
   records,
   own,
@@ -104,7 +104,7 @@ function Trail({
         {records.map((record) => (
           <li key={record.id} class={isLive(record.status) ? "live" : ""}>
             {record.id === own ? <strong>{record.title}</strong> : <RecordLink record={record} />}{" "}
-            <Standing record={record} />
+            <StatusBadges record={record} />
             <small>
               {[record.created?.slice(0, 10), record.amends.length > 0 && "an amendment"].filter(Boolean).join(" · ")}
             </small>
@@ -115,8 +115,8 @@ function Trail({
   ) : null;
 }
 
-function Reading({ story }: Story): JSX.Element {
-  const { record, isCut, isUnsaved, chain, related, commits } = story;
+function RecordBody({ detail }: DetailProps): JSX.Element {
+  const { record, isCut, isUnsaved, chain, related, commits } = detail;
   return (
     <>
       {record.staleCites && (
@@ -127,10 +127,10 @@ function Reading({ story }: Story): JSX.Element {
       {isUnsaved && <p class="callout">You said this in a session. Unless it is saved, only the next few are told.</p>}
       <Markdown text={record.body} />
       {isCut && <p class="callout">This is only its start. The rest is in its file.</p>}
-      <Actions story={story} />
+      <Actions detail={detail} />
       {!isUnsaved && <Fields record={record} />}
-      <Trail title="Chain" records={chain} own={record.id} />
-      <Trail
+      <LinkedRecords title="Chain" records={chain} own={record.id} />
+      <LinkedRecords
         title={record.kind === "log" ? "Decisions made in this work" : "Its log"}
         records={related}
         own={record.id}
@@ -158,17 +158,17 @@ function Reading({ story }: Story): JSX.Element {
 export function RecordView({ id }: { id: string }): JSX.Element {
   const { edit } = route.value.params;
   const loaded = useAnswer("story", { id });
-  // An editor stays, with what was typed in it.
+  // An open editor stays on the page even if its record has gone, so that what was typed is not lost.
   if (loaded.failure?.code === "not-found" && !(edit && loaded.value))
     return (
       <Empty title="This record is not here">It may have been forgotten or reworded, or be on another branch.</Empty>
     );
   return (
     <Loading of={loaded}>
-      {(story) => {
-        const { record, file } = story;
+      {(detail) => {
+        const { record, file } = detail;
         const about = [
-          story.isUnsaved ? "Unsaved instruction" : capital(kindName(record.kind)),
+          detail.isUnsaved ? "Unsaved instruction" : capitalise(kindName(record.kind)),
           record.type,
           record.created && shortTime(record.created),
           `by ${record.author ?? (record.by === "agent" ? "an agent" : "a person")}`,
@@ -177,7 +177,7 @@ export function RecordView({ id }: { id: string }): JSX.Element {
         return (
           <article class="card" aria-labelledby="record">
             <p class="soft">
-              {about.filter(Boolean).join(" · ")} <Standing record={record} />
+              {about.filter(Boolean).join(" · ")} <StatusBadges record={record} />
             </p>
             <h2 id="record" class="title">
               <Words text={record.title} />
@@ -185,7 +185,7 @@ export function RecordView({ id }: { id: string }): JSX.Element {
             {edit && file ? (
               <Editor file={file} save={(change) => call("edit", { id: record.id, ...change })} back={memoryLink(id)} />
             ) : (
-              <Reading story={story} />
+              <RecordBody detail={detail} />
             )}
           </article>
         );

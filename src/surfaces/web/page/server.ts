@@ -4,8 +4,8 @@ import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Calls } from "../calls.ts";
 
-export type Input<Name extends keyof Calls> = Parameters<Calls[Name]> extends [infer First] ? First : object;
-export type Answer<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
+export type CallInput<Name extends keyof Calls> = Parameters<Calls[Name]> extends [infer First] ? First : object;
+export type CallResult<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 
 export interface Failure {
   code: string;
@@ -20,11 +20,11 @@ const STOPPED: Failure = {
   hint: "Run it again, and open the link that it prints.",
 };
 
-export const place = signal<Answer<"version"> | undefined>(undefined);
+export const projectInfo = signal<CallResult<"version"> | undefined>(undefined);
 export const outage = signal<Failure | undefined>(undefined);
 
 /** Rejects with a `Failure`. */
-export async function call<Name extends keyof Calls>(name: Name, input: Input<Name>): Promise<Answer<Name>> {
+export async function call<Name extends keyof Calls>(name: Name, input: CallInput<Name>): Promise<CallResult<Name>> {
   const response = await fetch(`/api/${name}${location.search}`, { method: "POST", body: JSON.stringify(input) }).catch(
     () => undefined,
   );
@@ -36,17 +36,17 @@ export async function call<Name extends keyof Calls>(name: Name, input: Input<Na
 export async function refresh(): Promise<void> {
   try {
     const now = await call("version", {});
-    if (now.version !== place.value?.version) place.value = now;
+    if (now.version !== projectInfo.value?.version) projectInfo.value = now;
     outage.value = undefined;
   } catch (error) {
     outage.value = error as Failure;
   }
 }
 
-/** A hidden tab asks nothing, and a slow store is asked less often. */
+/** Polls the server for changes. A hidden tab does not poll, and a slow store is polled less often. */
 export async function watch(): Promise<void> {
   const startMs = Date.now();
-  if (!document.hidden || !place.value) await refresh();
+  if (!document.hidden || !projectInfo.value) await refresh();
   setTimeout(watch, Math.min(5 * POLL_MS, Math.max(POLL_MS, 10 * (Date.now() - startMs))));
 }
 
@@ -56,10 +56,10 @@ export interface Loaded<Value> {
 }
 
 /** An answer that keeps itself current. The last one stays until the next arrives, and only one request is out at a time. */
-export function useAnswer<Name extends keyof Calls>(name: Name, input: Input<Name>): Loaded<Answer<Name>> {
-  const [loaded, setLoaded] = useState<Loaded<Answer<Name>>>({});
+export function useAnswer<Name extends keyof Calls>(name: Name, input: CallInput<Name>): Loaded<CallResult<Name>> {
+  const [loaded, setLoaded] = useState<Loaded<CallResult<Name>>>({});
   const queue = useRef(Promise.resolve());
-  const version = place.value?.version;
+  const version = projectInfo.value?.version;
   useEffect(() => {
     let isWanted = true;
     queue.current = queue.current.then(async () => {

@@ -4,7 +4,7 @@ import { shortTime } from "../../../core/records/times.ts";
 import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { Chart, marksOf, momentName } from "./chart.tsx";
 import { Badge, Loading } from "./parts.tsx";
-import { Budget, Items, type Titles } from "./receipt.tsx";
+import { BudgetBar, Items, type Titles } from "./receipt.tsx";
 import { link, linkWith, memoryLink, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
 import { Why } from "./why.tsx";
@@ -33,7 +33,7 @@ function Sent({
         {shortTime(at)}
         {agent && ", to a subagent"}
       </p>
-      <Budget receipt={receipt} />
+      <BudgetBar receipt={receipt} />
       {receipt.items.length ? (
         <Items items={receipt.items} titles={titles} />
       ) : (
@@ -85,10 +85,8 @@ function Timeline({ session }: { session: SessionDetail & { titles: Titles } }):
     marks.findIndex(({ key }) => key === wanted),
   );
   const [sort, number] = marks[index]?.key.split("-") ?? [];
-  const [sent, discard] = [
-    sort === "sent" && session.sent[Number(number) - 1],
-    sort === "compaction" && session.discards[Number(number) - 1],
-  ];
+  const sent = sort === "sent" && session.sent[Number(number) - 1];
+  const discard = sort === "compaction" && session.discards[Number(number) - 1];
   const step = (by: number, words: string): JSX.Element => (
     <a
       class="button quiet"
@@ -118,7 +116,7 @@ function Timeline({ session }: { session: SessionDetail & { titles: Titles } }):
   );
 }
 
-export function Session({ id }: { id: string }): JSX.Element {
+export function SessionView({ id }: { id: string }): JSX.Element {
   return (
     <div class="stack detail" tabIndex={-1}>
       <a class="back" href={link("sessions")}>

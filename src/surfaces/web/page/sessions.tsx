@@ -2,15 +2,15 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../core/records/lines.ts";
 import { shortTime } from "../../../core/records/times.ts";
-import { Badge, Empty, Heading, Loading } from "./parts.tsx";
+import { Badge, Empty, Loading, PageHeading } from "./parts.tsx";
 import { link, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
-import { Session } from "./session.tsx";
+import { SessionView } from "./session.tsx";
 import { Why } from "./why.tsx";
 
 const PAGE = 20;
 
-export function Sessions(): JSX.Element {
+export function SessionsView(): JSX.Element {
   const { id } = route.value;
   const [limit, setLimit] = useState(PAGE);
   const [first, setFirst] = useState<string>();
@@ -20,7 +20,7 @@ export function Sessions(): JSX.Element {
   const shown = id ?? first;
   return (
     <>
-      <Heading title="Sessions" lead="What each session was sent, and what it lost." />
+      <PageHeading title="Sessions" lead="What each session was sent, and what it lost." />
       <Loading of={loaded}>
         {(sessions) =>
           shown ? (
@@ -46,7 +46,7 @@ export function Sessions(): JSX.Element {
                   </button>
                 )}
               </nav>
-              <Session key={shown} id={shown} />
+              <SessionView key={shown} id={shown} />
             </div>
           ) : (
             <div class="stack">

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { isFinished } from "../../../core/records/record.ts";
 import type { Card, Lane } from "../../../features/tasks/board.ts";
-import { act } from "./notice.tsx";
-import { Action, Badge, Empty, Heading, Loading, More, RecordLink } from "./parts.tsx";
+import { runAction } from "./notice.tsx";
+import { ActionButton, Badge, Empty, Loading, More, PageHeading, RecordLink } from "./parts.tsx";
 import { call, useAnswer } from "./server.ts";
 
 const PAGE = 30;
@@ -38,12 +38,17 @@ function Claim({ claim: { holder, branch, finished } }: { claim: NonNullable<Car
 
 function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): JSX.Element {
   const { id, title, status, priority, blocker, completed, claim, steps, waitsFor, parent } = card;
-  // The tick shows at once, and the file has the last word.
+  // The checkbox changes at once, and is corrected when the task's status arrives from its file.
   const [isTicked, setTicked] = useState(isFinished(status));
   useEffect(() => setTicked(isFinished(status)), [status]);
   const tick = async (): Promise<void> => {
     setTicked(!isTicked);
-    if (!(await act(`${isTicked ? "Reopened" : "Done"}: ${title}`, call(isTicked ? "reopen" : "done", { task: id }))))
+    if (
+      !(await runAction(
+        `${isTicked ? "Reopened" : "Done"}: ${title}`,
+        call(isTicked ? "reopen" : "done", { task: id }),
+      ))
+    )
       setTicked(isTicked);
   };
   const undo = status === "blocked" ? "Unblock" : (status === "in-progress" || (claim && !claim.finished)) && "Release";
@@ -69,24 +74,24 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
             : steps.length > 0 && `${steps.filter((step) => isFinished(step.status)).length} of ${steps.length}`}
         </span>
         {undo && (
-          <Action
+          <ActionButton
             run={() => call("reopen", { task: id })}
             done={`Open again: ${title}`}
             label={`${undo}: ${title}`}
             look="quiet"
           >
             {undo}
-          </Action>
+          </ActionButton>
         )}
         {canStart && (
-          <Action
+          <ActionButton
             run={() => call("start", { task: id })}
             done={`Started: ${title}`}
             label={`Start: ${title}`}
             look="quiet"
           >
             Start
-          </Action>
+          </ActionButton>
         )}
       </div>
       {steps.length > 0 && (
@@ -104,21 +109,21 @@ async function add(event: JSX.TargetedSubmitEvent<HTMLFormElement>): Promise<voi
   event.preventDefault();
   const form = event.currentTarget;
   const text = String(new FormData(form).get("text"));
-  if ((await act("Added.", call("addTask", { text }))) && new FormData(form).get("text") === text) form.reset();
+  if ((await runAction("Added.", call("addTask", { text }))) && new FormData(form).get("text") === text) form.reset();
 }
 
-export function Tasks(): JSX.Element {
+export function TasksView(): JSX.Element {
   const [most, setMost] = useState(PAGE);
   return (
     <>
-      <Heading title="Tasks" lead="A tick here is a tick in the file.">
+      <PageHeading title="Tasks" lead="A tick here is a tick in the file.">
         <form class="ask" onSubmit={add}>
           <input id="search" name="text" aria-label="New task" placeholder="New task" required autocomplete="off" />
           <button type="submit" class="primary">
             Add
           </button>
         </form>
-      </Heading>
+      </PageHeading>
       <Loading of={useAnswer("board", { most })}>
         {(board) => {
           const lane = (name: Lane): JSX.Element => {

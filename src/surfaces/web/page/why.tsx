@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Action as Operation } from "../../../core/records/action.ts";
 import type { Diagnosis } from "../../../features/diagnose/api.ts";
-import { Badge, capital, Loading, RecordList, Words } from "./parts.tsx";
+import { Badge, capitalise, Loading, RecordList, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
 
@@ -9,7 +9,9 @@ const KINDS: Partial<Record<Operation["operation"], string>> = { rule: "rule", r
 
 /** Opens the form for the record that an action would write. */
 function SaveLink({ kind, input }: { kind: string; input: Operation["input"] }): JSX.Element {
-  const scope = input.global ? "global" : input.private ? "private" : "shared";
+  let scope = "shared";
+  if (input.global) scope = "global";
+  else if (input.private) scope = "private";
   const text = typeof input.text === "string" ? input.text : "";
   const supersedes = Array.isArray(input.supersedes) ? input.supersedes.join() : undefined;
   return (
@@ -40,7 +42,8 @@ function Verdict({ text, session }: { text: string; session: string | undefined 
       {({ verdict, evidence: [first = "", ...rest], records, fix, plain, action }) => (
         <div class="verdict">
           <p>
-            <Badge tone={verdict === "in-context" ? "good" : "warn"}>{verdict}</Badge> <Words text={capital(first)} />
+            <Badge tone={verdict === "in-context" ? "good" : "warn"}>{verdict}</Badge>{" "}
+            <Words text={capitalise(first)} />
           </p>
           {rest.map((line) => (
             <p key={line} class="soft">

@@ -13,15 +13,15 @@ import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { scopeOf } from "../../core/store/places.ts";
 import { withoutPunctuation } from "../../core/text/compare.ts";
 
-/** One more of these does no harm. A second version of a rule or a decision would. */
+/** Kinds of which a second version does no harm, unlike a second version of a rule or a decision. */
 const ADDITIVE: readonly Kind[] = ["log", "knowledge", "handoff"];
 
 type Copied = Pick<ImportedRecord, "id" | "source" | "title" | "body">;
 
-export interface Held {
+export interface ExistingRecords {
   own: Set<string>;
   linked: Set<string>;
-  /** The copies, by `fingerprint`. */
+  /** The `fingerprint` of each record that has been copied. */
   texts: Set<string>;
   /** Says why a record stays out, if it was forgotten. */
   refusal(record: Copied): Problem | undefined;
@@ -33,14 +33,14 @@ function fingerprint({ source, title, body }: Pick<ImportedRecord, "source" | "t
   return derivedId(`${source}\n${withoutPunctuation(printable(title + body))}`);
 }
 
-/** A record as its copy has it. */
+/** Returns a record as it would be after copying, with its secrets redacted. */
 async function asCopied({ id, source = "", title, body }: ImportedRecord): Promise<Copied> {
-  const scrubbed = async (text: string): Promise<string> => (await redact(printable(text))).text;
-  return { id, source, title: await scrubbed(title), body: await scrubbed(body) };
+  const redactText = async (text: string): Promise<string> => (await redact(printable(text))).text;
+  return { id, source, title: await redactText(title), body: await redactText(body) };
 }
 
 /** The copies that earlier imports made of some records, where they still say the same. A task is known by its id. */
-export async function copiesOf(
+export async function findEarlierCopies(
   project: Project,
   records: readonly ImportedRecord[],
 ): Promise<Map<ImportedRecord, CachedRecord>> {
@@ -63,7 +63,7 @@ export async function copiesOf(
   return found;
 }
 
-export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
+export async function readExistingRecords(project: Project, dryRun: boolean): Promise<ExistingRecords> {
   if (!dryRun) await checkAllFiles(project);
   return project.read({ depth: dryRun ? "files" : "none" }, ({ cache, select }) => {
     const imported = select({ imported: true, withoutBody: true });
@@ -74,7 +74,7 @@ export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
     const notes = allForgotten(project);
     const forgotten = notes.filter(({ textHash }) => textHash);
     const blank = purgedBlanker(notes);
-    const refusal: Held["refusal"] = (record) => {
+    const refusal: ExistingRecords["refusal"] = (record) => {
       const textHash = textHashOf(record);
       const note = forgotten.find(
         (each) => each.textHash === textHash || (each.id === record.id && !ADDITIVE.some((kind) => kind === each.kind)),
@@ -83,18 +83,21 @@ export async function heldBy(project: Project, dryRun: boolean): Promise<Held> {
       const message = `The ${note.kind} ${note.id} was forgotten, so it was not imported again.`;
       return { code: "forgotten", path: record.source ?? "", message, fix: undoHint(project, note.id) };
     };
-    // With the forgotten among them, neither a link to their source nor an export brings them back.
+    // Forgotten ids count as present, so that neither a link to their source nor an export brings them back.
     const own = new Set([...present, ...forgotten.map(({ id }) => id)].filter((id) => !linked.has(id)));
-    const withoutPurged: Held["withoutPurged"] = (record) =>
+    const withoutPurged: ExistingRecords["withoutPurged"] = (record) =>
       refusal(record) ? record : { ...record, title: blank(record.title, 0), body: blank(record.body, 0) };
     return { linked, texts, own, refusal, withoutPurged };
   });
 }
 
-/** The records to copy, which are then held. An id alone does not tell: two files can share a name, and two entries a date. */
+/**
+ * Returns the records that still need copying, and adds them to `existing`. Ids alone cannot decide that, because two files
+ * can share a name and two entries can share a date.
+ */
 export async function takeNew(
   records: readonly ImportedRecord[],
-  held: Held,
+  existing: ExistingRecords,
   problems: Problem[],
 ): Promise<ImportedRecord[]> {
   const fresh: [ImportedRecord, string][] = [];
@@ -103,13 +106,13 @@ export async function takeNew(
     const copied = await asCopied(record);
     const text = fingerprint(copied);
     const isAdditive = ADDITIVE.includes(kind);
-    if (held.texts.has(text) && (isAdditive || held.own.has(id))) continue;
-    const refusal = held.refusal(copied);
+    if (existing.texts.has(text) && (isAdditive || existing.own.has(id))) continue;
+    const refusal = existing.refusal(copied);
     if (refusal) {
       problems.push(refusal);
       continue;
     }
-    const free = [id, ...(isAdditive ? [derivedId(id + text)] : [])].find((each) => !held.own.has(each));
+    const free = [id, ...(isAdditive ? [derivedId(id + text)] : [])].find((each) => !existing.own.has(each));
     if (free) fresh.push([{ ...record, id: free }, text]);
     else if (kind !== "task" && !isAdditive)
       problems.push({
@@ -120,8 +123,8 @@ export async function takeNew(
       });
   }
   for (const [{ id }, text] of fresh) {
-    held.own.add(id);
-    held.texts.add(text);
+    existing.own.add(id);
+    existing.texts.add(text);
   }
   return fresh.map(([record]) => record);
 }

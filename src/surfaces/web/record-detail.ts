@@ -1,4 +1,4 @@
-// One record with all that bears on it.
+// Gathers what the page shows about one record: its text, related records, commits and editable file.
 
 import { findRecord } from "../../core/project/find.ts";
 import { parseInput, text } from "../../core/project/input.ts";
@@ -17,14 +17,14 @@ const MAX_CHAIN = 50;
 const MAX_COMMITS = 20;
 const MAX_BODY_CHARS = 200_000;
 
-interface Story {
+interface RecordDetail {
   record: WholeRecord;
   isCut: boolean;
   /** Whether it is an instruction that the person gave in a session, which has no file. */
   isUnsaved: boolean;
   /** Whether it is read in place from a file outside the memory folders. */
   isLinked: boolean;
-  /** The records that it replaces or amends and that do so to it, to any depth, oldest first. */
+  /** The records linked to it by `supersedes` or `amends`, in either direction and to any depth, oldest first. */
   chain: MemoryRecord[];
   /** A decision's log, or a log's decisions. */
   related: MemoryRecord[];
@@ -46,7 +46,7 @@ function relatedTo({ select, cache }: Reader, { id, kind, decisions = [] }: Cach
   return select({ ...(log ? { keys: [log] } : { ids: decisions }), withoutBody: true });
 }
 
-export function storyOf(project: Project, input: unknown): Promise<Story> {
+export function readRecordDetail(project: Project, input: unknown): Promise<RecordDetail> {
   const { id } = parseInput("ui", { id: text }, input);
   return readFresh(project, (reader) => {
     const instruction = findInstruction(project, id);
@@ -76,7 +76,7 @@ export function storyOf(project: Project, input: unknown): Promise<Story> {
   });
 }
 
-/** For receipts, which hold only ids. */
+/** Looks up the titles of the items in receipts, by their ids. */
 export function titlesOf(project: Project, ids: readonly string[]): Promise<Record<string, string>> {
   return project.read({ depth: "folders" }, (reader) => {
     const titles = new Map(reader.select({ ids, withoutBody: true }).map(({ id, title }) => [id, title]));
