@@ -57,9 +57,9 @@ export const INPUTS = {
 
 export type Input<Name extends LibraryOperation> = InputOf<(typeof INPUTS)[Name]>;
 
-type Method = (...args: never[]) => unknown;
-type First<Of extends Method> = NonNullable<Parameters<Of>[0]>;
-type Second<Of extends Method> = NonNullable<Parameters<Of>[1]>;
+type ReadingMethod = (...args: never[]) => unknown;
+type First<Of extends ReadingMethod> = NonNullable<Parameters<Of>[0]>;
+type Second<Of extends ReadingMethod> = NonNullable<Parameters<Of>[1]>;
 
 /** The parameters of each method that takes an object, with a leading id or text as one more field. */
 interface Published {

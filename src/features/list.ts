@@ -8,7 +8,7 @@ import { LIST_INPUT, SHOW_INPUT } from "./search/input.ts";
 import { findInstruction } from "./sessions/instructions.ts";
 import { claimsOf } from "./tasks/leases.ts";
 
-/** Kind by kind, newest first; tasks as they were written, so that steps follow their task. Past chats only if asked for. */
+/** Lists records kind by kind, newest first. Tasks come in written order, so that steps follow their task. Chats must be asked for. */
 export async function list(project: Project, options?: ListOptions): Promise<MemoryRecord[]> {
   const { kind: only, all } = parseInput("list", LIST_INPUT, options);
   const records = await readFresh(project, ({ select, nowMs }) =>

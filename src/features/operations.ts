@@ -26,7 +26,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       await (await import("./check/sharing.ts")).keepRecordsShared(project);
       return result;
     });
-  const standing = () => import("./save/statements.ts");
+  const statements = () => import("./save/statements.ts");
   const tasks = () => import("./tasks/tasks.ts");
   const lists = () => import("./list.ts");
   const sessions = () => import("./diagnose/sessions.ts");
@@ -35,9 +35,9 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
   return {
-    rule: save(standing, (module) => module.rule),
-    remember: save(standing, (module) => module.remember),
-    decide: save(standing, (module) => module.decide),
+    rule: save(statements, (module) => module.rule),
+    remember: save(statements, (module) => module.remember),
+    decide: save(statements, (module) => module.decide),
     log: save(
       () => import("./save/log.ts"),
       (module) => module.log,

@@ -7,7 +7,7 @@ export interface TextMessage {
 }
 
 export interface SummaryRequest<Given> {
-  /** Those that `previous` does not cover. */
+  /** The messages that `previous` does not cover. */
   messages: Given[];
   previous: string | undefined;
   maxTokens: number;

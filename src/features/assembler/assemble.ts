@@ -8,15 +8,15 @@ import type { AssembleInput, Prompt } from "./api.ts";
 import { build } from "./build.ts";
 import { fullnessLine, gapLine } from "./gap-note.ts";
 import { gatherForPrompt } from "./gather.ts";
-import { type Job, joined } from "./history.ts";
+import { type AssemblyJob, joined } from "./history.ts";
 import { keepTurn } from "./keep.ts";
 import { FRAME_TOKENS, type Message, messageText, valueTokens } from "./messages.ts";
-import { type Request, requestOf } from "./request.ts";
+import { type CheckedRequest, requestOf } from "./request.ts";
 import { filesTokens, JOIN_TOKENS, shareOf } from "./stack.ts";
-import { linesOf, tokensOf } from "./trim.ts";
+import { measureHistory, tokensOf } from "./trim.ts";
 
 function tooLarge(
-  { budgetTokens, replyTokens }: Pick<Request<Message>, "budgetTokens" | "replyTokens">,
+  { budgetTokens, replyTokens }: Pick<CheckedRequest<Message>, "budgetTokens" | "replyTokens">,
   overTokens: number,
   needs: Record<string, number>,
 ): MemoryError {
@@ -32,7 +32,7 @@ function tooLarge(
   );
 }
 
-/** A trial warns of nothing and leaves nothing for `why`. */
+/** Builds one request for a model. With `isTrial`, it gives no warnings and saves nothing for `why`. */
 export async function assemble<Given extends Message>(
   project: Project,
   input: AssembleInput<Given>,
@@ -41,11 +41,9 @@ export async function assemble<Given extends Message>(
   const request = requestOf(project, input);
   const { count, messages, session, load } = request;
   const limitTokens = request.budgetTokens - request.replyTokens;
-  const lines = linesOf(messages, count);
-  const [system, tools] = [
-    request.system ? count(request.system) + FRAME_TOKENS : 0,
-    valueTokens(request.tools, count),
-  ];
+  const history = measureHistory(messages, count);
+  const system = request.system ? count(request.system) + FRAME_TOKENS : 0;
+  const tools = valueTokens(request.tools, count);
   const attached = request.attachments.map((file, index) => ({
     ...file,
     id: `attachment:${index + 1}`,
@@ -64,9 +62,9 @@ export async function assemble<Given extends Message>(
   };
   const known = project.withState((state) => conversations.get(state, session));
   const own = { key: conversationKey(session), isCompacted: Boolean(known?.cut) };
-  const stock = await gatherForPrompt(project, { own, asked, load, count, ...shares });
-  const files = [...stock.named, ...attached];
-  const pinned = tokensOf(lines.filter(({ isPinned }) => isPinned));
+  const gathered = await gatherForPrompt(project, { own, asked, load, count, ...shares });
+  const files = [...gathered.named, ...attached];
+  const pinned = tokensOf(history.filter(({ isPinned }) => isPinned));
   const needs = {
     "the system instructions": system,
     "the tools": tools,
@@ -75,22 +73,23 @@ export async function assemble<Given extends Message>(
   };
   const roomTokens = limitTokens - system - tools - needs["whole files"];
 
-  const job: Job<Given> = {
+  const job: AssemblyJob<Given> = {
     project,
     request,
-    lines,
-    stock,
+    history,
+    gathered,
     files,
     toolTokens: tools,
     roomTokens,
     summary: known?.summary,
   };
 
-  const notes = lines.every(({ isPinned }) => isPinned)
+  const notes = history.every(({ isPinned }) => isPinned)
     ? 0
-    : count(joined(gapLine(lines.length), fullnessLine(1))) + 2 * JOIN_TOKENS;
-  // The tokens of two texts do not quite add up to those of both, so the whole is measured, and built again if it is over.
-  for (let spareTokens = roomTokens - pinned - notes - FRAME_TOKENS; ; ) {
+    : count(joined(gapLine(history.length), fullnessLine(1))) + 2 * JOIN_TOKENS;
+  // Token counts do not add up exactly when texts are joined, so the whole is measured, and built again if it is over.
+  let spareTokens = roomTokens - pinned - notes - FRAME_TOKENS;
+  while (true) {
     const { prompt, kept } = await build(job, Math.max(0, spareTokens));
     const overTokens = prompt.receipt.usedTokens - limitTokens;
     if (overTokens > 0 && spareTokens <= 0) throw tooLarge(request, overTokens, needs);

@@ -12,9 +12,11 @@ export function gapLine(missing: number): string {
   return `${MARK} ${plural(missing, "earlier message")} of this conversation had no room and ${missing === 1 ? "is" : "are"} missing. Ask rather than guess what they said.\n`;
 }
 
-/** `said` are the standing instructions of the missing turns, in order. */
-export function gapNote(missing: number, said: readonly string[], tokens: number, count: Count): Assembly {
-  const instructions = [...new Set(said.toReversed())].reverse().map((text) => ({ id: derivedId(text), text }));
+/** `instructionTexts` are the standing instructions in the missing turns, in order. */
+export function gapNote(missing: number, instructionTexts: readonly string[], tokens: number, count: Count): Assembly {
+  const instructions = [...new Set(instructionTexts.toReversed())]
+    .reverse()
+    .map((text) => ({ id: derivedId(text), text }));
   const section = {
     ...instructionSection(instructions),
     heading: "The user gave these standing instructions in them, word for word. The later one wins.\n",
@@ -23,10 +25,10 @@ export function gapNote(missing: number, said: readonly string[], tokens: number
 }
 
 /** The start and the end of a text, with the standing instructions of the part between. */
-export function withMiddleHidden(text: string, chars: number, said: readonly string[]): string {
+export function withMiddleHidden(text: string, chars: number, instructions: readonly string[]): string {
   const start = cut(text, 0, chars);
   const end = cut(text, -chars);
-  const lost = said.filter((each) => !start.includes(each) && !end.includes(each));
+  const lost = instructions.filter((each) => !start.includes(each) && !end.includes(each));
   const note = `${MARK} The middle of this long message is hidden to save room.${lost.length ? " It said:" : ""}`;
   return [start, note, ...lost.map((each) => `"${each}"`), end].join("\n");
 }
@@ -37,7 +39,7 @@ export function summaryNote(summary: string, tokens: number, count: Count): stri
   return start ? noteOf(start) : "";
 }
 
-/** In tens, so that it changes little from one tool call to the next. */
+/** The share is rounded up to ten per cent, so that the line seldom changes from one tool call to the next. */
 export function fullnessLine(share: number): string {
   return `${MARK} Your window is about ${Math.min(100, Math.ceil(share * 10) * 10)}% full.`;
 }

@@ -11,16 +11,16 @@ import type { SyncOptions } from "../../core/store/cache/sync.ts";
 import { parseQuery } from "../../core/text/query.ts";
 import { gatherRecords, trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
-import { fused, nearPassages } from "../search/meaning/fused.ts";
-import { meaningFor, type Near } from "../search/meaning/meaning.ts";
-import { chatsFor, type OwnChat } from "../search/recall/chats.ts";
+import { fuseRankings, nearPassages } from "../search/meaning/fused.ts";
+import { meaningFor, type Similarities } from "../search/meaning/meaning.ts";
+import { findChats, type OwnChat } from "../search/recall/chats.ts";
 import { isChatter } from "../search/recall/gate.ts";
-import { isRecallable, MAX_RECORDS, recalledOf, recordsFor } from "../search/recall/records.ts";
+import { findRecords, isRecallable, MAX_RECORDS, toRecalled } from "../search/recall/records.ts";
 import type { Recalled } from "../search/recall/text.ts";
 import { firstOf, type RankedRecord, rankingFor, recordsOf, retrieve } from "../search/retrieve.ts";
 import { type WholeFile, wholeFileOf, wholeFileText } from "./layers.ts";
 import type { Count } from "./messages.ts";
-import type { Gathered } from "./stack.ts";
+import type { GatheredMemory } from "./stack.ts";
 
 const MAX_PASSAGES = 8;
 const MIN_SHARE = 0.4;
@@ -28,7 +28,7 @@ const VECTORS_MS = 2000;
 /** Knowledge with more characters than this to each token of its share is not worth counting. */
 const CHARS_PER_TOKEN = 6;
 
-export interface Wants {
+export interface GatherOptions {
   own: OwnChat;
   /** The user's latest messages, newest first. */
   asked: string[];
@@ -40,80 +40,93 @@ export interface Wants {
 }
 
 /** What is close in meaning to each of the user's messages. */
-type Nears = ReadonlyMap<string, Near | undefined>;
+type SimilaritiesByMessage = ReadonlyMap<string, Similarities | undefined>;
 
-function passagesFor(reader: Reader, asked: string, near: Near | undefined, filter: Filter): Recalled[] {
+function passagesFor(reader: Reader, asked: string, near: Similarities | undefined, filter: Filter): Recalled[] {
   const query = parseQuery(asked);
   const ranking = rankingFor(reader, query);
   const { terms, score } = ranking;
   const lookup = { count: MAX_PASSAGES * 4, maxPostings: 5000, filter };
   const ranked = isChatter(query.terms) ? [] : retrieve(reader, ranking, lookup);
   const byWords = ranked.filter((each) => each.score.total >= (ranked[0]?.score.total ?? 0) * MIN_SHARE);
-  return fused(byWords, nearPassages(reader, near, score, filter), terms.length)
+  return fuseRankings(byWords, nearPassages(reader, near, score, filter), terms.length)
     .slice(0, MAX_PASSAGES)
-    .flatMap((each) => [...recordsOf(reader, [each])].map((found) => recalledOf(reader, found)));
+    .flatMap((each) => [...recordsOf(reader, [each])].map((found) => toRecalled(reader, found)));
 }
 
 /** The records other than knowledge that a message is about. */
-function recalledFor(reader: Reader, asked: string, near: Near | undefined): Recalled[] {
-  const byWords = recordsFor(reader, asked).wanted.filter(({ record }) => record.kind !== "knowledge");
-  if (!near?.size) return byWords.map((found) => recalledOf(reader, found));
+function recalledFor(reader: Reader, asked: string, near: Similarities | undefined): Recalled[] {
+  const byWords = findRecords(reader, asked).wanted.filter(({ record }) => record.kind !== "knowledge");
+  if (!near?.size) return byWords.map((found) => toRecalled(reader, found));
   const { terms, score } = rankingFor(reader, parseQuery(asked));
   const close = nearPassages(reader, near, score, { kinds: KINDS.filter((kind) => kind !== "knowledge") });
   const byMeaning = firstOf(recordsOf(reader, close), MAX_RECORDS, isRecallable);
   // A record and one that it superseded can each have matched in one way.
   const seen = new Set<string>();
   const isNew = ({ record }: RankedRecord): boolean => !seen.has(record.id) && Boolean(seen.add(record.id));
-  return firstOf(fused(byWords, byMeaning, terms.length), MAX_RECORDS, isNew).map((found) => recalledOf(reader, found));
+  return firstOf(fuseRankings(byWords, byMeaning, terms.length), MAX_RECORDS, isNew).map((found) =>
+    toRecalled(reader, found),
+  );
 }
 
 function knowledgeOf(
   project: Project,
   reader: Reader,
-  wants: Wants,
-  nears: Nears,
-): Pick<Gathered, "named" | "whole" | "searched" | "passages"> {
+  options: GatherOptions,
+  similarities: SimilaritiesByMessage,
+): Pick<GatheredMemory, "named" | "whole" | "searched" | "passages"> {
   const filter: Filter = { kinds: ["knowledge"], liveAtMs: reader.nowMs };
   const files = reader.select({ ...filter, withoutBody: true, order: "written" });
   const byName = (name: string): CachedRecord => {
     const matches = files.filter(({ path }) => nameOf(path) === name);
     return findRecord(project, reader, (matches.length === 1 && matches[0]?.id) || name);
   };
-  const named = new Map(wants.load.map(byName).map((record) => [record.id, wholeFileOf(record, "asked for by name")]));
+  const named = new Map(
+    options.load.map(byName).map((record) => [record.id, wholeFileOf(record, "asked for by name")]),
+  );
   const others = files.filter(({ id }) => !named.has(id));
   const keys = others.map(({ key }) => key);
   const mayFit =
-    bodyChars(reader.cache, keys, wants.knowledgeTokens * CHARS_PER_TOKEN) <= wants.knowledgeTokens * CHARS_PER_TOKEN;
+    bodyChars(reader.cache, keys, options.knowledgeTokens * CHARS_PER_TOKEN) <=
+    options.knowledgeTokens * CHARS_PER_TOKEN;
   const whole: WholeFile[] = [];
-  let leftTokens = mayFit ? wants.knowledgeTokens : -1;
+  let leftTokens = mayFit ? options.knowledgeTokens : -1;
   for (const key of keys) {
     const [record] = leftTokens < 0 ? [] : reader.select({ keys: [key] });
     if (!record) break;
     const file = wholeFileOf(record, "the knowledge fits its share");
     whole.push(file);
-    leftTokens -= wants.count(wholeFileText(file));
+    leftTokens -= options.count(wholeFileText(file));
   }
   if (leftTokens >= 0) return { named: [...named.values()], whole, searched: [], passages: [] };
-  // "And on Windows?" is about whatever came before it.
-  const passages = wants.asked.reduce<Recalled[]>(
-    (found, asked) => (found.length ? found : passagesFor(reader, asked, nears.get(asked), filter)),
-    [],
-  );
+  // A follow-up such as "And on Windows?" matches nothing by itself, so the message before it is tried next.
+  let passages: Recalled[] = [];
+  for (const asked of options.asked) {
+    passages = passagesFor(reader, asked, similarities.get(asked), filter);
+    if (passages.length) break;
+  }
   return {
-    ...{ named: [...named.values()], whole: [], searched: others.map(({ id }) => id) },
+    named: [...named.values()],
+    whole: [],
+    searched: others.map(({ id }) => id),
     passages: passages.filter(({ record }) => !named.has(record.id)),
   };
 }
 
-function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): Gathered {
-  const [asked = ""] = wants.asked;
+function gatherFrom(
+  project: Project,
+  reader: Reader,
+  options: GatherOptions,
+  similarities: SimilaritiesByMessage,
+): GatheredMemory {
+  const [asked = ""] = options.asked;
 
   // No hook sees which files this agent touches, so a rule for some paths is sent with its globs.
   const rules = reader.select({
     kinds: ["rule"],
     liveAtMs: reader.nowMs,
     order: "written",
-    limit: Math.ceil(wants.rulesTokens / 8),
+    limit: Math.ceil(options.rulesTokens / 8),
   });
   const own = rules
     .filter(({ source }) => !source)
@@ -121,42 +134,42 @@ function stockIn(project: Project, reader: Reader, wants: Wants, nears: Nears): 
   const beyond = reader.count({ kinds: ["rule"], liveAtMs: reader.nowMs, imported: false }) - own.length;
   return {
     brief: {
-      ...gatherRecords(project, reader, wants.memoryTokens),
+      ...gatherRecords(project, reader, options.memoryTokens),
       rules: { records: own, beyond },
       importedRules: rules.filter(({ source }) => source),
     },
-    ...knowledgeOf(project, reader, wants, nears),
-    chats: chatsFor(reader, asked, wants.own).map((found) => recalledOf(reader, found)),
-    recalled: recalledFor(reader, asked, nears.get(asked)),
+    ...knowledgeOf(project, reader, options, similarities),
+    chats: findChats(reader, asked, options.own).map((found) => toRecalled(reader, found)),
+    recalled: recalledFor(reader, asked, similarities.get(asked)),
   };
 }
 
 const lastQuoted = new WeakMap<Project, string[]>();
 
 /** Checking every file would cost more than all the rest. As in a hook, the folders are checked, and each file that is used. */
-export async function gatherForPrompt(project: Project, wants: Wants): Promise<Gathered> {
+export async function gatherForPrompt(project: Project, options: GatherOptions): Promise<GatheredMemory> {
   const meaning = await meaningFor(project, VECTORS_MS);
-  const nearsAfter = async (sync: SyncOptions): Promise<Nears> => {
+  const similaritiesAfter = async (sync: SyncOptions): Promise<SimilaritiesByMessage> => {
     if (!meaning) return new Map();
     await project.read(sync, () => undefined);
-    const queries = wants.asked.filter((asked) => !isChatter(parseQuery(asked).terms));
-    const nears = await meaning(queries);
-    return new Map(queries.map((asked, index) => [asked, nears[index]]));
+    const queries = options.asked.filter((asked) => !isChatter(parseQuery(asked).terms));
+    const similarities = await meaning(queries);
+    return new Map(queries.map((asked, index) => [asked, similarities[index]]));
   };
-  const attempt = async (files: string[]): Promise<{ stock: Gathered; used: string[] }> => {
+  const attempt = async (files: string[]): Promise<{ gathered: GatheredMemory; used: string[] }> => {
     const sync: SyncOptions = { depth: "folders", files };
-    const nears = await nearsAfter(sync);
+    const similarities = await similaritiesAfter(sync);
     return project.read(sync, (plain) => {
       warnOfProblems(project, plain);
       const reader = trackingSeen(readerFor(project, plain));
-      const stock = stockIn(project, reader, wants, nears);
-      return { stock, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
+      const gathered = gatherFrom(project, reader, options, similarities);
+      return { gathered, used: [...new Set([...reader.seen.values()].map(({ path }) => path))] };
     });
   };
   const checked = new Set(lastQuoted.get(project));
-  const { stock, used } = await attempt([...checked]);
+  const { gathered, used } = await attempt([...checked]);
   lastQuoted.set(project, used);
   const unchecked = used.filter((path) => !checked.has(path));
   const changed = await project.read({ depth: "none" }, ({ cache }) => changedFiles(cache, project.places, unchecked));
-  return changed.length ? (await attempt(changed)).stock : stock;
+  return changed.length ? (await attempt(changed)).gathered : gathered;
 }

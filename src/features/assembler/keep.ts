@@ -26,7 +26,7 @@ const PAGE_MESSAGES = 50;
 
 const digestOfText = memoised(derivedId);
 
-/** Changes if any of the first `count` messages is edited. */
+/** Returns a digest that changes if any of the first `count` messages is edited. */
 export function digestOf(messages: readonly Message[], count: number): string {
   return derivedId(
     messages
@@ -36,13 +36,14 @@ export function digestOf(messages: readonly Message[], count: number): string {
   );
 }
 
-export interface Turn extends Pick<Conversation, "cut" | "sizes" | "summary"> {
+export interface TurnToKeep extends Pick<Conversation, "cut" | "sizes" | "summary"> {
   session: string;
   messages: readonly Message[];
-  /** memslip's own texts: those before the conversation, and those beside the latest request. */
+  /** memslip's own text before the conversation. */
   early: string;
   /** The system instructions and the attachments. */
   given: readonly { name: string; text: string }[];
+  /** memslip's own text beside the latest request. */
   late: string;
   receipt: Receipt;
 }
@@ -51,29 +52,29 @@ function replacePages(
   state: State,
   session: string,
   from: number,
-  said: readonly StoredMessage[],
+  stored: readonly StoredMessage[],
   nowMs: number,
 ): void {
   const keyOf = (index: number): string => `${session}\n${String(index).padStart(8, "0")}`;
   if (!from) for (const { key } of conversationPages.list(state, `${session}\n`)) conversationPages.delete(state, key);
   for (let index = 0; index < from; index += PAGE_MESSAGES) conversationPages.renew(state, keyOf(index), nowMs);
-  for (let index = 0; index < said.length; index += PAGE_MESSAGES)
-    conversationPages.set(state, keyOf(from + index), said.slice(index, index + PAGE_MESSAGES), nowMs);
+  for (let index = 0; index < stored.length; index += PAGE_MESSAGES)
+    conversationPages.set(state, keyOf(from + index), stored.slice(index, index + PAGE_MESSAGES), nowMs);
 }
 
-export async function keepTurn(project: Project, turn: Turn, known: Conversation | undefined): Promise<void> {
+export async function keepTurn(project: Project, turn: TurnToKeep, known: Conversation | undefined): Promise<void> {
   const settings = await settingsOf(project);
   if (!settings.keepChats) return;
   const { session, messages, cut, sizes, summary, receipt } = turn;
-  const carriesOn =
+  const isContinued =
     known && known.sizes.length <= messages.length && known.digest === digestOf(messages, known.sizes.length);
-  const from = carriesOn ? known.sizes.length - (known.sizes.length % PAGE_MESSAGES) : 0;
+  const from = isContinued ? known.sizes.length - (known.sizes.length % PAGE_MESSAGES) : 0;
   // The caller sends the whole conversation each time, with any words that have been purged since it began.
   const blank = purgedBlanker(allForgotten(project));
   const startedMs = known?.startedMs ?? project.nowMs();
-  const said: StoredMessage[] = [];
+  const stored: StoredMessage[] = [];
   for (const message of messages.slice(from))
-    said.push({
+    stored.push({
       role: message.role,
       text: (await scrubbed(blank(messageText(message).slice(0, 10 * MAX_CHARS), startedMs))).slice(0, MAX_CHARS),
     });
@@ -88,15 +89,21 @@ export async function keepTurn(project: Project, turn: Turn, known: Conversation
   const late = await scrubbed(turn.late);
   const nowMs = project.nowMs();
   const conversation: Conversation = {
-    ...{ cut, sizes, summary, late, earlyDigest, digest: digestOf(messages, messages.length) },
-    ...{ worktree: project.places.worktree, startedMs: carriesOn ? known.startedMs : nowMs },
-    goal: from ? known?.goal : clip(said.find(({ role }) => role === "user")?.text ?? "", 300),
+    cut,
+    sizes,
+    summary,
+    late,
+    earlyDigest,
+    digest: digestOf(messages, messages.length),
+    worktree: project.places.worktree,
+    startedMs: isContinued ? known.startedMs : nowMs,
+    goal: from ? known?.goal : clip(stored.find(({ role }) => role === "user")?.text ?? "", 300),
     length: numbersOf(messages).at(-1),
     receipt: { ...receipt, items: receipt.items.filter(({ id }) => !id.includes(":")) },
   };
   if (!known) pruneState(project, settings);
   project.withState((state) => {
-    replacePages(state, session, from, said, nowMs);
+    replacePages(state, session, from, stored, nowMs);
     if (early === undefined) conversationTexts.renew(state, session, nowMs);
     else conversationTexts.set(state, session, early, nowMs);
     conversations.set(state, session, conversation, nowMs);

@@ -8,7 +8,7 @@ import type { WholeRecord } from "../../core/records/record.ts";
 import { type BriefRecords, recordSections, statementSection } from "../brief/layout.ts";
 import { type Recalled, recalledCandidate } from "../search/recall/text.ts";
 
-/** Sections under a heading, or nothing at all if none of their records has room. */
+/** Fits sections under a heading. The text is empty if none of their records has room. */
 function layer(intro: string, sections: Section[], budget: Budget): Assembly {
   return fit({ moment: "prompt", intro: `${MARK} ${intro}\n`, sections, isOptional: true }, budget);
 }

@@ -84,7 +84,7 @@ const HIDDEN = {
   value: `${MARK} This output is hidden to save room. Call the tool again if you need it.`,
 };
 
-/** The call keeps its result, and the result loses its text. */
+/** Hides a tool result's text. The result itself stays, so that its call still has one. */
 export function withOutputHidden<Given extends Message>(message: Given): Given {
   if (message.role !== "tool") return message;
   const content = partsOf(message).map((part) => (part.type === "tool-result" ? { ...part, output: HIDDEN } : part));

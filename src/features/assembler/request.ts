@@ -35,11 +35,15 @@ const SHAPE = {
     ),
   ),
   tools: z.optional(z.unknown()),
-  ...{ load: texts, budgetTokens: wholeNumber(1), replyTokens: wholeNumber(0), session: optionalText },
-  ...{ countTokens: callable, summarise: callable },
+  load: texts,
+  budgetTokens: wholeNumber(1),
+  replyTokens: wholeNumber(0),
+  session: optionalText,
+  countTokens: callable,
+  summarise: callable,
 };
 
-export interface Request<Given extends Message> extends Pick<AssembleInput<Given>, "tools" | "summarise"> {
+export interface CheckedRequest<Given extends Message> extends Pick<AssembleInput<Given>, "tools" | "summarise"> {
   system: string;
   /** The history, then the new message. */
   messages: Given[];
@@ -60,7 +64,10 @@ function checked(count: Count): Count {
   });
 }
 
-export function requestOf<Given extends Message>({ caller }: Project, input: AssembleInput<Given>): Request<Given> {
+export function requestOf<Given extends Message>(
+  { caller }: Project,
+  input: AssembleInput<Given>,
+): CheckedRequest<Given> {
   const parsed = parseInput("assemble", SHAPE, input, HINT);
   const { system = "", attachments = [], load, budgetTokens = 200_000 } = parsed;
   const { history = [], message, tools, summarise, countTokens } = input ?? {};
@@ -69,7 +76,13 @@ export function requestOf<Given extends Message>({ caller }: Project, input: Ass
   if (!messages.some(({ role }) => role === "user"))
     throw usageError("assemble: there is no message from the user.", HINT);
   return {
-    ...{ system, messages, attachments, load, tools, summarise, budgetTokens },
+    system,
+    messages,
+    attachments,
+    load,
+    tools,
+    summarise,
+    budgetTokens,
     replyTokens: parsed.replyTokens ?? Math.min(8000, Math.floor(budgetTokens / 8)),
     session: parsed.session ?? caller.session ?? "default",
     count: countTokens ? checked(countTokens) : estimate,

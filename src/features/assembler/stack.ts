@@ -7,24 +7,25 @@ import type { Recalled } from "../search/recall/text.ts";
 import { hitLayer, instructionLayer, KNOWLEDGE_INTRO, memoryLayer, type WholeFile, wholeFileText } from "./layers.ts";
 import type { Count } from "./messages.ts";
 
-/** Each layer's share of the room, and the most that it gets in any window. What they leave goes to the conversation. */
+/** Each layer's share of the room, and the most tokens that it gets in any window. The rest goes to the conversation. */
 const SHARES = {
-  rules: [0.2, 20_000],
-  memory: [0.15, 3000],
-  knowledge: [0.3, Number.POSITIVE_INFINITY],
-  passages: [0.15, 6000],
-  chats: [0.05, 2000],
-  recall: [0.04, 1000],
-  reminder: [0.06, 3000],
-  instructions: [0.2, 10_000],
-  summary: [0.08, 4000],
+  rules: { share: 0.2, maxTokens: 20_000 },
+  memory: { share: 0.15, maxTokens: 3000 },
+  knowledge: { share: 0.3, maxTokens: Number.POSITIVE_INFINITY },
+  passages: { share: 0.15, maxTokens: 6000 },
+  chats: { share: 0.05, maxTokens: 2000 },
+  recall: { share: 0.04, maxTokens: 1000 },
+  reminder: { share: 0.06, maxTokens: 3000 },
+  instructions: { share: 0.2, maxTokens: 10_000 },
+  summary: { share: 0.08, maxTokens: 4000 },
 } as const;
 
 export function shareOf(name: keyof typeof SHARES, roomTokens: number): number {
-  return Math.max(0, Math.min(Math.floor(SHARES[name][0] * roomTokens), SHARES[name][1]));
+  const { share, maxTokens } = SHARES[name];
+  return Math.max(0, Math.min(Math.floor(share * roomTokens), maxTokens));
 }
 
-export interface Gathered {
+export interface GatheredMemory {
   brief: BriefRecords;
   named: WholeFile[];
   /** All of the knowledge, if that fits its share. */
@@ -36,7 +37,7 @@ export interface Gathered {
   recalled: Recalled[];
 }
 
-/** Hands out the room that is left once what must be sent is in, and keeps the account. */
+/** Tracks the room that is left for optional text, and collects the receipt's items. */
 export interface TokenAccount {
   leftTokens: number;
   roomTokens: number;
@@ -48,18 +49,18 @@ export interface TokenAccount {
 /** The blank line between two layers. */
 export const JOIN_TOKENS = 2;
 
-/** Builds a layer within its share. With `holds`, the whole share is spent, so that the rest does not shift from turn to turn. */
+/** Builds a layer within its share. With `reservesShare`, all of the share is spent, so that the rest does not shift between turns. */
 export function spend(
-  ledger: TokenAccount,
+  account: TokenAccount,
   name: keyof typeof SHARES,
   build: (budget: Budget) => Assembly,
-  holds = false,
+  reservesShare = false,
 ): string {
-  const tokens = Math.max(0, Math.min(shareOf(name, ledger.roomTokens), ledger.leftTokens));
-  const { text, receipt } = build({ tokens: tokens - JOIN_TOKENS, count: ledger.count });
-  ledger.leftTokens -= Math.max(holds ? tokens : 0, text ? ledger.count(text) + JOIN_TOKENS : 0);
-  ledger.items.push(...receipt.items);
-  for (const section of receipt.sections) ledger.leftOut[section.name] = section.leftOut;
+  const tokens = Math.max(0, Math.min(shareOf(name, account.roomTokens), account.leftTokens));
+  const { text, receipt } = build({ tokens: tokens - JOIN_TOKENS, count: account.count });
+  account.leftTokens -= Math.max(reservesShare ? tokens : 0, text ? account.count(text) + JOIN_TOKENS : 0);
+  account.items.push(...receipt.items);
+  for (const section of receipt.sections) account.leftOut[section.name] = section.leftOut;
   return text;
 }
 
@@ -70,16 +71,16 @@ export function filesTokens(files: readonly WholeFile[], count: Count): number {
   );
 }
 
-/** `required` files have been paid for already. */
+/** The tokens of the `required` files have already been subtracted from the room. */
 function knowledgeLayer(
-  ledger: TokenAccount,
-  { whole, searched, passages }: Gathered,
+  account: TokenAccount,
+  { whole, searched, passages }: GatheredMemory,
   required: readonly WholeFile[],
 ): string[] {
-  const { count, items } = ledger;
+  const { count, items } = account;
   const cost = filesTokens([...whole, ...required], count) - filesTokens(required, count);
-  const fits = cost <= ledger.leftTokens;
-  if (fits) ledger.leftTokens -= cost;
+  const fits = cost <= account.leftTokens;
+  if (fits) account.leftTokens -= cost;
   const files = [...(fits ? whole : []), ...required];
   const section = "knowledge";
   for (const file of files)
@@ -92,7 +93,7 @@ function knowledgeLayer(
       section,
     });
   const intro = "Passages of the project's knowledge that match the latest message. There is more that is not shown.";
-  const found = spend(ledger, "passages", (budget) => hitLayer(section, intro, passages, budget), searched.length > 0);
+  const found = spend(account, "passages", (budget) => hitLayer(section, intro, passages, budget), searched.length > 0);
   const drop = (id: string, cause: Cause, reason: string): unknown =>
     items.push({ id, outcome: "dropped", tokens: 0, cause, reason, section });
   const unmatched = searched.filter((id) => !passages.some(({ record }) => record.id === id));
@@ -101,13 +102,17 @@ function knowledgeLayer(
   return [files.length ? (KNOWLEDGE_INTRO + files.map(wholeFileText).join("")).trimEnd() : "", found];
 }
 
-export function memoryLayers(ledger: TokenAccount, stock: Gathered, required: readonly WholeFile[]): string[] {
+export function memoryLayers(
+  account: TokenAccount,
+  gathered: GatheredMemory,
+  required: readonly WholeFile[],
+): string[] {
   return [
-    spend(ledger, "rules", (budget) => instructionLayer(stock.brief, budget)),
-    spend(ledger, "memory", (budget) => memoryLayer(stock.brief, budget)),
-    ...knowledgeLayer(ledger, stock, required),
-    spend(ledger, "chats", (budget) =>
-      hitLayer("chats", "From past chats. They may be out of date.", stock.chats, budget),
+    spend(account, "rules", (budget) => instructionLayer(gathered.brief, budget)),
+    spend(account, "memory", (budget) => memoryLayer(gathered.brief, budget)),
+    ...knowledgeLayer(account, gathered, required),
+    spend(account, "chats", (budget) =>
+      hitLayer("chats", "From past chats. They may be out of date.", gathered.chats, budget),
     ),
   ];
 }

@@ -4,14 +4,14 @@ import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Conversation } from "../../core/store/topics.ts";
 import { digestOf } from "./keep.ts";
 import type { Message } from "./messages.ts";
-import type { Request } from "./request.ts";
+import type { CheckedRequest } from "./request.ts";
 
 type Summary = Conversation["summary"];
 
 /** The summariser runs once for each step that the cut moves, on the messages that are new to it. */
 export async function summaryUpTo<Given extends Message>(
   project: Project,
-  { messages, summarise, session }: Request<Given>,
+  { messages, summarise, session }: CheckedRequest<Given>,
   cut: number,
   maxTokens: number,
   known: Summary,

@@ -2,10 +2,10 @@
 // so it stays put for many turns and prompt caches keep hitting.
 import { type Count, cleanBreaks, type Message, messageTokens, withOutputHidden } from "./messages.ts";
 
-/** Tool output in this last share of the room is not old. */
+/** Tool output within this last share of the room counts as recent, and is not hidden. */
 const RECENT_SHARE = 0.3;
 
-export interface Line<Given extends Message> {
+export interface HistoryEntry<Given extends Message> {
   message: Given;
   tokens: number;
   isHidden: boolean;
@@ -15,10 +15,10 @@ export interface Line<Given extends Message> {
   isStart: boolean;
 }
 
-export const tokensOf = (lines: readonly { tokens: number }[]): number =>
-  lines.reduce((sum, { tokens }) => sum + tokens, 0);
+export const tokensOf = (history: readonly { tokens: number }[]): number =>
+  history.reduce((sum, { tokens }) => sum + tokens, 0);
 
-export function linesOf<Given extends Message>(messages: readonly Given[], count: Count): Line<Given>[] {
+export function measureHistory<Given extends Message>(messages: readonly Given[], count: Count): HistoryEntry<Given>[] {
   const isClean = cleanBreaks(messages);
   const request = messages.findLastIndex(({ role }) => role === "user");
   const starts = messages.map(
@@ -35,30 +35,31 @@ export function linesOf<Given extends Message>(messages: readonly Given[], count
 }
 
 export function hideOldOutput<Given extends Message>(
-  lines: readonly Line<Given>[],
+  history: readonly HistoryEntry<Given>[],
   roomTokens: number,
   stepTokens: number,
   count: Count,
-): Line<Given>[] {
-  const total = tokensOf(lines);
+): HistoryEntry<Given>[] {
+  const total = tokensOf(history);
   const boundary = total > roomTokens ? Math.floor((total - roomTokens * RECENT_SHARE) / stepTokens) * stepTokens : 0;
   let position = 0;
-  return lines.map((line) => {
-    const isOld = position < boundary && line.message.role === "tool" && !line.isPinned;
-    position += line.tokens;
-    if (!isOld) return line;
-    const message = withOutputHidden(line.message);
+  return history.map((entry) => {
+    const isOld = position < boundary && entry.message.role === "tool" && !entry.isPinned;
+    position += entry.tokens;
+    if (!isOld) return entry;
+    const message = withOutputHidden(entry.message);
     const tokens = messageTokens(message, count);
-    return tokens < line.tokens ? { ...line, message, tokens, isHidden: true } : line;
+    return tokens < entry.tokens ? { ...entry, message, tokens, isHidden: true } : entry;
   });
 }
 
-/** The first place to start that frees so many tokens, rounded up to a step; failing that, the last place. */
-export function cutFor(lines: readonly Line<Message>[], excessTokens: number, stepTokens: number): number {
+/** Returns the first starting point that frees `excessTokens`, rounded up to a step, or else the last starting point. */
+export function cutFor(history: readonly HistoryEntry<Message>[], excessTokens: number, stepTokens: number): number {
   if (excessTokens <= 0) return 0;
   const wanted = Math.ceil(excessTokens / stepTokens) * stepTokens;
-  let [freed, cut] = [0, 0];
-  for (const [index, { isStart, isPinned, tokens }] of lines.entries()) {
+  let freed = 0;
+  let cut = 0;
+  for (const [index, { isStart, isPinned, tokens }] of history.entries()) {
     if (isStart) cut = index;
     if (isStart && freed >= wanted) break;
     if (!isPinned) freed += tokens;

@@ -12,8 +12,8 @@ import { readerFor } from "./imported-rules.ts";
 import { BRIEF_INPUT } from "./input.ts";
 import { assembleBrief, ruleOverflow } from "./layout.ts";
 
-/** A hook only counts the records that were too far down to try. Asked directly, the receipt names each. */
-function untried({ select, nowMs }: Reader, tried: readonly ReceiptItem[]): ReceiptItem[] {
+/** Lists the records that ranked too low to be tried. A hook's receipt only counts them, but `brief` names each. */
+function untriedItems({ select, nowMs }: Reader, tried: readonly ReceiptItem[]): ReceiptItem[] {
   const ids = new Set(tried.map(({ id }) => id));
   return select({ kinds: ["rule", "task", "decision", "fact", "log"], liveAtMs: nowMs, withoutBody: true })
     .filter(({ id }) => !ids.has(id))
@@ -27,7 +27,7 @@ function untried({ select, nowMs }: Reader, tried: readonly ReceiptItem[]): Rece
     }));
 }
 
-/** The brief that a new session would get. `brief`, `status`, `check` and the page all go by this. */
+/** Builds the brief that a new session would get. `brief`, `status`, `check` and the page all use it, so that they agree. */
 export function previewBrief(project: Project, reader: Reader, budgetTokens?: number, host?: Host): Assembly {
   const budget = budgetTokens ? { tokens: budgetTokens } : hookBudget(project.config.budgets.brief);
   const input = project.withState((state) =>
@@ -43,6 +43,6 @@ export function brief(project: Project, options?: BriefOptions): Promise<Assembl
     const { text, receipt } = previewBrief(project, reader, budgetTokens, host ? hostNamed(host) : undefined);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);
-    return { text, receipt: { ...receipt, items: [...receipt.items, ...untried(reader, receipt.items)] } };
+    return { text, receipt: { ...receipt, items: [...receipt.items, ...untriedItems(reader, receipt.items)] } };
   });
 }

@@ -6,7 +6,7 @@ import { oneLine, plural } from "../../core/records/lines.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
 import type { Instruction } from "../sessions/instructions.ts";
 
-/** From the instructions in the order they were said. The latest are the last to be left out. */
+/** Takes the instructions in the order they were given. If some do not fit, the oldest are left out first. */
 export function instructionSection(instructions: readonly Instruction[]): Section {
   const candidate = ({ id, text, date }: Instruction): Candidate => ({
     id,

@@ -15,11 +15,11 @@ import { instructionsFor } from "../sessions/instructions.ts";
 import { claimsOf } from "../tasks/leases.ts";
 import type { BriefInput, BriefRecords, Shortlist } from "./layout.ts";
 
-/** Hosts cut a hook's text silently near 10,000. */
+/** Hosts silently cut a hook's text at about 10,000 characters. */
 const HOOK_MAX_BYTES = 9000;
 const RECENT_LOGS = 8;
 
-interface Gathered extends Omit<BriefRecords, "rules" | "importedRules"> {
+interface GatheredRecords extends Omit<BriefRecords, "rules" | "importedRules"> {
   handoff: (BriefRecords["handoff"] & { handoff: CachedRecord }) | undefined;
 }
 
@@ -43,14 +43,14 @@ export function trackingSeen(reader: Reader): Reader & { seen: Map<string, Cache
   return { ...reader, select, seen };
 }
 
-/** As many of a kind as could fit, a person's before an agent's, with the records that must be shown beside them. */
+/** Loads as many records of a kind as could fit, a person's before an agent's, and the records that must be shown beside them. */
 export function shortlistOf(
   { select, count, nowMs }: Reader,
   kind: Kind,
   budgetTokens: number,
-  more: Filter = {},
+  extraFilter: Filter = {},
 ): Shortlist {
-  const filter = { kinds: [kind], liveAtMs: nowMs, ...more };
+  const filter = { kinds: [kind], liveAtMs: nowMs, ...extraFilter };
   const limit = mostThatFit(budgetTokens);
   const first = select({ ...filter, goesFirst: true, limit });
   const best = [...first, ...select({ ...filter, goesFirst: false, limit: limit - first.length })];
@@ -64,16 +64,16 @@ export function shortlistOf(
   return { records, beyond: best.length < limit ? 0 : count(filter) - records.length };
 }
 
-function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): Gathered["handoff"] {
+function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): GatheredRecords["handoff"] {
   const tasks = chosen?.handoff.tasks?.length ? reader.select({ ids: chosen.handoff.tasks }) : [];
   return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
 }
 
-/** The part of a brief that the records alone decide, less the rules. */
-export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): Gathered {
+/** Gathers the part of a brief that depends only on the records, except for the rules. */
+export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): GatheredRecords {
   const { select, count, nowMs } = reader;
   const live = (kind: Kind): Filter => ({ kinds: [kind], liveAtMs: nowMs });
-  const shelf = (kind: Kind, records: CachedRecord[]): Shortlist => ({
+  const shortlist = (kind: Kind, records: CachedRecord[]): Shortlist => ({
     records,
     beyond: count(live(kind)) - records.length,
   });
@@ -81,11 +81,11 @@ export function gatherRecords(project: Project, reader: Reader, budgetTokens: nu
     importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
     context: select({ ...live("context"), scope: "shared", imported: false })[0],
     handoff: handoffOf(reader, latestHandoff(project, reader)),
-    tasks: shelf("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
+    tasks: shortlist("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
     decisions: shortlistOf(reader, "decision", budgetTokens),
     facts: shortlistOf(reader, "fact", budgetTokens),
     summary: summaryEntries(project, reader),
-    logs: shelf("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
+    logs: shortlist("log", select({ ...live("log"), limit: RECENT_LOGS, withoutBody: true })),
   };
 }
 

@@ -10,7 +10,7 @@ const MAX_RULES = 2000;
  * the same sections in CLAUDE.md, AGENTS.md and GEMINI.md.
  */
 export function readerFor({ places }: Project, reader: Reader, host?: Host): Reader {
-  // Finding out reads the host's files, so it waits until there is an imported record to ask about.
+  // Asking what the host loads reads its files, so that is put off until an imported record comes up.
   let isLoaded: ((source: string) => boolean) | undefined;
   let sent: Set<number> | undefined;
   const isSent = (record: CachedRecord): boolean => {
@@ -26,11 +26,15 @@ export function readerFor({ places }: Project, reader: Reader, host?: Host): Rea
         limit: MAX_RULES,
       });
       const known = new Set(rules.filter(({ source = "" }) => isLoaded?.(source)).map(({ digest }) => digest));
-      sent = new Set(rules.filter(({ digest }) => !known.has(digest) && known.add(digest)).map(({ key }) => key));
+      sent = new Set();
+      for (const { key, digest } of rules) {
+        if (!known.has(digest)) sent.add(key);
+        known.add(digest);
+      }
     }
     return sent.has(record.key);
   };
-  // What is asked for by id is wanted as it is.
+  // A record that is asked for by its id alone is never left out.
   return {
     ...reader,
     select: (selection) =>

@@ -1,3 +1,5 @@
+// The brief's sections, their wording and their weights, and the shorter texts for subagents and reminders.
+
 import { candidateOf, entry, fewOf, groupRelated, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Candidate, type Fitted, fit, type Layout, type Section } from "../../core/budget/fit.ts";
 import type { Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
@@ -24,9 +26,9 @@ export interface Shortlist {
 
 /** The part of a brief that the records alone decide. The assembler uses it too. */
 export interface BriefRecords {
-  /** Those that always hold. */
+  /** The rules that are not bound to paths. */
   rules: Shortlist;
-  /** From other tools' files. They are long, so they have a share of their own and do not crowd out the others. */
+  /** Rules from other tools' files. They are long, so they have their own share of the budget and cannot crowd out the rest. */
   importedRules: WholeRecord[];
   importedContext: WholeRecord[];
   context: WholeRecord | undefined;
@@ -49,7 +51,7 @@ export interface BriefInput extends BriefRecords {
   unmerged: Unmerged[];
   knowledgeCount: number;
   indexIncomplete: boolean;
-  /** Set where the host has memslip's MCP server: what it puts before the tools' names. */
+  /** What the host puts before the names of memslip's tools. It is set only if the host has memslip's MCP server. */
   toolPrefix?: string | undefined;
 }
 
@@ -161,18 +163,12 @@ function taskSection({ records, beyond }: Shortlist): Section {
 }
 
 function logSection({ records, beyond }: Shortlist): Section {
-  const line = ({ id, title, created, tags }: WholeRecord): string =>
-    entry(
-      id,
-      [
-        !title.startsWith(created?.slice(0, 10) ?? "") && created?.slice(0, 10),
-        clip(title, 100),
-        ...tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`),
-      ]
-        .filter(Boolean)
-        .join(" "),
-      [],
-    );
+  const line = ({ id, title, created, tags }: WholeRecord): string => {
+    const date = created?.slice(0, 10) ?? "";
+    const hashtags = tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`);
+    const words = [title.startsWith(date) ? "" : date, clip(title, 100), ...hashtags];
+    return entry(id, words.filter(Boolean).join(" "), []);
+  };
   return {
     name: "logs",
     heading: "\n## Recent logs (titles only)\n",
@@ -213,6 +209,11 @@ export function recordSections(records: BriefRecords): Record<RecordSection, Sec
   };
 }
 
+function introFor({ hasTools, toolPrefix }: BriefInput, isRoomy: boolean): string {
+  if (!isRoomy) return shortHowTo(hasTools);
+  return toolPrefix === undefined ? HOW_TO : toolsHowTo(toolPrefix);
+}
+
 export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   const { context, knowledgeCount } = input;
   const isRoomy = budgetTokens >= ROOMY_TOKENS;
@@ -227,11 +228,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
   const sections = recordSections(input);
   return {
     moment: "brief",
-    intro: !isRoomy
-      ? shortHowTo(input.hasTools)
-      : input.toolPrefix === undefined
-        ? HOW_TO
-        : toolsHowTo(input.toolPrefix),
+    intro: introFor(input, isRoomy),
     sections: [
       sections.rules,
       instructionSection(input.instructions),
@@ -283,7 +280,7 @@ function withheld({ pathRules, context, contextLoadedBy, summary }: BriefInput):
   ];
 }
 
-/** What the person should hear when rules were cut, since a rule that the model never sees is not followed. */
+/** Returns a warning for the person if rules were cut, since the model cannot follow a rule that it never sees. */
 export function ruleOverflow(receipt: Receipt): Problem | undefined {
   const { moment, items, sections, byteLimit } = receipt;
   const cut = items.filter(({ section, outcome }) => section === "rules" && outcome !== "whole");
@@ -291,13 +288,11 @@ export function ruleOverflow(receipt: Receipt): Problem | undefined {
     cut.filter(({ outcome }) => outcome !== "dropped").length +
     (sections.find(({ name }) => name === "rules")?.leftOut ?? 0);
   if (!count) return undefined;
+  const ids = cut.map(({ id }) => id);
   return {
     code: "rules-overflow",
     path: `${MEMORY_FOLDER}/rules`,
-    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${limitText(receipt)} (${fewOf(
-      cut.map(({ id }) => id),
-      3,
-    )}).`,
+    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${limitText(receipt)} (${fewOf(ids, 3)}).`,
     fix: byteLimit
       ? "Shorten rules, or bind some to paths. A larger budget would not help, since hosts cut a longer text."
       : `Shorten rules, bind some to paths, or raise budgets.brief in ${MEMORY_FOLDER}/config.json.`,
@@ -310,7 +305,7 @@ export function assembleBrief(input: BriefInput, budget: Budget): Fitted {
   return { text, entries, receipt: { ...receipt, items, ...(input.indexIncomplete && { indexIncomplete: true }) } };
 }
 
-/** A subagent gets no brief from its host, and needs only what binds it. */
+/** A subagent does not inherit the session's brief. It needs only the rules, instructions and decisions. */
 export function assembleSubagentBrief(
   input: Pick<BriefInput, "rules" | "instructions" | "decisions">,
   budget: Budget,
@@ -330,7 +325,7 @@ export function assembleSubagentBrief(
   );
 }
 
-/** The rules again, once they lie too far back to carry weight. */
+/** Repeats the rules, for when they are so far back in the conversation that the model gives them little weight. */
 export function assembleReminder(input: Pick<BriefInput, "rules" | "instructions">, budget: Budget): Fitted {
   return fit(
     {

@@ -27,7 +27,7 @@ export function claimSection(tasks: readonly MemoryRecord[]): Section {
     name: "claims",
     heading: "\n## Claims\n",
     weight: 6,
-    // The task has its own place in the receipt.
+    // The id has a prefix because the task itself is also in the receipt.
     groups: byHolder.map(({ id, text }) => [
       { id: `claim:${id}`, reason: "says who holds the task", whole: () => `${oneLine(neutralised(text))}\n` },
     ]),

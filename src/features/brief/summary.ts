@@ -3,7 +3,7 @@ import type { Section } from "../../core/budget/fit.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { SummaryEntry } from "../learn/summary.ts";
 
-/** A line is no record, so its id in a receipt is not one either. */
+/** A summary line is not a record, so its id in a receipt has a prefix. */
 export const summaryItemId = ({ id }: SummaryEntry): string => `summary:${id}`;
 
 /** The person's lines first, then the newest. */

@@ -9,9 +9,9 @@ import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { runGit } from "../../core/store/git.ts";
 import type { Finding } from "./finding.ts";
 
-const PATIENCE_MS = 60_000;
+const GIT_TIMEOUT_MS = 60_000;
 
-/** Taking out a secret or a hidden character is no edit. */
+/** Returns a decision's words for comparison. Removing a secret or a hidden character does not count as an edit. */
 async function wording({ title, body }: { title: string; body: string }): Promise<string> {
   return oneLine((await redact(visible(`${title}\n${body}`))).text);
 }
@@ -22,7 +22,7 @@ export async function checkAppendOnly(
   base: string,
   records: readonly CachedRecord[],
 ): Promise<Finding[]> {
-  const git = (...args: string[]): string | undefined => runGit(root, args, PATIENCE_MS);
+  const git = (...args: string[]): string | undefined => runGit(root, args, GIT_TIMEOUT_MS);
   const commit = git("rev-parse", "--verify", "-q", "--end-of-options", `${base}^{commit}`)?.trim();
   if (!commit)
     throw new MemoryError("bad-ref", `Git knows no commit "${base}" here.`, {

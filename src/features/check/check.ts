@@ -56,19 +56,21 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
 
 function repair({ places }: Project, findings: readonly Finding[]): void {
   // A file is edited before it is moved, and its whole text before one of its fields.
-  const order = ({ code, repair: change }: Finding): number =>
-    change && "move" in change ? 2 : Number(code === "moved-citation");
+  const order = ({ code, repair: change }: Finding): number => {
+    if (change && "move" in change) return 2;
+    return code === "moved-citation" ? 1 : 0;
+  };
   for (const { repair: change } of findings.toSorted((a, b) => order(a) - order(b))) {
     try {
       if (change) applyChange(places, change);
     } catch (error) {
-      // It stays among the problems.
+      // A file that is not Unicode cannot be repaired, so its problem is reported again.
       if (!(error instanceof MemoryError && error.code === "not-unicode")) throw error;
     }
   }
 }
 
-const shown = ({ isAdvice, repair, ...problem }: Finding): CheckResult["problems"][number] => ({
+const toReported = ({ isAdvice, repair, ...problem }: Finding): CheckResult["problems"][number] => ({
   ...problem,
   severity: isAdvice ? "advice" : "error",
 });
@@ -77,9 +79,9 @@ export async function check(project: Project, options?: CheckOptions): Promise<C
   const { fix, base } = parseInput("check", CHECK_INPUT, options);
   const before = await findAll(project, base);
   const repairable = fix ? before.filter((finding) => finding.repair) : [];
-  if (!repairable.length) return { problems: before.map(shown), fixed: [] };
+  if (!repairable.length) return { problems: before.map(toReported), fixed: [] };
   await withLock(project.places.root, WRITER_WAIT_MS, async () => repair(project, repairable));
   const after = await findAll(project, base);
   const fixed = repairable.filter(({ code, path }) => !after.some((each) => each.code === code && each.path === path));
-  return { problems: after.map(shown), fixed: fixed.map(shown) };
+  return { problems: after.map(toReported), fixed: fixed.map(toReported) };
 }

@@ -12,7 +12,7 @@ import type { Finding } from "./finding.ts";
 import { REPAIR } from "./finding.ts";
 import { passingState } from "./placement.ts";
 
-/** Of each grade, for each file. */
+/** The most secrets of each grade that are reported for one file. */
 const MAX_SHOWN = 50;
 
 function firstDifference(a: string, b: string): number {

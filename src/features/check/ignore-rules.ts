@@ -38,7 +38,7 @@ const SUBFOLDERS: Readonly<Record<string, { pattern: string; sample: string }>> 
 const RECORD_NAMES = "*--??????????.md";
 const ANY_MARKDOWN = "*.md";
 
-/** Memslip's lines. `names` are the files to commit in its folders, and `spared` the entries to say nothing about. */
+/** Returns memslip's lines. `names` is the pattern of the files to commit, and `spared` lists the entries that get no line. */
 function ownLines(names: string, spared: ReadonlySet<string> = new Set()): string[] {
   const folderLines = (folder: string): string[] => [
     `!/${folder}/`,
@@ -118,7 +118,7 @@ export function accidentalRule(checkout: Checkout): IgnoreRule | undefined {
   return [...ignoringRules(checkout, SAMPLE_PATHS).values()].find(isAccidental);
 }
 
-/** Memslip's lines for this repository. They overrule no rule that is about the memory, lest they publish something. */
+/** Returns memslip's lines for this repository. They never overrule a rule about the memory, which could publish something. */
 function linesFor(checkout: Checkout, old: string): string[] {
   const anyMarkdown = `${MEMORY_FOLDER}/sample.md`;
   const rules = ignoringRules(checkout, [
@@ -127,7 +127,7 @@ function linesFor(checkout: Checkout, old: string): string[] {
     ...SAMPLE_PATHS,
     ...ignoredFiles(checkout, [MEMORY_FOLDER]),
   ]);
-  // Git does not look inside a folder that it ignores, so the lines can wait there for the day when it does.
+  // Git does not look inside an ignored folder, so the lines have no effect until the folder stops being ignored.
   if (rules.has(MEMORY_FOLDER)) return ownLines(RECORD_NAMES);
   const spared = [...rules].filter(([, rule]) => isAboutMemory(rule)).map(([path]) => path.split("/")[1] ?? "");
   const markdownRule = rules.get(anyMarkdown);
@@ -156,7 +156,7 @@ export function hasOwnLines(root: string): boolean {
   return readIgnoreFile(root)?.includes(HEADING) ?? false;
 }
 
-/** What brings `.memory/.gitignore` up to date, if it is not. */
+/** Returns the change that brings `.memory/.gitignore` up to date, or `undefined` if it already is. */
 export function ignoreFileChange(checkout: Checkout): Change | undefined {
   const old = readIgnoreFile(checkout.root);
   const text = ignoreText(checkout, old);

@@ -25,11 +25,17 @@ import { isBulk, passingState } from "./placement.ts";
 
 type Check = (records: readonly CachedRecord[], project: Project, reader: Reader) => Finding[];
 
-const standing = (records: readonly CachedRecord[]): CachedRecord[] =>
+function addTo(groups: Map<string, string[]>, key: string, value: string): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
+
+const liveStatements = (records: readonly CachedRecord[]): CachedRecord[] =>
   records.filter(({ kind, status }) => STATEMENT_KINDS.includes(kind) && isLive(status));
 
 export const forks: Check = (records) =>
-  standing(records)
+  liveStatements(records)
     .filter(
       ({ id, conflictsWith = [], supersedes }) =>
         conflictsWith.length > 0 && conflictsWith.every((other) => id < other && !supersedes.includes(other)),
@@ -52,7 +58,7 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
   const isKnown = (ref: string): boolean =>
     ids.has(ref) || (ref.length < 10 && [...ids].some((id) => id.startsWith(ref)));
   return records.flatMap(({ path, kind, status, body, supersedes, amends, decisions = [], after = [] }) => {
-    // Links that are no whole id are reported as the files are read.
+    // A link that is not a whole id was already reported when its file was read.
     const whole = [...supersedes, ...amends].filter((ref) => /^[0-9a-z]{10}$/.test(ref));
     const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter((ref) => !isKnown(ref));
     const prose = STATEMENT_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
@@ -72,7 +78,7 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
   });
 };
 
-/** Tasks that wait for each other. What is left after taking away those that can start, again and again, is stuck. */
+/** Finds tasks that wait for each other. It repeatedly removes the tasks that can start, and any that remain are stuck. */
 const taskCycles: Check = (records) => {
   const tasks = new Map(
     records.filter(({ kind, status }) => kind === "task" && isLive(status)).map((task) => [task.id, task]),
@@ -88,12 +94,9 @@ const taskCycles: Check = (records) => {
     ]),
   );
   const waiters = new Map<string, string[]>();
-  for (const [id, others] of waits)
-    for (const other of others)
-      waiters
-        .set(other, waiters.get(other) ?? [])
-        .get(other)
-        ?.push(id);
+  for (const [id, others] of waits) {
+    for (const other of others) addTo(waiters, other, id);
+  }
   const free = [...waits].flatMap(([id, others]) => (others.size ? [] : [id]));
   for (const id of free) {
     for (const waiter of waiters.get(id) ?? [])
@@ -148,20 +151,17 @@ export const citations: Check = (records, _, { locate }) =>
     });
 
 const deadPaths: Check = (records, { places }) => {
-  const bound = standing(records).filter(({ paths }) => paths.length);
+  const bound = liveStatements(records).filter(({ paths }) => paths.length);
   const byBase = new Map<string, string[]>();
   const leftOut = new Set(bound.length ? leftOutFiles(places) : []);
-  for (const file of bound.length ? projectFiles(places.root) : [])
-    if (leftOut.has(file) || statIfPresent(placeOf(places, file)))
-      for (const base of basesOf(file))
-        byBase
-          .set(base, byBase.get(base) ?? [])
-          .get(base)
-          ?.push(file);
+  for (const file of bound.length ? projectFiles(places.root) : []) {
+    if (!leftOut.has(file) && !statIfPresent(placeOf(places, file))) continue;
+    for (const base of basesOf(file)) addTo(byBase, base, file);
+  }
   const matchesAny = (glob: string): boolean => {
     const { base, pattern } = compileGlob(glob);
     const files = byBase.get(base);
-    // What git ignores is not listed, but is there all the same.
+    // A file that git ignores is not listed, but may exist.
     if (!files) return Boolean(statIfPresent(realInside(places.root, base) ?? "")?.isFile());
     const test = new RegExp(pattern ?? "");
     return files.some((file) => test.test(file));
@@ -179,12 +179,12 @@ const deadPaths: Check = (records, { places }) => {
 };
 
 const nearDuplicates: Check = (records) =>
-  duplicatesAmong(standing(records).reverse())
+  duplicatesAmong(liveStatements(records).reverse())
     .filter(
-      ([old, twin]) =>
-        old.id !== twin.id &&
-        old.paths.join() === twin.paths.join() &&
-        ![...twin.amends, ...(twin.amendedBy ?? []), ...(twin.conflictsWith ?? [])].includes(old.id),
+      ([old, duplicate]) =>
+        old.id !== duplicate.id &&
+        old.paths.join() === duplicate.paths.join() &&
+        ![...duplicate.amends, ...(duplicate.amendedBy ?? []), ...(duplicate.conflictsWith ?? [])].includes(old.id),
     )
     .map(([old, { path }]) => ({
       code: "near-duplicate",
@@ -193,7 +193,7 @@ const nearDuplicates: Check = (records) =>
       fix: `Keep one: add \`supersedes: [${old.id}]\` to this file, or forget one of them.`,
     }));
 
-const unshelved: Check = (records, project) =>
+const misplacedDecisions: Check = (records, project) =>
   records
     .filter(({ status }) => status === "superseded")
     .flatMap((record) =>
@@ -210,7 +210,7 @@ const unshelved: Check = (records, project) =>
     );
 
 const placement: Check = (records) =>
-  standing(records).flatMap(({ id, kind, path, title, body }): Finding[] => {
+  liveStatements(records).flatMap(({ id, kind, path, title, body }): Finding[] => {
     const passing = kind === "rule" && passingState(`${title}\n${body}`);
     const text = placeholder("TEXT");
     if (passing) {
@@ -264,7 +264,7 @@ export const RECORD_CHECKS: readonly Check[] = [
   citations,
   deadPaths,
   nearDuplicates,
-  unshelved,
+  misplacedDecisions,
   placement,
   futureDates,
 ];

@@ -190,7 +190,7 @@ export async function sharingFindings({ places, caller }: Project): Promise<Find
   ];
 }
 
-/** The same for `init` and `status`, which pass over what a line of `.memory/.gitignore` keeps out on purpose. */
+/** Returns the sharing problems for `init` and `status`, without the files that `.memory/.gitignore` ignores on purpose. */
 export async function sharingProblems(project: Project): Promise<Problem[]> {
   return (await sharingFindings(project))
     .filter(({ code }) => code !== "kept-local")

@@ -14,7 +14,7 @@ export function hiddenByBlock(root: string, all: readonly Wiring[], env: Env): s
   const file = join(root, AGENTS_FILE);
   const isOurs = lstatSync(file, { throwIfNoEntry: false })?.isFile() && isOnlyBlock(lossyTextIfPlain(file) ?? "");
   const hidden = isOurs ? hiddenByAgentsFile(all, root, env) : [];
-  // A link to it, a link's stand-in and an import of it would all break without it.
+  // AGENTS.md is needed if another instruction file links to it or imports it.
   const isNeeded = [...hidden, ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"].some(
     (name) =>
       realPath(join(root, name)) === file || /(?:^|@)[./]*AGENTS\.md/.test(lossyTextIfPlain(join(root, name)) ?? ""),
@@ -32,7 +32,7 @@ function needsRepair(root: string, { path, repair }: FileWiring): boolean {
   }
 }
 
-/** What a later `init` would mend in the project, for `status` and `check` to say. */
+/** Returns the problems that running `init` again would repair, for `status` and `check` to report. */
 export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> {
   const all = await Promise.all(HOSTS.map((host) => host.wiring()));
   const found = {

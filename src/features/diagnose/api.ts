@@ -17,7 +17,7 @@ export interface WhyOptions extends SessionOptions {
 
 export interface Diagnosis extends Advice {
   verdict: Verdict;
-  /** Those that say it, best first. */
+  /** The records that say what was asked about, best first. */
   records: MemoryRecord[];
   /** The first line says what happened. */
   evidence: string[];
@@ -76,10 +76,10 @@ export interface Status {
   problems: Problem[];
   /** What is worth knowing and may well be right, such as that a fork has private records of its own. */
   notes: Problem[];
-  /** How many wait to be accepted or rejected. */
+  /** How many drafts wait to be accepted or rejected. */
   drafts: number;
   brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "byteLimit" | "sections">;
-  /** Those that are wired or have been heard from. */
+  /** The hosts that are wired, or whose hooks have run. */
   hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
   session: SessionStatus | null;
 }

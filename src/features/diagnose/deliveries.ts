@@ -19,7 +19,7 @@ export function deliveriesOf(
   arrivals: readonly Arrival[] | undefined,
   omitsBrief = false,
 ): Delivery[] {
-  // One hook's text can hold several receipts' words, but never two with one lead.
+  // One hook's output can hold the texts of several receipts, but never two that start with the same words.
   const taken = new Set<string>();
   let from = 0;
   return receipts.map((receipt): Delivery => {

@@ -1,4 +1,4 @@
-// Sessions, whether the hooks saw them or only the host's transcript tells of them.
+// Finds sessions, both those that the hooks saw and those known only from a host's transcript.
 
 import { resolve } from "node:path";
 import { MARK } from "../../core/budget/entries.ts";
@@ -37,7 +37,7 @@ export interface Workspace {
   zone: Zone;
 }
 
-/** A project, or a folder that has no memory: there, transcripts and instruction files are all that there is. */
+/** A project, or a folder that has no memory, in which only transcripts and instruction files can be read. */
 export type ProjectOrFolder = Project | { folder: string; env: Env };
 
 export function workspaceOf(place: ProjectOrFolder): Workspace {
@@ -59,7 +59,7 @@ export interface KnownSession {
   host: string;
   transcript: string | undefined;
   lastMs: number;
-  /** Set if the person gave its file, which is then read whichever project it is of. */
+  /** Set if the person named the transcript's file. It is then read whichever project it belongs to. */
   isNamedFile?: boolean;
   /** Absent if no hook ran in it. */
   hooked?: Session & { lastMs: number };
@@ -115,25 +115,25 @@ function ofTranscript({ name, format }: (typeof READABLE)[number], path: string)
 }
 
 /** Newest first. `count` bounds how many of each host's transcripts are opened. */
-export function knownSessions(scene: Workspace, count: number): KnownSession[] {
+export function knownSessions(workspace: Workspace, count: number): KnownSession[] {
   const known = new Map(
-    [...hookedSessions(scene), ...assembledSessions(scene)].map((session) => [session.key, session]),
+    [...hookedSessions(workspace), ...assembledSessions(workspace)].map((session) => [session.key, session]),
   );
   for (const host of READABLE) {
     let left = count;
-    for (const path of transcriptsOf(host.format, scene.root, scene.env)) {
+    for (const path of transcriptsOf(host.format, workspace.root, workspace.env)) {
       const found = ofTranscript(host, path);
       const hooked = known.get(found.key);
       known.set(found.key, hooked ? { ...hooked, transcript: hooked.transcript ?? path } : found);
       if (--left <= 0) break;
     }
   }
-  const nowMs = scene.project?.nowMs() ?? Date.now();
+  const nowMs = workspace.project?.nowMs() ?? Date.now();
   return [...known.values()].reverse().sort((a, b) => sortingMs(b.lastMs, nowMs) - sortingMs(a.lastMs, nowMs));
 }
 
-function fromFile(scene: Workspace, written: string): KnownSession {
-  const path = resolve(scene.cwd, written);
+function fromFile(workspace: Workspace, written: string): KnownSession {
+  const path = resolve(workspace.cwd, written);
   const hint = `Give a transcript of ${READABLE.map(({ name }) => name).join(", ")}, or leave it out to use this folder's latest.`;
   if (!statIfPresent(path)?.isFile()) throw new MemoryError("not-found", `There is no file ${written}.`, { hint });
   const host = READABLE.find(({ format }) =>
@@ -142,7 +142,7 @@ function fromFile(scene: Workspace, written: string): KnownSession {
   if (!host)
     throw new MemoryError("not-a-transcript", `${written} is not a transcript that memslip can read.`, { hint });
   const found = ofTranscript(host, path);
-  const hooked = hookedSessions(scene);
+  const hooked = hookedSessions(workspace);
   return {
     ...(hooked.findLast(({ transcript }) => transcript === path) ??
       hooked.find(({ key }) => key === found.key) ??
@@ -152,8 +152,8 @@ function fromFile(scene: Workspace, written: string): KnownSession {
   };
 }
 
-function byId(scene: Workspace, ref: string): KnownSession {
-  return findByPrefix(knownSessions(scene, 1000), ref, {
+function byId(workspace: Workspace, ref: string): KnownSession {
+  return findByPrefix(knownSessions(workspace, 1000), ref, {
     noun: "session",
     idsOf: ({ id, key }) => [id, key],
     adviceFor: () => ({
@@ -164,19 +164,19 @@ function byId(scene: Workspace, ref: string): KnownSession {
   });
 }
 
-/** The one that is named, else the caller's own, else the latest here. */
+/** Finds the session that is named, or else the caller's own, or else the latest in this worktree. */
 export function findSession(
-  scene: Workspace,
+  workspace: Workspace,
   named: { session?: string | undefined; transcript?: string | undefined },
 ): KnownSession | undefined {
   if (named.session && named.transcript)
     throw usageError("A session and a transcript were both given.", "Give one of them.");
-  if (named.transcript) return fromFile(scene, named.transcript);
-  if (named.session) return byId(scene, named.session);
-  const here = knownSessions(scene, 3).filter(
-    ({ hooked }) => !hooked || hooked.worktree === scene.project?.places.worktree,
+  if (named.transcript) return fromFile(workspace, named.transcript);
+  if (named.session) return byId(workspace, named.session);
+  const here = knownSessions(workspace, 3).filter(
+    ({ hooked }) => !hooked || hooked.worktree === workspace.project?.places.worktree,
   );
-  return here.find(({ key, id }) => [key, id].includes(scene.project?.caller.session ?? "")) ?? here[0];
+  return here.find(({ key, id }) => [key, id].includes(workspace.project?.caller.session ?? "")) ?? here[0];
 }
 
 function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch: Watch | undefined): Evidence {
@@ -195,7 +195,7 @@ function assembledEvidence(project: Project, { id, lastMs }: KnownSession, watch
   });
 }
 
-/** What was said in another project or has been forgotten loses its words. It still counts, as it did in the window. */
+/** Blanks the steps that belong to another project or have been forgotten. They are still counted, since they took up the window. */
 function* shownSteps({ project, root }: Workspace, session: KnownSession, steps: Iterable<Step>): Generator<Step> {
   const isHere = projectTest(root);
   const forgotten = project && forgottenFilter(allForgotten(project), session.key, project.nowMs());
@@ -207,14 +207,14 @@ function* shownSteps({ project, root }: Workspace, session: KnownSession, steps:
 }
 
 /** What a session's transcript and its receipts say. */
-export function evidenceOf(scene: Workspace, session: KnownSession, watch?: Watch): Evidence {
-  const { project } = scene;
+export function evidenceOf(workspace: Workspace, session: KnownSession, watch?: Watch): Evidence {
+  const { project } = workspace;
   if (project && session.host === LIBRARY_HOST) return assembledEvidence(project, session, watch);
   const format = hostOf(session.key)?.transcript;
   const { transcript: path, key, hooked } = session;
   const history =
     format && path && transcriptExtent(format, path)?.size
-      ? historyOf(shownSteps(scene, session, readSteps(format, path)), watch)
+      ? historyOf(shownSteps(workspace, session, readSteps(format, path)), watch)
       : undefined;
   if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;
   const receipts = project?.withState((state) => receiptsOf(state, key)) ?? [];

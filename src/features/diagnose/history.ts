@@ -1,4 +1,4 @@
-// One pass over a whole transcript, for `why`, `sessions` and `status`. What it keeps is bounded, however long that is.
+// Reads a whole transcript in one pass, for `why`, `sessions` and `status`. Its memory use is bounded, however long that is.
 import { MARK } from "../../core/budget/entries.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import { clip } from "../../core/records/lines.ts";
@@ -34,7 +34,7 @@ export interface Sighting extends ConversationPoint {
   id?: string | undefined;
   /** The instruction file. */
   path?: string;
-  /** Tokens by source up to it. */
+  /** The tokens up to this point, by their source. */
   sizes: Record<string, number>;
   discardedBy?: number;
 }
@@ -56,10 +56,10 @@ export interface History {
   sizes: Record<string, number>;
 }
 
-/** What to look out for. */
+/** The subject to look for in a transcript. */
 export interface Watch {
   subject: Subject;
-  /** Of the record that says it. In memslip's own texts, no other record's entry counts. */
+  /** The ids of the record that says it. In memslip's own texts, no other record's entry counts. */
   ids: readonly string[];
   /** Set if a record was asked for by its id, so that its title alone is not enough. */
   needsBody?: boolean;
@@ -79,7 +79,7 @@ export function mentionIn(subject: Subject, text: string): string | undefined {
   return quote?.replace(/^(?:[-*+]|\d+[.)]) +/, "");
 }
 
-/** In a text of memslip's: the watched record's entry, or a quote of the person's, that holds what was asked about. */
+/** Finds in one of memslip's texts the watched record's entry, or a quote of the person's, that holds the subject. */
 function entryIn(text: string, { subject, ids, needsBody }: Watch): string | undefined {
   const entries = text.split(/\n(?![ \n])/).filter((entry) => {
     const [, id = "", personsWords] = /^- \[(\w{10})\] (?:"(.*)"(?: \(said [\d-]+\))?$)?/m.exec(entry) ?? [];
@@ -88,7 +88,7 @@ function entryIn(text: string, { subject, ids, needsBody }: Watch): string | und
   return entries.find((entry) => subject.shareIn(entry) && !(needsBody && /title only\)$/m.test(entry)));
 }
 
-function sight(step: Step, watch: Watch): Pick<Sighting, "source" | "quote" | "id" | "path"> | undefined {
+function findSighting(step: Step, watch: Watch): Pick<Sighting, "source" | "quote" | "id" | "path"> | undefined {
   const { subject, ids } = watch;
   if (!("text" in step)) return undefined;
   if (step.type === "injected") {
@@ -107,12 +107,12 @@ function sight(step: Step, watch: Watch): Pick<Sighting, "source" | "quote" | "i
 }
 
 /** Keeps the first few and the latest many. */
-function keep<Item>(items: Item[], item: Item): void {
+function pushBounded<Item>(items: Item[], item: Item): void {
   if (items.push(item) > 2 * MAX_KEPT) items.splice(100, MAX_KEPT);
 }
 
-/** A slice would keep its whole text alive. */
-const detached = (text: string): string => Buffer.from(text).toString();
+/** A slice keeps its whole source text in memory, so it is copied. */
+const copyText = (text: string): string => Buffer.from(text).toString();
 
 function discard(history: History, { keptIds = [], keptTexts = [] }: Extract<Step, { type: "compaction" }>): void {
   const kept = keptTexts.map((text) => clip(text, 100_000));
@@ -128,14 +128,18 @@ function discard(history: History, { keptIds = [], keptTexts = [] }: Extract<Ste
 
 export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
   const history: History = {
-    ...{
-      session: undefined,
-      startedMs: undefined,
-      endedMs: undefined,
-      meter: newMeter(),
-      counts: { person: 0, agent: 0 },
-    },
-    ...{ prompts: [], arrivals: [], compactions: [], usage: [], loadedFiles: [], sightings: [], sizes: {} },
+    session: undefined,
+    startedMs: undefined,
+    endedMs: undefined,
+    meter: newMeter(),
+    counts: { person: 0, agent: 0 },
+    prompts: [],
+    arrivals: [],
+    compactions: [],
+    usage: [],
+    loadedFiles: [],
+    sightings: [],
+    sizes: {},
   };
   const { meter, counts, sizes, compactions } = history;
   let agentId: string | undefined;
@@ -147,25 +151,25 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
       discard(history, step);
     }
     if (step.type === "usage" && step.tokens !== meter.tokens)
-      keep(history.usage, { message: meter.messages, tokens: step.tokens });
+      pushBounded(history.usage, { message: meter.messages, tokens: step.tokens });
     advance(meter, step);
     const place = currentPoint(meter);
     const source = SOURCES[step.type];
     if (source) sizes[source] = (sizes[source] ?? 0) + tokensIn(step);
-    const seen = watch && sight(step, watch);
-    if (seen) keep(history.sightings, { ...place, ...seen, quote: detached(seen.quote), sizes: { ...sizes } });
+    const seen = watch && findSighting(step, watch);
+    if (seen) pushBounded(history.sightings, { ...place, ...seen, quote: copyText(seen.quote), sizes: { ...sizes } });
 
     if (step.type === "opening") history.session ??= step.session;
     else if (step.type === "person" && !step.isCommand) {
       counts.person++;
-      keep(history.prompts, { ...place, id: step.id, text: detached(clip(step.text, 1000)) });
+      pushBounded(history.prompts, { ...place, id: step.id, text: copyText(clip(step.text, 1000)) });
     } else if (step.type === "agent") {
       if (!step.id || step.id !== agentId) counts.agent++;
       agentId = step.id;
     } else if (step.type === "injected" && step.text.includes(MARK))
-      keep(history.arrivals, { ...place, text: detached(step.text.slice(0, 12_000)), isCut: step.isCut });
+      pushBounded(history.arrivals, { ...place, text: copyText(step.text.slice(0, 12_000)), isCut: step.isCut });
     else if (step.type === "instructions" && !history.loadedFiles.includes(step.path))
-      keep(history.loadedFiles, step.path);
+      pushBounded(history.loadedFiles, step.path);
     else if (step.type === "summary") Object.assign(compactions.at(-1) ?? {}, { hasSummary: Boolean(step.text) });
   }
   return history;

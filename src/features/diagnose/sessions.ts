@@ -24,7 +24,7 @@ import { SESSION_INPUT, SESSIONS_INPUT } from "./input.ts";
 const timeOf = ({ zone }: Workspace, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
 async function summaryOf(
-  scene: Workspace,
+  workspace: Workspace,
   session: KnownSession,
   history: History | undefined,
 ): Promise<SessionSummary> {
@@ -32,10 +32,15 @@ async function summaryOf(
   const meter = history?.meter ?? (hooked ? meterOf(hooked) : newMeter());
   const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
   return {
-    ...{ id, host, transcript, hooked: Boolean(hooked), messages: meter.messages, compactions: meter.compactions },
+    id,
+    host,
+    transcript,
+    hooked: Boolean(hooked),
+    messages: meter.messages,
+    compactions: meter.compactions,
     title: clip(hooked?.goal ?? (await scrubbed(history?.prompts.find(({ text }) => text)?.text ?? "")), 100),
-    started: timeOf(scene, history?.startedMs ?? hooked?.startedMs ?? lastMs),
-    last: timeOf(scene, lastMs),
+    started: timeOf(workspace, history?.startedMs ?? hooked?.startedMs ?? lastMs),
+    last: timeOf(workspace, lastMs),
     window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
   };
 }
@@ -71,10 +76,12 @@ export async function listSessions(
   options?: { limit?: number | undefined },
 ): Promise<SessionSummary[]> {
   const { limit = 20 } = parseInput("sessions", SESSIONS_INPUT, options);
-  const scene = workspaceOf(place);
+  const workspace = workspaceOf(place);
   const summaries: SessionSummary[] = [];
-  for (const session of knownSessions(scene, limit).slice(0, limit))
-    summaries.push(await summaryOf(scene, session, session.hooked ? undefined : evidenceOf(scene, session).history));
+  for (const session of knownSessions(workspace, limit).slice(0, limit))
+    summaries.push(
+      await summaryOf(workspace, session, session.hooked ? undefined : evidenceOf(workspace, session).history),
+    );
   return summaries;
 }
 
@@ -84,19 +91,19 @@ export async function showSession(
   options?: SessionOptions,
 ): Promise<SessionDetail> {
   const named = parseInput("sessions", SESSION_INPUT, { ...options, session: id });
-  const scene = workspaceOf(place);
-  const session = findSession(scene, named);
+  const workspace = workspaceOf(place);
+  const session = findSession(workspace, named);
   if (!session)
     throw new MemoryError("not-found", "No session has run here yet.", { hint: "Start your agent in this folder." });
-  const { history, deliveries } = evidenceOf(scene, session);
+  const { history, deliveries } = evidenceOf(workspace, session);
   return {
-    ...(await summaryOf(scene, session, history)),
+    ...(await summaryOf(workspace, session, history)),
     counts: history?.counts ?? null,
     memoryTokens: memoryTokens(session, history, deliveries),
     sent: deliveries
       .filter(({ lead }) => lead)
       .map(({ atMs, message, arrived, agent = null, lead, arrival, compactions, ...receipt }) => ({
-        at: timeOf(scene, atMs),
+        at: timeOf(workspace, atMs),
         message,
         arrived,
         agent,

@@ -24,14 +24,17 @@ function sessionStatus(key: string, meter: Meter): SessionStatus {
   const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
   const reason = reasonToStartFresh(meter);
   return {
-    ...{ id: id.join(":"), host, messages: meter.messages, compactions: meter.compactions },
+    id: id.join(":"),
+    host,
+    messages: meter.messages,
+    compactions: meter.compactions,
     window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
     notes: reason ? [{ code: "start-fresh", message: `${reason} ${START_FRESH}` }] : [],
   };
 }
 
 /** Records in force that cannot be trusted as they stand: forks, and those whose code has changed. */
-function doubts(project: Project, reader: Reader): Problem[] {
+function doubtfulRecords(project: Project, reader: Reader): Problem[] {
   const records = reader.select({ kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs, withoutBody: true });
   return [forks, citations]
     .flatMap((check) => check(records, project, reader))
@@ -40,25 +43,19 @@ function doubts(project: Project, reader: Reader): Problem[] {
 }
 
 export async function hostsOf(project: Project): Promise<Status["hosts"]> {
-  const [{ root }, { env }] = [project.places, project.caller];
+  const { root } = project.places;
+  const { env } = project.caller;
   const all = HOSTS.map(async (host) => {
     const atMs = project.withState((state) => sessions.list(state, `${host.name}:`)).at(-1)?.atMs;
-    const [hooks = false, mcp = false] = (["hooks", "mcp"] as const).map((what) => isWired(host, what, root, env));
+    const hooks = isWired(host, "hooks", root, env);
+    const mcp = isWired(host, "mcp", root, env);
     if (!hooks && !mcp && !atMs) return [];
     const nextStep = (await host.wiring()).nextStep(isWired(host, "hooks", root, env, ["user"]) ? "user" : "project");
     // Copilot shares its MCP file with Claude Code, so that alone shows nothing.
     const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
-    return isSharedOnly
-      ? []
-      : [
-          {
-            name: host.name,
-            hooks,
-            mcp,
-            nextStep,
-            lastFired: atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null,
-          },
-        ];
+    if (isSharedOnly) return [];
+    const lastFired = atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null;
+    return [{ name: host.name, hooks, mcp, nextStep, lastFired }];
   });
   return (await Promise.all(all)).flat();
 }
@@ -70,14 +67,14 @@ export async function status(project: Project): Promise<Status> {
     const { budgetTokens, usedTokens, byteLimit, sections } = receipt;
     return {
       records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
-      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? [], doubts(project, reader)].flat(),
+      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? [], doubtfulRecords(project, reader)].flat(),
       drafts: project.withState((state) => waitingDrafts(reader, state)).length,
       brief: { budgetTokens, usedTokens, byteLimit, sections },
     };
   });
-  const scene = workspaceOf(project);
-  const found = findSession(scene, {});
-  const history = found && evidenceOf(scene, found).history;
+  const workspace = workspaceOf(project);
+  const found = findSession(workspace, {});
+  const history = found && evidenceOf(workspace, found).history;
   const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
   const session = found && meter ? sessionStatus(found.key, meter) : null;
   session?.notes.push(...signsIn(history?.prompts ?? []));
@@ -91,7 +88,7 @@ export async function status(project: Project): Promise<Status> {
   return { root: places.root, ...store, problems, notes, hosts: await hostsOf(project), session };
 }
 
-/** For a status line, which is redrawn all the time: only what the hooks have noted already. */
+/** A status line is redrawn all the time, so this reads only what the hooks have already noted. */
 export async function quickStatus(
   project: Project,
 ): Promise<{ records: number; problems: number; session: SessionStatus | null }> {

@@ -38,7 +38,7 @@ export function countsText(counts: Readonly<Record<string, number>>): string {
     .join(", ");
 }
 
-/** Does all but remove the files. Returns what to tell the person. */
+/** Forgets all that was noted from a chat, but leaves its files to the caller. Returns what to tell the person. */
 export function forgetChat(
   project: Project,
   reader: Reader,

@@ -21,7 +21,7 @@ import { dropSentWords } from "../../core/store/receipts.ts";
 import { dropDrafts } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
-import { locate } from "../tasks/tasks.ts";
+import { locateTask } from "../tasks/tasks.ts";
 import { forgetChat, partsOfChat } from "./forget-chat.ts";
 import { FORGET_INPUT } from "./input.ts";
 import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";
@@ -45,17 +45,17 @@ function refusal({ id, kind, path }: CachedRecord): MemoryError {
   return new MemoryError("wrong-kind", message, { hint: `Drop it: ${commandOf(action)}`, plain: "Drop it.", action });
 }
 
-/** A record with links, or that others link to, leaves a stub with none of its words: what it replaced would come back. */
-function removal(project: Project, { cache }: Reader, record: CachedRecord): Change[] {
+/** Plans a record's removal. A linked record leaves a stub with none of its words, or the records that it replaced would come back. */
+function planRemoval(project: Project, { cache }: Reader, record: CachedRecord): Change[] {
   const { id, kind, path, supersedes, line } = record;
   if (kind === "task" && line !== undefined) {
     const apply = (old: string): string => {
-      const { file, item, steps } = locate(project, old, record);
+      const { file, item, steps } = locateTask(project, old, record);
       return spliceLines(file, item.index, (steps[0]?.index ?? item.end) - item.index, []);
     };
     const isOwnFile = path.endsWith(`--${id}.md`);
     const rest = apply(textIfPlain(placeOf(project.places, path)) ?? "");
-    // Its own file bears its words in the name.
+    // A task's own file has its words in its name, so that file is renamed or removed.
     if (!isOwnFile) return [{ edit: path, apply }];
     return /\[.?\] /.test(rest)
       ? [
@@ -72,7 +72,7 @@ function removal(project: Project, { cache }: Reader, record: CachedRecord): Cha
   return stub.create === path ? [stub] : [stub, { remove: path }];
 }
 
-/** Notes it as forgotten, and takes the drafts and summary lines that would go on saying it. */
+/** Notes a record as forgotten, and deletes the drafts and summary lines that repeat it. */
 function keepForgotten(project: Project, { scope }: WholeRecord, note: Forgotten): void {
   noteForgotten(project, scope, note);
   removeSummaryLines(project, scope, ({ text, isEdited }) => !isEdited && retells(note, text));
@@ -101,8 +101,8 @@ function findRemovable(project: Project, reader: Reader, ref: string, purge: boo
   return record;
 }
 
-/** In an agent's sandbox only the project can be written. The record still goes, as it would if its file were deleted. */
-function despitePrivateFailure(project: Project, work: () => void): void {
+/** In an agent's sandbox only the project can be written. A failure elsewhere becomes a warning, and the record is still removed. */
+function warnOnWriteFailure(project: Project, work: () => void): void {
   try {
     work();
   } catch (error) {
@@ -112,7 +112,7 @@ function despitePrivateFailure(project: Project, work: () => void): void {
   }
 }
 
-/** All that is to be done beside the files. It comes first, so that a command which fails can be run again. */
+/** Does all the work other than removing the files. It runs first, so that a command which fails can be run again. */
 function clearTraces(
   project: Project,
   reader: Reader,
@@ -123,7 +123,7 @@ function clearTraces(
   const { id, kind, scope } = record;
   const paths = parts.map(({ path }) => path);
   const ids = parts.map((part) => part.id);
-  despitePrivateFailure(project, () => inEveryState(project, scope, (state) => dropSentWords(state, ids)));
+  warnOnWriteFailure(project, () => inEveryState(project, scope, (state) => dropSentWords(state, ids)));
   if (kind === "chat") {
     const whole = { ...record, body: parts.map(({ body }) => body).join("\n") };
     const hints = forgetChat(project, reader, record, parts);
@@ -131,8 +131,8 @@ function clearTraces(
   }
   const note = noteOn(record, kind, reader.nowMs);
   const hints = purge ? [...purgeTraces(project, record, note, paths), ...otherHolders(reader, record)] : [];
-  despitePrivateFailure(project, () => {
-    // While the record is still there: an instruction that it saved must not come back as unsaved.
+  warnOnWriteFailure(project, () => {
+    // This ends any instruction that the record saved, while the record still exists. Otherwise it would come back as unsaved.
     inEveryState(project, scope === "global" ? "private" : scope, (state) => allUnsaved(project, reader, state));
     if (STATEMENT_KINDS.includes(kind)) keepForgotten(project, record, note);
   });
@@ -151,7 +151,7 @@ export async function forget(
   const written = await write(project, {}, (_, reader) => {
     const record = findRemovable(project, reader, id, purge);
     const parts = record.kind === "chat" ? partsOfChat(reader, record) : [record];
-    const changes = parts.flatMap((part) => removal(project, reader, part));
+    const changes = parts.flatMap((part) => planRemoval(project, reader, part));
     const hints = clearTraces(project, reader, record, parts, purge);
     const notice = retirementNotice(project, [purge ? { ...record, title: PURGED } : record], "forgot");
     return {

@@ -1,4 +1,4 @@
-// What is left of a record beside its file: in past chats, in the summary, and in each clone's state and caches.
+// Purges a record's words from outside its file: from past chats, the summary, and each clone's state and caches.
 
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
@@ -17,14 +17,14 @@ import { removeDatabaseFile } from "../../core/store/sqlite.ts";
 import { STATE_FILE } from "../../core/store/state.ts";
 import { drafts, notedInstructions } from "../../core/store/topics.ts";
 import { keyWordsOf } from "../../core/text/compare.ts";
-import { rivalsOf } from "../learn/known.ts";
+import { findSimilar } from "../learn/known.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { chatFiles, mapChatTexts } from "../sessions/chats.ts";
 import { countsText } from "./forget-chat.ts";
 
 const MAX_NAMED = 10;
 
-function named(items: readonly string[]): string {
+function listSome(items: readonly string[]): string {
   const more = items.length > MAX_NAMED ? ` and ${items.length - MAX_NAMED} more` : "";
   return items.slice(0, MAX_NAMED).join(", ") + more;
 }
@@ -54,11 +54,11 @@ export function otherHolders(reader: Reader, record: WholeRecord): Hint[] {
   const kinds = [...STATEMENT_KINDS, "log", "task", "handoff", "context", "knowledge"] as const;
   const holders = passages
     .slice(0, MAX_NAMED)
-    .flatMap(({ text }) => rivalsOf(reader, keyWordsOf(text), { kinds }))
+    .flatMap(({ text }) => findSimilar(reader, keyWordsOf(text), { kinds }))
     .filter(({ record: other }) => other.id !== record.id)
     .filter(({ record: other, text }) => [other.title, text].some((each) => blank(each) !== each))
     .map(({ record: other }) => `${other.kind} ${other.id}`);
-  const message = `Its words also stand in other records, which were not changed: ${named([...new Set(holders)])}.`;
+  const message = `Its words also stand in other records, which were not changed: ${listSome([...new Set(holders)])}.`;
   return holders.length ? [{ code: "purge-left", message }] : [];
 }
 
@@ -94,21 +94,21 @@ export function purgeTraces(project: Project, record: WholeRecord, note: Forgott
   });
 
   const blanked = [
-    chats.changed.length && `${countsText({ "past chat": chats.changed.length })} (${named(chats.changed)})`,
+    chats.changed.length && `${countsText({ "past chat": chats.changed.length })} (${listSome(chats.changed)})`,
     rows && `${countsText({ row: rows })} of session history`,
   ].filter(Boolean);
   const sentences = [
     blanked.length && `Its words were taken out of ${blanked.join(" and ")}.`,
     countsText(deleted) && `Deleted for quoting it: ${countsText(deleted)}.`,
   ].filter(Boolean);
-  const unread = `These files could not be read, and may still hold its words: ${named(chats.unread)}.`;
+  const unread = `These files could not be read, and may still hold its words: ${listSome(chats.unread)}.`;
   return [
     ...(sentences.length ? [{ code: "purge-changed", message: sentences.join(" ") }] : []),
     ...(chats.unread.length ? [{ code: "purge-left", message: unread }] : []),
   ];
 }
 
-/** An index keeps deleted words until it is compacted, so each is made anew. A damaged state cannot be searched. */
+/** An index keeps deleted words until it is compacted, so each cache is deleted. So is a damaged state, which cannot be searched. */
 export async function purgeCaches(project: Project, { scope }: { scope: Scope }): Promise<Hint[]> {
   await project.close();
   const hints: Hint[] = [];

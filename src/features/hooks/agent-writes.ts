@@ -12,13 +12,13 @@ import { bytesIfPresent, statIfPresent } from "../../core/store/files/read-file.
 import { writeWhole } from "../../core/store/files/write-file.ts";
 import { type Places, pathInside, realPath } from "../../core/store/places.ts";
 import { namedPaths } from "../../core/text/named-paths.ts";
-import type { TurnAt } from "./turn.ts";
+import type { HookTurnAt } from "./turn.ts";
 
 /** The parts of a shell command that name what it writes: a redirection, and the arguments of a writing program. */
 const WRITING =
   />>?[ \t]*(?:"[^"\n]+"|'[^'\n]+'|[^\s;|&]+)|\b(?:tee|(?:sed|perl) -\w*i|(?:Set|Add)-Content|Out-File)\b[^\n|&]*/g;
 const CHANGE_OF_FOLDER = /\b(?:cd|pushd) +(["']?)([^\n;&|"']+?)\1 *(?:&&|;|\n)/g;
-/** A command may fail, or only quote a path, so its file must also have changed this lately. */
+/** A command may fail, or only quote a path, so a file counts as written only if it changed within this time. */
 const JUST_NOW_MS = 60_000;
 
 function isRecordFile({ root, folders }: Places, file: string): boolean {
@@ -34,7 +34,7 @@ function hasNoPlaceForMark({ root, links }: Places, file: string): boolean {
   return isLinked || file === resolve(root, MEMORY_FOLDER, VIEW_FILES.notes);
 }
 
-function markBeside(places: Places, file: string): void {
+function markOutsideFile(places: Places, file: string): void {
   const stats = statIfPresent(file);
   if (!stats) return;
   addAgentMark(places, file);
@@ -42,7 +42,7 @@ function markBeside(places: Places, file: string): void {
   utimesSync(file, stats.atime, stats.mtimeMs / 1000);
 }
 
-function mark(file: string): void {
+function markInsideFile(file: string): void {
   const stats = lstatSync(file, { throwIfNoEntry: false });
   const before = stats?.isFile() && stats.size <= MAX_KNOWLEDGE_BYTES ? bytesIfPresent(file) : undefined;
   const decoded = before && decode(before);
@@ -54,20 +54,20 @@ function mark(file: string): void {
   if (writeWhole(file, after, { onlyIf: isUnchanged })) utimesSync(file, stats.atime, stats.mtimeMs / 1000);
 }
 
-export function markAgentWrites({ project, event }: TurnAt<"after-tool">): void {
+export function markAgentWrites({ project, event }: HookTurnAt<"after-tool">): void {
   const { places } = project;
-  const located = (path: string): string => realPath(resolve(event.folders[0] ?? places.root, path));
+  const locate = (path: string): string => realPath(resolve(event.folders[0] ?? places.root, path));
   const command = event.shell?.command ?? "";
   const folders = ["", ...[...command.matchAll(CHANGE_OF_FOLDER)].map(([, , folder = ""]) => folder)];
-  const byShell = (command.match(WRITING) ?? [])
+  const writtenByShell = (command.match(WRITING) ?? [])
     .flatMap(namedPaths)
-    .flatMap((path) => folders.map((folder) => resolve(located(folder), path)))
-    .map(located)
+    .flatMap((path) => folders.map((folder) => resolve(locate(folder), path)))
+    .map(locate)
     .filter((file) => Date.now() - (statIfPresent(file)?.mtimeMs ?? 0) < JUST_NOW_MS);
-  for (const file of new Set([...event.changed.map(located), ...byShell])) {
+  for (const file of new Set([...event.changed.map(locate), ...writtenByShell])) {
     try {
-      if (isRecordFile(places, file)) mark(file);
-      else if (hasNoPlaceForMark(places, file)) markBeside(places, file);
+      if (isRecordFile(places, file)) markInsideFile(file);
+      else if (hasNoPlaceForMark(places, file)) markOutsideFile(places, file);
     } catch (error) {
       project.warn({
         code: "unmarked",

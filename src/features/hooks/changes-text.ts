@@ -1,19 +1,22 @@
+// Words the messages that tell a running or resumed session what has changed in memory.
+
 import { entry, MARK } from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { type BriefInput, briefLayout, LOOK_UP, type Shortlist, statementSection } from "../brief/layout.ts";
 
-/** A record that was sent and no longer holds, and what is left of it. */
-export interface Ended {
+/** A record that was sent to the agent and is no longer in force. */
+export interface EndedRecord {
   id: string;
+  /** The record as it is now, or `undefined` if it was removed. */
   now: WholeRecord | undefined;
 }
 
 export const ENDED_SECTION = "ended";
 
-function endedSection(ended: readonly Ended[]): Section {
-  const text = ({ id, now }: Ended): string => {
+function endedSection(ended: readonly EndedRecord[]): Section {
+  const text = ({ id, now }: EndedRecord): string => {
     if (!now) return entry(id, "was removed: disregard it", []);
     return entry(id, clip(now.title, 80), [
       now.supersededBy?.length ? `superseded by ${now.supersededBy.join(", ")}` : now.status,
@@ -28,18 +31,23 @@ function endedSection(ended: readonly Ended[]): Section {
   };
 }
 
-function assembleNews(moment: string, sections: readonly Section[], ended: readonly Ended[], budget: Budget): Fitted {
+function assembleUpdate(
+  moment: string,
+  sections: readonly Section[],
+  ended: readonly EndedRecord[],
+  budget: Budget,
+): Fitted {
   const intro = `${MARK} Project memory has changed since your brief.\n`;
   return fit({ moment, intro, sections: [...sections, endedSection(ended)], lookUp: LOOK_UP }, budget);
 }
 
-/** For a running session: the rules and decisions that are new or reworded, and those that have ended. */
+/** Lists for a running session the rules and decisions that are new, reworded or retired. */
 export function assembleChanges(
   fresh: { rules: Shortlist; decisions: Shortlist },
-  ended: readonly Ended[],
+  ended: readonly EndedRecord[],
   budget: Budget,
 ): Fitted {
-  return assembleNews(
+  return assembleUpdate(
     "changes",
     [statementSection("rule", fresh.rules), statementSection("decision", fresh.decisions)],
     ended,
@@ -47,11 +55,11 @@ export function assembleChanges(
   );
 }
 
-/** For a resumed session: the parts of the brief that are `fresh`, and what has ended. */
+/** Lists for a resumed session the brief's records whose ids are in `fresh`, and the records that have ended. */
 export function assembleResume(
   input: BriefInput,
   fresh: ReadonlySet<string>,
-  ended: readonly Ended[],
+  ended: readonly EndedRecord[],
   budget: Budget,
 ): Fitted {
   const sections = briefLayout(input, budget.tokens).sections.map((section) => ({
@@ -59,5 +67,5 @@ export function assembleResume(
     groups: section.groups.filter((group) => group.some(({ id }) => fresh.has(id))),
     beyond: 0,
   }));
-  return assembleNews("resume", sections, ended, budget);
+  return assembleUpdate("resume", sections, ended, budget);
 }

@@ -1,4 +1,4 @@
-// Rules and decisions that were added, reworded or retired while the session ran.
+// Tells the agent about rules and decisions that were added, reworded or retired while the session ran.
 
 import { resolve } from "node:path";
 import { MINUTE_MS } from "../../core/records/times.ts";
@@ -7,21 +7,21 @@ import { realPath } from "../../core/store/places.ts";
 import { inForceLists } from "../../core/store/topics.ts";
 import { shortlistOf } from "../brief/gather.ts";
 import { assembleChanges } from "./changes-text.ts";
-import { budgetOf, putInWindow, send, type Turn } from "./turn.ts";
+import { budgetOf, type HookTurn, putInWindow, send } from "./turn.ts";
 
-/** Leaves room for whatever else the hook has to say. */
+/** This limit leaves room for the hook's other texts. */
 const MAX_BYTES = 5000;
 const MIN_BYTES = 600;
 
-/** Notes that the agent now knows what is in force, as far as it has room to. What is not indexed yet will come as news. */
-export function markInForce({ reader, state, window }: Turn): void {
+/** Notes which rules and decisions are in force now. Any that are not indexed yet will later be sent as changes. */
+export function markInForce({ reader, state, window }: HookTurn): void {
   const { mark, list } = reader.inForce();
   if (!inForceLists.renew(state, mark, reader.nowMs)) inForceLists.set(state, mark, list(), reader.nowMs);
   window.inForce = mark;
 }
 
-/** Those of some records whose files the agent's own edit tool has just written. */
-function justEdited({ event, project, reader }: Turn, ids: readonly string[]): string[] {
+/** Returns the ids of the records whose files the agent's own edit tool has just written. */
+function justEdited({ event, project, reader }: HookTurn, ids: readonly string[]): string[] {
   if (event.type !== "after-tool" || !event.changed.length) return [];
   const { root } = project.places;
   const files = event.changed.map((file) => realPath(resolve(event.folders[0] ?? root, file)));
@@ -31,16 +31,16 @@ function justEdited({ event, project, reader }: Turn, ids: readonly string[]): s
     .map(({ id }) => id);
 }
 
-/** Those of some records that a memslip command of the agent's has just saved, going by the ids that it printed. */
-function justSaved({ reader }: Turn, ids: readonly string[], output: string): string[] {
+/** Returns the ids of the records that the agent has just saved, judging by the output of its memslip command. */
+function justSaved({ reader }: HookTurn, ids: readonly string[], output: string): string[] {
   return reader
     .select({ ids: ids.filter((id) => output.includes(id)), withoutBody: true })
     .filter(({ by, instantMs }) => by === "agent" && reader.nowMs - instantMs < MINUTE_MS)
     .map(({ id }) => id);
 }
 
-/** `ownWords` is the output of a memslip command that the agent has just run: what that names is no news to it. */
-export function sendChanges(turn: Turn, ownWords = ""): void {
+/** `ownOutput` is the output of a memslip command that the agent has just run. Records named there are not sent again. */
+export function sendChanges(turn: HookTurn, ownOutput = ""): void {
   const { reader, state, window, project } = turn;
   const { mark, list } = reader.inForce();
   const { tokens, maxBytes = MAX_BYTES } = budgetOf(turn, project.config.budgets.brief);
@@ -49,13 +49,14 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
   markInForce(turn);
   if (known === undefined) return;
 
-  const [before, now] = [digestsOf(known), digestsOf(list())];
-  const changed = [...now].flatMap(([id, digest]) =>
-    before.get(id) !== digest && window.records[id]?.digest !== digest ? [id] : [],
-  );
-  const own = [...justSaved(turn, changed, ownWords), ...justEdited(turn, changed)];
-  for (const record of reader.select({ ids: own })) putInWindow(turn, record, "whole", "own");
-  const ids = changed.filter((id) => !own.includes(id));
+  const before = digestsOf(known);
+  const now = digestsOf(list());
+  const changed = [...now]
+    .filter(([id, digest]) => before.get(id) !== digest && window.records[id]?.digest !== digest)
+    .map(([id]) => id);
+  const ownIds = [...justSaved(turn, changed, ownOutput), ...justEdited(turn, changed)];
+  for (const record of reader.select({ ids: ownIds })) putInWindow(turn, record, "whole", "own");
+  const ids = changed.filter((id) => !ownIds.includes(id));
   const fresh = {
     rules: shortlistOf(reader, "rule", tokens, { ids }),
     decisions: shortlistOf(reader, "decision", tokens, { ids }),
@@ -63,10 +64,10 @@ export function sendChanges(turn: Turn, ownWords = ""): void {
 
   const gone = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));
   const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
-  const untold = ended.filter(
-    ({ id, now: record }) => !ownWords.includes(id) && !record?.supersededBy?.some((each) => own.includes(each)),
+  const unreported = ended.filter(
+    ({ id, now: record }) => !ownOutput.includes(id) && !record?.supersededBy?.some((each) => ownIds.includes(each)),
   );
   for (const id of gone) delete window.records[id];
-  if (fresh.rules.records.length || fresh.decisions.records.length || untold.length)
-    send(turn, assembleChanges(fresh, untold, { tokens, maxBytes: Math.min(maxBytes, MAX_BYTES) }));
+  if (fresh.rules.records.length || fresh.decisions.records.length || unreported.length)
+    send(turn, assembleChanges(fresh, unreported, { tokens, maxBytes: Math.min(maxBytes, MAX_BYTES) }));
 }

@@ -1,4 +1,4 @@
-// What each event of a session leads to. A handler adds its texts for the model with `send`.
+// One handler for each event of a session. A handler adds its texts for the model with `send`.
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
@@ -17,17 +17,20 @@ import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } fro
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
 import { sendBrief, sendSubagentBrief } from "./start.ts";
-import { budgetOf, carriesText, send, type Turn, type TurnAt } from "./turn.ts";
+import { budgetOf, carriesText, type HookTurn, type HookTurnAt, send } from "./turn.ts";
 
-interface Context {
-  /** For a prompt of the person's: what it says that should be kept. */
+interface HandlerContext {
+  /** What should be kept from the prompt. It is set only for a prompt that the person typed. */
   findings: PromptFindings | undefined;
-  /** Whether the session's meter is up to date. It is not for a subagent, or while a huge transcript is being read. */
+  /** Whether the session's meter is up to date. It is false for a subagent, and until a huge transcript has been read. */
   isTranscriptRead: boolean;
 }
 
-/** Paths from the project's root. A relative one starts at the agent's folder, unless it names nothing there. */
-function projectPaths({ project, event }: Turn, paths: readonly string[]): string[] {
+/**
+ * Makes paths relative to the project's root, and drops those outside it. A relative path starts at the agent's folder,
+ * except that one in a prompt starts at the root if the agent's folder has no such file.
+ */
+function projectPaths({ project, event }: HookTurn, paths: readonly string[]): string[] {
   const { root } = project.places;
   const inside = paths.flatMap((path) => {
     const local = resolve(event.folders[0] ?? root, path);
@@ -37,25 +40,26 @@ function projectPaths({ project, event }: Turn, paths: readonly string[]): strin
   return [...new Set(inside)];
 }
 
-function onStart(turn: TurnAt<"start">, { isTranscriptRead }: Context): void {
+function onStart(turn: HookTurnAt<"start">, { isTranscriptRead }: HandlerContext): void {
   const { source } = turn.event;
   if (source === "compaction") turn.session.compactions++;
   sendBrief(turn, source);
   if (isTranscriptRead) suggestFreshSession(turn);
 }
 
-function sendRecall(turn: Turn, prompt: string): void {
+function sendRecall(turn: HookTurn, prompt: string): void {
   const { reader, window, project, sessionKey, session } = turn;
   const ownChat = { key: sessionKey, isCompacted: session.compactions > 0 };
   const recalled = recall(reader, prompt, window, ownChat, budgetOf(turn, project.config.budgets.recall));
   send(turn, recalled);
+  // The window notes which passage of a long document was sent, so that its other passages can still be recalled.
   for (const [id, line] of recalled.passageLines) {
     const sent = window.records[id];
     if (sent && recalled.entries.has(id)) sent.parts = [...(sent.parts ?? []), line];
   }
 }
 
-function onPrompt(turn: TurnAt<"prompt">, { findings, isTranscriptRead }: Context): void {
+function onPrompt(turn: HookTurnAt<"prompt">, { findings, isTranscriptRead }: HandlerContext): void {
   const { text } = turn.event;
   turn.session.isWorking = true;
   if (findings) notePrompt(turn, text, findings);
@@ -67,14 +71,14 @@ function onPrompt(turn: TurnAt<"prompt">, { findings, isTranscriptRead }: Contex
   suggestFreshSession(turn);
 }
 
-/** Text from here would arrive after the edit has run. Only a refusal arrives in time. */
-function onBeforeEdit(turn: TurnAt<"before-edit">): void {
+/** Ordinary text from this event reaches the model after the edit has run. Only a refusal arrives in time. */
+function onBeforeEdit(turn: HookTurnAt<"before-edit">): void {
   const mayRefuse = turn.project.config.refuseEdits && !turn.host.cannotRefuse;
   lookBack(turn, projectPaths(turn, turn.event.files), mayRefuse);
   sendChanges(turn);
 }
 
-function onAfterTool(turn: TurnAt<"after-tool">, { isTranscriptRead }: Context): void {
+function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead }: HandlerContext): void {
   const { event, project, session, reader } = turn;
   const { command = "", output = "" } = event.shell ?? {};
   const isOwnCommand = /\bmemslip /.test(command);
@@ -84,9 +88,9 @@ function onAfterTool(turn: TurnAt<"after-tool">, { isTranscriptRead }: Context):
   const existing = named.filter((path) => existsSync(resolve(project.places.root, path)));
   const changed = projectPaths(turn, event.changed);
   lookBack(turn, [...projectPaths(turn, event.read), ...existing, ...changed]);
-  const work = noteEdits(project, turn.state, changed, reader.nowMs);
-  if (work.length) {
-    session.files = withFiles(session.files, work);
+  const editedWork = noteEdits(project, turn.state, changed, reader.nowMs);
+  if (editedWork.length) {
+    session.files = withFiles(session.files, editedWork);
     session.workedMs = reader.nowMs;
     session.isWorking = true;
     requestAfterEdit(turn);
@@ -94,7 +98,7 @@ function onAfterTool(turn: TurnAt<"after-tool">, { isTranscriptRead }: Context):
   if (isTranscriptRead) remindOfRules(turn);
 }
 
-function onStop(turn: TurnAt<"stop">, { isTranscriptRead }: Context): void {
+function onStop(turn: HookTurnAt<"stop">, { isTranscriptRead }: HandlerContext): void {
   turn.session.isWorking = false;
   announceDecisions(turn.project, turn.reader, turn.state);
   requestAtStop(turn);
@@ -102,7 +106,7 @@ function onStop(turn: TurnAt<"stop">, { isTranscriptRead }: Context): void {
 }
 
 /** Some hosts have no event for a session's start or its compaction, so the brief goes with the next event. */
-function sendLateBrief(turn: Turn): void {
+function sendLateBrief(turn: HookTurn): void {
   const { session, window } = turn;
   const wasCompacted = session.meter.compactions > session.compactions;
   if (!wasCompacted && !turn.isNewWindow) return;
@@ -110,16 +114,16 @@ function sendLateBrief(turn: Turn): void {
     session.compactions = session.meter.compactions;
     window.records = {};
     window.passedOver = {};
-    turn.said.length = 0;
+    turn.texts = [];
   }
   sendBrief(turn, wasCompacted ? "compaction" : "new");
 }
 
-function isAt<Type extends HostEvent["type"]>(turn: Turn, type: Type): turn is TurnAt<Type> {
+function isAt<Type extends HostEvent["type"]>(turn: HookTurn, type: Type): turn is HookTurnAt<Type> {
   return turn.event.type === type;
 }
 
-export function handleEvent(turn: Turn, findings: PromptFindings | undefined): void {
+export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined): void {
   const { event, project, host, window } = turn;
   renewLeases(project, turn.reader, turn.state, turn.sessionKey);
   const isTranscriptRead = !event.agent && readTranscript(turn);

@@ -1,30 +1,32 @@
+// Decides when to ask the agent for a log of its work.
+
 import { MINUTE_MS } from "../../core/records/times.ts";
 import { unloggedFiles } from "../save/unlogged-files.ts";
 import { logRequest } from "./requests.ts";
-import { send, type Turn, type TurnAt } from "./turn.ts";
+import { type HookTurn, type HookTurnAt, send } from "./turn.ts";
 
 const PAUSE_MS = 30 * MINUTE_MS;
 
-function mayAsk({ session, reader, event }: Turn): boolean {
+function mayAsk({ session, reader, event }: HookTurn): boolean {
   return !event.agent && Math.abs(reader.nowMs - (session.askedMs ?? 0)) >= PAUSE_MS;
 }
 
-/** Some hosts say so in each event, and some only in the transcript. */
-function isAttended({ event, session }: Turn): boolean {
+/** Whether a person is watching the session. Some hosts say so in each event, and some only in the transcript. */
+function isAttended({ event, session }: HookTurn): boolean {
   return event.attended ?? session.cursor.carry.isAttended === true;
 }
 
-function ask(turn: Turn, when: "now" | "later"): void {
+function ask(turn: HookTurn, when: "now" | "later"): void {
   turn.session.askedMs = turn.reader.nowMs;
   send(turn, logRequest(when));
 }
 
-/** Headless, continuing at the stop would replace the printed answer, so the request rides on an edit's result. */
-export function requestAfterEdit(turn: Turn): void {
+/** In a headless run, a request at the stop would replace the printed answer, so it is made after an edit instead. */
+export function requestAfterEdit(turn: HookTurn): void {
   if (!isAttended(turn) && mayAsk(turn)) ask(turn, "later");
 }
 
-export function requestAtStop(turn: TurnAt<"stop">): void {
+export function requestAtStop(turn: HookTurnAt<"stop">): void {
   const { project, reader, state, event, session } = turn;
   if (!isAttended(turn) || event.continued || event.busy || !mayAsk(turn)) return;
   if (unloggedFiles(project, reader, state, session.startedMs).length) ask(turn, "now");

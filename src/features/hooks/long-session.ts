@@ -1,4 +1,4 @@
-// What keeps a long session on course: knowing how far it has come, the rules again, and a word when it has gone too far.
+// Measures how long a session has grown, repeats the rules when they are far back, and suggests a fresh session.
 
 import { hostOf } from "../../core/hosts/hosts.ts";
 import { readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
@@ -16,19 +16,21 @@ import {
   tokensSince,
 } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
-import { budgetOf, send, type Turn } from "./turn.ts";
+import { budgetOf, type HookTurn, send } from "./turn.ts";
 
-/** A hook that is further behind than this leaves the rest to the next ones. */
+/** One hook reads at most this much of a transcript, and leaves the rest to later hooks. */
 const MAX_READ_BYTES = 16_000_000;
-/** A compaction is about to come, and the brief with it. */
+/** In a window this full no reminder is sent, because a compaction will soon bring a new brief. */
 const NEARLY_FULL = 0.9;
 const MIN_BYTES = 3000;
 
-/** Reads on in the transcript. Returns whether it reached the end. */
-export function readTranscript({ session, sessionKey, event }: Turn): boolean {
+/** Adds the transcript's new steps to the session's meter. Returns whether it reached the end. */
+export function readTranscript({ session, sessionKey, event }: HookTurn): boolean {
   const format = hostOf(sessionKey)?.transcript;
   const { cursor, transcript } = session;
-  if ((transcriptExtent(format, transcript)?.size ?? cursor.offset) < cursor.offset) session.meter = newMeter();
+  const size = transcriptExtent(format, transcript)?.size;
+  // A transcript that has shrunk was rewritten, so it is counted afresh.
+  if (size !== undefined && size < cursor.offset) session.meter = newMeter();
   const limit = cursor.offset + MAX_READ_BYTES;
   if (format && transcript)
     for (const step of readSteps(format, transcript, cursor, () => cursor.offset > limit)) advance(session.meter, step);
@@ -36,12 +38,12 @@ export function readTranscript({ session, sessionKey, event }: Turn): boolean {
   return cursor.offset <= limit;
 }
 
-export function markRulesSent({ window, session, event }: Turn): void {
+export function markRulesSent({ window, session, event }: HookTurn): void {
   const { compactions, position } = currentPoint(session.meter);
   window.rulesAt = { compactions, position, isHeld: event.isMute };
 }
 
-export function remindOfRules(turn: Turn): void {
+export function remindOfRules(turn: HookTurn): void {
   const { project, reader, window, session } = turn;
   const budget = budgetOf(turn, project.config.budgets.brief);
 
@@ -49,15 +51,15 @@ export function remindOfRules(turn: Turn): void {
   if (!isFar || fullnessOf(session.meter).share >= NEARLY_FULL || (budget.maxBytes ?? 0) < MIN_BYTES) return;
   markRulesSent(turn);
   const always = shortlistOf(reader, "rule", budget.tokens, { bound: false });
-  // Of the rules for some paths, those that were needed in this window, and not by this very hook.
-  const ids = Object.keys(window.records).filter((id) => !turn.said.some((text) => text.includes(`[${id}]`)));
+  // A rule bound to paths is repeated only if an earlier hook sent it to this window.
+  const ids = Object.keys(window.records).filter((id) => !turn.texts.some((text) => text.includes(`[${id}]`)));
   const bound = shortlistOf(reader, "rule", budget.tokens, { bound: true, ids });
   const rules = { records: [...always.records, ...bound.records], beyond: always.beyond };
   const instructions = instructionsFor(project, reader, turn.state, turn.sessionKey);
   if (rules.records.length || instructions.length) send(turn, assembleReminder({ rules, instructions }, budget));
 }
 
-export function suggestFreshSession({ session, notices }: Turn): void {
+export function suggestFreshSession({ session, notices }: HookTurn): void {
   const reason = session.isAdvised ? undefined : reasonToStartFresh(meterOf(session));
   if (!reason) return;
   session.isAdvised = true;

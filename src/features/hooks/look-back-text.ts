@@ -1,3 +1,5 @@
+// Words the look-back: the rules, decisions and pitfalls that are bound to some files.
+
 import { candidateOf, entry, fewOf, groupRelated, longestStart, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Candidate, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
@@ -10,8 +12,14 @@ export interface LookBack {
   rules: Shortlist;
   decisions: Shortlist;
   logs: Shortlist;
-  /** Whether this is the reason for refusing an edit. */
+  /** Whether the text is given as the reason for refusing an edit. */
   refuses: boolean;
+}
+
+const MAX_PATH_CHARS = 70;
+
+function shortenPath(path: string): string {
+  return path.length > MAX_PATH_CHARS ? `…${path.slice(1 - MAX_PATH_CHARS)}` : path;
 }
 
 function pitfallOf(log: WholeRecord): Candidate {
@@ -25,25 +33,22 @@ function pitfallOf(log: WholeRecord): Candidate {
   return { ...candidateOf(log, "has a pitfall for this path"), isPart: true, whole: () => render(pitfalls), fragment };
 }
 
-/** These are sent only once, so the start of a long one is better than its title. */
-function boundSection(kind: "rule" | "decision", shelf: Shortlist): Section {
+/** Bound records are sent only once, so the start of a long one is better than its title alone. */
+function boundSection(kind: "rule" | "decision", shortlist: Shortlist): Section {
   const candidate = (record: WholeRecord): Candidate =>
     candidateOf(record, `${kind} for this path`, {
       divisible: true,
       fragmentLabel: `fragment: \`memslip show ${record.id}\` gives all of it`,
     });
-  return { ...statementSection(kind, shelf), groups: groupRelated(shelf.records).map((group) => group.map(candidate)) };
+  return {
+    ...statementSection(kind, shortlist),
+    groups: groupRelated(shortlist.records).map((group) => group.map(candidate)),
+  };
 }
 
 export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Fitted {
-  const where = oneLine(
-    neutralised(
-      fewOf(
-        files.map((file) => (file.length > 70 ? `…${file.slice(-69)}` : file)),
-        budget.tokens < 300 ? 1 : 3,
-      ),
-    ),
-  );
+  const filesToName = budget.tokens < 300 ? 1 : 3;
+  const where = oneLine(neutralised(fewOf(files.map(shortenPath), filesToName)));
   const intro = refuses
     ? `${MARK} Not an error: this edit was held once, so that you see the memory for ${where} first. Check it, then retry.`
     : `${MARK} Memory for ${where}.`;

@@ -1,72 +1,89 @@
+// The look-back: when the agent touches a file, it is sent the records that are bound to that file.
+
 import { isInWindow } from "../../core/project/window.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
 import { assembleLookBack } from "./look-back-text.ts";
-import { budgetOf, send, type Turn } from "./turn.ts";
+import { budgetOf, type HookTurn, send } from "./turn.ts";
 
 const MAX_LOGS = 3;
 const MAX_CANDIDATES = 40;
 
-/** What had no room when a file was read is still owed when it is edited, so each has its own list. */
+/** A record that did not fit when a file was read is tried again when it is edited, so each occasion has its own list. */
 type Occasion = "read" | "edit";
 
-/** Without their bodies: most calls find that nothing is owed. */
-function owedFor(turn: Turn, file: string, occasion: Occasion): CachedRecord[] {
-  const { reader, window, event } = turn;
-  const mayBeName = event.type === "prompt";
-  const load = (standing: boolean, limit?: number): CachedRecord[] => {
-    const keys = boundTo(reader.cache, file, standing, mayBeName);
-    return keys.length
-      ? reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true })
-      : [];
-  };
-  const isWatched = (path: string): boolean => turn.project.config.lookBack.some((glob) => matchesPath(glob, path));
-  const isNamed = ({ paths }: CachedRecord): boolean =>
-    paths.some((path) => path.endsWith(`/${file}`) && isWatched(path));
-  const logs = isWatched(file)
-    ? load(false, MAX_LOGS)
-    : mayBeName && !file.includes("/")
-      ? load(false, MAX_LOGS).filter(isNamed)
-      : [];
-  const passed = window.passedOver[`${occasion} ${file}`];
-  // A log that was recalled by its title alone has not told its pitfalls.
-  const isTold = (record: CachedRecord): boolean =>
-    isInWindow(window, record) &&
-    !(window.records[record.id]?.moment === "recall" && window.records[record.id]?.outcome === "line");
-  return [...load(true), ...logs].filter((record) => !isTold(record) && !passed?.includes(record.id));
+/** Loads the records without their bodies, because most calls find that none needs sending. */
+function boundRecords({ reader, event }: HookTurn, file: string, sort: "statements" | "logs"): CachedRecord[] {
+  const keys = boundTo(reader.cache, file, sort === "statements", event.type === "prompt");
+  if (!keys.length) return [];
+  const limit = sort === "logs" ? MAX_LOGS : undefined;
+  return reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true });
 }
 
-/** Sends what is bound to some paths and not yet in the window. With `mayRefuse`, a rule or decision among it holds the edit. */
-export function lookBack(turn: Turn, paths: readonly string[], mayRefuse = false): void {
+/** Returns the logs that have pitfalls for a file, if the config's `lookBack` globs cover it. */
+function logsFor(turn: HookTurn, file: string): CachedRecord[] {
+  const isWatched = (path: string): boolean => turn.project.config.lookBack.some((glob) => matchesPath(glob, path));
+  if (isWatched(file)) return boundRecords(turn, file, "logs");
+  // A prompt may give a file's name without its folder.
+  const isBareName = turn.event.type === "prompt" && !file.includes("/");
+  if (!isBareName) return [];
+  return boundRecords(turn, file, "logs").filter(({ paths }) =>
+    paths.some((path) => path.endsWith(`/${file}`) && isWatched(path)),
+  );
+}
+
+function isAlreadySent({ window }: HookTurn, record: CachedRecord): boolean {
+  const sent = window.records[record.id];
+  // If recall sent only a log's title, the agent has not seen its pitfalls.
+  const isTitleOnly = sent?.moment === "recall" && sent.outcome === "line";
+  return isInWindow(window, record) && !isTitleOnly;
+}
+
+function unsentFor(turn: HookTurn, file: string, occasion: Occasion): CachedRecord[] {
+  const passedOver = turn.window.passedOver[`${occasion} ${file}`] ?? [];
+  return [...boundRecords(turn, file, "statements"), ...logsFor(turn, file)].filter(
+    (record) => !isAlreadySent(turn, record) && !passedOver.includes(record.id),
+  );
+}
+
+/** Notes the records that did not fit, so that they are not tried again each time the file is touched. */
+function notePassedOver({ window }: HookTurn, file: string, occasion: Occasion, ids: readonly string[]): void {
+  if (!ids.length) return;
+  for (const key of [`read ${file}`, `${occasion} ${file}`])
+    window.passedOver[key] = [...new Set([...(window.passedOver[key] ?? []), ...ids])];
+}
+
+/** Sends the records that are bound to the paths and not yet in the window. With `mayRefuse`, a rule or decision refuses the edit. */
+export function lookBack(turn: HookTurn, paths: readonly string[], mayRefuse = false): void {
   const occasion = mayRefuse ? "edit" : "read";
-  const owed = new Map<string, CachedRecord>();
+  const unsent = new Map<string, CachedRecord>();
   const files: string[] = [];
-  const byFile = [...new Set(paths)].map((file) => ({ file, records: owedFor(turn, file, occasion) }));
+  const byFile = [...new Set(paths)].map((file) => ({ file, records: unsentFor(turn, file, occasion) }));
   for (const { file, records } of byFile) {
-    if (records.some(({ id }) => !owed.has(id))) files.push(file);
-    for (const record of records) owed.set(record.id, record);
+    if (records.some(({ id }) => !unsent.has(id))) files.push(file);
+    for (const record of records) unsent.set(record.id, record);
   }
-  if (!owed.size) return;
-  const shelf = (kind: Kind): Shortlist => {
-    const keys = [...owed.values()].filter((record) => record.kind === kind).map(({ key }) => key);
+  if (!unsent.size) return;
+
+  const shortlist = (kind: Kind): Shortlist => {
+    const keys = [...unsent.values()].filter((record) => record.kind === kind).map(({ key }) => key);
     const records = keys.length ? turn.reader.select({ keys, order: "binding", limit: MAX_CANDIDATES }) : [];
     return { records, beyond: keys.length - records.length };
   };
-  const [rules, decisions, logs] = [shelf("rule"), shelf("decision"), shelf("log")];
+  const rules = shortlist("rule");
+  const decisions = shortlist("decision");
+  const logs = shortlist("log");
   const refuses = mayRefuse && rules.records.length + decisions.records.length > 0;
-  const assembly = assembleLookBack(
-    { files, rules, decisions, logs, refuses },
-    budgetOf(turn, turn.project.config.budgets.lookBack),
-  );
+  const budget = budgetOf(turn, turn.project.config.budgets.lookBack);
+  const assembly = assembleLookBack({ files, rules, decisions, logs, refuses }, budget);
   send(turn, assembly);
-  const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
-  const { passedOver } = turn.window;
-  for (const { file, records } of byFile) {
-    const left = records.map(({ id }) => id).filter((id) => !sent.has(id));
-    for (const key of left.length ? [`read ${file}`, `${occasion} ${file}`] : [])
-      passedOver[key] = [...new Set([...(passedOver[key] ?? []), ...left])];
-  }
   turn.isRefusal = refuses;
+
+  const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
+  for (const { file, records } of byFile) {
+    const leftOut = records.map(({ id }) => id).filter((id) => !sent.has(id));
+    notePassedOver(turn, file, occasion, leftOut);
+  }
 }

@@ -1,4 +1,4 @@
-// What a prompt says that is meant to last, or asks of memory.
+// Finds a prompt's goal and standing instructions, and answers requests to remember or forget.
 
 import type { Project } from "../../core/project/project.ts";
 import { STATEMENT_KINDS } from "../../core/records/record.ts";
@@ -13,9 +13,12 @@ import { recordsAbout } from "../search/retrieve.ts";
 import { requestIn } from "../sessions/digest.ts";
 import { allUnsaved, noteInstructions } from "../sessions/instructions.ts";
 import { commandPointer, saveRequest } from "./requests.ts";
-import { send, type Turn } from "./turn.ts";
+import { type HookTurn, send } from "./turn.ts";
 
 const MAX_MATCHING = 4;
+const GOAL_SEARCH_CHARS = 5000;
+/** A prompt longer than this always counts as work. */
+const MAX_CHATTER_CHARS = 80;
 
 /** The parts of a prompt that are kept, without their secrets. */
 export interface PromptFindings {
@@ -23,17 +26,20 @@ export interface PromptFindings {
   goal?: string | undefined;
 }
 
-/** Comes before the turn, since scrubbing cannot run inside a transaction. Most prompts need none. */
+/** This runs before the turn's transaction, because removing secrets is asynchronous. Most prompts have nothing to keep. */
 export async function readPrompt(project: Project, sessionKey: string, prompt: string): Promise<PromptFindings> {
   const needsGoal = !project.withState((state) => sessions.get(state, sessionKey)?.goal);
-  if (!standingInstructions(prompt).length)
-    return { instructions: [], goal: needsGoal ? requestIn(await scrubbed(prompt.slice(0, 5000))) : undefined };
+  if (!standingInstructions(prompt).length) {
+    const goal = needsGoal ? requestIn(await scrubbed(prompt.slice(0, GOAL_SEARCH_CHARS))) : undefined;
+    return { instructions: [], goal };
+  }
   const clean = await scrubbed(prompt);
   return { instructions: standingInstructions(clean), goal: needsGoal ? requestIn(clean) : undefined };
 }
 
-function matching({ project, reader, state }: Turn, { subject: text }: MemoryRequest, except: readonly string[]) {
-  const subject = subjectOf(text);
+/** Finds the instructions and statements that a request to remember or forget may mean. */
+function findMatching({ project, reader, state }: HookTurn, request: MemoryRequest, except: readonly string[]) {
+  const subject = subjectOf(request.subject);
   const instructions = allUnsaved(project, reader, state)
     .filter(
       ({ id, text }) => !except.includes(id) && subject.terms.some((term) => subjectOf(text).terms.includes(term)),
@@ -47,14 +53,14 @@ function matching({ project, reader, state }: Turn, { subject: text }: MemoryReq
 }
 
 /** Notes the goal and any standing instruction, and answers "remember that" and "forget that". */
-export function notePrompt(turn: Turn, prompt: string, { instructions, goal }: PromptFindings): void {
+export function notePrompt(turn: HookTurn, prompt: string, { instructions, goal }: PromptFindings): void {
   const { session, reader } = turn;
   session.prompts++;
   session.goal ??= goal;
-  if (prompt.length > 80 || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
+  if (prompt.length > MAX_CHATTER_CHARS || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
   const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs);
   const request = memoryRequest(prompt);
-  const records = request ? matching(turn, request, ids) : [];
+  const records = request ? findMatching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.
   if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))
     send(turn, commandPointer(request.verb, records));

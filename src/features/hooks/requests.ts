@@ -1,3 +1,5 @@
+// Words the short texts that ask the agent to run a memslip command.
+
 import { entry, MARK } from "../../core/budget/entries.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
@@ -6,7 +8,7 @@ import { clip } from "../../core/records/lines.ts";
 const LOG_COMMANDS =
   "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC`, then `memslip handoff --now T --next T`";
 
-/** A fixed text that holds no record. */
+/** Wraps a fixed text in an assembly whose receipt lists no records. */
 function request(moment: string, budgetTokens: number, words: string): Assembly {
   const text = `${MARK} ${words}`;
   return { text, receipt: { moment, budgetTokens, usedTokens: countTokens(text), items: [], sections: [] } };
@@ -25,17 +27,22 @@ export function saveRequest(ids: readonly string[]): Assembly {
   return request("save-request", 100, words);
 }
 
-/** For "remember that…" and "forget that…": the command, and what memory already holds on the subject. */
+function commandAdvice(verb: "remember" | "forget", hasMatches: boolean): string {
+  if (verb === "remember") {
+    const advice = "To remember it, run `memslip remember TEXT` (`memslip rule TEXT` for an instruction).";
+    return hasMatches ? `${advice} If it replaces one of these, add \`--supersedes ID\`:` : advice;
+  }
+  return hasMatches
+    ? "To forget it, run `memslip forget ID` (a decision is superseded instead). These match:"
+    : "Nothing in memory matches that closely. Look with `memslip search WORDS`, and remove with `memslip forget ID`.";
+}
+
+/** Answers "remember that…" and "forget that…" with the command to run, and the records that match. */
 export function commandPointer(
   verb: "remember" | "forget",
   matching: readonly { id: string; kind: string; title: string }[],
 ): Assembly {
   const lines = matching.map(({ id, kind, title }) => entry(id, clip(title, 140), [kind])).join("");
-  const words =
-    verb === "remember"
-      ? `To remember it, run \`memslip remember TEXT\` (\`memslip rule TEXT\` for an instruction).${lines && " If it replaces one of these, add `--supersedes ID`:"}`
-      : lines
-        ? "To forget it, run `memslip forget ID` (a decision is superseded instead). These match:"
-        : "Nothing in memory matches that closely. Look with `memslip search WORDS`, and remove with `memslip forget ID`.";
+  const words = commandAdvice(verb, matching.length > 0);
   return request(`${verb}-request`, 300, `${words}\n${lines}`.trimEnd());
 }

@@ -1,4 +1,5 @@
-// From an event in an agent's session to what memslip says. The same for every host.
+// Answers one event of an agent's session, in the same way for every host. It brings the index up to date, then takes
+// a turn inside one transaction: load the session, run the event's handler (handlers.ts), and save the session.
 
 import type { Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { sessionKey } from "../../core/hosts/hosts.ts";
@@ -8,49 +9,52 @@ import { checkAllFiles } from "../../core/project/read.ts";
 import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { State } from "../../core/store/state.ts";
-import { sessions, windows } from "../../core/store/topics.ts";
+import { type Sent, sessions, windows } from "../../core/store/topics.ts";
 import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
 import { newSession } from "../sessions/session-state.ts";
 import { handleEvent } from "./handlers.ts";
 import { type PromptFindings, readPrompt } from "./prompt.ts";
-import { carriesText, type Turn } from "./turn.ts";
+import { carriesText, type HookTurn } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
-/** With the rest of the work, these keep a hook under two seconds however cold the index is. */
+/** The time allowed for indexing at each depth. It keeps a hook under two seconds, even with an empty index. */
 const INDEXING_MS = { files: 900, folders: 500 };
-/** The same input again within this time is the same event. */
-const ECHO_MS = 5000;
+/** The same input arriving twice within this time is one event. */
+const DUPLICATE_MS = 5000;
 const PROMPT_END_CHARS = 20_000;
 
-/** Undoes a turn that quoted files which have been edited in place since they were indexed. */
-class Outdated extends Error {
-  files: string[] = [];
+/** Thrown to roll back a turn that quoted files which have been edited since they were indexed. */
+class StaleFilesError extends Error {
+  files: string[];
+
+  constructor(files: string[]) {
+    super();
+    this.files = files;
+  }
 }
 
-interface Call {
+interface TurnInput {
   project: Project;
   host: Host;
   event: HostEvent;
-  input: string | undefined;
+  inputDigest: string | undefined;
   findings: PromptFindings | undefined;
-  /** Whether to check the files of what is quoted. */
-  verifies: boolean;
+  /** Whether to check that the quoted records still match their files. */
+  checksQuoted: boolean;
 }
 
-/** Of a huge prompt, only the start and the end are read: the middle is what was pasted. */
-function ends(prompt: string): string {
+/** Keeps only the start and the end of a huge prompt, because its middle is pasted text. Cut words are dropped. */
+function shortenPrompt(prompt: string): string {
   if (prompt.length <= 2 * PROMPT_END_CHARS) return prompt;
-  return `${prompt.slice(0, PROMPT_END_CHARS).replace(/\s\S{0,500}$/, "")}\n${prompt.slice(-PROMPT_END_CHARS).replace(/^\S{0,500}/, "")}`;
+  const start = prompt.slice(0, PROMPT_END_CHARS).replace(/\s\S{0,500}$/, "");
+  const end = prompt.slice(-PROMPT_END_CHARS).replace(/^\S{0,500}/, "");
+  return `${start}\n${end}`;
 }
 
-function takeTurn(
-  { project, host, event, input, findings, verifies }: Call,
-  reader: Reader,
-  state: State,
-): Reply | undefined {
+/** Loads the session and the agent's window from the state, or starts new ones. */
+function beginTurn({ project, host, event }: TurnInput, reader: Reader, state: State): HookTurn {
   const key = sessionKey(host, event.session);
-  const windowKey = `${key}/${event.agent ?? ""}`;
   const place = {
     worktree: project.places.worktree,
     branch: project.branch(),
@@ -58,11 +62,10 @@ function takeTurn(
   };
   const session = { ...(sessions.get(state, key) ?? newSession(place, reader.nowMs)), ...place };
   if (!event.agent) session.transcript = event.transcript ?? session.transcript;
-  const kept = event.type === "start" && event.source !== "resume" ? undefined : windows.get(state, windowKey);
-  const window = kept ?? { records: {}, passedOver: {} };
-
-  const before = { ...window.records };
-  const turn: Turn = {
+  const startsEmpty = event.type === "start" && event.source !== "resume";
+  const storedWindow = startsEmpty ? undefined : windows.get(state, windowKey(key, event));
+  const window = storedWindow ?? { records: {}, passedOver: {} };
+  return {
     project,
     reader: trackingSeen(readerFor(project, reader, host)),
     state,
@@ -71,67 +74,98 @@ function takeTurn(
     sessionKey: key,
     session,
     window,
-    isNewWindow: !kept,
-    said: window.held && carriesText(event) ? [window.held] : [],
+    isNewWindow: !storedWindow,
+    texts: window.held && carriesText(event) ? [window.held] : [],
     isRefusal: false,
     notices: [],
   };
-  if (input) {
-    const recent = session.heard?.filter(({ atMs }) => Math.abs(reader.nowMs - atMs) < ECHO_MS) ?? [];
-    const others = recent.filter(({ digest }) => digest !== input);
-    const isEcho = others.length < recent.length;
-    session.heard = isEcho ? others : [...recent, { digest: input, atMs: reader.nowMs }];
-    if (isEcho) return void sessions.update(state, key, session);
-  }
-  handleEvent(turn, findings);
-  if (verifies) {
-    // Saving in place leaves a folder's stamp alone. So check what is about to be quoted, and the decisions sent earlier.
-    const quoted = Object.entries(window.records).filter(
-      ([id, sent]) => sent !== before[id] || sent.path.includes("/decisions/"),
-    );
-    const files = changedFiles(
-      reader.cache,
-      project.places,
-      pathsOf(
-        reader.cache,
-        quoted.map(([id]) => id),
-      ),
-    );
-
-    if (files.length) throw Object.assign(new Outdated(), { files });
-  }
-  sessions.set(state, key, session, reader.nowMs);
-  const text = turn.said.join("\n\n") || undefined;
-  const holds = event.isMute && !turn.isRefusal;
-  if (carriesText(event)) window.held = holds ? text : undefined;
-  windows.set(state, windowKey, window, reader.nowMs);
-  return { [turn.isRefusal ? "refusal" : "context"]: holds ? undefined : text, notices: turn.notices };
 }
 
-/** `input` is a digest of the hook's input, given where the host may run the hook twice for one event. */
-export async function respond(project: Project, host: Host, given: HostEvent, input?: string): Promise<Reply> {
-  const event = given.type === "prompt" ? { ...given, text: typedText(ends(given.text)) } : given;
+/** The main agent and each subagent have a window of their own. */
+function windowKey(session: string, event: HostEvent): string {
+  return `${session}/${event.agent ?? ""}`;
+}
+
+/** Notes an input in the session, and tells whether it is the second copy of one that was just answered. */
+function noteInput({ session, reader }: HookTurn, inputDigest: string): "first" | "duplicate" {
+  const recent = session.heard?.filter(({ atMs }) => Math.abs(reader.nowMs - atMs) < DUPLICATE_MS) ?? [];
+  if (recent.some(({ digest }) => digest === inputDigest)) {
+    session.heard = recent.filter(({ digest }) => digest !== inputDigest);
+    return "duplicate";
+  }
+  session.heard = [...recent, { digest: inputDigest, atMs: reader.nowMs }];
+  return "first";
+}
+
+/**
+ * Saving a file in place does not change its folder's time, so a check of folders misses it. This checks the files of
+ * the records that this turn quotes, and of the decisions that were sent earlier.
+ */
+function checkQuotedFiles({ project, reader, window }: HookTurn, sentBefore: Readonly<Record<string, Sent>>): void {
+  const ids = Object.entries(window.records)
+    .filter(([id, sent]) => sent !== sentBefore[id] || sent.path.includes("/decisions/"))
+    .map(([id]) => id);
+  const files = changedFiles(reader.cache, project.places, pathsOf(reader.cache, ids));
+  if (files.length) throw new StaleFilesError(files);
+}
+
+/** Saves the session and the window, and joins the turn's texts into a reply. */
+function finishTurn(turn: HookTurn): Reply {
+  const { state, event, window, reader, notices } = turn;
+  const text = turn.texts.join("\n\n") || undefined;
+  // If this event's text would not reach the model, it is held for the next event that can carry it.
+  const isHeld = event.isMute && !turn.isRefusal;
+  if (carriesText(event)) window.held = isHeld ? text : undefined;
+  sessions.set(state, turn.sessionKey, turn.session, reader.nowMs);
+  windows.set(state, windowKey(turn.sessionKey, event), window, reader.nowMs);
+  if (turn.isRefusal) return { refusal: text, notices };
+  return { context: isHeld ? undefined : text, notices };
+}
+
+/** Returns `undefined` if the event is a duplicate. */
+function takeTurn(input: TurnInput, reader: Reader, state: State): Reply | undefined {
+  const turn = beginTurn(input, reader, state);
+  if (input.inputDigest && noteInput(turn, input.inputDigest) === "duplicate") {
+    sessions.update(state, turn.sessionKey, turn.session);
+    return undefined;
+  }
+  const sentBefore = { ...turn.window.records };
+  handleEvent(turn, input.findings);
+  if (input.checksQuoted) checkQuotedFiles(turn, sentBefore);
+  return finishTurn(turn);
+}
+
+/** `inputDigest` identifies the hook's input. It is given where the host may run the hook twice for one event. */
+export async function respond(project: Project, host: Host, given: HostEvent, inputDigest?: string): Promise<Reply> {
+  const event = given.type === "prompt" ? { ...given, text: typedText(shortenPrompt(given.text)) } : given;
   const key = sessionKey(host, event.session);
-  const findings =
-    event.type === "prompt" && event.text && !event.agent ? await readPrompt(project, key, event.text) : undefined;
-  const checksFiles = event.type === "start" || event.type === "stop";
-  const deadlineMs = Date.now() + INDEXING_MS[checksFiles ? "files" : "folders"];
+  const isTypedPrompt = event.type === "prompt" && event.text && !event.agent;
+  const findings = isTypedPrompt ? await readPrompt(project, key, event.text) : undefined;
+
+  // A start or a stop has time to check every file. The frequent events check only the folders.
+  const checksAllFiles = event.type === "start" || event.type === "stop";
+  const deadlineMs = Date.now() + INDEXING_MS[checksAllFiles ? "files" : "folders"];
   if (event.type === "start") await beforeStart(project);
-  if (checksFiles) await checkAllFiles(project, deadlineMs);
-  const attempt = (files?: string[]): Promise<Reply | undefined> =>
-    project.read({ depth: checksFiles ? "none" : "folders", files, deadlineMs }, (reader) =>
+  if (checksAllFiles) await checkAllFiles(project, deadlineMs);
+
+  const attempt = (staleFiles?: string[]): Promise<Reply | undefined> =>
+    project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, (reader) =>
       project.withState((state, isKept) => {
-        // With nowhere to note what was said, anything but an opening would be said again and again.
+        // If the state cannot be saved, only briefs are sent. Any other text would be repeated at every event.
         if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
-        const call = { project, host, event, input, findings, verifies: !checksFiles && !files };
-        return takeTurn(call, reader, state);
+        const checksQuoted = !checksAllFiles && !staleFiles;
+        return takeTurn({ project, host, event, inputDigest, findings, checksQuoted }, reader, state);
       }),
     );
-  const reply = await attempt().catch((error: unknown) =>
-    error instanceof Outdated ? attempt(error.files) : Promise.reject(error),
-  );
+  const reply = await attempt().catch((error: unknown) => {
+    if (error instanceof StaleFilesError) return attempt(error.files);
+    throw error;
+  });
   if (!reply) return { notices: [] };
+
   if (event.type === "stop" || event.type === "before-compaction") await afterStop(project, key, event);
-  if (event.type !== "before-compaction" || !event.isFinal) return reply;
-  return respond(project, host, { ...event, type: "start", source: "compaction", isMute: true });
+  // This host sends no event after a compaction, so the new brief is made now and held for the next event.
+  if (event.type === "before-compaction" && event.isFinal)
+    return respond(project, host, { ...event, type: "start", source: "compaction", isMute: true });
+  return reply;
 }

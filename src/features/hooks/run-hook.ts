@@ -1,3 +1,6 @@
+// Runs one hook: reads the host's input, opens the project, gets a reply (respond.ts) and writes it in the host's format.
+// A failure never reaches the agent as an error. It becomes a notice for the person, shown once in a session.
+
 import { dirname, sep } from "node:path";
 import type { Env, Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { senderOf, sessionKey } from "../../core/hosts/hosts.ts";
@@ -17,7 +20,7 @@ import { respond } from "./respond.ts";
 
 export interface HookCall {
   host: Host;
-  /** For hosts whose input does not name the event. */
+  /** The event's name, for hosts whose input does not give it. */
   eventName: string | undefined;
   input: string | Uint8Array;
   env: Env;
@@ -27,26 +30,6 @@ export interface HookCall {
   nowMs?: () => number;
 }
 
-const MAX_NOTICES = 4;
-const PATIENCE_MS = 350;
-
-function failureNotice(error: unknown): string {
-  if (error instanceof MemoryError) return `${error.message} ${error.hint} Until then the agent gets no memory.`;
-  return `A hook failed, and the agent carries on without it: ${clip(messageOf(error), 300)}`;
-}
-
-/** Those of the messages that this session has not heard, and any that were waiting for a hook. */
-function untold(state: State, worktree: string, session: string, messages: readonly string[]): string[] {
-  const fresh = messages.filter((message) => !shownNotices.get(state, `${session}/${message}`));
-  for (const message of fresh) shownNotices.set(state, `${session}/${message}`, true, Date.now());
-  const more = fresh.length - MAX_NOTICES;
-  return [
-    ...takeNotices(state, worktree),
-    ...fresh.slice(0, MAX_NOTICES),
-    ...(more > 0 ? [`${more} more problems: run \`memslip brief\` to see them.`] : []),
-  ];
-}
-
 interface HookResult {
   output: string;
   event?: HostEvent | undefined;
@@ -54,79 +37,131 @@ interface HookResult {
   synthesisRoot?: string | undefined;
 }
 
-/** What a hook prints. Whatever goes wrong becomes a message for the person, once, and never an error for the agent. */
-export async function runHook(call: HookCall): Promise<HookResult> {
-  const { eventName, env, cwd, program, nowMs } = call;
-  let { host } = call;
-  const messages: string[] = [];
-  let event: HostEvent | undefined;
-  let input = "";
-  try {
-    input = typeof call.input === "string" ? call.input : requireText(call.input, "its input");
-    const payload = objectOf(JSON.parse(input.trim()));
-    host = senderOf(host, payload, env);
-    event = host.readEvent(payload, env, eventName);
-    if (!event) return { output: "" };
-  } catch (error) {
-    messages.push(
-      `A hook was ignored because ${error instanceof SyntaxError ? "its input was not JSON" : messageOf(error).replace(/\.$/, "")}.`,
-    );
-  }
-  const root = (event?.folders.length ? event.folders : [cwd]).reduce<string | undefined>(
-    (found, folder) => found ?? findRoot(folder),
-    undefined,
-  );
-  // A host that also runs Claude Code's hooks is answered there only if it has none of its own.
-  if (!root || (host !== call.host && isWired(host, "hooks", root, env))) return { output: "" };
+interface HookInput {
+  /** The host that really sent the input. Some hosts also run the hooks that were set up for Claude Code. */
+  host: Host;
+  text: string;
+  event?: HostEvent | undefined;
+  /** Why the input could not be read, as a notice for the person. */
+  problem?: string;
+}
 
+const MAX_NOTICES = 4;
+const MAX_NOTICE_CHARS = 600;
+const DIGESTED_CHARS = 20_000;
+/** How long a hook waits for another process's lock. */
+const LOCK_WAIT_MS = 350;
+
+function readInput({ host: wiredHost, input, env, eventName }: HookCall): HookInput {
+  let host = wiredHost;
+  try {
+    const text = typeof input === "string" ? input : requireText(input, "its input");
+    const payload = objectOf(JSON.parse(text.trim()));
+    host = senderOf(wiredHost, payload, env);
+    return { host, text, event: host.readEvent(payload, env, eventName) };
+  } catch (error) {
+    const cause = error instanceof SyntaxError ? "its input was not JSON" : messageOf(error).replace(/\.$/, "");
+    return { host, text: "", problem: `A hook was ignored because ${cause}.` };
+  }
+}
+
+function findFirstRoot(folders: readonly string[]): string | undefined {
+  for (const folder of folders) {
+    const root = findRoot(folder);
+    if (root) return root;
+  }
+  return undefined;
+}
+
+/** A hook that is set up for both the user and the project may run twice. The digest lets the second run be recognised. */
+function digestIfWiredTwice({ host, text }: HookInput, root: string, env: Env): string | undefined {
+  const isWiredTwice = isWired(host, "hooks", root, env, ["user"]) && isWired(host, "hooks", root, env, ["project"]);
+  return isWiredTwice ? derivedId(text.slice(0, DIGESTED_CHARS).replace(/"timestamp":[^,}]*/, "")) : undefined;
+}
+
+function failureNotice(error: unknown): string {
+  if (error instanceof MemoryError) return `${error.message} ${error.hint} Until then the agent gets no memory.`;
+  return `A hook failed, and the agent carries on without it: ${clip(messageOf(error), 300)}`;
+}
+
+/** Returns the notices that were waiting for a hook, and the problems that this session has not been shown yet. */
+function takeUnshown(state: State, worktree: string, session: string, problems: readonly string[]): string[] {
+  const unshown = problems.filter((problem) => !shownNotices.get(state, `${session}/${problem}`));
+  for (const problem of unshown) shownNotices.set(state, `${session}/${problem}`, true, Date.now());
+  const notices = [...takeNotices(state, worktree), ...unshown.slice(0, MAX_NOTICES)];
+  const more = unshown.length - MAX_NOTICES;
+  if (more > 0) notices.push(`${more} more problems: run \`memslip brief\` to see them.`);
+  return notices;
+}
+
+/** Chooses what to show the person. If the project could not be opened, the state is opened by itself. */
+function collectNotices(
+  { host, event }: HookInput,
+  project: Project | undefined,
+  { stateDir, worktree }: { stateDir: string; worktree: string },
+  problems: readonly string[],
+): string[] {
   const session = event ? sessionKey(host, event.session) : "";
+  const fallback = stateKeeper(stateDir, () => {}, { waitMs: LOCK_WAIT_MS });
+  const withState = project?.withState ?? fallback.use;
+  const notices = withState((state, isKept) => {
+    // What a hook prints before a compaction goes to the summariser, not to the person.
+    if (event?.type === "before-compaction" || host.hidesNotices) return [];
+    if (isKept) return takeUnshown(state, worktree, session, problems);
+    // Without the state a notice would be repeated at every event, so it is shown only at the start.
+    if (event?.type !== "start") return [];
+    const note = `${stateDir} is locked or cannot be written. While that lasts, this session gets its brief and nothing after it.`;
+    return takeUnshown(state, worktree, session, [...problems, note]);
+  });
+  fallback.close();
+  return notices;
+}
+
+function formatReply({ host, event }: HookInput, { context, refusal, notices }: Reply): string {
+  const reply = {
+    // A model's API refuses a request that holds half a surrogate pair.
+    context: context?.toWellFormed(),
+    refusal: refusal?.toWellFormed(),
+    notices: notices.map((notice) => `memslip: ${clip(printable(notice), MAX_NOTICE_CHARS)}`),
+  };
+  return host.writeReply(reply, event);
+}
+
+export async function runHook(call: HookCall): Promise<HookResult> {
+  const { env, cwd, program, nowMs } = call;
+  const input = readInput(call);
+  const { host, event } = input;
+  if (!event && !input.problem) return { output: "" };
+  const root = findFirstRoot(event?.folders.length ? event.folders : [cwd]);
+  if (!root) return { output: "" };
+  // A host that also runs Claude Code's hooks is answered through them only if it has no hooks of its own.
+  if (host !== call.host && isWired(host, "hooks", root, env)) return { output: "" };
+
+  const problems = input.problem ? [input.problem] : [];
   let project: Project | undefined;
   let synthesisRoot: string | undefined;
-  let words: Reply = { notices: [] };
+  let reply: Reply = { notices: [] };
   try {
-    const onWarning = ({ path, message, fix }: { path: string; message: string; fix: string }): unknown =>
-      messages.push(`${path}: ${message} ${fix}`);
     project = await openProject(root, {
       env,
       by: "agent",
-      session,
+      session: event ? sessionKey(host, event.session) : "",
       ownsProcess: true,
-      patienceMs: PATIENCE_MS,
-      onWarning,
+      patienceMs: LOCK_WAIT_MS,
+      onWarning: ({ path, message, fix }) => problems.push(`${path}: ${message} ${fix}`),
       ...(nowMs && { nowMs }),
     });
-    const isWiredTwice = isWired(host, "hooks", root, env, ["user"]) && isWired(host, "hooks", root, env, ["project"]);
-    if (event)
-      words = await respond(
-        project,
-        host,
-        event,
-        isWiredTwice ? derivedId(input.slice(0, 20_000).replace(/"timestamp":[^,}]*/, "")) : undefined,
-      );
+    if (event) reply = await respond(project, host, event, digestIfWiredTwice(input, root, env));
     if ((event?.type === "start" || event?.type === "stop") && (await claimRun(project))) synthesisRoot = root;
     // Where memslip is only a dependency of the project, the agent's shell would not find it.
     if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
       host.extendPath?.(dirname(program), env);
   } catch (error) {
-    messages.push(failureNotice(error));
+    problems.push(failureNotice(error));
   }
 
-  const { stateDir, worktree } = project?.places ?? clonePlaces(root, env);
-  const spare = stateKeeper(stateDir, () => {}, { waitMs: PATIENCE_MS });
-  const notices = (project?.withState ?? spare.use)((state, isKept) => {
-    // What a hook prints before a compaction goes to the summariser, not to the person.
-    if (event?.type === "before-compaction" || host.hidesNotices) return [];
-    if (isKept) return untold(state, worktree, session, messages);
-    const note = `${stateDir} is locked or cannot be written. While that lasts, this session gets its brief and nothing after it.`;
-    return event?.type === "start" ? untold(state, worktree, session, [...messages, note]) : [];
-  });
-  spare.close();
+  const places = project?.places ?? clonePlaces(root, env);
+  const notices = [...reply.notices, ...collectNotices(input, project, places, problems)];
   await project?.close();
-  const reply = {
-    // A model's API refuses a request that holds half a surrogate pair.
-    context: words.context?.toWellFormed(),
-    refusal: words.refusal?.toWellFormed(),
-    notices: [...words.notices, ...notices].map((notice) => `memslip: ${clip(printable(notice), 600)}`),
-  };
-  return { output: host.writeReply(reply, event), event, synthesisRoot };
+  return { output: formatReply(input, { ...reply, notices }), event, synthesisRoot };
 }

@@ -1,3 +1,5 @@
+// Sends the brief to a session that is new, resumed or compacted, and a shorter one to a subagent.
+
 import { warnOfProblems } from "../../core/project/read.ts";
 import { isLive } from "../../core/records/record.ts";
 import { gatherBrief, shortlistOf } from "../brief/gather.ts";
@@ -8,9 +10,9 @@ import { instructionsFor } from "../sessions/instructions.ts";
 import { markInForce, sendChanges } from "./changes.ts";
 import { assembleResume } from "./changes-text.ts";
 import { markRulesSent } from "./long-session.ts";
-import { budgetOf, putInWindow, send, type Turn, type TurnAt } from "./turn.ts";
+import { budgetOf, type HookTurn, type HookTurnAt, putInWindow, send } from "./turn.ts";
 
-export function sendBrief(turn: Turn, source: "new" | "resume" | "compaction"): void {
+export function sendBrief(turn: HookTurn, source: "new" | "resume" | "compaction"): void {
   const { project, reader, state, window, sessionKey: session } = turn;
   warnOfProblems(project, reader);
   const budget = budgetOf(turn, project.config.budgets.brief);
@@ -29,23 +31,23 @@ export function sendBrief(turn: Turn, source: "new" | "resume" | "compaction"): 
     return;
   }
 
-  // The old brief is still in the conversation.
+  // A resumed session still has its old brief, so it is sent only the differences.
   const sent = window.records;
   const fresh = brief.receipt.items.filter(
     ({ id, outcome }) => outcome !== "dropped" && sent[id]?.digest !== reader.seen.get(id)?.digest,
   );
-  const now = new Map(
-    reader.select({ ids: Object.keys(sent), withoutBody: true }).map((record) => [record.id, record]),
-  );
-  const ended = Object.keys(sent).flatMap((id) =>
-    reader.isComplete && !isLive(now.get(id)?.status ?? "forgotten") ? [{ id, now: now.get(id) }] : [],
-  );
+  const sentIds = Object.keys(sent);
+  const current = new Map(reader.select({ ids: sentIds, withoutBody: true }).map((record) => [record.id, record]));
+  // While the index is incomplete, a missing record may only be waiting to be indexed.
+  const ended = sentIds
+    .map((id) => ({ id, now: current.get(id) }))
+    .filter(({ now }) => reader.isComplete && !isLive(now?.status ?? "forgotten"));
   if (ended.length || fresh.length)
     send(turn, assembleResume(input, new Set(fresh.map(({ id }) => id)), ended, budget));
   sendChanges(turn);
 }
 
-export function sendSubagentBrief(turn: TurnAt<"subagent">): void {
+export function sendSubagentBrief(turn: HookTurnAt<"subagent">): void {
   const budget = budgetOf(turn, turn.project.config.budgets.subagent);
   const rules = shortlistOf(turn.reader, "rule", budget.tokens, { bound: false });
   const decisions = shortlistOf(turn.reader, "decision", budget.tokens);

@@ -1,3 +1,5 @@
+// What the handlers share during one hook call. Every text for the model goes through `send`, which writes its receipt.
+
 import type { Budget, Fitted } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import type { Host, HostEvent } from "../../core/hosts/host.ts";
@@ -10,40 +12,48 @@ import { hookBudget } from "../brief/gather.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import { ENDED_SECTION } from "./changes-text.ts";
 
-/** One hook call: the event, the store and what is known of the session. Changes to `session` and `window` are kept. */
-export interface Turn<Event extends HostEvent = HostEvent> {
+/** One hook call: the event, the store and what is known of the session. Changes to `session` and `window` are saved. */
+export interface HookTurn<Event extends HostEvent = HostEvent> {
   project: Project;
+  /** `seen` holds every record that was read during this call, by its id. */
   reader: Reader & { seen: Map<string, CachedRecord> };
   state: State;
   host: Host;
   event: Event;
   sessionKey: string;
   session: Session;
+  /** What this agent has already been sent, and so has in its context window. */
   window: Window;
   /** Whether this agent has been sent nothing since it started or was compacted. */
   isNewWindow: boolean;
-  /** The texts for the model so far. */
-  said: string[];
-  /** Set if those texts are the reason for refusing an edit. */
+  /** The texts for the model that the handlers have added so far. */
+  texts: string[];
+  /** Whether the texts are given as the reason for refusing an edit. */
   isRefusal: boolean;
-  /** The words for the person. */
+  /** The messages for the person. */
   notices: string[];
 }
 
-export type TurnAt<Type extends HostEvent["type"]> = Turn<Extract<HostEvent, { type: Type }>>;
+export type HookTurnAt<Type extends HostEvent["type"]> = HookTurn<Extract<HostEvent, { type: Type }>>;
 
-/** Text at a stop would keep the turn going, and text before a compaction would be lost in it. */
+/** A receipt keeps this much of its text's start, by which the text is later found in a transcript. */
+const LEAD_CHARS = 40;
+const SEPARATOR_BYTES = 2;
+
+/** Whether an event may send text. At a stop, text would keep the agent going, and before a compaction it would be lost. */
 export function carriesText({ type }: HostEvent): boolean {
   return type !== "stop" && type !== "before-compaction";
 }
 
-/** A budget that also keeps all of this hook's text under the hosts' limit. */
-export function budgetOf({ said, host }: Turn, tokens: number): Budget {
-  return hookBudget(tokens, host.isUncapped ? 0 : said.reduce((bytes, text) => bytes + Buffer.byteLength(text) + 2, 0));
+/** Returns a budget of `tokens` that also keeps all of this hook's texts under the host's limit in bytes. */
+export function budgetOf({ texts, host }: HookTurn, tokens: number): Budget {
+  const usedBytes = texts.reduce((bytes, text) => bytes + Buffer.byteLength(text) + SEPARATOR_BYTES, 0);
+  return hookBudget(tokens, host.isUncapped ? 0 : usedBytes);
 }
 
+/** Notes that the agent has a record. The list of its passages that were sent is kept, unless the record has changed. */
 export function putInWindow(
-  { window }: Turn,
+  { window }: HookTurn,
   { id, digest, path }: CachedRecord,
   outcome: Sent["outcome"],
   moment: string,
@@ -52,8 +62,8 @@ export function putInWindow(
   window.records[id] = { outcome, moment, digest, path, parts };
 }
 
-/** Adds a text to what the model is told. Its receipt is kept, and its records are now in the window. */
-export function send(turn: Turn, { text, receipt, entries }: Assembly & Partial<Fitted>): void {
+/** Adds a text for the model, saves its receipt, and notes that its records are now in the window. */
+export function send(turn: HookTurn, { text, receipt, entries }: Assembly & Partial<Fitted>): void {
   const { reader, state, event, sessionKey, window } = turn;
   for (const { id, outcome, section } of receipt.items) {
     const record = reader.seen.get(id);
@@ -71,9 +81,9 @@ export function send(turn: Turn, { text, receipt, entries }: Assembly & Partial<
     items,
     ...(!reader.isComplete && { indexIncomplete: true }),
     agent: event.agent,
-    lead: text.slice(0, 40),
+    lead: text.slice(0, LEAD_CHARS),
     message: meterOf(turn.session).messages,
     compactions: turn.session.compactions,
   });
-  if (text) turn.said.push(text);
+  if (text) turn.texts.push(text);
 }

@@ -1,4 +1,4 @@
-// The slower work around a session's start and its stops.
+// The slower work at a session's start and at its stops: reading transcripts, and deleting what has expired.
 
 import type { HostEvent } from "../../core/hosts/host.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -9,8 +9,8 @@ import { expiryAfter, pruneChats, pruneState } from "../sessions/retention.ts";
 
 const READING_MS = { start: 400, stop: 3000 };
 
-/** A chat or a transcript that is out of reach must not cost the agent its brief. */
-async function despiteFiles(project: Project, work: () => Promise<void>): Promise<void> {
+/** Turns a failure to read or write a chat or transcript into a warning, so that the agent still gets its brief. */
+async function warnOnFileError(project: Project, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
@@ -26,7 +26,7 @@ async function despiteFiles(project: Project, work: () => Promise<void>): Promis
 }
 
 export function beforeStart(project: Project): Promise<void> {
-  return despiteFiles(project, async () => {
+  return warnOnFileError(project, async () => {
     const settings = await settingsOf(project);
     pruneState(project, settings);
     await catchUp(project, undefined, { settings, deadlineMs: Date.now() + READING_MS.start });
@@ -35,7 +35,7 @@ export function beforeStart(project: Project): Promise<void> {
 }
 
 export function afterStop(project: Project, sessionKey: string, event: HostEvent): Promise<void> {
-  return despiteFiles(project, async () => {
+  return warnOnFileError(project, async () => {
     const deadlineMs = Date.now() + READING_MS.stop;
     const answer = event.type === "stop" ? event.answer : undefined;
     const files = await catchUp(project, sessionKey, {
@@ -44,7 +44,7 @@ export function afterStop(project: Project, sessionKey: string, event: HostEvent
       answer,
       keepsAnswer: event.type === "stop" ? event.continued : undefined,
     });
-    // Now, so that no prompt has to wait for it.
+    // The new chat files are indexed now, so that no prompt has to wait for that.
     if (files.length) await project.read({ depth: "folders", files, deadlineMs }, () => undefined);
   });
 }

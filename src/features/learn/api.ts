@@ -27,7 +27,7 @@ export interface AcceptOptions extends Pick<RuleInput, "supersedes"> {
 }
 
 export interface Drafts {
-  /** Those that wait, newest first. */
+  /** Lists the drafts that are waiting, newest first. */
   (): Promise<Draft[]>;
   /** Saves a draft as a record by the caller, in the scope of its source. */
   accept(id: string, options?: AcceptOptions): Promise<Written>;
@@ -44,7 +44,7 @@ export interface Synthesis {
   read: number;
   /** `discarded`: claims that their sources do not bear out. `unread`: chats and logs that wait for its next run. */
   model: { name: string; tokens: number; discarded: number; unread: number } | null;
-  /** The new ones. */
+  /** The drafts that this run added. */
   drafts: Draft[];
   summary: {
     path: string;

@@ -1,4 +1,4 @@
-// Has a model read what is new, a request at a time, until the token cap is reached.
+// Has a model read the new chats and logs, one request at a time, until the token cap is reached.
 import { countTokens } from "../../core/budget/tokens.ts";
 import { ask } from "../../core/models/ask.ts";
 import type { ModelEndpoint } from "../../core/models/endpoint.ts";
@@ -6,35 +6,35 @@ import type { Project } from "../../core/project/project.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Synthesis } from "./api.ts";
-import { claimsIn, INSTRUCTIONS, questionOf, statementLine } from "./question.ts";
+import { claimsIn, INSTRUCTIONS, questionOf, remarkLine } from "./question.ts";
 import { summaryEntries } from "./summary.ts";
-import { type Reading, type Stretch, unreadOf, unreadSources } from "./unread.ts";
+import { type Excerpt, type Reading, unreadOf, unreadSources } from "./unread.ts";
 
 const MAX_REQUEST_TOKENS = 8000;
 const MAX_ANSWER_TOKENS = 2000;
 /** A model that has answered this many requests in a row with nonsense is not asked again in this run. */
 const MAX_MALFORMED = 2;
 
-/** Takes from the front of the queue what fits. A source that is cut stays there, to go on in the next request. */
-async function nextStretches(project: Project, queue: string[], roomTokens: number): Promise<Stretch[]> {
-  const stretches: Stretch[] = [];
+/** Takes as much as fits from the front of the queue. A source that is cut stays queued, and continues in the next request. */
+async function nextExcerpts(project: Project, queue: string[], roomTokens: number): Promise<Excerpt[]> {
+  const excerpts: Excerpt[] = [];
   let leftTokens = roomTokens;
   for (let id = queue[0]; id; id = queue[0]) {
-    const stretch = await project.read({ depth: "none" }, (reader) =>
+    const excerpt = await project.read({ depth: "none" }, (reader) =>
       project.withState((state) => unreadOf(reader, state, "model", id)),
     );
-    const statements = [];
-    for (const statement of stretch?.statements ?? []) {
-      const clean = { ...statement, text: await scrubbed(statement.text) };
-      leftTokens -= countTokens(statementLine(clean)) + 1;
+    const remarks = [];
+    for (const remark of excerpt?.remarks ?? []) {
+      const clean = { ...remark, text: await scrubbed(remark.text) };
+      leftTokens -= countTokens(remarkLine(clean)) + 1;
       if (leftTokens < 0) break;
-      statements.push(clean);
+      remarks.push(clean);
     }
-    if (stretch && (statements.length || leftTokens >= 0)) stretches.push({ ...stretch, statements });
+    if (excerpt && (remarks.length || leftTokens >= 0)) excerpts.push({ ...excerpt, remarks });
     if (leftTokens < 0) break;
     queue.shift();
   }
-  return stretches;
+  return excerpts;
 }
 
 /** Each answer is kept as it arrives, so a failure loses nothing. Returns the failure, if one ended the run. */
@@ -49,19 +49,21 @@ export async function readByModel(
       project.withState((state) => unreadSources(reader, state, "model").map(({ id }) => id)),
     );
   let queue = await unread();
-  let [tokens, discarded, malformed] = [0, 0, 0];
+  let tokens = 0;
+  let discarded = 0;
+  let malformed = 0;
   let failure: MemoryError | undefined;
   const maxOutputTokens = Math.min(MAX_ANSWER_TOKENS, Math.floor(Math.min(endpoint.windowTokens, capTokens) / 4));
   while (queue.length && malformed < MAX_MALFORMED) {
     const lines = await project.read({ depth: "none" }, (reader) => summaryEntries(project, reader));
     const summary = lines.filter(({ isEdited, withheld }) => !isEdited && !withheld);
     const requestTokens = Math.min(MAX_REQUEST_TOKENS, Math.floor(endpoint.windowTokens * 0.9), capTokens - tokens);
-    const stretches = await nextStretches(
+    const excerpts = await nextExcerpts(
       project,
       queue,
       requestTokens - maxOutputTokens - countTokens(INSTRUCTIONS + questionOf([], summary)),
     );
-    if (!stretches.length) {
+    if (!excerpts.length) {
       if (queue.length && !tokens)
         failure = new MemoryError(
           "model-no-room",
@@ -72,14 +74,14 @@ export async function readByModel(
         );
       break;
     }
-    const statements = stretches.flatMap((stretch) => stretch.statements);
-    const prompt = questionOf(statements, summary);
+    const remarks = excerpts.flatMap((excerpt) => excerpt.remarks);
+    const prompt = questionOf(remarks, summary);
     let found: ReturnType<typeof claimsIn> = { claims: [], discarded: 0 };
     try {
-      if (statements.length) {
+      if (remarks.length) {
         const answer = await ask(endpoint, { system: INSTRUCTIONS, prompt, maxOutputTokens });
         tokens += Math.max(answer.tokens, countTokens(INSTRUCTIONS + prompt + answer.text));
-        found = claimsIn(await scrubbed(answer.text), statements);
+        found = claimsIn(await scrubbed(answer.text), remarks);
       }
     } catch (error) {
       if (!(error instanceof MemoryError)) throw error;
@@ -87,11 +89,12 @@ export async function readByModel(
       break;
     }
     if (found) {
-      [discarded, malformed] = [discarded + found.discarded, 0];
-      await keep({ method: "model", stretches, claims: found.claims });
+      discarded += found.discarded;
+      malformed = 0;
+      await keep({ method: "model", excerpts, claims: found.claims });
     } else {
-      // These may be what it cannot answer, so they do not hold up the others.
-      queue = queue.filter((id) => !stretches.some(({ source }) => source.id === id));
+      // These sources may be the cause of the bad answer, so they are skipped and do not hold up the others.
+      queue = queue.filter((id) => !excerpts.some(({ source }) => source.id === id));
       malformed++;
       failure = new MemoryError(
         "model-malformed",

@@ -1,10 +1,8 @@
-// Claims found with no model, by how they are worded. An agent's chat is not read: it is mostly what the agent was sent.
+// Finds claims by their wording, with no model. An agent's messages are skipped, since they mostly repeat what it was sent.
 import { clip } from "../../core/records/lines.ts";
-
 import { isQuestion, proseLines, sentencesOf } from "../../core/text/prose.ts";
 import { outrightInstructions } from "../../core/text/standing.ts";
-
-import type { Claim, Statement } from "./claim.ts";
+import type { Claim, Remark } from "./claim.ts";
 
 const MAX_CHARS = 400;
 const FILLER = "(?:(?:ok(?:ay)?|so|and|also|oh|well|right|yes|great|btw|by the way|please|actually)[,!]? )*";
@@ -28,13 +26,13 @@ const UNDER_WAY = pattern(
   String.raw`\b(?:our|the (?:current|main|next)) (?:goal|priority|focus|milestone)(?: \S+){0,3} is\b`,
   "我们(?:目前|现在)?正在|目标是",
 );
-/** Only with a name after it: "let's use a loop here" is about one line of code. */
+/** "Let's use" counts only before a name, because "let's use a loop here" is about one line of code. */
 const ADOPTED =
   /\b(?:[Ll]et['’]?s|[Ww]e(?:['’]ll| will|['’]re going to| are going to)) (?:use|switch to) [A-Z]\w|\b[Ww]e(?:['’]ve| have)? (?:switched|migrated) (?:from \S+ )?to \w/;
 const ORDERS =
   /\b(?:always|never|must|should)\b|^(?:don['’]?t|do not|only|(?:we )?(?:use|prefer|avoid))\b|不要|必须|一律|都要/i;
-/** "FYI this test is failing" is true for a minute. */
-const PASSING =
+/** Matches what is true only for a moment, such as "FYI this test is failing". */
+const TEMPORARY =
   /\b(?:(?:this|these|those) (?!project|repo|codebase|team)|here(?: is| are|['’]s)|(?:right|by|just) now|at the moment|(?:i|you) (?:just|\w{2,}[^e\W]ed)\b)|[:：]$/i;
 const UNSURE = /\b(?:if|maybe|perhaps|suppose|whether|might|for now|this time|not yet)\b|如果|也许|暂时/i;
 /** "Let's go with the second one" means nothing outside its chat. */
@@ -46,7 +44,7 @@ const LEAD = new RegExp(
   "i",
 );
 
-function titled(sentence: string): string {
+function toTitle(sentence: string): string {
   const bare = sentence.replace(LEAD, "").replace(/[.。!！]+$/, "") || sentence;
   return bare.replace(/^[a-z](?=[a-z']*[ ,])/, (letter) => letter.toUpperCase());
 }
@@ -58,48 +56,51 @@ function sentencesIn(text: string): string[] {
 function kindOf(sentence: string): Claim["kind"] | undefined {
   if (sentence.length > MAX_CHARS || isQuestion(sentence) || UNSURE.test(sentence)) return undefined;
   if (DECIDED.test(sentence) || ADOPTED.test(sentence)) return POINTS_BACK.test(sentence) ? undefined : "decision";
-  if (STATED.test(sentence))
-    return PASSING.test(sentence) ? undefined : ORDERS.test(titled(sentence)) ? "rule" : "fact";
+  if (STATED.test(sentence)) {
+    if (TEMPORARY.test(sentence)) return undefined;
+    return ORDERS.test(toTitle(sentence)) ? "rule" : "fact";
+  }
   return UNDER_WAY.test(sentence) ? "summary" : undefined;
 }
 
-function claimOf(kind: Claim["kind"], quote: string, statement: Statement): Claim {
-  const [, what = quote, why] =
-    (kind === "decision" &&
-      /^(.{12,}?)[,，]? ?(?:\bbecause\b|\bsince(?= (?:it|they|we|there)\b)|因为) ?(.+)/i.exec(quote)) ||
-    [];
-  return { kind, title: titled(what), why, quote, statement };
+function claimOf(kind: Claim["kind"], quote: string, remark: Remark): Claim {
+  const withReason = /^(.{12,}?)[,，]? ?(?:\bbecause\b|\bsince(?= (?:it|they|we|there)\b)|因为) ?(.+)/i;
+  const match = kind === "decision" ? withReason.exec(quote) : null;
+  const what = match?.[1] ?? quote;
+  const why = match?.[2];
+  return { kind, title: toTitle(what), why, quote, remark };
 }
 
-function claimsInStatement(statement: Statement): Claim[] {
-  const { by, section, text } = statement;
+function claimsInRemark(remark: Remark): Claim[] {
+  const { by, section, text } = remark;
   if (by === "agent" && !section) return [];
   const stated = sentencesIn(text).flatMap((sentence) => {
     const kind = kindOf(sentence);
-    return kind && !(section && kind === "summary") ? [claimOf(kind, sentence, statement)] : [];
+    return kind && !(section && kind === "summary") ? [claimOf(kind, sentence, remark)] : [];
   });
   // A log's request is the user's, retold. Its other sections are reports, in which "always" describes the code.
   const rules = (section && section !== "request" ? [] : outrightInstructions(text)).filter(
     (rule) => !stated.some(({ quote }) => rule.includes(quote)),
   );
-  return [...stated, ...rules.map((rule) => claimOf("rule", rule, statement))];
+  return [...stated, ...rules.map((rule) => claimOf("rule", rule, remark))];
 }
 
 /** What a log changed and what it left open. The brief has its title already. */
-function logLine(statements: readonly Statement[]): Claim[] {
-  const named = (name: string): Statement | undefined => statements.find(({ section }) => section === name);
+function logLine(remarks: readonly Remark[]): Claim[] {
+  const named = (name: string): Remark | undefined => remarks.find(({ section }) => section === name);
   const opening = (name: string): string => {
     const [first = ""] = sentencesIn(named(name)?.text.replace(/^#{1,6} .*/gm, "") ?? "");
     return SAYS_NOTHING.test(first) ? "" : clip(first.replace(/[.。]$/, ""), 110);
   };
-  const [statement, unclear] = [named("title"), opening("unclear")];
+  const remark = named("title");
+  const unclear = opening("unclear");
   const parts = [opening("changed") || opening("lead"), unclear && `Still unclear: ${unclear}`].filter(Boolean);
-  if (!statement || !parts.length) return [];
-  const line = `${clip(statement.text.replace(/^\d{4}-\d\d-\d\d[^\p{L}\p{N}]*(?=.)/u, ""), 70)}: ${parts.join(". ")}`;
-  return [{ kind: "summary", title: line, quote: line, statement }];
+  if (!remark || !parts.length) return [];
+  const line = `${clip(remark.text.replace(/^\d{4}-\d\d-\d\d[^\p{L}\p{N}]*(?=.)/u, ""), 70)}: ${parts.join(". ")}`;
+  return [{ kind: "summary", title: line, quote: line, remark }];
 }
 
-/** The claims in one source's statements. */
-export function cuedClaims(statements: readonly Statement[]): Claim[] {
-  return [...statements.flatMap(claimsInStatement), ...logLine(statements)];
+/** Finds the claims in one chat's or log's remarks. */
+export function cuedClaims(remarks: readonly Remark[]): Claim[] {
+  return [...remarks.flatMap(claimsInRemark), ...logLine(remarks)];
 }

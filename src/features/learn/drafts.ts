@@ -1,4 +1,4 @@
-// Drafts: what someone stated and nobody saved. They wait in this clone's state for a person's word.
+// Drafts are things that someone stated and nobody saved. They wait in this clone's state to be accepted or rejected.
 
 import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -21,7 +21,7 @@ import { claimWords } from "./claim.ts";
 import { ACCEPT_INPUT, REJECT_INPUT } from "./input.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
-/** A draft has the scope that its source has now. With no source to ask, it is private. */
+/** A draft has the scope that its source has now. If the source is gone, the draft is private. */
 function withScope({ isAccepted, savedAs, ...draft }: StoredDraft, source: CachedRecord | undefined): Draft {
   return { ...draft, private: draft.sourceKind === "chat" || source?.scope !== "shared" };
 }
@@ -30,34 +30,34 @@ function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedReco
   return readFresh(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
 }
 
-/** Returns a function that adds a draft, unless one says the same. With `improves`, it then takes that one's place. */
-export function drafter(
+/** Returns a function that adds a draft unless one already says the same. With `improves`, a draft of the same quote is replaced. */
+export function draftAdder(
   state: State,
   nowMs: number,
   improves: boolean,
 ): (claim: Claim & { kind: DraftKind }, source: CachedRecord) => string | undefined {
   const waiting = drafts
     .list(state)
-    .map(({ key, value }) => ({ id: key, quote: value.quote, statements: claimWords(value) }));
-  return ({ kind, title, why, quote, statement }, source) => {
-    const statements = claimWords({ title, quote });
-    const twin = waiting.find((each) =>
-      each.statements.some((known) => statements.some((words) => repeats(words, known))),
+    .map(({ key, value }) => ({ id: key, quote: value.quote, keyWords: claimWords(value) }));
+  return ({ kind, title, why, quote, remark }, source) => {
+    const keyWords = claimWords({ title, quote });
+    const duplicate = waiting.find((each) =>
+      each.keyWords.some((known) => keyWords.some((words) => repeats(words, known))),
     );
-    if (twin && !(improves && twin.quote === quote)) return undefined;
-    const id = twin?.id ?? derivedId(`${source.id}\n${title}`);
+    if (duplicate && !(improves && duplicate.quote === quote)) return undefined;
+    const id = duplicate?.id ?? derivedId(`${source.id}\n${title}`);
     const about = {
       source: source.id,
       sourceKind: source.kind === "log" ? "log" : "chat",
       date: source.created?.slice(0, 10) ?? null,
     } as const;
-    drafts.set(state, id, { id, kind, title, ...(why && { why }), quote, saidBy: statement.by, ...about }, nowMs);
-    waiting.push({ id, quote, statements });
-    return twin ? undefined : id;
+    drafts.set(state, id, { id, kind, title, ...(why && { why }), quote, saidBy: remark.by, ...about }, nowMs);
+    waiting.push({ id, quote, keyWords });
+    return duplicate ? undefined : id;
   };
 }
 
-/** Newest first. One whose source is gone, or that has been saved since, no longer waits. */
+/** Lists the drafts newest first, without those whose source is gone or that have been saved since. */
 export function waitingDrafts(reader: Reader, state: State): Draft[] {
   const all = drafts.list(state).flatMap(({ value }) => (value.isAccepted ? [] : [value]));
   const sources = new Map(
@@ -75,7 +75,7 @@ export function savedFrom(state: State, sources: readonly string[]): string[] {
   return drafts.list(state).flatMap(({ value }) => (sources.includes(value.source) && value.savedAs) || []);
 }
 
-/** Returns how many were waiting. */
+/** Deletes the matching drafts, and returns how many of them were still waiting. */
 export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolean): number {
   const meant = drafts.list(state).filter(({ value }) => isMeant(value));
   for (const { key } of meant) drafts.delete(state, key);
@@ -98,7 +98,7 @@ function findDraft(state: State, ref: string): Entry<StoredDraft> {
   });
 }
 
-/** The brief carries a person's unsaved instructions and asks the agent to save them. This one has had its answer. */
+/** Notes that a draft has been accepted or rejected, so that it is not drafted again or sent as an unsaved instruction. */
 function settle(project: Project, state: State, draft: Draft): void {
   noteSettled(project, "draft", draft.id, claimWords(draft).map(hashed));
   endInstruction(state, draft.quote);
@@ -109,22 +109,22 @@ async function removePrivateCopy(project: Project, id: string): Promise<void> {
   const { writeFiles } = await import("../../core/project/write.ts");
   await writeFiles(project, {}, (_, { select }) => ({
     changes: select({ ids: [id], scope: "private" })
-      // One that has links keeps other records retired, or is retired by them.
+      // A record with links is kept, because other records' statuses depend on it.
       .filter(({ supersedes, supersededBy, amendedBy }) => !supersedes.length && !supersededBy && !amendedBy)
       .map(({ path }) => ({ remove: path })),
   }));
 }
 
 export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
-  const { id, supersedes, ...wishes } = parseInput("drafts accept", ACCEPT_INPUT, { ...options, id: ref });
-  if (wishes.private && wishes.share)
+  const { id, supersedes, ...choices } = parseInput("drafts accept", ACCEPT_INPUT, { ...options, id: ref });
+  if (choices.private && choices.share)
     throw usageError("A draft cannot be both private and shared.", "Give one of them.");
   const { value: kept } = project.withState((state) => findDraft(state, id));
   const draft = withScope(kept, await sourceOf(project, kept));
   const share: Action = { operation: "drafts.accept", input: { id: draft.id, share: true } };
   const howToRun = (action: Action): string =>
     `${project.caller.by === "agent" ? "the user can run, in their own terminal" : "run"}: ${commandOf(action)}`;
-  if (wishes.share && draft.private && project.caller.by === "agent")
+  if (choices.share && draft.private && project.caller.by === "agent")
     throw new MemoryError(
       "needs-person",
       `${draft.id} comes from a private ${draft.sourceKind}, so only a person can share it.`,
@@ -134,9 +134,9 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
         action: share,
       },
     );
-  const isHeldBack = draft.private && !wishes.share && !wishes.private;
+  const staysPrivate = draft.private && !choices.share && !choices.private;
   const { decide, remember, rule } = await import("../save/statements.ts");
-  const input = { text: wishes.text || draft.title, supersedes, private: wishes.private || isHeldBack };
+  const input = { text: choices.text || draft.title, supersedes, private: choices.private || staysPrivate };
   const why = draft.why ?? `No reason was given. The words were: "${draft.quote}"`;
   const save = {
     decision: () => decide(project, { ...input, why }),
@@ -144,7 +144,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
     fact: () => remember(project, input),
   };
   const written = await save[draft.kind]().catch((error: unknown) => {
-    if (!(isHeldBack && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
+    if (!(staysPrivate && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
     const action = { ...share, input: { ...share.input, supersedes: [placeholder("ID")] } };
     throw new MemoryError(error.code, error.message, {
       hint: `This draft comes from a private ${draft.sourceKind}. To replace a shared record with it, ${howToRun(action)}`,
@@ -152,12 +152,12 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       action,
     });
   });
-  if (wishes.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
+  if (choices.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
   project.withState((state) => {
     drafts.update(state, draft.id, { ...kept, isAccepted: true, ...(written.changed && { savedAs: written.id }) });
     settle(project, state, draft);
   });
-  if (!isHeldBack) return written;
+  if (!staysPrivate) return written;
   const reason = `It comes from a private ${draft.sourceKind}, so it is private too.`;
   const hint = {
     code: "kept-private",

@@ -11,7 +11,7 @@ export function noteRun(state: State, nowMs: number): void {
   synthesisRuns.set(state, "last", nowMs, nowMs);
 }
 
-/** Whether the caller is to start a run. Of many that ask at once, one is. */
+/** Whether the caller should start a run. If several ask at once, only one gets `true`. */
 export async function claimRun(project: Project): Promise<boolean> {
   const nowMs = project.nowMs();
   const lastMs = project.withState((state) => synthesisRuns.get(state, "last"));

@@ -14,12 +14,12 @@ import { writtenSummaryLines } from "../../core/store/topics.ts";
 import { hashed, keyWordsOf, repeats } from "../../core/text/compare.ts";
 import { expiryAfter, hasExpired } from "../sessions/retention.ts";
 import type { Claim } from "./claim.ts";
-import { noteSettled, rivalsOf } from "./known.ts";
-import { type CheckedLine, checkedLines, latelyEnded, summaryText, withSubjects } from "./summary.ts";
+import { findSimilar, noteSettled } from "./known.ts";
+import { type CheckedLine, checkedLines, recentlyEnded, summaryText, withSubjects } from "./summary.ts";
 import { parseSummary, renderSummaryLine, SUMMARY_HEAD, type SummaryLine } from "./summary-file.ts";
 import { wasChat } from "./unread.ts";
 
-/** Of memslip's own. The person's do not count. */
+/** This limits only memslip's own lines, not the person's. */
 export const MAX_SUMMARY_LINES = 8;
 const MAX_SUMMARY_TOKENS = 250;
 const OFF_BRANCH_DAYS = 30;
@@ -34,17 +34,17 @@ export function noteRemovedLines(project: Project, state: State): void {
 
 const rendered = ({ text, sources }: SummaryLine): string => renderSummaryLine(text, sources);
 
-const without = (file: string, lines: readonly SummaryLine[]): string =>
+const withoutLines = (file: string, lines: readonly SummaryLine[]): string =>
   lines.reduceRight((rest, { index, count }) => spliceLines(rest, index, count, []), file);
 
-/** The newest that fit. */
-function fitting(lines: readonly CheckedLine[]): CheckedLine[] {
+/** Returns the newest lines that fit the summary's limits. */
+function newestThatFit(lines: readonly CheckedLine[]): CheckedLine[] {
   const newest = lines.toSorted((a, b) => a.instantMs - b.instantMs).slice(-MAX_SUMMARY_LINES);
   const texts = newest.map(({ text }) => text);
   return newest.filter((_, index) => countTokens(texts.slice(index).join("\n")) <= MAX_SUMMARY_TOKENS);
 }
 
-function revised(
+function reviseText(
   reader: Reader,
   file: string,
   claims: readonly Claim[],
@@ -54,19 +54,21 @@ function revised(
   const own = parseSummary(file).filter(({ isEdited }) => !isEdited);
   const wanted = [
     ...own.filter(({ id }) => !claims.some(({ replaces }) => replaces === id)),
-    ...claims.flatMap(({ title, statement }) => parseSummary(renderSummaryLine(title, [statement.source]))),
+    ...claims.flatMap(({ title, remark }) => parseSummary(renderSummaryLine(title, [remark.source]))),
   ].filter(
     ({ text }, index, all) => !all.slice(index + 1).some((later) => repeats(keyWordsOf(text), keyWordsOf(later.text))),
   );
-  const ended = latelyEnded(reader);
-  const rivals = ({ text }: SummaryLine): MemoryRecord[] =>
-    rivalsOf(reader, keyWordsOf(text), { kinds: ["task", ...STATEMENT_KINDS] }).map(({ record }) => record);
+  const ended = recentlyEnded(reader);
+  const similarRecords = ({ text }: SummaryLine): MemoryRecord[] =>
+    findSimilar(reader, keyWordsOf(text), { kinds: ["task", ...STATEMENT_KINDS] }).map(({ record }) => record);
   const checked = checkedLines(
     reader,
-    wanted.map((line) => withSubjects(reader, line, [...ended, ...rivals(line)])),
+    wanted.map((line) => withSubjects(reader, line, [...ended, ...similarRecords(line)])),
   ).filter(({ text, instantMs }) => !bringsBack(forgotten, text, instantMs));
-  const kept = [...checked.filter(mayReturn), ...fitting(checked.filter(({ withheld }) => !withheld))].map(rendered);
-  const rest = without(
+  const kept = [...checked.filter(mayReturn), ...newestThatFit(checked.filter(({ withheld }) => !withheld))].map(
+    rendered,
+  );
+  const rest = withoutLines(
     file,
     own.filter((line) => !kept.includes(rendered(line))),
   );
@@ -87,7 +89,7 @@ export function reviseSummary(project: Project, reader: Reader, state: State, cl
   let file = "";
   applyChange(project.places, {
     edit: path,
-    apply: (old) => (file = revised(reader, old, claims, forgotten, mayReturn)),
+    apply: (old) => (file = reviseText(reader, old, claims, forgotten, mayReturn)),
   });
   for (const key of known.keys()) writtenSummaryLines.delete(state, key);
   for (const { id, text, isEdited } of parseSummary(file))
@@ -101,10 +103,10 @@ export function removeSummaryLines(project: Project, scope: Scope, isMeant: (lin
   const removed = privateNamesOf(places, scope).flatMap((name) => {
     const path = summaryFileOf(places.home, name);
     const lines = meantIn(summaryText(project, path));
-    if (lines.length) applyChange(places, { edit: path, apply: (file) => without(file, meantIn(file)) });
+    if (lines.length) applyChange(places, { edit: path, apply: (file) => withoutLines(file, meantIn(file)) });
     return lines;
   });
-  // Or the next run would take it that the person deleted them, and never write the like again.
+  // Otherwise the next run would assume that the person deleted them, and would never write such lines again.
   if (removed.length)
     inEveryState(project, scope, (state) => {
       for (const { id } of removed) writtenSummaryLines.delete(state, id);

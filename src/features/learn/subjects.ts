@@ -4,10 +4,10 @@ import { memoised } from "../../core/text/memoised.ts";
 import { isAbout } from "../../core/text/subject.ts";
 import { termsOf } from "../../core/text/terms.ts";
 
-/** Every line of the summary is held against the same titles. */
+/** This is cached because every line of the summary is compared with the same titles. */
 const titleTerms = memoised((title) => termsOf(title));
 
-/** Which of some tasks and standing records a line is about. When one of them ends, so does the line. */
+/** Returns the ids of the tasks and statements that a summary line is about. When one of them ends, so does the line. */
 export function subjectsOf(line: string, date: string, candidates: readonly MemoryRecord[]): string[] {
   const held = new Set(termsOf(line));
   // A hook has no time to take the key words of every title.

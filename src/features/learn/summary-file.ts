@@ -1,4 +1,4 @@
-// The project summary's file. A line is memslip's while its seal matches its words, and the person's ever after.
+// Reads and writes the project summary's file. A line is memslip's while its checksum matches its words, and after that the person's.
 import { derivedId } from "../../core/records/hash.ts";
 import { oneLine, splitLines } from "../../core/records/lines.ts";
 import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
@@ -11,9 +11,9 @@ A line is sent while every [id] that it cites is current. Remove the ids to have
 `;
 
 export interface SummaryLine {
-  /** Follows from its words. */
+  /** The id is derived from the line's words. */
   id: string;
-  /** In the file, from 0, and over how many of its lines an editor has wrapped it. */
+  /** Where it starts in the file, from 0. `count` is how many lines it takes up, since an editor may have wrapped it. */
   index: number;
   count: number;
   text: string;
@@ -25,15 +25,16 @@ export interface SummaryLine {
 /** Some editors escape the brackets. */
 const BRACKETED = / ?\\?\[([0-9a-z]{10})\\?\](?!\()/g;
 const BULLET = /^\s*(?:[-*+]|\d+[.)])(?: +|$)/;
-const SEAL = /<!-- ?(\w{4}) ?-->\s*$/;
-const sealOf = (text: string, sources: readonly string[]): string => derivedId([text, ...sources].join("\n")).slice(-4);
+const CHECKSUM = /<!-- ?(\w{4}) ?-->\s*$/;
+const checksumOf = (text: string, sources: readonly string[]): string =>
+  derivedId([text, ...sources].join("\n")).slice(-4);
 
 export function renderSummaryLine(words: string, sources: readonly string[]): string {
   const text = oneLine(words.replace(/\[([0-9a-z]{10}\\?)\](?!\()/g, "($1)").replace(/<!--|-->|```|~~~/g, " "));
-  return `- ${text} ${sources.map((id) => `[${id}]`).join(" ")} <!-- ${sealOf(text, sources)} -->`;
+  return `- ${text} ${sources.map((id) => `[${id}]`).join(" ")} <!-- ${checksumOf(text, sources)} -->`;
 }
 
-/** "[production]" has the shape of an id, so letters alone are one only among those that end the line. */
+/** "[production]" has the shape of an id, so an id without digits counts only at the end of the line. */
 function readLine(line: string): Pick<SummaryLine, "text" | "sources"> {
   const sources: string[] = [];
   const words = line.replace(BRACKETED, (whole, id: string, at: number) => {
@@ -47,16 +48,17 @@ function readLine(line: string): Pick<SummaryLine, "text" | "sources"> {
 export function parseSummary(file: string): SummaryLine[] {
   const lines = splitLines(file);
   const { literal } = scanBlocks(lines);
-  const goesOn = (line = ""): boolean => /^\s+\S/.test(line) && !BULLET.test(line) && !/^\s*(?:```|~~~)/.test(line);
+  const isContinuation = (line = ""): boolean =>
+    /^\s+\S/.test(line) && !BULLET.test(line) && !/^\s*(?:```|~~~)/.test(line);
   const found: SummaryLine[] = [];
   for (let index = 0, count = 1; index < lines.length; index += count) {
     const first = lines[index] ?? "";
     count = 1;
     if (literal[index] || headingOf(first)) continue;
-    while (BULLET.test(first) && goesOn(lines[index + count])) count++;
+    while (BULLET.test(first) && isContinuation(lines[index + count])) count++;
     const line = lines.slice(index, index + count).join(" ");
     const { text, sources } = readLine(line);
-    const isEdited = SEAL.exec(line)?.[1] !== sealOf(text, sources);
+    const isEdited = CHECKSUM.exec(line)?.[1] !== checksumOf(text, sources);
     if (/[\p{L}\p{N}]/u.test(text)) found.push({ id: derivedId(text), index, count, text, sources, isEdited });
   }
   return found;

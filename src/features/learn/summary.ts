@@ -13,11 +13,11 @@ const MAX_RECENT = 100;
 
 export interface CheckedLine extends SummaryLine, SummaryEntry {
   instantMs: number;
-  /** The sources that are not here, if that is all that keeps it back. */
+  /** The sources that are missing here, if that is the only reason that the line is withheld. */
   missing: string[];
 }
 
-/** Adds what memslip's own line is about. A person's cites what they chose. */
+/** Adds to a line's sources the records that it is about. A line that the person edited is left as it is. */
 export function withSubjects({ select }: Reader, line: SummaryLine, candidates: readonly MemoryRecord[]): SummaryLine {
   const { text, sources, isEdited } = line;
   if (isEdited || !candidates.length) return line;
@@ -25,8 +25,8 @@ export function withSubjects({ select }: Reader, line: SummaryLine, candidates: 
   return { ...line, sources: [...new Set([...sources, ...subjectsOf(text, date, candidates).slice(0, MAX_SUBJECTS)])] };
 }
 
-/** Of the newest records, those that have ended and those that took their place. */
-export function latelyEnded({ select }: Reader): CachedRecord[] {
+/** Returns the recent records that have ended, and those that replaced others. */
+export function recentlyEnded({ select }: Reader): CachedRecord[] {
   return [["task"] as const, STATEMENT_KINDS]
     .flatMap((kinds) => select({ kinds, withoutBody: true, limit: MAX_RECENT }))
     .filter(({ status, supersedes }) => !isLive(status) || supersedes.length);
@@ -53,7 +53,7 @@ export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): Che
   });
 }
 
-/** A summary that cannot be read is named, and counts as empty. */
+/** A summary that cannot be read causes a warning, and counts as empty. */
 export function summaryText(project: Project, path: string): string {
   const text = textIfPlain(path);
   if (text === undefined && statIfPresent(path)?.isFile()) project.warn({ ...NOT_TEXT, path });
@@ -63,7 +63,7 @@ export function summaryText(project: Project, path: string): string {
 export function summaryEntries(project: Project, reader: Reader): SummaryEntry[] {
   const lines = parseSummary(summaryText(project, project.places.summaryFile));
   // A task may have been written down and finished since the last run, which knew all that is older than a line's source.
-  const ended = lines.length ? latelyEnded(reader) : [];
+  const ended = lines.length ? recentlyEnded(reader) : [];
   return checkedLines(reader, lines).flatMap((line) => {
     const since = ended.filter(({ created, instantMs }) => !created || instantMs >= line.instantMs);
     return since.length && !line.withheld ? checkedLines(reader, [withSubjects(reader, line, since)]) : line;

@@ -11,10 +11,10 @@ import { pruneState } from "../sessions/retention.ts";
 import type { Synthesis, SynthesizeOptions } from "./api.ts";
 import type { Claim } from "./claim.ts";
 import { cuedClaims } from "./cues.ts";
-import { drafter, waitingDrafts } from "./drafts.ts";
+import { draftAdder, waitingDrafts } from "./drafts.ts";
 import { noteRun } from "./due.ts";
 import { SYNTHESIZE_INPUT } from "./input.ts";
-import { newsTest } from "./known.ts";
+import { noveltyTest } from "./known.ts";
 import { MAX_SUMMARY_LINES, noteRemovedLines, reviseSummary } from "./revise-summary.ts";
 import { summaryEntries } from "./summary.ts";
 import { parseSummary } from "./summary-file.ts";
@@ -25,24 +25,24 @@ const SOURCES_AT_ONCE = 20;
 const CATCH_UP_MS = 10_000;
 
 /** Applies a reading, and returns the ids of the new drafts. */
-function keepReading(project: Project, { method, stretches, claims }: Reading): Promise<string[]> {
+function keepReading(project: Project, { method, excerpts, claims }: Reading): Promise<string[]> {
   return project.read({ depth: "none" }, (reader) =>
     project.withState((state) => {
       noteRemovedLines(project, state);
       const summary = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ text }) => text);
-      const isNews = newsTest(project, reader, state, summary);
-      const addDraft = drafter(state, reader.nowMs, method === "model");
+      const isNews = noveltyTest(project, reader, state, summary);
+      const addDraft = draftAdder(state, reader.nowMs, method === "model");
       const lines: Claim[] = [];
       const added = claims.flatMap((claim) => {
-        const { kind, statement } = claim;
-        const source = stretches.find((stretch) => stretch.source.id === statement.source)?.source;
+        const { kind, remark } = claim;
+        const source = excerpts.find((excerpt) => excerpt.source.id === remark.source)?.source;
         if (!source || !isNews(claim, source)) return [];
         if (kind !== "summary") return addDraft({ ...claim, kind }, source) ?? [];
         lines.push(claim);
         return [];
       });
       if (lines.length) reviseSummary(project, reader, state, lines);
-      for (const stretch of stretches) markRead(state, method, stretch, reader.nowMs);
+      for (const excerpt of excerpts) markRead(state, method, excerpt, reader.nowMs);
       return added;
     }),
   );
@@ -54,24 +54,22 @@ async function readByCues(project: Project, keep: (reading: Reading) => Promise<
   );
   let lines = 0;
   for (let start = 0; start < ids.length; start += SOURCES_AT_ONCE) {
-    const stretches = await project.read({ depth: "none" }, (reader) =>
+    const excerpts = await project.read({ depth: "none" }, (reader) =>
       project.withState((state) =>
         ids.slice(start, start + SOURCES_AT_ONCE).flatMap((id) => unreadOf(reader, state, "cues", id) ?? []),
       ),
     );
     const claims: Claim[] = [];
-    for (const claim of stretches.flatMap(({ statements }) => cuedClaims(statements))) {
+    for (const claim of excerpts.flatMap(({ remarks }) => cuedClaims(remarks))) {
       // The newest come first, so by now the summary has more than it can hold.
       if (claim.kind === "summary" && ++lines > 5 * MAX_SUMMARY_LINES) continue;
       // A log may have been written by hand.
-      const [title, quote, why] = [
-        await scrubbed(claim.title),
-        await scrubbed(claim.quote),
-        await scrubbed(claim.why ?? ""),
-      ];
+      const title = await scrubbed(claim.title);
+      const quote = await scrubbed(claim.quote);
+      const why = await scrubbed(claim.why ?? "");
       claims.push({ ...claim, title, quote, why });
     }
-    await keep({ method: "cues", stretches, claims });
+    await keep({ method: "cues", excerpts, claims });
   }
 }
 
@@ -92,10 +90,11 @@ export async function synthesize(project: Project, options?: SynthesizeOptions):
     }),
   );
 
-  const [read, added] = [new Set<string>(), new Set<string>()];
+  const read = new Set<string>();
+  const added = new Set<string>();
   const keep = async (reading: Reading): Promise<void> => {
     for (const id of await keepReading(project, reading)) added.add(id);
-    for (const { source } of reading.stretches) read.add(source.id);
+    for (const { source } of reading.excerpts) read.add(source.id);
   };
   const asked =
     endpoint && (await (await import("./by-model.ts")).readByModel(project, endpoint, settings.synthesisTokens, keep));

@@ -1,4 +1,4 @@
-// The run that nobody asked for. It has no terminal, so what it has to say waits for the next hook.
+// The automatic run of synthesis. It has no terminal, so its messages wait for the next hook.
 
 import { leaveNotice } from "../../core/project/notices.ts";
 import type { Project } from "../../core/project/project.ts";

@@ -24,8 +24,8 @@ import { cite } from "./labels.ts";
 
 const VERSIONS_TRIED = 15;
 
-/** Where changed lines have got to, by the diff from the last commit that had their text. Failing that, where they were. */
-function followed(root: string, cited: Citation): Citation {
+/** Follows changed lines to their new place, by the diff from the last commit that had their text. If none had it, they stay put. */
+function followEdits(root: string, cited: Citation): Citation {
   const commits = cited.range
     ? runGit(root, ["log", `-${VERSIONS_TRIED}`, "--format=%H", "--", cited.file])
     : undefined;
@@ -37,7 +37,8 @@ function followed(root: string, cited: Citation): Citation {
     for (const [, old, removed = "1", , added = "1"] of diff.matchAll(
       /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm,
     )) {
-      const [start, growth] = [Number(old), Number(added) - Number(removed)];
+      const start = Number(old);
+      const growth = Number(added) - Number(removed);
       if (start + Math.max(1, Number(removed)) <= range[0]) from += growth;
       if (start + Number(removed === "0") <= range[1]) to += growth;
     }
@@ -69,7 +70,7 @@ export function confirm(
       const found = reader.locate(stored, true);
       return found?.fingerprint
         ? renderCitation(found)
-        : cite(project, join(root, placeText(found ?? followed(root, parseCitation(stored)))), record.scope);
+        : cite(project, join(root, placeText(found ?? followEdits(root, parseCitation(stored)))), record.scope);
     };
     const cites = input.cites.length ? input.cites.map((place) => cite(project, place, record.scope)) : old.map(anchor);
     const hints = [

@@ -46,7 +46,8 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
     const body = renderSections(HANDOFF_SECTIONS, sections);
     const labels = labelFields(project, clean);
     const { session } = project.caller;
-    const [branch, author] = [project.branch(), project.author()];
+    const branch = project.branch();
+    const author = project.author();
     const mine = { kinds: ["handoff"], scope: "shared", liveAtMs: reader.nowMs, branch, author, limit: 1 } as const;
     const [own] = session ? reader.select({ ...mine, session }) : [];
     // An empty value clears a section of the session's hand-off, but cannot start one.

@@ -14,7 +14,7 @@ import { isIdentical } from "../../core/text/compare.ts";
 import type { LogInput } from "./api.ts";
 import { LOG_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
-import { REPEATED, sameTitled } from "./repeats.ts";
+import { findByTitle, REPEATED } from "./repeats.ts";
 import { noteLogged, unloggedFiles } from "./unlogged-files.ts";
 
 const MAX_PATHS = 25;
@@ -34,12 +34,12 @@ function tagHints(tags: readonly string[]): Hint[] {
   ];
 }
 
-/** Files as paths for front matter. Too many are given by their folders, so that none is left out. */
-function summarised(files: readonly string[], depth = 8): readonly string[] {
+/** Turns files into paths for front matter. If there are too many, their folders are given instead, so that none is left out. */
+function summarisePaths(files: readonly string[], depth = 8): readonly string[] {
   if (files.length <= MAX_PATHS || depth === 0) return files;
   const folderOf = (file: string): string =>
     file.split("/").length > depth ? `${file.split("/", depth).join("/")}/**` : file;
-  return summarised([...new Set(files.map(folderOf))], depth - 1);
+  return summarisePaths([...new Set(files.map(folderOf))], depth - 1);
 }
 
 export function log(project: Project, input: LogInput): Promise<Written> {
@@ -51,27 +51,31 @@ export function log(project: Project, input: LogInput): Promise<Written> {
     const afterwards = (): void => project.withState((state) => noteLogged(project, state, project.nowMs()));
     const [previous] = reader.select({ kinds: ["log"], liveAtMs: reader.nowMs, limit: 1, withoutBody: true });
     // The same work can be done again on another day, and then deserves its own log.
-    const twin = sameTitled(reader, "log", title).find(
+    const duplicate = findByTitle(reader, "log", title).find(
       (old) =>
         isIdentical(old.body, body) &&
         reader.nowMs - old.instantMs < DAY_MS &&
         paths.every((path) => old.paths.includes(path)),
     );
-    if (twin && tags.every((tag) => twin.tags.includes(tag)))
-      return { id: twin.id, changes: [], hints: [REPEATED], afterwards };
-    if (twin) {
+    if (duplicate && tags.every((tag) => duplicate.tags.includes(tag)))
+      return { id: duplicate.id, changes: [], hints: [REPEATED], afterwards };
+    if (duplicate) {
       const apply = (file: string): string =>
-        writtenBy(project.caller.by, twin.path, setField(file, "tags", [...new Set([...twin.tags, ...tags])]));
-      return { id: twin.id, changes: [{ edit: twin.path, apply }], afterwards };
+        writtenBy(
+          project.caller.by,
+          duplicate.path,
+          setField(file, "tags", [...new Set([...duplicate.tags, ...tags])]),
+        );
+      return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }], afterwards };
     }
-    // A project's first log is not the story of all the decisions that it imported.
+    // A project's first log must not link to all the decisions that were imported before it.
     const since = previous ? { afterMs: previous.instantMs } : { imported: false };
     const decisions = reader
       .select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true })
       .map(({ id }) => id);
     const touched = paths.length
       ? paths
-      : summarised(project.withState((state) => unloggedFiles(project, reader, state)));
+      : summarisePaths(project.withState((state) => unloggedFiles(project, reader, state)));
     const { id, change } = newFile(project, reader, {
       kind: "log",
       title,

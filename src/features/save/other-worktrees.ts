@@ -26,7 +26,7 @@ export function announce(
     );
 }
 
-/** For those that were written by hand, or from a sandbox. */
+/** Announces recent decisions that were written by hand or from a sandbox, and so were not announced when saved. */
 export function announceDecisions(project: Project, { select, nowMs }: Reader, state: State): void {
   const recent = select({
     kinds: ["decision"],

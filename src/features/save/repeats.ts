@@ -9,8 +9,8 @@ import { rankingForTerms, retrieve } from "../search/retrieve.ts";
 
 export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
 
-/** Live records of a kind that have this title. */
-export function sameTitled({ select, nowMs }: Reader, kind: Kind, title: string): CachedRecord[] {
+/** Returns the live records of a kind that have this title. */
+export function findByTitle({ select, nowMs }: Reader, kind: Kind, title: string): CachedRecord[] {
   const wanted = normalised(title);
   return select({ kinds: [kind], liveAtMs: nowMs, sameness: wanted.slice(0, 60) }).filter(
     (record) => normalised(record.title) === wanted,

@@ -1,4 +1,4 @@
-// Rules, facts and decisions: the records that stand until something replaces them.
+// Saves statements: the rules, facts and decisions that hold until another record replaces them.
 
 import { findRecord } from "../../core/project/find.ts";
 import { parseDate, parseInput } from "../../core/project/input.ts";
@@ -23,14 +23,14 @@ import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
 import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { announce } from "./other-worktrees.ts";
-import { REPEATED, resembling, sameTitled } from "./repeats.ts";
+import { findByTitle, REPEATED, resembling } from "./repeats.ts";
 
 function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   if (input.global) return "global";
   return input.private ? "private" : "shared";
 }
 
-interface Statement extends LabelFields {
+interface StatementInput extends LabelFields {
   kind: "rule" | "fact" | "decision";
   scope: Scope;
   text: string;
@@ -77,12 +77,12 @@ function refuseRetired({ id, supersededBy }: CachedRecord): void {
   });
 }
 
-/** Moves a replaced decision to where a grep hit labels itself. */
+/** Moves a superseded decision to the `superseded` folder, so that a grep hit shows its status in its path. */
 export function shelve({ places }: Project, { kind, scope, path }: CachedRecord): Change[] {
   const folder = `${places.folders[scope]}/${KIND_FOLDERS.decision}/`;
-  const shelf = `${folder}${SUPERSEDED_FOLDER}/`;
-  const movable = kind === "decision" && path.startsWith(folder) && !path.startsWith(shelf);
-  return movable ? [{ move: path, to: shelf + path.slice(folder.length) }] : [];
+  const target = `${folder}${SUPERSEDED_FOLDER}/`;
+  const movable = kind === "decision" && path.startsWith(folder) && !path.startsWith(target);
+  return movable ? [{ move: path, to: target + path.slice(folder.length) }] : [];
 }
 
 /** A record can replace only one of its own scope. A private one is still told of a shared one that it may contradict. */
@@ -112,47 +112,50 @@ function resemblanceHints(reader: Reader, id: string, title: string, scope: Scop
   ];
 }
 
-function planStatement(project: Project, reader: Reader, statement: Statement): Plan {
+function planStatement(project: Project, reader: Reader, statement: StatementInput): Plan {
   const { kind, scope, type, expires } = statement;
   const [first = "", ...rest] = statement.text.split("\n");
-  const [title, body] = [oneLine(first.replace(/^#{1,6} +(?=\S)/, "")), trimBlankLines(rest.join("\n"))];
+  const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
+  const body = trimBlankLines(rest.join("\n"));
   const labels = labelFields(project, statement, scope);
-  const [replaced, amended] = [statement.supersedes, statement.amends].map((refs) => [
-    ...new Map(
-      refs.map((ref) => findTarget(project, reader, ref, scope)).map((target) => [target.id, target]),
-    ).values(),
-  ]) as [CachedRecord[], CachedRecord[]];
-  const [supersedes, amends] = [replaced.map(({ id }) => id), amended.map(({ id }) => id)];
+  const findTargets = (refs: readonly string[]): CachedRecord[] => {
+    const targets = refs.map((ref) => findTarget(project, reader, ref, scope));
+    return [...new Map(targets.map((target) => [target.id, target])).values()];
+  };
+  const replaced = findTargets(statement.supersedes);
+  const amended = findTargets(statement.amends);
+  const supersedes = replaced.map(({ id }) => id);
+  const amends = amended.map(({ id }) => id);
 
-  const within = (wanted: readonly string[], held: readonly string[]): boolean =>
+  const allIn = (wanted: readonly string[], held: readonly string[]): boolean =>
     wanted.every((each) => held.includes(each));
-  const twin = sameTitled(reader, kind, title).find(
+  const duplicate = findByTitle(reader, kind, title).find(
     (old) =>
       !(old.source && (supersedes.length || amends.length)) &&
       old.scope === scope &&
       !supersedes.includes(old.id) &&
       (!body || isIdentical(old.body, body)) &&
-      within(labels.paths, old.paths) &&
+      allIn(labels.paths, old.paths) &&
       (labels.paths.length > 0 || kind !== "rule" || !old.paths.length) &&
       (expires ?? old.expires) === old.expires,
   );
-  if (twin && within(supersedes, twin.supersedes) && within(amends, twin.amends))
-    return { id: twin.id, changes: [], hints: [REPEATED] };
+  if (duplicate && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
+    return { id: duplicate.id, changes: [], hints: [REPEATED] };
   for (const target of [...replaced, ...amended]) refuseRetired(target);
 
   const notice = retirementNotice(project, replaced, "superseded");
-  const shelved = replaced.flatMap((target) => shelve(project, target));
-  if (twin) {
-    // The same words again, now with links: the record that has the words gets them.
+  const moves = replaced.flatMap((target) => shelve(project, target));
+  if (duplicate) {
+    // The same words were saved again with new links, so the existing record gets the links.
     const links = {
-      supersedes: [...new Set([...twin.supersedes, ...supersedes])],
-      amends: [...new Set([...twin.amends, ...amends])],
+      supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
+      amends: [...new Set([...duplicate.amends, ...amends])],
     };
     const apply = (file: string): string => {
       const linked = setField(setField(file, "supersedes", links.supersedes), "amends", links.amends);
-      return writtenBy(project.caller.by, twin.path, linked);
+      return writtenBy(project.caller.by, duplicate.path, linked);
     };
-    return { id: twin.id, changes: [{ edit: twin.path, apply }, ...shelved], ...notice };
+    return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice };
   }
   const fields = { type, expires, tags: labels.tags, paths: labels.paths, supersedes, amends, cites: labels.cites };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
@@ -163,7 +166,7 @@ function planStatement(project: Project, reader: Reader, statement: Statement): 
     if (kind === "decision" && scope === "shared")
       project.withState((state) => announce(project, state, { id, title, path: change.create }, reader.nowMs));
   };
-  return { id, changes: [change, ...shelved], hints, afterwards };
+  return { id, changes: [change, ...moves], hints, afterwards };
 }
 
 export function rule(project: Project, input: RuleInput): Promise<Written> {

@@ -23,7 +23,7 @@ export function noteLogged({ places }: Project, state: State, nowMs: number): vo
  */
 export function unloggedFiles({ places }: Project, { select, nowMs }: Reader, state: State, sinceMs = 0): string[] {
   const { root, git, worktree } = places;
-  // A log written by hand, or from a sandbox, left no word in the state.
+  // A log written by hand or from a sandbox is not noted in the state, so the newest log's own time counts too.
   const loggedMs = lastLogTimes.get(state, worktree);
   const newest = select({ kinds: ["log"], liveAtMs: nowMs, limit: 1, withoutBody: true })[0];
   const pastTimes = [sinceMs, loggedMs ?? 0].filter((atMs) => atMs <= nowMs);

@@ -19,7 +19,7 @@ export interface SearchOptions extends ListOptions {
 /** The parts that add up to a hit's score by keywords. */
 export interface Explanation {
   terms: { word: string; term: string; in: ("tags" | "title" | "body")[]; passages: number; points: number }[];
-  /** For terms that stand close together, and for those next to each other as in the query. */
+  /** The points for terms that stand close together. `wordOrder` is for terms that are adjacent as in the query. */
   closeness: number;
   wordOrder: number;
   /** If anything was close in meaning, the score comes from the passage's places in the two rankings instead. */

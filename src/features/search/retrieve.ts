@@ -17,7 +17,7 @@ import {
 } from "../../core/text/rank.ts";
 import { CHAT_SIGN } from "../../core/text/terms.ts";
 
-/** What someone chose to write down goes before what was merely said. */
+/** A chat's score is scaled down, because a record that someone chose to write matters more than a remark. */
 const CHAT_WEIGHT = 0.6;
 export const MAX_POSTINGS = 20_000;
 
@@ -34,7 +34,7 @@ export interface Scored {
   instantMs: number;
   part: Part | undefined;
   score: Score;
-  /** To the query, if it is close in meaning. */
+  /** The passage's similarity to the query, if it is close in meaning. */
   similarity?: number | undefined;
   /** Where it stood in the two rankings, if there were two. */
   fusion?: { points: number; wordRank: number | undefined; meaningRank: number | undefined };
@@ -80,7 +80,7 @@ export function sortPassages(rows: readonly PassageRow[], score: Ranking["score"
     );
 }
 
-/** Each record once, by its best passage. */
+/** Keeps only the best passage of each record. */
 export function oncePerRecord(ranked: readonly Scored[]): Scored[] {
   const seen = new Set<number>();
   return ranked.filter(({ key }) => !seen.has(key) && seen.add(key));
@@ -111,7 +111,7 @@ export function rankingForTerms(reader: Reader, terms: readonly string[], pools?
   return rankingFor(reader, { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] }, pools);
 }
 
-/** Loads the records as they are needed. Unless `all`, a superseded one gives way to its successors, and an expired one is dropped. */
+/** Loads the records lazily. Unless `all` is set, a superseded record is replaced by its successors, and an expired one is dropped. */
 export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = false): Generator<RankedRecord> {
   const given = new Set<string>();
   for (const each of ranked) {
@@ -132,12 +132,14 @@ export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = 
 export function firstOf<Item>(items: Iterable<Item>, count: number, accepts: (item: Item) => boolean): Item[] {
   const first: Item[] = [];
   for (const item of items) {
-    if (accepts(item) && first.push(item) === count) break;
+    if (!accepts(item)) continue;
+    first.push(item);
+    if (first.length === count) break;
   }
   return first;
 }
 
-/** The records that hold any of some terms, best first, retired ones as they are. */
+/** Returns the records that hold any of the terms, best first. Retired records are included, not replaced. */
 export function recordsAbout(
   reader: Reader,
   terms: readonly string[],

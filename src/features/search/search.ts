@@ -11,8 +11,8 @@ import { parseQuery, shortened } from "../../core/text/query.ts";
 import { fold, isDense, termsOf, wordsOf } from "../../core/text/terms.ts";
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
 import { SEARCH_INPUT } from "./input.ts";
-import { fused, nearPassages } from "./meaning/fused.ts";
-import { meaningFor, type Near } from "./meaning/meaning.ts";
+import { fuseRankings, nearPassages } from "./meaning/fused.ts";
+import { meaningFor, type Similarities } from "./meaning/meaning.ts";
 import {
   firstOf,
   MAX_POSTINGS,
@@ -31,7 +31,7 @@ const MIN_CANDIDATES = 50;
 const MAX_CANDIDATES = 5000;
 const MAX_SCANS = 8;
 const VECTORS_MS = 5000;
-/** With more words than this beside it, a quotation is part of a pasted text rather than a demand. */
+/** With more terms than this beside it, a quotation is taken for part of a pasted text, and need not match exactly. */
 const MAX_TERMS_BESIDE_PHRASE = 6;
 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
@@ -40,7 +40,10 @@ function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Ran
   const terms = matches
     .toSorted((a, b) => b.points - a.points)
     .map(({ term, inTags, inTitle, inBody, points }) => ({
-      ...{ word: writtenTerm(term), term: term.term, passages: term.passages, points: rounded(points) },
+      word: writtenTerm(term),
+      term: term.term,
+      passages: term.passages,
+      points: rounded(points),
       in: (["tags", "title", "body"] as const).filter((_, index) => [inTags, inTitle, inBody][index]),
     }));
   const { wordRank, meaningRank } = fusion ?? {};
@@ -53,7 +56,7 @@ function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Ran
 
 function hitOf({ record, part, score, replaces, fusion }: RankedRecord, literals: readonly string[]): Hit {
   const body = part?.text ?? record.body;
-  // Their headings come from a template, and say nothing.
+  // The headings of logs and hand-offs come from a template, so they make poor snippets.
   const prose = record.kind === "log" || record.kind === "handoff" ? body.replace(TEMPLATE, "") : body;
   const snippet = snippetOf(prose, score.matches, literals) || record.title;
   return {
@@ -66,7 +69,7 @@ function hitOf({ record, part, score, replaces, fusion }: RankedRecord, literals
   };
 }
 
-/** A document is shown by one passage, so where some of its passages have the phrases, the others step aside. */
+/** A document is shown by one passage, so if some of its passages have the phrases, its other passages are dropped. */
 function withPhrases(passages: Scored[], phrases: readonly string[]): Scored[] {
   if (!phrases.length) return passages;
   const holders = new Set(
@@ -76,19 +79,19 @@ function withPhrases(passages: Scored[], phrases: readonly string[]): Scored[] {
   return passages.filter((passage) => holders.has(passage) || !documents.has(passage.key));
 }
 
-interface Request {
+interface SearchRequest {
   query: string;
   phrases: string[];
   filter: Filter | undefined;
   tagsOnly: boolean | undefined;
   all: boolean | undefined;
   limit: number;
-  near: Near | undefined;
+  near: Similarities | undefined;
 }
 
 function find(
   reader: Reader,
-  { query, phrases: quoted, filter, tagsOnly, all, limit, near }: Request,
+  { query, phrases: quoted, filter, tagsOnly, all, limit, near }: SearchRequest,
 ): { found: RankedRecord[]; literals: string[] } {
   const parsed = parseQuery(query);
   const pools = allPools(reader.cache);
@@ -129,14 +132,12 @@ function find(
     ({ part }) => !part || phrases.every((phrase) => hasPhrase(part.text, phrase)),
   );
 
-  // Passages of one document, retired records and missed phrases all thin the candidates out, so ask for more until enough are left.
-  for (
-    let count = Math.max(MIN_CANDIDATES, limit * 2), maxPostings = MAX_POSTINGS;
-    ;
-    count *= 10, maxPostings = Number.POSITIVE_INFINITY
-  ) {
+  // Repeated documents, retired records and missing phrases all reduce the candidates, so fetch more until enough are left.
+  let count = Math.max(MIN_CANDIDATES, limit * 2);
+  let maxPostings = MAX_POSTINGS;
+  while (true) {
     const passages = fetch(count, maxPostings);
-    const ranked = fused(withPhrases(passages, phrases), byMeaning, terms.length);
+    const ranked = fuseRankings(withPhrases(passages, phrases), byMeaning, terms.length);
     const found = firstOf(
       recordsOf(reader, oncePerRecord(ranked), all),
       limit,
@@ -144,6 +145,8 @@ function find(
     );
     const isAll = passages.length < count && usable.reduce((sum, term) => sum + term.passages, 0) <= maxPostings;
     if (found.length === limit || isAll || count >= MAX_CANDIDATES) return { found, literals };
+    count *= 10;
+    maxPostings = Number.POSITIVE_INFINITY;
   }
 }
 
@@ -171,12 +174,20 @@ export async function search(project: Project, written: string, options?: Search
     warnOfProblems(project, reader);
     const corrected = correctionsFor(reader, rest);
     const isCorrected = Object.keys(corrected).length > 0;
-    const mend = (word: string): string => (Object.hasOwn(corrected, word) && corrected[word]) || word;
+    const correct = (word: string): string => (Object.hasOwn(corrected, word) && corrected[word]) || word;
     // A run of letters is several words where scripts meet.
-    const mended = isCorrected
-      ? fold(query).replace(/[\p{L}\p{N}\p{M}_]+/gu, (run) => wordsOf(run).map(mend).join(""))
+    const correctedQuery = isCorrected
+      ? fold(query).replace(/[\p{L}\p{N}\p{M}_]+/gu, (run) => wordsOf(run).map(correct).join(""))
       : query;
-    const { found: best, literals } = find(reader, { query: mended, phrases, filter, tagsOnly, all, limit, near });
+    const { found: best, literals } = find(reader, {
+      query: correctedQuery,
+      phrases,
+      filter,
+      tagsOnly,
+      all,
+      limit,
+      near,
+    });
     return best.map((found) => ({
       ...hitOf(found, literals),
       ...(isCorrected && { corrected }),

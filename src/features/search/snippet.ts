@@ -20,7 +20,8 @@ export function writtenTerm({ term, word }: QueryTerm): string {
 
 /** Folding can change a line's length, so an offset into the folded line must be carried back. */
 function unfolded(line: string, foldedOffset: number): number {
-  let [low, high] = [0, line.length];
+  let low = 0;
+  let high = line.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (fold(line.slice(0, middle)).length < foldedOffset) low = middle + 1;
@@ -40,7 +41,7 @@ function offsetOf(line: string, term: string): number {
   return 0;
 }
 
-/** The line of a text that the matched terms are worth most in, and where in it the best one stands. */
+/** Finds the line in which the matched terms are worth most, and the offset of the best term in that line. */
 export function bestLine(text: string, matches: readonly Match[]): { index: number; line: string; offset: number } {
   const worth = new Map(matches.map(({ term }) => [term.term, term.weight * term.rarity]));
   let best = { index: 0, line: "", term: "", points: -1 };
@@ -62,7 +63,7 @@ function phraseLine(text: string, matches: readonly Match[], phrase: string): { 
   return [at < 0 ? bestLine(line, matches) : { line, offset: unfolded(line, at) }];
 }
 
-/** A short stretch of a text around one of the phrases, else around its best match; its start if nothing matches. */
+/** Returns a short excerpt around one of the phrases, or else around the best match, or else the text's start. */
 export function snippetOf(text: string, matches: readonly Match[], phrases: readonly string[] = []): string {
   const { line, offset } = phrases.flatMap((phrase) => phraseLine(text, matches, phrase))[0] ?? bestLine(text, matches);
   if (line.length <= SNIPPET_CHARS || offset <= LEAD_CHARS) return clip(headingOf(line)?.text ?? line, SNIPPET_CHARS);

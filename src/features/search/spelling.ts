@@ -12,13 +12,9 @@ const STEMS_TRIED = 6;
 function spellingsOf({ cache, select }: Reader, stem: string): string[] {
   const words = matchPassages(cache, anyOf([stem]), 3).flatMap(({ record: key, part }) => {
     const [record] = select({ keys: [key], withoutBody: Boolean(part) });
-    return record
-      ? wordsOf(
-          [record.title, record.tags, record.paths, part ? parseCached<{ text: string }>(part).text : record.body].join(
-            " ",
-          ),
-        )
-      : [];
+    if (!record) return [];
+    const text = part ? parseCached<{ text: string }>(part).text : record.body;
+    return wordsOf([record.title, record.tags, record.paths, text].join(" "));
   });
   const forms = words
     .filter((word) => termsOfWord(word).includes(stem))
@@ -29,7 +25,7 @@ function spellingsOf({ cache, select }: Reader, stem: string): string[] {
 }
 
 function nearestIndexed(reader: Reader, word: string): string | undefined {
-  // One slip leaves the first letter, the second or the third where it was, or next to it.
+  // After one typing error, some of the first three letters are still in place, or one place away.
   const [first, second, third] = word;
   const globs = [`${first}*`, `${second}[${first}${third}]*`, `?${second}${third}*`, `?${first}${second}*`];
   const stems = nearStems(word, termsLike(reader.cache, globs, Math.max(3, word.length - 7), word.length + 2));
@@ -40,7 +36,7 @@ function nearestIndexed(reader: Reader, word: string): string | undefined {
   return longer && spellingsOf(reader, longer.term)[0];
 }
 
-/** For each word that has no hits, the nearest word that has. A common word is taken as meant, if anything else matches. */
+/** Maps each word that has no hits to the nearest word that has. A common word is left alone if any other word matches. */
 export function correctionsFor(reader: Reader, text: string): Record<string, string> {
   const words = [...new Set(wordsOf(text))];
   const { counts } = corpusFor(

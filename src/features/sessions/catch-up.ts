@@ -1,4 +1,4 @@
-// Reads on in a session's transcript, and keeps what should outlast it: a checkpoint, instructions and the chat.
+// Reads the new part of a session's transcript, and saves what should outlast it: a checkpoint, instructions and the chat.
 
 import { resolve } from "node:path";
 import { hostOf } from "../../core/hosts/hosts.ts";
@@ -38,7 +38,11 @@ export function dropWork(state: State, key: string): void {
   if (session) sessions.update(state, key, { ...session, goal: undefined, files: [] });
 }
 
-async function cleaned({ places }: Project, { folder }: Session, { messages, changed, runs }: Digest): Promise<Digest> {
+async function scrubDigest(
+  { places }: Project,
+  { folder }: Session,
+  { messages, changed, runs }: Digest,
+): Promise<Digest> {
   for (const message of messages) message.text = await scrubbed(message.text);
   for (const run of runs) run.command = await scrubbed(run.command);
   const failed = runs.findLast(({ output }) => output !== undefined);
@@ -49,7 +53,7 @@ async function cleaned({ places }: Project, { folder }: Session, { messages, cha
   return { messages, runs, changed: files.filter((file) => !file.startsWith(`${MEMORY_FOLDER}/`)) };
 }
 
-interface Options {
+interface CatchUpOptions {
   settings: Settings;
   deadlineMs: number;
   /** The answer that a stop reports. The transcript can lag behind it. */
@@ -95,7 +99,7 @@ async function catchUpOn(
   project: Project,
   entry: Entry<Session>,
   before: Progress | undefined,
-  options: Options,
+  options: CatchUpOptions,
 ): Promise<string[]> {
   const { key, atMs: hookMs, value: session } = entry;
   const nowMs = project.nowMs();
@@ -103,7 +107,7 @@ async function catchUpOn(
   const batch = readBatch(project, entry, before, forgotten, options.deadlineMs);
   const { cursor, isReread } = batch;
   const hasMore = batch.isFull && Date.now() < options.deadlineMs;
-  const digest = await cleaned(project, session, batch.digest);
+  const digest = await scrubDigest(project, session, batch.digest);
   const chatSoFar = { session: key, part: before?.chatPart ?? 0, isReread };
   const { fresh, kept, part } = compareWithChat(project, chatSoFar, digest.messages);
   const read = workAfter(before?.work ?? { files: [] }, { ...digest, messages: kept });
@@ -119,7 +123,7 @@ async function catchUpOn(
   };
 
   const result = project.withState((state, isKept) => {
-    // Another hook may have read the same stretch meanwhile.
+    // Another hook may have read the same steps meanwhile.
     if (!isKept || progress.get(state, key)?.cursor.offset !== before?.cursor.offset) return undefined;
     const { branch, isWorking = false, workedMs = hookMs } = session;
     const instructions = kept.flatMap(({ by, text, atMs = hookMs }) =>
@@ -146,23 +150,21 @@ async function catchUpOn(
   return hasMore ? [...result.paths, ...(await catchUpOn(project, entry, result.after, options))] : result.paths;
 }
 
-/** Catches up on one session, or with none named, on this worktree's latest: any of them may have died. */
-export async function catchUp(project: Project, only: string | undefined, options: Options): Promise<string[]> {
-  const behind = project.withState((state) =>
-    (only
+/** Catches up on one session. With none named, it takes this worktree's latest sessions, since any of them may have crashed. */
+export async function catchUp(project: Project, only: string | undefined, options: CatchUpOptions): Promise<string[]> {
+  const behind = project.withState((state) => {
+    const entries = only
       ? sessions.list(state, only).filter(({ key }) => key === only)
-      : sessions.latest(state, RECENT_SESSIONS, project.nowMs())
-    )
-      .filter(
-        ({ value }) =>
-          value.worktree === project.places.worktree && (value.prompts || value.transcript || value.files.length),
-      )
+      : sessions.latest(state, RECENT_SESSIONS, project.nowMs());
+    return entries
+      .filter(({ value }) => value.worktree === project.places.worktree)
+      .filter(({ value }) => value.prompts || value.transcript || value.files.length)
       .map((entry) => ({ entry, before: progress.get(state, entry.key) }))
       .filter(({ entry: { key, atMs, value }, before }) => {
         const size = transcriptExtent(hostOf(key)?.transcript, value.transcript)?.size;
         return only || before?.hookMs !== atMs || (size && size !== before.cursor.offset);
-      }),
-  );
+      });
+  });
   const paths: string[] = [];
   for (const { entry, before } of behind) paths.push(...(await catchUpOn(project, entry, before, options)));
   return paths;

@@ -11,7 +11,7 @@ import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/fil
 import { writeWhole } from "../../core/store/files/write-file.ts";
 import { type ChatMessage, chatText } from "./digest.ts";
 
-/** A file is indexed anew whenever it grows, so a long chat goes on in another. */
+/** A file is indexed again whenever it grows, so past this size a chat continues in a new file. */
 export const PART_BYTES = 200_000;
 export const PART_SUFFIX = / \(part \d+\)$/;
 /** Longer than this, a message may have been imported in pieces. */
@@ -65,39 +65,39 @@ function partsFrom(project: Project, session: string, from: number | undefined):
   }
 }
 
-interface Compared {
-  /** Those that the chat lacks. */
+interface ChatComparison {
+  /** The messages that the chat does not have yet. */
   fresh: ChatMessage[];
-  /** The same, with those that it holds. What was purged or deleted from it is in neither list. */
+  /** The fresh messages and those that the chat has. A message that was purged or deleted from it is in neither list. */
   kept: ChatMessage[];
   /** The part to add to. */
   part: number;
 }
 
-/** Sets a stretch of a transcript against the session's chat. `isReread`: the transcript may have been read before. */
+/** Compares a transcript's messages with the session's chat. `isReread` means that they may have been read before. */
 export function compareWithChat(
   project: Project,
   chat: { session: string; part: number; isReread: boolean },
   messages: readonly ChatMessage[],
-): Compared {
+): ChatComparison {
   const parts = messages.length ? partsFrom(project, chat.session, chat.isReread ? undefined : chat.part) : [];
   const last = parts.at(-1);
   if (!last || !(chat.isReread || last.isImported))
     return { fresh: [...messages], kept: [...messages], part: last?.part ?? chat.part };
   const { untilMs, part } = last;
   const nowMs = project.nowMs();
-  const isHeld = (message: ChatMessage): boolean => {
+  const isInChat = (message: ChatMessage): boolean => {
     const start = chatText([{ ...message, text: message.text.replaceAll("\r\n", "\n") }]).slice(0, COMPARED_CHARS);
     return parts.some(({ text }) => text.includes(start));
   };
   // Several messages can share the time of the chat's last one.
-  const lastIndex = messages.findLastIndex((message) => message.atMs === untilMs && isHeld(message));
+  const lastIndex = messages.findLastIndex((message) => message.atMs === untilMs && isInChat(message));
   const fresh = messages.slice(lastIndex + 1).filter((message) => {
     const { atMs = untilMs } = message;
-    const timeTells = atMs !== untilMs && Math.max(atMs, untilMs) <= nowMs + SKEW_MS;
-    return timeTells ? atMs > untilMs : !isHeld(message);
+    const canUseTime = atMs !== untilMs && Math.max(atMs, untilMs) <= nowMs + SKEW_MS;
+    return canUseTime ? atMs > untilMs : !isInChat(message);
   });
-  return { fresh, kept: messages.filter((message) => fresh.includes(message) || isHeld(message)), part };
+  return { fresh, kept: messages.filter((message) => fresh.includes(message) || isInChat(message)), part };
 }
 
 function withUntil(text: string, until: string): string {

@@ -35,7 +35,7 @@ export function keepCheckpoint(project: Project, state: State, branch: string, k
   checkpoints.set(state, keyOf(project, branch), worthKeeping, worthKeeping[0]?.atMs ?? kept.atMs);
 }
 
-/** Returns how many a session had. */
+/** Deletes a session's checkpoints, and returns how many it had. */
 export function dropCheckpoints(state: State, session: string): number {
   const holding = checkpoints.list(state).filter(({ value }) => value.some((kept) => kept.session === session));
   for (const { key, value } of holding)
@@ -47,7 +47,7 @@ export function dropCheckpoints(state: State, session: string): number {
   return holding.length;
 }
 
-/** A hand-off is dated to the second. Its file tells which part of that second. */
+/** A hand-off is dated only to the second, so its file's time supplies the milliseconds. */
 function writtenMs({ places }: Project, { path, instantMs }: CachedRecord): number {
   return Math.max(instantMs, Math.min(statIfPresent(placeOf(places, path))?.mtimeMs ?? 0, instantMs + 999));
 }
@@ -64,7 +64,7 @@ export function checkpointsAfter(project: Project, state: State, handoff: Cached
     });
 }
 
-/** A session's own work, for after a compaction. What it answered last is the summary's to tell. */
+/** Returns a session's own checkpoint, for after a compaction. It omits the last answer, which the host's summary covers. */
 export function ownCheckpoint(session: string, { answer, ...work }: Work): Checkpoint[] {
   return work.goal || work.files.length
     ? [{ ...work, id: derivedId(session), about: "Checkpoint of this session" }]
@@ -73,6 +73,6 @@ export function ownCheckpoint(session: string, { answer, ...work }: Work): Check
 
 export interface Checkpoint extends Work {
   id: string;
-  /** Which session it is of, and how that ended. */
+  /** Which session the checkpoint comes from, and how that session ended. */
   about: string;
 }

@@ -21,8 +21,8 @@ export function dropConversation(state: State, key: string): void {
 }
 
 export function stepsOf(state: State, session: string, { cut, sizes, summary, late, receipt }: Conversation): Step[] {
-  const said = conversationPages.list(state, `${session}\n`).flatMap(({ value }) => value);
-  const request = said.findLastIndex(({ role }) => role === "user");
+  const messages = conversationPages.list(state, `${session}\n`).flatMap(({ value }) => value);
+  const request = messages.findLastIndex(({ role }) => role === "user");
   const injected = (text = ""): Step[] => (text ? [{ type: "injected", text, isCut: false }] : []);
   let tokens = receipt.usedTokens - sizes.reduce((sum, size) => sum + size, 0);
   const usage = (): Step => ({ type: "usage", tokens, windowTokens: receipt.budgetTokens });
@@ -34,13 +34,12 @@ export function stepsOf(state: State, session: string, { cut, sizes, summary, la
     ),
     usage(),
   ];
-  return said.flatMap(({ role, text }, index): Step[] => {
+  return messages.flatMap(({ role, text }, index): Step[] => {
     const before = [...(index === cut ? opening() : []), ...(index === Math.max(request, cut) ? injected(late) : [])];
     tokens += sizes[index] ?? 0;
-    const own: Step[] =
-      role === "user" || role === "assistant"
-        ? [{ type: role === "user" ? "person" : "agent", text, id: String(index) }]
-        : [];
+    const isChatMessage = role === "user" || role === "assistant";
+    const type = role === "user" ? "person" : "agent";
+    const own: Step[] = isChatMessage ? [{ type, text, id: String(index) }] : [];
     return [...before, ...own, ...(index >= cut ? [usage()] : [])];
   });
 }

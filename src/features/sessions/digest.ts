@@ -9,7 +9,7 @@ import { isChatter } from "../search/recall/gate.ts";
 
 const MAX_FILES = 30;
 const MAX_MESSAGE_CHARS = 20_000;
-/** Texts are cut only once their secrets are out, since half a key is not recognised. This much is looked at. */
+/** A text is cut to size only after its secrets are removed, since half a key is not recognised. This much is scanned. */
 const SCRUBBED_CHARS = 24_000;
 
 export interface ChatMessage {
@@ -18,7 +18,7 @@ export interface ChatMessage {
   atMs: number | undefined;
 }
 
-/** A stretch of a transcript. */
+/** What is kept from a run of a transcript's steps. */
 export interface Digest {
   messages: ChatMessage[];
   changed: string[];
@@ -61,7 +61,7 @@ export function withFiles(files: readonly string[], changed: readonly string[]):
   return [...new Set([...files, ...changed].reverse())].slice(0, MAX_FILES).reverse();
 }
 
-/** Where work stands after a digest, which has no secrets in it by now. */
+/** Updates the state of the work with a digest whose secrets have already been removed. */
 export function workAfter(work: Work, { messages, changed, runs }: Digest): Work {
   const prompts = messages.filter(({ by }) => by === "person");
   const requests = [...prompts.slice(0, 5), ...prompts.slice(5).slice(-5)].flatMap(({ text }) => requestIn(text) ?? []);
@@ -69,18 +69,18 @@ export function workAfter(work: Work, { messages, changed, runs }: Digest): Work
   const latest = requests.at(-1) ?? work.latest;
   const answer = messages.findLast(({ by }) => by === "agent")?.text;
   const failed = runs.findLast(({ output }) => output !== undefined);
-  const isMended = runs.some(({ command }) => clip(command, 120) === work.failure?.command);
+  const isFixed = runs.some(({ command }) => clip(command, 120) === work.failure?.command);
   const failure = failed && { command: clip(failed.command, 120), output: oneLine(failed.output ?? "").slice(-240) };
   return {
     goal,
     latest: latest === goal ? undefined : latest,
     files: withFiles(work.files, changed),
-    failure: failure ?? (isMended ? undefined : work.failure),
+    failure: failure ?? (isFixed ? undefined : work.failure),
     answer: answer ? clip(answer, 400) : work.answer,
   };
 }
 
-/** Messages as they stand in a past chat's file. No line of one can pass for another speaker's. */
+/** Formats messages for a past chat's file. A line that could pass for another speaker's message is indented. */
 export function chatText(messages: readonly ChatMessage[]): string {
   return messages
     .map(({ by, text }) => {

@@ -16,7 +16,7 @@ const MAX_SENT = 60;
 
 const idOf = (session: string, text: string): string => derivedId(`${session}\n${normalised(text)}`);
 
-/** For what the person has just said, which moves to the end even if it was known. Returns the ids. */
+/** Notes instructions that the person has just given, and returns their ids. A repeated one becomes the newest. */
 export function noteInstructions(state: State, session: string, texts: readonly string[], atMs: number): string[] {
   return texts.map((text) => {
     const id = idOf(session, text);
@@ -25,7 +25,7 @@ export function noteInstructions(state: State, session: string, texts: readonly 
   });
 }
 
-/** For those found in a transcript. It is read again when the state is lost, and still holds what was forgotten. */
+/** Notes instructions found in a transcript. It is read again if the state is lost, so forgotten ones must be skipped. */
 export function notePastInstructions(
   project: Project,
   state: State,
@@ -44,11 +44,11 @@ export function notePastInstructions(
   }
 }
 
-function end(state: State, { key, atMs, value }: Entry<NotedInstruction>): void {
+function endEntry(state: State, { key, atMs, value }: Entry<NotedInstruction>): void {
   notedInstructions.set(state, key, { session: value.session, shownTo: [] }, atMs);
 }
 
-/** Those that no record has taken over, oldest first. One that has been saved is ended for good. */
+/** Returns the instructions that no record covers yet, oldest first. One that has been saved is ended for good. */
 function stillUnsaved(
   { select, nowMs }: Reader,
   state: State,
@@ -68,7 +68,7 @@ function stillUnsaved(
     const records = [...same, ...repeated, ...later.filter(({ instantMs }) => isLater(instantMs, entry.atMs))];
     const texts = records.map(({ title, body }) => `${title}\n${body.slice(0, 1000)}`);
     if (!isSaidBy(text, texts)) return true;
-    end(state, entry);
+    endEntry(state, entry);
     return false;
   });
 }
@@ -80,7 +80,7 @@ export interface Unsaved extends Instruction {
   isLapsed: boolean;
 }
 
-function described({ zone }: Project, { key, atMs, value }: Entry<NotedInstruction>): Unsaved {
+function toUnsaved({ zone }: Project, { key, atMs, value }: Entry<NotedInstruction>): Unsaved {
   const { session, text = "", shownTo } = value;
   return { id: key, text, session, date: formatDate(atMs, zone), isLapsed: shownTo.length >= SHOWN_TO_SESSIONS };
 }
@@ -93,40 +93,51 @@ function oldestFirst(state: State, { nowMs }: Reader): Entry<NotedInstruction>[]
 }
 
 export function allUnsaved(project: Project, reader: Reader, state: State): Unsaved[] {
-  return stillUnsaved(reader, state, oldestFirst(state, reader)).map((entry) => described(project, entry));
+  return stillUnsaved(reader, state, oldestFirst(state, reader)).map((entry) => toUnsaved(project, entry));
 }
 
-/** What a session is to be told: its own, and those of earlier sessions. With no session, what a new one would be. */
+/** Returns the instructions to send to a session: its own, and those of earlier sessions. With no session, a new one is assumed. */
 export function instructionsFor(project: Project, reader: Reader, state: State, session?: string): Instruction[] {
-  const isOwed = ({ value }: Entry<NotedInstruction>): boolean =>
+  const isDue = ({ value }: Entry<NotedInstruction>): boolean =>
     value.session === session || value.shownTo.includes(session ?? "") || value.shownTo.length < SHOWN_TO_SESSIONS;
-  const owed = stillUnsaved(reader, state, oldestFirst(state, reader).filter(isOwed).slice(-MAX_SENT));
-  for (const { key, value } of owed) {
+  const due = stillUnsaved(reader, state, oldestFirst(state, reader).filter(isDue).slice(-MAX_SENT));
+  for (const { key, value } of due) {
     if (session && value.session !== session && !value.shownTo.includes(session))
       notedInstructions.update(state, key, { ...value, shownTo: [...value.shownTo, session] });
   }
-  const all = owed.map((entry) => described(project, entry));
+  const all = due.map((entry) => toUnsaved(project, entry));
   return all
     .filter(({ text }, index) => !all.slice(index + 1).some((later) => isIdentical(later.text, text)))
     .map(({ id, text, date, session: saidIn }) => ({ id, text, date: saidIn === session ? undefined : date }));
 }
 
-/** An instruction by its id or at least four characters of it, in the shape of a private rule. */
+/** Finds an instruction by its id, or by at least four characters of it, and returns it in the shape of a private rule. */
 export function findInstruction(project: Project, ref: string): WholeRecord | undefined {
   const id = /^\[?([0-9a-z]{4,10})\]?$/.exec(ref)?.[1];
   const [entry, second] = id ? project.withState((state) => notedInstructions.list(state, id)) : [];
   if (!entry?.value.text || second) return undefined;
   return {
-    ...{ id: entry.key, kind: "rule", title: entry.value.text, path: project.places.stateDir, scope: "private" },
-    ...{ status: "active", created: formatTime(entry.atMs, project.zone), by: "person", body: "" },
-    ...{ tags: [], paths: [], supersedes: [], amends: [], cites: [] },
+    id: entry.key,
+    kind: "rule",
+    title: entry.value.text,
+    path: project.places.stateDir,
+    scope: "private",
+    status: "active",
+    created: formatTime(entry.atMs, project.zone),
+    by: "person",
+    body: "",
+    tags: [],
+    paths: [],
+    supersedes: [],
+    amends: [],
+    cites: [],
   };
 }
 
 /** Returns how many it ended. */
 export function endInstructions(state: State, isMeant: (instruction: NotedInstruction) => boolean): number {
   const entries = withText(state).filter(({ value }) => isMeant(value));
-  for (const entry of entries) end(state, entry);
+  for (const entry of entries) endEntry(state, entry);
   return entries.length;
 }
 

@@ -1,3 +1,5 @@
+// Measures a conversation from its transcript: its messages, its compactions, and how full its window is.
+
 import type { Step } from "../../core/hosts/steps.ts";
 import type { Meter } from "../../core/store/topics.ts";
 
@@ -36,15 +38,23 @@ export function tokensIn(step: Step): number {
 export function advance(meter: Meter, step: Step): void {
   meter.estimated += tokensIn(step);
   if (step.type === "person") {
-    Object.assign(meter, { messages: meter.messages + 1, prompts: meter.prompts + 1, isReplying: false });
+    meter.messages++;
+    meter.prompts++;
+    meter.isReplying = false;
   } else if ((step.type === "agent" || step.type === "tool") && !meter.isReplying) {
-    Object.assign(meter, { messages: meter.messages + 1, isReplying: true });
+    meter.messages++;
+    meter.isReplying = true;
   } else if (step.type === "usage" && step.tokens !== meter.tokens) {
     // A window's first request also holds the host's own prompt, which lies before everything else.
     meter.measured += Math.max(meter.estimated, step.tokens - (meter.tokens ?? step.tokens));
-    Object.assign(meter, { estimated: 0, tokens: step.tokens, windowTokens: step.windowTokens ?? meter.windowTokens });
+    meter.estimated = 0;
+    meter.tokens = step.tokens;
+    meter.windowTokens = step.windowTokens ?? meter.windowTokens;
   } else if (step.type === "compaction") {
-    Object.assign(meter, { compactions: meter.compactions + 1, tokens: undefined, measured: 0, estimated: 0 });
+    meter.compactions++;
+    meter.tokens = undefined;
+    meter.measured = 0;
+    meter.estimated = 0;
   }
 }
 

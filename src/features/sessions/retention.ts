@@ -1,5 +1,5 @@
-// Deletes what has had its time. The clock may be wrong, so age is not counted up to now but up to a confirmed time:
-// a reading that the clock has followed on from on two later days.
+// Deletes expired state and chats. The clock may be wrong, so age is counted up to a confirmed time, not up to now.
+// A reading of the clock is confirmed once the clock has moved on from it on two later days.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -16,7 +16,7 @@ import { chatFiles } from "./chats.ts";
 
 const CLOCK_FILE = "clock.json";
 const LATER_DAYS = 2;
-/** So that work which starts a little earlier each day still counts as daily. */
+/** This is less than a day, so that work which starts a little earlier each day still counts as daily. */
 const NEXT_DAY_MS = 0.8 * DAY_MS;
 
 interface Clock {

@@ -12,7 +12,8 @@ import { findRoot, pathInside, realPath } from "../../core/store/places.ts";
 type Whereabouts = "here" | "elsewhere" | "plain" | "gone";
 
 function areWorktreesOfOneProject(a: string, b: string): boolean {
-  const [first, second] = [findGit(a), findGit(b)];
+  const first = findGit(a);
+  const second = findGit(b);
   if (!first || !second) return false;
   return realPath(first.commonDir) === realPath(second.commonDir) && relative(first.top, a) === relative(second.top, b);
 }
@@ -28,7 +29,7 @@ function whereIs(folder: string, root: string): Whereabouts {
 
 /**
  * Returns a test of whether a step was taken in the project at `root`, to be asked of a transcript's steps in order.
- * An errand in a plain folder belongs to the project that it set out from, which `carry` remembers.
+ * A step in a plain folder belongs to the project that the session was last in, which `carry` remembers.
  */
 export function projectTest(root: string, carry: Carry = {}): (step: Step) => boolean {
   const known = new Map<string, Whereabouts>();

@@ -23,7 +23,7 @@ function laneOf(card: Card): Lane {
   return card.priority === "backlog" ? "backlog" : "next";
 }
 
-/** From all tasks in the order they were written. Of each lane, the first `most` and the size. */
+/** Takes all tasks in the order they were written. For each lane it returns the first `most` cards, and the total. */
 export function boardOf(tasks: readonly MemoryRecord[], most: number): Record<Lane, { cards: Card[]; total: number }> {
   const waits = waitingOn(tasks);
   const cards = new Map(tasks.map((task): [string, Card] => [task.id, { ...task, steps: [], waitsFor: [] }]));

@@ -14,7 +14,8 @@ const RENEW_AFTER_MS = MINUTE_MS;
 export function takeLease(project: Project, state: State, id: string, finished = false): void {
   const { session, by } = project.caller;
   const [host, key] = session?.split(":") ?? [];
-  const holder = key ? `${host} session ${key.slice(0, 13)}` : by === "agent" ? "an agent" : project.author();
+  const nameWithoutSession = (): string => (by === "agent" ? "an agent" : project.author());
+  const holder = key ? `${host} session ${key.slice(0, 13)}` : nameWithoutSession();
   leases.set(
     state,
     id,
@@ -29,7 +30,7 @@ export function releaseLease(state: State, id: string): boolean {
   return wasHeld;
 }
 
-/** The state, where it can be written. A lease that nobody else can see would be no lease. */
+/** Runs `work` on the state, and fails if that cannot be written, since no other agent would see the lease. */
 export function withLeases<Result>(project: Project, work: (state: State) => Result): Result {
   return project.withState((state, isKept) => {
     if (isKept) return work(state);
@@ -43,18 +44,18 @@ export function withLeases<Result>(project: Project, work: (state: State) => Res
   });
 }
 
-/** Whether work that was finished on a branch can still arrive: the branch is there, or the main worktree has the tick. */
-function isOnItsWay({ places: { root } }: Project, { branch }: Lease, { title, path }: MemoryRecord): boolean {
+/** Whether work that was finished on a branch can still be merged: the branch exists, or the main worktree has the task ticked. */
+function canStillBeMerged({ places: { root } }: Project, { branch }: Lease, { title, path }: MemoryRecord): boolean {
   if (branch === "detached" || runGit(root, ["rev-parse", "--verify", "-q", `refs/heads/${branch}`]) !== undefined)
     return true;
   return /\[[xX-]\] /.test(runGit(root, ["grep", "-hF", "-e", title, "main-worktree/HEAD", "--", path]) ?? "");
 }
 
 export interface Claims {
-  /** The task with its `claim`, if it has one. */
+  /** Returns the task with its `claim` added, if it has one. */
   marked<Task extends MemoryRecord>(task: Task): Task;
   isElsewhere(task: MemoryRecord): boolean;
-  /** Whether whoever started it has not been heard from for too long. */
+  /** Whether the task's lease has gone unrenewed for too long. */
   hasLapsed(task: MemoryRecord): boolean;
 }
 
@@ -69,10 +70,10 @@ export function claimsOf(project: Project, state: State, isThorough = true): Cla
   const leaseOf = (task: MemoryRecord): Lease | undefined => {
     const lease = entries.get(task.id)?.value;
     if (!lease || isFinished(task.status) || hasLapsed(task)) return undefined;
-    // On the branch itself, the file is the truth.
+    // On the lease's own branch, the task's file decides.
     if (lease.worktree === worktree && lease.branch === project.branch())
       return task.status === "in-progress" && !lease.finished ? lease : undefined;
-    if (!lease.finished || !isThorough || isOnItsWay(project, lease, task)) return lease;
+    if (!lease.finished || !isThorough || canStillBeMerged(project, lease, task)) return lease;
     entries.delete(task.id);
     leases.delete(state, task.id);
     return undefined;

@@ -1,6 +1,6 @@
 import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/record.ts";
 
-/** What still has to finish before each task, its own dependencies and those of the tasks above it. */
+/** Returns a function that lists a task's unfinished dependencies, including those of the tasks above it. */
 export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (task: Task) => string[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const find = (ref: string): Task | undefined =>

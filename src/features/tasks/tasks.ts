@@ -27,7 +27,7 @@ import { sourceAt } from "../../core/store/cache/linked.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
 import { labelFields } from "../save/labels.ts";
-import { REPEATED, sameTitled } from "../save/repeats.ts";
+import { findByTitle, REPEATED } from "../save/repeats.ts";
 import type { TaskInput } from "./api.ts";
 import { TASK_ADD_INPUT, TASK_BLOCK_INPUT, TASK_NEXT_INPUT } from "./input.ts";
 import { type Claims, claimsOf, releaseLease, takeLease, withLeases } from "./leases.ts";
@@ -35,12 +35,12 @@ import { claimText, readyTasks, waitingOn } from "./task-order.ts";
 
 export type TaskVerb = "start" | "block" | "done" | "drop" | "release" | "reopen";
 
-function unfinished({ select, nowMs }: Reader): CachedRecord[] {
+function unfinishedTasks({ select, nowMs }: Reader): CachedRecord[] {
   return select({ kinds: ["task"], liveAtMs: nowMs, order: "written", withoutBody: true });
 }
 
-/** Finds a task in its file as that is now. A plain file in tasks/ gets its checkbox here. */
-export function locate(
+/** Finds a task in its file's current text. A file in tasks/ that has no checkbox is given one. */
+export function locateTask(
   project: Project,
   file: string,
   task: CachedRecord,
@@ -48,10 +48,8 @@ export function locate(
   const lines = splitLines(file);
   const { items } = readChecklist(lines, readFrontMatter(lines, () => {}).next);
   if (!items.length && task.line === undefined) {
-    return locate(project, spliceLines(file, lines.length, 0, ["", ...itemLines({ id: task.id, text: task.title })]), {
-      ...task,
-      line: 0,
-    });
+    const withCheckbox = spliceLines(file, lines.length, 0, ["", ...itemLines({ id: task.id, text: task.title })]);
+    return locateTask(project, withCheckbox, { ...task, line: 0 });
   }
   const position = itemIds(items, scopeOf(project.places, task.path).inner).indexOf(task.id);
   const item = items[position];
@@ -78,10 +76,10 @@ export function addTask(project: Project, input: TaskInput): Promise<Written> {
     const after = clean.after.map((ref) => findTask(reader, ref).id);
     const item = { id: newId(), text: clean.text.replace(/^[-*+] \[ \] (?=\S)/, ""), priority: clean.priority, after };
     const { title = "", notes = "" } = readChecklist(itemLines(item)).items[0] ?? {};
-    const twin = sameTitled(reader, "task", title).find(
+    const duplicate = findByTitle(reader, "task", title).find(
       (old) => old.parent === (parent?.id ?? null) && (!notes || old.body === notes),
     );
-    if (twin) return { id: twin.id, changes: [], hints: [REPEATED] };
+    if (duplicate) return { id: duplicate.id, changes: [], hints: [REPEATED] };
     const labels = labelFields(project, clean);
     if (!parent) {
       const draft = {
@@ -95,7 +93,7 @@ export function addTask(project: Project, input: TaskInput): Promise<Written> {
       return { id: item.id, changes: [newFile(project, reader, draft).change] };
     }
     const apply = (old: string): string => {
-      const { file, item: above, steps } = locate(project, old, parent);
+      const { file, item: above, steps } = locateTask(project, old, parent);
       // Labels belong to the file, so a step's are added to those of its whole piece of work.
       return (["tags", "paths", "cites"] as const)
         .filter((key) => labels[key].length)
@@ -109,7 +107,7 @@ export function addTask(project: Project, input: TaskInput): Promise<Written> {
 }
 
 function hintsFor(reader: Reader, task: CachedRecord, { status }: TaskChange): Hint[] {
-  const open = unfinished(reader);
+  const open = unfinishedTasks(reader);
   const steps = open.filter(({ parent }) => parent === task.id);
   const waiting = waitingOn(open)(task);
   const isLastStep =
@@ -140,7 +138,7 @@ function hintsFor(reader: Reader, task: CachedRecord, { status }: TaskChange): H
   return hints.filter((hint) => hint !== false);
 }
 
-/** In a linked file that is no checklist, its format knows where the status stands. */
+/** Changes a task in a linked file that is not a checklist, through the importer for that file's format. */
 function changeForeignTask(
   { places, zone }: Project,
   { id, path, scope }: CachedRecord,
@@ -162,7 +160,7 @@ function planChange(project: Project, reader: Reader, task: CachedRecord, change
   const apply = (old: string): string => {
     const changed = changeForeignTask(project, task, old, change);
     if (changed !== undefined) return changed;
-    const { file, item } = locate(project, old, task);
+    const { file, item } = locateTask(project, old, task);
     const edited = changeItem(file, item, change);
     return change.status === "blocked" && change.reason ? withWriter(project, task, edited) : edited;
   };
@@ -233,13 +231,11 @@ export async function nextTask(
   options?: { claim?: boolean | undefined },
 ): Promise<MemoryRecord | null> {
   const best = (reader: Reader, { isElsewhere, hasLapsed }: Claims): CachedRecord | undefined => {
-    const tasks = unfinished(reader);
-    const asSeen = (task: CachedRecord): CachedRecord =>
-      isElsewhere(task)
-        ? { ...task, status: "blocked" }
-        : task.status === "in-progress" && hasLapsed(task)
-          ? { ...task, status: "open" }
-          : task;
+    const tasks = unfinishedTasks(reader);
+    const asSeen = (task: CachedRecord): CachedRecord => {
+      if (isElsewhere(task)) return { ...task, status: "blocked" };
+      return task.status === "in-progress" && hasLapsed(task) ? { ...task, status: "open" } : task;
+    };
     const [ready] = readyTasks(tasks.map(asSeen));
     return tasks.find(({ id }) => id === ready?.id);
   };

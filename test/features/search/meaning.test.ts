@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { openDatabase } from "../../../src/core/store/sqlite.ts";
 import { fuse } from "../../../src/features/search/meaning/fuse.ts";
-import { floorOf, YARDSTICKS } from "../../../src/features/search/meaning/vectors.ts";
+import { BASELINE_TEXTS, floorOf } from "../../../src/features/search/meaning/vectors.ts";
 import { mockModel } from "../../support/model.ts";
 import { BIN, CHECKOUT, codes, filesUnder, payload, tempProject, titles } from "../../support/project.ts";
 
@@ -42,7 +42,7 @@ async function withEndpoint(files = { "refunds.md": REFUNDS }, settings = {}) {
     model.requests
       .splice(0)
       .flatMap(({ body }) => body.input)
-      .filter((text) => !YARDSTICKS.includes(text));
+      .filter((text) => !BASELINE_TEXTS.includes(text));
   const inCache = (work) => {
     const folder = project.statePath("cache");
     const name = fs.readdirSync(folder).find((each) => each.endsWith(".db"));

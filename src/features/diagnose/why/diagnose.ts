@@ -2,9 +2,9 @@
 import { clip } from "../../../core/records/lines.ts";
 import { isNegative } from "../../../core/text/compare.ts";
 import type { Sighting } from "../history.ts";
-import { type Answer, type Facts, finding, isComplaint, named, whereSeen } from "./finding.ts";
 import { saveAsRule } from "./fixes.ts";
 import { inWindow } from "./in-window.ts";
+import { isComplaint, type Judgement, judgement, named, type Observations, whereSeen } from "./judgement.ts";
 import {
   byReceipts,
   hookNotRun,
@@ -20,7 +20,7 @@ import { notStored, retired } from "./stored.ts";
 
 const NO_TRANSCRIPT = "No transcript was found, so what was said and what arrived could not be checked.";
 
-/** Later mentions that have the words of the first and do not say it: a complaint, or the opposite. */
+/** Returns the later mentions that share the first one's words but are a complaint about it, or say the opposite. */
 function contraryMentions(sightings: readonly Sighting[]): Sighting[] {
   const [first, ...later] = sightings.filter(({ source }) => source !== "agent");
   const takesBack = (quote: string): boolean => isNegative(first?.quote ?? "") && !isNegative(quote);
@@ -31,55 +31,55 @@ function contraryMentions(sightings: readonly Sighting[]): Sighting[] {
   );
 }
 
-/** The places where the model was given it. That the agent itself said it counts only if nothing else does. */
-function givenIn({ history, record, inFile }: Facts): Sighting[] {
+/** Returns the places where the model was given the subject. The agent's own mentions count only if there are no others. */
+function givenIn({ history, record, inFile }: Observations): Sighting[] {
   const all = history?.sightings ?? [];
   const contrary = contraryMentions(all);
   const given = all.filter((each) => each.source !== "agent" && !contrary.includes(each));
   return given.length || record || inFile ? given : all;
 }
 
-/** It was in the window once, and a compaction dropped it. */
-function compacted(facts: Facts, sightings: readonly Sighting[], id: string): Answer | undefined {
-  const { history, record } = facts;
+/** Judges a subject that was once in the window, and that a compaction dropped. */
+function compacted(observed: Observations, sightings: readonly Sighting[], id: string): Judgement | undefined {
+  const { history, record } = observed;
   const dropped = sightings.findLast(({ source }) => source !== "summary") ?? sightings[0];
   if (!history || !dropped) return undefined;
-  const story = `${whereSeen(facts, dropped)}. ${howDropped(facts, history, dropped)}`;
+  const story = `${whereSeen(observed, dropped)}. ${howDropped(observed, history, dropped)}`;
   // Saving it afterwards does not change why it was forgotten.
-  if (record && record.instantMs + 1000 > (history.endedMs ?? 0) && hookNotRun(facts, record))
-    return finding("compacted", [story, `It has since been saved as ${named(record)}.`], {
+  if (record && record.instantMs + 1000 > (history.endedMs ?? 0) && hookNotRun(observed, record))
+    return judgement("compacted", [story, `It has since been saved as ${named(record)}.`], {
       fix: "Nothing more is needed: memory has it now.",
     });
-  const short = noRoom(facts, id);
-  if (record && (hookNotRun(facts, record) || (short && dropped.source === "person"))) return undefined;
-  return finding("compacted", [story, ...(short?.evidence ?? [])], short?.fix ?? saveAsRule(facts));
+  const short = noRoom(observed, id);
+  if (record && (hookNotRun(observed, record) || (short && dropped.source === "person"))) return undefined;
+  return judgement("compacted", [story, ...(short?.evidence ?? [])], short?.fix ?? saveAsRule(observed));
 }
 
-function decide(facts: Facts): Answer {
-  const { record, instruction, history, inFile } = facts;
+function decide(observed: Observations): Judgement {
+  const { record, instruction, history, inFile } = observed;
   const id = record?.id ?? instruction?.id ?? "";
-  const sightings = givenIn(facts);
+  const sightings = givenIn(observed);
   const current = sightings.findLast(({ discardedBy }) => !discardedBy);
-  const isLoadedByHost = inFile?.isLoaded && !inFile.cutAtBytes && !facts.isAssembled;
-  const ended = retired(facts);
+  const isLoadedByHost = inFile?.isLoaded && !inFile.cutAtBytes && !observed.isAssembled;
+  const ended = retired(observed);
   if (ended && !isLoadedByHost && (record || current?.source !== "person")) return ended;
-  const reworded = (!current || current.source === "memory") && record && sentInOtherWords(facts, record);
+  const reworded = (!current || current.source === "memory") && record && sentInOtherWords(observed, record);
   if (reworded) return reworded;
-  if (history && current) return inWindow(facts, history, current);
+  if (history && current) return inWindow(observed, history, current);
   return (
-    (isLoadedByHost ? inInstructionFile(facts) : undefined) ??
-    lostOnTheWay(facts, id) ??
-    byReceipts(facts, id) ??
-    compacted(facts, sightings, id) ??
-    (record && (withoutReceipts(facts, record) ?? hookNotRun(facts, record))) ??
-    noRoom(facts, id) ??
-    (record ? notMatched(facts, record) : (inInstructionFile(facts) ?? notStored(facts)))
+    (isLoadedByHost ? inInstructionFile(observed) : undefined) ??
+    lostOnTheWay(observed, id) ??
+    byReceipts(observed, id) ??
+    compacted(observed, sightings, id) ??
+    (record && (withoutReceipts(observed, record) ?? hookNotRun(observed, record))) ??
+    noRoom(observed, id) ??
+    (record ? notMatched(observed, record) : (inInstructionFile(observed) ?? notStored(observed)))
   );
 }
 
-export function diagnose(facts: Facts): Answer {
-  const { verdict, evidence, fix } = decide(facts);
-  const { history, record, otherRecords } = facts;
+export function diagnose(observed: Observations): Judgement {
+  const { verdict, evidence, fix } = decide(observed);
+  const { history, record, otherRecords } = observed;
   const isUnchecked = !history && verdict !== "retired" && verdict !== "other-branch";
   const later = contraryMentions(history?.sightings ?? []).findLast(
     ({ source, quote }) => source === "person" && !isComplaint(quote),
@@ -92,5 +92,5 @@ export function diagnose(facts: Facts): Answer {
       `This answer is about ${record.id}. Your words fit ${otherRecords.map(named).join("; ")} as well: ask by its id.`,
     isUnchecked && NO_TRANSCRIPT,
   ];
-  return finding(verdict, [...evidence, ...caveats], fix);
+  return judgement(verdict, [...evidence, ...caveats], fix);
 }

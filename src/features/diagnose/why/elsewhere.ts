@@ -1,3 +1,5 @@
+// Looks for the subject outside this branch's memory: on other branches, and in instruction files.
+
 import type { Host } from "../../../core/hosts/host.ts";
 import { instructionFiles, loadedAtStart } from "../../../core/hosts/instruction-files.ts";
 import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
@@ -6,10 +8,10 @@ import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
 import { pathInside, realInside } from "../../../core/store/places.ts";
 import type { Subject } from "../../../core/text/subject.ts";
 import { mentionIn } from "../history.ts";
-import type { Facts } from "./finding.ts";
+import type { Observations } from "./judgement.ts";
 
 /** The newest commit that is not in this branch and adds the subject to memory. */
-export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBranch"] {
+export function onOtherBranch(root: string, subject: Subject): Observations["onOtherBranch"] {
   const args = [
     "-c",
     "core.quotePath=false",
@@ -38,12 +40,12 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
       const path = /^\+\+\+ (.+?)\t?$/m.exec(file)?.[1] ?? "";
       const added = file.split("\n").flatMap((line) => (/^\+(?!\+\+ )/.test(line) ? [line.slice(1)] : []));
       // As in this branch, a short record may say it across its title and its reason.
-      const isStanding = STATEMENT_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
+      const isStatement = STATEMENT_KINDS.includes(kindOf(path.slice(MEMORY_FOLDER.length + 1)));
       const text = added.join("\n");
       const titleLine = added.find((line) => line.startsWith("# ")) ?? text;
       if (
         !path.endsWith("README.md") &&
-        (isStanding ? subject.shareIn(text) && !subject.differsFrom(titleLine, text) : mentionIn(subject, text))
+        (isStatement ? subject.shareIn(text) && !subject.differsFrom(titleLine, text) : mentionIn(subject, text))
       )
         return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path };
     }
@@ -51,13 +53,13 @@ export function onOtherBranch(root: string, subject: Subject): Facts["onOtherBra
   return undefined;
 }
 
-/** An instruction file that says the subject; one that the host loaded, if there is one. */
-export function inInstructionFile(
+/** Finds an instruction file that says the subject, preferring one that the host loaded. */
+export function findInInstructionFiles(
   root: string,
   subject: Subject,
   host: Host | undefined,
   loadedPaths: readonly string[],
-): Facts["inFile"] {
+): Observations["inFile"] {
   const { files = loadedAtStart(root), maxBytes } = host?.loads(root) ?? {};
   const loaded = [...files, ...loadedPaths.map((path) => pathInside(root, path))];
   const found = instructionFiles(root).flatMap(({ path, text }) => {

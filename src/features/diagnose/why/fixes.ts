@@ -1,7 +1,7 @@
 // What `why` advises. A fix only ever offers words that someone said or saved, and never those that were searched for.
 import { type Action, type Advice, commandOf, placeholder } from "../../../core/records/action.ts";
 import { isLive, type MemoryRecord, type Scope } from "../../../core/records/record.ts";
-import { type Facts, isComplaint } from "./finding.ts";
+import { isComplaint, type Observations } from "./judgement.ts";
 
 export interface Fix extends Advice {
   /** Worded for the command line. */
@@ -28,35 +28,35 @@ export function scopeInput(scope: Scope): Action["input"] {
   return scope === "shared" ? {} : { [scope]: true };
 }
 
-export function wordingOf({ id, kind, title, scope, status, paths }: MemoryRecord): Wording | undefined {
+function wordingOf({ id, kind, title, scope, status, paths }: MemoryRecord): Wording | undefined {
   if (kind !== "rule" && kind !== "decision" && kind !== "fact") return undefined;
   const isReplaced = isLive(status) && (kind === "fact" || (kind === "rule" && paths.length > 0));
   return { text: title, scope, replaces: isReplaced ? id : undefined };
 }
 
 /** The record's words, else the person's own from a conversation, which are private. */
-export function knownWording({ record, instruction, history, inEarlierSession }: Facts): Wording | undefined {
+function knownWording({ record, instruction, history, inEarlierSession }: Observations): Wording | undefined {
   const fromRecord = record && wordingOf(record);
   const said = history?.sightings.find(({ source }) => source === "person")?.quote;
   const text = instruction?.text ?? said ?? inEarlierSession?.quote;
   return fromRecord ?? (text && !isComplaint(text) ? { text, scope: "private" } : undefined);
 }
 
-/** For a rule whose words are still to be chosen: it is private if all that is known of its subject is. */
-function scopeOfSubject({ record, forgotten, history, inEarlierChat, nearest }: Facts): Scope {
+/** Chooses the scope for a rule that has no words yet. It is private if all that is known of its subject is private. */
+function scopeOfSubject({ record, forgotten, history, inEarlierChat, nearest }: Observations): Scope {
   if (record) return record.scope;
   if (forgotten) return forgotten.wasCommitted ? "shared" : "private";
   return inEarlierChat || nearest || history?.sightings.length ? "private" : "shared";
 }
 
-export function saveAsRule(facts: Facts, wording = knownWording(facts)): Fix {
+export function saveAsRule(observed: Observations, wording = knownWording(observed)): Fix {
   const text = wording ? wording.text.replace(/[.。]$/, "") : placeholder("TEXT");
-  const scope = wording?.scope ?? scopeOfSubject(facts);
+  const scope = wording?.scope ?? scopeOfSubject(observed);
   const input = { text, ...scopeInput(scope), ...(wording?.replaces && { supersedes: [wording.replaces] }) };
   const fix = byRunning({ operation: "rule", input }, "Save it as a rule.");
-  return facts.isInitialised ? fix : { ...fix, fix: `memslip init && ${fix.fix}` };
+  return observed.isInitialised ? fix : { ...fix, fix: `memslip init && ${fix.fix}` };
 }
 
-export function wireHost({ host }: Facts): Fix {
+export function wireHost({ host }: Observations): Fix {
   return byRunning({ operation: "init", input: { host } }, "Set up the host's hooks again.");
 }

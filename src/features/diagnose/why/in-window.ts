@@ -3,8 +3,8 @@ import { commandOf, placeholder } from "../../../core/records/action.ts";
 import { withThousands } from "../../../core/records/lines.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Answer, type Facts, finding, whereSeen } from "./finding.ts";
 import { type Fix, NOTHING_TO_FIX, saveAsRule } from "./fixes.ts";
+import { type Judgement, judgement, type Observations, whereSeen } from "./judgement.ts";
 
 function startFresh(): Fix {
   const action = { operation: "handoff", input: { now: placeholder("TEXT"), next: placeholder("TEXT") } } as const;
@@ -15,7 +15,7 @@ function startFresh(): Fix {
   };
 }
 
-export function inWindow(facts: Facts, history: History, latest: Sighting): Answer {
+export function inWindow(observed: Observations, history: History, latest: Sighting): Judgement {
   const distance = tokensSince(history.meter, latest);
   const isFar = distance >= FAR_BACK_TOKENS;
   const [source = "", size = 0] =
@@ -23,19 +23,20 @@ export function inWindow(facts: Facts, history: History, latest: Sighting): Answ
       .map(([name, tokens]) => [name, tokens - (latest.sizes[name] ?? 0)] as const)
       .sort(([, a], [, b]) => b - a)[0] ?? [];
   const first = history.sightings.find((each) => each.source === "person");
-  const dropper = facts.isAssembled
+  const dropper = observed.isAssembled
     ? "the full window"
     : `the compaction after message ${history.compactions[(first?.discardedBy ?? 0) - 1]?.afterMessage}`;
   const evidence = [
-    `${whereSeen(facts, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${withThousands(distance)} tokens back.`,
+    `${whereSeen(observed, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${withThousands(distance)} tokens back.`,
     isFar &&
       size > distance / 10 &&
-      !(facts.isAssembled && source.startsWith("hooks")) &&
+      !(observed.isAssembled && source.startsWith("hooks")) &&
       `The largest part of what came after it is ${source}: about ${withThousands(size)} tokens.`,
-    first?.discardedBy !== undefined && `Before that, ${whereSeen(facts, first)}, and ${dropper} dropped that message.`,
+    first?.discardedBy !== undefined &&
+      `Before that, ${whereSeen(observed, first)}, and ${dropper} dropped that message.`,
   ];
-  const isRule = facts.record?.kind === "rule" && !facts.record.paths.length;
-  const isSaved = isFar ? isRule : facts.record || latest.source === "file";
+  const isRule = observed.record?.kind === "rule" && !observed.record.paths.length;
+  const isSaved = isFar ? isRule : observed.record || latest.source === "file";
   const fix = isFar ? startFresh() : NOTHING_TO_FIX;
-  return finding(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(facts));
+  return judgement(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(observed));
 }

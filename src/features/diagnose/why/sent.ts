@@ -7,11 +7,11 @@ import type { MemoryRecord } from "../../../core/records/record.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Answer, type Facts, finding, named } from "./finding.ts";
 import { type Fix, NOTHING_TO_FIX, saveAsRule, wireHost } from "./fixes.ts";
+import { type Judgement, judgement, named, type Observations } from "./judgement.ts";
 
 export function howDropped(
-  { isAssembled }: Facts,
+  { isAssembled }: Observations,
   { compactions, sightings }: History,
   { discardedBy = 1 }: Sighting,
 ): string {
@@ -25,24 +25,24 @@ export function howDropped(
   return `${dropped}, and ${hasSummary ? "the summary does not mention it" : "no summary of it can be read"}.`;
 }
 
-/** The latest text that had it in, if that did not arrive. */
-export function lostOnTheWay(facts: Facts, id: string): Answer | undefined {
-  const last = facts.deliveries.findLast(
+/** Judges a record whose latest delivery did not arrive. */
+export function lostOnTheWay(observed: Observations, id: string): Judgement | undefined {
+  const last = observed.deliveries.findLast(
     (each) => !each.agent && each.items.some((item) => item.id === id && item.outcome !== "dropped"),
   );
   if (!last || last.arrived === "unknown" || last.arrived === "whole" || last.arrival?.text.includes(`[${id}]`))
     return undefined;
   const emitted = `memslip emitted ${id} in the ${last.moment} (${plural(last.usedTokens, "token")})`;
   return last.arrived === "missing"
-    ? finding(
+    ? judgement(
         "cut-by-host",
         [
           `${emitted}, but the transcript has no trace of that text.`,
           "A host drops a hook's text when the hook times out or fails.",
         ],
-        wireHost(facts),
+        wireHost(observed),
       )
-    : finding("cut-by-host", [`${emitted}, but the host cut that text short, and this part did not arrive.`], {
+    : judgement("cut-by-host", [`${emitted}, but the host cut that text short, and this part did not arrive.`], {
         fix: "Lower budgets.brief in .memory/config.json, or remove whatever adds to memslip's hook output.",
       });
 }
@@ -59,7 +59,7 @@ function makeRoom({ moment, byteLimit }: Delivery): Fix {
   return { fix: `${plain}: memslip list`, plain: `${plain}.` };
 }
 
-export function noRoom({ deliveries, record }: Facts, id: string): Answer | undefined {
+export function noRoom({ deliveries, record }: Observations, id: string): Judgement | undefined {
   const section =
     record && !(record.kind === "rule" && record.paths.length) && record.kind !== "log" ? `${record.kind}s` : "";
   const isShort = ({ items, sections, atMs }: Delivery): boolean => {
@@ -71,7 +71,7 @@ export function noRoom({ deliveries, record }: Facts, id: string): Answer | unde
   if (!short) return undefined;
   const outcome = short.items.find((each) => each.id === id)?.outcome ?? "dropped";
   const largest = short.sections.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
-  return finding(
+  return judgement(
     "over-budget",
     [
       `${record ? `${named(record)},` : id} ${outcome === "dropped" ? "had no room" : "had room only for its start"} in the ${short.moment}'s ${limitText(short)}.`,
@@ -85,48 +85,50 @@ export function noRoom({ deliveries, record }: Facts, id: string): Answer | unde
   );
 }
 
-type KnownRecord = NonNullable<Facts["record"]>;
+type KnownRecord = NonNullable<Observations["record"]>;
 
-export function hookNotRun(facts: Facts, record: KnownRecord): Answer | undefined {
-  const { hooks, history, isAssembled } = facts;
+export function hookNotRun(observed: Observations, record: KnownRecord): Judgement | undefined {
+  const { hooks, history, isAssembled } = observed;
   if (hooks && hooks.lastMs >= record.changedMs) return undefined;
   const stored = `${named(record)}, is stored, but`;
   if (isAssembled)
-    return finding("not-matched", [`${stored} it is newer than the latest request.`], { fix: "Send another message." });
+    return judgement("not-matched", [`${stored} it is newer than the latest request.`], {
+      fix: "Send another message.",
+    });
   if (hooks)
-    return finding("hook-not-run", [`${stored} no hook has run in this session since it was written.`], {
+    return judgement("hook-not-run", [`${stored} no hook has run in this session since it was written.`], {
       fix: "Send another prompt, or start a new session. If that changes nothing: memslip init",
       plain: "Send another prompt, or start a new session.",
     });
-  return finding(
+  return judgement(
     "hook-not-run",
     [
       `${stored} no memslip hook has run in ${history ? "this session" : "this clone"}.`,
       "A host skips hooks that it has not been told to trust, and some skip them when started in a subfolder.",
     ],
-    wireHost(facts),
+    wireHost(observed),
   );
 }
 
 /** The record was sent, but has been edited since, so the model has its older words. */
-export function sentInOtherWords(facts: Facts, record: KnownRecord): Answer | undefined {
-  const sent = facts.deliveries
+export function sentInOtherWords(observed: Observations, record: KnownRecord): Judgement | undefined {
+  const sent = observed.deliveries
     .flatMap(({ agent, items }) => (agent ? [] : items))
     .findLast(({ id, outcome }) => id === record.id && outcome !== "dropped");
   if (!sent?.digest || sent.digest === record.digest) return undefined;
   const words = clip(sent.text?.slice(sent.text.indexOf("] ") + 2) ?? "", 160);
   const evidence = [`${named(record)}, has been edited since it was sent.`, words && `The model was sent: "${words}".`];
-  const verdict = hookNotRun(facts, record)?.verdict;
-  if (verdict) return finding(verdict, evidence, { fix: "Send another prompt, or start a new session." });
+  const verdict = hookNotRun(observed, record)?.verdict;
+  if (verdict) return judgement(verdict, evidence, { fix: "Send another prompt, or start a new session." });
   // Hooks send an edited rule or decision again, unless the agent made the edit itself.
   const isSentAgain = record.kind === "rule" || record.kind === "decision";
-  return isSentAgain ? undefined : finding("not-matched", evidence, { fix: "Start a new session." });
+  return isSentAgain ? undefined : judgement("not-matched", evidence, { fix: "Start a new session." });
 }
 
 /** The transcript shows that hooks ran, but their receipts have expired or were lost. */
-export function withoutReceipts({ history, deliveries }: Facts, record: MemoryRecord): Answer | undefined {
+export function withoutReceipts({ history, deliveries }: Observations, record: MemoryRecord): Judgement | undefined {
   if (deliveries.length || !history?.arrivals.length) return undefined;
-  return finding(
+  return judgement(
     "unknown",
     [
       `${named(record)}, is not among what memslip's hooks delivered in this session.`,
@@ -136,12 +138,12 @@ export function withoutReceipts({ history, deliveries }: Facts, record: MemoryRe
   );
 }
 
-export function notMatched(facts: Facts, record: MemoryRecord): Answer {
-  const { deliveries, isAssembled } = facts;
+export function notMatched(observed: Observations, record: MemoryRecord): Judgement {
+  const { deliveries, isAssembled } = observed;
   const items = deliveries.flatMap((delivery) => delivery.items).filter(({ id }) => id === record.id);
   const byHost = items.findLast(({ cause }) => cause === "loaded-by-host");
   if (byHost)
-    return finding(
+    return judgement(
       "unknown",
       [`memslip did not send ${named(record)}, because ${byHost.reason}.`, "No transcript shows whether the host did."],
       { fix: "Ask the agent to quote it." },
@@ -152,7 +154,7 @@ export function notMatched(facts: Facts, record: MemoryRecord): Answer {
       `${named(record)}, belongs in every brief, but no receipt of this session names it, and memslip cannot tell why.`,
       wasIndexing && "The index was still being built when the session started.",
     ];
-    return finding("unknown", evidence, { fix: "Start a new session." });
+    return judgement("unknown", evidence, { fix: "Start a new session." });
   }
   const near = items.findLast(({ cause }) => cause === "weak-match");
   const recalls = deliveries.filter(({ moment }) => moment === "recall").length;
@@ -162,12 +164,12 @@ export function notMatched(facts: Facts, record: MemoryRecord): Answer {
       ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
       : `is sent when a prompt is about it, and ${isAssembled ? "the latest was not" : tried}`;
   const evidence = [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`];
-  return finding("not-matched", evidence, saveAsRule(facts));
+  return judgement("not-matched", evidence, saveAsRule(observed));
 }
 
 /** Where the transcript is missing or does not show a text, its receipt is all that there is to go by. */
-export function byReceipts(facts: Facts, id: string): Answer | undefined {
-  const { deliveries, hooks, history } = facts;
+export function byReceipts(observed: Observations, id: string): Judgement | undefined {
+  const { deliveries, hooks, history } = observed;
   const has = ({ items, agent }: Delivery): boolean =>
     !agent &&
     items.some(
@@ -178,31 +180,31 @@ export function byReceipts(facts: Facts, id: string): Answer | undefined {
   if (!last) return undefined;
   const emitted = `memslip emitted ${id} in the ${last.moment}${history ? ", which this host's transcript does not record" : ""}`;
   return last.compactions === hooks?.compactions
-    ? finding("in-context", [`${emitted}, and has seen no compaction since.`], NOTHING_TO_FIX)
-    : finding(
+    ? judgement("in-context", [`${emitted}, and has seen no compaction since.`], NOTHING_TO_FIX)
+    : judgement(
         "compacted",
         [`${emitted}, but a compaction came after that, and it was not sent again.`],
-        saveAsRule(facts),
+        saveAsRule(observed),
       );
 }
 
-export function inInstructionFile(facts: Facts): Answer | undefined {
-  if (!facts.inFile) return undefined;
-  const { path, quote, isLoaded, isPrivate, cutAtBytes } = facts.inFile;
-  const fix = saveAsRule(facts, { text: quote, scope: isPrivate ? "private" : "shared" });
-  if (facts.isAssembled)
-    return finding("not-matched", [`${path} says this, but the assembler sends only what is in memory.`], fix);
+export function inInstructionFile(observed: Observations): Judgement | undefined {
+  if (!observed.inFile) return undefined;
+  const { path, quote, isLoaded, isPrivate, cutAtBytes } = observed.inFile;
+  const fix = saveAsRule(observed, { text: quote, scope: isPrivate ? "private" : "shared" });
+  if (observed.isAssembled)
+    return judgement("not-matched", [`${path} says this, but the assembler sends only what is in memory.`], fix);
   if (!isLoaded)
-    return finding("not-matched", [`${path} says this, but the host did not load that file in this session.`], fix);
+    return judgement("not-matched", [`${path} says this, but the host did not load that file in this session.`], fix);
   if (cutAtBytes)
-    return finding(
+    return judgement(
       "cut-by-host",
       [`${path} says this, but the host reads only its first ${withThousands(cutAtBytes)} bytes.`],
       fix,
     );
-  const { history } = facts;
+  const { history } = observed;
   if (history?.loadedFiles.length && !history.sightings.some(({ source }) => source === "file"))
-    return finding("not-matched", [`${path} says this now, but did not when the host loaded it.`], {
+    return judgement("not-matched", [`${path} says this now, but did not when the host loaded it.`], {
       fix: "Start a new session.",
     });
   const distance = history ? tokensSince(history.meter, { compactions: -1, position: 0 }) : 0;
@@ -213,6 +215,6 @@ export function inInstructionFile(facts: Facts): Answer | undefined {
       "This transcript does not record instruction files, so its arrival could not be checked.",
   ];
   return distance >= FAR_BACK_TOKENS
-    ? finding("buried", evidence, fix)
-    : finding("in-context", evidence, NOTHING_TO_FIX);
+    ? judgement("buried", evidence, fix)
+    : judgement("in-context", evidence, NOTHING_TO_FIX);
 }

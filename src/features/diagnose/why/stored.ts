@@ -2,35 +2,37 @@
 import { type Action, placeholder } from "../../../core/records/action.ts";
 import { clip, plural, shellWord } from "../../../core/records/lines.ts";
 import { isLive, type MemoryRecord } from "../../../core/records/record.ts";
-import { type Answer, type Facts, finding, named } from "./finding.ts";
 import { byRunning, saveAsRule, scopeInput } from "./fixes.ts";
+import { type Judgement, judgement, named, type Observations } from "./judgement.ts";
 
 /** The action that makes a retired record hold again, in place of what replaced it. */
 function restoring({ kind, title, scope, supersededBy }: MemoryRecord): Action {
-  const operation = kind === "decision" ? "decide" : kind === "rule" ? "rule" : "remember";
+  const operations: Partial<Record<typeof kind, Action["operation"]>> = { decision: "decide", rule: "rule" };
+  const operation = operations[kind] ?? "remember";
   const why = kind === "decision" ? placeholder("TEXT") : undefined;
   return { operation, input: { text: title, why, ...scopeInput(scope), supersedes: supersededBy?.slice(0, 1) } };
 }
 
-export function retired(facts: Facts): Answer | undefined {
-  const { record, forgotten } = facts;
+export function retired(observed: Observations): Judgement | undefined {
+  const { record, forgotten } = observed;
   if (!record && forgotten) {
     const evidence = `${forgotten.kind} ${forgotten.id} said this, and was forgotten on ${forgotten.date}.`;
-    return finding("retired", [evidence], saveAsRule(facts));
+    return judgement("retired", [evidence], saveAsRule(observed));
   }
   if (!record || isLive(record.status)) return undefined;
   if (record.kind === "task") {
     const reopen = byRunning({ operation: "task.start", input: { task: record.id } }, "Start the task again.");
-    return finding("retired", [`${named(record)}, is ${record.status}.`], reopen);
+    return judgement("retired", [`${named(record)}, is ${record.status}.`], reopen);
   }
   const fix = byRunning(restoring(record), "Save it again.");
-  if (record.status === "expired") return finding("retired", [`${named(record)}, expired on ${record.expires}.`], fix);
+  if (record.status === "expired")
+    return judgement("retired", [`${named(record)}, expired on ${record.expires}.`], fix);
   const successors = record.supersededBy?.join(", ");
-  const by = successors ? ` by ${successors}, "${clip(facts.successor ?? "", 100)}"` : "";
-  return finding("retired", [`${named(record)}, was superseded${by}.`, "The fix below reverses that."], fix);
+  const by = successors ? ` by ${successors}, "${clip(observed.successor ?? "", 100)}"` : "";
+  return judgement("retired", [`${named(record)}, was superseded${by}.`, "The fix below reverses that."], fix);
 }
 
-function whereSaid({ instruction, inEarlierChat }: Facts): string | undefined {
+function whereSaid({ instruction, inEarlierChat }: Observations): string | undefined {
   if (instruction) {
     const lapse = instruction.isLapsed ? " Unsaved words are shown to three later sessions only." : "";
     return `you said this on ${instruction.date}, and nobody saved it.${lapse}`;
@@ -40,15 +42,15 @@ function whereSaid({ instruction, inEarlierChat }: Facts): string | undefined {
   return `it came up in chat ${id}${date ? ` on ${date}` : ""}, and nobody saved it.`;
 }
 
-export function notStored(facts: Facts): Answer {
-  const { onOtherBranch, inEarlierSession, nearest, similar, history } = facts;
+export function notStored(observed: Observations): Judgement {
+  const { onOtherBranch, inEarlierSession, nearest, similar, history } = observed;
   if (onOtherBranch) {
     const { ref, path } = onOtherBranch;
-    return finding("other-branch", [`${path} says this on ${ref}, which has not been merged here.`], {
+    return judgement("other-branch", [`${path} says this on ${ref}, which has not been merged here.`], {
       fix: `git checkout ${shellWord(ref)} -- ${shellWord(path)}`,
     });
   }
-  const said = whereSaid(facts);
+  const said = whereSaid(observed);
   const inSession = history ? `, nor does any of this session's ${plural(history.meter.messages, "message")}` : "";
   const evidence = [
     said ?? `no record or instruction file says this${inSession}.`,
@@ -60,5 +62,5 @@ export function notStored(facts: Facts): Answer {
     !(said || inEarlierSession || similar || nearest) &&
       "Only words are compared, so try those that were used at the time.",
   ];
-  return finding("never-stored", evidence, saveAsRule(facts));
+  return judgement("never-stored", evidence, saveAsRule(observed));
 }

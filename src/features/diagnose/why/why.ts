@@ -30,9 +30,9 @@ import {
 import { mentionIn, type Watch } from "../history.ts";
 import { WHY_INPUT } from "../input.ts";
 import { diagnose } from "./diagnose.ts";
-import { inInstructionFile, onOtherBranch, wasCommitted } from "./elsewhere.ts";
-import type { Facts } from "./finding.ts";
+import { findInInstructionFiles, onOtherBranch, wasCommitted } from "./elsewhere.ts";
 import type { Fix } from "./fixes.ts";
+import type { Observations } from "./judgement.ts";
 
 const EARLIER_SESSIONS = 6;
 const MAX_RECORDS = 5;
@@ -69,26 +69,26 @@ function matchesOf(reader: Reader, asked: string, subject: Subject): Match[] {
   return [...matches.values()].sort((a, b) => b.fit - a.fit);
 }
 
-interface Stored
+interface StoredMatches
   extends Pick<
-    Facts,
+    Observations,
     "record" | "otherRecords" | "similar" | "successor" | "instruction" | "forgotten" | "inEarlierChat"
   > {
   records: CachedRecord[];
   watch: Watch;
 }
 
-function nothingStored(asked: string): Stored {
+function nothingStored(asked: string): StoredMatches {
   return { records: [], otherRecords: [], watch: { subject: subjectOf(asked), ids: [] } };
 }
 
-function withChangeTime({ places }: Project, record: CachedRecord): Facts["record"] {
+function withChangeTime({ places }: Project, record: CachedRecord): Observations["record"] {
   // A pull or an edit by hand leaves the record's own date alone.
   const modifiedMs = record.kind === "task" ? 0 : (statIfPresent(placeOf(places, record.path))?.mtimeMs ?? 0);
   return { ...record, changedMs: Math.max(record.instantMs, Math.floor(modifiedMs)) };
 }
 
-function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): Stored {
+function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): StoredMatches {
   const unsaved = project.withState((state) => allUnsaved(project, reader, state));
   const [byId] = reader.select({ ids: [asked] });
   const words = byId?.title ?? unsaved.find(({ id }) => id === asked)?.text ?? asked;
@@ -123,12 +123,12 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
 
 /** The latest of a few other sessions in which the person said it. */
 function earlierSessionSaying(
-  scene: Workspace,
+  workspace: Workspace,
   own: KnownSession | undefined,
   watch: Watch,
-): Facts["inEarlierSession"] {
-  for (const other of knownSessions(scene, EARLIER_SESSIONS).slice(0, EARLIER_SESSIONS)) {
-    const sightings = other.key === own?.key ? [] : (evidenceOf(scene, other, watch).history?.sightings ?? []);
+): Observations["inEarlierSession"] {
+  for (const other of knownSessions(workspace, EARLIER_SESSIONS).slice(0, EARLIER_SESSIONS)) {
+    const sightings = other.key === own?.key ? [] : (evidenceOf(workspace, other, watch).history?.sightings ?? []);
     const said = sightings.find(({ source }) => source === "person");
     if (said) return { id: other.id, quote: said.quote };
   }
@@ -158,13 +158,15 @@ export async function why(
       'Say what was forgotten: memslip why "queries go through the repository layer"',
       { plain: 'Say what was forgotten, such as "queries go through the repository layer".' },
     );
-  const scene = workspaceOf(place);
-  const { project, root } = scene;
-  const session = findSession(scene, named);
+  const workspace = workspaceOf(place);
+  const { project, root } = workspace;
+  const session = findSession(workspace, named);
   const { records, watch, ...stored } = project
     ? await readFresh(project, (reader) => lookUp(project, reader, asked, session?.key))
     : nothingStored(asked);
-  const { history, deliveries } = session ? evidenceOf(scene, session, watch) : { history: undefined, deliveries: [] };
+  const { history, deliveries } = session
+    ? evidenceOf(workspace, session, watch)
+    : { history: undefined, deliveries: [] };
   const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;
   const partly = subjectOf(asked, 0.3);
   const looksEarlier = isUnseen && !stored.inEarlierChat && !named.transcript;
@@ -177,9 +179,9 @@ export async function why(
     isAssembled: session?.host === LIBRARY_HOST,
     isInitialised: Boolean(project),
     nearest: isUnseen ? history?.prompts.find(({ text }) => partly.shareIn(text) && !isQuestion(text)) : undefined,
-    inEarlierSession: looksEarlier ? earlierSessionSaying(scene, session, watch) : undefined,
+    inEarlierSession: looksEarlier ? earlierSessionSaying(workspace, session, watch) : undefined,
     onOtherBranch: records.length ? undefined : onOtherBranch(root, watch.subject),
-    inFile: inInstructionFile(root, watch.subject, session && hostOf(session.key), history?.loadedFiles ?? []),
+    inFile: findInInstructionFiles(root, watch.subject, session && hostOf(session.key), history?.loadedFiles ?? []),
   });
   return {
     verdict,

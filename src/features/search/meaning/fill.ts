@@ -1,4 +1,4 @@
-// Gets the vectors that are missing. The cache is used between requests, never during one.
+// Fetches the vectors that the cache lacks. The cache is never held open during a request to the endpoint.
 import { embed, embedStart, isRefusal, startOf } from "../../../core/models/embeddings.ts";
 import type { Endpoint } from "../../../core/models/endpoint.ts";
 import type { Project } from "../../../core/project/project.ts";
@@ -12,7 +12,7 @@ import {
   passageText,
 } from "../../../core/store/cache/vectors.ts";
 import type { Database } from "../../../core/store/sqlite.ts";
-import { packed, YARDSTICKS } from "./vectors.ts";
+import { BASELINE_TEXTS, packed } from "./vectors.ts";
 
 export const MAX_CHARS = 4000;
 const FIRST_BATCH = 8;
@@ -20,9 +20,9 @@ const LARGEST_BATCH = 64;
 /** Batches grow while they take less than half of this, and shrink when they take more. */
 const BATCH_MS = 2000;
 const LEAD_CHARS = 200;
-const FIXED = new Map(YARDSTICKS.map((text) => [FIXED_SIGN + derivedId(text), text]));
+const FIXED = new Map(BASELINE_TEXTS.map((text) => [FIXED_SIGN + derivedId(text), text]));
 
-interface Due {
+interface PendingPassage {
   digest: string;
   path: string;
   text: string;
@@ -32,8 +32,8 @@ export function modelKey({ name }: Endpoint, dimensions: number): string {
   return `${name} ${dimensions}`;
 }
 
-/** A secret can start in an earlier passage, as a private key does. So a line must also survive scrubbing in its place. */
-async function sendable(text: string, before: string): Promise<string> {
+/** A secret such as a private key can start in an earlier passage, so each line is also checked after the text before it. */
+async function scrubPassage(text: string, before: string): Promise<string> {
   const alone = await scrubbed(text);
   const keyAt = before.lastIndexOf("-----BEGIN");
   const inPlace = before && (await scrubbed(`${before.slice(keyAt < 0 ? -LEAD_CHARS : keyAt)} ${text}`));
@@ -41,8 +41,8 @@ async function sendable(text: string, before: string): Promise<string> {
   return startOf(lines.join("\n").trim(), MAX_CHARS);
 }
 
-/** Undefined if the model refuses this text and no other. */
-async function loneVector(endpoint: Endpoint, text: string, dimensions: number): Promise<number[] | undefined> {
+/** Returns `undefined` if the model refuses this text but accepts others. */
+async function embedAlone(endpoint: Endpoint, text: string, dimensions: number): Promise<number[] | undefined> {
   try {
     return await embedStart(endpoint, text, dimensions);
   } catch (error) {
@@ -52,7 +52,12 @@ async function loneVector(endpoint: Endpoint, text: string, dimensions: number):
   }
 }
 
-/** Saves each batch as it arrives. It saves at least one, however late it is, so that every call gets further. */
+function nextBatchSize(count: number, tookMs: number): number {
+  if (tookMs < BATCH_MS / 2) return Math.min(LARGEST_BATCH, count * 2);
+  return tookMs > BATCH_MS ? Math.ceil(count / 2) : count;
+}
+
+/** Saves each batch as it arrives. Even past the deadline it saves one batch, so that every call makes progress. */
 export async function fillVectors(
   project: Project,
   endpoint: Endpoint,
@@ -62,17 +67,17 @@ export async function fillVectors(
   const model = modelKey(endpoint, dimensions);
   const inCache = <Result>(work: (cache: Database) => Result): Promise<Result> =>
     project.read({ depth: "none" }, ({ cache }) => work(cache));
-  const keep = (batch: readonly Due[], vectors: readonly (number[] | undefined)[]): Promise<void> => {
+  const keep = (batch: readonly PendingPassage[], vectors: readonly (number[] | undefined)[]): Promise<void> => {
     const byDigest = new Map(batch.map(({ digest }, index) => [digest, vectors[index] && packed(vectors[index])]));
     return inCache((cache) => keepVectors(cache, model, byDigest));
   };
 
-  /** Does all of some digests, or the first few if the endpoint refuses them together. Returns how many. */
+  /** Embeds the passages, or only the first few if the endpoint refuses the whole batch. Returns how many it handled. */
   async function fill(digests: readonly string[]): Promise<number> {
     const sources = await inCache((cache) => digests.map((digest) => ({ digest, ...passageText(cache, digest) })));
-    const all: Due[] = [];
+    const all: PendingPassage[] = [];
     for (const { digest, path = "", text = "", before = "" } of sources)
-      all.push({ digest, path, text: FIXED.get(digest) ?? (await sendable(text, before)) });
+      all.push({ digest, path, text: FIXED.get(digest) ?? (await scrubPassage(text, before)) });
     const batch = all.filter(({ text }) => text);
     const [first] = batch;
     if (batch.length > 1) {
@@ -84,7 +89,7 @@ export async function fillVectors(
         return fill(digests.slice(0, digests.length >> 1));
       }
     } else if (first) {
-      const vector = await loneVector(endpoint, first.text, dimensions);
+      const vector = await embedAlone(endpoint, first.text, dimensions);
       await keep(batch, [vector]);
       const message = `${endpoint.name} refused a passage of it, which only keywords will find.`;
       if (!vector && first.path)
@@ -99,21 +104,21 @@ export async function fillVectors(
   const onProgress = Number.isFinite(deadlineMs) ? undefined : project.caller.onProgress;
   let done = 0;
   try {
-    for (let size = FIRST_BATCH; done < due.length && (!done || Date.now() < deadlineMs); ) {
+    let size = FIRST_BATCH;
+    while (done < due.length && (!done || Date.now() < deadlineMs)) {
       const startMs = Date.now();
       const count = await fill(due.slice(done, done + size));
-      for (const end = done + count; done < end; ) {
+      for (let index = 0; index < count; index++) {
         done++;
         onProgress?.(done, due.length);
       }
-      const tookMs = Date.now() - startMs;
-      size = Math.min(LARGEST_BATCH, Math.ceil(count * (tookMs < BATCH_MS / 2 ? 2 : tookMs > BATCH_MS ? 0.5 : 1)));
+      size = nextBatchSize(count, Date.now() - startMs);
     }
   } finally {
     if (done < due.length) onProgress?.(due.length, due.length);
   }
   if (done === due.length) return;
-  // In tens, since a warning is given once for each wording.
+  // The share is rounded up to ten per cent, because each new wording of a warning is shown again.
   const percent = Math.min(100, Math.ceil(((due.length - done) / (await inCache(countEmbeddable))) * 10) * 10);
   project.warn({
     code: "vectors-incomplete",

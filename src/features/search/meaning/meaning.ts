@@ -1,4 +1,4 @@
-// The door to search by meaning. With no endpoint set, nothing behind it is loaded.
+// The entry point for search by meaning. Unless an endpoint is set, the code that calls one is never loaded.
 
 import { type Endpoint, embeddingsEndpoint } from "../../../core/models/endpoint.ts";
 import type { Project } from "../../../core/project/project.ts";
@@ -6,16 +6,16 @@ import { settingsOf } from "../../../core/project/settings.ts";
 import { MemoryError } from "../../../core/records/memory-error.ts";
 
 /** The similarity of each text that is close to a query, by its digest, closest first. */
-export type Near = ReadonlyMap<string, number>;
+export type Similarities = ReadonlyMap<string, number>;
 
-/** Gives what is close to each query, as the cache stands. It never fails for the endpoint's sake. */
-export type Meaning = (queries: readonly string[]) => Promise<Near[]>;
+/** Finds the cached passages that are close to each query. A failure of the endpoint is a warning, never an error. */
+export type Meaning = (queries: readonly string[]) => Promise<Similarities[]>;
 
 export function warnOfFailure(project: Project, { code, message, hint }: MemoryError, outcome: string): void {
   project.warn({ code, path: "embeddings", message: `${message} ${outcome}`, fix: hint });
 }
 
-/** For one call, which may spend `budgetMs` on vectors that are missing. */
+/** Prepares search by meaning for one call, which may spend `budgetMs` on fetching missing vectors. */
 export async function meaningFor(project: Project, budgetMs: number): Promise<Meaning | undefined> {
   let endpoint: Endpoint | undefined;
   try {

@@ -1,7 +1,7 @@
 // Which passages are close to a query in meaning. Models differ in scale, so no similarity is good or bad by itself.
 
 /** Unrelated texts. They show what chance looks like in a store that is too small to show it. */
-export const YARDSTICKS = [
+export const BASELINE_TEXTS = [
   "The ferry leaves the harbour twice a day in winter.",
   "Fold the egg whites into the batter, then bake it slowly.",
   "Her second novel follows three sisters through a war.",
@@ -32,7 +32,9 @@ export function packed(vector: readonly number[]): Int8Array {
 }
 
 export function cosine(a: Int8Array, b: Int8Array): number {
-  let [product, aSquares, bSquares] = [0, 0, 0];
+  let product = 0;
+  let aSquares = 0;
+  let bSquares = 0;
   for (let index = 0; index < a.length; index++) {
     const x = a[index] ?? 0;
     const y = b[index] ?? 0;
@@ -44,15 +46,16 @@ export function cosine(a: Int8Array, b: Int8Array): number {
 }
 
 /**
- * The similarity that a passage must pass, given those of all texts to one query. By chance the best of n lies up to
- * about √(2 ln n) deviations above the middle. A hit must also lead the middle by half as much as the best one does.
- * Where much of the store is on the subject nothing stands out, so halfway from the yardsticks to 1 is always enough.
+ * The similarity that a passage must exceed, given the similarities of all texts to one query. By chance alone, the best
+ * of n texts lies up to about √(2 ln n) deviations above the median. A hit must also lead the median by half as much as
+ * the best text does. If much of the store is on the subject no passage stands out, so it is always enough to be halfway
+ * from the baseline texts to a perfect match.
  */
-export function floorOf(similarities: readonly number[], yardsticks: readonly number[]): number {
+export function floorOf(similarities: readonly number[], baselines: readonly number[]): number {
   const sorted = Float64Array.from(similarities).sort();
-  const middle = sorted[sorted.length >> 1] ?? 0;
-  const deviation = (TO_DEVIATION * sorted.reduce((sum, each) => sum + Math.abs(each - middle), 0)) / sorted.length;
+  const median = sorted[sorted.length >> 1] ?? 0;
+  const deviation = (TO_DEVIATION * sorted.reduce((sum, each) => sum + Math.abs(each - median), 0)) / sorted.length;
   const chance = deviation * Math.sqrt(2 * Math.log(sorted.length));
-  const standsOut = middle + Math.max(chance, ((sorted.at(-1) ?? 0) - middle) / 2, ROUNDING);
-  return yardsticks.length ? Math.min(standsOut, (Math.max(...yardsticks) + 1) / 2 + ROUNDING) : standsOut;
+  const standsOut = median + Math.max(chance, ((sorted.at(-1) ?? 0) - median) / 2, ROUNDING);
+  return baselines.length ? Math.min(standsOut, (Math.max(...baselines) + 1) / 2 + ROUNDING) : standsOut;
 }

@@ -1,3 +1,5 @@
+// Words the recalled records, and fits them into a budget.
+
 import { bodyOf, candidateOf, entry, labelsOf, longestStart, MARK, TITLE_CHARS } from "../../../core/budget/entries.ts";
 import { type Budget, type Candidate, type Fitted, fit } from "../../../core/budget/fit.ts";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
@@ -12,39 +14,44 @@ export interface Recalled {
   part: Part | undefined;
   matches: Match[];
   byMeaning: boolean;
-  /** The title of the superseded record that matched. Without it, a successor can seem beside the point. */
+  /** The title of the superseded record that matched. Without it, the successor could seem unrelated to the prompt. */
   replaces: string | undefined;
 }
 
 const LEAD_CHARS = 150;
 
-/** A text from a little before its best match on. */
-function fromMatch(text: string, matches: readonly Match[]): string {
+/** Cuts off a text's beginning, so that it starts a little before its best match. */
+function startNearMatch(text: string, matches: readonly Match[]): string {
   const { index, line, offset } = bestLine(text, matches);
   const start = offset > LEAD_CHARS ? `… ${cut(line, offset - LEAD_CHARS).replace(/^\S{0,20} /, "")}` : line;
   return [start, ...text.split("\n").slice(index + 1)].join("\n");
 }
 
 export function matchedWords(matches: readonly Match[]): string {
-  return [...new Set(matches.toSorted((a, b) => b.points - a.points).map(({ term }) => clip(writtenTerm(term), 30)))]
-    .slice(0, 5)
-    .join(", ");
+  const bestFirst = matches.toSorted((a, b) => b.points - a.points);
+  const words = new Set(bestFirst.map(({ term }) => clip(writtenTerm(term), 30)));
+  return [...words].slice(0, 5).join(", ");
+}
+
+function reasonFor(matches: readonly Match[], byMeaning: boolean): string {
+  if (!byMeaning) return `matches ${matchedWords(matches)}`;
+  return matches.length ? `matches ${matchedWords(matches)}, and by meaning` : "matches by meaning";
 }
 
 export function recalledCandidate(
   { record, part, matches, replaces, byMeaning }: Recalled,
-  more: readonly string[] = [],
+  extraLabels: readonly string[] = [],
 ): Candidate {
   const { id, kind, title, path } = record;
-  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`, ...more];
-  const words = `matches ${matchedWords(matches)}`;
-  const reason = byMeaning ? `${matches.length ? `${words}, and` : "matches"} by meaning` : words;
-  const base = candidateOf(record, reason, { labels, divisible: true });
+  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`, ...extraLabels];
+  const base = candidateOf(record, reasonFor(matches, byMeaning), { labels, divisible: true });
   const excerpt = (label: string, text: string): string =>
     entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
   const place = part && kind !== "chat" ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";
   const fragment: Candidate["fragment"] = (fits) => {
-    const text = longestStart(fromMatch(part?.text ?? bodyOf(record), matches), (start) => fits(excerpt(place, start)));
+    const text = longestStart(startNearMatch(part?.text ?? bodyOf(record), matches), (start) =>
+      fits(excerpt(place, start)),
+    );
     return text && excerpt(place, text);
   };
   if (part) return { ...base, isPart: true, whole: () => excerpt(place, part.text), fragment };
@@ -52,8 +59,8 @@ export function recalledCandidate(
   return /^## Pitfalls\n+[^#\n]/m.test(record.body) ? base : { ...base, fragment };
 }
 
-/** `passed` are the hits that were not sent, for the receipt. */
-export function assembleRecall(hits: readonly Recalled[], passed: readonly ReceiptItem[], budget: Budget): Fitted {
+/** `dropped` lists the hits that are not sent. They appear only in the receipt. */
+export function assembleRecall(hits: readonly Recalled[], dropped: readonly ReceiptItem[], budget: Budget): Fitted {
   const section = {
     name: "recall",
     heading: "",
@@ -70,5 +77,5 @@ export function assembleRecall(hits: readonly Recalled[], passed: readonly Recei
     },
     budget,
   );
-  return { text, entries, receipt: { ...receipt, items: [...receipt.items, ...passed] } };
+  return { text, entries, receipt: { ...receipt, items: [...receipt.items, ...dropped] } };
 }

@@ -3,10 +3,10 @@ import { withoutComments } from "../../core/records/markdown.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../core/records/sections.ts";
 import { messagesIn } from "../sessions/digest.ts";
-import type { Statement } from "./claim.ts";
+import type { Remark } from "./claim.ts";
 
-/** What was said in a chat or a log, in order, without memslip's own text. A chat only ever gains more at its end. */
-export function statementsOf({ id: source, kind, title, body, by }: WholeRecord): Statement[] {
+/** Lists what was said in a chat or a log, in order, without memslip's own text. A chat only ever grows at its end. */
+export function remarksOf({ id: source, kind, title, body, by }: WholeRecord): Remark[] {
   const said =
     kind === "chat"
       ? messagesIn(body)

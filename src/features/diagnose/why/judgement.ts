@@ -1,3 +1,5 @@
+// The input and the output of a diagnosis, and the wording that several verdicts share.
+
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
@@ -6,7 +8,7 @@ import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
 import type { Fix } from "./fixes.ts";
 
-export interface Answer {
+export interface Judgement {
   verdict: Verdict;
   /** The first line says what happened; the others back it up. */
   evidence: string[];
@@ -14,7 +16,7 @@ export interface Answer {
 }
 
 /** Everything that is known about one subject in one session. */
-export interface Facts {
+export interface Observations {
   host: string | undefined;
   isInitialised: boolean;
   /** A conversation on the assembler has no host, hooks or compactions: only its latest request. */
@@ -23,7 +25,7 @@ export interface Facts {
   record?: MemoryRecord & { instantMs: number; changedMs: number; digest: string };
   /** Live records that fit the question just as well. */
   otherRecords: MemoryRecord[];
-  /** Where no record says it: one with many of its words that says something else. */
+  /** If no record says it, a record that shares many of its words but says something else. */
   similar?: MemoryRecord;
   /** The person's own words, where memslip noted them. */
   instruction?: { id: string; text: string; date: string; isLapsed: boolean };
@@ -31,7 +33,7 @@ export interface Facts {
   onOtherBranch: { ref: string; path: string } | undefined;
   /** The title of the record that superseded it. */
   successor?: string;
-  /** A message that says part of it, where nothing says it all. */
+  /** If no message says all of it, a message that says part of it. */
   nearest: { message: number; text: string } | undefined;
   inEarlierSession: { id: string; quote: string } | undefined;
   inEarlierChat?: { id: string; date: string | undefined };
@@ -39,14 +41,14 @@ export interface Facts {
   inFile:
     | { path: string; quote: string; isLoaded: boolean; isPrivate: boolean; cutAtBytes?: number | undefined }
     | undefined;
-  /** Nothing if there is no transcript. */
+  /** This is `undefined` if there is no transcript. */
   history: History | undefined;
   deliveries: Delivery[];
-  /** What the hooks know of the session. Nothing if none ran. */
+  /** What the hooks know of the session, or `undefined` if none ran. */
   hooks: { lastMs: number; compactions: number } | undefined;
 }
 
-export function finding(verdict: Verdict, evidence: readonly (string | false | undefined)[], fix: Fix): Answer {
+export function judgement(verdict: Verdict, evidence: readonly (string | false | undefined)[], fix: Fix): Judgement {
   return { verdict, evidence: evidence.filter((line): line is string => Boolean(line)), fix };
 }
 
@@ -59,7 +61,7 @@ export function isComplaint(text: string): boolean {
   );
 }
 
-export function whereSeen({ isAssembled, record }: Facts, { source, message, prompt, path }: Sighting): string {
+export function whereSeen({ isAssembled, record }: Observations, { source, message, prompt, path }: Sighting): string {
   const at = message ? `at message ${message}` : "at the start";
   const it = record ? `${named(record)},` : "it";
   return {
