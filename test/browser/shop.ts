@@ -29,7 +29,9 @@ async function standing(project, agent) {
   project.commit("Start the order service");
   clock.aheadMs += 6 * DAY_MS;
   const postgres = await memory.decide({
-    ...{ text: "Use PostgreSQL, not MongoDB", supersedes: mongo.id, tags: ["database", "orders"] },
+    text: "Use PostgreSQL, not MongoDB",
+    supersedes: mongo.id,
+    tags: ["database", "orders"],
     why: "An order and its payment must change in **one transaction**.\n\n- Reports need joins across `orders` and `refunds`.\n- The team already runs it.",
   });
   await agent.log({

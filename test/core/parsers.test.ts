@@ -41,7 +41,12 @@ test.each(
     patch: (text) => toolCall("apply_patch", `*** Add File: ${text}`),
     passingState: (text) => passingState(text) ?? null,
     memoryRequest: (text) => memoryRequest(text) ?? null,
-    ...{ redact, parseQuery, namedPaths, parseCitation, fingerprintOf, countTokens },
+    redact,
+    parseQuery,
+    namedPaths,
+    parseCitation,
+    fingerprintOf,
+    countTokens,
   }),
 )("%s neither crashes nor hangs", async (_, parse) => {
   const holds = async (text) => void expect(await parse(text)).toBeDefined();

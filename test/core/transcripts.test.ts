@@ -90,7 +90,9 @@ test("a 500 MB transcript is read in under 200 MB", { timeout: 120_000 }, async 
     'process.on("exit", () => require("fs").writeSync(2, String(process.resourceUsage().maxRSS)));',
   );
   const { stdout, stderr } = spawnSync(process.execPath, ["-r", "./peak.cjs", BIN, "why", "repository layer"], {
-    ...{ cwd: project.root, env: project.env, encoding: "utf8" },
+    cwd: project.root,
+    env: project.env,
+    encoding: "utf8",
   });
   expect(stdout).toMatch(/^compacted: you said this in message 3/);
   expect(Number(stderr) / 1024).toBeLessThan(200);

@@ -106,7 +106,12 @@ export function projectAt(root, machine = tempMachine()) {
   });
   let memory: ReturnType<typeof open>;
   const project = {
-    ...{ root, machine, env, clock, warnings, open },
+    root,
+    machine,
+    env,
+    clock,
+    warnings,
+    open,
     get memory() {
       memory ??= open();
       return memory;

@@ -24,10 +24,10 @@ export type Step = {
 );
 
 /** What a reader has to remember from line to line. It is kept between hooks, so it holds no text. */
-export type Carry = Record<string, string | number | boolean | undefined>;
+export type ReaderState = Record<string, string | number | boolean | undefined>;
 
 /** How far a transcript has been read. */
-export interface Cursor {
+export interface TranscriptCursor {
   offset: number;
-  carry: Carry;
+  carry: ReaderState;
 }

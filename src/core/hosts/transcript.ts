@@ -5,7 +5,7 @@ import { listOf, objectOf, type Payload, parseIfJson, stringOf } from "../record
 import { jsonLines } from "../store/files/json-lines.ts";
 import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import type { Env } from "./host.ts";
-import type { Carry, Cursor, Step } from "./steps.ts";
+import type { ReaderState, Step, TranscriptCursor } from "./steps.ts";
 import { typedText } from "./typed.ts";
 
 /** Where a transcript's lines come from. An offset is in the same unit as `size`. */
@@ -35,7 +35,7 @@ export interface TranscriptFormat {
   /** The agent's working folder, if a line gives it. It holds until another line does. */
   folderOf?(line: Payload): string | undefined;
   /** Returns no steps for a line of an unknown type. */
-  stepsOf(line: Payload, carry: Carry): Step[];
+  stepsOf(line: Payload, carry: ReaderState): Step[];
   /** The transcripts of sessions that ran in a folder or below it, newest first. */
   find(folder: string, env: Env): Iterable<string>;
 }
@@ -73,7 +73,7 @@ export function transcriptExtent(
 export function* readSteps(
   format: TranscriptFormat,
   path: string,
-  cursor: Cursor = { offset: 0, carry: {} },
+  cursor: TranscriptCursor = { offset: 0, carry: {} },
   isEnough: () => boolean = () => false,
 ): Generator<Step> {
   const stats = transcriptExtent(format, path);

@@ -62,11 +62,11 @@ export async function embedStart(endpoint: Endpoint, text: string, dimensions?: 
     return (await embed(endpoint, [text], dimensions)).flat();
   } catch (error) {
     if (!isRefusal(error) || text.length <= SHORTEST_CHARS) throw error;
-    return embedStart(endpoint, startOf(text, text.length >> 1), dimensions);
+    return embedStart(endpoint, textStart(text, text.length >> 1), dimensions);
   }
 }
 
 /** Cuts a text to its start. The result never ends in half a character, which servers refuse. */
-export function startOf(text: string, chars: number): string {
+export function textStart(text: string, chars: number): string {
   return cut(text, 0, chars).toWellFormed();
 }

@@ -1,7 +1,7 @@
 import type { Config } from "../records/config.ts";
 import { type Problem, STATEMENT_KINDS, type Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
-import { cachePath, matchTimezone, relink } from "../store/cache/cache.ts";
+import { cachePath, matchTimezone, noteLinkChanges } from "../store/cache/cache.ts";
 import { cacheKeeper } from "../store/cache/cache-keeper.ts";
 import { citationChecker } from "../store/cache/citations.ts";
 import { reorderFutureDates } from "../store/cache/future-dates.ts";
@@ -130,7 +130,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         configText = text;
         project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
         matchTimezone(cache, project.config.timezone);
-        relink(cache, project.places.links);
+        noteLinkChanges(cache, project.places.links);
         const synced = await sync(cache, project.places, project.zone, {
           onProgress: caller.onProgress,
           ...options,

@@ -16,7 +16,7 @@ import {
   notesAdvice,
   notesBranch,
   notesView,
-  seal,
+  withGeneratedHeader,
 } from "../records/views.ts";
 import { hasAgentMark, removeAgentMark } from "../store/agent-marks.ts";
 import { readMeta, writeMeta } from "../store/cache/cache.ts";
@@ -48,11 +48,11 @@ function logViews({ places }: Project, { cache }: Reader, source: string): View[
     .flatMap((name) => /^INDEX-(\d{4}-\d\d|undated)\.md$/.exec(name)?.[1] ?? [])
     .filter((month) => !months.some((each) => each.month === month));
   return [
-    { file: VIEW_FILES.index, source, render: () => seal(text, READ_ONLY) },
+    { file: VIEW_FILES.index, source, render: () => withGeneratedHeader(text, READ_ONLY) },
     ...months.map(({ month, size, keySum }) => ({
       file: fileOf(month),
       source: `${size},${keySum}`,
-      render: () => seal(archiveView(month, oldestLogLines(cache, month, size)), READ_ONLY),
+      render: () => withGeneratedHeader(archiveView(month, oldestLogLines(cache, month, size)), READ_ONLY),
     })),
     ...emptied.map((month) => ({ file: fileOf(month), source: "", render: () => undefined })),
   ];
@@ -75,7 +75,7 @@ function recordViews(project: Project, reader: Reader, sources: Record<string, s
   const view = (file: string, render: () => string, advice: string): View => ({
     file,
     source: sources[file] ?? "",
-    render: () => seal(render(), advice),
+    render: () => withGeneratedHeader(render(), advice),
   });
   return [
     view(VIEW_FILES.decisions, decisions, READ_ONLY),

@@ -1,4 +1,4 @@
-import type { Window } from "../store/topics.ts";
+import type { SentWindow } from "../store/topics.ts";
 
 const LISTINGS = ["brief", "resume", "subagent", "changes", "reminder"];
 
@@ -7,7 +7,7 @@ const LISTINGS = ["brief", "resume", "subagent", "changes", "reminder"];
  * be sent.
  */
 export function isInWindow(
-  { records }: Window,
+  { records }: SentWindow,
   { id, digest }: { id: string; digest: string },
   partFrom?: number,
 ): boolean {

@@ -15,20 +15,16 @@ describe("a record file", () => {
   test("with front matter", () => {
     const text = `---\ncreated: 2026-03-04T08:30:00Z\nby: agent\ntags: [database, 12345e6789]\npaths: ["src/db/**"]\nsupersedes: [7hq2m9xk4c]\n---\n# Use PostgreSQL\n\nWhy: transactions.\n`;
     expect(first(text, "decisions/use--abcdefghij.md")).toMatchObject({
-      ...{
-        id: "abcdefghij",
-        kind: "decision",
-        title: "Use PostgreSQL",
-        body: "Why: transactions.",
-        bodyLine: 10,
-        by: "agent",
-      },
-      ...{
-        created: "2026-03-04T09:30:00+01:00",
-        tags: ["database", "12345e6789"],
-        paths: ["src/db/**"],
-        supersedes: ["7hq2m9xk4c"],
-      },
+      id: "abcdefghij",
+      kind: "decision",
+      title: "Use PostgreSQL",
+      body: "Why: transactions.",
+      bodyLine: 10,
+      by: "agent",
+      created: "2026-03-04T09:30:00+01:00",
+      tags: ["database", "12345e6789"],
+      paths: ["src/db/**"],
+      supersedes: ["7hq2m9xk4c"],
     });
   });
 

@@ -3,7 +3,7 @@ import type { GenericSchema } from "valibot";
 import { DAY_MS, SKEW_MS } from "../records/times.ts";
 import { type Row, readValue, type State } from "./state.ts";
 
-export interface Entry<Value> {
+export interface TopicEntry<Value> {
   key: string;
   atMs: number;
   value: Value;
@@ -21,9 +21,9 @@ export interface Topic<Value> extends Retention {
   name: string;
   get(state: State, key: string): Value | undefined;
   /** Oldest first. */
-  list(state: State, keyPrefix?: string): Entry<Value>[];
+  list(state: State, keyPrefix?: string): TopicEntry<Value>[];
   /** Newest first, except that entries dated in the future come last. */
-  latest(state: State, count: number, nowMs: number): Entry<Value>[];
+  latest(state: State, count: number, nowMs: number): TopicEntry<Value>[];
   set(state: State, key: string, value: Value, atMs: number): void;
   /** Changes a value, and keeps its time and place. */
   update(state: State, key: string, value: Value): void;
@@ -33,7 +33,7 @@ export interface Topic<Value> extends Retention {
 }
 
 export function topic<Value>(name: string, shape: GenericSchema<Value>, retention: Retention): Topic<Value> {
-  const entries = (state: State, sql: string, ...values: (string | number)[]): Entry<Value>[] =>
+  const entries = (state: State, sql: string, ...values: (string | number)[]): TopicEntry<Value>[] =>
     state.all<Row & { key: string; at: number }>(sql, ...values).flatMap((row) => {
       const value = readValue(state, "entries", row, shape);
       return value === undefined ? [] : [{ key: row.key, atMs: row.at, value }];

@@ -74,7 +74,7 @@ const sessionShape = object({
   isAdvised: optional(boolean()),
 });
 /** What the hooks know of one session. */
-export type Session = InferOutput<typeof sessionShape>;
+export type StoredSession = InferOutput<typeof sessionShape>;
 
 /** Keyed by host and id. An entry's time is that of the session's latest hook. */
 export const sessions = topic("sessions", sessionShape, { keptFor: ["receiptDays"], onPurge: "blank" });
@@ -104,7 +104,7 @@ const windowShape = object({
   passedOver: record(string(), strings),
 });
 /** What one agent has been sent since its last compaction. */
-export type Window = InferOutput<typeof windowShape>;
+export type SentWindow = InferOutput<typeof windowShape>;
 
 /** Keyed by session and agent. */
 export const windows = topic("windows", windowShape, { keptFor: ["receiptDays"], onPurge: "blank" });
@@ -259,7 +259,7 @@ const conversationShape = object({
   late: string(),
   receipt: object(receiptFields),
 });
-export type Conversation = InferOutput<typeof conversationShape>;
+export type StoredConversation = InferOutput<typeof conversationShape>;
 
 /** The latest request of each conversation that went through `assemble`. */
 export const conversations = topic("conversations", conversationShape, { keptFor: ["receiptDays"], onPurge: "blank" });

@@ -8,7 +8,7 @@ const B = 0.85;
 const TITLE_COUNTS = 2;
 const TAG_BONUS = 1.5;
 const SPAN_TERMS = 25;
-const SHARES = { fields: 0.8, stretch: 0.3, pairs: 0.15 };
+const SHARES = { fields: 0.8, closeness: 0.3, pairs: 0.15 };
 
 /** What the index knows of the whole store. */
 export interface Corpus {
@@ -44,7 +44,7 @@ export interface Score {
   total: number;
   matches: Match[];
   /** The points for the span of the text in which the query's terms stand closest together. */
-  stretch: number;
+  closeness: number;
   pairs: number;
 }
 
@@ -147,8 +147,8 @@ export function scorerFor(
     let pairs = 0;
     for (const [pair, count] of pairCounts)
       pairs += weight * SHARES.pairs * (pairWorth.get(pair) ?? 0) * saturated(count);
-    const stretch = weight * SHARES.stretch * bestSpanWorth(hits, worth);
-    return { total: total + stretch + pairs, matches: [...matches.values()], stretch, pairs };
+    const closeness = weight * SHARES.closeness * bestSpanWorth(hits, worth);
+    return { total: total + closeness + pairs, matches: [...matches.values()], closeness, pairs };
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { ReceiptItem } from "../../core/budget/receipt.ts";
 import type { Project } from "../../core/project/project.ts";
-import type { Conversation } from "../../core/store/topics.ts";
+import type { StoredConversation } from "../../core/store/topics.ts";
 import { memoised } from "../../core/text/memoised.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { gapLine, gapNote, summaryNote, withMiddleHidden } from "./gap-note.ts";
@@ -27,7 +27,7 @@ export interface AssemblyJob<Given extends Message> {
   toolTokens: number;
   /** The window, less the reply, the system instructions, the tools and the files that were asked for. */
   roomTokens: number;
-  summary: Conversation["summary"];
+  summary: StoredConversation["summary"];
 }
 
 interface Trimmed<Given extends Message> {

@@ -10,10 +10,10 @@ import { clip } from "../../core/records/lines.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { State } from "../../core/store/state.ts";
 import {
-  type Conversation,
   conversationPages,
   conversations,
   conversationTexts,
+  type StoredConversation,
   type StoredMessage,
 } from "../../core/store/topics.ts";
 import { memoised } from "../../core/text/memoised.ts";
@@ -36,7 +36,7 @@ export function digestOf(messages: readonly Message[], count: number): string {
   );
 }
 
-export interface TurnToKeep extends Pick<Conversation, "cut" | "sizes" | "summary"> {
+export interface TurnToKeep extends Pick<StoredConversation, "cut" | "sizes" | "summary"> {
   session: string;
   messages: readonly Message[];
   /** memslip's own text before the conversation. */
@@ -62,7 +62,11 @@ function replacePages(
     conversationPages.set(state, keyOf(from + index), stored.slice(index, index + PAGE_MESSAGES), nowMs);
 }
 
-export async function keepTurn(project: Project, turn: TurnToKeep, known: Conversation | undefined): Promise<void> {
+export async function keepTurn(
+  project: Project,
+  turn: TurnToKeep,
+  known: StoredConversation | undefined,
+): Promise<void> {
   const settings = await settingsOf(project);
   if (!settings.keepChats) return;
   const { session, messages, cut, sizes, summary, receipt } = turn;
@@ -88,7 +92,7 @@ export async function keepTurn(project: Project, turn: TurnToKeep, known: Conver
         );
   const late = await scrubbed(turn.late);
   const nowMs = project.nowMs();
-  const conversation: Conversation = {
+  const conversation: StoredConversation = {
     cut,
     sizes,
     summary,

@@ -1,12 +1,12 @@
 import type { Project } from "../../core/project/project.ts";
 import { messageOf } from "../../core/records/memory-error.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
-import type { Conversation } from "../../core/store/topics.ts";
+import type { StoredConversation } from "../../core/store/topics.ts";
 import { digestOf } from "./keep.ts";
 import type { Message } from "./messages.ts";
 import type { CheckedRequest } from "./request.ts";
 
-type Summary = Conversation["summary"];
+type Summary = StoredConversation["summary"];
 
 /** The summariser runs once for each step that the cut moves, on the messages that are new to it. */
 export async function summaryUpTo<Given extends Message>(

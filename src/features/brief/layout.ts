@@ -13,7 +13,7 @@ import type { SummaryEntry } from "../learn/summary.ts";
 import type { Unmerged } from "../save/other-worktrees.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
 import type { Instruction } from "../sessions/instructions.ts";
-import { byPriority, lineOf, waitingOn } from "../tasks/task-order.ts";
+import { byPriority, waitingOn, withAncestors } from "../tasks/task-order.ts";
 import { checkpointSection, instructionSection } from "./carried.ts";
 import { claimSection, unmergedSection } from "./others.ts";
 import { summaryItemId, summarySection } from "./summary.ts";
@@ -128,7 +128,7 @@ function handoffSection({ handoff: chosen }: BriefRecords): Section {
 function taskSection({ records, beyond }: Shortlist): Section {
   const byId = new Map(records.map((task) => [task.id, task]));
   const waits = waitingOn(records);
-  const lines = new Map(records.map((task) => [task, lineOf(task, byId)]));
+  const lines = new Map(records.map((task) => [task, withAncestors(task, byId)]));
   const families = new Map<WholeRecord, WholeRecord[]>();
   for (const [task, line] of lines) {
     const top = line.at(-1) ?? task;

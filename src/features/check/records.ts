@@ -17,8 +17,8 @@ import { projectFiles } from "../../core/store/git.ts";
 import { placeOf, realInside } from "../../core/store/places.ts";
 import { leftOutFiles } from "../../core/store/sparse.ts";
 import { duplicatesAmong } from "../../core/text/compare.ts";
-import { shelve } from "../save/statements.ts";
-import { lineOf } from "../tasks/task-order.ts";
+import { moveToSuperseded } from "../save/statements.ts";
+import { withAncestors } from "../tasks/task-order.ts";
 import type { Finding } from "./finding.ts";
 import { REPAIR } from "./finding.ts";
 import { isBulk, passingState } from "./placement.ts";
@@ -87,7 +87,7 @@ const taskCycles: Check = (records) => {
     [...tasks.values()].map((task) => [
       task.id,
       new Set(
-        lineOf(task, tasks)
+        withAncestors(task, tasks)
           .flatMap(({ after = [] }) => after)
           .filter((id) => tasks.has(id)),
       ),
@@ -197,7 +197,7 @@ const misplacedDecisions: Check = (records, project) =>
   records
     .filter(({ status }) => status === "superseded")
     .flatMap((record) =>
-      shelve(project, record).map((repair) => ({
+      moveToSuperseded(project, record).map((repair) => ({
         code: "unshelved",
         path: record.path,
         message: "It is superseded, but lies among the decisions in force, where a grep hit would mislead.",

@@ -17,7 +17,7 @@ import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { findGit } from "../../core/store/git.ts";
 import { realPath } from "../../core/store/places.ts";
 import { receiptsOf, withCauses } from "../../core/store/receipts.ts";
-import { conversations, type Session, sessions } from "../../core/store/topics.ts";
+import { conversations, type StoredSession, sessions } from "../../core/store/topics.ts";
 import { systemTimezone, zoneFor } from "../../core/store/zone.ts";
 import { stepsOf } from "../sessions/conversations.ts";
 import { newSession } from "../sessions/session-state.ts";
@@ -62,7 +62,7 @@ export interface KnownSession {
   /** Set if the person named the transcript's file. It is then read whichever project it belongs to. */
   isNamedFile?: boolean;
   /** Absent if no hook ran in it. */
-  hooked?: Session & { lastMs: number };
+  hooked?: StoredSession & { lastMs: number };
 }
 
 interface Evidence {

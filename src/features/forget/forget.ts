@@ -1,5 +1,5 @@
 import { findRecord } from "../../core/project/find.ts";
-import { type Forgotten, noteForgotten, noteOn, retells } from "../../core/project/forgotten/notes.ts";
+import { buildForgottenNote, type Forgotten, noteForgotten, retells } from "../../core/project/forgotten/notes.ts";
 import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import { inEveryState } from "../../core/project/forgotten/reach.ts";
 import { parseInput } from "../../core/project/input.ts";
@@ -82,7 +82,7 @@ function keepForgotten(project: Project, { scope }: WholeRecord, note: Forgotten
 }
 
 async function forgetInstruction(project: Project, instruction: WholeRecord, purge: boolean): Promise<Written> {
-  const note = noteOn(instruction, "instruction", project.nowMs());
+  const note = buildForgottenNote(instruction, "instruction", project.nowMs());
   const hints = purge ? purgeTraces(project, instruction, note, []) : [];
   keepForgotten(project, instruction, note);
   inEveryState(project, instruction.scope, (state) => endInstruction(state, instruction.title));
@@ -129,7 +129,7 @@ function clearTraces(
     const hints = forgetChat(project, reader, record, parts);
     return purge ? [...hints, ...purgeTraces(project, whole, { id, kind, atMs: reader.nowMs }, paths)] : hints;
   }
-  const note = noteOn(record, kind, reader.nowMs);
+  const note = buildForgottenNote(record, kind, reader.nowMs);
   const hints = purge ? [...purgeTraces(project, record, note, paths), ...otherHolders(reader, record)] : [];
   warnOnWriteFailure(project, () => {
     // This ends any instruction that the record saved, while the record still exists. Otherwise it would come back as unsaved.

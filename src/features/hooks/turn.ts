@@ -7,7 +7,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { addReceipt } from "../../core/store/receipts.ts";
 import type { State } from "../../core/store/state.ts";
-import type { Sent, Session, Window } from "../../core/store/topics.ts";
+import type { Sent, SentWindow, StoredSession } from "../../core/store/topics.ts";
 import { hookBudget } from "../brief/gather.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import { ENDED_SECTION } from "./changes-text.ts";
@@ -21,9 +21,9 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   host: Host;
   event: Event;
   sessionKey: string;
-  session: Session;
+  session: StoredSession;
   /** What this agent has already been sent, and so has in its context window. */
-  window: Window;
+  window: SentWindow;
   /** Whether this agent has been sent nothing since it started or was compacted. */
   isNewWindow: boolean;
   /** The texts for the model that the handlers have added so far. */

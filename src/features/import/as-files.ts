@@ -3,7 +3,7 @@ import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "..
 import { clip, oneLine, splitLines } from "../../core/records/lines.ts";
 import type { ParsedRecord, Scope } from "../../core/records/record.ts";
 import { renderFrontMatter } from "../../core/records/render-fields.ts";
-import { lineOf } from "../tasks/task-order.ts";
+import { withAncestors } from "../tasks/task-order.ts";
 
 type Copied = Omit<ParsedRecord, "bodyLine"> & { isReplaced?: boolean };
 
@@ -58,7 +58,7 @@ function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
   const steps = new Map<string, Copied[]>();
   // If tasks' parents form a cycle, each of them counts as a top-level task.
   const isTop = (task: Copied): boolean =>
-    !byId.has(task.parent ?? "") || byId.has(lineOf(task, byId).at(-1)?.parent ?? "");
+    !byId.has(task.parent ?? "") || byId.has(withAncestors(task, byId).at(-1)?.parent ?? "");
   for (const task of tasks) {
     if (isTop(task)) continue;
     const parent = task.parent ?? "";

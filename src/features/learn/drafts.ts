@@ -11,7 +11,7 @@ import type { Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { writeFailure } from "../../core/store/files/write-file.ts";
 import type { State } from "../../core/store/state.ts";
-import type { Entry } from "../../core/store/topic.ts";
+import type { TopicEntry } from "../../core/store/topic.ts";
 import { drafts, type StoredDraft } from "../../core/store/topics.ts";
 import { hashed, repeats } from "../../core/text/compare.ts";
 import { endInstruction } from "../sessions/instructions.ts";
@@ -86,7 +86,7 @@ export function listDrafts(project: Project): Promise<Draft[]> {
   return readFresh(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
 }
 
-function findDraft(state: State, ref: string): Entry<StoredDraft> {
+function findDraft(state: State, ref: string): TopicEntry<StoredDraft> {
   return findByPrefix(drafts.list(state), ref.toLowerCase(), {
     noun: "draft",
     idsOf: ({ key }) => [key],

@@ -78,7 +78,7 @@ function refuseRetired({ id, supersededBy }: CachedRecord): void {
 }
 
 /** Moves a superseded decision to the `superseded` folder, so that a grep hit shows its status in its path. */
-export function shelve({ places }: Project, { kind, scope, path }: CachedRecord): Change[] {
+export function moveToSuperseded({ places }: Project, { kind, scope, path }: CachedRecord): Change[] {
   const folder = `${places.folders[scope]}/${KIND_FOLDERS.decision}/`;
   const target = `${folder}${SUPERSEDED_FOLDER}/`;
   const movable = kind === "decision" && path.startsWith(folder) && !path.startsWith(target);
@@ -144,7 +144,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
   for (const target of [...replaced, ...amended]) refuseRetired(target);
 
   const notice = retirementNotice(project, replaced, "superseded");
-  const moves = replaced.flatMap((target) => shelve(project, target));
+  const moves = replaced.flatMap((target) => moveToSuperseded(project, target));
   if (duplicate) {
     // The same words were saved again with new links, so the existing record gets the links.
     const links = {

@@ -36,7 +36,7 @@ const MAX_TERMS_BESIDE_PHRASE = 6;
 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
-function explain({ score: { matches, stretch, pairs }, fusion, similarity }: RankedRecord): Explanation {
+function explain({ score: { matches, closeness, pairs }, fusion, similarity }: RankedRecord): Explanation {
   const terms = matches
     .toSorted((a, b) => b.points - a.points)
     .map(({ term, inTags, inTitle, inBody, points }) => ({
@@ -51,7 +51,7 @@ function explain({ score: { matches, stretch, pairs }, fusion, similarity }: Ran
     ...(wordRank && { wordRank }),
     ...(meaningRank && { meaningRank, similarity: rounded(similarity ?? 0) }),
   };
-  return { terms, closeness: rounded(stretch), wordOrder: rounded(pairs), ...(fusion && { fusion: ranks }) };
+  return { terms, closeness: rounded(closeness), wordOrder: rounded(pairs), ...(fusion && { fusion: ranks }) };
 }
 
 function hitOf({ record, part, score, replaces, fusion }: RankedRecord, literals: readonly string[]): Hit {

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { hostOf } from "../../core/hosts/hosts.ts";
-import type { Cursor } from "../../core/hosts/steps.ts";
+import type { TranscriptCursor } from "../../core/hosts/steps.ts";
 import { readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
 import { allForgotten } from "../../core/project/forgotten/notes.ts";
 import { type ForgottenFilter, forgottenFilter } from "../../core/project/forgotten/steps.ts";
@@ -13,9 +13,9 @@ import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Settings } from "../../core/records/settings.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
-import type { Entry } from "../../core/store/topic.ts";
+import type { TopicEntry } from "../../core/store/topic.ts";
 import type { Work } from "../../core/store/topics.ts";
-import { type Progress, progress, type Session, sessions } from "../../core/store/topics.ts";
+import { type Progress, progress, type StoredSession, sessions } from "../../core/store/topics.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { addToChat, compareWithChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
@@ -40,7 +40,7 @@ export function dropWork(state: State, key: string): void {
 
 async function scrubDigest(
   { places }: Project,
-  { folder }: Session,
+  { folder }: StoredSession,
   { messages, changed, runs }: Digest,
 ): Promise<Digest> {
   for (const message of messages) message.text = await scrubbed(message.text);
@@ -64,7 +64,7 @@ interface CatchUpOptions {
 
 interface Batch {
   digest: Digest;
-  cursor: Cursor;
+  cursor: TranscriptCursor;
   isReread: boolean;
   isAtEnd: boolean;
   isFull: boolean;
@@ -73,7 +73,7 @@ interface Batch {
 /** The transcript's next steps, without those that were taken in another project or have been forgotten. */
 function readBatch(
   project: Project,
-  { key, value: session }: Entry<Session>,
+  { key, value: session }: TopicEntry<StoredSession>,
   before: Progress | undefined,
   forgotten: ForgottenFilter,
   deadlineMs: number,
@@ -97,7 +97,7 @@ function readBatch(
 /** Returns the chat files that it added to. */
 async function catchUpOn(
   project: Project,
-  entry: Entry<Session>,
+  entry: TopicEntry<StoredSession>,
   before: Progress | undefined,
   options: CatchUpOptions,
 ): Promise<string[]> {

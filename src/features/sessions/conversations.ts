@@ -4,12 +4,12 @@ import { LIBRARY_HOST } from "../../core/hosts/hosts.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import type { State } from "../../core/store/state.ts";
 import {
-  type Conversation,
   chatHeads,
   chatLogs,
   conversationPages,
   conversations,
   conversationTexts,
+  type StoredConversation,
 } from "../../core/store/topics.ts";
 
 /** Deletes all that the state has of a conversation, given its key. A host's session is left alone. */
@@ -20,7 +20,11 @@ export function dropConversation(state: State, key: string): void {
   for (const page of conversationPages.list(state, `${session}\n`)) conversationPages.delete(state, page.key);
 }
 
-export function stepsOf(state: State, session: string, { cut, sizes, summary, late, receipt }: Conversation): Step[] {
+export function stepsOf(
+  state: State,
+  session: string,
+  { cut, sizes, summary, late, receipt }: StoredConversation,
+): Step[] {
   const messages = conversationPages.list(state, `${session}\n`).flatMap(({ value }) => value);
   const request = messages.findLastIndex(({ role }) => role === "user");
   const injected = (text = ""): Step[] => (text ? [{ type: "injected", text, isCut: false }] : []);

@@ -7,7 +7,7 @@ import { derivedId } from "../../core/records/hash.ts";
 import { STATEMENT_KINDS, type WholeRecord } from "../../core/records/record.ts";
 import { formatDate, formatTime, sortingMs } from "../../core/records/times.ts";
 import type { State } from "../../core/store/state.ts";
-import type { Entry } from "../../core/store/topic.ts";
+import type { TopicEntry } from "../../core/store/topic.ts";
 import { type NotedInstruction, notedInstructions } from "../../core/store/topics.ts";
 import { isIdentical, isSaidBy, normalised } from "../../core/text/compare.ts";
 
@@ -44,7 +44,7 @@ export function notePastInstructions(
   }
 }
 
-function endEntry(state: State, { key, atMs, value }: Entry<NotedInstruction>): void {
+function endEntry(state: State, { key, atMs, value }: TopicEntry<NotedInstruction>): void {
   notedInstructions.set(state, key, { session: value.session, shownTo: [] }, atMs);
 }
 
@@ -52,8 +52,8 @@ function endEntry(state: State, { key, atMs, value }: Entry<NotedInstruction>): 
 function stillUnsaved(
   { select, nowMs }: Reader,
   state: State,
-  entries: readonly Entry<NotedInstruction>[],
-): Entry<NotedInstruction>[] {
+  entries: readonly TopicEntry<NotedInstruction>[],
+): TopicEntry<NotedInstruction>[] {
   const [oldest] = entries;
   if (!oldest) return [];
   // Records are dated to the second.
@@ -73,32 +73,32 @@ function stillUnsaved(
   });
 }
 
-export interface Unsaved extends Instruction {
+export interface UnsavedInstruction extends Instruction {
   session: string;
   date: string;
   /** Whether it has been shown to all the later sessions that it will be. */
   isLapsed: boolean;
 }
 
-function toUnsaved({ zone }: Project, { key, atMs, value }: Entry<NotedInstruction>): Unsaved {
+function toUnsaved({ zone }: Project, { key, atMs, value }: TopicEntry<NotedInstruction>): UnsavedInstruction {
   const { session, text = "", shownTo } = value;
   return { id: key, text, session, date: formatDate(atMs, zone), isLapsed: shownTo.length >= SHOWN_TO_SESSIONS };
 }
 
-const withText = (state: State): Entry<NotedInstruction>[] =>
+const withText = (state: State): TopicEntry<NotedInstruction>[] =>
   notedInstructions.list(state).filter(({ value }) => value.text);
 
-function oldestFirst(state: State, { nowMs }: Reader): Entry<NotedInstruction>[] {
+function oldestFirst(state: State, { nowMs }: Reader): TopicEntry<NotedInstruction>[] {
   return withText(state).sort((a, b) => sortingMs(a.atMs, nowMs) - sortingMs(b.atMs, nowMs));
 }
 
-export function allUnsaved(project: Project, reader: Reader, state: State): Unsaved[] {
+export function allUnsaved(project: Project, reader: Reader, state: State): UnsavedInstruction[] {
   return stillUnsaved(reader, state, oldestFirst(state, reader)).map((entry) => toUnsaved(project, entry));
 }
 
 /** Returns the instructions to send to a session: its own, and those of earlier sessions. With no session, a new one is assumed. */
 export function instructionsFor(project: Project, reader: Reader, state: State, session?: string): Instruction[] {
-  const isDue = ({ value }: Entry<NotedInstruction>): boolean =>
+  const isDue = ({ value }: TopicEntry<NotedInstruction>): boolean =>
     value.session === session || value.shownTo.includes(session ?? "") || value.shownTo.length < SHOWN_TO_SESSIONS;
   const due = stillUnsaved(reader, state, oldestFirst(state, reader).filter(isDue).slice(-MAX_SENT));
   for (const { key, value } of due) {

@@ -1,7 +1,10 @@
-import type { Meter, Session } from "../../core/store/topics.ts";
+import type { Meter, StoredSession } from "../../core/store/topics.ts";
 import { newMeter } from "./meter.ts";
 
-export function newSession(place: Pick<Session, "worktree" | "branch" | "folder">, startedMs: number): Session {
+export function newSession(
+  place: Pick<StoredSession, "worktree" | "branch" | "folder">,
+  startedMs: number,
+): StoredSession {
   return {
     ...place,
     startedMs,
@@ -14,7 +17,7 @@ export function newSession(place: Pick<Session, "worktree" | "branch" | "folder"
 }
 
 /** The meter, with what the hooks saw and the transcript does not show yet. */
-export function meterOf({ meter, prompts, compactions }: Session): Meter {
+export function meterOf({ meter, prompts, compactions }: StoredSession): Meter {
   const unread = Math.max(0, prompts - meter.prompts);
   return {
     ...meter,

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import type { Env } from "../../core/hosts/host.ts";
-import type { Carry, Step } from "../../core/hosts/steps.ts";
+import type { ReaderState, Step } from "../../core/hosts/steps.ts";
 import { firstFolder, type TranscriptFormat } from "../../core/hosts/transcript.ts";
 import { findGit } from "../../core/store/git.ts";
 import { findRoot, pathInside, realPath } from "../../core/store/places.ts";
@@ -31,7 +31,7 @@ function whereIs(folder: string, root: string): Whereabouts {
  * Returns a test of whether a step was taken in the project at `root`, to be asked of a transcript's steps in order.
  * A step in a plain folder belongs to the project that the session was last in, which `carry` remembers.
  */
-export function projectTest(root: string, carry: Carry = {}): (step: Step) => boolean {
+export function projectTest(root: string, carry: ReaderState = {}): (step: Step) => boolean {
   const known = new Map<string, Whereabouts>();
   return ({ folder }) => {
     if (!folder) return carry.isHere !== false;

@@ -8,11 +8,11 @@ export interface Card extends MemoryRecord {
   waitsFor: { id: string; title: string }[];
 }
 
-export type Lane = "in-progress" | "blocked" | "next" | "backlog" | "done";
+export type BoardColumn = "in-progress" | "blocked" | "next" | "backlog" | "done";
 
 const familyOf = (card: Card): Card[] => [card, ...card.steps.flatMap(familyOf)];
 
-function laneOf(card: Card): Lane {
+function laneOf(card: Card): BoardColumn {
   const open = familyOf(card).filter(({ status }) => !isFinished(status));
   const leaves = open.filter(({ steps }) => steps.every(({ status }) => isFinished(status)));
   const isHeldUp = ({ status, waitsFor }: Card): boolean => status === "blocked" || waitsFor.length > 0;
@@ -24,7 +24,10 @@ function laneOf(card: Card): Lane {
 }
 
 /** Takes all tasks in the order they were written. For each lane it returns the first `most` cards, and the total. */
-export function boardOf(tasks: readonly MemoryRecord[], most: number): Record<Lane, { cards: Card[]; total: number }> {
+export function boardOf(
+  tasks: readonly MemoryRecord[],
+  most: number,
+): Record<BoardColumn, { cards: Card[]; total: number }> {
   const waits = waitingOn(tasks);
   const cards = new Map(tasks.map((task): [string, Card] => [task.id, { ...task, steps: [], waitsFor: [] }]));
   const tops: Card[] = [];
@@ -33,7 +36,7 @@ export function boardOf(tasks: readonly MemoryRecord[], most: number): Record<La
     (cards.get(card.parent ?? "")?.steps ?? tops).push(card);
   }
   const lanes = tops.map(laneOf);
-  const lane = (name: Lane) => {
+  const lane = (name: BoardColumn) => {
     const all = tops.filter((_, index) => lanes[index] === name);
     const latestFirst = (a: Card, b: Card): number => (b.completed ?? "").localeCompare(a.completed ?? "");
     const sorted = name === "done" ? all.reverse().sort(latestFirst) : all.sort(byPriority);

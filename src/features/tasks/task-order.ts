@@ -6,13 +6,16 @@ export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (t
   const find = (ref: string): Task | undefined =>
     byId.get(ref) ?? (ref.length < 10 ? tasks.find(({ id }) => id.startsWith(ref)) : undefined);
   return (task) =>
-    lineOf(task, byId)
+    withAncestors(task, byId)
       .flatMap(({ after = [] }) => after.map(find))
       .flatMap((other) => (other && !isFinished(other.status) ? [other.id] : []));
 }
 
 /** A task and the tasks above it, innermost first. */
-export function lineOf<Task extends Pick<MemoryRecord, "parent">>(task: Task, byId: ReadonlyMap<string, Task>): Task[] {
+export function withAncestors<Task extends Pick<MemoryRecord, "parent">>(
+  task: Task,
+  byId: ReadonlyMap<string, Task>,
+): Task[] {
   const line = new Set<Task>();
   for (let each: Task | undefined = task; each && !line.has(each); each = byId.get(each.parent ?? "")) line.add(each);
   return [...line];
@@ -30,9 +33,10 @@ export function readyTasks<Task extends MemoryRecord>(unfinished: readonly Task[
   const byId = new Map(unfinished.map((task) => [task.id, task]));
   const parents = new Set(unfinished.map(({ parent }) => parent));
   const waits = waitingOn(unfinished);
-  const underWay = (task: Task): number => Number(lineOf(task, byId).some(({ status }) => status === "in-progress"));
+  const underWay = (task: Task): number =>
+    Number(withAncestors(task, byId).some(({ status }) => status === "in-progress"));
   const isFree = (task: Task): boolean => {
-    const line = lineOf(task, byId);
+    const line = withAncestors(task, byId);
     return !line.at(-1)?.parent && line.every(({ status }) => status !== "blocked") && !waits(task).length;
   };
   return unfinished

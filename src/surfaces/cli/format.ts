@@ -6,7 +6,7 @@ import type { Written } from "../../core/records/written.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
 import type { CheckResult } from "../../features/check/api.ts";
 import type { Explanation, Hit } from "../../features/search/api.ts";
-import { claimText, lineOf } from "../../features/tasks/task-order.ts";
+import { claimText, withAncestors } from "../../features/tasks/task-order.ts";
 import { lineWidth, style } from "./terminal.ts";
 
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
@@ -50,7 +50,9 @@ export function recordRow(record: MemoryRecord): string {
 export function taskRows(tasks: readonly MemoryRecord[]): string {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   return tasks
-    .map((task) => row(task.id, `${"  ".repeat(lineOf(task, byId).length - 1)}${BOXES[task.status] ?? "[ ]"} `, task))
+    .map((task) =>
+      row(task.id, `${"  ".repeat(withAncestors(task, byId).length - 1)}${BOXES[task.status] ?? "[ ]"} `, task),
+    )
     .join("\n");
 }
 

@@ -124,7 +124,10 @@ test("any layout holds its budget and gives each candidate one true outcome", ()
   fc.assert(
     fc.property(shelves, fc.integer({ min: 100, max: 2000 }), (bodies, tokens) => {
       const sections = bodies.map((shelf, at) => ({
-        ...{ name: `s${at}`, heading: `\n## S${at}\n`, weight: at + 1, counted: (count) => `${count} of s${at}` },
+        name: `s${at}`,
+        heading: `\n## S${at}\n`,
+        weight: at + 1,
+        counted: (count) => `${count} of s${at}`,
         groups: shelf.map((body, index) => {
           const record = {
             id: `id${at}x${index}`,

@@ -44,7 +44,9 @@ function chatGpt(id, said) {
 function claudeLines(session, cwd, said) {
   const lines = said.map((text, index) => ({
     type: index % 2 ? "assistant" : "user",
-    ...{ sessionId: session, cwd, timestamp: timeOf(index) },
+    sessionId: session,
+    cwd,
+    timestamp: timeOf(index),
     message: { content: [{ type: "text", text }] },
   }));
   return lines.map((line) => `${JSON.stringify(line)}\n`).join("");

@@ -59,7 +59,9 @@ describe("drafts", () => {
     const [chat] = await project.memory.list({ kind: "chat" });
     expect(others).toEqual([]);
     expect(draft).toMatchObject({
-      ...{ kind: "decision", title: "Use Stripe for payouts", source: chat.id },
+      kind: "decision",
+      title: "Use Stripe for payouts",
+      source: chat.id,
       quote: "We decided to use Stripe for payouts because it covers Brazil.",
     });
     expect(await briefOf(project)).not.toContain("## Decisions");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import type { Carry, Step } from "../steps.ts";
+import type { ReaderState, Step } from "../steps.ts";
 import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
 
 function commandSteps(run: Payload): Step[] {
@@ -63,7 +63,7 @@ function addedSteps(item: Payload): Step[] {
   });
 }
 
-function stepsOf({ type, payload: given }: Payload, carry: Carry): Step[] {
+function stepsOf({ type, payload: given }: Payload, carry: ReaderState): Step[] {
   const payload = objectOf(given);
   if (type === "session_meta") {
     carry.isAttended = payload.source === "cli";

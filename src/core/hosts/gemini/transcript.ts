@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { listOf, numberOf, objectOf, type Payload, stringOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
-import type { Carry, Step } from "../steps.ts";
+import type { ReaderState, Step } from "../steps.ts";
 import { outputText, toolCall } from "../tool-calls.ts";
 import {
   contentText,
@@ -27,7 +27,7 @@ function userSteps({ content, id }: Payload): Step[] {
   }));
 }
 
-function agentSteps(line: Payload, carry: Carry): Step[] {
+function agentSteps(line: Payload, carry: ReaderState): Step[] {
   if (carry.id !== line.id) Object.assign(carry, { id: stringOf(line.id), hasText: false, calls: 0 });
   const tokens = numberOf(objectOf(line.tokens).input);
   const text = carry.hasText ? "" : contentText(line.content).trim();
@@ -59,7 +59,7 @@ function agentSteps(line: Payload, carry: Carry): Step[] {
 }
 
 /** A compaction sets the session's id again, writes its summary and the messages that it keeps, and removes the rest. */
-function stepsOf(line: Payload, carry: Carry): Step[] {
+function stepsOf(line: Payload, carry: ReaderState): Step[] {
   if (line.projectHash) return [{ type: "opening", session: stringOf(line.sessionId) }];
   if (objectOf(line.$set).sessionId) carry.phase = "reopened";
   if (line.$patch) carry.phase = undefined;

@@ -83,7 +83,7 @@ export function textHashOf({ title, body }: Pick<WholeRecord, "title" | "body">)
 }
 
 /** The note for a record or an instruction. */
-export function noteOn(record: WholeRecord, kind: string, atMs: number): Forgotten {
+export function buildForgottenNote(record: WholeRecord, kind: string, atMs: number): Forgotten {
   const { id, title, body } = record;
   const sentences = phrasesOf({ ...record, path: "" }).flatMap(({ text, isDistinctive }) =>
     isDistinctive ? text : [],

@@ -132,7 +132,7 @@ export function matchTimezone(cache: Database, timezone: string): void {
 }
 
 /** Makes the next sync list every folder again if the links have changed, since they decide which files count. */
-export function relink(cache: Database, links: readonly string[]): void {
+export function noteLinkChanges(cache: Database, links: readonly string[]): void {
   if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
   cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
   writeMeta(cache, "links", links.join("\n"));

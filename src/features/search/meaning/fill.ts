@@ -1,5 +1,5 @@
 // Fetches the vectors that the cache lacks. The cache is never held open during a request to the endpoint.
-import { embed, embedStart, isRefusal, startOf } from "../../../core/models/embeddings.ts";
+import { embed, embedStart, isRefusal, textStart } from "../../../core/models/embeddings.ts";
 import type { Endpoint } from "../../../core/models/endpoint.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { derivedId } from "../../../core/records/hash.ts";
@@ -38,7 +38,7 @@ async function scrubPassage(text: string, before: string): Promise<string> {
   const keyAt = before.lastIndexOf("-----BEGIN");
   const inPlace = before && (await scrubbed(`${before.slice(keyAt < 0 ? -LEAD_CHARS : keyAt)} ${text}`));
   const lines = alone.split("\n").filter((line) => !before || inPlace.includes(line));
-  return startOf(lines.join("\n").trim(), MAX_CHARS);
+  return textStart(lines.join("\n").trim(), MAX_CHARS);
 }
 
 /** Returns `undefined` if the model refuses this text but accepts others. */

@@ -1,4 +1,4 @@
-import { embedStart, startOf } from "../../../core/models/embeddings.ts";
+import { embedStart, textStart } from "../../../core/models/embeddings.ts";
 import type { Endpoint } from "../../../core/models/endpoint.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { MemoryError } from "../../../core/records/memory-error.ts";
@@ -69,7 +69,7 @@ export function nearestBy(project: Project, endpoint: Endpoint, budgetMs: number
     const vectors: Int8Array[] = [];
     try {
       for (const query of queries) {
-        const text = async (): Promise<string> => startOf(shortened(await scrubbed(query)), MAX_CHARS);
+        const text = async (): Promise<string> => textStart(shortened(await scrubbed(query)), MAX_CHARS);
         vectors.push(endpointState.queries.get(query) ?? packed(await embedStart(endpoint, await text())));
       }
     } catch (error) {

@@ -50,7 +50,7 @@ function endOfLatestChat(reader: Reader, own: OwnChat): RankedRecord[] {
   const from = to - text.split("\n").length + 1;
   const part = text === record.body ? undefined : { from, to, text };
   const { key, id, instantMs } = record;
-  return [{ key, id, instantMs, record, part, score: { total: 0, matches: [], stretch: 0, pairs: 0 } }];
+  return [{ key, id, instantMs, record, part, score: { total: 0, matches: [], closeness: 0, pairs: 0 } }];
 }
 
 /** A prompt that refers to a past chat but names no subject gets the end of the latest chat. */

@@ -13,7 +13,7 @@ function term(word: string, overrides: Partial<WeighedTerm> = {}): WeighedTerm {
 function matchIn(field: "title" | "body", matched: WeighedTerm): Score {
   const inTitle = field === "title" ? 1 : 0;
   const matches = [{ term: matched, inTags: false, inTitle, inBody: 1 - inTitle, points: 1 }];
-  return { total: 1, matches, stretch: 0, pairs: 0 };
+  return { total: 1, matches, closeness: 0, pairs: 0 };
 }
 
 test.each([

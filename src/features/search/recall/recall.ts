@@ -5,7 +5,7 @@ import type { Budget, Fitted } from "../../../core/budget/fit.ts";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import type { Reader } from "../../../core/project/project.ts";
 import { isInWindow } from "../../../core/project/window.ts";
-import type { Window } from "../../../core/store/topics.ts";
+import type { SentWindow } from "../../../core/store/topics.ts";
 import type { RankedRecord } from "../retrieve.ts";
 import { findChats, type OwnChat } from "./chats.ts";
 import { findRecords, MAX_RECORDS, toRecalled } from "./records.ts";
@@ -19,7 +19,7 @@ export interface Recall extends Fitted {
   passageLines: ReadonlyMap<string, number>;
 }
 
-export function recall(reader: Reader, prompt: string, window: Window, ownChat: OwnChat, budget: Budget): Recall {
+export function recall(reader: Reader, prompt: string, window: SentWindow, ownChat: OwnChat, budget: Budget): Recall {
   const { best, wanted: records } = findRecords(reader, prompt);
   const chats = findChats(reader, prompt, ownChat);
   const wanted = [...records.slice(0, MAX_RECORDS - chats.length), ...chats];

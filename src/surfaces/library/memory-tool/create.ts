@@ -9,7 +9,7 @@ import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
 import { targetFinder } from "../../../core/store/cache/derive.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
-import { shelve } from "../../../features/save/statements.ts";
+import { moveToSuperseded } from "../../../features/save/statements.ts";
 import { appendOnly, isInDecisions, parseEntry, refuseBadName, refuseStub } from "./guards.ts";
 import { foldCase, ROOT, refusal, refuseTaken, requireWritable } from "./paths.ts";
 import { save } from "./save.ts";
@@ -78,7 +78,7 @@ export async function create(project: Project, path: string, fileText: string): 
     const text = setField(dated, "by", project.caller.by);
     reply += ` It is ${record.kind} ${record.id}. Its front matter now says who wrote it and when, so it starts:\n${topOf(text, bare)}`;
     return {
-      changes: [{ create: entry.path, text }, ...replaced.flatMap((target) => shelve(project, target))],
+      changes: [{ create: entry.path, text }, ...replaced.flatMap((target) => moveToSuperseded(project, target))],
       ...retirementNotice(project, replaced, "superseded"),
     };
   });

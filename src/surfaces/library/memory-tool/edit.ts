@@ -7,7 +7,7 @@ import { lineEndOf, spliceLines, splitLines } from "../../../core/records/lines.
 import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { redact } from "../../../core/records/secrets/secrets.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
-import { shelve } from "../../../features/save/statements.ts";
+import { moveToSuperseded } from "../../../features/save/statements.ts";
 import { resolveLinks } from "./create.ts";
 import { parseEntry, refuseDecision, refuseStub } from "./guards.ts";
 import { refusal, requireWritable } from "./paths.ts";
@@ -72,7 +72,7 @@ async function edit(project: Project, path: string, addition: string, change: Ed
       return text;
     };
     return {
-      changes: [{ edit: entry.path, apply }, ...replaced.flatMap((target) => shelve(project, target))],
+      changes: [{ edit: entry.path, apply }, ...replaced.flatMap((target) => moveToSuperseded(project, target))],
       hints: [
         ...notices.flatMap(({ hints }) => hints),
         ...problems.slice(0, 5).map(({ code, message, fix }) => ({ code, message: `${message} ${fix}` })),

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { isFinished } from "../../../core/records/record.ts";
-import type { Card, Lane } from "../../../features/tasks/board.ts";
+import type { BoardColumn, Card } from "../../../features/tasks/board.ts";
 import { runAction } from "./notice.tsx";
 import { ActionButton, Badge, Empty, Loading, More, PageHeading, RecordLink } from "./parts.tsx";
 import { call, useAnswer } from "./server.ts";
 
 const PAGE = 30;
-const LANES: Record<Lane, [title: string, empty: string]> = {
+const LANES: Record<BoardColumn, [title: string, empty: string]> = {
   "in-progress": ["In progress", "Nothing is started."],
   blocked: ["Blocked", "Nothing is held up."],
   next: ["Next", "Nothing is ready."],
@@ -126,7 +126,7 @@ export function TasksView(): JSX.Element {
       </PageHeading>
       <Loading of={useAnswer("board", { most })}>
         {(board) => {
-          const lane = (name: Lane): JSX.Element => {
+          const lane = (name: BoardColumn): JSX.Element => {
             const { cards, total } = board[name];
             return (
               <section key={name} class="card" aria-labelledby={name}>
