@@ -5,7 +5,7 @@ import { derivedId } from "../records/hash.ts";
 import { commonRank } from "./common-terms.ts";
 import { memoised } from "./memoised.ts";
 import { sentencesOf } from "./prose.ts";
-import { termsOf } from "./terms.ts";
+import { termsOf, wordsOf } from "./terms.ts";
 
 /** Equal for texts that differ only in case, spacing or a full stop. Ids are made from it, so it must not change. */
 export function normalised(text: string): string {
@@ -32,17 +32,23 @@ export interface KeyWords {
   terms: string[];
   /** The terms that follow a "not" or an "instead of" in their clause. */
   denied: string[];
-  /** Details of the wording. Hashed key words do not have them. */
-  wording?: {
-    /** All its terms but the framing ones, in order. */
-    sequence: string[];
-    /** The terms in front of "is banned" or "are not allowed". */
-    banned: string[];
-    /** The terms that follow "before" or "after" in their clause. */
-    anchor: string[];
-    /** Which words of `OPPOSITES` it has. */
-    sides: string[];
-  };
+  /** Hashed key words do not have this, so they are compared by the two lists alone. */
+  wording?: Wording;
+}
+
+interface Wording {
+  /** As above, but a Chinese text's framing words and commas are taken out first, since its terms span them. */
+  terms: string[];
+  /** As above, with the terms in front of "is banned" or "are not allowed". */
+  denied: string[];
+  /** All its terms but the framing ones, in order. */
+  sequence: string[];
+  /** Its first words in order, small ones included. */
+  words: string[];
+  /** The terms that follow "before" or "after" in their clause. */
+  anchor: string[];
+  /** Which words of `OPPOSITES` it has. */
+  sides: string[];
 }
 
 /** Words that say how a thing was stated, and not what. */
@@ -53,11 +59,14 @@ export const LIGHT_VERBS = "write written make";
 /** A term is distinctive if at least this many others are more common. */
 const DISTINCTIVE_RANK = 100;
 const MAX_CHARS = 2000;
+const MAX_ORDERED_WORDS = 60;
 
 const DENIES = String.raw`\b(?:never|not|no|cannot|dont|doesnt|wont|\w+n['’]t|stop|avoid|drop|without|instead of|rather than|(?<=decided )against|(?<=\b(?:prefer|cho+se)\b.{1,60})over)\b|不要|不用|不准|不许|别|禁止`;
 const CLAUSE = String.raw`(?:(?!\b(?:but|because|so|and use)\b)(?:[^,;:.!?\n，；。]|\.(?=\w)))*`;
 const DENIAL = new RegExp(String.raw`(?:${DENIES})${CLAUSE}|\bfrom (?!now\b)\S+(?= to\b)`, "gi");
 const BAN = /\b(?:is|are) (?:not allowed|banned|forbidden|prohibited)\b/i;
+const CHINESE_FRAMING =
+  /以后|永远|一律|记住|我们|决定|不要|不用|不准|不许|禁止|使用|用(?= ?\w)|[,，、] ?(?=[\u3400-\u9fff])/g;
 /** Search passes over these small words, but one in place of its opposite makes another rule. */
 const OPPOSITES = [
   ["before", "after"],
@@ -78,25 +87,35 @@ export function isTelling(term: string): boolean {
   return /\d/.test(term) || (commonRank(term) ?? DISTINCTIVE_RANK) >= DISTINCTIVE_RANK;
 }
 
-export function keyWordsOf(statement: string): KeyWords {
+/** The terms of a text and of its denying clauses. */
+function termsAndDenied(text: string, denials: readonly string[]): Pick<Wording, "terms" | "denied" | "sequence"> {
   const framing = termsOfList(FRAMING_WORDS);
-  const text = statement.slice(0, MAX_CHARS);
-  const lower = text.toLowerCase();
   const sequence = [...new Set(termsOf(text))].filter((term) => !framing.includes(term));
   const distinctive = sequence.filter(isTelling);
-  const terms = [...(distinctive.length > 1 ? distinctive : sequence), ...new Set(lower.match(ORDER))];
-  const denied = termsOf(text.match(DENIAL)?.join(" ") ?? "");
+  const terms = [...(distinctive.length > 1 ? distinctive : sequence), ...new Set(text.toLowerCase().match(ORDER))];
+  const denied = termsOf(denials.join(" "));
+  return { terms, denied: terms.filter((term) => denied.includes(term)), sequence };
+}
+
+export function keyWordsOf(statement: string): KeyWords {
+  const text = statement.slice(0, MAX_CHARS);
+  const lower = text.toLowerCase();
+  const denials = text.match(DENIAL) ?? [];
   const bans = BAN.test(text) ? text.split(/[,;:.!?\n]/).filter((clause) => BAN.test(clause)) : [];
-  return {
-    terms,
-    denied: terms.filter((term) => denied.includes(term)),
-    wording: {
-      sequence,
-      banned: termsOf(bans.join(" ")),
-      anchor: termsOf(lower.match(ORDER_CLAUSE)?.join(" ") ?? ""),
-      sides: lower.match(SIDE) ?? [],
-    },
+  const unframed = (part: string): string => part.replace(CHINESE_FRAMING, "");
+  const { terms, denied } = termsAndDenied(text, denials);
+  const wording = {
+    ...termsAndDenied(unframed(text), [...denials, ...bans].map(unframed)),
+    words: wordsOf(lower).slice(0, MAX_ORDERED_WORDS),
+    anchor: termsOf(lower.match(ORDER_CLAUSE)?.join(" ") ?? ""),
+    sides: lower.match(SIDE) ?? [],
   };
+  return { terms, denied, wording };
+}
+
+/** The most detailed form of `words` that `other` also has. */
+function comparable(words: KeyWords, other: KeyWords): KeyWords {
+  return (other.wording && words.wording) || words;
 }
 
 /** Key words that can be stored and compared with other hashed ones, but not read. */
@@ -110,17 +129,28 @@ export function shareIn(part: KeyWords, whole: KeyWords): number {
   return part.terms.filter((term) => whole.terms.includes(term)).length / (part.terms.length || 1);
 }
 
-function deniedIn({ denied, wording }: KeyWords): string[] {
-  return [...denied, ...(wording?.banned ?? [])];
-}
-
 export function isNegative(statement: string): boolean {
-  return deniedIn(keyWordsOf(statement)).length > 0;
+  return Boolean(keyWordsOf(statement).wording?.denied.length);
 }
 
 /** Whether `a` denies something that `b` affirms. */
 function denies(a: KeyWords, b: KeyWords): boolean {
-  return deniedIn(a).some((term) => b.terms.includes(term) && !deniedIn(b).includes(term));
+  const { terms, denied } = comparable(b, a);
+  return comparable(a, b).denied.some((term) => terms.includes(term) && !denied.includes(term));
+}
+
+/** Whether two words trade places around the same others, as in "replace X with Y" and "replace Y with X". */
+function tradesPlaces(first: readonly string[], second: readonly string[]): boolean {
+  return first.some((one, from) => {
+    const otherTo = second.indexOf(one);
+    if (first.indexOf(one) !== from || otherTo < 0) return false;
+    return first.some((other, to) => {
+      const otherFrom = otherTo - (to - from);
+      if (to < from + 2 || other === one || second[otherFrom] !== other) return false;
+      const between = first.slice(from + 1, to).join(" ");
+      return between === second.slice(otherFrom + 1, otherTo).join(" ") && !/^(?:and|or|nor)$/.test(between);
+    });
+  });
 }
 
 /** "Use X, not Y" and "use Y, not X"; "X before Y" and "Y before X"; "turn it on" and "turn it off". */
@@ -138,12 +168,13 @@ export function areReversed(a: KeyWords, b: KeyWords): boolean {
   );
   const movesAnchor = (from: typeof first, to: typeof first): boolean =>
     from.anchor.some((term) => to.sequence.includes(term) && !to.anchor.includes(term));
-  return areOpposite || (movesAnchor(first, second) && movesAnchor(second, first));
+  const swapsAnchor = movesAnchor(first, second) && movesAnchor(second, first);
+  return areOpposite || swapsAnchor || tradesPlaces(first.words, second.words);
 }
 
 export function contradicts(a: KeyWords, b: KeyWords): boolean {
   // Two statements that deny the same thing may still differ in how far their "not" reaches.
-  const shareDenial = deniedIn(a).some((term) => deniedIn(b).includes(term));
+  const shareDenial = comparable(a, b).denied.some((term) => comparable(b, a).denied.includes(term));
   return areReversed(a, b) || (!shareDenial && (denies(a, b) || denies(b, a)));
 }
 
@@ -164,11 +195,13 @@ export function swapsWord(a: KeyWords, b: KeyWords): boolean {
 
 /** Whether `whole` says all that `part` does, perhaps among other things. */
 export function covers(whole: KeyWords, part: KeyWords): boolean {
-  return shareIn(part, whole) === 1 && !contradicts(part, whole) && !swapsWord(part, whole);
+  const hasAll = shareIn(comparable(part, whole), comparable(whole, part)) === 1;
+  return hasAll && !contradicts(part, whole) && !swapsWord(part, whole);
 }
 
+/** Here even one common word more makes another statement, as "new" does in "test new code". */
 function saysTheSame(a: KeyWords, b: KeyWords): boolean {
-  return covers(a, b) && covers(b, a);
+  return a.wording?.sequence.length === b.wording?.sequence.length && covers(a, b) && covers(b, a);
 }
 
 /** Whether a claim adds nothing to what is known, or only a few words around it. */
@@ -180,17 +213,17 @@ export function repeats(claim: KeyWords, known: KeyWords): boolean {
 export function isSaidBy(statement: string, texts: readonly string[]): boolean {
   if (!texts.length) return false;
   const stated = keyWordsOf(statement);
-  const wanted = { ...stated, terms: stated.terms.filter((term) => !termsOfList(LIGHT_VERBS).includes(term)) };
-  if (!wanted.terms.length) return false;
+  const wanted = stated.wording?.terms.filter((term) => !termsOfList(LIGHT_VERBS).includes(term)) ?? [];
   const agreeing = texts.flatMap((text) => {
-    const whole = keyWordsOf(text);
-    if (wanted.terms.filter((term) => whole.terms.includes(term)).length < Math.min(2, wanted.terms.length)) return [];
-    // A reason often names what was rejected, so the text's position is that of its closest sentence.
-    const sentences = text.split("\n").flatMap(sentencesOf).map(keyWordsOf);
-    const [closest = whole] = sentences.sort((a, b) => shareIn(wanted, b) - shareIn(wanted, a));
-    return contradicts(wanted, closest) || swapsWord(wanted, closest) ? [] : [whole];
+    const held = keyWordsOf(text).wording?.terms.filter((term) => wanted.includes(term)) ?? [];
+    if (held.length < Math.min(2, wanted.length)) return [];
+    // A reason often names what was rejected, so only the title and the closest sentence give the text's position.
+    const lines = text.split("\n").map((line) => sentencesOf(line).map(keyWordsOf));
+    const [closest] = lines.flat().sort((a, b) => shareIn(stated, b) - shareIn(stated, a));
+    if (!closest || swapsWord(stated, closest)) return [];
+    return [closest, ...(lines[0] ?? [])].some((sentence) => contradicts(stated, sentence)) ? [] : held;
   });
-  return agreeing.length > 0 && wanted.terms.every((term) => agreeing.some(({ terms }) => terms.includes(term)));
+  return wanted.length > 0 && wanted.every((term) => agreeing.includes(term));
 }
 
 /** Finds each item whose title says the same as an earlier item's, and returns the pairs as `[earlier, later]`. */
@@ -199,7 +232,7 @@ export function duplicatesAmong<Item extends { title: string }>(items: readonly 
   const byTerms = new Map<string, { item: Item; words: KeyWords }[]>();
   return items.flatMap((item): [Item, Item][] => {
     const words = keyWordsOf(item.title);
-    const key = words.terms.toSorted().join(" ");
+    const key = (words.wording ?? words).terms.toSorted().join(" ");
     const earlier = byTerms.get(key) ?? [];
     const twin = earlier.slice(-maxCompared).find((other) => saysTheSame(words, other.words));
     earlier.push({ item, words });

@@ -19,6 +19,8 @@ const ASKING_WORDS = "forget forgot forgotten ignore ignored instruction agent s
 const PRESCRIBES = /^\W*(?:always|never|use|prefer|avoid|do not|don['’]?t)\b|^(?:不要|永远|一律|禁止)/i;
 
 export interface Subject {
+  /** The words that it was taken from. */
+  written: string;
   terms: string[];
   /** The share of the subject that a text holds, or 0 where that is too little. */
   shareIn(text: string): number;
@@ -43,6 +45,7 @@ export function subjectOf(written: string, enough = MIN_SHARE): Subject {
     return share >= enough ? share : 0;
   };
   return {
+    written,
     terms,
     shareAmong,
     shareIn(text) {

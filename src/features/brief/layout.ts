@@ -292,7 +292,7 @@ export function ruleOverflow(receipt: Receipt): Problem | undefined {
   return {
     code: "rules-overflow",
     path: `${MEMORY_FOLDER}/rules`,
-    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${limitText(receipt)} (${fewOf(ids, 3)}).`,
+    message: `${plural(count, "rule")} did not fit whole in the ${moment}'s ${limitText(receipt)} (such as ${ids.slice(0, 3).join(", ")}).`,
     fix: byteLimit
       ? "Shorten rules, or bind some to paths. A larger budget would not help, since hosts cut a longer text."
       : `Shorten rules, bind some to paths, or raise budgets.brief in ${MEMORY_FOLDER}/config.json.`,

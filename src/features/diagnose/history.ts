@@ -1,8 +1,10 @@
 // Reads a whole transcript in one pass, for `why`, `sessions` and `status`. Its memory use is bounded, however long that is.
+
 import { MARK } from "../../core/budget/entries.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import { clip } from "../../core/records/lines.ts";
 import type { Meter } from "../../core/store/topics.ts";
+import { withoutPunctuation } from "../../core/text/compare.ts";
 import { isQuestion, sentencesOf } from "../../core/text/prose.ts";
 import { bestMention, type Subject } from "../../core/text/subject.ts";
 import { advance, type ConversationPoint, currentPoint, newMeter, tokensIn } from "../sessions/meter.ts";
@@ -31,6 +33,8 @@ export interface Arrival extends ConversationPoint {
 export interface Sighting extends ConversationPoint {
   source: "person" | "agent" | "memory" | "file" | "summary" | "tool";
   quote: string;
+  /** Set if the message goes straight on with a denial, so that the quote alone may not be what was meant. */
+  isQualified?: boolean;
   id?: string | undefined;
   /** The instruction file. */
   path?: string;
@@ -61,14 +65,25 @@ export interface Watch {
   subject: Subject;
   /** The ids of the record that says it. In memslip's own texts, no other record's entry counts. */
   ids: readonly string[];
+  /** Set if the subject is that record's title, word for word. */
+  isTitle?: boolean;
   /** Set if a record was asked for by its id, so that its title alone is not enough. */
   needsBody?: boolean;
+}
+
+/** A question about a subject does not say it, unless it is a polite request or the very words that are looked for. */
+function canSay(sentence: string, { written }: Subject): boolean {
+  const isRequest =
+    /\b(?:can|could|would|will) (?:you|we)\b|\bplease\b|能不能|可以|请/i.test(sentence) &&
+    !/\bwhy\b|为什么/i.test(sentence);
+  const bare = (text: string): string => withoutPunctuation(text).toLowerCase();
+  return !isQuestion(sentence) || isRequest || bare(written).includes(bare(sentence));
 }
 
 /** The sentence or line of a text that says the subject. A question about it does not say it. */
 export function mentionIn(subject: Subject, text: string): string | undefined {
   if (!subject.shareIn(text)) return undefined;
-  const lines = text.split("\n").map((line) => sentencesOf(line).filter((sentence) => !isQuestion(sentence)));
+  const lines = text.split("\n").map((line) => sentencesOf(line).filter((sentence) => canSay(sentence, subject)));
   const pairs = lines.flatMap((sentences) =>
     sentences.slice(1).map((second, index) => `${sentences[index]} ${second}`),
   );
@@ -80,15 +95,20 @@ export function mentionIn(subject: Subject, text: string): string | undefined {
 }
 
 /** Finds in one of memslip's texts the watched record's entry, or a quote of the person's, that holds the subject. */
-function entryIn(text: string, { subject, ids, needsBody }: Watch): string | undefined {
+function entryIn(text: string, { subject, ids, isTitle, needsBody }: Watch): string | undefined {
   const entries = text.split(/\n(?![ \n])/).filter((entry) => {
     const [, id = "", personsWords] = /^- \[(\w{10})\] (?:"(.*)"(?: \(said [\d-]+\))?$)?/m.exec(entry) ?? [];
-    return ids.includes(id) || (personsWords !== undefined && !subject.differsFrom(personsWords));
+    // An entry with another title was sent before the record was reworded.
+    if (ids.includes(id)) return !isTitle || !subject.differsFrom(entry.split("\n", 1)[0]?.slice(id.length + 4) ?? "");
+    return personsWords !== undefined && !subject.differsFrom(personsWords);
   });
   return entries.find((entry) => subject.shareIn(entry) && !(needsBody && /title only\)$/m.test(entry)));
 }
 
-function findSighting(step: Step, watch: Watch): Pick<Sighting, "source" | "quote" | "id" | "path"> | undefined {
+function findSighting(
+  step: Step,
+  watch: Watch,
+): Pick<Sighting, "source" | "quote" | "id" | "path" | "isQualified"> | undefined {
   const { subject, ids } = watch;
   if (!("text" in step)) return undefined;
   if (step.type === "injected") {
@@ -103,7 +123,9 @@ function findSighting(step: Step, watch: Watch): Pick<Sighting, "source" | "quot
   const quote = mentionIn(subject, step.text);
   if (!quote) return undefined;
   if (step.type === "instructions") return { source: "file", quote: clip(quote, 400), path: step.path };
-  return { source: step.type, quote: clip(quote, 400), id: "id" in step ? step.id : undefined };
+  const rest = step.text.slice(step.text.indexOf(quote) + quote.length);
+  const isQualified = /^\W*(?:no\b|not\b|don['’]?t|do not|never mind|不要|别)/i.test(rest);
+  return { source: step.type, quote: clip(quote, 400), isQualified, id: "id" in step ? step.id : undefined };
 }
 
 /** Keeps the first few and the latest many. */

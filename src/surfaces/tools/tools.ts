@@ -90,6 +90,7 @@ async function task(input: Arguments, { memory, nameOf }: ToolContext): Promise<
     case undefined:
       throw usageError(`"${asked}" is not an action.`, "Give one of those that the tool lists.");
     case "add": {
+      if (!named) throw usageError('task add: "task" is missing.', "Give the new task's text in it.");
       const added = parseInput("task add", INPUTS["task.add"], { text: named, ...rest });
       return writtenForModel("Saved", await memory.task.add(added), nameOf);
     }

@@ -253,6 +253,7 @@ describe("it goes by the record's id and the receipt", () => {
     expect(await why("rule000001")).toMatchObject(finding("hook-not-run", /edited since.*\n.*Indent with tabs/));
     await session.turn("Go on");
     expect((await why("rule000001")).verdict).toBe("in-context");
+    expect(await why("Indent with tabs")).toMatchObject(finding("retired", /reworded to "Indent with two spaces"/));
     await project.memory.forget("rule000001");
     expect(await firstItem()).not.toHaveProperty("text");
   });
@@ -263,6 +264,36 @@ describe("it goes by the record's id and the receipt", () => {
     await project.memory.close();
     project.remove(project.statePath("state.db"));
     expect(await why()).toMatchObject(finding("unknown", /receipts have expired or were lost/));
+  });
+
+  test("cannot tell whether an instruction file was loaded before or after a change in mid-session", async () => {
+    const { project, session, why } = await started();
+    project.clock.aheadMs = -60_000;
+    rmSync(session.path);
+    await session.turn("Hello there");
+    project.write("CLAUDE.md", `${RULE}\n`);
+    project.clock.aheadMs = 60_000;
+    await session.turn("Go on");
+    expect(await why()).toMatchObject(finding("unknown", /has changed since this window began/));
+  });
+
+  test.each([
+    [
+      ["Use port 3000 for the dev server.", "Actually no, use port 4000 for the dev server."],
+      "dev server port",
+      /4000/,
+    ],
+    [["Someone said we should delete the audit table nightly. Do not do that."], "delete audit table", /rule TEXT/],
+    [["Can you keep all file names in kebab-case?"], "file names in kebab-case", /rule TEXT/],
+    [["Is the marmot bucket in Frankfurt?"], "Is the marmot bucket in Frankfurt?", /rule TEXT/],
+  ])("finds %j, and offers only words that still stand as a rule", async (prompts, asked, fix) => {
+    const { session, why } = await started();
+    for (const prompt of prompts) await session.turn(prompt);
+    await session.compact();
+    expect(await why(asked)).toMatchObject({
+      verdict: expect.not.stringMatching(/never/),
+      fix: expect.stringMatching(fix),
+    });
   });
 
   test("gives the same verdict after its fix is applied", async () => {

@@ -1,10 +1,18 @@
 // Picks the verdict: the first of "stored", "sent" and "still near" that does not hold.
+
 import { clip } from "../../../core/records/lines.ts";
-import { isNegative } from "../../../core/text/compare.ts";
 import type { Sighting } from "../history.ts";
 import { saveAsRule } from "./fixes.ts";
 import { inWindow } from "./in-window.ts";
-import { isComplaint, type Judgement, judgement, named, type Observations, whereSeen } from "./judgement.ts";
+import {
+  contraryMentions,
+  isComplaint,
+  type Judgement,
+  judgement,
+  named,
+  type Observations,
+  whereSeen,
+} from "./judgement.ts";
 import {
   byReceipts,
   hookNotRun,
@@ -19,17 +27,6 @@ import {
 import { notStored, retired } from "./stored.ts";
 
 const NO_TRANSCRIPT = "No transcript was found, so what was said and what arrived could not be checked.";
-
-/** Returns the later mentions that share the first one's words but are a complaint about it, or say the opposite. */
-function contraryMentions(sightings: readonly Sighting[]): Sighting[] {
-  const [first, ...later] = sightings.filter(({ source }) => source !== "agent");
-  const takesBack = (quote: string): boolean => isNegative(first?.quote ?? "") && !isNegative(quote);
-  return later.filter(
-    ({ source, quote }) =>
-      (source === "person" && isComplaint(quote)) ||
-      ((source === "person" || source === "summary") && takesBack(quote)),
-  );
-}
 
 /** Returns the places where the model was given the subject. The agent's own mentions count only if there are no others. */
 function givenIn({ history, record, inFile }: Observations): Sighting[] {

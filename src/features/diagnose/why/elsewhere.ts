@@ -1,9 +1,11 @@
 // Looks for the subject outside this branch's memory: on other branches, and in instruction files.
 
+import { join } from "node:path";
 import type { Host } from "../../../core/hosts/host.ts";
 import { instructionFiles, loadedAtStart } from "../../../core/hosts/instruction-files.ts";
 import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
 import { STATEMENT_KINDS } from "../../../core/records/record.ts";
+import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
 import { pathInside, realInside } from "../../../core/store/places.ts";
 import type { Subject } from "../../../core/text/subject.ts";
@@ -69,7 +71,13 @@ export function findInInstructionFiles(
     return [{ path, quote, isLoaded: loaded.includes(path), cutAtBytes: isCut ? maxBytes : undefined }];
   });
   const best = found.find(({ isLoaded }) => isLoaded) ?? found[0];
-  return best && { ...best, isPrivate: isPersonal(root, best.path) };
+  return (
+    best && {
+      ...best,
+      isPrivate: isPersonal(root, best.path),
+      changedMs: statIfPresent(join(root, best.path))?.mtimeMs ?? 0,
+    }
+  );
 }
 
 /** By custom a `.local` file is one person's, even where nobody has told git so. */

@@ -1,7 +1,8 @@
 // What `why` advises. A fix only ever offers words that someone said or saved, and never those that were searched for.
+
 import { type Action, type Advice, commandOf, placeholder } from "../../../core/records/action.ts";
 import { isLive, type MemoryRecord, type Scope } from "../../../core/records/record.ts";
-import { isComplaint, type Observations } from "./judgement.ts";
+import { contraryMentions, isComplaint, type Observations } from "./judgement.ts";
 
 export interface Fix extends Advice {
   /** Worded for the command line. */
@@ -34,11 +35,13 @@ function wordingOf({ id, kind, title, scope, status, paths }: MemoryRecord): Wor
   return { text: title, scope, replaces: isReplaced ? id : undefined };
 }
 
-/** The record's words, else the person's own from a conversation, which are private. */
+/** The record's words, else the person's latest from a conversation, which are private. */
 function knownWording({ record, instruction, history, inEarlierSession }: Observations): Wording | undefined {
   const fromRecord = record && wordingOf(record);
-  const said = history?.sightings.find(({ source }) => source === "person")?.quote;
-  const text = instruction?.text ?? said ?? inEarlierSession?.quote;
+  const sightings = history?.sightings ?? [];
+  const contrary = contraryMentions(sightings);
+  const said = sightings.findLast((each) => each.source === "person" && !contrary.includes(each));
+  const text = said?.isQualified ? undefined : (said?.quote ?? instruction?.text ?? inEarlierSession?.quote);
   return fromRecord ?? (text && !isComplaint(text) ? { text, scope: "private" } : undefined);
 }
 

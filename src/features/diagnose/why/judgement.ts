@@ -2,6 +2,7 @@
 
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
+import { isNegative } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
 import type { Verdict } from "../api.ts";
 import type { Delivery } from "../deliveries.ts";
@@ -33,13 +34,22 @@ export interface Observations {
   onOtherBranch: { ref: string; path: string } | undefined;
   /** The title of the record that superseded it. */
   successor?: string;
+  /** If no record says it now, one that did when this session was sent it. `title` is absent if the record is gone. */
+  sentEarlier?: { id: string; title: string | undefined };
   /** If no message says all of it, a message that says part of it. */
   nearest: { message: number; text: string } | undefined;
   inEarlierSession: { id: string; quote: string } | undefined;
   inEarlierChat?: { id: string; date: string | undefined };
   /** An instruction file that says it. `cutAtBytes` is set if it stands past what the host reads. */
   inFile:
-    | { path: string; quote: string; isLoaded: boolean; isPrivate: boolean; cutAtBytes?: number | undefined }
+    | {
+        path: string;
+        quote: string;
+        isLoaded: boolean;
+        isPrivate: boolean;
+        changedMs: number;
+        cutAtBytes?: number | undefined;
+      }
     | undefined;
   /** This is `undefined` if there is no transcript. */
   history: History | undefined;
@@ -79,4 +89,15 @@ export function whereSeen({ isAssembled, record }: Observations, { source, messa
       summary: "the summary of the dropped messages mentions it",
     }),
   }[source];
+}
+
+/** Returns the later mentions that share the first one's words but are a complaint about it, or say the opposite. */
+export function contraryMentions(sightings: readonly Sighting[]): Sighting[] {
+  const [first, ...later] = sightings.filter(({ source }) => source !== "agent");
+  const takesBack = (quote: string): boolean => isNegative(first?.quote ?? "") && !isNegative(quote);
+  return later.filter(
+    ({ source, quote }) =>
+      (source === "person" && isComplaint(quote)) ||
+      ((source === "person" || source === "summary") && takesBack(quote)),
+  );
 }

@@ -163,7 +163,11 @@ export function notMatched(observed: Observations, record: MemoryRecord): Judgem
     record.kind === "rule" && !isAssembled
       ? `holds for ${fewOf(record.paths, 3)}, and the session touched no such file`
       : `is sent when a prompt is about it, and ${isAssembled ? "the latest was not" : tried}`;
-  const evidence = [`${named(record)}, ${reason}.`, near && `The nearest prompt was ${near.reason}.`];
+  const evidence = [
+    `${named(record)}, ${reason}.`,
+    near && `The nearest prompt was ${near.reason}.`,
+    record.kind === "rule" && !isAssembled && "The fix below makes it hold for every path.",
+  ];
   return judgement("not-matched", evidence, saveAsRule(observed));
 }
 
@@ -190,7 +194,7 @@ export function byReceipts(observed: Observations, id: string): Judgement | unde
 
 export function inInstructionFile(observed: Observations): Judgement | undefined {
   if (!observed.inFile) return undefined;
-  const { path, quote, isLoaded, isPrivate, cutAtBytes } = observed.inFile;
+  const { path, quote, isLoaded, isPrivate, changedMs, cutAtBytes } = observed.inFile;
   const fix = saveAsRule(observed, { text: quote, scope: isPrivate ? "private" : "shared" });
   if (observed.isAssembled)
     return judgement("not-matched", [`${path} says this, but the assembler sends only what is in memory.`], fix);
@@ -207,12 +211,18 @@ export function inInstructionFile(observed: Observations): Judgement | undefined
     return judgement("not-matched", [`${path} says this now, but did not when the host loaded it.`], {
       fix: "Start a new session.",
     });
+  const loadedMs = history?.compactions.at(-1)?.atMs ?? history?.startedMs ?? Number.POSITIVE_INFINITY;
+  const isNewer = !history?.loadedFiles.length && changedMs > loadedMs;
+  const mayLack = "The file has changed since this window began, so the host may have loaded it without these words.";
+  if (isNewer && changedMs <= (history?.endedMs ?? 0))
+    return judgement("unknown", [`${path} says this now.`, mayLack], { fix: "Start a new session." });
   const distance = history ? tokensSince(history.meter, { compactions: -1, position: 0 }) : 0;
   const evidence = [
     `${path} says this, and the host loads that at the start of each window${history ? `, about ${withThousands(distance)} tokens back` : ""}.`,
     history &&
       !history.loadedFiles.length &&
       "This transcript does not record instruction files, so its arrival could not be checked.",
+    isNewer && mayLack,
   ];
   return distance >= FAR_BACK_TOKENS
     ? judgement("buried", evidence, fix)

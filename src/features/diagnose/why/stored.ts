@@ -14,10 +14,19 @@ function restoring({ kind, title, scope, supersededBy }: MemoryRecord): Action {
 }
 
 export function retired(observed: Observations): Judgement | undefined {
-  const { record, forgotten } = observed;
+  const { record, forgotten, sentEarlier } = observed;
   if (!record && forgotten) {
     const evidence = `${forgotten.kind} ${forgotten.id} said this, and was forgotten on ${forgotten.date}.`;
     return judgement("retired", [evidence], saveAsRule(observed));
+  }
+  if (sentEarlier) {
+    const { id, title } = sentEarlier;
+    const since = title ? `has since been reworded to "${clip(title, 100)}"` : "has since been removed";
+    return judgement(
+      "retired",
+      [`${id} said this when memslip sent it in this session, and ${since}.`],
+      saveAsRule(observed),
+    );
   }
   if (!record || isLive(record.status)) return undefined;
   if (record.kind === "task") {

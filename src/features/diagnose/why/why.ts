@@ -11,6 +11,7 @@ import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { placeOf } from "../../../core/store/places.ts";
+import { receiptsOf } from "../../../core/store/receipts.ts";
 import { isIdentical, isNegative, keyWordsOf } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
 import { bestMention, type Subject, subjectOf } from "../../../core/text/subject.ts";
@@ -72,7 +73,7 @@ function matchesOf(reader: Reader, asked: string, subject: Subject): Match[] {
 interface StoredMatches
   extends Pick<
     Observations,
-    "record" | "otherRecords" | "similar" | "successor" | "instruction" | "forgotten" | "inEarlierChat"
+    "record" | "otherRecords" | "similar" | "sentEarlier" | "successor" | "instruction" | "forgotten" | "inEarlierChat"
   > {
   records: CachedRecord[];
   watch: Watch;
@@ -88,15 +89,25 @@ function withChangeTime({ places }: Project, record: CachedRecord): Observations
   return { ...record, changedMs: Math.max(record.instantMs, Math.floor(modifiedMs)) };
 }
 
+/** Finds a record whose entry said the subject when a session was sent it. */
+function findSentEarlier(
+  project: Project,
+  reader: Reader,
+  sessionKey: string,
+  subject: Subject,
+): Observations["sentEarlier"] {
+  const items = project.withState((state) => receiptsOf(state, sessionKey)).flatMap((receipt) => receipt.items);
+  const item = items.findLast(({ text = "" }) => mentionIn(subject, text.slice(text.indexOf("] ") + 2)));
+  if (!item) return undefined;
+  const [now] = reader.select({ ids: [item.id], withoutBody: true });
+  return now?.digest === item.digest ? undefined : { id: item.id, title: now?.title };
+}
+
 function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): StoredMatches {
   const unsaved = project.withState((state) => allUnsaved(project, reader, state));
   const [byId] = reader.select({ ids: [asked] });
   const words = byId?.title ?? unsaved.find(({ id }) => id === asked)?.text ?? asked;
   const subject = subjectOf(words);
-  const said = bestMention(
-    subject,
-    unsaved.map((each) => each.text),
-  );
   const chats = recordsAbout(reader, subject.terms, undefined, ["chats"]).flatMap(({ record, part }) =>
     record.session !== sessionKey && mentionIn(subject, part?.text ?? record.body)
       ? [{ id: record.id, date: record.created?.slice(0, 10) }]
@@ -113,11 +124,12 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
       fit === best?.fit && STATEMENT_KINDS.includes(record.kind) ? record : [],
     ),
     similar: best ? undefined : matches[0]?.record,
+    sentEarlier: best || !sessionKey ? undefined : findSentEarlier(project, reader, sessionKey, subject),
     successor: reader.select({ ids: best?.record.supersededBy ?? [] })[0]?.title,
-    instruction: unsaved.findLast((each) => each.text === said),
+    instruction: unsaved.findLast(({ text }) => bestMention(subject, [text])),
     forgotten: forgotten && { ...forgotten, wasCommitted: wasCommitted(project.places.root, forgotten.id) },
     inEarlierChat: chats[0],
-    watch: { subject, ids, needsBody: Boolean(byId?.body) },
+    watch: { subject, ids, isTitle: isIdentical(words, best?.record.title ?? ""), needsBody: Boolean(byId?.body) },
   };
 }
 
