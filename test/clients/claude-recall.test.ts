@@ -41,7 +41,7 @@ describe.runIf(hasClient("claude"))("the real Claude Code client", () => {
     const project = wired();
     const write = (content) => ({ tool: "Write", input: { file_path: project.path("src/db/new.ts"), content } });
     const { turns } = await session(project, { script: [write("first"), write("second")] });
-    expect(turns.map((turn) => [count(turn, "held once"), count(turn, RULE), count(turn, "File created")])).toEqual([
+    expect(turns.map((turn) => [count(turn, "was held"), count(turn, RULE), count(turn, "File created")])).toEqual([
       [0, 0, 0],
       [1, 1, 0],
       [1, 1, 1],

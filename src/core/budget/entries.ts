@@ -3,7 +3,7 @@ import { clip, cut, oneLine, printable } from "../records/lines.ts";
 import { splitAtHeadings, withoutComments } from "../records/markdown.ts";
 import type { MemoryRecord, WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
-import type { Candidate } from "./fit.ts";
+import type { Candidate } from "./place.ts";
 
 /** Starts every text that memslip sends, so that it can tell its own words from anyone else's. */
 export const MARK = "[memslip]";
@@ -139,6 +139,7 @@ export function candidateOf(record: WholeRecord, reason: string, options: EntryO
   return {
     id,
     reason,
+    isPinned: record.pin,
     whole: () => entry(id, title, labels, bodyOf(record)),
     fragment: options.divisible ? fragment : undefined,
     line: () => entry(id, short, [...labels, "title only"]),

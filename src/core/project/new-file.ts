@@ -3,7 +3,7 @@
 import { idFromNumber } from "../records/hash.ts";
 import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
-import { renderFrontMatter } from "../records/render-fields.ts";
+import { type FieldValue, renderFrontMatter } from "../records/render-fields.ts";
 import { formatTime } from "../records/times.ts";
 import { latestInstant } from "../store/cache/queries.ts";
 import type { Project, Reader } from "./project.ts";
@@ -16,7 +16,7 @@ export interface NewRecord {
   body: string;
   /** A checklist has no heading above it. */
   untitled?: boolean;
-  fields: Record<string, string | readonly string[] | undefined>;
+  fields: Record<string, FieldValue>;
 }
 
 /** Ids are no secret, and each process seeds Math.random from the system. */

@@ -50,7 +50,12 @@ function fieldReader(fields: Fields, zone: Zone, report: Report) {
     const value = text(key)?.toLowerCase();
     return value ? (choices.find((each) => each === value) ?? bad(key, `one of ${choices.join(", ")}`)) : undefined;
   };
-  return { text, list, time, choice };
+  const flag = (key: string): boolean => {
+    const value = text(key) ?? "false";
+    if (!/^(?:true|yes|on|false|no|off)$/i.test(value)) bad(key, "true or false");
+    return /^(?:true|yes|on)$/i.test(value);
+  };
+  return { text, list, time, choice, flag };
 }
 
 /** The title is the leading heading or the first line; the body is everything else. */
@@ -88,6 +93,7 @@ function dateInPath(inner: string, zone: Zone): string | undefined {
 
 function kindFields(kind: Kind, read: ReturnType<typeof fieldReader>): Partial<ParsedRecord> {
   if (kind === "fact") return { type: read.choice("type", FACT_TYPES), expires: read.time("expires") };
+  if (kind === "rule" || kind === "decision") return read.flag("pin") ? { pin: true } : {};
   if (kind === "log") return { decisions: read.list("decisions") };
   if (kind === "chat") return { branch: read.text("branch"), session: read.text("session") };
   if (kind !== "handoff") return {};

@@ -37,6 +37,8 @@ export interface RecordFields {
   cites: string[];
   /** The file or the service that it was linked or copied from. */
   source?: string;
+  /** Set on a rule or decision that is sent whole before anything else. */
+  pin?: true;
   type?: FactType;
   expires?: string;
   /** The decisions made between the previous log and this one. */
@@ -107,11 +109,14 @@ export function isLive(status: string): boolean {
 }
 
 /**
- * When room is short, a person's records go first, unless they are imported history: years of ADRs would hide
- * yesterday's decision.
+ * When room is short, a record with a higher number goes first. Imported history does not count as a person's, since
+ * years of ADRs would hide yesterday's decision.
  */
-export function goesFirst({ by, kind, source }: Pick<MemoryRecord, "by" | "kind" | "source">): boolean {
-  return by === "person" && (kind === "rule" || !source);
+export const PRECEDENCE = { pinned: 2, person: 1, other: 0 } as const;
+
+export function precedenceOf({ by, kind, source, pin }: RecordFields): number {
+  if (pin) return PRECEDENCE.pinned;
+  return by === "person" && (kind === "rule" || !source) ? PRECEDENCE.person : PRECEDENCE.other;
 }
 
 /** A kind as a person reads it. */

@@ -1,6 +1,6 @@
 // Writes front matter. This is a separate file from the reader, so that writing does not load the YAML parser.
 
-export type FieldValue = string | readonly string[] | undefined;
+export type FieldValue = string | readonly string[] | true | undefined;
 
 function scalar(text: string): string {
   // Quoted unless every YAML reader, whatever its schema, sees the same text or a date.
@@ -10,6 +10,7 @@ function scalar(text: string): string {
 }
 
 export function fieldLines(key: string, value: FieldValue): string[] {
+  if (value === true) return [`${key}: true`];
   if (!value?.length) return [];
   return [`${key}: ${typeof value === "string" ? scalar(value) : `[${value.map(scalar).join(", ")}]`}`];
 }

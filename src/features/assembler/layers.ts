@@ -1,7 +1,8 @@
 // The layers that come from memory. They are the brief's sections under other budgets.
 
 import { entry, MARK, neutralised } from "../../core/budget/entries.ts";
-import { type Budget, type Candidate, fit, type Section } from "../../core/budget/fit.ts";
+import { type Budget, fit } from "../../core/budget/fit.ts";
+import type { Candidate, Section } from "../../core/budget/place.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";

@@ -1,7 +1,7 @@
 // What a session carries over without anyone having saved it: the person's own instructions, and where work stood.
 
 import { entry, fewOf, longestStart, neutralised } from "../../core/budget/entries.ts";
-import type { Candidate, Section } from "../../core/budget/fit.ts";
+import type { Candidate, Section } from "../../core/budget/place.ts";
 import { oneLine, plural } from "../../core/records/lines.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
 import type { Instruction } from "../sessions/instructions.ts";

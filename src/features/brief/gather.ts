@@ -5,7 +5,7 @@ import type { Host } from "../../core/hosts/host.ts";
 import { contextLoadedBy, isWired } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { isFinished, type Kind } from "../../core/records/record.ts";
+import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { summaryEntries } from "../learn/summary.ts";
@@ -17,6 +17,8 @@ import type { BriefInput, BriefRecords, Shortlist } from "./layout.ts";
 
 /** Hosts silently cut a hook's text at about 10,000 characters. */
 const HOOK_MAX_BYTES = 9000;
+/** What one hook's text can hold of a path's rules, beside its own opening and closing lines. */
+export const ROUND_BYTES = HOOK_MAX_BYTES - 800;
 const RECENT_LOGS = 8;
 
 interface GatheredRecords extends Omit<BriefRecords, "rules" | "importedRules"> {
@@ -43,7 +45,7 @@ export function trackingSeen(reader: Reader): Reader & { seen: Map<string, Cache
   return { ...reader, select, seen };
 }
 
-/** Loads as many records of a kind as could fit, a person's before an agent's, and the records that must be shown beside them. */
+/** Loads as many records of a kind as could fit, in order of precedence, and the records that must be shown beside them. */
 export function shortlistOf(
   { select, count, nowMs }: Reader,
   kind: Kind,
@@ -52,8 +54,10 @@ export function shortlistOf(
 ): Shortlist {
   const filter = { kinds: [kind], liveAtMs: nowMs, ...extraFilter };
   const limit = mostThatFit(budgetTokens);
-  const first = select({ ...filter, goesFirst: true, limit });
-  const best = [...first, ...select({ ...filter, goesFirst: false, limit: limit - first.length })];
+  const best: CachedRecord[] = [];
+  // One query for each precedence can read the index by time in order. A single query would have to sort every record.
+  for (const precedence of Object.values(PRECEDENCE))
+    best.push(...select({ ...filter, precedence, limit: limit - best.length }));
   const related = best.flatMap(({ amends, amendedBy = [], conflictsWith = [] }) => [
     ...amends,
     ...amendedBy,

@@ -1,7 +1,8 @@
 // The brief's sections, their wording and their weights, and the shorter texts for subagents and reminders.
 
 import { candidateOf, entry, fewOf, groupRelated, MARK, neutralised } from "../../core/budget/entries.ts";
-import { type Budget, type Candidate, type Fitted, fit, type Layout, type Section } from "../../core/budget/fit.ts";
+import { type Budget, type Fitted, fit, type Layout } from "../../core/budget/fit.ts";
+import type { Candidate, Section } from "../../core/budget/place.ts";
 import type { Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
 import { type Cause, limitText } from "../../core/budget/receipt.ts";
 import type { HandoffSource } from "../../core/records/choose-handoff.ts";
@@ -92,6 +93,7 @@ export function statementSection(
     name: `${kind}s`,
     heading: `\n## ${{ rule: "Rules", decision: "Decisions", fact: "Facts" }[kind]}\n`,
     weight: { rule: 40, decision: 22, fact: 10 }[kind],
+    whenShort: kind === "rule" ? "takes-room" : "gives-room",
     groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason, { hasTools }))),
     beyond,
     counted: (count) => plural(count, kind),
@@ -173,6 +175,7 @@ function logSection({ records, beyond }: Shortlist): Section {
     name: "logs",
     heading: "\n## Recent logs (titles only)\n",
     weight: 8,
+    whenShort: "gives-room",
     groups: records.map((log) => [{ id: log.id, reason: "recent log, listed by title", line: () => line(log) }]),
     beyond,
     counted: (count) => plural(count, "older log"),
@@ -197,6 +200,7 @@ export function recordSections(records: BriefRecords): Record<RecordSection, Sec
       name: "imported rules",
       heading: "\n## Rules from other tools' files\n",
       weight: 25,
+      whenShort: undefined,
       counted: (count) => plural(count, "imported rule"),
     },
     context: contextSection(records),

@@ -1,7 +1,7 @@
 // What other agents of this clone are doing. It changes often, so it comes last in the brief.
 
 import { entry, neutralised } from "../../core/budget/entries.ts";
-import type { Section } from "../../core/budget/fit.ts";
+import type { Section } from "../../core/budget/place.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
 import type { Unmerged } from "../save/other-worktrees.ts";

@@ -1,5 +1,5 @@
 import { neutralised } from "../../core/budget/entries.ts";
-import type { Section } from "../../core/budget/fit.ts";
+import type { Section } from "../../core/budget/place.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { SummaryEntry } from "../learn/summary.ts";
 

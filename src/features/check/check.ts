@@ -17,6 +17,7 @@ import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
 import { CHECK_INPUT } from "./input.ts";
+import { overflowingPaths } from "./path-rules.ts";
 import { RECORD_CHECKS } from "./records.ts";
 import { sharingFindings } from "./sharing.ts";
 import { harmfulWiring } from "./wiring.ts";
@@ -35,6 +36,7 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
       found: [
         allProblems(reader.cache),
         overflow,
+        overflowingPaths(project, reader),
         ...RECORD_CHECKS.map((each) => each(shared, project, reader)),
       ].flat(),
     };

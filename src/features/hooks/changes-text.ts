@@ -1,7 +1,8 @@
 // Words the messages that tell a running or resumed session what has changed in memory.
 
 import { entry, MARK } from "../../core/budget/entries.ts";
-import { type Budget, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
+import { type Budget, type Fitted, fit } from "../../core/budget/fit.ts";
+import type { Section } from "../../core/budget/place.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { type BriefInput, briefLayout, LOOK_UP, type Shortlist, statementSection } from "../brief/layout.ts";

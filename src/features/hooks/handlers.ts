@@ -64,7 +64,7 @@ function onPrompt(turn: HookTurnAt<"prompt">, { findings, isTranscriptRead }: Ha
   turn.session.isWorking = true;
   if (findings) notePrompt(turn, text, findings);
   sendChanges(turn);
-  lookBack(turn, projectPaths(turn, namedPaths(text)));
+  lookBack(turn, projectPaths(turn, namedPaths(text)), "read");
   if (text) sendRecall(turn, text);
   if (!isTranscriptRead) return;
   remindOfRules(turn);
@@ -74,7 +74,7 @@ function onPrompt(turn: HookTurnAt<"prompt">, { findings, isTranscriptRead }: Ha
 /** Ordinary text from this event reaches the model after the edit has run. Only a refusal arrives in time. */
 function onBeforeEdit(turn: HookTurnAt<"before-edit">): void {
   const mayRefuse = turn.project.config.refuseEdits && !turn.host.cannotRefuse;
-  lookBack(turn, projectPaths(turn, turn.event.files), mayRefuse);
+  lookBack(turn, projectPaths(turn, turn.event.files), "edit", mayRefuse);
   sendChanges(turn);
 }
 
@@ -87,7 +87,7 @@ function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead }: Handl
   const named = isOwnCommand ? [] : projectPaths(turn, namedPaths(command));
   const existing = named.filter((path) => existsSync(resolve(project.places.root, path)));
   const changed = projectPaths(turn, event.changed);
-  lookBack(turn, [...projectPaths(turn, event.read), ...existing, ...changed]);
+  lookBack(turn, [...projectPaths(turn, event.read), ...existing, ...changed], changed.length ? "edit" : "read");
   const editedWork = noteEdits(project, turn.state, changed, reader.nowMs);
   if (editedWork.length) {
     session.files = withFiles(session.files, editedWork);

@@ -1,10 +1,13 @@
 // Words the look-back: the rules, decisions and pitfalls that are bound to some files.
 
 import { candidateOf, entry, fewOf, groupRelated, longestStart, MARK, neutralised } from "../../core/budget/entries.ts";
-import { type Budget, type Candidate, type Fitted, fit, type Section } from "../../core/budget/fit.ts";
+import { type Budget, type Fitted, fit, type Layout } from "../../core/budget/fit.ts";
+import type { Candidate, Section } from "../../core/budget/place.ts";
+import { countTokens } from "../../core/budget/tokens.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../core/records/sections.ts";
+import { ROUND_BYTES } from "../brief/gather.ts";
 import { type Shortlist, statementSection } from "../brief/layout.ts";
 
 export interface LookBack {
@@ -12,6 +15,8 @@ export interface LookBack {
   rules: Shortlist;
   decisions: Shortlist;
   logs: Shortlist;
+  /** Whether the files are being changed, so that their rules go whole and outside the budget in tokens. */
+  isEdit: boolean;
   /** Whether the text is given as the reason for refusing an edit. */
   refuses: boolean;
 }
@@ -46,27 +51,51 @@ function boundSection(kind: "rule" | "decision", shortlist: Shortlist): Section 
   };
 }
 
-export function assembleLookBack({ files, rules, decisions, logs, refuses }: LookBack, budget: Budget): Fitted {
+/** A rule that has no room waits for the next round, and is not shortened unless no round could hold it. */
+function wholeRulesSection(rules: Shortlist): Section {
+  const section = boundSection("rule", rules);
+  const wholeIfPossible = (rule: Candidate): Candidate =>
+    Buffer.byteLength(rule.whole?.() ?? "") > ROUND_BYTES ? rule : { ...rule, fragment: undefined, line: undefined };
+  // Related rules stay next to each other, but a round may end between them.
+  return { ...section, groups: section.groups.flat().map((rule) => [wholeIfPossible(rule)]) };
+}
+
+/** Adds what a section's records cost whole to a budget, so that only the limit in bytes can cut them. */
+function widened(budget: Budget, { groups }: Section): Budget {
+  const texts = groups.flat().map((candidate) => candidate.whole?.().slice(0, ROUND_BYTES) ?? "");
+  return { ...budget, tokens: texts.reduce((sum, text) => sum + countTokens(text), budget.tokens) };
+}
+
+export function assembleLookBack({ files, rules, decisions, logs, isEdit, refuses }: LookBack, budget: Budget): Fitted {
   const filesToName = budget.tokens < 300 ? 1 : 3;
   const where = oneLine(neutralised(fewOf(files.map(shortenPath), filesToName)));
-  const intro = refuses
-    ? `${MARK} Not an error: this edit was held once, so that you see the memory for ${where} first. Check it, then retry.`
-    : `${MARK} Memory for ${where}.`;
   const pitfalls: Section = {
     name: "pitfalls",
     heading: "\n## Pitfalls from earlier work\n",
     weight: 15,
+    whenShort: "gives-room",
     groups: logs.records.map((log) => [pitfallOf(log)]),
     beyond: logs.beyond,
     counted: (count) => plural(count, "pitfall"),
   };
-  return fit(
-    {
-      moment: refuses ? "refusal" : "look-back",
-      intro: `${intro} Say which of these records you checked.\n`,
-      sections: [boundSection("rule", rules), boundSection("decision", decisions), pitfalls],
-      lookUp: "memslip search PATH",
-    },
-    budget,
+  const ruleSection = isEdit ? wholeRulesSection(rules) : boundSection("rule", rules);
+  const layOut = (lead: string, ending: Pick<Layout, "lookUp"> = { lookUp: "memslip search PATH" }): Fitted =>
+    fit(
+      {
+        moment: refuses ? "refusal" : "look-back",
+        intro: `${MARK} ${lead} Say which of these records you checked.\n`,
+        sections: [ruleSection, boundSection("decision", decisions), pitfalls],
+        ...ending,
+      },
+      isEdit ? widened(budget, ruleSection) : budget,
+    );
+  if (!refuses) return layOut(`Memory for ${where}.`);
+  const last = layOut(
+    `Not an error: this edit was held so that you see the memory for ${where} first. Check it, then retry.`,
+  );
+  if (!last.receipt.sections[0]?.leftOut) return last;
+  return layOut(
+    `Not an error: this edit is held until you have seen all the rules for ${where}. They do not fit in one message: check these, then retry to get the next.`,
+    {},
   );
 }

@@ -10,6 +10,10 @@ import { budgetOf, type HookTurn, send } from "./turn.ts";
 
 const MAX_LOGS = 3;
 const MAX_CANDIDATES = 40;
+/** More than the shortest rules could fill a hook's text with. */
+const MAX_RULES_AT_EDIT = 400;
+/** The list in `passedOver` of the rules that are too long for any round. It holds for every file. */
+const TOO_LONG = "too long";
 
 /** A record that did not fit when a file was read is tried again when it is edited, so each occasion has its own list. */
 type Occasion = "read" | "edit";
@@ -34,8 +38,10 @@ function logsFor(turn: HookTurn, file: string): CachedRecord[] {
   );
 }
 
-function isAlreadySent({ window }: HookTurn, record: CachedRecord): boolean {
+function isAlreadySent({ window }: HookTurn, record: CachedRecord, occasion: Occasion): boolean {
   const sent = window.records[record.id];
+  const needsWhole = occasion === "edit" && record.kind === "rule" && !window.passedOver[TOO_LONG]?.includes(record.id);
+  if (needsWhole && sent?.outcome !== "whole") return false;
   // If recall sent only a log's title, the agent has not seen its pitfalls.
   const isTitleOnly = sent?.moment === "recall" && sent.outcome === "line";
   return isInWindow(window, record) && !isTitleOnly;
@@ -44,20 +50,22 @@ function isAlreadySent({ window }: HookTurn, record: CachedRecord): boolean {
 function unsentFor(turn: HookTurn, file: string, occasion: Occasion): CachedRecord[] {
   const passedOver = turn.window.passedOver[`${occasion} ${file}`] ?? [];
   return [...boundRecords(turn, file, "statements"), ...logsFor(turn, file)].filter(
-    (record) => !isAlreadySent(turn, record) && !passedOver.includes(record.id),
+    (record) => !isAlreadySent(turn, record, occasion) && !passedOver.includes(record.id),
   );
 }
 
 /** Notes the records that did not fit, so that they are not tried again each time the file is touched. */
-function notePassedOver({ window }: HookTurn, file: string, occasion: Occasion, ids: readonly string[]): void {
+function notePassedOver({ window }: HookTurn, lists: readonly string[], ids: readonly string[]): void {
   if (!ids.length) return;
-  for (const key of [`read ${file}`, `${occasion} ${file}`])
-    window.passedOver[key] = [...new Set([...(window.passedOver[key] ?? []), ...ids])];
+  for (const key of lists) window.passedOver[key] = [...new Set([...(window.passedOver[key] ?? []), ...ids])];
 }
 
-/** Sends the records that are bound to the paths and not yet in the window. With `mayRefuse`, a rule or decision refuses the edit. */
-export function lookBack(turn: HookTurn, paths: readonly string[], mayRefuse = false): void {
-  const occasion = mayRefuse ? "edit" : "read";
+/**
+ * Sends the records that are bound to the paths and not yet in the window. With `mayRefuse`, a rule or decision refuses
+ * the edit. Rules that have no room at an edit are sent at the next one, until all have been.
+ */
+export function lookBack(turn: HookTurn, paths: readonly string[], occasion: Occasion, mayRefuse = false): void {
+  const isEdit = occasion === "edit";
   const unsent = new Map<string, CachedRecord>();
   const files: string[] = [];
   const byFile = [...new Set(paths)].map((file) => ({ file, records: unsentFor(turn, file, occasion) }));
@@ -69,7 +77,8 @@ export function lookBack(turn: HookTurn, paths: readonly string[], mayRefuse = f
 
   const shortlist = (kind: Kind): Shortlist => {
     const keys = [...unsent.values()].filter((record) => record.kind === kind).map(({ key }) => key);
-    const records = keys.length ? turn.reader.select({ keys, order: "binding", limit: MAX_CANDIDATES }) : [];
+    const limit = isEdit && kind === "rule" ? MAX_RULES_AT_EDIT : MAX_CANDIDATES;
+    const records = keys.length ? turn.reader.select({ keys, order: "binding", limit }) : [];
     return { records, beyond: keys.length - records.length };
   };
   const rules = shortlist("rule");
@@ -77,13 +86,23 @@ export function lookBack(turn: HookTurn, paths: readonly string[], mayRefuse = f
   const logs = shortlist("log");
   const refuses = mayRefuse && rules.records.length + decisions.records.length > 0;
   const budget = budgetOf(turn, turn.project.config.budgets.lookBack);
-  const assembly = assembleLookBack({ files, rules, decisions, logs, refuses }, budget);
+  const assembly = assembleLookBack({ files, rules, decisions, logs, isEdit, refuses }, budget);
   send(turn, assembly);
   turn.isRefusal = refuses;
 
   const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
+  if (isEdit) {
+    const shortened = rules.records.filter(({ id }) => sent.has(id) && turn.window.records[id]?.outcome !== "whole");
+    notePassedOver(
+      turn,
+      [TOO_LONG],
+      shortened.map(({ id }) => id),
+    );
+  }
+  // A round that could send nothing is the last, so that an edit is never held for ever.
+  const hasNextRound = isEdit && sent.size > 0 && (rules.beyond > 0 || rules.records.some(({ id }) => !sent.has(id)));
   for (const { file, records } of byFile) {
     const leftOut = records.map(({ id }) => id).filter((id) => !sent.has(id));
-    notePassedOver(turn, file, occasion, leftOut);
+    notePassedOver(turn, hasNextRound ? [`read ${file}`] : [`read ${file}`, `${occasion} ${file}`], leftOut);
   }
 }

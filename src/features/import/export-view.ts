@@ -64,6 +64,7 @@ function section(record: WholeRecord): string {
     status,
     created,
     scope !== "shared" && scope,
+    record.pin && "pinned",
     priority !== "normal" && priority,
     ...details,
   ].filter(Boolean);

@@ -12,9 +12,11 @@ export interface RuleInput extends Labels {
   private?: boolean | undefined;
   /** For this person in every project. */
   global?: boolean | undefined;
+  /** Has it sent whole before anything that is not pinned. */
+  pin?: boolean | undefined;
 }
 
-export interface FactInput extends RuleInput {
+export interface FactInput extends Omit<RuleInput, "pin"> {
   type?: FactType | undefined;
   /** The last day on which it holds. */
   expires?: string | undefined;

@@ -1,11 +1,13 @@
 import { choice, flag, LABELS, optionalText, text, texts } from "../../core/project/input.ts";
 import { FACT_TYPES } from "../../core/records/record.ts";
 
-export const RULE_INPUT = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
+const STATEMENT_INPUT = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
+
+export const RULE_INPUT = { ...STATEMENT_INPUT, pin: flag };
 
 export const DECIDE_INPUT = { ...RULE_INPUT, why: text };
 
-export const REMEMBER_INPUT = { ...RULE_INPUT, type: choice(FACT_TYPES), expires: optionalText };
+export const REMEMBER_INPUT = { ...STATEMENT_INPUT, type: choice(FACT_TYPES), expires: optionalText };
 
 export const LOG_INPUT = {
   title: text,

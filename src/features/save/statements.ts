@@ -36,6 +36,7 @@ interface StatementInput extends LabelFields {
   text: string;
   supersedes: string[];
   amends: string[];
+  pin?: boolean | undefined;
   type?: string | undefined;
   expires?: string | undefined;
 }
@@ -114,6 +115,7 @@ function resemblanceHints(reader: Reader, id: string, title: string, scope: Scop
 
 function planStatement(project: Project, reader: Reader, statement: StatementInput): Plan {
   const { kind, scope, type, expires } = statement;
+  const pin = statement.pin || undefined;
   const [first = "", ...rest] = statement.text.split("\n");
   const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
   const body = trimBlankLines(rest.join("\n"));
@@ -139,25 +141,27 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       (labels.paths.length > 0 || kind !== "rule" || !old.paths.length) &&
       (expires ?? old.expires) === old.expires,
   );
-  if (duplicate && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
+  const addsPin = pin && !duplicate?.pin;
+  if (duplicate && !addsPin && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
     return { id: duplicate.id, changes: [], hints: [REPEATED] };
   for (const target of [...replaced, ...amended]) refuseRetired(target);
 
   const notice = retirementNotice(project, replaced, "superseded");
   const moves = replaced.flatMap((target) => moveToSuperseded(project, target));
   if (duplicate) {
-    // The same words were saved again with new links, so the existing record gets the links.
+    // The same words were saved again with new links or a pin, so the existing record gets those.
     const links = {
       supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
       amends: [...new Set([...duplicate.amends, ...amends])],
     };
     const apply = (file: string): string => {
       const linked = setField(setField(file, "supersedes", links.supersedes), "amends", links.amends);
-      return writtenBy(project.caller.by, duplicate.path, linked);
+      return writtenBy(project.caller.by, duplicate.path, addsPin ? setField(linked, "pin", true) : linked);
     };
     return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice };
   }
-  const fields = { type, expires, tags: labels.tags, paths: labels.paths, supersedes, amends, cites: labels.cites };
+  const { tags, paths, cites } = labels;
+  const fields = { pin, type, expires, tags, paths, supersedes, amends, cites };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
   const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
   const hints = [...notice.hints, ...similar];

@@ -74,6 +74,7 @@ export function wholeText(record: WholeRecord): string {
     kindName(kind),
     record.type,
     record.status,
+    record.pin && "pinned",
     created && shortTime(created),
     `by ${record.author ?? by}`,
   ].filter(Boolean);

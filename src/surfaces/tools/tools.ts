@@ -161,6 +161,7 @@ export const TOOLS: readonly ToolWithHandler[] = [
       paths: "Globs it holds for",
       cites: "FILE:FROM-TO",
       supersedes: "Ids it replaces",
+      pin: "Send before all else",
       global: "Private, in all the user's projects",
     },
     run: async (input, { memory, nameOf }) => writtenForModel("Saved", await remember(memory, input), nameOf),

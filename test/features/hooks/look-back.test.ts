@@ -167,12 +167,68 @@ describe("an edit", () => {
     expect(await edit(project)).toBeUndefined();
   });
 
-  test.each([false, true])("is refused just once when the rules cannot all fit (read first: %s)", async (isRead) => {
+  const refusals = async (project, file = POOL) => {
+    const texts = [];
+    for (let reply = await edit(project, file); reply && texts.length < 10; reply = await edit(project, file))
+      texts.push(reply.permissionDecisionReason ?? reply.additionalContext);
+    return texts;
+  };
+  const wholeRules = (texts) => texts.join("\n").match(/Rule \d+: (take great care here, ){4}\(for src\/db\)/g);
+
+  test.each([
+    [13, 1],
+    [60, 1],
+    [100, 2],
+    [180, 3],
+  ])("is held until all of %i rules have been sent whole, which takes %i rounds", async (count, rounds) => {
     const project = tempProject();
-    await manyRules(project, 60);
-    if (isRead) await read(project);
-    expect(await edit(project)).toMatchObject({ permissionDecision: "deny" });
-    expect([await edit(project), await read(project), await edit(project)]).toEqual([undefined, undefined, undefined]);
+    await manyRules(project, count);
+    const texts = await refusals(project);
+    expect(texts).toHaveLength(rounds);
+    expect([wholeRules(texts).length, new Set(wholeRules(texts)).size]).toEqual([count, count]);
+    expect(Math.max(...texts.map((text) => Buffer.byteLength(text)))).toBeLessThanOrEqual(9000);
+    expect(texts.map((text) => text.includes("retry to get the next"))).toEqual(texts.map((_, at) => at < rounds - 1));
+    expect(await read(project)).toBeUndefined();
+  });
+
+  test("gets the rules that a read had no room for, even where edits are not refused", async () => {
+    const project = tempProject();
+    project.configure({ refuseEdits: false });
+    await manyRules(project, 100);
+    const texts = [await read(project), ...(await refusals(project))];
+    expect(new Set(wholeRules(texts)).size).toBe(100);
+  });
+
+  test("gets all of a rule of which a read got the start, and its decisions after its rules", async () => {
+    const project = tempProject();
+    const body = `${"Check it all again with care.\n".repeat(100)}Filter by tenant.`;
+    project.write(".memory/rules/long.md", `---\npaths: [src/db]\n---\n# Database\n\n${body}`);
+    expect(await read(project)).not.toContain("Filter by tenant");
+    expect(await refusals(project)).toEqual([expect.stringContaining("Filter by tenant")]);
+    await manyRules(project, 100);
+    await project.memory.decide({ text: DECISION, why: "Load ".repeat(40), paths: [POOL] });
+    expect((await refusals(project)).at(-1)).toContain(DECISION);
+  });
+
+  test("is held only once for a rule that no message could carry", async () => {
+    const project = tempProject();
+    project.write(".memory/rules/a.md", `---\npaths: [src/db]\n---\n# Database\n\n${"Take care.\n".repeat(2000)}`);
+    expect(await refusals(project)).toEqual([expect.stringMatching(/Database \(.*fragment/)]);
+    expect(await refusals(project, "src/db/other.ts")).toEqual([]);
+  });
+
+  test.each([
+    [60, []],
+    [
+      100,
+      [expect.objectContaining({ path: POOL, message: expect.stringContaining("100 rules for it and 1 other file") })],
+    ],
+  ])("that would be held more than once is reported by check: %i rules", async (count, expected) => {
+    const project = tempProject();
+    for (const file of [POOL, "src/db/query.ts", "src/ui/a.ts"]) project.write(file, "export {};\n");
+    await manyRules(project, count);
+    const { problems } = await project.memory.check();
+    expect(problems.filter(({ code }) => code === "path-rules-overflow")).toEqual(expected);
   });
 
   test("is neither refused nor allowed for a pitfall alone, or with refuseEdits off", async () => {

@@ -4,7 +4,7 @@ import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../s
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 5;
+const VERSION = 6;
 
 // The column `bindings.standing` is 1 for a rule or a decision, and 0 for a log.
 const TABLES = `
@@ -16,12 +16,12 @@ const TABLES = `
   CREATE INDEX files_with_problems ON files (key) WHERE problems IS NOT NULL;
   CREATE TABLE records (
     key INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, id TEXT, kind TEXT, scope TEXT, status TEXT, live INTEGER,
-    instant INTEGER, month TEXT, expiry INTEGER, goes_first INTEGER, bound INTEGER, digest TEXT, sameness TEXT, lineage TEXT,
+    instant INTEGER, month TEXT, expiry INTEGER, precedence INTEGER, bound INTEGER, digest TEXT, sameness TEXT, lineage TEXT,
     directory_line TEXT, fields TEXT, future_instant INTEGER);
   CREATE TABLE bodies (key INTEGER PRIMARY KEY, body TEXT);
   CREATE INDEX records_by_file ON records (file);
   CREATE INDEX records_by_id ON records (id);
-  CREATE INDEX records_by_time ON records (kind, live, instant, id, expiry, bound, goes_first, scope, month, digest);
+  CREATE INDEX records_by_time ON records (kind, live, instant, id, expiry, bound, precedence, scope, month, digest);
   CREATE INDEX records_by_title ON records (sameness);
   CREATE INDEX records_with_lineage ON records (key) WHERE lineage IS NOT NULL;
   CREATE INDEX records_of_the_future ON records (future_instant) WHERE future_instant IS NOT NULL;

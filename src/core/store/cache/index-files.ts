@@ -6,7 +6,7 @@ import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../../records/layout.t
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
 import { codeOf } from "../../records/memory-error.ts";
 import { type FileLocation, parseFile } from "../../records/parse-file.ts";
-import { goesFirst, isLive, type ParsedRecord, type Problem, STATEMENT_KINDS } from "../../records/record.ts";
+import { isLive, type ParsedRecord, type Problem, precedenceOf, STATEMENT_KINDS } from "../../records/record.ts";
 import { expiryMs, parseTime, type Zone } from "../../records/times.ts";
 import { directoryLine } from "../../records/views.ts";
 import { normalised } from "../../text/compare.ts";
@@ -130,7 +130,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     instantMs,
     record.created?.slice(0, 7) ?? "undated",
     expiryMs,
-    Number(goesFirst(record)),
+    precedenceOf(record),
     Number(record.paths.length > 0),
     digest,
     normalised(record.title).slice(0, 60),

@@ -26,7 +26,7 @@ export interface Filter {
   sameness?: string;
   /** Whether it names paths. */
   bound?: boolean;
-  goesFirst?: boolean;
+  precedence?: number;
   /** Whether it was linked or copied from another file. */
   imported?: boolean;
   afterMs?: number;
@@ -46,12 +46,12 @@ const WRITTEN_ORDER = "instant, fields ->> 'path', fields ->> 'line'";
 const ORDERS = {
   newest: "instant DESC, id DESC",
   written: WRITTEN_ORDER,
-  binding: "kind != 'rule', goes_first DESC, instant DESC, id DESC",
+  binding: "kind != 'rule', precedence DESC, instant DESC, id DESC",
   urgent: `status != 'in-progress', CASE fields ->> 'priority' WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END, ${WRITTEN_ORDER}`,
 } as const;
 
 export function conditionOf(filter: Filter): { sql: string; values: SqlValue[] } {
-  const { kinds, liveAtMs, ids, keys, idPrefix, bound, goesFirst } = filter;
+  const { kinds, liveAtMs, ids, keys, idPrefix, bound } = filter;
   // A unary plus keeps SQLite off the index by time where a narrower one applies.
   const weak = ids || keys || idPrefix || filter.path || filter.sameness !== undefined ? "+" : "";
   const list = (values: readonly unknown[] | undefined): string | undefined => values && JSON.stringify(values);
@@ -72,7 +72,7 @@ export function conditionOf(filter: Filter): { sql: string; values: SqlValue[] }
     ],
     ["sameness = ?", filter.sameness],
     ["bound = ?", flag(bound)],
-    ["goes_first = ?", flag(goesFirst)],
+    ["precedence = ?", filter.precedence],
     ["(fields ->> 'source' IS NOT NULL) = ?", flag(filter.imported)],
     ["instant > ?", filter.afterMs],
     ["instant < ?", filter.beforeMs],

@@ -1,7 +1,8 @@
 // Words the recalled records, and fits them into a budget.
 
 import { bodyOf, candidateOf, entry, labelsOf, longestStart, MARK, TITLE_CHARS } from "../../../core/budget/entries.ts";
-import { type Budget, type Candidate, type Fitted, fit } from "../../../core/budget/fit.ts";
+import { type Budget, type Fitted, fit } from "../../../core/budget/fit.ts";
+import type { Candidate } from "../../../core/budget/place.ts";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import { clip, cut, plural } from "../../../core/records/lines.ts";
 import type { WholeRecord } from "../../../core/records/record.ts";

@@ -27,6 +27,8 @@ export function addWriteAction<Input extends Labels>(
     });
 }
 
+const PIN_HELP = "send it whole before anything that is not pinned";
+
 /** Adds the flags that rules, facts and decisions have in common. */
 function addStatementFlags(command: Command): Command {
   return command
@@ -46,7 +48,7 @@ export function addWriteCommands(program: Command): void {
       'memslip rule "Never edit a migration that has been merged" --path "db/migrations/**"',
       'memslip rule "Answer me in German" --private',
     ],
-  );
+  ).option("--pin", PIN_HELP);
   addWriteAction(addStatementFlags(rule), "text", (memory, input: RuleInput) => memory.rule(input));
 
   const remember = defineCommand(program, "remember <text...>", "Save one thing that is true for now", [
@@ -59,7 +61,9 @@ export function addWriteCommands(program: Command): void {
 
   const decide = defineCommand(program, "decide <text...>", "Save a decision and its reason", [
     'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
-  ]).requiredOption("--why <text>", "the reason");
+  ])
+    .requiredOption("--why <text>", "the reason")
+    .option("--pin", PIN_HELP);
   addWriteAction(addStatementFlags(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
 
   const log = defineCommand(program, "log <title...>", "Log a finished piece of work", [

@@ -69,6 +69,7 @@ function Fields({ record }: { record: MemoryRecord }): JSX.Element {
     )),
     Paths: codes(record.paths),
     Cites: codes(record.cites.map((place) => place.replace(/ \w{10}$/, ""))),
+    Pinned: record.pin ? ["Sent whole before anything else"] : [],
     Expires: record.expires ? [record.expires] : [],
     Branch: record.branch ? [record.branch] : [],
     File: codes([record.line ? `${record.path}:${record.line}` : record.path]),
