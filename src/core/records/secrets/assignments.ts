@@ -3,7 +3,7 @@
 import { type Extent, MAX_VALUE_CHARS, valueExtent } from "./extent.ts";
 import type { SecretMatch } from "./match.ts";
 import { NAME_HINT, readName, type SecretName } from "./names.ts";
-import { gradeValue, isReadable, type ValueForm } from "./values.ts";
+import { describesPassword, gradeValue, isReadable, type ValueForm } from "./values.ts";
 
 /** One way to join a name to its value. */
 interface Link {
@@ -141,6 +141,14 @@ function matchAt(text: string, at: number, extent: Extent, name: SecretName, for
   return { start, end: end + more, sort: name.sort, grade };
 }
 
+/** Whether a sentence ends by giving one word as the value: "the password is swordfish", but not "… is wrong". */
+function endsWithValue(link: string, line: string): boolean {
+  const word = /^[A-Za-z]+(?=\s*$|[.,;!](?:\s|$))/.exec(line)?.[0];
+  // A name in backticks or quotes is one that the sentence talks about, so the link must start with a space.
+  const isStatement = /^(?: .*)? (?:is|was)(?: now| still| set to)?:? +$/.test(link);
+  return word !== undefined && isStatement && !describesPassword(word);
+}
+
 function valueAfterName(text: string, start: number, end: number, name: SecretName): SecretMatch | undefined {
   const before = lineBefore(text, start);
   const following = text.slice(end, end + 2 * MAX_VALUE_CHARS);
@@ -166,11 +174,12 @@ function valueAfterName(text: string, start: number, end: number, name: SecretNa
     const isChosen = name.holds === "chosen";
     let judgedAs = isPassword ? PASSWORD : name;
     if (scheme) judgedAs = { ...name, holds: "issued" };
+    // `the password is "weak"` gives the word as the value, where `the password is weak` does not.
+    const givesWord = form === "statement" && isChosen && (extent.quote !== "" || endsWithValue(link, line));
     const match =
       (phrase && matchAt(text, at, { start: 0, end: line.length, quote: "" }, name, "statement")) ||
       matchAt(text, at, extent, judgedAs, scheme ? "code" : form) ||
-      // `the password is "swordfish"` means the word, where `the password is wrong` does not.
-      (form === "statement" && extent.quote && isChosen && matchAt(text, at, extent, name, "setting"));
+      (givesWord && matchAt(text, at, extent, name, "setting"));
     if (match) return match;
   }
   return undefined;

@@ -111,6 +111,19 @@ function isExpression(value: string): boolean {
 const SENTENCE_WORD = oneOf(`a an the is are was be not no or and of to in for from with by at as your you this that it
   must should can cannot please enter see use set same ask stored`);
 
+/** Words that people say about a password. So are those with the ending of an adjective, an adverb or a participle. */
+const DESCRIPTION = oneOf(`right correct ok okay fine good bad weak strong short long simple complex easy hard secure
+  insecure safe unsafe valid old stale gone lost known kept sent shown given taken chosen stolen forgotten written
+  broken read reset random unique common public private default absent present different current temporary mandatory
+  necessary enough important irrelevant ready clear plain here there below above elsewhere what where mine yours ours
+  theirs too also still then now just only never always`);
+const DESCRIBING_ENDING = /^[a-z]{2,}(?:ed|[ai]ble|ive|ly|ful|less|ous|ical)$|^[a-z]{4,}ing$/i;
+
+/** Whether a word says something about a password, as in "the password is weak", and so is not the password. */
+export function describesPassword(word: string): boolean {
+  return [SENTENCE_WORD, DESCRIPTION, DESCRIBING_ENDING].some((words) => words.test(word));
+}
+
 const STAND_IN = oneOf("test example sample dummy fake mock placeholder");
 
 type Look = "generated" | "mixed" | "words";
