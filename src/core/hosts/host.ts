@@ -108,6 +108,8 @@ export interface Wiring {
   probe?(cwd: string): { event?: string; input: object };
   /** What the person still has to do, such as trusting the hooks. */
   nextStep(scope: WiringScope): string;
+  /** For a host that also needs the other scope: the `init` command that wires it. Only `init` shows this. */
+  otherScopeStep?(scope: WiringScope): string | undefined;
 }
 
 export interface Host {

@@ -211,7 +211,8 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
   const { files, problems } = mergeOutcomes([...repairs, wired]);
 
   const checked = hosts.map(({ host, wiring }): InitResult["hosts"][number] => {
-    const about = { name: host.name, title: host.title, nextStep: wiring.nextStep(scope) };
+    const nextStep = [wiring.nextStep(scope), wiring.otherScopeStep?.(scope)].filter(Boolean).join(" ");
+    const about = { name: host.name, title: host.title, nextStep };
     const path = host.settings(root, env).hooks[scope];
     if (!path) return { ...about, selfCheck: "no hooks" };
     if (problems.some((problem) => problem.path === path)) return { ...about, selfCheck: "failed" };

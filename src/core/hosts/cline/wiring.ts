@@ -30,6 +30,10 @@ export const wiring: Wiring = {
   probe: (cwd) => ({ input: { taskId: "self-check", workspaceRoots: [cwd], postToolUse: { toolName: "read_files" } } }),
   nextStep: (scope) =>
     scope === "user"
-      ? "That file serves its command line. In the editor extension, add the MCP server `memslip mcp` by hand. Hooks are set for each project: memslip init --host cline"
-      : "In the editor extension, switch each hook on. Its MCP servers are set for each person: memslip init --user --host cline",
+      ? "That file serves its command line. In the editor extension, add the MCP server `memslip mcp` by hand."
+      : "In the editor extension, switch each hook on.",
+  otherScopeStep: (scope) =>
+    scope === "user"
+      ? "Hooks are set for each project: memslip init --host cline"
+      : "Its MCP servers are set for each person: memslip init --user --host cline",
 };

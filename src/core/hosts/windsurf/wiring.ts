@@ -22,8 +22,7 @@ export const wiring: Wiring = {
       jsonFile(path, "the MCP server", [server("mcpServers")]),
     );
   },
-  nextStep: (scope) =>
-    scope === "user"
-      ? "Refresh its list of MCP servers."
-      : "Refresh its list of MCP servers. Its Cascade agent reads only each person's: memslip init --user --host windsurf",
+  nextStep: () => "Refresh its list of MCP servers.",
+  otherScopeStep: (scope) =>
+    scope === "user" ? undefined : "Its Cascade agent reads only each person's: memslip init --user --host windsurf",
 };
