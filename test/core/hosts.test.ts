@@ -136,6 +136,26 @@ describe.each(Object.entries(INPUTS))("%s", (host, { start, prompt, read, edit, 
   });
 });
 
+test("a path's rule that had no room beside a late brief is sent at a later edit", () => {
+  const project = tempProject();
+  project.write("src/a.ts", "");
+  for (let index = 0; index < 100; index++)
+    project.write(`.memory/rules/${index}.md`, `Rule ${index}: ${"take great care here, ".repeat(6)}`);
+  const body = `${"Check it all again with care.\n".repeat(200)}Filter by tenant.`;
+  project.write(".memory/rules/path.md", `---\npaths: [src]\n---\n# Database\n\n${body}`);
+  const { edit, edited } = INPUTS.cline;
+  const said = [edit, edited, edit, edited].map((name) => fire(project, "cline", name)).join("\n");
+  expect(count(said, "Filter by tenant.")).toBe(1);
+});
+
+test("Cline's status gives no flag, since the page shows it, while init names its other scope", async () => {
+  const project = tempProject();
+  const { hosts } = project.json(["init", "--yes", "--host", "cline"]);
+  expect(hosts[0].nextStep).toContain("memslip init --user --host cline");
+  const { nextStep } = (await project.memory.status()).hosts.find(({ name }) => name === "cline");
+  expect(nextStep).toBe("In the editor extension, switch each hook on.");
+});
+
 test("Gemini CLI is briefed at the prompt, never at its start", async () => {
   const project = await stocked();
   expect(fire(project, "gemini", "SessionStart.startup")).toBe("");

@@ -18,7 +18,7 @@ import type { BriefInput, BriefRecords, Shortlist } from "./layout.ts";
 /** Hosts silently cut a hook's text at about 10,000 characters. */
 const HOOK_MAX_BYTES = 9000;
 /** What one hook's text can hold of a path's rules, beside its own opening and closing lines. */
-export const ROUND_BYTES = HOOK_MAX_BYTES - 800;
+export const MAX_PATH_RULE_BYTES = HOOK_MAX_BYTES - 800;
 const RECENT_LOGS = 8;
 
 interface GatheredRecords extends Omit<BriefRecords, "rules" | "importedRules"> {

@@ -7,7 +7,7 @@ import { countTokens } from "../../core/budget/tokens.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../core/records/sections.ts";
-import { ROUND_BYTES } from "../brief/gather.ts";
+import { MAX_PATH_RULE_BYTES } from "../brief/gather.ts";
 import { type Shortlist, statementSection } from "../brief/layout.ts";
 
 export interface LookBack {
@@ -51,18 +51,20 @@ function boundSection(kind: "rule" | "decision", shortlist: Shortlist): Section 
   };
 }
 
-/** A rule that has no room waits for the next round, and is not shortened unless no round could hold it. */
+/** A rule that has no room waits for the next edit, and is shortened only if it is too long for one message. */
 function wholeRulesSection(rules: Shortlist): Section {
   const section = boundSection("rule", rules);
   const wholeIfPossible = (rule: Candidate): Candidate =>
-    Buffer.byteLength(rule.whole?.() ?? "") > ROUND_BYTES ? rule : { ...rule, fragment: undefined, line: undefined };
-  // Related rules stay next to each other, but a round may end between them.
+    Buffer.byteLength(rule.whole?.() ?? "") > MAX_PATH_RULE_BYTES
+      ? rule
+      : { ...rule, fragment: undefined, line: undefined };
+  // Related rules stay next to each other, but may be split between two messages.
   return { ...section, groups: section.groups.flat().map((rule) => [wholeIfPossible(rule)]) };
 }
 
 /** Adds what a section's records cost whole to a budget, so that only the limit in bytes can cut them. */
 function widened(budget: Budget, { groups }: Section): Budget {
-  const texts = groups.flat().map((candidate) => candidate.whole?.().slice(0, ROUND_BYTES) ?? "");
+  const texts = groups.flat().map((candidate) => candidate.whole?.().slice(0, MAX_PATH_RULE_BYTES) ?? "");
   return { ...budget, tokens: texts.reduce((sum, text) => sum + countTokens(text), budget.tokens) };
 }
 

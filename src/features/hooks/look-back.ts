@@ -10,9 +10,9 @@ import { budgetOf, type HookTurn, send } from "./turn.ts";
 
 const MAX_LOGS = 3;
 const MAX_CANDIDATES = 40;
-/** More than the shortest rules could fill a hook's text with. */
+/** One message cannot hold this many rules, however short they are. */
 const MAX_RULES_AT_EDIT = 400;
-/** The list in `passedOver` of the rules that are too long for any round. It holds for every file. */
+/** The list in `passedOver` of the rules that are too long for one message. It holds for every file. */
 const TOO_LONG = "too long";
 
 /** A record that did not fit when a file was read is tried again when it is edited, so each occasion has its own list. */
@@ -85,24 +85,21 @@ export function lookBack(turn: HookTurn, paths: readonly string[], occasion: Occ
   const decisions = shortlist("decision");
   const logs = shortlist("log");
   const refuses = mayRefuse && rules.records.length + decisions.records.length > 0;
+  const sharesMessage = turn.texts.length > 0;
   const budget = budgetOf(turn, turn.project.config.budgets.lookBack);
   const assembly = assembleLookBack({ files, rules, decisions, logs, isEdit, refuses }, budget);
   send(turn, assembly);
   turn.isRefusal = refuses;
 
   const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
-  if (isEdit) {
-    const shortened = rules.records.filter(({ id }) => sent.has(id) && turn.window.records[id]?.outcome !== "whole");
-    notePassedOver(
-      turn,
-      [TOO_LONG],
-      shortened.map(({ id }) => id),
-    );
-  }
-  // A round that could send nothing is the last, so that an edit is never held for ever.
-  const hasNextRound = isEdit && sent.size > 0 && (rules.beyond > 0 || rules.records.some(({ id }) => !sent.has(id)));
+  const ruleIds = rules.records.map(({ id }) => id);
+  const shortened = ruleIds.filter((id) => sent.has(id) && turn.window.records[id]?.outcome !== "whole");
+  if (isEdit) notePassedOver(turn, [TOO_LONG], shortened);
+  // If nothing fitted a whole message, trying again would hold the edit for ever.
+  const canSendMore = sent.size > 0 || sharesMessage;
+  const triesAgain = isEdit && canSendMore && (rules.beyond > 0 || ruleIds.some((id) => !sent.has(id)));
   for (const { file, records } of byFile) {
     const leftOut = records.map(({ id }) => id).filter((id) => !sent.has(id));
-    notePassedOver(turn, hasNextRound ? [`read ${file}`] : [`read ${file}`, `${occasion} ${file}`], leftOut);
+    notePassedOver(turn, triesAgain ? [`read ${file}`] : [`read ${file}`, `${occasion} ${file}`], leftOut);
   }
 }
