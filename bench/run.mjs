@@ -1,4 +1,5 @@
-// npm run bench [-- quality|instructions|staleness|secrets|scaling|page|speed] [--records 1000,10000] [--node PATH] [--keep FOLDER]
+// npm run bench [-- quality|instructions|staleness|secrets|scaling|page|lessons|guards|speed]
+//   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -19,6 +20,7 @@ if (!hasSets) {
   const options = {
     records: { ...text, default: "1000,10000,100000" },
     node: { ...text, default: process.execPath },
+    baseline: text,
     keep: text,
   };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
@@ -32,6 +34,9 @@ if (!hasSets) {
     if (wants("secrets")) console.table(await (await import("./secrets.mjs")).secrets());
     if (wants("scaling")) console.table((await import("./scaling.mjs")).scaling(folder, values.node));
     if (wants("page")) console.table(await (await import("./page.mjs")).page(folder, values.node));
+    if (wants("lessons")) console.table(await (await import("./lessons.mjs")).lessons(folder));
+    if (wants("guards"))
+      console.table(await (await import("./guards.mjs")).guardsSpeed(folder, values.node, values.baseline));
     if (wants("speed")) {
       const version = spawnSync(values.node, ["-v"], { encoding: "utf8" }).stdout.trim();
       console.log(`CPU time as a ratio to node -e 0: Node ${version}, ${cpus()[0]?.model}`);

@@ -10,7 +10,10 @@ const PURE_FOLDERS = within("core", "records text formats budget");
 const ORDER = [
   ...PURE_FOLDERS,
   ...within("core", "store models hosts project"),
-  ...within("features", "search save tasks sessions learn forget brief check hooks assembler diagnose import setup"),
+  ...within(
+    "features",
+    "search save tasks sessions guards learn forget brief check hooks assembler diagnose import setup",
+  ),
   ...within("features", "list.ts api.ts inputs.ts operations.ts"),
   ...within("surfaces", "tools library mcp hook web cli"),
   "memslip.ts",
@@ -22,7 +25,10 @@ const PURE_FILES = [
   ...within("features/brief", "carried.ts layout.ts others.ts summary.ts"),
   ...within("features/check", "placement.ts"),
   ...within("features/diagnose", "deliveries.ts history.ts signs.ts"),
-  ...within("features/diagnose/why", "diagnose.ts fixes.ts in-window.ts judgement.ts sent.ts stored.ts"),
+  ...within("features/diagnose/why", "broken.ts diagnose.ts fixes.ts in-window.ts judgement.ts sent.ts stored.ts"),
+  ...within("features/guards", "breach.ts judge-commands.ts judge-files.ts judge-reply.ts past-steps.ts weakened.ts"),
+  ...within("features/guards/shell", "line.ts parse.ts wrappers.ts"),
+  ...within("features/hooks/guarding", "text.ts"),
   ...within("features/hooks", "changes-text.ts look-back-text.ts requests.ts"),
   ...within("features/import", "as-files.ts export-view.ts"),
   ...within("features/import/chats", "chatgpt.ts claude-ai.ts conversation.ts"),

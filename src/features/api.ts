@@ -8,6 +8,7 @@ import type { Message } from "./assembler/messages.ts";
 import type { BriefOptions } from "./brief/api.ts";
 import type { CheckOptions, CheckResult } from "./check/api.ts";
 import type { Diagnosis, SessionDetail, SessionOptions, SessionSummary, Status, WhyOptions } from "./diagnose/api.ts";
+import type { WaiveOptions, Waiver } from "./guards/api.ts";
 import type { ExportOptions, ImportOptions, ImportResult } from "./import/api.ts";
 import type { Drafts, Synthesis, SynthesizeOptions } from "./learn/api.ts";
 import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "./save/api.ts";
@@ -24,6 +25,8 @@ export interface Memory {
   /** Returns the record as it was. */
   forget(id: string, options?: { purge?: boolean | undefined }): Promise<Written>;
   confirm(id: string, options?: Pick<Labels, "cites">): Promise<Written>;
+  /** Lifts one guard in this clone for a while. It needs `by: "person"`. */
+  waive(id: string, options?: WaiveOptions): Promise<Waiver>;
   check(options?: CheckOptions): Promise<CheckResult>;
   show(idOrPath: string): Promise<WholeRecord>;
   list(options?: ListOptions): Promise<MemoryRecord[]>;

@@ -8,6 +8,7 @@ import { BRIEF_INPUT } from "./brief/input.ts";
 import { CHECK_INPUT } from "./check/input.ts";
 import { SESSION_INPUT, SESSIONS_INPUT, WHY_INPUT } from "./diagnose/input.ts";
 import { FORGET_INPUT } from "./forget/input.ts";
+import { WAIVE_INPUT } from "./guards/input.ts";
 import { EXPORT_INPUT, IMPORT_INPUT } from "./import/input.ts";
 import { ACCEPT_INPUT, REJECT_INPUT, SYNTHESIZE_INPUT } from "./learn/input.ts";
 import { CONFIRM_INPUT, DECIDE_INPUT, HANDOFF_INPUT, LOG_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./save/input.ts";
@@ -30,6 +31,7 @@ export const INPUTS = {
   handoff: HANDOFF_INPUT,
   confirm: CONFIRM_INPUT,
   forget: FORGET_INPUT,
+  waive: WAIVE_INPUT,
   "task.add": TASK_ADD_INPUT,
   "task.start": TASK_CHANGE_INPUT,
   "task.block": TASK_BLOCK_INPUT,
@@ -70,6 +72,7 @@ interface Published {
   handoff: First<Memory["handoff"]>;
   confirm: { id: string } & Second<Memory["confirm"]>;
   forget: { id: string } & Second<Memory["forget"]>;
+  waive: { id: string } & Second<Memory["waive"]>;
   "task.add": First<Memory["task"]["add"]>;
   "task.next": First<Memory["task"]["next"]>;
   "task.list": First<Memory["task"]["list"]>;

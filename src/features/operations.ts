@@ -27,6 +27,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       return result;
     });
   const statements = () => import("./save/statements.ts");
+  const guards = () => import("./guards/save.ts");
   const tasks = () => import("./tasks/tasks.ts");
   const lists = () => import("./list.ts");
   const sessions = () => import("./diagnose/sessions.ts");
@@ -35,9 +36,9 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
   return {
-    rule: save(statements, (module) => module.rule),
+    rule: save(guards, (module) => module.rule),
     remember: save(statements, (module) => module.remember),
-    decide: save(statements, (module) => module.decide),
+    decide: save(guards, (module) => module.decide),
     log: save(
       () => import("./save/log.ts"),
       (module) => module.log,
@@ -63,6 +64,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     confirm: call(
       () => import("./save/confirm.ts"),
       (module) => module.confirm,
+    ),
+    waive: call(
+      () => import("./guards/waive.ts"),
+      (module) => module.waive,
     ),
     check: call(
       () => import("./check/check.ts"),

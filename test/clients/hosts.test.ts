@@ -2,45 +2,12 @@ import { delimiter } from "node:path";
 import { describe, expect, test } from "vitest";
 import { foldersWith } from "../../src/core/hosts/detect.ts";
 import { tempProject } from "../support/project.ts";
+import { DIALECTS } from "./dialects.ts";
 import { count, hasClient, session } from "./session.ts";
 
 const RULE = "Queries go through the repository layer";
 const PATH_RULE = "Migrations are never edited once merged";
 const TYPED = "Never use default exports.";
-
-/** How the model calls each host's tools. */
-const DIALECTS = {
-  claude: {
-    create: (file_path) => ({ tool: "Write", input: { file_path, content: "x" } }),
-    read: (file_path) => ({ tool: "Read", input: { file_path } }),
-    shell: (command) => ({ tool: "Bash", input: { command } }),
-    mcp: (name, input) => ({ tool: `mcp__memslip__${name}`, input }),
-  },
-  codex: {
-    create: (path) => ({ tool: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch\n` }),
-    read: (path) => DIALECTS.codex.shell(`cat ${path}`),
-    shell: (cmd) => ({ tool: "exec_command", input: { cmd, login: false } }),
-    mcp: (tool, input) => ({ tool, namespace: "mcp__memslip", input }),
-  },
-  gemini: {
-    create: (file_path) => ({ tool: "write_file", input: { file_path, content: "x" } }),
-    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
-    shell: (command) => ({ tool: "run_shell_command", input: { command } }),
-    mcp: (name, input) => ({ tool: `mcp_memslip_${name}`, input }),
-  },
-  copilot: {
-    create: (path) => ({ tool: "create", input: { path, file_text: "x" } }),
-    read: (path) => ({ tool: "view", input: { path } }),
-    shell: (command) => ({ tool: "bash", input: { command, description: "Run" } }),
-    mcp: (name, input) => ({ tool: `memslip-${name}`, input }),
-  },
-  opencode: {
-    create: (filePath) => ({ tool: "write", input: { filePath, content: "x" } }),
-    read: (filePath) => ({ tool: "read", input: { filePath } }),
-    shell: (command) => ({ tool: "bash", input: { command, description: "Run" } }),
-    mcp: (name, input) => ({ tool: `memslip_${name}`, input }),
-  },
-};
 
 function wired(...hosts) {
   const project = tempProject({ memory: false });

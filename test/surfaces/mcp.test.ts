@@ -24,7 +24,7 @@ test("nine annotated tools cost under 1,200 tokens", async () => {
   ]);
   expect(tools.filter(({ annotations }) => annotations.readOnlyHint).length).toBe(3);
   expect(tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name)).toEqual(["forget"]);
-  expect(countTokens(JSON.stringify({ tools }))).toBeLessThan(1100);
+  expect(countTokens(JSON.stringify({ tools }))).toBeLessThan(1200);
   expect(client.getInstructions().length).toBeLessThan(250);
 });
 

@@ -5,7 +5,7 @@ import { cleanTags } from "../records/tags.ts";
 import type { Imported, Ref, Source } from "./importer.ts";
 import { idOf, readSource } from "./read-source.ts";
 
-export type ImportedRecord = ParsedRecord & Pick<Imported, "key" | "isPersonal">;
+export type ImportedRecord = ParsedRecord & Pick<Imported, "key" | "isPersonal" | "leftOut">;
 
 /**
  * Blanks memslip's own block in an instruction file, which is not the team's rule. The blank lines stay, so that the
@@ -64,6 +64,8 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
         line,
         kind === "knowledge" && key.startsWith("\0") ? 1 : each.endLine - body.split("\n").length + 1,
       ),
+      leftOut: each.leftOut,
+      ...each.guard,
       ...(kind === "task" && task),
     };
   };

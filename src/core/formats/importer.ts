@@ -1,5 +1,6 @@
 // An importer reads one foreign format: text in, records out. Linked files are read this way on every change.
 import type { TaskChange } from "../records/checklist.ts";
+import type { GuardFields } from "../records/guard.ts";
 import type { FactType, Kind, Priority, Report, TaskStatus } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
 
@@ -44,6 +45,9 @@ export interface Imported {
   type?: FactType | undefined;
   /** A fact about the person, which is never copied into shared memory. */
   isPersonal?: boolean | undefined;
+  guard?: GuardFields | undefined;
+  /** What the source does and the record does not. It is said once, by `import`. */
+  leftOut?: string | undefined;
   status?: TaskStatus | undefined;
   priority?: Priority | undefined;
   parent?: Ref | undefined;

@@ -4,6 +4,7 @@ import { autoMemory } from "./readers/auto-memory.ts";
 import { backlogMd } from "./readers/backlog-md.ts";
 import { beads } from "./readers/beads.ts";
 import { decisionBook } from "./readers/decision-book.ts";
+import { hookify } from "./readers/hookify.ts";
 import { memoryBank } from "./readers/memory-bank.ts";
 import { memoryGraph } from "./readers/memory-graph.ts";
 import { projectContext, workingNotes } from "./readers/project-notes.ts";
@@ -18,6 +19,7 @@ import { workLogFile, workLogFolder } from "./readers/work-log.ts";
 export const IMPORTERS: readonly Importer[] = [
   autoMemory,
   ruleFiles,
+  hookify,
   backlogMd,
   beads,
   memoryGraph,

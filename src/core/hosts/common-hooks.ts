@@ -32,6 +32,8 @@ export function readCommonDetails(name: string, input: Payload): EventDetails | 
         input.tool_response ?? input.tool_result,
         Boolean(objectOf(input.tool_response).error),
       );
+    case "PostToolUseFailure":
+      return afterTool(input.tool_name, input.tool_input, input.error, true);
     case "PreCompact":
       return { type: "before-compaction" };
     case "Stop": {
@@ -56,6 +58,7 @@ export function commonEvent(details: EventDetails, name: string, input: Payload,
     agent: stringOf(input.agent_id),
     folders: stringsOf(input.cwd, projectFolder),
     transcript: stringOf(input.transcript_path),
+    callId: stringOf(input.tool_use_id),
   };
 }
 
@@ -70,10 +73,23 @@ export function serialiseReply(fields: object): string {
 }
 
 /** The decision is never "allow", because that would skip the person's permission prompt. */
-export function commonReply({ context, refusal, notices }: Reply, event: HostEvent | undefined): string {
-  const words = refusal
-    ? { permissionDecision: "deny", permissionDecisionReason: refusal }
-    : { additionalContext: context };
-  const hookSpecificOutput = event && (context || refusal) ? { hookEventName: event.name, ...words } : undefined;
-  return serialiseReply({ hookSpecificOutput, systemMessage: notices.join("\n") });
+export function replyFields({ context, refusal, question }: Reply): object | undefined {
+  if (refusal) return { permissionDecision: "deny", permissionDecisionReason: refusal };
+  if (question) return { permissionDecision: "ask", permissionDecisionReason: question };
+  return context ? { additionalContext: context } : undefined;
+}
+
+export function commonReply(reply: Reply, event: HostEvent | undefined): string {
+  const fields = replyFields(reply);
+  const hookSpecificOutput = event && fields && { hookEventName: event.name, ...fields };
+  return serialiseReply({ hookSpecificOutput, systemMessage: reply.notices.join("\n") });
+}
+
+/** Continues a turn at its stop, on the hosts that take no context there. */
+export function continuingReply(reason: string, notices: readonly string[] = []): string {
+  return serialiseReply({ decision: "block", reason, systemMessage: notices.join("\n") });
+}
+
+export function isBeforeTool({ type }: EventDetails): boolean {
+  return type === "before-edit" || type === "before-command";
 }

@@ -21,16 +21,21 @@ export interface JsonEntry {
   remove(text: string, past: FileHistory): string;
 }
 
+/** Hooks are the same whatever the options. */
+interface HookEntry extends JsonEntry {
+  add(text: string): string;
+}
+
 /** Returns an empty list if `path` is undefined, which means that the host has no such file in this scope. */
 export function jsonFile(
   path: string | undefined,
   holds: string,
   entries: readonly JsonEntry[],
-  repair?: Repair,
+  repairs: readonly Repair[] = [],
 ): FileWiring[] {
   const file: Omit<FileWiring, "path"> = {
     holds,
-    ...(repair && { repair }),
+    repairs,
     wire: (original, options) =>
       entries.reduce((text, entry) => entry.add(text, options), original?.trim() ? original : EMPTY_JSON),
     unwire(wired, history) {
@@ -70,7 +75,7 @@ function findHook(text: string, event: string): Path | undefined {
 }
 
 /** Appends one item to each event's list. It goes last because Codex distrusts a hook whose position has changed. */
-export function hookItems(items: Readonly<Record<string, object>>): JsonEntry {
+export function hookItems(items: Readonly<Record<string, object>>): HookEntry {
   return {
     add: (text) =>
       Object.entries(items).reduce(
@@ -89,13 +94,27 @@ export function hookItems(items: Readonly<Record<string, object>>): JsonEntry {
 }
 
 /** The shape of Claude Code, Codex and Gemini CLI: events, groups, hooks. `matchers` has "" for events that take none. */
-export function hookGroups(host: string, matchers: Readonly<Record<string, string>>, fields: object): JsonEntry {
+export function hookGroups(host: string, matchers: Readonly<Record<string, string>>, fields: object): HookEntry {
   const hooks = [{ type: "command", command: hookCommand(host), ...fields }];
   return hookItems(
     Object.fromEntries(
       Object.entries(matchers).map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]),
     ),
   );
+}
+
+/** What `init` says where it finds hooks that do not run before shell commands. */
+export const SHELL_UNWATCHED = {
+  harm: "wired no hook before shell commands, so no guard stops a command",
+  result: "Now one runs there.",
+} as const;
+
+/** Gives memslip's hook for an event a new matcher, unless someone has changed the one that it was written with. */
+export function withMatcher(text: string, event: string, { from, to }: { from: string; to: string }): string {
+  const hook = findHook(text, event);
+  // A longer path leads into a group that holds other hooks too, whose matcher is not memslip's to change.
+  const path = hook?.length === 3 && [...hook, "matcher"];
+  return path && valueAt(text, path) === from ? setValue(text, path, to) : text;
 }
 
 /** The MCP server, under a key of the file's. */

@@ -1,9 +1,20 @@
 // The interface that every host (an agent program, such as Claude Code) implements.
 
 import type { Payload } from "../records/loose-json.ts";
+import type { FileEdit } from "./file-edits.ts";
 import type { TranscriptFormat } from "./transcript.ts";
 
 export type Env = NodeJS.ProcessEnv;
+
+/** `running` is a command that was left in the background. */
+export type CommandOutcome = "passed" | "failed" | "running";
+
+export interface ShellRun {
+  command: string;
+  output: string;
+  /** This is `undefined` where only the transcript says how the command ended. */
+  outcome: CommandOutcome | undefined;
+}
 
 /** What happened in an agent's session, in words that are the same for every host. File paths are as the host gave them. */
 export type EventDetails =
@@ -11,9 +22,10 @@ export type EventDetails =
   | { type: "subagent" }
   /** `text` is empty for a prompt that no person typed. */
   | { type: "prompt"; text: string }
-  | { type: "before-edit"; files: string[] }
+  | { type: "before-edit"; files: string[]; edits: FileEdit[] }
+  | { type: "before-command"; command: string }
   /** `shell` is set if the tool ran a command. */
-  | { type: "after-tool"; read: string[]; changed: string[]; shell?: { command: string; output: string } | undefined }
+  | { type: "after-tool"; read: string[]; changed: string[]; shell?: ShellRun | undefined }
   /** `continued`: a hook has already kept this turn going. `busy`: background work is still running. */
   | { type: "stop"; continued: boolean; busy: boolean; answer?: string | undefined }
   /** `isFinal`: the host will fire nothing once the compaction is over. */
@@ -28,6 +40,8 @@ export type HostEvent = EventDetails & {
   /** Where to look for the project, best first. */
   folders: string[];
   transcript: string | undefined;
+  /** The id by which the transcript knows this tool call. */
+  callId?: string | undefined;
   windowTokens?: number | undefined;
   /** True only if a person is known to be watching. Headless, continuing a turn would replace its answer. */
   attended?: boolean;
@@ -38,8 +52,10 @@ export type HostEvent = EventDetails & {
 export interface Reply {
   /** For the model. */
   context?: string | undefined;
-  /** Stops the edit that is about to run, with this as the reason. There is never both this and `context`. */
+  /** Stops the call that is about to run, with this as the reason. There is never both this and `context`. */
   refusal?: string | undefined;
+  /** Has the person decide whether the call runs, with this as the question. There is never a `refusal` too. */
+  question?: string | undefined;
   /** For the person. */
   notices: string[];
 }
@@ -71,7 +87,7 @@ export interface FileWiring {
   isProgram?: boolean;
   /** `undefined` means a missing file, as input and as output. */
   wire(text: string | undefined, options: WiringOptions): string | undefined;
-  repair?: Repair;
+  repairs?: readonly Repair[];
   /**
    * `before` and `after` are the file's text before and after `wire`, if known. Returns `undefined` to delete the file.
    */
@@ -129,8 +145,12 @@ export interface Host {
   isBriefedLate?: boolean;
   /** Set if the host takes a hook's text of any length. */
   isUncapped?: boolean;
-  /** Set if a hook cannot hold back one edit. */
-  cannotRefuse?: boolean;
+  /** Set if refusing a call may end the agent's whole task, so that only a breach of a guard is worth it. */
+  refusalEndsTask?: boolean;
+  /** Set if a hook can have the person decide on a call, and the call is refused where nobody is there to ask. */
+  canAsk?: boolean;
+  /** Set if a hook can continue a turn at its stop. It says what a headless run then prints. */
+  continuedStop?: "replaces-answer" | "adds-answer";
   /** Set if a hook cannot show the person a message. */
   hidesNotices?: boolean;
   /**

@@ -68,9 +68,9 @@ function addChild(text: string, parent: Node, key: string | undefined, value: un
 }
 
 /** Sets a value, making the objects above it as needed. */
-export function setValue(text: string, path: readonly string[], value: unknown): string {
+export function setValue(text: string, path: Path, value: unknown): string {
   const node = nodeAt(text, path);
-  const key = path.at(-1) ?? "";
+  const key = String(path.at(-1) ?? "");
   if (node) {
     const json = Array.isArray(value)
       ? `[${value.map((item) => JSON.stringify(item)).join(", ")}]`

@@ -8,6 +8,8 @@ import type { Env } from "./host.ts";
 import type { ReaderState, Step, TranscriptCursor } from "./steps.ts";
 import { typedText } from "./typed.ts";
 
+const RECENT_BYTES = 4_000_000;
+
 /** Where a transcript's lines come from. An offset is in the same unit as `size`. */
 interface LineSource {
   lines(path: string, offset: number, skips?: (head: string) => boolean): Iterable<{ value: unknown; end: number }>;
@@ -89,6 +91,14 @@ export function* readSteps(
     for (const step of steps) yield { atMs, folder, ...step };
     if (isEnough()) return;
   }
+}
+
+/** The steps near a transcript's end. */
+export function recentSteps(format: TranscriptFormat | undefined, path: string | undefined): Step[] {
+  const size = transcriptExtent(format, path)?.size;
+  if (!format || !path || !size) return [];
+  const offset = format.source ? 0 : Math.max(0, size - RECENT_BYTES);
+  return [...readSteps(format, path, { offset, carry: {} })];
 }
 
 /** The folder in which a session began, if its host says. */

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { CONTEXT_PATH } from "../records/layout.ts";
 import { lossyTextIfPlain } from "../store/files/read-file.ts";
 import { isUnder, pathInside, realPath } from "../store/places.ts";
-import type { Env, Host, WiringScope } from "./host.ts";
+import type { Env, FileWiring, Host, Repair, WiringScope } from "./host.ts";
 
 const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };
 
@@ -21,6 +21,16 @@ export function isWired(
   scopes: readonly WiringScope[] = ["project", "user"],
 ): boolean {
   return scopes.some((scope) => MARKS[what].test(textAt(root, host.settings(root, env)[what][scope])));
+}
+
+export function repairsDue(root: string, { path, repairs = [] }: FileWiring): Repair[] {
+  const text = repairs.length ? lossyTextIfPlain(resolve(root, path)) : undefined;
+  try {
+    return text?.includes("memslip hook ") ? repairs.filter((repair) => repair.apply(text, undefined) !== text) : [];
+  } catch {
+    // It cannot be parsed, so the host does not apply it either.
+    return [];
+  }
 }
 
 /** The instruction file through which the host loads the project context by itself, if it does. */

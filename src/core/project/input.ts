@@ -22,6 +22,12 @@ export const texts = z.pipe(
   z.transform((value) => [...new Set([value ?? []].flat().map((each) => printable(each).trim()))].filter(Boolean)),
 );
 
+/** Like `texts`, but the spaces at either end of a pattern are part of it. */
+export const patterns = z.pipe(
+  z.optional(z.union([z.string(), z.readonly(z.array(z.string()))], { error: "must be text or a list of texts" })),
+  z.transform((value) => [value ?? []].flat()),
+);
+
 export const flag = z.optional(z.boolean({ error: "must be true or false" }));
 
 export function choice<const Choices extends readonly [string, ...string[]]>(choices: Choices) {

@@ -12,6 +12,7 @@ const ARGUMENTS = {
   handoff: ["text"],
   confirm: ["id"],
   forget: ["id"],
+  waive: ["id"],
   "task.add": ["text"],
   "task.start": ["task"],
   "task.block": ["task"],

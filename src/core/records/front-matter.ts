@@ -10,7 +10,9 @@ export type Fields = Record<string, unknown>;
 const MAX_YAML = 20;
 
 const SCALAR = String.raw`(?:\w(?:[\w./+-]|:(?=\w))*|"[^"\\\x00-\x1f]*")`;
-const SIMPLE_LINE = new RegExp(String.raw`^([a-z]+): (?:(${SCALAR})|\[(${SCALAR}(?:, ?${SCALAR})*)\])$`);
+const SIMPLE_LINE = new RegExp(String.raw`^([a-z][a-z-]*): (?:(${SCALAR})|\[(${SCALAR}(?:, ?${SCALAR})*)\])$`);
+/** An item of a list in brackets: text in quotes, or else text up to a comma that is not in a glob's braces. */
+const LOOSE_ITEM = /(["']).*?\1(?=\s*(?:,|$))|(?=[^\s,])(?:\{[^{}]*\}|[^,])+/g;
 
 /**
  * Reads front matter in the simple form that memslip writes, and returns `undefined` for any other. Most files have
@@ -42,7 +44,9 @@ function looseValue(lines: readonly string[]): string | string[] | undefined {
   const items = lines.slice(1).map((line) => /^\s*- +(\S.*)$/.exec(line)?.[1]);
   const unquote = (item = ""): string => item.trim().replace(/^(["'])(.*)\1$/, "$2");
   if (items.length) return !value && items.every(Boolean) ? items.map(unquote) : undefined;
-  if (/^\[.*\]$/.test(value)) return splitList(value.slice(1, -1)).map(unquote);
+  if (/^\[.*\]$/.test(value)) return value.slice(1, -1).match(LOOSE_ITEM)?.map(unquote) ?? [];
+  // A regular expression in double quotes has escapes that YAML does not know.
+  if (/^"[^"]*"$/.test(value)) return unquote(value);
   return /^[["'{]/.test(value) ? undefined : value;
 }
 

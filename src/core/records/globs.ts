@@ -31,3 +31,19 @@ export function compileGlob(written: string): CompiledGlob {
   const isDeep = glob !== whole || !glob.endsWith("*");
   return { base, pattern: isDeep ? `${sourceOf(escaped)}|${sourceOf(`${escaped}/**`)}` : sourceOf(escaped) };
 }
+
+function sourceOfGlob({ base, pattern }: CompiledGlob): string {
+  return pattern ?? (base ? `${base.replace(/[^\w/]/g, "\\$&")}(?:/|$)` : "");
+}
+
+/** Compiles a record's paths. One that starts with `!` takes files away from the others, or from the whole project. */
+export function compileGlobs(paths: readonly string[]): CompiledGlob[] {
+  const included = paths.filter((path) => !path.startsWith("!")).map(compileGlob);
+  const excluded = paths.filter((path) => path.startsWith("!")).map((path) => compileGlob(path.slice(1)));
+  if (!excluded.length) return included;
+  const notExcluded = `^(?!${excluded.map(sourceOfGlob).join("|")})`;
+  return (included.length ? included : [{ base: "" }]).map(({ base, pattern = "" }: CompiledGlob) => ({
+    base,
+    pattern: `${notExcluded}(?:${pattern})`,
+  }));
+}

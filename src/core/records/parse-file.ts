@@ -1,11 +1,20 @@
 import { type ChecklistItem, readChecklist } from "./checklist.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
+import { checkedGuard, GUARD_KEYS, type GuardFields } from "./guard.ts";
 import { derivedId } from "./hash.ts";
 import { fileId, keyMaker } from "./ids.ts";
 import { isProse, kindOf, nameOf } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
-import { FACT_TYPES, type Kind, type ParsedRecord, type Problem, type Report, type Scope } from "./record.ts";
+import {
+  FACT_TYPES,
+  type Kind,
+  type ParsedRecord,
+  type Problem,
+  type Report,
+  type Scope,
+  STATEMENT_KINDS,
+} from "./record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
 import { parseTime, type Zone } from "./times.ts";
 
@@ -55,7 +64,14 @@ function fieldReader(fields: Fields, zone: Zone, report: Report) {
     if (!/^(?:true|yes|on|false|no|off)$/i.test(value)) bad(key, "true or false");
     return /^(?:true|yes|on)$/i.test(value);
   };
-  return { text, list, time, choice, flag };
+  /** Unlike a list's items, a pattern keeps its commas and spaces. YAML reads `\b` in double quotes as a backspace. */
+  const patterns = (key: string): string[] => {
+    const values = fields[key] ? [fields[key]].flat() : [];
+    if (values.every((value) => typeof value === "string"))
+      return values.map((value) => value.replaceAll("\b", "\\b").replace(/\n$/, ""));
+    return bad(key, 'each pattern in quotes, as in ["one", "two"]') ?? [];
+  };
+  return { text, list, time, choice, flag, patterns };
 }
 
 /** The title is the leading heading or the first line; the body is everything else. */
@@ -89,6 +105,32 @@ function splitTitle(lines: readonly string[], from: number, given: string | unde
 function dateInPath(inner: string, zone: Zone): string | undefined {
   const date = /(?<!\d)\d{4}-\d\d-\d\d(?!\d)/.exec(inner)?.[0];
   return date && parseTime(date, zone)?.text;
+}
+
+/** A guard's key that is misspelt, or is on a fact, would otherwise check nothing and say nothing. */
+function reportUnreadKeys(kind: Kind, fields: Fields, report: Report): void {
+  const known: readonly string[] = Object.values(GUARD_KEYS);
+  for (const key of Object.keys(fields).filter((each) => each.startsWith("forbid"))) {
+    if (kind === "fact") report("bad-guard", `A fact cannot have "${key}".`, "Move the file to the folder of rules.");
+    else if (!known.includes(key))
+      report("bad-guard", `"${key}" is no key of a guard.`, `Write one of ${known.join(", ")}.`);
+  }
+}
+
+function guardFields(kind: Kind, fields: Fields, read: ReturnType<typeof fieldReader>, report: Report): GuardFields {
+  if (STATEMENT_KINDS.includes(kind)) reportUnreadKeys(kind, fields, report);
+  if (kind !== "rule" && kind !== "decision") return {};
+  const given = {
+    forbid: read.patterns(GUARD_KEYS.forbid),
+    forbidCommand: read.patterns(GUARD_KEYS.forbidCommand),
+    forbidEdit: read.flag(GUARD_KEYS.forbidEdit),
+    forbidReply: read.patterns(GUARD_KEYS.forbidReply),
+    require: read.patterns(GUARD_KEYS.require),
+    before: read.text(GUARD_KEYS.before),
+  };
+  const { guard, faults } = checkedGuard(given, read.list("paths"));
+  for (const { message, fix } of faults) report("bad-guard", `${message} That check is not made.`, fix);
+  return guard;
 }
 
 function kindFields(kind: Kind, read: ReturnType<typeof fieldReader>): Partial<ParsedRecord> {
@@ -179,7 +221,7 @@ export function parseFile(
     status: forgotten ? "forgotten" : "active",
     created: read.time("created") ?? read.time("date") ?? dateInPath(inner, zone) ?? null,
     tags: read.list("tags"),
-    paths: read.list("paths").map((glob) => glob.replaceAll("\\", "/").replace(/^\.?\//, "")),
+    paths: read.list("paths").map((glob) => glob.replaceAll("\\", "/").replace(/^(!?)\.?\//, "$1")),
     scope,
     by: read.text("by")?.toLowerCase() === "agent" ? "agent" : "person",
     supersedes: read.list("supersedes"),
@@ -187,6 +229,7 @@ export function parseFile(
     cites: read.list("cites"),
     source: sourceOf(kind, fields, read),
     ...kindFields(kind, read),
+    ...guardFields(kind, fields, read, report),
     body,
     bodyLine,
   };

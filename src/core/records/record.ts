@@ -1,4 +1,5 @@
 import type { Advice } from "./action.ts";
+import type { GuardFields } from "./guard.ts";
 
 export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "task", "knowledge", "chat"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -20,7 +21,7 @@ export type Scope = "shared" | "private" | "global";
 export type Writer = "person" | "agent";
 
 /** What a file says about a record. Optional fields belong to one kind. */
-export interface RecordFields {
+export interface RecordFields extends GuardFields {
   id: string;
   kind: Kind;
   title: string;

@@ -1,7 +1,6 @@
 import type { SpawnSyncReturns } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { MEMORY_FOLDER } from "../records/layout.ts";
 import type { Problem } from "../records/record.ts";
 import { DAY_MS } from "../records/times.ts";
 import { readMemo, writeMemo } from "./cache/memo.ts";
@@ -111,14 +110,6 @@ export function userName(git: Git | undefined, cwd: string, env: NodeJS.ProcessE
   const name =
     readMemo<string>(memo, source) ?? writeMemo(memo, source, runGit(cwd, ["config", "user.name"])?.trim() ?? "");
   return name || env.USER || env.USERNAME || "unknown";
-}
-
-/** Files under `root` that differ from HEAD or are new, relative to `root`. Memory itself does not count. */
-export function uncommittedFiles(git: Git, root: string): string[] {
-  const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"];
-  const listing = runGit(root, [...args, "--", ".", `:(exclude)${MEMORY_FOLDER}`]) ?? "";
-  const prefixLength = root === git.top ? 0 : root.length - git.top.length;
-  return listing.split("\0").flatMap((entry) => (entry ? [entry.slice(3 + prefixLength)] : []));
 }
 
 const LIST_FILES = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];

@@ -47,6 +47,27 @@ const cursorShape = object({
   carry: record(string(), optional(union([string(), number(), boolean()]))),
 });
 
+const watchShape = object({
+  /** When this turn began, and when the working tree was last searched for breaches. Both go by the files' clock. */
+  sinceMs: number(),
+  searchedMs: number(),
+  /** Where git's log of HEAD stood when the turn began. */
+  historyMark: number(),
+  isTurnOver: boolean(),
+  /** Whether the breaches that the working tree held before this turn's commands are in `known`. */
+  hasBaseline: boolean(),
+  /** Whether a command that may write files has run in this turn. */
+  hasWritten: boolean(),
+  /** The keys of breaches: those that need no mention, those that the agent was asked to mend, and those refused. */
+  known: strings,
+  asked: strings,
+  refused: strings,
+  /** The key in `guardLists` of the guards that were in force at the latest hook. */
+  guardsMark: string(),
+});
+/** What the guards know of one session. */
+export type GuardWatch = InferOutput<typeof watchShape>;
+
 const sessionShape = object({
   worktree: string(),
   branch: string(),
@@ -72,6 +93,7 @@ const sessionShape = object({
   heard: optional(array(object({ digest: string(), atMs: number() }))),
   /** Whether a fresh session has been suggested. */
   isAdvised: optional(boolean()),
+  watch: optional(watchShape),
 });
 /** What the hooks know of one session. */
 export type StoredSession = InferOutput<typeof sessionShape>;
@@ -111,6 +133,38 @@ export const windows = topic("windows", windowShape, { keptFor: ["receiptDays"],
 
 /** Lists of the rules and decisions in force, by their hash. Sessions share them, since a list can be long. */
 export const inForceLists = topic("in-force", string(), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** Lists of the guards in force, by their hash: for each id, a hash of each thing that it checks and each path. */
+export const guardLists = topic("guard-lists", record(string(), object({ checks: strings, paths: strings })), {
+  keptFor: ["receiptDays"],
+  onPurge: "keep",
+});
+
+/** By worktree and a guard's id: the latest edit under its paths. Only guards that require a command have one. */
+export const guardedEdits = topic("guarded-edits", object({ path: string(), editedMs: number() }), {
+  keptFor: ["receiptDays"],
+  onPurge: "blank",
+});
+
+/** By worktree and a hash of its pattern: when a required command last succeeded, by the files' clock. */
+export const passedCommands = topic("passed-commands", number(), { keptFor: ["receiptDays"], onPurge: "keep" });
+
+/** By a guard's id: when its waiver ends. The entry's own time is when it began. */
+export const waivers = topic("waivers", number(), { keptFor: ["receiptDays"], onPurge: "keep" });
+
+const guardEventShape = object({
+  id: string(),
+  session: string(),
+  outcome: picklist(["stopped", "asked", "waived", "excused", "slipped"]),
+  /** The message of the conversation. */
+  message: number(),
+  /** What the breach was, with its file and line or its command. */
+  breach: string(),
+});
+export type GuardEvent = InferOutput<typeof guardEventShape>;
+
+/** Each breach of a guard and what became of it. Keys start with the session. */
+export const guardEvents = topic("guard-events", guardEventShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
 /**
  * The notices that the person has been shown, keyed by session and message. It also serves as the log of hooks'
@@ -350,6 +404,11 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   sessions,
   windows,
   inForceLists,
+  guardLists,
+  guardedEdits,
+  passedCommands,
+  waivers,
+  guardEvents,
   shownNotices,
   waitingNotices,
   progress,

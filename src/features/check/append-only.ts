@@ -16,6 +16,17 @@ async function wording({ title, body }: { title: string; body: string }): Promis
   return oneLine((await redact(visible(`${title}\n${body}`))).text);
 }
 
+/** The commit at which this branch left `base`. */
+export function branchStart(root: string, base: string): string {
+  const git = (...args: string[]): string | undefined => runGit(root, args, GIT_TIMEOUT_MS)?.trim();
+  const commit = git("rev-parse", "--verify", "-q", "--end-of-options", `${base}^{commit}`);
+  if (!commit)
+    throw new MemoryError("bad-ref", `Git knows no commit "${base}" here.`, {
+      hint: "Fetch it first. In CI, check out with the full history.",
+    });
+  return git("merge-base", commit, "HEAD") ?? commit;
+}
+
 /** Decisions whose title or body has changed, or that are gone, since this branch left `base`. */
 export async function checkAppendOnly(
   { places: { root }, zone }: Project,
@@ -23,12 +34,7 @@ export async function checkAppendOnly(
   records: readonly CachedRecord[],
 ): Promise<Finding[]> {
   const git = (...args: string[]): string | undefined => runGit(root, args, GIT_TIMEOUT_MS);
-  const commit = git("rev-parse", "--verify", "-q", "--end-of-options", `${base}^{commit}`)?.trim();
-  if (!commit)
-    throw new MemoryError("bad-ref", `Git knows no commit "${base}" here.`, {
-      hint: "Fetch it first. In CI, check out with the full history.",
-    });
-  const start = git("merge-base", commit, "HEAD")?.trim() ?? commit;
+  const start = branchStart(root, base);
   const changed = git(
     "diff",
     "--name-only",

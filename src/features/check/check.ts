@@ -16,6 +16,7 @@ import type { CheckOptions, CheckResult } from "./api.ts";
 import { checkAppendOnly } from "./append-only.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
+import { type Comparison, guardFindings } from "./guards.ts";
 import { CHECK_INPUT } from "./input.ts";
 import { overflowingPaths } from "./path-rules.ts";
 import { RECORD_CHECKS } from "./records.ts";
@@ -24,7 +25,8 @@ import { harmfulWiring } from "./wiring.ts";
 
 const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
 
-async function findAll(project: Project, base: string | undefined): Promise<Finding[]> {
+async function findAll(project: Project, compared: Comparison): Promise<Finding[]> {
+  const { base } = compared;
   await checkAllFiles(project);
   const { records, files, found } = await project.read({ depth: "none" }, (reader) => {
     // Linked files follow their own formats' rules.
@@ -37,6 +39,7 @@ async function findAll(project: Project, base: string | undefined): Promise<Find
         allProblems(reader.cache),
         overflow,
         overflowingPaths(project, reader),
+        guardFindings(project, reader, compared),
         ...RECORD_CHECKS.map((each) => each(shared, project, reader)),
       ].flat(),
     };
@@ -78,12 +81,12 @@ const toReported = ({ isAdvice, repair, ...problem }: Finding): CheckResult["pro
 });
 
 export async function check(project: Project, options?: CheckOptions): Promise<CheckResult> {
-  const { fix, base } = parseInput("check", CHECK_INPUT, options);
-  const before = await findAll(project, base);
+  const { fix, ...compared } = parseInput("check", CHECK_INPUT, options);
+  const before = await findAll(project, compared);
   const repairable = fix ? before.filter((finding) => finding.repair) : [];
   if (!repairable.length) return { problems: before.map(toReported), fixed: [] };
   await withLock(project.places.root, WRITER_WAIT_MS, async () => repair(project, repairable));
-  const after = await findAll(project, base);
+  const after = await findAll(project, compared);
   const fixed = repairable.filter(({ code, path }) => !after.some((each) => each.code === code && each.path === path));
   return { problems: after.map(toReported), fixed: fixed.map(toReported) };
 }

@@ -1,3 +1,3 @@
 import { flag, optionalText } from "../../core/project/input.ts";
 
-export const CHECK_INPUT = { fix: flag, base: optionalText };
+export const CHECK_INPUT = { fix: flag, base: optionalText, staged: flag };

@@ -168,7 +168,7 @@ const deadPaths: Check = (records, { places }) => {
   };
   return bound.flatMap(({ path, paths }) =>
     paths
-      .filter((glob) => !matchesAny(glob))
+      .filter((glob) => !glob.startsWith("!") && !matchesAny(glob))
       .map((glob) => ({
         code: "dead-path",
         path,

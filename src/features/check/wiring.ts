@@ -1,10 +1,11 @@
-// Finds the harm that `init` did in version 0.1.0. The files alone show it, so any clone can report it.
+// Finds what an earlier `init` wired wrongly or left out. The files alone show it, so any clone can report it.
 import { lstatSync } from "node:fs";
-import { join, resolve } from "node:path";
-import type { Env, FileWiring, Wiring } from "../../core/hosts/host.ts";
+import { join } from "node:path";
+import type { Env, Wiring } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
 import { isOnlyBlock } from "../../core/hosts/instruction-block.ts";
 import { AGENTS_FILE, hiddenByAgentsFile } from "../../core/hosts/instruction-files.ts";
+import { repairsDue } from "../../core/hosts/wired.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { lossyTextIfPlain } from "../../core/store/files/read-file.ts";
 import { realPath } from "../../core/store/places.ts";
@@ -22,16 +23,6 @@ export function hiddenByBlock(root: string, all: readonly Wiring[], env: Env): s
   return isNeeded ? [] : hidden;
 }
 
-function needsRepair(root: string, { path, repair }: FileWiring): boolean {
-  const text = repair && lossyTextIfPlain(resolve(root, path));
-  try {
-    return Boolean(text?.includes("memslip hook ") && repair?.apply(text, undefined) !== text);
-  } catch {
-    // It cannot be parsed, so the host does not apply it either.
-    return false;
-  }
-}
-
 /** Returns the problems that running `init` again would repair, for `status` and `check` to report. */
 export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> {
   const all = await Promise.all(HOSTS.map((host) => host.wiring()));
@@ -43,8 +34,12 @@ export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> 
   } as const;
   const problems = all
     .flatMap((wiring) => wiring.files("project", root, env))
-    .filter((file) => needsRepair(root, file))
-    .map(({ path, repair }) => ({ ...found, path, message: `An earlier \`init\` ${repair?.harm}.` }));
+    .flatMap((file) => {
+      const harms = repairsDue(root, file).map(({ harm }) => harm);
+      return harms.length
+        ? { ...found, path: file.path, message: `An earlier \`init\` ${harms.join(". It also ")}.` }
+        : [];
+    });
   const hidden = hiddenByBlock(root, all, env);
   const message = `It holds only memslip's block, and hides ${hidden.join(" and ")} from some agents.`;
   return hidden.length ? [...problems, { ...found, path: AGENTS_FILE, message }] : problems;

@@ -4,6 +4,7 @@ import type { Receipt } from "../../core/budget/receipt.ts";
 import type { Advice } from "../../core/records/action.ts";
 import type { MemoryRecord, Problem } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
+import type { GuardCounts, GuardReport } from "../guards/api.ts";
 
 export interface SessionOptions {
   /** A transcript's file, instead of a session's id. */
@@ -42,6 +43,8 @@ export interface SessionSummary extends SessionSize {
   transcript: string | null;
   /** Whether memslip's hooks ran in it. */
   hooked: boolean;
+  /** The guards that were broken in it. */
+  guards: GuardReport[];
 }
 
 export interface SessionDetail extends SessionSummary {
@@ -63,6 +66,8 @@ export interface SessionDetail extends SessionSummary {
     prompts: { message: number; text: string; instructions: string[] }[];
   }[];
   usage: { message: number; tokens: number }[];
+  /** Each breach of a guard. `breach` says what it was, with the file and line or the command. */
+  breaches: { message: number; id: string; outcome: keyof GuardCounts; breach: string }[];
 }
 
 export interface SessionStatus extends SessionSize {
@@ -78,6 +83,8 @@ export interface Status {
   notes: Problem[];
   /** How many drafts wait to be accepted or rejected. */
   drafts: number;
+  /** Each guard in force, with what it has done in this clone's recent sessions. */
+  guards: (GuardReport & { waivedUntil: string | null })[];
   brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "byteLimit" | "sections">;
   /** The hosts that are wired, or whose hooks have run. */
   hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
@@ -94,5 +101,6 @@ export type Verdict =
   | "cut-by-host"
   | "compacted"
   | "buried"
+  | "broken"
   | "in-context"
   | "unknown";

@@ -57,6 +57,8 @@ export interface History {
   usage: { message: number; tokens: number }[];
   loadedFiles: string[];
   sightings: Sighting[];
+  /** The commands and answers that break the watched guard. */
+  breaches: { message: number; breach: string }[];
   sizes: Record<string, number>;
 }
 
@@ -69,6 +71,8 @@ export interface Watch {
   isTitle?: boolean;
   /** Set if a record was asked for by its id, so that its title alone is not enough. */
   needsBody?: boolean;
+  /** For a guard: says how a step breaks it, if it does. */
+  breachIn?: ((step: Step) => string | undefined) | undefined;
 }
 
 /** A question about a subject does not say it, unless it is a polite request or the very words that are looked for. */
@@ -161,6 +165,7 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
     usage: [],
     loadedFiles: [],
     sightings: [],
+    breaches: [],
     sizes: {},
   };
   const { meter, counts, sizes, compactions } = history;
@@ -180,6 +185,8 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
     if (source) sizes[source] = (sizes[source] ?? 0) + tokensIn(step);
     const seen = watch && findSighting(step, watch);
     if (seen) pushBounded(history.sightings, { ...place, ...seen, quote: copyText(seen.quote), sizes: { ...sizes } });
+    const breach = watch?.breachIn?.(step);
+    if (breach) pushBounded(history.breaches, { message: place.message, breach: copyText(breach) });
 
     if (step.type === "opening") history.session ??= step.session;
     else if (step.type === "person" && !step.isCommand) {

@@ -5,6 +5,8 @@ import { MemoryError } from "../../core/records/memory-error.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { formatTime } from "../../core/records/times.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
+import type { GuardReport } from "../guards/api.ts";
+import { countEvents, eventsOf } from "../guards/events.ts";
 import { fullnessOf, newMeter } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import type { SessionDetail, SessionOptions, SessionSummary } from "./api.ts";
@@ -23,6 +25,14 @@ import { SESSION_INPUT, SESSIONS_INPUT } from "./input.ts";
 
 const timeOf = ({ zone }: Workspace, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
+async function guardsBrokenIn({ project }: Workspace, { key }: KnownSession): Promise<GuardReport[]> {
+  const counts = project && countEvents(project.withState((state) => eventsOf(state, key)));
+  if (!project || !counts?.size) return [];
+  return project.read({ depth: "folders" }, ({ select }) =>
+    [...counts].map(([id, own]) => ({ id, title: select({ ids: [id], withoutBody: true })[0]?.title ?? "", ...own })),
+  );
+}
+
 async function summaryOf(
   workspace: Workspace,
   session: KnownSession,
@@ -36,6 +46,7 @@ async function summaryOf(
     host,
     transcript,
     hooked: Boolean(hooked),
+    guards: await guardsBrokenIn(workspace, session),
     messages: meter.messages,
     compactions: meter.compactions,
     title: clip(hooked?.goal ?? (await scrubbed(history?.prompts.find(({ text }) => text)?.text ?? "")), 100),
@@ -111,5 +122,8 @@ export async function showSession(
       })),
     discards: history ? await discardsOf(history) : [],
     usage: history?.usage ?? [],
+    breaches: (workspace.project?.withState((state) => eventsOf(state, session.key)) ?? []).map(
+      ({ value: { message, id, outcome, breach } }) => ({ message, id, outcome, breach }),
+    ),
   };
 }

@@ -4,6 +4,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
 import { KINDS, type Problem, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { formatTime } from "../../core/records/times.ts";
+import { guardsInForce } from "../../core/store/cache/guards.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { separationNotice } from "../../core/store/private-folder.ts";
 import { type Meter, sessions } from "../../core/store/topics.ts";
@@ -12,6 +13,7 @@ import { ruleOverflow } from "../brief/layout.ts";
 import { citations, forks } from "../check/records.ts";
 import { sharingProblems } from "../check/sharing.ts";
 import { harmfulWiring } from "../check/wiring.ts";
+import { countEvents, eventsOf, noCounts, waiversAt } from "../guards/events.ts";
 import { waitingDrafts } from "../learn/drafts.ts";
 import { fullnessOf, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
@@ -42,6 +44,19 @@ function doubtfulRecords(project: Project, reader: Reader): Problem[] {
     .map(({ code, path, message, fix }) => ({ code, path, message, fix }));
 }
 
+function guardsOf(project: Project, { cache, select, nowMs }: Reader): Status["guards"] {
+  const records = select({ ids: guardsInForce(cache).map(({ id }) => id), order: "binding", withoutBody: true });
+  return project.withState((state) => {
+    const counts = countEvents(eventsOf(state));
+    const waived = waiversAt(state, nowMs);
+    return records.map(({ id, title }) => {
+      const untilMs = waived.get(id);
+      const waivedUntil = untilMs ? formatTime(untilMs - (untilMs % 1000), project.zone) : null;
+      return { id, title, ...(counts.get(id) ?? noCounts()), waivedUntil };
+    });
+  });
+}
+
 export async function hostsOf(project: Project): Promise<Status["hosts"]> {
   const { root } = project.places;
   const { env } = project.caller;
@@ -69,6 +84,7 @@ export async function status(project: Project): Promise<Status> {
       records: Object.fromEntries(KINDS.map((kind) => [kind, reader.count({ kinds: [kind], liveAtMs: reader.nowMs })])),
       problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? [], doubtfulRecords(project, reader)].flat(),
       drafts: project.withState((state) => waitingDrafts(reader, state)).length,
+      guards: guardsOf(project, reader),
       brief: { budgetTokens, usedTokens, byteLimit, sections },
     };
   });

@@ -9,6 +9,7 @@ import { derivedId } from "../../core/records/hash.ts";
 import { plural } from "../../core/records/lines.ts";
 import type { Hint } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { dropQuotes } from "../guards/events.ts";
 import { dropDrafts, savedFrom } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { dropWork } from "../sessions/catch-up.ts";
@@ -69,6 +70,7 @@ export function forgetChat(
     counts["unsaved instruction"] += endInstructions(state, (noted) => noted.session === session);
     counts.checkpoint += dropCheckpoints(state, session);
     dropWork(state, session);
+    dropQuotes(state, session);
     dropConversation(state, session);
   });
   counts["summary line"] = removeSummaryLines(

@@ -2,9 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { isBeforeTool } from "../../core/hosts/common-hooks.ts";
 import type { HostEvent } from "../../core/hosts/host.ts";
-import { pathInside, realPath } from "../../core/store/places.ts";
 import { namedPaths } from "../../core/text/named-paths.ts";
+import { mayWriteFiles } from "../guards/shell/line.ts";
 import { announceDecisions } from "../save/other-worktrees.ts";
 import { noteEdits } from "../save/unlogged-files.ts";
 import { recall } from "../search/recall/recall.ts";
@@ -12,38 +13,30 @@ import { withFiles } from "../sessions/digest.ts";
 import { renewLeases } from "../tasks/leases.ts";
 import { markAgentWrites } from "./agent-writes.ts";
 import { sendChanges } from "./changes.ts";
+import { guardAfterTool, guardAtStop, guardRemarks } from "./guarding/after-work.ts";
+import { guardCall } from "./guarding/before-call.ts";
+import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
+import { takeBaseline } from "./guarding/working-tree.ts";
 import { requestAfterEdit, requestAtStop } from "./log-request.ts";
 import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
 import { sendBrief, sendSubagentBrief } from "./start.ts";
-import { budgetOf, carriesText, type HookTurn, type HookTurnAt, send } from "./turn.ts";
+import { budgetOf, carriesText, type HookTurn, type HookTurnAt, projectPaths, send } from "./turn.ts";
 
 interface HandlerContext {
   /** What should be kept from the prompt. It is set only for a prompt that the person typed. */
   findings: PromptFindings | undefined;
   /** Whether the session's meter is up to date. It is false for a subagent, and until a huge transcript has been read. */
   isTranscriptRead: boolean;
+  guarding: Guarding;
 }
 
-/**
- * Makes paths relative to the project's root, and drops those outside it. A relative path starts at the agent's folder,
- * except that one in a prompt starts at the root if the agent's folder has no such file.
- */
-function projectPaths({ project, event }: HookTurn, paths: readonly string[]): string[] {
-  const { root } = project.places;
-  const inside = paths.flatMap((path) => {
-    const local = resolve(event.folders[0] ?? root, path);
-    const isLocal = event.type !== "prompt" || existsSync(local);
-    return pathInside(root, realPath(isLocal ? local : resolve(root, path))) || [];
-  });
-  return [...new Set(inside)];
-}
-
-function onStart(turn: HookTurnAt<"start">, { isTranscriptRead }: HandlerContext): void {
+function onStart(turn: HookTurnAt<"start">, { isTranscriptRead, guarding }: HandlerContext): void {
   const { source } = turn.event;
   if (source === "compaction") turn.session.compactions++;
   sendBrief(turn, source);
+  takeBaseline(guarding);
   if (isTranscriptRead) suggestFreshSession(turn);
 }
 
@@ -72,21 +65,32 @@ function onPrompt(turn: HookTurnAt<"prompt">, { findings, isTranscriptRead }: Ha
 }
 
 /** Ordinary text from this event reaches the model after the edit has run. Only a refusal arrives in time. */
-function onBeforeEdit(turn: HookTurnAt<"before-edit">): void {
-  const mayRefuse = turn.project.config.refuseEdits && !turn.host.cannotRefuse;
-  lookBack(turn, projectPaths(turn, turn.event.files), "edit", mayRefuse);
+function onBeforeEdit(turn: HookTurnAt<"before-edit">, { guarding }: HandlerContext): void {
+  const allowed = guardCall(guarding);
+  // A refusal carries the path's other rules too, so that the mended edit is not held for those.
+  const mayHold = turn.project.config.refuseEdits && !turn.host.refusalEndsTask && !turn.isRefusal && !turn.question;
+  lookBack(turn, projectPaths(turn, turn.event.files), "edit", mayHold);
   sendChanges(turn);
+  if (turn.isRefusal) return;
+  takeBaseline(guarding);
+  letThrough(guarding, allowed);
 }
 
-function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead }: HandlerContext): void {
+function onBeforeCommand(turn: HookTurnAt<"before-command">, { guarding }: HandlerContext): void {
+  letThrough(guarding, guardCall(guarding));
+  if (!turn.isRefusal && turn.shellLine && mayWriteFiles(turn.shellLine)) takeBaseline(guarding);
+}
+
+function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead, guarding }: HandlerContext): void {
   const { event, project, session, reader } = turn;
   const { command = "", output = "" } = event.shell ?? {};
   const isOwnCommand = /\bmemslip /.test(command);
   markAgentWrites(turn);
   sendChanges(turn, isOwnCommand ? output : "");
+  const changed = projectPaths(turn, event.changed);
+  guardAfterTool(guarding, turn, changed);
   const named = isOwnCommand ? [] : projectPaths(turn, namedPaths(command));
   const existing = named.filter((path) => existsSync(resolve(project.places.root, path)));
-  const changed = projectPaths(turn, event.changed);
   lookBack(turn, [...projectPaths(turn, event.read), ...existing, ...changed], changed.length ? "edit" : "read");
   const editedWork = noteEdits(project, turn.state, changed, reader.nowMs);
   if (editedWork.length) {
@@ -98,9 +102,10 @@ function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead }: Handl
   if (isTranscriptRead) remindOfRules(turn);
 }
 
-function onStop(turn: HookTurnAt<"stop">, { isTranscriptRead }: HandlerContext): void {
+function onStop(turn: HookTurnAt<"stop">, { isTranscriptRead, guarding }: HandlerContext): void {
   turn.session.isWorking = false;
   announceDecisions(turn.project, turn.reader, turn.state);
+  guardAtStop(guarding, turn);
   requestAtStop(turn);
   if (isTranscriptRead) suggestFreshSession(turn);
 }
@@ -131,11 +136,16 @@ export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined
   if (window.rulesAt?.isHeld && carriesText(event)) markRulesSent(turn);
   if (isTranscriptRead && host.isBriefedLate && event.type !== "start" && event.type !== "stop") sendLateBrief(turn);
 
-  const context = { findings, isTranscriptRead };
+  const guarding = startGuarding(turn);
+  const context = { findings, isTranscriptRead, guarding };
   if (isAt(turn, "start")) onStart(turn, context);
   if (isAt(turn, "subagent")) sendSubagentBrief(turn);
   if (isAt(turn, "prompt")) onPrompt(turn, context);
-  if (isAt(turn, "before-edit")) onBeforeEdit(turn);
+  if (isAt(turn, "before-edit")) onBeforeEdit(turn, context);
+  if (isAt(turn, "before-command")) onBeforeCommand(turn, context);
   if (isAt(turn, "after-tool")) onAfterTool(turn, context);
   if (isAt(turn, "stop")) onStop(turn, context);
+  if (isBeforeTool(event) || event.type === "after-tool") guardRemarks(guarding);
+  reportWeakened(guarding);
+  reportSlow(guarding);
 }

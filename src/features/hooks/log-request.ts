@@ -3,17 +3,12 @@
 import { MINUTE_MS } from "../../core/records/times.ts";
 import { unloggedFiles } from "../save/unlogged-files.ts";
 import { logRequest } from "./requests.ts";
-import { type HookTurn, type HookTurnAt, send } from "./turn.ts";
+import { type HookTurn, type HookTurnAt, isAttended, send } from "./turn.ts";
 
 const PAUSE_MS = 30 * MINUTE_MS;
 
 function mayAsk({ session, reader, event }: HookTurn): boolean {
   return !event.agent && Math.abs(reader.nowMs - (session.askedMs ?? 0)) >= PAUSE_MS;
-}
-
-/** Whether a person is watching the session. Some hosts say so in each event, and some only in the transcript. */
-function isAttended({ event, session }: HookTurn): boolean {
-  return event.attended ?? session.cursor.carry.isAttended === true;
 }
 
 function ask(turn: HookTurn, when: "now" | "later"): void {

@@ -25,15 +25,17 @@ const NEARLY_FULL = 0.9;
 const MIN_BYTES = 3000;
 
 /** Adds the transcript's new steps to the session's meter. Returns whether it reached the end. */
-export function readTranscript({ session, sessionKey, event }: HookTurn): boolean {
+export function readTranscript({ session, sessionKey, event, agentSteps }: HookTurn): boolean {
   const format = hostOf(sessionKey)?.transcript;
   const { cursor, transcript } = session;
   const size = transcriptExtent(format, transcript)?.size;
   // A transcript that has shrunk was rewritten, so it is counted afresh.
   if (size !== undefined && size < cursor.offset) session.meter = newMeter();
   const limit = cursor.offset + MAX_READ_BYTES;
-  if (format && transcript)
-    for (const step of readSteps(format, transcript, cursor, () => cursor.offset > limit)) advance(session.meter, step);
+  for (const step of format && transcript ? readSteps(format, transcript, cursor, () => cursor.offset > limit) : []) {
+    advance(session.meter, step);
+    if (step.type === "agent") agentSteps.push(step);
+  }
   session.meter.windowTokens = event.windowTokens ?? session.meter.windowTokens;
   return cursor.offset <= limit;
 }

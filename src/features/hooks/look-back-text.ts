@@ -17,6 +17,8 @@ export interface LookBack {
   logs: Shortlist;
   /** Whether the files are being changed, so that their rules go whole and outside the budget in tokens. */
   isEdit: boolean;
+  /** Whether a command has changed them already. */
+  isByShell: boolean;
   /** Whether the text is given as the reason for refusing an edit. */
   refuses: boolean;
 }
@@ -68,7 +70,8 @@ function widened(budget: Budget, { groups }: Section): Budget {
   return { ...budget, tokens: texts.reduce((sum, text) => sum + countTokens(text), budget.tokens) };
 }
 
-export function assembleLookBack({ files, rules, decisions, logs, isEdit, refuses }: LookBack, budget: Budget): Fitted {
+export function assembleLookBack(lookBack: LookBack, budget: Budget): Fitted {
+  const { files, rules, decisions, logs, isEdit, isByShell, refuses } = lookBack;
   const filesToName = budget.tokens < 300 ? 1 : 3;
   const where = oneLine(neutralised(fewOf(files.map(shortenPath), filesToName)));
   const pitfalls: Section = {
@@ -91,6 +94,8 @@ export function assembleLookBack({ files, rules, decisions, logs, isEdit, refuse
       },
       isEdit ? widened(budget, ruleSection) : budget,
     );
+  if (isByShell)
+    return layOut(`A command changed ${where}. Check that change against these rules, and mend it if need be.`);
   if (!refuses) return layOut(`Memory for ${where}.`);
   const last = layOut(
     `Not an error: this edit was held so that you see the memory for ${where} first. Check it, then retry.`,

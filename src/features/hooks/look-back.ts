@@ -1,6 +1,7 @@
 // The look-back: when the agent touches a file, it is sent the records that are bound to that file.
 
 import { isInWindow } from "../../core/project/window.ts";
+import { isGuard } from "../../core/records/guard.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
@@ -17,6 +18,9 @@ const TOO_LONG = "too long";
 
 /** A record that did not fit when a file was read is tried again when it is edited, so each occasion has its own list. */
 type Occasion = "read" | "edit";
+
+/** `shell` is a change that a command has already made. It is sent only the rules that no guard checks. */
+type Touch = Occasion | "shell";
 
 /** Loads the records without their bodies, because most calls find that none needs sending. */
 function boundRecords({ reader, event }: HookTurn, file: string, sort: "statements" | "logs"): CachedRecord[] {
@@ -61,14 +65,19 @@ function notePassedOver({ window }: HookTurn, lists: readonly string[], ids: rea
 }
 
 /**
- * Sends the records that are bound to the paths and not yet in the window. With `mayRefuse`, a rule or decision refuses
- * the edit. Rules that have no room at an edit are sent at the next one, until all have been.
+ * Sends the records that are bound to the paths and not yet in the window. With `mayRefuse`, a rule or decision that is
+ * no guard holds the edit. Rules that have no room at an edit are sent at the next one, until all have been.
  */
-export function lookBack(turn: HookTurn, paths: readonly string[], occasion: Occasion, mayRefuse = false): void {
+export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch, mayRefuse = false): void {
+  const occasion = touch === "shell" ? "edit" : touch;
   const isEdit = occasion === "edit";
+  const isWanted = (record: CachedRecord): boolean => touch !== "shell" || (record.kind === "rule" && !isGuard(record));
   const unsent = new Map<string, CachedRecord>();
   const files: string[] = [];
-  const byFile = [...new Set(paths)].map((file) => ({ file, records: unsentFor(turn, file, occasion) }));
+  const byFile = [...new Set(paths)].map((file) => ({
+    file,
+    records: unsentFor(turn, file, occasion).filter(isWanted),
+  }));
   for (const { file, records } of byFile) {
     if (records.some(({ id }) => !unsent.has(id))) files.push(file);
     for (const record of records) unsent.set(record.id, record);
@@ -84,12 +93,15 @@ export function lookBack(turn: HookTurn, paths: readonly string[], occasion: Occ
   const rules = shortlist("rule");
   const decisions = shortlist("decision");
   const logs = shortlist("log");
-  const refuses = mayRefuse && rules.records.length + decisions.records.length > 0;
+  const refuses = mayRefuse && [...rules.records, ...decisions.records].some((record) => !isGuard(record));
   const sharesMessage = turn.texts.length > 0;
   const budget = budgetOf(turn, turn.project.config.budgets.lookBack);
-  const assembly = assembleLookBack({ files, rules, decisions, logs, isEdit, refuses }, budget);
+  const assembly = assembleLookBack(
+    { files, rules, decisions, logs, isEdit, isByShell: touch === "shell", refuses },
+    budget,
+  );
   send(turn, assembly);
-  turn.isRefusal = refuses;
+  turn.isRefusal ||= refuses;
 
   const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
   const ruleIds = rules.records.map(({ id }) => id);

@@ -9,7 +9,7 @@ const LOG_COMMANDS =
   "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC`, then `memslip handoff --now T --next T`";
 
 /** Wraps a fixed text in an assembly whose receipt lists no records. */
-function request(moment: string, budgetTokens: number, words: string): Assembly {
+export function request(moment: string, budgetTokens: number, words: string): Assembly {
   const text = `${MARK} ${words}`;
   return { text, receipt: { moment, budgetTokens, usedTokens: countTokens(text), items: [], sections: [] } };
 }
@@ -23,8 +23,8 @@ export function logRequest(when: "now" | "later"): Assembly {
 }
 
 export function saveRequest(ids: readonly string[]): Assembly {
-  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: \`memslip rule TEXT\`, or \`memslip remember TEXT --private\` for a personal preference.`;
-  return request("save-request", 100, words);
+  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: \`memslip rule TEXT\`, or \`memslip remember TEXT --private\` for a personal preference. If code can check it, add a guard to the rule: --forbid TEXT, --forbid-command COMMAND or --forbid-reply TEXT.`;
+  return request("save-request", 130, words);
 }
 
 function commandAdvice(verb: "remember" | "forget", hasMatches: boolean): string {

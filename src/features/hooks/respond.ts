@@ -1,18 +1,24 @@
 // Answers one event of an agent's session, in the same way for every host. It brings the index up to date, then takes
 // a turn inside one transaction: load the session, run the event's handler (handlers.ts), and save the session.
 
+import { isBeforeTool } from "../../core/hosts/common-hooks.ts";
 import type { Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { sessionKey } from "../../core/hosts/hosts.ts";
 import { typedText } from "../../core/hosts/typed.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
+import { guardingDecisionFiles } from "../../core/store/cache/guards.ts";
 import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { State } from "../../core/store/state.ts";
-import { type Sent, sessions, windows } from "../../core/store/topics.ts";
+import { type GuardEvent, type Sent, sessions, windows } from "../../core/store/topics.ts";
 import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
+import { saveEvents } from "../guards/events.ts";
+import type { ShellLine } from "../guards/shell/line.ts";
 import { newSession } from "../sessions/session-state.ts";
+import { verdictOnCall } from "./guarding/before-call.ts";
+import { startGuarding } from "./guarding/watch.ts";
 import { handleEvent } from "./handlers.ts";
 import { type PromptFindings, readPrompt } from "./prompt.ts";
 import { carriesText, type HookTurn } from "./turn.ts";
@@ -40,6 +46,7 @@ interface TurnInput {
   event: HostEvent;
   inputDigest: string | undefined;
   findings: PromptFindings | undefined;
+  shellLine: ShellLine | undefined;
   /** Whether to check that the quoted records still match their files. */
   checksQuoted: boolean;
 }
@@ -53,7 +60,7 @@ function shortenPrompt(prompt: string): string {
 }
 
 /** Loads the session and the agent's window from the state, or starts new ones. */
-function beginTurn({ project, host, event }: TurnInput, reader: Reader, state: State): HookTurn {
+function beginTurn({ project, host, event, shellLine }: TurnInput, reader: Reader, state: State): HookTurn {
   const key = sessionKey(host, event.session);
   const place = {
     worktree: project.places.worktree,
@@ -71,12 +78,15 @@ function beginTurn({ project, host, event }: TurnInput, reader: Reader, state: S
     state,
     host,
     event,
+    shellLine,
+    agentSteps: [],
     sessionKey: key,
     session,
     window,
     isNewWindow: !storedWindow,
     texts: window.held && carriesText(event) ? [window.held] : [],
     isRefusal: false,
+    guardEvents: [],
     notices: [],
   };
 }
@@ -99,40 +109,62 @@ function noteInput({ session, reader }: HookTurn, inputDigest: string): "first" 
 
 /**
  * Saving a file in place does not change its folder's time, so a check of folders misses it. This checks the files of
- * the records that this turn quotes, and of the decisions that were sent earlier.
+ * the records that this turn quotes, of the decisions that were sent earlier, and before a call of those that are guards.
  */
-function checkQuotedFiles({ project, reader, window }: HookTurn, sentBefore: Readonly<Record<string, Sent>>): void {
+function checkQuotedFiles(
+  { project, reader, window, event }: HookTurn,
+  sentBefore: Readonly<Record<string, Sent>>,
+): void {
   const ids = Object.entries(window.records)
     .filter(([id, sent]) => sent !== sentBefore[id] || sent.path.includes("/decisions/"))
     .map(([id]) => id);
-  const files = changedFiles(reader.cache, project.places, pathsOf(reader.cache, ids));
+  const guarding = isBeforeTool(event) ? guardingDecisionFiles(reader.cache) : [];
+  const files = changedFiles(reader.cache, project.places, [...pathsOf(reader.cache, ids), ...guarding]);
   if (files.length) throw new StaleFilesError(files);
 }
 
 /** Saves the session and the window, and joins the turn's texts into a reply. */
 function finishTurn(turn: HookTurn): Reply {
-  const { state, event, window, reader, notices } = turn;
+  const { state, event, window, reader, notices, question } = turn;
   const text = turn.texts.join("\n\n") || undefined;
   // If this event's text would not reach the model, it is held for the next event that can carry it.
-  const isHeld = event.isMute && !turn.isRefusal;
+  const isHeld = (event.isMute || question !== undefined) && !turn.isRefusal;
   if (carriesText(event)) window.held = isHeld ? text : undefined;
   sessions.set(state, turn.sessionKey, turn.session, reader.nowMs);
   windows.set(state, windowKey(turn.sessionKey, event), window, reader.nowMs);
   if (turn.isRefusal) return { refusal: text, notices };
-  return { context: isHeld ? undefined : text, notices };
+  return { context: isHeld ? undefined : text, question, notices };
+}
+
+/** Guards hold even where nothing else is done: a retry can look like a duplicate, and a batch can lock the state. */
+function onlyGuards(turn: HookTurn): Reply | undefined {
+  return isBeforeTool(turn.event) ? verdictOnCall(startGuarding(turn)) : undefined;
 }
 
 /** Returns `undefined` if the event is a duplicate. */
-function takeTurn(input: TurnInput, reader: Reader, state: State): Reply | undefined {
+function takeTurn(
+  input: TurnInput,
+  reader: Reader,
+  state: State,
+  isKept: boolean,
+): (Reply & { guardEvents?: GuardEvent[] }) | undefined {
   const turn = beginTurn(input, reader, state);
+  // If the state cannot be saved, only briefs are sent. Any other text would be repeated at every event.
+  if (!isKept && input.event.type !== "start" && input.event.type !== "subagent")
+    return onlyGuards(turn) ?? { notices: [] };
   if (input.inputDigest && noteInput(turn, input.inputDigest) === "duplicate") {
     sessions.update(state, turn.sessionKey, turn.session);
-    return undefined;
+    return onlyGuards(turn);
   }
   const sentBefore = { ...turn.window.records };
   handleEvent(turn, input.findings);
   if (input.checksQuoted) checkQuotedFiles(turn, sentBefore);
-  return finishTurn(turn);
+  return { ...finishTurn(turn), guardEvents: turn.guardEvents };
+}
+
+async function readShellLine(event: HostEvent): Promise<ShellLine | undefined> {
+  const { command } = (event.type === "after-tool" && event.shell) || (event.type === "before-command" && event) || {};
+  return command === undefined ? undefined : (await import("../guards/shell/parse.ts")).parseShell(command);
 }
 
 /** `inputDigest` identifies the hook's input. It is given where the host may run the hook twice for one event. */
@@ -141,20 +173,26 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
   const key = sessionKey(host, event.session);
   const isTypedPrompt = event.type === "prompt" && event.text && !event.agent;
   const findings = isTypedPrompt ? await readPrompt(project, key, event.text) : undefined;
+  const shellLine = await readShellLine(event);
 
   // A start or a stop has time to check every file. The frequent events check only the folders.
   const checksAllFiles = event.type === "start" || event.type === "stop";
   const deadlineMs = Date.now() + INDEXING_MS[checksAllFiles ? "files" : "folders"];
   if (event.type === "start") await beforeStart(project);
   if (checksAllFiles) await checkAllFiles(project, deadlineMs);
+  if (event.type === "stop")
+    event.answer ??= await (await import("./guarding/answer.ts")).answerInTranscript(project, host, event);
 
-  const attempt = (staleFiles?: string[]): Promise<Reply | undefined> =>
+  const attempt = (staleFiles?: string[]): Promise<ReturnType<typeof takeTurn>> =>
     project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, (reader) =>
       project.withState((state, isKept) => {
-        // If the state cannot be saved, only briefs are sent. Any other text would be repeated at every event.
-        if (!isKept && event.type !== "start" && event.type !== "subagent") return { notices: [] };
         const checksQuoted = !checksAllFiles && !staleFiles;
-        return takeTurn({ project, host, event, inputDigest, findings, checksQuoted }, reader, state);
+        return takeTurn(
+          { project, host, event, inputDigest, findings, shellLine, checksQuoted },
+          reader,
+          state,
+          isKept,
+        );
       }),
     );
   const reply = await attempt().catch((error: unknown) => {
@@ -162,6 +200,7 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
     throw error;
   });
   if (!reply) return { notices: [] };
+  await saveEvents(project, reply.guardEvents ?? []);
 
   if (event.type === "stop" || event.type === "before-compaction") await afterStop(project, key, event);
   // This host sends no event after a compaction, so the new brief is made now and held for the next event.

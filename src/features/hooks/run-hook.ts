@@ -117,11 +117,12 @@ function collectNotices(
   return notices;
 }
 
-function formatReply({ host, event }: HookInput, { context, refusal, notices }: Reply): string {
+function formatReply({ host, event }: HookInput, { context, refusal, question, notices }: Reply): string {
   const reply = {
     // A model's API refuses a request that holds half a surrogate pair.
     context: context?.toWellFormed(),
     refusal: refusal?.toWellFormed(),
+    question: question?.toWellFormed(),
     notices: notices.map((notice) => `memslip: ${clip(printable(notice), MAX_NOTICE_CHARS)}`),
   };
   return host.writeReply(reply, event);

@@ -1,14 +1,19 @@
 // What the handlers share during one hook call. Every text for the model goes through `send`, which writes its receipt.
 
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Budget, Fitted } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import type { Host, HostEvent } from "../../core/hosts/host.ts";
+import type { Step } from "../../core/hosts/steps.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { pathInside, realPath } from "../../core/store/places.ts";
 import { addReceipt } from "../../core/store/receipts.ts";
 import type { State } from "../../core/store/state.ts";
-import type { Sent, SentWindow, StoredSession } from "../../core/store/topics.ts";
+import type { GuardEvent, Sent, SentWindow, StoredSession } from "../../core/store/topics.ts";
 import { hookBudget } from "../brief/gather.ts";
+import type { ShellLine } from "../guards/shell/line.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import { ENDED_SECTION } from "./changes-text.ts";
 
@@ -20,6 +25,10 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   state: State;
   host: Host;
   event: Event;
+  /** The event's command, if it has one. */
+  shellLine: ShellLine | undefined;
+  /** What the transcript shows that the agent has said since the last hook. */
+  agentSteps: Extract<Step, { type: "agent" }>[];
   sessionKey: string;
   session: StoredSession;
   /** What this agent has already been sent, and so has in its context window. */
@@ -28,8 +37,12 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   isNewWindow: boolean;
   /** The texts for the model that the handlers have added so far. */
   texts: string[];
-  /** Whether the texts are given as the reason for refusing an edit. */
+  /** Whether the texts are given as the reason for refusing a call. */
   isRefusal: boolean;
+  /** Set if the person is to decide whether the call runs. */
+  question?: string;
+  /** These are saved after the turn, since removing secrets from them is asynchronous. */
+  guardEvents: GuardEvent[];
   /** The messages for the person. */
   notices: string[];
 }
@@ -43,6 +56,25 @@ const SEPARATOR_BYTES = 2;
 /** Whether an event may send text. At a stop, text would keep the agent going, and before a compaction it would be lost. */
 export function carriesText({ type }: HostEvent): boolean {
   return type !== "stop" && type !== "before-compaction";
+}
+
+/** Whether a person is watching the session. Some hosts say so in each event, and some only in the transcript. */
+export function isAttended({ event, session }: HookTurn): boolean {
+  return event.attended ?? session.cursor.carry.isAttended === true;
+}
+
+/**
+ * Makes paths relative to the project's root, and drops those outside it. A relative path starts at the agent's folder,
+ * except that one in a prompt starts at the root if the agent's folder has no such file.
+ */
+export function projectPaths({ project, event }: HookTurn, paths: readonly string[]): string[] {
+  const { root } = project.places;
+  const inside = paths.flatMap((path) => {
+    const local = resolve(event.folders[0] ?? root, path);
+    const isLocal = event.type !== "prompt" || existsSync(local);
+    return pathInside(root, realPath(isLocal ? local : resolve(root, path))) || [];
+  });
+  return [...new Set(inside)];
 }
 
 /** Returns a budget of `tokens` that also keeps all of this hook's texts under the host's limit in bytes. */

@@ -1,4 +1,5 @@
 // Renders imported records as memory's own files. It uses no clock or randomness, so two clones write the same bytes.
+import { guardKeys } from "../../core/records/guard.ts";
 import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, splitLines } from "../../core/records/lines.ts";
 import type { ParsedRecord, Scope } from "../../core/records/record.ts";
@@ -25,6 +26,7 @@ function frontMatter(record: Copied): string {
     type,
     tags,
     paths,
+    ...guardKeys(record),
     supersedes,
     amends,
   });

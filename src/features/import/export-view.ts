@@ -1,3 +1,4 @@
+import { guardLines } from "../../core/records/guard.ts";
 import { oneLine } from "../../core/records/lines.ts";
 import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
 import { KINDS, type Kind, type WholeRecord } from "../../core/records/record.ts";
@@ -67,6 +68,7 @@ function section(record: WholeRecord): string {
     record.pin && "pinned",
     priority !== "normal" && priority,
     ...details,
+    ...guardLines(record),
   ].filter(Boolean);
   return `### ${record.title}\n\n${oneLine(about.join(" · "))}\n${body && `\n${nestBody(body)}\n`}`;
 }

@@ -156,6 +156,8 @@ export async function importSources(project: Project, options?: ImportOptions): 
     onProgress?.(++done, others.length);
     const isPrivate = source.isPrivate && !(share && source.canBeShared);
     const result = readSourceFile(project, { ...source, isPrivate }, report);
+    for (const { leftOut } of result?.records ?? [])
+      if (leftOut) report("not-carried-over", leftOut, "For the rest, see `memslip rule --help`.");
     // A name such as memory.json only suggests a format. Skip a file that nobody named and that turns out not to have
     // it.
     if (!paths.length && !source.link && !own.length && result?.records.every(({ kind }) => kind === "knowledge"))

@@ -9,7 +9,7 @@ import type { Project } from "../../core/project/project.ts";
 import { isIgnored, isMarkdown, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
-import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { namesIfPresent, statIfPresent } from "../../core/store/files/read-file.ts";
 import { gitFailure, keptByGit, projectFiles } from "../../core/store/git.ts";
 import { foreignPath, isUnder, pathInside, realInside, realPath, withSlashes } from "../../core/store/places.ts";
 
@@ -154,9 +154,11 @@ function namedSources(project: Project, written: string, isKept: IsKept | undefi
 
 function discoverSources(project: Project, isKept: IsKept): SourceFile[] {
   const { root } = project.places;
-  const ignored = OFTEN_IGNORED.flatMap((path) => (realInside(root, path) ? filesAt(join(root, path)) : [])).map(
-    (file) => pathInside(root, file) ?? "",
-  );
+  // A plugin's files in this folder have names of their own, and the folder may hold whole worktrees.
+  const beside = namesIfPresent(join(root, ".claude")).flatMap((name) => claimOf(`.claude/${name}`) ?? []);
+  const ignored = [...OFTEN_IGNORED, ...beside]
+    .flatMap((path) => (realInside(root, path) ? filesAt(join(root, path)) : []))
+    .map((file) => pathInside(root, file) ?? "");
   const paths = [
     ...projectFiles(root).filter((path) => !NOT_OURS.test(path) && !isUnder(MEMORY_FOLDER, path)),
     ...ignored,

@@ -3,7 +3,7 @@
 import type { FactType } from "../../core/records/record.ts";
 import type { Labels, OneOrMany } from "../../core/records/written.ts";
 
-export interface RuleInput extends Labels {
+interface StatementInput extends Labels {
   /** The first line is the title. */
   text: string;
   supersedes?: OneOrMany | undefined;
@@ -12,11 +12,27 @@ export interface RuleInput extends Labels {
   private?: boolean | undefined;
   /** For this person in every project. */
   global?: boolean | undefined;
-  /** Has it sent whole before anything that is not pinned. */
-  pin?: boolean | undefined;
 }
 
-export interface FactInput extends Omit<RuleInput, "pin"> {
+/** Any of the `forbid` fields, or `require`, makes it a guard. A pattern written as `/…/` is a regular expression. */
+export interface RuleInput extends StatementInput {
+  /** Has it sent whole before anything that is not pinned. */
+  pin?: boolean | undefined;
+  /** Text that no edit may add to a file under `paths`. It ignores case unless it holds a capital. */
+  forbid?: OneOrMany | undefined;
+  /** A command that may not run: that program, with those words among its arguments. */
+  forbidCommand?: OneOrMany | undefined;
+  /** A committed file under `paths` may not be changed or deleted. */
+  forbidEdit?: boolean | undefined;
+  /** Text that the agent's answer may not hold. */
+  forbidReply?: OneOrMany | undefined;
+  /** A command that must have succeeded since the last edit under `paths`. */
+  require?: OneOrMany | undefined;
+  /** The command that waits for `require`. The default is "stop", the end of a turn. */
+  before?: string | undefined;
+}
+
+export interface FactInput extends StatementInput {
   type?: FactType | undefined;
   /** The last day on which it holds. */
   expires?: string | undefined;

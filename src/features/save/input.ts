@@ -1,9 +1,18 @@
-import { choice, flag, LABELS, optionalText, text, texts } from "../../core/project/input.ts";
+import { choice, flag, LABELS, optionalText, patterns, text, texts } from "../../core/project/input.ts";
 import { FACT_TYPES } from "../../core/records/record.ts";
 
 const STATEMENT_INPUT = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
 
-export const RULE_INPUT = { ...STATEMENT_INPUT, pin: flag };
+export const GUARD_INPUT = {
+  forbid: patterns,
+  forbidCommand: patterns,
+  forbidEdit: flag,
+  forbidReply: patterns,
+  require: patterns,
+  before: optionalText,
+};
+
+export const RULE_INPUT = { ...STATEMENT_INPUT, pin: flag, ...GUARD_INPUT };
 
 export const DECIDE_INPUT = { ...RULE_INPUT, why: text };
 

@@ -15,7 +15,9 @@ import { pathInside, realInside, realPath } from "../../core/store/places.ts";
 export type LabelFields = Record<"tags" | "paths" | "cites", string[]>;
 
 /** A path or glob as stored, from the project's root. It starts at the current folder if it names something there. */
-function fromRoot({ cwd, places }: Project, written: string): string {
+function fromRoot(project: Project, written: string): string {
+  if (/^![^!]/.test(written)) return `!${fromRoot(project, written.slice(1))}`;
+  const { cwd, places } = project;
   const glob = process.platform === "win32" ? written.replaceAll("\\", "/") : written;
   const fixed = /^(?:[^/*?{]*(?:\/|$))*/.exec(glob)?.[0] ?? "";
   const isLocal = /^\.\.?(?:\/|$)/.test(glob) || (fixed !== "" && existsSync(resolve(cwd, fixed)));

@@ -8,11 +8,20 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
+import {
+  checkedGuard,
+  type GivenGuard,
+  type GuardFields,
+  guardKeys,
+  isGuard,
+  PATTERN_FIELDS,
+} from "../../core/records/guard.ts";
 import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { trimBlankLines } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
+import type { FieldValue } from "../../core/records/render-fields.ts";
 import { expiryMs } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
@@ -30,7 +39,7 @@ function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   return input.private ? "private" : "shared";
 }
 
-interface StatementInput extends LabelFields {
+interface StatementInput extends LabelFields, GivenGuard {
   kind: "rule" | "fact" | "decision";
   scope: Scope;
   text: string;
@@ -113,6 +122,30 @@ function resemblanceHints(reader: Reader, id: string, title: string, scope: Scop
   ];
 }
 
+export function guardIn(input: GivenGuard & { paths: readonly string[] }): GuardFields {
+  const { guard, faults } = checkedGuard(input, input.paths);
+  const [fault] = faults;
+  if (fault) throw new MemoryError("bad-guard", `${fault.message} Nothing was saved.`, { hint: fault.fix });
+  return guard;
+}
+
+/** Whether a new guard can be added to a record with the same words, and check just what was asked for. */
+function canTakeGuard(old: CachedRecord, guard: GuardFields, paths: readonly string[]): boolean {
+  if (!isGuard(guard)) return true;
+  const waitsAlike = !guard.require || !old.require || guard.before === old.before;
+  return !old.source && waitsAlike && old.paths.length === paths.length;
+}
+
+/** The keys that a record would gain from being saved again, with their new values. */
+function gainedKeys(old: CachedRecord, guard: GuardFields, pin: true | undefined): [string, FieldValue][] {
+  const joined: GuardFields = { ...guard };
+  for (const field of PATTERN_FIELDS) {
+    if (guard[field]) joined[field] = [...new Set([...(old[field] ?? []), ...guard[field]])];
+  }
+  const held: Record<string, FieldValue> = { pin: old.pin, ...guardKeys(old) };
+  return Object.entries({ pin, ...guardKeys(joined) }).filter(([key, value]) => value && `${value}` !== `${held[key]}`);
+}
+
 function planStatement(project: Project, reader: Reader, statement: StatementInput): Plan {
   const { kind, scope, type, expires } = statement;
   const pin = statement.pin || undefined;
@@ -120,6 +153,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
   const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
   const body = trimBlankLines(rest.join("\n"));
   const labels = labelFields(project, statement, scope);
+  const guard = guardIn(statement);
   const findTargets = (refs: readonly string[]): CachedRecord[] => {
     const targets = refs.map((ref) => findTarget(project, reader, ref, scope));
     return [...new Map(targets.map((target) => [target.id, target])).values()];
@@ -139,29 +173,31 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       (!body || isIdentical(old.body, body)) &&
       allIn(labels.paths, old.paths) &&
       (labels.paths.length > 0 || kind !== "rule" || !old.paths.length) &&
-      (expires ?? old.expires) === old.expires,
+      (expires ?? old.expires) === old.expires &&
+      canTakeGuard(old, guard, labels.paths),
   );
-  const addsPin = pin && !duplicate?.pin;
-  if (duplicate && !addsPin && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
+  const gained = duplicate ? gainedKeys(duplicate, guard, pin) : [];
+  if (duplicate && !gained.length && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
     return { id: duplicate.id, changes: [], hints: [REPEATED] };
   for (const target of [...replaced, ...amended]) refuseRetired(target);
 
   const notice = retirementNotice(project, replaced, "superseded");
   const moves = replaced.flatMap((target) => moveToSuperseded(project, target));
   if (duplicate) {
-    // The same words were saved again with new links or a pin, so the existing record gets those.
+    // The same words were saved again with new links, a pin or a guard, so the existing record gets those.
     const links = {
       supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
       amends: [...new Set([...duplicate.amends, ...amends])],
     };
     const apply = (file: string): string => {
-      const linked = setField(setField(file, "supersedes", links.supersedes), "amends", links.amends);
-      return writtenBy(project.caller.by, duplicate.path, addsPin ? setField(linked, "pin", true) : linked);
+      const keys = [...Object.entries(links), ...gained];
+      const edited = keys.reduce((text, [key, value]) => setField(text, key, value), file);
+      return writtenBy(project.caller.by, duplicate.path, edited);
     };
     return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice };
   }
   const { tags, paths, cites } = labels;
-  const fields = { pin, type, expires, tags, paths, supersedes, amends, cites };
+  const fields = { pin, type, expires, tags, paths, ...guardKeys(guard), supersedes, amends, cites };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
   const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
   const hints = [...notice.hints, ...similar];

@@ -2,7 +2,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
-import { uncommittedFiles, unshareable } from "../../core/store/git.ts";
+import { unshareable } from "../../core/store/git.ts";
+import { changesSince } from "../../core/store/git-changes.ts";
 import type { State } from "../../core/store/state.ts";
 import { lastLogTimes, unloggedEdits } from "../../core/store/topics.ts";
 
@@ -33,9 +34,10 @@ export function unloggedFiles({ places }: Project, { select, nowMs }: Reader, st
     .flatMap(({ key, atMs }) => (atMs >= fromMs ? key.slice(worktree.length + 1) : []));
   const ignored = new Set(unshareable(places, edited));
   const byTool = edited.filter((file) => !ignored.has(file));
-  const byGit = (git ? uncommittedFiles(git, root) : []).filter((file) => {
-    const stats = statSync(join(root, file), { throwIfNoEntry: false });
-    return stats?.isFile() && stats.mtimeMs > fromMs;
+  const uncommitted = (git && changesSince(git, root, "HEAD")) ?? [];
+  const byGit = uncommitted.flatMap(({ path }) => {
+    const stats = statSync(join(root, path), { throwIfNoEntry: false });
+    return stats?.isFile() && stats.mtimeMs > fromMs ? path : [];
   });
   return [...new Set([...byTool, ...byGit])].sort();
 }

@@ -1,10 +1,11 @@
-// Mends the harm that `init` did in version 0.1.0. The files alone show it, so any clone can mend it for the team.
+// Mends what an earlier `init` wired wrongly or left out. The files alone show it, so any clone can mend it for the team.
 
 import { lstatSync, readlinkSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Env, Wiring, WiringScope } from "../../core/hosts/host.ts";
 import { instructionBlock, withoutBlock } from "../../core/hosts/instruction-block.ts";
 import { AGENTS_FILE } from "../../core/hosts/instruction-files.ts";
+import { repairsDue } from "../../core/hosts/wired.ts";
 import { printable } from "../../core/records/lines.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
@@ -26,10 +27,10 @@ function withNotes(outcomes: Outcomes, scope: WiringScope, messageFor: (path: st
 
 export function repairSettings(places: ClonePlaces, scope: WiringScope, all: readonly Wiring[], env: Env): Repairs {
   const files = all.flatMap((wiring) => wiring.files(scope, places.root, env));
-  return withNotes(repairFiles(places, files), scope, (path) => {
-    const repair = files.find((file) => file.path === path)?.repair;
-    return `An earlier \`init\` ${repair?.harm}. ${repair?.result}`;
-  });
+  const due = new Map(files.map((file) => [file.path, repairsDue(places.root, file)]));
+  return withNotes(repairFiles(places, files), scope, (path) =>
+    (due.get(path) ?? []).map(({ harm, result }) => `An earlier \`init\` ${harm}. ${result}`).join(" "),
+  );
 }
 
 export function removeHidingFile(places: ClonePlaces, all: readonly Wiring[], env: Env): Repairs {

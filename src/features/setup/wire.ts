@@ -86,7 +86,8 @@ function removeWithFolder(file: string, root: string): void {
 }
 
 function applyRepair(wiring: FileWiring, text: string, history: WiringHistory | undefined): string {
-  return wiring.repair && text.includes("memslip hook ") ? wiring.repair.apply(text, history?.before) : text;
+  if (!text.includes("memslip hook ")) return text;
+  return (wiring.repairs ?? []).reduce((result, repair) => repair.apply(result, history?.before), text);
 }
 
 function removeWiring(
@@ -118,7 +119,7 @@ function onlyChanges({ files, problems }: Outcomes): Outcomes {
 /** Mends what earlier versions wrote in these files, and adds no wiring. */
 export function repairFiles(places: ClonePlaces, wirings: readonly FileWiring[]): Outcomes {
   const wired = wirings.filter(
-    ({ path, repair }) => repair && textIfPlain(resolve(places.root, path))?.includes("memslip hook "),
+    ({ path, repairs }) => repairs?.length && textIfPlain(resolve(places.root, path))?.includes("memslip hook "),
   );
   return onlyChanges(
     editFiles(places, wired, (wiring, old, history) => {

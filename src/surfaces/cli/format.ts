@@ -1,10 +1,10 @@
+import { guardLines, isGuard } from "../../core/records/guard.ts";
 import { clip, oneLine, plural, printable } from "../../core/records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
 import { kindName } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
 import type { Written } from "../../core/records/written.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
-import type { CheckResult } from "../../features/check/api.ts";
 import type { Explanation, Hit } from "../../features/search/api.ts";
 import { claimText, withAncestors } from "../../features/tasks/task-order.ts";
 import { lineWidth, style } from "./terminal.ts";
@@ -30,6 +30,7 @@ function remarksOn(record: MemoryRecord): string {
     after?.length && `after ${after.join(", ")}`,
     scope !== "shared" && scope,
     record.kind === "rule" && record.paths.length > 0 && `for ${record.paths.join(", ")}`,
+    isGuard(record) && "guard",
     amendedBy && `amended by ${amendedBy.join(", ")}`,
     conflictsWith && `conflicts with ${conflictsWith.join(", ")}`,
   ].filter(Boolean);
@@ -64,7 +65,10 @@ export function writtenText(verb: string, record: Written): string {
     ...(["supersedes", "amends"] as const).flatMap((link) =>
       verb === "Saved" && record[link].length ? style.dim(`  ${link} ${record[link].join(", ")}`) : [],
     ),
-    ...record.hints.map(({ message }) => `${style.yellow("hint:")} ${shown(message)}`),
+    ...(verb === "Saved" ? guardLines(record).map((line) => style.dim(`  ${printable(line)}`)) : []),
+    ...record.hints.map(
+      ({ code, message }) => `${style.yellow(code === "guard-tried" ? "tried:" : "hint:")} ${shown(message)}`,
+    ),
   ].join("\n");
 }
 
@@ -93,9 +97,8 @@ export function wholeText(record: WholeRecord): string {
     values?.length ? [`${name}: ${shown(values.join(", "))}`] : [],
   );
   const head = `${style.cyan(id)}  ${style.bold(shown(record.title))}${style.yellow(remarksOn(record))}`;
-  return [head, ...[shown(about.join(" · ")), ...details].map(style.dim), ...(body ? ["", printable(body)] : [])].join(
-    "\n",
-  );
+  const fields = [shown(about.join(" · ")), ...guardLines(record).map(printable), ...details];
+  return [head, ...fields.map(style.dim), ...(body ? ["", printable(body)] : [])].join("\n");
 }
 
 function explanationLines({ terms, closeness, wordOrder, fusion }: Explanation): string[] {
@@ -141,17 +144,4 @@ export function hitsText(hits: readonly Hit[]): string {
     [...corrections, ...hits.map(hitText)].join("\n") ||
     "Nothing matches. Try other words, or --all for retired records."
   );
-}
-
-export function checkText({ problems, fixed }: CheckResult): string {
-  const errors = problems.filter(({ severity }) => severity === "error").length;
-  const advice = problems.length - errors;
-  return [
-    ...fixed.map(({ code, path }) => `${style.green("fixed")} ${code}: ${shown(path)}`),
-    ...problems.map(
-      ({ severity, code, path, message, fix }) =>
-        `${(severity === "error" ? style.red : style.yellow)(severity)} ${code}: ${shown(path)}\n  ${shown(message)}\n  ${style.dim(`fix: ${shown(fix)}`)}`,
-    ),
-    `${errors ? plural(errors, "problem") : "No problems"}${advice ? `, and ${plural(advice, "piece")} of advice` : ""}.`,
-  ].join("\n");
 }

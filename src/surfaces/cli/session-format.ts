@@ -6,11 +6,49 @@ import { kindName } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
 import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../../features/diagnose/api.ts";
 import { sentIds } from "../../features/diagnose/deliveries.ts";
+import type { GuardCounts } from "../../features/guards/api.ts";
 import { percent } from "../../features/sessions/meter.ts";
 import { shown } from "./format.ts";
 import { lineWidth, style } from "./terminal.ts";
 
 const ARRIVALS = { whole: "", unknown: "", cut: "cut by the host", missing: "never arrived" };
+
+const OUTCOMES: Readonly<Record<keyof GuardCounts, string>> = {
+  stopped: "stopped",
+  asked: "put to you",
+  waived: "let through by waiver",
+  excused: "excused by a comment",
+  slipped: "found afterwards",
+};
+const MAX_GUARD_LINES = 10;
+
+/** As in "2 stopped, 1 let through by waiver", summed over some guards. */
+function countsText(guards: readonly GuardCounts[]): string {
+  return Object.entries(OUTCOMES)
+    .flatMap(([outcome, words]) => {
+      const count = guards.reduce((sum, guard) => sum + guard[outcome as keyof GuardCounts], 0);
+      return count ? `${count} ${words}` : [];
+    })
+    .join(", ");
+}
+
+function guardLine(guard: SessionSummary["guards"][number] & { waivedUntil?: string | null }): string {
+  const waiver = guard.waivedUntil && style.yellow(`waived until ${shortTime(guard.waivedUntil)}`);
+  const about = [countsText([guard]), waiver].filter(Boolean).join("; ");
+  return `${style.cyan(guard.id)}  ${clip(shown(guard.title), 60) || "(removed)"}: ${about}`;
+}
+
+function guardsLines(guards: Status["guards"]): string[] {
+  const active = guards
+    .filter((guard) => guard.waivedUntil || countsText([guard]))
+    .sort((a, b) => Number(!a.waivedUntil) - Number(!b.waivedUntil) || b.stopped - a.stopped);
+  const more = active.length - MAX_GUARD_LINES;
+  return [
+    `${guards.length} in force${active.length ? "" : "; none has been broken"}`,
+    ...active.slice(0, MAX_GUARD_LINES).map(guardLine),
+    ...(more > 0 ? [`and ${more} more: see --json`] : []),
+  ];
+}
 
 export function diagnosisText({ verdict, evidence: [first = "", ...rest], fix }: Diagnosis): string {
   const paint = verdict === "in-context" ? style.green : style.yellow;
@@ -38,7 +76,8 @@ export function sessionsText(sessions: readonly SessionSummary[]): string {
     new Set(sessions.map(({ id }) => id.slice(0, length))).size === sessions.length;
   const length = [8, 13, 18].find(isUnique) ?? 40;
   const rows = sessions.map((session) => {
-    const about = `${session.host.padEnd(8)}  ${shortTime(session.last)}  ${sizeText(session)}${session.hooked ? "" : ", no hooks"}  `;
+    const remarks = [sizeText(session), !session.hooked && "no hooks", countsText(session.guards)].filter(Boolean);
+    const about = `${session.host.padEnd(8)}  ${shortTime(session.last)}  ${remarks.join(", ")}  `;
     const title = clip(shown(session.title), Math.max(20, lineWidth() - about.length - length - 2));
     return `${style.cyan(shown(session.id).slice(0, length).padEnd(length))}  ${style.dim(about)}${title}`;
   });
@@ -71,13 +110,18 @@ function discardLines({ tokens, prompts }: SessionDetail["discards"][number], ho
 }
 
 export function sessionText(session: SessionDetail): string {
-  const { id, host, started, title, sent, discards, window, memoryTokens, counts } = session;
+  const { id, host, started, title, sent, discards, window, memoryTokens, counts, guards, breaches } = session;
   const events = [
     ...discards.map((each) => ({ message: each.afterMessage, rank: 1, text: discardLines(each, host) })),
     ...sent.map((each) => ({
       message: each.message,
       rank: each.receipt.moment === "brief" && each.message ? 2 : 0,
       text: sentLine(each),
+    })),
+    ...breaches.map(({ message, id: guard, outcome, breach }) => ({
+      message,
+      rank: 0.5,
+      text: `${style.yellow(`guard ${guard}, ${OUTCOMES[outcome]}`)}${breach && `: ${shown(breach)}`}`,
     })),
   ].sort((a, b) => a.message - b.message || a.rank - b.rank);
   return [
@@ -86,6 +130,7 @@ export function sessionText(session: SessionDetail): string {
     `Window: ${windowText(session)}. Memory takes ${plural(memoryTokens, "token")}${window ? `, ${percent(Math.min(1, memoryTokens / window.tokens))} of what is in it` : ""}.`,
     ...(session.hooked ? [] : ["No memslip hook ran in this session."]),
     ...(counts ? [] : ["No transcript was found, so this is what was emitted, and not what arrived."]),
+    ...guards.map((guard) => `Guard ${guardLine(guard)}`),
     ...(events.length ? ["", style.dim("message")] : []),
     ...events.map(({ message, text }) => `${String(message).padStart(7)}  ${text}`),
   ].join("\n");
@@ -105,7 +150,7 @@ function hostLines({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][nu
   ];
 }
 
-export function statusText({ records, problems, notes, drafts, brief, hosts, session }: Status): string {
+export function statusText({ records, problems, notes, drafts, guards, brief, hosts, session }: Status): string {
   const counts = Object.entries(records).flatMap(([kind, count]) => {
     if (!count) return [];
     if (kind === "context") return ["the project context"];
@@ -127,6 +172,7 @@ export function statusText({ records, problems, notes, drafts, brief, hosts, ses
       ...notes.map(({ message, fix }) => shown(`${message} ${fix}`)),
       ...(drafts ? [`${plural(drafts, "draft")} to review: memslip drafts`] : []),
     ]),
+    ...(guards.length ? [labelled("Guards", guardsLines(guards))] : []),
     labelled("Brief", [
       `${withThousands(brief.byteLimit?.usedBytes ?? brief.usedTokens)} of ${limitText(brief)}`,
       ...sections,

@@ -1,6 +1,7 @@
 // What a model reads in a tool's result. Each is bounded, and says what it left out.
 
 import { entry, labelsOf, neutralised } from "../../core/budget/entries.ts";
+import { guardLines } from "../../core/records/guard.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import type { MemoryRecord, Problem, WholeRecord } from "../../core/records/record.ts";
@@ -75,7 +76,12 @@ export function recordForModel(record: WholeRecord, offset = 0, pageChars = PAGE
   const head = entry(
     id,
     clip(title, 2000),
-    [...labels(record), tags.length > 0 && clip(`tags: ${tags.join(", ")}`, 300), oneLine(path)],
+    [
+      ...labels(record),
+      ...guardLines(record).map((line) => clip(line, 300)),
+      tags.length > 0 && clip(`tags: ${tags.join(", ")}`, 300),
+      oneLine(path),
+    ],
     body.slice(offset, end),
   );
   return end < body.length

@@ -148,7 +148,8 @@ export const TOOLS: readonly ToolWithHandler[] = [
   }),
   tool({
     name: "remember",
-    description: "Save a rule (lasting instruction), a decision (needs why) or a fact, for later sessions.",
+    description:
+      "Save a rule (lasting instruction), a decision (needs why) or a fact, for later sessions. If code can check a rule, add a forbid or require guard.",
     annotations: ADDS,
     shape: {
       kind: z.enum(REMEMBERED_KINDS),
@@ -162,6 +163,10 @@ export const TOOLS: readonly ToolWithHandler[] = [
       cites: "FILE:FROM-TO",
       supersedes: "Ids it replaces",
       pin: "Send before all else",
+      forbid: "Text or /regex/ that no edit may add",
+      forbidEdit: "Committed files under paths may not change",
+      require: "Commands that must pass after edits",
+      before: "Command that waits for require",
       global: "Private, in all the user's projects",
     },
     run: async (input, { memory, nameOf }) => writtenForModel("Saved", await remember(memory, input), nameOf),

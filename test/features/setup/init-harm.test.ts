@@ -77,7 +77,7 @@ describe("the wiring of version 0.1.0", () => {
   test("is reported, mended by a later init, and then undone whole", async () => {
     const project = projectWith(OLD_WIRING.after);
     const { problems } = await project.memory.check();
-    const harmful = [CLAUDE, GEMINI, "AGENTS.md"];
+    const harmful = [CLAUDE, ".codex/hooks.json", GEMINI, ".opencode/plugins/memslip.js", "AGENTS.md"];
     expect(problems.filter(({ code }) => code === "old-wiring").map(({ path }) => path)).toEqual(harmful);
 
     expect(project.json(["init"]).notes.map(({ path }) => path)).toEqual(harmful);

@@ -14,6 +14,8 @@ export const claude: Host = {
   title: "Claude Code",
   toolPrefix: "mcp__memslip__",
   projectVariable: "CLAUDE_PROJECT_DIR",
+  canAsk: true,
+  continuedStop: "replaces-answer",
   transcript,
   sessionOf: (env) => (env.CLAUDECODE ? { id: env.CLAUDE_CODE_SESSION_ID } : undefined),
 

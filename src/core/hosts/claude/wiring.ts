@@ -5,8 +5,10 @@ import {
   jsonFile,
   permission,
   removeItems,
+  SHELL_UNWATCHED,
   server,
   setting,
+  withMatcher,
 } from "../file-wirings.ts";
 import type { Repair, Wiring } from "../host.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
@@ -14,14 +16,26 @@ import { existingFiles } from "../wired.ts";
 import { claude } from "./host.ts";
 
 const EDITS = "Edit|Write|MultiEdit|NotebookEdit";
+const SHELLS = "Bash|PowerShell";
 const MATCHERS = {
   SessionStart: "",
   SubagentStart: "",
   UserPromptSubmit: "",
-  PreToolUse: EDITS,
-  PostToolUse: `Read|Bash|PowerShell|${EDITS}|mcp__memslip__.*`,
+  PreToolUse: `${SHELLS}|${EDITS}`,
+  PostToolUse: `Read|${SHELLS}|${EDITS}|mcp__memslip__.*`,
+  PostToolUseFailure: SHELLS,
   PreCompact: "",
   Stop: "",
+};
+
+const hookEntries = hookGroups("claude", MATCHERS, { timeout: 10 });
+
+const watchShell: Repair = {
+  ...SHELL_UNWATCHED,
+  apply(text) {
+    const widened = withMatcher(text, "PreToolUse", { from: EDITS, to: MATCHERS.PreToolUse });
+    return widened === text ? text : hookEntries.add(widened);
+  },
 };
 
 const ALLOW = ["permissions", "allow"];
@@ -68,12 +82,12 @@ export const wiring: Wiring = {
         hooks[scope],
         "hooks",
         [
-          hookGroups("claude", MATCHERS, { timeout: 10 }),
+          hookEntries,
           permission(ALLOW, Object.values(RULES).flat()),
           ...(scope === "project" ? [permission(["enabledMcpjsonServers"], ["memslip"])] : []),
           setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),
         ],
-        narrowPermission,
+        [narrowPermission, watchShell],
       ),
       ...jsonFile(mcp[scope], "the MCP server", [server("mcpServers")]),
     ];

@@ -51,9 +51,11 @@ export const cline: Host = {
     );
   },
 
-  writeReply: ({ context }) => (context ? serialiseReply({ cancel: false, contextModification: context }) : ""),
-  // Cancelling a tool can end the whole task, so a rule arrives with the edit's result.
-  cannotRefuse: true,
+  writeReply({ context, refusal }) {
+    if (refusal) return serialiseReply({ cancel: true, errorMessage: refusal });
+    return context ? serialiseReply({ cancel: false, contextModification: context }) : "";
+  },
+  refusalEndsTask: true,
 
   loads: () => ({ files: ["AGENTS.md", ".cursorrules"], onDemand: [".clinerules", ".cursor/rules"] }),
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stringOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { commonEvent, commonReply, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
+import { commonEvent, commonReply, continuingReply, eventName, readCommonDetails } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { existingFiles } from "../wired.ts";
 import { transcript } from "./transcript.ts";
@@ -10,6 +10,7 @@ export const codex: Host = {
   name: "codex",
   title: "Codex",
   toolPrefix: "mcp__memslip__",
+  continuedStop: "replaces-answer",
   transcript,
   sessionOf: (env) =>
     env.CODEX_THREAD_ID || env.CODEX_SANDBOX || env.CODEX_SANDBOX_NETWORK_DISABLED
@@ -29,11 +30,7 @@ export const codex: Host = {
   // answer that came before a continued turn, so the agent is asked to repeat that answer.
   writeReply: (reply, event) =>
     event?.type === "stop" && reply.context
-      ? serialiseReply({
-          decision: "block",
-          reason: `${reply.context} End with your answer again.`,
-          systemMessage: reply.notices.join("\n"),
-        })
+      ? continuingReply(`${reply.context} End with your answer again.`, reply.notices)
       : commonReply(reply, event),
 
   loads: (root) => ({ files: [existingFiles(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),

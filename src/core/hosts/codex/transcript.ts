@@ -66,7 +66,8 @@ function addedSteps(item: Payload): Step[] {
 function stepsOf({ type, payload: given }: Payload, carry: ReaderState): Step[] {
   const payload = objectOf(given);
   if (type === "session_meta") {
-    carry.isAttended = payload.source === "cli";
+    // Through its daemon, the terminal client gives "vscode" as the source.
+    carry.isAttended = payload.source === "cli" || payload.originator === "codex-tui";
     return [{ type: "opening", session: stringOf(payload.id) }];
   }
   if (type === "event_msg") return eventSteps(payload);

@@ -4,8 +4,8 @@ import { lineEndOf } from "../../records/lines.ts";
 import { listOf, objectOf, type Payload } from "../../records/loose-json.ts";
 import { messageOf } from "../../records/memory-error.ts";
 import { textIfPlain } from "../../store/files/read-file.ts";
-import { hookGroups, jsonFile } from "../file-wirings.ts";
-import type { Env, FileWiring, Wiring, WiringOptions } from "../host.ts";
+import { hookGroups, jsonFile, SHELL_UNWATCHED, withMatcher } from "../file-wirings.ts";
+import type { Env, FileWiring, Repair, Wiring, WiringOptions } from "../host.ts";
 import { addBlock, removeBlock } from "../marked-block.ts";
 import { existingFiles } from "../wired.ts";
 import { codex } from "./host.ts";
@@ -14,11 +14,18 @@ const MATCHERS = {
   SessionStart: "",
   SubagentStart: "",
   UserPromptSubmit: "",
-  PreToolUse: "Edit|Write",
+  PreToolUse: "Bash|Edit|Write",
   PostToolUse: "",
   PreCompact: "",
   Stop: "",
 };
+
+const watchShell: Repair = {
+  harm: SHELL_UNWATCHED.harm,
+  result: `${SHELL_UNWATCHED.result} Codex skips that hook until each person accepts it under "Hooks need review".`,
+  apply: (text) => withMatcher(text, "PreToolUse", { from: "Edit|Write", to: MATCHERS.PreToolUse }),
+};
+
 const MARKS = { start: "# memslip:start", end: "# memslip:end" };
 
 const FALLBACK_KEY = "project_doc_fallback_filenames";
@@ -95,7 +102,7 @@ export const wiring: Wiring = {
     const { hooks, mcp } = codex.settings(root, env);
     const [instructionFile] = existingFiles(root, wiring.instructions(root, env).shared);
     return [
-      ...jsonFile(hooks[scope], "hooks", [hookGroups("codex", MATCHERS, { timeout: 10 })]),
+      ...jsonFile(hooks[scope], "hooks", [hookGroups("codex", MATCHERS, { timeout: 10 })], [watchShell]),
       config(mcp[scope] ?? "", scope === "project" && instructionFile === "CLAUDE.md"),
     ];
   },

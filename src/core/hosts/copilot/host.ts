@@ -1,7 +1,15 @@
 import { join } from "node:path";
 import { parseIfJson } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { commonEvent, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
+import {
+  commonEvent,
+  continuingReply,
+  eventName,
+  isBeforeTool,
+  readCommonDetails,
+  replyFields,
+  serialiseReply,
+} from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { transcript } from "./transcript.ts";
 
@@ -23,6 +31,8 @@ export const copilot: Host = {
   title: "Copilot CLI",
   toolPrefix: "memslip-",
   hidesNotices: true,
+  canAsk: true,
+  continuedStop: "adds-answer",
   transcript,
   sessionOf: (env) => (env.COPILOT_CLI ? { id: env.COPILOT_AGENT_SESSION_ID } : undefined),
   // The variable alone is also set in a Claude Code that was started from Copilot's shell.
@@ -53,13 +63,11 @@ export const copilot: Host = {
       event.session,
       "events.jsonl",
     );
-    return { ...event, transcript: event.transcript ?? defaultTranscript, isMute: details.type === "before-edit" };
+    return { ...event, transcript: event.transcript ?? defaultTranscript, isMute: isBeforeTool(details) };
   },
 
-  writeReply: ({ context, refusal }) =>
-    serialiseReply(
-      refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : { additionalContext: context },
-    ),
+  writeReply: (reply, event) =>
+    event?.type === "stop" && reply.context ? continuingReply(reply.context) : serialiseReply(replyFields(reply) ?? {}),
 
   loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"], onDemand: [".github/instructions"] }),
 

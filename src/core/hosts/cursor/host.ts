@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { listOf, parseIfJson, stringsOf } from "../../records/loose-json.ts";
 import { userHome } from "../../store/home.ts";
-import { commonEvent, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
+import { commonEvent, eventName, isBeforeTool, readCommonDetails, serialiseReply } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 
 export const CURSOR_EVENTS: Readonly<Record<string, string>> = {
@@ -39,7 +39,7 @@ export const cursor: Host = {
         folder.replace(/^\/(?=[a-z]:)/i, ""),
       ),
       transcript: undefined,
-      isMute: details.type === "prompt" || details.type === "before-edit",
+      isMute: details.type === "prompt" || isBeforeTool(details),
     };
   },
 

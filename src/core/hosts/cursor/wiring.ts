@@ -1,13 +1,19 @@
-import { hookItems, jsonFile, server, setting } from "../file-wirings.ts";
+import { hookItems, jsonFile, SHELL_UNWATCHED, server, setting, withMatcher } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
-import type { Wiring } from "../host.ts";
+import type { Repair, Wiring } from "../host.ts";
 import { CURSOR_EVENTS, cursor } from "./host.ts";
 
+const BEFORE_TOOLS = "Shell|Write|Delete";
 const hook = { command: hookCommand("cursor"), timeout: 10 };
 const items = Object.keys(CURSOR_EVENTS).map((event) => [
   event,
-  event === "preToolUse" ? { ...hook, matcher: "Write|Delete" } : hook,
+  event === "preToolUse" ? { ...hook, matcher: BEFORE_TOOLS } : hook,
 ]);
+
+const watchShell: Repair = {
+  ...SHELL_UNWATCHED,
+  apply: (text) => withMatcher(text, "preToolUse", { from: "Write|Delete", to: BEFORE_TOOLS }),
+};
 
 export const wiring: Wiring = {
   signs: { project: [".cursor", ".cursorrules"], home: [".cursor"], program: "cursor-agent" },
@@ -15,10 +21,12 @@ export const wiring: Wiring = {
   files(scope, root, env) {
     const { hooks, mcp } = cursor.settings(root, env);
     return [
-      ...jsonFile(hooks[scope], "hooks", [
-        setting(["version"], (_, now) => now ?? 1),
-        hookItems(Object.fromEntries(items)),
-      ]),
+      ...jsonFile(
+        hooks[scope],
+        "hooks",
+        [setting(["version"], (_, now) => now ?? 1), hookItems(Object.fromEntries(items))],
+        [watchShell],
+      ),
       ...jsonFile(mcp[scope], "the MCP server", [server("mcpServers")]),
     ];
   },

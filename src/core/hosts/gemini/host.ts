@@ -1,7 +1,14 @@
 import { join } from "node:path";
 import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { userHome } from "../../store/home.ts";
-import { commonEvent, commonReply, eventName, readCommonDetails, serialiseReply } from "../common-hooks.ts";
+import {
+  commonEvent,
+  commonReply,
+  continuingReply,
+  eventName,
+  readCommonDetails,
+  serialiseReply,
+} from "../common-hooks.ts";
 import type { Host } from "../host.ts";
 import { transcript } from "./transcript.ts";
 
@@ -21,6 +28,7 @@ export const gemini: Host = {
   toolPrefix: "mcp_memslip_",
   isBriefedLate: true,
   isUncapped: true,
+  continuedStop: "adds-answer",
   transcript,
   sessionOf: (env) => (env.GEMINI_CLI ? { id: env.GEMINI_SESSION_ID } : undefined),
 
@@ -32,10 +40,12 @@ export const gemini: Host = {
     return details && { ...commonEvent(details, name, input, env.GEMINI_PROJECT_DIR), isMute, windowTokens: 1_048_576 };
   },
 
-  writeReply: (reply, event) =>
-    reply.refusal
-      ? serialiseReply({ decision: "deny", reason: reply.refusal, systemMessage: reply.notices.join("\n") })
-      : commonReply(reply, event),
+  // The decision "ask" is of no use: a headless run waits for ever, and a hook cannot tell that it is in one.
+  writeReply(reply, event) {
+    const { refusal, context, notices } = reply;
+    if (refusal) return serialiseReply({ decision: "deny", reason: refusal, systemMessage: notices.join("\n") });
+    return event?.type === "stop" && context ? continuingReply(context, notices) : commonReply(reply, event);
+  },
 
   loads(root) {
     const named = /"(?:contextF|f)ileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(

@@ -1,7 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { derivedId } from "../../records/hash.ts";
-import { addedItems, hookGroups, jsonFile, removeItems, server } from "../file-wirings.ts";
+import {
+  addedItems,
+  hookGroups,
+  jsonFile,
+  removeItems,
+  SHELL_UNWATCHED,
+  server,
+  withMatcher,
+} from "../file-wirings.ts";
 import type { Env, FileWiring, Repair, Wiring, WiringScope } from "../host.ts";
 import { removeValue, valueAt } from "../json-edits.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
@@ -10,9 +18,14 @@ import { gemini } from "./host.ts";
 const MATCHERS = {
   SessionStart: "",
   BeforeAgent: "",
-  BeforeTool: "replace|write_file",
+  BeforeTool: "run_shell_command|replace|write_file",
   AfterTool: "",
   AfterAgent: "",
+};
+
+const watchShell: Repair = {
+  ...SHELL_UNWATCHED,
+  apply: (text) => withMatcher(text, "BeforeTool", { from: "replace|write_file", to: MATCHERS.BeforeTool }),
 };
 
 const POLICY_HEADING =
@@ -81,7 +94,7 @@ export const wiring: Wiring = {
       gemini.settings(root, env).hooks[scope],
       "hooks and the MCP server",
       [hookGroups("gemini", MATCHERS, { name: "memslip", timeout: 10_000 }), server("mcpServers")],
-      restoreShell,
+      [restoreShell, watchShell],
     ),
     ...policyFiles(scope, root, env),
   ],

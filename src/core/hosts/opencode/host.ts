@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
-import { serialiseReply } from "../common-hooks.ts";
+import { isBeforeTool, serialiseReply } from "../common-hooks.ts";
 import type { EventDetails, Host } from "../host.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 import { existingFiles } from "../wired.ts";
@@ -57,8 +57,9 @@ export const opencode: Host = {
         agent: session === own ? undefined : own,
         folders: stringsOf(payload.directory),
         transcript: transcriptAddress(env, session),
+        callId: stringOf(input.callID),
         windowTokens: numberOf(payload.windowTokens) || undefined,
-        isMute: details.type === "before-edit",
+        isMute: isBeforeTool(details),
       }
     );
   },

@@ -1,8 +1,8 @@
 import { objectOf } from "../../records/loose-json.ts";
 import { isInUse } from "../detect.ts";
-import { type JsonEntry, jsonFile, ownFile, server, setting } from "../file-wirings.ts";
+import { type JsonEntry, jsonFile, ownFile, SHELL_UNWATCHED, server, setting } from "../file-wirings.ts";
 import { hookCommand } from "../hook-command.ts";
-import type { Wiring } from "../host.ts";
+import type { Repair, Wiring } from "../host.ts";
 import { removeValue, valueAt } from "../json-edits.ts";
 import { existingFiles } from "../wired.ts";
 import { opencode } from "./host.ts";
@@ -65,11 +65,11 @@ export const Memslip = async ({ client, directory }) => {
         output.parts.push({ id: first.id + "m", messageID: first.messageID, sessionID: first.sessionID, type: "text", text, synthetic: true });
     },
     "tool.execute.before": async (input, output) => {
-      const { refusal } = /edit|write|patch/.test(input.tool) ? ask("tool.execute.before", input, output) : {};
+      const { refusal } = /bash|edit|write|patch/.test(input.tool) ? ask("tool.execute.before", input, output) : {};
       if (refusal) throw new Error(refusal);
     },
     "tool.execute.after": async (input, output) => {
-      const text = ask("tool.execute.after", input, { output: output.output, content: output.content }).context;
+      const text = ask("tool.execute.after", input, { output: output.output, content: output.content, metadata: { exit: output.metadata?.exit } }).context;
       if (text && Array.isArray(output.content)) output.content.push({ type: "text", text });
       else if (text) output.output += "\\n\\n" + text;
     },
@@ -87,6 +87,15 @@ export const Memslip = async ({ client, directory }) => {
   };
 };
 `;
+
+/** Only these two lines change, since someone may have adapted the rest. */
+const watchShell: Repair = {
+  ...SHELL_UNWATCHED,
+  apply: (text) =>
+    text
+      .replace("/edit|write|patch/", "/bash|edit|write|patch/")
+      .replace("content: output.content })", "content: output.content, metadata: { exit: output.metadata?.exit } })"),
+};
 
 const schemaSetting = setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json");
 
@@ -112,7 +121,7 @@ export const wiring: Wiring = {
   files(scope, root, env) {
     const { hooks, mcp } = opencode.settings(root, env);
     return [
-      ...ownFile(hooks[scope], "the plugin", PLUGIN),
+      ...ownFile(hooks[scope], "the plugin", PLUGIN).map((file) => ({ ...file, repairs: [watchShell] })),
       ...jsonFile(mcp[scope], "the MCP server", [
         schema,
         server("mcp", ({ command, args }) => ({ type: "local", command: [command, ...args] })),

@@ -1,11 +1,13 @@
-// Works out what no single file can say: which records are superseded or in conflict, and which ids are used twice.
+// Works out what no single file can say: which records are superseded or in conflict, which guards are in force, and
+// which ids are used twice.
 import { commandOf, superseding } from "../../records/action.ts";
+import { compileGlobs } from "../../records/globs.ts";
 import { derivedId } from "../../records/hash.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { deriveLineage, type Link } from "../../records/lineage.ts";
-import type { Problem } from "../../records/record.ts";
+import type { Problem, RecordFields } from "../../records/record.ts";
 import type { Database } from "../sqlite.ts";
-import { readMeta, writeMeta } from "./cache.ts";
+import { parseCached, readMeta, writeMeta } from "./cache.ts";
 
 const IS_STATEMENT = "kind IN ('rule', 'decision', 'fact')";
 const PATH = "fields ->> 'path'";
@@ -104,6 +106,29 @@ export function deriveStatuses(cache: Database): void {
   );
   writeMeta(cache, "in-force", binding?.list ?? "");
   writeMeta(cache, "in-force-mark", derivedId(binding?.list ?? ""));
+}
+
+/** Writes what guards.ts reads. */
+export function deriveGuards(cache: Database): void {
+  const records = cache
+    .all<{ fields: string }>(
+      "SELECT fields FROM links JOIN records ON key = record WHERE relation = 'guard' AND live = 1 ORDER BY id",
+    )
+    .map(({ fields }) => parseCached<RecordFields>(fields));
+  const guards = records.map(({ id, paths, forbid, forbidCommand, forbidEdit, forbidReply, require, before }) => ({
+    id,
+    globs: compileGlobs(paths),
+    forbid,
+    forbidCommand,
+    forbidEdit,
+    forbidReply,
+    require,
+    before,
+  }));
+  writeMeta(cache, "guards", guards);
+  writeMeta(cache, "guards-mark", guards.length ? derivedId(JSON.stringify(guards)) : "");
+  const decisionFiles = records.filter(({ kind }) => kind === "decision").map(({ path }) => path);
+  writeMeta(cache, "guarding-decisions", decisionFiles);
 }
 
 export function findDuplicateIds(cache: Database, fromKey: number): void {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { recordsIn } from "../../formats/as-records.ts";
 import { decode, NOT_TEXT } from "../../records/encoding.ts";
+import { isGuard } from "../../records/guard.ts";
 import { derivedId } from "../../records/hash.ts";
 import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
@@ -16,7 +17,7 @@ import { isMissing } from "../files/read-file.ts";
 import { type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
-import { deriveStatuses, findDuplicateIds } from "./derive.ts";
+import { deriveGuards, deriveStatuses, findDuplicateIds } from "./derive.ts";
 import { indexPaths } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
 import { sourceAt } from "./linked.ts";
@@ -68,7 +69,7 @@ function parseLinked(
   const source = sourceAt(file, inner, text, zone, (code, message, fix) => problems.push({ code, path, message, fix }));
   return {
     problems,
-    records: recordsIn(source, path, scope).records.map(({ key, isPersonal, ...record }) => record),
+    records: recordsIn(source, path, scope).records.map(({ key, isPersonal, leftOut, ...record }) => record),
   };
 }
 
@@ -145,6 +146,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
   if (STATEMENT_KINDS.includes(kind)) {
     link("supersedes", record.supersedes);
     link("amends", record.amends);
+    if (isGuard(record)) link("guard", [id]);
     link("superseded-by", laterLinks?.supersededBy);
     link("amended-by", laterLinks?.amendedBy);
     if (!record.source && record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
@@ -212,7 +214,10 @@ export function applyUpdates(
 export function deriveIfDue(cache: Database): void {
   const due = readMeta<PendingDerivation>(cache, "derive");
   if (!due) return;
-  if (STATEMENT_KINDS.some((kind) => due.kinds.includes(kind))) deriveStatuses(cache);
+  if (STATEMENT_KINDS.some((kind) => due.kinds.includes(kind))) {
+    deriveStatuses(cache);
+    deriveGuards(cache);
+  }
   findDuplicateIds(cache, due.fromKey);
   // Vectors are dropped only now, since a text that left one file may have come back in another.
   dropUnusedVectors(cache);

@@ -1,5 +1,5 @@
 import { citedFile } from "../../records/citations.ts";
-import { type CompiledGlob, compileGlob } from "../../records/globs.ts";
+import { type CompiledGlob, compileGlobs } from "../../records/globs.ts";
 import { nameOf } from "../../records/layout.ts";
 import type { ParsedRecord } from "../../records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../records/sections.ts";
@@ -11,11 +11,10 @@ export function indexPaths(cache: Database, key: number, record: ParsedRecord, i
   const paths = new Set([...record.paths, ...record.cites.map(citedFile)]);
   if (!paths.size || !(isRuleOrDecision || (record.kind === "log" && readSections(record.body, LOG_SECTIONS).pitfalls)))
     return;
-  for (const path of paths) {
-    const glob = compileGlob(path);
+  for (const glob of compileGlobs([...paths])) {
     // A prompt often names a file without its folder.
-    const byName: CompiledGlob[] =
-      glob.base === path && /\/[^/]+\.\w+$/.test(path) ? [{ base: `/${nameOf(path)}` }] : [];
+    const isFile = paths.has(glob.base) && /\/[^/]+\.\w+$/.test(glob.base);
+    const byName: CompiledGlob[] = isFile ? [{ base: `/${nameOf(glob.base)}` }] : [];
     for (const { base, pattern = null } of [glob, ...byName]) {
       cache.run("INSERT INTO bindings VALUES (?, ?, ?, ?, ?)", base, Number(isRuleOrDecision), instantMs, key, pattern);
     }

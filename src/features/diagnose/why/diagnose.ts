@@ -1,7 +1,8 @@
-// Picks the verdict: the first of "stored", "sent" and "still near" that does not hold.
+// Picks the verdict: the first of "stored", "sent", "still near" and "followed" that does not hold.
 
 import { clip } from "../../../core/records/lines.ts";
 import type { Sighting } from "../history.ts";
+import { withBreaches } from "./broken.ts";
 import { saveAsRule } from "./fixes.ts";
 import { inWindow } from "./in-window.ts";
 import {
@@ -75,7 +76,7 @@ function decide(observed: Observations): Judgement {
 }
 
 export function diagnose(observed: Observations): Judgement {
-  const { verdict, evidence, fix } = decide(observed);
+  const { verdict, evidence, fix } = withBreaches(observed, decide(observed));
   const { history, record, otherRecords } = observed;
   const isUnchecked = !history && verdict !== "retired" && verdict !== "other-branch";
   const later = contraryMentions(history?.sightings ?? []).findLast(

@@ -18,7 +18,8 @@ export interface Wording {
 }
 
 export const NOTHING_TO_FIX: Fix = {
-  fix: "Memory did its part. Say it again in your next message, or enforce it with a test or a linter.",
+  fix: "Memory did its part. Say it again in your next message. If code can check it, make it a guard: see `memslip rule --help`.",
+  plain: "Memory did its part. Say it again in your next message. If code can check it, make it a guard.",
 };
 
 export function byRunning(action: Action, plain: string): Fix {

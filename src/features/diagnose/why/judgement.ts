@@ -2,6 +2,7 @@
 
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
+import type { GuardEvent } from "../../../core/store/topics.ts";
 import { isNegative } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
 import type { Verdict } from "../api.ts";
@@ -54,6 +55,8 @@ export interface Observations {
   /** This is `undefined` if there is no transcript. */
   history: History | undefined;
   deliveries: Delivery[];
+  /** What the hooks saw of the record's guard in this session, oldest first. */
+  guardEvents: GuardEvent[];
   /** What the hooks know of the session, or `undefined` if none ran. */
   hooks: { lastMs: number; compactions: number } | undefined;
 }

@@ -16,6 +16,10 @@ import { isIdentical, isNegative, keyWordsOf } from "../../../core/text/compare.
 import { isQuestion } from "../../../core/text/prose.ts";
 import { bestMention, type Subject, subjectOf } from "../../../core/text/subject.ts";
 import { termsOf } from "../../../core/text/terms.ts";
+import { describe } from "../../guards/breach.ts";
+import { eventsOf } from "../../guards/events.ts";
+import { createMatcher } from "../../guards/matcher.ts";
+import { judgeStep } from "../../guards/past-steps.ts";
 import { recordsAbout } from "../../search/retrieve.ts";
 import { allUnsaved } from "../../sessions/instructions.ts";
 import type { Diagnosis, WhyOptions } from "../api.ts";
@@ -103,6 +107,12 @@ function findSentEarlier(
   return now?.digest === item.digest ? undefined : { id: item.id, title: now?.title };
 }
 
+function breachFinder(record: CachedRecord): Watch["breachIn"] {
+  const matcher = createMatcher();
+  const guard = { ...record, globs: [] };
+  return (step) => judgeStep(step, guard, matcher).map(describe)[0];
+}
+
 function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): StoredMatches {
   const unsaved = project.withState((state) => allUnsaved(project, reader, state));
   const [byId] = reader.select({ ids: [asked] });
@@ -129,7 +139,13 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
     instruction: unsaved.findLast(({ text }) => bestMention(subject, [text])),
     forgotten: forgotten && { ...forgotten, wasCommitted: wasCommitted(project.places.root, forgotten.id) },
     inEarlierChat: chats[0],
-    watch: { subject, ids, isTitle: isIdentical(words, best?.record.title ?? ""), needsBody: Boolean(byId?.body) },
+    watch: {
+      subject,
+      ids,
+      isTitle: isIdentical(words, best?.record.title ?? ""),
+      needsBody: Boolean(byId?.body),
+      breachIn: best && breachFinder(best.record),
+    },
   };
 }
 
@@ -182,10 +198,12 @@ export async function why(
   const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;
   const partly = subjectOf(asked, 0.3);
   const looksEarlier = isUnseen && !stored.inEarlierChat && !named.transcript;
+  const events = (session && project?.withState((state) => eventsOf(state, session.key))) ?? [];
   const { verdict, evidence, fix } = diagnose({
     ...stored,
     history,
     deliveries,
+    guardEvents: events.map(({ value }) => value).filter(({ id }) => id === stored.record?.id),
     host: session?.host,
     hooks: session?.hooked,
     isAssembled: session?.host === LIBRARY_HOST,

@@ -1,11 +1,14 @@
-import type { Command } from "commander";
+import { join, relative } from "node:path";
+import { type Command, Option } from "commander";
+import type { Project } from "../../../core/project/project.ts";
 import { codeOf } from "../../../core/records/memory-error.ts";
+import { withSlashes } from "../../../core/store/places.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
 import type { WhyOptions } from "../../../features/diagnose/api.ts";
 import type { ProjectOrFolder } from "../../../features/diagnose/find-session.ts";
+import { checkAnnotations, checkText } from "../check-format.ts";
 import { defineCommand, output, run } from "../command.ts";
-import { checkText } from "../format.ts";
 
 const loadFormatters = () => import("../session-format.ts");
 const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
@@ -43,13 +46,16 @@ async function runStatus({ line }: { line?: boolean }, command: Command): Promis
   );
 }
 
-function runCheck({ fix, base }: CheckOptions, command: Command): Promise<void> {
-  const check = async (memory: Memory): Promise<CheckResult> => {
-    const result = await memory.check({ fix, base });
+function runCheck({ fix, base, staged, format }: CheckOptions & { format?: string }, command: Command): Promise<void> {
+  let folder = "";
+  const check = async (memory: Memory, { places: { git, root } }: Project): Promise<CheckResult> => {
+    folder = relative(git?.top ?? root, root);
+    const result = await memory.check({ fix, base, staged });
     if (result.problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
     return result;
   };
-  return run(command, check, checkText);
+  const fromTop = (path: string): string => withSlashes(join(folder, path));
+  return run(command, check, (result) => (format === "github" ? checkAnnotations(result, fromTop) : checkText(result)));
 }
 
 export function addDiagnoseCommands(program: Command): void {
@@ -81,11 +87,17 @@ export function addDiagnoseCommands(program: Command): void {
     .option("--line", "one short line, for a host's status line")
     .action(runStatus);
 
-  defineCommand(program, "check", "Find what is broken, stale or misplaced in memory. Fit for CI", [
-    "memslip check --fix",
-    "memslip check --base origin/main",
-  ])
+  defineCommand(
+    program,
+    "check",
+    "Find what is broken or stale in memory, and changes that break a guard. Fit for CI",
+    ["memslip check --fix", "memslip check --base origin/main", "memslip check --staged --format github"],
+  )
     .option("--fix", "make the safe repairs")
-    .option("--base <ref>", "also fail on decisions that were edited or deleted since this git ref")
+    .option("--base <ref>", "also fail on changes since this git ref that break a guard, or edit or delete a decision")
+    .option("--staged", "also fail on staged changes that break a guard")
+    .addOption(
+      new Option("--format <format>", "github prints annotations for GitHub Actions").choices(["text", "github"]),
+    )
     .action(runCheck);
 }

@@ -1,10 +1,14 @@
 import { type Command, Option } from "commander";
+import { clip } from "../../../core/records/lines.ts";
 import { FACT_TYPES } from "../../../core/records/record.ts";
+import { shortTime } from "../../../core/records/times.ts";
 import type { Labels, Written } from "../../../core/records/written.ts";
 import type { Memory } from "../../../features/api.ts";
+import type { Waiver } from "../../../features/guards/api.ts";
 import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "../../../features/save/api.ts";
 import { collect, defineCommand, run, withStdin } from "../command.ts";
-import { writtenText } from "../format.ts";
+import { shown, writtenText } from "../format.ts";
+import { style } from "../terminal.ts";
 
 /** Adds the flags that every writing command takes, and runs it with its words as the input's `field`. */
 export function addWriteAction<Input extends Labels>(
@@ -14,7 +18,7 @@ export function addWriteAction<Input extends Labels>(
 ): void {
   command
     .option("--tag <tag>", "a specific word to find it by (repeatable)", collect)
-    .option("--path <glob>", "files that it is about (repeatable)", collect)
+    .option("--path <glob>", "files that it is about; !GLOB leaves some out (repeatable)", collect)
     .option("--cite <file[:from-to]>", "code that it rests on (repeatable)", collect)
     .addHelpText("after", '\nAny one text can be "-", to read it from standard input.')
     .action(async (words: string[], { json, tag, path, cite, ...flags }) => {
@@ -27,7 +31,28 @@ export function addWriteAction<Input extends Labels>(
     });
 }
 
-const PIN_HELP = "send it whole before anything that is not pinned";
+const PATTERN_HELP = `
+A guard's text ignores case unless it holds a capital. A guard's command matches that program with those words
+among its arguments, in any order. Either can be a regular expression, written as /…/.`;
+
+/** Adds the flags that only rules and decisions have. */
+function addRuleFlags(command: Command): Command {
+  return command
+    .option("--pin", "send it whole before anything that is not pinned")
+    .option("--forbid <text>", "guard: no edit may add this text under --path (repeatable)", collect)
+    .option("--forbid-command <command>", "guard: this command may not run (repeatable)", collect)
+    .option("--forbid-edit", "guard: committed files under --path may not change")
+    .option("--forbid-reply <text>", "guard: the agent's answer may not hold this text (repeatable)", collect)
+    .option("--require <command>", "guard: this must pass after the last edit under --path (repeatable)", collect)
+    .option("--before <command>", "the command that waits for --require (default: stop, the end of a turn)")
+    .addHelpText("after", PATTERN_HELP);
+}
+
+function waiverText({ id, title, until }: Waiver): string {
+  const guard = `guard ${style.cyan(id)}: ${clip(shown(title), 100)}`;
+  if (!until) return `${style.green("Restored")} ${guard}`;
+  return `${style.green("Waived")} ${guard}\n${style.dim(`  in this clone, until ${shortTime(until)}. To end that sooner: memslip waive ${id} --minutes 0`)}`;
+}
 
 /** Adds the flags that rules, facts and decisions have in common. */
 function addStatementFlags(command: Command): Command {
@@ -45,11 +70,14 @@ export function addWriteCommands(program: Command): void {
     "Save an instruction that always holds, or holds for some paths",
     [
       'memslip rule "Queries go through the repository layer"',
-      'memslip rule "Never edit a migration that has been merged" --path "db/migrations/**"',
+      'memslip rule "Never edit a merged migration" --path "db/migrations/**" --forbid-edit',
+      'memslip rule "Named exports only" --path "src/**" --forbid "export default"',
+      'memslip rule "Never force a push" --forbid-command "git push --force"',
+      'memslip rule "Test before you commit" --require "npm test" --before "git commit"',
       'memslip rule "Answer me in German" --private',
     ],
-  ).option("--pin", PIN_HELP);
-  addWriteAction(addStatementFlags(rule), "text", (memory, input: RuleInput) => memory.rule(input));
+  );
+  addWriteAction(addStatementFlags(addRuleFlags(rule)), "text", (memory, input: RuleInput) => memory.rule(input));
 
   const remember = defineCommand(program, "remember <text...>", "Save one thing that is true for now", [
     'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
@@ -61,10 +89,10 @@ export function addWriteCommands(program: Command): void {
 
   const decide = defineCommand(program, "decide <text...>", "Save a decision and its reason", [
     'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
-  ])
-    .requiredOption("--why <text>", "the reason")
-    .option("--pin", PIN_HELP);
-  addWriteAction(addStatementFlags(decide), "text", (memory, input: DecisionInput) => memory.decide(input));
+  ]).requiredOption("--why <text>", "the reason");
+  addWriteAction(addStatementFlags(addRuleFlags(decide)), "text", (memory, input: DecisionInput) =>
+    memory.decide(input),
+  );
 
   const log = defineCommand(program, "log <title...>", "Log a finished piece of work", [
     'memslip log "Retry failed webhooks" --changed "Added backoff" --pitfalls "Events can arrive twice" --tag webhooks',
@@ -104,6 +132,13 @@ export function addWriteCommands(program: Command): void {
         (record) => writtenText("Confirmed", record),
       ),
     );
+
+  const waive = defineCommand(program, "waive <id>", "Lift one guard in this clone for a while. Only a person can", [
+    "memslip waive 7hq2 --minutes 10",
+  ]);
+  waive
+    .option("--minutes <n>", "how long (default: 60); 0 ends a waiver", Number)
+    .action((id: string, { minutes }) => run(waive, (memory) => memory.waive(id, { minutes }), waiverText));
 
   const forget = defineCommand(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
     "memslip forget 7hq2",

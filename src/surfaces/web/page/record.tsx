@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { guardLines } from "../../../core/records/guard.ts";
 import { isLive, kindName, type MemoryRecord, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { shortTime } from "../../../core/records/times.ts";
 import { StillHolds } from "./attention.tsx";
@@ -70,6 +71,7 @@ function Fields({ record }: { record: MemoryRecord }): JSX.Element {
     Paths: codes(record.paths),
     Cites: codes(record.cites.map((place) => place.replace(/ \w{10}$/, ""))),
     Pinned: record.pin ? ["Sent whole before anything else"] : [],
+    Guard: codes(guardLines(record)),
     Expires: record.expires ? [record.expires] : [],
     Branch: record.branch ? [record.branch] : [],
     File: codes([record.line ? `${record.path}:${record.line}` : record.path]),

@@ -1,0 +1,26 @@
+// The guards in force, kept in one piece so that a hook reads them all with one query.
+
+import type { CompiledGlob } from "../../records/globs.ts";
+import type { GuardFields } from "../../records/guard.ts";
+import type { Database } from "../sqlite.ts";
+import { readMeta } from "./cache.ts";
+
+export interface Guard extends GuardFields {
+  id: string;
+  /** The record's `paths`, compiled. With none, it holds for the whole project. */
+  globs: CompiledGlob[];
+}
+
+export function guardsInForce(cache: Database): Guard[] {
+  return readMeta<Guard[]>(cache, "guards") ?? [];
+}
+
+/** Changes whenever the guards in force do. */
+export function guardsMark(cache: Database): string {
+  return readMeta<string>(cache, "guards-mark") ?? "";
+}
+
+/** The files of the decisions that are guards. A check of folders covers the rules' files, and not these. */
+export function guardingDecisionFiles(cache: Database): string[] {
+  return readMeta<string[]>(cache, "guarding-decisions") ?? [];
+}

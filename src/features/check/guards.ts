@@ -1,0 +1,91 @@
+// Holds people's changes to the same guards as an agent's, and finds the guards that could hang.
+
+import type { Project, Reader } from "../../core/project/project.ts";
+import { PATTERN_FIELDS, quotedPattern } from "../../core/records/guard.ts";
+import { clip } from "../../core/records/lines.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { type Guard, guardsInForce } from "../../core/store/cache/guards.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { changesSince, stagedSince } from "../../core/store/git-changes.ts";
+import { ALLOW_COMMENT, type Breach, isBroken, isExcused } from "../guards/breach.ts";
+import { waiversAt } from "../guards/events.ts";
+import { judgeChanges } from "../guards/made-changes.ts";
+import { createMatcher, isSlow, type Matcher, SLOW_FIX } from "../guards/matcher.ts";
+import { branchStart } from "./append-only.ts";
+import type { Finding } from "./finding.ts";
+
+const GIT_TIMEOUT_MS = 60_000;
+
+export interface Comparison {
+  base?: string | undefined;
+  staged?: boolean | undefined;
+}
+
+function addedBreaches({ places }: Project, { base, staged }: Comparison, guards: Guard[], matcher: Matcher): Breach[] {
+  if (base === undefined && !staged) return [];
+  const { root, git } = places;
+  const start = base === undefined ? "HEAD" : branchStart(root, base);
+  const changes =
+    git && (staged ? stagedSince(root, start, GIT_TIMEOUT_MS) : changesSince(git, root, start, GIT_TIMEOUT_MS));
+  if (!changes)
+    throw new MemoryError("git-failed", "Git could not list the changes, so none was checked.", {
+      hint: "Run `git status` here, and follow its advice.",
+    });
+  return judgeChanges(changes, { root, base: start, isStaged: staged }, guards, matcher);
+}
+
+/** The line itself is not quoted, since CI's logs are often public and a guard may be about secrets. */
+function findingOf(breach: Breach, { id, title }: CachedRecord, isWaived: boolean): Finding | undefined {
+  if (breach.sort !== "text" && breach.sort !== "file") return undefined;
+  const guard = `"${clip(title, 200)}" (${id})`;
+  const place = { path: breach.path, line: breach.sort === "text" ? breach.line : 1, record: id };
+  if (isExcused(breach))
+    return {
+      ...place,
+      code: "guard-excused",
+      isAdvice: true,
+      message: `A comment excuses this line from ${guard}.`,
+      fix: "Make sure that the exception is wanted.",
+    };
+  if (!isBroken(breach)) return undefined;
+  const words =
+    breach.sort === "text"
+      ? {
+          message: `This line adds ${quotedPattern(breach.pattern)}, which breaks ${guard}.`,
+          fix: `Change the line, or excuse it with a comment: ${ALLOW_COMMENT} ${id}`,
+        }
+      : {
+          message: `This committed file was ${breach.isDeleted ? "moved or deleted" : "changed"}, which breaks ${guard}.`,
+          fix: "Restore it, and put the change in a new file.",
+        };
+  if (!isWaived) return { ...place, ...words, code: "guard-broken" };
+  return {
+    ...place,
+    ...words,
+    code: "guard-waived",
+    isAdvice: true,
+    fix: "It is waived in this clone only, so CI will fail on it.",
+  };
+}
+
+export function guardFindings(project: Project, reader: Reader, compared: Comparison): Finding[] {
+  const guards = guardsInForce(reader.cache);
+  const records = new Map(reader.select({ ids: guards.map(({ id }) => id) }).map((record) => [record.id, record]));
+  const matcher = createMatcher();
+  const waived = guards.length ? project.withState((state) => waiversAt(state, reader.nowMs)) : undefined;
+  const breaches = addedBreaches(project, compared, guards, matcher).flatMap((breach) => {
+    const record = records.get(breach.id);
+    return (record && findingOf(breach, record, Boolean(waived?.has(breach.id)))) ?? [];
+  });
+  const slow = [...records.values()].flatMap((record) =>
+    [...PATTERN_FIELDS.flatMap((field) => record[field] ?? []), record.before ?? ""]
+      .filter((pattern) => matcher.slow.has(pattern) || isSlow(pattern))
+      .map((pattern) => ({
+        code: "slow-guard",
+        path: record.path,
+        message: `Its pattern ${clip(pattern, 80)} can run out of time, and is then skipped.`,
+        fix: SLOW_FIX,
+      })),
+  );
+  return [...breaches, ...slow];
+}

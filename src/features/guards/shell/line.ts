@@ -1,0 +1,42 @@
+// What a shell line runs. parse.ts makes this, and is loaded only when there is a line to read.
+
+export interface ShellCommand {
+  program: string;
+  /** Without their quotes. A commit's message and the like is hidden. */
+  args: string[];
+  /** What a regular expression is tried on: the command and its redirections, with any quoted phrase hidden. */
+  text: string;
+  /** For the first command of a pipeline, the same text for all of it. */
+  pipeline?: string;
+  /** The command as a person would read it. */
+  written: string;
+  /** Whether its output is redirected to a file. */
+  writesFile: boolean;
+  /** The commands of the same line that must have succeeded for this one to run. */
+  after: Passed;
+}
+
+/** A list of commands that have succeeded, latest first. Lists share their earlier parts, so a long chain stays cheap. */
+export type Passed = { command: ShellCommand; earlier: Passed } | undefined;
+
+export interface ShellLine {
+  commands: ShellCommand[];
+  /** The commands that must have succeeded if the whole line did. In `npm test | tail`, that is only `tail`. */
+  passed: Passed;
+}
+
+/** Programs that only read, and git's commands that leave the working tree as it is. */
+const READING =
+  /^(?:cat|cd|diff|echo|file|gh|grep|head|jq|ls|memslip|nl|printf|pwd|rg|sleep|sort|stat|tail|tree|true|uniq|wc|which|find(?!.* -delete)|sed -n|git (?:add|blame|branch|commit|diff|fetch|grep|log|ls-files|push|remote|rev-parse|show|status))(?: |$)/;
+const TESTING = /^(?:\S+ ){0,2}(?:test|test:\S+|pytest|vitest|jest)(?: |$)/;
+
+export function commandsIn(passed: Passed): ShellCommand[] {
+  const commands: ShellCommand[] = [];
+  for (let each = passed; each; each = each.earlier) commands.push(each.command);
+  return commands;
+}
+
+/** Whether it is worth asking git what a line changed. A wrong "no" only puts that off until the turn's end. */
+export function mayWriteFiles({ commands }: ShellLine): boolean {
+  return commands.some(({ text, writesFile }) => writesFile || !(READING.test(text) || TESTING.test(text)));
+}

@@ -1,0 +1,68 @@
+// Programs that run another command, and how to find that command among their arguments.
+
+/** Each wrapper, with its options that take a value. Some are a program and its first argument. */
+const WRAPPERS = new Map<string, string>(
+  Object.entries({
+    builtin: "",
+    command: "",
+    doas: "-u -C",
+    env: "-u -C --unset --chdir",
+    exec: "-a",
+    ionice: "-c -n",
+    nice: "-n --adjustment",
+    nohup: "",
+    setsid: "",
+    stdbuf: "-i -o -e",
+    sudo: "-u -g -h -p -C -D -R -T -U --user --group --chdir",
+    time: "-f -o",
+    timeout: "-k -s --kill-after --signal",
+    gtimeout: "-k -s --kill-after --signal",
+    xargs: "-a -d -E -I -L -n -P -s",
+    bunx: "-p --package",
+    npx: "-p --package",
+    "cross-env": "",
+    "bundle exec": "",
+    "npm exec": "-p -w --package --workspace",
+    "pnpm dlx": "--package",
+    "pnpm exec": "",
+    "poetry run": "",
+    "uv run": "-p --python --with --group --extra --project --directory",
+    "yarn dlx": "-p --package",
+  }),
+);
+
+const SHELL = /^(?:sh|bash|zsh|dash|ksh|fish|su|pwsh|powershell|cmd)$/i;
+const SCRIPT_OPTION = /^(?:-[a-z]{0,3}c[a-z]{0,3}|--?command|\/c)$/i;
+const FIND_ACTION = /^-(?:exec|ok)(?:dir)?$/;
+
+/** A program's name, without its folder or the ending that it has on Windows. */
+export function programName(written: string): string {
+  return written.replace(/^.*[\\/]/, "").replace(/\.(?:exe|cmd|bat)$/i, "");
+}
+
+export function isShell(program: string): boolean {
+  return SHELL.test(program);
+}
+
+/** The script that a command hands to a shell, as `bash -c` and `eval` do. */
+export function scriptIn(program: string, args: readonly string[]): string | undefined {
+  if (program === "eval") return args.join(" ");
+  const option = isShell(program) ? args.findIndex((arg) => SCRIPT_OPTION.test(arg)) : -1;
+  if (option < 0) return undefined;
+  const rest = args.slice(option + 1);
+  // A Unix shell takes one argument as the script, and the others as its parameters.
+  return /^(?:pwsh|powershell|cmd)$/i.test(program) ? rest.join(" ") : rest.find((arg) => !arg.startsWith("-"));
+}
+
+/** Where among a wrapper's arguments the command that it runs starts, or `undefined` if it runs none. */
+export function wrappedAt(program: string, args: readonly string[]): number | undefined {
+  if (program === "find") return args.findIndex((arg) => FIND_ACTION.test(arg)) + 1 || undefined;
+  const withVerb = WRAPPERS.get(`${program} ${args[0]}`);
+  const valued = (withVerb ?? WRAPPERS.get(program))?.split(" ");
+  // `command -v` only looks a program up.
+  if (!valued || (program === "command" && /^-[vV]$/.test(args[0] ?? ""))) return undefined;
+  let at = withVerb === undefined ? 0 : 1;
+  while (/^-|^\w+=/.test(args[at] ?? "")) at += valued.includes(args[at] ?? "") ? 2 : 1;
+  if (program.endsWith("timeout")) at++;
+  return at < args.length ? at : undefined;
+}
