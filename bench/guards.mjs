@@ -81,9 +81,14 @@ export async function guardsSpeed(folder, node, baseline = BIN) {
     hook(side, "SessionStart", { source: "startup" });
   }
   const rows = Object.entries(CALLS).map(([name, [event, fieldsOf, attended]]) => {
+    // A build from before guards ignores the event before a command, so there the one after it is timed.
+    const eventFor = ({ bin }, { tool_name }) => (bin !== BIN && tool_name === "Bash" ? "PostToolUse" : event);
     const runs = Array.from({ length: RUNS }, () => [
       cpuMs([node, "-e", "0"], sides[0].place),
-      ...sides.map((side) => hook(side, event, fieldsOf(side.place.cwd), attended)),
+      ...sides.map((side) => {
+        const fields = fieldsOf(side.place.cwd);
+        return hook(side, eventFor(side, fields), fields, attended);
+      }),
     ]);
     const [bare, without, withGuards] = [0, 1, 2].map((at) => median(runs.map((run) => run[at])));
     const ratio = (ms) => Number((ms / bare).toFixed(2));

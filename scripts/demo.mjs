@@ -32,7 +32,8 @@ function hook(session_id, hook_event_name, fields) {
   const output = run(["hook", "claude"], {
     input: JSON.stringify({ session_id, hook_event_name, cwd: project, ...fields }),
   });
-  return JSON.parse(output || "{}").hookSpecificOutput?.additionalContext ?? "(nothing)";
+  const { additionalContext, permissionDecisionReason } = JSON.parse(output || "{}").hookSpecificOutput ?? {};
+  return additionalContext ?? permissionDecisionReason ?? "(nothing)";
 }
 
 try {
@@ -80,6 +81,22 @@ try {
       .filter((section) => /^## (?:The user's|Where work)/.test(section))
       .join("\n\n"),
   );
+
+  say("Wednesday. The agent has the rule and still breaks it, so you have it add a guard:");
+  agentRuns("rule", "Never use default exports", "--forbid", "export default");
+  hook("wednesday", "SessionStart", { source: "startup" });
+  hook("wednesday", "UserPromptSubmit", { prompt: "Add the list of orders" });
+  const write = (content) =>
+    hook("wednesday", "PreToolUse", { tool_name: "Write", tool_input: { file_path: "src/orders.ts", content } });
+
+  say("It tries to write `export default function orders() {}`. The hook refuses before the file is touched:");
+  quote(write("export default function orders() {}\n"));
+
+  say("It writes `export function orders() {}` instead, and the hook lets that through with no word:");
+  quote(write("export function orders() {}\n"));
+
+  console.log(paint("cyan", '\n  $ memslip why "never use default exports"'));
+  quote(run(["why", "never use default exports"]));
 
   say("To use it in your own project: npm install -g .   then, in that project: memslip init");
 } finally {

@@ -127,6 +127,14 @@ describe.each(Object.entries(INPUTS))("%s", (host, { start, prompt, read, edit, 
     );
   });
 
+  test("has an edit that breaks a guard refused each time", async () => {
+    const project = tempProject();
+    project.write("src/a.ts", "export const a = 1;\n");
+    await project.memory.rule({ text: "No twos", forbid: "2" });
+    for (let tries = 0; tries < 2; tries++)
+      expect(fire(project, host, edit)).toMatch(/"(?:deny|ask|refusal|cancel":true).*src\/a.ts:1 adds/);
+  });
+
   test("takes every recorded input without a fault", async () => {
     const project = await stocked();
     const names = readdirSync(join(CHECKOUT, "test/fixtures/payloads", host)).map((name) =>

@@ -35,7 +35,7 @@ export const GUARD_KEYS = {
 export const PATTERN_FIELDS = ["forbid", "forbidCommand", "forbidReply", "require"] as const;
 
 /** The value of `before` that means the end of a turn. */
-export const AT_STOP = "stop";
+const AT_STOP = "stop";
 
 const MAX_PATTERN_CHARS = 1000;
 const REGEX = /^\/(.+)\/([gimsu]*)$/;
@@ -64,7 +64,8 @@ export function isRegex(pattern: string): boolean {
 }
 
 export function quotedPattern(pattern: string): string {
-  return isRegex(pattern) ? pattern : `"${pattern}"`;
+  if (isRegex(pattern)) return pattern;
+  return pattern.includes('"') ? `'${pattern}'` : `"${pattern}"`;
 }
 
 /** Compiles a pattern that is written as `/…/`. It finds every match in a line. */

@@ -45,6 +45,7 @@ Why: orders and payments change in one transaction.
 
 - Never edit or delete a decision. Write a new one with \`supersedes: [ID]\`, and move the old file to
   \`decisions/superseded/\`. The id is the ten characters that end a file's name; the whole name works too.
+- A rule with a key such as \`forbid\`, \`forbid-command\` or \`require\` is a guard: memslip refuses what breaks it.
 - A task is a checkbox line. Its marks are \`(IN PROGRESS)\`, \`(BLOCKER: reason)\`, \`(HIGH)\`, \`(BACKLOG)\`,
   \`(AFTER: id)\`, \`[x]\` with \`✅ 2026-03-04\` when done, and \`[-]\` when dropped.
 - Keep secrets out: git never forgets.

@@ -1,9 +1,10 @@
 // Which files differ from a commit, and what they held there. Memory's own files do not count.
 
 import { join } from "node:path";
+import { decodeLossily } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { bytesIfPresent, statIfPresent } from "./files/read-file.ts";
-import { type Git, runGit } from "./git.ts";
+import { type Git, gitBytes, runGit } from "./git.ts";
 
 /** Paths are relative to the project's root. */
 export interface ChangedPath {
@@ -77,7 +78,8 @@ export function stagedSince(root: string, commit: string, timeoutMs: number): Ch
 
 /** A file's text in a commit, or in the index if `commit` is empty. It is `undefined` for a missing or binary file. */
 export function textAt(root: string, commit: string, path: string): string | undefined {
-  const text = runGit(root, ["cat-file", "blob", `${commit}:./${path}`]);
+  const bytes = gitBytes(root, ["cat-file", "blob", `${commit}:./${path}`]);
+  const text = bytes && decodeLossily(bytes);
   return text?.includes("\0") ? undefined : text;
 }
 

@@ -46,12 +46,11 @@ export function findGit(folder: string): Git | undefined {
   return gitAt(folder) ?? (dirname(folder) === folder ? undefined : findGit(dirname(folder)));
 }
 
-function spawnGit(folder: string, args: readonly string[], timeoutMs: number): SpawnSyncReturns<string> {
+function spawnGit(folder: string, args: readonly string[], timeoutMs: number): SpawnSyncReturns<Buffer> {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   return spawnSync("git", ["-C", resolve(folder), "--no-optional-locks", ...args], {
     // Windows looks for a program in this folder first, and a clone could bring a git.exe.
     cwd: dirname(process.execPath),
-    encoding: "utf8",
     // Codex's sandbox refuses the default stdio.
     stdio: ["ignore", "pipe", "pipe"],
     timeout: timeoutMs,
@@ -61,9 +60,13 @@ function spawnGit(folder: string, args: readonly string[], timeoutMs: number): S
 }
 
 /** Returns what git prints, or `undefined` if it fails, times out or is not installed. */
-export function runGit(folder: string, args: readonly string[], timeoutMs = GIT_WAIT_MS): string | undefined {
+export function gitBytes(folder: string, args: readonly string[], timeoutMs = GIT_WAIT_MS): Buffer | undefined {
   const { status, stdout } = spawnGit(folder, args, timeoutMs);
   return status === 0 ? stdout : undefined;
+}
+
+export function runGit(folder: string, args: readonly string[], timeoutMs?: number): string | undefined {
+  return gitBytes(folder, args, timeoutMs)?.toString();
 }
 
 /** A project's folder, and its repository if it has one. */
@@ -77,7 +80,11 @@ export function gitFailure({ root, git }: Checkout): Problem | undefined {
   if (!git) return undefined;
   const { status, stderr, error } = spawnGit(root, ["ls-files", "--", ".gitignore"], GIT_WAIT_MS);
   if (status === 0) return undefined;
-  const reason = error?.message ?? stderr.split("\n", 1)[0]?.replace(/^\w+: /, "");
+  const reason =
+    error?.message ??
+    String(stderr)
+      .split("\n", 1)[0]
+      ?.replace(/^\w+: /, "");
   return {
     code: "git-failed",
     path: ".git",

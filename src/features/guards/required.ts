@@ -16,6 +16,8 @@ export interface Ledger {
   state: State;
   worktree: string;
   nowMs: number;
+  /** Whether a command runs in this repository. One in a scratch repository neither waits nor counts. */
+  runsHere(command: ShellCommand): boolean;
 }
 
 export interface Edit {
@@ -49,9 +51,16 @@ export function noteEdits({ state, worktree, nowMs }: Ledger, guards: readonly G
 }
 
 /** The required commands that a line has shown to succeed, if the line did. */
-export function requiredIn({ passed }: ShellLine, guards: readonly Guard[], matcher: Matcher): string[] {
+export function requiredIn(
+  { runsHere }: Ledger,
+  { passed }: ShellLine,
+  guards: readonly Guard[],
+  matcher: Matcher,
+): string[] {
   const patterns = guards.flatMap(({ require = [] }) => require);
-  return [...matchCommands(patterns, commandsIn(passed), matcher).keys()];
+  return [...matchCommands(patterns, commandsIn(passed), matcher)].flatMap(([pattern, commands]) =>
+    commands.some(runsHere) ? pattern : [],
+  );
 }
 
 export function notePassed({ state, worktree, nowMs }: Ledger, patterns: readonly string[]): void {
@@ -79,6 +88,7 @@ export function unmet(
 
 /** Each guard that makes one of a line's commands wait, with the first such command. */
 export function waitingCommands(
+  { runsHere }: Ledger,
   { commands }: ShellLine,
   guards: readonly Guard[],
   matcher: Matcher,
@@ -89,7 +99,7 @@ export function waitingCommands(
     matcher,
   );
   return guards.flatMap((guard) => {
-    const command = matched.get(guard.before ?? "")?.[0];
+    const command = matched.get(guard.before ?? "")?.find(runsHere);
     return command ? { guard, command } : [];
   });
 }

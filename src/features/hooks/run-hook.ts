@@ -110,7 +110,7 @@ function collectNotices(
     if (isKept) return takeUnshown(state, worktree, session, problems);
     // Without the state a notice would be repeated at every event, so it is shown only at the start.
     if (event?.type !== "start") return [];
-    const note = `${stateDir} is locked or cannot be written. While that lasts, this session gets its brief and nothing after it.`;
+    const note = `${stateDir} is locked or cannot be written. While that lasts, this session gets its brief, and after it only what guards refuse.`;
     return takeUnshown(state, worktree, session, [...problems, note]);
   });
   fallback.close();

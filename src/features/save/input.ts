@@ -3,7 +3,7 @@ import { FACT_TYPES } from "../../core/records/record.ts";
 
 const STATEMENT_INPUT = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
 
-export const GUARD_INPUT = {
+const GUARD_INPUT = {
   forbid: patterns,
   forbidCommand: patterns,
   forbidEdit: flag,

@@ -255,6 +255,26 @@ describe("a command that must pass first", () => {
     expect(await verdict()).toBe("deny");
   });
 
+  test("is not about another repository", async () => {
+    const { agent, project } = await guarded([TEST_FIRST], {}, { attended: false });
+    await agent.write("app/a.ts", "a");
+    await agent.passed("cd ../other && npm test");
+    const verdicts = async (...lines) => {
+      const decisions = [];
+      for (const line of lines) decisions.push((await agent.tryCommand(line)).decision);
+      return [...new Set(decisions)];
+    };
+    const elsewhere = ["cd .. && mkdir x && cd x && git commit", "git -C ../x commit", 'cd "$(mktemp -d)"; git commit'];
+    expect(await verdicts(...elsewhere)).toEqual([undefined]);
+    const here = [
+      "cd app && git commit",
+      "(cd ..); git commit",
+      `cd ..; cd '${project.root}'; git commit`,
+      "cd $A; git commit",
+    ];
+    expect(await verdicts(...here)).toEqual(["deny"]);
+  });
+
   test("counts an edit that no hook saw, and a run in another session", async () => {
     const { agent, project } = await guarded([TEST_FIRST]);
     await agent.passed("npm test");

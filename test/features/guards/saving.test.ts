@@ -161,6 +161,15 @@ describe("check", () => {
     );
   });
 
+  test("reads both sides of a file in UTF-16 alike", async () => {
+    const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
+    const { project } = await guarded([NAMED], { "src/a.ts": utf16("export default 0;\r\n") });
+    project.write("src/a.ts", utf16("export default 0;\r\nexport default 1;\r\n"));
+    project.git("add", "-A");
+    for (const options of [{ base: "HEAD" }, { staged: true }])
+      expect(breaches(await project.memory.check(options))).toEqual(["guard-broken src/a.ts:2"]);
+  });
+
   test("--staged judges the index, even before the first commit", async () => {
     const project = tempProject();
     const { id } = await project.memory.rule(NAMED);

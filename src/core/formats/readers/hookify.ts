@@ -128,6 +128,7 @@ function translate(
 }
 
 function read({ path, text }: Source): Imported[] {
+  if (!text.trim()) return [];
   const lines = splitLines(text);
   const close = closingLine(lines);
   const { top, items } = readSettings(lines.slice(0, close));

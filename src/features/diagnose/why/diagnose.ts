@@ -78,7 +78,7 @@ function decide(observed: Observations): Judgement {
 export function diagnose(observed: Observations): Judgement {
   const { verdict, evidence, fix } = withBreaches(observed, decide(observed));
   const { history, record, otherRecords } = observed;
-  const isUnchecked = !history && verdict !== "retired" && verdict !== "other-branch";
+  const isUnchecked = !history && !["retired", "other-branch", "broken"].includes(verdict);
   const later = contraryMentions(history?.sightings ?? []).findLast(
     ({ source, quote }) => source === "person" && !isComplaint(quote),
   );

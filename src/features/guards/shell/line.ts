@@ -10,6 +10,8 @@ export interface ShellCommand {
   pipeline?: string;
   /** The command as a person would read it. */
   written: string;
+  /** Where it runs, as the line's `cd` commands and `git -C` say. It is "." if the line does not say. */
+  folder: string;
   /** Whether its output is redirected to a file. */
   writesFile: boolean;
   /** The commands of the same line that must have succeeded for this one to run. */

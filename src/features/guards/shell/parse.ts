@@ -16,6 +16,7 @@ import { isShell, programName, scriptIn, wrappedAt } from "./wrappers.ts";
 
 /** How many wrappers and scripts may lie inside each other. */
 const MAX_DEPTH = 12;
+const MAX_FOLDER_CHARS = 4096;
 /** The options whose value is prose or a search, and says nothing of what the command does. */
 const TEXT_OPTION = /^(?:-[a-z]{0,2}m|--(?:message|grep|title|body))$/;
 /** Stands for text that a pattern must not look into. */
@@ -24,14 +25,22 @@ const HIDDEN = '""';
 interface Walk {
   commands: ShellCommand[];
   depth: number;
-  /** The shell's options `pipefail` and `errexit`. */
-  options: { isPipeChecked: boolean; stopsOnFailure: boolean };
+  shell: Shell;
+}
+
+/** What one command can change for the next: the folder, and the options `pipefail` and `errexit`. */
+interface Shell {
+  folder: string;
+  isPipeChecked: boolean;
+  stopsOnFailure: boolean;
 }
 
 interface Word {
   value: string;
   isQuoted: boolean;
 }
+
+const newShell = (folder: string): Shell => ({ folder, isPipeChecked: false, stopsOnFailure: false });
 
 function wordOf(argument: CommandArgument): Word {
   const value = argument.type === "Word" ? argument.value : argument.text;
@@ -46,13 +55,26 @@ function shownWords(words: readonly Word[]): string[] {
   });
 }
 
-function noteOptions({ options }: Walk, args: readonly string[]): void {
+/** A folder that a variable names could be any, so it is taken for the one that the line started in. */
+function movedTo(folder: string, target = "~"): string {
+  if (target.includes("mktemp")) return "/";
+  if (/^-$|[$`]/.test(target) || folder.length > MAX_FOLDER_CHARS) return ".";
+  return /^(?:[/~]|\w:)/.test(target) ? target : `${folder}/${target}`;
+}
+
+/** Leaves out a commit's message and the like, which would push the rest out of sight. */
+function writtenWord(value: string, shown: string | undefined): string {
+  if (shown === HIDDEN && value) return '"…"';
+  return /\s/.test(value) ? `"${value}"` : value;
+}
+
+function noteOptions(options: Shell, args: readonly string[]): void {
   if (args.some((arg) => /^-[a-z]*e[a-z]*$|^errexit$/.test(arg))) options.stopsOnFailure = true;
   if (args.includes("pipefail")) options.isPipeChecked = !args.includes("+o");
 }
 
-function walkScript(walk: Walk, script: string, passed: Passed, options = walk.options): Passed {
-  return walkNode({ ...walk, depth: walk.depth + 1, options }, parse(script), passed);
+function walkScript(walk: Walk, script: string, passed: Passed, shell = walk.shell): Passed {
+  return walkNode({ ...walk, depth: walk.depth + 1, shell }, parse(script), passed);
 }
 
 /** Adds one command, and then the command or script that it runs in its turn. */
@@ -68,22 +90,25 @@ function addCommand(walk: Walk, words: readonly Word[], node: Command, passed: P
     program,
     args,
     text: [program, ...args, ...targets].map((word) => (/\s/.test(word) ? HIDDEN : word)).join(" "),
-    written: words.map(({ value }) => (/\s/.test(value) ? `"${value}"` : value)).join(" "),
+    written: words.map(({ value }, index) => writtenWord(value, args[index - 1])).join(" "),
+    folder: program === "git" && values[0] === "-C" ? movedTo(walk.shell.folder, values[1]) : walk.shell.folder,
     writesFile: redirects.some(({ operator, target }) => /^&?>[>|]?$/.test(operator) && target?.value !== "/dev/null"),
     after: passed,
   };
   walk.commands.push(command);
   const withThis: Passed = { command, earlier: passed };
-  if (program === "set") noteOptions(walk, values);
+  if (program === "set") noteOptions(walk.shell, values);
+  if (program === "cd" || program === "pushd") walk.shell.folder = movedTo(walk.shell.folder, values.at(-1));
+  if (program === "popd") walk.shell.folder = ".";
 
   const input = node.redirects.find((each) => each.type !== "Redirect");
   const fed = input?.type === "HereDoc" ? input.body.text : input?.target?.value;
   const readsInput = isShell(program) && values.every((value) => value.startsWith("-"));
   const script = scriptIn(program, values) ?? (readsInput ? fed : undefined);
   if (script !== undefined) {
-    const inner = { ...walk, options: { isPipeChecked: false, stopsOnFailure: false } };
+    const inner = newShell(walk.shell.folder);
     noteOptions(inner, values);
-    return walkScript(walk, script, withThis, inner.options);
+    return walkScript(walk, script, withThis, inner);
   }
   const start = wrappedAt(program, values);
   if (start === undefined) return withThis;
@@ -101,7 +126,7 @@ function walkList(walk: Walk, statements: readonly Statement[], passed: Passed):
     const result = walkNode(walk, command, before);
     after = background ? before : result;
     // `errexit` passes over a failure in the middle of a chain.
-    if (walk.options.stopsOnFailure && command.type !== "AndOr") before = after;
+    if (walk.shell.stopsOnFailure && command.type !== "AndOr") before = after;
   }
   return after;
 }
@@ -121,7 +146,7 @@ function walkPipeline(walk: Walk, { commands, prefixes }: Pipeline, passed: Pass
   let sure = passed;
   for (const stage of commands) {
     const first = walk.commands.length;
-    sure = walkNode(walk, stage, walk.options.isPipeChecked ? sure : passed);
+    sure = walkNode(walk, stage, walk.shell.isPipeChecked ? sure : passed);
     const own = walk.commands[first];
     if (own) stages.push(own);
   }
@@ -141,6 +166,10 @@ function walkNode(walk: Walk, node: SyntaxNode, passed: Passed): Passed {
     case "CompoundList":
       return walkList(walk, node.commands, passed);
     case "Subshell":
+      return walkNode({ ...walk, shell: { ...walk.shell } }, node.body, passed);
+    case "CommandExpansion":
+      walkChildren({ ...walk, shell: { ...walk.shell } }, node, passed);
+      return passed;
     case "BraceGroup":
       return walkNode(walk, node.body, passed);
     case "AndOr":
@@ -166,7 +195,7 @@ function walkNode(walk: Walk, node: SyntaxNode, passed: Passed): Passed {
 }
 
 export function parseShell(line: string): ShellLine {
-  const walk: Walk = { commands: [], depth: 0, options: { isPipeChecked: false, stopsOnFailure: false } };
+  const walk: Walk = { commands: [], depth: 0, shell: newShell(".") };
   const passed = walkScript(walk, line, undefined);
   return { commands: walk.commands, passed };
 }

@@ -100,7 +100,7 @@ export function guardAfterTool(guarding: Guarding, turn: HookTurnAt<"after-tool"
     guards,
     changed.map((path) => ({ path, editedMs })),
   );
-  const required = shellLine ? requiredIn(shellLine, guards, matcher) : [];
+  const required = shellLine ? requiredIn(ledger, shellLine, guards, matcher) : [];
   if (required.length && hasPassed(turn)) notePassed(ledger, required);
 
   const mayHaveWritten = shellLine !== undefined && mayWriteFiles(shellLine);

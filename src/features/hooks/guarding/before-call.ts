@@ -32,7 +32,7 @@ function editBreaches({ turn, guards, matcher }: Guarding): Breach[] {
 
 function commandBreaches(guarding: Guarding, line: ShellLine): Breach[] {
   const { guards, matcher, ledger } = guarding;
-  const waiting = waitingCommands(line, guards, matcher);
+  const waiting = waitingCommands(ledger, line, guards, matcher);
   // The person and the shell edit files too, and no hook tells of that.
   if (waiting.length) noteEdits(ledger, guards, treeChanges(guarding).changes);
   return [

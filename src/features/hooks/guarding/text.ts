@@ -59,7 +59,8 @@ function assemble(
   return { text, entries, receipt };
 }
 
-const RUN_PLAINLY = "It counts when its exit status shows: run it last or before `&&`, and with no pipe.";
+const RUN_PLAINLY =
+  "It counts only if its exit status shows: run it last or before `&&`, and pipe it only after `set -o pipefail`.";
 
 function excuseAdvice(broken: readonly Broken[]): string | false {
   const inText = broken.find(({ breaches }) => breaches.some(({ sort }) => sort === "text"));
