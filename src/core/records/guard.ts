@@ -74,11 +74,11 @@ export function regexOf(pattern: string): RegExp {
   return new RegExp(source, `${flags.replace("g", "")}g`);
 }
 
-/** The program and the arguments that a command's pattern names. Variables that are set before it do not count. */
-export function commandWords(pattern: string): string[] {
+/** What a command's pattern names: the variables that are set for it, and then the program and its arguments. */
+export function commandWords(pattern: string): { variables: string[]; words: string[] } {
   const words = (pattern.match(COMMAND_WORD) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
   const program = words.findIndex((word) => !/^\w+=/.test(word));
-  return program < 0 ? [] : words.slice(program);
+  return { variables: words.slice(0, Math.max(0, program)), words: program < 0 ? [] : words.slice(program) };
 }
 
 export interface GuardFault {
@@ -100,7 +100,8 @@ function regexFault(pattern: string): GuardFault | undefined {
 }
 
 function commandFault(pattern: string): GuardFault | undefined {
-  if (!commandWords(pattern).length) return { message: "names no program", fix: "Start it with the program's name." };
+  if (!commandWords(pattern).words.length)
+    return { message: "names no program", fix: "Start it with the program's name." };
   if (!pattern.match(COMMAND_WORD)?.some((word) => SHELL_OPERATOR.test(word))) return undefined;
   return {
     message: "is more than a program and its arguments",

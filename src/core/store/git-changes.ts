@@ -98,18 +98,24 @@ export function historyMark({ ownDir }: Git): number {
   return statIfPresent(join(ownDir, HEAD_LOG))?.size ?? 0;
 }
 
+/** Each time that HEAD came to another commit since a mark, oldest first. `isNewCommit` is false for a pull or a checkout. */
+function movesSince(git: Git, mark: number): { from: string; isNewCommit: boolean }[] {
+  if (historyMark(git) <= mark) return [];
+  const entries = bytesIfPresent(join(git.ownDir, HEAD_LOG))?.subarray(mark).toString() ?? "";
+  return [...entries.matchAll(/^([0-9a-f]{40,}) (\w+) [^\t\n]*\t?(.*)/gm)].flatMap(([, from = "", to, action = ""]) =>
+    from === to ? [] : { from, isNewCommit: /^commit(?: \(amend\))?:/.test(action) },
+  );
+}
+
+export function hasCheckedOut(git: Git, mark: number): boolean {
+  return movesSince(git, mark).some(({ isNewCommit }) => !isNewCommit);
+}
+
 /**
  * The commit on which the work done here since a mark was built. Commits made since then count as that work. A pull or
  * a checkout brings other people's, so the search ends there.
  */
 export function startOfWork(git: Git, mark: number): string {
-  if (historyMark(git) <= mark) return "HEAD";
-  const entries = bytesIfPresent(join(git.ownDir, HEAD_LOG))?.subarray(mark).toString() ?? "";
-  let start = "HEAD";
-  for (const line of entries.trimEnd().split("\n").reverse()) {
-    const [, before = "", after, action = ""] = /^([0-9a-f]{40,}) (\w+) [^\t]*\t(.*)/.exec(line) ?? [];
-    if (/^commit(?: \(amend\))?:/.test(action)) start = before;
-    else if (before !== after) break;
-  }
-  return start;
+  const moves = movesSince(git, mark);
+  return moves[moves.findLastIndex(({ isNewCommit }) => !isNewCommit) + 1]?.from ?? "HEAD";
 }

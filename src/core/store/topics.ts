@@ -58,12 +58,20 @@ const watchShape = object({
   hasBaseline: boolean(),
   /** Whether a command that may write files has run in this turn. */
   hasWritten: boolean(),
+  /** Set while every tool call of this turn has only read. */
+  hasOnlyRead: optional(boolean()),
   /** The keys of breaches: those that need no mention, those that the agent was asked to mend, and those refused. */
   known: strings,
   asked: strings,
   refused: strings,
+  /** Those of the latest call, if it was put to the person. */
+  questioned: strings,
+  /** Those that this turn had made before git last changed the working tree. */
+  own: strings,
   /** The key in `guardLists` of the guards that were in force at the latest hook. */
   guardsMark: string(),
+  /** Where git's log of HEAD stood then. */
+  seenHistoryMark: number(),
 });
 /** What the guards know of one session. */
 export type GuardWatch = InferOutput<typeof watchShape>;
@@ -134,17 +142,25 @@ export const windows = topic("windows", windowShape, { keptFor: ["receiptDays"],
 /** Lists of the rules and decisions in force, by their hash. Sessions share them, since a list can be long. */
 export const inForceLists = topic("in-force", string(), { keptFor: ["receiptDays"], onPurge: "blank" });
 
-/** Lists of the guards in force, by their hash: for each id, a hash of each thing that it checks and each path. */
-export const guardLists = topic("guard-lists", record(string(), object({ checks: strings, paths: strings })), {
-  keptFor: ["receiptDays"],
-  onPurge: "keep",
-});
+/** Lists of the guards in force, by their hash: for each id, its title and a hash of each thing that it checks and each path. */
+export const guardLists = topic(
+  "guard-lists",
+  record(string(), object({ title: string(), checks: strings, paths: strings })),
+  {
+    keptFor: ["receiptDays"],
+    onPurge: "blank",
+  },
+);
 
-/** By worktree and a guard's id: the latest edit under its paths. Only guards that require a command have one. */
-export const guardedEdits = topic("guarded-edits", object({ path: string(), editedMs: number() }), {
-  keptFor: ["receiptDays"],
-  onPurge: "blank",
-});
+/** By worktree and path: the latest edit of each file for which a guard requires a command. */
+export const guardedEdits = topic(
+  "guarded-edits",
+  object({ path: string(), editedMs: number(), isDeleted: optional(boolean()) }),
+  {
+    keptFor: ["receiptDays"],
+    onPurge: "blank",
+  },
+);
 
 /** By worktree and a hash of its pattern: when a required command last succeeded, by the files' clock. */
 export const passedCommands = topic("passed-commands", number(), { keptFor: ["receiptDays"], onPurge: "keep" });

@@ -49,7 +49,7 @@ export function describe(breach: Breach): string {
     case "text":
       return `${placeOf(breach)} adds ${quotedPattern(breach.pattern)}: ${quoted(breach.text)}`;
     case "file":
-      return `${breach.path} is committed, and may not be ${breach.isDeleted ? "moved or deleted" : "changed"}`;
+      return `this ${breach.isDeleted ? "moves or deletes" : "changes"} ${breach.path}, which is committed`;
     case "command":
       return `the command matches ${quotedPattern(breach.pattern)}: ${quoted(breach.command)}`;
     case "reply":
@@ -64,7 +64,7 @@ export function describe(breach: Breach): string {
 function identityOf(breach: Breach): unknown[] {
   switch (breach.sort) {
     case "text":
-      return [breach.path, breach.text.trim(), isExcused(breach)];
+      return [breach.path, breach.text.replace(/[\s!-/:-@[-`{-~]/g, ""), isExcused(breach)];
     case "file":
       return [breach.path];
     case "command":
@@ -76,7 +76,7 @@ function identityOf(breach: Breach): unknown[] {
   }
 }
 
-/** The same for the same breach whenever it is found, even if its line has moved. It holds none of the text. */
+/** The same for the same breach whenever it is found, even if its line has been moved or formatted. It holds none of the text. */
 export function keyOf(breach: Breach): string {
   return derivedId([breach.id, breach.sort, ...identityOf(breach)].join("\n"));
 }

@@ -18,9 +18,13 @@ function wordsOf(args: readonly string[]): string[] {
   });
 }
 
-function hasWords(command: ShellCommand, wanted: readonly string[]): boolean {
+function isNamedBy(command: ShellCommand, { variables, words }: ReturnType<typeof commandWords>): boolean {
+  const [program = "", ...wanted] = words;
+  if (command.program !== programName(program)) return false;
   const given = new Set(wordsOf(command.args));
-  return wordsOf(wanted).every((word) => given.has(word));
+  return (
+    wordsOf(wanted).every((word) => given.has(word)) && variables.every((each) => command.variables.includes(each))
+  );
 }
 
 /** For each pattern that matches, the commands that it does. */
@@ -34,8 +38,8 @@ export function matchCommands(
   // Most patterns name another program, and are not worth splitting.
   const mayMatch = (pattern: string): boolean => programs.some((program) => pattern.includes(program));
   for (const pattern of patterns.filter((each) => mayMatch(each) && !isRegex(each))) {
-    const [program = "", ...words] = commandWords(pattern);
-    const found = commands.filter((command) => command.program === programName(program) && hasWords(command, words));
+    const named = commandWords(pattern);
+    const found = commands.filter((command) => isNamedBy(command, named));
     if (found.length) matched.set(pattern, found);
   }
 

@@ -11,13 +11,15 @@ import type { Breach } from "./breach.ts";
 import { guardsFor, judgeFile } from "./judge-files.ts";
 import type { Matcher } from "./matcher.ts";
 
+const MAX_RENAMED = 20;
+
 interface Comparison {
   root: string;
   /** The commit that the changes are measured from. */
   base: string;
   isStaged?: boolean | undefined;
-  /** When to give up, on the clock of `Date.now`. */
-  deadlineMs?: number;
+  /** Is asked before each file whether there is still time for it. */
+  hasTime?(): boolean;
 }
 
 /** When a file last changed. For one that is gone, that is when the nearest folder that is left did. */
@@ -42,18 +44,26 @@ function withMoves(changes: readonly ChangedPath[]): ChangedPath[] {
 
 export function judgeChanges(
   changes: readonly ChangedPath[],
-  { root, base, isStaged, deadlineMs = Number.POSITIVE_INFINITY }: Comparison,
+  { root, base, isStaged, hasTime = () => true }: Comparison,
   guards: readonly Guard[],
   matcher: Matcher,
 ): Breach[] {
   const protecting = guards.filter(({ forbidEdit }) => forbidEdit);
-  return withMoves(changes).flatMap(({ path, from, isDeleted }) => {
-    if (Date.now() > deadlineMs) return [];
+  const moved = withMoves(changes);
+  let deletedTexts: (string | undefined)[] | undefined;
+  // A file that was renamed, and not staged, is known only by its text.
+  const wasDeleted = (text: string): boolean => {
+    const deleted = moved.filter(({ isDeleted }) => isDeleted).slice(0, MAX_RENAMED);
+    deletedTexts ??= deleted.map(({ path }) => textAt(root, base, path));
+    return deletedTexts.includes(text);
+  };
+  return moved.flatMap(({ path, from, isDeleted }) => {
+    if (!hasTime()) return [];
     const patterns = isDeleted ? [] : guardsFor(guards, path).flatMap(({ forbid = [] }) => forbid);
     const read = (): string => (isStaged ? (textAt(root, "", path) ?? "") : textOnDisk(root, path));
     const after = patterns.length ? read() : "";
     // The old text costs a process, and is of no use unless the new one matches.
-    const hasMatch = matcher.find(patterns, splitLines(after)).size > 0;
+    const hasMatch = matcher.find(patterns, splitLines(after)).size > 0 && (from !== undefined || !wasDeleted(after));
     const change = {
       path,
       from,

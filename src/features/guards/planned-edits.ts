@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { FileEdit, Replacement } from "../../core/hosts/file-edits.ts";
 import { splitLines } from "../../core/records/lines.ts";
 import { lossyTextIfPlain, statIfPresent } from "../../core/store/files/read-file.ts";
-import { isCommitted } from "../../core/store/git-changes.ts";
+import { isCommitted, textAt } from "../../core/store/git-changes.ts";
 import type { FileChange } from "./judge-files.ts";
 
 interface Texts {
@@ -59,15 +59,16 @@ export function plannedChange(root: string, edit: FileEdit, from: string, to: st
   let texts: Texts | undefined;
   const planned = (): Texts => (texts ??= textsOf(edit, withNewlines(lossyTextIfPlain(file) ?? "")));
   const isDeleted = edit.type === "delete";
-  const isSame = (): boolean =>
-    !isDeleted && from === to && edit.type !== "cell" && planned().before === planned().after;
+  const leavesText = (text: string | undefined): boolean =>
+    !isDeleted && from === to && edit.type !== "cell" && planned().after.trimEnd() === text?.trimEnd();
+  const isRestoring = (): boolean => leavesText(withNewlines(textAt(root, "HEAD", from) ?? "\0"));
   return {
     path: to,
     from: statIfPresent(file) ? from : undefined,
     isDeleted,
     before: () => planned().before,
     after: () => planned().after,
-    altersCommitted: () => !isSame() && isCommitted(root, from),
+    altersCommitted: () => !leavesText(planned().before) && isCommitted(root, from) && !isRestoring(),
     placedLines: () => planned().placedLines,
   };
 }

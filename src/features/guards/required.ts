@@ -18,12 +18,15 @@ export interface Ledger {
   nowMs: number;
   /** Whether a command runs in this repository. One in a scratch repository neither waits nor counts. */
   runsHere(command: ShellCommand): boolean;
+  /** The files that git ignores. An edit of one is no reason to run anything. */
+  ignoredAmong(paths: readonly string[]): string[];
 }
 
 export interface Edit {
   path: string;
   /** By the clock of files, which is that of `Date.now`. */
   editedMs: number;
+  isDeleted?: boolean | undefined;
 }
 
 export const requiring = (guards: readonly Guard[]): Guard[] => guards.filter((guard) => guard.require);
@@ -33,20 +36,15 @@ const passKey = (worktree: string, pattern: string): string => `${worktree}/${de
 /** A time from a clock that has since been put back would outlast every run. */
 const isPast = (atMs: number): boolean => atMs <= Date.now() + SKEW_MS;
 
-function lastEdit(state: State, key: string): Edit | undefined {
-  const edit = guardedEdits.get(state, key);
-  return edit && isPast(edit.editedMs) ? edit : undefined;
-}
-
 export function noteEdits({ state, worktree, nowMs }: Ledger, guards: readonly Guard[], edits: readonly Edit[]): void {
-  const waiting = new Set(requiring(guards));
-  for (const edit of edits.toSorted((a, b) => b.editedMs - a.editedMs)) {
-    for (const guard of guardsFor([...waiting], edit.path)) {
-      waiting.delete(guard);
-      const key = `${worktree}/${guard.id}`;
-      const { path, editedMs } = edit;
-      if (editedMs > (lastEdit(state, key)?.editedMs ?? 0)) guardedEdits.set(state, key, { path, editedMs }, nowMs);
-    }
+  const waiting = requiring(guards);
+  for (const { path, editedMs, isDeleted } of waiting.length ? edits : []) {
+    if (!guardsFor(waiting, path).length) continue;
+    const key = `${worktree}/${path}`;
+    const known = guardedEdits.get(state, key);
+    // A deleted file has only its folder's time, which moves on for other reasons.
+    const isKnown = known && isPast(known.editedMs) && (known.editedMs >= editedMs || (known.isDeleted && isDeleted));
+    if (!isKnown) guardedEdits.set(state, key, { path, editedMs, isDeleted }, nowMs);
   }
 }
 
@@ -59,7 +57,7 @@ export function requiredIn(
 ): string[] {
   const patterns = guards.flatMap(({ require = [] }) => require);
   return [...matchCommands(patterns, commandsIn(passed), matcher)].flatMap(([pattern, commands]) =>
-    commands.some(runsHere) ? pattern : [],
+    commands.some((command) => runsHere(command) && !command.args.includes("--help")) ? pattern : [],
   );
 }
 
@@ -70,20 +68,29 @@ export function notePassed({ state, worktree, nowMs }: Ledger, patterns: readonl
 
 /** What a guard still waits for. `command` is the one that would run now, or `undefined` at the end of a turn. */
 export function unmet(
-  { state, worktree }: Ledger,
-  { id, require = [] }: Guard,
+  { state, worktree, ignoredAmong }: Ledger,
+  guard: Guard,
   command: ShellCommand | undefined,
   matcher: Matcher,
 ): Extract<Breach, { sort: "required" }> | undefined {
-  const edit = lastEdit(state, `${worktree}/${id}`);
-  if (!edit) return undefined;
+  const { id, require = [] } = guard;
   const runFirst = matchCommands(require, commandsIn(command?.after), matcher);
-  const hasPassed = (pattern: string): boolean => {
-    const passedMs = passedCommands.get(state, passKey(worktree, pattern)) ?? 0;
-    return passedMs >= edit.editedMs && isPast(passedMs);
+  const passedMs = (pattern: string): number => {
+    const atMs = passedCommands.get(state, passKey(worktree, pattern)) ?? 0;
+    return isPast(atMs) ? atMs : 0;
   };
-  const missing = require.filter((pattern) => !runFirst.has(pattern) && !hasPassed(pattern));
-  return missing.length ? { id, sort: "required", missing, command: command?.written, ...edit } : undefined;
+  const notRunFirst = require.filter((pattern) => !runFirst.has(pattern));
+  const oldestMs = Math.min(...notRunFirst.map(passedMs));
+  const edits = guardedEdits
+    .list(state, `${worktree}/`)
+    .map(({ value }) => value)
+    .filter(({ path, editedMs }) => editedMs > oldestMs && isPast(editedMs) && guardsFor([guard], path).length)
+    .sort((a, b) => b.editedMs - a.editedMs);
+  const ignored = new Set(edits.length ? ignoredAmong(edits.map(({ path }) => path)) : []);
+  const edit = edits.find(({ path }) => !ignored.has(path));
+  if (!edit) return undefined;
+  const missing = notRunFirst.filter((pattern) => passedMs(pattern) < edit.editedMs);
+  return { id, sort: "required", missing, command: command?.written, path: edit.path, editedMs: edit.editedMs };
 }
 
 /** Each guard that makes one of a line's commands wait, with the first such command. */

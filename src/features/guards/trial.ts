@@ -11,6 +11,7 @@ import { forgottenFilter } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commandOf } from "../../core/records/action.ts";
 import { compileGlobs } from "../../core/records/globs.ts";
+import { isRegex } from "../../core/records/guard.ts";
 import { stemOf } from "../../core/records/layout.ts";
 import { clip, plural, splitLines } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
@@ -139,6 +140,15 @@ async function wiringHints({ places: { root }, caller }: Project): Promise<Hint[
   });
 }
 
+/** `/tmp/` is easily meant as plain text, and a command's expression as a search of all that it is given. */
+function regexNotes({ forbid = [], forbidReply = [], forbidCommand = [] }: Guard): string[] {
+  const plainLooking = [...forbid, ...forbidReply].find((pattern) => /^\/[\w/-]+\/$/.test(pattern));
+  return [
+    ...(plainLooking ? [`${plainLooking} is a regular expression, so it matches without its outer slashes.`] : []),
+    ...(forbidCommand.some(isRegex) ? ["It does not look inside a quoted phrase, such as a query or a message."] : []),
+  ];
+}
+
 export async function tryGuard(project: Project, record: MemoryRecord): Promise<Hint[]> {
   const guard: Guard = { ...record, globs: compileGlobs(record.paths) };
   const messages = [
@@ -146,6 +156,7 @@ export async function tryGuard(project: Project, record: MemoryRecord): Promise<
     ...(guard.forbidEdit ? [tryOnCommitted(project, guard)] : []),
     ...(guard.forbidCommand || guard.forbidReply ? await tryOnSessions(project, guard) : []),
     ...(guard.require ? [requirementText(record)] : []),
+    ...regexNotes(guard),
   ];
   const tried = messages.map((message) => ({ code: "guard-tried", message }));
   return guard.forbidCommand || guard.before ? [...tried, ...(await wiringHints(project))] : tried;

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { isBeforeTool } from "../../core/hosts/common-hooks.ts";
 import type { HostEvent } from "../../core/hosts/host.ts";
 import { namedPaths } from "../../core/text/named-paths.ts";
-import { mayWriteFiles } from "../guards/shell/line.ts";
+import { mayWriteFiles, onlyChecksOut } from "../guards/shell/line.ts";
 import { announceDecisions } from "../save/other-worktrees.ts";
 import { noteEdits } from "../save/unlogged-files.ts";
 import { recall } from "../search/recall/recall.ts";
@@ -13,10 +13,10 @@ import { withFiles } from "../sessions/digest.ts";
 import { renewLeases } from "../tasks/leases.ts";
 import { markAgentWrites } from "./agent-writes.ts";
 import { sendChanges } from "./changes.ts";
-import { guardAfterTool, guardAtStop, guardRemarks } from "./guarding/after-work.ts";
+import { guardAfterTool, guardAtStop, guardCommit, guardRemarks } from "./guarding/after-work.ts";
 import { guardCall } from "./guarding/before-call.ts";
 import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
-import { takeBaseline } from "./guarding/working-tree.ts";
+import { beforeCheckout, takeBaseline } from "./guarding/working-tree.ts";
 import { requestAfterEdit, requestAtStop } from "./log-request.ts";
 import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
@@ -78,7 +78,11 @@ function onBeforeEdit(turn: HookTurnAt<"before-edit">, { guarding }: HandlerCont
 
 function onBeforeCommand(turn: HookTurnAt<"before-command">, { guarding }: HandlerContext): void {
   letThrough(guarding, guardCall(guarding));
-  if (!turn.isRefusal && turn.shellLine && mayWriteFiles(turn.shellLine)) takeBaseline(guarding);
+  const { shellLine } = turn;
+  if (turn.isRefusal || turn.question || !shellLine) return;
+  if (!turn.host.refusalEndsTask) guardCommit(guarding, shellLine);
+  if (mayWriteFiles(shellLine)) takeBaseline(guarding);
+  if (onlyChecksOut(shellLine)) beforeCheckout(guarding);
 }
 
 function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead, guarding }: HandlerContext): void {

@@ -11,7 +11,7 @@ import { findRoot, pathInside, realPath } from "../../core/store/places.ts";
 /** "plain" is a folder of no project or repository, such as /tmp. "gone" no longer exists, or is another machine's. */
 type Whereabouts = "here" | "elsewhere" | "plain" | "gone";
 
-function areWorktreesOfOneProject(a: string, b: string): boolean {
+export function areWorktreesOfOneProject(a: string, b: string): boolean {
   const first = findGit(a);
   const second = findGit(b);
   if (!first || !second) return false;

@@ -11,14 +11,14 @@ describe("what the shell changed", () => {
     const { agent } = await guarded([NAMED, MIGRATIONS], FILES);
     await agent.script(`${BREAK}; ${appending("src/old.ts", "// harmless\n")}; fs.rmSync("db/1.sql")`);
     expect(breachesIn(await agent.stop()).sort()).toEqual([
-      "db/1.sql is committed, and may not be moved or deleted",
       'src/a.ts:2 adds "export default": export default a;',
+      "this moves or deletes db/1.sql, which is committed",
     ]);
     await agent.script(`fs.writeFileSync("db/1.sql", "select 1;\\n"); ${appending("src/b.ts", "export default b;")}`);
     const second = await agent.stop({ stop_hook_active: true });
     expect(second.context).toBeUndefined();
     expect(second.notice).toMatch(
-      /^memslip: The agent stopped with a guard broken, "Named.*: src\/a.ts:2, src\/b.ts:1$/,
+      /^memslip: The agent stopped with a guard broken, "Named.*: src\/b.ts:1, src\/a.ts:2$/,
     );
 
     expect(breachesIn(await agent.prompt())).toEqual(['src/b.ts:1 adds "export default": export default b;']);
@@ -56,9 +56,41 @@ describe("what the shell changed", () => {
     await agent.prompt();
     await agent.write("src/mine.ts", "export default renamed;\n");
     await agent.script(
-      `${appending("src/mine.ts", "// more\n")}; fs.mkdirSync("src/x"); fs.renameSync("src/old.ts", "src/x/old.ts")`,
+      `${appending("src/mine.ts", "// more\n")}; fs.mkdirSync("src/x"); fs.renameSync("src/old.ts", "src/x/renamed.ts")`,
     );
     expect(breachesIn(await agent.stop())).toEqual([]);
+  });
+
+  test("holds a commit once", async () => {
+    const { agent } = await guarded([NAMED], FILES);
+    await agent.script(BREAK);
+    expect((await agent.tryCommand("git commit -am work")).reason).toMatch(/commit was held.*src\/a.ts:2/s);
+    expect((await agent.tryCommand("git commit -am work")).decision).toBeUndefined();
+  });
+
+  test("does not include what a stash brings, a formatter rewords, or the person allows", async () => {
+    const { agent, project } = await guarded([NAMED], FILES);
+    await agent.stop();
+    project.write("src/stashed.ts", "export default 1\n");
+    project.git("stash", "-uq");
+    project.write("src/mine.ts", "export default {a:1}\n");
+    await agent.prompt();
+    await agent.script(`${BREAK}; fs.writeFileSync("src/mine.ts", "export default { a: 1 };\\n")`);
+    await agent.tryCommand("git stash pop");
+    project.git("stash", "pop");
+    await agent.passed("git stash pop");
+    await agent.tryWrite("src/allowed.ts", "export default 2");
+    await agent.write("src/allowed.ts", "export default 2");
+    expect(breachesIn(await agent.stop())).toEqual(['src/a.ts:2 adds "export default": export default a;']);
+    expect((await agent.stop({ stop_hook_active: true })).notice).toMatch(/: src\/a.ts:2$/);
+  });
+
+  test("is not laid at the door of a turn that only read", async () => {
+    const { agent, project } = await guarded([NAMED], FILES);
+    await agent.passed("cat src/a.ts");
+    project.write("src/theirs.ts", "export default 1\n");
+    const stop = await agent.stop();
+    expect([breachesIn(stop), stop.notice]).toEqual([[], undefined]);
   });
 
   test("in a headless run is reported after the command, and the stop keeps the answer", async () => {
@@ -149,6 +181,16 @@ describe("the person is told when a guard", () => {
     expect((await agent.passed("memslip forget")).notice).toBe(
       `memslip: An agent forgot a guard: "Never force a push" (${id}).`,
     );
+  });
+
+  test("changes, but not because another branch lacks it", async () => {
+    const { agent, project } = await guarded([]);
+    project.git("checkout", "-qb", "guarded");
+    await project.memory.rule(NAMED);
+    project.commit();
+    await agent.passed("ls");
+    project.git("checkout", "-q", "main");
+    expect((await agent.passed("git checkout main")).notice).toBeUndefined();
   });
 
   test("changes, but not by their own hand between turns", async () => {

@@ -130,7 +130,7 @@ test("a committed file may not change, and a new one may", async () => {
   const { agent, project } = await guarded([MIGRATIONS], { "db/1.sql": "select 1;\n" });
   project.write("db/2.sql", "select 2;\n");
   project.git("add", "db/2.sql");
-  expect((await agent.tryEdit("db/1.sql", "1", "3")).reason).toContain("db/1.sql is committed, and may not be changed");
+  expect((await agent.tryEdit("db/1.sql", "1", "3")).reason).toContain("this changes db/1.sql, which is committed");
   const passing = [
     await agent.tryWrite("db/1.sql", "select 1;\n"),
     await agent.tryEdit("db/2.sql", "2", "3"),
@@ -139,13 +139,26 @@ test("a committed file may not change, and a new one may", async () => {
   expect(passing.map(({ decision }) => decision)).toEqual([undefined, undefined, undefined]);
 });
 
+test("an edit may bring a committed file back", async () => {
+  const { agent, project } = await guarded([MIGRATIONS], { "db/1.sql": "select 1;\n" });
+  project.write("db/1.sql", "select 2;\n");
+  const verdicts = [await agent.tryEdit("db/1.sql", "2", "1"), await agent.tryEdit("db/1.sql", "2", "3")];
+  expect(verdicts.map(({ decision }) => decision)).toEqual([undefined, "deny"]);
+});
+
+test.each([".worktrees/w", "../w"])("an edit in the worktree at %s is judged too", async (folder) => {
+  const { agent, project } = await guarded([NAMED]);
+  project.git("worktree", "add", "-q", folder, "-b", "w");
+  expect((await agent.tryWrite(`${folder}/src/a.ts`, "export default 1")).reason).toContain("Breach: src/a.ts:1");
+});
+
 test("each file of a Codex patch is judged", async () => {
   const files = { "src/old.ts": OLD, "lib/old.ts": OLD, "db/1.sql": "select 1;\n" };
   const { project } = await guarded([NAMED, MIGRATIONS], files);
   const breaches = async (...lines) => {
     const tool_input = { command: ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n") };
     const { reply } = await project.hook("PreToolUse.apply_patch", { tool_input }, {}, "codex");
-    return reply.hookSpecificOutput?.permissionDecisionReason?.match(/(?<=Breach: )\S+/g) ?? [];
+    return reply.hookSpecificOutput?.permissionDecisionReason?.match(/(?<=Breach: (?:this .*s )?)\w+\/[\w.:]+/g) ?? [];
   };
   const update = ["*** Update File: src/old.ts", "@@", " export default function old() {}", "-const b = 1;"];
   expect(await breaches(...update, "+const b = 2;")).toEqual([]);
@@ -241,7 +254,7 @@ describe("a command that must pass first", () => {
     expect(await verdict()).toBeUndefined();
     await agent.write("src/a.ts", "a");
     expect((await agent.tryCommand(COMMIT)).reason).toContain(
-      "`npm test` must pass before `git commit -m work`, since src/a.ts has changed",
+      '`npm test` must pass before `git commit -m "…"`, since src/a.ts has changed',
     );
     expect([await verdict(`npm test && ${COMMIT}`), await verdict(`npm test; ${COMMIT}`)]).toEqual([undefined, "deny"]);
 
@@ -253,6 +266,19 @@ describe("a command that must pass first", () => {
     expect(await verdict()).toBeUndefined();
     await agent.write("src/a.ts", "b");
     expect(await verdict()).toBe("deny");
+  });
+
+  test("is not asked for again after changes that git does not see", async () => {
+    const { agent, project } = await guarded([TEST_FIRST], {
+      ".gitignore": "*.log\n",
+      "src/a.ts": "a",
+      "src/b.ts": "b",
+    });
+    project.remove("src/a.ts");
+    await agent.tryCommand("npm test");
+    await agent.passed("npm test");
+    for (const path of [".git/MESSAGE", "notes.log", "src/x.log"]) await agent.write(path, "x");
+    expect((await agent.tryCommand(COMMIT)).decision).toBeUndefined();
   });
 
   test("is not about another repository", async () => {

@@ -161,6 +161,23 @@ describe("check", () => {
     );
   });
 
+  test("names a guard that the branch retires, and does not blame a merge for what it brings", async () => {
+    const { project, ids } = await guarded([NAMED, MIGRATIONS, NO_FORCE], FILES);
+    project.git("checkout", "-qb", "work");
+    await project.memory.forget(ids[1]);
+    await project.memory.rule({ text: "Force with care", supersedes: ids[2] });
+    project.write("src/theirs.ts", "export default 1;\n");
+    project.commit();
+    const { problems } = await project.memory.check({ base: "main" });
+    expect(problems.filter(({ code }) => code === "guard-weakened").map(({ record }) => record)).toEqual(ids.slice(1));
+
+    project.git("checkout", "-q", "main");
+    project.git("merge", "-q", "--no-ff", "--no-commit", "work");
+    project.write("src/mine.ts", "export default 2;\n");
+    project.git("add", "-A");
+    expect(breaches(await project.memory.check({ staged: true }))).toEqual(["guard-broken src/mine.ts:1"]);
+  });
+
   test("reads both sides of a file in UTF-16 alike", async () => {
     const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
     const { project } = await guarded([NAMED], { "src/a.ts": utf16("export default 0;\r\n") });

@@ -117,7 +117,11 @@ function translate(
   const narrowed = tool_matcher && tool_matcher !== "*" ? { loss: "Its tool_matcher is ignored." } : {};
 
   const onCommand = isOn("bash", /^command$/) && regexOfAll(conditions);
-  if (onCommand) return { guard: { forbidCommand: [onCommand] } };
+  // A pattern that starts with a capital names no program, and is most likely for a query.
+  const inQuotes = /^\W*[A-Z]/.test(first.pattern.replace(/\\\w/g, "")) && {
+    loss: "Its guard does not look inside a quoted phrase, such as a query.",
+  };
+  if (onCommand) return { guard: { forbidCommand: [onCommand] }, ...inQuotes };
   if (isOn("file", /^(?:file_path|new_text|new_string|content)$/))
     return { ...narrowed, ...translateFileRule(conditions) };
   const isRequirement = first.operator === "not_contains" && !second && /^[\w./: -]+$/.test(first.pattern);

@@ -30,7 +30,7 @@ export const codex: Host = {
   // answer that came before a continued turn, so the agent is asked to repeat that answer.
   writeReply: (reply, event) =>
     event?.type === "stop" && reply.context
-      ? continuingReply(`${reply.context} End with your answer again.`, reply.notices)
+      ? continuingReply(`${reply.context} End with your whole answer again, as it now stands.`, reply.notices)
       : commonReply(reply, event),
 
   loads: (root) => ({ files: [existingFiles(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),

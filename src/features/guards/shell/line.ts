@@ -4,6 +4,8 @@ export interface ShellCommand {
   program: string;
   /** Without their quotes. A commit's message and the like is hidden. */
   args: string[];
+  /** Those that the line sets for it, as in `CI=1`. */
+  variables: string[];
   /** What a regular expression is tried on: the command and its redirections, with any quoted phrase hidden. */
   text: string;
   /** For the first command of a pipeline, the same text for all of it. */
@@ -30,6 +32,7 @@ export interface ShellLine {
 /** Programs that only read, and git's commands that leave the working tree as it is. */
 const READING =
   /^(?:cat|cd|diff|echo|file|gh|grep|head|jq|ls|memslip|nl|printf|pwd|rg|sleep|sort|stat|tail|tree|true|uniq|wc|which|find(?!.* -delete)|sed -n|git (?:add|blame|branch|commit|diff|fetch|grep|log|ls-files|push|remote|rev-parse|show|status))(?: |$)/;
+const CHECKING_OUT = /^git (?:checkout|cherry-pick|merge|pull|rebase|reset|restore|revert|stash|switch)(?: |$)/;
 const TESTING = /^(?:\S+ ){0,2}(?:test|test:\S+|pytest|vitest|jest)(?: |$)/;
 
 export function commandsIn(passed: Passed): ShellCommand[] {
@@ -38,7 +41,23 @@ export function commandsIn(passed: Passed): ShellCommand[] {
   return commands;
 }
 
-/** Whether it is worth asking git what a line changed. A wrong "no" only puts that off until the turn's end. */
+const isReading = ({ text, writesFile }: ShellCommand): boolean => !writesFile && READING.test(text);
+
+export function onlyReads({ commands }: ShellLine): boolean {
+  return commands.every(isReading);
+}
+
+/** Whether it is worth asking git what a line changed. Tests seldom change source, so that waits for the turn's end. */
 export function mayWriteFiles({ commands }: ShellLine): boolean {
-  return commands.some(({ text, writesFile }) => writesFile || !(READING.test(text) || TESTING.test(text)));
+  return commands.some((command) => !isReading(command) && (command.writesFile || !TESTING.test(command.text)));
+}
+
+/** Whether all that a line changes comes out of git, and so may be anyone's work. */
+export function onlyChecksOut({ commands }: ShellLine): boolean {
+  const writing = commands.filter((command) => !isReading(command));
+  return writing.length > 0 && writing.every(({ text }) => CHECKING_OUT.test(text));
+}
+
+export function commitIn({ commands }: ShellLine): ShellCommand | undefined {
+  return commands.find(({ text }) => /^git (?:-\w \S+ )*commit(?: |$)/.test(text));
 }

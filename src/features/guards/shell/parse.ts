@@ -16,6 +16,7 @@ import { isShell, programName, scriptIn, wrappedAt } from "./wrappers.ts";
 
 /** How many wrappers and scripts may lie inside each other. */
 const MAX_DEPTH = 12;
+const MAX_VARIABLES = 50;
 const MAX_FOLDER_CHARS = 4096;
 /** The options whose value is prose or a search, and says nothing of what the command does. */
 const TEXT_OPTION = /^(?:-[a-z]{0,2}m|--(?:message|grep|title|body))$/;
@@ -28,9 +29,11 @@ interface Walk {
   shell: Shell;
 }
 
-/** What one command can change for the next: the folder, and the options `pipefail` and `errexit`. */
+/** What one command can change for the next: the folder, variables, and the options `pipefail` and `errexit`. */
 interface Shell {
   folder: string;
+  /** As in `CI=1`. */
+  variables: string[];
   isPipeChecked: boolean;
   stopsOnFailure: boolean;
 }
@@ -40,7 +43,12 @@ interface Word {
   isQuoted: boolean;
 }
 
-const newShell = (folder: string): Shell => ({ folder, isPipeChecked: false, stopsOnFailure: false });
+const newShell = (folder: string, variables: string[]): Shell => ({
+  folder,
+  variables,
+  isPipeChecked: false,
+  stopsOnFailure: false,
+});
 
 function wordOf(argument: CommandArgument): Word {
   const value = argument.type === "Word" ? argument.value : argument.text;
@@ -48,11 +56,16 @@ function wordOf(argument: CommandArgument): Word {
 }
 
 /** A command's arguments, with any that is only text hidden. */
-function shownWords(words: readonly Word[]): string[] {
+function shownWords(program: string, words: readonly Word[]): string[] {
   return words.map(({ value, isQuoted }, index) => {
-    const isProse = isQuoted && TEXT_OPTION.test(words[index - 1]?.value ?? "");
+    const isProse = (isQuoted || program === "git") && TEXT_OPTION.test(words[index - 1]?.value ?? "");
     return isProse || TEXT_OPTION.test(/^(--\w+)=/.exec(value)?.[1] ?? "") ? HIDDEN : value;
   });
+}
+
+function withVariables(known: readonly string[], words: readonly string[]): string[] {
+  const assignments = words.filter((word) => /^\w+=/.test(word)).map((word) => word.replace(/["']/g, ""));
+  return [...known, ...assignments].slice(-MAX_VARIABLES);
 }
 
 /** A folder that a variable names could be any, so it is taken for the one that the line started in. */
@@ -83,12 +96,15 @@ function addCommand(walk: Walk, words: readonly Word[], node: Command, passed: P
   if (!name || walk.depth > MAX_DEPTH) return passed;
   const program = programName(name.value);
   const values = rest.map(({ value }) => value);
-  const args = shownWords(rest);
+  const args = shownWords(program, rest);
   const redirects = node.redirects.flatMap((each) => (each.type === "Redirect" ? each : []));
   const targets = redirects.flatMap(({ operator, target }) => (target ? [operator, target.value] : []));
+  const assigned = node.prefix.flatMap((each) => (each.type === "Assignment" ? each.text : []));
+  const variables = withVariables(walk.shell.variables, assigned);
   const command: ShellCommand = {
     program,
     args,
+    variables,
     text: [program, ...args, ...targets].map((word) => (/\s/.test(word) ? HIDDEN : word)).join(" "),
     written: words.map(({ value }, index) => writtenWord(value, args[index - 1])).join(" "),
     folder: program === "git" && values[0] === "-C" ? movedTo(walk.shell.folder, values[1]) : walk.shell.folder,
@@ -99,6 +115,7 @@ function addCommand(walk: Walk, words: readonly Word[], node: Command, passed: P
   const withThis: Passed = { command, earlier: passed };
   if (program === "set") noteOptions(walk.shell, values);
   if (program === "cd" || program === "pushd") walk.shell.folder = movedTo(walk.shell.folder, values.at(-1));
+  if (program === "export") walk.shell.variables = withVariables(variables, values);
   if (program === "popd") walk.shell.folder = ".";
 
   const input = node.redirects.find((each) => each.type !== "Redirect");
@@ -106,13 +123,14 @@ function addCommand(walk: Walk, words: readonly Word[], node: Command, passed: P
   const readsInput = isShell(program) && values.every((value) => value.startsWith("-"));
   const script = scriptIn(program, values) ?? (readsInput ? fed : undefined);
   if (script !== undefined) {
-    const inner = newShell(walk.shell.folder);
+    const inner = newShell(walk.shell.folder, variables);
     noteOptions(inner, values);
     return walkScript(walk, script, withThis, inner);
   }
   const start = wrappedAt(program, values);
   if (start === undefined) return withThis;
-  return addCommand({ ...walk, depth: walk.depth + 1 }, rest.slice(start), node, withThis);
+  const shell = { ...walk.shell, variables: withVariables(variables, values.slice(0, start)) };
+  return addCommand({ ...walk, depth: walk.depth + 1, shell }, rest.slice(start), node, withThis);
 }
 
 function walkChildren(walk: Walk, node: SyntaxNode, passed: Passed): void {
@@ -195,7 +213,7 @@ function walkNode(walk: Walk, node: SyntaxNode, passed: Passed): Passed {
 }
 
 export function parseShell(line: string): ShellLine {
-  const walk: Walk = { commands: [], depth: 0, shell: newShell(".") };
+  const walk: Walk = { commands: [], depth: 0, shell: newShell(".", []) };
   const passed = walkScript(walk, line, undefined);
   return { commands: walk.commands, passed };
 }

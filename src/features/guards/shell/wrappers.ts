@@ -26,6 +26,8 @@ const WRAPPERS = new Map<string, string>(
     "pnpm dlx": "--package",
     "pnpm exec": "",
     "poetry run": "",
+    "python -m": "",
+    "python3 -m": "",
     "uv run": "-p --python --with --group --extra --project --directory",
     "yarn dlx": "-p --package",
   }),

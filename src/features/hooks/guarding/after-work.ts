@@ -6,10 +6,10 @@ import type { Breach } from "../../guards/breach.ts";
 import { guardsFiles, guardsFor } from "../../guards/judge-files.ts";
 import { judgeReply } from "../../guards/judge-reply.ts";
 import { noteEdits, notePassed, requiredIn, requiring, unmet } from "../../guards/required.ts";
-import { mayWriteFiles } from "../../guards/shell/line.ts";
+import { commitIn, mayWriteFiles, onlyChecksOut, onlyReads, type ShellLine } from "../../guards/shell/line.ts";
 import { lookBack } from "../look-back.ts";
 import { budgetOf, type HookTurn, type HookTurnAt, isAttended, send } from "../turn.ts";
-import { mendText, requirementRequest, unmendedNotice } from "./text.ts";
+import { mendText, requirementRequest, skippedNotice, unmendedNotice } from "./text.ts";
 import {
   byGuard,
   type Guarding,
@@ -21,7 +21,7 @@ import {
   withKeys,
   without,
 } from "./watch.ts";
-import { breachesIn, treeChanges } from "./working-tree.ts";
+import { afterCheckout, breachesIn, treeChanges } from "./working-tree.ts";
 
 /** Rules are looked up for no more than this many of the files that a command changed. */
 const MAX_LOOKED_UP = 300;
@@ -41,13 +41,16 @@ function searchTree(guarding: Guarding, sinceMs: number): { paths: string[]; bre
   const { turn, guards, watch, ledger } = guarding;
   const isOfUse =
     guards.some((guard) => guardsFiles(guard) || guard.require) || (watch.hasWritten && hasPathRules(turn));
-  if (!isOfUse) return { paths: [], breaches: [] };
+  // What changes while the agent only reads is another session's work, or the person's.
+  if (!isOfUse || watch.hasOnlyRead) return { paths: [], breaches: [] };
   watch.searchedMs = Date.now();
   const { base, changes: all } = treeChanges(guarding);
   const changes = all.filter(({ editedMs }) => editedMs >= sinceMs);
   noteEdits(ledger, guards, changes);
   const paths = watch.hasWritten ? changes.slice(0, MAX_LOOKED_UP).map(({ path }) => path) : [];
-  return { paths, breaches: without(breachesIn(guarding, { base, changes }), watch.known) };
+  const { breaches, skipped } = breachesIn(guarding, { base, changes });
+  if (skipped) tellPerson(turn, [skippedNotice(skipped)]);
+  return { paths, breaches: without(breaches, watch.known) };
 }
 
 /** Sets aside what is allowed, and records what is new. Returns the breaches that stand, and the new ones among them. */
@@ -103,13 +106,29 @@ export function guardAfterTool(guarding: Guarding, turn: HookTurnAt<"after-tool"
   const required = shellLine ? requiredIn(ledger, shellLine, guards, matcher) : [];
   if (required.length && hasPassed(turn)) notePassed(ledger, required);
 
-  const mayHaveWritten = shellLine !== undefined && mayWriteFiles(shellLine);
+  // The edit that was put to the person has run, so they allowed it.
+  if (changed.length) watch.known.push(...watch.questioned.splice(0));
+  const isCheckout = shellLine !== undefined && onlyChecksOut(shellLine);
+  if (isCheckout) afterCheckout(guarding);
+  const mayHaveWritten = shellLine !== undefined && mayWriteFiles(shellLine) && !isCheckout;
   watch.hasWritten ||= mayHaveWritten;
+  watch.hasOnlyRead = (watch.hasOnlyRead ?? true) && !changed.length && (!shellLine || onlyReads(shellLine));
   if (canContinue(turn)) return;
   const { paths, breaches } = mayHaveWritten ? searchTree(guarding, watch.searchedMs) : { paths: [], breaches: [] };
   askToMend(turn, takeStock(guarding, breaches).fresh);
   lookBack(turn, paths, "shell");
   announceRequirements(guarding, [...changed, ...paths]);
+}
+
+/** Holds a commit once for what the shell has broken, since a pull or a push would put that out of reach. */
+export function guardCommit(guarding: Guarding, line: ShellLine): void {
+  const { turn, watch, ledger } = guarding;
+  const commit = commitIn(line);
+  if (!commit || !watch.hasWritten || !guarding.guards.some(guardsFiles) || !ledger.runsHere(commit)) return;
+  const broken = byGuard(turn, takeStock(guarding, searchTree(guarding, watch.sinceMs).breaches).fresh);
+  if (!broken.length) return;
+  send(turn, mendText(broken, budgetOf(turn, 0), true));
+  turn.isRefusal = true;
 }
 
 /** Judges what the agent said between its tool calls. */

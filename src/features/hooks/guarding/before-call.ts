@@ -1,32 +1,41 @@
 // Judges an edit or a command before it runs.
 
+import { dirname, resolve } from "node:path";
+import type { FileEdit } from "../../../core/hosts/file-edits.ts";
 import type { Reply } from "../../../core/hosts/host.ts";
+import { findRoot, pathInside, realPath } from "../../../core/store/places.ts";
 import type { Breach } from "../../guards/breach.ts";
 import { judgeCommands } from "../../guards/judge-commands.ts";
 import { guardsFiles, judgeFile } from "../../guards/judge-files.ts";
 import { plannedChange } from "../../guards/planned-edits.ts";
-import { noteEdits, unmet, waitingCommands } from "../../guards/required.ts";
+import { noteEdits, requiredIn, unmet, waitingCommands } from "../../guards/required.ts";
 import type { ShellLine } from "../../guards/shell/line.ts";
-import { budgetOf, type HookTurn, projectPaths, send } from "../turn.ts";
+import { areWorktreesOfOneProject } from "../../sessions/whereabouts.ts";
+import { budgetOf, type HookTurn, send } from "../turn.ts";
 import { ownWaiverRefusal, questionText, refusalText } from "./text.ts";
 import { byGuard, type Guarding, noteEvents, sortOut, withKeys, without } from "./watch.ts";
 import { treeChanges } from "./working-tree.ts";
 
+/** An agent may edit another worktree of the project without moving there, and the same guards hold for it. */
+function rootOf({ project }: HookTurn, file: string): string {
+  const owner = findRoot(dirname(file));
+  const { root } = project.places;
+  return owner && owner !== root && areWorktreesOfOneProject(owner, root) ? owner : root;
+}
+
 function editBreaches({ turn, guards, matcher }: Guarding): Breach[] {
   const { event, project } = turn;
   if (event.type !== "before-edit" || !guards.some(guardsFiles)) return [];
+  const locate = (path: string): string => realPath(resolve(event.folders[0] ?? project.places.root, path));
   return event.edits.flatMap((edit) => {
-    const [from] = projectPaths(turn, [edit.path]);
-    const [to] = projectPaths(turn, [edit.movedTo ?? edit.path]);
-    if (!from) return [];
+    const file = locate(edit.path);
+    const root = rootOf(turn, file);
+    const from = pathInside(root, file);
+    const to = edit.movedTo ? pathInside(root, locate(edit.movedTo)) : from;
+    if (!from || from.startsWith(".git/")) return [];
     // A file that is moved out of the project is gone from it.
-    const change = plannedChange(
-      project.places.root,
-      to ? edit : { type: "delete", path: edit.path },
-      from,
-      to ?? from,
-    );
-    return judgeFile(change, guards, matcher);
+    const planned: FileEdit = to ? edit : { type: "delete", path: edit.path };
+    return judgeFile(plannedChange(root, planned, from, to ?? from), guards, matcher);
   });
 }
 
@@ -34,7 +43,8 @@ function commandBreaches(guarding: Guarding, line: ShellLine): Breach[] {
   const { guards, matcher, ledger } = guarding;
   const waiting = waitingCommands(ledger, line, guards, matcher);
   // The person and the shell edit files too, and no hook tells of that.
-  if (waiting.length) noteEdits(ledger, guards, treeChanges(guarding).changes);
+  if (waiting.length || requiredIn(ledger, line, guards, matcher).length)
+    noteEdits(ledger, guards, treeChanges(guarding).changes);
   return [
     ...judgeCommands(line.commands, guards, matcher),
     ...waiting.flatMap(({ guard, command }) => unmet(ledger, guard, command, matcher) ?? []),
@@ -64,12 +74,13 @@ export function guardCall(guarding: Guarding): Breach[] {
     turn.isRefusal = true;
     return [];
   }
+  watch.questioned = [];
   const { standing, allowed } = judgeCall(guarding);
   const broken = byGuard(turn, standing);
   if (!broken.length) return allowed;
   if (canAsk(turn) && !without(standing, watch.refused).length) {
     turn.question = questionText(broken);
-    watch.asked = withKeys(watch.asked, standing);
+    watch.questioned = withKeys([], standing);
     noteEvents(turn, "asked", standing);
     return allowed;
   }
@@ -87,6 +98,7 @@ export function verdictOnCall(guarding: Guarding): Reply | undefined {
   const { standing } = judgeCall(guarding);
   const broken = byGuard(turn, standing);
   if (!broken.length) return undefined;
-  if (canAsk(turn) && !without(standing, watch.asked).length) return { question: questionText(broken), notices: [] };
+  if (canAsk(turn) && !without(standing, watch.questioned).length)
+    return { question: questionText(broken), notices: [] };
   return { refusal: refusalText(broken, canAsk(turn), budgetOf(turn, 0)).text, notices: [] };
 }

@@ -88,16 +88,17 @@ export function refusalText(broken: readonly Broken[], canAsk: boolean, budget: 
 }
 
 /** For breaches that were found after the fact. */
-export function mendText(broken: readonly Broken[], budget: Budget): Assembly {
+export function mendText(broken: readonly Broken[], budget: Budget, holdsCommit = false): Assembly {
   const sorts = sortsOf(broken);
   const closing = sentences(
     (sorts.has("text") || sorts.has("file")) &&
       "Mend it now. If you did not make that change, leave it and tell the user.",
+    sorts.has("file") && "`git restore FILE` brings a committed file back.",
     excuseAdvice(broken),
     sorts.has("required") && `Run what is required now. ${RUN_PLAINLY}`,
     sorts.has("reply") && "Keep those words out of what you write, and correct any answer that had them.",
   );
-  const lead = `Your work breaks ${broken.length > 1 ? "these rules" : "a rule"}.`;
+  const lead = `${holdsCommit ? "This commit was held, because your" : "Your"} work breaks ${broken.length > 1 ? "these rules" : "a rule"}.`;
   return assemble("breach", { lead, closing }, broken, budget);
 }
 
@@ -138,6 +139,10 @@ export function tellUserRequest(notices: readonly string[]): Assembly {
 export function requirementRequest(commands: readonly string[]): Assembly {
   const words = `A rule requires ${neutralised(commandList(commands))} to pass after your last edit, before your final answer. ${RUN_PLAINLY}`;
   return request("requirement", 200, words);
+}
+
+export function skippedNotice(count: number): string {
+  return `${plural(count, "changed file")} could not be checked against the guards in time. \`memslip check --base HEAD\` checks them all.`;
 }
 
 export function ownWaiverRefusal(): Assembly {

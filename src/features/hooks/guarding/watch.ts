@@ -1,10 +1,10 @@
 // What the guards' handlers share during one hook call, and what becomes of a breach that need not be mended.
 
 import { resolve } from "node:path";
-import { clip } from "../../../core/records/lines.ts";
 import { type Guard, guardsInForce, guardsMark } from "../../../core/store/cache/guards.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
-import { historyMark } from "../../../core/store/git-changes.ts";
+import { unshareable } from "../../../core/store/git.ts";
+import { hasCheckedOut, historyMark } from "../../../core/store/git-changes.ts";
 import { userHome } from "../../../core/store/home.ts";
 import { pathInside, realPath } from "../../../core/store/places.ts";
 import { type GuardEvent, type GuardWatch, guardLists, waitingNotices } from "../../../core/store/topics.ts";
@@ -40,7 +40,10 @@ function newTurn({ project }: HookTurn) {
     isTurnOver: false,
     hasBaseline: false,
     hasWritten: false,
+    hasOnlyRead: undefined,
     asked: [],
+    questioned: [],
+    own: [],
   };
 }
 
@@ -52,19 +55,20 @@ function isInRepository({ project, event }: HookTurn, written: string): boolean 
   return pathInside(git?.top ?? root, realPath(resolve(event.folders[0] ?? root, folder))) !== undefined;
 }
 
-/** A turn that was interrupted has had no stop, so its changes stay with the next. */
+/** A turn that was interrupted has had no stop, so what its commands changed stays with the next. */
 export function startGuarding(turn: HookTurn): Guarding {
   const { session, event, project, state, reader } = turn;
-  const watch = session.watch ?? { ...newTurn(turn), known: [], refused: [], guardsMark: "" };
+  const watch = session.watch ?? { ...newTurn(turn), known: [], refused: [], guardsMark: "", seenHistoryMark: 0 };
   session.watch = watch;
   const isOpening = event.type === "start" && event.source !== "compaction";
-  const isNextPrompt = event.type === "prompt" && event.text && !event.agent && watch.isTurnOver;
+  const isNextPrompt = event.type === "prompt" && event.text && !event.agent && (watch.isTurnOver || !watch.hasWritten);
   if (isOpening || isNextPrompt) Object.assign(watch, newTurn(turn), { isTurnOver: isOpening });
   const ledger = {
     state,
     worktree: project.places.worktree,
     nowMs: reader.nowMs,
     runsHere: (command: ShellCommand) => isInRepository(turn, command.folder),
+    ignoredAmong: (paths: readonly string[]) => unshareable(project.places, paths),
   };
   return { turn, guards: guardsInForce(reader.cache), matcher: createMatcher(), watch, ledger };
 }
@@ -130,24 +134,25 @@ export function isInFile({ sort }: Breach): boolean {
 export function reportWeakened({ turn, guards, watch }: Guarding): void {
   const { state, reader, event, project } = turn;
   const mark = guardsMark(reader.cache);
+  const { git } = project.places;
+  const { seenHistoryMark } = watch;
+  if (git && (mark || watch.guardsMark)) watch.seenHistoryMark = historyMark(git);
   if (mark === watch.guardsMark || !reader.isComplete) return;
   const before = guardLists.get(state, watch.guardsMark);
-  const now = listOf(guards);
+  const now = listOf(guards, reader.select({ ids: guards.map(({ id }) => id), withoutBody: true }));
   guardLists.set(state, mark, now, reader.nowMs);
   watch.guardsMark = mark;
-  // What changed between turns is the person's own doing.
-  if (!before || event.type === "start" || event.type === "prompt") return;
+  // What changed between turns is the person's own doing, and another commit has its own guards.
+  if (!before || event.type === "start" || event.type === "prompt" || (git && hasCheckedOut(git, seenHistoryMark)))
+    return;
 
-  const notices = weakenedSince(before, now).map(({ id, isRetired }) => {
-    // An operation that retires a person's record leaves a notice of its own, which has the title.
+  const notices = weakenedSince(before, now).map(({ id, title, isRetired }) => {
+    // An operation that retires a person's record leaves a notice of its own.
     const key = `${project.places.worktree}/${id}`;
     const left = waitingNotices.get(state, key);
     waitingNotices.delete(state, key);
-    const [record] = reader.select({ ids: [id], withoutBody: true });
-    const named = record ? `the guard "${clip(record.title, 200)}" (${id})` : `the guard ${id}`;
-    return (
-      left ?? `While the agent worked, ${named} was ${isRetired ? "retired" : "weakened"}. See \`git diff .memory\`.`
-    );
+    const named = `the guard "${title}" (${id})`;
+    return left ?? `While the agent worked, ${named} was ${isRetired ? "retired" : "weakened"}.`;
   });
   tellPerson(turn, notices);
 }
