@@ -5,10 +5,17 @@ import { hostNamed } from "../src/core/hosts/hosts.ts";
 import { openProject } from "../src/core/project/project.ts";
 import { runHook } from "../src/features/hooks/run-hook.ts";
 import { operationsOf } from "../src/features/operations.ts";
-import { loadSets, writeAsLogs } from "./sets.mjs";
+import { loadSets, writeDocs } from "./sets.mjs";
 
-const TARGETS = { locomo: [92, 65], commits: [50, 38], tasks: [71, 65], prompts: [42, 22], cmrc: [99, 72] };
-const MAX_FALSE_ALARMS = 5;
+/** The least by search, the least by the hook, and the most false alarms. */
+const TARGETS = {
+  locomo: [92.4, 67.2, 5],
+  commits: [52.2, 43.3, 5],
+  tasks: [72.2, 68.5, 5],
+  prompts: [43, 26.5, 5],
+  cmrc: [99.8, 80.3, 5],
+  needs: [75, 42, 6],
+};
 
 function plainFts(docs) {
   const db = new DatabaseSync(":memory:");
@@ -24,7 +31,7 @@ function plainFts(docs) {
 
 async function measure(root, { docs, queries }) {
   const env = { MEMSLIP_HOME: `${root}-home` };
-  const docIds = writeAsLogs(root, docs);
+  const docIds = writeDocs(root, docs);
   const memory = operationsOf(openProject(root, { env, by: "agent", onWarning() {} }));
   await memory.list();
   const fts = plainFts(docs);
@@ -61,14 +68,14 @@ export async function quality(folder) {
       return Number(((100 * values.filter(Boolean).length) / values.length).toFixed(1));
     };
     const [search, hook, alarms] = ["search", "hook", "alarm"].map(share);
-    const [searchTarget = 0, hookTarget = 0] = TARGETS[name] ?? [];
-    const met = search >= searchTarget && hook >= hookTarget && alarms <= MAX_FALSE_ALARMS;
+    const [searchTarget = 0, hookTarget = 0, mostAlarms = 100] = TARGETS[name] ?? [];
+    const met = search >= searchTarget && hook >= hookTarget && alarms <= mostAlarms;
     table[name] = {
       "plain FTS5": share("fts"),
       search,
       "sent by the hook": hook,
       "false alarms": alarms,
-      targets: `${searchTarget}, ${hookTarget}`,
+      targets: `${searchTarget}, ${hookTarget}, ${mostAlarms}`,
       met,
     };
   }

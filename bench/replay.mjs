@@ -9,7 +9,7 @@ import { runHook } from "../src/features/hooks/run-hook.ts";
 const SESSIONS = join(import.meta.dirname, "../../shared/sessions");
 const { replay } = await import(pathToFileURL(join(SESSIONS, "replay.mjs")));
 
-const readShared = (name) => readFileSync(join(SESSIONS, name), "utf8");
+export const readShared = (name) => readFileSync(join(SESSIONS, name), "utf8");
 
 export function loadSessions() {
   return readShared("sessions.jsonl")

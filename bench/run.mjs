@@ -1,4 +1,4 @@
-// npm run bench [-- quality|instructions|staleness|secrets|scaling|page|lessons|guards|speed]
+// npm run bench [-- quality|instructions|staleness|secrets|scaling|page|lessons|failures|sessions|guards|speed]
 //   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
@@ -35,6 +35,8 @@ if (!hasSets) {
     if (wants("scaling")) console.table((await import("./scaling.mjs")).scaling(folder, values.node));
     if (wants("page")) console.table(await (await import("./page.mjs")).page(folder, values.node));
     if (wants("lessons")) console.table(await (await import("./lessons.mjs")).lessons(folder));
+    if (wants("failures")) console.table(await (await import("./sessions.mjs")).failures(folder));
+    if (wants("sessions")) console.table(await (await import("./sessions.mjs")).sessions(folder));
     if (wants("guards"))
       console.table(await (await import("./guards.mjs")).guardsSpeed(folder, values.node, values.baseline));
     if (wants("speed")) {

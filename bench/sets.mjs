@@ -39,15 +39,20 @@ export function writeConfig(root, settings = {}) {
   );
 }
 
-/** Writes documents as log files, and returns each document's id by its record's. */
-export function writeAsLogs(root, docs) {
+const FOLDERS = { rule: "rules", decision: "decisions", fact: "facts" };
+
+/** Writes each document that has `when` as a record of its kind, and any other as a log. Returns its id by its record's. */
+export function writeDocs(root, docs) {
   writeConfig(root);
   return new Map(
-    docs.map(({ id, title, body, date, tags = [], paths = [] }, index) => {
+    docs.map(({ id, title, body, date, kind, tags = [], paths = [], when = [] }, index) => {
       const recordId = `d${String(index).padStart(9, "0")}`;
-      const fields = `created: ${date}\ntags: ${JSON.stringify(tags)}\npaths: ${JSON.stringify(paths)}`;
+      const fields = `created: ${date}\ntags: ${JSON.stringify(tags)}\npaths: ${JSON.stringify(paths)}\nwhen: ${JSON.stringify(when)}`;
       writeFile(
-        join(root, `.memory/logs/${date.slice(0, 7)}/log--${recordId}.md`),
+        join(
+          root,
+          `.memory/${(when.length > 0 && FOLDERS[kind]) || `logs/${date.slice(0, 7)}`}/record--${recordId}.md`,
+        ),
         `---\n${fields}\n---\n# ${title}\n\n${body}\n`,
       );
       return [recordId, id];

@@ -4,6 +4,7 @@ import type { Project } from "../core/project/project.ts";
 import { asRecord, asWhole, readFresh } from "../core/project/read.ts";
 import { KINDS, type MemoryRecord, type WholeRecord } from "../core/records/record.ts";
 import type { ListOptions } from "./search/api.ts";
+import { findCommit } from "./search/history/commits.ts";
 import { LIST_INPUT, SHOW_INPUT } from "./search/input.ts";
 import { findInstruction } from "./sessions/instructions.ts";
 import { claimsOf } from "./tasks/leases.ts";
@@ -30,5 +31,9 @@ export async function list(project: Project, options?: ListOptions): Promise<Mem
 
 export function show(project: Project, ref: string): Promise<WholeRecord> {
   const { id } = parseInput("show", SHOW_INPUT, { id: ref });
-  return readFresh(project, (reader) => findInstruction(project, id) ?? asWhole(findRecord(project, reader, id)));
+  return readFresh(project, (reader) => {
+    const isRecordId = reader.select({ idPrefix: id.toLowerCase(), limit: 1, withoutBody: true }).length > 0;
+    const commit = isRecordId ? undefined : findCommit(project, reader, id);
+    return findInstruction(project, id) ?? asWhole(commit ?? findRecord(project, reader, id));
+  });
 }

@@ -34,3 +34,9 @@ export const DIALECTS = {
     mcp: (name, input) => ({ tool: `memslip_${name}`, input }),
   },
 };
+
+/** Lets every shell command run unasked, so that only memslip can stop one. */
+export const UNASKED = {
+  claude: { args: ["--allowedTools", "Bash"] },
+  gemini: { argv: ["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "Go on"] },
+};

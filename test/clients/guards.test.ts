@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { tempProject } from "../support/project.ts";
-import { DIALECTS } from "./dialects.ts";
+import { DIALECTS, UNASKED } from "./dialects.ts";
 import { count, hasClient, session } from "./session.ts";
 
 const BAD = "export default 1;";
@@ -16,12 +16,6 @@ function guarded(host, ...rules) {
   project.commit();
   return project;
 }
-
-/** Lets every shell command run unasked, so that only a guard can stop one. */
-const UNASKED = {
-  claude: { args: ["--allowedTools", "Bash"] },
-  gemini: { argv: ["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "Go on"] },
-};
 
 describe.each(Object.entries(DIALECTS))("guards in the real %s client", (host, { create, shell }) => {
   const it = test.runIf(hasClient(host));

@@ -125,11 +125,16 @@ interface EntryOptions {
   /** The label that marks a fragment. The default is "fragment". */
   fragmentLabel?: string;
   hasTools?: boolean | undefined;
+  /** Set if the section's heading says that its lines are titles. A line then goes without that label and its date. */
+  isUnderTitlesHeading?: boolean;
 }
 
 export function candidateOf(record: WholeRecord, reason: string, options: EntryOptions = {}): Candidate {
   const { id, title } = record;
   const labels = [...(options.labels ?? []), ...labelsOf(record, options.hasTools)];
+  const lineLabels = options.isUnderTitlesHeading
+    ? labels.filter((label) => label !== record.created?.slice(0, 10))
+    : [...labels, "title only"];
   const short = clip(title, TITLE_CHARS);
   const partial = (body: string): string => entry(id, short, [...labels, options.fragmentLabel ?? "fragment"], body);
   const fragment = (fits: (text: string) => boolean): string | undefined => {
@@ -142,7 +147,7 @@ export function candidateOf(record: WholeRecord, reason: string, options: EntryO
     isPinned: record.pin,
     whole: () => entry(id, title, labels, bodyOf(record)),
     fragment: options.divisible ? fragment : undefined,
-    line: () => entry(id, short, [...labels, "title only"]),
+    line: () => entry(id, short, lineLabels),
   };
 }
 

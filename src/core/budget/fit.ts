@@ -17,6 +17,8 @@ export interface Layout {
   notes?: readonly string[];
   /** The command with which the reader can find what was left out. */
   lookUp?: string;
+  /** What the last line calls the records that had no room. The default is "Left out". */
+  leftOutLabel?: string;
   /** Whether to send nothing at all if no candidate has room. */
   isOptional?: boolean;
 }
@@ -56,9 +58,12 @@ function itemsOf(section: Section, slot: Slot, cost: Cost, count: Cost): Receipt
   });
 }
 
-function closingLines({ notes = [], lookUp, sections }: Layout, leftOut: readonly string[]): string {
+function closingLines(
+  { notes = [], lookUp, sections, leftOutLabel = "Left out" }: Layout,
+  leftOut: readonly string[],
+): string {
   const advice = lookUp ? ` Use \`${lookUp}\`.` : "";
-  const lines = [...notes, ...(leftOut.length ? [`Left out: ${leftOut.join(", ")}.${advice}`] : [])];
+  const lines = [...notes, ...(leftOut.length ? [`${leftOutLabel}: ${leftOut.join(", ")}.${advice}`] : [])];
   const gap = sections.some(({ heading }) => heading.startsWith("\n")) ? "\n" : "";
   return lines.length ? `${gap}${lines.join("\n")}\n` : "";
 }

@@ -26,6 +26,8 @@ export interface Section {
   whenShort?: "takes-room" | "gives-room" | undefined;
   /** The candidates, best first. The members of a group are sent together or not at all. */
   groups: Candidate[][];
+  /** Whether every candidate gets its line before any goes in whole. */
+  isCrowded?: boolean;
   /** Whether the best is shown last. */
   isReversed?: boolean;
   /** How many records it has beyond its candidates. */
@@ -86,7 +88,8 @@ const MAX_MISSES = 8;
  * Fills slots within `room`, and returns the cost. The best candidates go in whole and the rest as lines. Then lines
  * are replaced by whole records or fragments as far as room allows.
  */
-function fill(slots: readonly Slot[], room: number, cost: Cost): number {
+function fill({ open: slots, section }: Part, room: number, cost: Cost): number {
+  const roomForWhole = section.isCrowded ? 0 : room / 3;
   let used = 0;
   const take = (slot: Slot, form: Form | undefined, limit: number): boolean => {
     const extra = (form?.cost ?? 0) - (slot.form?.cost ?? 0);
@@ -101,7 +104,7 @@ function fill(slots: readonly Slot[], room: number, cost: Cost): number {
     const whole = formOf(slot, "whole", cost);
     const line = formOf(slot, "line", cost);
     const isShort = !line || (whole && whole.cost <= line.cost);
-    const isPlaced = take(slot, whole, isShort ? room : room / 3) || take(slot, line, room);
+    const isPlaced = take(slot, whole, isShort ? room : roomForWhole) || take(slot, line, room);
     if (!isPlaced && ++misses > MAX_MISSES) break;
   }
   for (const slot of slots.filter((each, index) => each.form?.outcome === "line" || (!index && !each.form))) {
@@ -138,7 +141,7 @@ function placePinned(part: Part, room: number, cost: Cost): number {
 /** Divides room among parts by their weights, in place of what they had, and returns what is left. */
 function share(parts: readonly Part[], room: number, cost: Cost): number {
   const spend = (part: Part, most: number): number => {
-    const used = fill(part.open, most - part.headingCost, cost);
+    const used = fill(part, most - part.headingCost, cost);
     part.used = used && used + part.headingCost;
     return part.used;
   };

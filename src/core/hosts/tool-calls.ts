@@ -22,7 +22,7 @@ function filesIn(input: unknown): string[] {
 
 function commandIn(name: unknown, input: unknown): string | undefined {
   // An MCP call to memslip counts as the command that it stands for.
-  if (/memslip/.test(String(name))) return "memslip mcp";
+  if (/memslip/.test(String(name))) return `memslip ${/[a-z]*$/.exec(String(name))?.[0]}`;
   const args = objectOf(input);
   return stringsOf(args.command, ...listOf(args.commands)).join("\n") || undefined;
 }

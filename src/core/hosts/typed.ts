@@ -5,7 +5,8 @@ const HOST_TAGS =
   "system[-_]reminder|hook_context|hook_prompt|session_context|environment_context|user_instructions|task-notification|ide_\\w+|local-command-\\w+|bash-(?:input|stdout|stderr)|turn_aborted|user-prompt-submit-hook|current_datetime";
 
 /** Matches a paragraph that continues one of memslip's own texts. */
-const CONTINUATION = /^(?:## |- \[\w{10}\] |Left out: |More rules hold |\.memory\/\S+ is empty|The index is still)/;
+const CONTINUATION =
+  /^(?:## |- \[\w{10}\] |Left out: |Still to come: |More rules hold |\.memory\/\S+ is empty|The index is still)/;
 
 /** A message without what a host added to it, and without memslip's own text, whether a hook or a person put it there. */
 export function typedText(message: string): string {

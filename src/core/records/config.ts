@@ -58,8 +58,12 @@ export const configSchema = z.object({
     "Refuse an edit once if a rule or decision for its path is still unsent.",
     z._default(z.boolean({ error: "true or false" }), true),
   ),
+  gitHistory: about(
+    "Search the branch's commits, and send the lessons in their messages.",
+    z._default(z.boolean({ error: "true or false" }), true),
+  ),
   lookBack: about(
-    "Globs of the paths whose past pitfalls are sent before a change.",
+    "Globs of the paths whose past pitfalls are sent. With none, those of every path are.",
     z._default(z.array(z.string({ error: "a glob" }), { error: "a list of globs" }), []),
   ),
 });

@@ -22,3 +22,10 @@ export function keyMaker(): (name: string) => string {
     return `${name}\n${count}`;
   };
 }
+
+const MAX_IDS = 100;
+
+/** The words of a text that have the shape of an id. */
+export function idsIn(text: string): string[] {
+  return [...new Set(text.match(/\b[0-9a-z]{10}\b/g))].slice(0, MAX_IDS);
+}

@@ -213,6 +213,7 @@ export function parseFile(
   if (/^<{7} /m.test(text) && /^>{7} /m.test(text)) {
     report("conflict-markers", "It holds the markers of a merge conflict.", "Finish the merge in this file.");
   }
+  const when = kind === "log" || STATEMENT_KINDS.includes(kind) ? read.list("when") : [];
   const record: ParsedRecord = {
     id: fileId(inner, scope),
     kind,
@@ -228,6 +229,7 @@ export function parseFile(
     amends: read.list("amends"),
     cites: read.list("cites"),
     source: sourceOf(kind, fields, read),
+    ...(when.length > 0 && { when }),
     ...kindFields(kind, read),
     ...guardFields(kind, fields, read, report),
     body,

@@ -2,7 +2,9 @@ import type { Advice } from "./action.ts";
 import type { GuardFields } from "./guard.ts";
 
 export const KINDS = ["context", "rule", "decision", "fact", "log", "handoff", "task", "knowledge", "chat"] as const;
-export type Kind = (typeof KINDS)[number];
+/** A commit is no record of the store. It is read from git, and only `search` and `show` give one. */
+export const SEARCH_KINDS = [...KINDS, "commit"] as const;
+export type Kind = (typeof SEARCH_KINDS)[number];
 
 /** The kinds that can supersede and amend each other. */
 export const STATEMENT_KINDS: readonly Kind[] = ["rule", "decision", "fact"];
@@ -38,6 +40,8 @@ export interface RecordFields extends GuardFields {
   cites: string[];
   /** The file or the service that it was linked or copied from. */
   source?: string;
+  /** Words and phrases that should bring it back, beyond its own. They are never sent to a model. */
+  when?: string[];
   /** Set on a rule or decision that is sent whole before anything else. */
   pin?: true;
   type?: FactType;

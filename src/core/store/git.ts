@@ -51,6 +51,8 @@ function spawnGit(folder: string, args: readonly string[], timeoutMs: number): S
   return spawnSync("git", ["-C", resolve(folder), "--no-optional-locks", ...args], {
     // Windows looks for a program in this folder first, and a clone could bring a git.exe.
     cwd: dirname(process.execPath),
+    // A partial clone would otherwise fetch what it lacks.
+    env: { ...process.env, GIT_NO_LAZY_FETCH: "1" },
     // Codex's sandbox refuses the default stdio.
     stdio: ["ignore", "pipe", "pipe"],
     timeout: timeoutMs,

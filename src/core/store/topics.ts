@@ -117,6 +117,8 @@ const sentShape = object({
   path: string(),
   /** For a long document, the first line of each passage that was sent. */
   parts: optional(array(number())),
+  /** How many tokens the window held when it was sent, or last named. */
+  position: optional(number()),
 });
 export type Sent = InferOutput<typeof sentShape>;
 
@@ -132,6 +134,8 @@ const windowShape = object({
    * For each path whose records were looked up, the records that had no room. They are not tried again for that path.
    */
   passedOver: record(string(), strings),
+  /** The rejected packages that a call has been held for. */
+  heldPackages: optional(strings),
 });
 /** What one agent has been sent since its last compaction. */
 export type SentWindow = InferOutput<typeof windowShape>;
@@ -141,6 +145,9 @@ export const windows = topic("windows", windowShape, { keptFor: ["receiptDays"],
 
 /** Lists of the rules and decisions in force, by their hash. Sessions share them, since a list can be long. */
 export const inForceLists = topic("in-force", string(), { keptFor: ["receiptDays"], onPurge: "blank" });
+
+/** By id: the records that were lately recalled, looked up or named by an agent. A crowded brief prefers them. */
+export const usedRecords = topic("used", literal(true), { keptFor: ["receiptDays"], onPurge: "blank" });
 
 /** Lists of the guards in force, by their hash: for each id, its title and a hash of each thing that it checks and each path. */
 export const guardLists = topic(
@@ -420,6 +427,7 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   sessions,
   windows,
   inForceLists,
+  usedRecords,
   guardLists,
   guardedEdits,
   passedCommands,

@@ -3,9 +3,9 @@ import { derivedId } from "../records/hash.ts";
 import { stemOf } from "../records/layout.ts";
 import { headingOf, trimBlankLines } from "../records/markdown.ts";
 import { type ParsedRecord, STATEMENT_KINDS } from "../records/record.ts";
-import { HANDOFF_SECTIONS, LOG_SECTIONS } from "../records/sections.ts";
+import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
 import { termsOfDate } from "./dates.ts";
-import { CHAT_SIGN, STATEMENT_TERM, termsOf } from "./terms.ts";
+import { CHAT_SIGN, PITFALL_TERM, STATEMENT_TERM, termsOf } from "./terms.ts";
 
 const WHOLE_UP_TO_CHARS = 3000;
 const PASSAGE_CHARS = 1200;
@@ -25,6 +25,8 @@ export interface Passage {
   part?: Part;
   title: string[];
   tags: string[];
+  /** The terms of the record's `when`. */
+  cues: string[];
   body: string[];
   /**
    * The digest of the text to embed. It is absent for past chats and personal records, which are never sent to a model.
@@ -59,20 +61,30 @@ function spansOf(body: string): { span: [number, number]; heading: string }[] {
   return [...spans, { span: [start, body.length], heading }];
 }
 
+/** People write "time zone" as timezone and "Wi-Fi" as wifi, so a short record is indexed under the closed forms too. */
+function cueTerms({ kind, title, when = [] }: ParsedRecord): string[] {
+  const hyphenated = STATEMENT_KINDS.includes(kind) ? (title.match(/\b[a-z]{2,}-[a-z]{2,}\b/gi) ?? []) : [];
+  const compounds = [...when, ...hyphenated].filter((words) => /^[a-z]+[ -][a-z]+$/i.test(words));
+  return termsOf([...when, ...compounds.map((words) => words.toLowerCase().replace(/[ -]/, ""))].join(" "));
+}
+
 function plainPassages(record: ParsedRecord): Passage[] {
   const { kind, body } = record;
   const isDocument = kind === "knowledge" || kind === "context" || kind === "chat";
   const title = termsOf(record.title);
   const tags = termsOf(record.tags.join(" "));
+  const cues = cueTerms(record);
+  const hasPitfall = kind === "fact" || (kind === "log" && Boolean(readSections(body, LOG_SECTIONS).pitfalls));
   const cited = record.cites.map(citedFile);
   const places = termsOf([...record.paths, ...cited, isDocument ? stemOf(record.path) : "", record.blocker].join(" "));
   const about = [
     ...places,
     ...termsOfDate(record.created),
     ...(STATEMENT_KINDS.includes(kind) ? [STATEMENT_TERM] : []),
+    ...(hasPitfall ? [PITFALL_TERM] : []),
   ];
   if (!isDocument || body.length <= WHOLE_UP_TO_CHARS) {
-    return [{ title, tags, body: termsOf(body.replace(TEMPLATE, "")).concat(about) }];
+    return [{ title, tags, cues, body: termsOf(body.replace(TEMPLATE, "")).concat(about) }];
   }
   const breaksIn = (text: string): number => text.split("\n").length - 1;
   let line = record.bodyLine;
@@ -85,6 +97,7 @@ function plainPassages(record: ParsedRecord): Passage[] {
       part: { from, to: from + breaksIn(text), text },
       title,
       tags,
+      cues,
       body: termsOf(`${heading}\n${text}`).concat(about),
     };
   });
@@ -102,6 +115,7 @@ export function passagesOf(record: ParsedRecord): Passage[] {
     part,
     title: index ? [] : signed(title),
     tags: signed(tags),
+    cues: [],
     body: signed(body),
   }));
 }

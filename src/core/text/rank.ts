@@ -22,6 +22,7 @@ export interface Corpus {
 export interface IndexedFields {
   title: string;
   tags: string;
+  cues: string;
   body: string;
 }
 
@@ -35,6 +36,7 @@ export interface WeighedTerm extends QueryTerm {
 export interface Match {
   term: WeighedTerm;
   inTags: boolean;
+  inCues: boolean;
   inTitle: number;
   inBody: number;
   points: number;
@@ -104,16 +106,18 @@ export function scorerFor(
     query.pairs.map(([a, b]) => [a * terms.length + b, (terms[a]?.rarity ?? 0) + (terms[b]?.rarity ?? 0)]),
   );
 
-  return ({ title, tags, body }, weight = 1) => {
+  return ({ title, tags, cues, body }, weight = 1) => {
     const matches = new Map<number, Match>();
     const pairCounts = new Map<number, number>();
     const hits: number[] = [];
     let length = 0;
     for (const [field, text] of [
       ["inTags", tags],
+      ["inCues", cues],
       ["inTitle", title],
       ["inBody", body],
     ] as const) {
+      if (!text) continue;
       // The pieces alternate: the text between two matches, then a match.
       const pieces = ` ${text} `.split(anyTerm);
       let previous = -1;
@@ -122,9 +126,9 @@ export function scorerFor(
         const index = indexes.get(pieces[at] ?? "") ?? -1;
         const term = terms[index];
         if (!term) continue;
-        const match = matches.get(index) ?? { term, inTags: false, inTitle: 0, inBody: 0, points: 0 };
+        const match = matches.get(index) ?? { term, inTags: false, inCues: false, inTitle: 0, inBody: 0, points: 0 };
         matches.set(index, match);
-        if (field === "inTags") match.inTags = true;
+        if (field === "inTags" || field === "inCues") match[field] = true;
         else match[field]++;
         length += gap + 1;
         hits.push(length, index);
@@ -132,14 +136,14 @@ export function scorerFor(
         if (pairWorth.has(pair)) pairCounts.set(pair, (pairCounts.get(pair) ?? 0) + 1);
         previous = index;
       }
-      if (text) length += wordCount(pieces.at(-1) ?? "") - 1;
+      length += wordCount(pieces.at(-1) ?? "") - 1;
     }
 
     const damping = K1 * (1 - B + (B * length) / corpus.averageLength);
     const saturated = (count: number): number => (count * (K1 + 1)) / (count + damping);
     let total = 0;
     for (const [index, match] of matches) {
-      const count = match.inBody + TITLE_COUNTS * (match.inTitle + Number(match.inTags));
+      const count = match.inBody + TITLE_COUNTS * (match.inTitle + Number(match.inTags) + Number(match.inCues));
       // The bonus lies outside the saturation, so no amount of repetition outweighs a tag.
       match.points = weight * SHARES.fields * (worth[index] ?? 0) * (saturated(count) + (match.inTags ? TAG_BONUS : 0));
       total += match.points;

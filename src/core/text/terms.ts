@@ -17,6 +17,9 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = { ß: "ss", ø: "o", ł:
  */
 export const STATEMENT_TERM = "§standing";
 
+/** The same for each log that has pitfalls, and each fact. A failed command is looked up among these. */
+export const PITFALL_TERM = "§pitfall";
+
 /** Starts each term of a past chat. Chats are many and wordy, so they get lists and counts of their own in the index. */
 export const CHAT_SIGN = "¶";
 
@@ -55,6 +58,8 @@ function pairsOf(run: string): string[] {
 }
 
 function stem(word: string): string {
+  // As in "a run of 429s".
+  if (/^\d{3}s$/.test(word)) return word.slice(0, -1);
   return /^[a-z]{3,}$/.test(word) ? stemmer(word) : word;
 }
 

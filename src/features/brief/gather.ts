@@ -14,6 +14,7 @@ import { checkpointsAfter } from "../sessions/checkpoints.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
 import { claimsOf } from "../tasks/leases.ts";
 import type { BriefInput, BriefRecords, Shortlist } from "./layout.ts";
+import { withPreferredFirst } from "./what-matters.ts";
 
 /** Hosts silently cut a hook's text at about 10,000 characters. */
 const HOOK_MAX_BYTES = 9000;
@@ -108,6 +109,8 @@ export function gatherBrief(
   const { handoff: chosen, tasks } = records;
   return {
     ...records,
+    decisions: withPreferredFirst(project, reader, state, "decision", records.decisions),
+    facts: withPreferredFirst(project, reader, state, "fact", records.facts),
     rules: shortlistOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
     importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
     pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),

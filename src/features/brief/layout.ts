@@ -63,6 +63,7 @@ const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules a
 Entries are whole unless marked. Look things up with \`memslip search WORDS\` and \`memslip show ID\`.
 Save what should outlast this session as it happens:
 \`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
+Add \`--when "A, B"\`: other words that should bring it back.
 After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` and \`memslip handoff --now T --next T\`
 `;
 const toolsHowTo = (
@@ -77,6 +78,7 @@ const shortHowTo = (hasTools = false): string =>
   `${MARK} Project memory.${hasTools ? "" : " To use it: `memslip --help`"}\n`;
 /** Below this, the how-to and the notes would crowd out the records. */
 const ROOMY_TOKENS = 500;
+const CROWDED_DECISIONS = 15;
 const SOURCES: Record<HandoffSource, string> = {
   "mine-here": "this user's latest on this branch",
   branch: "the latest on this branch",
@@ -89,12 +91,17 @@ export function statementSection(
   hasTools = false,
 ): Section {
   const reason = `active ${kind}`;
+  // Knowing that a decision exists keeps an agent from going against it, and recall brings its reason.
+  const isCrowded = kind === "decision" && records.length + beyond > CROWDED_DECISIONS;
+  const options = { hasTools, isUnderTitlesHeading: isCrowded };
+  const name = { rule: "Rules", decision: "Decisions", fact: "Facts" }[kind];
   return {
     name: `${kind}s`,
-    heading: `\n## ${{ rule: "Rules", decision: "Decisions", fact: "Facts" }[kind]}\n`,
-    weight: { rule: 40, decision: 22, fact: 10 }[kind],
+    heading: `\n## ${name}${isCrowded ? " (a single line is the title only)" : ""}\n`,
+    weight: { rule: 40, decision: isCrowded ? 36 : 22, fact: 10 }[kind],
+    isCrowded,
     whenShort: kind === "rule" ? "takes-room" : "gives-room",
-    groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason, { hasTools }))),
+    groups: groupRelated(records).map((group) => group.map((record) => candidateOf(record, reason, options))),
     beyond,
     counted: (count) => plural(count, kind),
   };

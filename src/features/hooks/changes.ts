@@ -1,17 +1,22 @@
 // Tells the agent about rules and decisions that were added, reworded or retired while the session ran.
 
 import { resolve } from "node:path";
+import { idsIn } from "../../core/records/ids.ts";
+import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { MINUTE_MS } from "../../core/records/times.ts";
-import { digestsOf } from "../../core/store/cache/queries.ts";
-import { realPath } from "../../core/store/places.ts";
+import { type CachedRecord, digestsOf } from "../../core/store/cache/queries.ts";
+import { pathInside, realPath, withSlashes } from "../../core/store/places.ts";
 import { inForceLists } from "../../core/store/topics.ts";
 import { shortlistOf } from "../brief/gather.ts";
 import { assembleChanges } from "./changes-text.ts";
-import { budgetOf, type HookTurn, putInWindow, send } from "./turn.ts";
+import { budgetOf, type HookTurn, type HookTurnAt, putInWindow, send } from "./turn.ts";
 
 /** This limit leaves room for the hook's other texts. */
 const MAX_BYTES = 5000;
 const MIN_BYTES = 600;
+/** The moment of a record that the agent wrote itself. */
+const OWN = "own";
+const OWN_KINDS: readonly Kind[] = [...STATEMENT_KINDS, "log"];
 
 /** Notes which rules and decisions are in force now. Any that are not indexed yet will later be sent as changes. */
 export function markInForce({ reader, state, window }: HookTurn): void {
@@ -20,23 +25,26 @@ export function markInForce({ reader, state, window }: HookTurn): void {
   window.inForce = mark;
 }
 
-/** Returns the ids of the records whose files the agent's own edit tool has just written. */
-function justEdited({ event, project, reader }: HookTurn, ids: readonly string[]): string[] {
-  if (event.type !== "after-tool" || !event.changed.length) return [];
+/** The records whose files the agent's own edit tool has just written. */
+function justEdited({ event, project, reader }: HookTurnAt<"after-tool">): CachedRecord[] {
   const { root } = project.places;
   const files = event.changed.map((file) => realPath(resolve(event.folders[0] ?? root, file)));
-  return reader
-    .select({ ids, withoutBody: true })
-    .filter(({ path }) => files.includes(resolve(root, path)))
-    .map(({ id }) => id);
+  return files.flatMap((file) =>
+    reader.select({ path: pathInside(root, file) ?? withSlashes(file), kinds: OWN_KINDS }),
+  );
 }
 
-/** Returns the ids of the records that the agent has just saved, judging by the output of its memslip command. */
-function justSaved({ reader }: HookTurn, ids: readonly string[], output: string): string[] {
-  return reader
-    .select({ ids: ids.filter((id) => output.includes(id)), withoutBody: true })
-    .filter(({ by, instantMs }) => by === "agent" && reader.nowMs - instantMs < MINUTE_MS)
-    .map(({ id }) => id);
+/** The records that the agent has just saved, judging by the output of its memslip command. */
+function justSaved({ reader }: HookTurn, output: string): CachedRecord[] {
+  const ids = idsIn(output);
+  return (ids.length ? reader.select({ ids, kinds: OWN_KINDS }) : []).filter(
+    ({ by, instantMs }) => by === "agent" && reader.nowMs - instantMs < MINUTE_MS,
+  );
+}
+
+/** Notes the records that the agent has just written as being in its window, so that none is sent back to it. */
+export function noteOwnRecords(turn: HookTurnAt<"after-tool">, ownOutput: string): void {
+  for (const record of [...justSaved(turn, ownOutput), ...justEdited(turn)]) putInWindow(turn, record, "whole", OWN);
 }
 
 /** `ownOutput` is the output of a memslip command that the agent has just run. Records named there are not sent again. */
@@ -51,12 +59,9 @@ export function sendChanges(turn: HookTurn, ownOutput = ""): void {
 
   const before = digestsOf(known);
   const now = digestsOf(list());
-  const changed = [...now]
+  const ids = [...now]
     .filter(([id, digest]) => before.get(id) !== digest && window.records[id]?.digest !== digest)
     .map(([id]) => id);
-  const ownIds = [...justSaved(turn, changed, ownOutput), ...justEdited(turn, changed)];
-  for (const record of reader.select({ ids: ownIds })) putInWindow(turn, record, "whole", "own");
-  const ids = changed.filter((id) => !ownIds.includes(id));
   const fresh = {
     rules: shortlistOf(reader, "rule", tokens, { ids }),
     decisions: shortlistOf(reader, "decision", tokens, { ids }),
@@ -65,7 +70,8 @@ export function sendChanges(turn: HookTurn, ownOutput = ""): void {
   const gone = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));
   const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
   const unreported = ended.filter(
-    ({ id, now: record }) => !ownOutput.includes(id) && !record?.supersededBy?.some((each) => ownIds.includes(each)),
+    ({ id, now: record }) =>
+      !ownOutput.includes(id) && !record?.supersededBy?.some((each) => window.records[each]?.moment === OWN),
   );
   for (const id of gone) delete window.records[id];
   if (fresh.rules.records.length || fresh.decisions.records.length || unreported.length)

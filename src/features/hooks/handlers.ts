@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isBeforeTool } from "../../core/hosts/common-hooks.ts";
 import type { HostEvent } from "../../core/hosts/host.ts";
+import { idsIn } from "../../core/records/ids.ts";
 import { namedPaths } from "../../core/text/named-paths.ts";
 import { mayWriteFiles, onlyChecksOut } from "../guards/shell/line.ts";
 import { announceDecisions } from "../save/other-worktrees.ts";
@@ -11,18 +12,21 @@ import { noteEdits } from "../save/unlogged-files.ts";
 import { recall } from "../search/recall/recall.ts";
 import { withFiles } from "../sessions/digest.ts";
 import { renewLeases } from "../tasks/leases.ts";
+import { holdRejectedPackages, recallForCommand } from "./actions.ts";
 import { markAgentWrites } from "./agent-writes.ts";
-import { sendChanges } from "./changes.ts";
+import { noteOwnRecords, sendChanges } from "./changes.ts";
+import { nameFarBack } from "./far-back.ts";
 import { guardAfterTool, guardAtStop, guardCommit, guardRemarks } from "./guarding/after-work.ts";
 import { guardCall } from "./guarding/before-call.ts";
 import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
 import { beforeCheckout, takeBaseline } from "./guarding/working-tree.ts";
+import { recallHistory } from "./history.ts";
 import { requestAfterEdit, requestAtStop } from "./log-request.ts";
 import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
 import { sendBrief, sendSubagentBrief } from "./start.ts";
-import { budgetOf, carriesText, type HookTurn, type HookTurnAt, projectPaths, send } from "./turn.ts";
+import { budgetOf, carriesText, type HookTurn, type HookTurnAt, noteUse, projectPaths, send } from "./turn.ts";
 
 interface HandlerContext {
   /** What should be kept from the prompt. It is set only for a prompt that the person typed. */
@@ -45,6 +49,9 @@ function sendRecall(turn: HookTurn, prompt: string): void {
   const ownChat = { key: sessionKey, isCompacted: session.compactions > 0 };
   const recalled = recall(reader, prompt, window, ownChat, budgetOf(turn, project.config.budgets.recall));
   send(turn, recalled);
+  turn.applying.push(...recalled.inWindow);
+  noteUse(turn, recalled.inWindow);
+  recallHistory(turn, prompt);
   // The window notes which passage of a long document was sent, so that its other passages can still be recalled.
   for (const [id, line] of recalled.passageLines) {
     const sent = window.records[id];
@@ -64,12 +71,16 @@ function onPrompt(turn: HookTurnAt<"prompt">, { findings, isTranscriptRead }: Ha
   suggestFreshSession(turn);
 }
 
+function mayHold({ project, host, isRefusal, question }: HookTurn): boolean {
+  return project.config.refuseEdits && !host.refusalEndsTask && !isRefusal && !question;
+}
+
 /** Ordinary text from this event reaches the model after the edit has run. Only a refusal arrives in time. */
 function onBeforeEdit(turn: HookTurnAt<"before-edit">, { guarding }: HandlerContext): void {
   const allowed = guardCall(guarding);
+  holdRejectedPackages(turn, mayHold(turn));
   // A refusal carries the path's other rules too, so that the mended edit is not held for those.
-  const mayHold = turn.project.config.refuseEdits && !turn.host.refusalEndsTask && !turn.isRefusal && !turn.question;
-  lookBack(turn, projectPaths(turn, turn.event.files), "edit", mayHold);
+  lookBack(turn, projectPaths(turn, turn.event.files), "edit", mayHold(turn));
   sendChanges(turn);
   if (turn.isRefusal) return;
   takeBaseline(guarding);
@@ -80,6 +91,7 @@ function onBeforeCommand(turn: HookTurnAt<"before-command">, { guarding }: Handl
   letThrough(guarding, guardCall(guarding));
   const { shellLine } = turn;
   if (turn.isRefusal || turn.question || !shellLine) return;
+  holdRejectedPackages(turn, mayHold(turn));
   if (!turn.host.refusalEndsTask) guardCommit(guarding, shellLine);
   if (mayWriteFiles(shellLine)) takeBaseline(guarding);
   if (onlyChecksOut(shellLine)) beforeCheckout(guarding);
@@ -90,7 +102,10 @@ function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead, guardin
   const { command = "", output = "" } = event.shell ?? {};
   const isOwnCommand = /\bmemslip /.test(command);
   markAgentWrites(turn);
+  noteOwnRecords(turn, isOwnCommand ? output : "");
   sendChanges(turn, isOwnCommand ? output : "");
+  if (/\bmemslip show\b/.test(command)) noteUse(turn, idsIn(output).slice(0, 1));
+  if (!isOwnCommand) recallForCommand(turn);
   const changed = projectPaths(turn, event.changed);
   guardAfterTool(guarding, turn, changed);
   const named = isOwnCommand ? [] : projectPaths(turn, namedPaths(command));
@@ -109,6 +124,10 @@ function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead, guardin
 function onStop(turn: HookTurnAt<"stop">, { isTranscriptRead, guarding }: HandlerContext): void {
   turn.session.isWorking = false;
   announceDecisions(turn.project, turn.reader, turn.state);
+  noteUse(
+    turn,
+    idsIn(turn.event.answer ?? "").filter((id) => turn.window.records[id]),
+  );
   guardAtStop(guarding, turn);
   requestAtStop(turn);
   if (isTranscriptRead) suggestFreshSession(turn);
@@ -150,6 +169,7 @@ export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined
   if (isAt(turn, "after-tool")) onAfterTool(turn, context);
   if (isAt(turn, "stop")) onStop(turn, context);
   if (isBeforeTool(event) || event.type === "after-tool") guardRemarks(guarding);
+  if (isTranscriptRead && carriesText(event)) nameFarBack(turn);
   reportWeakened(guarding);
   reportSlow(guarding);
 }

@@ -25,7 +25,7 @@ const NEARLY_FULL = 0.9;
 const MIN_BYTES = 3000;
 
 /** Adds the transcript's new steps to the session's meter. Returns whether it reached the end. */
-export function readTranscript({ session, sessionKey, event, agentSteps }: HookTurn): boolean {
+export function readTranscript({ session, sessionKey, event, newSteps }: HookTurn): boolean {
   const format = hostOf(sessionKey)?.transcript;
   const { cursor, transcript } = session;
   const size = transcriptExtent(format, transcript)?.size;
@@ -34,7 +34,7 @@ export function readTranscript({ session, sessionKey, event, agentSteps }: HookT
   const limit = cursor.offset + MAX_READ_BYTES;
   for (const step of format && transcript ? readSteps(format, transcript, cursor, () => cursor.offset > limit) : []) {
     advance(session.meter, step);
-    if (step.type === "agent") agentSteps.push(step);
+    if (step.type === "agent" || step.type === "result") newSteps.push(step);
   }
   session.meter.windowTokens = event.windowTokens ?? session.meter.windowTokens;
   return cursor.offset <= limit;

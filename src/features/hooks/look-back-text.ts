@@ -1,19 +1,20 @@
 // Words the look-back: the rules, decisions and pitfalls that are bound to some files.
 
-import { candidateOf, entry, fewOf, groupRelated, longestStart, MARK, neutralised } from "../../core/budget/entries.ts";
+import { candidateOf, fewOf, groupRelated, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit, type Layout } from "../../core/budget/fit.ts";
 import type { Candidate, Section } from "../../core/budget/place.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
-import { clip, oneLine, plural } from "../../core/records/lines.ts";
+import { oneLine, plural, shellWord } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
-import { LOG_SECTIONS, readSections } from "../../core/records/sections.ts";
 import { MAX_PATH_RULE_BYTES } from "../brief/gather.ts";
 import { type Shortlist, statementSection } from "../brief/layout.ts";
+import { lessonCandidate } from "./action-text.ts";
 
 export interface LookBack {
   files: string[];
   rules: Shortlist;
   decisions: Shortlist;
+  /** Logs that have pitfalls, and commits that have a lesson. */
   logs: Shortlist;
   /** Whether the files are being changed, so that their rules go whole and outside the budget in tokens. */
   isEdit: boolean;
@@ -27,17 +28,6 @@ const MAX_PATH_CHARS = 70;
 
 function shortenPath(path: string): string {
   return path.length > MAX_PATH_CHARS ? `…${path.slice(1 - MAX_PATH_CHARS)}` : path;
-}
-
-function pitfallOf(log: WholeRecord): Candidate {
-  const { pitfalls = "" } = readSections(log.body, LOG_SECTIONS);
-  const render = (text: string): string =>
-    entry(log.id, clip(log.title, 100), [log.created?.slice(0, 10), "fragment"], text);
-  const fragment: Candidate["fragment"] = (fits) => {
-    const start = longestStart(pitfalls, (text) => fits(render(text)));
-    return start && render(start);
-  };
-  return { ...candidateOf(log, "has a pitfall for this path"), isPart: true, whole: () => render(pitfalls), fragment };
 }
 
 /** Bound records are sent only once, so the start of a long one is better than its title alone. */
@@ -79,16 +69,17 @@ export function assembleLookBack(lookBack: LookBack, budget: Budget): Fitted {
     heading: "\n## Pitfalls from earlier work\n",
     weight: 15,
     whenShort: "gives-room",
-    groups: logs.records.map((log) => [pitfallOf(log)]),
+    groups: logs.records.map((log) => [lessonCandidate(log, "has a lesson for this path")]),
     beyond: logs.beyond,
     counted: (count) => plural(count, "pitfall"),
   };
   const ruleSection = isEdit ? wholeRulesSection(rules) : boundSection("rule", rules);
-  const layOut = (lead: string, ending: Pick<Layout, "lookUp"> = { lookUp: "memslip search PATH" }): Fitted =>
+  const lookUp = `memslip search ${neutralised(shellWord(shortenPath(files[0] ?? "")))}`;
+  const layOut = (lead: string, ending: Pick<Layout, "lookUp" | "leftOutLabel"> = { lookUp }): Fitted =>
     fit(
       {
         moment: refuses ? "refusal" : "look-back",
-        intro: `${MARK} ${lead} Say which of these records you checked.\n`,
+        intro: `${MARK} ${lead}\n`,
         sections: [ruleSection, boundSection("decision", decisions), pitfalls],
         ...ending,
       },
@@ -103,6 +94,6 @@ export function assembleLookBack(lookBack: LookBack, budget: Budget): Fitted {
   if (!last.receipt.sections[0]?.leftOut) return last;
   return layOut(
     `Not an error: this edit is held until you have seen all the rules for ${where}. They do not fit in one message: check these, then retry to get the next.`,
-    {},
+    { leftOutLabel: "Still to come" },
   );
 }

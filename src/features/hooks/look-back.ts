@@ -1,11 +1,12 @@
 // The look-back: when the agent touches a file, it is sent the records that are bound to that file.
 
-import { isInWindow } from "../../core/project/window.ts";
 import { isGuard } from "../../core/records/guard.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
+import { hasSeen } from "./far-back.ts";
+import { lessonsForFile } from "./history.ts";
 import { assembleLookBack } from "./look-back-text.ts";
 import { budgetOf, type HookTurn, send } from "./turn.ts";
 
@@ -30,9 +31,10 @@ function boundRecords({ reader, event }: HookTurn, file: string, sort: "statemen
   return reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true });
 }
 
-/** Returns the logs that have pitfalls for a file, if the config's `lookBack` globs cover it. */
+/** Returns the logs that have pitfalls for a file, unless the config's `lookBack` names other paths. */
 function logsFor(turn: HookTurn, file: string): CachedRecord[] {
-  const isWatched = (path: string): boolean => turn.project.config.lookBack.some((glob) => matchesPath(glob, path));
+  const { lookBack: globs } = turn.project.config;
+  const isWatched = (path: string): boolean => !globs.length || globs.some((glob) => matchesPath(glob, path));
   if (isWatched(file)) return boundRecords(turn, file, "logs");
   // A prompt may give a file's name without its folder.
   const isBareName = turn.event.type === "prompt" && !file.includes("/");
@@ -42,20 +44,18 @@ function logsFor(turn: HookTurn, file: string): CachedRecord[] {
   );
 }
 
-function isAlreadySent({ window }: HookTurn, record: CachedRecord, occasion: Occasion): boolean {
+function isAlreadySent(turn: HookTurn, record: CachedRecord, occasion: Occasion): boolean {
+  const { window } = turn;
   const sent = window.records[record.id];
   const needsWhole = occasion === "edit" && record.kind === "rule" && !window.passedOver[TOO_LONG]?.includes(record.id);
-  if (needsWhole && sent?.outcome !== "whole") return false;
-  // If recall sent only a log's title, the agent has not seen its pitfalls.
-  const isTitleOnly = sent?.moment === "recall" && sent.outcome === "line";
-  return isInWindow(window, record) && !isTitleOnly;
+  return hasSeen(turn, record) && !(needsWhole && sent?.outcome !== "whole");
 }
 
 function unsentFor(turn: HookTurn, file: string, occasion: Occasion): CachedRecord[] {
   const passedOver = turn.window.passedOver[`${occasion} ${file}`] ?? [];
-  return [...boundRecords(turn, file, "statements"), ...logsFor(turn, file)].filter(
-    (record) => !isAlreadySent(turn, record, occasion) && !passedOver.includes(record.id),
-  );
+  const bound = [...boundRecords(turn, file, "statements"), ...logsFor(turn, file), ...lessonsForFile(turn, file)];
+  if (occasion === "edit") turn.applying.push(...bound.filter((record) => hasSeen(turn, record)).map(({ id }) => id));
+  return bound.filter((record) => !isAlreadySent(turn, record, occasion) && !passedOver.includes(record.id));
 }
 
 /** Notes the records that did not fit, so that they are not tried again each time the file is touched. */
@@ -92,7 +92,9 @@ export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch,
   };
   const rules = shortlist("rule");
   const decisions = shortlist("decision");
-  const logs = shortlist("log");
+  const pitfalls = shortlist("log");
+  const commits = [...unsent.values()].filter(({ kind }) => kind === "commit");
+  const logs = { ...pitfalls, records: [...commits, ...pitfalls.records] };
   const refuses = mayRefuse && [...rules.records, ...decisions.records].some((record) => !isGuard(record));
   const sharesMessage = turn.texts.length > 0;
   const budget = budgetOf(turn, turn.project.config.budgets.lookBack);

@@ -6,7 +6,7 @@ import { countTokens } from "../../core/budget/tokens.ts";
 import { clip } from "../../core/records/lines.ts";
 
 const LOG_COMMANDS =
-  "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC`, then `memslip handoff --now T --next T`";
+  "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC --when WORDS`, then `memslip handoff --now T --next T`";
 
 /** Wraps a fixed text in an assembly whose receipt lists no records. */
 export function request(moment: string, budgetTokens: number, words: string): Assembly {

@@ -16,6 +16,7 @@ import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
 import { saveEvents } from "../guards/events.ts";
 import type { ShellLine } from "../guards/shell/line.ts";
+import { syncLessons } from "../search/history/sync.ts";
 import { newSession } from "../sessions/session-state.ts";
 import { verdictOnCall } from "./guarding/before-call.ts";
 import { startGuarding } from "./guarding/watch.ts";
@@ -26,6 +27,8 @@ import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** The time allowed for indexing at each depth. It keeps a hook under two seconds, even with an empty index. */
 const INDEXING_MS = { files: 900, folders: 500 };
+/** The time allowed for reading the commits that are new since the last hook. */
+const HISTORY_MS = 250;
 /** The same input arriving twice within this time is one event. */
 const DUPLICATE_MS = 5000;
 const PROMPT_END_CHARS = 20_000;
@@ -47,6 +50,7 @@ interface TurnInput {
   inputDigest: string | undefined;
   findings: PromptFindings | undefined;
   shellLine: ShellLine | undefined;
+  hasLessons: boolean;
   /** Whether to check that the quoted records still match their files. */
   checksQuoted: boolean;
 }
@@ -60,7 +64,7 @@ function shortenPrompt(prompt: string): string {
 }
 
 /** Loads the session and the agent's window from the state, or starts new ones. */
-function beginTurn({ project, host, event, shellLine }: TurnInput, reader: Reader, state: State): HookTurn {
+function beginTurn({ project, host, event, shellLine, hasLessons }: TurnInput, reader: Reader, state: State): HookTurn {
   const key = sessionKey(host, event.session);
   const place = {
     worktree: project.places.worktree,
@@ -79,7 +83,9 @@ function beginTurn({ project, host, event, shellLine }: TurnInput, reader: Reade
     host,
     event,
     shellLine,
-    agentSteps: [],
+    newSteps: [],
+    applying: [],
+    hasLessons,
     sessionKey: key,
     session,
     window,
@@ -184,17 +190,18 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
     event.answer ??= await (await import("./guarding/answer.ts")).answerInTranscript(project, host, event);
 
   const attempt = (staleFiles?: string[]): Promise<ReturnType<typeof takeTurn>> =>
-    project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, (reader) =>
-      project.withState((state, isKept) => {
+    project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, (reader) => {
+      const hasLessons = syncLessons(project, reader.cache, HISTORY_MS);
+      return project.withState((state, isKept) => {
         const checksQuoted = !checksAllFiles && !staleFiles;
         return takeTurn(
-          { project, host, event, inputDigest, findings, shellLine, checksQuoted },
+          { project, host, event, inputDigest, findings, shellLine, hasLessons, checksQuoted },
           reader,
           state,
           isKept,
         );
-      }),
-    );
+      });
+    });
   const reply = await attempt().catch((error: unknown) => {
     if (error instanceof StaleFilesError) return attempt(error.files);
     throw error;

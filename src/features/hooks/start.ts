@@ -36,7 +36,8 @@ export function sendBrief(turn: HookTurn, source: "new" | "resume" | "compaction
   const fresh = brief.receipt.items.filter(
     ({ id, outcome }) => outcome !== "dropped" && sent[id]?.digest !== reader.seen.get(id)?.digest,
   );
-  const sentIds = Object.keys(sent);
+  // A commit has no file, and is no record of the store.
+  const sentIds = Object.keys(sent).filter((id) => sent[id]?.path);
   const current = new Map(reader.select({ ids: sentIds, withoutBody: true }).map((record) => [record.id, record]));
   // While the index is incomplete, a missing record may only be waiting to be indexed.
   const ended = sentIds

@@ -11,9 +11,16 @@ import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { pathInside, realPath } from "../../core/store/places.ts";
 import { addReceipt } from "../../core/store/receipts.ts";
 import type { State } from "../../core/store/state.ts";
-import type { GuardEvent, Sent, SentWindow, StoredSession } from "../../core/store/topics.ts";
+import {
+  type GuardEvent,
+  type Sent,
+  type SentWindow,
+  type StoredSession,
+  usedRecords,
+} from "../../core/store/topics.ts";
 import { hookBudget } from "../brief/gather.ts";
 import type { ShellLine } from "../guards/shell/line.ts";
+import { currentPoint } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import { ENDED_SECTION } from "./changes-text.ts";
 
@@ -27,8 +34,12 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   event: Event;
   /** The event's command, if it has one. */
   shellLine: ShellLine | undefined;
-  /** What the transcript shows that the agent has said since the last hook. */
-  agentSteps: Extract<Step, { type: "agent" }>[];
+  /** The agent's words and its tools' results that the transcript has gained since the last hook. */
+  newSteps: Step[];
+  /** The ids of the records in the window that this event is plainly about. */
+  applying: string[];
+  /** Whether the cache has the lessons of HEAD's history. */
+  hasLessons: boolean;
   sessionKey: string;
   session: StoredSession;
   /** What this agent has already been sent, and so has in its context window. */
@@ -52,6 +63,8 @@ export type HookTurnAt<Type extends HostEvent["type"]> = HookTurn<Extract<HostEv
 /** A receipt keeps this much of its text's start, by which the text is later found in a transcript. */
 const LEAD_CHARS = 40;
 const SEPARATOR_BYTES = 2;
+/** The moments at which a record is sent because of what it says. */
+const CALLED_FOR = ["recall", "failure", "command", "dependency"];
 
 /** Whether an event may send text. At a stop, text would keep the agent going, and before a compaction it would be lost. */
 export function carriesText({ type }: HostEvent): boolean {
@@ -85,13 +98,18 @@ export function budgetOf({ texts, host }: HookTurn, tokens: number): Budget {
 
 /** Notes that the agent has a record. The list of its passages that were sent is kept, unless the record has changed. */
 export function putInWindow(
-  { window }: HookTurn,
+  { window, session }: HookTurn,
   { id, digest, path }: CachedRecord,
   outcome: Sent["outcome"],
   moment: string,
 ): void {
   const parts = window.records[id]?.digest === digest ? window.records[id].parts : undefined;
-  window.records[id] = { outcome, moment, digest, path, parts };
+  window.records[id] = { outcome, moment, digest, path, parts, position: currentPoint(session.meter).position };
+}
+
+/** Notes records that the agent needed, so that later briefs prefer them. */
+export function noteUse({ state, reader }: HookTurn, ids: readonly string[]): void {
+  for (const id of ids) if (!usedRecords.renew(state, id, reader.nowMs)) usedRecords.set(state, id, true, reader.nowMs);
 }
 
 /** Adds a text for the model, saves its receipt, and notes that its records are now in the window. */
@@ -102,6 +120,7 @@ export function send(turn: HookTurn, { text, receipt, entries }: Assembly & Part
     if (outcome === "dropped") continue;
     if (section === ENDED_SECTION) delete window.records[id];
     else if (record) putInWindow(turn, record, outcome, receipt.moment);
+    if (CALLED_FOR.includes(receipt.moment)) noteUse(turn, [id]);
   }
   // A record can be reworded later, so the receipt keeps the words that were sent.
   const items = receipt.items.map((item) => {

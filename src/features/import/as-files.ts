@@ -25,6 +25,7 @@ function frontMatter(record: Copied): string {
     imported: source,
     type,
     tags,
+    when: record.when,
     paths,
     ...guardKeys(record),
     supersedes,
@@ -99,7 +100,7 @@ export function linkForward(records: readonly Copied[]): void {
 export function filesFor(records: readonly Copied[]): MemoryFile[] {
   const others = records.flatMap((record): MemoryFile[] => {
     const { id, kind, scope, title, body, created, isReplaced } = record;
-    if (kind === "task") return [];
+    if (kind === "task" || kind === "commit") return [];
     const month = (kind === "log" || kind === "handoff") && created && created.slice(0, 7);
     const parts = [
       kind === "context" ? CONTEXT_FOLDER : KIND_FOLDERS[kind],

@@ -1,9 +1,9 @@
 import { guardLines } from "../../core/records/guard.ts";
 import { oneLine } from "../../core/records/lines.ts";
 import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
-import { KINDS, type Kind, type WholeRecord } from "../../core/records/record.ts";
+import { KINDS, type WholeRecord } from "../../core/records/record.ts";
 
-const HEADINGS: Record<Kind, string> = {
+const HEADINGS: Record<(typeof KINDS)[number], string> = {
   context: "Project context",
   rule: "Rules",
   decision: "Decisions",
@@ -47,6 +47,7 @@ function section(record: WholeRecord): string {
   } = record;
   const lists = {
     tags,
+    when: record.when,
     paths,
     cites,
     "superseded by": supersededBy,

@@ -3,7 +3,12 @@
 import type { FactType } from "../../core/records/record.ts";
 import type { Labels, OneOrMany } from "../../core/records/written.ts";
 
-interface StatementInput extends Labels {
+interface Recallable extends Labels {
+  /** Words of a request, a command or an error that should bring the record back, beyond its own. */
+  when?: OneOrMany | undefined;
+}
+
+interface StatementInput extends Recallable {
   /** The first line is the title. */
   text: string;
   supersedes?: OneOrMany | undefined;
@@ -42,7 +47,7 @@ export interface DecisionInput extends RuleInput {
   why: string;
 }
 
-export interface LogInput extends Labels {
+export interface LogInput extends Recallable {
   title: string;
   request?: string | undefined;
   changed?: string | undefined;

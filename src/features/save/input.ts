@@ -1,7 +1,7 @@
 import { choice, flag, LABELS, optionalText, patterns, text, texts } from "../../core/project/input.ts";
 import { FACT_TYPES } from "../../core/records/record.ts";
 
-const STATEMENT_INPUT = { text, supersedes: texts, amends: texts, private: flag, global: flag, ...LABELS };
+const STATEMENT_INPUT = { text, supersedes: texts, amends: texts, when: texts, private: flag, global: flag, ...LABELS };
 
 const GUARD_INPUT = {
   forbid: patterns,
@@ -25,6 +25,7 @@ export const LOG_INPUT = {
   why: optionalText,
   pitfalls: optionalText,
   unclear: optionalText,
+  when: texts,
   ...LABELS,
 };
 

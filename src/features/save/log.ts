@@ -1,7 +1,7 @@
 import { parseInput } from "../../core/project/input.ts";
 import { newFile } from "../../core/project/new-file.ts";
 import type { Project } from "../../core/project/project.ts";
-import { write } from "../../core/project/write.ts";
+import { type Plan, write } from "../../core/project/write.ts";
 import { placeholder } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { oneLine } from "../../core/records/lines.ts";
@@ -10,8 +10,10 @@ import { areVague } from "../../core/records/tags.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { isIdentical } from "../../core/text/compare.ts";
 import type { LogInput } from "./api.ts";
+import { cleanCues } from "./cues.ts";
 import { LOG_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
 import { findByTitle, REPEATED } from "./repeats.ts";
@@ -42,12 +44,27 @@ function summarisePaths(files: readonly string[], depth = 8): readonly string[] 
   return summarisePaths([...new Set(files.map(folderOf))], depth - 1);
 }
 
+/** A log that is saved again gains the new tags and words. */
+function addedTo({ caller }: Project, log: CachedRecord, given: Record<"tags" | "when", string[]>): Plan {
+  const keys = (["tags", "when"] as const).filter((key) => given[key].some((each) => !log[key]?.includes(each)));
+  if (!keys.length) return { id: log.id, changes: [], hints: [REPEATED] };
+  const apply = (file: string): string => {
+    const edited = keys.reduce(
+      (text, key) => setField(text, key, [...new Set([...(log[key] ?? []), ...given[key]])]),
+      file,
+    );
+    return writtenBy(caller.by, log.path, edited);
+  };
+  return { id: log.id, changes: [{ edit: log.path, apply }] };
+}
+
 export function log(project: Project, input: LogInput): Promise<Written> {
   return write(project, parseInput("log", LOG_INPUT, input), (clean, reader) => {
     const [first = "", ...rest] = clean.title.split("\n");
     const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
     const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, rest.join("\n"), "changed", clean));
     const { tags, paths, cites } = labelFields(project, clean);
+    const when = cleanCues(clean.when);
     const afterwards = (): void => project.withState((state) => noteLogged(project, state, project.nowMs()));
     const [previous] = reader.select({ kinds: ["log"], liveAtMs: reader.nowMs, limit: 1, withoutBody: true });
     // The same work can be done again on another day, and then deserves its own log.
@@ -57,17 +74,7 @@ export function log(project: Project, input: LogInput): Promise<Written> {
         reader.nowMs - old.instantMs < DAY_MS &&
         paths.every((path) => old.paths.includes(path)),
     );
-    if (duplicate && tags.every((tag) => duplicate.tags.includes(tag)))
-      return { id: duplicate.id, changes: [], hints: [REPEATED], afterwards };
-    if (duplicate) {
-      const apply = (file: string): string =>
-        writtenBy(
-          project.caller.by,
-          duplicate.path,
-          setField(file, "tags", [...new Set([...duplicate.tags, ...tags])]),
-        );
-      return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }], afterwards };
-    }
+    if (duplicate) return { ...addedTo(project, duplicate, { tags, when }), afterwards };
     // A project's first log must not link to all the decisions that were imported before it.
     const since = previous ? { afterMs: previous.instantMs } : { imported: false };
     const decisions = reader
@@ -80,7 +87,7 @@ export function log(project: Project, input: LogInput): Promise<Written> {
       kind: "log",
       title,
       body,
-      fields: { tags, paths: touched, decisions, cites },
+      fields: { tags, when, paths: touched, decisions, cites },
     });
     return { id, changes: [change], hints: tagHints(tags), afterwards };
   });

@@ -29,6 +29,7 @@ import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
 import { isIdentical } from "../../core/text/compare.ts";
 import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
+import { cleanCues, cueHints } from "./cues.ts";
 import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { announce } from "./other-worktrees.ts";
@@ -45,6 +46,7 @@ interface StatementInput extends LabelFields, GivenGuard {
   text: string;
   supersedes: string[];
   amends: string[];
+  when: string[];
   pin?: boolean | undefined;
   type?: string | undefined;
   expires?: string | undefined;
@@ -137,13 +139,21 @@ function canTakeGuard(old: CachedRecord, guard: GuardFields, paths: readonly str
 }
 
 /** The keys that a record would gain from being saved again, with their new values. */
-function gainedKeys(old: CachedRecord, guard: GuardFields, pin: true | undefined): [string, FieldValue][] {
+function gainedKeys(
+  old: CachedRecord,
+  guard: GuardFields,
+  pin: true | undefined,
+  cues: string[],
+): [string, FieldValue][] {
   const joined: GuardFields = { ...guard };
   for (const field of PATTERN_FIELDS) {
     if (guard[field]) joined[field] = [...new Set([...(old[field] ?? []), ...guard[field]])];
   }
-  const held: Record<string, FieldValue> = { pin: old.pin, ...guardKeys(old) };
-  return Object.entries({ pin, ...guardKeys(joined) }).filter(([key, value]) => value && `${value}` !== `${held[key]}`);
+  const held: Record<string, FieldValue> = { pin: old.pin, when: old.when, ...guardKeys(old) };
+  const when = cues.length && !old.source ? [...new Set([...(old.when ?? []), ...cues])] : undefined;
+  return Object.entries({ pin, when, ...guardKeys(joined) }).filter(
+    ([key, value]) => value && `${value}` !== `${held[key]}`,
+  );
 }
 
 function planStatement(project: Project, reader: Reader, statement: StatementInput): Plan {
@@ -153,6 +163,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
   const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
   const body = trimBlankLines(rest.join("\n"));
   const labels = labelFields(project, statement, scope);
+  const when = cleanCues(statement.when);
   const guard = guardIn(statement);
   const findTargets = (refs: readonly string[]): CachedRecord[] => {
     const targets = refs.map((ref) => findTarget(project, reader, ref, scope));
@@ -176,7 +187,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       (expires ?? old.expires) === old.expires &&
       canTakeGuard(old, guard, labels.paths),
   );
-  const gained = duplicate ? gainedKeys(duplicate, guard, pin) : [];
+  const gained = duplicate ? gainedKeys(duplicate, guard, pin, when) : [];
   if (duplicate && !gained.length && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
     return { id: duplicate.id, changes: [], hints: [REPEATED] };
   for (const target of [...replaced, ...amended]) refuseRetired(target);
@@ -184,7 +195,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
   const notice = retirementNotice(project, replaced, "superseded");
   const moves = replaced.flatMap((target) => moveToSuperseded(project, target));
   if (duplicate) {
-    // The same words were saved again with new links, a pin or a guard, so the existing record gets those.
+    // The same words were saved again with more links or keys, so the existing record gets those.
     const links = {
       supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
       amends: [...new Set([...duplicate.amends, ...amends])],
@@ -197,10 +208,11 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
     return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice };
   }
   const { tags, paths, cites } = labels;
-  const fields = { pin, type, expires, tags, paths, ...guardKeys(guard), supersedes, amends, cites };
+  const fields = { pin, type, expires, tags, when, paths, ...guardKeys(guard), supersedes, amends, cites };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
   const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
-  const hints = [...notice.hints, ...similar];
+  const isAlwaysSent = kind === "rule" || pin || paths.length > 0;
+  const hints = [...notice.hints, ...similar, ...(isAlwaysSent || when.length ? [] : cueHints(project))];
   const afterwards = (): void => {
     notice.afterwards();
     if (kind === "decision" && scope === "shared")

@@ -2,12 +2,13 @@
 import type { Kind, MemoryRecord } from "../../core/records/record.ts";
 
 export interface ListOptions {
-  kind?: Kind | undefined;
+  kind?: Exclude<Kind, "commit"> | undefined;
   /** Also retired and finished records. */
   all?: boolean | undefined;
 }
 
-export interface SearchOptions extends ListOptions {
+export interface SearchOptions extends Omit<ListOptions, "kind"> {
+  kind?: Kind | undefined;
   tagsOnly?: boolean | undefined;
   /** Only records created on or after this date. */
   since?: string | undefined;
@@ -18,7 +19,7 @@ export interface SearchOptions extends ListOptions {
 
 /** The parts that add up to a hit's score by keywords. */
 export interface Explanation {
-  terms: { word: string; term: string; in: ("tags" | "title" | "body")[]; passages: number; points: number }[];
+  terms: { word: string; term: string; in: ("tags" | "when" | "title" | "body")[]; passages: number; points: number }[];
   /** The points for terms that stand close together. `wordOrder` is for terms that are adjacent as in the query. */
   closeness: number;
   wordOrder: number;

@@ -1,10 +1,10 @@
 import { choice, flag, optionalText, text, wholeNumber } from "../../core/project/input.ts";
-import { KINDS } from "../../core/records/record.ts";
+import { KINDS, SEARCH_KINDS } from "../../core/records/record.ts";
 
 export const SEARCH_INPUT = {
   query: text,
   tagsOnly: flag,
-  kind: choice(KINDS),
+  kind: choice(SEARCH_KINDS),
   since: optionalText,
   limit: wholeNumber(1),
   all: flag,

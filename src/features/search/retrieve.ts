@@ -57,7 +57,10 @@ export function rankingFor({ cache }: Reader, query: Query, pools?: readonly Poo
   const score: Ranking["score"] = (fields) => {
     if (!fields.body.startsWith(CHAT_SIGN)) return scorer(fields);
     const plain = (text: string): string => text.replaceAll(CHAT_SIGN, "");
-    return scorer({ title: plain(fields.title), tags: plain(fields.tags), body: plain(fields.body) }, CHAT_WEIGHT);
+    return scorer(
+      { title: plain(fields.title), tags: plain(fields.tags), cues: "", body: plain(fields.body) },
+      CHAT_WEIGHT,
+    );
   };
   return { corpus, terms, pools, score };
 }

@@ -10,6 +10,7 @@ import { hasPhrase, splitPhrases } from "../../core/text/phrases.ts";
 import { parseQuery, shortened } from "../../core/text/query.ts";
 import { fold, isDense, termsOf, wordsOf } from "../../core/text/terms.ts";
 import type { Explanation, Hit, SearchOptions } from "./api.ts";
+import { findCommits, withCommitsBelow } from "./history/commits.ts";
 import { SEARCH_INPUT } from "./input.ts";
 import { fuseRankings, nearPassages } from "./meaning/fused.ts";
 import { meaningFor, type Similarities } from "./meaning/meaning.ts";
@@ -39,12 +40,12 @@ const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 function explain({ score: { matches, closeness, pairs }, fusion, similarity }: RankedRecord): Explanation {
   const terms = matches
     .toSorted((a, b) => b.points - a.points)
-    .map(({ term, inTags, inTitle, inBody, points }) => ({
+    .map(({ term, inTags, inCues, inTitle, inBody, points }) => ({
       word: writtenTerm(term),
       term: term.term,
       passages: term.passages,
       points: rounded(points),
-      in: (["tags", "title", "body"] as const).filter((_, index) => [inTags, inTitle, inBody][index]),
+      in: (["tags", "when", "title", "body"] as const).filter((_, index) => [inTags, inCues, inTitle, inBody][index]),
     }));
   const { wordRank, meaningRank } = fusion ?? {};
   const ranks = {
@@ -107,7 +108,7 @@ function find(
     (term) => !isDense(term) || [...term].length > 1,
   );
   const usable = tagsOnly ? terms.filter(({ term }) => !isDateTerm(term)) : terms;
-  const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, title: "", body: "" }) : score;
+  const scoreOf: typeof score = tagsOnly ? ({ tags }) => score({ tags, cues: "", title: "", body: "" }) : score;
   const narrow = (any: string): string => {
     const match = [any, ...required.map((term) => anyOf([term], pools))].join(" AND ");
     return tagsOnly ? `tags: (${match})` : match;
@@ -123,7 +124,7 @@ function find(
     const [matched = record] = replaces && phrases.length ? reader.select({ ids: [replaces] }) : [];
     const texts = tagsOnly
       ? matched.tags
-      : [matched.title, part?.text ?? matched.body, ...matched.tags, ...matched.paths];
+      : [matched.title, part?.text ?? matched.body, ...matched.tags, ...(matched.when ?? []), ...matched.paths];
     return phrases.every((phrase) => texts.some((each) => hasPhrase(each, phrase)));
   };
   // The filter saw the record that matched, and its successor can be of another kind.
@@ -167,12 +168,17 @@ export async function search(project: Project, written: string, options?: Search
   await checkAllFiles(project);
   // A person who sees the progress can wait for all the vectors, or stop and lose none.
   const isWatched = project.caller.onProgress && project.caller.by === "person";
-  const hasMeaning = !tagsOnly && kind !== "chat" && termsOf(query).length > 0;
+  const hasMeaning = !tagsOnly && kind !== "chat" && kind !== "commit" && termsOf(query).length > 0;
   const meaning = hasMeaning ? await meaningFor(project, isWatched ? Number.POSITIVE_INFINITY : VECTORS_MS) : undefined;
   const [near] = (await meaning?.([input.query])) ?? [];
   return project.read({ depth: "none" }, (reader) => {
     warnOfProblems(project, reader);
-    const corrected = correctionsFor(reader, rest);
+    const hasCommits = !tagsOnly && (!kind || kind === "commit");
+    const commits = hasCommits ? findCommits(project, reader, { query, phrases, afterMs, limit }) : [];
+    // A word that only a commit has is no mistake.
+    const inCommits = new Set(commits.flatMap(({ score }) => score.matches.map(({ term }) => term.word)));
+    const corrections = Object.entries(correctionsFor(reader, rest)).filter(([word]) => !inCommits.has(word));
+    const corrected = kind === "commit" ? {} : Object.fromEntries(corrections);
     const isCorrected = Object.keys(corrected).length > 0;
     const correct = (word: string): string => (Object.hasOwn(corrected, word) && corrected[word]) || word;
     // A run of letters is several words where scripts meet.
@@ -188,7 +194,7 @@ export async function search(project: Project, written: string, options?: Search
       limit,
       near,
     });
-    return best.map((found) => ({
+    return withCommitsBelow(best, commits, limit).map((found) => ({
       ...hitOf(found, literals),
       ...(isCorrected && { corrected }),
       ...(input.explain && { explanation: explain(found) }),

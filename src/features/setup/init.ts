@@ -22,6 +22,7 @@ import { separationNotice } from "../../core/store/private-folder.ts";
 import { knownTimezone, systemTimezone } from "../../core/store/zone.ts";
 import { ignoreFileChange } from "../check/ignore-rules.ts";
 import { sharingProblems } from "../check/sharing.ts";
+import { syncCommits } from "../search/history/sync.ts";
 import { type Repairs, removeHidingFile, repairSettings, restoreLinks } from "./repair.ts";
 import { owningRoot } from "./root.ts";
 import { scaffold } from "./scaffold.ts";
@@ -128,7 +129,7 @@ async function setUpMemory(
       if (ignoreChange) applyChange(project.places, ignoreChange);
     });
     excludeGenerated(project.places.git);
-    await readFresh(project, () => undefined);
+    await readFresh(project, ({ cache }) => syncCommits(project, cache));
     const isUpdated = created.length > 0 || ignoreChange || before !== readConfigText(root);
     let action: FileOutcome["action"] = isUpdated ? "updated" : "unchanged";
     if (created.includes(CONFIG_PATH)) action = "created";

@@ -84,6 +84,7 @@ export function wholeText(record: WholeRecord): string {
   ].filter(Boolean);
   const lists = {
     tags: record.tags,
+    when: record.when,
     paths: record.paths,
     cites: record.cites,
     supersedes: record.supersedes,
@@ -91,7 +92,7 @@ export function wholeText(record: WholeRecord): string {
     decisions: record.decisions,
     "step of": record.parent ? [record.parent] : [],
     expires: record.expires ? [record.expires] : [],
-    file: [line ? `${path}:${line}` : path],
+    file: path ? [line ? `${path}:${line}` : path] : [],
   };
   const details = Object.entries(lists).flatMap(([name, values]) =>
     values?.length ? [`${name}: ${shown(values.join(", "))}`] : [],
@@ -123,7 +124,7 @@ function hitText(hit: Hit): string {
   if (lines) place = `${path}:${lines.from}-${lines.to}`;
   else if (line) place = `${path}:${line}`;
   const about = [
-    shown(place),
+    shown(place || `by ${hit.author}`),
     plural(hit.tokens, "token"),
     hit.replaces && `replaces ${hit.replaces}, which matched`,
     explanation && `score ${hit.score.toFixed(2)}`,

@@ -1,7 +1,6 @@
 import { cancel, confirm, intro, isCancel, log, multiselect, select, text } from "@clack/prompts";
 import type { Host } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
-import { splitList } from "../../core/records/front-matter.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import { checkTimezone, type InitOptions } from "../../features/setup/init.ts";
 
@@ -51,17 +50,6 @@ export async function askInit(
         validate: timezoneFault,
       }),
     ));
-  const lookBack =
-    given.lookBack ??
-    splitList(
-      await answer(
-        text({
-          message: "Which paths need a look at past pitfalls before they are changed?",
-          placeholder: "none, or globs such as src/db/**, infra/**",
-          defaultValue: "",
-        }),
-      ),
-    );
   const builtinMemory =
     given.builtinMemory ??
     (await answer(
@@ -81,7 +69,7 @@ export async function askInit(
         message: "Let the agent read memory and add to it without asking each time? This goes in the agent's settings.",
       }),
     ).then((isAllowed) => isAllowed || undefined));
-  return { hosts, timezone, lookBack, builtinMemory, allow };
+  return { hosts, timezone, lookBack: given.lookBack, builtinMemory, allow };
 }
 
 export async function askImport(found: string): Promise<boolean> {

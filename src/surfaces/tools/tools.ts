@@ -17,6 +17,8 @@ const TASK_ACTIONS = ["add", "list", "next", "claim", "start", "block", "done", 
 const PAST_TENSE = { start: "Started", done: "Finished", drop: "Dropped", release: "Released" } as const;
 const PAGED = { offset: wholeNumber(0) };
 
+const WHEN = "Other words a later request would use. Always give 5-8";
+
 const READS = { readOnlyHint: true, openWorldHint: false };
 const ADDS = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
 
@@ -162,6 +164,7 @@ export const TOOLS: readonly ToolWithHandler[] = [
       paths: "Globs it holds for",
       cites: "FILE:FROM-TO",
       supersedes: "Ids it replaces",
+      when: WHEN,
       pin: "Send before all else",
       forbid: "Text or /regex/ that no edit may add",
       forbidEdit: "Committed files under paths may not change",
@@ -176,7 +179,7 @@ export const TOOLS: readonly ToolWithHandler[] = [
     description: "Log finished work.",
     annotations: ADDS,
     shape: INPUTS.log,
-    descriptions: { tags: "Specific topics", cites: "FILE:FROM-TO" },
+    descriptions: { when: "Errors or tasks it bears on", tags: "Specific topics", cites: "FILE:FROM-TO" },
     run: async (input, { memory, nameOf }) =>
       writtenForModel("Saved", await memory.log(parseInput("log", INPUTS.log, input)), nameOf),
   }),

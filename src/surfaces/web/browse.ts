@@ -67,6 +67,7 @@ export async function browse(project: Project, input: unknown): Promise<RecordPa
   const hasStatus = (each: string): boolean =>
     ({ current: isLive(each), stale: each === "stale", retired: !isLive(each), all: true })[status];
   const isWanted = (record: MemoryRecord): boolean =>
+    record.kind !== "commit" &&
     (kind ? record.kind === kind : Boolean(query || tag) || !BY_REQUEST.includes(record.kind)) &&
     (!tag || record.tags.includes(tag)) &&
     hasStatus(record.status);

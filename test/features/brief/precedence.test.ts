@@ -31,7 +31,7 @@ test.each(["rules", "decisions"])("the oldest of the %s goes whole and first if 
   expect((await project.memory.brief()).text).not.toContain("Filter by tenant");
   project.write(`.memory/${folder}/tenant.md`, file("Yes"));
   const { text, receipt } = await project.memory.brief();
-  expect(text).toMatch(new RegExp(`## ${folder}\\n- \\[\\w+\\] Filter by tenant.*\\n.*The end\\.`, "i"));
+  expect(text).toMatch(new RegExp(`## ${folder}.*\\n- \\[\\w+\\] Filter by tenant.*\\n.*The end\\.`, "i"));
   expect(receipt.usedTokens).toBeLessThanOrEqual(2000);
 });
 

@@ -77,7 +77,7 @@ describe("a prompt that names a path gets its rule", () => {
 });
 
 describe("a read", () => {
-  test("gets the path's rules and decisions, and is asked which it checked", async () => {
+  test("gets the path's rules and decisions", async () => {
     const project = tempProject();
     project.write(POOL, "export {};\n");
     const rule = await project.memory.rule({ text: RULE, paths: ["src/db/**"] });
@@ -85,7 +85,7 @@ describe("a read", () => {
     await project.memory.decide({ text: DECISION, why: "Load", cites: [`${POOL}:1`], supersedes: old.id });
     expect(await read(project, "src/dbx/pool.ts")).toBeUndefined();
     const context = await read(project);
-    expect(context).toContain(`[memslip] Memory for ${POOL}. Say which of these records you checked.`);
+    expect(context).toContain(`[memslip] Memory for ${POOL}.`);
     expect(context).toMatch(new RegExp(`\\[${rule.id}\\] ${RULE}.*${DECISION}.*Why: Load`, "s"));
     expect(context).not.toContain("Keep one connection");
   });
@@ -96,7 +96,7 @@ describe("a read", () => {
   });
 
   test.each([
-    [[], false],
+    [[], true],
     [["src/ui/**"], false],
     [["src/db/**"], true],
     [["*.ts"], true],
@@ -145,7 +145,7 @@ describe("an edit", () => {
       hookSpecificOutput: {
         hookEventName: "PreToolUse",
         permissionDecision: "deny",
-        permissionDecisionReason: expect.stringMatching(new RegExp(`retry.*Say which.*${RULE}`, "s")),
+        permissionDecisionReason: expect.stringMatching(new RegExp(`retry.*${RULE}`, "s")),
       },
     });
     expect((await use(project, `PreToolUse.${tool}`, file)).reply).toEqual({});

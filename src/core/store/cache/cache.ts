@@ -4,7 +4,7 @@ import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../s
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 7;
+const VERSION = 8;
 
 // The column `bindings.standing` is 1 for a rule or a decision, and 0 for a log.
 const TABLES = `
@@ -30,12 +30,17 @@ const TABLES = `
   CREATE TABLE bindings (base TEXT, standing INTEGER, instant INTEGER, record INTEGER, pattern TEXT);
   CREATE INDEX bindings_by_base ON bindings (base, standing, instant);
   CREATE INDEX bindings_by_record ON bindings (record);
-  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, body TEXT, digest TEXT);
+  CREATE TABLE passages (key INTEGER PRIMARY KEY, record INTEGER, part TEXT, title TEXT, tags TEXT, cues TEXT, body TEXT, digest TEXT);
   CREATE INDEX passages_by_record ON passages (record);
   CREATE INDEX passages_by_digest ON passages (digest) WHERE digest IS NOT NULL;
   CREATE TABLE vectors (digest TEXT, model TEXT, vector BLOB, PRIMARY KEY (digest, model));
-  CREATE VIRTUAL TABLE words USING fts5 (title, tags, body, content = passages, content_rowid = key, tokenize = ascii);
+  CREATE VIRTUAL TABLE words USING fts5 (title, tags, cues, body, content = passages, content_rowid = key, tokenize = ascii);
   CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
+  CREATE TABLE commits (
+    key INTEGER PRIMARY KEY, hash TEXT UNIQUE, instant INTEGER, date TEXT, author TEXT, message TEXT, title TEXT, body TEXT);
+  CREATE VIRTUAL TABLE commit_words USING fts5 (title, body, content = commits, content_rowid = key, tokenize = ascii);
+  CREATE VIRTUAL TABLE commit_terms USING fts5vocab (commit_words, row);
+  CREATE TABLE lessons (hash TEXT PRIMARY KEY, instant INTEGER, date TEXT, undoes TEXT, text TEXT, subjects TEXT, files TEXT);
   INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);`;
 
 /** The cache opened, but must be made again: what it holds is damaged, or is for another version or timezone. */

@@ -1,4 +1,5 @@
 import type { Passage } from "../../text/passages.ts";
+import type { IndexedFields } from "../../text/rank.ts";
 import { CHAT_SIGN } from "../../text/terms.ts";
 import type { Database } from "../sqlite.ts";
 import { writeMeta } from "./cache.ts";
@@ -28,31 +29,33 @@ export function wordIndexer(cache: Database) {
   };
   return {
     add(record: number, passages: readonly Passage[]): void {
-      for (const { part, title, tags, body, digest = null } of passages) {
-        const texts = [title.join(" "), tags.join(" "), body.join(" ")];
+      for (const { part, title, tags, cues, body, digest = null } of passages) {
+        const texts = [title.join(" "), tags.join(" "), cues.join(" "), body.join(" ")];
         const key = cache.run(
-          "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+          "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
           record,
           part ? JSON.stringify(part) : null,
           ...texts,
           digest,
         );
-        cache.run("INSERT INTO words (rowid, title, tags, body) VALUES (?, ?, ?, ?)", key, ...texts);
-        count([title, tags, body], 1);
+        cache.run("INSERT INTO words (rowid, title, tags, cues, body) VALUES (?, ?, ?, ?, ?)", key, ...texts);
+        count([title, tags, cues, body], 1);
       }
     },
     remove(record: number): void {
-      type Row = { key: number; title: string; tags: string; body: string };
-      for (const { key, title, tags, body } of cache.all<Row>("SELECT * FROM passages WHERE record = ?", record)) {
+      type Row = IndexedFields & { key: number };
+      for (const { key, title, tags, cues, body } of cache.all<Row>(
+        "SELECT * FROM passages WHERE record = ?",
+        record,
+      )) {
+        const texts = [title, tags, cues, body];
         cache.run(
-          "INSERT INTO words (words, rowid, title, tags, body) VALUES ('delete', ?, ?, ?, ?)",
+          "INSERT INTO words (words, rowid, title, tags, cues, body) VALUES ('delete', ?, ?, ?, ?, ?)",
           key,
-          title,
-          tags,
-          body,
+          ...texts,
         );
         count(
-          [title, tags, body].map((text) => (text ? text.split(" ") : [])),
+          texts.map((text) => (text ? text.split(" ") : [])),
           -1,
         );
       }

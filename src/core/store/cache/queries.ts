@@ -201,6 +201,19 @@ export function boundTo(cache: Database, path: string, isRuleOrDecision: boolean
     .map(({ record }) => record);
 }
 
+export function hasBoundDecisions(cache: Database): boolean {
+  const sql =
+    "SELECT 1 FROM bindings JOIN records ON key = record WHERE standing = 1 AND kind = 'decision' AND live = 1";
+  return Boolean(cache.get(`${sql} LIMIT 1`));
+}
+
+/** The newest live records of a kind whose ids stand in another record's text. An id is indexed as any word is. */
+export function mentionedIds(cache: Database, kind: Kind, count: number): string[] {
+  const sql =
+    "SELECT id FROM records JOIN terms ON term = id WHERE kind = ? AND live = 1 ORDER BY instant DESC, id LIMIT ?";
+  return cache.all<{ id: string }>(sql, kind, count).map(({ id }) => id);
+}
+
 /** Where some records are now. */
 export function pathsOf(cache: Database, ids: readonly string[]): string[] {
   const sql =

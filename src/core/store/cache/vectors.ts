@@ -89,7 +89,7 @@ export function passagesWith(
 ): (PassageRow & { digest: string })[] {
   const { sql, values } = conditionOf(filter);
   return cache.all(
-    `SELECT record, id, instant, part, title, tags, body, wanted digest
+    `SELECT record, id, instant, part, title, tags, cues, body, wanted digest
      FROM (SELECT key place, value wanted FROM json_each(?)) CROSS JOIN passages ON passages.digest = wanted
      CROSS JOIN records ON records.key = record WHERE ${sql} ORDER BY place, instant DESC, id, passages.key LIMIT ?`,
     JSON.stringify(digests),

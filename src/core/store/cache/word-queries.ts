@@ -45,8 +45,8 @@ export function matchPassages(cache: Database, match: string, limit: number, fil
   const joins = "CROSS JOIN passages ON passages.key = words.rowid CROSS JOIN records ON records.key = record";
   const best = (from: string, ties: string, count: number): (PassageRow & { points: number })[] =>
     cache.all(
-      `SELECT record, id, instant, part, title, tags, body, points FROM
-       (SELECT words.rowid found, bm25(words, 2, 4, 1) points FROM words ${from} WHERE words MATCH ? AND ${sql} ORDER BY points ${ties} LIMIT ?)
+      `SELECT record, id, instant, part, title, tags, cues, body, points FROM
+       (SELECT words.rowid found, bm25(words, 2, 4, 3, 1) points FROM words ${from} WHERE words MATCH ? AND ${sql} ORDER BY points ${ties} LIMIT ?)
        CROSS JOIN passages ON passages.key = found CROSS JOIN records ON records.key = record ORDER BY points`,
       match,
       ...values,
@@ -65,7 +65,7 @@ export function matchPassages(cache: Database, match: string, limit: number, fil
 export function scanPassages(cache: Database, text: string, limit: number, filter: Filter = {}): PassageRow[] {
   const { sql, values } = conditionOf(filter);
   return cache.all<PassageRow>(
-    `SELECT record, id, instant, part, title, tags, passages.body FROM passages CROSS JOIN records ON records.key = record
+    `SELECT record, id, instant, part, title, tags, cues, passages.body FROM passages CROSS JOIN records ON records.key = record
      WHERE instr(lower((fields ->> 'title') || ' ' || coalesce(part ->> 'text', (SELECT body FROM bodies WHERE bodies.key = record))), lower(?))
      AND ${sql} ORDER BY instant DESC, id LIMIT ?`,
     text,

@@ -48,7 +48,8 @@ export function lostOnTheWay(observed: Observations, id: string): Judgement | un
 }
 
 function makeRoom({ moment, byteLimit }: Delivery): Fix {
-  const key = { recall: "recall", "look-back": "lookBack", refusal: "lookBack" }[moment] ?? "brief";
+  const isRecall = ["recall", "failure", "command", "dependency", "history"].includes(moment);
+  const key = isRecall ? "recall" : ({ "look-back": "lookBack", refusal: "lookBack" }[moment] ?? "brief");
   const setting =
     moment === "prompt"
       ? "budgetTokens (for `memslip chat`, model.windowTokens)"

@@ -58,6 +58,12 @@ export function onlyChecksOut({ commands }: ShellLine): boolean {
   return writing.length > 0 && writing.every(({ text }) => CHECKING_OUT.test(text));
 }
 
+/** Whether a line can succeed although its real work failed, as `npm test | tail` can. */
+export function hidesFailure({ commands, passed }: ShellLine): boolean {
+  const shown = new Set(commandsIn(passed));
+  return commands.some((command) => !isReading(command) && !shown.has(command));
+}
+
 export function commitIn({ commands }: ShellLine): ShellCommand | undefined {
   return commands.find(({ text }) => /^git (?:-\w \S+ )*commit(?: |$)/.test(text));
 }

@@ -1,12 +1,12 @@
 // Finds the breaches that no refusal could prevent: in files that the shell changed, in what the agent said, and in
 // what it left unrun. The agent is asked once to mend each.
 
-import { recentSteps } from "../../../core/hosts/transcript.ts";
 import type { Breach } from "../../guards/breach.ts";
 import { guardsFiles, guardsFor } from "../../guards/judge-files.ts";
 import { judgeReply } from "../../guards/judge-reply.ts";
 import { noteEdits, notePassed, requiredIn, requiring, unmet } from "../../guards/required.ts";
 import { commitIn, mayWriteFiles, onlyChecksOut, onlyReads, type ShellLine } from "../../guards/shell/line.ts";
+import { outcomeOf } from "../actions.ts";
 import { lookBack } from "../look-back.ts";
 import { budgetOf, type HookTurn, type HookTurnAt, isAttended, send } from "../turn.ts";
 import { mendText, requirementRequest, skippedNotice, unmendedNotice } from "./text.ts";
@@ -85,14 +85,6 @@ function announceRequirements({ turn, guards, watch }: Guarding, paths: readonly
   send(turn, requirementRequest([...new Set([...due].flatMap(({ require = [] }) => require))]));
 }
 
-function hasPassed({ event, host }: HookTurnAt<"after-tool">): boolean {
-  const { shell, transcript, callId } = event;
-  if (shell?.outcome) return shell.outcome === "passed";
-  // If nothing says how it ended, it counts. Otherwise the agent could never meet the guard.
-  const steps = recentSteps(host.transcript, transcript);
-  return !steps.some((step) => step.type === "result" && step.id === callId && step.failed);
-}
-
 /** `changed` holds the files that an edit tool has just changed. */
 export function guardAfterTool(guarding: Guarding, turn: HookTurnAt<"after-tool">, changed: readonly string[]): void {
   const { guards, matcher, ledger, watch } = guarding;
@@ -104,7 +96,8 @@ export function guardAfterTool(guarding: Guarding, turn: HookTurnAt<"after-tool"
     changed.map((path) => ({ path, editedMs })),
   );
   const required = shellLine ? requiredIn(ledger, shellLine, guards, matcher) : [];
-  if (required.length && hasPassed(turn)) notePassed(ledger, required);
+  // If nothing says how it ended, it counts. Otherwise the agent could never meet the guard.
+  if (required.length && (outcomeOf(turn, true) ?? "passed") === "passed") notePassed(ledger, required);
 
   // The edit that was put to the person has run, so they allowed it.
   if (changed.length) watch.known.push(...watch.questioned.splice(0));
@@ -134,7 +127,9 @@ export function guardCommit(guarding: Guarding, line: ShellLine): void {
 /** Judges what the agent said between its tool calls. */
 export function guardRemarks(guarding: Guarding): void {
   const { turn, guards, matcher, watch } = guarding;
-  const remarks = turn.agentSteps.filter(({ atMs = 0 }) => atMs >= watch.sinceMs).map(({ text }) => text);
+  const remarks = turn.newSteps.flatMap((step) =>
+    step.type === "agent" && (step.atMs ?? 0) >= watch.sinceMs ? step.text : [],
+  );
   if (remarks.length) askToMend(turn, takeStock(guarding, judgeReply(remarks.join("\n"), guards, matcher)).fresh);
 }
 

@@ -12,7 +12,7 @@ function term(word: string, overrides: Partial<WeighedTerm> = {}): WeighedTerm {
 
 function matchIn(field: "title" | "body", matched: WeighedTerm): Score {
   const inTitle = field === "title" ? 1 : 0;
-  const matches = [{ term: matched, inTags: false, inTitle, inBody: 1 - inTitle, points: 1 }];
+  const matches = [{ term: matched, inTags: false, inCues: false, inTitle, inBody: 1 - inTitle, points: 1 }];
   return { total: 1, matches, closeness: 0, pairs: 0 };
 }
 
@@ -48,15 +48,14 @@ test("unusual words that the store lacks put a prompt off topic", () => {
   expect(isOnTopic([...known, ...unknown], [12], corpus)).toBe(false);
 });
 
-test("one unusual word in the title names a statement, but other records need most of the prompt", () => {
+test("a title names its log's subject only if it holds most of the prompt", () => {
   const kafka = term("kafka");
   const longPrompt = [kafka, ...["retry", "consumer", "lag", "alert"].map((word) => term(word))];
-  expect(namesSubject(matchIn("title", kafka), longPrompt, corpus, true)).toBe(true);
-  expect(namesSubject(matchIn("title", kafka), longPrompt, corpus, false)).toBe(false);
-  expect(namesSubject(matchIn("title", kafka), [kafka], corpus, false)).toBe(true);
+  expect(namesSubject(matchIn("title", kafka), longPrompt, corpus)).toBe(false);
+  expect(namesSubject(matchIn("title", kafka), [kafka], corpus)).toBe(true);
 });
 
 test("a match in the body does not name a subject", () => {
   const kafka = term("kafka");
-  expect(namesSubject(matchIn("body", kafka), [kafka], corpus, true)).toBe(false);
+  expect(namesSubject(matchIn("body", kafka), [kafka], corpus)).toBe(false);
 });

@@ -3,6 +3,7 @@
 import { COMMON_TERMS } from "../../../core/text/common-terms.ts";
 import { isDateTerm } from "../../../core/text/dates.ts";
 import { type Corpus, rarityOf, type Score, type WeighedTerm } from "../../../core/text/rank.ts";
+import { isCodingWord } from "../../../core/text/telling.ts";
 import { isDense, termsOf } from "../../../core/text/terms.ts";
 
 // These are the rounded weights of a logistic regression. docs/benchmarks.md describes its data.
@@ -12,7 +13,7 @@ const RUNNERS_UP = 9;
 
 /** Words that steer a conversation and name no subject. */
 const CHATTER = `yes yeah yep yup sure ok okay nope thanks thank thx great good nice cool perfect fine lgtm looks sounds right
-  continue proceed go ahead carry keep going try retry next done stop wait hello hi hey sorry work works
+  continue proceed go ahead carry keep going try retry next done stop wait hello hi hey sorry work works proper properly
   好的 可以 继续 谢谢 是的 不用 没问题`;
 
 const MAX_CHATTER_TERMS = 6;
@@ -28,6 +29,11 @@ export function isChatter(terms: readonly { term: string }[]): boolean {
   if (terms.length > MAX_CHATTER_TERMS) return false;
   const chatter = new Set(termsOf(CHATTER));
   return terms.every(({ term }) => chatter.has(term));
+}
+
+/** Whether a prompt asks for work and names no subject, as "fix the failing test" does. */
+export function isGeneric(terms: readonly { term: string }[]): boolean {
+  return isChatter(terms.filter(({ term }) => !isCodingWord(term)));
 }
 
 /** How much more this store uses a term than other text would, as a log ratio. */
@@ -77,21 +83,14 @@ export function canNameSubject({ term, rank, passages }: WeighedTerm, corpus: Co
 }
 
 /**
- * Whether a prompt names a record's subject. This needs no statistics, so it works even in a store of five records.
- * The title or tags must hold most of the prompt. A statement (a rule, decision or fact) is short and matters more, so
- * for it one unusual word is enough, or two words that can each name a subject.
+ * Whether a prompt names a log's or a document's subject: its title or tags hold most of the prompt. This needs no
+ * statistics, so it works even in a store of five records.
  */
-export function namesSubject(
-  { matches }: Score,
-  terms: readonly WeighedTerm[],
-  corpus: Corpus,
-  isStatement: boolean,
-): boolean {
+export function namesSubject({ matches }: Score, terms: readonly WeighedTerm[], corpus: Corpus): boolean {
   const named = matches.filter(({ inTags, inTitle }) => inTags || inTitle).map(({ term }) => term);
   const subjectTerms = named.filter((term) => canNameSubject(term, corpus));
   if (!subjectTerms.length) return false;
   const share = sum(named.map(({ weight }) => weight)) / sum(terms.map(({ weight }) => weight));
   const isUnusual = ({ term, rank }: WeighedTerm): boolean => !isDense(term) && (rank ?? COMMON_TERMS) > UNUSUAL_RANK;
-  if (!isStatement) return share >= 0.5 && (subjectTerms.some(isUnusual) || (share > 0.99 && named.length > 1));
-  return share >= 0.3 || subjectTerms.some(isUnusual) || (subjectTerms.length > 1 && share >= 0.15);
+  return share >= 0.5 && (subjectTerms.some(isUnusual) || (share > 0.99 && named.length > 1));
 }

@@ -17,6 +17,8 @@ const MIN_BYTES = 400;
 export interface Recall extends Fitted {
   /** For each long document, the first line of the passage that was chosen. */
   passageLines: ReadonlyMap<string, number>;
+  /** The ids of the records that the prompt calls for, and that the window has already. */
+  inWindow: string[];
 }
 
 export function recall(reader: Reader, prompt: string, window: SentWindow, ownChat: OwnChat, budget: Budget): Recall {
@@ -39,6 +41,7 @@ export function recall(reader: Reader, prompt: string, window: SentWindow, ownCh
   const hits = sent.map((hit) => toRecalled(reader, hit));
   return {
     ...assembleRecall(hits, passedOver, budget),
+    inWindow: records.filter((hit) => !hit.part && !unseen.includes(hit)).map(({ record }) => record.id),
     passageLines: new Map(sent.flatMap(({ record, part }) => (part ? [[record.id, part.from]] : []))),
   };
 }

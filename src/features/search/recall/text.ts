@@ -20,6 +20,8 @@ export interface Recalled {
 }
 
 const LEAD_CHARS = 150;
+const WHOLE_LOGS = 2;
+const HAS_PITFALLS = /^## Pitfalls\n+[^#\n]/m;
 
 /** Cuts off a text's beginning, so that it starts a little before its best match. */
 function startNearMatch(text: string, matches: readonly Match[]): string {
@@ -57,7 +59,15 @@ export function recalledCandidate(
   };
   if (part) return { ...base, isPart: true, whole: () => excerpt(place, part.text), fragment };
   // A log's pitfalls are what a later session most needs, so a log is cut by its own sections.
-  return /^## Pitfalls\n+[^#\n]/m.test(record.body) ? base : { ...base, fragment };
+  return HAS_PITFALLS.test(record.body) ? base : { ...base, fragment };
+}
+
+/** The weaker hits among the logs are mostly beside the point. A title lets the agent tell, at a fifth of the cost. */
+function unaskedCandidate(hit: Recalled, index: number): Candidate {
+  const { kind, body } = hit.record;
+  const candidate = recalledCandidate(hit);
+  const isTitleEnough = index >= WHOLE_LOGS && kind === "log" && body && !HAS_PITFALLS.test(body);
+  return isTitleEnough ? { ...candidate, whole: undefined, fragment: undefined } : candidate;
 }
 
 /** `dropped` lists the hits that are not sent. They appear only in the receipt. */
@@ -66,7 +76,7 @@ export function assembleRecall(hits: readonly Recalled[], dropped: readonly Rece
     name: "recall",
     heading: "",
     weight: 1,
-    groups: hits.map((hit) => [recalledCandidate(hit)]),
+    groups: hits.map((hit, index) => [unaskedCandidate(hit, index)]),
     counted: (count: number) => plural(count, "more record"),
   };
   const { text, receipt, entries } = fit(

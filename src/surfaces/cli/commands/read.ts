@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { KINDS } from "../../../core/records/record.ts";
+import { KINDS, SEARCH_KINDS } from "../../../core/records/record.ts";
 import type { ListOptions } from "../../../features/search/api.ts";
 import { defineCommand, run } from "../command.ts";
 import { hitsText, recordRow, wholeText } from "../format.ts";
@@ -20,13 +20,13 @@ export function addReadCommands(program: Command): void {
       ),
     );
 
-  const search = defineCommand(program, "search <query...>", "Find records by their words", [
+  const search = defineCommand(program, "search <query...>", "Find records, past chats and commits by their words", [
     'memslip search "why did we drop mongodb"',
     "memslip search webhooks --tags-only --kind log --since 2026-01-01",
   ]);
   search
     .option("--tags-only", "match tags and nothing else")
-    .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
+    .addOption(new Option("--kind <kind>", "only this kind").choices(SEARCH_KINDS))
     .option("--since <date>", "only records created on or after this date")
     .option("--limit <n>", "the most hits to show (default: 10)", Number)
     .option("--all", "retired records too")
@@ -35,7 +35,7 @@ export function addReadCommands(program: Command): void {
       run(search, (memory) => memory.search(words.join(" "), options), hitsText),
     );
 
-  const show = defineCommand(program, "show <id|path>", "Print a record whole", [
+  const show = defineCommand(program, "show <id|path>", "Print a record or a commit whole", [
     "memslip show 7hq2",
     "memslip show .memory/PROJECT_CONTEXT.md",
   ]);

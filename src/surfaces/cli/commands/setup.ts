@@ -134,7 +134,7 @@ export function addSetupCommands(program: Command): void {
         .argParser(collect),
     )
     .option("--timezone <tz>", "the project's timezone (default: this machine's)")
-    .option("--look-back <glob>", "paths whose past pitfalls are sent before a change (repeatable)", collect)
+    .option("--look-back <glob>", "send past pitfalls only for these paths (repeatable; default: all)", collect)
     .addOption(
       new Option("--builtin-memory <setting>", "the agent's own memory (default: leave it alone)").choices([
         "on",

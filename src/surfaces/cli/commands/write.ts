@@ -31,6 +31,8 @@ export function addWriteAction<Input extends Labels>(
     });
 }
 
+const WHEN_HELP = "other words of a request or an error that should bring it back (repeatable, or with commas)";
+
 const PATTERN_HELP = `
 A guard's text ignores case unless it holds a capital. A guard's command matches that program with those words
 among its arguments, in any order. Either can be a regular expression, written as /…/.`;
@@ -57,6 +59,7 @@ function waiverText({ id, title, until }: Waiver): string {
 /** Adds the flags that rules, facts and decisions have in common. */
 function addStatementFlags(command: Command): Command {
   return command
+    .option("--when <words>", WHEN_HELP, collect)
     .option("--private", "for you in this project; kept outside the repository")
     .option("--global", "for you in every project; kept outside the repository")
     .option("--supersedes <id>", "a record that this one retires (repeatable)", collect)
@@ -72,7 +75,7 @@ export function addWriteCommands(program: Command): void {
       'memslip rule "Queries go through the repository layer"',
       'memslip rule "Never edit a merged migration" --path "db/migrations/**" --forbid-edit',
       'memslip rule "Named exports only" --path "src/**" --forbid "export default"',
-      'memslip rule "Never force a push" --forbid-command "git push --force"',
+      'memslip rule "Never force a push" --forbid-command "git push --force" --forbid-command "git push -f"',
       'memslip rule "Test before you commit" --require "npm test" --before "git commit"',
       'memslip rule "Answer me in German" --private',
     ],
@@ -89,6 +92,7 @@ export function addWriteCommands(program: Command): void {
 
   const decide = defineCommand(program, "decide <text...>", "Save a decision and its reason", [
     'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
+    'memslip decide "Money is in cents" --why "Floats round" --when "price, discount, tax, total"',
   ]).requiredOption("--why <text>", "the reason");
   addWriteAction(addStatementFlags(addRuleFlags(decide)), "text", (memory, input: DecisionInput) =>
     memory.decide(input),
@@ -101,7 +105,8 @@ export function addWriteCommands(program: Command): void {
     .option("--changed <text>", "what changed")
     .option("--why <text>", "why it was done this way")
     .option("--pitfalls <text>", "what could trip up the next person")
-    .option("--unclear <text>", "what is still unclear");
+    .option("--unclear <text>", "what is still unclear")
+    .option("--when <words>", WHEN_HELP, collect);
   addWriteAction(log, "title", (memory, input: LogInput) => memory.log(input));
 
   const handoff = defineCommand(

@@ -68,6 +68,7 @@ function Fields({ record }: { record: MemoryRecord }): JSX.Element {
         {tag}
       </a>
     )),
+    "Comes up for": codes(record.when ?? []),
     Paths: codes(record.paths),
     Cites: codes(record.cites.map((place) => place.replace(/ \w{10}$/, ""))),
     Pinned: record.pin ? ["Sent whole before anything else"] : [],
