@@ -55,7 +55,7 @@ export const configSchema = z.object({
     ),
   ),
   refuseEdits: about(
-    "Refuse an edit once if a rule or decision for its path is still unsent.",
+    "Hold an edit once for its unsent rules, and a rejected package for its decision.",
     z._default(z.boolean({ error: "true or false" }), true),
   ),
   gitHistory: about(
