@@ -31,9 +31,9 @@ export async function list(project: Project, options?: ListOptions): Promise<Mem
 
 export function show(project: Project, ref: string): Promise<WholeRecord> {
   const { id } = parseInput("show", SHOW_INPUT, { id: ref });
-  return readFresh(project, (reader) => {
+  return readFresh(project, async (reader) => {
     const isRecordId = reader.select({ idPrefix: id.toLowerCase(), limit: 1, withoutBody: true }).length > 0;
-    const commit = isRecordId ? undefined : findCommit(project, reader, id);
+    const commit = isRecordId ? undefined : await findCommit(project, reader, id);
     return findInstruction(project, id) ?? asWhole(commit ?? findRecord(project, reader, id));
   });
 }

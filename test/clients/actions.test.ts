@@ -25,7 +25,7 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { shell }) 
     const script = commands.map(shell);
     const { turns } = await session(project, { host, home: project.env.HOME, script, ...UNASKED[host] });
     expect([0, 1, 5].map((index) => count(turns[index], "Run direnv allow"))).toEqual([0, 1, 1]);
-    expect(turns[3]).toContain("held once, because this project decided against mongodb");
+    expect(turns[3]).toContain("held once, because a decision here speaks against mongodb");
     expect(project.read("installed")).toBe("pg\nmongodb\n");
   });
 });

@@ -43,7 +43,8 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
   const byName = (): CachedRecord[] => select({ ids: /--([0-9a-z]{10})\.md$/.exec(ref)?.slice(1) ?? [] });
   const matches = byId.length ? byId : byPath();
   return requireOneMatch(ref, matches.length ? matches : byName(), () => {
-    return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".`, {
+    const ifCommit = /^[0-9a-f]{7,64}$/.test(ref) ? " A commit is no record, and can only be shown." : "";
+    return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".${ifCommit}`, {
       hint: "Find its id with `memslip search WORDS` or `memslip list --all`.",
       plain: "Search for it, to find its id.",
       action: { operation: "search", input: { query: placeholder("WORDS") } },

@@ -65,7 +65,7 @@ export interface Project {
   /** Tells the caller of a problem, once. */
   warn(problem: Problem): void;
   /** Brings the cache up to date, then runs `work`, which must change nothing but the state. */
-  read<Result>(options: SyncOptions, work: (reader: Reader) => Result): Promise<Result>;
+  read<Result>(options: SyncOptions, work: (reader: Reader) => Result | Promise<Result>): Promise<Result>;
   withState<Result>(work: (state: State, isKept: boolean) => Result): Result;
   close(): Promise<void>;
 }

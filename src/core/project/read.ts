@@ -19,7 +19,10 @@ export function warnOfProblems(project: Project, { cache }: Reader): void {
 }
 
 /** Runs a command that only reads, on the store as it is now. */
-export async function readFresh<Result>(project: Project, work: (reader: Reader) => Result): Promise<Result> {
+export async function readFresh<Result>(
+  project: Project,
+  work: (reader: Reader) => Result | Promise<Result>,
+): Promise<Result> {
   await checkAllFiles(project);
   return project.read({ depth: "none" }, (reader) => {
     warnOfProblems(project, reader);

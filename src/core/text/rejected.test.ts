@@ -11,6 +11,20 @@ test.each([
   ["Use Zod", "## Alternatives considered\n\n- Yup: weak types\n- Zod\n\n## Notes\n\n- Joi", "yup", "zod"],
   ["Use Zod", "## Alternatives considered\n\n- Yup\n\n## Notes\n\n- Joi", "yup", "joi"],
   ["Use Redis", "Redis is not free to run, but Memcached lacks lists.", "memcached", "redis"],
+  [
+    "Queue",
+    "## Considered Options\n\n- Kafka\n- RabbitMQ\n\n## Decision\n\nWe will go with RabbitMQ.",
+    "kafka",
+    "rabbitmq",
+  ],
+  [
+    "Tests",
+    "## Alternatives\n\n| Cypress | slow |\n| Playwright | fine |\n\n## Decision\n\nPlaywright. It runs WebKit.",
+    "cypress",
+    "playwright",
+  ],
+  ["Don't use lodash, underscore", "Errors are not debug output.", "underscore", "debug"],
+  ["Use Ruff instead of Black + isort + flake8", "storybook broke on it", "flake8", "storybook"],
   ["数据库用 PostgreSQL，不用 MongoDB", "", "mongodb", "postgresql"],
 ])("%s: %j turns down %s and not %s", (title, body, rejected, kept) => {
   const names = [...rejectedNames({ title, body })];

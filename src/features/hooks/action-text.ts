@@ -19,7 +19,7 @@ function lessonOf({ kind, body }: WholeRecord): string | undefined {
 export function lessonCandidate(record: WholeRecord, reason: string): Candidate {
   const lesson = lessonOf(record);
   if (!lesson) return candidateOf(record, reason, { labels: [record.kind], divisible: true });
-  const labels = [record.kind === "commit" ? "commit" : "pitfall", record.created?.slice(0, 10)];
+  const labels = [record.kind === "commit" ? "quoted from a commit message" : "pitfall", record.created?.slice(0, 10)];
   const render = (text: string): string => {
     const [first = "", ...rest] = text.split("\n");
     return entry(record.id, first.replace(/^[-*+] /, ""), labels, rest.join("\n"));
@@ -44,7 +44,7 @@ function assemble(moment: string, lead: string, candidates: readonly Candidate[]
 }
 
 const LEADS = {
-  failure: { lead: "This error has been met before.", reason: "is about this error" },
+  failure: { lead: "This error may have been met before.", reason: "is about this error" },
   command: { lead: "Memory for this command.", reason: "its `when` names this command" },
   history: { lead: "Git's history bears on this prompt.", reason: "is about the same change" },
 } as const;
@@ -65,7 +65,7 @@ export function assembleRejection(
   isHeld: boolean,
   budget: Budget,
 ): Fitted {
-  const what = `this project decided against ${neutralised(clip(fewOf(packages, 3), 200))}`;
+  const what = `a decision here speaks against ${neutralised(clip(fewOf(packages, 3), 200))}`;
   const lead = isHeld
     ? `Not an error: this call was held once, because ${what}. Keep to the decision, or ask the user. If it does not apply here, retry.`
     : `Note that ${what}. Keep to the decision, or ask the user.`;

@@ -1,21 +1,23 @@
 // Sends the records that the agent's actions call for: a command that failed, one that a `when` names, and a package
 // that a decision rejected.
 
+import { join } from "node:path";
 import type { CommandOutcome } from "../../core/hosts/host.ts";
 import { recentSteps } from "../../core/hosts/transcript.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { namesIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { plannedChange } from "../guards/planned-edits.ts";
 import { hidesFailure, onlyReads, type ShellLine } from "../guards/shell/line.ts";
 import { calledForBy, rejecting } from "../search/recall/actions.ts";
 import { findForFailure } from "../search/recall/failures.ts";
-import { isManifest, packagesAddedTo, packagesInstalledBy } from "../search/recall/packages.ts";
+import { isManifest, packagesAddedTo, packagesIn, packagesInstalledBy } from "../search/recall/packages.ts";
 import { assembleLessons, assembleRejection } from "./action-text.ts";
 import { notInWindow } from "./far-back.ts";
 import { budgetOf, type HookTurn, type HookTurnAt, projectPaths, send } from "./turn.ts";
 
 const SOUNDS_FAILED = /\b(?:error|fatal|fail(?:ed|ure)?|exception|panic|not found|denied|refused)\b|\wError\b/i;
-/** Longer output of a command that only reads is a file's text, whatever words it has. */
-const MAX_READING_ERROR_CHARS = 1000;
+/** Any other output of a command that only reads is a file's text, whatever words it has. */
+const READING_ERROR = /^(?:fatal|error|usage): /i;
 const MAX_COMMANDS = 20;
 
 const wordsOf = ({ commands }: ShellLine): string[][] =>
@@ -39,7 +41,7 @@ function hasFailed(turn: HookTurnAt<"after-tool">, line: ShellLine, output: stri
   if (outcome === "failed") return true;
   const isUnknown = outcome
     ? outcome === "passed" && hidesFailure(line)
-    : !onlyReads(line) || output.length < MAX_READING_ERROR_CHARS;
+    : !onlyReads(line) || READING_ERROR.test(output);
   return isUnknown && SOUNDS_FAILED.test(output);
 }
 
@@ -66,13 +68,22 @@ function newPackages(turn: HookTurn): string[] {
   });
 }
 
+/** A package that the project has already is no new dependency, whatever fault a decision finds with it. */
+function isInUse({ project, event }: HookTurn, name: string): boolean {
+  return [...new Set([project.places.root, ...event.folders.slice(0, 1)])].some((folder) =>
+    namesIfPresent(folder)
+      .filter(isManifest)
+      .some((file) => packagesIn(file, textIfPlain(join(folder, file)) ?? "").includes(name)),
+  );
+}
+
 /** The decision is sent even if the window has it, since the agent is about to go against it. */
 export function holdRejectedPackages(turn: HookTurn, mayHold: boolean): void {
   const { reader, window, project } = turn;
   const found = [...new Set(newPackages(turn))]
     .filter((name) => !window.heldPackages?.includes(name))
     .map((name) => ({ name, records: rejecting(reader, name) }))
-    .filter(({ records }) => records.length);
+    .filter(({ name, records }) => records.length && !isInUse(turn, name));
   if (!found.length) return;
   const names = found.map(({ name }) => name);
   const records = new Map(found.flatMap((each) => each.records).map((record) => [record.id, record]));

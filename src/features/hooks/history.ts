@@ -19,12 +19,18 @@ function asRecord({ reader }: HookTurn, { hash, date, text }: Pick<Lesson, "hash
   return record;
 }
 
+/** A commit that was made during this session is most likely the agent's own. */
+function lessonsBefore({ hasLessons, reader, session }: HookTurn, count: number, file?: string) {
+  const lessons = hasLessons ? standingLessons(reader.cache, count, file) : [];
+  return lessons.filter(({ date }) => session.compactions > 0 || Date.parse(date) <= session.startedMs);
+}
+
 export function lessonsForFile(turn: HookTurn, file: string): CachedRecord[] {
-  return turn.hasLessons ? standingLessons(turn.reader.cache, MAX_SENT, file).map((each) => asRecord(turn, each)) : [];
+  return lessonsBefore(turn, MAX_SENT, file).map((each) => asRecord(turn, each));
 }
 
 export function recallHistory(turn: HookTurn, prompt: string): void {
-  const lessons = turn.hasLessons ? standingLessons(turn.reader.cache, MAX_COMPARED) : [];
+  const lessons = lessonsBefore(turn, MAX_COMPARED);
   const terms = new Set(lessons.length ? parseQuery(prompt).terms.map(({ term }) => term) : []);
   const wanted = lessons
     .filter(({ subjects }) => subjects.some((subject) => asksFor(terms, subject)))

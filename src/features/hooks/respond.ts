@@ -190,8 +190,8 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
     event.answer ??= await (await import("./guarding/answer.ts")).answerInTranscript(project, host, event);
 
   const attempt = (staleFiles?: string[]): Promise<ReturnType<typeof takeTurn>> =>
-    project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, (reader) => {
-      const hasLessons = syncLessons(project, reader.cache, HISTORY_MS);
+    project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, async (reader) => {
+      const hasLessons = await syncLessons(project, reader.cache, HISTORY_MS);
       return project.withState((state, isKept) => {
         const checksQuoted = !checksAllFiles && !staleFiles;
         return takeTurn(

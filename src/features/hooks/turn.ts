@@ -64,7 +64,7 @@ export type HookTurnAt<Type extends HostEvent["type"]> = HookTurn<Extract<HostEv
 const LEAD_CHARS = 40;
 const SEPARATOR_BYTES = 2;
 /** The moments at which a record is sent because of what it says. */
-const CALLED_FOR = ["recall", "failure", "command", "dependency"];
+const CALLED_FOR = ["recall", "failure", "command"];
 
 /** Whether an event may send text. At a stop, text would keep the agent going, and before a compaction it would be lost. */
 export function carriesText({ type }: HostEvent): boolean {

@@ -171,10 +171,10 @@ export async function search(project: Project, written: string, options?: Search
   const hasMeaning = !tagsOnly && kind !== "chat" && kind !== "commit" && termsOf(query).length > 0;
   const meaning = hasMeaning ? await meaningFor(project, isWatched ? Number.POSITIVE_INFINITY : VECTORS_MS) : undefined;
   const [near] = (await meaning?.([input.query])) ?? [];
-  return project.read({ depth: "none" }, (reader) => {
+  return project.read({ depth: "none" }, async (reader) => {
     warnOfProblems(project, reader);
     const hasCommits = !tagsOnly && (!kind || kind === "commit");
-    const commits = hasCommits ? findCommits(project, reader, { query, phrases, afterMs, limit }) : [];
+    const commits = hasCommits ? await findCommits(project, reader, { query, phrases, afterMs, limit }) : [];
     // A word that only a commit has is no mistake.
     const inCommits = new Set(commits.flatMap(({ score }) => score.matches.map(({ term }) => term.word)));
     const corrections = Object.entries(correctionsFor(reader, rest)).filter(([word]) => !inCommits.has(word));

@@ -43,6 +43,20 @@ describe("a failed command", () => {
   });
 
   test.each([
+    ["No module named yaml means that the venv is not active", "No module named 'yaml'", "No module named 'coupons'"],
+    [
+      "Run prisma generate, or tsc complains that the property does not exist on PrismaClient",
+      "error TS2339: Property 'coupon' does not exist on type 'PrismaClient'.",
+      "error TS2339: Property 'nmae' does not exist on type 'User'.",
+    ],
+  ])("tells the error of %j from one that is worded alike", async (pitfalls, same, other) => {
+    const { project, agent } = await withPitfall();
+    await project.memory.log({ title: "Fix the build", pitfalls });
+    expect(await fail(agent, `Exit code 1\n${other}`)).toBeUndefined();
+    expect(await fail(agent, `Exit code 1\n${same}`)).toContain(pitfalls);
+  });
+
+  test.each([
     ["npm run migrate 2>&1 | tail -5", true],
     ["cat notes.txt", false],
   ])("is told by its words if a pipe hides its status: %s", async (command, isSent) => {
@@ -74,7 +88,7 @@ describe("a rejected package", () => {
     const { agent } = await decided();
     const held = await agent.tryCommand("cd api && npm install --save mongodb@6");
     expect(held.decision).toBe("deny");
-    expect(held.reason).toMatch(/decided against mongodb.*Orders need joins/s);
+    expect(held.reason).toMatch(/speaks against mongodb.*Orders need joins/s);
     expect((await agent.tryCommand("npm install mongodb")).decision).toBeUndefined();
   });
 
@@ -91,6 +105,12 @@ describe("a rejected package", () => {
     },
   );
 
+  test("passes if the project has it already", async () => {
+    const { project, agent } = await decided();
+    project.write("package.json", '{"dependencies": {"mongodb": "^5"}}');
+    expect(await agent.tryCommand("npm install mongodb@6")).toEqual({});
+  });
+
   test("passes once the decision is superseded", async () => {
     const { project, agent, id } = await decided();
     await project.memory.decide({ text: "Use MongoDB", why: "No joins after all", supersedes: id });
@@ -99,7 +119,7 @@ describe("a rejected package", () => {
 
   test("is only mentioned if holding is turned off", async () => {
     const { decision, context } = await (await decided({ refuseEdits: false })).agent.tryCommand("npm i mongodb");
-    expect([decision, context]).toEqual([undefined, expect.stringContaining("decided against mongodb")]);
+    expect([decision, context]).toEqual([undefined, expect.stringContaining("speaks against mongodb")]);
   });
 });
 

@@ -72,9 +72,39 @@ describe("unasked", () => {
     expect(await ask(project)).toBeUndefined();
   });
 
+  test.each([
+    ["Rollback transaction when the payment fails\n\nWe left half-written orders behind.", false],
+    ["Revert button for draft invoices\n\nAccountants asked for it twice.", false],
+    ["Add order states\n\n- rejected: email the customer", false],
+    ['Revert "Batch the emails"\n\nThis reverts merge request !482\n\n> It is much faster.\n\nNo-Try: true', false],
+    ['[SHOP-4] Revert "Batch the emails"\n\n#4412 showed that mails arrive late.', true],
+    ["fix(search): revert trigram index\n\nWrites became three times slower.", true],
+  ])("the message %j is a lesson: %s", async (message, isLesson) => {
+    const project = started();
+    change(project, message);
+    expect(Boolean((await newAgent(project).tryWrite("src/prices.ts", "x")).context)).toBe(isLesson);
+  });
+
+  test("a change that has landed again is not warned of", async () => {
+    const project = started();
+    revert(project);
+    change(project, 'Reland "Cache prices in Memcached"');
+    expect(await ask(project)).toBeUndefined();
+  });
+
+  test("a secret in a message is neither sent, found nor shown", async () => {
+    const project = started();
+    const hash = revert(project, "It fails on postgres://admin:S3cr3tPw9x@db.example/shop every night.");
+    const texts = [await ask(project), await project.memory.search("night"), await project.memory.show(hash)];
+    for (const text of texts) expect(JSON.stringify(text)).toMatch(/^(?!.*S3cr3t).*every night/);
+  });
+
   test("marked lines are sent without the rest of their message", async () => {
     const project = started();
-    change(project, "Add the queue\n\nA long story.\n\nRejected: RabbitMQ | one more server to run");
+    change(
+      project,
+      "Add the queue\n\nA long story.\n\nRejected: RabbitMQ | one more server\nto run\nSigned-off-by: Dev",
+    );
     const text = await ask(project, "move the jobs to rabbitmq");
     expect(text).toContain("Rejected: RabbitMQ | one more server to run");
     expect(text).not.toContain("long story");

@@ -4,7 +4,7 @@ import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../s
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 8;
+const VERSION = 9;
 
 // The column `bindings.standing` is 1 for a rule or a decision, and 0 for a log.
 const TABLES = `
@@ -40,7 +40,8 @@ const TABLES = `
     key INTEGER PRIMARY KEY, hash TEXT UNIQUE, instant INTEGER, date TEXT, author TEXT, message TEXT, title TEXT, body TEXT);
   CREATE VIRTUAL TABLE commit_words USING fts5 (title, body, content = commits, content_rowid = key, tokenize = ascii);
   CREATE VIRTUAL TABLE commit_terms USING fts5vocab (commit_words, row);
-  CREATE TABLE lessons (hash TEXT PRIMARY KEY, instant INTEGER, date TEXT, undoes TEXT, text TEXT, subjects TEXT, files TEXT);
+  CREATE TABLE lessons (hash TEXT PRIMARY KEY, instant INTEGER, date TEXT, undoes TEXT, change TEXT, text TEXT, subjects TEXT, files TEXT);
+  CREATE INDEX lessons_by_change ON lessons (change);
   INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);`;
 
 /** The cache opened, but must be made again: what it holds is damaged, or is for another version or timezone. */

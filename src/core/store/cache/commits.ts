@@ -20,6 +20,8 @@ export interface Lesson {
   date: string;
   /** The hash of the commit that this one reverts, or its start. */
   undoes: string | null;
+  /** The subject of the change that this one reverts or, if it has no text, brings back. */
+  change: string | null;
   /** What to send. It is empty for a revert that teaches nothing, and is kept only for what it undoes. */
   text: string;
   /** For each thing that it is about, the terms. */
@@ -76,24 +78,30 @@ export function matchCommits(cache: Database, terms: readonly string[], count: n
 export function changeLessons(cache: Database, added: readonly Lesson[], gone?: readonly string[]): void {
   if (gone) cache.run("DELETE FROM lessons WHERE hash IN (SELECT value FROM json_each(?))", JSON.stringify(gone));
   else cache.run("DELETE FROM lessons");
-  for (const { hash, date, undoes, text, subjects, files } of added) {
+  for (const { hash, date, undoes, change, text, subjects, files } of added) {
     const values = [
       hash,
       Date.parse(date) || 0,
       date,
       undoes,
+      change,
       text,
       JSON.stringify(subjects),
       `\n${files.join("\n")}\n`,
     ];
-    cache.run("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
+    cache.run("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...values);
   }
 }
 
-/** Newest first, without those whose own commit has been reverted. With a file, only those that changed it. */
-export function standingLessons(cache: Database, count: number, file?: string): Omit<Lesson, "files" | "undoes">[] {
+/** Newest first, without those whose change has since been brought back. With a file, only those that changed it. */
+export function standingLessons(
+  cache: Database,
+  count: number,
+  file?: string,
+): Omit<Lesson, "files" | "undoes" | "change">[] {
   const sql = `SELECT hash, date, text, subjects FROM lessons WHERE text != '' AND instr(files, ?)
     AND substr(hash, 1, 7) NOT IN (SELECT substr(undoes, 1, 7) FROM lessons WHERE undoes IS NOT NULL)
+    AND NOT EXISTS (SELECT 1 FROM lessons later WHERE later.change = lessons.change AND later.text = '' AND later.instant >= lessons.instant)
     ORDER BY instant DESC, hash LIMIT ?`;
   return cache
     .all<Pick<Lesson, "hash" | "date" | "text"> & { subjects: string }>(sql, file ? `\n${file}\n` : "\n", count)

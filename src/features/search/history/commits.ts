@@ -51,9 +51,9 @@ interface CommitQuery {
 }
 
 /** Best first. */
-export function findCommits(project: Project, { cache }: Reader, asked: CommitQuery): RankedRecord[] {
+export async function findCommits(project: Project, { cache }: Reader, asked: CommitQuery): Promise<RankedRecord[]> {
   const query = parseQuery(asked.query);
-  if (!query.terms.length || !syncCommits(project, cache)) return [];
+  if (!query.terms.length || !(await syncCommits(project, cache))) return [];
   const corpus = commitCorpus(
     cache,
     query.terms.map(({ term }) => term),
@@ -94,9 +94,9 @@ export function withCommitsBelow(
 }
 
 /** The one commit whose hash starts so, with the files that it changed as its `paths`. */
-export function findCommit(project: Project, { cache }: Reader, ref: string): CachedRecord | undefined {
+export async function findCommit(project: Project, { cache }: Reader, ref: string): Promise<CachedRecord | undefined> {
   const start = /^\[?([0-9a-f]{4,64})\]?$/i.exec(ref)?.[1]?.toLowerCase();
-  const [commit, other] = start && syncCommits(project, cache) ? commitsStartingWith(cache, start, 2) : [];
+  const [commit, other] = start && (await syncCommits(project, cache)) ? commitsStartingWith(cache, start, 2) : [];
   if (!commit || other) return undefined;
   return {
     ...asCommitRecord(commit),

@@ -12,16 +12,22 @@ const MAX_MARKED = 4;
 const MIN_REASON_WORDS = 2;
 
 const BOT = /\[bot\]|^(?:dependabot|renovate|github[- ]actions|greenkeeper)|(?:^|[-_ ])bot(?:@|$)/i;
-/** As in `Revert "Add a cache"`, `revert: add a cache` and `Revert the cache, because it leaks`. */
-const REVERT = /^(?:[\w./-]+: )?(?:revert(?:ed|s)?|back out|roll ?back)\b(?:\([^)]*\))?:? +(.+)/i;
+/** A subject may start with a ticket or a type, as in `[SHOP-4] ` and `fix(search): `. */
+const SUBJECT_LEAD = /^(?:\[[^\]]*\] *|(?!revert)[\w./-]+(?:\([^)]*\))?!?: )*/i;
+const UNDOING = /^(?:revert(?:ed|s)?|back out|roll ?back)\b(?:\([^)]*\))?:? +(.+)/i;
+/** "Revert button for drafts" and "Roll back the order on failure" are features, so a subject needs one of these forms. */
+const PLAINLY_A_REVERT =
+  /^\w+ (?:out )?"|^revert(?:\([^)]*\))?:|^revert(?:ed|s)? (?:the|my|our|to) |^revert.* because /i;
+const BRINGS_BACK = /^(?:reland|reapply|revert "revert):? "?(.+?)"*(?: \(#\d+\))?$/i;
 const REVERTS_COMMIT = /\b(?:this )?reverts (?:commit )?([0-9a-f]{7,64})\b(?:, reversing\s+changes made to \w+)?\.?/gi;
 /** What git, a forge or a sign-off adds to a message, and says nothing of why. */
 const BOILERPLATE =
-  /^(?:[\w-]+-(?:by|to|id|on|checkpoint): |(?:reverts|fixes|closes|refs?|see):? \S*[#/]\S+$|\(cherry picked |#|\W*generated with )/i;
-/** As in `Decision: …`, `Rejected: …` and `rejected(queue): …`. */
-const MARKED = /^[-* ]*(decision|decided|rejected(?:[- ](?:option|alternative)s?)?)(?:\([^)]*\))?: +(\S.*)/i;
+  /^(?:\w+(?:-\w+)+: |(?:reverts|fixes|closes|refs?|see):? \S*[#/]\S+$|this reverts |\(cherry picked |# |>|\* |original change|\W*generated with )/i;
+/** As in `Decision: …`, `Rejected: …` and `rejected(queue): …`. A plain "rejected:" is as likely the name of a state. */
+const MARKED =
+  /^[-* ]*(Decision|Decided|Rejected|(?:decision|rejected)(?=\())(?:[- ](?:[Oo]ption|[Aa]lternative)s?)?(?:\([^)]*\))?: +(\S.*)/;
 /** Is true of every message that may hold a lesson. It spares the rest the closer look. */
-const MAY_TEACH = /revert|back out|roll ?back|decision|decided|rejected/i;
+const MAY_TEACH = /revert|reland|reapply|back out|roll ?back|decision|decided|rejected/i;
 
 export function isByBot({ author, email }: LoggedCommit): boolean {
   return BOT.test(author) || BOT.test(email);
@@ -33,9 +39,10 @@ export function splitMessage(message: string): { subject: string; body: string }
 }
 
 function revertIn(subject: string, body: string): { change: string; reason: string } | undefined {
-  const rest = REVERT.exec(subject)?.[1]?.replace(/ \(#\d+\)$/, "");
-  // Reverting a revert brings the change back.
-  if (!rest || /^"?(?:Revert|Reapply)\b/i.test(rest)) return undefined;
+  const bare = subject.replace(SUBJECT_LEAD, "");
+  const rest = UNDOING.exec(bare)?.[1]?.replace(/ \(#\d+\)$/, "");
+  const isSure = PLAINLY_A_REVERT.test(bare) || /: revert /i.test(subject) || body.search(REVERTS_COMMIT) >= 0;
+  if (!rest || !isSure || BRINGS_BACK.test(bare)) return undefined;
   const [, change = rest, inSubject = ""] =
     /^"(.+)"[:,]?(.*)$/.exec(rest) ?? /^(.+?)(?:,? because | [-–—] |, as )(.+)/.exec(rest) ?? [];
   const lines = splitLines(body.replace(REVERTS_COMMIT, "")).filter((line) => !BOILERPLATE.test(line.trim()));
@@ -43,9 +50,14 @@ function revertIn(subject: string, body: string): { change: string; reason: stri
   return termsOf(reason).length >= MIN_REASON_WORDS ? { change, reason } : undefined;
 }
 
-/** A marked line goes on over the indented lines below it. */
+/** A marked line goes on over the lines below it, up to the next label, item or paragraph. */
 function markedIn(body: string): { label: string; text: string }[] {
-  return splitLines(body.replace(/\n[ \t]+(?![-*] )/g, " "))
+  return splitLines(
+    body.replace(
+      /(^[-* ]*(?:decision|decided|rejected)\b.*)((?:\n(?!\s*(?:[-*] |[\w()-]+(?: \w+)?: |$)).+)+)/gim,
+      oneLine,
+    ),
+  )
     .flatMap((line) => {
       const [, label = "", text] = MARKED.exec(line) ?? [];
       return text ? { label: /^r/i.test(label) ? "Rejected" : "Decided", text: clip(text, REASON_CHARS) } : [];
@@ -60,16 +72,17 @@ export function lessonIn(commit: LoggedCommit): Omit<Lesson, "files"> | undefine
   const undoes = [...body.matchAll(REVERTS_COMMIT)][0]?.[1]?.toLowerCase() ?? null;
   const revert = isByBot(commit) ? undefined : revertIn(subject, body);
   const marked = revert || isByBot(commit) ? [] : markedIn(body);
-  if (!undoes && !revert && !marked.length) return undefined;
+  const broughtBack = BRINGS_BACK.exec(subject.replace(SUBJECT_LEAD, ""))?.[1];
+  if (!undoes && !broughtBack && !revert && !marked.length) return undefined;
   const lines = revert
     ? [`Tried and reverted: "${clip(revert.change, 140)}". ${clip(revert.reason, REASON_CHARS)}`]
     : marked.map(({ label, text }) => `${label}: ${text}`);
   // An option stands before its reason, and only the option says what a later request is about.
   const topics = revert
     ? [revert.change]
-    : marked.map(({ text }) => text.split(/ \| | [-–—] |[;:] |,? because /)[0] ?? "");
+    : marked.map(({ text }) => text.split(/ \| | [-–—] |[;:] |,? (?:because|since) /)[0] ?? "");
   const subjects = topics.map((topic) => [...new Set(termsOf(topic.replace(/^\w+(?:\(.*?\))?!?: |\(#\d+\)/g, "")))]);
-  return { hash, date, undoes, text: lines.join("\n"), subjects };
+  return { hash, date, undoes, change: revert?.change ?? broughtBack ?? null, text: lines.join("\n"), subjects };
 }
 
 const MIN_SHARE = 0.6;

@@ -1,6 +1,7 @@
 // Keeps the cache's copy of git's history in step with HEAD.
 
 import type { Project } from "../../../core/project/project.ts";
+import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import { readMeta, writeMeta } from "../../../core/store/cache/cache.ts";
 import { addCommits, changeLessons, commitHashes, removeCommits } from "../../../core/store/cache/commits.ts";
 import { runGit } from "../../../core/store/git.ts";
@@ -31,14 +32,22 @@ function repositoryOf({ places: { git, root }, config }: Project): Parameters<ty
   return git && config.gitHistory ? { git, root } : undefined;
 }
 
-function storeLessons(
+/** A message is read without its secrets. They are removed before it is cut, since half a key is not recognised. */
+async function withoutSecrets(commits: readonly LoggedCommit[]): Promise<LoggedCommit[]> {
+  const clean: LoggedCommit[] = [];
+  for (const commit of commits) clean.push({ ...commit, message: await scrubbed(commit.message) });
+  return clean;
+}
+
+async function storeLessons(
   cache: Database,
   root: string,
   commits: readonly LoggedCommit[],
   progress: LessonProgress,
   { isWhole, timeoutMs }: { isWhole: boolean; timeoutMs: number },
-): boolean {
-  const found = commits.flatMap((commit) => (!commit.isGone && lessonIn(commit)) || []).slice(0, MAX_LESSONS);
+): Promise<boolean> {
+  const teaching = commits.filter((commit) => !commit.isGone && lessonIn(commit)).slice(0, MAX_LESSONS);
+  const found = (await withoutSecrets(teaching)).flatMap((commit) => lessonIn(commit) ?? []);
   const files = filesOfCommits(
     root,
     found.flatMap(({ hash, text }) => (text ? hash : [])),
@@ -61,7 +70,7 @@ function storeLessons(
  * For a hook. It starts git only when HEAD has moved, asks only for the difference, and gives up after `waitMs`. The
  * next search then does the work. Returns whether the lessons are those of HEAD.
  */
-export function syncLessons(project: Project, cache: Database, waitMs: number): boolean {
+export async function syncLessons(project: Project, cache: Database, waitMs: number): Promise<boolean> {
   const repository = repositoryOf(project);
   if (!repository) return false;
   const mark = headMark(repository.git);
@@ -77,19 +86,20 @@ export function syncLessons(project: Project, cache: Database, waitMs: number): 
   const isWhole = !difference || difference.length >= MAX_COMMITS;
   const commits = isWhole ? hash && logCommits(repository, hash, MAX_COMMITS, leftMs()) : difference;
   const progress = { ...mark, hash, readTo: hash };
-  if (commits && storeLessons(cache, repository.root, commits, progress, { isWhole, timeoutMs: leftMs() })) return true;
+  if (commits && (await storeLessons(cache, repository.root, commits, progress, { isWhole, timeoutMs: leftMs() })))
+    return true;
   writeMeta(cache, "lessons", { ...mark, readTo } satisfies LessonProgress);
   return false;
 }
 
 /** For a command: indexes the branch's latest commits. Returns whether there is a history to search. */
-export function syncCommits(project: Project, cache: Database): boolean {
+export async function syncCommits(project: Project, cache: Database): Promise<boolean> {
   const repository = repositoryOf(project);
   if (!repository) return false;
   const mark = headMark(repository.git);
   const lessons = readMeta<LessonProgress>(cache, "lessons");
   if (lessons && !lessons.hash) writeMeta(cache, "lessons", { ...lessons, head: "" });
-  syncLessons(project, cache, COMMAND_WAIT_MS);
+  await syncLessons(project, cache, COMMAND_WAIT_MS);
   const hash = readMeta<LessonProgress>(cache, "lessons")?.hash;
   const wanted = `${hash} ${mark.depth}`;
   if (!hash || readMeta<string>(cache, "commits") === wanted) return hash !== undefined;
@@ -99,7 +109,7 @@ export function syncCommits(project: Project, cache: Database): boolean {
   const unwanted = commitHashes(cache);
   const missing = commits.filter((commit) => !unwanted.delete(commit.hash));
   for (let start = 0; start < missing.length; start += BATCH) {
-    const rows = missing.slice(start, start + BATCH).map((commit) => {
+    const rows = (await withoutSecrets(missing.slice(start, start + BATCH))).map((commit) => {
       const { subject, body } = splitMessage(commit.message);
       return {
         ...commit,

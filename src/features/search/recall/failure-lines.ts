@@ -1,6 +1,7 @@
 // Picks the telling lines from a failed command's output, and measures how much of one a pitfall repeats.
 
 import { visible } from "../../../core/records/lines.ts";
+import { tellingness } from "../../../core/text/telling.ts";
 import { isDense, termsOf, termsOfWord, wordsOf } from "../../../core/text/terms.ts";
 
 /** An error stands near the start of the output or near its end. */
@@ -49,10 +50,14 @@ export const termOf = (word: string): string | undefined => termsOfWord(word).at
 /** Each word that follows the same two words in both texts adds this, and each that follows the same one, less. */
 const IN_ORDER = { third: 0.35, second: 0.15 };
 
-/** An error's own name: ECONNRESET, TS2345, KeyError, or a rule's name in brackets at the end of its message. */
+/** An error's own name: ECONNRESET, TS2345, LockError, or a rule's name in brackets at the end of its message. A language's own few errors name nothing. */
 const ERROR_NAME =
-  /\b(?:E[A-Z]{4,}|ERR_\w+|[A-Z]{1,6}\d{3,5}|\w+(?:Error|Exception))\b|(?<=[([])[a-z][\w-]{3,}(?=[)\]]$)/g;
+  /\b(?:E[A-Z]{4,}|ERR_\w+|[A-Z]{1,6}\d{3,5}|(?!(?:Assertion|Type|Value|Runtime|Syntax|Reference|Key|Index|Attribute|Name)Error)\w+(?:Error|Exception))\b|(?<=[([])[a-z][\w-]{3,}(?=[)\]]$)/g;
 const FOR_ERROR_NAME = 0.4;
+/** "No module named yaml" is not about "No module named coupons": the same words lead up to another name. */
+const FOR_OTHER_NAME = -1.2;
+const NAME_TELLINGNESS = 0.6;
+const NAME_REACH = 2;
 
 export interface TellingLine {
   words: string[];
@@ -67,6 +72,13 @@ export function evidenceIn(pitfall: string, worthOf: (term: string) => number): 
   const runAt = (keys: readonly string[], end: number, length: number): string =>
     end + 1 < length ? "" : keys.slice(end + 1 - length, end + 1).join(" ");
   const runs = new Set(known.flatMap((_, end) => [runAt(known, end, 2), runAt(known, end, 3)]).filter(Boolean));
+  const leadsToOtherName = (keys: readonly string[]): boolean => {
+    const end = keys.findLastIndex((_, at) => runs.has(runAt(keys, at, 3)));
+    if (end < 0 || end === keys.length - 1) return false;
+    const ownEnd = known.findIndex((_, at) => runAt(known, at, 3) === runAt(keys, end, 3));
+    const isName = (key: string): boolean => terms.has(key) && tellingness(key) >= NAME_TELLINGNESS;
+    return known.slice(ownEnd + 1, ownEnd + 1 + NAME_REACH).some((key) => isName(key) && !keys.includes(key));
+  };
   return ({ words, errorNames }) => {
     const keys = keysOf(words);
     const shared = new Set(words.flatMap((word) => termOf(word) ?? []).filter((term) => terms.has(term)));
@@ -78,9 +90,11 @@ export function evidenceIn(pitfall: string, worthOf: (term: string) => number): 
         ordered.set(runAt(keys, end, 2), IN_ORDER.second);
     }
     const isNamed = errorNames.some((name) => shared.has(termOf(name) ?? ""));
-    return [...[...shared].map(worthOf), ...ordered.values(), isNamed ? FOR_ERROR_NAME : 0].reduce(
-      (sum, worth) => sum + worth,
-      0,
-    );
+    return [
+      ...[...shared].map(worthOf),
+      ...ordered.values(),
+      isNamed ? FOR_ERROR_NAME : 0,
+      leadsToOtherName(keys) ? FOR_OTHER_NAME : 0,
+    ].reduce((sum, worth) => sum + worth, 0);
   };
 }

@@ -56,7 +56,7 @@ function packagesInJson(text: string): string[] {
   return lists.flatMap((key) => Object.keys(objectOf(manifest[key])));
 }
 
-function packagesIn(path: string, text: string): string[] {
+export function packagesIn(path: string, text: string): string[] {
   const pattern = LINE_FORMATS.find(([file]) => file.test(nameOf(path)))?.[1];
   if (!pattern) return packagesInJson(text);
   return splitLines(text).flatMap((line) =>
