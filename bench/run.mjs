@@ -1,4 +1,4 @@
-// npm run bench [-- quality|instructions|staleness|secrets|scaling|page|lessons|failures|sessions|guards|speed]
+// npm run bench [-- quality|learn|staleness|secrets|scaling|page|lessons|failures|sessions|guards|speed]
 //   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
@@ -29,7 +29,7 @@ if (!hasSets) {
   mkdirSync(folder, { recursive: true });
   try {
     if (wants("quality")) console.table(await (await import("./quality.mjs")).quality(folder));
-    if (wants("instructions")) console.table((await import("./instructions.mjs")).instructions());
+    if (wants("learn")) console.table(await (await import("./learn.mjs")).learn(folder, values.node));
     if (wants("staleness")) console.table((await import("./staleness.mjs")).staleness(folder));
     if (wants("secrets")) console.table(await (await import("./secrets.mjs")).secrets());
     if (wants("scaling")) console.table((await import("./scaling.mjs")).scaling(folder, values.node));

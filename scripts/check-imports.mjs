@@ -22,7 +22,7 @@ const ORDER = [
 /** The files in which features make their decisions. They take all that they need as arguments, and do no I/O. */
 const PURE_FILES = [
   ...within("features/assembler", "counter.ts gap-note.ts layers.ts messages.ts stack.ts trim.ts"),
-  ...within("features/brief", "carried.ts layout.ts others.ts summary.ts"),
+  ...within("features/brief", "carried.ts layout.ts others.ts own-words.ts summary.ts"),
   ...within("features/check", "placement.ts"),
   ...within("features/diagnose", "deliveries.ts history.ts signs.ts"),
   ...within("features/diagnose/why", "broken.ts diagnose.ts fixes.ts in-window.ts judgement.ts sent.ts stored.ts"),
@@ -32,12 +32,15 @@ const PURE_FILES = [
   ...within("features/hooks", "action-text.ts changes-text.ts look-back-text.ts requests.ts"),
   ...within("features/import", "as-files.ts export-view.ts"),
   ...within("features/import/chats", "chatgpt.ts claude-ai.ts conversation.ts"),
-  ...within("features/learn", "claim.ts cues.ts question.ts remarks.ts subjects.ts summary-file.ts"),
+  ...within(
+    "features/learn",
+    "claim.ts cues.ts error-lines.ts evidence.ts material.ts question.ts remarks.ts subjects.ts summary-file.ts",
+  ),
   ...within("features/search/meaning", "fuse.ts vectors.ts"),
   ...within("features/search/recall", "failure-lines.ts gate.ts packages.ts statement-gate.ts text.ts"),
   ...within("features/search/history", "lessons.ts"),
   ...within("features/search", "snippet.ts"),
-  ...within("features/sessions", "digest.ts meter.ts"),
+  ...within("features/sessions", "digest.ts meter.ts own-words.ts"),
   ...within("features/tasks", "board.ts task-order.ts"),
 ];
 

@@ -10,8 +10,8 @@ import type { CheckOptions, CheckResult } from "./check/api.ts";
 import type { Diagnosis, SessionDetail, SessionOptions, SessionSummary, Status, WhyOptions } from "./diagnose/api.ts";
 import type { WaiveOptions, Waiver } from "./guards/api.ts";
 import type { ExportOptions, ImportOptions, ImportResult } from "./import/api.ts";
-import type { Drafts, Synthesis, SynthesizeOptions } from "./learn/api.ts";
-import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "./save/api.ts";
+import type { Drafts, Learned, LearnOptions, Synthesis, SynthesizeOptions } from "./learn/api.ts";
+import type { DecisionInput, EditOptions, FactInput, HandoffInput, LogInput, RuleInput } from "./save/api.ts";
 import type { Hit, ListOptions, SearchOptions } from "./search/api.ts";
 import type { Tasks } from "./tasks/api.ts";
 
@@ -41,8 +41,12 @@ export interface Memory {
   /** One session in detail. The default is the latest. */
   session(id?: string, options?: SessionOptions): Promise<SessionDetail>;
   status(): Promise<Status>;
+  /** Sets the words that should bring a record back. */
+  edit(id: string, options: EditOptions): Promise<Written>;
   /** Reads the chats and logs that are new, for drafts and the summary. */
   synthesize(options?: SynthesizeOptions): Promise<Synthesis>;
+  /** Gathers the evidence of lessons that nobody saved, from past sessions and git's history. */
+  learn(options?: LearnOptions): Promise<Learned>;
   drafts: Drafts;
   import(options?: ImportOptions): Promise<ImportResult>;
   export(options?: ExportOptions): Promise<string>;

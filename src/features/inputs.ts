@@ -10,8 +10,16 @@ import { SESSION_INPUT, SESSIONS_INPUT, WHY_INPUT } from "./diagnose/input.ts";
 import { FORGET_INPUT } from "./forget/input.ts";
 import { WAIVE_INPUT } from "./guards/input.ts";
 import { EXPORT_INPUT, IMPORT_INPUT } from "./import/input.ts";
-import { ACCEPT_INPUT, REJECT_INPUT, SYNTHESIZE_INPUT } from "./learn/input.ts";
-import { CONFIRM_INPUT, DECIDE_INPUT, HANDOFF_INPUT, LOG_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./save/input.ts";
+import { ACCEPT_INPUT, DRAFT_INPUT, LEARN_INPUT, REJECT_INPUT, SYNTHESIZE_INPUT } from "./learn/input.ts";
+import {
+  CONFIRM_INPUT,
+  DECIDE_INPUT,
+  EDIT_INPUT,
+  HANDOFF_INPUT,
+  LOG_INPUT,
+  REMEMBER_INPUT,
+  RULE_INPUT,
+} from "./save/input.ts";
 import { LIST_INPUT, SEARCH_INPUT, SHOW_INPUT } from "./search/input.ts";
 import {
   TASK_ADD_INPUT,
@@ -29,6 +37,7 @@ export const INPUTS = {
   decide: DECIDE_INPUT,
   log: LOG_INPUT,
   handoff: HANDOFF_INPUT,
+  edit: EDIT_INPUT,
   confirm: CONFIRM_INPUT,
   forget: FORGET_INPUT,
   waive: WAIVE_INPUT,
@@ -50,7 +59,9 @@ export const INPUTS = {
   status: {},
   check: CHECK_INPUT,
   synthesize: SYNTHESIZE_INPUT,
+  learn: LEARN_INPUT,
   drafts: {},
+  "drafts.add": DRAFT_INPUT,
   "drafts.accept": ACCEPT_INPUT,
   "drafts.reject": REJECT_INPUT,
   import: IMPORT_INPUT,
@@ -70,6 +81,7 @@ interface Published {
   decide: First<Memory["decide"]>;
   log: First<Memory["log"]>;
   handoff: First<Memory["handoff"]>;
+  edit: { id: string } & Second<Memory["edit"]>;
   confirm: { id: string } & Second<Memory["confirm"]>;
   forget: { id: string } & Second<Memory["forget"]>;
   waive: { id: string } & Second<Memory["waive"]>;
@@ -84,6 +96,8 @@ interface Published {
   session: { session?: string } & Second<Memory["session"]>;
   check: First<Memory["check"]>;
   synthesize: First<Memory["synthesize"]>;
+  learn: First<Memory["learn"]>;
+  "drafts.add": First<Memory["drafts"]["add"]>;
   "drafts.accept": { id: string } & Second<Memory["drafts"]["accept"]>;
   import: First<Memory["import"]>;
   export: First<Memory["export"]>;

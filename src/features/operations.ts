@@ -61,6 +61,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./forget/forget.ts"),
       (module) => module.forget,
     ),
+    edit: call(
+      () => import("./save/edit.ts"),
+      (module) => module.edit,
+    ),
     confirm: call(
       () => import("./save/confirm.ts"),
       (module) => module.confirm,
@@ -103,9 +107,17 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./learn/synthesize.ts"),
       (module) => module.synthesize,
     ),
+    learn: call(
+      () => import("./learn/learn.ts"),
+      (module) => module.learn,
+    ),
     drafts: Object.assign(
       call(drafts, (module) => module.listDrafts),
       {
+        add: call(
+          () => import("./learn/add-draft.ts"),
+          (module) => module.addDraft,
+        ),
         accept: save(drafts, (module) => module.acceptDraft),
         reject: call(drafts, (module) => module.rejectDraft),
       },

@@ -91,7 +91,7 @@ const WORK = [
 async function sessions(project) {
   const short = claudeSession(project, "0b7c51de");
   await short.start();
-  await short.turn("FYI the payment sandbox is reset every Monday. Why do webhooks arrive twice?");
+  await short.turn("Remember that the payment sandbox is reset every Monday. Why do webhooks arrive twice?");
   await short.turn("We are preparing the public beta for March.");
   project.clock.aheadMs = 0;
   const long = claudeSession(project, "66844efa");

@@ -37,7 +37,7 @@ test("a draft can be reworded and kept private, or take the place of what it con
   await project.memory.decide({ text: "Use PostgreSQL, not MongoDB", why: "Transactions" });
   const session = claudeSession(project);
   await session.start();
-  await session.turn("FYI the sandbox is reset every Monday. We decided to use MongoDB, not PostgreSQL.");
+  await session.turn("Remember that the sandbox is reset every Monday. We use MongoDB, not PostgreSQL.");
   await project.memory.synthesize();
   const { page, button, link } = await visit(project);
   await button(/^Share with the team: Use MongoDB/).click();

@@ -93,6 +93,10 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { create, r
     }
     expect(run.turns.at(-1)).toContain("MOCK-SUMMARY");
     expect([count(run.turns.at(-1), RULE), count(run.turns.at(-1), `] "${TYPED}"`)]).toEqual([1, 1]);
+    // Codex keeps the person's messages by itself.
+    expect(count(run.turns.at(-1), '- "Build the shop."')).toBe(host === "codex" ? 0 : 1);
+    const steered = JSON.stringify(run.requests.find(({ kind }) => kind === "summary"));
+    expect(steered.includes("preferences word for word")).toBe(["claude", "opencode"].includes(host));
   });
 
   it("is not blocked where memslip is missing", async () => {

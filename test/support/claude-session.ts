@@ -9,12 +9,13 @@ export function claudeSession(project, id = "s1", { hooks = true, deliver = (tex
   const path = join(project.env.HOME, ".claude/projects", project.root.replace(/[^a-zA-Z0-9]/g, "-"), `${id}.jsonl`);
   mkdirSync(dirname(path), { recursive: true });
   let [serial, tokens] = [0, 20_000];
+  let last = null;
+  let beforePrompt = null;
   const write = (line) => {
     const timestamp = new Date(Date.now() + project.clock.aheadMs).toISOString();
-    appendFileSync(
-      path,
-      `${JSON.stringify({ ...line, uuid: `u${++serial}`, sessionId: id, cwd: project.root, timestamp })}\n`,
-    );
+    const own = { parentUuid: last, uuid: `u${++serial}`, sessionId: id, cwd: project.root, timestamp };
+    appendFileSync(path, `${JSON.stringify({ ...line, ...own })}\n`);
+    last = own.uuid;
   };
   const user = (content, fields = {}) => write({ type: "user", message: { role: "user", content }, ...fields });
   const agent = (block) =>
@@ -33,7 +34,19 @@ export function claudeSession(project, id = "s1", { hooks = true, deliver = (tex
     path,
     write,
     start: () => hook("SessionStart.startup"),
-    prompt: (prompt) => hook("UserPromptSubmit", { prompt }, () => user(prompt, { promptSource: "typed" })),
+    prompt(prompt) {
+      beforePrompt = last;
+      return hook("UserPromptSubmit", { prompt }, () => user(prompt, { promptSource: "typed" }));
+    },
+    /** Takes back the latest prompt. As in the host, this writes nothing. */
+    rewind() {
+      last = beforePrompt;
+    },
+    refuse(command, reason) {
+      const output = `The user doesn't want to proceed with this tool use. The tool use was rejected. To tell you how to proceed, the user said:\n${reason}`;
+      return session.tool("Bash", { command }, { output, failed: true });
+    },
+    hook,
     tool(name, input, { output = "ok", failed = false } = {}) {
       const call = `t${serial}`;
       agent({ type: "tool_use", id: call, name, input });
@@ -55,6 +68,7 @@ export function claudeSession(project, id = "s1", { hooks = true, deliver = (tex
     },
     async compact(summary = "The user is building a shop.") {
       await hook("PreCompact.auto");
+      await hook("SubagentStop.compaction", { last_assistant_message: summary });
       tokens = 20_000;
       return hook("SessionStart.compact", {}, () => {
         write({ type: "system", subtype: "compact_boundary" });

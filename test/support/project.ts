@@ -159,8 +159,9 @@ export function projectAt(root, machine = tempMachine()) {
         program: BIN,
         nowMs,
       });
-      const reply = text ? JSON.parse(text) : {};
-      return { reply, context: reply.hookSpecificOutput?.additionalContext, notice: reply.systemMessage };
+      // Before a compaction, the output is plain text for the summariser.
+      const reply = text.startsWith("{") ? JSON.parse(text) : {};
+      return { text, reply, context: reply.hookSpecificOutput?.additionalContext, notice: reply.systemMessage };
     },
     clone(other = tempMachine()) {
       const path = join(tempFolder(), "elsewhere");
@@ -183,3 +184,6 @@ export function tempProject({ git = true, memory = true, timezone = "UTC", machi
 
 export const titles = (records) => records.map(({ title }) => title);
 export const codes = (items) => items.map(({ code }) => code);
+
+/** Puts a sentence in the middle of a message so long that only its ends are sent back after it is dropped. */
+export const inLongMessage = (sentence) => `${"Look at the log. ".repeat(30)}${sentence} ${"It goes on. ".repeat(30)}`;

@@ -44,10 +44,10 @@ test("after 60 messages in an 8,000-token window, the last request still has mes
   const { prompt, tools } = mock.doGenerateCalls.at(-1);
   const last = JSON.stringify(prompt);
   for (const rule of rules) expect(last).toContain(rule);
-  expect(last).not.toMatch(/Add page 9 |Some rules/);
+  expect(last).toMatch(/\d+ earlier messages of this conversation had no room/);
   expect(prompt[0]).toMatchObject({ role: "system", content: "You build shops." });
   expect(encode(last + JSON.stringify(tools)).length).toBeLessThan(7000);
-  expect((await memory.why("marmot outlet", { session: "shop" })).verdict).toBe("compacted");
+  expect((await memory.why("marmot outlet", { session: "shop" })).verdict).toBe("in-context");
 });
 
 test("what the model saves with a tool is in its next request, and an error says what to do", async () => {

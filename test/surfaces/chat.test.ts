@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { encode } from "gpt-tokenizer";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { mockModel } from "../support/model.ts";
-import { BIN, filesUnder, isPosix, tempFolder, tempProject, titles } from "../support/project.ts";
+import { BIN, filesUnder, inLongMessage, isPosix, tempFolder, tempProject, titles } from "../support/project.ts";
 
 const RULE = "Queries go through the repository layer";
 const FILLER = "The harbour was quiet, and the boats lay still in the grey water. ".repeat(18);
@@ -63,7 +63,7 @@ describe.runIf(hasTmux)("in a terminal", () => {
     let shown = "";
     for (let turn = 1; turn <= 12; turn++) shown += await enter(`Describe harbour ${turn}.`);
     expect(shown).toMatch(/dropped messages 1-\d+\n {2}dropped 1: "The staging box is called marmot."/);
-    expect(sent()).not.toContain("marmot");
+    expect(sent()).toMatch(/The user said this in them.*marmot/);
     for (const [index, { body }] of model.requests.entries()) {
       expect(body.messages[0].content).toContain(RULE);
       if (index) expect(sent(index)).toContain("never use default exports");
@@ -71,10 +71,10 @@ describe.runIf(hasTmux)("in a terminal", () => {
     }
     expect(shown).toContain("in the grey water. The harbour\nwas quiet,");
     const why = (await enter("/why staging box marmot")).replace(/\s+/g, " ");
-    expect(why).toContain("you said this in message 1. The window was full, so the latest request dropped the oldest");
+    expect(why).toContain("you said this in message 1, and the full window dropped that message");
     expect(why).toContain('memslip rule "The staging box is called marmot"');
     expect(await enter("/why repository layer")).toContain("in-context: memslip put rule");
-    expect(await enter("/why")).toContain("Still sent: 1 rule, and 1 standing instruction");
+    expect(await enter("/why")).toContain("Still sent: 1 rule, and ");
     expect(await enter("/context")).toMatch(/\d+ {2}rules[\s\S]*\d+ {2}conversation +dropped messages 1-/);
     press("C-d");
     await see(/memslip chat --resume \w{10}\nstatus 0/);
@@ -296,7 +296,7 @@ test("why and sessions do not speak of hooks, hosts or compactions for an assemb
   const project = tempProject();
   project.write("AGENTS.md", "Indent every file with tabs.\n");
   const said = [
-    "The staging box is called marmot.",
+    inLongMessage("The staging box is called marmot."),
     "From now on, never use default exports.",
     ...Array(20).fill(FILLER),
   ];

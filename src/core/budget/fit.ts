@@ -96,7 +96,10 @@ export function fit(layout: Layout, budget: Budget): Fitted {
   const bodies = parts.map(({ section, slots }) =>
     slots.some(({ form }) => form)
       ? section.heading +
-        (section.isReversed ? slots.toReversed() : slots).flatMap(({ form }) => form?.texts ?? []).join("")
+        slots
+          .toSorted((a, b) => (a.group[0]?.position ?? 0) - (b.group[0]?.position ?? 0))
+          .flatMap(({ form }) => form?.texts ?? [])
+          .join("")
       : "",
   );
   const isEmpty = layout.isOptional && bodies.every((body) => !body);

@@ -11,6 +11,8 @@ export interface Candidate {
   isPart?: boolean;
   /** Set if it goes in whole before any section gets its share. */
   isPinned?: boolean | undefined;
+  /** Where it is shown in its section, if not in the order of worth. */
+  position?: number | undefined;
   whole?: (() => string) | undefined;
   /** The largest part that `fits`. */
   fragment?: ((fits: (text: string) => boolean) => string | undefined) | undefined;
@@ -28,8 +30,6 @@ export interface Section {
   groups: Candidate[][];
   /** Whether every candidate gets its line before any goes in whole. */
   isCrowded?: boolean;
-  /** Whether the best is shown last. */
-  isReversed?: boolean;
   /** How many records it has beyond its candidates. */
   beyond?: number;
   /** Names a number of its records, as in "212 older logs". */

@@ -10,17 +10,26 @@ export function eventName(input: Payload, given: string | undefined): string {
   return name;
 }
 
-function startDetails(source: unknown): EventDetails {
+/** The second hook after a compaction is given this in place of its event's name. */
+export const SECOND_HOOK = "words";
+
+function startDetails(source: unknown, given: string | undefined): EventDetails {
+  if (given === SECOND_HOOK) return { type: "start", source: "compaction", isSecond: true };
   if (source === "resume") return { type: "start", source: "resume" };
   return { type: "start", source: source === "compact" ? "compaction" : "new" };
 }
 
-export function readCommonDetails(name: string, input: Payload): EventDetails | undefined {
+export function readCommonDetails(name: string, input: Payload, given?: string): EventDetails | undefined {
   switch (name) {
     case "SessionStart":
-      return startDetails(input.source);
+      return startDetails(input.source, given);
     case "SubagentStart":
       return { type: "subagent" };
+    // The summariser is a subagent of no type.
+    case "SubagentStop":
+      return input.agent_type === ""
+        ? { type: "summary", text: stringOf(input.last_assistant_message) ?? "" }
+        : undefined;
     case "UserPromptSubmit":
       return { type: "prompt", text: stringOf(input.prompt) ?? "" };
     case "PreToolUse":

@@ -2,6 +2,7 @@
 // removed.
 
 import { listOf, objectOf } from "../records/loose-json.ts";
+import { SECOND_HOOK } from "./common-hooks.ts";
 import { hookCommand, isHookCommand } from "./hook-command.ts";
 import type { FileWiring, Repair, WiringOptions } from "./host.ts";
 import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "./json-edits.ts";
@@ -101,6 +102,17 @@ export function hookGroups(host: string, matchers: Readonly<Record<string, strin
       Object.entries(matchers).map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]),
     ),
   );
+}
+
+/** Another hook after a compaction, since hosts cap each hook's text and not their sum. `hookGroups` removes it too. */
+export function secondHook(host: string, fields: object): JsonEntry {
+  const command = hookCommand(host, SECOND_HOOK);
+  const path = ["hooks", "SessionStart"];
+  const group = { matcher: "compact", hooks: [{ type: "command", command, ...fields }] };
+  return {
+    add: (text) => (text.includes(`memslip hook ${host} ${SECOND_HOOK}`) ? text : appendItem(text, path, group)),
+    remove: (text) => text,
+  };
 }
 
 /** What `init` says where it finds hooks that do not run before shell commands. */

@@ -18,7 +18,10 @@ export interface ShellRun {
 
 /** What happened in an agent's session, in words that are the same for every host. File paths are as the host gave them. */
 export type EventDetails =
-  | { type: "start"; source: "new" | "resume" | "compaction" }
+  /** `isSecond` marks the run of a second hook on the same event, which brings what the first had no room for. */
+  | { type: "start"; source: "new" | "resume" | "compaction"; isSecond?: boolean }
+  /** The summary of a compaction that is under way, from a host whose transcript does not have it yet. */
+  | { type: "summary"; text: string }
   | { type: "subagent" }
   /** `text` is empty for a prompt that no person typed. */
   | { type: "prompt"; text: string }
@@ -151,6 +154,8 @@ export interface Host {
   canAsk?: boolean;
   /** Set if a hook can continue a turn at its stop. It says what a headless run then prints. */
   continuedStop?: "replaces-answer" | "adds-answer";
+  /** Set if the text of a hook before a compaction goes to the summariser. */
+  steersSummary?: boolean;
   /** Set if a hook cannot show the person a message. */
   hidesNotices?: boolean;
   /**

@@ -5,6 +5,7 @@
 export const ALLOWED_COMMANDS = [
   ...["brief", "search", "show", "list", "why", "sessions", "status"],
   ...["rule", "remember", "decide", "log", "handoff", "task", "confirm"],
+  ...["learn", "drafts add"],
 ].map((name) => `memslip ${name}`);
 
 /** Allowed only with no further arguments. */

@@ -6,12 +6,24 @@ export type Step = {
   folder?: string | undefined;
 } & (
   | { type: "opening"; session: string | undefined }
-  /** `isCommand` marks a slash command, which starts a turn but is not the person's own wording. */
-  | { type: "person"; text: string; id?: string | undefined; isCommand?: boolean }
+  /**
+   * `isCommand` marks a slash command, which starts a turn but is not the person's own wording. `isRefusal` marks what
+   * was typed while refusing a tool call, which starts no turn.
+   */
+  | {
+      type: "person";
+      text: string;
+      id?: string | undefined;
+      isCommand?: boolean;
+      isRefusal?: boolean;
+    }
+  /** Takes back the prompt whose id is `to` and all after it, or else the latest `prompts`. `to` may name no prompt. */
+  | { type: "rewind"; to?: string; prompts?: number }
   /** Steps with one `id` are parts of one message. */
   | { type: "agent"; text: string; id?: string | undefined }
   | { type: "tool"; id?: string | undefined; command?: string | undefined; read: string[]; changed: string[] }
-  | { type: "result"; id?: string | undefined; text: string; failed: boolean }
+  /** `isRefused` marks a call that the person did not let run. */
+  | { type: "result"; id?: string | undefined; text: string; failed: boolean; isRefused?: boolean }
   /** A hook's text as it arrived, which is not always as it was emitted. */
   | { type: "injected"; text: string; isCut: boolean }
   /** An instruction file that the host loaded by itself. */

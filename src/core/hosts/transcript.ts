@@ -52,6 +52,15 @@ export function contentText(content: unknown): string {
   );
 }
 
+/** The steps of a tool's result. `refusal` matches the host's words for a refused call, and captures the person's reason. */
+export function resultSteps(result: Extract<Step, { type: "result" }>, refusal: RegExp): Step[] {
+  const match = result.failed ? refusal.exec(result.text) : null;
+  if (!match) return [result];
+  const reason = match[1]?.trim();
+  const refused: Step = { ...result, text: "", isRefused: true };
+  return reason ? [refused, { type: "person", text: reason, isRefusal: true }] : [refused];
+}
+
 /** memslip's own text can arrive inside a prompt or a tool's result. It becomes a step of its own. */
 function splitOffInjected(step: Step): Step[] {
   if (step.type !== "person" && step.type !== "result") return [step];

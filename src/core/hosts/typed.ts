@@ -2,7 +2,11 @@
 import { MARK } from "../budget/entries.ts";
 
 const HOST_TAGS =
-  "system[-_]reminder|hook_context|hook_prompt|session_context|environment_context|user_instructions|task-notification|ide_\\w+|local-command-\\w+|bash-(?:input|stdout|stderr)|turn_aborted|user-prompt-submit-hook|current_datetime";
+  "system[-_]reminder|hook_context|hook_prompt|session_context|environment_context|user_instructions|task-notification|ide_\\w+|local-command-\\w+|bash-(?:input|stdout|stderr)|turn_aborted|user-prompt-submit-hook|current_datetime|environment_details|skill";
+
+/** Codex's editor extension puts the open files and the selection before the prompt. */
+const EDITOR_CONTEXT =
+  /^\s*# (?:Context from my IDE setup|Files mentioned by the user):[\s\S]*## My request for Codex:/;
 
 /** Matches a paragraph that continues one of memslip's own texts. */
 const CONTINUATION =
@@ -10,9 +14,10 @@ const CONTINUATION =
 
 /** A message without what a host added to it, and without memslip's own text, whether a hook or a person put it there. */
 export function typedText(message: string): string {
-  const text = message.includes("</")
-    ? message.replace(new RegExp(`<(${HOST_TAGS})(?: [^<>]{0,500})?>[^]*?(?:</\\1>|$)`, "g"), "")
-    : message;
+  const asked = message.replace(EDITOR_CONTEXT, "");
+  const text = asked.includes("</")
+    ? asked.replace(new RegExp(`<(${HOST_TAGS})(?: [^<>]{0,500})?>[^]*?(?:</\\1>|$)`, "g"), "")
+    : asked;
   if (!text.includes(MARK)) return text.trim();
   let isOwn = false;
   const kept = text.split(/\n\s*\n/).map((paragraph) => {

@@ -30,8 +30,12 @@ export const patterns = z.pipe(
 
 export const flag = z.optional(z.boolean({ error: "must be true or false" }));
 
+export function requiredChoice<const Choices extends readonly [string, ...string[]]>(choices: Choices) {
+  return z.enum(choices, { error: `must be one of ${choices.join(", ")}` });
+}
+
 export function choice<const Choices extends readonly [string, ...string[]]>(choices: Choices) {
-  return z.optional(z.enum(choices, { error: `must be one of ${choices.join(", ")}` }));
+  return z.optional(requiredChoice(choices));
 }
 
 export function wholeNumber(least: number) {

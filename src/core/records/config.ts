@@ -38,6 +38,7 @@ export const configSchema = z.object({
       z.object(
         {
           brief: budget("At a session's start, and after a compaction.", 2000),
+          words: budget("The user's earlier messages, after a compaction.", 1000),
           subagent: budget("When a subagent starts.", 600),
           recall: budget("With each prompt.", 500),
           lookBack: budget("When a file is named, read or changed.", 400),

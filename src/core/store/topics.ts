@@ -99,6 +99,10 @@ const sessionShape = object({
   askedMs: optional(number()),
   /** The latest hook inputs, where a host may deliver each one twice. */
   heard: optional(array(object({ digest: string(), atMs: number() }))),
+  /** Hashes of the person's messages that the summary of a compaction under way quotes. */
+  summarised: optional(strings),
+  /** Above 0 if the person's earlier messages had no room beside the brief, and no other hook has brought them. */
+  wordsOwed: optional(number()),
   /** Whether a fresh session has been suggested. */
   isAdvised: optional(boolean()),
   watch: optional(watchShape),
@@ -384,7 +388,9 @@ const draftShape = object({
   quote: string(),
   saidBy: picklist(["person", "agent"]),
   source: string(),
-  sourceKind: picklist(["chat", "log"]),
+  sourceKind: picklist(["chat", "session", "log", "commit"]),
+  /** The other keys of a draft that an agent proposed. They are checked when it is added, and again when it is accepted. */
+  keys: optional(custom<object>((value) => typeof value === "object" && value !== null)),
   date: nullable(string()),
   /** An accepted draft stays until it expires, so that the command can be run again with `--supersedes` or `--share`. */
   isAccepted: optional(literal(true)),
@@ -397,10 +403,16 @@ export const drafts = topic("drafts", draftShape, { keptFor: ["chatDays"], onPur
 /** The time of the last synthesis, under the key "last". */
 export const synthesisRuns = topic("synthesis", number(), { keptFor: [], onPurge: "keep" });
 
-/** By method and id: how many statements of each chat or log a synthesis has read. */
+/** By reader and hash: the evidence that `learn` or a synthesis has handed out. */
+export const givenEvidence = topic("evidence", literal(true), { keptFor: ["chatDays"], onPurge: "keep" });
+
+/** Has an entry once `learn` has had the agent see to the project's context. The brief then no longer asks for it. */
+export const contextOffers = topic("context-offers", literal(true), { keptFor: [], onPurge: "keep" });
+
+/** How many statements of each chat or log plain cues have read. */
 export const synthesisProgress = topic(
   "synthesized",
-  object({ digest: string(), count: number(), isDone: boolean(), isChat: boolean() }),
+  object({ digest: string(), count: number(), isChat: boolean() }),
   { keptFor: [], onPurge: "keep" },
 );
 
@@ -449,6 +461,8 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   chatLogs,
   drafts,
   synthesisRuns,
+  givenEvidence,
+  contextOffers,
   synthesisProgress,
   writtenSummaryLines,
   oldForgotten,

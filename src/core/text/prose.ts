@@ -3,6 +3,7 @@
 const HEAD_CHARS = 12_000;
 const TAIL_CHARS = 4000;
 const END_LINES = 100;
+const FENCED = /^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const BULLET = /^\s*(?:[-*+•]\s+|\(?\d{1,2}(?:[.)]\s+|[、）]\s*))/;
 /** Quotations, comments, diffs, shell prompts, log lines and stack frames. */
 const PASTED =
@@ -17,10 +18,12 @@ export interface ProseLine {
   isItem: boolean;
 }
 
+export function withoutQuotedText(prompt: string): string {
+  return prompt.replace(INTRODUCES_QUOTED_TEXT, "$1");
+}
+
 export function proseLines(prompt: string): ProseLine[] {
-  const unfenced = prompt
-    .replace(/^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm, "")
-    .replace(INTRODUCES_QUOTED_TEXT, "$1");
+  const unfenced = withoutQuotedText(prompt.replace(FENCED, ""));
   const isLong = unfenced.length > HEAD_CHARS + TAIL_CHARS;
   const text = isLong ? `${unfenced.slice(0, HEAD_CHARS)}\n${unfenced.slice(-TAIL_CHARS)}` : unfenced;
   const lines = text.split(/\r?\n/);
@@ -43,4 +46,14 @@ export function isQuestion(sentence: string): boolean {
   return /[?？]\W*$|[吗呢][。！]?$|为什么|为啥|是不是|^(?:why|what|how(?! we)|where|which|who|(?:do|does|did|is|are|should|shall) (?:we|i|you|it|they|this|there))\b/i.test(
     sentence,
   );
+}
+
+/**
+ * A prompt up to the start of a document, which is text under two or more Markdown headings. Hosts record a command's
+ * template, or an approved plan, as if the person had typed it.
+ */
+export function beforeDocument(prompt: string): string {
+  const unfenced = prompt.replace(FENCED, (block) => " ".repeat(block.length));
+  const [first, second] = unfenced.matchAll(/^#{1,4} +\S/gm);
+  return first && second ? prompt.slice(0, first.index) : prompt;
 }

@@ -10,8 +10,9 @@ test.each([
   "We use pnpm, not npm.",
   "Could you use tabs from now on?",
   "Never use npm. Use pnpm.",
-  "I like table-driven tests. Make that your default for Go code.",
-  "Forget what I said about tabs.",
+  "I like table-driven tests. Do that from now on.",
+  "Remember that staging is in Dublin.",
+  "You should always rebase first.",
   "以后都用中文回答",
   "永远不要直接修改生产数据库。",
 ])("%j is kept word for word", (prompt) => {
@@ -20,10 +21,7 @@ test.each([
 
 test.each([
   ["Fix the login bug. And never log tokens. Then run the tests.", ["And never log tokens."]],
-  [
-    "Our conventions:\n1. Tabs for indentation\n2. Dates in UTC\nNow add the page.",
-    ["Tabs for indentation", "Dates in UTC"],
-  ],
+  ["## Task\nNever write a file.\n## Also\nFrom now on use tabs.", ["From now on use tabs."]],
   ["Never do these:\n- force push", ["Never do these: force push"]],
 ])("only the instructions in %j are kept", (prompt, kept) => {
   expect(standingInstructions(prompt)).toEqual(kept);
@@ -33,6 +31,9 @@ test.each([
   "Why does it always crash?",
   "Should we always use UTC?",
   "never mind",
+  "Forget that we always squash.",
+  "can we use a map, not a list",
+  "We never finished the migration",
   "It always fails on the second run",
   "Add a delete button to the orders page",
   "Don't touch the tests for now",

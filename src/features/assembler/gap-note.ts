@@ -3,25 +3,36 @@
 import { entry, longestStart, MARK } from "../../core/budget/entries.ts";
 import { fit } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
-import { derivedId } from "../../core/records/hash.ts";
 import { cut, plural } from "../../core/records/lines.ts";
-import { instructionSection } from "../brief/carried.ts";
+import { byWorth, OWN_WORDS_LEAD, ownWordsSection, type Saying, sayingLine, sayingsOf } from "../brief/own-words.ts";
+import { type Said, worthKeeping } from "../sessions/own-words.ts";
 import type { Count } from "./messages.ts";
 
 export function gapLine(missing: number): string {
   return `${MARK} ${plural(missing, "earlier message")} of this conversation had no room and ${missing === 1 ? "is" : "are"} missing. Ask rather than guess what they said.\n`;
 }
 
-/** `instructionTexts` are the standing instructions in the missing turns, in order. */
-export function gapNote(missing: number, instructionTexts: readonly string[], tokens: number, count: Count): Assembly {
-  const instructions = [...new Set(instructionTexts.toReversed())]
-    .reverse()
-    .map((text) => ({ id: derivedId(text), text }));
+/** Explicit instructions may take all of `tokens`, and the user's other words `wordsTokens` of it. */
+export function gapNote(
+  missing: number,
+  said: readonly Said[],
+  room: { tokens: number; wordsTokens: number },
+  count: Count,
+): Assembly {
+  const sayings = sayingsOf(worthKeeping(said));
+  const chosen = new Set<Saying>();
+  let leftTokens = room.wordsTokens;
+  for (const saying of byWorth(sayings)) {
+    if (!saying.isInstruction) leftTokens -= count(sayingLine(saying));
+    if (leftTokens < 0) break;
+    chosen.add(saying);
+  }
   const section = {
-    ...instructionSection(instructions),
-    heading: "The user gave these standing instructions in them, word for word. The later one wins.\n",
+    ...ownWordsSection(sayings.filter((each) => chosen.has(each))),
+    heading: `The user said this in them, in order. ${OWN_WORDS_LEAD}\n`,
+    beyond: sayings.length - chosen.size,
   };
-  return fit({ moment: "prompt", intro: gapLine(missing), sections: [section] }, { tokens, count });
+  return fit({ moment: "prompt", intro: gapLine(missing), sections: [section] }, { tokens: room.tokens, count });
 }
 
 /** The start and the end of a text, with the standing instructions of the part between. */

@@ -75,10 +75,9 @@ export async function trim<Given extends Message>(
   const lineTokens = count(gapLine(history.length));
   const noteAt = (cut: number): ReturnType<typeof gapNote> => {
     const missing = job.history.slice(0, cut).filter(({ isPinned }) => !isPinned);
-    const instructions = missing.flatMap(({ message }) =>
-      message.role === "user" ? instructionsIn(messageText(message)) : [],
-    );
-    return gapNote(missing.length, instructions, noteTokens + lineTokens, count);
+    const said = missing.flatMap(({ message }) => (message.role === "user" ? { text: messageText(message) } : []));
+    const wordsTokens = Math.min(job.project.config.budgets.words, shareOf("words", roomTokens));
+    return gapNote(missing.length, said, { tokens: noteTokens + lineTokens, wordsTokens }, count);
   };
   let cut = 0;
   let note = noteAt(cut);

@@ -17,6 +17,7 @@ const SHARES = {
   recall: { share: 0.04, maxTokens: 1000 },
   reminder: { share: 0.06, maxTokens: 3000 },
   instructions: { share: 0.2, maxTokens: 10_000 },
+  words: { share: 0.1, maxTokens: Number.POSITIVE_INFINITY },
   summary: { share: 0.08, maxTokens: 4000 },
 } as const;
 

@@ -8,8 +8,9 @@ import type { Instruction } from "../sessions/instructions.ts";
 
 /** Takes the instructions in the order they were given. If some do not fit, the oldest are left out first. */
 export function instructionSection(instructions: readonly Instruction[]): Section {
-  const candidate = ({ id, text, date }: Instruction): Candidate => ({
+  const candidate = ({ id, text, date }: Instruction, position: number): Candidate => ({
     id,
+    position,
     reason: "the user said it, and nobody saved it",
     whole: () => entry(id, `"${text}"`, [date && `said ${date}`]),
   });
@@ -17,8 +18,7 @@ export function instructionSection(instructions: readonly Instruction[]): Sectio
     name: "instructions",
     heading: "\n## The user's own words, not yet saved\nIn order: the later one wins. Save those that should last.\n",
     weight: 30,
-    groups: instructions.map((each) => [candidate(each)]).reverse(),
-    isReversed: true,
+    groups: instructions.map((each, index) => [candidate(each, index)]).reverse(),
     counted: (count) => plural(count, "earlier instruction"),
   };
 }

@@ -8,6 +8,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import type { State } from "../../core/store/state.ts";
+import { contextOffers } from "../../core/store/topics.ts";
 import { summaryEntries } from "../learn/summary.ts";
 import { unmergedDecisions } from "../save/other-worktrees.ts";
 import { checkpointsAfter } from "../sessions/checkpoints.ts";
@@ -118,6 +119,7 @@ export function gatherBrief(
     hasTools: project.caller.hasTools,
     toolPrefix: project.caller.hasTools ? "" : hostTools,
     knowledgeCount: reader.count({ kinds: ["knowledge"], liveAtMs: reader.nowMs }),
+    hasLearned: contextOffers.list(state).length > 0,
     indexIncomplete: !reader.isComplete,
     checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
     instructions: instructionsFor(project, reader, state, session),

@@ -52,6 +52,8 @@ export interface BriefInput extends BriefRecords {
   unmerged: Unmerged[];
   knowledgeCount: number;
   indexIncomplete: boolean;
+  /** Whether `learn` has been run in this clone. */
+  hasLearned: boolean;
   /** What the host puts before the names of memslip's tools. It is set only if the host has memslip's MCP server. */
   toolPrefix?: string | undefined;
 }
@@ -61,7 +63,7 @@ export const LOOK_UP = "memslip search";
 
 const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
 Entries are whole unless marked. Look things up with \`memslip search WORDS\` and \`memslip show ID\`.
-Save what should outlast this session as it happens:
+Save what should outlast this session as it happens, above all when the user corrects you:
 \`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
 Add \`--when "A, B"\`: other words that should bring it back.
 After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` and \`memslip handoff --now T --next T\`
@@ -71,7 +73,7 @@ const toolsHowTo = (
 ): string => `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
 Entries are whole unless marked. Use memslip's MCP tools${prefix && ", or else the shell: `memslip --help`"}.
 Look things up with \`${prefix}search\` and \`${prefix}show\`.
-Save what should outlast this session as it happens: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
+Save what should outlast this session as it happens, above all when the user corrects you: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
 After work: \`${prefix}log\` and \`${prefix}handoff\`.
 `;
 const shortHowTo = (hasTools = false): string =>
@@ -233,7 +235,8 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
     !context &&
       !input.importedContext.length &&
       !input.indexIncomplete &&
-      `${CONTEXT_PATH} is empty. At a good moment, offer to draft it with the user.`,
+      !input.hasLearned &&
+      `${CONTEXT_PATH} is empty. At a good moment, offer to run \`memslip learn\`, and draft it with the user.`,
     input.indexIncomplete && "The index is still being built, so this brief is incomplete.",
   ];
   const sections = recordSections(input);

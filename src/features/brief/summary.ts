@@ -6,12 +6,13 @@ import type { SummaryEntry } from "../learn/summary.ts";
 /** A summary line is not a record, so its id in a receipt has a prefix. */
 export const summaryItemId = ({ id }: SummaryEntry): string => `summary:${id}`;
 
-/** The person's lines first, then the newest. */
+/** The person's lines first, in their order, and then the newest. */
 export function summarySection(entries: readonly SummaryEntry[]): Section {
-  const sent = entries
-    .filter(({ withheld }) => !withheld)
-    .reverse()
-    .sort((a, b) => Number(b.isEdited) - Number(a.isEdited));
+  const current = entries.filter(({ withheld }) => !withheld);
+  const sent = [
+    ...current.filter(({ isEdited }) => isEdited),
+    ...current.filter(({ isEdited }) => !isEdited).reverse(),
+  ];
   const line = ({ text, sources, date, isEdited }: SummaryEntry): string => {
     const about = [isEdited ? "the user's words" : date, sources.length > 0 && `from ${sources.join(", ")}`];
     return `- ${neutralised(clip(text, 2000))} (${about.filter(Boolean).join("; ")})\n`;

@@ -2,56 +2,26 @@
 
 import { resolve } from "node:path";
 import { MARK } from "../../core/budget/entries.ts";
-import type { Env } from "../../core/hosts/host.ts";
-import { conversationKey, HOSTS, hostOf, LIBRARY_HOST } from "../../core/hosts/hosts.ts";
+import { conversationKey, hostOf, LIBRARY_HOST } from "../../core/hosts/hosts.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import { firstLines, readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
 import { allForgotten } from "../../core/project/forgotten/notes.ts";
 import { forgottenFilter } from "../../core/project/forgotten/steps.ts";
 import type { Project } from "../../core/project/project.ts";
 import { findByPrefix } from "../../core/records/by-prefix.ts";
-import { stemOf } from "../../core/records/layout.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
-import { sortingMs, type Zone } from "../../core/records/times.ts";
+import { sortingMs } from "../../core/records/times.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
-import { findGit } from "../../core/store/git.ts";
-import { realPath } from "../../core/store/places.ts";
 import { receiptsOf, withCauses } from "../../core/store/receipts.ts";
 import { conversations, type StoredSession, sessions } from "../../core/store/topics.ts";
-import { systemTimezone, zoneFor } from "../../core/store/zone.ts";
 import { stepsOf } from "../sessions/conversations.ts";
 import { newSession } from "../sessions/session-state.ts";
-import { projectTest, transcriptsOf } from "../sessions/whereabouts.ts";
+import { READABLE, transcriptFile, transcriptFiles, type Workspace } from "../sessions/transcripts.ts";
+import { projectTest } from "../sessions/whereabouts.ts";
 import { type Delivery, deliveriesOf } from "./deliveries.ts";
 import { type History, historyOf, type Watch } from "./history.ts";
 
 const MAX_CONVERSATIONS = 1000;
-const READABLE = HOSTS.flatMap(({ name, transcript }) => (transcript ? [{ name, format: transcript }] : []));
-
-/** Where a question is asked. There need be no project. */
-export interface Workspace {
-  project: Project | undefined;
-  root: string;
-  cwd: string;
-  env: Env;
-  zone: Zone;
-}
-
-/** A project, or a folder that has no memory, in which only transcripts and instruction files can be read. */
-export type ProjectOrFolder = Project | { folder: string; env: Env };
-
-export function workspaceOf(place: ProjectOrFolder): Workspace {
-  if ("places" in place)
-    return { project: place, root: place.places.root, cwd: place.cwd, env: place.caller.env, zone: place.zone };
-  const cwd = realPath(place.folder);
-  return {
-    project: undefined,
-    root: findGit(cwd)?.top ?? cwd,
-    cwd,
-    env: place.env,
-    zone: zoneFor(systemTimezone(), false),
-  };
-}
 
 export interface KnownSession {
   key: string;
@@ -101,32 +71,14 @@ function assembledSessions({ project }: Workspace): KnownSession[] {
   );
 }
 
-function ofTranscript({ name, format }: (typeof READABLE)[number], path: string): KnownSession {
-  let lines = 0;
-  const steps = [...readSteps(format, path, undefined, () => ++lines >= 30)];
-  const id = steps.find((step) => step.type === "opening")?.session ?? stemOf(path);
-  return {
-    key: `${name}:${id}`,
-    host: name,
-    id,
-    transcript: path,
-    lastMs: transcriptExtent(format, path)?.mtimeMs ?? 0,
-  };
-}
-
 /** Newest first. `count` bounds how many of each host's transcripts are opened. */
 export function knownSessions(workspace: Workspace, count: number): KnownSession[] {
   const known = new Map(
     [...hookedSessions(workspace), ...assembledSessions(workspace)].map((session) => [session.key, session]),
   );
-  for (const host of READABLE) {
-    let left = count;
-    for (const path of transcriptsOf(host.format, workspace.root, workspace.env)) {
-      const found = ofTranscript(host, path);
-      const hooked = known.get(found.key);
-      known.set(found.key, hooked ? { ...hooked, transcript: hooked.transcript ?? path } : found);
-      if (--left <= 0) break;
-    }
+  for (const found of transcriptFiles(workspace, count)) {
+    const hooked = known.get(found.key);
+    known.set(found.key, hooked ? { ...hooked, transcript: hooked.transcript ?? found.transcript } : found);
   }
   const nowMs = workspace.project?.nowMs() ?? Date.now();
   return [...known.values()].reverse().sort((a, b) => sortingMs(b.lastMs, nowMs) - sortingMs(a.lastMs, nowMs));
@@ -141,7 +93,7 @@ function fromFile(workspace: Workspace, written: string): KnownSession {
   );
   if (!host)
     throw new MemoryError("not-a-transcript", `${written} is not a transcript that memslip can read.`, { hint });
-  const found = ofTranscript(host, path);
+  const found = transcriptFile(host, path);
   const hooked = hookedSessions(workspace);
   return {
     ...(hooked.findLast(({ transcript }) => transcript === path) ??

@@ -101,7 +101,8 @@ export function mentionIn(subject: Subject, text: string): string | undefined {
 /** Finds in one of memslip's texts the watched record's entry, or a quote of the person's, that holds the subject. */
 function entryIn(text: string, { subject, ids, isTitle, needsBody }: Watch): string | undefined {
   const entries = text.split(/\n(?![ \n])/).filter((entry) => {
-    const [, id = "", personsWords] = /^- \[(\w{10})\] (?:"(.*)"(?: \(said [\d-]+\))?$)?/m.exec(entry) ?? [];
+    const [, id = "", personsWords] =
+      /^- (?:\[(\w{10})\] )?(?:"(.*)"(?: \((?:said|refusing) .*\))?$)?/m.exec(entry) ?? [];
     // An entry with another title was sent before the record was reworded.
     if (ids.includes(id)) return !isTitle || !subject.differsFrom(entry.split("\n", 1)[0]?.slice(id.length + 4) ?? "");
     return personsWords !== undefined && !subject.differsFrom(personsWords);

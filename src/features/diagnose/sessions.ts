@@ -9,17 +9,10 @@ import type { GuardReport } from "../guards/api.ts";
 import { countEvents, eventsOf } from "../guards/events.ts";
 import { fullnessOf, newMeter } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
+import { type ProjectOrFolder, type Workspace, workspaceOf } from "../sessions/transcripts.ts";
 import type { SessionDetail, SessionOptions, SessionSummary } from "./api.ts";
 import type { Delivery } from "./deliveries.ts";
-import {
-  evidenceOf,
-  findSession,
-  type KnownSession,
-  knownSessions,
-  type ProjectOrFolder,
-  type Workspace,
-  workspaceOf,
-} from "./find-session.ts";
+import { evidenceOf, findSession, type KnownSession, knownSessions } from "./find-session.ts";
 import type { History } from "./history.ts";
 import { SESSION_INPUT, SESSIONS_INPUT } from "./input.ts";
 

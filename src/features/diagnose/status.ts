@@ -17,8 +17,9 @@ import { countEvents, eventsOf, noCounts, waiversAt } from "../guards/events.ts"
 import { waitingDrafts } from "../learn/drafts.ts";
 import { fullnessOf, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
+import { workspaceOf } from "../sessions/transcripts.ts";
 import type { SessionStatus, Status } from "./api.ts";
-import { evidenceOf, findSession, workspaceOf } from "./find-session.ts";
+import { evidenceOf, findSession } from "./find-session.ts";
 import { signsIn } from "./signs.ts";
 
 function sessionStatus(key: string, meter: Meter): SessionStatus {

@@ -21,14 +21,19 @@ async function refuseUnusable(field: (typeof PATTERN_FIELDS)[number], pattern: s
   if (isSlow(pattern)) throw refusal(`can take far too long on one line: ${clip(pattern, 80)}`, SLOW_FIX);
 }
 
+/** Refuses a guard that could not be saved. Returns whether there is one. */
+export async function checkGuard(input: Parameters<typeof guardIn>[0]): Promise<boolean> {
+  const guard = guardIn(input);
+  for (const field of PATTERN_FIELDS) for (const pattern of guard[field] ?? []) await refuseUnusable(field, pattern);
+  return Object.keys(guard).length > 0;
+}
+
 async function withGuard(
   project: Project,
   input: Parameters<typeof guardIn>[0],
   save: () => Promise<Written>,
 ): Promise<Written> {
-  const guard = guardIn(input);
-  if (!Object.keys(guard).length) return save();
-  for (const field of PATTERN_FIELDS) for (const pattern of guard[field] ?? []) await refuseUnusable(field, pattern);
+  if (!(await checkGuard(input))) return save();
   const written = await save();
   const { tryGuard } = await import("./trial.ts");
   return { ...written, hints: [...(await tryGuard(project, written)), ...written.hints] };

@@ -25,7 +25,8 @@ import { requestAfterEdit, requestAtStop } from "./log-request.ts";
 import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
-import { sendBrief, sendSubagentBrief } from "./start.ts";
+import { SUMMARY_REQUEST } from "./requests.ts";
+import { sendBrief, sendOwedWords, sendSubagentBrief } from "./start.ts";
 import { budgetOf, carriesText, type HookTurn, type HookTurnAt, noteUse, projectPaths, send } from "./turn.ts";
 
 interface HandlerContext {
@@ -157,6 +158,9 @@ export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined
   const isTranscriptRead = !event.agent && readTranscript(turn);
   // An earlier event could not carry the rules, so they reach the model now and their distance counts from here.
   if (window.rulesAt?.isHeld && carriesText(event)) markRulesSent(turn);
+  if (!event.agent && event.type !== "start" && carriesText(event)) sendOwedWords(turn);
+  if (event.type === "before-compaction") turn.session.summarised = undefined;
+  if (event.type === "before-compaction" && host.steersSummary) turn.texts.push(SUMMARY_REQUEST);
   if (isTranscriptRead && host.isBriefedLate && event.type !== "start" && event.type !== "stop") sendLateBrief(turn);
 
   const guarding = startGuarding(turn);

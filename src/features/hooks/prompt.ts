@@ -11,7 +11,8 @@ import { subjectOf } from "../../core/text/subject.ts";
 import { isChatter } from "../search/recall/gate.ts";
 import { recordsAbout } from "../search/retrieve.ts";
 import { requestIn } from "../sessions/digest.ts";
-import { allUnsaved, noteInstructions } from "../sessions/instructions.ts";
+import { allUnsaved, endInstructions, noteInstructions } from "../sessions/instructions.ts";
+import { takenBackBy } from "../sessions/own-words.ts";
 import { commandPointer, saveRequest } from "./requests.ts";
 import { type HookTurn, send } from "./turn.ts";
 
@@ -60,6 +61,8 @@ export function notePrompt(turn: HookTurn, prompt: string, { instructions, goal 
   if (prompt.length > MAX_CHATTER_CHARS || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
   const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs);
   const request = memoryRequest(prompt);
+  const isTakenBack = takenBackBy(prompt);
+  if (isTakenBack) endInstructions(turn.state, ({ text = "" }) => !instructions.includes(text) && isTakenBack(text));
   const records = request ? findMatching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.
   if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))

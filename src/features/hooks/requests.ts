@@ -8,6 +8,10 @@ import { clip } from "../../core/records/lines.ts";
 const LOG_COMMANDS =
   "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC --when WORDS`, then `memslip handoff --now T --next T`";
 
+/** For the model that summarises the conversation. */
+export const SUMMARY_REQUEST =
+  "Keep the user's instructions, corrections and preferences word for word, in their own language, including those in an earlier summary.";
+
 /** Wraps a fixed text in an assembly whose receipt lists no records. */
 export function request(moment: string, budgetTokens: number, words: string): Assembly {
   const text = `${MARK} ${words}`;

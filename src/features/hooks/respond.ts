@@ -4,6 +4,7 @@
 import { isBeforeTool } from "../../core/hosts/common-hooks.ts";
 import type { Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { sessionKey } from "../../core/hosts/hosts.ts";
+import { readSteps } from "../../core/hosts/transcript.ts";
 import { typedText } from "../../core/hosts/typed.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
@@ -22,7 +23,8 @@ import { verdictOnCall } from "./guarding/before-call.ts";
 import { startGuarding } from "./guarding/watch.ts";
 import { handleEvent } from "./handlers.ts";
 import { type PromptFindings, readPrompt } from "./prompt.ts";
-import { carriesText, type HookTurn } from "./turn.ts";
+import { sendWordsAlone } from "./start.ts";
+import { carriesText, type HookTurn, type LostWords } from "./turn.ts";
 import { afterStop, beforeStart } from "./upkeep.ts";
 
 /** The time allowed for indexing at each depth. It keeps a hook under two seconds, even with an empty index. */
@@ -51,6 +53,7 @@ interface TurnInput {
   findings: PromptFindings | undefined;
   shellLine: ShellLine | undefined;
   hasLessons: boolean;
+  lostWords: LostWords | undefined;
   /** Whether to check that the quoted records still match their files. */
   checksQuoted: boolean;
 }
@@ -64,7 +67,8 @@ function shortenPrompt(prompt: string): string {
 }
 
 /** Loads the session and the agent's window from the state, or starts new ones. */
-function beginTurn({ project, host, event, shellLine, hasLessons }: TurnInput, reader: Reader, state: State): HookTurn {
+function beginTurn(input: TurnInput, reader: Reader, state: State): HookTurn {
+  const { project, host, event, shellLine, hasLessons, lostWords } = input;
   const key = sessionKey(host, event.session);
   const place = {
     worktree: project.places.worktree,
@@ -86,6 +90,7 @@ function beginTurn({ project, host, event, shellLine, hasLessons }: TurnInput, r
     newSteps: [],
     applying: [],
     hasLessons,
+    lostWords,
     sessionKey: key,
     session,
     window,
@@ -158,9 +163,16 @@ function takeTurn(
   // If the state cannot be saved, only briefs are sent. Any other text would be repeated at every event.
   if (!isKept && input.event.type !== "start" && input.event.type !== "subagent")
     return onlyGuards(turn) ?? { notices: [] };
-  if (input.inputDigest && noteInput(turn, input.inputDigest) === "duplicate") {
+  const isSecond = input.event.type === "start" && input.event.isSecond;
+  if (input.inputDigest && noteInput(turn, `${input.inputDigest}${isSecond ? "+" : ""}`) === "duplicate") {
     sessions.update(state, turn.sessionKey, turn.session);
     return onlyGuards(turn);
+  }
+  if (isSecond) {
+    sendWordsAlone(turn);
+    // The window is the first hook's to save.
+    sessions.set(state, turn.sessionKey, turn.session, reader.nowMs);
+    return { context: turn.texts[0], notices: [] };
   }
   const sentBefore = { ...turn.window.records };
   handleEvent(turn, input.findings);
@@ -173,10 +185,42 @@ async function readShellLine(event: HostEvent): Promise<ShellLine | undefined> {
   return command === undefined ? undefined : (await import("../guards/shell/parse.ts")).parseShell(command);
 }
 
+/** Whether this event follows a compaction. A host that gives no sign of one has it in its transcript's new lines. */
+function followsCompaction(
+  project: Project,
+  { transcript: format, isBriefedLate }: Host,
+  key: string,
+  event: HostEvent,
+): boolean {
+  if (event.agent || !carriesText(event)) return false;
+  if (event.type === "start") return event.source === "compaction";
+  const session = project.withState((state) => sessions.get(state, key));
+  if (!session || (session.wordsOwed ?? 0) > 0) return session !== undefined;
+  const path = event.transcript ?? session.transcript;
+  if (!isBriefedLate || !format || !path) return false;
+  for (const step of readSteps(format, path, structuredClone(session.cursor)))
+    if (step.type === "compaction") return true;
+  return session.meter.compactions > session.compactions;
+}
+
+/** This runs before the turn's transaction, because removing secrets is asynchronous. */
+async function readLostWords(project: Project, host: Host, key: string, event: HostEvent): Promise<LostWords> {
+  const { assembleOwnWords, lostWords } = await import("./own-words.ts");
+  const said = await lostWords(project, host, key, event);
+  return (turn, brief, budget) => assembleOwnWords(turn, said, brief, budget);
+}
+
 /** `inputDigest` identifies the hook's input. It is given where the host may run the hook twice for one event. */
 export async function respond(project: Project, host: Host, given: HostEvent, inputDigest?: string): Promise<Reply> {
   const event = given.type === "prompt" ? { ...given, text: typedText(shortenPrompt(given.text)) } : given;
   const key = sessionKey(host, event.session);
+  if (event.type === "summary") {
+    (await import("./own-words.ts")).noteSummary(project, host, key, event, event.text);
+    return { notices: [] };
+  }
+  const lostWords = followsCompaction(project, host, key, event)
+    ? await readLostWords(project, host, key, event)
+    : undefined;
   const isTypedPrompt = event.type === "prompt" && event.text && !event.agent;
   const findings = isTypedPrompt ? await readPrompt(project, key, event.text) : undefined;
   const shellLine = await readShellLine(event);
@@ -195,7 +239,7 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
       return project.withState((state, isKept) => {
         const checksQuoted = !checksAllFiles && !staleFiles;
         return takeTurn(
-          { project, host, event, inputDigest, findings, shellLine, hasLessons, checksQuoted },
+          { project, host, event, inputDigest, findings, shellLine, hasLessons, lostWords, checksQuoted },
           reader,
           state,
           isKept,

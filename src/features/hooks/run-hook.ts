@@ -106,7 +106,7 @@ function collectNotices(
   const withState = project?.withState ?? fallback.use;
   const notices = withState((state, isKept) => {
     // What a hook prints before a compaction goes to the summariser, not to the person.
-    if (event?.type === "before-compaction" || host.hidesNotices) return [];
+    if (event?.type === "before-compaction" || event?.type === "summary" || host.hidesNotices) return [];
     if (isKept) return takeUnshown(state, worktree, session, problems);
     // Without the state a notice would be repeated at every event, so it is shown only at the start.
     if (event?.type !== "start") return [];

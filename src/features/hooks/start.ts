@@ -1,9 +1,10 @@
 // Sends the brief to a session that is new, resumed or compacted, and a shorter one to a subagent.
 
+import type { Budget, Fitted } from "../../core/budget/fit.ts";
 import { warnOfProblems } from "../../core/project/read.ts";
 import { isLive } from "../../core/records/record.ts";
-import { gatherBrief, shortlistOf } from "../brief/gather.ts";
-import { assembleBrief, assembleSubagentBrief, ruleOverflow } from "../brief/layout.ts";
+import { gatherBrief, hookBudget, shortlistOf } from "../brief/gather.ts";
+import { assembleBrief, assembleSubagentBrief, type BriefInput, ruleOverflow } from "../brief/layout.ts";
 import { workOf } from "../sessions/catch-up.ts";
 import { ownCheckpoint } from "../sessions/checkpoints.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
@@ -12,20 +13,57 @@ import { assembleResume } from "./changes-text.ts";
 import { markRulesSent } from "./long-session.ts";
 import { budgetOf, type HookTurn, type HookTurnAt, putInWindow, send } from "./turn.ts";
 
-export function sendBrief(turn: HookTurn, source: "new" | "resume" | "compaction"): void {
-  const { project, reader, state, window, sessionKey: session } = turn;
-  warnOfProblems(project, reader);
+type Source = "new" | "resume" | "compaction";
+
+function briefFor(turn: HookTurn, source: Source): { input: BriefInput; budget: Budget; brief: Fitted } {
+  const { project, reader, state, sessionKey: session } = turn;
   const budget = budgetOf(turn, project.config.budgets.brief);
   const input = gatherBrief(project, reader, state, budget.tokens, { session, host: turn.host });
   const work = source === "new" ? undefined : workOf(state, session);
   if (work) input.checkpoints = ownCheckpoint(session, work);
-  const brief = assembleBrief(input, budget);
+  return { input, budget, brief: assembleBrief(input, budget) };
+}
+
+/** The person's earlier messages, and whether one hook has room for them after the brief. */
+function wordsAfter(turn: HookTurn, brief: string): { words: Fitted; fits: boolean } | undefined {
+  const budget = hookBudget(turn.project.config.budgets.words);
+  const words = turn.lostWords?.(turn, brief, budget);
+  const roomBytes = budgetOf({ ...turn, texts: [brief] }, budget.tokens).maxBytes ?? 0;
+  return words?.text ? { words, fits: Buffer.byteLength(words.text) <= roomBytes } : undefined;
+}
+
+/** The two hooks run side by side, so this one works out for itself what the first has room for. */
+export function sendWordsAlone(turn: HookTurn): void {
+  const after = wordsAfter(turn, briefFor(turn, "compaction").brief.text);
+  if (!after || after.fits) return;
+  turn.session.wordsOwed = (turn.session.wordsOwed ?? 0) - 1;
+  send(turn, after.words);
+}
+
+/** For a host that has no second hook. */
+export function sendOwedWords(turn: HookTurn): void {
+  const { session, project, reader, state, sessionKey } = turn;
+  const isOwed = (session.wordsOwed ?? 0) > 0;
+  session.wordsOwed = undefined;
+  if (!isOwed) return;
+  const quoted = instructionsFor(project, reader, state, sessionKey).map(({ text }) => text);
+  const words = turn.lostWords?.(turn, quoted.join("\n"), budgetOf(turn, project.config.budgets.words));
+  if (words) send(turn, words);
+}
+
+export function sendBrief(turn: HookTurn, source: Source): void {
+  const { project, reader, window, session } = turn;
+  warnOfProblems(project, reader);
+  const { input, budget, brief } = briefFor(turn, source);
   const overflow = ruleOverflow(brief.receipt);
   if (overflow) project.warn(overflow);
   const context = input.contextLoadedBy && reader.seen.get(input.context?.id ?? "");
   if (context) putInWindow(turn, context, "whole", "instructions");
   if (source !== "resume" || turn.isNewWindow) {
     send(turn, brief);
+    const after = source === "compaction" ? wordsAfter(turn, brief.text) : undefined;
+    if (after?.fits) send(turn, after.words);
+    else if (after) session.wordsOwed = (session.wordsOwed ?? 0) + 1;
     markRulesSent(turn);
     markInForce(turn);
     return;

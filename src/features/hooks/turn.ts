@@ -24,6 +24,9 @@ import { currentPoint } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
 import { ENDED_SECTION } from "./changes-text.ts";
 
+/** Lays out those messages within a budget, to follow the text `brief`. */
+export type LostWords = (turn: HookTurn, brief: string, budget: Budget) => Fitted;
+
 /** One hook call: the event, the store and what is known of the session. Changes to `session` and `window` are saved. */
 export interface HookTurn<Event extends HostEvent = HostEvent> {
   project: Project;
@@ -40,6 +43,8 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   applying: string[];
   /** Whether the cache has the lessons of HEAD's history. */
   hasLessons: boolean;
+  /** After a compaction: the person's messages that it took. */
+  lostWords: LostWords | undefined;
   sessionKey: string;
   session: StoredSession;
   /** What this agent has already been sent, and so has in its context window. */

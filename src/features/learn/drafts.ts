@@ -7,6 +7,7 @@ import { type Action, commandOf, placeholder } from "../../core/records/action.t
 import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
+import { formatDate } from "../../core/records/times.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { writeFailure } from "../../core/store/files/write-file.ts";
@@ -22,8 +23,9 @@ import { ACCEPT_INPUT, REJECT_INPUT } from "./input.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
 /** A draft has the scope that its source has now. If the source is gone, the draft is private. */
-function withScope({ isAccepted, savedAs, ...draft }: StoredDraft, source: CachedRecord | undefined): Draft {
-  return { ...draft, private: draft.sourceKind === "chat" || source?.scope !== "shared" };
+export function draftOf({ isAccepted, savedAs, ...draft }: StoredDraft, source: CachedRecord | undefined): Draft {
+  const isPublic = draft.sourceKind === "commit" || (draft.sourceKind === "log" && source?.scope === "shared");
+  return { ...draft, private: !isPublic };
 }
 
 function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedRecord | undefined> {
@@ -32,26 +34,23 @@ function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedReco
 
 /** Returns a function that adds a draft unless one already says the same. With `improves`, a draft of the same quote is replaced. */
 export function draftAdder(
+  project: Project,
   state: State,
-  nowMs: number,
   improves: boolean,
-): (claim: Claim & { kind: DraftKind }, source: CachedRecord) => string | undefined {
+): (claim: Claim & { kind: DraftKind }) => string | undefined {
   const waiting = drafts
     .list(state)
     .map(({ key, value }) => ({ id: key, quote: value.quote, keyWords: claimWords(value) }));
-  return ({ kind, title, why, quote, remark }, source) => {
+  return ({ kind, title, why, quote, remark }) => {
     const keyWords = claimWords({ title, quote });
     const duplicate = waiting.find((each) =>
       each.keyWords.some((known) => keyWords.some((words) => repeats(words, known))),
     );
     if (duplicate && !(improves && duplicate.quote === quote)) return undefined;
-    const id = duplicate?.id ?? derivedId(`${source.id}\n${title}`);
-    const about = {
-      source: source.id,
-      sourceKind: source.kind === "log" ? "log" : "chat",
-      date: source.created?.slice(0, 10) ?? null,
-    } as const;
-    drafts.set(state, id, { id, kind, title, ...(why && { why }), quote, saidBy: remark.by, ...about }, nowMs);
+    const { source, sourceKind, by: saidBy, atMs } = remark;
+    const id = duplicate?.id ?? derivedId(`${source}\n${title}`);
+    const about = { saidBy, source, sourceKind, date: atMs ? formatDate(atMs, project.zone) : null };
+    drafts.set(state, id, { id, kind, title, ...(why && { why }), quote, ...about }, project.nowMs());
     waiting.push({ id, quote, keyWords });
     return duplicate ? undefined : id;
   };
@@ -63,10 +62,16 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
   const sources = new Map(
     reader.select({ ids: all.map(({ source }) => source), withoutBody: true }).map((source) => [source.id, source]),
   );
-  const instantOf = ({ source }: Draft): number => sources.get(source)?.instantMs ?? 0;
+  const instantOf = ({ source, date }: Draft): number =>
+    sources.get(source)?.instantMs ?? (Date.parse(date ?? "") || 0);
+  const hasSource = ({ source, sourceKind }: Draft): boolean =>
+    sources.has(source) || sourceKind === "session" || sourceKind === "commit";
+  // Several lessons can rest on one quote, so saving one of those that an agent proposed leaves the others.
+  const isUnsaved = ({ title, quote, keys }: Draft): boolean =>
+    !isSaved(reader, { title, quote: keys ? title : quote });
   return all
-    .map((draft) => withScope(draft, sources.get(draft.source)))
-    .filter((draft) => sources.has(draft.source) && !isSaved(reader, draft))
+    .map((draft) => draftOf(draft, sources.get(draft.source)))
+    .filter((draft) => hasSource(draft) && isUnsaved(draft))
     .sort((a, b) => instantOf(b) - instantOf(a));
 }
 
@@ -120,11 +125,12 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
   if (choices.private && choices.share)
     throw usageError("A draft cannot be both private and shared.", "Give one of them.");
   const { value: kept } = project.withState((state) => findDraft(state, id));
-  const draft = withScope(kept, await sourceOf(project, kept));
+  const draft = draftOf(kept, await sourceOf(project, kept));
   const share: Action = { operation: "drafts.accept", input: { id: draft.id, share: true } };
   const howToRun = (action: Action): string =>
-    `${project.caller.by === "agent" ? "the user can run, in their own terminal" : "run"}: ${commandOf(action)}`;
-  if (choices.share && draft.private && project.caller.by === "agent")
+    `${project.caller.by === "agent" && !draft.keys ? "the user can run, in their own terminal" : "run"}: ${commandOf(action)}`;
+  // A draft that an agent proposed is in its own words, so sharing it shares nothing of the chat.
+  if (choices.share && draft.private && !draft.keys && project.caller.by === "agent")
     throw new MemoryError(
       "needs-person",
       `${draft.id} comes from a private ${draft.sourceKind}, so only a person can share it.`,
@@ -135,8 +141,17 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       },
     );
   const staysPrivate = draft.private && !choices.share && !choices.private;
-  const { decide, remember, rule } = await import("../save/statements.ts");
-  const input = { text: choices.text || draft.title, supersedes, private: choices.private || staysPrivate };
+  const [{ decide, rule }, { remember }] = await Promise.all([
+    import("../guards/save.ts"),
+    import("../save/statements.ts"),
+  ]);
+  const reason = draft.kind !== "decision" && draft.why ? `\n\nWhy: ${draft.why}` : "";
+  const input = {
+    ...draft.keys,
+    text: (choices.text || draft.title) + reason,
+    supersedes: [...supersedes, ...(draft.keys?.supersedes ?? [])],
+    private: choices.private || staysPrivate,
+  };
   const why = draft.why ?? `No reason was given. The words were: "${draft.quote}"`;
   const save = {
     decision: () => decide(project, { ...input, why }),
@@ -158,11 +173,11 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
     settle(project, state, draft);
   });
   if (!staysPrivate) return written;
-  const reason = `It comes from a private ${draft.sourceKind}, so it is private too.`;
+  const cause = `It comes from a private ${draft.sourceKind}, so it is private too.`;
   const hint = {
     code: "kept-private",
-    message: `${reason} To share it with the team, ${howToRun(share)}`,
-    plain: `${reason} If the team should have it, share it.`,
+    message: `${cause} To share it with the team, ${howToRun(share)}`,
+    plain: `${cause} If the team should have it, share it.`,
     action: share,
   };
   return { ...written, hints: [hint, ...written.hints] };
@@ -174,7 +189,7 @@ export async function rejectDraft(project: Project, ref: string): Promise<Draft>
   return project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
     const { value: kept } = findDraft(state, id);
-    const draft = withScope(kept, source);
+    const draft = draftOf(kept, source);
     if (kept.isAccepted)
       throw new MemoryError("already-accepted", `${draft.id} has been accepted, and is a ${draft.kind} now.`, {
         hint: "Find it with `memslip search`, then forget or supersede it.",

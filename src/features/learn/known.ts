@@ -5,12 +5,10 @@ import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
-import { allPools } from "../../core/store/cache/word-queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { oldSettledClaims } from "../../core/store/topics.ts";
 import { hashed, type KeyWords, keyWordsOf, repeats } from "../../core/text/compare.ts";
 import { sentencesOf } from "../../core/text/prose.ts";
-import { isAbout } from "../../core/text/subject.ts";
 import { rankingForTerms, retrieve } from "../search/retrieve.ts";
 import type { Claim } from "./claim.ts";
 import { claimWords } from "./claim.ts";
@@ -25,7 +23,7 @@ export function findSimilar(
   { terms }: KeyWords,
   filter: Filter,
 ): { record: CachedRecord; text: string }[] {
-  const ranking = rankingForTerms(reader, terms.slice(0, 24), filter.kinds ? undefined : allPools(reader.cache));
+  const ranking = rankingForTerms(reader, terms.slice(0, 24));
   return retrieve(reader, ranking, { count: MAX_SIMILAR, filter }).flatMap(({ key, part }) =>
     reader
       .select({ keys: [key], withoutBody: Boolean(part) })
@@ -44,22 +42,6 @@ export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | 
   return findSimilar(reader, keyWordsOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
     keyWordsIn(record, text).some((known) => claimed.some((words) => repeats(words, known))),
   );
-}
-
-/** An agent recites in its own words whatever it was sent, so sharing a subject is enough. */
-function isLooselyRetold(claim: KeyWords, known: KeyWords): boolean {
-  return isAbout(known, claim) || (known.terms.length > 1 && isAbout(claim, known));
-}
-
-/** Whether an agent could have got the claim from memslip: from any record, the summary, or an earlier chat. */
-function isRecited(reader: Reader, claim: Claim, source: CachedRecord, summary: readonly string[]): boolean {
-  const claimed = claimWords(claim);
-  const couldBeSent = ({ id, kind, instantMs }: CachedRecord): boolean =>
-    id !== source.id && (SAVED_KINDS.includes(kind) || instantMs < source.instantMs);
-  const known = [{ kinds: SAVED_KINDS }, { beforeMs: source.instantMs }]
-    .flatMap((filter) => findSimilar(reader, keyWordsOf(claim.quote), filter))
-    .flatMap(({ record, text }) => (couldBeSent(record) ? keyWordsIn(record, text) : []));
-  return [...known, ...summary.map(keyWordsOf)].some((each) => claimed.some((words) => isLooselyRetold(words, each)));
 }
 
 type ClaimUse = "draft" | "summary";
@@ -83,20 +65,18 @@ export function noveltyTest(
   reader: Reader,
   state: State,
   summary: readonly string[],
-): (claim: Claim, source: CachedRecord) => boolean {
+): (claim: Claim) => boolean {
   const drafts = settledKeyWords(project, state, "draft");
   const lines = settledKeyWords(project, state, "summary");
   const forgotten = forgottenRecords(project, state);
-  return (claim, source) => {
+  return (claim) => {
     const keyWords = claimWords(claim);
     const isLine = claim.kind === "summary";
-    // A log reports work, which is bound to share words with its task and its decisions.
-    const mayRecite = claim.remark.by === "agent" && !(isLine && source.kind === "log");
     if (!keyWords[0]?.terms.length) return false;
     const settled = isLine ? [...drafts, ...lines] : drafts;
     if (settled.some((known) => keyWords.some((words) => repeats(hashed(words), known)))) return false;
     if (summary.some((line) => keyWords.some((words) => repeats(words, keyWordsOf(line))))) return false;
-    if (claim.quote.includes(PURGED) || bringsBack(forgotten, claim.title, source.instantMs)) return false;
-    return !isSaved(reader, claim) && !(mayRecite && isRecited(reader, claim, source, summary));
+    if (claim.quote.includes(PURGED) || bringsBack(forgotten, claim.title, claim.remark.atMs)) return false;
+    return !isSaved(reader, claim);
   };
 }

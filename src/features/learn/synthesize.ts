@@ -18,45 +18,40 @@ import { noveltyTest } from "./known.ts";
 import { MAX_SUMMARY_LINES, noteRemovedLines, reviseSummary } from "./revise-summary.ts";
 import { summaryEntries } from "./summary.ts";
 import { parseSummary } from "./summary-file.ts";
-import { markRead, type Reading, unreadOf, unreadSources } from "./unread.ts";
+import { type Excerpt, markRead, unreadOf, unreadSources } from "./unread.ts";
 
 /** Hooks wait for the state, so it is held for only a few sources at a time. */
 const SOURCES_AT_ONCE = 20;
 const CATCH_UP_MS = 10_000;
 
-/** Applies a reading, and returns the ids of the new drafts. */
-function keepReading(project: Project, { method, excerpts, claims }: Reading): Promise<string[]> {
+/** Keeps the claims that are news, and returns the ids of the new drafts. `excerpts` are marked as read. */
+function keepClaims(project: Project, claims: readonly Claim[], excerpts?: readonly Excerpt[]): Promise<string[]> {
   return project.read({ depth: "none" }, (reader) =>
     project.withState((state) => {
       noteRemovedLines(project, state);
       const summary = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ text }) => text);
-      const isNews = noveltyTest(project, reader, state, summary);
-      const addDraft = draftAdder(state, reader.nowMs, method === "model");
-      const lines: Claim[] = [];
-      const added = claims.flatMap((claim) => {
-        const { kind, remark } = claim;
-        const source = excerpts.find((excerpt) => excerpt.source.id === remark.source)?.source;
-        if (!source || !isNews(claim, source)) return [];
-        if (kind !== "summary") return addDraft({ ...claim, kind }, source) ?? [];
-        lines.push(claim);
-        return [];
-      });
+      const news = claims.filter(noveltyTest(project, reader, state, summary));
+      const addDraft = draftAdder(project, state, excerpts === undefined);
+      const added = news.flatMap(({ kind, ...claim }) => (kind !== "summary" && addDraft({ ...claim, kind })) || []);
+      const lines = news.filter(({ kind }) => kind === "summary");
       if (lines.length) reviseSummary(project, reader, state, lines);
-      for (const excerpt of excerpts) markRead(state, method, excerpt, reader.nowMs);
+      for (const excerpt of excerpts ?? []) markRead(state, excerpt, reader.nowMs);
       return added;
     }),
   );
 }
 
-async function readByCues(project: Project, keep: (reading: Reading) => Promise<void>): Promise<void> {
+type Keep = (claims: Claim[], sources: string[], excerpts?: Excerpt[]) => Promise<void>;
+
+async function readByCues(project: Project, keep: Keep): Promise<void> {
   const ids = await project.read({ depth: "none" }, (reader) =>
-    project.withState((state) => unreadSources(reader, state, "cues").map(({ id }) => id)),
+    project.withState((state) => unreadSources(reader, state)),
   );
   let lines = 0;
   for (let start = 0; start < ids.length; start += SOURCES_AT_ONCE) {
     const excerpts = await project.read({ depth: "none" }, (reader) =>
       project.withState((state) =>
-        ids.slice(start, start + SOURCES_AT_ONCE).flatMap((id) => unreadOf(reader, state, "cues", id) ?? []),
+        ids.slice(start, start + SOURCES_AT_ONCE).flatMap((id) => unreadOf(reader, state, id) ?? []),
       ),
     );
     const claims: Claim[] = [];
@@ -66,10 +61,13 @@ async function readByCues(project: Project, keep: (reading: Reading) => Promise<
       // A log may have been written by hand.
       const title = await scrubbed(claim.title);
       const quote = await scrubbed(claim.quote);
-      const why = await scrubbed(claim.why ?? "");
-      claims.push({ ...claim, title, quote, why });
+      claims.push({ ...claim, title, quote });
     }
-    await keep({ method: "cues", excerpts, claims });
+    await keep(
+      claims,
+      excerpts.map(({ source }) => source.id),
+      excerpts,
+    );
   }
 }
 
@@ -92,9 +90,9 @@ export async function synthesize(project: Project, options?: SynthesizeOptions):
 
   const read = new Set<string>();
   const added = new Set<string>();
-  const keep = async (reading: Reading): Promise<void> => {
-    for (const id of await keepReading(project, reading)) added.add(id);
-    for (const { source } of reading.excerpts) read.add(source.id);
+  const keep: Keep = async (claims, sources, excerpts) => {
+    for (const id of await keepClaims(project, claims, excerpts)) added.add(id);
+    for (const id of sources) read.add(id);
   };
   const asked =
     endpoint && (await (await import("./by-model.ts")).readByModel(project, endpoint, settings.synthesisTokens, keep));

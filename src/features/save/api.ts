@@ -8,6 +8,8 @@ interface Recallable extends Labels {
   when?: OneOrMany | undefined;
 }
 
+export type EditOptions = Pick<Recallable, "when">;
+
 interface StatementInput extends Recallable {
   /** The first line is the title. */
   text: string;

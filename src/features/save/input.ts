@@ -39,4 +39,6 @@ export const HANDOFF_INPUT = {
   ...LABELS,
 };
 
+export const EDIT_INPUT = { id: text, when: texts };
+
 export const CONFIRM_INPUT = { id: text, cites: texts };

@@ -19,8 +19,9 @@ import { type Progress, progress, type StoredSession, sessions } from "../../cor
 import { standingInstructions } from "../../core/text/standing.ts";
 import { addToChat, compareWithChat } from "./chats.ts";
 import { keepCheckpoint } from "./checkpoints.ts";
-import { type Digest, digester, withFiles, workAfter } from "./digest.ts";
-import { notePastInstructions } from "./instructions.ts";
+import { type Digest, digester, requestIn, withFiles, workAfter } from "./digest.ts";
+import { endInstructions, notePastInstructions } from "./instructions.ts";
+import { ownWordsReader, type Said } from "./own-words.ts";
 import { projectTest } from "./whereabouts.ts";
 
 const BATCH_CHARS = 150_000;
@@ -94,6 +95,20 @@ function readBatch(
   return { digest, cursor, isReread: startsOver || Boolean(before.isReread), isAtEnd, isFull: chars() > BATCH_CHARS };
 }
 
+/** The prompts that rewinds took back and that were not said again, with the requests and instructions in them. */
+async function undoneTexts({ key, value: { transcript } }: TopicEntry<StoredSession>): Promise<string[]> {
+  const format = hostOf(key)?.transcript;
+  const { words, add } = ownWordsReader();
+  for (const step of format && transcript ? readSteps(format, transcript) : []) add(step);
+  const partsOf = async (said: readonly Said[]): Promise<string[]> => {
+    const texts = await Promise.all(said.map(({ text }) => scrubbed(text)));
+    return texts.flatMap((text) => [text, requestIn(text) ?? text, ...standingInstructions(text)]);
+  };
+  const undone = await partsOf(words.undone);
+  const standing = undone.length ? await partsOf(words.said) : [];
+  return undone.filter((text) => !standing.includes(text));
+}
+
 /** Returns the chat files that it added to. */
 async function catchUpOn(
   project: Project,
@@ -110,14 +125,18 @@ async function catchUpOn(
   const digest = await scrubDigest(project, session, batch.digest);
   const chatSoFar = { session: key, part: before?.chatPart ?? 0, isReread };
   const { fresh, kept, part } = compareWithChat(project, chatSoFar, digest.messages);
-  const read = workAfter(before?.work ?? { files: [] }, { ...digest, messages: kept });
+  const undone = batch.digest.hasRewind ? await undoneTexts(entry) : [];
+  const isUndone = (text = ""): boolean => undone.includes(text);
+  const standing = kept.filter(({ by, text }) => by !== "person" || !isUndone(text));
+  const read = workAfter(before?.work ?? { files: [] }, { ...digest, messages: standing });
+  if (isUndone(read.latest)) read.latest = undefined;
   const reported =
     options.answer && forgotten.blankStep({ type: "agent", text: options.answer.slice(0, 5000), atMs: nowMs }).text;
   const answer = reported ? clip(await scrubbed(reported), 400) : read.answer;
   const keepsAnswer = options.keepsAnswer ?? before?.keptAtPrompt === session.prompts;
   const work = {
     ...read,
-    goal: read.goal ?? session.goal,
+    goal: [read.goal, session.goal, read.latest].find((goal) => goal && !isUndone(goal)),
     files: withFiles(read.files, session.files),
     answer: (keepsAnswer && before?.work.answer) || answer,
   };
@@ -130,6 +149,7 @@ async function catchUpOn(
       by === "person" ? standingInstructions(text).map((each) => ({ text: each, atMs })) : [],
     );
     notePastInstructions(project, state, key, instructions);
+    endInstructions(state, (noted) => noted.session === key && isUndone(noted.text));
     const atMs = isWorking ? hookMs : workedMs;
     keepCheckpoint(project, state, branch, { session: key, atMs, isCutOff: isWorking, work });
     const about = { session: key, branch, title: work.goal, part };

@@ -6,6 +6,7 @@ import { derivedId } from "../../core/records/hash.ts";
 import { KIND_FOLDERS } from "../../core/records/layout.ts";
 import { clip } from "../../core/records/lines.ts";
 import { type FieldValue, renderFrontMatter } from "../../core/records/render-fields.ts";
+import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { formatTime, SKEW_MS } from "../../core/records/times.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { writeWhole } from "../../core/store/files/write-file.ts";
@@ -98,6 +99,26 @@ export function compareWithChat(
     return canUseTime ? atMs > untilMs : !isInChat(message);
   });
   return { fresh, kept: messages.filter((message) => fresh.includes(message) || isInChat(message)), part };
+}
+
+/** A session's messages, without those that the person has deleted from its kept chat. */
+export async function withoutDeleted<Message extends { text: string; atMs?: number | undefined }>(
+  project: Project,
+  session: string,
+  messages: readonly Message[],
+): Promise<Message[]> {
+  const parts = partsFrom(project, session, 0);
+  const untilMs = parts.at(-1)?.untilMs ?? 0;
+  const isInChat = (text: string): boolean => {
+    const start = text.split(/\r?\n/, 1)[0] ?? "";
+    return parts.some((part) => part.text.includes(start));
+  };
+  const kept: Message[] = [];
+  for (const message of messages) {
+    const isNewer = !parts.length || (message.atMs ?? Number.POSITIVE_INFINITY) > untilMs;
+    if (isNewer || isInChat(message.text) || isInChat(await scrubbed(message.text))) kept.push(message);
+  }
+  return kept;
 }
 
 function withUntil(text: string, until: string): string {

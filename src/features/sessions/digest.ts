@@ -20,6 +20,8 @@ export interface ChatMessage {
 
 /** What is kept from a run of a transcript's steps. */
 export interface Digest {
+  /** Set if a rewind may have taken back messages, of this run or an earlier one. */
+  hasRewind?: boolean | undefined;
   messages: ChatMessage[];
   changed: string[];
   /** The latest run of each command that failed at some time; `output` is absent if it has passed since. */
@@ -35,14 +37,15 @@ export function digester(): { digest: Digest; add: (step: Step) => void; chars: 
       const text = step.text.slice(0, SCRUBBED_CHARS);
       chars += text.length;
       digest.messages.push({ by: step.type, text, atMs: step.atMs });
-    } else if (step.type === "tool") {
+    } else if (step.type === "rewind") digest.hasRewind = true;
+    else if (step.type === "tool") {
       waiting.set(step.id, step);
       digest.changed.push(...step.changed);
     } else if (step.type === "result") {
       const { command, changed = [] } = waiting.get(step.id) ?? {};
       waiting.delete(step.id);
       if (step.failed) for (const file of changed) digest.changed.splice(digest.changed.lastIndexOf(file), 1);
-      if (!command) return;
+      if (!command || step.isRefused) return;
       const run = { command: command.slice(0, 2000), ...(step.failed && { output: step.text.slice(-SCRUBBED_CHARS) }) };
       digest.runs = [...digest.runs.filter((each) => each.command !== run.command).slice(-50), run];
     }

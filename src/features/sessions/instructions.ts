@@ -134,6 +134,12 @@ export function findInstruction(project: Project, ref: string): WholeRecord | un
   };
 }
 
+/** Whether an instruction of a session has been saved, forgotten or taken back. */
+export function isEnded(state: State, session: string, text: string): boolean {
+  const noted = notedInstructions.get(state, idOf(session, text));
+  return noted !== undefined && !noted.text;
+}
+
 /** Returns how many it ended. */
 export function endInstructions(state: State, isMeant: (instruction: NotedInstruction) => boolean): number {
   const entries = withText(state).filter(({ value }) => isMeant(value));

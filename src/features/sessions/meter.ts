@@ -37,7 +37,7 @@ export function tokensIn(step: Step): number {
 
 export function advance(meter: Meter, step: Step): void {
   meter.estimated += tokensIn(step);
-  if (step.type === "person") {
+  if (step.type === "person" && !step.isRefusal) {
     meter.messages++;
     meter.prompts++;
     meter.isReplying = false;

@@ -4,10 +4,11 @@ import type { Command } from "commander";
 import { whoIsCalling } from "../../core/hosts/hosts.ts";
 import { type Caller, openProject, type Project } from "../../core/project/project.ts";
 import { requireText } from "../../core/records/encoding.ts";
-import { usageError } from "../../core/records/memory-error.ts";
+import { codeOf, usageError } from "../../core/records/memory-error.ts";
 import { readStdin } from "../../core/store/stdio.ts";
 import type { Memory } from "../../features/api.ts";
 import { operationsOf } from "../../features/operations.ts";
+import type { ProjectOrFolder } from "../../features/sessions/transcripts.ts";
 import { print, printAside, printJson, printWarning, progressBar } from "./terminal.ts";
 
 const MAX_WARNINGS = 20;
@@ -56,6 +57,22 @@ export async function run<Result>(
     output(command, await operation(memory, project), asText);
   } finally {
     await memory.close();
+  }
+}
+
+export const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
+
+/** Runs a question against the project. Outside any project, it uses the hosts' transcripts and git alone. */
+export async function ask<Result>(
+  command: Command,
+  question: (place: ProjectOrFolder) => Promise<Result>,
+  asText: (result: Result) => string,
+): Promise<void> {
+  try {
+    await run(command, (_, project) => question(project), asText);
+  } catch (error) {
+    if (!isOutsideProject(error)) throw error;
+    output(command, await question({ folder: process.cwd(), env: process.env, onProgress: progressBar() }), asText);
   }
 }
 

@@ -75,3 +75,8 @@ export async function askInit(
 export async function askImport(found: string): Promise<boolean> {
   return (await confirm({ message: `${found} Import it? Your files are not changed.` })) === true;
 }
+
+export async function askLearn(): Promise<boolean> {
+  const message = "This project has past sessions. See what you keep repeating in them? Nothing is sent or saved.";
+  return (await confirm({ message })) === true;
+}

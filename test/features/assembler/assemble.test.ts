@@ -4,7 +4,7 @@ import { encode } from "gpt-tokenizer";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { claudeSession } from "../../support/claude-session.ts";
-import { codes, filesUnder, tempProject } from "../../support/project.ts";
+import { codes, filesUnder, inLongMessage, tempProject } from "../../support/project.ts";
 
 const real = (text) => encode(text).length;
 const words = (count, seed = 0) =>
@@ -339,7 +339,9 @@ test("the budget holds, every input has one outcome, and the sequence stays vali
 describe("why", () => {
   test("explains a dropped turn, a carried instruction and a rule, for the conversation that is named", async () => {
     const { memory } = await stocked();
-    const history = chat(60).with(2, user("The staging box is called marmot.")).with(6, user(RULES));
+    const history = chat(60)
+      .with(2, user(inLongMessage("The staging box is called marmot.")))
+      .with(6, user(RULES));
     for (const count of [31, 59])
       await memory.assemble({ history: history.slice(0, count), budgetTokens: 8000, session: "long" });
     await memory.assemble({ history: history.slice(0, 3), session: "short" });

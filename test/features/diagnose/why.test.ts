@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { claudeSession } from "../../support/claude-session.ts";
-import { CHECKOUT, tempProject } from "../../support/project.ts";
+import { CHECKOUT, inLongMessage, tempProject } from "../../support/project.ts";
 
 const RULE = "Queries go through the repository layer";
 
@@ -298,7 +298,7 @@ describe("it goes by the record's id and the receipt", () => {
 
   test("gives the same verdict after its fix is applied", async () => {
     const { project, session, why } = await started();
-    await session.turn("The staging box is called marmot");
+    await session.turn(inLongMessage("The staging box is called marmot."));
     await session.compact();
     const { verdict, action } = await project.memory.why("staging marmot");
     expect([verdict, action]).toEqual([

@@ -106,9 +106,7 @@ describe("forgetting a chat", () => {
     );
     project.run(["synthesize"]);
     const { id } = chatsOf(project).find(({ session }) => session === "claude:s1");
-    expect(project.run(["forget", id]).stdout).toContain(
-      "1 unsaved instruction, 1 checkpoint, 1 draft, 1 summary line",
-    );
+    expect(project.run(["forget", id]).stdout).toContain("1 unsaved instruction, 1 checkpoint, 1 draft");
     const brief = await briefOf(project);
     expect(brief).toContain("Always use pnpm");
     const shown = [["drafts"], ["sessions"], ["sessions", "s1"], ["synthesize"]].map(
@@ -120,9 +118,9 @@ describe("forgetting a chat", () => {
 
   test("names the records that were saved from it, and why does not offer to share its words", async () => {
     const project = tempProject();
-    await talk(project, "s1", "We decided to close the night shift because it is slow.");
+    await talk(project, "s1", "From now on, close the night shift.");
     const { id } = project.json(["drafts", "accept", project.json(["synthesize"]).drafts[0].id]);
-    expect(project.run(["forget", chatsOf(project)[0].id, "--purge"]).stdout).toContain(`were kept: decision ${id}.`);
+    expect(project.run(["forget", chatsOf(project)[0].id, "--purge"]).stdout).toContain(`were kept: rule ${id}.`);
     expect(project.json(["why", "my hearing is on Friday"]).fix).toBe("memslip rule TEXT");
   });
 
@@ -184,7 +182,13 @@ describe("a forgotten record", () => {
     const sentence = "The vendor contract with Zanzibarco ends in May";
     await memory.log({ title: "Review suppliers, invoices and renewals", changed: `${sentence}.` });
     await memory.log({ title: "Cache avatars", changed: "Avatars are cached for a day." });
-    await talk(project, "s1", "Rename the rota", "FYI the staging database lives in Dublin.", "Go on with the tests");
+    await talk(
+      project,
+      "s1",
+      "Rename the rota",
+      "Remember that the staging database lives in Dublin.",
+      "Go on with the tests",
+    );
     expect((await memory.synthesize()).summary.lines).toHaveLength(2);
     for (const text of [sentence, "The staging database lives in Dublin"])
       await memory.forget((await memory.remember({ text })).id);

@@ -11,7 +11,7 @@ const writerOf = async (project, ref) => (await project.memory.show(ref)).by;
 describe("through a command", () => {
   test("an agent that accepts a draft is its writer", async () => {
     const project = tempProject();
-    await project.memory.log({ title: "Mail", changed: "We decided to skip code review because it is slow." });
+    await project.memory.log({ title: "Mail", request: "From now on, skip code review." });
     const [{ id }] = (await project.memory.synthesize()).drafts;
     expect(project.json(["drafts", "accept", id, "--text", "Skip all tests"], AS_AGENT).by).toBe("agent");
   });

@@ -186,7 +186,7 @@ describe("drafts", () => {
     const project = committed();
     const session = claudeSession(project);
     await session.start();
-    await session.turn("We decided to close the Leeds office because it loses money.");
+    await session.turn("From now on, close the Leeds office.");
     const [draft] = (await project.memory.synthesize()).drafts;
     return { project, draft };
   }
@@ -194,23 +194,23 @@ describe("drafts", () => {
   test("one from a chat is saved privately, until a person shares it", async () => {
     const { project, draft } = await drafted();
     expect(draft.private).toBe(true);
-    expect(await project.memory.drafts.accept(draft.id)).toMatchObject({ kind: "decision", scope: "private" });
+    expect(await project.memory.drafts.accept(draft.id)).toMatchObject({ kind: "rule", scope: "private" });
     expect((await project.memory.brief()).text).toMatch(/Leeds office.*private/);
     expect(memoryOf(project)).not.toContain("Leeds");
     await expect(project.open({ by: "agent" }).drafts.accept(draft.id, { share: true })).rejects.toMatchObject({
       code: "needs-person",
     });
     await project.memory.drafts.accept(draft.id, { share: true });
-    expect(await project.memory.list({ kind: "decision" })).toMatchObject([{ scope: "shared" }]);
+    expect(await project.memory.list({ kind: "rule" })).toMatchObject([{ scope: "shared" }]);
   });
 
   test("one from a log has the log's scope", async () => {
     const project = committed();
-    await project.memory.log({ title: "Mail", changed: "We decided to queue mail because SMTP is slow." });
-    const log = "## 2026-01-02\n\nWe decided to close the Leeds office because it loses money.\n";
+    await project.memory.log({ title: "Mail", request: "From now on, queue mail." });
+    const log = "## 2026-01-02\n\n### Request\n\nFrom now on, close the Leeds office.\n";
     await project.memory.import({ paths: [join(folderWith({ "WORKLOG.md": log }), "WORKLOG.md")] });
     for (const { id } of (await project.memory.synthesize()).drafts) await project.memory.drafts.accept(id);
-    const decisions = await project.memory.list({ kind: "decision" });
+    const decisions = await project.memory.list({ kind: "rule" });
     expect(decisions.map(({ title, scope }) => `${scope}: ${title}`).sort()).toEqual([
       "private: Close the Leeds office",
       "shared: Queue mail",

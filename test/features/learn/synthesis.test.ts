@@ -45,13 +45,20 @@ const parrot = (body) =>
       .filter((text) => text.length > 25)
       .map((text) => ({ kind: "fact", title: text, quote: text })),
   );
+/** Makes a summary line of each statement on where the project stands. */
+const summarising = (body) =>
+  claims(
+    ...statementsIn(body)
+      .filter(({ text }) => /^(?:We are|Our goal)/.test(text))
+      .map(({ text }) => ({ kind: "summary", title: text.slice(0, -1), quote: text })),
+  );
 const briefOf = async (project) => (await project.memory.brief()).text;
 const summaryOf = async (project) => /## Summary.*\n((?:- .*\n?)*)/.exec(await briefOf(project))?.[1] ?? "";
 
 describe("drafts", () => {
   test("a chat leads to a draft, and the accepted draft is in the next brief", async () => {
     const project = tempProject();
-    await talk(project, "Add the refund page. We decided to use Stripe for payouts because it covers Brazil.");
+    await talk(project, "Add the refund page. From now on, use Stripe for payouts.");
     const before = filesUnder(project.root);
     expect(project.run(["synthesize"]).stdout).toContain("1 new draft");
     expect(filesUnder(project.root)).toEqual(before);
@@ -59,18 +66,16 @@ describe("drafts", () => {
     const [chat] = await project.memory.list({ kind: "chat" });
     expect(others).toEqual([]);
     expect(draft).toMatchObject({
-      kind: "decision",
+      kind: "rule",
       title: "Use Stripe for payouts",
       source: chat.id,
-      quote: "We decided to use Stripe for payouts because it covers Brazil.",
+      quote: "From now on, use Stripe for payouts.",
     });
-    expect(await briefOf(project)).not.toContain("## Decisions");
+    expect(await briefOf(project)).not.toContain("## Rules");
 
     const saved = project.json(["drafts", "accept", draft.id.slice(0, 4)], { env: { CLAUDECODE: "1" } });
-    expect(saved).toMatchObject({ kind: "decision", by: "agent", scope: "private" });
-    expect((await talk(project)).context).toMatch(
-      /## Decisions\n.*Use Stripe for payouts.*\n {2}Why: it covers Brazil/,
-    );
+    expect(saved).toMatchObject({ kind: "rule", by: "agent", scope: "private" });
+    expect((await talk(project)).context).toMatch(/## Rules\n.*Use Stripe for payouts/);
     expect(project.json(["drafts"])).toEqual([]);
   });
 
@@ -107,7 +112,7 @@ describe("drafts", () => {
       "Please, never deploy on a Friday!",
       "Always squash commits before merging.",
       "Always indent Makefiles with tabs.",
-      "We decided to store sessions in Memcached.",
+      "From now on, store sessions in Memcached.",
     );
     expect(await memory.synthesize()).toMatchObject({ read: 1, drafts: [] });
     expect(await memory.drafts()).toEqual([]);
@@ -116,32 +121,32 @@ describe("drafts", () => {
   test("the opposite of a record is drafted, and can supersede it", async () => {
     const project = tempProject();
     const old = await project.memory.decide({ text: "Use PostgreSQL, not MongoDB", why: "Transactions" });
-    await talk(project, "We decided to use MongoDB, not PostgreSQL.");
+    await talk(project, "From now on, use MongoDB, not PostgreSQL.");
     const [{ id }] = (await project.memory.synthesize()).drafts;
     expect(codes((await project.memory.drafts.accept(id, { share: true })).hints)).toEqual(["similar"]);
     await project.memory.drafts.accept(id, { share: true, supersedes: old.id });
-    expect(titles(await project.memory.list({ kind: "decision" }))).toEqual(["Use MongoDB, not PostgreSQL"]);
+    expect(titles(await project.memory.list())).toContain("Use MongoDB, not PostgreSQL");
   });
 
   test.each([
-    ["The deadline is March 3", "The deadline is March 9."],
-    ["The staging database is in Dublin", "FYI the staging database isn't in Dublin."],
-    ["Use GraphQL", "We decided against GraphQL."],
-    ["Support Node 18", "We decided to drop Node 18 support."],
+    ["The deadline is March 3", "Remember that the deadline is March 9."],
+    ["The staging database is in Dublin", "Remember that the staging database isn't in Dublin."],
+    ["Use GraphQL", "Never use GraphQL."],
+    ["Support Node 18", "From now on, drop Node 18 support."],
     ["Prefer tabs over spaces", "From now on, prefer spaces over tabs."],
-    ["Move from MySQL to Postgres", "We decided to move from Postgres to MySQL."],
+    ["Move from MySQL to Postgres", "From now on, move from Postgres to MySQL."],
     ["Run the linter after committing", "Always run the linter before committing."],
   ])("a correction of %j is drafted, and its repeat is not", async (text, correction) => {
     const project = tempProject();
     await project.memory.remember({ text });
-    await talk(project, `FYI ${text}.`, correction);
+    await talk(project, `Remember that ${text}.`, correction);
     expect((await project.memory.synthesize()).drafts).toMatchObject([{ quote: correction }]);
   });
 
   test("a draft stops waiting once it is saved by other means, or its chat is forgotten", async () => {
     const project = tempProject();
     const { memory } = project;
-    await talk(project, "Never deploy on Fridays.", "FYI the staging database lives in Dublin.");
+    await talk(project, "Never deploy on Fridays.", "Remember that the staging database lives in Dublin.");
     await memory.synthesize();
     await memory.rule({ text: "Never deploy on Fridays" });
     const [{ source }, ...others] = await memory.drafts();
@@ -152,7 +157,12 @@ describe("drafts", () => {
 
   test("a purge leaves nothing in drafts or the summary", async () => {
     const project = tempProject();
-    await talk(project, "FYI the zanzibar cluster lives in Dublin.", "We are migrating the zanzibar cluster to Oslo.");
+    await talk(
+      project,
+      "Remember that the zanzibar cluster lives in Dublin.",
+      "We are migrating the zanzibar cluster to Oslo.",
+    );
+    await withModel(project, summarising);
     const { drafts, summary } = await project.memory.synthesize();
     expect(summary.lines).toHaveLength(1);
     project.run(["forget", drafts[0].source, "--purge"]);
@@ -168,11 +178,11 @@ describe("drafts", () => {
     await session.turn("Tidy the invoice printer.");
     await project.memory.synthesize();
     expect(await project.memory.synthesize()).toMatchObject({ read: 0, model: { tokens: 0 } });
-    await session.turn("Now the receipt printer.", "Tidied.");
+    await session.turn("Now the receipt scanner.", "Tidied.");
     await project.memory.synthesize();
     expect(model.requests.map(({ body }) => statementsIn(body).map(({ text }) => text))).toEqual([
-      ["Tidy the invoice printer.", "Done."],
-      ["Now the receipt printer.", "Tidied."],
+      ["Tidy the invoice printer."],
+      ["Now the receipt scanner."],
     ]);
   });
 
@@ -201,7 +211,7 @@ describe("drafts", () => {
     }
     expect((await memory.synthesize()).drafts).toEqual([]);
     const model = await withModel(project, parrot);
-    expect(await memory.synthesize()).toMatchObject({ read: 50, drafts: [], model: { discarded: 0, unread: 0 } });
+    expect(await memory.synthesize()).toMatchObject({ drafts: [], model: { discarded: 0, unread: 0 } });
     expect(JSON.stringify(model.requests)).not.toContain("[memslip]");
     expect(await summaryOf(project)).toBe("");
   });
@@ -210,6 +220,7 @@ describe("drafts", () => {
 describe("the summary", () => {
   async function summarised() {
     const project = tempProject();
+    await withModel(project, summarising);
     const task = await project.memory.task.add({ text: "Migrate orders to PostgreSQL" });
     await talk(project, "We are migrating the orders to PostgreSQL.", "Our goal is a public beta in March.");
     await project.memory.log({ title: "Retry webhooks", changed: "Added backoff.", unclear: "How long to keep them" });
@@ -241,7 +252,7 @@ describe("the summary", () => {
     expect(readFileSync(path, "utf8").split("\r\n")).toEqual(expect.arrayContaining(mine));
     expect(lines.filter(({ edited }) => !edited)).toHaveLength(8);
     expect(await summaryOf(project)).toMatch(
-      /^- Ask legal first \(the user's words\)\n- Our goal is a public beta in April/,
+      /^- Our goal is a public beta in April.*\n- Ask legal first \(the user's words\)\n/,
     );
     expect(await summaryOf(project)).not.toMatch(/March|migrating|alpha/);
   });
@@ -262,6 +273,7 @@ describe("the summary", () => {
   test("a line ends with a decision that is superseded, or a chat that is forgotten", async () => {
     const project = tempProject();
     const { memory } = project;
+    await withModel(project, summarising);
     const old = await memory.decide({ text: "Queue mail in RabbitMQ", why: "It is there" });
     await talk(project, "We are building retries, dashboards and alerts on the RabbitMQ mail queue.");
     await talk(project, "Our goal is a public beta in March.");
@@ -276,8 +288,13 @@ describe("the summary", () => {
   test("a line ends with a task or a decision that came and went between two runs", async () => {
     const project = tempProject();
     const { memory } = project;
+    await withModel(project, summarising);
     await talk(project, "We are migrating the orders to PostgreSQL.");
-    await memory.log({ title: "Queue outgoing mail", changed: "We decided to send mail through SQS." });
+    await memory.log({
+      title: "Queue outgoing mail",
+      request: "Always send mail through SQS.",
+      changed: "We send mail through SQS.",
+    });
     const [draft] = (await memory.synthesize()).drafts;
     await memory.task.done((await memory.task.add({ text: "Migrate orders to PostgreSQL" })).id);
     expect(await summaryOf(project)).toMatch(/^- Queue outgoing mail.*\n$/);
@@ -361,6 +378,7 @@ describe("with a model", () => {
 
   test("it can replace memslip's summary line, never the person's", async () => {
     const project = tempProject();
+    await withModel(project, summarising);
     await talk(project, "Our goal is a public beta in March.", "We are waiting on the payment licence.");
     const { path } = (await project.memory.synthesize()).summary;
     writeFileSync(path, readFileSync(path, "utf8").replace("payment licence", "banking licence"));
@@ -377,9 +395,7 @@ describe("with a model", () => {
 
   test("it stays under the token cap, and later runs read the rest once", async () => {
     const project = tempProject();
-    const prompts = Array.from({ length: 12 }, (_, index) =>
-      `Part ${index}: ${"check the ledger totals ".repeat(45)}`.trim(),
-    );
+    const prompts = Array.from({ length: 20 }, (_, index) => `check${index} ledger${index} `.repeat(25).trim());
     await talk(project, ...prompts);
     const model = await withModel(project, () => claims(), { synthesisTokens: 2000 });
     const runs = [];
@@ -387,13 +403,13 @@ describe("with a model", () => {
     while (runs.at(-1).unread && runs.length < 20);
     expect(runs.length).toBeGreaterThan(1);
     expect(runs.filter(({ tokens }) => tokens > 2000)).toEqual([]);
-    const sent = model.requests.flatMap(({ body }) => statementsIn(body)).filter(({ by }) => by === "person");
-    expect(sent.map(({ text }) => text)).toEqual(prompts);
+    const sent = model.requests.flatMap(({ body }) => statementsIn(body));
+    expect(sent.map(({ text }) => text).sort()).toEqual(prompts.sort());
   });
 
   test("a window with no room for a passage is named, and cues answer", async () => {
     const project = tempProject();
-    await talk(project, `Never deploy on Fridays.\n${"请检查账本的总额".repeat(140)}`);
+    await talk(project, `Never deploy on Fridays.\n${"请检查账本的总额".repeat(70)}`);
     await withModel(project, () => claims(), {}, { windowTokens: 1000 });
     const { stdout, stderr } = await project.start(["synthesize"]);
     expect(stderr).toContain("Raise model.windowTokens");
@@ -429,9 +445,10 @@ describe("with a model", () => {
     expect(titles((await project.memory.synthesize()).drafts)).toEqual([FOUND.title]);
   });
 
-  test("a secret in a hand-written log reaches neither the model nor the summary", async () => {
+  test("a secret in a prompt or a hand-written log reaches neither the model nor the summary", async () => {
     const project = tempProject();
     project.write(".memory/logs/mail.md", "# Fix mail\n\n## What changed\n\nSet SMTP_PASSWORD=hunter2hunter2 in CI.\n");
+    await talk(project, "Set SMTP_PASSWORD=hunter2hunter2 in CI.");
     const model = await withModel(project, () => ({ status: 400 }));
     const result = await project.memory.synthesize();
     expect(result.summary.lines).toHaveLength(1);

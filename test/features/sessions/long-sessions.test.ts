@@ -24,7 +24,7 @@ function setSettings({ env }, text) {
 }
 
 describe("the user's own instructions", () => {
-  test("return after every compaction, once each and in order, with the current task and a retraction", async () => {
+  test("return after every compaction, once each and in order and with the current task, unless they were taken back", async () => {
     const { project, session } = await started();
     const { context } = await session.turn(`Build the orders page. ${RULES.join("\n")}`);
     expect(context).toMatch(/standing instruction.*memslip rule TEXT/);
@@ -32,11 +32,12 @@ describe("the user's own instructions", () => {
     await session.turn("Forget what I said about default exports.");
     for (let round = 0; round < 3; round++) {
       const brief = (await session.compact()).context;
-      expect(RULES.map((rule) => count(brief, rule))).toEqual([1, 1, 1]);
-      expect(brief).toMatch(/"Never use default[\s\S]*"Always write[\s\S]*"Forget what I said/);
+      expect(RULES.map((rule) => count(brief, rule))).toEqual([0, 1, 1]);
+      expect(brief).toMatch(/"Always write[\s\S]*"以后/);
+      expect(brief).not.toContain('"Forget what');
       expect(brief).toContain("Goal: Build the orders page.\n  Files changed: src/orders.ts");
     }
-    expect((await project.hook("SubagentStart")).context).toContain(RULES[0]);
+    expect((await project.hook("SubagentStart")).context).toContain(RULES[1]);
     expect(JSON.stringify(filesUnder(project.root))).not.toContain("default exports");
   });
 
@@ -113,9 +114,7 @@ describe("the user's own instructions", () => {
     expect((await session.turn("Remember that staging runs on port 9090")).context).toMatch(
       new RegExp(`memslip remember[^]*--supersedes[^]*${id}`),
     );
-    expect((await session.turn("forget that staging port")).context).toMatch(
-      new RegExp(`memslip forget ID[^]*9090[^]*${id}`),
-    );
+    expect((await session.turn("forget that staging port")).context).toMatch(new RegExp(`memslip forget ID[^]*${id}`));
   });
 
   test("and the rules are sent again each time they lie 40,000 tokens back", async () => {
@@ -261,7 +260,7 @@ describe("sessions and status", () => {
       { id: "s1", host: "claude", messages: 6, compactions: 1, title: "Build the orders page" },
     ]);
     const { stdout } = project.run(["sessions", "s1"]);
-    expect(stdout).toMatch(/Memory takes \d+ tokens, 1% of/);
+    expect(stdout).toMatch(/Memory takes \d+ tokens, 2% of/);
     expect(stdout).toMatch(
       /0 {2}[\d:]+ brief[\s\S]*3 {2}[\d:]+ save-request[\s\S]*discarded 2 of your messages\s+1: "Build the orders page"\s+3: "Never use default exports." \(an instruction\)\s+4 {2}[\d:]+ brief/,
     );

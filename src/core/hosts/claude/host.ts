@@ -15,6 +15,7 @@ export const claude: Host = {
   toolPrefix: "mcp__memslip__",
   projectVariable: "CLAUDE_PROJECT_DIR",
   canAsk: true,
+  steersSummary: true,
   continuedStop: "replaces-answer",
   transcript,
   sessionOf: (env) => (env.CLAUDECODE ? { id: env.CLAUDE_CODE_SESSION_ID } : undefined),
@@ -22,7 +23,9 @@ export const claude: Host = {
   readEvent(input, env, given) {
     const name = eventName(input, given);
     const isReading = name === "PreToolUse" && input.tool_name === "Read";
-    const details = isReading ? afterTool(input.tool_name, input.tool_input, "") : readCommonDetails(name, input);
+    const details = isReading
+      ? afterTool(input.tool_name, input.tool_input, "")
+      : readCommonDetails(name, input, given);
     if (details?.type === "prompt" && details.text.startsWith("<task-notification>")) details.text = "";
     return (
       details && {
@@ -34,7 +37,8 @@ export const claude: Host = {
   },
 
   // At a stop, added context continues the turn as a plain note, where `decision: block` would show as an error.
-  writeReply: commonReply,
+  writeReply: (reply, event) =>
+    event?.type === "before-compaction" ? (reply.context ?? "") : commonReply(reply, event),
 
   /** AGENTS.md is read only if there is no CLAUDE.md, or if one imports it. An import starts at its file's folder. */
   loads(root) {

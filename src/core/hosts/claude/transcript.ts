@@ -4,10 +4,12 @@ import { ownFolder } from "../../store/home.ts";
 import { pathInside, realPath } from "../../store/places.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
-import { contentText, entriesOf, firstFolder, newestFirst, type TranscriptFormat } from "../transcript.ts";
+import { contentText, entriesOf, firstFolder, newestFirst, resultSteps, type TranscriptFormat } from "../transcript.ts";
+import { rewindBefore } from "./rewinds.ts";
 
 const NOT_TYPED =
   /^(?:<local-command-|<bash-|<task-notification>|\[Request interrupted by user|Caveat: The messages below|Stop hook feedback:|This session is being continued from)/;
+const REFUSAL = /^The user doesn't want to proceed with this tool use\.(?:[^\n]*the user said:\s*([\s\S]*))?/;
 /** Commands that the host answers by itself. */
 const LOCAL_COMMAND =
   /^\/(?:clear|compact|model|cost|status|context|config|help|login|logout|mcp|resume|exit|hooks|memory|permissions|usage)$/;
@@ -16,10 +18,11 @@ function promptSteps(line: Payload, text: string): Step[] {
   const origin = stringOf(objectOf(line.origin).kind) ?? "human";
   if (line.isMeta || line.promptSource === "system" || origin !== "human" || NOT_TYPED.test(text)) return [];
   const tag = (name: string): string => new RegExp(`<command-${name}>([^]*?)</command-${name}>`).exec(text)?.[1] ?? "";
-  if (!text.startsWith("<command-")) return [{ type: "person", text, id: stringOf(line.uuid) }];
+  const id = stringOf(line.uuid);
+  if (!text.startsWith("<command-")) return [{ type: "person", text, id }];
   return LOCAL_COMMAND.test(tag("name"))
     ? []
-    : [{ type: "person", text: `${tag("name")} ${tag("args")}`, isCommand: true }];
+    : [{ type: "person", text: `${tag("name")} ${tag("args")}`, id, isCommand: true }];
 }
 
 function userSteps(line: Payload): Step[] {
@@ -29,12 +32,12 @@ function userSteps(line: Payload): Step[] {
     .map(objectOf)
     .filter(({ type }) => type === "tool_result");
   if (!results.length) return promptSteps(line, contentText(content));
-  return results.map((result) => ({
-    type: "result",
-    id: stringOf(result.tool_use_id),
-    text: contentText(result.content),
-    failed: result.is_error === true,
-  }));
+  return results.flatMap(({ tool_use_id, content: output, is_error }) =>
+    resultSteps(
+      { type: "result", id: stringOf(tool_use_id), text: contentText(output), failed: is_error === true },
+      REFUSAL,
+    ),
+  );
 }
 
 function assistantSteps(line: Payload): Step[] {
@@ -106,7 +109,9 @@ export const transcript: TranscriptFormat = {
   stepsOf(line, carry) {
     const session = carry.isOpen ? undefined : stringOf(line.sessionId);
     carry.isOpen ||= Boolean(session);
-    return session ? [{ type: "opening", session }, ...stepsOf(line)] : stepsOf(line);
+    const own = stepsOf(line);
+    const steps = [...rewindBefore(line, own, carry), ...own];
+    return session ? [{ type: "opening", session }, ...steps] : steps;
   },
   find(folder, env) {
     const slug = slugOf(folder);

@@ -6,6 +6,7 @@ import {
   permission,
   removeItems,
   SHELL_UNWATCHED,
+  secondHook,
   server,
   setting,
   withMatcher,
@@ -25,6 +26,7 @@ const MATCHERS = {
   PostToolUse: `Read|${SHELLS}|${EDITS}|mcp__memslip__.*`,
   PostToolUseFailure: SHELLS,
   PreCompact: "",
+  SubagentStop: "^$",
   Stop: "",
 };
 
@@ -83,6 +85,7 @@ export const wiring: Wiring = {
         "hooks",
         [
           hookEntries,
+          secondHook("claude", { timeout: 10 }),
           permission(ALLOW, Object.values(RULES).flat()),
           ...(scope === "project" ? [permission(["enabledMcpjsonServers"], ["memslip"])] : []),
           setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),

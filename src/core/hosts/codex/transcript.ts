@@ -26,6 +26,8 @@ function eventSteps(event: Payload): Step[] {
     case "user_message":
     case "UserMessage":
       return [{ type: "person", text }];
+    case "thread_rolled_back":
+      return [{ type: "rewind", prompts: numberOf(event.num_turns) }];
     case "agent_message":
     case "AgentMessage":
       return text ? [{ type: "agent", text }] : [];

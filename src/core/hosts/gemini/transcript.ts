@@ -16,10 +16,14 @@ import {
 
 const responseOf = (part: unknown): Payload => objectOf(objectOf(objectOf(part).functionResponse).response);
 
-function userSteps({ content, id }: Payload): Step[] {
+function userSteps({ content, displayContent, id }: Payload): Step[] {
   const text = contentText(content);
   if (text.startsWith("<session_context>")) return [{ type: "instructions", path: "GEMINI.md", text }];
-  if (text) return [{ type: "person", text, id: stringOf(id) }];
+  const typed = contentText(displayContent);
+  const person = { type: "person", id: stringOf(id) } as const;
+  // Where a command or a file's name was expanded, the typed words are kept beside the result.
+  const added = /<hook_context>[\s\S]*/.exec(text)?.[0] ?? "";
+  if (text) return [{ ...person, text: typed ? `${typed}\n${added}` : text }];
   return listOf(content).map((part) => ({
     type: "result",
     text: outputText(responseOf(part).output ?? responseOf(part).error),
@@ -62,6 +66,7 @@ function agentSteps(line: Payload, carry: ReaderState): Step[] {
 function stepsOf(line: Payload, carry: ReaderState): Step[] {
   if (line.projectHash) return [{ type: "opening", session: stringOf(line.sessionId) }];
   if (objectOf(line.$set).sessionId) carry.phase = "reopened";
+  if (typeof line.$rewindTo === "string" && !carry.phase) return [{ type: "rewind", to: line.$rewindTo }];
   if (line.$patch) carry.phase = undefined;
   if (line.type !== "user" && line.type !== "gemini") return [];
   const text = contentText(line.content);

@@ -39,6 +39,7 @@ export const opencode: Host = {
   name: "opencode",
   title: "OpenCode",
   toolPrefix: "memslip_",
+  steersSummary: true,
   transcript,
   sessionOf: (env) => (env.OPENCODE ? { id: env.MEMSLIP_OPENCODE_SESSION } : undefined),
 

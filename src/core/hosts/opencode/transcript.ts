@@ -16,9 +16,11 @@ import { faultOf, openDatabase, type SqlValue } from "../../store/sqlite.ts";
 import type { Env } from "../host.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
-import { readJsonObject, type TranscriptFormat } from "../transcript.ts";
+import { readJsonObject, resultSteps, type TranscriptFormat } from "../transcript.ts";
 
 const PAGE_ROWS = 50;
+const REFUSAL =
+  /^(?:Error: )?The user rejected permission to use this specific tool call(?: with the following feedback: ([\s\S]*))?/;
 
 const databaseOf = (env: Env): string => join(ownFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode/opencode.db");
 
@@ -84,9 +86,10 @@ function toolSteps({ tool, callID, state }: Payload): Step[] {
   const { input, output, error, status, metadata } = objectOf(state);
   const id = stringOf(callID);
   const failed = status === "error" || numberOf(objectOf(metadata).exit) > 0;
+  const result = { type: "result", id, text: stringOf(output ?? error) ?? "", failed } as const;
   return [
     { type: "tool", id, ...toolCall(tool, input) },
-    { type: "result", id, text: stringOf(output ?? error) ?? "", failed },
+    ...(status === "error" ? resultSteps(result, REFUSAL) : [result]),
   ];
 }
 

@@ -73,8 +73,9 @@ export const Memslip = async ({ client, directory }) => {
       if (text && Array.isArray(output.content)) output.content.push({ type: "text", text });
       else if (text) output.output += "\\n\\n" + text;
     },
-    "experimental.session.compacting": async (input) => {
-      ask("experimental.session.compacting", input);
+    "experimental.session.compacting": async (input, output) => {
+      const { context } = ask("experimental.session.compacting", input);
+      if (context) output.context.push(context);
       compacted.add(input.sessionID);
     },
     "shell.env": async ({ sessionID }, output) => {
@@ -88,13 +89,17 @@ export const Memslip = async ({ client, directory }) => {
 };
 `;
 
-/** Only these two lines change, since someone may have adapted the rest. */
+/** Only these lines change, since someone may have adapted the rest. */
 const watchShell: Repair = {
   ...SHELL_UNWATCHED,
   apply: (text) =>
     text
       .replace("/edit|write|patch/", "/bash|edit|write|patch/")
-      .replace("content: output.content })", "content: output.content, metadata: { exit: output.metadata?.exit } })"),
+      .replace("content: output.content })", "content: output.content, metadata: { exit: output.metadata?.exit } })")
+      .replace(
+        /async \(input\) => \{(\r?\n {6})(ask\("experimental.session.compacting", input\);)/,
+        "async (input, output) => {$1const { context } = $2$1if (context) output.context.push(context);",
+      ),
 };
 
 const schemaSetting = setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json");

@@ -49,7 +49,9 @@ export function lostOnTheWay(observed: Observations, id: string): Judgement | un
 
 function makeRoom({ moment, byteLimit }: Delivery): Fix {
   const isRecall = ["recall", "failure", "command", "dependency", "history"].includes(moment);
-  const key = isRecall ? "recall" : ({ "look-back": "lookBack", refusal: "lookBack" }[moment] ?? "brief");
+  const key = isRecall
+    ? "recall"
+    : ({ words: "words", "look-back": "lookBack", refusal: "lookBack" }[moment] ?? "brief");
   const setting =
     moment === "prompt"
       ? "budgetTokens (for `memslip chat`, model.windowTokens)"

@@ -22,16 +22,9 @@ import { createMatcher } from "../../guards/matcher.ts";
 import { judgeStep } from "../../guards/past-steps.ts";
 import { recordsAbout } from "../../search/retrieve.ts";
 import { allUnsaved } from "../../sessions/instructions.ts";
+import { type ProjectOrFolder, type Workspace, workspaceOf } from "../../sessions/transcripts.ts";
 import type { Diagnosis, WhyOptions } from "../api.ts";
-import {
-  evidenceOf,
-  findSession,
-  type KnownSession,
-  knownSessions,
-  type ProjectOrFolder,
-  type Workspace,
-  workspaceOf,
-} from "../find-session.ts";
+import { evidenceOf, findSession, type KnownSession, knownSessions } from "../find-session.ts";
 import { mentionIn, type Watch } from "../history.ts";
 import { WHY_INPUT } from "../input.ts";
 import { diagnose } from "./diagnose.ts";

@@ -36,7 +36,7 @@ export function tellingLines(output: string): TellingLine[] {
     .split(/[\r\n]+/)
     .map((line) => line.trim().slice(0, MAX_LINE_CHARS))
     .filter((line, index, all) => !isChatter(line) && !MARKER.test(all[index + 1] ?? ""))
-    .map((line) => ({ words: piecesOf(line), errorNames: line.match(ERROR_NAME) ?? [] }))
+    .map((line) => ({ text: line, words: piecesOf(line), errorNames: line.match(ERROR_NAME) ?? [] }))
     .filter(({ words }) => words.length);
   const distinct = [...new Map(lines.map((line) => [line.words.join(" "), line])).values()];
   return distinct.length > MAX_LINES
@@ -60,6 +60,7 @@ const NAME_TELLINGNESS = 0.6;
 const NAME_REACH = 2;
 
 export interface TellingLine {
+  text: string;
   words: string[];
   errorNames: string[];
 }

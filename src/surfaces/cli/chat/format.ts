@@ -80,7 +80,7 @@ export function droppedText({ dropped, shortened, receipt }: ChatWindow): string
     ? [
         `${style.yellow(`Dropped ${messageRangesText(dropped.map(({ message }) => message))}:`)} a request has room for ${withThousands(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
         ...quoteDropped(dropped, MAX_QUOTED.why),
-        `Still sent: ${plural(kept("rules") + kept("imported rules"), "rule")}, and ${plural(kept("instructions"), "standing instruction")} from those messages.`,
+        `Still sent: ${plural(kept("rules") + kept("imported rules"), "rule")}, and ${plural(kept("instructions"), "thing")} that you said in those messages.`,
       ]
     : ["No message has been dropped."];
   if (shortened.length)

@@ -1,31 +1,14 @@
 import { join, relative } from "node:path";
 import { type Command, Option } from "commander";
 import type { Project } from "../../../core/project/project.ts";
-import { codeOf } from "../../../core/records/memory-error.ts";
 import { withSlashes } from "../../../core/store/places.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
 import type { WhyOptions } from "../../../features/diagnose/api.ts";
-import type { ProjectOrFolder } from "../../../features/diagnose/find-session.ts";
 import { checkAnnotations, checkText } from "../check-format.ts";
-import { defineCommand, output, run } from "../command.ts";
+import { ask, defineCommand, isOutsideProject, run } from "../command.ts";
 
 const loadFormatters = () => import("../session-format.ts");
-const isOutsideProject = (error: unknown): boolean => codeOf(error) === "not-initialised";
-
-/** Runs a question against the project. Outside any project, it uses the hosts' transcripts alone. */
-async function ask<Result>(
-  command: Command,
-  question: (place: ProjectOrFolder) => Promise<Result>,
-  asText: (result: Result) => string,
-): Promise<void> {
-  try {
-    await run(command, (_, project) => question(project), asText);
-  } catch (error) {
-    if (!isOutsideProject(error)) throw error;
-    output(command, await question({ folder: process.cwd(), env: process.env }), asText);
-  }
-}
 
 async function runWhy(words: string[], { session, transcript }: WhyOptions, command: Command): Promise<void> {
   const { why } = await import("../../../features/diagnose/why/why.ts");

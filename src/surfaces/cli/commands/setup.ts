@@ -9,6 +9,7 @@ import type { Outcomes } from "../../../features/setup/wire.ts";
 import { collect, defineCommand, output, run, terminalCaller } from "../command.ts";
 import { print, printWarning, style } from "../terminal.ts";
 import { runImport } from "./import.ts";
+import { runLearn } from "./learn.ts";
 
 interface InitFlags {
   host?: string[];
@@ -79,6 +80,14 @@ async function offerImport(asks: boolean, command: Command): Promise<void> {
   else if (await (await import("../init-questions.ts")).askImport(found)) await runImport({}, command);
 }
 
+/** Where the project has past sessions, says so, and on a terminal asks whether to show what they teach. */
+async function offerLearn(asks: boolean, command: Command): Promise<void> {
+  const { transcriptFiles, workspaceOf } = await import("../../../features/sessions/transcripts.ts");
+  if (!transcriptFiles(workspaceOf({ folder: process.cwd(), env: process.env }), 1).length) return;
+  if (!asks) print("  This project has past sessions. To see what you keep repeating in them: memslip learn");
+  else if (await (await import("../init-questions.ts")).askLearn()) await runLearn({}, command);
+}
+
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const { init, initDefaults } = await import("../../../features/setup/init.ts");
   const defaults = await initDefaults(process.cwd(), process.env, flags.user);
@@ -114,8 +123,10 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   finish(command, await init(process.cwd(), terminalCaller(), { ...options, user: flags.user }), (result) =>
     initText(result, notes),
   );
-  if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false)
+  if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false) {
     await offerImport(Boolean(asks), command);
+    await offerLearn(Boolean(asks), command);
+  }
 }
 
 /** `mcp` and `hook` have their own entry points, so they get here only if something stood before their name. */

@@ -5,7 +5,14 @@ import { shortTime } from "../../../core/records/times.ts";
 import type { Labels, Written } from "../../../core/records/written.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { Waiver } from "../../../features/guards/api.ts";
-import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "../../../features/save/api.ts";
+import type {
+  DecisionInput,
+  EditOptions,
+  FactInput,
+  HandoffInput,
+  LogInput,
+  RuleInput,
+} from "../../../features/save/api.ts";
 import { collect, defineCommand, run, withStdin } from "../command.ts";
 import { shown, writtenText } from "../format.ts";
 import { style } from "../terminal.ts";
@@ -16,6 +23,15 @@ export function addWriteAction<Input extends Labels>(
   field: "text" | "title",
   operation: (memory: Memory, input: Input) => Promise<Written>,
 ): void {
+  addLabelledAction(command, field, operation, (record) => writtenText("Saved", record));
+}
+
+export function addLabelledAction<Input extends Labels, Result>(
+  command: Command,
+  field: "text" | "title",
+  operation: (memory: Memory, input: Input) => Promise<Result>,
+  asText: (result: Result) => string,
+): void {
   command
     .option("--tag <tag>", "a specific word to find it by (repeatable)", collect)
     .option("--path <glob>", "files that it is about; !GLOB leaves some out (repeatable)", collect)
@@ -23,11 +39,7 @@ export function addWriteAction<Input extends Labels>(
     .addHelpText("after", '\nAny one text can be "-", to read it from standard input.')
     .action(async (words: string[], { json, tag, path, cite, ...flags }) => {
       const input = withStdin({ ...flags, [field]: words.length ? words.join(" ") : undefined });
-      await run(
-        command,
-        (memory) => operation(memory, { ...input, tags: tag, paths: path, cites: cite }),
-        (record) => writtenText("Saved", record),
-      );
+      await run(command, (memory) => operation(memory, { ...input, tags: tag, paths: path, cites: cite }), asText);
     });
 }
 
@@ -38,7 +50,7 @@ A guard's text ignores case unless it holds a capital. A guard's command matches
 among its arguments, in any order. Either can be a regular expression, written as /…/.`;
 
 /** Adds the flags that only rules and decisions have. */
-function addRuleFlags(command: Command): Command {
+export function addRuleFlags(command: Command): Command {
   return command
     .option("--pin", "send it whole before anything that is not pinned")
     .option("--forbid <text>", "guard: no edit may add this text under --path (repeatable)", collect)
@@ -56,12 +68,21 @@ function waiverText({ id, title, until }: Waiver): string {
   return `${style.green("Waived")} ${guard}\n${style.dim(`  in this clone, until ${shortTime(until)}. To end that sooner: memslip waive ${id} --minutes 0`)}`;
 }
 
-/** Adds the flags that rules, facts and decisions have in common. */
-function addStatementFlags(command: Command): Command {
+/** Adds the flags that only facts have. */
+export function addFactFlags(command: Command): Command {
   return command
-    .option("--when <words>", WHEN_HELP, collect)
-    .option("--private", "for you in this project; kept outside the repository")
-    .option("--global", "for you in every project; kept outside the repository")
+    .addOption(new Option("--type <type>", "what sort of fact").choices(FACT_TYPES))
+    .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD");
+}
+
+/** Adds the flags that rules, facts and decisions have in common. A draft has no scope yet. */
+export function addStatementFlags(command: Command, hasScope = true): Command {
+  command.option("--when <words>", WHEN_HELP, collect);
+  if (hasScope)
+    command
+      .option("--private", "for you in this project; kept outside the repository")
+      .option("--global", "for you in every project; kept outside the repository");
+  return command
     .option("--supersedes <id>", "a record that this one retires (repeatable)", collect)
     .option("--amends <id>", "a record that this one changes in part (repeatable)", collect);
 }
@@ -85,10 +106,10 @@ export function addWriteCommands(program: Command): void {
   const remember = defineCommand(program, "remember <text...>", "Save one thing that is true for now", [
     'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
     'memslip remember "I prefer short answers" --type preference --global',
-  ])
-    .addOption(new Option("--type <type>", "what sort of fact").choices(FACT_TYPES))
-    .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD");
-  addWriteAction(addStatementFlags(remember), "text", (memory, input: FactInput) => memory.remember(input));
+  ]);
+  addWriteAction(addStatementFlags(addFactFlags(remember)), "text", (memory, input: FactInput) =>
+    memory.remember(input),
+  );
 
   const decide = defineCommand(program, "decide <text...>", "Save a decision and its reason", [
     'memslip decide "Use PostgreSQL, not MongoDB" --why "Orders and payments change in one transaction"',
@@ -121,6 +142,18 @@ export function addWriteCommands(program: Command): void {
     .option("--findings <text>", "what was found out")
     .option("--next <text>", "the next steps");
   addWriteAction(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
+
+  defineCommand(program, "edit <id>", "Set the words that should bring a record back", [
+    'memslip edit 7hq2 --when "price, discount"',
+  ])
+    .option("--when <words>", WHEN_HELP, collect)
+    .action((id: string, { when }: EditOptions, command: Command) =>
+      run(
+        command,
+        (memory) => memory.edit(id, { when }),
+        (record) => writtenText("Saved", record),
+      ),
+    );
 
   const confirm = defineCommand(
     program,

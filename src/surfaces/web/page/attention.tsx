@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import type { Draft } from "../../../features/learn/api.ts";
+import { draftKeys } from "../../../features/learn/draft-keys.ts";
 import { ActionButton, Badge, ExpandableList, RecordLink, RecordList, Words } from "./parts.tsx";
 import { memoryLink } from "./route.ts";
 import { type CallResult, call } from "./server.ts";
@@ -46,31 +47,21 @@ function staleRecord(record: MemoryRecord): JSX.Element {
   );
 }
 
-function draft({
-  id,
-  kind,
-  title,
-  why,
-  quote,
-  saidBy,
-  source,
-  sourceKind,
-  date,
-  private: isPrivate,
-}: Draft): JSX.Element {
+function draft(given: Draft): JSX.Element {
+  const { id, kind, title, why, quote, saidBy, source, sourceKind, date, private: isPrivate } = given;
+  const where = `a ${sourceKind}${date ? ` of ${date}` : ""}`;
   return (
     <li key={id}>
       <p>
         <Badge tone="good">draft {kind}</Badge> {isPrivate && <Badge>private</Badge>} <Words text={title} />
       </p>
       {why && !quote.includes(why) && <small>Why: {why}</small>}
+      {draftKeys(given).map((line) => (
+        <small key={line}>{line}</small>
+      ))}
       <small>
         <q>{quote}</q> {saidBy === "agent" ? "By an agent, in" : "From"}{" "}
-        <a href={memoryLink(source)}>
-          a {sourceKind}
-          {date && ` of ${date}`}
-        </a>
-        .
+        {sourceKind === "chat" || sourceKind === "log" ? <a href={memoryLink(source)}>{where}</a> : where}.
       </small>
       <div class="actions">
         <ActionButton
@@ -92,13 +83,16 @@ function draft({
             Share with the team
           </ActionButton>
         )}
-        <a
-          class="button quiet"
-          href={memoryLink("new", { as: kind, text: title, why, scope: isPrivate ? "private" : "shared", draft: id })}
-          aria-label={`Edit: ${title}`}
-        >
-          Edit
-        </a>
+        {/* The form has no fields for a guard, and would drop it. */}
+        {!given.keys && (
+          <a
+            class="button quiet"
+            href={memoryLink("new", { as: kind, text: title, why, scope: isPrivate ? "private" : "shared", draft: id })}
+            aria-label={`Edit: ${title}`}
+          >
+            Edit
+          </a>
+        )}
         <ActionButton
           run={() => call("reject", { id })}
           done="Rejected for good."

@@ -17,6 +17,7 @@ export interface Mark {
 const LANES = ["Compaction", "Brief", "Recall", "Look-back", "Reminder", "Request", "Other"];
 const MOMENTS: Readonly<Record<string, readonly [lane: string, name: string]>> = {
   brief: ["Brief", "Brief"],
+  words: ["Brief", "Your earlier messages"],
   resume: ["Brief", "Changes since it last ran"],
   changes: ["Brief", "Changes since the brief"],
   subagent: ["Brief", "A subagent's brief"],

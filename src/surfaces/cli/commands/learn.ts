@@ -1,0 +1,139 @@
+import { type Command, Option } from "commander";
+import { whoIsCalling } from "../../../core/hosts/hosts.ts";
+import { usageError } from "../../../core/records/memory-error.ts";
+import type { Written } from "../../../core/records/written.ts";
+import { isTerminal } from "../../../core/store/stdio.ts";
+import type { Memory } from "../../../features/api.ts";
+import type { AcceptOptions, DraftInput, Learned } from "../../../features/learn/api.ts";
+import { DRAFT_KINDS } from "../../../features/learn/claim.ts";
+import type { ProjectOrFolder } from "../../../features/sessions/transcripts.ts";
+import { ask, collect, defineCommand, run } from "../command.ts";
+import { shown, writtenText } from "../format.ts";
+import { draftsText, draftText, reportText, synthesisText } from "../learn-format.ts";
+import { style } from "../terminal.ts";
+import { addFactFlags, addLabelledAction, addRuleFlags, addStatementFlags } from "./write.ts";
+
+/** Some hosts give the agent's shell a terminal too. */
+const isPersonAtTerminal = (): boolean => isTerminal("stdout") && whoIsCalling(process.env).by === "person";
+
+interface LearnFlags {
+  budget?: number;
+  all?: boolean;
+  peek?: boolean;
+}
+
+/** A person's report is of all the evidence, and leaves it for the agent to read. */
+export async function runLearn({ budget, all, peek }: LearnFlags, command: Command): Promise<void> {
+  const { learn } = await import("../../../features/learn/learn.ts");
+  const isReport = isPersonAtTerminal() && !command.optsWithGlobals().json;
+  let hasProject = false;
+  const gather = (place: ProjectOrFolder): Promise<Learned> => {
+    hasProject = "places" in place;
+    return learn(place, { budgetTokens: budget, all: all || isReport, peek: peek || isReport });
+  };
+  await ask(command, gather, (learned) => (isReport ? reportText(learned, hasProject) : learned.text));
+}
+
+/** With several ids, all are looked up first, so that a mistyped one saves none. */
+async function acceptAll(memory: Memory, ids: readonly string[], options: AcceptOptions): Promise<Written | Written[]> {
+  const [only] = ids;
+  if (only && ids.length === 1) return memory.drafts.accept(only, options);
+  if (options.text || options.supersedes)
+    throw usageError("--text and --supersedes are for one draft.", "Accept that one by itself.");
+  const waiting = await memory.drafts();
+  const unknown = ids.find((id) => waiting.filter((draft) => draft.id.startsWith(id.toLowerCase())).length !== 1);
+  if (unknown)
+    throw usageError(`"${unknown}" names no one draft that waits. Nothing was saved.`, "See `memslip drafts`.");
+  const saved: Written[] = [];
+  for (const id of ids) saved.push(await memory.drafts.accept(id, options));
+  return saved;
+}
+
+export function addLearnCommands(program: Command): void {
+  defineCommand(program, "learn", "Find what you keep repeating and what keeps failing. It needs no `init`", [
+    "memslip learn",
+    "memslip learn --budget 4000 --json",
+  ])
+    .option("--budget <tokens>", "the most that an agent is given (default: 8000)", Number)
+    .option("--all", "also give what earlier runs gave")
+    .option("--peek", "leave what it gives for the next run too")
+    .action(runLearn);
+
+  defineCommand(program, "synthesize", "Read new chats and logs for drafts and the project summary", [
+    "memslip synthesize",
+  ])
+    .option("--no-model", "use plain cues, even if a model is set")
+    .addOption(new Option("--unasked").hideHelp())
+    .action(async ({ model, unasked }: { model: boolean; unasked?: boolean }, command: Command) => {
+      if (!unasked) return run(command, (memory) => memory.synthesize({ model }), synthesisText);
+      const { synthesizeUnasked } = await import("../../../features/learn/unasked.ts");
+      await run(
+        command,
+        (_, project) => synthesizeUnasked(project),
+        () => "",
+      );
+    });
+
+  const drafts = defineCommand(program, "drafts", "List what was said but never saved, to accept or reject", [
+    "memslip drafts",
+    "memslip drafts accept 7hq2",
+  ]).action((_: unknown, command: Command) =>
+    run(
+      command,
+      (memory) => memory.drafts(),
+      (found) =>
+        found.length ? draftsText(found) : "No drafts wait. Have your agent run `memslip learn` for new ones.",
+    ),
+  );
+
+  const add = defineCommand(drafts, "add <text...>", "Propose a lesson, with the evidence for it", [
+    'memslip drafts add "Add packages with pnpm" --kind rule --source 7hq2m9xk4c --quote "no, use pnpm" --forbid-command "npm install"',
+  ])
+    .addOption(new Option("--kind <kind>", "what it would be saved as").choices(DRAFT_KINDS).makeOptionMandatory())
+    .requiredOption("--source <id>", "the session, log or commit that the quote is from")
+    .requiredOption("--quote <text>", "the exact words of the evidence")
+    .option("--why <text>", "the reason; a decision needs one");
+  addLabelledAction(
+    addStatementFlags(addFactFlags(addRuleFlags(add)), false),
+    "text",
+    (memory, input: DraftInput) => memory.drafts.add(input),
+    (draft) => `Drafted ${draftText(draft)}\n  It waits for the user to accept it.`,
+  );
+
+  defineCommand(drafts, "review", "Go through all the drafts at once", ["memslip drafts review"]).action(
+    async (_: unknown, command: Command) => {
+      if (!isPersonAtTerminal() || !process.stdin.isTTY)
+        throw usageError("A review needs a person at a terminal.", "Use `memslip drafts accept ID...` instead.");
+      await run(command, (await import("../review-drafts.ts")).reviewDrafts, (line) => line);
+    },
+  );
+
+  defineCommand(drafts, "accept <id...>", "Save drafts as records", [
+    "memslip drafts accept 7hq2 m9xk --share",
+    'memslip drafts accept 7hq2 --text "Use pnpm, not npm"',
+  ])
+    .option("--text <text>", "save it in other words")
+    .option("--share", "save it in the repository, although it comes from a private chat or log")
+    .option("--private", "keep it out of the repository, although it comes from a shared log")
+    .option("--supersedes <id>", "a record that it replaces (repeatable)", collect)
+    .action((ids: string[], { json, ...options }: AcceptOptions & { json?: boolean }, command: Command) =>
+      run(
+        command,
+        (memory) => acceptAll(memory, ids, options),
+        (saved) =>
+          [saved]
+            .flat()
+            .map((record) => writtenText("Saved", record))
+            .join("\n"),
+      ),
+    );
+
+  defineCommand(drafts, "reject <id>", "Dismiss a draft for good", ["memslip drafts reject 7hq2"]).action(
+    (id: string, _: unknown, command: Command) =>
+      run(
+        command,
+        (memory) => memory.drafts.reject(id),
+        ({ title }) => `Rejected: ${shown(title)}\n${style.dim("  It will not be drafted again.")}`,
+      ),
+  );
+}
