@@ -37,7 +37,7 @@ test("every view is accessible in both themes, and fits a narrow window", async 
   const page = await inspect(project, {
     document: [`memory/${guide.id}`, "☑ Ticked"],
     now: ["now", "Needs attention"],
-    sessions: ["sessions/66844efa?mark=compaction-1&why=marmot+bucket", "compacted"],
+    sessions: ["sessions/66844efa?mark=compaction-1&why=marmot+bucket", "buried"],
     receipt: ["sessions/66844efa?mark=sent-1", "arrived whole"],
     memory: [`memory/${postgres.id}`, "Git history"],
     search: ["memory?q=carts", "hold prices"],

@@ -37,7 +37,7 @@ test("a draft can be reworded and kept private, or take the place of what it con
   await project.memory.decide({ text: "Use PostgreSQL, not MongoDB", why: "Transactions" });
   const session = claudeSession(project);
   await session.start();
-  await session.turn("Remember that the sandbox is reset every Monday. We use MongoDB, not PostgreSQL.");
+  await session.turn("Remember that the sandbox is reset every Monday. From now on, use MongoDB, not PostgreSQL.");
   await project.memory.synthesize();
   const { page, button, link } = await visit(project);
   await button(/^Share with the team: Use MongoDB/).click();
@@ -102,7 +102,7 @@ test("Sessions opens a mark's receipt and a compaction's discards, and why offer
 
   await page.getByRole("textbox", { name: "Why did it forget…?" }).fill("marmot bucket");
   await button("Ask").click();
-  await textOf(region("Why did it forget…?")).toMatch(/compacted\s+You said this in message 5/);
+  await textOf(region("Why did it forget…?")).toMatch(/buried.*you said this in message 5/s);
   await link("Save as a private rule").click();
   await button("Save").click();
   await soon(() => titlesOf(project, "rule")).toContain("The fixtures for the load test are in the marmot bucket");

@@ -99,6 +99,8 @@ const sessionShape = object({
   askedMs: optional(number()),
   /** The latest hook inputs, where a host may deliver each one twice. */
   heard: optional(array(object({ digest: string(), atMs: number() }))),
+  /** Hashes of the explicit instructions in the latest prompt, which "forget that" would take back. */
+  latestNoted: optional(strings),
   /** Hashes of the person's messages that the summary of a compaction under way quotes. */
   summarised: optional(strings),
   /** Above 0 if the person's earlier messages had no room beside the brief, and no other hook has brought them. */

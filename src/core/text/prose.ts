@@ -3,6 +3,7 @@
 const HEAD_CHARS = 12_000;
 const TAIL_CHARS = 4000;
 const END_LINES = 100;
+const MIN_DOCUMENT_CHARS = 200;
 const FENCED = /^[ \t]*(```|~~~|""")[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const BULLET = /^\s*(?:[-*+•]\s+|\(?\d{1,2}(?:[.)]\s+|[、）]\s*))/;
 /** Quotations, comments, diffs, shell prompts, log lines and stack frames. */
@@ -49,11 +50,13 @@ export function isQuestion(sentence: string): boolean {
 }
 
 /**
- * A prompt up to the start of a document, which is text under two or more Markdown headings. Hosts record a command's
+ * A prompt up to the start of a document, which is a longer text under two or more Markdown headings. Hosts record a command's
  * template, or an approved plan, as if the person had typed it.
  */
 export function beforeDocument(prompt: string): string {
   const unfenced = prompt.replace(FENCED, (block) => " ".repeat(block.length));
   const [first, second] = unfenced.matchAll(/^#{1,4} +\S/gm);
-  return first && second ? prompt.slice(0, first.index) : prompt;
+  // A single "#" may as well start a shell's comment.
+  const isDocument = first && second && /^##+ /m.test(unfenced) && prompt.length - first.index >= MIN_DOCUMENT_CHARS;
+  return isDocument ? prompt.slice(0, first.index) : prompt;
 }

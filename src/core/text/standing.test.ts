@@ -13,6 +13,11 @@ test.each([
   "I like table-driven tests. Do that from now on.",
   "Remember that staging is in Dublin.",
   "You should always rebase first.",
+  "Make sure you never push to main",
+  "Could you always run lint first?",
+  "Secrets must never be logged",
+  "Always embed the fonts",
+  "总是使用中文回复",
   "以后都用中文回答",
   "永远不要直接修改生产数据库。",
 ])("%j is kept word for word", (prompt) => {
@@ -21,7 +26,10 @@ test.each([
 
 test.each([
   ["Fix the login bug. And never log tokens. Then run the tests.", ["And never log tokens."]],
-  ["## Task\nNever write a file.\n## Also\nFrom now on use tabs.", ["From now on use tabs."]],
+  [
+    `## Task\nNever write a file.\n${"Only read. ".repeat(20)}\n## Also\nFrom now on use tabs.`,
+    ["From now on use tabs."],
+  ],
   ["Never do these:\n- force push", ["Never do these: force push"]],
 ])("only the instructions in %j are kept", (prompt, kept) => {
   expect(standingInstructions(prompt)).toEqual(kept);
@@ -31,6 +39,11 @@ test.each([
   "Why does it always crash?",
   "Should we always use UTC?",
   "never mind",
+  "It builds but never finishes",
+  "Never seen this error before, take a look",
+  "I am not sure about going forward with this plan",
+  "Fix the bug where we use name instead of id",
+  "这个测试始终失败",
   "Forget that we always squash.",
   "can we use a map, not a list",
   "We never finished the migration",

@@ -6,17 +6,22 @@ import { beforeDocument, isQuestion, type ProseLine, proseLines, sentencesOf } f
 const MAX_CHARS = 600;
 const MAX_INSTRUCTIONS = 20;
 
-/** Where an order can start. "It always fails" describes, and "always test" orders. */
-const ORDER_START = String.raw`(?:^|[,;:(—–-] ?|\b(?:and|but|also|so|please|we|you (?:should|must)|we (?:should|must)) )[*_]*`;
-const FROM_NOW_ON = /\b(?:from (?:now|here) on|going forward)\b|从现在(?:开始|起)|(?:^|[，,。请])(?:以后|今后)/;
+/** Where an order can start. "It starts and always fails" describes, and "and always test" orders. */
+const CLAUSE_START = "(?:^|[,;:(—–-] ?)(?:(?:and|but|also|so|ok|please) )*[*_]*";
+const ORDER_START = `(?:${CLAUSE_START}|\\b(?:please|(?:you|we) should|must|(?:sure|remember|you) to|(?:sure|can|could) you) )`;
+const FROM_NOW_ON = new RegExp(
+  String.raw`\bfrom (?:now|here) on\b|${CLAUSE_START}going forward\b|\bgoing forward\W*$|从现在(?:开始|起)|(?:^|[，,。请])(?:以后|今后)`,
+);
+/** "Never seen this" and "we never got a reply" tell of the past. */
+const NO_ORDER = String.raw` ?mind| (?:seen|got|had|was|been|did|\w{3,}[^eb\W]ed)\b`;
 
 /** The whole list. Add no pattern to it: a correction in other words is the agent's to save. */
 const CUES = [
   FROM_NOW_ON,
-  new RegExp(String.raw`${ORDER_START}(?:always|never)(?! ?mind| \w\w+[^e\W]ed\b)[*_]* \S`),
-  new RegExp(`${ORDER_START}remember(?: that |: )`),
-  /(?<!can |could |should |shall )\bwe use .{1,60}?(?:,? not |, never | instead of )/,
-  /永远|始终|一律|绝不|(?:^|[，,请])(?:总是[用先要]|记住)|我们用.{1,30}(?:不用|不是)/,
+  new RegExp(String.raw`(?:${ORDER_START}|${CLAUSE_START}we )(?:always|never)(?!${NO_ORDER})[*_]* \S`),
+  new RegExp(`${CLAUSE_START}remember(?: that |: )`),
+  new RegExp(`${CLAUSE_START}we use .{1,60}?(?:,? not |, never | instead of )`),
+  /(?:永远|始终|总是)(?:不要|别|都|要|先|使?用|保持)|一律|绝不|(?:^|[，,请])记住|我们用.{1,30}(?:不用|不是)/,
 ];
 /** Spares most prompts the cost of the closer look. */
 const MAY_HAVE_CUE = /always|never|from (?:now|here) on|going forward|remember|we use|[\u4e00-\u9fff]/i;

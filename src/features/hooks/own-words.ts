@@ -48,15 +48,14 @@ export async function lostWords(project: Project, host: Host, key: string, event
   const session = project.withState((state) => sessions.get(state, key));
   const { said, remains, hasGoneOn } = readOwnWords(project, host, key, event.transcript ?? session?.transcript);
   const isWritten = remains && (event.type !== "start" || !hasGoneOn);
-  const lost = new Set(
-    isWritten ? lostTo(remains, said) : said.filter(({ text }) => !session?.summarised?.includes(derivedId(text))),
-  );
+  const isLost = ({ text }: Said): boolean => !session?.summarised?.includes(derivedId(text));
+  const lost = new Set((isWritten ? lostTo(remains, said) : said.filter(isLost)).map(({ index }) => index));
   const notes = allForgotten(project).filter(({ kind }) => kind !== "summary");
   const isForgotten = ({ text, atMs = 0 }: Said): boolean =>
     text.includes(PURGED) || notes.some((note) => note.atMs >= atMs && retells(note, text));
   const clean: Said[] = [];
   for (const each of await withoutDeleted(project, key, worthKeeping(said).slice(-MAX_MESSAGES))) {
-    if (!lost.has(each) || isForgotten(each)) continue;
+    if (!lost.has(each.index) || isForgotten(each)) continue;
     clean.push({ ...each, text: await scrubbed(each.text), refused: each.refused && (await scrubbed(each.refused)) });
   }
   return clean;

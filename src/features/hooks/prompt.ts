@@ -1,6 +1,7 @@
 // Finds a prompt's goal and standing instructions, and answers requests to remember or forget.
 
 import type { Project } from "../../core/project/project.ts";
+import { derivedId } from "../../core/records/hash.ts";
 import { STATEMENT_KINDS } from "../../core/records/record.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { sessions } from "../../core/store/topics.ts";
@@ -12,7 +13,7 @@ import { isChatter } from "../search/recall/gate.ts";
 import { recordsAbout } from "../search/retrieve.ts";
 import { requestIn } from "../sessions/digest.ts";
 import { allUnsaved, endInstructions, noteInstructions } from "../sessions/instructions.ts";
-import { takenBackBy } from "../sessions/own-words.ts";
+import { retractionIn } from "../sessions/own-words.ts";
 import { commandPointer, saveRequest } from "./requests.ts";
 import { type HookTurn, send } from "./turn.ts";
 
@@ -61,8 +62,12 @@ export function notePrompt(turn: HookTurn, prompt: string, { instructions, goal 
   if (prompt.length > MAX_CHATTER_CHARS || !isChatter(parseQuery(prompt).terms)) session.workedMs = reader.nowMs;
   const ids = noteInstructions(turn.state, turn.sessionKey, instructions, reader.nowMs);
   const request = memoryRequest(prompt);
-  const isTakenBack = takenBackBy(prompt);
-  if (isTakenBack) endInstructions(turn.state, ({ text = "" }) => !instructions.includes(text) && isTakenBack(text));
+  const retraction = retractionIn(prompt);
+  const isTakenBack = (text = ""): boolean =>
+    !instructions.includes(text) &&
+    Boolean(retraction?.takesBack(text, session.latestNoted?.includes(derivedId(text)) ?? false));
+  if (retraction) endInstructions(turn.state, ({ text }) => isTakenBack(text));
+  session.latestNoted = instructions.map(derivedId);
   const records = request ? findMatching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.
   if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))

@@ -6,7 +6,7 @@ import { readFresh } from "../../core/project/read.ts";
 import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { clip } from "../../core/records/lines.ts";
-import { MemoryError } from "../../core/records/memory-error.ts";
+import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { formatDate } from "../../core/records/times.ts";
 import { writeFailure } from "../../core/store/files/write-file.ts";
@@ -16,7 +16,7 @@ import { cleanCues } from "../save/cues.ts";
 import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "../save/input.ts";
 import { labelFields } from "../save/labels.ts";
 import { findCommit } from "../search/history/commits.ts";
-import { ownWordsReader } from "../sessions/own-words.ts";
+import { ownWordsReader, worthKeeping } from "../sessions/own-words.ts";
 import { workspaceOf } from "../sessions/transcripts.ts";
 import type { Draft, DraftInput } from "./api.ts";
 import { comparableQuote, MIN_QUOTE_BYTES, type Remark } from "./claim.ts";
@@ -38,9 +38,14 @@ async function remarksIn({ steps, standing, hostId, ...origin }: PastSession): P
     add(step);
     if (step.type === "tool") commands.set(step.id, step.command);
     if (step.type === "result" && step.failed)
-      failures.push({ ...origin, by: "agent", text: `${commands.get(step.id) ?? ""}\n${step.text}` });
+      failures.push({
+        ...origin,
+        by: "agent",
+        atMs: step.atMs ?? origin.atMs,
+        text: `${commands.get(step.id) ?? ""}\n${step.text}`,
+      });
   }
-  const said = (await standing(words.said)).map(
+  const said = (await standing(worthKeeping(words.said))).map(
     ({ text, atMs = origin.atMs }): Remark => ({ ...origin, by: "person", text, atMs }),
   );
   return [...said, ...failures];
@@ -88,6 +93,8 @@ export async function addDraft(project: Project, input: DraftInput): Promise<Dra
     Object.entries({ ...given, when: cleanCues(given.when) }).filter(([, value]) => [value ?? []].flat().length),
   );
   // What could not be saved is refused now, while the agent is there to mend it.
+  if (kind === "fact" && (await checkGuard(given)))
+    throw usageError("A fact cannot have a guard.", "Give --kind rule, or leave the guard out.");
   const hint = `A draft takes the flags of \`memslip ${COMMANDS[kind]}\`.`;
   parseInput("drafts add", INPUTS[kind], { text, ...(kind === "decision" && { why }), ...keys }, hint);
   await checkGuard(given);

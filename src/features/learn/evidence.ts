@@ -43,6 +43,9 @@ function groupOf(sort: EvidenceSort, members: Occurrence[]): Group[] {
   return example ? [{ sort, example, members, sessions: new Set(members.map(({ source }) => source)).size }] : [];
 }
 
+/** A prompt's terms, without the numbers by which people pick from a list. */
+const wordsIn = (text: string): string[] => termsOf(text).filter((term) => !/^\d\d?$/.test(term));
+
 const worthOf = (terms: Iterable<string>): number => [...terms].reduce((sum, term) => sum + tellingness(term), 0);
 
 /** Each prompt joins the group whose first prompt it is most like, or starts one. */
@@ -51,7 +54,7 @@ function alike(prompts: readonly Occurrence[]): Occurrence[][] {
   const clusters: Cluster[] = [];
   const byTerm = new Map<string, Cluster[]>();
   for (const prompt of prompts) {
-    const terms = new Set(termsOf(prompt.text));
+    const terms = new Set(wordsIn(prompt.text));
     const shared = new Map<Cluster, number>();
     for (const term of terms)
       for (const cluster of byTerm.get(term)?.slice(-MAX_COMPARED) ?? [])
@@ -101,7 +104,7 @@ export function groupsOf(occurrences: readonly Occurrence[]): Group[] {
     alike(ofSort(sort))
       .flatMap((members) => groupOf(sort, members))
       .sort(byCount);
-  const prompts = grouped("prompt").filter(({ example }) => termsOf(example.text).length >= MIN_TERMS);
+  const prompts = grouped("prompt").filter(({ example }) => wordsIn(example.text).length >= MIN_TERMS);
   const rank = promptRanking(ofSort("prompt"));
   const single = prompts.filter(({ sessions }) => sessions === 1).map((group) => ({ group, rank: rank(group) }));
   return [

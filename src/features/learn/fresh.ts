@@ -4,6 +4,7 @@ import type { Project } from "../../core/project/project.ts";
 import { clip, oneLine, printable } from "../../core/records/lines.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { drafts, givenEvidence } from "../../core/store/topics.ts";
+import { keyWordsOf } from "../../core/text/compare.ts";
 import { findForFailure } from "../search/recall/failures.ts";
 import { type Group, hashOf } from "./evidence.ts";
 import { noveltyTest } from "./known.ts";
@@ -44,6 +45,8 @@ function notCovered(project: Project, groups: readonly Group[]): Promise<Group[]
         const { text, command = "" } = example;
         if (quoted.some((quote) => text.includes(quote))) return false;
         if (sort === "error" && findForFailure(reader, command, text).length) return false;
+        // "What are you doing?" has no word to compare, and the command that it refused says the rest.
+        if (sort === "refusal" && !keyWordsOf(text).terms.length) return true;
         return isNews({ kind: "rule", title: text, quote: text, remark: example });
       });
     }),

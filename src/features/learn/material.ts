@@ -18,7 +18,7 @@ const TASK = `${MARK} Evidence from this project's past sessions and git history
 Find the lessons that would spare the user a repeat or a correction. Most lines hold none. Propose each one:
 \`memslip drafts add "LESSON" --kind rule|decision|fact --source ID --quote "EXACT WORDS" --when "WORD, PHRASE"\`
 ID is in brackets. --when takes words of a later request or error that should bring it back. A decision needs --why.
-Where code can check a rule, add a guard: --forbid TEXT with --path GLOB, --forbid-command COMMAND, or --require COMMAND with --before COMMAND.
+Where code can check a rule, add a guard: --forbid TEXT with --path GLOB, --forbid-command COMMAND, or --require COMMAND with --before COMMAND. A COMMAND matches by whole words, or as /REGEX/.
 Then list the drafts for the user. Accept only those that they agree to, with \`memslip drafts accept ID... --share\`. They can also run \`memslip drafts review\`.
 `;
 
@@ -62,6 +62,6 @@ export function materialText(evidence: readonly Evidence[], chores: Chores, hasA
     const lines = evidence.filter((each) => each.sort === sort).map(evidenceLine);
     return lines.length || hasAllHeadings ? `\n## ${HEADINGS[sort]}\n${lines.join("")}` : "";
   });
-  const nothing = `${MARK} There is no new evidence. \`memslip learn --all\` includes what earlier runs gave.\n`;
+  const nothing = `${MARK} There is no evidence that a record, a draft or an earlier run does not cover.\n`;
   return (evidence.length || hasAllHeadings ? TASK : nothing) + choresText(chores) + sections.join("");
 }

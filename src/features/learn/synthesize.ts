@@ -7,6 +7,7 @@ import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { writeFailure } from "../../core/store/files/write-file.ts";
 import { catchUp } from "../sessions/catch-up.ts";
+import { isEnded } from "../sessions/instructions.ts";
 import { pruneState } from "../sessions/retention.ts";
 import type { Synthesis, SynthesizeOptions } from "./api.ts";
 import type { Claim } from "./claim.ts";
@@ -30,7 +31,10 @@ function keepClaims(project: Project, claims: readonly Claim[], excerpts?: reado
     project.withState((state) => {
       noteRemovedLines(project, state);
       const summary = parseSummary(textIfPlain(project.places.summaryFile) ?? "").map(({ text }) => text);
-      const news = claims.filter(noveltyTest(project, reader, state, summary));
+      const sessionOf = (id: string): string => excerpts?.find(({ source }) => source.id === id)?.source.session ?? "";
+      // The chat still has an instruction that was rewound or taken back.
+      const standing = claims.filter(({ quote, remark }) => !isEnded(state, sessionOf(remark.source), quote));
+      const news = standing.filter(noveltyTest(project, reader, state, summary));
       const addDraft = draftAdder(project, state, excerpts === undefined);
       const added = news.flatMap(({ kind, ...claim }) => (kind !== "summary" && addDraft({ ...claim, kind })) || []);
       const lines = news.filter(({ kind }) => kind === "summary");

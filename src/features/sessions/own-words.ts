@@ -3,7 +3,7 @@
 import type { Step } from "../../core/hosts/steps.ts";
 import { withoutPunctuation } from "../../core/text/compare.ts";
 import { memoryRequest } from "../../core/text/cues.ts";
-import { beforeDocument } from "../../core/text/prose.ts";
+import { beforeDocument, proseLines, sentencesOf } from "../../core/text/prose.ts";
 import { parseQuery } from "../../core/text/query.ts";
 import { subjectOf } from "../../core/text/subject.ts";
 import { isChatter } from "../search/recall/gate.ts";
@@ -14,7 +14,14 @@ const MAX_CHATTER_CHARS = 80;
 /** A summary that quotes this much of a prompt's start has kept the prompt. */
 const COMPARED_CHARS = 600;
 
+/** A summary can hold a message that is shorter than this by chance, and mean the opposite. */
+const MIN_QUOTED_CHARS = 16;
+const FORGET = /forget (?:that|what)|忘/i;
+const FORGET_LATEST = /^(?:\w+,? ){0,2}forget (?:that|what i (?:just )?said)(?:[,.!]|$)/i;
+
 export interface Said {
+  /** Its place among the session's messages. */
+  index?: number;
   text: string;
   atMs?: number | undefined;
   id?: string | undefined;
@@ -61,7 +68,14 @@ export function ownWordsReader(): { words: OwnWords; add: (step: Step) => void }
       const { atMs, id, isRefusal } = step;
       // A slice keeps its whole source text in memory, so it is copied.
       const text = Buffer.from(beforeDocument(step.text).slice(0, MAX_CHARS).trim()).toString();
-      words.said.push({ text, atMs, id, isRefusal, refused: isRefusal ? refused : undefined });
+      words.said.push({
+        index: words.said.length,
+        text,
+        atMs,
+        id,
+        isRefusal,
+        refused: isRefusal ? refused : undefined,
+      });
     } else if (step.type === "rewind") {
       const from = rewoundFrom(words.said, step);
       if (from >= 0) words.undone.push(...words.said.splice(from));
@@ -85,17 +99,34 @@ const comparable = (text: string): string => withoutPunctuation(text.toLowerCase
 /** The messages that the model no longer has in the person's words. */
 export function lostTo({ after, keptIds, texts }: Remains, said: readonly Said[]): Said[] {
   const kept = comparable(texts.join("\n"));
-  return said
-    .slice(0, after)
-    .filter(({ id, text }) => !keptIds.includes(id ?? "") && !kept.includes(comparable(text.slice(0, COMPARED_CHARS))));
+  const isKept = ({ id, text }: Said): boolean => {
+    const start = comparable(text.slice(0, COMPARED_CHARS));
+    return (
+      keptIds.includes(id ?? "") || texts.includes(text) || (start.length >= MIN_QUOTED_CHARS && kept.includes(start))
+    );
+  };
+  return said.slice(0, after).filter((each) => !isKept(each));
 }
 
-/** What a request such as "Forget what I said about tabs" takes back. "Forget the tests, just ship it" is no such request. */
-export function takenBackBy(prompt: string): ((text: string) => boolean) | undefined {
-  const request = memoryRequest(prompt);
-  if (request?.verb !== "forget" || !/forget (?:that|what)|忘/i.test(prompt)) return undefined;
-  const subject = subjectOf(request.subject);
-  return (text) => subject.shareIn(text) > 0;
+interface Retraction {
+  /** The prompt without the request. */
+  rest: string;
+  /** Whether it takes a text back. `isLatest` says that the text was in the prompt just before. */
+  takesBack(text: string, isLatest: boolean): boolean;
+}
+
+/** A request such as "Forget what I said about tabs". "Forget the tests, just ship it" is none. */
+export function retractionIn(prompt: string): Retraction | undefined {
+  if (!FORGET.test(prompt)) return undefined;
+  const sentences = proseLines(prompt).flatMap(({ text }) => sentencesOf(text));
+  const sentence = sentences.find(
+    (each) => FORGET_LATEST.test(each) || (FORGET.test(each) && memoryRequest(each)?.verb === "forget"),
+  );
+  if (!sentence) return undefined;
+  const rest = prompt.replace(sentence, "").trim();
+  if (FORGET_LATEST.test(sentence)) return { rest, takesBack: (_, isLatest) => isLatest };
+  const subject = subjectOf(memoryRequest(sentence)?.subject ?? "");
+  return { rest, takesBack: (text) => subject.shareIn(text) > 0 };
 }
 
 function saysNothing(text: string): boolean {
@@ -105,10 +136,11 @@ function saysNothing(text: string): boolean {
 /** Without chatter, bare commands, requests to forget, and what those took back. */
 export function worthKeeping<Item extends Said>(said: readonly Item[]): Item[] {
   let kept: Item[] = [];
-  for (const each of said) {
-    const isTakenBack = takenBackBy(each.text);
-    if (isTakenBack) kept = kept.filter(({ text }) => !isTakenBack(text));
-    else if ((each.isRefusal && each.text) || !saysNothing(each.text)) kept.push(each);
+  for (const [index, each] of said.entries()) {
+    const retraction = retractionIn(each.text);
+    if (retraction) kept = kept.filter((old) => !retraction.takesBack(old.text, old === said[index - 1]));
+    const text = retraction?.rest ?? each.text;
+    if ((each.isRefusal && text) || !saysNothing(text)) kept.push(retraction ? { ...each, text } : each);
   }
   return kept;
 }

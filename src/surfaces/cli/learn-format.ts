@@ -10,7 +10,8 @@ const SHOWN_DRAFTS = 20;
 
 export function draftText(draft: Draft): string {
   const { id, kind, title, why, quote, saidBy, source, sourceKind, date } = draft;
-  const where = `${saidBy === "person" ? "a person" : "an agent"}, in ${sourceKind} ${source}${date ? ` of ${date}` : ""}`;
+  const other = sourceKind === "log" || !draft.keys ? "an agent" : "a failed command";
+  const where = `${saidBy === "person" ? "a person" : other}, in ${sourceKind} ${source}${date ? ` of ${date}` : ""}`;
   return [
     `${style.cyan(id)}  ${style.dim(kind.padEnd(8))}  ${shown(title)}${draft.private ? style.yellow(" (private)") : ""}`,
     ...(why && !quote.includes(why) ? [`Why: ${shown(why)}`] : []),
@@ -69,13 +70,16 @@ export function reportText({ evidence, read }: Learned, hasProject: boolean): st
     const own = evidence.filter(({ sort }) => sorts.includes(sort)).sort((a, b) => b.sessions - a.sessions);
     const rows = own
       .slice(0, lines)
-      .map(({ sessions, quote }) => `${style.cyan(`${sessions}×`.padStart(5))}  ${clip(shown(quote), width)}`);
+      .map(
+        ({ sessions, quote, sort, command }) =>
+          `${style.cyan(`${sessions}×`.padStart(5))}  ${clip(shown(sort === "refusal" && command ? `"${quote}", to: ${command}` : quote), width)}`,
+      );
     return own.length ? [`${style.bold(heading)} ${style.dim(`(${own.length})`)}`, ...rows] : [];
   });
   const dropped = `${plural(read.compactions, "compaction")} dropped ${withThousands(read.dropped)} of your messages.`;
   const first = hasProject ? "Tell" : "Run `memslip init`, then tell";
   return [
-    `Read ${plural(read.sessions, "session")} and ${plural(read.commits, "commit")}.${parts.length ? " A count is of sessions." : " Nothing recurs in them."}`,
+    `Read ${plural(read.sessions, "session")} and ${plural(read.commits, "commit")}.${parts.length ? " 3× means in three sessions." : " Nothing recurs in them."}`,
     "",
     ...parts,
     ...(read.dropped ? [style.bold(dropped)] : []),

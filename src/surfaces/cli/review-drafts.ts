@@ -16,7 +16,7 @@ export async function reviewDrafts(memory: Memory): Promise<string> {
   const options = drafts.map((draft) => ({
     value: draft.id,
     label: clip(shown(draft.title), 100),
-    hint: clip(shown(draftKeys(draft)[0] ?? draft.kind), 60),
+    hint: clip(shown([`"${clip(draft.quote, 70)}"`, ...draftKeys(draft)].join("; ")), 160),
   }));
   const ids = await multiselect({
     message: "Which should be saved? Space picks one, and A all.",

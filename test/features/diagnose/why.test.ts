@@ -151,7 +151,7 @@ describe("was it sent?", () => {
     );
     await session.turn("retry webhooks");
     await session.turn("The staging box is called marmot");
-    await session.compact("The staging box is marmot.");
+    await session.compact("The staging box is called marmot.");
     expect(await why("stripe events arrive twice")).toMatchObject(
       finding("compacted", /memslip sent log \w+, "Retry webhooks", at message 1, and it arrived/),
     );

@@ -17,7 +17,7 @@ async function talked(...prompts) {
 
 describe("after a compaction", () => {
   test("the person's messages come back in order and once, without chatter, secrets or a command's template", async () => {
-    const template = "## Purpose\n\nAudit the checkout.\n\n## Steps\n\n- NEVER write to any file";
+    const template = `## Purpose\n\n${"Audit the checkout. ".repeat(10)}\n\n## Steps\n\n- NEVER write to any file`;
     const { project, session } = await talked(
       GERMAN,
       "ok thanks",
@@ -41,9 +41,9 @@ describe("after a compaction", () => {
   });
 
   test("what the summary quotes is left out, and the summariser is asked to quote", async () => {
-    const { session } = await talked(GERMAN, "Add the refund page");
+    const { session } = await talked(GERMAN, "Add the refund page now");
     expect((await session.hook("PreCompact.auto")).text).toMatch(/^Keep the user's .* word for word/);
-    const { context } = await session.compact('The user said: "add the refund page".');
+    const { context } = await session.compact('The user said: "add the refund page now".');
     expect(wordsIn(context)).toEqual([GERMAN]);
   });
 
@@ -67,12 +67,22 @@ describe("after a compaction", () => {
     const { context } = await session.compact();
     expect(wordsIn(context)).toEqual([GERMAN, "Add the refund page"]);
     expect(context + (await project.memory.brief()).text).not.toMatch(/MongoDB|tables/);
+    expect((await project.memory.synthesize()).drafts).toEqual([]);
   });
 
   test("a request to forget is not kept, and takes back what it is about", async () => {
     const { project, session } = await talked("Always indent with tabs.", GERMAN, "Forget what I said about tabs.");
     expect(wordsIn((await session.compact()).context)).toEqual([GERMAN]);
     expect((await project.memory.brief()).text).not.toContain("own words");
+  });
+
+  test("a bare request to forget takes back the message before it, and the rest of its own stays", async () => {
+    const comments = "run this: # install npm ci # build npm run build";
+    const { project, session } = await talked(GERMAN, "Always use yarn here.", "Forget that. Leave prod alone.");
+    await session.turn(comments.replaceAll(" #", "\n#"));
+    expect(wordsIn((await session.compact()).context)).toEqual([GERMAN, "Leave prod alone.", comments]);
+    expect((await project.memory.brief()).text).not.toContain("yarn");
+    expect((await project.memory.synthesize()).drafts).toEqual([]);
   });
 
   test("what was forgotten from memory does not return", async () => {

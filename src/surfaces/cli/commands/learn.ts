@@ -43,7 +43,10 @@ async function acceptAll(memory: Memory, ids: readonly string[], options: Accept
   const waiting = await memory.drafts();
   const unknown = ids.find((id) => waiting.filter((draft) => draft.id.startsWith(id.toLowerCase())).length !== 1);
   if (unknown)
-    throw usageError(`"${unknown}" names no one draft that waits. Nothing was saved.`, "See `memslip drafts`.");
+    throw usageError(
+      `"${unknown}" is the id of no waiting draft, or of several. Nothing was saved.`,
+      "See `memslip drafts`.",
+    );
   const saved: Written[] = [];
   for (const id of ids) saved.push(await memory.drafts.accept(id, options));
   return saved;
