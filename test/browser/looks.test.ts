@@ -43,7 +43,7 @@ test("every view is accessible in both themes, and fits a narrow window", async 
     search: ["memory?q=carts", "hold prices"],
     edit: [`memory/${rule.id}?edit=1`, "Markdown of"],
     supersede: [`memory/new?as=decision&supersedes=${postgres.id}`, "This will retire"],
-    summary: ["memory/summary", "public beta"],
+    summary: ["memory/summary", "guest carts should expire"],
     tasks: ["tasks", "Recently done"],
   });
   await page.evaluate(`document.querySelector("main").append(document.createElement("input"))`);

@@ -43,7 +43,8 @@ test("a draft can be reworded and kept private, or take the place of what it con
   await button(/^Share with the team: Use MongoDB/).click();
   await textOf(page.locator(".toast")).toContain('It resembles the decision "Use PostgreSQL, not MongoDB".');
   await button("Supersede that").click();
-  await soon(() => titlesOf(project, "decision")).toEqual(["Use MongoDB, not PostgreSQL"]);
+  await soon(() => titlesOf(project, "decision")).toEqual([]);
+  expect(await titlesOf(project, "rule")).toEqual(["Use MongoDB, not PostgreSQL"]);
 
   await link(/^Edit: The sandbox/).click();
   await page.getByLabel(/^Text/).fill("Test payments vanish weekly");

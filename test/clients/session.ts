@@ -15,8 +15,8 @@ function textOf(value) {
 
 /** Runs a real client in a project, against the mock model. `turns` holds what the model was sent each time. */
 export async function session(project, options = {}) {
-  const { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME } = project.env;
-  const env = { PATH, MEMSLIP_HOME, GIT_AUTHOR_NAME, ...options.env };
+  const { PATH, MEMSLIP_HOME, MEMSLIP_NO_SYNTHESIS, GIT_AUTHOR_NAME } = project.env;
+  const env = { PATH, MEMSLIP_HOME, MEMSLIP_NO_SYNTHESIS, GIT_AUTHOR_NAME, ...options.env };
   const result = await runHost({ host: "claude", project: project.root, ...options, env });
   // A client that is closing can still write to its home.
   onTestFinished(() => vi.waitFor(() => rmSync(result.dir, { recursive: true, force: true }), { timeout: 10_000 }));
