@@ -84,3 +84,8 @@ export function shellWord(text: string): string {
   if (/^[\w./][\w./-]*$/.test(line)) return line;
   return /["$`\\!]/.test(line) ? `'${line.replaceAll("'", "'\\''")}'` : `"${line}"`;
 }
+
+/** A slice keeps its whole source text in memory, so one that is kept for long is copied. */
+export function copyText(text: string): string {
+  return Buffer.from(text).toString();
+}

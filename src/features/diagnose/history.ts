@@ -2,7 +2,7 @@
 
 import { MARK } from "../../core/budget/entries.ts";
 import type { Step } from "../../core/hosts/steps.ts";
-import { clip } from "../../core/records/lines.ts";
+import { clip, copyText } from "../../core/records/lines.ts";
 import type { Meter } from "../../core/store/topics.ts";
 import { withoutPunctuation } from "../../core/text/compare.ts";
 import { isQuestion, sentencesOf } from "../../core/text/prose.ts";
@@ -137,9 +137,6 @@ function findSighting(
 function pushBounded<Item>(items: Item[], item: Item): void {
   if (items.push(item) > 2 * MAX_KEPT) items.splice(100, MAX_KEPT);
 }
-
-/** A slice keeps its whole source text in memory, so it is copied. */
-const copyText = (text: string): string => Buffer.from(text).toString();
 
 function discard(history: History, { keptIds = [], keptTexts = [] }: Extract<Step, { type: "compaction" }>): void {
   const kept = keptTexts.map((text) => clip(text, 100_000));

@@ -40,7 +40,7 @@ export function sendWordsAlone(turn: HookTurn): void {
   send(turn, after.words);
 }
 
-/** For a host that has no second hook. */
+/** Sends the messages that had no room beside the brief, if no second hook has sent them. */
 export function sendOwedWords(turn: HookTurn): void {
   const { session, project, reader, state, sessionKey } = turn;
   const isOwed = (session.wordsOwed ?? 0) > 0;

@@ -31,20 +31,11 @@ const COMMANDS = { rule: "rule", decision: "decide", fact: "remember" };
 
 /** The person's words, and the commands that failed with their output. The agent's own words prove nothing. */
 async function remarksIn({ steps, standing, hostId, ...origin }: PastSession): Promise<Remark[]> {
-  const { words, add } = ownWordsReader();
-  const commands = new Map<string | undefined, string | undefined>();
   const failures: Remark[] = [];
-  for (const step of await steps()) {
-    add(step);
-    if (step.type === "tool") commands.set(step.id, step.command);
-    if (step.type === "result" && step.failed)
-      failures.push({
-        ...origin,
-        by: "agent",
-        atMs: step.atMs ?? origin.atMs,
-        text: `${commands.get(step.id) ?? ""}\n${step.text}`,
-      });
-  }
+  const { words, add } = ownWordsReader(({ text, atMs = origin.atMs }, command = "") => {
+    failures.push({ ...origin, by: "agent", atMs, text: `${command}\n${text}` });
+  });
+  for (const step of await steps()) add(step);
   const said = (await standing(worthKeeping(words.said))).map(
     ({ text, atMs = origin.atMs }): Remark => ({ ...origin, by: "person", text, atMs }),
   );
@@ -93,11 +84,11 @@ export async function addDraft(project: Project, input: DraftInput): Promise<Dra
     Object.entries({ ...given, when: cleanCues(given.when) }).filter(([, value]) => [value ?? []].flat().length),
   );
   // What could not be saved is refused now, while the agent is there to mend it.
-  if (kind === "fact" && (await checkGuard(given)))
+  const hasGuard = await checkGuard(given);
+  if (kind === "fact" && hasGuard)
     throw usageError("A fact cannot have a guard.", "Give --kind rule, or leave the guard out.");
   const hint = `A draft takes the flags of \`memslip ${COMMANDS[kind]}\`.`;
   parseInput("drafts add", INPUTS[kind], { text, ...(kind === "decision" && { why }), ...keys }, hint);
-  await checkGuard(given);
   const { paths } = labelFields(project, given);
   const remark = await remarkWith(project, source, quote);
   const title = await scrubbed(text);

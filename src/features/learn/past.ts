@@ -4,7 +4,7 @@ import type { Step } from "../../core/hosts/steps.ts";
 import { typedText } from "../../core/hosts/typed.ts";
 import { allForgotten } from "../../core/project/forgotten/notes.ts";
 import { readFresh } from "../../core/project/read.ts";
-import { oneLine } from "../../core/records/lines.ts";
+import { copyText, oneLine } from "../../core/records/lines.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { findGit } from "../../core/store/git.ts";
 import { logCommits } from "../../core/store/git-log.ts";
@@ -66,9 +66,6 @@ export async function pastSessions(workspace: Workspace): Promise<PastSession[]>
   return [...fromFiles, ...fromChats];
 }
 
-/** A slice keeps its whole source text in memory, so it is copied. */
-const copied = (text: string): string => Buffer.from(text).toString();
-
 async function saidOccurrences(origin: Origin, { text, atMs, isRefusal, refused }: Said): Promise<Occurrence[]> {
   const base = { ...origin, by: "person", atMs: atMs ?? origin.atMs } as const;
   if (isRefusal) return [{ ...base, sort: "refusal", text, command: refused }];
@@ -76,7 +73,7 @@ async function saidOccurrences(origin: Origin, { text, atMs, isRefusal, refused 
   const isShort = text.length <= MAX_PROMPT_CHARS && !text.endsWith(":");
   if (!standingInstructions(text).length) return isShort ? [{ ...base, sort: "prompt", text }] : [];
   const instructions = isShort ? [text] : standingInstructions(await scrubbed(text));
-  return instructions.map((each) => ({ ...base, sort: "instruction", text: copied(each) }));
+  return instructions.map((each) => ({ ...base, sort: "instruction", text: copyText(each) }));
 }
 
 export interface Past {
@@ -90,25 +87,19 @@ async function readSession(
   past: Past,
   seen: Set<string>,
 ): Promise<void> {
-  const { words, add } = ownWordsReader();
-  const commands = new Map<string | undefined, string | undefined>();
   const found: Occurrence[] = [];
-  for (const step of await steps()) {
-    add(step);
-    if (step.type === "tool") commands.set(step.id, step.command);
-    if (step.type !== "result") continue;
-    const command = commands.get(step.id);
-    commands.delete(step.id);
-    if (!step.failed || !command) continue;
+  const { words, add } = ownWordsReader((step, command) => {
+    if (!command) return;
     const base = { ...origin, sort: "error", by: "agent", atMs: step.atMs ?? origin.atMs } as const;
     for (const { key, text } of errorLines(step.text))
       found.push({
         ...base,
-        key: copied(key),
-        text: copied(text),
-        command: copied(command.slice(0, MAX_COMMAND_CHARS)),
+        key: copyText(key),
+        text: copyText(text),
+        command: copyText(command.slice(0, MAX_COMMAND_CHARS)),
       });
-  }
+  });
+  for (const step of await steps()) add(step);
   const said = await standing(worthKeeping(words.said));
   for (const each of said) found.push(...(await saidOccurrences(origin, each)));
   // A fork of a session starts with a copy of its messages, times included.

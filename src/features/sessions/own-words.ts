@@ -1,6 +1,7 @@
 // What the person said in a session, and which of it a compaction has taken from the model.
 
 import type { Step } from "../../core/hosts/steps.ts";
+import { copyText } from "../../core/records/lines.ts";
 import { withoutPunctuation } from "../../core/text/compare.ts";
 import { memoryRequest } from "../../core/text/cues.ts";
 import { beforeDocument, proseLines, sentencesOf } from "../../core/text/prose.ts";
@@ -58,23 +59,24 @@ function rewoundFrom(said: readonly Said[], { to, prompts = 0 }: Extract<Step, {
   return prompts > 0 ? (starts.at(-prompts) ?? 0) : -1;
 }
 
-/** `add` takes a transcript's steps in order. */
-export function ownWordsReader(): { words: OwnWords; add: (step: Step) => void } {
+type FailureListener = (result: Extract<Step, { type: "result" }>, command: string | undefined) => void;
+
+/** `add` takes a transcript's steps in order. `onFailure` is told of each tool call that failed. */
+export function ownWordsReader(onFailure?: FailureListener): { words: OwnWords; add: (step: Step) => void } {
   const words: OwnWords = { said: [], undone: [], compactions: 0, remains: undefined, hasGoneOn: false };
   const commands = new Map<string | undefined, string | undefined>();
-  let refused: string | undefined;
+  let latestCommand: string | undefined;
   const add = (step: Step): void => {
     if (step.type === "person") {
       const { atMs, id, isRefusal } = step;
-      // A slice keeps its whole source text in memory, so it is copied.
-      const text = Buffer.from(beforeDocument(step.text).slice(0, MAX_CHARS).trim()).toString();
+      const text = copyText(beforeDocument(step.text).slice(0, MAX_CHARS).trim());
       words.said.push({
         index: words.said.length,
         text,
         atMs,
         id,
         isRefusal,
-        refused: isRefusal ? refused : undefined,
+        refused: isRefusal ? latestCommand : undefined,
       });
     } else if (step.type === "rewind") {
       const from = rewoundFrom(words.said, step);
@@ -86,8 +88,9 @@ export function ownWordsReader(): { words: OwnWords; add: (step: Step) => void }
     } else if (step.type === "summary") words.remains?.texts.push(step.text);
     else if (step.type === "tool") commands.set(step.id, step.command);
     else if (step.type === "result") {
-      refused = commands.get(step.id);
+      latestCommand = commands.get(step.id);
       commands.delete(step.id);
+      if (step.failed) onFailure?.(step, latestCommand);
     }
     words.hasGoneOn ||= step.type === "agent" || step.type === "tool";
   };
