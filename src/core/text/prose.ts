@@ -60,3 +60,11 @@ export function beforeDocument(prompt: string): string {
   const isDocument = first && second && /^##+ /m.test(unfenced) && prompt.length - first.index >= MIN_DOCUMENT_CHARS;
   return isDocument ? prompt.slice(0, first.index) : prompt;
 }
+
+/** Keeps only the start and the end of a huge prompt, because its middle is pasted text. Cut words are dropped. */
+export function shortenPrompt(prompt: string, endChars: number): string {
+  if (prompt.length <= 2 * endChars) return prompt;
+  const start = prompt.slice(0, endChars).replace(/\s\S{0,500}$/, "");
+  const end = prompt.slice(-endChars).replace(/^\S{0,500}/, "");
+  return `${start}\n${end}`;
+}

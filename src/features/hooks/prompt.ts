@@ -13,7 +13,7 @@ import { isChatter } from "../search/recall/gate.ts";
 import { recordsAbout } from "../search/retrieve.ts";
 import { requestIn } from "../sessions/digest.ts";
 import { allUnsaved, endInstructions, noteInstructions } from "../sessions/instructions.ts";
-import { retractionIn } from "../sessions/own-words.ts";
+import { CHANGE_OF_MIND, retractionIn, reverses } from "../sessions/own-words.ts";
 import { commandPointer, saveRequest } from "./requests.ts";
 import { type HookTurn, send } from "./turn.ts";
 
@@ -67,6 +67,8 @@ export function notePrompt(turn: HookTurn, prompt: string, { instructions, goal 
     !instructions.includes(text) &&
     Boolean(retraction?.takesBack(text, session.latestNoted?.includes(derivedId(text)) ?? false));
   if (retraction) endInstructions(turn.state, ({ text }) => isTakenBack(text));
+  if (CHANGE_OF_MIND.test(prompt))
+    endInstructions(turn.state, ({ text = "" }) => !instructions.includes(text) && reverses(prompt, text));
   session.latestNoted = instructions.map(derivedId);
   const records = request ? findMatching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.

@@ -13,6 +13,7 @@ import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { State } from "../../core/store/state.ts";
 import { type GuardEvent, type Sent, sessions, windows } from "../../core/store/topics.ts";
+import { shortenPrompt } from "../../core/text/prose.ts";
 import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
 import { saveEvents } from "../guards/events.ts";
@@ -56,14 +57,6 @@ interface TurnInput {
   lostWords: LostWords | undefined;
   /** Whether to check that the quoted records still match their files. */
   checksQuoted: boolean;
-}
-
-/** Keeps only the start and the end of a huge prompt, because its middle is pasted text. Cut words are dropped. */
-function shortenPrompt(prompt: string): string {
-  if (prompt.length <= 2 * PROMPT_END_CHARS) return prompt;
-  const start = prompt.slice(0, PROMPT_END_CHARS).replace(/\s\S{0,500}$/, "");
-  const end = prompt.slice(-PROMPT_END_CHARS).replace(/^\S{0,500}/, "");
-  return `${start}\n${end}`;
 }
 
 /** Loads the session and the agent's window from the state, or starts new ones. */
@@ -212,7 +205,8 @@ async function readLostWords(project: Project, host: Host, key: string, event: H
 
 /** `inputDigest` identifies the hook's input. It is given where the host may run the hook twice for one event. */
 export async function respond(project: Project, host: Host, given: HostEvent, inputDigest?: string): Promise<Reply> {
-  const event = given.type === "prompt" ? { ...given, text: typedText(shortenPrompt(given.text)) } : given;
+  const event =
+    given.type === "prompt" ? { ...given, text: typedText(shortenPrompt(given.text, PROMPT_END_CHARS)) } : given;
   const key = sessionKey(host, event.session);
   if (event.type === "summary") {
     (await import("./own-words.ts")).noteSummary(project, host, key, event, event.text);

@@ -2,21 +2,22 @@
 
 import type { Step } from "../../core/hosts/steps.ts";
 import { copyText } from "../../core/records/lines.ts";
-import { withoutPunctuation } from "../../core/text/compare.ts";
+import { contradicts, keyWordsOf, shareIn, withoutPunctuation } from "../../core/text/compare.ts";
 import { memoryRequest } from "../../core/text/cues.ts";
-import { beforeDocument, proseLines, sentencesOf } from "../../core/text/prose.ts";
+import { beforeDocument, isQuestion, proseLines, sentencesOf, shortenPrompt } from "../../core/text/prose.ts";
 import { parseQuery } from "../../core/text/query.ts";
 import { subjectOf } from "../../core/text/subject.ts";
 import { isChatter } from "../search/recall/gate.ts";
 
-/** A text is cut to size only after its secrets are removed, since half a key is not recognised. This much is kept. */
-const MAX_CHARS = 6000;
+/** This much of each end of a huge message is kept. Far less is sent, and only after its secrets are removed. */
+const END_CHARS = 6000;
 const MAX_CHATTER_CHARS = 80;
 /** A summary that quotes this much of a prompt's start has kept the prompt. */
 const COMPARED_CHARS = 600;
 
 /** A summary can hold a message that is shorter than this by chance, and mean the opposite. */
 const MIN_QUOTED_CHARS = 16;
+export const CHANGE_OF_MIND = /(?:^|[.!\n] *)actually\b|\bafter all\b|\bchanged my mind\b/i;
 const FORGET = /forget (?:that|what)|忘/i;
 const FORGET_LATEST = /^(?:\w+,? ){0,2}forget (?:that|what i (?:just )?said)(?:[,.!]|$)/i;
 
@@ -69,7 +70,7 @@ export function ownWordsReader(onFailure?: FailureListener): { words: OwnWords; 
   const add = (step: Step): void => {
     if (step.type === "person") {
       const { atMs, id, isRefusal } = step;
-      const text = copyText(beforeDocument(step.text).slice(0, MAX_CHARS).trim());
+      const text = copyText(shortenPrompt(beforeDocument(step.text), END_CHARS).trim());
       words.said.push({
         index: words.said.length,
         text,
@@ -130,6 +131,16 @@ export function retractionIn(prompt: string): Retraction | undefined {
   if (FORGET_LATEST.test(sentence)) return { rest, takesBack: (_, isLatest) => isLatest };
   const subject = subjectOf(memoryRequest(sentence)?.subject ?? "");
   return { rest, takesBack: (text) => subject.shareIn(text) > 0 };
+}
+
+/** Whether a prompt says that the person has changed their mind, and says the opposite of all of an instruction. */
+export function reverses(prompt: string, instruction: string): boolean {
+  const given = keyWordsOf(instruction);
+  return proseLines(prompt)
+    .flatMap(({ text }) => sentencesOf(text))
+    .filter((sentence) => CHANGE_OF_MIND.test(sentence) && !isQuestion(sentence) && !/\byou\b/i.test(sentence))
+    .map(keyWordsOf)
+    .some((said) => shareIn(given, said) === 1 && contradicts(said, given));
 }
 
 function saysNothing(text: string): boolean {

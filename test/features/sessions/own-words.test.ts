@@ -85,6 +85,28 @@ describe("after a compaction", () => {
     expect((await project.memory.synthesize()).drafts).toEqual([]);
   });
 
+  test("a huge message comes back with its real end, and with no piece of a key", async () => {
+    const key = `ghp_${"a1B2c3".repeat(6)}`;
+    const { session } = await talked(
+      `${"log line ".repeat(664)}${key} ${"log line ".repeat(900)}and keep the lock file`,
+    );
+    const { context } = await session.compact();
+    expect(wordsIn(context)).toEqual([expect.stringMatching(/ … .*and keep the lock file$/)]);
+    expect(context).not.toContain("a1B2");
+  });
+
+  test.each([
+    ["Actually use semicolons after all, I changed my mind", false],
+    ["actually, use semicolons", false],
+    ["Actually you used semicolons again", true],
+    ["Actually, add the refund page", true],
+    ["remove the semicolons in a.ts", true],
+  ])("after %j, the instruction against semicolons holds: %s", async (prompt, holds) => {
+    const { project } = await talked("Never use semicolons.", prompt);
+    expect((await project.memory.brief()).text.includes('"Never use semicolons."')).toBe(holds);
+    expect((await project.memory.synthesize()).drafts).toHaveLength(Number(holds));
+  });
+
   test("what was forgotten from memory does not return", async () => {
     const { project, session } = await talked("the staging cluster is called zanzibar", GERMAN);
     await project.memory.forget((await project.memory.remember({ text: "The staging cluster is called zanzibar" })).id);
