@@ -15,6 +15,9 @@ export interface LoggedCommit {
   message: string;
 }
 
+/** How far back history is read. */
+export const MAX_COMMITS = 5000;
+
 const FIELDS = ["%H", "%m", "%aI", "%an", "%ae", "%B"];
 const LOG = ["log", "-z", "--no-show-signature", "--no-merges", "--encoding=UTF-8"];
 

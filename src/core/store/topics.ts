@@ -175,7 +175,7 @@ export const guardedEdits = topic(
   },
 );
 
-/** By worktree and a hash of its pattern: when a required command last succeeded, by the files' clock. */
+/** By worktree, a hash of its pattern and its package: when a required command last succeeded, by the files' clock. */
 export const passedCommands = topic("passed-commands", number(), { keptFor: ["receiptDays"], onPurge: "keep" });
 
 /** By a guard's id: when its waiver ends. The entry's own time is when it began. */

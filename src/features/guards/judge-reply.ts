@@ -6,12 +6,16 @@ import { sentencesOf } from "../../core/text/prose.ts";
 import type { Breach } from "./breach.ts";
 import type { Matcher } from "./matcher.ts";
 
+const QUOTED = /["“]([^"“”\n]{1,200}?)[.,!]?["”]/g;
+
 export function judgeReply(reply: string, guards: readonly Guard[], matcher: Matcher): Breach[] {
-  const lines = splitLines(reply);
-  const found = matcher.find(
-    guards.flatMap(({ forbidReply = [] }) => forbidReply),
-    lines,
+  const patterns = guards.flatMap(({ forbidReply = [] }) => forbidReply);
+  // A phrase alone in quotation marks is named and not used, as when the agent says which rule it has saved.
+  const phrases = new Set(patterns.map((pattern) => pattern.toLowerCase()));
+  const lines = splitLines(
+    reply.replace(QUOTED, (quoted, phrase) => (phrases.has(phrase.toLowerCase()) ? "" : quoted)),
   );
+  const found = matcher.find(patterns, lines);
   const firstMatch = (pattern: string, texts: readonly string[], matches = matcher.find([pattern], texts)) =>
     texts[matches.get(pattern)?.keys().next().value ?? -1];
   return guards.flatMap(({ id, forbidReply = [] }) =>

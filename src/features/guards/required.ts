@@ -9,7 +9,7 @@ import type { Breach } from "./breach.ts";
 import { matchCommands } from "./judge-commands.ts";
 import { guardsFor } from "./judge-files.ts";
 import type { Matcher } from "./matcher.ts";
-import { commandsIn, type ShellCommand, type ShellLine } from "./shell/line.ts";
+import { commandsIn, type Passed, type ShellCommand, type ShellLine } from "./shell/line.ts";
 
 /** Edits and commands count for their worktree, whichever session or subagent made them. */
 export interface Ledger {
@@ -18,6 +18,12 @@ export interface Ledger {
   nowMs: number;
   /** Whether a command runs in this repository. One in a scratch repository neither waits nor counts. */
   runsHere(command: ShellCommand): boolean;
+  /** The files of the project that a command names and changes. */
+  editedBy(command: ShellCommand): string[];
+  /** The nearest package around the folder that a command runs in. */
+  packageOf(command: ShellCommand): string;
+  /** Whether a run in a package says anything of a file. */
+  covers(packageName: string, path: string): boolean;
   /** The files that git ignores. An edit of one is no reason to run anything. */
   ignoredAmong(paths: readonly string[]): string[];
 }
@@ -31,7 +37,7 @@ export interface Edit {
 
 export const requiring = (guards: readonly Guard[]): Guard[] => guards.filter((guard) => guard.require);
 
-const passKey = (worktree: string, pattern: string): string => `${worktree}/${derivedId(pattern)}`;
+const passKey = (worktree: string, pattern: string): string => `${worktree}/${derivedId(pattern)}/`;
 
 /** A time from a clock that has since been put back would outlast every run. */
 const isPast = (atMs: number): boolean => atMs <= Date.now() + SKEW_MS;
@@ -48,49 +54,90 @@ export function noteEdits({ state, worktree, nowMs }: Ledger, guards: readonly G
   }
 }
 
-/** The required commands that a line has shown to succeed, if the line did. */
-export function requiredIn(
-  { runsHere }: Ledger,
-  { passed }: ShellLine,
+/** A run of a required command. */
+interface Run {
+  pattern: string;
+  packageName: string;
+}
+
+/** The last of some commands that changes a file for which a guard requires a run. */
+function lastEditAmong(
+  { editedBy, ignoredAmong }: Ledger,
+  commands: readonly ShellCommand[],
+  guards: readonly Guard[],
+): { index: number; path: string } | undefined {
+  const edits = commands.flatMap((command, index) =>
+    editedBy(command).flatMap((path) => (guardsFor(guards, path).length ? { index, path } : [])),
+  );
+  const ignored = edits.length ? ignoredAmong(edits.map(({ path }) => path)) : [];
+  return edits.findLast(({ path }) => !ignored.includes(path));
+}
+
+/** The runs among the commands that `passed`. One that an edit follows in the same line does not count. */
+function runsAmong(
+  ledger: Ledger,
+  commands: readonly ShellCommand[],
+  passed: Passed,
   guards: readonly Guard[],
   matcher: Matcher,
-): string[] {
+): Run[] {
   const patterns = guards.flatMap(({ require = [] }) => require);
-  return [...matchCommands(patterns, commandsIn(passed), matcher)].flatMap(([pattern, commands]) =>
-    commands.some((command) => runsHere(command) && !command.args.includes("--help")) ? pattern : [],
-  );
+  return [...matchCommands(patterns, commandsIn(passed), matcher)].flatMap(([pattern, matched]) => {
+    const waiting = guards.filter(({ require }) => require?.includes(pattern));
+    const fromIndex = lastEditAmong(ledger, commands, waiting)?.index ?? 0;
+    return matched
+      .filter((each) => commands.includes(each, fromIndex) && ledger.runsHere(each) && !each.args.includes("--help"))
+      .map((each) => ({ pattern, packageName: ledger.packageOf(each) }));
+  });
 }
 
-export function notePassed({ state, worktree, nowMs }: Ledger, patterns: readonly string[]): void {
+/** The required commands that a line has shown to succeed, if the line did. */
+export function requiredIn(ledger: Ledger, line: ShellLine, guards: readonly Guard[], matcher: Matcher): Run[] {
+  return runsAmong(ledger, line.commands, line.passed, guards, matcher);
+}
+
+export function notePassed({ state, worktree, nowMs }: Ledger, runs: readonly Run[]): void {
   // Files' times have fractions of a millisecond, and a command such as a formatter changes files to its very end.
-  for (const pattern of patterns) passedCommands.set(state, passKey(worktree, pattern), Date.now() + 1, nowMs);
+  for (const { pattern, packageName } of runs)
+    passedCommands.set(state, passKey(worktree, pattern) + packageName, Date.now() + 1, nowMs);
 }
 
-/** What a guard still waits for. `command` is the one that would run now, or `undefined` at the end of a turn. */
+/** What a guard still waits for. `call` has the command that would run now, and is absent at the end of a turn. */
 export function unmet(
-  { state, worktree, ignoredAmong }: Ledger,
+  ledger: Ledger,
   guard: Guard,
-  command: ShellCommand | undefined,
   matcher: Matcher,
+  call?: { line: ShellLine; command: ShellCommand },
 ): Extract<Breach, { sort: "required" }> | undefined {
+  const { state, worktree, covers, ignoredAmong } = ledger;
   const { id, require = [] } = guard;
-  const runFirst = matchCommands(require, commandsIn(command?.after), matcher);
-  const passedMs = (pattern: string): number => {
-    const atMs = passedCommands.get(state, passKey(worktree, pattern)) ?? 0;
-    return isPast(atMs) ? atMs : 0;
-  };
-  const notRunFirst = require.filter((pattern) => !runFirst.has(pattern));
-  const oldestMs = Math.min(...notRunFirst.map(passedMs));
+  const earlier = call?.line.commands.slice(0, call.line.commands.indexOf(call.command)) ?? [];
+  const passes = [
+    ...runsAmong(ledger, earlier, call?.command.after, [guard], matcher).map((run) => ({ ...run, atMs: Infinity })),
+    ...require.flatMap((pattern) => {
+      const prefix = passKey(worktree, pattern);
+      const past = passedCommands.list(state, prefix).filter(({ value }) => isPast(value));
+      return past.map(({ key, value }) => ({ pattern, packageName: key.slice(prefix.length), atMs: value }));
+    }),
+  ];
+  const missingFor = ({ path, editedMs }: Edit): string[] =>
+    require.filter(
+      (pattern) =>
+        !passes.some((pass) => pass.pattern === pattern && pass.atMs >= editedMs && covers(pass.packageName, path)),
+    );
+  const inLine = lastEditAmong(ledger, earlier, [guard]);
   const edits = guardedEdits
     .list(state, `${worktree}/`)
     .map(({ value }) => value)
-    .filter(({ path, editedMs }) => editedMs > oldestMs && isPast(editedMs) && guardsFor([guard], path).length)
+    .filter(({ path, editedMs }) => isPast(editedMs) && guardsFor([guard], path).length)
+    .concat(inLine ? { path: inLine.path, editedMs: Number.MAX_SAFE_INTEGER } : [])
+    .filter((edit) => missingFor(edit).length)
     .sort((a, b) => b.editedMs - a.editedMs);
   const ignored = new Set(edits.length ? ignoredAmong(edits.map(({ path }) => path)) : []);
   const edit = edits.find(({ path }) => !ignored.has(path));
   if (!edit) return undefined;
-  const missing = notRunFirst.filter((pattern) => passedMs(pattern) < edit.editedMs);
-  return { id, sort: "required", missing, command: command?.written, path: edit.path, editedMs: edit.editedMs };
+  const { path, editedMs } = edit;
+  return { id, sort: "required", missing: missingFor(edit), command: call?.command.written, path, editedMs };
 }
 
 /** Each guard that makes one of a line's commands wait, with the first such command. */

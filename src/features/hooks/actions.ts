@@ -58,9 +58,18 @@ export function recallForCommand(turn: HookTurnAt<"after-tool">): void {
   sendUnseen(turn, "command", calledForBy(reader, wordsOf(shellLine)));
 }
 
+/** The packages that a line installs, or writes to a manifest as `echo redis >> requirements.txt` does. */
+function packagesOfLine(line: ShellLine): string[] {
+  const written = line.commands.flatMap(({ program, args, outputs }) => {
+    const manifest = /^(?:echo|printf)$/.test(program) && outputs.find(isManifest);
+    return manifest ? packagesIn(manifest, args.join("\n").replaceAll("\\n", "\n")) : [];
+  });
+  return [...wordsOf(line).flatMap(packagesInstalledBy), ...written];
+}
+
 function newPackages(turn: HookTurn): string[] {
   const { event, shellLine, project } = turn;
-  if (event.type !== "before-edit") return shellLine ? wordsOf(shellLine).flatMap(packagesInstalledBy) : [];
+  if (event.type !== "before-edit") return shellLine ? packagesOfLine(shellLine) : [];
   return event.edits.flatMap((edit) => {
     const [path] = isManifest(edit.path.replaceAll("\\", "/")) ? projectPaths(turn, [edit.path]) : [];
     const change = path && plannedChange(project.places.root, edit, path, path);

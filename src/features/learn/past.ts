@@ -7,7 +7,7 @@ import { readFresh } from "../../core/project/read.ts";
 import { copyText, oneLine } from "../../core/records/lines.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { findGit } from "../../core/store/git.ts";
-import { logCommits } from "../../core/store/git-log.ts";
+import { logCommits, MAX_COMMITS } from "../../core/store/git-log.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { lessonIn } from "../search/history/lessons.ts";
 import { chatId, withoutDeleted } from "../sessions/chats.ts";
@@ -19,7 +19,6 @@ import type { Remark } from "./claim.ts";
 import { errorLines } from "./error-lines.ts";
 import type { Occurrence } from "./evidence.ts";
 
-const MAX_COMMITS = 5000;
 const GIT_WAIT_MS = 30_000;
 /** A longer prompt is a task's specification, or something pasted. Only its explicit instructions count. */
 const MAX_PROMPT_CHARS = 600;

@@ -236,3 +236,10 @@ describe("why", () => {
     expect([verdict, evidence[0]]).toEqual(["broken", expect.stringContaining("in message 2: the answer holds")]);
   });
 });
+
+test("an answer that only names a forbidden phrase breaks no guard", async () => {
+  const { agent } = await guarded([DIVE]);
+  const answer = (last_assistant_message) => agent.stop({ last_assistant_message });
+  expect(breachesIn(await answer("Saved: I will not say “Let's dive in.”"))).toEqual([]);
+  expect(breachesIn(await answer('Now "let\'s dive in and see".'))).toHaveLength(1);
+});

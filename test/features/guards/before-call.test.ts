@@ -281,6 +281,36 @@ describe("a command that must pass first", () => {
     expect((await agent.tryCommand(COMMIT)).decision).toBeUndefined();
   });
 
+  test("is not met by a run that an edit follows in the same line", async () => {
+    const { agent } = await guarded(
+      [TEST_FIRST],
+      { "a.ts": "a", ".gitignore": "*.log\n", "x.log": "" },
+      { attended: false },
+    );
+    const verdict = async (line) => (await agent.tryCommand(line)).decision;
+    expect(await verdict("npm test && sed -i s/a/b/ a.ts && git commit -a")).toBe("deny");
+    expect(await verdict("echo b >> a.ts; git commit -a")).toBe("deny");
+    expect(await verdict("sed -i s/a/b/ a.ts && npm test && npm run build > x.log && git commit -a")).toBeUndefined();
+    await agent.write("a.ts", "b");
+    await agent.passed("npm test && sed -i s/b/c/ a.ts");
+    expect(await verdict(COMMIT)).toBe("deny");
+  });
+
+  test("is not met by a run in another package", async () => {
+    const files = { "web/package.json": "{}", "api/package.json": "{}", "jobs/pyproject.toml": "" };
+    const { agent } = await guarded([TEST_FIRST], files, { attended: false });
+    const verdict = async (line) => (await agent.tryCommand(line)).decision;
+    await agent.write("jobs/a.py", "a");
+    await agent.write("web/src/a.ts", "a");
+    await agent.passed("cd web/src && npm test");
+    expect(await verdict(COMMIT)).toBeUndefined();
+    await agent.write("api/a.ts", "a");
+    await agent.passed("cd web && npm test");
+    expect([await verdict(COMMIT), await verdict("cd web && npm test && git commit")]).toEqual(["deny", "deny"]);
+    await agent.passed("npm test");
+    expect(await verdict(COMMIT)).toBeUndefined();
+  });
+
   test("is not about another repository", async () => {
     const { agent, project } = await guarded([TEST_FIRST], {}, { attended: false });
     await agent.write("app/a.ts", "a");

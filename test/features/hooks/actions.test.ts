@@ -92,6 +92,14 @@ describe("a rejected package", () => {
     expect((await agent.tryCommand("npm install mongodb")).decision).toBeUndefined();
   });
 
+  test.each([
+    "docker compose exec -T -u app web pip install pymongo",
+    "echo 'pymongo>=4' >> api/requirements.txt",
+    "npm pkg set dependencies.mongodb=^6",
+  ])("holds %s", async (command) => {
+    expect((await (await decided()).agent.tryCommand(command)).decision).toBe("deny");
+  });
+
   test("holds an edit that adds it to a manifest", async () => {
     const { agent } = await decided();
     expect((await agent.tryEdit("package.json", '"pg": "^8"', '"pg": "^9"')).decision).toBeUndefined();

@@ -14,8 +14,8 @@ export interface ShellCommand {
   written: string;
   /** Where it runs, as the line's `cd` commands and `git -C` say. It is "." if the line does not say. */
   folder: string;
-  /** Whether its output is redirected to a file. */
-  writesFile: boolean;
+  /** The files that its output is redirected to. */
+  outputs: string[];
   /** The commands of the same line that must have succeeded for this one to run. */
   after: Passed;
 }
@@ -33,6 +33,7 @@ export interface ShellLine {
 const READING =
   /^(?:cat|cd|diff|echo|file|gh|grep|head|jq|ls|memslip|nl|printf|pwd|rg|sleep|sort|stat|tail|tree|true|uniq|wc|which|find(?!.* -delete)|sed -n|git (?:add|blame|branch|commit|diff|fetch|grep|log|ls-files|push|remote|rev-parse|show|status))(?: |$)/;
 const CHECKING_OUT = /^git (?:checkout|cherry-pick|merge|pull|rebase|reset|restore|revert|stash|switch)(?: |$)/;
+const EDITING = /^(?:mv|rm|tee|git (?:mv|rm)) |^(?:g?sed|perl) (?:.* )?(?:-[a-z]?i|--in-place)| --(?:write|fix)(?: |$)/;
 const TESTING = /^(?:\S+ ){0,2}(?:test|test:\S+|pytest|vitest|jest)(?: |$)/;
 
 export function commandsIn(passed: Passed): ShellCommand[] {
@@ -41,7 +42,12 @@ export function commandsIn(passed: Passed): ShellCommand[] {
   return commands;
 }
 
-const isReading = ({ text, writesFile }: ShellCommand): boolean => !writesFile && READING.test(text);
+const isReading = ({ text, outputs }: ShellCommand): boolean => !outputs.length && READING.test(text);
+
+/** The words of a command that may name a file which it changes. Most programs change files that they do not name. */
+export function namedTargets({ text, args, outputs }: ShellCommand): string[] {
+  return [...outputs, ...(EDITING.test(text) ? args.filter((arg) => !arg.startsWith("-")) : [])];
+}
 
 export function onlyReads({ commands }: ShellLine): boolean {
   return commands.every(isReading);
@@ -49,7 +55,7 @@ export function onlyReads({ commands }: ShellLine): boolean {
 
 /** Whether it is worth asking git what a line changed. Tests seldom change source, so that waits for the turn's end. */
 export function mayWriteFiles({ commands }: ShellLine): boolean {
-  return commands.some((command) => !isReading(command) && (command.writesFile || !TESTING.test(command.text)));
+  return commands.some((command) => !isReading(command) && (command.outputs.length > 0 || !TESTING.test(command.text)));
 }
 
 /** Whether all that a line changes comes out of git, and so may be anyone's work. */

@@ -108,7 +108,9 @@ function addCommand(walk: Walk, words: readonly Word[], node: Command, passed: P
     text: [program, ...args, ...targets].map((word) => (/\s/.test(word) ? HIDDEN : word)).join(" "),
     written: words.map(({ value }, index) => writtenWord(value, args[index - 1])).join(" "),
     folder: program === "git" && values[0] === "-C" ? movedTo(walk.shell.folder, values[1]) : walk.shell.folder,
-    writesFile: redirects.some(({ operator, target }) => /^&?>[>|]?$/.test(operator) && target?.value !== "/dev/null"),
+    outputs: redirects.flatMap(({ operator, target }) =>
+      /^&?>[>|]?$/.test(operator) && target && target.value !== "/dev/null" ? target.value : [],
+    ),
     after: passed,
   };
   walk.commands.push(command);

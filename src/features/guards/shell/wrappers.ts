@@ -33,6 +33,10 @@ const WRAPPERS = new Map<string, string>(
   }),
 );
 
+/** Programs that run a command in a container, whose name comes first. */
+const IN_CONTAINER = /^(?:docker|podman)(?:-compose)?$/;
+const CONTAINER_OPTIONS = /^(?:-[efpuvw]|--(?:env|env-file|file|name|user|volume|workdir|entrypoint))$/;
+
 const SHELL = /^(?:sh|bash|zsh|dash|ksh|fish|su|pwsh|powershell|cmd)$/i;
 const SCRIPT_OPTION = /^(?:-[a-z]{0,3}c[a-z]{0,3}|--?command|\/c)$/i;
 const FIND_ACTION = /^-(?:exec|ok)(?:dir)?$/;
@@ -56,9 +60,17 @@ export function scriptIn(program: string, args: readonly string[]): string | und
   return /^(?:pwsh|powershell|cmd)$/i.test(program) ? rest.join(" ") : rest.find((arg) => !arg.startsWith("-"));
 }
 
+function commandInContainer(args: readonly string[]): number | undefined {
+  let at = args.findIndex((arg) => arg === "exec" || arg === "run") + 1;
+  if (!at) return undefined;
+  while (args[at]?.startsWith("-")) at += CONTAINER_OPTIONS.test(args[at] ?? "") ? 2 : 1;
+  return at + 1 < args.length ? at + 1 : undefined;
+}
+
 /** Where among a wrapper's arguments the command that it runs starts, or `undefined` if it runs none. */
 export function wrappedAt(program: string, args: readonly string[]): number | undefined {
   if (program === "find") return args.findIndex((arg) => FIND_ACTION.test(arg)) + 1 || undefined;
+  if (IN_CONTAINER.test(program)) return commandInContainer(args);
   const withVerb = WRAPPERS.get(`${program} ${args[0]}`);
   const valued = (withVerb ?? WRAPPERS.get(program))?.split(" ");
   // `command -v` only looks a program up.

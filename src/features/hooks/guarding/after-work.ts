@@ -72,7 +72,7 @@ function askToMend(turn: HookTurn, breaches: readonly Breach[]): void {
 /** What the guards that wait for the end of the turn still lack. An edit from before this turn does not count. */
 function unmetAtStop({ guards, ledger, matcher, watch }: Guarding): Breach[] {
   return requiring(guards).flatMap((guard) => {
-    const breach = guard.before ? undefined : unmet(ledger, guard, undefined, matcher);
+    const breach = guard.before ? undefined : unmet(ledger, guard, matcher);
     return breach && breach.editedMs >= watch.sinceMs ? breach : [];
   });
 }

@@ -47,7 +47,7 @@ function commandBreaches(guarding: Guarding, line: ShellLine): Breach[] {
     noteEdits(ledger, guards, treeChanges(guarding).changes);
   return [
     ...judgeCommands(line.commands, guards, matcher),
-    ...waiting.flatMap(({ guard, command }) => unmet(ledger, guard, command, matcher) ?? []),
+    ...waiting.flatMap(({ guard, command }) => unmet(ledger, guard, matcher, { line, command }) ?? []),
   ];
 }
 

@@ -1,21 +1,17 @@
 // What the guards' handlers share during one hook call, and what becomes of a breach that need not be mended.
 
-import { resolve } from "node:path";
 import { type Guard, guardsInForce, guardsMark } from "../../../core/store/cache/guards.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
-import { unshareable } from "../../../core/store/git.ts";
 import { hasCheckedOut, historyMark } from "../../../core/store/git-changes.ts";
-import { userHome } from "../../../core/store/home.ts";
-import { pathInside, realPath } from "../../../core/store/places.ts";
 import { type GuardEvent, type GuardWatch, guardLists, waitingNotices } from "../../../core/store/topics.ts";
 import { type Breach, describe, isBroken, isExcused, keyOf } from "../../guards/breach.ts";
 import { waiversAt } from "../../guards/events.ts";
 import { createMatcher, type Matcher, SLOW_FIX } from "../../guards/matcher.ts";
 import type { Ledger } from "../../guards/required.ts";
-import type { ShellCommand } from "../../guards/shell/line.ts";
 import { listOf, weakenedSince } from "../../guards/weakened.ts";
 import { meterOf } from "../../sessions/session-state.ts";
 import { type HookTurn, send } from "../turn.ts";
+import { ledgerOf } from "./ledger.ts";
 import { excuseNotice, tellUserRequest } from "./text.ts";
 
 const MAX_KEYS = 2000;
@@ -47,30 +43,15 @@ function newTurn({ project }: HookTurn) {
   };
 }
 
-function isInRepository({ project, event }: HookTurn, written: string): boolean {
-  const { git, root } = project.places;
-  const fromHome = written.replace(/^~/, () => userHome(project.caller.env));
-  // Git Bash writes a drive as a folder.
-  const folder = process.platform === "win32" ? fromHome.replace(/^\/([a-z])\//i, "$1:/") : fromHome;
-  return pathInside(git?.top ?? root, realPath(resolve(event.folders[0] ?? root, folder))) !== undefined;
-}
-
 /** A turn that was interrupted has had no stop, so what its commands changed stays with the next. */
 export function startGuarding(turn: HookTurn): Guarding {
-  const { session, event, project, state, reader } = turn;
+  const { session, event, reader } = turn;
   const watch = session.watch ?? { ...newTurn(turn), known: [], refused: [], guardsMark: "", seenHistoryMark: 0 };
   session.watch = watch;
   const isOpening = event.type === "start" && event.source !== "compaction";
   const isNextPrompt = event.type === "prompt" && event.text && !event.agent && (watch.isTurnOver || !watch.hasWritten);
   if (isOpening || isNextPrompt) Object.assign(watch, newTurn(turn), { isTurnOver: isOpening });
-  const ledger = {
-    state,
-    worktree: project.places.worktree,
-    nowMs: reader.nowMs,
-    runsHere: (command: ShellCommand) => isInRepository(turn, command.folder),
-    ignoredAmong: (paths: readonly string[]) => unshareable(project.places, paths),
-  };
-  return { turn, guards: guardsInForce(reader.cache), matcher: createMatcher(), watch, ledger };
+  return { turn, guards: guardsInForce(reader.cache), matcher: createMatcher(), watch, ledger: ledgerOf(turn) };
 }
 
 export function withKeys(keys: readonly string[], breaches: readonly Breach[]): string[] {

@@ -5,12 +5,11 @@ import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import { readMeta, writeMeta } from "../../../core/store/cache/cache.ts";
 import { addCommits, changeLessons, commitHashes, removeCommits } from "../../../core/store/cache/commits.ts";
 import { runGit } from "../../../core/store/git.ts";
-import { filesOfCommits, headMark, type LoggedCommit, logCommits } from "../../../core/store/git-log.ts";
+import { filesOfCommits, headMark, type LoggedCommit, logCommits, MAX_COMMITS } from "../../../core/store/git-log.ts";
 import type { Database } from "../../../core/store/sqlite.ts";
 import { termsOf } from "../../../core/text/terms.ts";
 import { isByBot, lessonIn, splitMessage } from "./lessons.ts";
 
-const MAX_COMMITS = 5000;
 const MAX_LESSONS = 400;
 /** A commit that changes more files than this is about none of them in particular. */
 const MAX_FILES = 40;

@@ -15,6 +15,8 @@ const MAX_PACKAGES = 30;
 
 /** `words` are a command's program and arguments. */
 export function packagesInstalledBy(words: readonly string[]): string[] {
+  if (/^p?npm pkg set /.test(words.join(" ")))
+    return words.flatMap((word) => /^\w*[dD]ependencies\.([^=]+)=/.exec(word)?.[1] ?? []);
   const start = INSTALLS.exec(words.slice(0, 7).join(" "))?.[0];
   // `npm run install` and the like run a script.
   if (!start || / (?:run|exec) /.test(start)) return [];
