@@ -12,9 +12,9 @@ const ORDER = [
   ...within("core", "store models hosts project"),
   ...within(
     "features",
-    "search save tasks sessions guards learn forget brief check hooks assembler diagnose import setup",
+    "search branches save tasks sessions guards learn forget brief check hooks assembler diagnose import setup",
   ),
-  ...within("features", "list.ts api.ts inputs.ts operations.ts"),
+  ...within("features", "list.ts edit.ts api.ts inputs.ts operations.ts"),
   ...within("surfaces", "tools library mcp hook web cli"),
   "memslip.ts",
 ];
@@ -22,6 +22,7 @@ const ORDER = [
 /** The files in which features make their decisions. They take all that they need as arguments, and do no I/O. */
 const PURE_FILES = [
   ...within("features/assembler", "counter.ts gap-note.ts layers.ts messages.ts stack.ts trim.ts"),
+  ...within("features/branches", "compare.ts recall.ts unreviewed.ts"),
   ...within("features/brief", "carried.ts layout.ts others.ts own-words.ts summary.ts"),
   ...within("features/check", "placement.ts"),
   ...within("features/diagnose", "deliveries.ts history.ts signs.ts"),

@@ -5,6 +5,7 @@ import type { MemoryRecord, Problem, WholeRecord, Writer } from "../core/records
 import type { Labels, Written } from "../core/records/written.ts";
 import type { AssembleInput, Prompt, TextMessage } from "./assembler/api.ts";
 import type { Message } from "./assembler/messages.ts";
+import type { DiffOptions, MemoryDiff } from "./branches/api.ts";
 import type { BriefOptions } from "./brief/api.ts";
 import type { CheckOptions, CheckResult } from "./check/api.ts";
 import type { Diagnosis, SessionDetail, SessionOptions, SessionSummary, Status, WhyOptions } from "./diagnose/api.ts";
@@ -27,6 +28,8 @@ export interface Memory {
   confirm(id: string, options?: Pick<Labels, "cites">): Promise<Written>;
   /** Lifts one guard in this clone for a while. It needs `by: "person"`. */
   waive(id: string, options?: WaiveOptions): Promise<Waiver>;
+  /** What this branch does to memory. */
+  diff(options?: DiffOptions): Promise<MemoryDiff>;
   check(options?: CheckOptions): Promise<CheckResult>;
   show(idOrPath: string): Promise<WholeRecord>;
   list(options?: ListOptions): Promise<MemoryRecord[]>;
@@ -41,7 +44,7 @@ export interface Memory {
   /** One session in detail. The default is the latest. */
   session(id?: string, options?: SessionOptions): Promise<SessionDetail>;
   status(): Promise<Status>;
-  /** Sets the words that should bring a record back. */
+  /** Changes a record's text or keys. A decision's text cannot be changed. */
   edit(id: string, options: EditOptions): Promise<Written>;
   /** Reads the chats and logs that are new, for drafts and the summary. */
   synthesize(options?: SynthesizeOptions): Promise<Synthesis>;

@@ -4,6 +4,7 @@
 import type { InputOf, Shape } from "../core/project/input.ts";
 import type { Operation } from "../core/records/action.ts";
 import type { Memory } from "./api.ts";
+import { DIFF_INPUT } from "./branches/input.ts";
 import { BRIEF_INPUT } from "./brief/input.ts";
 import { CHECK_INPUT } from "./check/input.ts";
 import { SESSION_INPUT, SESSIONS_INPUT, WHY_INPUT } from "./diagnose/input.ts";
@@ -47,6 +48,7 @@ export const INPUTS = {
   "task.done": TASK_CHANGE_INPUT,
   "task.drop": TASK_CHANGE_INPUT,
   "task.release": TASK_CHANGE_INPUT,
+  "task.reopen": TASK_CHANGE_INPUT,
   "task.next": TASK_NEXT_INPUT,
   "task.list": TASK_LIST_INPUT,
   brief: BRIEF_INPUT,
@@ -57,6 +59,7 @@ export const INPUTS = {
   sessions: SESSIONS_INPUT,
   session: SESSION_INPUT,
   status: {},
+  diff: DIFF_INPUT,
   check: CHECK_INPUT,
   synthesize: SYNTHESIZE_INPUT,
   learn: LEARN_INPUT,
@@ -94,6 +97,7 @@ interface Published {
   why: { text: string } & Second<Memory["why"]>;
   sessions: First<Memory["sessions"]>;
   session: { session?: string } & Second<Memory["session"]>;
+  diff: First<Memory["diff"]>;
   check: First<Memory["check"]>;
   synthesize: First<Memory["synthesize"]>;
   learn: First<Memory["learn"]>;

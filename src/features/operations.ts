@@ -35,6 +35,14 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const changeTask = call(tasks, (module) => module.changeTask);
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
+  const brief = call(
+    () => import("./brief/brief.ts"),
+    (module) => module.brief,
+  );
+  const pathBrief = call(
+    () => import("./hooks/path-brief.ts"),
+    (module) => module.pathBrief,
+  );
   return {
     rule: save(guards, (module) => module.rule),
     remember: save(statements, (module) => module.remember),
@@ -54,6 +62,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       done: verb("done"),
       drop: verb("drop"),
       release: verb("release"),
+      reopen: verb("reopen"),
       next: call(tasks, (module) => module.nextTask),
       list: (options) => list({ ...options, kind: "task" }),
     },
@@ -62,7 +71,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       (module) => module.forget,
     ),
     edit: call(
-      () => import("./save/edit.ts"),
+      () => import("./edit.ts"),
       (module) => module.edit,
     ),
     confirm: call(
@@ -72,6 +81,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
     waive: call(
       () => import("./guards/waive.ts"),
       (module) => module.waive,
+    ),
+    diff: call(
+      () => import("./branches/diff.ts"),
+      (module) => module.diff,
     ),
     check: call(
       () => import("./check/check.ts"),
@@ -83,10 +96,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       () => import("./search/search.ts"),
       (module) => module.search,
     ),
-    brief: call(
-      () => import("./brief/brief.ts"),
-      (module) => module.brief,
-    ),
+    brief: (options) => (options?.path ? pathBrief(options) : brief(options)),
     assemble: <Given extends Message>(input: AssembleInput<Given>) =>
       track(
         Promise.all([import("./assembler/assemble.ts"), opening]).then(([{ assemble }, project]) =>

@@ -63,7 +63,7 @@ test("an edit keeps the bytes of every line that it does not touch", () => {
         `---\r\nmine: 1\ncites: [a]\r\n---\n${text}`,
       );
       expect(replaceSections(`## Next steps\n\nOld\n\n## Findings\n${text}`, HANDOFF_SECTIONS, { next: "New" })).toBe(
-        `## Next steps\n\nNew\n\n## Findings\n${text}`,
+        `## Next steps\nNew\n\n## Findings\n${text}`,
       );
     }),
   );

@@ -138,7 +138,7 @@ describe("rules and facts", () => {
 });
 
 describe("logs and hand-offs", () => {
-  test("a log has five sections and lists the decisions since the previous one", async () => {
+  test("a log has only the sections that were given, and lists the decisions since the previous one", async () => {
     const { memory } = tempProject();
     await memory.decide({ text: "Earlier", why: "a" });
     expect(codes((await memory.log({ title: "First", tags: ["Fix", "misc"] })).hints)).toEqual(["vague-tags"]);
@@ -150,9 +150,7 @@ describe("logs and hand-offs", () => {
       hints: [],
       path: expect.stringMatching(/logs\/\d{4}-\d\d\/second--/),
     });
-    expect((await memory.show(log.id)).body).toBe(
-      "## Request\n\n## What changed\n\nx\n\\## Why\n```\n```\n\n## Why\n\n## Pitfalls\n\np\n\n## Still unclear",
-    );
+    expect((await memory.show(log.id)).body).toBe("## What changed\nx\n\\## Why\n```\n```\n\n## Pitfalls\np");
   });
 
   test("one session keeps updating one hand-off", async () => {
@@ -170,13 +168,13 @@ describe("logs and hand-offs", () => {
     expect((await session.brief()).text).toContain("  Current work: Orders\n  Next steps: Cut over\n");
   });
 
-  test("the brief takes mine on this branch, else the branch's, else mine anywhere", async () => {
+  test("the brief takes mine on this branch, else the branch's, else names mine elsewhere", async () => {
     const project = tempProject();
     const teammate = projectAt(project.root, tempMachine("Teammate"));
-    const chosen = async () => /Hand-off on.*\n.*/.exec((await project.memory.brief()).text)?.[0];
+    const chosen = async () => /(?<=## Hand-off\n).*\n.*/.exec((await project.memory.brief()).text)?.[0];
     await project.memory.handoff({ now: "on main" });
     project.git("checkout", "-qb", "feature");
-    expect(await chosen()).toMatch(/latest elsewhere.*\n.*on main/);
+    expect(await chosen()).toMatch(/None for this branch. This user has one on main/);
     await teammate.memory.handoff({ now: "theirs" });
     expect(await chosen()).toMatch(/the latest on this branch, by Teammate.*\n.*theirs/);
     await project.memory.handoff({ now: "mine" });

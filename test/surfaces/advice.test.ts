@@ -38,7 +38,7 @@ test("MCP advises tool calls", async () => {
     ["confirm", { id: decision }, `call confirm with {"id":"${decision}","cites":`],
     ["forget", { id: decision, purge: true }, `"why":"<TEXT>","supersedes":["${decision}"]}`],
     ["forget", { id: parent }, `call task with {"action":"drop","task":"${parent}"}`],
-    ["task", { action: "release", task: finished }, `call task with {"action":"start","task":"${finished}"}`],
+    ["task", { action: "release", task: finished }, `call task with {"action":"reopen","task":"${finished}"}`],
     ["task", { action: "done", task: "backfill" }, `call task with {"action":"done","task":"${parent}"}`],
     ["task", { action: "done", task: "nothing" }, 'call task with {"action":"list","all":true}'],
     ["show", { id: "nothing" }, 'call search with {"query":"<WORDS>"}'],

@@ -46,7 +46,7 @@ test("text can come from standard input", () => {
   const body = (args, input) => project.json(["show", project.json(args, { input }).id]).body;
   expect(body(["rule", "-"], "\uFEFFTitle\r\n\r\nMore `text`\r\n")).toBe("More `text`");
   expect(body(["decide", "X", "--why", "-"], "Because\n")).toBe("Why: Because");
-  expect(body(["log", "-"], "Title\n## Pitfalls\nSharp\n")).toContain("## Pitfalls\n\nSharp");
+  expect(body(["log", "-"], "Title\n## Pitfalls\nSharp\n")).toContain("## Pitfalls\nSharp");
 });
 
 test.each([

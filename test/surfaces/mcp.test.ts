@@ -77,7 +77,7 @@ test("it confirms a stale record, saves for every project, cites in a log and cl
     /Cleared: Active problems\.$/,
   );
   expect((await project.memory.show(handoff)).body).toMatch(
-    /Testing[\s\S]*## Active problems\s+## Findings[\s\S]*Switch reads$/,
+    /^## Current work\nTesting\n\n## Next steps\nSwitch reads$/,
   );
 });
 

@@ -1,7 +1,7 @@
 // How a record looks to a model.
 import { clip, cut, oneLine, printable } from "../records/lines.ts";
 import { splitAtHeadings, withoutComments } from "../records/markdown.ts";
-import type { MemoryRecord, WholeRecord } from "../records/record.ts";
+import { type MemoryRecord, STATEMENT_KINDS, type WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
 import type { Candidate } from "./place.ts";
 
@@ -10,7 +10,7 @@ export const MARK = "[memslip]";
 
 export const TITLE_CHARS = 140;
 const HOST_TAG =
-  /<(?=\/?(?:system|hook|persisted-output|task-notification|untrusted_context|user_instructions|INSTRUCTIONS))/gi;
+  /<(?=\/?(?:system|hook|persisted-output|task-notification|untrusted_context|user_instructions|INSTRUCTIONS)(?![a-z]))/gi;
 
 /** Alters stored text so that it cannot pass for memslip's own framing, or close one of a host's tags. */
 export function neutralised(text: string): string {
@@ -46,15 +46,27 @@ export function labelsOf(record: MemoryRecord, hasTools = false): (string | fals
     kind !== "log" && paths.length > 0 && `for ${fewOf(paths, 4)}`,
     amends.length > 0 && `amends ${fewOf(amends, 4)}`,
     amendedBy && `amended by ${fewOf(amendedBy, 4)}`,
+    reversedLabel(record),
     record.staleCites &&
       `STALE: ${fewOf(record.staleCites, 2)} has changed since. Check before relying on it; if it still holds, ${confirm}`,
     conflictsWith && `CONFLICTS with ${fewOf(conflictsWith, 4)}: ask the user which holds`,
   ];
 }
 
+/** In a document, a comment is a note to its editors. In a statement it may be the very thing that is meant. */
+function wordsOf({ kind, source, body }: WholeRecord): string {
+  return STATEMENT_KINDS.includes(kind) && !source ? body : withoutComments(body);
+}
+
+/** A log that rests on a reversed decision may describe code that is gone. */
+export function reversedLabel({ reversed }: MemoryRecord): string | undefined {
+  return reversed && `its decision ${fewOf(reversed, 3)} has since been reversed`;
+}
+
 /** A body in parts that make sense alone. `rank` says which to keep when not all fit. */
-function partsOf({ kind, body }: WholeRecord): { text: string; rank: number }[] {
-  const text = withoutComments(body);
+function partsOf(record: WholeRecord): { text: string; rank: number }[] {
+  const { kind } = record;
+  const text = wordsOf(record);
   if (kind !== "log" && kind !== "handoff") {
     const lines = text.split("\n");
     return splitAtHeadings(lines).map(({ start, end }, rank) => ({ text: lines.slice(start, end).join("\n"), rank }));
@@ -73,7 +85,7 @@ export function bodyOf(record: WholeRecord): string {
     ? partsOf(record)
         .map(({ text }) => text)
         .join("\n")
-    : withoutComments(record.body);
+    : wordsOf(record);
 }
 
 const MIN_FRAGMENT_CHARS = 60;

@@ -16,7 +16,7 @@ const BLOCK = `## Project memory
 Read memory before you start: the [memslip] brief if you were sent one, else run \`memslip brief\`.
 Without memslip, read \`.memory/rules/\`, \`decisions/\` (not \`superseded/\`), \`tasks/\` and the newest of \`handoffs/\`.
 Before you change an area, look for it in \`.memory/logs/\` by file name and tag.
-After work, write a log and a hand-off: \`memslip log\` and \`memslip handoff\`, or as \`.memory/README.md\` shows.
+Before you commit, \`memslip log\` the work. If some is left, \`memslip handoff\`. Or write them as \`.memory/README.md\` shows.
 
 Project context: ${CONTEXT_IMPORT}`;
 
@@ -34,9 +34,9 @@ export function instructionBlock(path: string): FileWiring {
   };
 }
 
-/** Whether a file holds the block as memslip wrote it, and nothing else. */
+/** Whether a file holds the block and nothing else. */
 export function isOnlyBlock(text: string): boolean {
-  return text.replaceAll("\r", "").trim() === addBlock("", MARKS, BLOCK).trim();
+  return text.includes(MARKS.start) && !removeBlock(text, MARKS)?.trim();
 }
 
 /** Strips the block from a link's stored target, to which an earlier version may have appended it. */

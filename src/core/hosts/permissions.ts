@@ -3,7 +3,7 @@
 // out `forget`, which takes `--purge`, and `check`, which takes `--fix`. A command that is added later is not allowed.
 
 export const ALLOWED_COMMANDS = [
-  ...["brief", "search", "show", "list", "why", "sessions", "status"],
+  ...["brief", "search", "show", "list", "why", "sessions", "status", "diff"],
   ...["rule", "remember", "decide", "log", "handoff", "task", "confirm"],
   ...["learn", "drafts add"],
 ].map((name) => `memslip ${name}`);

@@ -6,7 +6,7 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { isFinished } from "../records/record.ts";
-import type { CachedRecord } from "../store/cache/queries.ts";
+import { type CachedRecord, keysOfFormerId } from "../store/cache/queries.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
 import { normalised } from "../text/compare.ts";
 import type { Project, Reader } from "./project.ts";
@@ -53,10 +53,12 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
 }
 
 /** A task by its id, or by text that matches one. Unfinished tasks are tried first. */
-export function findTask({ select }: Reader, ref: string): CachedRecord {
+export function findTask({ select, cache }: Reader, ref: string): CachedRecord {
   const wanted = normalised(ref.replace(/^\[(\w+)\]$/, "$1"));
   const [exact, twin] = select({ kinds: ["task"], ids: [wanted] });
   if (exact && !twin) return exact;
+  const [renamed] = exact ? [] : select({ keys: keysOfFormerId(cache, wanted) });
+  if (renamed) return renamed;
   const tasks = select({ kinds: ["task"], order: "written", withoutBody: true });
   const tests = [
     (task: CachedRecord) => normalised(task.title) === wanted,

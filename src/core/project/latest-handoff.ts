@@ -1,8 +1,10 @@
-import { chooseHandoff, type HandoffSource } from "../records/choose-handoff.ts";
+import { chooseHandoff, type HandoffFilter, type HandoffSource } from "../records/choose-handoff.ts";
+import { type Branches, branchesOf, formerNames } from "../store/branches.ts";
 import type { CachedRecord } from "../store/cache/queries.ts";
+import { handoffEnd } from "./branch-ends.ts";
 import type { Project, Reader } from "./project.ts";
 
-/** The hand-off to resume from. */
+/** The hand-off to resume from. Once a branch's latest has ended, its older ones have too. */
 export function latestHandoff(
   project: Project,
   { select, count, nowMs }: Reader,
@@ -10,6 +12,14 @@ export function latestHandoff(
   const handoffs = { kinds: ["handoff"], liveAtMs: nowMs } as const;
   // Return early, because finding the author's name can take a git process.
   if (!count(handoffs)) return undefined;
-  const me = { branch: project.branch(), author: project.author() };
-  return chooseHandoff((filter) => select({ ...handoffs, ...filter, limit: 1 })[0], me);
+  const { git } = project.places;
+  let branches: Branches | undefined;
+  const latest = (filter: HandoffFilter): CachedRecord | undefined => {
+    const names = git && filter.branch ? [filter.branch, ...formerNames(git, filter.branch)] : [undefined];
+    const found = names.flatMap((branch) => select({ ...handoffs, ...filter, ...(branch && { branch }), limit: 1 }));
+    const [handoff] = found.sort((a, b) => b.instantMs - a.instantMs);
+    branches ??= handoff?.branch ? branchesOf(project.places) : undefined;
+    return handoff && branches && handoffEnd(project, branches, handoff) ? undefined : handoff;
+  };
+  return chooseHandoff(latest, { branch: project.branch(), author: project.author() });
 }

@@ -1,11 +1,16 @@
 // Builds the path and text of a new record's file.
 
 import { idFromNumber } from "../records/hash.ts";
-import { fileNameFor, KIND_FOLDERS } from "../records/layout.ts";
+import { ATTRIBUTES_FILE, fileNameFor, KIND_FOLDERS, MEMORY_FOLDER } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
 import { type FieldValue, renderFrontMatter } from "../records/render-fields.ts";
+import { ATTRIBUTES } from "../records/templates.ts";
 import { formatTime } from "../records/times.ts";
 import { latestInstant } from "../store/cache/queries.ts";
+import type { Change } from "../store/changes.ts";
+import { statIfPresent } from "../store/files/read-file.ts";
+import { placeOf } from "../store/places.ts";
+import { leftOutFiles } from "../store/sparse.ts";
 import type { Project, Reader } from "./project.ts";
 
 export interface NewRecord {
@@ -39,7 +44,9 @@ export function newFile(
   const { kind, scope = "shared", id = newId(), title, body } = draft;
   const created = creationTime(project, reader);
   const month = kind === "log" || kind === "handoff" ? `${created.slice(0, 7)}/` : "";
-  const frontMatter = renderFrontMatter({ created, by: project.caller.by, ...draft.fields });
+  // A file with no `by` is a person's.
+  const by = project.caller.by === "agent" ? "agent" : undefined;
+  const frontMatter = renderFrontMatter({ created, by, ...draft.fields });
   const text = `${frontMatter}${[draft.untitled ? "" : `# ${title}`, body].filter(Boolean).join("\n\n")}\n`;
   return {
     id,
@@ -48,4 +55,11 @@ export function newFile(
       text,
     },
   };
+}
+
+/** Gives a store that has none the file by which forges fold logs and hand-offs. */
+export function withFolding({ places }: Project, change: Change): Change[] {
+  const create = `${MEMORY_FOLDER}/${ATTRIBUTES_FILE}`;
+  const isMissing = places.git && !statIfPresent(placeOf(places, create)) && !leftOutFiles(places, create).length;
+  return isMissing ? [change, { create, text: ATTRIBUTES }] : [change];
 }

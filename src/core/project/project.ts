@@ -15,6 +15,7 @@ import { choosePrivateFolder } from "../store/private-folder.ts";
 import type { Database } from "../store/sqlite.ts";
 import { type State, stateKeeper } from "../store/state.ts";
 import { zoneFor } from "../store/zone.ts";
+import { followReview } from "./review-due.ts";
 
 /** Who is calling, and from where. */
 export interface Caller {
@@ -131,9 +132,11 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
         matchTimezone(cache, project.config.timezone);
         noteLinkChanges(cache, project.places.links);
+        const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);
         const synced = await sync(cache, project.places, project.zone, {
           onProgress: caller.onProgress,
           ...options,
+          ...(isReadAgain && options.depth === "none" && { depth: "folders" }),
         });
         lastSync = synced ?? lastSync;
         const nowMs = project.nowMs();

@@ -3,6 +3,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { MEMORY_FOLDER, VIEW_FILES } from "../records/layout.ts";
+import { mainlinesMark } from "../store/branches.ts";
 import { readMeta } from "../store/cache/cache.ts";
 import { loggedDecisionsSum } from "../store/cache/queries.ts";
 import { stampOf } from "../store/cache/stamps.ts";
@@ -25,7 +26,11 @@ export function viewSources(project: Project, { cache, nowMs, count }: Reader): 
     [VIEW_FILES.index]: `${log}`,
     [VIEW_FILES.decisions]: [decision, rule, fact, listed].join(),
     [VIEW_FILES.facts]: [decision, rule, fact, count({ kinds: ["fact"], liveAtMs: nowMs })].join(),
-    [VIEW_FILES.notes]: [handoff, project.branch()].join(),
+    [VIEW_FILES.notes]: [
+      handoff,
+      project.branch(),
+      handoff && project.places.git && mainlinesMark(project.places.git),
+    ].join(),
   };
 }
 

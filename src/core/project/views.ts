@@ -6,7 +6,7 @@ import { decode, NOT_TEXT } from "../records/encoding.ts";
 import { derivedId } from "../records/hash.ts";
 import { ARCHIVE_FOLDER, EDITED_SUFFIX, MEMORY_FOLDER, stemOf, VIEW_FILES } from "../records/layout.ts";
 import { MemoryError } from "../records/memory-error.ts";
-import { HANDOFF_SECTIONS, renderSections } from "../records/sections.ts";
+import { emptySections, HANDOFF_SECTIONS } from "../records/sections.ts";
 import {
   archiveView,
   decisionsView,
@@ -70,7 +70,7 @@ function recordViews(project: Project, reader: Reader, sources: Record<string, s
   const notes = (): string => {
     const { handoff, source } = latestHandoff(project, reader) ?? {};
     const isHere = source !== "mine-elsewhere" && handoff?.scope === "shared";
-    return notesView(isHere ? handoff : undefined, renderSections(HANDOFF_SECTIONS, {}));
+    return notesView(isHere ? handoff : undefined, emptySections(HANDOFF_SECTIONS));
   };
   const view = (file: string, render: () => string, advice: string): View => ({
     file,

@@ -20,6 +20,7 @@ const ARGUMENTS = {
   "task.done": ["task"],
   "task.drop": ["task"],
   "task.release": ["task"],
+  "task.reopen": ["task"],
   "task.next": [],
   "task.list": [],
   brief: [],
@@ -30,6 +31,7 @@ const ARGUMENTS = {
   sessions: [],
   session: ["session"],
   status: [],
+  diff: [],
   check: [],
   synthesize: [],
   learn: [],
@@ -99,8 +101,9 @@ export function commandOf({ operation, input }: Action): string {
 }
 
 /** The action that writes a rule, a decision or a fact in place of other records, in words still to be chosen. */
-export function superseding(kind: string, ids: readonly string[]): Action {
+export function superseding(kind: string, ids: readonly string[], scope = "shared"): Action {
   const text = placeholder("TEXT");
-  if (kind === "decision") return { operation: "decide", input: { text, why: text, supersedes: ids } };
-  return { operation: kind === "rule" ? "rule" : "remember", input: { text, supersedes: ids } };
+  const links = { supersedes: ids, ...(scope !== "shared" && { [scope]: true }) };
+  if (kind === "decision") return { operation: "decide", input: { text, why: text, ...links } };
+  return { operation: kind === "rule" ? "rule" : "remember", input: { text, ...links } };
 }

@@ -7,16 +7,36 @@ import { priorityIn, unfinishedStatusIn } from "./task-words.ts";
 const ITEM = /^([ \t\xa0]*)([-*+]|\d{1,9}[.)])([ \t\xa0]+)\[([ \xa0xX\-/~]?)\][ \t\xa0]+(\S.*)$/;
 const ID = /\s?<!--\s*([0-9a-z]{10})\s*-->\s*$/;
 const REASON = String.raw`(?:[^()]|\([^()]{0,500}\)){0,2000}`;
+/** As in Markdown, a backslash makes the parenthesis plain text. */
+const mark = (inside: string, flags: string): RegExp => new RegExp(String.raw`\s?(?<!\\)\(${inside}\)`, flags);
 const MARKS = {
-  open: /\s?\(OPEN\)/g,
-  progress: /\s?\(IN[ _-]PROGRESS\)/gi,
-  blocker: new RegExp(String.raw`\s?\(BLOCKE[RD](?::\s?(${REASON}))?\)`, "gi"),
-  high: /\s?\(HIGH\)/gi,
-  backlog: /\s?\(BACKLOG\)/gi,
+  open: mark("OPEN", "g"),
+  progress: mark("IN[ _-]PROGRESS", "gi"),
+  blocker: mark(String.raw`BLOCKE[RD](?::\s?(${REASON}))?`, "gi"),
+  high: mark("HIGH", "gi"),
+  backlog: mark("BACKLOG", "gi"),
   // People also write "(after: lunch)", so only ids make it a mark.
-  after: /\s?\(AFTER:\s*([0-9a-z]{4,10}(?:,\s*[0-9a-z]{4,10})*)\)/g,
+  after: mark(String.raw`AFTER:\s*([0-9a-z]{4,10}(?:,\s*[0-9a-z]{4,10})*)`, "g"),
   completed: /\s?✅\uFE0F?\s?(\d{4}-\d\d-\d\d)/g,
 } as const;
+
+const LOOKS_LIKE_MARK = String.raw`\((?:OPEN|IN[ _-]PROGRESS|BLOCKE[RD]|HIGH|BACKLOG|AFTER)[:)]`;
+const ESCAPED_MARK = new RegExp(String.raw`\\(?=${LOOKS_LIKE_MARK})`, "gi");
+/** A mark that is not in capitals, with words on both sides, is part of a sentence: "Fix (high) memory use". */
+const IN_SENTENCE = /(?<=[\p{L}\p{N}] )(?=\([A-Z]?[a-z][a-z _-]{2,10}\) ?[\p{L}\p{N}])/gu;
+
+/** Keeps a new task's words from being read as marks. Those in capitals are meant as marks. */
+function escapeMarks(title: string): string {
+  const escapeUnlessCapitals = (found: string): string => (found === found.toUpperCase() ? found : `\\${found}`);
+  return title.replace(new RegExp(LOOKS_LIKE_MARK, "gi"), escapeUnlessCapitals);
+}
+
+/** Escapes the words of a hand-written line that only look like a mark. */
+function withPlainWords(text: string): string {
+  return text.replace(IN_SENTENCE, (_, at: number) =>
+    new RegExp(`^${LOOKS_LIKE_MARK}`, "i").test(text.slice(at, at + 20)) ? "\\" : "",
+  );
+}
 
 export interface ChecklistItem {
   /** The index of the item's own line. */
@@ -31,6 +51,8 @@ export interface ChecklistItem {
   status: TaskStatus;
   /** The status that its heading gives to unmarked lines. */
   headingStatus: TaskStatus | undefined;
+  /** The text of the nearest heading above it. */
+  heading: string;
   priority: Priority;
   blocker: string | undefined;
   after: string[];
@@ -53,10 +75,11 @@ export function indentWidth(line: string): number {
 
 function readItem(
   box: string,
-  text: string,
+  written: string,
   context: InheritedValues,
-): Omit<ChecklistItem, "index" | "end" | "parent"> {
-  const found = (mark: RegExp): RegExpExecArray[] => [...text.matchAll(mark)];
+): Omit<ChecklistItem, "index" | "end" | "parent" | "heading"> {
+  const text = withPlainWords(written);
+  const found = (pattern: RegExp): RegExpExecArray[] => [...text.matchAll(pattern)];
   const [blocker] = found(MARKS.blocker);
   let status = context.status ?? "open";
   if (box === "-") status = "dropped";
@@ -67,10 +90,10 @@ function readItem(
   let priority = context.priority;
   if (found(MARKS.high).length) priority = "high";
   else if (found(MARKS.backlog).length) priority = "backlog";
-  const bare = Object.values(MARKS).reduce((rest, mark) => rest.replace(mark, ""), text.replace(ID, ""));
+  const bare = Object.values(MARKS).reduce((rest, each) => rest.replace(each, ""), text.replace(ID, ""));
   return {
     writtenId: ID.exec(text)?.[1],
-    title: oneLine(bare) || oneLine(text),
+    title: (oneLine(bare) || oneLine(text)).replace(ESCAPED_MARK, ""),
     notes: "",
     status,
     headingStatus: context.status,
@@ -86,7 +109,7 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
   const items: ChecklistItem[] = [];
   const rest = [...lines];
   const { literal } = scanBlocks(lines);
-  const headings: { level: number; context: InheritedValues }[] = [];
+  const headings: { level: number; text: string; context: InheritedValues }[] = [];
   const open: { position: number; width: number; item: ChecklistItem }[] = [];
   const close = (index: number): void => {
     const ended = open.pop()?.item;
@@ -106,13 +129,14 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
       const outer = headings.at(-1)?.context;
       const own = headingContext(heading.text);
       const context = { priority: own.priority ?? outer?.priority, status: own.status ?? outer?.status };
-      headings.push({ level: heading.level, context });
+      headings.push({ ...heading, context });
     } else if (match) {
       const context = parent ? { priority: parent.item.priority } : (headings.at(-1)?.context ?? {});
       const item = {
         index,
         end: index + 1,
         parent: parent?.position,
+        heading: headings.at(-1)?.text ?? "",
         ...readItem(match[4] ?? "", match[5] ?? "", context),
       };
       open.push({ position: items.length, width, item });
@@ -137,13 +161,15 @@ export interface NewItem {
 
 /** A task's lines: its first line of text as the checkbox, the others as notes below it. */
 export function itemLines({ id, text, priority, after = [] }: NewItem, indent = "", bullet = "-"): string[] {
-  const [title, ...notes] = splitLines(text);
+  const [title = "", ...notes] = splitLines(text);
+  // An open fence would swallow the steps that follow.
+  notes.push(...[scanBlocks(notes).unclosed ?? []].flat());
   const marks = [
     priority && priority !== "normal" ? ` (${priority.toUpperCase()})` : "",
     after.length ? ` (AFTER: ${after.join(", ")})` : "",
   ];
   const noteLines = notes.map((note) => (note.trim() ? `${indent}  ${note}` : ""));
-  return [`${indent}${bullet} [ ] ${title}${marks.join("")} <!-- ${id} -->`, ...noteLines];
+  return [`${indent}${bullet} [ ] ${escapeMarks(title)}${marks.join("")} <!-- ${id} -->`, ...noteLines];
 }
 
 /** Adds a last step under an item. Blank lines set it off, because git conflicts on ticks of adjacent lines. */
@@ -157,7 +183,9 @@ export function addStep(
   const [, indent = "", bullet = "-", gap = " "] = ITEM.exec(lines[(sibling ?? parent).index] ?? "") ?? [];
   const stepIndent = sibling ? indent : indent + " ".repeat(bullet.length + gap.length);
   const added = itemLines(step, stepIndent, bullet.length === 1 ? bullet : "-");
-  return spliceLines(text, parent.end, 0, ["", ...added, ...(lines[parent.end]?.trim() ? [""] : [])]);
+  const { unclosed } = scanBlocks(lines.slice(parent.index, parent.end));
+  const closing = unclosed ? [stepIndent + unclosed] : [];
+  return spliceLines(text, parent.end, 0, [...closing, "", ...added, ...(lines[parent.end]?.trim() ? [""] : [])]);
 }
 
 export type TaskChange =
@@ -183,9 +211,23 @@ export function changeItem(text: string, { index, headingStatus }: ChecklistItem
   const [, indent, bullet, gap, , written = ""] = ITEM.exec(splitLines(text)[index] ?? "") ?? [];
   const id = ID.exec(written)?.[0] ?? "";
   const stale = [ID, MARKS.open, MARKS.progress, MARKS.blocker, MARKS.completed];
-  const kept = stale.reduce((rest, mark) => rest.replace(mark, ""), written).trim() || written;
+  const kept = stale.reduce((rest, each) => rest.replace(each, ""), withPlainWords(written)).trim() || written;
   const box = BOXES[change.status];
   // Under a heading such as "In Progress", an unmarked line takes the heading's status, so an open task needs a mark.
-  const mark = change.status === "open" && headingStatus ? " (OPEN)" : markFor(change);
-  return spliceLines(text, index, 1, [`${indent}${bullet}${gap}[${box}] ${kept}${mark}${id}`]);
+  const added = change.status === "open" && headingStatus ? " (OPEN)" : markFor(change);
+  return spliceLines(text, index, 1, [`${indent}${bullet}${gap}[${box}] ${kept}${added}${id}`]);
+}
+
+/** Gives an item other words or another priority. Its id is written on the line, since it may have come from the words. */
+export function rewordItem(text: string, item: ChecklistItem, { id, text: words, priority }: NewItem): string {
+  const [, indent = "", bullet, gap, box, written = ""] = ITEM.exec(splitLines(text)[item.index] ?? "") ?? [];
+  const { high, backlog, ...others } = MARKS;
+  const marks = Object.values(priority ? others : MARKS).flatMap((each) => withPlainWords(written).match(each) ?? []);
+  const [line = "", ...notes] = itemLines({ id, text: words, priority }, indent);
+  const newWords = line.slice(`${indent}- [ ] `.length).replace(ID, "");
+  const kept = marks.map((each) => ` ${each.trim()}`).join("");
+  return spliceLines(text, item.index, 1, [
+    `${indent}${bullet}${gap}[${box}] ${newWords}${kept} <!-- ${id} -->`,
+    ...notes,
+  ]);
 }

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { type CompiledGlob, compileGlob } from "./globs.ts";
 import { MIN_BUDGET_TOKENS } from "./limits.ts";
+import { objectOf } from "./loose-json.ts";
 import { MemoryError, messageOf } from "./memory-error.ts";
 
 export const FORMAT = 1;
@@ -75,10 +76,20 @@ function badConfig(path: string, reason: string): MemoryError {
   return new MemoryError("bad-config", `${path}: ${reason}`, { hint: "Correct the file, or restore it from git." });
 }
 
+const CONFLICT = /^<{7}.*\r?\n([\s\S]*?)^(?:\|{7}[\s\S]*?^)?={7}\r?\n([\s\S]*?)^>{7}.*/gm;
+
+export const hasConflict = (text: string): boolean => text.search(CONFLICT) >= 0;
+
+/** Until a merge is finished, this branch's settings hold, with the links of both. */
+function bothSides(text: string): object {
+  const [ours, theirs] = ["$1", "$2"].map((side) => objectOf(JSON.parse(text.replace(CONFLICT, side))));
+  return { ...theirs, ...ours, links: [...new Set([ours?.links ?? [], theirs?.links ?? []].flat())] };
+}
+
 export function parseConfig(text: string, path: string, isTimezone: (name: string) => boolean): Config {
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    json = hasConflict(text) ? bothSides(text) : JSON.parse(text);
   } catch (error) {
     throw badConfig(path, `not valid JSON (${messageOf(error)}).`);
   }

@@ -14,6 +14,8 @@ const SIMPLE_LINE = new RegExp(String.raw`^([a-z][a-z-]*): (?:(${SCALAR})|\[(${S
 /** An item of a list in brackets: text in quotes, or else text up to a comma that is not in a glob's braces. */
 const LOOSE_ITEM = /(["']).*?\1(?=\s*(?:,|$))|(?=[^\s,])(?:\{[^{}]*\}|[^,])+/g;
 
+const WITH_HASH = /^(title|when|tags): +(?!["'])(?=(?:.* |\[)?#[^\s#])(.*)/i;
+
 /**
  * Reads front matter in the simple form that memslip writes, and returns `undefined` for any other. Most files have
  * that form, and giving them to the YAML parser makes the first index over a tenth slower.
@@ -50,6 +52,12 @@ function looseValue(lines: readonly string[]): string | string[] | undefined {
   return /^[["'{]/.test(value) ? undefined : value;
 }
 
+function withHashes(key: string, value: string): string {
+  if (/^title$/i.test(key)) return value;
+  const items = value.replace(/^\[|\]$/g, "").replace(/(?<!\w)["']|["'](?!\w)/g, "");
+  return /^tags$/i.test(key) ? items.replace(/(?:^| )#/g, ",") : items;
+}
+
 /** Splits at commas, except those of a glob's braces. */
 export function splitList(text: string): string[] {
   return (text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
@@ -82,6 +90,11 @@ export function readFrontMatter(lines: readonly string[], report: Report): { fie
       else if (entries.some(([seen]) => seen === key)) bad(`"${key}" is given twice; line ${start + 1} was ignored.`);
       else entries.push([key, value]);
     }
+  }
+  // YAML takes the rest of `title: Fix issue #12` or `tags: #db` for a comment.
+  for (const line of lines.slice(open + 1, close)) {
+    const [, key, value = ""] = WITH_HASH.exec(line) ?? [];
+    if (key) entries.push([key, withHashes(key, value.trim())]);
   }
   return { fields: Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])), next: close + 1 };
 }

@@ -5,6 +5,7 @@ export const CONTEXT_FILE = "PROJECT_CONTEXT.md";
 export const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 /** Holds the further project context that an import copies in. */
 export const CONTEXT_FOLDER = "context";
+export const ATTRIBUTES_FILE = ".gitattributes";
 export const SUPERSEDED_FOLDER = "superseded";
 export const ARCHIVE_FOLDER = "archive";
 export const VIEW_FILES = {
@@ -31,10 +32,12 @@ export const KIND_FOLDERS = {
 const KIND_BY_FOLDER = new Map(Object.entries(KIND_FOLDERS).map(([kind, folder]) => [folder as string, kind as Kind]));
 const OWN_NAMES = new Set(["README.md", "config.json", ARCHIVE_FOLDER, ...Object.values(VIEW_FILES)]);
 const LEFTOVER = /^[.#]|~$|\.(?:swp|tmp|bak|orig|rej)$|^(?:Thumbs\.db|desktop\.ini)$/;
+/** The copies that `git mergetool` keeps beside a file while it runs. */
+const MERGE_TOOL_COPY = /[._](?:LOCAL|REMOTE|BASE|BACKUP)[._]\d+(?:\.\w+)?$/;
 
 /** Whether an entry of a memory folder holds no record: hidden files, editors' leftovers and memslip's own files. */
 export function isIgnored(name: string, atTop: boolean): boolean {
-  return LEFTOVER.test(name) || (atTop && OWN_NAMES.has(name));
+  return LEFTOVER.test(name) || MERGE_TOOL_COPY.test(name) || (atTop && OWN_NAMES.has(name));
 }
 
 /** The kind of a file, from its path inside the memory folder. Text with no other place is knowledge. */

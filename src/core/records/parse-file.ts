@@ -1,11 +1,12 @@
-import { type ChecklistItem, readChecklist } from "./checklist.ts";
+import { readChecklist } from "./checklist.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { checkedGuard, GUARD_KEYS, type GuardFields } from "./guard.ts";
 import { derivedId } from "./hash.ts";
-import { fileId, keyMaker } from "./ids.ts";
-import { isProse, kindOf, nameOf } from "./layout.ts";
+import { fileId } from "./ids.ts";
+import { isProse, kindOf, MEMORY_FOLDER, nameOf } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
+import { reportMisreadKeys, standingOf } from "./misread-keys.ts";
 import {
   FACT_TYPES,
   type Kind,
@@ -16,6 +17,7 @@ import {
   STATEMENT_KINDS,
 } from "./record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
+import { itemIds, spareIds } from "./task-ids.ts";
 import { parseTime, type Zone } from "./times.ts";
 
 export interface FileLocation {
@@ -107,18 +109,7 @@ function dateInPath(inner: string, zone: Zone): string | undefined {
   return date && parseTime(date, zone)?.text;
 }
 
-/** A guard's key that is misspelt, or is on a fact, would otherwise check nothing and say nothing. */
-function reportUnreadKeys(kind: Kind, fields: Fields, report: Report): void {
-  const known: readonly string[] = Object.values(GUARD_KEYS);
-  for (const key of Object.keys(fields).filter((each) => each.startsWith("forbid"))) {
-    if (kind === "fact") report("bad-guard", `A fact cannot have "${key}".`, "Move the file to the folder of rules.");
-    else if (!known.includes(key))
-      report("bad-guard", `"${key}" is no key of a guard.`, `Write one of ${known.join(", ")}.`);
-  }
-}
-
-function guardFields(kind: Kind, fields: Fields, read: ReturnType<typeof fieldReader>, report: Report): GuardFields {
-  if (STATEMENT_KINDS.includes(kind)) reportUnreadKeys(kind, fields, report);
+function guardFields(kind: Kind, read: ReturnType<typeof fieldReader>, report: Report): GuardFields {
   if (kind !== "rule" && kind !== "decision") return {};
   const given = {
     forbid: read.patterns(GUARD_KEYS.forbid),
@@ -153,12 +144,6 @@ function sourceOf(kind: Kind, fields: Fields, read: ReturnType<typeof fieldReade
   return kind === "chat" ? read.text("source") : undefined;
 }
 
-/** Each item's id: the one written on its line, else derived from its file, its text and how often that came before. */
-export function itemIds(items: readonly ChecklistItem[], inner: string): string[] {
-  const keyOf = keyMaker();
-  return items.map(({ writtenId, title }) => writtenId || derivedId(`${inner.normalize("NFC")}\n${keyOf(title)}`));
-}
-
 function taskRecords(file: ParsedRecord, lines: readonly string[], from: number, inner: string): ParsedRecord[] {
   const { items, rest } = readChecklist(lines, from);
   if (!items.length) {
@@ -167,6 +152,7 @@ function taskRecords(file: ParsedRecord, lines: readonly string[], from: number,
     return [{ ...file, status: "open", parent: null, priority: "normal", after: [] }];
   }
   const ids = itemIds(items, inner);
+  const spare = spareIds(items, inner);
   const tasks = items.map(({ index, parent, title, notes, status, priority, blocker, after, completed }, position) => ({
     ...file,
     title,
@@ -176,6 +162,7 @@ function taskRecords(file: ParsedRecord, lines: readonly string[], from: number,
     after,
     completed,
     id: ids[position] ?? "",
+    spareId: spare[position],
     parent: parent === undefined ? null : (ids[parent] ?? null),
     line: index + 1,
     body: notes,
@@ -197,9 +184,14 @@ export function parseFile(
   const { path, inner, scope } = place;
   const problems: Problem[] = [];
   const report: Report = (code, message, fix) => problems.push({ code, path, message, fix });
-  const kind = kindAt(place);
   const lines = splitLines(text);
-  const { fields, next } = isProse(inner) ? readFrontMatter(lines, report) : { fields: {}, next: 0 };
+  const { fields, next } = isProse(inner) ? readFrontMatter(lines, report) : { fields: {} as Fields, next: 0 };
+  const filedAs = kindAt(place);
+  reportMisreadKeys(filedAs, scope, fields, report);
+  const standing = STATEMENT_KINDS.includes(filedAs) || filedAs === "log" ? standingOf(fields, report) : "active";
+  // A proposal stays findable, but binds nobody and retires nothing.
+  const kind = standing === "never-in-force" ? "knowledge" : filedAs;
+  const status = standing === "retired" ? "superseded" : "active";
   const read = fieldReader(fields, zone, report);
   const { title, body, bodyLine } = splitTitle(lines, next, isProse(inner) ? read.text("title") : nameOf(inner));
   const forgotten = Boolean(fields.forgotten);
@@ -219,7 +211,7 @@ export function parseFile(
     kind,
     title: title ?? nameOf(inner).replace(/(?:--[0-9a-z]{10})?\.\w+$/, ""),
     path,
-    status: forgotten ? "forgotten" : "active",
+    status: forgotten ? "forgotten" : status,
     created: read.time("created") ?? read.time("date") ?? dateInPath(inner, zone) ?? null,
     tags: read.list("tags"),
     paths: read.list("paths").map((glob) => glob.replaceAll("\\", "/").replace(/^(!?)\.?\//, "$1")),
@@ -231,9 +223,15 @@ export function parseFile(
     source: sourceOf(kind, fields, read),
     ...(when.length > 0 && { when }),
     ...kindFields(kind, read),
-    ...guardFields(kind, fields, read, report),
+    ...guardFields(kind, read, report),
     body,
     bodyLine,
   };
   return { records: kind === "task" ? taskRecords(record, lines, next, inner) : [record], problems };
+}
+
+/** The records of a file in the project's own memory folder, such as one read from git. Its problems are passed over. */
+export function sharedRecordsIn(path: string, text: string | undefined, zone: Zone): ParsedRecord[] {
+  const place = { path, inner: path.slice(MEMORY_FOLDER.length + 1), scope: "shared" } as const;
+  return text === undefined ? [] : parseFile(text, place, zone).records;
 }

@@ -16,7 +16,7 @@ export const PRIORITIES = ["high", "normal", "backlog"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
 export type TaskStatus = "open" | "in-progress" | "blocked" | "done" | "dropped";
-export type Status = "active" | "superseded" | "expired" | "stale" | TaskStatus;
+export type Status = "active" | "superseded" | "expired" | "stale" | "unreviewed" | TaskStatus;
 
 /** `shared` is in the repository, `private` is this person's in this project, `global` is theirs everywhere. */
 export type Scope = "shared" | "private" | "global";
@@ -55,6 +55,8 @@ export interface RecordFields extends GuardFields {
   tasks?: string[];
   /** A task's line in its file, from 1. */
   line?: number;
+  /** The id that a hand-written task has when its words are, or are not, repeated in its file. */
+  spareId?: string | undefined;
   parent?: string | null;
   priority?: Priority;
   blocker?: string;
@@ -68,6 +70,8 @@ export interface Lineage {
   amendedBy?: string[];
   /** Other live successors of a record that this one also replaces: a fork. */
   conflictsWith?: string[];
+  /** Those of a log's decisions that have been superseded since. */
+  reversed?: string[];
 }
 
 export interface MemoryRecord extends RecordFields, Lineage {
@@ -86,7 +90,7 @@ export interface WholeRecord extends MemoryRecord {
 /** A record as read from its file, before other records are taken into account. */
 export interface ParsedRecord extends RecordFields {
   /** `forgotten` marks the stub that keeps a forgotten record's predecessors retired. */
-  status: "active" | "forgotten" | TaskStatus;
+  status: "active" | "superseded" | "forgotten" | "unreviewed" | TaskStatus;
   body: string;
   /** Links that a foreign format writes in the older record. */
   laterLinks?: { supersededBy: string[]; amendedBy: string[] };
@@ -110,7 +114,7 @@ export function isFinished(status: string): boolean {
 
 /** Neither retired nor finished. */
 export function isLive(status: string): boolean {
-  return !isFinished(status) && status !== "superseded" && status !== "expired" && status !== "forgotten";
+  return !isFinished(status) && !["superseded", "expired", "forgotten", "unreviewed"].includes(status);
 }
 
 /**

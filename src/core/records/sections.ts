@@ -36,14 +36,14 @@ export function readSections<Names extends Headings>(body: string, headings: Nam
   return texts as Texts<Names> & { lead: string };
 }
 
-/** One section's lines. Its text cannot start another section, or swallow the next in an open fence. */
+/** One section's lines, and none for an empty one. Its text cannot start another section, or swallow the next in an open fence. */
 function sectionLines(headings: Headings, name: string, text = ""): string[] {
   const lines = text ? splitLines(text) : [];
   const { literal, unclosed } = scanBlocks(lines);
   const safe = lines.map((line, index) =>
     !literal[index] && sectionName(headings, headingOf(line)) ? `\\${line.trimStart()}` : line,
   );
-  return [`## ${headings[name]}`, "", ...(text ? [...safe, ...(unclosed ? [unclosed] : []), ""] : [])];
+  return text ? [`## ${headings[name]}`, ...safe, ...(unclosed ? [unclosed] : []), ""] : [];
 }
 
 export function renderSections<Names extends Headings>(headings: Names, texts: Texts<Names>): string {
@@ -61,7 +61,7 @@ export function replaceSections<Names extends Headings>(file: string, headings: 
     const sections = splitAtHeadings(lines, (heading) => heading.level <= 2 && !!sectionName(headings, heading));
     const old = sections.find(({ heading }) => sectionName(headings, heading) === name);
     const added = sectionLines(headings, name, texts[name]);
-    if (!old) return spliceLines(text, lines.length, 0, ["", ...added.slice(0, -1)]);
+    if (!old) return added.length ? spliceLines(text, lines.length, 0, ["", ...added.slice(0, -1)]) : text;
     return spliceLines(text, old.start, old.end - old.start, old.end === lines.length ? added.slice(0, -1) : added);
   }, file);
 }
@@ -81,4 +81,11 @@ export function mergeSections<Names extends Headings>(
     return [name, parts.length ? parts.filter(Boolean).join("\n\n") : undefined];
   });
   return Object.fromEntries(merged);
+}
+
+/** All the headings with nothing under them, for a person to fill in. */
+export function emptySections(headings: Headings): string {
+  return Object.values(headings)
+    .map((heading) => `## ${heading}`)
+    .join("\n\n");
 }

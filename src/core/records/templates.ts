@@ -9,6 +9,11 @@ export const CONTEXT_TEMPLATE = `# Project context
 ## Patterns
 `;
 
+export const ATTRIBUTES = `# Forges fold these in a pull request, so that a new rule stands out. To see them, empty this file.
+logs/** linguist-generated=true gitlab-generated=true
+handoffs/** linguist-generated=true gitlab-generated=true
+`;
+
 export const FOLDER_README = `# Project memory
 
 What this project has agreed and learned, for people and coding agents. The \`memslip\` command keeps it, but these are
@@ -21,7 +26,7 @@ plain Markdown files: read, grep and edit them with anything.
 | \`decisions/\` | What was decided and why. Those in \`superseded/\` no longer hold |
 | \`facts/\` | One thing each that is true for now |
 | \`tasks/\` | Checklists, one file for each piece of work |
-| \`handoffs/YYYY-MM/\` | Where work stood. Sections: Current work, Recent changes, Active problems, Findings, Next steps |
+| \`handoffs/YYYY-MM/\` | Where work stood, until its branch is merged. Sections: Current work, Recent changes, Active problems, Findings, Next steps |
 | \`logs/YYYY-MM/\` | Finished work. Sections: Request, What changed, Why, Pitfalls, Still unclear |
 | \`knowledge/\` | Any other text documents |
 

@@ -14,6 +14,7 @@ export interface ChangedPath {
   isDeleted: boolean;
 }
 
+const MAX_STASHES = 3;
 const HEAD_LOG = "logs/HEAD";
 const PATHSPEC = ["--", ".", `:(exclude)${MEMORY_FOLDER}`];
 
@@ -88,9 +89,9 @@ export function isCommitted(root: string, path: string): boolean {
 }
 
 /** Whether the working tree holds other commits' changes, because a merge or the like is under way. */
-export function isMerging({ ownDir }: Git): boolean {
-  const signs = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply"];
-  return signs.some((name) => statIfPresent(join(ownDir, name)));
+export function isMerging(git: Git): boolean {
+  const signs = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "SQUASH_MSG"];
+  return isRebasing(git) || signs.some((name) => statIfPresent(join(git.ownDir, name)));
 }
 
 /** Marks the present in git's log of where HEAD has been. */
@@ -118,4 +119,22 @@ export function hasCheckedOut(git: Git, mark: number): boolean {
 export function startOfWork(git: Git, mark: number): string {
   const moves = movesSince(git, mark);
   return moves[moves.findLastIndex(({ isNewCommit }) => !isNewCommit) + 1]?.from ?? "HEAD";
+}
+
+/** Whether a rebase has stopped partway, so that the working tree lacks the commits still to come. */
+export function isRebasing({ ownDir }: Git): boolean {
+  return ["rebase-merge", "rebase-apply"].some((name) => statIfPresent(join(ownDir, name)));
+}
+
+/** The files of the memory that were new when a stash put them away. */
+export function stashedRecords({ commonDir }: Git, root: string): string[] {
+  if (!statIfPresent(join(commonDir, "logs/refs/stash"))?.size) return [];
+  const stashes = runGit(root, ["rev-list", "--walk-reflogs", `-${MAX_STASHES}`, "refs/stash"])?.match(/\w+/g) ?? [];
+  return stashes.flatMap((stash) =>
+    [
+      ["diff", "--name-only", "-z", "--relative", "--no-renames", "--diff-filter=A", `${stash}^`, stash],
+      // The third parent holds the files that were untracked.
+      ["ls-tree", "-r", "--name-only", "-z", `${stash}^3`],
+    ].flatMap((args) => runGit(root, [...args, "--", MEMORY_FOLDER])?.split("\0") ?? []),
+  );
 }

@@ -1,8 +1,10 @@
 // Reads a branch's commits.
 
 import { join } from "node:path";
+import { baseOf, branchesOf } from "./branches.ts";
 import { readIfPresent, statIfPresent } from "./files/read-file.ts";
-import { type Git, runGit } from "./git.ts";
+import { currentBranch, type Git, runGit } from "./git.ts";
+import type { ClonePlaces } from "./places.ts";
 
 export interface LoggedCommit {
   hash: string;
@@ -74,10 +76,11 @@ export function filesOfCommits(
 }
 
 /** The files that differ from where this branch left the default one, uncommitted changes included. */
-export function filesOfBranch(root: string, timeoutMs: number): string[] {
-  const candidates = ["refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master"];
-  const existing = runGit(root, ["for-each-ref", "--format=%(refname)", ...candidates], timeoutMs)?.split("\n");
-  const base = candidates.find((ref) => existing?.includes(ref)) ?? "HEAD";
+export function filesOfBranch(places: ClonePlaces, timeoutMs: number): string[] {
+  const { root, git } = places;
+  const branches = branchesOf(places);
+  const head = branches?.all.find(({ isLocal, name }) => isLocal && name === currentBranch(git))?.tip;
+  const base = (branches && head && baseOf(branches, head)?.tip) || "HEAD";
   const args = ["diff", "--name-only", "-z", "--relative", "--no-renames", "--merge-base", base, "--"];
   return runGit(root, args, timeoutMs)?.split("\0").filter(Boolean) ?? [];
 }

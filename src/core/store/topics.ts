@@ -95,8 +95,13 @@ const sessionShape = object({
   workedMs: optional(number()),
   /** True from a prompt until the agent stops. */
   isWorking: optional(boolean()),
-  /** When the agent was last asked for a log and a hand-off. */
+  /** When the agent was last asked for a log, and when that was last at a commit, a push or a pull request. */
   askedMs: optional(number()),
+  shippedMs: optional(number()),
+  /** The ids of the logs that it was last asked to correct, warned that it will have to, and told to commit. */
+  askedToCorrect: optional(string()),
+  warnedOfLog: optional(string()),
+  leftOutLog: optional(string()),
   /** The latest hook inputs, where a host may deliver each one twice. */
   heard: optional(array(object({ digest: string(), atMs: number() }))),
   /** Hashes of the explicit instructions in the latest prompt, which "forget that" would take back. */
@@ -142,6 +147,9 @@ const windowShape = object({
   passedOver: record(string(), strings),
   /** The rejected packages that a call has been held for. */
   heldPackages: optional(strings),
+  /** The ids of other branches' lessons that it was sent, and a hash of the unreviewed changes that it was told of. */
+  unmerged: optional(strings),
+  unreviewed: optional(string()),
 });
 /** What one agent has been sent since its last compaction. */
 export type SentWindow = InferOutput<typeof windowShape>;
@@ -266,11 +274,17 @@ export const notedInstructions = topic("instructions", instructionShape, {
   onPurge: "delete",
 });
 
-/** By worktree and path: the files that agents' edit tools changed and no log covers yet. */
-export const unloggedEdits = topic("edits", literal(true), { keptFor: ["receiptDays"], onPurge: "blank" });
+/** By worktree and path: the files that agents' edit tools changed and no log covers yet, with the branch and the file's time then. */
+export const unloggedEdits = topic("edits", union([literal(true), string()]), {
+  keptFor: ["receiptDays"],
+  onPurge: "blank",
+});
 
-/** By worktree: when a log was last written, to the millisecond. */
-export const lastLogTimes = topic("logged", number(), { keptFor: [], onPurge: "keep" });
+const writtenLogShape = object({ files: record(string(), string()) });
+export type WrittenLog = InferOutput<typeof writtenLogShape>;
+
+/** By worktree and id: a fingerprint of each file that a log describes. An entry's time is the log's, to the millisecond. */
+export const writtenLogs = topic("written-logs", writtenLogShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
 const leaseShape = object({
   worktree: string(),
@@ -290,6 +304,28 @@ export const announcedDecisions = topic("announced", object({ title: string(), b
   keptFor: ["receiptDays"],
   onPurge: "blank",
 });
+
+const branchLessonShape = object({
+  branch: string(),
+  id: string(),
+  kind: picklist(["decision", "fact", "log"]),
+  title: string(),
+  /** Of a log, only the pitfalls. */
+  body: string(),
+  created: nullable(string()),
+  by: picklist(["person", "agent"]),
+  tags: strings,
+  paths: strings,
+  when: strings,
+  supersedes: strings,
+});
+export type BranchLesson = InferOutput<typeof branchLessonShape>;
+
+/** By branch and id: the records that a local branch has added. */
+export const branchLessons = topic("branch-lessons", branchLessonShape, { keptFor: ["chatDays"], onPurge: "delete" });
+
+/** By name and commit: the branches whose lessons have been read. */
+export const readBranches = topic("read-branches", literal(true), { keptFor: ["chatDays"], onPurge: "keep" });
 
 const receiptFields = {
   moment: string(),
@@ -390,7 +426,7 @@ const draftShape = object({
   quote: string(),
   saidBy: picklist(["person", "agent"]),
   source: string(),
-  sourceKind: picklist(["chat", "session", "log", "commit"]),
+  sourceKind: picklist(["chat", "session", "log", "commit", "branch"]),
   /** The other keys of a draft that an agent proposed. They are checked when it is added, and again when it is accepted. */
   keys: optional(custom<object>((value) => typeof value === "object" && value !== null)),
   date: nullable(string()),
@@ -453,9 +489,11 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   checkpoints,
   notedInstructions,
   unloggedEdits,
-  lastLogTimes,
+  writtenLogs,
   leases,
   announcedDecisions,
+  branchLessons,
+  readBranches,
   conversations,
   conversationPages,
   conversationTexts,

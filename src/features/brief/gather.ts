@@ -7,6 +7,7 @@ import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
+import { unreviewedIn } from "../../core/store/cache/unreviewed.ts";
 import type { State } from "../../core/store/state.ts";
 import { contextOffers } from "../../core/store/topics.ts";
 import { summaryEntries } from "../learn/summary.ts";
@@ -125,5 +126,6 @@ export function gatherBrief(
     instructions: instructionsFor(project, reader, state, session),
     tasks: { ...tasks, records: tasks.records.map(claimsOf(project, state, false).marked) },
     unmerged: unmergedDecisions(reader, state),
+    unreviewed: unreviewedIn(reader.cache),
   };
 }

@@ -1,6 +1,14 @@
 // The brief's sections, their wording and their weights, and the shorter texts for subagents and reminders.
 
-import { candidateOf, entry, fewOf, groupRelated, MARK, neutralised } from "../../core/budget/entries.ts";
+import {
+  candidateOf,
+  entry,
+  fewOf,
+  groupRelated,
+  MARK,
+  neutralised,
+  reversedLabel,
+} from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit, type Layout } from "../../core/budget/fit.ts";
 import type { Candidate, Section } from "../../core/budget/place.ts";
 import type { Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
@@ -10,6 +18,8 @@ import { CONTEXT_PATH, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { Problem, WholeRecord } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
+import type { UnreviewedChanges } from "../branches/unreviewed.ts";
+import { unreviewedSection } from "../branches/unreviewed.ts";
 import type { SummaryEntry } from "../learn/summary.ts";
 import type { Unmerged } from "../save/other-worktrees.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
@@ -50,6 +60,7 @@ export interface BriefInput extends BriefRecords {
   instructions: Instruction[];
   checkpoints: Checkpoint[];
   unmerged: Unmerged[];
+  unreviewed: UnreviewedChanges | undefined;
   knowledgeCount: number;
   indexIncomplete: boolean;
   /** Whether `learn` has been run in this clone. */
@@ -66,7 +77,7 @@ Entries are whole unless marked. Look things up with \`memslip search WORDS\` an
 Save what should outlast this session as it happens, above all when the user corrects you:
 \`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
 Add \`--when "A, B"\`: other words that should bring it back.
-After work: \`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC\` and \`memslip handoff --now T --next T\`
+Before you commit: \`memslip log TITLE --changed T --pitfalls T --tag TOPIC\`. If work is left: \`memslip handoff --now T --next T\`
 `;
 const toolsHowTo = (
   prefix: string,
@@ -74,7 +85,7 @@ const toolsHowTo = (
 Entries are whole unless marked. Use memslip's MCP tools${prefix && ", or else the shell: `memslip --help`"}.
 Look things up with \`${prefix}search\` and \`${prefix}show\`.
 Save what should outlast this session as it happens, above all when the user corrects you: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
-After work: \`${prefix}log\` and \`${prefix}handoff\`.
+Before you commit: \`${prefix}log\`. If work is left: \`${prefix}handoff\`.
 `;
 const shortHowTo = (hasTools = false): string =>
   `${MARK} Project memory.${hasTools ? "" : " To use it: `memslip --help`"}\n`;
@@ -84,7 +95,7 @@ const CROWDED_DECISIONS = 15;
 const SOURCES: Record<HandoffSource, string> = {
   "mine-here": "this user's latest on this branch",
   branch: "the latest on this branch",
-  "mine-elsewhere": "none on this branch, so this user's latest elsewhere",
+  "mine-elsewhere": "this user's latest, on another branch",
 };
 
 export function statementSection(
@@ -128,6 +139,11 @@ function handoffSection({ handoff: chosen }: BriefRecords): Section {
   const base = { name: "handoff", heading: "\n## Hand-off\n", weight: 18, counted: () => "the hand-off" };
   if (!chosen) return { ...base, groups: [] };
   const { handoff, source, tasksFinished } = chosen;
+  if (source === "mine-elsewhere") {
+    const words = `None for this branch. This user has one on ${clip(handoff.branch ?? "", 80)}`;
+    const line = (): string => entry(handoff.id, words, [handoff.created ? shortTime(handoff.created) : undefined]);
+    return { ...base, groups: [[{ id: handoff.id, reason: SOURCES[source], line }]] };
+  }
   const labels = [
     SOURCES[source] + (source === "branch" && handoff.author ? `, by ${handoff.author}` : ""),
     handoff.created ? shortTime(handoff.created) : undefined,
@@ -174,11 +190,12 @@ function taskSection({ records, beyond }: Shortlist): Section {
 }
 
 function logSection({ records, beyond }: Shortlist): Section {
-  const line = ({ id, title, created, tags }: WholeRecord): string => {
+  const line = (log: WholeRecord): string => {
+    const { id, title, created, tags } = log;
     const date = created?.slice(0, 10) ?? "";
     const hashtags = tags.slice(0, 4).map((tag) => `#${clip(tag, 30)}`);
     const words = [title.startsWith(date) ? "" : date, clip(title, 100), ...hashtags];
-    return entry(id, words.filter(Boolean).join(" "), []);
+    return entry(id, words.filter(Boolean).join(" "), [reversedLabel(log)]);
   };
   return {
     name: "logs",
@@ -252,6 +269,7 @@ export function briefLayout(input: BriefInput, budgetTokens: number): Layout {
       checkpointSection(input.checkpoints),
       sections.tasks,
       sections.decisions,
+      unreviewedSection(input.unreviewed),
       sections.facts,
       sections.summary,
       sections.logs,

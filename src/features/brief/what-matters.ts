@@ -17,7 +17,7 @@ const FEW = 8;
 function boundToBranch({ places }: Project, reader: Reader): CachedRecord[] {
   const filter = { kinds: ["decision"], liveAtMs: reader.nowMs } as const;
   if (!places.git || !hasBoundDecisions(reader.cache)) return [];
-  const files = filesOfBranch(places.root, GIT_WAIT_MS).filter((file) => !file.startsWith(`${MEMORY_FOLDER}/`));
+  const files = filesOfBranch(places, GIT_WAIT_MS).filter((file) => !file.startsWith(`${MEMORY_FOLDER}/`));
   const keys = new Set(files.slice(0, MAX_FILES).flatMap((file) => boundTo(reader.cache, file, true, false)));
   return keys.size ? reader.select({ ...filter, keys: [...keys], limit: MAX_PREFERRED }) : [];
 }

@@ -1,6 +1,7 @@
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
+import { hasConflict } from "../../core/records/config.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
@@ -13,7 +14,7 @@ import { CONFIG_PATH } from "../../core/store/places.ts";
 import { previewBrief } from "../brief/brief.ts";
 import { ruleOverflow } from "../brief/layout.ts";
 import type { CheckOptions, CheckResult } from "./api.ts";
-import { checkAppendOnly } from "./append-only.ts";
+import { branchFindings } from "./branch.ts";
 import { checkFiles } from "./files.ts";
 import type { Finding } from "./finding.ts";
 import { type Comparison, guardFindings } from "./guards.ts";
@@ -25,21 +26,35 @@ import { harmfulWiring } from "./wiring.ts";
 
 const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
 
+function settingFindings({ places, config }: Project): Finding[] {
+  const text = readConfigText(places.root);
+  if (!hasConflict(text)) return unknownSettings(CONFIG_PATH, text, config).map(asAdvice);
+  const message = "It holds the markers of a merge conflict.";
+  return [
+    {
+      code: "conflict-markers",
+      path: CONFIG_PATH,
+      message,
+      fix: "Finish the merge, and keep the links of both sides.",
+    },
+  ];
+}
+
 async function findAll(project: Project, compared: Comparison): Promise<Finding[]> {
   const { base } = compared;
   await checkAllFiles(project);
-  const { records, files, found } = await project.read({ depth: "none" }, (reader) => {
+  const { files, found } = await project.read({ depth: "none", isAsWritten: true }, async (reader) => {
     // Linked files follow their own formats' rules.
     const shared = reader.select({ scope: "shared" }).filter(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));
     const overflow = ruleOverflow(previewBrief(project, reader).receipt) ?? [];
     return {
-      records: shared,
       files: knownFiles(reader.cache).filter((path) => path.startsWith(`${MEMORY_FOLDER}/`)),
       found: [
         allProblems(reader.cache),
         overflow,
         overflowingPaths(project, reader),
         guardFindings(project, reader, compared),
+        base === undefined ? [] : await branchFindings(project, reader, base),
         ...RECORD_CHECKS.map((each) => each(shared, project, reader)),
       ].flat(),
     };
@@ -47,11 +62,10 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
   const { root } = project.places;
   const all: Finding[] = [
     ...found,
-    ...unknownSettings(CONFIG_PATH, readConfigText(root), project.config).map(asAdvice),
+    ...settingFindings(project),
     ...(await checkFiles(project, files)),
     ...(await sharingFindings(project)),
     ...(await harmfulWiring(root, project.caller.env)).map(asAdvice),
-    ...(base === undefined ? [] : await checkAppendOnly(project, base, records)),
   ];
   return all.sort(
     (a, b) =>

@@ -1,22 +1,17 @@
 // Holds people's changes to the same guards as an agent's, and finds the guards that could hang.
 
 import type { Project, Reader } from "../../core/project/project.ts";
-import { compileGlobs } from "../../core/records/globs.ts";
-import { isGuard, PATTERN_FIELDS, quotedPattern } from "../../core/records/guard.ts";
-import { MEMORY_FOLDER } from "../../core/records/layout.ts";
+import { PATTERN_FIELDS, quotedPattern } from "../../core/records/guard.ts";
 import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { parseFile } from "../../core/records/parse-file.ts";
 import { type Guard, guardsInForce } from "../../core/store/cache/guards.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
-import { runGit } from "../../core/store/git.ts";
-import { changesSince, stagedSince, textAt } from "../../core/store/git-changes.ts";
+import { changesSince, stagedSince } from "../../core/store/git-changes.ts";
+import { branchStart } from "../branches/diff.ts";
 import { ALLOW_COMMENT, type Breach, isBroken, isExcused, keyOf } from "../guards/breach.ts";
 import { waiversAt } from "../guards/events.ts";
 import { judgeChanges } from "../guards/made-changes.ts";
 import { createMatcher, isSlow, type Matcher, SLOW_FIX } from "../guards/matcher.ts";
-import { listOf, weakenedSince } from "../guards/weakened.ts";
-import { branchStart } from "./append-only.ts";
 import type { Finding } from "./finding.ts";
 
 const GIT_TIMEOUT_MS = 60_000;
@@ -80,32 +75,6 @@ function findingOf(breach: Breach, { id, title }: CachedRecord, isWaived: boolea
   };
 }
 
-/** The guards that this branch retires or narrows, since its other changes are then judged without them. */
-function weakenedFindings({ places: { root }, zone }: Project, reader: Reader, base: string): Finding[] {
-  const start = branchStart(root, base);
-  const listing = runGit(root, ["diff", "--name-only", "-z", "--relative", "--no-renames", start, "--", MEMORY_FOLDER]);
-  const changed = listing?.split("\0").filter((path) => /^[^/]+\/(?:rules|decisions)\//.test(path)) ?? [];
-  const supersededIds = changed.flatMap((path) => reader.select({ path })).flatMap(({ supersedes }) => supersedes);
-  const old = [...new Set([...changed, ...reader.select({ ids: supersededIds }).map(({ path }) => path)])]
-    .flatMap((path) => {
-      const place = { path, inner: path.slice(MEMORY_FOLDER.length + 1), scope: "shared" } as const;
-      return parseFile(textAt(root, start, path) ?? "", place, zone).records;
-    })
-    .filter(isGuard);
-  const before = listOf(
-    old.map((record) => ({ ...record, globs: compileGlobs(record.paths) })),
-    old,
-  );
-  return weakenedSince(before, listOf(guardsInForce(reader.cache), [])).map(({ id, title, isRetired }) => ({
-    code: "guard-weakened",
-    path: old.find((record) => record.id === id)?.path ?? MEMORY_FOLDER,
-    record: id,
-    isAdvice: true,
-    message: `The guard "${title}" (${id}) has been ${isRetired ? "retired" : "weakened"} since ${base}.`,
-    fix: "Make sure that this is wanted.",
-  }));
-}
-
 export function guardFindings(project: Project, reader: Reader, compared: Comparison): Finding[] {
   const guards = guardsInForce(reader.cache);
   const records = new Map(reader.select({ ids: guards.map(({ id }) => id) }).map((record) => [record.id, record]));
@@ -125,9 +94,5 @@ export function guardFindings(project: Project, reader: Reader, compared: Compar
         fix: SLOW_FIX,
       })),
   );
-  return [
-    ...breaches,
-    ...slow,
-    ...(compared.base === undefined ? [] : weakenedFindings(project, reader, compared.base)),
-  ];
+  return [...breaches, ...slow];
 }

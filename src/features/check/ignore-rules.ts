@@ -26,7 +26,7 @@ const NEVER_COMMITTED = [
   ".memslip-*.tmp",
 ];
 
-const OWN_FILES = [".gitignore", "config.json", "README.md", CONTEXT_FILE];
+const OWN_FILES = [".gitignore", ".gitattributes", "config.json", "README.md", CONTEXT_FILE];
 const OWN_FOLDERS = [CONTEXT_FOLDER, ...Object.values(KIND_FOLDERS).filter((name) => name !== KIND_FOLDERS.chat)];
 const MONTH = { pattern: "[0-9][0-9][0-9][0-9]-[0-9][0-9]", sample: "2000-01" };
 const SUBFOLDERS: Readonly<Record<string, { pattern: string; sample: string }>> = {

@@ -2,6 +2,7 @@
 
 import { dirname, posix } from "node:path";
 import { fewOf } from "../../core/budget/entries.ts";
+import { handoffEnd } from "../../core/project/branch-ends.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Action, commandOf, placeholder, superseding } from "../../core/records/action.ts";
 import { parseCitation, placeText, renderCitation } from "../../core/records/citations.ts";
@@ -11,6 +12,7 @@ import { clip } from "../../core/records/lines.ts";
 import { basesOf } from "../../core/records/path-match.ts";
 import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { DAY_MS } from "../../core/records/times.ts";
+import { branchesOf } from "../../core/store/branches.ts";
 import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { projectFiles } from "../../core/store/git.ts";
@@ -55,11 +57,13 @@ export const forks: Check = (records) =>
 
 const danglingLinks: Check = (records, { places }, { cache }) => {
   const ids = knownIds(cache);
+  for (const { spareId } of records) if (spareId) ids.add(spareId);
   const isKnown = (ref: string): boolean =>
     ids.has(ref) || (ref.length < 10 && [...ids].some((id) => id.startsWith(ref)));
   return records.flatMap(({ path, kind, status, body, supersedes, amends, decisions = [], after = [] }) => {
     // A link that is not a whole id was already reported when its file was read.
-    const whole = [...supersedes, ...amends].filter((ref) => /^[0-9a-z]{10}$/.test(ref));
+    // A log that was replaced before it was committed is kept only by its writer.
+    const whole = (kind === "log" ? [] : [...supersedes, ...amends]).filter((ref) => /^[0-9a-z]{10}$/.test(ref));
     const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter((ref) => !isKnown(ref));
     const prose = STATEMENT_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
     const files = [...prose.matchAll(/\]\((?!\w+:|[#/])([^\s()#%]{1,300}\.\w+)[#)]/g)]
@@ -257,6 +261,26 @@ const futureDates: Check = (records, _, { nowMs }) =>
       fix: "Correct `created` in the file, or this machine's clock.",
     }));
 
+/** A clone that CI has made may lack other branches, so a hand-off never fails a check. */
+const endedHandoffs: Check = (records, project) => {
+  const handoffs = records.filter(({ kind, branch }) => kind === "handoff" && branch);
+  const branches = handoffs.length ? branchesOf(project.places) : undefined;
+  return handoffs.flatMap((handoff) => {
+    const end = branches && handoffEnd(project, branches, handoff);
+    if (!end) return [];
+    return {
+      code: "ended-handoff",
+      path: handoff.path,
+      message: `Its branch ${clip(handoff.branch ?? "", 80)} was ${end}, so it is no longer sent.`,
+      fix: commandOf(REPAIR),
+      plain: "Have memslip remove it.",
+      action: REPAIR,
+      isAdvice: true,
+      repair: { remove: handoff.path },
+    };
+  });
+};
+
 export const RECORD_CHECKS: readonly Check[] = [
   forks,
   danglingLinks,
@@ -267,4 +291,5 @@ export const RECORD_CHECKS: readonly Check[] = [
   misplacedDecisions,
   placement,
   futureDates,
+  endedHandoffs,
 ];

@@ -18,6 +18,7 @@ import type { Change } from "../../core/store/changes.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf, scopeOf } from "../../core/store/places.ts";
 import { dropSentWords } from "../../core/store/receipts.ts";
+import { dropLessons } from "../branches/lessons.ts";
 import { dropDrafts } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
@@ -30,16 +31,16 @@ function stubPath({ id, path }: CachedRecord): string {
   return `${path.slice(0, path.lastIndexOf("/")).replace(/\/superseded$/, "")}/${fileNameFor("forgotten", id)}`;
 }
 
-function refusal({ id, kind, path }: CachedRecord): MemoryError {
+function refusal({ id, kind, path, scope }: CachedRecord): MemoryError {
   if (kind === "decision") {
-    const action = superseding(kind, [id]);
+    const action = superseding(kind, [id], scope);
     return new MemoryError("append-only", `${id} is a decision, and decisions are only ever superseded.`, {
       hint: `Record what holds now: ${commandOf(action)}`,
       plain: "Record what holds now, in a decision that supersedes it.",
       action,
     });
   }
-  const message = `${id} is a ${kind}, and forget takes a fact, a rule or a past chat.`;
+  const message = `${id} is a ${kind}, and forget takes a fact, a rule, a log or a past chat.`;
   if (kind !== "task") return new MemoryError("wrong-kind", message, { hint: `Edit or delete its file: ${path}` });
   const action: Action = { operation: "task.drop", input: { task: id } };
   return new MemoryError("wrong-kind", message, { hint: `Drop it: ${commandOf(action)}`, plain: "Drop it.", action });
@@ -67,7 +68,8 @@ function planRemoval(project: Project, { cache }: Reader, record: CachedRecord):
   const note =
     "A record was forgotten here. This file keeps its links whole, and the records that it replaced retired.\n";
   const stub = { create: stubPath(record), text: renderFrontMatter({ forgotten: "record", supersedes }) + note };
-  const isLinked = STATEMENT_KINDS.includes(kind) && (supersedes.length > 0 || isLinkedTo(cache, id));
+  const isLinked =
+    (STATEMENT_KINDS.includes(kind) || kind === "log") && (supersedes.length > 0 || isLinkedTo(cache, id));
   if (!isLinked) return [{ remove: path }];
   return stub.create === path ? [stub] : [stub, { remove: path }];
 }
@@ -97,7 +99,7 @@ function findRemovable(project: Project, reader: Reader, ref: string, purge: boo
     throw new MemoryError("linked", `${record.id} is read in place from ${record.path}.`, {
       hint: "Remove it from that file, or supersede it.",
     });
-  if (!purge && !["fact", "rule", "chat"].includes(record.kind)) throw refusal(record);
+  if (!purge && !["fact", "rule", "log", "chat"].includes(record.kind)) throw refusal(record);
   return record;
 }
 
@@ -123,7 +125,12 @@ function clearTraces(
   const { id, kind, scope } = record;
   const paths = parts.map(({ path }) => path);
   const ids = parts.map((part) => part.id);
-  warnOnWriteFailure(project, () => inEveryState(project, scope, (state) => dropSentWords(state, ids)));
+  warnOnWriteFailure(project, () =>
+    inEveryState(project, scope, (state) => {
+      dropSentWords(state, ids);
+      dropLessons(state, ids);
+    }),
+  );
   if (kind === "chat") {
     const whole = { ...record, body: parts.map(({ body }) => body).join("\n") };
     const hints = forgetChat(project, reader, record, parts);

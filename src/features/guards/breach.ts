@@ -36,7 +36,7 @@ export function isBroken(breach: Breach): boolean {
   return breach.sort !== "text" || breach.standing === "added";
 }
 
-export function placeOf({ path, line }: { path: string; line?: number | undefined }): string {
+export function whereIn({ path, line }: { path: string; line?: number | undefined }): string {
   return line ? `${path}:${line}` : path;
 }
 
@@ -47,7 +47,7 @@ export function commandList(commands: readonly string[]): string {
 export function describe(breach: Breach): string {
   switch (breach.sort) {
     case "text":
-      return `${placeOf(breach)} adds ${quotedPattern(breach.pattern)}: ${quoted(breach.text)}`;
+      return `${whereIn(breach)} adds ${quotedPattern(breach.pattern)}: ${quoted(breach.text)}`;
     case "file":
       return `this ${breach.isDeleted ? "moves or deletes" : "changes"} ${breach.path}, which is committed`;
     case "command":

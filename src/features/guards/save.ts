@@ -28,12 +28,13 @@ export async function checkGuard(input: Parameters<typeof guardIn>[0]): Promise<
   return Object.keys(guard).length > 0;
 }
 
-async function withGuard(
+export async function withGuard(
   project: Project,
   input: Parameters<typeof guardIn>[0],
   save: () => Promise<Written>,
 ): Promise<Written> {
-  if (!(await checkGuard(input))) return save();
+  // A successor's paths may come from the record that it replaces, so they are checked when it is saved.
+  if (!(await checkGuard({ ...input, paths: ["**"] }))) return save();
   const written = await save();
   const { tryGuard } = await import("./trial.ts");
   return { ...written, hints: [...(await tryGuard(project, written)), ...written.hints] };

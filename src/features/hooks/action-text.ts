@@ -1,6 +1,15 @@
 // Words what the agent's actions bring back: a failure's cause, a rejected package, a commit's lesson, a record far back.
 
-import { candidateOf, entry, fewOf, longestStart, MARK, neutralised, TITLE_CHARS } from "../../core/budget/entries.ts";
+import {
+  candidateOf,
+  entry,
+  fewOf,
+  longestStart,
+  MARK,
+  neutralised,
+  reversedLabel,
+  TITLE_CHARS,
+} from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit } from "../../core/budget/fit.ts";
 import type { Candidate } from "../../core/budget/place.ts";
 import { clip, plural } from "../../core/records/lines.ts";
@@ -19,7 +28,11 @@ function lessonOf({ kind, body }: WholeRecord): string | undefined {
 export function lessonCandidate(record: WholeRecord, reason: string): Candidate {
   const lesson = lessonOf(record);
   if (!lesson) return candidateOf(record, reason, { labels: [record.kind], divisible: true });
-  const labels = [record.kind === "commit" ? "quoted from a commit message" : "pitfall", record.created?.slice(0, 10)];
+  const labels = [
+    record.kind === "commit" ? "quoted from a commit message" : "pitfall",
+    record.created?.slice(0, 10),
+    reversedLabel(record),
+  ];
   const render = (text: string): string => {
     const [first = "", ...rest] = text.split("\n");
     return entry(record.id, first.replace(/^[-*+] /, ""), labels, rest.join("\n"));
@@ -77,7 +90,11 @@ export function assembleFarBack(records: readonly WholeRecord[], budget: Budget)
   const candidates = records.map((record) => {
     const lesson = lessonOf(record);
     const words = lesson ? clip(lesson, FAR_BACK_CHARS) : clip(record.title, TITLE_CHARS);
-    return { id: record.id, reason: "lies far back, and bears on this", line: () => entry(record.id, words, []) };
+    return {
+      id: record.id,
+      reason: "lies far back, and bears on this",
+      line: () => entry(record.id, words, [reversedLabel(record)]),
+    };
   });
   return assemble("far-back", "You were sent this long ago, and it applies now:", candidates, budget);
 }

@@ -5,7 +5,9 @@ import { idsIn } from "../../core/records/ids.ts";
 import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { MINUTE_MS } from "../../core/records/times.ts";
 import { type CachedRecord, digestsOf } from "../../core/store/cache/queries.ts";
-import { pathInside, realPath, withSlashes } from "../../core/store/places.ts";
+import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { isRebasing, stashedRecords } from "../../core/store/git-changes.ts";
+import { pathInside, placeOf, realPath, withSlashes } from "../../core/store/places.ts";
 import { inForceLists } from "../../core/store/topics.ts";
 import { shortlistOf } from "../brief/gather.ts";
 import { assembleChanges } from "./changes-text.ts";
@@ -47,12 +49,26 @@ export function noteOwnRecords(turn: HookTurnAt<"after-tool">, ownOutput: string
   for (const record of [...justSaved(turn, ownOutput), ...justEdited(turn)]) putInWindow(turn, record, "whole", OWN);
 }
 
+/** Of some records that were sent and are now missing, those that git has not merely put away for a while. */
+export function notSetAside({ project, window }: HookTurn, ids: string[]): string[] {
+  const { git, root } = project.places;
+  if (!git || !ids.length) return ids;
+  if (isRebasing(git)) return [];
+  const stashed = stashedRecords(git, root);
+  return ids.filter((id) => {
+    const path = window.records[id]?.path ?? "";
+    return !stashed.includes(path) || statIfPresent(placeOf(project.places, path)) !== undefined;
+  });
+}
+
 /** `ownOutput` is the output of a memslip command that the agent has just run. Records named there are not sent again. */
 export function sendChanges(turn: HookTurn, ownOutput = ""): void {
   const { reader, state, window, project } = turn;
   const { mark, list } = reader.inForce();
   const { tokens, maxBytes = MAX_BYTES } = budgetOf(turn, project.config.budgets.brief);
   if (!reader.isComplete || window.inForce === mark || maxBytes < MIN_BYTES) return;
+  // What a stopped rebase has taken away will be back, and any real change is sent then.
+  if (project.places.git && isRebasing(project.places.git)) return;
   const known = window.inForce === undefined ? undefined : inForceLists.get(state, window.inForce);
   markInForce(turn);
   if (known === undefined) return;
@@ -67,7 +83,10 @@ export function sendChanges(turn: HookTurn, ownOutput = ""): void {
     decisions: shortlistOf(reader, "decision", tokens, { ids }),
   };
 
-  const gone = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));
+  const gone = notSetAside(
+    turn,
+    Object.keys(window.records).filter((id) => before.has(id) && !now.has(id)),
+  );
   const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
   const unreported = ended.filter(
     ({ id, now: record }) =>

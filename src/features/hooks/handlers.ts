@@ -14,6 +14,7 @@ import { withFiles } from "../sessions/digest.ts";
 import { renewLeases } from "../tasks/leases.ts";
 import { holdRejectedPackages, recallForCommand } from "./actions.ts";
 import { markAgentWrites } from "./agent-writes.ts";
+import { recallUnmerged, reportUnreviewed } from "./branches.ts";
 import { noteOwnRecords, sendChanges } from "./changes.ts";
 import { nameFarBack } from "./far-back.ts";
 import { guardAfterTool, guardAtStop, guardCommit, guardRemarks } from "./guarding/after-work.ts";
@@ -21,7 +22,7 @@ import { guardCall } from "./guarding/before-call.ts";
 import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
 import { beforeCheckout, takeBaseline } from "./guarding/working-tree.ts";
 import { recallHistory } from "./history.ts";
-import { requestAfterEdit, requestAtStop } from "./log-request.ts";
+import { noteLeftOutLog, requestAfterEdit, requestAtStop, requestBeforeShipping } from "./log-request.ts";
 import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
@@ -53,6 +54,7 @@ function sendRecall(turn: HookTurn, prompt: string): void {
   turn.applying.push(...recalled.inWindow);
   noteUse(turn, recalled.inWindow);
   recallHistory(turn, prompt);
+  recallUnmerged(turn, prompt);
   // The window notes which passage of a long document was sent, so that its other passages can still be recalled.
   for (const [id, line] of recalled.passageLines) {
     const sent = window.records[id];
@@ -91,11 +93,15 @@ function onBeforeEdit(turn: HookTurnAt<"before-edit">, { guarding }: HandlerCont
 function onBeforeCommand(turn: HookTurnAt<"before-command">, { guarding }: HandlerContext): void {
   letThrough(guarding, guardCall(guarding));
   const { shellLine } = turn;
-  if (turn.isRefusal || turn.question || !shellLine) return;
-  holdRejectedPackages(turn, mayHold(turn));
-  if (!turn.host.refusalEndsTask) guardCommit(guarding, shellLine);
-  if (mayWriteFiles(shellLine)) takeBaseline(guarding);
-  if (onlyChecksOut(shellLine)) beforeCheckout(guarding);
+  if (turn.question || !shellLine) return;
+  if (!turn.isRefusal) {
+    holdRejectedPackages(turn, mayHold(turn));
+    if (!turn.host.refusalEndsTask) guardCommit(guarding, shellLine);
+    if (mayWriteFiles(shellLine)) takeBaseline(guarding);
+    if (onlyChecksOut(shellLine)) beforeCheckout(guarding);
+  }
+  // A refusal carries the request too, so that the mended call is not held for it.
+  requestBeforeShipping(turn, shellLine, mayHold(turn));
 }
 
 function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead, guarding }: HandlerContext): void {
@@ -117,8 +123,9 @@ function onAfterTool(turn: HookTurnAt<"after-tool">, { isTranscriptRead, guardin
     session.files = withFiles(session.files, editedWork);
     session.workedMs = reader.nowMs;
     session.isWorking = true;
-    requestAfterEdit(turn);
+    requestAfterEdit(turn, editedWork);
   }
+  noteLeftOutLog(turn);
   if (isTranscriptRead) remindOfRules(turn);
 }
 
@@ -174,6 +181,7 @@ export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined
   if (isAt(turn, "stop")) onStop(turn, context);
   if (isBeforeTool(event) || event.type === "after-tool") guardRemarks(guarding);
   if (isTranscriptRead && carriesText(event)) nameFarBack(turn);
+  reportUnreviewed(turn, turn.isNewWindow);
   reportWeakened(guarding);
   reportSlow(guarding);
 }

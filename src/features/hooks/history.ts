@@ -9,12 +9,17 @@ import { assembleLessons } from "./action-text.ts";
 import { notInWindow } from "./far-back.ts";
 import { budgetOf, type HookTurn, send } from "./turn.ts";
 
-const MAX_SENT = 2;
+export const MAX_LESSONS_SENT = 2;
 const MAX_COMPARED = 400;
 
-/** The record's body is the lesson alone. It is noted as seen, so that the window can keep track of it. */
-function asRecord({ reader }: HookTurn, { hash, date, text }: Pick<Lesson, "hash" | "date" | "text">): CachedRecord {
-  const record = { ...asCommitRecord({ hash, date, author: "", message: text }), body: text };
+/** The record's body is the lesson alone. */
+export function asLessonRecord({ hash, date, text }: Pick<Lesson, "hash" | "date" | "text">): CachedRecord {
+  return { ...asCommitRecord({ hash, date, author: "", message: text }), body: text };
+}
+
+/** The record is noted as seen, so that the window can keep track of it. */
+function asRecord({ reader }: HookTurn, lesson: Pick<Lesson, "hash" | "date" | "text">): CachedRecord {
+  const record = asLessonRecord(lesson);
   reader.seen.set(record.id, record);
   return record;
 }
@@ -26,7 +31,7 @@ function lessonsBefore({ hasLessons, reader, session }: HookTurn, count: number,
 }
 
 export function lessonsForFile(turn: HookTurn, file: string): CachedRecord[] {
-  return lessonsBefore(turn, MAX_SENT, file).map((each) => asRecord(turn, each));
+  return lessonsBefore(turn, MAX_LESSONS_SENT, file).map((each) => asRecord(turn, each));
 }
 
 export function recallHistory(turn: HookTurn, prompt: string): void {
@@ -34,7 +39,7 @@ export function recallHistory(turn: HookTurn, prompt: string): void {
   const terms = new Set(lessons.length ? parseQuery(prompt).terms.map(({ term }) => term) : []);
   const wanted = lessons
     .filter(({ subjects }) => subjects.some((subject) => asksFor(terms, subject)))
-    .slice(0, MAX_SENT);
+    .slice(0, MAX_LESSONS_SENT);
   const unseen = notInWindow(
     turn,
     wanted.map((each) => asRecord(turn, each)),

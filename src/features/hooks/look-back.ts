@@ -1,5 +1,6 @@
 // The look-back: when the agent touches a file, it is sent the records that are bound to that file.
 
+import type { Project, Reader } from "../../core/project/project.ts";
 import { isGuard } from "../../core/records/guard.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
@@ -7,6 +8,7 @@ import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
 import { hasSeen } from "./far-back.ts";
 import { lessonsForFile } from "./history.ts";
+import type { LookBack } from "./look-back-text.ts";
 import { assembleLookBack } from "./look-back-text.ts";
 import { budgetOf, type HookTurn, send } from "./turn.ts";
 
@@ -23,25 +25,47 @@ type Occasion = "read" | "edit";
 /** `shell` is a change that a command has already made. It is sent only the rules that no guard checks. */
 type Touch = Occasion | "shell";
 
-/** Loads the records without their bodies, because most calls find that none needs sending. */
-function boundRecords({ reader, event }: HookTurn, file: string, sort: "statements" | "logs"): CachedRecord[] {
-  const keys = boundTo(reader.cache, file, sort === "statements", event.type === "prompt");
-  if (!keys.length) return [];
-  const limit = sort === "logs" ? MAX_LOGS : undefined;
-  return reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true });
+/**
+ * The rules and decisions that are bound to a file, and the logs that have pitfalls for it unless the config's `lookBack`
+ * names other paths. They come without their bodies, because most calls find that none needs sending. With `mayBeName`,
+ * as in a prompt, the file may be given without its folder.
+ */
+export function recordsForFile(
+  { project, reader }: { project: Project; reader: Reader },
+  file: string,
+  mayBeName: boolean,
+): CachedRecord[] {
+  const bound = (sort: "statements" | "logs"): CachedRecord[] => {
+    const keys = boundTo(reader.cache, file, sort === "statements", mayBeName);
+    const limit = sort === "logs" ? MAX_LOGS : undefined;
+    return keys.length
+      ? reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true })
+      : [];
+  };
+  const { lookBack: globs } = project.config;
+  const isWatched = (path: string): boolean => !globs.length || globs.some((glob) => matchesPath(glob, path));
+  if (isWatched(file)) return [...bound("statements"), ...bound("logs")];
+  const isNamed = ({ paths }: CachedRecord): boolean =>
+    paths.some((path) => path.endsWith(`/${file}`) && isWatched(path));
+  return [...bound("statements"), ...(mayBeName && !file.includes("/") ? bound("logs").filter(isNamed) : [])];
 }
 
-/** Returns the logs that have pitfalls for a file, unless the config's `lookBack` names other paths. */
-function logsFor(turn: HookTurn, file: string): CachedRecord[] {
-  const { lookBack: globs } = turn.project.config;
-  const isWatched = (path: string): boolean => !globs.length || globs.some((glob) => matchesPath(glob, path));
-  if (isWatched(file)) return boundRecords(turn, file, "logs");
-  // A prompt may give a file's name without its folder.
-  const isBareName = turn.event.type === "prompt" && !file.includes("/");
-  if (!isBareName) return [];
-  return boundRecords(turn, file, "logs").filter(({ paths }) =>
-    paths.some((path) => path.endsWith(`/${file}`) && isWatched(path)),
-  );
+/** Sorts records into the look-back's sections, and loads their bodies. */
+export function shortlistsOf(
+  reader: Reader,
+  records: readonly CachedRecord[],
+  isEdit: boolean,
+): Pick<LookBack, "rules" | "decisions" | "logs"> {
+  const shortlist = (kind: Kind): Shortlist => {
+    const keys = records.filter((record) => record.kind === kind).map(({ key }) => key);
+    const limit = isEdit && kind === "rule" ? MAX_RULES_AT_EDIT : MAX_CANDIDATES;
+    const loaded = keys.length ? reader.select({ keys, order: "binding", limit }) : [];
+    return { records: loaded, beyond: keys.length - loaded.length };
+  };
+  const pitfalls = shortlist("log");
+  const commits = records.filter(({ kind }) => kind === "commit");
+  const logs = { ...pitfalls, records: [...commits, ...pitfalls.records] };
+  return { rules: shortlist("rule"), decisions: shortlist("decision"), logs };
 }
 
 function isAlreadySent(turn: HookTurn, record: CachedRecord, occasion: Occasion): boolean {
@@ -53,7 +77,7 @@ function isAlreadySent(turn: HookTurn, record: CachedRecord, occasion: Occasion)
 
 function unsentFor(turn: HookTurn, file: string, occasion: Occasion): CachedRecord[] {
   const passedOver = turn.window.passedOver[`${occasion} ${file}`] ?? [];
-  const bound = [...boundRecords(turn, file, "statements"), ...logsFor(turn, file), ...lessonsForFile(turn, file)];
+  const bound = [...recordsForFile(turn, file, turn.event.type === "prompt"), ...lessonsForFile(turn, file)];
   if (occasion === "edit") turn.applying.push(...bound.filter((record) => hasSeen(turn, record)).map(({ id }) => id));
   return bound.filter((record) => !isAlreadySent(turn, record, occasion) && !passedOver.includes(record.id));
 }
@@ -84,17 +108,7 @@ export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch,
   }
   if (!unsent.size) return;
 
-  const shortlist = (kind: Kind): Shortlist => {
-    const keys = [...unsent.values()].filter((record) => record.kind === kind).map(({ key }) => key);
-    const limit = isEdit && kind === "rule" ? MAX_RULES_AT_EDIT : MAX_CANDIDATES;
-    const records = keys.length ? turn.reader.select({ keys, order: "binding", limit }) : [];
-    return { records, beyond: keys.length - records.length };
-  };
-  const rules = shortlist("rule");
-  const decisions = shortlist("decision");
-  const pitfalls = shortlist("log");
-  const commits = [...unsent.values()].filter(({ kind }) => kind === "commit");
-  const logs = { ...pitfalls, records: [...commits, ...pitfalls.records] };
+  const { rules, decisions, logs } = shortlistsOf(turn.reader, [...unsent.values()], isEdit);
   const refuses = mayRefuse && [...rules.records, ...decisions.records].some((record) => !isGuard(record));
   const sharesMessage = turn.texts.length > 0;
   const budget = budgetOf(turn, turn.project.config.budgets.lookBack);

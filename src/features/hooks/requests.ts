@@ -1,12 +1,17 @@
 // Words the short texts that ask the agent to run a memslip command.
 
-import { entry, MARK } from "../../core/budget/entries.ts";
+import { entry, MARK, neutralised } from "../../core/budget/entries.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
 import { clip } from "../../core/records/lines.ts";
+import type { MemoryRecord } from "../../core/records/record.ts";
+import type { Shipping } from "../guards/shell/line.ts";
 
-const LOG_COMMANDS =
-  "`memslip log TITLE --changed T --why T --pitfalls T --tag TOPIC --when WORDS`, then `memslip handoff --now T --next T`";
+const LOG_FLAGS = "--changed T --pitfalls T --tag TOPIC --when WORDS";
+const LOG_ADVICE = "Say briefly what the code does now and why. Under pitfalls, say what was tried and dropped.";
+
+/** A command that is being held, one that is `shipped` unheld or `refused` for another cause, a stop, or an edit with `later` work to come. */
+export type LogOccasion = Shipping | "shipped" | "refused" | "stop" | "later";
 
 /** For the model that summarises the conversation. */
 export const SUMMARY_REQUEST =
@@ -18,12 +23,32 @@ export function request(moment: string, budgetTokens: number, words: string): As
   return { text, receipt: { moment, budgetTokens, usedTokens: countTokens(text), items: [], sections: [] } };
 }
 
-export function logRequest(when: "now" | "later"): Assembly {
-  const words =
-    when === "now"
-      ? `Files have changed since the last log. Record this work for the next session: ${LOG_COMMANDS}. If it was trivial, just stop.`
-      : `When this work is done, and before your final answer, record it for the next session: ${LOG_COMMANDS}.`;
-  return request("log-request", 80, words);
+export function logRequest(occasion: LogOccasion, outdated?: Pick<MemoryRecord, "id" | "title">): Assembly {
+  const command = `\`memslip log TITLE ${outdated ? `--supersedes ${outdated.id} --changed T --pitfalls T` : LOG_FLAGS}\``;
+  const cause = outdated
+    ? `Files have changed since log ${outdated.id}, "${neutralised(clip(outdated.title, 60))}".`
+    : "Files have changed since the last log.";
+  const job = `${outdated ? "correct that log" : "record this work for the next session"}: ${command}. ${LOG_ADVICE}`;
+  const unless = outdated ? "If the log still holds" : "If it was trivial";
+  const handoff = "If work is left unfinished, also `memslip handoff --now T --next T`.";
+  const words = (): string => {
+    if (occasion === "later")
+      return `When this work is done, and before your final answer or a commit, ${job} ${handoff}`;
+    if (occasion === "stop") return `${cause} Please ${job} ${handoff} ${unless}, just stop.`;
+    if (occasion === "shipped") return `${cause} Please ${job} Then commit .memory/ too.`;
+    if (occasion === "refused") return `${cause} Before you retry, ${job} Commit .memory/ with the work.`;
+    const then = occasion === "commit" ? "`git add .memory`" : "commit .memory/";
+    return `Not an error: this ${occasion} was held once, so that it can include its log. ${cause} First ${job} Then ${then} and retry. ${unless}, just retry.`;
+  };
+  return request("log-request", 200, words());
+}
+
+export function leftOutLogNote({ id }: Pick<MemoryRecord, "id">): Assembly {
+  return request(
+    "log-request",
+    60,
+    `Log ${id} is not committed. If it describes this work, \`git add .memory\` and commit it too.`,
+  );
 }
 
 export function saveRequest(ids: readonly string[]): Assembly {

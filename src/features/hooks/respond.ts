@@ -26,7 +26,7 @@ import { handleEvent } from "./handlers.ts";
 import { type PromptFindings, readPrompt } from "./prompt.ts";
 import { sendWordsAlone } from "./start.ts";
 import { carriesText, type HookTurn, type LostWords } from "./turn.ts";
-import { afterStop, beforeStart } from "./upkeep.ts";
+import { afterStop, beforeStart, followBranches } from "./upkeep.ts";
 
 /** The time allowed for indexing at each depth. It keeps a hook under two seconds, even with an empty index. */
 const INDEXING_MS = { files: 900, folders: 500 };
@@ -224,6 +224,7 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
   const deadlineMs = Date.now() + INDEXING_MS[checksAllFiles ? "files" : "folders"];
   if (event.type === "start") await beforeStart(project);
   if (checksAllFiles) await checkAllFiles(project, deadlineMs);
+  if (checksAllFiles) await followBranches(project);
   if (event.type === "stop")
     event.answer ??= await (await import("./guarding/answer.ts")).answerInTranscript(project, host, event);
 

@@ -8,7 +8,7 @@ import { assembleBrief, assembleSubagentBrief, type BriefInput, ruleOverflow } f
 import { workOf } from "../sessions/catch-up.ts";
 import { ownCheckpoint } from "../sessions/checkpoints.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
-import { markInForce, sendChanges } from "./changes.ts";
+import { markInForce, notSetAside, sendChanges } from "./changes.ts";
 import { assembleResume } from "./changes-text.ts";
 import { markRulesSent } from "./long-session.ts";
 import { budgetOf, type HookTurn, type HookTurnAt, putInWindow, send } from "./turn.ts";
@@ -78,9 +78,8 @@ export function sendBrief(turn: HookTurn, source: Source): void {
   const sentIds = Object.keys(sent).filter((id) => sent[id]?.path);
   const current = new Map(reader.select({ ids: sentIds, withoutBody: true }).map((record) => [record.id, record]));
   // While the index is incomplete, a missing record may only be waiting to be indexed.
-  const ended = sentIds
-    .map((id) => ({ id, now: current.get(id) }))
-    .filter(({ now }) => reader.isComplete && !isLive(now?.status ?? "forgotten"));
+  const gone = sentIds.filter((id) => reader.isComplete && !isLive(current.get(id)?.status ?? "forgotten"));
+  const ended = notSetAside(turn, gone).map((id) => ({ id, now: current.get(id) }));
   if (ended.length || fresh.length)
     send(turn, assembleResume(input, new Set(fresh.map(({ id }) => id)), ended, budget));
   sendChanges(turn);

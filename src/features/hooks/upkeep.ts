@@ -1,12 +1,14 @@
-// The slower work at a session's start and at its stops: reading transcripts, and deleting what has expired.
+// The slower work at a session's start and at its stops: reading transcripts and branches, and deleting what has expired.
 
 import type { HostEvent } from "../../core/hosts/host.ts";
 import type { Project } from "../../core/project/project.ts";
 import { settingsOf } from "../../core/project/settings.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
+import { deadLessons, readLessons } from "../branches/lessons.ts";
 import { catchUp } from "../sessions/catch-up.ts";
 import { expiryAfter, pruneChats, pruneState } from "../sessions/retention.ts";
 
+const BRANCHES_MS = 200;
 const READING_MS = { start: 400, stop: 3000 };
 
 /** Turns a failure to read or write a chat or transcript into a warning, so that the agent still gets its brief. */
@@ -47,4 +49,10 @@ export function afterStop(project: Project, sessionKey: string, event: HostEvent
     // The new chat files are indexed now, so that no prompt has to wait for that.
     if (files.length) await project.read({ depth: "folders", files, deadlineMs }, () => undefined);
   });
+}
+
+export async function followBranches(project: Project): Promise<void> {
+  const branches = await readLessons(project, Date.now() + BRANCHES_MS);
+  const dead = branches ? deadLessons(project, branches) : [];
+  if (branches && dead.length) await (await import("../learn/dead-branches.ts")).draftLessons(project, branches, dead);
 }

@@ -6,7 +6,7 @@ export const DRAFT_KINDS = ["rule", "decision", "fact"] as const;
 export type DraftKind = (typeof DRAFT_KINDS)[number];
 
 /** A `session` is known only from its host's transcript. A `chat` is one that memslip has kept. */
-export type SourceKind = "chat" | "session" | "log" | "commit";
+export type SourceKind = "chat" | "session" | "log" | "commit" | "branch";
 
 /** One message, a line of an error, a section of a log, or a commit's message. */
 export interface Remark {

@@ -2,7 +2,7 @@
 
 import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { readFresh } from "../../core/project/read.ts";
+import { checkAllFiles, readFresh } from "../../core/project/read.ts";
 import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
 import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { derivedId } from "../../core/records/hash.ts";
@@ -15,16 +15,21 @@ import type { State } from "../../core/store/state.ts";
 import type { TopicEntry } from "../../core/store/topic.ts";
 import { drafts, type StoredDraft } from "../../core/store/topics.ts";
 import { hashed, repeats } from "../../core/text/compare.ts";
+import { deadLessons, readLessons } from "../branches/lessons.ts";
 import { endInstruction } from "../sessions/instructions.ts";
 import type { AcceptOptions, Draft } from "./api.ts";
 import type { Claim, DraftKind } from "./claim.ts";
 import { claimWords } from "./claim.ts";
+import { draftLessons } from "./dead-branches.ts";
 import { ACCEPT_INPUT, REJECT_INPUT } from "./input.ts";
 import { isSaved, noteSettled } from "./known.ts";
 
+const BRANCHES_MS = 10_000;
+
 /** A draft has the scope that its source has now. If the source is gone, the draft is private. */
 export function draftOf({ isAccepted, savedAs, ...draft }: StoredDraft, source: CachedRecord | undefined): Draft {
-  const isPublic = draft.sourceKind === "commit" || (draft.sourceKind === "log" && source?.scope === "shared");
+  const isPublic =
+    ["commit", "branch"].includes(draft.sourceKind) || (draft.sourceKind === "log" && source?.scope === "shared");
   return { ...draft, private: !isPublic };
 }
 
@@ -65,7 +70,7 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
   const instantOf = ({ source, date }: Draft): number =>
     sources.get(source)?.instantMs ?? (Date.parse(date ?? "") || 0);
   const hasSource = ({ source, sourceKind }: Draft): boolean =>
-    sources.has(source) || sourceKind === "session" || sourceKind === "commit";
+    sources.has(source) || (sourceKind !== "chat" && sourceKind !== "log");
   // Several lessons can rest on one quote, so saving one of those that an agent proposed leaves the others.
   const isUnsaved = ({ title, quote, keys }: Draft): boolean =>
     !isSaved(reader, { title, quote: keys ? title : quote });
@@ -87,8 +92,12 @@ export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolea
   return meant.filter(({ value }) => !value.isAccepted).length;
 }
 
-export function listDrafts(project: Project): Promise<Draft[]> {
-  return readFresh(project, (reader) => project.withState((state) => waitingDrafts(reader, state)));
+export async function listDrafts(project: Project): Promise<Draft[]> {
+  await checkAllFiles(project);
+  const branches = await readLessons(project, Date.now() + BRANCHES_MS);
+  const dead = branches ? deadLessons(project, branches) : [];
+  if (branches && dead.length) await draftLessons(project, branches, dead);
+  return project.read({ depth: "none" }, (reader) => project.withState((state) => waitingDrafts(reader, state)));
 }
 
 function findDraft(state: State, ref: string): TopicEntry<StoredDraft> {

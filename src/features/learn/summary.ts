@@ -40,6 +40,7 @@ export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): Che
   return lines.map((line) => {
     const first = records.get(line.sources[0] ?? "");
     const ended = line.sources.map((id) => records.get(id)).find((record) => record && !isLive(record.status));
+    const [reversed] = line.isEdited ? [] : (first?.reversed ?? []);
     const missing = ended ? [] : line.sources.filter((id) => !records.has(id));
     return {
       ...line,
@@ -48,7 +49,8 @@ export function checkedLines(reader: Reader, lines: readonly SummaryLine[]): Che
       instantMs: first?.instantMs ?? 0,
       withheld: ended
         ? `${ended.kind} ${ended.id} is ${ended.status}`
-        : missing[0] && `${missing[0]} is forgotten, or not on this branch`,
+        : (missing[0] && `${missing[0]} is forgotten, or not on this branch`) ||
+          (reversed && `decision ${reversed} is superseded`),
     };
   });
 }

@@ -1,6 +1,6 @@
 // The library's types for saving.
 
-import type { FactType } from "../../core/records/record.ts";
+import type { FactType, Priority } from "../../core/records/record.ts";
 import type { Labels, OneOrMany } from "../../core/records/written.ts";
 
 interface Recallable extends Labels {
@@ -8,11 +8,10 @@ interface Recallable extends Labels {
   when?: OneOrMany | undefined;
 }
 
-export type EditOptions = Pick<Recallable, "when">;
-
 interface StatementInput extends Recallable {
   /** The first line is the title. */
   text: string;
+  /** The new record takes over their paths, tags, `when`, pin, citations, type and expiry, unless it gives its own. */
   supersedes?: OneOrMany | undefined;
   amends?: OneOrMany | undefined;
   /** For this person in this project. */
@@ -45,6 +44,16 @@ export interface FactInput extends StatementInput {
   expires?: string | undefined;
 }
 
+/** A field that is given replaces its key's value, except that `supersedes` and `amends` add to theirs. */
+export interface EditOptions extends Omit<RuleInput & FactInput, "text" | "private" | "global"> {
+  /** The new title. Any further lines replace the body. */
+  text?: string | undefined;
+  /** The keys to remove, such as "paths" or "pin", or "body". */
+  clear?: OneOrMany | undefined;
+  /** For a task. */
+  priority?: Priority | undefined;
+}
+
 export interface DecisionInput extends RuleInput {
   why: string;
 }
@@ -54,8 +63,11 @@ export interface LogInput extends Recallable {
   request?: string | undefined;
   changed?: string | undefined;
   why?: string | undefined;
+  /** What could trip up the next person, and what was tried and dropped. */
   pitfalls?: string | undefined;
   unclear?: string | undefined;
+  /** The logs that this one corrects. */
+  supersedes?: OneOrMany | undefined;
 }
 
 export interface HandoffInput extends Labels {

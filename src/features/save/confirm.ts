@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { findRecord } from "../../core/project/find.ts";
 import { parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
-import type { Project } from "../../core/project/project.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
 import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
 import {
@@ -15,6 +15,7 @@ import {
 } from "../../core/records/citations.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
+import type { Scope } from "../../core/records/record.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Written } from "../../core/records/written.ts";
 import { runGit } from "../../core/store/git.ts";
@@ -47,13 +48,20 @@ function followEdits(root: string, cited: Citation): Citation {
   return cited;
 }
 
+/** A stored citation, for the code as it is now. */
+export function anchoredAgain(project: Project, { locate }: Reader, stored: string, scope: Scope): string {
+  const { root } = project.places;
+  const found = locate(stored, true);
+  if (found?.fingerprint) return renderCitation(found);
+  return cite(project, join(root, placeText(found ?? followEdits(root, parseCitation(stored)))), scope);
+}
+
 /** Says that a record still holds, and anchors it to its code as that is now. `cites` replace its citations. */
 export function confirm(
   project: Project,
   ref: string,
   options?: { cites?: string | readonly string[] | undefined },
 ): Promise<Written> {
-  const { root } = project.places;
   return write(project, parseInput("confirm", CONFIRM_INPUT, { ...options, id: ref }), (input, reader) => {
     const record = findRecord(project, reader, input.id);
     const { id, path, cites: old } = record;
@@ -66,12 +74,7 @@ export function confirm(
         action,
       });
     }
-    const anchor = (stored: string): string => {
-      const found = reader.locate(stored, true);
-      return found?.fingerprint
-        ? renderCitation(found)
-        : cite(project, join(root, placeText(found ?? followEdits(root, parseCitation(stored)))), record.scope);
-    };
+    const anchor = (stored: string): string => anchoredAgain(project, reader, stored, record.scope);
     const cites = input.cites.length ? input.cites.map((place) => cite(project, place, record.scope)) : old.map(anchor);
     const hints = [
       {

@@ -1,5 +1,5 @@
 import { parseInput } from "../../core/project/input.ts";
-import { creationTime, newFile } from "../../core/project/new-file.ts";
+import { creationTime, newFile, withFolding } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
@@ -76,6 +76,6 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
     const title = branch ? `Hand-off on ${branch}` : "Hand-off";
     const fields = { branch, author, session, tasks: tasksOf(reader, body), ...labels };
     const { id, change } = newFile(project, reader, { kind: "handoff", title, body, fields });
-    return { id, changes: [change] };
+    return { id, changes: withFolding(project, change) };
   });
 }

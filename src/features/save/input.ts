@@ -1,5 +1,5 @@
 import { choice, flag, LABELS, optionalText, patterns, text, texts } from "../../core/project/input.ts";
-import { FACT_TYPES } from "../../core/records/record.ts";
+import { FACT_TYPES, PRIORITIES } from "../../core/records/record.ts";
 
 const STATEMENT_INPUT = { text, supersedes: texts, amends: texts, when: texts, private: flag, global: flag, ...LABELS };
 
@@ -25,6 +25,7 @@ export const LOG_INPUT = {
   why: optionalText,
   pitfalls: optionalText,
   unclear: optionalText,
+  supersedes: texts,
   when: texts,
   ...LABELS,
 };
@@ -39,6 +40,19 @@ export const HANDOFF_INPUT = {
   ...LABELS,
 };
 
-export const EDIT_INPUT = { id: text, when: texts };
+export const EDIT_INPUT = {
+  id: text,
+  text: optionalText,
+  clear: texts,
+  supersedes: texts,
+  amends: texts,
+  when: texts,
+  pin: flag,
+  type: choice(FACT_TYPES),
+  expires: optionalText,
+  priority: choice(PRIORITIES),
+  ...GUARD_INPUT,
+  ...LABELS,
+};
 
 export const CONFIRM_INPUT = { id: text, cites: texts };

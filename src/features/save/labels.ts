@@ -15,7 +15,7 @@ import { pathInside, realInside, realPath } from "../../core/store/places.ts";
 export type LabelFields = Record<"tags" | "paths" | "cites", string[]>;
 
 /** A path or glob as stored, from the project's root. It starts at the current folder if it names something there. */
-function fromRoot(project: Project, written: string): string {
+export function fromRoot(project: Project, written: string): string {
   if (/^![^!]/.test(written)) return `!${fromRoot(project, written.slice(1))}`;
   const { cwd, places } = project;
   const glob = process.platform === "win32" ? written.replaceAll("\\", "/") : written;

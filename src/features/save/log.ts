@@ -1,23 +1,33 @@
 import { parseInput } from "../../core/project/input.ts";
-import { newFile } from "../../core/project/new-file.ts";
-import type { Project } from "../../core/project/project.ts";
+import { newFile, withFolding } from "../../core/project/new-file.ts";
+import { retirementNotice } from "../../core/project/notices.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { placeholder } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { oneLine } from "../../core/records/lines.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { kindName } from "../../core/records/record.ts";
 import { LOG_SECTIONS, mergeSections, renderSections } from "../../core/records/sections.ts";
 import { areVague } from "../../core/records/tags.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import type { Change } from "../../core/store/changes.ts";
+import { textIfPlain } from "../../core/store/files/read-file.ts";
+import { isCommitted } from "../../core/store/git-changes.ts";
+import { placeOf, scopeOf } from "../../core/store/places.ts";
+import type { State } from "../../core/store/state.ts";
 import { isIdentical } from "../../core/text/compare.ts";
+import { noteLesson } from "../branches/lessons.ts";
 import type { LogInput } from "./api.ts";
 import { cleanCues } from "./cues.ts";
 import { LOG_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
 import { findByTitle, REPEATED } from "./repeats.ts";
-import { noteLogged, unloggedFiles } from "./unlogged-files.ts";
+import { findAll, refuseRetired, withInherited } from "./successors.ts";
+import { latestOwnLog, noteLogged, unloggedWork, workUnderWay } from "./unlogged-files.ts";
 
 const MAX_PATHS = 25;
 
@@ -58,37 +68,101 @@ function addedTo({ caller }: Project, log: CachedRecord, given: Record<"tags" | 
   return { id: log.id, changes: [{ edit: log.path, apply }] };
 }
 
+function logsToReplace(project: Project, reader: Reader, refs: readonly string[]): CachedRecord[] {
+  const replaced = findAll(project, reader, refs);
+  const other = replaced.find(({ kind }) => kind !== "log");
+  if (!other) return replaced;
+  throw new MemoryError("wrong-kind", `${other.id} is a ${kindName(other.kind)}, and a log can supersede only a log.`, {
+    hint: "Save the log without naming it.",
+  });
+}
+
+/** A log that was never committed leaves the repository when it is replaced, so that no reviewer has to read it. */
+function setAside(project: Project, log: CachedRecord): Change[] {
+  const { places } = project;
+  const { inner, isLinked, scope } = scopeOf(places, log.path);
+  const text = textIfPlain(placeOf(places, log.path));
+  if (!places.git || isLinked || scope !== "shared" || !text || isCommitted(places.root, log.path)) return [];
+  // In a sandbox, nothing outside the project can be written.
+  if (!project.withState((_, isKept) => isKept)) return [];
+  const create = `${places.folders.private}/${inner}`;
+  return [{ create, text: setField(text, "status", "superseded") }, { remove: log.path }];
+}
+
+/** The files that a log is about: those not logged yet, and those of the logs that it replaces unless they were put back. */
+function filesOf(
+  project: Project,
+  reader: Reader,
+  state: State,
+  inherited: readonly string[],
+  isSetAside: boolean,
+): string[] {
+  const described = isSetAside ? (latestOwnLog(project, reader, state)?.files ?? {}) : {};
+  const underWay = isSetAside ? workUnderWay(project, state) : undefined;
+  const kept = inherited.filter((path) => !(path in described) || underWay?.has(path));
+  return [...new Set([...kept, ...unloggedWork(project, reader, state).files])].sort();
+}
+
+/** The decisions made since the previous log. A project's first log must not link to all those that were imported. */
+function decisionsOf({ select, nowMs }: Reader, replaced: readonly CachedRecord[]): string[] {
+  const [previous] = select({ kinds: ["log"], liveAtMs: nowMs, limit: 1, withoutBody: true });
+  const since = previous ? { afterMs: previous.instantMs } : { imported: false };
+  const made = select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true });
+  const earlier = select({
+    ids: replaced.flatMap(({ decisions = [] }) => decisions),
+    liveAtMs: nowMs,
+    order: "written",
+  });
+  return [...new Set([...earlier, ...made].flatMap(({ id, status }) => (status === "unreviewed" ? [] : id)))];
+}
+
 export function log(project: Project, input: LogInput): Promise<Written> {
   return write(project, parseInput("log", LOG_INPUT, input), (clean, reader) => {
     const [first = "", ...rest] = clean.title.split("\n");
     const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
     const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, rest.join("\n"), "changed", clean));
-    const { tags, paths, cites } = labelFields(project, clean);
-    const when = cleanCues(clean.when);
-    const afterwards = (): void => project.withState((state) => noteLogged(project, state, project.nowMs()));
-    const [previous] = reader.select({ kinds: ["log"], liveAtMs: reader.nowMs, limit: 1, withoutBody: true });
+    const replaced = logsToReplace(project, reader, clean.supersedes);
+    const own = { ...labelFields(project, clean), when: cleanCues(clean.when) };
+    const { keys, hints } = withInherited(project, reader, { kind: "log", own, given: input }, replaced);
+    const { tags, when, cites } = keys;
+    const leaving = new Map(replaced.map((old) => [old, setAside(project, old)]));
+    const changes = [...leaving.values()].flat();
+    const inherited = own.paths.length ? [] : keys.paths;
+    const files = project.withState((state) => filesOf(project, reader, state, inherited, changes.length > 0));
     // The same work can be done again on another day, and then deserves its own log.
     const duplicate = findByTitle(reader, "log", title).find(
       (old) =>
         isIdentical(old.body, body) &&
         reader.nowMs - old.instantMs < DAY_MS &&
-        paths.every((path) => old.paths.includes(path)),
+        own.paths.every((path) => old.paths.includes(path)) &&
+        replaced.every(({ id }) => old.supersedes.includes(id)),
     );
-    if (duplicate) return { ...addedTo(project, duplicate, { tags, when }), afterwards };
-    // A project's first log must not link to all the decisions that were imported before it.
-    const since = previous ? { afterMs: previous.instantMs } : { imported: false };
-    const decisions = reader
-      .select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true })
-      .map(({ id }) => id);
-    const touched = paths.length
-      ? paths
-      : summarisePaths(project.withState((state) => unloggedFiles(project, reader, state)));
-    const { id, change } = newFile(project, reader, {
-      kind: "log",
-      title,
-      body,
-      fields: { tags, when, paths: touched, decisions, cites },
-    });
-    return { id, changes: [change], hints: tagHints(tags), afterwards };
+    const noted = (id: string, described: readonly string[]) => (): void =>
+      project.withState((state) => noteLogged(project, state, id, described));
+    if (duplicate)
+      return {
+        ...addedTo(project, duplicate, { tags, when }),
+        afterwards: noted(duplicate.id, [...duplicate.paths, ...files]),
+      };
+
+    for (const old of replaced) refuseRetired(old);
+    // What a log that leaves had retired must stay retired.
+    const earlier = replaced.flatMap((old) => (leaving.get(old)?.length ? old.supersedes : []));
+    const supersedes = [...replaced, ...reader.select({ ids: earlier, scope: "shared" })].map(({ id }) => id);
+    const paths = own.paths.length ? own.paths : summarisePaths(files);
+    const fields = { tags, when, paths, decisions: decisionsOf(reader, replaced), supersedes, cites };
+    const { id, change } = newFile(project, reader, { kind: "log", title, body, fields });
+    const notice = retirementNotice(project, replaced, "superseded");
+    const afterwards = (): void => {
+      noted(id, files)();
+      noteLesson(project, { ...fields, paths: [...paths], id, kind: "log", title, body });
+      notice.afterwards();
+    };
+    return {
+      id,
+      changes: [...withFolding(project, change), ...changes],
+      hints: [...notice.hints, ...hints, ...tagHints(tags)],
+      afterwards,
+    };
   });
 }

@@ -1,6 +1,5 @@
 // Saves statements: the rules, facts and decisions that hold until another record replaces them.
 
-import { findRecord } from "../../core/project/find.ts";
 import { parseDate, parseInput } from "../../core/project/input.ts";
 import { newFile } from "../../core/project/new-file.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
@@ -20,7 +19,7 @@ import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { trimBlankLines } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
+import { kindName, type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { FieldValue } from "../../core/records/render-fields.ts";
 import { expiryMs } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
@@ -28,12 +27,14 @@ import type { Hint, Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
 import { isIdentical } from "../../core/text/compare.ts";
+import { noteLesson } from "../branches/lessons.ts";
 import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
 import { cleanCues, cueHints } from "./cues.ts";
 import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { announce } from "./other-worktrees.ts";
-import { findByTitle, REPEATED, resembling } from "./repeats.ts";
+import { findByTitle, hasSameCapitals, opposing, REPEATED, resembling } from "./repeats.ts";
+import { droppedGuardHints, findAll, refuseRetired, withInherited } from "./successors.ts";
 
 function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   if (input.global) return "global";
@@ -70,23 +71,14 @@ function wrongScope(target: CachedRecord, scope: Scope): MemoryError {
   });
 }
 
-function findTarget(project: Project, reader: Reader, ref: string, scope: Scope): CachedRecord {
-  const target = findRecord(project, reader, ref);
+export function checkTarget(target: CachedRecord, scope: Scope): CachedRecord {
   if (!STATEMENT_KINDS.includes(target.kind)) {
-    throw new MemoryError("wrong-kind", `${target.id} is a ${target.kind}.`, {
-      hint: "Only a rule, a decision or a fact can be superseded or amended.",
+    throw new MemoryError("wrong-kind", `${target.id} is a ${kindName(target.kind)}.`, {
+      hint: "A rule, a decision or a fact can supersede or amend only another of these.",
     });
   }
   if (target.scope !== scope) throw wrongScope(target, scope);
   return target;
-}
-
-function refuseRetired({ id, supersededBy }: CachedRecord): void {
-  if (!supersededBy) return;
-  const successors = supersededBy.join(" and ");
-  throw new MemoryError("already-superseded", `${id} was replaced by ${successors || "a record since forgotten"}.`, {
-    hint: successors ? `Name ${successors} instead.` : `Write the record without naming ${id}.`,
-  });
 }
 
 /** Moves a superseded decision to the `superseded` folder, so that a grep hit shows its status in its path. */
@@ -99,7 +91,7 @@ export function moveToSuperseded({ places }: Project, { kind, scope, path }: Cac
 
 /** A record can replace only one of its own scope. A private one is still told of a shared one that it may contradict. */
 function resemblanceHints(reader: Reader, id: string, title: string, scope: Scope): Hint[] {
-  const similar = resembling(reader, STATEMENT_KINDS, title);
+  const similar = [...resembling(reader, STATEMENT_KINDS, title), ...opposing(reader, title)];
   const old = similar.find((each) => each.scope === scope) ?? similar.find((each) => each.scope === "shared");
   if (!old) return [];
   const lead = `${id} resembles ${old.kind} ${old.id}, "${clip(old.title, 100)}".`;
@@ -156,21 +148,18 @@ function gainedKeys(
   );
 }
 
-function planStatement(project: Project, reader: Reader, statement: StatementInput): Plan {
-  const { kind, scope, type, expires } = statement;
-  const pin = statement.pin || undefined;
+function planStatement(project: Project, reader: Reader, statement: StatementInput, given: RuleInput): Plan {
+  const { kind, scope } = statement;
   const [first = "", ...rest] = statement.text.split("\n");
   const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
   const body = trimBlankLines(rest.join("\n"));
-  const labels = labelFields(project, statement, scope);
-  const when = cleanCues(statement.when);
-  const guard = guardIn(statement);
-  const findTargets = (refs: readonly string[]): CachedRecord[] => {
-    const targets = refs.map((ref) => findTarget(project, reader, ref, scope));
-    return [...new Map(targets.map((target) => [target.id, target])).values()];
-  };
-  const replaced = findTargets(statement.supersedes);
-  const amended = findTargets(statement.amends);
+  const replaced = findAll(project, reader, statement.supersedes).map((target) => checkTarget(target, scope));
+  const amended = findAll(project, reader, statement.amends).map((target) => checkTarget(target, scope));
+  const own = { ...statement, ...labelFields(project, statement, scope), when: cleanCues(statement.when) };
+  const { keys, hints: keyHints } = withInherited(project, reader, { kind, own, given }, replaced);
+  const { tags, paths, cites, when, type, expires } = keys;
+  const pin = keys.pin || undefined;
+  const guard = guardIn({ ...statement, paths });
   const supersedes = replaced.map(({ id }) => id);
   const amends = amended.map(({ id }) => id);
 
@@ -181,18 +170,21 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       !(old.source && (supersedes.length || amends.length)) &&
       old.scope === scope &&
       !supersedes.includes(old.id) &&
+      hasSameCapitals(old.title, title) &&
       (!body || isIdentical(old.body, body)) &&
-      allIn(labels.paths, old.paths) &&
-      (labels.paths.length > 0 || kind !== "rule" || !old.paths.length) &&
-      (expires ?? old.expires) === old.expires &&
-      canTakeGuard(old, guard, labels.paths),
+      allIn(own.paths, old.paths) &&
+      (paths.length > 0 || kind !== "rule" || !old.paths.length) &&
+      (own.expires ?? old.expires) === old.expires &&
+      canTakeGuard(old, guard, old.paths.length ? paths : own.paths),
   );
   const gained = duplicate ? gainedKeys(duplicate, guard, pin, when) : [];
   if (duplicate && !gained.length && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
     return { id: duplicate.id, changes: [], hints: [REPEATED] };
-  for (const target of [...replaced, ...amended]) refuseRetired(target);
+  for (const target of [...replaced, ...amended]) refuseRetired(target, duplicate?.id);
 
-  const notice = retirementNotice(project, replaced, "superseded");
+  const retiring = replaced.filter(({ supersededBy }) => !supersededBy);
+  const notice = retirementNotice(project, retiring, "superseded");
+  const linkHints = [...notice.hints, ...keyHints, ...droppedGuardHints(kind, guard, retiring)];
   const moves = replaced.flatMap((target) => moveToSuperseded(project, target));
   if (duplicate) {
     // The same words were saved again with more links or keys, so the existing record gets those.
@@ -200,21 +192,24 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
       amends: [...new Set([...duplicate.amends, ...amends])],
     };
+    const lacking = (["tags", "paths", "cites", "type", "expires"] as const).filter(
+      (key) => retiring.length && !duplicate[key]?.length,
+    );
     const apply = (file: string): string => {
-      const keys = [...Object.entries(links), ...gained];
-      const edited = keys.reduce((text, [key, value]) => setField(text, key, value), file);
+      const fields = [...Object.entries(links), ...gained, ...lacking.map((key) => [key, keys[key]] as const)];
+      const edited = fields.reduce((text, [key, value]) => setField(text, key, value), file);
       return writtenBy(project.caller.by, duplicate.path, edited);
     };
-    return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice };
+    return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice, hints: linkHints };
   }
-  const { tags, paths, cites } = labels;
   const fields = { pin, type, expires, tags, when, paths, ...guardKeys(guard), supersedes, amends, cites };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
   const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
   const isAlwaysSent = kind === "rule" || pin || paths.length > 0;
-  const hints = [...notice.hints, ...similar, ...(isAlwaysSent || when.length ? [] : cueHints(project))];
+  const hints = [...linkHints, ...similar, ...(isAlwaysSent || when.length ? [] : cueHints(project))];
   const afterwards = (): void => {
     notice.afterwards();
+    if (scope === "shared") noteLesson(project, { id, kind, title, body, tags, paths, when, supersedes });
     if (kind === "decision" && scope === "shared")
       project.withState((state) => announce(project, state, { id, title, path: change.create }, reader.nowMs));
   };
@@ -223,31 +218,36 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
 
 export function rule(project: Project, input: RuleInput): Promise<Written> {
   return write(project, parseInput("rule", RULE_INPUT, input), (clean, reader) =>
-    planStatement(project, reader, { ...clean, kind: "rule", scope: scopeAsked(clean) }),
+    planStatement(project, reader, { ...clean, kind: "rule", scope: scopeAsked(clean) }, input),
   );
 }
 
 export function decide(project: Project, input: DecisionInput): Promise<Written> {
   return write(project, parseInput("decide", DECIDE_INPUT, input), (clean, reader) =>
-    planStatement(project, reader, {
-      ...clean,
-      kind: "decision",
-      scope: scopeAsked(clean),
-      text: `${clean.text}\n\nWhy: ${clean.why}`,
-    }),
+    planStatement(
+      project,
+      reader,
+      {
+        ...clean,
+        kind: "decision",
+        scope: scopeAsked(clean),
+        text: `${clean.text}\n\nWhy: ${clean.why}`,
+      },
+      input,
+    ),
   );
 }
 
 export function remember(project: Project, input: FactInput): Promise<Written> {
   const parsed = parseInput("remember", REMEMBER_INPUT, input);
   const scope = scopeAsked(parsed);
-  const expires = parsed.expires === undefined ? undefined : parseDate(parsed.expires, project.zone);
+  const expires = parsed.expires ? parseDate(parsed.expires, project.zone) : undefined;
   const isPast = expires && expiryMs(expires, project.zone) <= project.nowMs();
   const hints = isPast
     ? [{ code: "expired", message: `${expires.text} has passed, so this fact will not be sent.` }]
     : [];
   return write(project, parsed, (clean, reader) => {
-    const plan = planStatement(project, reader, { ...clean, kind: "fact", scope, expires: expires?.text });
+    const plan = planStatement(project, reader, { ...clean, kind: "fact", scope, expires: expires?.text }, input);
     return { ...plan, hints: [...(plan.hints ?? []), ...hints] };
   });
 }

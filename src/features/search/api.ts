@@ -5,13 +5,16 @@ export interface ListOptions {
   kind?: Exclude<Kind, "commit"> | undefined;
   /** Also retired and finished records. */
   all?: boolean | undefined;
-}
-
-export interface SearchOptions extends Omit<ListOptions, "kind"> {
-  kind?: Kind | undefined;
-  tagsOnly?: boolean | undefined;
+  /** Only records that are about this file or folder, by their `paths` or `cites`. */
+  path?: string | undefined;
+  tag?: string | undefined;
   /** Only records created on or after this date. */
   since?: string | undefined;
+}
+
+export interface SearchOptions extends Pick<ListOptions, "all" | "since"> {
+  kind?: Kind | undefined;
+  tagsOnly?: boolean | undefined;
   /** The default is 10. */
   limit?: number | undefined;
   explain?: boolean | undefined;

@@ -11,6 +11,12 @@ export const SEARCH_INPUT = {
   explain: flag,
 };
 
-export const LIST_INPUT = { kind: choice(KINDS), all: flag };
+export const LIST_INPUT = {
+  kind: choice(KINDS),
+  all: flag,
+  path: optionalText,
+  tag: optionalText,
+  since: optionalText,
+};
 
 export const SHOW_INPUT = { id: text };

@@ -1,8 +1,10 @@
 // Where work stood on each branch, for the session that finds no hand-off, or an older one.
 
+import { branchEnd, isNewerBranch } from "../../core/project/branch-ends.ts";
 import type { Project } from "../../core/project/project.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { formatTime, shortTime, sortingMs } from "../../core/records/times.ts";
+import { branchesOf, isMainline } from "../../core/store/branches.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { placeOf } from "../../core/store/places.ts";
@@ -29,7 +31,9 @@ function checkpointsOn(project: Project, state: State, branch: string): StoredCh
 export function keepCheckpoint(project: Project, state: State, branch: string, kept: StoredCheckpoint): void {
   if (!kept.work.goal && !kept.work.files.length) return;
   const nowMs = project.nowMs();
-  const others = checkpointsOn(project, state, branch).filter(({ session }) => session !== kept.session);
+  // A session that has moved to another branch has taken its work along.
+  dropCheckpoints(state, kept.session);
+  const others = checkpointsOn(project, state, branch);
   const all = [kept, ...others].sort((a, b) => sortingMs(b.atMs, nowMs) - sortingMs(a.atMs, nowMs));
   const worthKeeping = all.filter((each, index) => !index || each === all.find(({ work }) => work.files.length));
   checkpoints.set(state, keyOf(project, branch), worthKeeping, worthKeeping[0]?.atMs ?? kept.atMs);
@@ -52,11 +56,18 @@ function writtenMs({ places }: Project, { path, instantMs }: CachedRecord): numb
   return Math.max(instantMs, Math.min(statIfPresent(placeOf(places, path))?.mtimeMs ?? 0, instantMs + 999));
 }
 
-/** This branch's checkpoints of work that came after its hand-off. */
+/** This branch's checkpoints of work that came after its hand-off, and has not been merged. */
 export function checkpointsAfter(project: Project, state: State, handoff: CachedRecord | undefined): Checkpoint[] {
   const afterMs = handoff ? writtenMs(project, handoff) : 0;
-  return checkpointsOn(project, state, project.branch())
-    .filter(({ atMs }) => sortingMs(atMs, project.nowMs()) > afterMs)
+  const branch = project.branch();
+  const later = checkpointsOn(project, state, branch).filter(({ atMs }) => sortingMs(atMs, project.nowMs()) > afterMs);
+  const branches = later.length ? branchesOf(project.places) : undefined;
+  const hasEnded = (atMs: number): boolean =>
+    branches !== undefined &&
+    !isMainline(branches, branch) &&
+    (isNewerBranch(project, branch, atMs) || branchEnd(project, branches, branch, atMs) !== undefined);
+  return later
+    .filter(({ atMs }) => !hasEnded(atMs))
     .map(({ session, atMs, isCutOff, work }) => {
       const ending = isCutOff ? ", which was cut off in mid-turn or is still running" : "";
       const about = `Checkpoint of a session in ${session.split(":", 1)[0]} at ${shortTime(formatTime(atMs, project.zone))}${ending}`;

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Env } from "../../core/hosts/host.ts";
 import { newId } from "../../core/project/new-file.ts";
 import { FORMAT } from "../../core/records/config.ts";
-import { CONTEXT_FILE, MEMORY_FOLDER } from "../../core/records/layout.ts";
+import { ATTRIBUTES_FILE, CONTEXT_FILE, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { CONTEXT_TEMPLATE, FOLDER_README } from "../../core/records/templates.ts";
+import { ATTRIBUTES, CONTEXT_TEMPLATE, FOLDER_README } from "../../core/records/templates.ts";
 import { absentConfig } from "../../core/store/config.ts";
 import { writeWhole } from "../../core/store/files/write-file.ts";
 import { findGit } from "../../core/store/git.ts";
@@ -37,6 +37,7 @@ export function scaffold(
   // The config comes last: it is what makes the folder a project.
   const files = {
     ".gitignore": ignoreText({ root, git }),
+    [ATTRIBUTES_FILE]: ATTRIBUTES,
     "README.md": FOLDER_README,
     [CONTEXT_FILE]: CONTEXT_TEMPLATE,
     "config.json": `${JSON.stringify(config, null, 2)}\n`,

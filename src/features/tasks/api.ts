@@ -18,6 +18,8 @@ export interface Tasks {
   done(task: string): Promise<Written>;
   drop(task: string): Promise<Written>;
   release(task: string): Promise<Written>;
+  /** Opens a finished or dropped task again, and any finished task that it is a step of. */
+  reopen(task: string): Promise<Written>;
   /** The best task that is ready, or null. With `claim`, it is also started, and leased to the caller. */
   next(options?: { claim?: boolean | undefined }): Promise<MemoryRecord | null>;
   list(options?: { all?: boolean | undefined }): Promise<MemoryRecord[]>;

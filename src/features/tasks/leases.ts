@@ -9,6 +9,7 @@ import type { State } from "../../core/store/state.ts";
 import { type Lease, leases } from "../../core/store/topics.ts";
 
 const LEASE_MS = 60 * MINUTE_MS;
+const GIT_WAIT_MS = 1000;
 const RENEW_AFTER_MS = MINUTE_MS;
 
 export function takeLease(project: Project, state: State, id: string, finished = false): void {
@@ -51,6 +52,26 @@ function canStillBeMerged({ places: { root } }: Project, { branch }: Lease, { ti
   return /\[[xX-]\] /.test(runGit(root, ["grep", "-hF", "-e", title, "main-worktree/HEAD", "--", path]) ?? "");
 }
 
+interface Tick {
+  atMs: number;
+  file: string;
+  line: string;
+}
+
+/** The checkboxes that this branch's commits have ticked or dropped since a time. */
+function ticksSince({ places: { root } }: Project, sinceMs: number): Tick[] {
+  const args = ["-c", "core.quotePath=false", "log", `--max-age=${Math.floor(sinceMs / 1000)}`, "--format=%x01%ct"];
+  const patch = ["-p", "-U0", "--no-color", "--no-ext-diff", "--no-prefix", "--relative", String.raw`-G\[[xX-]\] `];
+  const commits = runGit(root, [...args, ...patch, "--", "*.md"], GIT_WAIT_MS)?.split("\x01") ?? [];
+  return commits.flatMap((commit) =>
+    commit.split(/^\+\+\+ /m).flatMap((part) => {
+      const file = part.split(/\t?\n/, 1)[0] ?? "";
+      const lines = part.match(/^\+.*\[[xX-]\] .*/gm) ?? [];
+      return lines.map((line) => ({ atMs: Number.parseInt(commit, 10) * 1000, file, line }));
+    }),
+  );
+}
+
 export interface Claims {
   /** Returns the task with its `claim` added, if it has one. */
   marked<Task extends MemoryRecord>(task: Task): Task;
@@ -67,13 +88,22 @@ export function claimsOf(project: Project, state: State, isThorough = true): Cla
     const entry = entries.get(id);
     return entry !== undefined && !entry.value.finished && Math.abs(project.nowMs() - entry.atMs) > LEASE_MS;
   };
+  const finished = [...entries.values()].filter(({ value }) => value.finished);
+  let ticks: Tick[] | undefined;
+  // The tick has been merged, so a task that is open now has been reopened.
+  const wasTickedHere = ({ id, title, path }: MemoryRecord): boolean => {
+    ticks ??= ticksSince(project, Math.min(...finished.map(({ atMs }) => atMs)));
+    const isOfTask = ({ file, line }: Tick): boolean => line.includes(id) || (file === path && line.includes(title));
+    return ticks.some((tick) => tick.atMs > (entries.get(id)?.atMs ?? 0) - 1000 && isOfTask(tick));
+  };
   const leaseOf = (task: MemoryRecord): Lease | undefined => {
     const lease = entries.get(task.id)?.value;
     if (!lease || isFinished(task.status) || hasLapsed(task)) return undefined;
     // On the lease's own branch, the task's file decides.
     if (lease.worktree === worktree && lease.branch === project.branch())
       return task.status === "in-progress" && !lease.finished ? lease : undefined;
-    if (!lease.finished || !isThorough || canStillBeMerged(project, lease, task)) return lease;
+    if (!lease.finished) return lease;
+    if (!wasTickedHere(task) && (!isThorough || canStillBeMerged(project, lease, task))) return lease;
     entries.delete(task.id);
     leases.delete(state, task.id);
     return undefined;

@@ -3,8 +3,9 @@ import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/re
 /** Returns a function that lists a task's unfinished dependencies, including those of the tasks above it. */
 export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (task: Task) => string[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
+  const bySpareId = new Map(tasks.map((task) => [task.spareId, task]));
   const find = (ref: string): Task | undefined =>
-    byId.get(ref) ?? (ref.length < 10 ? tasks.find(({ id }) => id.startsWith(ref)) : undefined);
+    byId.get(ref) ?? bySpareId.get(ref) ?? (ref.length < 10 ? tasks.find(({ id }) => id.startsWith(ref)) : undefined);
   return (task) =>
     withAncestors(task, byId)
       .flatMap(({ after = [] }) => after.map(find))

@@ -18,8 +18,8 @@ import {
 import { readFrontMatter, setField } from "../../core/records/front-matter.ts";
 import { oneLine, plural, spliceLines, splitLines } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { itemIds } from "../../core/records/parse-file.ts";
 import { isFinished, type MemoryRecord } from "../../core/records/record.ts";
+import { itemIds } from "../../core/records/task-ids.ts";
 import { formatDate } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
@@ -167,6 +167,14 @@ function planChange(project: Project, reader: Reader, task: CachedRecord, change
   return { id: task.id, changes: [{ edit: task.path, apply }], hints: hintsFor(reader, task, change) };
 }
 
+/** A step is offered only under a task that is unfinished, so reopening one reopens the tasks above it. */
+function reopenedAbove(project: Project, reader: Reader, { parent }: CachedRecord): Plan["changes"] {
+  const [above] = parent ? reader.select({ ids: [parent] }) : [];
+  if (!above) return [];
+  const own = isFinished(above.status) ? planChange(project, reader, above, { status: "open" }).changes : [];
+  return [...own, ...reopenedAbove(project, reader, above)];
+}
+
 function planStart(project: Project, reader: Reader, task: CachedRecord): Plan {
   const onFailure = (): void => void project.withState((state) => releaseLease(state, task.id));
   return { ...planChange(project, reader, task, { status: "in-progress" }), onFailure };
@@ -205,10 +213,10 @@ export async function changeTask(project: Project, verb: TaskVerb, ref: string, 
     };
     const found = findTask(reader, task);
     if (verb === "release" && isFinished(found.status)) {
-      const action: Action = { operation: "task.start", input: { task: found.id } };
+      const action: Action = { operation: "task.reopen", input: { task: found.id } };
       throw new MemoryError("task-finished", `${found.id} is ${found.status}.`, {
         hint: `To take it up again: ${commandOf(action)}`,
-        plain: "If it is wanted after all, start it again.",
+        plain: "If it is wanted after all, reopen it.",
         action,
       });
     }
@@ -221,7 +229,9 @@ export async function changeTask(project: Project, verb: TaskVerb, ref: string, 
         if (isFinished(changes[verb].status)) takeLease(project, state, found.id, true);
         else wasReleased = releaseLease(state, found.id);
       });
-    return { ...planChange(project, reader, found, changes[verb]), afterwards };
+    const plan = planChange(project, reader, found, changes[verb]);
+    const above = verb === "reopen" ? reopenedAbove(project, reader, found) : [];
+    return { ...plan, changes: [...plan.changes, ...above], afterwards };
   });
   return wasReleased && !written.changed ? { ...written, changed: true, hints: [] } : withClaim(project, written);
 }

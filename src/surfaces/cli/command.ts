@@ -5,7 +5,7 @@ import { whoIsCalling } from "../../core/hosts/hosts.ts";
 import { type Caller, openProject, type Project } from "../../core/project/project.ts";
 import { requireText } from "../../core/records/encoding.ts";
 import { codeOf, usageError } from "../../core/records/memory-error.ts";
-import { readStdin } from "../../core/store/stdio.ts";
+import { isTerminal, readStdin } from "../../core/store/stdio.ts";
 import type { Memory } from "../../features/api.ts";
 import { operationsOf } from "../../features/operations.ts";
 import type { ProjectOrFolder } from "../../features/sessions/transcripts.ts";
@@ -45,6 +45,19 @@ export function output<Result>(command: Command, result: Result, asText: (result
   else print(asText(result));
 }
 
+/** A list that is longer than the terminal goes to a pager. An agent's terminal has nobody to press a key. */
+async function outputPaged<Result>(
+  command: Command,
+  result: Result,
+  asText: (result: Result) => string,
+): Promise<void> {
+  const isForPerson = isTerminal("stdout") && process.stdin.isTTY && whoIsCalling(process.env).by === "person";
+  if (!Array.isArray(result) || command.optsWithGlobals().json || !isForPerson) return output(command, result, asText);
+  const text = asText(result);
+  const isLong = text.split("\n").length >= (process.stdout.rows || 24);
+  if (!isLong || !(await import("./programs.ts")).inPager(`${text}\n`)) print(text);
+}
+
 /** Runs an operation on the project around the current folder, and prints its result. */
 export async function run<Result>(
   command: Command,
@@ -54,7 +67,7 @@ export async function run<Result>(
   const project = await openProject(process.cwd(), terminalCaller());
   const memory = operationsOf(project);
   try {
-    output(command, await operation(memory, project), asText);
+    await outputPaged(command, await operation(memory, project), asText);
   } finally {
     await memory.close();
   }

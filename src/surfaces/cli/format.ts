@@ -1,3 +1,4 @@
+import { reversedLabel } from "../../core/budget/entries.ts";
 import { guardLines, isGuard } from "../../core/records/guard.ts";
 import { clip, oneLine, plural, printable } from "../../core/records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
@@ -25,6 +26,7 @@ function remarksOn(record: MemoryRecord): string {
         : status.replace("-", " ") + (blocker ? `: ${blocker}` : "")),
     record.claim && claimText(record.claim),
     record.staleCites && `${record.staleCites.join(", ")} has changed`,
+    reversedLabel(record),
     record.completed && `done ${record.completed}`,
     priority !== "normal" && priority,
     after?.length && `after ${after.join(", ")}`,

@@ -10,13 +10,13 @@ const SHOWN_DRAFTS = 20;
 
 export function draftText(draft: Draft): string {
   const { id, kind, title, why, quote, saidBy, source, sourceKind, date } = draft;
-  const other = sourceKind === "log" || !draft.keys ? "an agent" : "a failed command";
-  const where = `${saidBy === "person" ? "a person" : other}, in ${sourceKind} ${source}${date ? ` of ${date}` : ""}`;
+  const other = sourceKind === "log" || sourceKind === "branch" || !draft.keys ? "an agent" : "a failed command";
+  const where = `${saidBy === "person" ? "a person" : other}, ${sourceKind === "branch" ? "on the deleted" : "in"} ${sourceKind} ${shown(source)}${date ? ` of ${date}` : ""}`;
   return [
     `${style.cyan(id)}  ${style.dim(kind.padEnd(8))}  ${shown(title)}${draft.private ? style.yellow(" (private)") : ""}`,
     ...(why && !quote.includes(why) ? [`Why: ${shown(why)}`] : []),
     ...draftKeys(draft).map(shown),
-    style.dim(`"${shown(quote)}"`),
+    ...(sourceKind === "branch" ? [] : [style.dim(`"${shown(quote)}"`)]),
     style.dim(where),
   ].join("\n  ");
 }

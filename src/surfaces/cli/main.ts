@@ -5,6 +5,7 @@ import { writeTo } from "../../core/store/stdio.ts";
 import { addChatCommand } from "./commands/chat.ts";
 import { addCompletionCommand } from "./commands/completion.ts";
 import { addDiagnoseCommands } from "./commands/diagnose.ts";
+import { addEditCommand } from "./commands/edit.ts";
 import { addImportCommands } from "./commands/import.ts";
 import { addJoinCommand } from "./commands/join.ts";
 import { addLearnCommands } from "./commands/learn.ts";
@@ -36,6 +37,7 @@ export function createProgram(): Command {
     .configureOutput({ outputError: () => {}, writeOut: (text) => writeTo("stdout", text) })
     .addHelpText("after", EXAMPLES);
   addWriteCommands(program.commandsGroup("Save:"));
+  addEditCommand(program);
   addTaskCommands(program);
   addLearnCommands(program);
   addReadCommands(program.commandsGroup("Read:"));

@@ -27,6 +27,7 @@ function callOf({ operation, input }: Action): Call | undefined {
     case "task.done":
     case "task.drop":
     case "task.release":
+    case "task.reopen":
       return { tool: "task", input: { action: operation.slice("task.".length), ...input } };
     case "brief":
     case "search":

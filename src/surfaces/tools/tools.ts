@@ -1,6 +1,8 @@
 // Every word here is in each request that a host makes, so descriptions are short.
+
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod/mini";
+import type { InputOf } from "../../core/project/input.ts";
 import { parseInput, type Shape, wholeNumber } from "../../core/project/input.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import type { Written } from "../../core/records/written.ts";
@@ -13,8 +15,14 @@ import { hitsForModel, recordForModel, tasksText, writtenForModel } from "./resu
 const MAX_HITS = 20;
 const HIT_CHARS = 400;
 const REMEMBERED_KINDS = ["fact", "rule", "decision"] as const;
-const TASK_ACTIONS = ["add", "list", "next", "claim", "start", "block", "done", "drop", "release"] as const;
-const PAST_TENSE = { start: "Started", done: "Finished", drop: "Dropped", release: "Released" } as const;
+const TASK_ACTIONS = ["add", "list", "next", "claim", "start", "block", "done", "drop", "release", "reopen"] as const;
+const PAST_TENSE = {
+  start: "Started",
+  done: "Finished",
+  drop: "Dropped",
+  release: "Released",
+  reopen: "Reopened",
+} as const;
 const PAGED = { offset: wholeNumber(0) };
 
 const WHEN = "Other words a later request would use. Always give 5-8";
@@ -43,9 +51,9 @@ interface Definition extends Pick<Tool, "name" | "description" | "annotations">,
   run: Run;
 }
 
-/** Drops empty arguments. Some models fill in every field, with null, false or "" in the ones that they do not mean. */
+/** Drops empty arguments. Some models fill in every field, with null, false, [] or "" in the ones that they do not mean. */
 export function withoutEmptyArguments(input: object, keepsEmpty = false): Arguments {
-  const isMeant = (value: unknown): boolean => value !== null && value !== false && (keepsEmpty || value !== "");
+  const isMeant = (value: unknown): boolean => value !== null && value !== false && (keepsEmpty || `${value}` !== "");
   return Object.fromEntries(Object.entries(input).filter(([, value]) => isMeant(value)));
 }
 
@@ -68,6 +76,12 @@ function parseOwn<Fields extends Shape>(name: string, shape: Fields, input: Argu
   );
 }
 
+/** Checks an input, and returns it as it was given: a successor takes over only the keys that its input leaves out. */
+function checked<Fields extends Shape>(name: string, shape: Fields, input: Arguments): InputOf<Fields> {
+  parseInput(name, shape, input);
+  return input as InputOf<Fields>;
+}
+
 async function search(input: Arguments, { memory, pageChars }: ToolContext): Promise<string> {
   const { query, limit = 8, ...options } = parseInput("search", INPUTS.search, input);
   const most = Math.min(limit, pageChars ? Math.ceil(pageChars / HIT_CHARS) : MAX_HITS);
@@ -75,12 +89,12 @@ async function search(input: Arguments, { memory, pageChars }: ToolContext): Pro
 }
 
 function remember(memory: Memory, { kind = "fact", ...input }: Arguments): Promise<Written> {
-  if (kind === "decision") return memory.decide(parseInput("decide", INPUTS.decide, input));
+  if (kind === "decision") return memory.decide(checked("decide", INPUTS.decide, input));
   // Only a decision has a field for its reason. A rule or a fact keeps one in its text.
   const { why, ...fields } = input;
   if (why && fields.text) fields.text = `${fields.text}\n\nWhy: ${why}`;
-  if (kind === "rule") return memory.rule(parseInput("rule", INPUTS.rule, fields));
-  if (kind === "fact") return memory.remember(parseInput("remember", INPUTS.remember, fields));
+  if (kind === "rule") return memory.rule(checked("rule", INPUTS.rule, fields));
+  if (kind === "fact") return memory.remember(checked("remember", INPUTS.remember, fields));
   throw usageError(`"${kind}" is not a kind that can be remembered.`, "Give fact, rule or decision.");
 }
 
@@ -170,18 +184,20 @@ export const TOOLS: readonly ToolWithHandler[] = [
       forbidEdit: "Committed files under paths may not change",
       require: "Commands that must pass after edits",
       before: "Command that waits for require",
-      global: "Private, in all the user's projects",
+      global: "Private, in all projects",
     },
     run: async (input, { memory, nameOf }) => writtenForModel("Saved", await remember(memory, input), nameOf),
   }),
   tool({
     name: "log",
-    description: "Log finished work.",
+    description: "Log work before you commit.",
     annotations: ADDS,
     shape: INPUTS.log,
-    descriptions: { when: "Errors or tasks it bears on", tags: "Specific topics", cites: "FILE:FROM-TO" },
+    descriptions: {
+      pitfalls: "And what was tried and dropped",
+    },
     run: async (input, { memory, nameOf }) =>
-      writtenForModel("Saved", await memory.log(parseInput("log", INPUTS.log, input)), nameOf),
+      writtenForModel("Saved", await memory.log(checked("log", INPUTS.log, input)), nameOf),
   }),
   tool({
     name: "handoff",
@@ -211,7 +227,7 @@ export const TOOLS: readonly ToolWithHandler[] = [
     description: "Say that a STALE record still holds.",
     annotations: ADDS,
     shape: INPUTS.confirm,
-    descriptions: { cites: "FILE:FROM-TO, if its code has moved" },
+    descriptions: { cites: "FILE:FROM-TO" },
     async run(input, { memory, nameOf }) {
       const { id, ...options } = parseInput("confirm", INPUTS.confirm, input);
       return writtenForModel("Confirmed", await memory.confirm(id, options), nameOf);
@@ -219,7 +235,7 @@ export const TOOLS: readonly ToolWithHandler[] = [
   }),
   tool({
     name: "forget",
-    description: "Remove a fact or rule.",
+    description: "Remove a fact, rule or log.",
     annotations: { ...ADDS, destructiveHint: true },
     // A purge removes decisions too, and cannot be undone, so no tool offers it.
     shape: { id: INPUTS.forget.id },

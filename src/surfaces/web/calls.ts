@@ -5,11 +5,11 @@ import type { Project } from "../../core/project/project.ts";
 import { nameOf } from "../../core/records/layout.ts";
 import type { Input } from "../../features/inputs.ts";
 import { operationsOf } from "../../features/operations.ts";
+import { editRecord } from "../../features/save/edit-file.ts";
 import { boardOf } from "../../features/tasks/board.ts";
-import { changeTask } from "../../features/tasks/tasks.ts";
 import { problemForPage, withPageHints } from "./advice.ts";
 import { browse } from "./browse.ts";
-import { contextToEdit, editContext, editRecord, editSummary, summaryToEdit } from "./edit.ts";
+import { contextToEdit, editContext, editSummary, summaryToEdit } from "./edit.ts";
 import { overviewOf } from "./overview.ts";
 import { readRecordDetail, titlesOf } from "./record-detail.ts";
 import { versionOf } from "./version.ts";
@@ -61,6 +61,7 @@ export function createCalls(project: Project) {
     remember: (input: Input<"remember">) => withPageHints(memory.remember(input)),
     log: (input: Input<"log">) => withPageHints(memory.log(input)),
     edit: (input: Id & Edit) => withPageHints(editRecord(project, input)),
+    editKeys: ({ id, ...options }: Input<"edit">) => withPageHints(memory.edit(id, options)),
     editSummary: (input: Edit) => withPageHints(editSummary(project, input)),
     editContext: (input: Edit) => withPageHints(editContext(project, input)),
     forget: ({ id }: Omit<Input<"forget">, "purge">) => withPageHints(memory.forget(id)),
@@ -70,7 +71,7 @@ export function createCalls(project: Project) {
     addTask: (input: Input<"task.add">) => withPageHints(memory.task.add(input)),
     start: ({ task }: Input<"task.start">) => withPageHints(memory.task.start(task)),
     done: ({ task }: Input<"task.done">) => withPageHints(memory.task.done(task)),
-    reopen: ({ task }: Input<"task.start">) => withPageHints(changeTask(project, "reopen", task)),
+    reopen: ({ task }: Input<"task.reopen">) => withPageHints(memory.task.reopen(task)),
   };
 }
 

@@ -10,8 +10,9 @@ import { type Commit, commitsOf } from "../../core/store/git.ts";
 import { scopeOf } from "../../core/store/places.ts";
 import { summaryItemId } from "../../features/brief/summary.ts";
 import { summaryEntries } from "../../features/learn/summary.ts";
+import type { Editable } from "../../features/save/edit-file.ts";
+import { editableOf } from "../../features/save/edit-file.ts";
 import { findInstruction } from "../../features/sessions/instructions.ts";
-import { type Editable, editableOf } from "./edit.ts";
 
 const MAX_CHAIN = 50;
 const MAX_COMMITS = 20;
@@ -71,7 +72,7 @@ export function readRecordDetail(project: Project, input: unknown): Promise<Reco
       chain: chainOf(reader, record).map(asRecord),
       related: relatedTo(reader, record).map(asRecord),
       commits: git && record.scope === "shared" ? commitsOf(root, record.path, MAX_COMMITS) : [],
-      file: editableOf(project, record),
+      file: record.kind === "decision" ? undefined : editableOf(project, record),
     };
   });
 }

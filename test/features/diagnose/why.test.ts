@@ -87,7 +87,7 @@ describe("was it sent?", () => {
     });
     await session.turn("Make the header blue");
     expect(await why("webhook events arrive twice")).toMatchObject(finding("not-matched", /no prompt was \(1 tried\)/));
-    expect(await why()).toMatchObject(finding("not-matched", /holds for src\/db\/\*\*/, /--supersedes/));
+    expect(await why()).toMatchObject(finding("not-matched", /holds for src\/db\/\*\*/, /--clear paths/));
   });
 
   test("over-budget names what took the room", async () => {

@@ -248,9 +248,10 @@ describe("a command that must pass first", () => {
   const COMMIT = "git commit -m work";
 
   test("is waited for after each edit under its paths", async () => {
-    const { agent } = await guarded([{ ...TEST_FIRST, paths: "src/**" }], {}, { attended: false });
+    const { agent, project } = await guarded([{ ...TEST_FIRST, paths: "src/**" }], {}, { attended: false });
     const verdict = async (command = COMMIT) => (await agent.tryCommand(command)).decision;
     await agent.write("docs/a.md", "a");
+    await project.memory.log({ title: "Docs" });
     expect(await verdict()).toBeUndefined();
     await agent.write("src/a.ts", "a");
     expect((await agent.tryCommand(COMMIT)).reason).toContain(
@@ -298,11 +299,12 @@ describe("a command that must pass first", () => {
 
   test("is not met by a run in another package", async () => {
     const files = { "web/package.json": "{}", "api/package.json": "{}", "jobs/pyproject.toml": "" };
-    const { agent } = await guarded([TEST_FIRST], files, { attended: false });
+    const { agent, project } = await guarded([TEST_FIRST], files, { attended: false });
     const verdict = async (line) => (await agent.tryCommand(line)).decision;
     await agent.write("jobs/a.py", "a");
     await agent.write("web/src/a.ts", "a");
     await agent.passed("cd web/src && npm test");
+    await project.memory.log({ title: "Both" });
     expect(await verdict(COMMIT)).toBeUndefined();
     await agent.write("api/a.ts", "a");
     await agent.passed("cd web && npm test");

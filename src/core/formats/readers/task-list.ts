@@ -1,7 +1,7 @@
 import { type ChecklistItem, changeItem, readChecklist } from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { spliceLines } from "../../records/lines.ts";
-import { itemIds } from "../../records/parse-file.ts";
+import { itemIds, itemKeys } from "../../records/task-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { leadingTime, readNote, titleAndBody } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";
@@ -20,9 +20,13 @@ function readTasks(source: Source) {
   const boxed = isPlain ? withBoxes(lines, next, isList(source.path)) : lines;
   const items = isPlain ? readChecklist(boxed, next).items : written;
   const keyOf = keyMaker();
-  const keys = items.map(({ title, writtenId }) => keyOf(writtenId && !isPlain ? `\0\0${writtenId}` : title));
   // Ids are derived as if none were written, so that a bullet's id does not depend on which others have gained theirs.
-  const derived = itemIds(isPlain ? items.map((item) => ({ ...item, writtenId: undefined })) : items, source.path);
+  const counted = isPlain ? items.map((item) => ({ ...item, writtenId: undefined })) : items;
+  const derived = itemIds(counted, source.path);
+  const keys = itemKeys(counted).map((key, index) => {
+    const writtenId = counted[index]?.writtenId;
+    return writtenId ? keyOf(`\0\0${writtenId}`) : key;
+  });
   return { lines, boxed, sections, items, keys, derived, isPlain };
 }
 

@@ -4,7 +4,7 @@ import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../s
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 9;
+const VERSION = 10;
 
 // The column `bindings.standing` is 1 for a rule or a decision, and 0 for a log.
 const TABLES = `

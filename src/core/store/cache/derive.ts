@@ -5,14 +5,16 @@ import { compileGlobs } from "../../records/globs.ts";
 import { derivedId } from "../../records/hash.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { deriveLineage, type Link } from "../../records/lineage.ts";
-import type { Problem, RecordFields } from "../../records/record.ts";
+import type { Lineage, Problem, RecordFields } from "../../records/record.ts";
 import type { Database } from "../sqlite.ts";
 import { parseCached, readMeta, writeMeta } from "./cache.ts";
 
 const IS_STATEMENT = "kind IN ('rule', 'decision', 'fact')";
 const PATH = "fields ->> 'path'";
+const WRITTEN = "fields ->> 'status'";
 
-type LinkRow = { id: string; path: string; status: string; scope: string; relation: string; target: string };
+/** `written` is the status that the record's own file gives it. */
+type LinkRow = { id: string; path: string; written: string; relation: string; target: string };
 
 /**
  * Finds the id that a link names. A hand-written link may give a record's id, the start of its id, or its file's name.
@@ -33,9 +35,36 @@ export function targetFinder(cache: Database): (target: string) => string | unde
   };
 }
 
+/** A log can replace only a log, since forges fold logs out of a reviewer's sight. */
+function linksOfLogs(cache: Database): Pick<LinkRow, "id" | "written" | "target">[] {
+  return cache.all(
+    `SELECT newer.id, newer.${WRITTEN} written, older.id target FROM links JOIN records newer ON newer.key = record
+     JOIN records older INDEXED BY records_by_id ON older.id = target WHERE relation = 'replaces-log' AND older.kind = 'log'`,
+  );
+}
+
+/** A log that also lists the decision's successor was written after the change of mind. */
+function markReversedLogs(cache: Database, lineage: Map<string, Lineage>): void {
+  const superseded = [...lineage].flatMap(([id, { supersededBy }]) => (supersededBy ? id : []));
+  const logs = cache.all<{ id: string; decisions: string }>(
+    `SELECT DISTINCT id, fields -> 'decisions' decisions FROM links JOIN records ON key = record
+     WHERE relation = 'logs' AND target IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(superseded),
+  );
+  const sql = "SELECT id FROM links JOIN records ON key = record WHERE relation = 'supersedes' AND target = ?";
+  for (const log of logs) {
+    const listed = parseCached<string[]>(log.decisions);
+    const reversed = listed.filter(
+      (id) =>
+        lineage.get(id)?.supersededBy && !cache.all<{ id: string }>(sql, id).some((next) => listed.includes(next.id)),
+    );
+    if (reversed.length) lineage.set(log.id, { ...lineage.get(log.id), reversed });
+  }
+}
+
 export function deriveStatuses(cache: Database): void {
   const rows = cache.all<LinkRow>(
-    `SELECT id, ${PATH} path, status, scope, relation, target FROM links JOIN records ON key = record
+    `SELECT id, ${PATH} path, ${WRITTEN} written, relation, target FROM links JOIN records ON key = record
      WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
   );
   const problems: Problem[] = [];
@@ -56,22 +85,27 @@ export function deriveStatuses(cache: Database): void {
     }
     return to && !partly.has(`${id} ${to}`) ? [{ from: id, relation, to }] : [];
   });
-  const forgotten = new Set(rows.filter(({ status }) => status === "forgotten").map(({ id }) => id));
-  const { lineage, cycles } = deriveLineage(links, forgotten);
+  const ofLogs = linksOfLogs(cache);
+  const ended = new Set([...rows, ...ofLogs].filter(({ written }) => written !== "active").map(({ id }) => id));
+  const logLinks = ofLogs.map(({ id, target }): Link => ({ from: id, relation: "supersedes", to: target }));
+  const { lineage, cycles } = deriveLineage([...links, ...logLinks], ended);
+  markReversedLogs(cache, lineage);
 
   const previous = cache.all<{ key: number; id: string; lineage: string }>(
     "SELECT key, id, lineage FROM records WHERE lineage IS NOT NULL",
   );
   for (const { key } of previous.filter(({ id }) => !lineage.has(id))) {
-    cache.run("UPDATE records SET lineage = NULL, status = 'active', live = 1 WHERE key = ?", key);
+    cache.run(
+      `UPDATE records SET lineage = NULL, status = ${WRITTEN}, live = ${WRITTEN} = 'active' WHERE key = ?`,
+      key,
+    );
   }
   for (const [id, each] of lineage) {
     cache.run(
-      `UPDATE records INDEXED BY records_by_id SET lineage = ?1, status = ?2, live = ?3
-       WHERE id = ?4 AND ${IS_STATEMENT} AND status != 'forgotten' AND lineage IS NOT ?1`,
+      `UPDATE records INDEXED BY records_by_id SET lineage = ?1, status = coalesce(?2, ${WRITTEN}), live = ?2 IS NULL AND ${WRITTEN} = 'active'
+       WHERE id = ?3 AND (${IS_STATEMENT} OR kind = 'log') AND status != 'forgotten' AND lineage IS NOT ?1`,
       JSON.stringify(each),
-      each.supersededBy ? "superseded" : "active",
-      Number(!each.supersededBy),
+      each.supersededBy ? "superseded" : null,
       id,
     );
   }
@@ -87,7 +121,9 @@ export function deriveStatuses(cache: Database): void {
     });
   }
   // The relation `shelved` marks a record whose file lies in a `superseded/` folder.
-  for (const { id, path } of rows.filter((row) => row.relation === "shelved" && !lineage.get(row.id)?.supersededBy)) {
+  for (const { id, path } of rows.filter(
+    (row) => row.relation === "shelved" && !ended.has(row.id) && !lineage.get(row.id)?.supersededBy,
+  )) {
     const action = superseding("decision", [id]);
     problems.push({
       code: "misfiled",

@@ -3,7 +3,7 @@ import { recordsIn } from "../../formats/as-records.ts";
 import { decode, NOT_TEXT } from "../../records/encoding.ts";
 import { isGuard } from "../../records/guard.ts";
 import { derivedId } from "../../records/hash.ts";
-import { EDITED_SUFFIX, kindOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
+import { EDITED_SUFFIX, kindOf, nameOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/limits.ts";
 import { codeOf } from "../../records/memory-error.ts";
 import { type FileLocation, parseFile } from "../../records/parse-file.ts";
@@ -14,14 +14,18 @@ import { normalised } from "../../text/compare.ts";
 import { type Passage, passagesOf } from "../../text/passages.ts";
 import { hasAgentMark } from "../agent-marks.ts";
 import { isMissing } from "../files/read-file.ts";
-import { type Places, pathIn, placeOf, scopeOf } from "../places.ts";
+import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
 import { deriveGuards, deriveStatuses, findDuplicateIds } from "./derive.ts";
 import { indexPaths } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
 import { sourceAt } from "./linked.ts";
+import { isLinkedTo } from "./queries.ts";
 import type { ChangedFile } from "./scan.ts";
+import { folderKey } from "./scan.ts";
+import { UNSETTLED } from "./stamps.ts";
+import { MAINLINE_FOLDER, unreviewedIn, withoutUnreviewed } from "./unreviewed.ts";
 import { dropUnusedVectors } from "./vectors.ts";
 
 interface PreparedRecord {
@@ -108,13 +112,30 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone)
     : parseFile(text, { path, inner, scope }, zone);
   if (isByAgent) for (const record of records) record.by = "agent";
+  const inForce = records.some(({ kind }) => kind !== "log")
+    ? withoutUnreviewed(unreviewedIn(cache), path, records)
+    : records;
   return {
     folder,
     name,
     stamp,
     digest,
-    content: { records: records.map((record) => prepareRecord(record, zone)), problems },
+    content: { records: inForce.map((record) => prepareRecord(record, zone)), problems },
   };
+}
+
+/** Has some files read again, and puts the mainline's records in place of those that were there. */
+export function indexReviewed(
+  cache: Database,
+  zone: Zone,
+  paths: readonly string[],
+  kept: readonly ParsedRecord[],
+): void {
+  const content = { records: kept.map((record) => prepareRecord(record, zone)), problems: [] };
+  const removals = paths.map((path) => ({ folder: folderOf(path), name: nameOf(path) }));
+  const mainline = { folder: MAINLINE_FOLDER, name: "", ...(kept.length > 0 && { stamp: 0, content }) };
+  applyUpdates(cache, [...removals, mainline]);
+  cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
 }
 
 function insertRecord(cache: Database, file: number, { record, instantMs, expiryMs, digest }: PreparedRecord): number {
@@ -143,7 +164,8 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     for (const target of targets) cache.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", key, relation, target);
   };
   link("logs", record.decisions);
-  if (STATEMENT_KINDS.includes(kind)) {
+  if (kind === "log") link("replaces-log", record.supersedes);
+  if (STATEMENT_KINDS.includes(kind) && status !== "unreviewed") {
     link("supersedes", record.supersedes);
     link("amends", record.amends);
     if (isGuard(record)) link("guard", [id]);
@@ -153,6 +175,25 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
   }
   indexPaths(cache, key, record, instantMs);
   return key;
+}
+
+/** The ids that a file's tasks have had, by the id that each may have next. A line's id changes when it gets a twin. */
+function formerTaskIds(cache: Database, file: number): Map<string, string[]> {
+  const sql = `SELECT id, fields ->> 'spareId' spare,
+    (SELECT group_concat(target) FROM links WHERE record = key AND relation = 'was') earlier
+    FROM records WHERE file = ? AND spare IS NOT NULL`;
+  const rows = cache.all<{ id: string; spare: string; earlier: string | null }>(sql, file);
+  const titles = "SELECT sameness FROM records WHERE file = ? GROUP BY sameness HAVING count(*) > 1";
+  const twins = cache.all<{ id: string }>(
+    `SELECT id FROM records WHERE file = ? AND sameness IN (${titles})`,
+    file,
+    file,
+  );
+  const hasTwin = new Set(twins.map(({ id }) => id));
+  // The spare id of a line that has a twin goes by its order, and may be another line's next.
+  return new Map(
+    rows.map(({ id, spare, earlier }) => (hasTwin.has(id) ? [id, earlier?.split(",") ?? []] : [spare, [id]])),
+  );
 }
 
 /**
@@ -165,11 +206,10 @@ interface PendingDerivation {
   fromKey: number;
 }
 
-export function applyUpdates(
-  cache: Database,
-  updates: readonly FileUpdate[],
-  folderKey: (path: string) => number,
-): void {
+/** Stands among the kinds for a log that has a link. The other logs change no status. */
+const LINKED_LOG = "linked log";
+
+export function applyUpdates(cache: Database, updates: readonly FileUpdate[]): void {
   const words = wordIndexer(cache);
   const due = readMeta<PendingDerivation>(cache, "derive");
   const kinds = new Set(due?.kinds);
@@ -181,12 +221,14 @@ export function applyUpdates(
       cache.run("UPDATE files SET stamp = ? WHERE key = ? AND digest = ?", stamp, old?.key ?? 0, digest);
       continue;
     }
+    const formerIds = old && content?.records[0]?.record.kind === "task" ? formerTaskIds(cache, old.key) : undefined;
     if (old) {
       for (const { key, kind } of cache.all<{ key: number; kind: string }>(
         "SELECT key, kind FROM records WHERE file = ?",
         old.key,
       )) {
         kinds.add(kind);
+        if (kind === "log" && cache.get("SELECT 1 FROM links WHERE record = ?", key)) kinds.add(LINKED_LOG);
         words.remove(key);
         cache.run("DELETE FROM links WHERE record = ?", key);
         cache.run("DELETE FROM bindings WHERE record = ?", key);
@@ -196,14 +238,18 @@ export function applyUpdates(
       cache.run("DELETE FROM files WHERE key = ?", old.key);
     }
     if (stamp === undefined || !content) continue;
-    const parent = folders.get(folder) ?? folderKey(folder);
+    const parent = folders.get(folder) ?? folderKey(cache, folder);
     folders.set(folder, parent);
     const problems = content.problems.length ? JSON.stringify(content.problems) : null;
     const file = cache.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", parent, name, stamp, digest, problems);
     for (const each of content.records) {
       const key = insertRecord(cache, file, each);
       words.add(key, each.passages);
-      kinds.add(each.record.kind);
+      for (const former of formerIds?.get(each.record.id) ?? [])
+        cache.run("INSERT OR IGNORE INTO links VALUES (?, 'was', ?)", key, former);
+      const { kind, id, supersedes, decisions = [] } = each.record;
+      kinds.add(kind);
+      if (kind === "log" && (supersedes.length || decisions.length || isLinkedTo(cache, id))) kinds.add(LINKED_LOG);
       fromKey = Math.min(fromKey, key);
     }
   }
@@ -214,7 +260,7 @@ export function applyUpdates(
 export function deriveIfDue(cache: Database): void {
   const due = readMeta<PendingDerivation>(cache, "derive");
   if (!due) return;
-  if (STATEMENT_KINDS.some((kind) => due.kinds.includes(kind))) {
+  if ([...STATEMENT_KINDS, LINKED_LOG].some((kind) => due.kinds.includes(kind))) {
     deriveStatuses(cache);
     deriveGuards(cache);
   }

@@ -1,6 +1,8 @@
+import { nameOf } from "../../records/layout.ts";
 import { basesOf, matchesPath } from "../../records/path-match.ts";
 import type { Kind, Problem, Scope, WholeRecord } from "../../records/record.ts";
 import { KINDS } from "../../records/record.ts";
+import { folderOf } from "../places.ts";
 import type { Database, SqlValue } from "../sqlite.ts";
 import { parseCached, readMeta } from "./cache.ts";
 
@@ -223,8 +225,17 @@ export function pathsOf(cache: Database, ids: readonly string[]): string[] {
 
 export function isLinkedTo(cache: Database, id: string): boolean {
   return Boolean(
-    cache.get("SELECT 1 FROM links WHERE relation IN ('supersedes', 'amends', 'logs') AND target = ?", id),
+    cache.get(
+      "SELECT 1 FROM links WHERE relation IN ('supersedes', 'amends', 'logs', 'replaces-log') AND target = ?",
+      id,
+    ),
   );
+}
+
+/** The task that had this id before its line got a twin. */
+export function keysOfFormerId(cache: Database, id: string): number[] {
+  const sql = "SELECT record FROM links WHERE relation = 'was' AND target = ?";
+  return cache.all<{ record: number }>(sql, id).map(({ record }) => record);
 }
 
 /** Every id that a link may name, forgotten records' too. */
@@ -266,4 +277,24 @@ export function latestInstant(cache: Database, fromMs: number, beforeMs: number)
 /** Changes whenever the decisions that logs list do. */
 export function loggedDecisionsSum(cache: Database): number | undefined {
   return cache.get<{ sum: number }>("SELECT total(record) sum FROM links WHERE relation = 'logs'")?.sum;
+}
+
+/** Those of some ids that a record here has, a forgotten one too. */
+export function presentIds(cache: Database, ids: readonly string[]): string[] {
+  const sql = "SELECT id FROM records WHERE id IN (SELECT value FROM json_each(?))";
+  return cache.all<{ id: string }>(sql, JSON.stringify(ids)).map(({ id }) => id);
+}
+
+export function keysInFiles(cache: Database, paths: readonly string[]): number[] {
+  const sql = `SELECT records.key FROM json_each(?) JOIN folders ON folders.path = value ->> 0
+    JOIN files ON folder = folders.key AND name = value ->> 1 JOIN records ON file = files.key`;
+  const split = paths.map((path) => [folderOf(path), nameOf(path)]);
+  return cache.all<{ key: number }>(sql, JSON.stringify(split)).map(({ key }) => key);
+}
+
+/** The files whose records name an id under `supersedes`. */
+export function supersedingPaths(cache: Database, id: string): string[] {
+  const sql = `SELECT fields ->> 'path' path FROM links JOIN records ON key = record
+    WHERE relation IN ('supersedes', 'replaces-log') AND target = ?`;
+  return cache.all<{ path: string }>(sql, id).map(({ path }) => path);
 }

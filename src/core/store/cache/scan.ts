@@ -8,6 +8,7 @@ import { parseCached } from "./cache.ts";
 import { ignoreChecker } from "./ignored.ts";
 import { type ListedFile, listFolder } from "./list-folder.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
+import { MAINLINE_FOLDER } from "./unreviewed.ts";
 
 export interface ChangedFile extends ListedFile {
   /** Set if the cache holds an earlier state of it. */
@@ -39,18 +40,23 @@ function byUrgency(a: string, b: string): number {
   return rank(nameOf(a)) - rank(nameOf(b)) || (a < b ? 1 : -1);
 }
 
-export function cachedTotal(cache: Database, folderKey: number): { count: number; total: number } {
+export function folderKey(cache: Database, path: string): number {
+  const known = cache.get<{ key: number }>("SELECT key FROM folders WHERE path = ?", path);
+  return known?.key ?? cache.run("INSERT INTO folders (path, stamp) VALUES (?, ?)", path, UNSETTLED);
+}
+
+export function cachedTotal(cache: Database, key: number): { count: number; total: number } {
   const sql = "SELECT count(*) count, total(stamp) total FROM files WHERE folder = ?";
-  return cache.get(sql, folderKey) ?? { count: 0, total: 0 };
+  return cache.get(sql, key) ?? { count: 0, total: 0 };
 }
 
 /**
  * Whether a folder's files are unchanged, given that it has the same entries as before. This runs for every file of the
  * store, so it does the least that it can.
  */
-function areFilesSame(cache: Database, folderKey: number, absolute: string): boolean {
+function areFilesSame(cache: Database, key: number, absolute: string): boolean {
   const sql = "SELECT group_concat(name, '/') names, total(stamp) total FROM files WHERE folder = ?";
-  const { names, total } = cache.get<{ names: string | null; total: number }>(sql, folderKey) ?? {};
+  const { names, total } = cache.get<{ names: string | null; total: number }>(sql, key) ?? {};
   let sum = 0;
   try {
     for (const name of names?.split("/") ?? []) sum += stampOf(lstatSync(`${absolute}/${name}`));
@@ -87,6 +93,7 @@ export function* scan(
   isSkipped: (folder: string) => boolean,
 ): Generator<FolderChange> {
   const unseen = new Map(cache.all<KnownFolder>("SELECT key, path, stamp FROM folders").map((row) => [row.path, row]));
+  unseen.delete(MAINLINE_FOLDER);
   const children = new Map<string, string[]>();
   for (const path of unseen.keys()) {
     const parent = folderOf(path);

@@ -6,7 +6,7 @@ import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta } from "./cache.ts";
 import type { FileUpdate } from "./index-files.ts";
-import { type ChangedFile, cachedTotal, changedFiles, type FolderChange, scan } from "./scan.ts";
+import { type ChangedFile, cachedTotal, changedFiles, type FolderChange, folderKey, scan } from "./scan.ts";
 import { UNSETTLED } from "./stamps.ts";
 
 // A batch is one transaction: large enough to be cheap, short enough that other processes get a turn.
@@ -23,14 +23,11 @@ export interface SyncOptions {
    */
   depth: "files" | "folders" | "none";
   files?: readonly string[] | undefined;
+  /** Takes another author's unreviewed rules and decisions as they are written, in place of the mainline's. */
+  isAsWritten?: boolean | undefined;
   /** When to give up, on the clock of `Date.now`. */
   deadlineMs?: number | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
-}
-
-function folderKey(cache: Database, path: string): number {
-  const known = cache.get<{ key: number }>("SELECT key FROM folders WHERE path = ?", path);
-  return known?.key ?? cache.run("INSERT INTO folders (path, stamp) VALUES (?, ?)", path, UNSETTLED);
 }
 
 /** A folder counts as read only while its rows add up to what was seen: another process may have written between. */
@@ -99,7 +96,7 @@ export async function sync(
     const { updates, folders } = batch;
     batch = { updates: [], folders: [], bytes: 0 };
     cache.transaction(() => {
-      indexer?.applyUpdates(cache, updates, (path) => folderKey(cache, path));
+      indexer?.applyUpdates(cache, updates);
       for (const folder of folders) closeFolder(cache, folder);
       if (isLast) indexer?.deriveIfDue(cache);
     });

@@ -12,6 +12,10 @@ import type { Subject } from "../../../core/text/subject.ts";
 import { mentionIn } from "../history.ts";
 import type { Observations } from "./judgement.ts";
 
+/** A command that names a file from the top of the repository works in any folder. */
+const fromTop = (root: string, path: string): string =>
+  pathInside(findGit(root)?.top ?? root, join(root, path)) ?? path;
+
 /** The newest commit that is not in this branch and adds the subject to memory. */
 export function onOtherBranch(root: string, subject: Subject): Observations["onOtherBranch"] {
   const args = [
@@ -49,7 +53,7 @@ export function onOtherBranch(root: string, subject: Subject): Observations["onO
         !path.endsWith("README.md") &&
         (isStatement ? subject.shareIn(text) && !subject.differsFrom(titleLine, text) : mentionIn(subject, text))
       )
-        return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path };
+        return { ref: ref.trim().replace(/^refs\/(?:heads|remotes)\//, ""), path, topPath: fromTop(root, path) };
     }
   }
   return undefined;

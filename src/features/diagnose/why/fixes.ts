@@ -1,6 +1,7 @@
 // What `why` advises. A fix only ever offers words that someone said or saved, and never those that were searched for.
 
 import { type Action, type Advice, commandOf, placeholder } from "../../../core/records/action.ts";
+import { isGuard } from "../../../core/records/guard.ts";
 import { isLive, type MemoryRecord, type Scope } from "../../../core/records/record.ts";
 import { contraryMentions, isComplaint, type Observations } from "./judgement.ts";
 
@@ -32,7 +33,7 @@ export function scopeInput(scope: Scope): Action["input"] {
 
 function wordingOf({ id, kind, title, scope, status, paths }: MemoryRecord): Wording | undefined {
   if (kind !== "rule" && kind !== "decision" && kind !== "fact") return undefined;
-  const isReplaced = isLive(status) && (kind === "fact" || (kind === "rule" && paths.length > 0));
+  const isReplaced = isLive(status) && kind === "fact" && !paths.length;
   return { text: title, scope, replaces: isReplaced ? id : undefined };
 }
 
@@ -54,6 +55,11 @@ function scopeOfSubject({ record, forgotten, history, inEarlierChat, nearest }: 
 }
 
 export function saveAsRule(observed: Observations, wording = knownWording(observed)): Fix {
+  const { record } = observed;
+  const isBoundRule = record?.kind === "rule" && isLive(record.status) && record.paths.length > 0;
+  // A guard keeps its paths, since it would check other files too without them.
+  if (isBoundRule && !record.source && !isGuard(record))
+    return byRunning({ operation: "edit", input: { id: record.id, clear: ["paths"] } }, "Make it hold for every file.");
   const text = wording ? wording.text.replace(/[.。]$/, "") : placeholder("TEXT");
   const scope = wording?.scope ?? scopeOfSubject(observed);
   const input = { text, ...scopeInput(scope), ...(wording?.replaces && { supersedes: [wording.replaces] }) };

@@ -32,7 +32,7 @@ export interface Observations {
   /** The person's own words, where memslip noted them. */
   instruction?: { id: string; text: string; date: string; isLapsed: boolean };
   forgotten?: { id: string; kind: string; date: string; wasCommitted: boolean };
-  onOtherBranch: { ref: string; path: string } | undefined;
+  onOtherBranch: { ref: string; path: string; topPath: string } | undefined;
   /** The title of the record that superseded it. */
   successor?: string;
   /** If no record says it now, one that did when this session was sent it. `title` is absent if the record is gone. */

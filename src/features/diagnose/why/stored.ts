@@ -30,8 +30,18 @@ export function retired(observed: Observations): Judgement | undefined {
   }
   if (!record || isLive(record.status)) return undefined;
   if (record.kind === "task") {
-    const reopen = byRunning({ operation: "task.start", input: { task: record.id } }, "Start the task again.");
+    const reopen = byRunning({ operation: "task.reopen", input: { task: record.id } }, "Reopen the task.");
     return judgement("retired", [`${named(record)}, is ${record.status}.`], reopen);
+  }
+  if (record.status === "unreviewed")
+    return judgement(
+      "other-branch",
+      [`${named(record)}, is another author's, and is not in force until it has been merged.`],
+      byRunning({ operation: "diff", input: {} }, "Review what this branch does to memory."),
+    );
+  if (record.kind === "log") {
+    const read = byRunning({ operation: "show", input: { id: record.supersededBy?.[0] ?? record.id } }, "Read it.");
+    return judgement("retired", [`${named(record)}, was corrected by a later log.`], read);
   }
   const fix = byRunning(restoring(record), "Save it again.");
   if (record.status === "expired")
@@ -54,9 +64,9 @@ function whereSaid({ instruction, inEarlierChat }: Observations): string | undef
 export function notStored(observed: Observations): Judgement {
   const { onOtherBranch, inEarlierSession, nearest, similar, history } = observed;
   if (onOtherBranch) {
-    const { ref, path } = onOtherBranch;
+    const { ref, path, topPath } = onOtherBranch;
     return judgement("other-branch", [`${path} says this on ${ref}, which has not been merged here.`], {
-      fix: `git checkout ${shellWord(ref)} -- ${shellWord(path)}`,
+      fix: `git checkout ${shellWord(ref)} -- :/${shellWord(topPath)}`,
     });
   }
   const said = whereSaid(observed);

@@ -70,6 +70,25 @@ export function hidesFailure({ commands, passed }: ShellLine): boolean {
   return commands.some((command) => !isReading(command) && !shown.has(command));
 }
 
+const SHIPPING = {
+  commit: /^git (?:-\w \S+ )*commit(?: |$)/,
+  push: /^git (?:-\w \S+ )*push(?: |$)/,
+  "pull request": /^(?:gh pr|glab mr|tea pr|az repos pr) create(?: |$)/,
+};
+/** With one of these, nothing is shipped. */
+const SHIPS_NOTHING = /^(?:--(?:dry-run|help|delete)|-h)$/;
+
+export type Shipping = keyof typeof SHIPPING;
+
 export function commitIn({ commands }: ShellLine): ShellCommand | undefined {
-  return commands.find(({ text }) => /^git (?:-\w \S+ )*commit(?: |$)/.test(text));
+  return commands.find(({ text }) => SHIPPING.commit.test(text));
+}
+
+/** The first command of a line that commits, pushes or opens a pull request. */
+export function shippingIn({ commands }: ShellLine): { sort: Shipping; command: ShellCommand } | undefined {
+  for (const command of commands) {
+    const sort = (Object.keys(SHIPPING) as Shipping[]).find((each) => SHIPPING[each].test(command.text));
+    if (sort && !command.args.some((arg) => SHIPS_NOTHING.test(arg))) return { sort, command };
+  }
+  return undefined;
 }

@@ -6,7 +6,7 @@ import { type Assembly, type ReceiptItem, sectionTotals } from "../../../core/bu
 import { countTokens } from "../../../core/budget/tokens.ts";
 import { clip, plural } from "../../../core/records/lines.ts";
 import type { WholeRecord } from "../../../core/records/record.ts";
-import { ALLOW_COMMENT, type Breach, commandList, describe, placeOf } from "../../guards/breach.ts";
+import { ALLOW_COMMENT, type Breach, commandList, describe, whereIn } from "../../guards/breach.ts";
 import { request } from "../requests.ts";
 
 interface Broken {
@@ -117,7 +117,7 @@ export function questionText(broken: readonly Broken[]): string {
 /** The line itself is left out, since the host may keep a notice where a secret should not be. */
 function placesOf(breaches: readonly Breach[]): string {
   const places = breaches.flatMap((breach) =>
-    breach.sort === "text" || breach.sort === "file" ? placeOf(breach) : [],
+    breach.sort === "text" || breach.sort === "file" ? whereIn(breach) : [],
   );
   return places.slice(0, MAX_BREACHES).join(", ") + (places.length > MAX_BREACHES ? " and more" : "");
 }

@@ -2,7 +2,7 @@
 
 import { type Guard, guardsInForce, guardsMark } from "../../../core/store/cache/guards.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
-import { hasCheckedOut, historyMark } from "../../../core/store/git-changes.ts";
+import { hasCheckedOut, historyMark, isRebasing } from "../../../core/store/git-changes.ts";
 import { type GuardEvent, type GuardWatch, guardLists, waitingNotices } from "../../../core/store/topics.ts";
 import { type Breach, describe, isBroken, isExcused, keyOf } from "../../guards/breach.ts";
 import { waiversAt } from "../../guards/events.ts";
@@ -118,7 +118,7 @@ export function reportWeakened({ turn, guards, watch }: Guarding): void {
   const { git } = project.places;
   const { seenHistoryMark } = watch;
   if (git && (mark || watch.guardsMark)) watch.seenHistoryMark = historyMark(git);
-  if (mark === watch.guardsMark || !reader.isComplete) return;
+  if (mark === watch.guardsMark || !reader.isComplete || (git && isRebasing(git))) return;
   const before = guardLists.get(state, watch.guardsMark);
   const now = listOf(guards, reader.select({ ids: guards.map(({ id }) => id), withoutBody: true }));
   guardLists.set(state, mark, now, reader.nowMs);

@@ -7,6 +7,7 @@ import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
 import type { WhyOptions } from "../../../features/diagnose/api.ts";
 import { checkAnnotations, checkText } from "../check-format.ts";
 import { ask, defineCommand, isOutsideProject, run } from "../command.ts";
+import { diffMarkdown, diffText } from "../diff-format.ts";
 
 const loadFormatters = () => import("../session-format.ts");
 
@@ -77,10 +78,24 @@ export function addDiagnoseCommands(program: Command): void {
     ["memslip check --fix", "memslip check --base origin/main", "memslip check --staged --format github"],
   )
     .option("--fix", "make the safe repairs")
-    .option("--base <ref>", "also fail on changes since this git ref that break a guard, or edit or delete a decision")
+    .option(
+      "--base <ref>",
+      "also fail on changes since this git ref that break a guard, or edit or delete a decision; and name lost rules",
+    )
     .option("--staged", "also fail on staged changes that break a guard")
     .addOption(
       new Option("--format <format>", "github prints annotations for GitHub Actions").choices(["text", "github"]),
     )
     .action(runCheck);
+
+  const diff = defineCommand(program, "diff", "Say what this branch does to memory", [
+    "memslip diff --base HEAD",
+    "memslip diff --base HEAD --format md",
+  ]);
+  diff
+    .option("--base <ref>", "the git ref to compare with (default: the default branch)")
+    .addOption(new Option("--format <format>", "md prints Markdown for a pull request").choices(["text", "md"]))
+    .action(({ base, format }) =>
+      run(diff, (memory) => memory.diff({ base }), format === "md" ? diffMarkdown : diffText),
+    );
 }

@@ -2,21 +2,23 @@ import { type Command, Option } from "commander";
 import { KINDS, SEARCH_KINDS } from "../../../core/records/record.ts";
 import type { ListOptions } from "../../../features/search/api.ts";
 import { defineCommand, run } from "../command.ts";
-import { hitsText, recordRow, wholeText } from "../format.ts";
+import { hitsText, recordRow, shown, wholeText } from "../format.ts";
 
 export function addReadCommands(program: Command): void {
   const brief = defineCommand(program, "brief", "Print what a new session is told", [
     "memslip brief",
     "memslip brief --budget 800 --json",
+    "memslip brief --path src/db/pool.ts",
   ]);
   brief
     .option("--budget <tokens>", "the most tokens to use", Number)
     .option("--host <name>", "exactly what this host is sent, less what it loads by itself")
-    .action(({ budget, host }: { budget?: number; host?: string }) =>
+    .option("--path <file>", "instead, what the agent is told on touching this file")
+    .action(({ budget, host, path }: { budget?: number; host?: string; path?: string }) =>
       run(
         brief,
-        (memory) => memory.brief({ budgetTokens: budget, host }),
-        ({ text }) => text,
+        (memory) => memory.brief({ budgetTokens: budget, host, path }),
+        ({ text }) => text || `No rule, decision or pitfall is bound to ${shown(path ?? "")}.`,
       ),
     );
 
@@ -44,15 +46,21 @@ export function addReadCommands(program: Command): void {
   const list = defineCommand(program, "list", "List the records that hold", [
     "memslip list",
     "memslip list --kind decision --all",
+    "memslip list --path src/db --tag postgres --since 2026-01-01",
   ]);
   list
     .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
     .option("--all", "retired and finished ones too")
-    .action(({ kind, all }: ListOptions) =>
+    .option("--path <file>", "only records about this file or folder")
+    .option("--tag <tag>", "only records with this tag")
+    .option("--since <date>", "only records created on or after this date")
+    .action(({ kind, all, path, tag, since }: ListOptions) =>
       run(
         list,
-        (memory) => memory.list({ kind, all }),
-        (records) => records.map(recordRow).join("\n") || `No ${kind ? `${kind} ` : ""}records.`,
+        (memory) => memory.list({ kind, all, path, tag, since }),
+        (records) =>
+          records.map(recordRow).join("\n") ||
+          `No ${kind ? `${kind} ` : ""}records${path || tag || since ? " match" : ""}.`,
       ),
     );
 }

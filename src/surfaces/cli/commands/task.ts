@@ -10,6 +10,7 @@ const VERBS = [
   ["done", "Tick a task, with today's date", "Finished"],
   ["drop", "Mark a task as no longer wanted", "Dropped"],
   ["release", "Put a started or blocked task back among the open ones", "Released"],
+  ["reopen", "Open a finished or dropped task again", "Reopened"],
 ] as const;
 
 export function addTaskCommands(program: Command): void {

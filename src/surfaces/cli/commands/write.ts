@@ -5,14 +5,7 @@ import { shortTime } from "../../../core/records/times.ts";
 import type { Labels, Written } from "../../../core/records/written.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { Waiver } from "../../../features/guards/api.ts";
-import type {
-  DecisionInput,
-  EditOptions,
-  FactInput,
-  HandoffInput,
-  LogInput,
-  RuleInput,
-} from "../../../features/save/api.ts";
+import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "../../../features/save/api.ts";
 import { collect, defineCommand, run, withStdin } from "../command.ts";
 import { shown, writtenText } from "../format.ts";
 import { style } from "../terminal.ts";
@@ -26,21 +19,24 @@ export function addWriteAction<Input extends Labels>(
   addLabelledAction(command, field, operation, (record) => writtenText("Saved", record));
 }
 
+export function addLabelFlags(command: Command): Command {
+  return command
+    .option("--tag <tag>", "a specific word to find it by (repeatable)", collect)
+    .option("--path <glob>", "files that it is about; !GLOB leaves some out (repeatable)", collect)
+    .option("--cite <file[:from-to]>", "code that it rests on (repeatable)", collect)
+    .addHelpText("after", '\nAny one text can be "-", to read it from standard input.');
+}
+
 export function addLabelledAction<Input extends Labels, Result>(
   command: Command,
   field: "text" | "title",
   operation: (memory: Memory, input: Input) => Promise<Result>,
   asText: (result: Result) => string,
 ): void {
-  command
-    .option("--tag <tag>", "a specific word to find it by (repeatable)", collect)
-    .option("--path <glob>", "files that it is about; !GLOB leaves some out (repeatable)", collect)
-    .option("--cite <file[:from-to]>", "code that it rests on (repeatable)", collect)
-    .addHelpText("after", '\nAny one text can be "-", to read it from standard input.')
-    .action(async (words: string[], { json, tag, path, cite, ...flags }) => {
-      const input = withStdin({ ...flags, [field]: words.length ? words.join(" ") : undefined });
-      await run(command, (memory) => operation(memory, { ...input, tags: tag, paths: path, cites: cite }), asText);
-    });
+  addLabelFlags(command).action(async (words: string[], { json, tag, path, cite, ...flags }) => {
+    const input = withStdin({ ...flags, [field]: words.length ? words.join(" ") : undefined });
+    await run(command, (memory) => operation(memory, { ...input, tags: tag, paths: path, cites: cite }), asText);
+  });
 }
 
 const WHEN_HELP = "other words of a request or an error that should bring it back (repeatable, or with commas)";
@@ -125,8 +121,9 @@ export function addWriteCommands(program: Command): void {
     .option("--request <text>", "what was asked for")
     .option("--changed <text>", "what changed")
     .option("--why <text>", "why it was done this way")
-    .option("--pitfalls <text>", "what could trip up the next person")
+    .option("--pitfalls <text>", "what could trip up the next person, and what was tried and dropped")
     .option("--unclear <text>", "what is still unclear")
+    .option("--supersedes <id>", "a log that this one corrects and retires (repeatable)", collect)
     .option("--when <words>", WHEN_HELP, collect);
   addWriteAction(log, "title", (memory, input: LogInput) => memory.log(input));
 
@@ -142,18 +139,6 @@ export function addWriteCommands(program: Command): void {
     .option("--findings <text>", "what was found out")
     .option("--next <text>", "the next steps");
   addWriteAction(handoff, "text", (memory, input: HandoffInput) => memory.handoff(input));
-
-  defineCommand(program, "edit <id>", "Set the words that should bring a record back", [
-    'memslip edit 7hq2 --when "price, discount"',
-  ])
-    .option("--when <words>", WHEN_HELP, collect)
-    .action((id: string, { when }: EditOptions, command: Command) =>
-      run(
-        command,
-        (memory) => memory.edit(id, { when }),
-        (record) => writtenText("Saved", record),
-      ),
-    );
 
   const confirm = defineCommand(
     program,
@@ -178,9 +163,12 @@ export function addWriteCommands(program: Command): void {
     .option("--minutes <n>", "how long (default: 60); 0 ends a waiver", Number)
     .action((id: string, { minutes }) => run(waive, (memory) => memory.waive(id, { minutes }), waiverText));
 
-  const forget = defineCommand(program, "forget <id>", "Remove a fact, a rule, a past chat or a noted instruction", [
-    "memslip forget 7hq2",
-  ]);
+  const forget = defineCommand(
+    program,
+    "forget <id>",
+    "Remove a fact, a rule, a log, a past chat or a noted instruction",
+    ["memslip forget 7hq2"],
+  );
   forget
     .option("--purge", "remove any record, a decision too, and its traces in the cache and private state")
     .action((id: string, { purge }) =>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Editable, Edited } from "../edit.ts";
+import type { Editable, Edited } from "../../../features/save/edit-file.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { showNotice } from "./notice.tsx";
 import { SaveOrCancel } from "./parts.tsx";

@@ -34,12 +34,16 @@ function leaf(token: Token): ComponentChildren {
   return type === "softbreak" ? "\n" : content;
 }
 
-function branch(token: Token, children: ComponentChildren[]): ComponentChildren {
+function branch(token: Token, children: ComponentChildren[], next: Token | undefined): ComponentChildren {
+  const isLiteral =
+    /^(?:em|strong)_open$/.test(token.type) && (token.markup === "__" || /^[a-z\d]/i.test(next?.content ?? ""));
   if (token.type === "link_open") return anchor(String(token.attrGet("href")), children);
   // A body's headings rank below the record's own title.
   if (token.type === "heading_open") return <h3 class={token.tag}>{children}</h3>;
   // A wide table scrolls, so it must be able to take the keyboard's focus.
   if (token.type === "table_open") return h("table", { tabIndex: 0 }, children);
+  // The marks of __init__.py and 2*3*4 are no emphasis, and the model is sent them too.
+  if (isLiteral) return [token.markup, ...children, token.markup];
   return token.hidden
     ? children
     : h(token.tag, token.tag === "ol" ? { start: Number(token.attrGet("start") ?? 1) } : null, children);
@@ -48,12 +52,12 @@ function branch(token: Token, children: ComponentChildren[]): ComponentChildren 
 function elementsOf(tokens: readonly Token[]): ComponentChildren[] {
   const top: ComponentChildren[] = [];
   const open: { token: Token; children: ComponentChildren[] }[] = [];
-  for (const token of tokens) {
+  for (const [index, token] of tokens.entries()) {
     if (token.nesting > 0) open.push({ token, children: [] });
     else {
       const closed = token.nesting < 0 ? open.pop() : undefined;
       const siblings = open.at(-1)?.children ?? top;
-      siblings.push(closed ? branch(closed.token, closed.children) : leaf(token));
+      siblings.push(closed ? branch(closed.token, closed.children, tokens[index + 1]) : leaf(token));
     }
   }
   return top;

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import type { Action as Operation } from "../../../core/records/action.ts";
 import type { Diagnosis } from "../../../features/diagnose/api.ts";
+import { runAction } from "./notice.tsx";
 import { Badge, capitalise, Loading, RecordList, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
-import { useAnswer } from "./server.ts";
+import { call, useAnswer } from "./server.ts";
 
 const KINDS: Partial<Record<Operation["operation"], string>> = { rule: "rule", remember: "fact", decide: "decision" };
 
@@ -31,6 +32,15 @@ function Fix({ fix, plain, action }: Pick<Diagnosis, "fix" | "plain" | "action">
         <Words text={plain ?? fix} /> {typeof text === "string" && <q>{text}</q>}
         {action?.operation === "init" && <Words text="In a terminal, run `memslip init`." />}
       </span>
+      {action?.operation === "edit" && (
+        <button
+          type="button"
+          class="primary"
+          onClick={() => void runAction("Saved.", call("editKeys", { id: String(action.input.id), clear: "paths" }))}
+        >
+          Remove its paths
+        </button>
+      )}
       {action && kind && <SaveLink kind={kind} input={action.input} />}
     </div>
   );

@@ -1,0 +1,43 @@
+// Keeps the index's view of a branch's unreviewed changes current. This runs before every read, so it starts no process
+// unless HEAD, a mainline or one of the files concerned has changed.
+
+import { isUsualMainline, mainlinesMark } from "../store/branches.ts";
+import { writeMeta } from "../store/cache/cache.ts";
+import { stampOf } from "../store/cache/stamps.ts";
+import { unreviewedIn } from "../store/cache/unreviewed.ts";
+import { statIfPresent } from "../store/files/read-file.ts";
+import { headMark } from "../store/git-log.ts";
+import { placeOf } from "../store/places.ts";
+import type { Database } from "../store/sqlite.ts";
+import type { Project } from "./project.ts";
+
+const AS_WRITTEN = "as written";
+
+/** With `isAsWritten`, the index holds the files as they are, whoever wrote them. Returns whether files must be read again. */
+export async function followReview(project: Project, cache: Database, isAsWritten: boolean): Promise<boolean> {
+  const { places, zone } = project;
+  const { git } = places;
+  const known = unreviewedIn(cache);
+  const branch = project.branch();
+  const isMoot = isAsWritten || !git || isUsualMainline(branch);
+  if (isMoot && !known?.paths.length) return false;
+  const history = isMoot ? AS_WRITTEN : [branch, headMark(git).head, mainlinesMark(git)].join();
+  const markFor = (watched: readonly string[] = []): string =>
+    [
+      history,
+      ...watched.map((path) => statIfPresent(placeOf(places, path))).map((stats) => stats && stampOf(stats)),
+    ].join();
+  if (known?.mark === markFor(known?.watched)) return false;
+
+  const { ALL_REVIEWED, reviewBranch } = await import("./review.ts");
+  const review = isMoot ? ALL_REVIEWED : await reviewBranch(project);
+  if (!review) return false;
+  const { kept, ...found } = review;
+  const paths = [...(known?.paths ?? []), ...found.paths];
+  const indexer = paths.length ? await import("../store/cache/index-files.ts") : undefined;
+  cache.transaction(() => {
+    writeMeta(cache, "unreviewed", { ...found, mark: markFor(found.watched) });
+    indexer?.indexReviewed(cache, zone, paths, kept);
+  });
+  return paths.length > 0;
+}

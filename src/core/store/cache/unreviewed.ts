@@ -1,0 +1,48 @@
+// On a branch where someone else has changed rules or decisions, the index holds the mainline's versions in their place.
+
+import type { ParsedRecord } from "../../records/record.ts";
+import type { Database } from "../sqlite.ts";
+import { readMeta } from "./cache.ts";
+
+/** The mainline's versions are filed under this name, which no real folder can have. */
+export const MAINLINE_FOLDER = "\x01mainline";
+
+export interface UnreviewedChange {
+  id: string;
+  kind: string;
+  /** The branch's title for a record that it adds or changes, and otherwise the mainline's. */
+  title: string;
+  change: "added" | "changed" | "retired";
+  author: string;
+  /** What an added record would retire. */
+  supersedes: string[];
+}
+
+export interface Unreviewed {
+  /** What this was worked out from. */
+  mark: string;
+  /** The files that another author was the last to commit, whether or not they have been edited here since. */
+  watched: string[];
+  /** The files whose records are not in force, and the ids of the mainline's records that stand in for them. */
+  paths: string[];
+  keptIds: string[];
+  /** The mainline's name. */
+  base: string;
+  changes: UnreviewedChange[];
+}
+
+export function unreviewedIn(cache: Database): Unreviewed | undefined {
+  return readMeta<Unreviewed>(cache, "unreviewed");
+}
+
+/** A file's records as they are to be indexed. */
+export function withoutUnreviewed(
+  unreviewed: Unreviewed | undefined,
+  path: string,
+  records: ParsedRecord[],
+): ParsedRecord[] {
+  if (!unreviewed?.paths.includes(path)) return records;
+  return records
+    .filter(({ id, status }) => !unreviewed.keptIds.includes(id) && status !== "forgotten")
+    .map((record) => ({ ...record, status: "unreviewed" }));
+}

@@ -1,0 +1,74 @@
+// Checks what a branch does to rules and decisions.
+
+import type { Project, Reader } from "../../core/project/project.ts";
+import { commandOf, superseding } from "../../core/records/action.ts";
+import { isGuard } from "../../core/records/guard.ts";
+import { clip, oneLine, visible } from "../../core/records/lines.ts";
+import { redact } from "../../core/records/secrets/secrets.ts";
+import type { RecordChange } from "../branches/api.ts";
+import { compareRecords, isLoss, type Version } from "../branches/compare.ts";
+import { branchStart, versionsSince } from "../branches/diff.ts";
+import type { Finding } from "./finding.ts";
+
+/** Returns a decision's words for comparison. Removing a secret or a hidden character does not count as an edit. */
+async function wording({ title, body }: Version): Promise<string> {
+  return oneLine((await redact(visible(`${title}\n${body}`))).text);
+}
+
+async function appendOnlyFault(
+  old: Version,
+  after: readonly Version[],
+  base: string,
+  start: string,
+): Promise<Finding[]> {
+  const decisions = after.filter(({ kind }) => kind === "decision");
+  const now =
+    decisions.find(({ id }) => id === old.id) ??
+    decisions.find(({ title, body }) => title === old.title && body === old.body);
+  if (now && (await wording(now)) === (await wording(old))) return [];
+  const action = superseding(old.kind, [old.id]);
+  return [
+    {
+      code: now ? "decision-edited" : "decision-deleted",
+      path: now?.path ?? old.path,
+      record: old.id,
+      message: `Decision ${old.id} was ${now ? "edited" : "deleted"} since ${base}, and decisions are only ever superseded.`,
+      fix: `Restore it from ${start.slice(0, 10)}, then: ${commandOf(action)}`,
+      plain: `Restore it from ${start.slice(0, 10)}, then supersede it.`,
+      action,
+    },
+  ];
+}
+
+/** These are advice, since a team may well mean them. The branch's other changes are judged without the guards that it drops. */
+function lossFinding(
+  { id, kind, title, path, change, weakened }: RecordChange,
+  wasGuard: boolean,
+  base: string,
+): Finding {
+  const verb = change === "reworded" ? "weakened" : change;
+  const isGuardLoss = wasGuard && (change === "removed" || weakened !== undefined);
+  return {
+    code: isGuardLoss ? "guard-weakened" : `${kind}-${verb}`,
+    path,
+    record: id,
+    isAdvice: true,
+    message: `The ${wasGuard ? "guard" : kind} "${clip(title, 200)}" (${id}) has been ${verb} since ${base}${weakened ? `: ${clip(weakened.join("; "), 300)}` : ""}.`,
+    fix: "Make sure that this is wanted.",
+  };
+}
+
+export async function branchFindings(project: Project, reader: Reader, base: string): Promise<Finding[]> {
+  const start = branchStart(project.places.root, base);
+  const { before, after } = versionsSince(project, reader, start);
+  const faults: Finding[] = [];
+  for (const old of before.filter(({ kind, status }) => kind === "decision" && status !== "forgotten"))
+    faults.push(...(await appendOnlyFault(old, after, base, start)));
+  const guards = new Set(before.filter(isGuard).map(({ id }) => id));
+  const losses = compareRecords(before, after)
+    .filter((each) => isLoss(each) && !faults.some(({ record }) => record === each.id))
+    // Superseding a decision is the usual way to change it.
+    .filter(({ kind, by, weakened }) => kind === "rule" || !by || weakened)
+    .map((each) => lossFinding(each, guards.has(each.id), base));
+  return [...faults, ...losses];
+}
