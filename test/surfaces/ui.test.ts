@@ -61,7 +61,7 @@ test("an edit that would break a record, or change a decision, is refused", asyn
   const refusal = async (input) => (await call("edit", { id, version, text, ...input })).error.code;
   expect(await refusal({ text: " " })).toBe("empty-record");
   expect(await refusal({ text: text.replace("created", "tags: [a\ncreated") })).toBe("bad-front-matter");
-  expect(await refusal({ id: decision.id })).toBe("not-editable");
+  expect(await refusal({ id: decision.id })).toBe("append-only");
   expect(await refusal({ text: "x".repeat(1_100_000) })).toBe("too-large");
   expect(await refusal({ text: 5 })).toBe("usage");
   expect((await call("constructor")).error.code).toBe("usage");

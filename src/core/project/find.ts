@@ -7,6 +7,7 @@ import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { isFinished } from "../records/record.ts";
 import { type CachedRecord, keysOfFormerId } from "../store/cache/queries.ts";
+import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
 import { normalised } from "../text/compare.ts";
 import type { Project, Reader } from "./project.ts";
@@ -50,6 +51,21 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
       action: { operation: "search", input: { query: placeholder("WORDS") } },
     });
   });
+}
+
+/** For a change to a record's file, which must hold the record as it was shown. */
+export function findChangeable(project: Project, reader: Reader, ref: string): CachedRecord {
+  const record = findRecord(project, reader, ref);
+  const unreviewed = unreviewedIn(reader.cache);
+  if (!unreviewed?.keptIds.includes(record.id)) return record;
+  throw new MemoryError(
+    "unreviewed",
+    `Another author has changed ${record.id} on this branch, and what holds is ${unreviewed.base}'s version.`,
+    {
+      hint: "See `memslip diff`. To take their version or change it, edit the file by hand. Or supersede the record.",
+      plain: "Supersede it, or have the user edit its file.",
+    },
+  );
 }
 
 /** A task by its id, or by text that matches one. Unfinished tasks are tried first. */

@@ -6,6 +6,7 @@ import { writeMeta } from "../store/cache/cache.ts";
 import { stampOf } from "../store/cache/stamps.ts";
 import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { statIfPresent } from "../store/files/read-file.ts";
+import { isRebasing } from "../store/git-changes.ts";
 import { headMark } from "../store/git-log.ts";
 import { placeOf } from "../store/places.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -19,9 +20,9 @@ export async function followReview(project: Project, cache: Database, isAsWritte
   const { git } = places;
   const known = unreviewedIn(cache);
   const branch = project.branch();
-  const isMoot = isAsWritten || !git || isUsualMainline(branch);
+  const isMoot = isAsWritten || !git || (isUsualMainline(branch) && !isRebasing(git));
   if (isMoot && !known?.paths.length) return false;
-  const history = isMoot ? AS_WRITTEN : [branch, headMark(git).head, mainlinesMark(git)].join();
+  const history = isMoot ? AS_WRITTEN : [branch, headMark(git).head, mainlinesMark(git), isRebasing(git)].join();
   const markFor = (watched: readonly string[] = []): string =>
     [
       history,

@@ -63,7 +63,8 @@ function recordViews(project: Project, reader: Reader, sources: Record<string, s
   const decisions = (): string => {
     const keys = logKeysByDecision(reader.cache);
     const logs = new Map(select({ keys: [...keys.values()], withoutBody: true }).map((log) => [log.key, log]));
-    return decisionsView(select({ kinds: ["decision"], scope: "shared" }), (id) => logs.get(keys.get(id) ?? 0));
+    const reviewed = select({ kinds: ["decision"], scope: "shared" }).filter(({ status }) => status !== "unreviewed");
+    return decisionsView(reviewed, (id) => logs.get(keys.get(id) ?? 0));
   };
   const facts = (): string =>
     factsView(select({ kinds: ["fact"], scope: "shared", liveAtMs: nowMs, withoutBody: true }));

@@ -25,10 +25,16 @@ const ESCAPED_MARK = new RegExp(String.raw`\\(?=${LOOKS_LIKE_MARK})`, "gi");
 /** A mark that is not in capitals, with words on both sides, is part of a sentence: "Fix (high) memory use". */
 const IN_SENTENCE = /(?<=[\p{L}\p{N}] )(?=\([A-Z]?[a-z][a-z _-]{2,10}\) ?[\p{L}\p{N}])/gu;
 
-/** Keeps a new task's words from being read as marks. Those in capitals are meant as marks. */
+/** Keeps a new task's words from being read as marks. Those in capitals at its end are meant as marks. */
 function escapeMarks(title: string): string {
-  const escapeUnlessCapitals = (found: string): string => (found === found.toUpperCase() ? found : `\\${found}`);
-  return title.replace(new RegExp(LOOKS_LIKE_MARK, "gi"), escapeUnlessCapitals);
+  const isMeant = (found: string, at: number): boolean =>
+    found === found.toUpperCase() &&
+    !Object.values(MARKS)
+      .reduce((rest, each) => rest.replace(each, ""), title.slice(at))
+      .trim();
+  return title.replace(new RegExp(LOOKS_LIKE_MARK, "gi"), (found, at: number) =>
+    isMeant(found, at) ? found : `\\${found}`,
+  );
 }
 
 /** Escapes the words of a hand-written line that only look like a mark. */

@@ -70,6 +70,7 @@ export function standingOf(fields: Fields, report: Report): keyof typeof STANDIN
   const retiring = /^(?:super[sc]eded(?:by)?|replacedby|deprecated|disabled|obsolete)$/;
   if (Object.keys(fields).some((key) => retiring.test(bare(key)) && isSet(fields[key]))) return "retired";
   if ([fields.enabled, fields.active].some((value) => value && !isSet(value))) return "retired";
+  if (isSet(fields.draft)) return "never-in-force";
   const status = isSet(fields.status) ? String(fields.status).toLowerCase() : "active";
   const names = Object.keys(STANDINGS) as (keyof typeof STANDINGS)[];
   const standing = names.find((name) => STANDINGS[name].test(status));

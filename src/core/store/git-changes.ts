@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { decodeLossily } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
-import { bytesIfPresent, statIfPresent } from "./files/read-file.ts";
+import { bytesIfPresent, readIfPresent, statIfPresent } from "./files/read-file.ts";
 import { type Git, gitBytes, runGit } from "./git.ts";
 
 /** Paths are relative to the project's root. */
@@ -14,7 +14,6 @@ export interface ChangedPath {
   isDeleted: boolean;
 }
 
-const MAX_STASHES = 3;
 const HEAD_LOG = "logs/HEAD";
 const PATHSPEC = ["--", ".", `:(exclude)${MEMORY_FOLDER}`];
 
@@ -126,15 +125,24 @@ export function isRebasing({ ownDir }: Git): boolean {
   return ["rebase-merge", "rebase-apply"].some((name) => statIfPresent(join(ownDir, name)));
 }
 
-/** The files of the memory that were new when a stash put them away. */
-export function stashedRecords({ commonDir }: Git, root: string): string[] {
-  if (!statIfPresent(join(commonDir, "logs/refs/stash"))?.size) return [];
-  const stashes = runGit(root, ["rev-list", "--walk-reflogs", `-${MAX_STASHES}`, "refs/stash"])?.match(/\w+/g) ?? [];
-  return stashes.flatMap((stash) =>
-    [
-      ["diff", "--name-only", "-z", "--relative", "--no-renames", "--diff-filter=A", `${stash}^`, stash],
-      // The third parent holds the files that were untracked.
-      ["ls-tree", "-r", "--name-only", "-z", `${stash}^3`],
-    ].flatMap((args) => runGit(root, [...args, "--", MEMORY_FOLDER])?.split("\0") ?? []),
+/** The commit that a stopped rebase began at. */
+export function rebasedCommit({ ownDir }: Git): string | undefined {
+  const [commit] = ["rebase-merge", "rebase-apply"].flatMap(
+    (name) => readIfPresent(join(ownDir, name, "orig-head")) ?? [],
   );
+  return commit?.match(/^[0-9a-f]+/)?.[0];
+}
+
+export function latestStash({ commonDir }: Git): string | undefined {
+  return readIfPresent(join(commonDir, "logs/refs/stash"))?.trimEnd().split("\n").at(-1)?.split(" ")[1];
+}
+
+/** The files of the memory whose changes a stash holds. */
+export function stashedFiles(root: string, stash: string): string[] {
+  const listings = [
+    ["diff", "--name-only", "-z", "--relative", "--no-renames", `${stash}^`, stash],
+    // The third parent holds the files that were untracked.
+    ["ls-tree", "-r", "--name-only", "-z", `${stash}^3`],
+  ];
+  return listings.flatMap((args) => runGit(root, [...args, "--", MEMORY_FOLDER])?.split("\0") ?? []);
 }

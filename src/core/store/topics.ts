@@ -128,6 +128,8 @@ const sentShape = object({
   path: string(),
   /** For a long document, the first line of each passage that was sent. */
   parts: optional(array(number())),
+  /** Set while a stash holds its file. */
+  isStashed: optional(boolean()),
   /** How many tokens the window held when it was sent, or last named. */
   position: optional(number()),
 });
@@ -137,6 +139,8 @@ const windowShape = object({
   records: record(string(), sentShape),
   /** The key in `inForceLists` of the rules and decisions that were in force when this agent was last sent any. */
   inForce: optional(string()),
+  /** The latest stash then. */
+  stash: optional(string()),
   /** Text that is waiting to be sent, because the event that produced it could not carry text. */
   held: optional(string()),
   /** Where in the conversation the rules were last sent, or made ready if they are still in `held`. */

@@ -209,10 +209,12 @@ function logSection({ records, beyond }: Shortlist): Section {
 }
 
 function pathRulesNote({ pathRules, hasTools }: BriefInput): string | false {
-  const globs = [...new Set(pathRules.flatMap(({ paths }) => paths))].sort().map((glob) => neutralised(clip(glob, 40)));
+  const globs = [...new Set(pathRules.flatMap(({ paths }) => paths.filter((path) => !path.startsWith("!"))))]
+    .sort()
+    .map((glob) => neutralised(clip(glob, 40)));
   return (
     pathRules.length > 0 &&
-    `More rules hold for ${fewOf(globs, 4)}. They are sent when you touch such a file (or: \`${hasTools ? "search" : "memslip list --kind rule"}\`).`
+    `More rules hold for ${fewOf(globs, 4) || "some paths"}. They are sent when you touch such a file (or: \`${hasTools ? "search" : "memslip list --kind rule"}\`).`
   );
 }
 

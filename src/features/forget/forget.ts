@@ -1,4 +1,4 @@
-import { findRecord } from "../../core/project/find.ts";
+import { findChangeable } from "../../core/project/find.ts";
 import { buildForgottenNote, type Forgotten, noteForgotten, retells } from "../../core/project/forgotten/notes.ts";
 import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import { inEveryState } from "../../core/project/forgotten/reach.ts";
@@ -94,7 +94,7 @@ async function forgetInstruction(project: Project, instruction: WholeRecord, pur
 }
 
 function findRemovable(project: Project, reader: Reader, ref: string, purge: boolean): CachedRecord {
-  const record = findRecord(project, reader, ref);
+  const record = findChangeable(project, reader, ref);
   if (scopeOf(project.places, record.path).isLinked)
     throw new MemoryError("linked", `${record.id} is read in place from ${record.path}.`, {
       hint: "Remove it from that file, or supersede it.",

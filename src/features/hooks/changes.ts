@@ -6,7 +6,7 @@ import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { MINUTE_MS } from "../../core/records/times.ts";
 import { type CachedRecord, digestsOf } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
-import { isRebasing, stashedRecords } from "../../core/store/git-changes.ts";
+import { isRebasing, latestStash, stashedFiles } from "../../core/store/git-changes.ts";
 import { pathInside, placeOf, realPath, withSlashes } from "../../core/store/places.ts";
 import { inForceLists } from "../../core/store/topics.ts";
 import { shortlistOf } from "../brief/gather.ts";
@@ -21,10 +21,11 @@ const OWN = "own";
 const OWN_KINDS: readonly Kind[] = [...STATEMENT_KINDS, "log"];
 
 /** Notes which rules and decisions are in force now. Any that are not indexed yet will later be sent as changes. */
-export function markInForce({ reader, state, window }: HookTurn): void {
+export function markInForce({ reader, state, window, project }: HookTurn): void {
   const { mark, list } = reader.inForce();
   if (!inForceLists.renew(state, mark, reader.nowMs)) inForceLists.set(state, mark, list(), reader.nowMs);
   window.inForce = mark;
+  window.stash = project.places.git && latestStash(project.places.git);
 }
 
 /** The records whose files the agent's own edit tool has just written. */
@@ -49,16 +50,19 @@ export function noteOwnRecords(turn: HookTurnAt<"after-tool">, ownOutput: string
   for (const record of [...justSaved(turn, ownOutput), ...justEdited(turn)]) putInWindow(turn, record, "whole", OWN);
 }
 
-/** Of some records that were sent and are now missing, those that git has not merely put away for a while. */
-export function notSetAside({ project, window }: HookTurn, ids: string[]): string[] {
+/** The files of the memory that a stash has put away since this agent was last told what is in force. */
+function newlyStashed({ project, window }: HookTurn): string[] {
   const { git, root } = project.places;
-  if (!git || !ids.length) return ids;
-  if (isRebasing(git)) return [];
-  const stashed = stashedRecords(git, root);
-  return ids.filter((id) => {
-    const path = window.records[id]?.path ?? "";
-    return !stashed.includes(path) || statIfPresent(placeOf(project.places, path)) !== undefined;
-  });
+  const stash = git && latestStash(git);
+  return stash && stash !== window.stash ? stashedFiles(root, stash) : [];
+}
+
+/** Of some records that were sent and are no longer in force, those that git has not merely put away for a while. */
+export function notSetAside(turn: HookTurn, ids: string[], stashed = newlyStashed(turn)): string[] {
+  const { project, window } = turn;
+  if (project.places.git && isRebasing(project.places.git)) return [];
+  for (const sent of ids.flatMap((id) => window.records[id] ?? [])) sent.isStashed ||= stashed.includes(sent.path);
+  return ids.filter((id) => !window.records[id]?.isStashed);
 }
 
 /** `ownOutput` is the output of a memslip command that the agent has just run. Records named there are not sent again. */
@@ -70,23 +74,31 @@ export function sendChanges(turn: HookTurn, ownOutput = ""): void {
   // What a stopped rebase has taken away will be back, and any real change is sent then.
   if (project.places.git && isRebasing(project.places.git)) return;
   const known = window.inForce === undefined ? undefined : inForceLists.get(state, window.inForce);
+  const stashed = newlyStashed(turn);
   markInForce(turn);
   if (known === undefined) return;
 
   const before = digestsOf(known);
   const now = digestsOf(list());
-  const ids = [...now]
+  for (const [id, sent] of Object.entries(window.records)) if (now.has(id)) sent.isStashed = undefined;
+  const missing = Object.keys(window.records).filter((id) => before.has(id) && !now.has(id));
+  const gone = notSetAside(turn, missing, stashed);
+  const changed = [...now]
     .filter(([id, digest]) => before.get(id) !== digest && window.records[id]?.digest !== digest)
     .map(([id]) => id);
+  // A stash also brings back the words that it had changed, and the records that it had retired.
+  const isOlder = ({ path }: CachedRecord): boolean =>
+    stashed.includes(path) ||
+    (gone.length < missing.length &&
+      (statIfPresent(placeOf(project.places, path))?.mtimeMs ?? 0) < turn.session.startedMs);
+  const ids = stashed.length
+    ? reader.select({ ids: changed }).flatMap((each) => (isOlder(each) ? [] : each.id))
+    : changed;
   const fresh = {
     rules: shortlistOf(reader, "rule", tokens, { ids }),
     decisions: shortlistOf(reader, "decision", tokens, { ids }),
   };
 
-  const gone = notSetAside(
-    turn,
-    Object.keys(window.records).filter((id) => before.has(id) && !now.has(id)),
-  );
   const ended = gone.map((id) => ({ id, now: reader.select({ ids: [id] })[0] }));
   const unreported = ended.filter(
     ({ id, now: record }) =>

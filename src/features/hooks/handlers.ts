@@ -22,7 +22,13 @@ import { guardCall } from "./guarding/before-call.ts";
 import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
 import { beforeCheckout, takeBaseline } from "./guarding/working-tree.ts";
 import { recallHistory } from "./history.ts";
-import { noteLeftOutLog, requestAfterEdit, requestAtStop, requestBeforeShipping } from "./log-request.ts";
+import {
+  noteAbandonedLog,
+  noteLeftOutLog,
+  requestAfterEdit,
+  requestAtStop,
+  requestBeforeShipping,
+} from "./log-request.ts";
 import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } from "./long-session.ts";
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
@@ -42,6 +48,7 @@ function onStart(turn: HookTurnAt<"start">, { isTranscriptRead, guarding }: Hand
   const { source } = turn.event;
   if (source === "compaction") turn.session.compactions++;
   sendBrief(turn, source);
+  if (source === "new") noteAbandonedLog(turn);
   takeBaseline(guarding);
   if (isTranscriptRead) suggestFreshSession(turn);
 }

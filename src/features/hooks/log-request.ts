@@ -1,11 +1,11 @@
 // Decides when to ask the agent for a log of its work: as that is shipped, or else when it would go unrecorded.
 
 import { MINUTE_MS } from "../../core/records/times.ts";
-import { isCommitted } from "../../core/store/git-changes.ts";
+import { isCommitted, isMerging } from "../../core/store/git-changes.ts";
 import { type ShellLine, shippingIn } from "../guards/shell/line.ts";
-import { latestOwnLog, unloggedWork } from "../save/unlogged-files.ts";
+import { abandonedLog, latestOwnLog, unloggedWork } from "../save/unlogged-files.ts";
 import { ledgerOf } from "./guarding/ledger.ts";
-import { type LogOccasion, leftOutLogNote, logRequest } from "./requests.ts";
+import { abandonedLogNote, type LogOccasion, leftOutLogNote, logRequest } from "./requests.ts";
 import { type HookTurn, type HookTurnAt, isAttended, send } from "./turn.ts";
 
 const PAUSE_MS = 30 * MINUTE_MS;
@@ -28,11 +28,13 @@ export function requestAfterEdit(turn: HookTurn, files: readonly string[]): void
   const { project, reader, state, session, event } = turn;
   if (isAttended(turn) || event.agent) return;
   const own = latestOwnLog(project, reader, state);
-  const isOutdated = own && own.atMs >= session.startedMs && files.some((file) => file in own.files);
-  if (isOutdated ? session.warnedOfLog === own.log.id : isPaused(turn)) return;
-  if (isOutdated) session.warnedOfLog = own.log.id;
+  // Git is asked at most once for each log.
+  const isReworked = own && session.warnedOfLog !== own.log.id && files.some((file) => file in own.files);
+  if (isReworked) session.warnedOfLog = own.log.id;
+  const outdated = isReworked && unloggedWork(project, reader, state, { sessionMs: session.startedMs }).outdated;
+  if (!outdated && isPaused(turn)) return;
   session.askedMs = reader.nowMs;
-  send(turn, logRequest("later", isOutdated ? own.log : undefined));
+  send(turn, logRequest("later", outdated || undefined));
 }
 
 /** Holds a commit, a push or a pull request once. Work that is then shipped with no log is not asked about again. */
@@ -40,7 +42,9 @@ export function requestBeforeShipping(turn: HookTurn, line: ShellLine, mayHold: 
   const { session, reader } = turn;
   const shipping = shippingIn(line);
   const writesLog = line.commands.some(({ program, args }) => program === "memslip" && args[0] === "log");
-  if (!shipping || writesLog || !ledgerOf(turn).runsHere(shipping.command)) return;
+  const { git } = turn.project.places;
+  // A merge's commit holds other people's work.
+  if (!shipping || writesLog || (git && isMerging(git)) || !ledgerOf(turn).runsHere(shipping.command)) return;
   const unheld = turn.isRefusal ? "refused" : "shipped";
   if (!askIfDue(turn, mayHold ? shipping.sort : unheld, session.shippedMs ?? 0, true)) return;
   session.shippedMs = reader.nowMs;
@@ -56,6 +60,12 @@ export function noteLeftOutLog(turn: HookTurnAt<"after-tool">): void {
   if (!log || session.leftOutLog === log.id || isCommitted(project.places.root, log.path)) return;
   session.leftOutLog = log.id;
   if (!ledgerOf(turn).ignoredAmong([log.path]).length) send(turn, leftOutLogNote(log));
+}
+
+/** An uncommitted log whose files were all put back would go into the next commit, and tell of code that is not there. */
+export function noteAbandonedLog(turn: HookTurn): void {
+  const log = abandonedLog(turn.project, turn.reader, turn.state);
+  if (log) send(turn, abandonedLogNote(log));
 }
 
 export function requestAtStop(turn: HookTurnAt<"stop">): void {

@@ -27,7 +27,7 @@ export function logRequest(occasion: LogOccasion, outdated?: Pick<MemoryRecord, 
   const command = `\`memslip log TITLE ${outdated ? `--supersedes ${outdated.id} --changed T --pitfalls T` : LOG_FLAGS}\``;
   const cause = outdated
     ? `Files have changed since log ${outdated.id}, "${neutralised(clip(outdated.title, 60))}".`
-    : "Files have changed since the last log.";
+    : "Files have changed, and no log describes that.";
   const job = `${outdated ? "correct that log" : "record this work for the next session"}: ${command}. ${LOG_ADVICE}`;
   const unless = outdated ? "If the log still holds" : "If it was trivial";
   const handoff = "If work is left unfinished, also `memslip handoff --now T --next T`.";
@@ -41,6 +41,11 @@ export function logRequest(occasion: LogOccasion, outdated?: Pick<MemoryRecord, 
     return `Not an error: this ${occasion} was held once, so that it can include its log. ${cause} First ${job} Then ${then} and retry. ${unless}, just retry.`;
   };
   return request("log-request", 200, words());
+}
+
+export function abandonedLogNote({ id }: Pick<MemoryRecord, "id">): Assembly {
+  const words = `Log ${id} is not committed, and the changes that it describes are not here. Do not rely on it. If they were dropped, say so with \`memslip log TITLE --supersedes ${id} --pitfalls T\`, or \`memslip forget ${id}\`.`;
+  return request("log-request", 100, words);
 }
 
 export function leftOutLogNote({ id }: Pick<MemoryRecord, "id">): Assembly {

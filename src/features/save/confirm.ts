@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findRecord } from "../../core/project/find.ts";
+import { findChangeable } from "../../core/project/find.ts";
 import { parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -63,7 +63,7 @@ export function confirm(
   options?: { cites?: string | readonly string[] | undefined },
 ): Promise<Written> {
   return write(project, parseInput("confirm", CONFIRM_INPUT, { ...options, id: ref }), (input, reader) => {
-    const record = findRecord(project, reader, input.id);
+    const record = findChangeable(project, reader, input.id);
     const { id, path, cites: old } = record;
     if (scopeOf(project.places, path).isLinked)
       throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");

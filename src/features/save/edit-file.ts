@@ -1,7 +1,7 @@
 // A person's edit of a whole file. It is made against the version that they saw, or not at all.
 
 import * as z from "zod/mini";
-import { findRecord } from "../../core/project/find.ts";
+import { findChangeable } from "../../core/project/find.ts";
 import { parseInput, text } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { writeFiles } from "../../core/project/write.ts";
@@ -101,7 +101,7 @@ export async function editRecord(project: Project, input: unknown): Promise<Edit
   const { id, version, ...given } = parseInput("ui", { id: text, ...EDIT }, input);
   let idNow: string | undefined;
   const hints = await writeFiles(project, given, (clean, reader) => {
-    const record = findRecord(project, reader, id);
+    const record = findChangeable(project, reader, id);
     const file = fileToEdit(project, record);
     const records = checkedRecords(project, file, clean.text);
     const hasSameWords = records.some(({ title, body }) => title === record.title && body === record.body);

@@ -1,6 +1,6 @@
 // `edit`: changes a record's words or keys in place, and leaves every other line of its file alone.
 
-import { findRecord } from "../../core/project/find.ts";
+import { findChangeable } from "../../core/project/find.ts";
 import { parseDate, type parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -95,7 +95,7 @@ export function planEdit(
   input: Edit,
   reword: (file: string, task: CachedRecord) => string,
 ): Plan {
-  const record = findRecord(project, reader, input.id);
+  const record = findChangeable(project, reader, input.id);
   const { id, kind, path, scope } = record;
   requireOwnFile(project, record);
   const keys = keysOf(project, record, input);

@@ -5,10 +5,10 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { placeholder } from "../../core/records/action.ts";
 import { setField } from "../../core/records/front-matter.ts";
-import { oneLine } from "../../core/records/lines.ts";
+import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { kindName } from "../../core/records/record.ts";
-import { LOG_SECTIONS, mergeSections, renderSections } from "../../core/records/sections.ts";
+import { LOG_SECTIONS, mergeSections, readSections, renderSections } from "../../core/records/sections.ts";
 import { areVague } from "../../core/records/tags.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { writtenBy } from "../../core/records/writer.ts";
@@ -54,9 +54,15 @@ function summarisePaths(files: readonly string[], depth = 8): readonly string[] 
   return summarisePaths([...new Set(files.map(folderOf))], depth - 1);
 }
 
-/** A log that is saved again gains the new tags and words. */
-function addedTo({ caller }: Project, log: CachedRecord, given: Record<"tags" | "when", string[]>): Plan {
-  const keys = (["tags", "when"] as const).filter((key) => given[key].some((each) => !log[key]?.includes(each)));
+/** A log that is saved again gains the new tags, words and links. */
+function addedTo(
+  { caller }: Project,
+  log: CachedRecord,
+  given: Record<"tags" | "when" | "supersedes", string[]>,
+): Plan {
+  const keys = (["tags", "when", "supersedes"] as const).filter((key) =>
+    given[key].some((each) => !log[key]?.includes(each)),
+  );
   if (!keys.length) return { id: log.id, changes: [], hints: [REPEATED] };
   const apply = (file: string): string => {
     const edited = keys.reduce(
@@ -66,6 +72,16 @@ function addedTo({ caller }: Project, log: CachedRecord, given: Record<"tags" | 
     return writtenBy(caller.by, log.path, edited);
   };
   return { id: log.id, changes: [{ edit: log.path, apply }] };
+}
+
+/** Pitfalls are not taken over, since they may be about the code that was dropped. */
+function pitfallHints(body: string, replaced: readonly CachedRecord[]): Hint[] {
+  const pitfallsOf = (text: string): string | undefined => readSections(text, LOG_SECTIONS).pitfalls;
+  const lost = pitfallsOf(body) ? [] : replaced.flatMap((old) => pitfallsOf(old.body) || []);
+  return lost.map((text) => ({
+    code: "pitfalls-dropped",
+    message: `The old log's pitfalls are no longer sent: "${clip(text, 200)}". If they still hold, save them as a fact.`,
+  }));
 }
 
 function logsToReplace(project: Project, reader: Reader, refs: readonly string[]): CachedRecord[] {
@@ -135,33 +151,33 @@ export function log(project: Project, input: LogInput): Promise<Written> {
         isIdentical(old.body, body) &&
         reader.nowMs - old.instantMs < DAY_MS &&
         own.paths.every((path) => old.paths.includes(path)) &&
-        replaced.every(({ id }) => old.supersedes.includes(id)),
+        !replaced.some(({ id }) => id === old.id),
     );
-    const noted = (id: string, described: readonly string[]) => (): void =>
-      project.withState((state) => noteLogged(project, state, id, described));
-    if (duplicate)
-      return {
-        ...addedTo(project, duplicate, { tags, when }),
-        afterwards: noted(duplicate.id, [...duplicate.paths, ...files]),
-      };
-
-    for (const old of replaced) refuseRetired(old);
+    for (const old of replaced) refuseRetired(old, duplicate?.id);
     // What a log that leaves had retired must stay retired.
     const earlier = replaced.flatMap((old) => (leaving.get(old)?.length ? old.supersedes : []));
     const supersedes = [...replaced, ...reader.select({ ids: earlier, scope: "shared" })].map(({ id }) => id);
+    const noted = (id: string, described: readonly string[]): void =>
+      project.withState((state) => noteLogged(project, state, id, described));
+    if (duplicate) {
+      const plan = addedTo(project, duplicate, { tags, when, supersedes });
+      const afterwards = (): void => noted(duplicate.id, [...duplicate.paths, ...files]);
+      return { ...plan, changes: [...plan.changes, ...changes], afterwards };
+    }
+
     const paths = own.paths.length ? own.paths : summarisePaths(files);
     const fields = { tags, when, paths, decisions: decisionsOf(reader, replaced), supersedes, cites };
     const { id, change } = newFile(project, reader, { kind: "log", title, body, fields });
     const notice = retirementNotice(project, replaced, "superseded");
     const afterwards = (): void => {
-      noted(id, files)();
+      noted(id, files);
       noteLesson(project, { ...fields, paths: [...paths], id, kind: "log", title, body });
       notice.afterwards();
     };
     return {
       id,
       changes: [...withFolding(project, change), ...changes],
-      hints: [...notice.hints, ...hints, ...tagHints(tags)],
+      hints: [...notice.hints, ...hints, ...pitfallHints(body, replaced), ...tagHints(tags)],
       afterwards,
     };
   });

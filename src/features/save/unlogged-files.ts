@@ -139,3 +139,16 @@ export function unloggedWork(
   const isOpen = branches ? !isOnMainline(project, branches, log) : isOfSession;
   return { files, outdated: isReworked && isOpen ? log : undefined };
 }
+
+export function abandonedLog(project: Project, reader: Reader, state: State): CachedRecord | undefined {
+  const own = project.places.git && latestOwnLog(project, reader, state);
+  const files = Object.entries(own?.files ?? {});
+  if (!own || !files.length || files.some(([file, print]) => print === fingerprintOf(project, file))) return undefined;
+  if (isCommitted(project.places.root, own.log.path)) return undefined;
+  // The work may have been committed without its log, and changed since.
+  const since = `--max-age=${Math.floor(own.atMs / 1000)}`;
+  const paths = files.slice(0, MAX_COMMITS).map(([file]) => file);
+  const git = (...args: string[]): string | undefined =>
+    runGit(project.places.root, ["--literal-pathspecs", ...args, "--", ...paths]);
+  return git("status", "--porcelain") === "" && git("log", "-1", "--format=%h", since) === "" ? own.log : undefined;
+}

@@ -1,6 +1,7 @@
 // From a query to ranked records. Whatever looks records up by their words goes through `retrieve`.
 
 import type { Reader } from "../../core/project/project.ts";
+import { isFinished, isLive } from "../../core/records/record.ts";
 import { parseCached } from "../../core/store/cache/cache.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { anyOf, corpusFor, matchPassages, type PassageRow, type Pool } from "../../core/store/cache/word-queries.ts";
@@ -114,17 +115,17 @@ export function rankingForTerms(reader: Reader, terms: readonly string[], pools?
   return rankingFor(reader, { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] }, pools);
 }
 
-/** Loads the records lazily. Unless `all` is set, a superseded record is replaced by its successors, and an expired one is dropped. */
+const isShown = ({ status }: CachedRecord): boolean => isLive(status) || isFinished(status);
+
+/** Loads the records lazily. Unless `all` is set, a superseded record is replaced by its successors, and any other that does not hold is dropped. */
 export function* recordsOf({ select }: Reader, ranked: readonly Scored[], all = false): Generator<RankedRecord> {
   const given = new Set<string>();
   for (const each of ranked) {
     // The body of a long document is not needed, and can be large.
     const [record] = select({ keys: [each.key], withoutBody: Boolean(each.part) });
-    if (!record || (!all && record.status === "expired")) continue;
-    const isReplaced = !all && record.supersededBy !== undefined;
-    const current = isReplaced
-      ? select({ ids: record.supersededBy }).filter(({ status }) => status !== "expired")
-      : [record];
+    const isReplaced = !all && record?.supersededBy !== undefined;
+    if (!record || !(all || isReplaced || isShown(record))) continue;
+    const current = isReplaced ? select({ ids: record.supersededBy }).filter(isShown) : [record];
     for (const shown of current.filter(({ id }) => !given.has(id))) {
       given.add(shown.id);
       yield { ...each, record: shown, ...(isReplaced && { replaces: record.id }) };

@@ -25,7 +25,7 @@ async function withBranch() {
 
 describe("another author's branch", () => {
   test("leaves the default branch's rules, decisions and guards in force, and the person is told once", async () => {
-    const { project, memory, added } = await withBranch();
+    const { project, memory, added, named } = await withBranch();
     const agent = agentIn(project, { attended: false });
     const { context, notice } = await agent.start();
     const [inForce, unreviewed] = context.split("## Unreviewed");
@@ -43,6 +43,8 @@ describe("another author's branch", () => {
     expect((await agent.tryCommand("git push --force")).decision).toBe("deny");
     expect((await agent.tryWrite("src/a.ts", "export default 1")).reason).toContain("Named exports only");
     expect((await agent.prompt("Should we use MongoDB?")).context ?? "").not.toContain("No schema");
+    expect(project.read(".memory/DECISIONS.md")).not.toContain("MongoDB");
+    await expect(memory.edit(named.id, { tags: "x" })).rejects.toMatchObject({ code: "unreviewed" });
     expect([(await memory.show(added.id)).status, project.warnings]).toEqual(["unreviewed", []]);
   });
 
@@ -153,12 +155,37 @@ describe("git's passing states", () => {
     expect((await agent.prompt()).context).toContain("disregard");
   });
 
+  test("a stash does not send the words that it put back, and an older one hides nothing", async () => {
+    const { project, memory } = repository();
+    const [tabs, semicolons] = [await memory.rule({ text: "Use tabs" }), await memory.rule({ text: "Use semicolons" })];
+    project.git("stash", "-qu");
+    project.git("stash", "apply", "-q");
+    project.commit();
+    const first = agentIn(project);
+    await first.start();
+    await memory.forget(tabs.id);
+    expect((await first.prompt()).context).toContain("disregard");
+    project.git("checkout", ".");
+
+    await memory.edit(tabs.id, { text: "Use spaces" });
+    await memory.rule({ text: "No semicolons", supersedes: semicolons.id });
+    const second = agentIn(project, { session_id: "s2" });
+    await second.start();
+    for (const step of [
+      ["stash", "-qu"],
+      ["stash", "pop", "-q"],
+    ]) {
+      project.git(...step);
+      expect((await second.prompt()).context).toBeUndefined();
+    }
+  });
+
   test("nor does a stopped rebase", async () => {
     const { project, memory, branch, checkout } = repository();
     branch("mine");
     project.write("src/price.ts", "mine");
     project.commit();
-    await memory.rule({ text: "Never drop the orders table" });
+    await memory.rule(NO_FORCE);
     project.commit();
     checkout("main");
     project.write("src/price.ts", "theirs");
@@ -168,6 +195,7 @@ describe("git's passing states", () => {
     await agent.start();
     expect(() => project.git("rebase", "main")).toThrow();
     expect((await agent.prompt()).context).toBeUndefined();
+    expect((await agent.tryCommand("git push --force")).reason).toContain("Never force a push");
     project.git("rebase", "--skip");
     expect((await agent.prompt()).context).toBeUndefined();
   });

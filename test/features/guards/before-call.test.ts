@@ -279,6 +279,7 @@ describe("a command that must pass first", () => {
     await agent.tryCommand("npm test");
     await agent.passed("npm test");
     for (const path of [".git/MESSAGE", "notes.log", "src/x.log"]) await agent.write(path, "x");
+    await project.memory.log({ title: "Remove a" });
     expect((await agent.tryCommand(COMMIT)).decision).toBeUndefined();
   });
 

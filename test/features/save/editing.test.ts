@@ -190,6 +190,7 @@ describe("a hand-written key", () => {
     async (key) => {
       const memory = withKey("decisions", key);
       expect((await memory.brief()).text).not.toContain("MongoDB");
+      expect((await memory.search("mongodb")).filter(({ kind }) => kind === "decision")).toEqual([]);
       expect([titles(await memory.list({ all: true })), (await memory.check({ fix: true })).problems]).toEqual([
         ["Use MongoDB"],
         [],

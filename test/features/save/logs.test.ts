@@ -130,6 +130,24 @@ describe("a log", () => {
     expect([await memory.list({ kind: "log" }), await agent.passed("ls")]).toEqual([[], {}]);
   });
 
+  test("that is saved again with --supersedes gains the link", async () => {
+    const { memory, log } = await atWork();
+    const first = await log({ title: "Round up" });
+    const second = await log({ title: "Round down" });
+    await log({ title: "Round down", supersedes: first.id });
+    expect(await memory.list({ kind: "log" })).toMatchObject([{ id: second.id, supersedes: [first.id] }]);
+  });
+
+  test("whose work was dropped uncommitted is pointed out to the next session", async () => {
+    const { project, log } = await atWork();
+    project.clock.aheadMs = 2000;
+    const { id } = await log({ title: "Round up" });
+    const start = async (session_id) => (await agentIn(project, { session_id }).start()).context;
+    expect(await start("s2")).not.toContain("Do not rely");
+    project.git("checkout", "src");
+    expect(await start("s3")).toContain(`Log ${id} is not committed, and the changes that it describes are not here`);
+  });
+
   test("can supersede only a log", async () => {
     const { memory } = repository();
     const { id } = await memory.rule({ text: "Be brief" });

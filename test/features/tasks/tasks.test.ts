@@ -55,7 +55,7 @@ test("a task's words are not taken for marks", async () => {
   const { memory } = repository({
     [FILE]: "- [ ] Lower the (high) water mark\n- [ ] Deploy (blocked)\n- [ ]\u00a0Two\n",
   });
-  const words = ["Fix (high) memory use", "Upload fails (blocked)", "Show (In progress) in grey"];
+  const words = ["Fix (high) memory use", "Upload fails (blocked)", "Show (IN PROGRESS) in grey"];
   for (const text of words)
     expect(await memory.task.add({ text })).toMatchObject({ title: text, status: "open", priority: "normal" });
   for (const text of [...words, "Lower the (high) water mark"]) expect((await memory.task.done(text)).title).toBe(text);
