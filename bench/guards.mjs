@@ -5,24 +5,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeFile } from "./sets.mjs";
 import { BIN, cpuMs, median } from "./speed.mjs";
-import { textSource, writeStore } from "./store.mjs";
+import { textSource, writeGuards, writeStore } from "./store.mjs";
 
 const GUARDS = 200;
 const RUNS = 41;
 const FILE = "src/orders/list.ts";
-
-const KEYS = [
-  (n) => `forbid: ["legacyCall${n}("]`,
-  (n) => `paths: ["src/**/*.ts"]\nforbid: ["old helper ${n}"]`,
-  (n) => `forbid: ['/\\bunsafe${n}\\s*\\(/']`,
-  (n) => `paths: ["packages/p${n}/**"]\nforbid: ['/todo\\(${n}\\)/i']`,
-  (n) => `forbid-command: ["git push --option${n}"]`,
-  (n) => `forbid-command: ['/^npm (i|install) .*package${n}/']`,
-  (n) => `paths: ["db/m${n}/**"]\nforbid-edit: true`,
-  (n) => `forbid-reply: ["phrase number ${n}"]`,
-  (n) => `forbid-command: ["tool${n} destroy"]`,
-  (n) => `paths: ["packages/p${n}/**"]\nrequire: ["npm run check${n}"]\nbefore: "git commit"`,
-];
 
 function makePlace(folder, node, guards) {
   const root = join(folder, "repo");
@@ -34,8 +21,7 @@ function makePlace(folder, node, guards) {
     join(root, FILE),
     Array.from({ length: 300 }, (_, n) => `const line${n} = "${text.prose(90)}";\n`).join(""),
   );
-  for (let n = 0; n < guards; n++)
-    writeFile(join(root, `.memory/rules/guard${n}.md`), `---\n${KEYS[n % KEYS.length](n)}\n---\n# Guard ${n}\n`);
+  writeGuards(root, guards);
   const identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", "-c", "maintenance.auto=false"];
   for (const args of [
     ["init", "-qb", "main"],

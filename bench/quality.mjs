@@ -44,7 +44,7 @@ async function measure(root, { docs, queries }) {
       cwd: root,
       prompt: query,
     });
-    const { output: reply } = await runHook({ host: hostNamed("claude"), input, env, cwd: root, program: "" });
+    const { output: reply } = await runHook({ host: hostNamed("claude"), input, env, cwd: root });
     const text = JSON.parse(reply || "{}").hookSpecificOutput?.additionalContext ?? "";
     const sent = [...text.matchAll(/^- \[(\w{10})\]/gm)].map(([, id]) => docIds.get(id));
     const isRight = (ids) => ids.some((id) => relevant.includes(id));

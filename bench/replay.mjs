@@ -44,7 +44,7 @@ export function* hookInputs(session, { root, home }) {
 
 /** What the hook says to the model, whether as context or as a refusal. */
 export async function hookText(input, { root, env }) {
-  const call = { host: hostNamed("claude"), input: JSON.stringify(input), env, cwd: root, program: "" };
+  const call = { host: hostNamed("claude"), input: JSON.stringify(input), env, cwd: root };
   const { output } = await runHook(call);
   const { additionalContext, permissionDecisionReason } = JSON.parse(output || "{}").hookSpecificOutput ?? {};
   return additionalContext ?? permissionDecisionReason ?? "";

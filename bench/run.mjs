@@ -1,4 +1,4 @@
-// npm run bench [-- quality|learn|staleness|secrets|scaling|page|lessons|failures|sessions|guards|speed]
+// npm run bench [-- quality|learn|staleness|secrets|scaling|page|lessons|failures|sessions|session-cpu|guards|speed]
 //   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
@@ -37,6 +37,7 @@ if (!hasSets) {
     if (wants("lessons")) console.table(await (await import("./lessons.mjs")).lessons(folder));
     if (wants("failures")) console.table(await (await import("./sessions.mjs")).failures(folder));
     if (wants("sessions")) console.table(await (await import("./sessions.mjs")).sessions(folder));
+    if (wants("session-cpu")) console.table(await (await import("./session-cpu.mjs")).sessionCpu(folder, values.node));
     if (wants("guards"))
       console.table(await (await import("./guards.mjs")).guardsSpeed(folder, values.node, values.baseline));
     if (wants("speed")) {

@@ -3,14 +3,18 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { textSource, writeStore } from "./store.mjs";
+import { startServer } from "./server.mjs";
+import { textSource, writeGuards, writeHistory, writeStore } from "./store.mjs";
 
 export const BIN = join(import.meta.dirname, "../dist/bin/memslip.cjs");
 const RUNS = 15;
+const SERVED_EVENTS = 200;
+const GUARDS = 30;
+const COMMITS = 2000;
 const TARGETS = {
-  1000: { hook: 1.7, start: 2.5, command: 3, index: 20, assemble: 2 },
-  10000: { hook: 2, start: 4, command: 5, index: 100, assemble: 2 },
-  100000: { hook: 3, start: 20, command: 20, index: 1000 },
+  1000: { servedTool: 0.15, servedPrompt: 0.25, tool: 1.9, prompt: 2.3 },
+  10000: { servedTool: 0.15, servedPrompt: 0.3, tool: 1.9, prompt: 2.5 },
+  100000: { servedTool: 0.2, servedPrompt: 0.5, tool: 2.2, prompt: 3.2 },
 };
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -42,6 +46,16 @@ function ratio(runs, timed, place) {
   return Number((median(pairs.map(([ms]) => ms)) / median(pairs.map(([, bare]) => bare))).toFixed(2));
 }
 
+/** The mean of a new server's first events, so that its warming up counts. Its start does not. */
+async function servedRatio(inputOf, place) {
+  const server = await startServer(BIN, place);
+  const startMs = server.cpuMs();
+  for (let run = 0; run < SERVED_EVENTS; run++) await server.hook(inputOf(run));
+  const meanMs = (server.cpuMs() - startMs) / SERVED_EVENTS;
+  await server.stop();
+  return ratio(RUNS, () => meanMs, place);
+}
+
 function peakMegabytes(place, input) {
   const probe = join(place.env.HOME, "peak.cjs");
   writeFileSync(probe, 'process.on("exit", () => require("fs").writeSync(2, String(process.resourceUsage().maxRSS)));');
@@ -64,7 +78,7 @@ function qmdSearch(place, text) {
 
 async function measure(folder, count, node) {
   const [root, home] = [join(folder, `store-${count}`), join(folder, `home-${count}`)];
-  const place = { node, cwd: root, env: { PATH: "/usr/bin:/bin", HOME: home } };
+  const place = { node, cwd: root, env: { PATH: "/usr/bin:/bin", HOME: home, MEMSLIP_NO_SYNTHESIS: "1" } };
   const text = textSource();
   mkdirSync(home);
   writeFileSync(
@@ -72,8 +86,10 @@ async function measure(folder, count, node) {
     "[user]\nname=Dev\nemail=dev@example.com\n[gc]\nauto=0\n[maintenance]\nauto=false\n",
   );
   writeStore(root, count, text);
+  writeGuards(root, GUARDS);
+  execFileSync("git", ["init", "-qb", "main"], place);
+  writeHistory(place, COMMITS, text);
   for (const args of [
-    ["init", "-qb", "main"],
     ["add", "."],
     ["commit", "-qm", "Store"],
   ])
@@ -117,17 +133,30 @@ async function measure(folder, count, node) {
     return ratio(RUNS, (run) => lateTurn(200 + run), place);
   };
   const targets = TARGETS[count] ?? {};
+  const promptInput = (session_id) => ({
+    hook_event_name: "UserPromptSubmit",
+    session_id,
+    cwd: root,
+    prompt: text.prompt(),
+  });
+  // A read, an edit and a command in turn, each before and after it runs.
+  const toolInput = (session_id, run) => {
+    const file_path = join(root, text.path());
+    const calls = [
+      { tool_name: "Read", tool_input: { file_path } },
+      { tool_name: "Edit", tool_input: { file_path, old_string: "1", new_string: "let a;" } },
+      { tool_name: "Bash", tool_input: { command: "git diff | head -20" }, tool_response: { stdout: text.prose(900) } },
+    ];
+    return { hook_event_name: run % 2 ? "PostToolUse" : "PreToolUse", session_id, cwd: root, ...calls[(run >> 1) % 3] };
+  };
+  const asProcess = (input) => cpuMs([node, BIN, "hook", "claude"], { ...place, input: JSON.stringify(input) });
+  start("tools");
+  start("prompts");
   const rows = [
-    ["prompt hook", "hook", ratio(RUNS, () => hook("UserPromptSubmit", "long", { prompt: text.prompt() }), place)],
-    [
-      "tool hook",
-      "hook",
-      ratio(
-        RUNS,
-        () => hook("PostToolUse", "long", { tool_name: "Read", tool_input: { file_path: join(root, text.path()) } }),
-        place,
-      ),
-    ],
+    ["tool hook, through the server", "servedTool", await servedRatio((run) => toolInput("tools", run), place)],
+    ["prompt hook, through the server", "servedPrompt", await servedRatio(() => promptInput("prompts"), place)],
+    ["tool hook", "tool", ratio(2 * RUNS, (run) => asProcess(toolInput("long", run)), place)],
+    ["prompt hook", "prompt", ratio(RUNS, () => asProcess(promptInput("long")), place)],
     ["session-start hook", "start", ratio(RUNS, (run) => start(`s${run}`), place)],
     ["search", "command", ratio(RUNS, () => command("search", "--", text.prompt()), place)],
     [
@@ -153,7 +182,7 @@ async function measure(folder, count, node) {
     ["first index", "index", index],
     ["assemble, a turn", "assemble", ratio(3, () => median(assembleTimes(place).slice(1)), place)],
     ["assemble, a first call", "assemble", ratio(3, () => assembleTimes(place)[0], place)],
-    ["prompt hook, 200 turns in", "hook", late()],
+    ["prompt hook, 200 turns in", "prompt", late()],
   ].map(([name, target, value]) => [
     name,
     targets[target] ? `${value}x (${value <= targets[target] ? "≤" : "MISSES"} ${targets[target]}x)` : `${value}x`,

@@ -1,4 +1,5 @@
 // A store of realistic records: real sentences of commits and tasks from ../shared, shuffled into 1.5 KB records.
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { loadSets, writeConfig, writeFile } from "./sets.mjs";
 
@@ -63,4 +64,36 @@ export function writeStore(root, count, text) {
     const name = `record-of-some-work--r${String(index).padStart(9, "0")}.md`;
     writeFile(join(root, ".memory", folder, month, name), `---\n${fields}---\n${recordOf(folder, text, index)}`);
   }
+}
+
+const GUARD_KEYS = [
+  (n) => `forbid: ["legacyCall${n}("]`,
+  (n) => `paths: ["src/**/*.ts"]\nforbid: ["old helper ${n}"]`,
+  (n) => `forbid: ['/\\bunsafe${n}\\s*\\(/']`,
+  (n) => `paths: ["packages/p${n}/**"]\nforbid: ['/todo\\(${n}\\)/i']`,
+  (n) => `forbid-command: ["git push --option${n}"]`,
+  (n) => `forbid-command: ['/^npm (i|install) .*package${n}/']`,
+  (n) => `paths: ["db/m${n}/**"]\nforbid-edit: true`,
+  (n) => `forbid-reply: ["phrase number ${n}"]`,
+  (n) => `forbid-command: ["tool${n} destroy"]`,
+  (n) => `paths: ["packages/p${n}/**"]\nrequire: ["npm run check${n}"]\nbefore: "git commit"`,
+];
+
+export function writeGuards(root, count) {
+  for (let n = 0; n < count; n++) {
+    const keys = GUARD_KEYS[n % GUARD_KEYS.length](n);
+    writeFile(join(root, `.memory/rules/guard${n}.md`), `---\n${keys}\n---\n# Guard ${n}\n`);
+  }
+}
+
+/** Adds commits to `main`, of which one in ten explains a fix. */
+export function writeHistory(place, count, text) {
+  const data = (value) => `data ${Buffer.byteLength(value)}\n${value}\n`;
+  const commits = Array.from({ length: count }, (_, n) => {
+    const message = n % 10 ? text.title() : `Fix ${text.title()}\n\nIt failed because ${text.prose(300)}`;
+    const committer = `committer Dev <dev@example.com> ${1_700_000_000 + n * 3600} +0000`;
+    return `commit refs/heads/main\n${committer}\n${data(message)}M 644 inline ${text.path()}\n${data(`${n}`)}`;
+  });
+  execFileSync("git", ["fast-import", "--quiet"], { ...place, input: commits.join("") });
+  execFileSync("git", ["reset", "-q", "--hard"], place);
 }

@@ -24,7 +24,11 @@ writeFileSync(join(root, "src/core/text/common-terms.json"), JSON.stringify(comm
 rmSync(dist, { recursive: true, force: true });
 const results = await Promise.all([
   // CommonJS, because Node starts it faster and V8's bytecode for it can be kept.
-  bundle("src/memslip.ts", { file: "dist/bin/memslip.cjs", format: "cjs" }),
+  // An old Node must be able to parse it, to say that it is too old.
+  build({
+    ...bundleOptions("src/memslip.ts", { file: "dist/bin/memslip.cjs", format: "cjs" }),
+    transform: { target: "es2018" },
+  }),
   ...["hook", "cli", "mcp"].map((surface) => build(surfaceOptions(surface))),
   build({
     cwd: root,
@@ -43,6 +47,9 @@ const page = join(root, "src/surfaces/web/page");
 const styles = STYLES.map((name) => readFileSync(join(page, `styles/${name}.css`), "utf8"));
 writeFileSync(join(dist, "page/style.css"), styles.join("\n"));
 copyFileSync(join(page, "icon.svg"), join(dist, "page/icon.svg"));
+// A host's settings start a project's own install with `node -e "require('memslip/mcp')"`.
+const startServer = 'process.argv.splice(1, 0, require.resolve("./memslip.cjs"), "mcp");\nrequire("./memslip.cjs");\n';
+writeFileSync(join(dist, "bin/mcp.cjs"), startServer);
 chmodSync(join(dist, "bin/memslip.cjs"), 0o755);
 execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", "tsconfig.types.json"], {
   cwd: root,

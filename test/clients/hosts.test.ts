@@ -92,6 +92,13 @@ describe.each(Object.entries(DIALECTS))("the real %s client", (host, { create, r
       run = await session(project, { ...home(project), script, prompt });
     }
     expect(run.turns.at(-1)).toContain("MOCK-SUMMARY");
+    if (host === "gemini")
+      expect(
+        count(
+          run.turns.find((turn) => turn.includes("MOCK-SUMMARY")),
+          RULE,
+        ),
+      ).toBe(1);
     expect([count(run.turns.at(-1), RULE), count(run.turns.at(-1), `] "${TYPED}"`)]).toEqual([1, 1]);
     // Codex keeps the person's messages by itself.
     expect(count(run.turns.at(-1), '- "Build the shop."')).toBe(host === "codex" ? 0 : 1);

@@ -129,7 +129,7 @@ const HOSTS = {
 };
 
 /** Only npm-installed copies are used, never a host found on PATH. */
-function findHost(name) {
+export function findHost(name) {
   for (let dir = resolve(process.env.HOSTS_DIR ?? dirname(SELF)); ; dir = dirname(dir)) {
     const path = join(dir, "node_modules/.bin", name);
     if (existsSync(path)) return path;
@@ -199,7 +199,7 @@ async function runJob(job) {
 }
 
 /** A command prefix that leaves loopback as the only network, or undefined if none works here. */
-function findIsolation() {
+export function findIsolation() {
   const script = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
   return [
     ["unshare", "-n", ...script],

@@ -1,7 +1,7 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { runHost } from "./run-host.mjs";
+import { findHost, findIsolation, runHost } from "./run-host.mjs";
 
 export const hasClient = (name) => existsSync(join(import.meta.dirname, "node_modules/.bin", name));
 
@@ -24,6 +24,12 @@ export async function session(project, options = {}) {
     Boolean(options.script?.some(({ hang }) => hang)),
   );
   return { ...result, turns: result.requests.filter(({ kind }) => kind === "turn").map(({ body }) => textOf(body)) };
+}
+
+/** Puts a client on the project's PATH, with loopback as its only network, for `init --user` to run. */
+export function addToPath({ machine }, host) {
+  const words = [...findIsolation(), findHost(host)].map((word) => `'${word}'`).join(" ");
+  writeFileSync(join(machine.base, "bin", host), `#!/bin/sh\nexec ${words} "$@"\n`, { mode: 0o755 });
 }
 
 export const count = (text, part) => text.split(part).length - 1;

@@ -1,11 +1,11 @@
 // A store that format 1 wrote, with its private state. Every later version must open it whole, so the fixture never changes.
 
+import { execSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { hookCommand } from "../../src/core/hosts/hook-command.ts";
 import { claudeSession } from "../support/claude-session.ts";
-import { CHECKOUT, filesUnder, tempProject } from "../support/project.ts";
+import { CHECKOUT, filesUnder, isPosix, tempProject } from "../support/project.ts";
 
 const FIXTURE = join(CHECKOUT, "test/fixtures/format-1");
 const expected = JSON.parse(readFileSync(join(FIXTURE, "expected.json"), "utf8"));
@@ -97,9 +97,12 @@ test("an ignored file among its links stays readable, as a private one", async (
   expect(await project.memory.search("lighthouse")).toMatchObject([{ scope: "private" }]);
 });
 
-test("its hook command is today's, and uninstall gives back the host's settings", () => {
+test.runIf(isPosix)("its hook command still brings the brief, and uninstall gives back the host's settings", () => {
   const project = restored();
-  expect(project.read(".claude/settings.json")).toContain(JSON.stringify(hookCommand("claude")));
+  const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
+  const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", cwd: project.root });
+  const options = { input, cwd: project.root, env: project.env, encoding: "utf8" } as const;
+  expect(execSync(command, options)).toContain("[memslip] Project memory");
   expect(project.run(["uninstall"]).status).toBe(0);
   expect(project.read(".claude/settings.json")).toBe('{\n\t"model": "opus"\n}\n');
 });

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hookCommand } from "../../src/core/hosts/hook-command.ts";
+import { hookLine, inPowerShell } from "../../src/core/hosts/hook-command.ts";
 import { HOSTS, hostNamed } from "../../src/core/hosts/hosts.ts";
 import { CHECKOUT, filesUnder, isPosix, payload, projectAt, tempProject } from "../support/project.ts";
 
@@ -202,10 +202,7 @@ describe("wiring", () => {
     const project = tempProject({ memory: false });
     const { stdout, status } = project.run(["init", "--yes", ...ALL]);
     expect([status, HOSTS.filter(({ title }) => !stdout.includes(`  ${title}: `))]).toEqual([0, []]);
-    expect(project.json(["init", ...ALL]).hosts.map(({ selfCheck }) => selfCheck)).toEqual([
-      ...Array(7).fill("passed"),
-      "no hooks",
-    ]);
+    expect(project.json(["init", ...ALL]).hosts.map(({ selfCheck }) => selfCheck)).toEqual(Array(8).fill("passed"));
     expect(project.run(["status"]).stdout).toMatch(/codex +hooks have not fired here; MCP wired\s+Start it once/);
     project.commit();
     for (const each of [project.clone(), project]) {
@@ -222,7 +219,7 @@ describe("wiring", () => {
     const settings = () => filesUnder(project.env.HOME, /^memslip\//);
     const before = settings();
     expect(project.json(["init", "--user", "--yes", ...ALL]).problems).toEqual([]);
-    expect([outsideMemory(project), Object.keys(settings()).length]).toEqual([{}, 15]);
+    expect([outsideMemory(project), Object.keys(settings()).length]).toEqual([{}, 32]);
     project.run(["uninstall", "--user"]);
     expect(settings()).toEqual(before);
   });
@@ -247,7 +244,7 @@ describe("wiring", () => {
     const project = tempProject();
     project.run(["init", "--host", "cline"]);
     expect(project.has(".clinerules/hooks/PreToolUse.ps1")).toBe(!isPosix);
-    project.write(".clinerules/hooks/PreToolUse.ps1", `${hookCommand("cline")}\r\n`);
+    project.write(".clinerules/hooks/PreToolUse.ps1", `${inPowerShell(hookLine("cline"))}\r\n`);
     project.run(["uninstall"]);
     expect(project.has(".clinerules")).toBe(false);
   });

@@ -156,7 +156,7 @@ export function projectAt(root, machine = tempMachine()) {
         input,
         env: { ...env, ...hookEnv },
         cwd: root,
-        program: BIN,
+
         nowMs,
       });
       // Before a compaction, the output is plain text for the summariser.

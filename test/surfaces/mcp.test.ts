@@ -1,10 +1,12 @@
 import { pathToFileURL } from "node:url";
+import { Client as CurrentClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as CurrentTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { countTokens } from "gpt-tokenizer";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../support/mcp.ts";
-import { tempFolder, tempProject, titles } from "../support/project.ts";
+import { BIN, tempFolder, tempProject, titles } from "../support/project.ts";
 
 const idIn = (text) => /(\w{10}):/.exec(text)[1];
 
@@ -103,11 +105,36 @@ test.each([
   ["task", { action: "done", task: "nothing" }, /call task with/],
   ["task", { action: "toString" }, /not an action/],
   ["search", { query: "x", limit: "many" }, /"limit" must be/],
-  ["recall", {}, /Use one of: brief/],
 ])("%s %j is an error that says what to do", async (name, input, advice) => {
   const text = await (await connect(tempProject())).call(name, input);
   expect(text).toMatch(/^ERROR /);
   expect(text).toMatch(advice);
+});
+
+test("an unknown tool and a cursor that the server never gave are errors of the protocol", async () => {
+  const { client, call } = await connect(tempProject());
+  await expect(call("recall")).rejects.toThrow(/-32602.*Use one of: brief/);
+  for (const cursor of ["bogus", "-1"]) await expect(client.listResources({ cursor })).rejects.toThrow(/-32602/);
+});
+
+test("a list that comes as JSON text is a list, and a limit of 0 is no limit", async () => {
+  const project = tempProject();
+  const { call } = await connect(project);
+  await call("remember", { kind: "rule", text: "Thin handlers", tags: '["api", "style"]', paths: "[id]/page.tsx" });
+  expect(project.json(["list"])).toMatchObject([{ tags: ["api", "style"], paths: ["[id]/page.tsx"] }]);
+  expect(await call("search", { query: "handlers", limit: 0 })).toContain("Thin handlers");
+});
+
+test("a client that speaks only the revision of 2026-07-28 is served", async () => {
+  const { root, env } = tempProject();
+  const client = new CurrentClient(
+    { name: "test", version: "1" },
+    { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+  );
+  await client.connect(new CurrentTransport({ command: process.execPath, args: [BIN, "mcp"], cwd: root, env }));
+  onTestFinished(() => client.close());
+  expect((await client.listTools()).tools).toHaveLength(9);
+  expect((await client.callTool({ name: "brief", arguments: {} })).content[0].text).toContain("[memslip]");
 });
 
 test("parallel calls lose nothing", async () => {

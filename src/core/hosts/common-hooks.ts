@@ -13,16 +13,18 @@ export function eventName(input: Payload, given: string | undefined): string {
 /** The second hook after a compaction is given this in place of its event's name. */
 export const SECOND_HOOK = "words";
 
-function startDetails(source: unknown, given: string | undefined): EventDetails {
+function startDetails({ source, seconds_since_last_response: idle }: Payload, given: string | undefined): EventDetails {
   if (given === SECOND_HOOK) return { type: "start", source: "compaction", isSecond: true };
-  if (source === "resume") return { type: "start", source: "resume" };
+  if (source === "resume") return { type: "start", source };
+  if (source === "fork")
+    return { type: "start", source: "resume", fork: { idleMs: typeof idle === "number" ? idle * 1000 : undefined } };
   return { type: "start", source: source === "compact" ? "compaction" : "new" };
 }
 
 export function readCommonDetails(name: string, input: Payload, given?: string): EventDetails | undefined {
   switch (name) {
     case "SessionStart":
-      return startDetails(input.source, given);
+      return startDetails(input, given);
     case "SubagentStart":
       return { type: "subagent" };
     // The summariser is a subagent of no type.

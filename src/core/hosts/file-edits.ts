@@ -56,7 +56,7 @@ function patchEdits(patch: string): FileEdit[] {
 function replacementsIn(args: Payload): Replacement[] {
   const blocks = [...(firstText(args.diff) ?? "").matchAll(SEARCH_AND_REPLACE)];
   if (blocks.length) return blocks.map(([, old = "", added = ""]) => ({ old, new: added }));
-  const added = firstText(args.new_string, args.newString, args.new_str, args.new_text, args.insert_text);
+  const added = firstText(args.new_string, args.newString, args.new_str, args.new_text, args.insert_text, args.code);
   if (added === undefined) return [];
   const old = firstText(args.old_string, args.oldString, args.old_str, args.old_text) ?? "";
   const isForAll = Boolean(args.replace_all ?? args.replaceAll ?? args.allow_multiple);
@@ -75,5 +75,7 @@ function editOf(name: string, path: string, args: Payload): FileEdit {
 export function fileEdits(name: string, input: unknown, files: readonly string[]): FileEdit[] {
   const args = objectOf(input);
   const patches = stringsOf(input, args.command, args.input, args.patch, args.patchText);
-  return [...files.map((path) => editOf(name, path, args)), ...patches.flatMap(patchEdits)];
+  const several = listOf(args.replacements).map(objectOf);
+  const ofSeveral = several.flatMap((each) => stringsOf(each.filePath).map((path) => editOf(name, path, each)));
+  return [...files.map((path) => editOf(name, path, args)), ...ofSeveral, ...patches.flatMap(patchEdits)];
 }

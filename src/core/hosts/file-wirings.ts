@@ -1,11 +1,15 @@
 // The few shapes that memslip's entries take in hosts' files. Adding one twice changes nothing, and each can be
 // removed.
 
+import type { Payload } from "../records/loose-json.ts";
 import { listOf, objectOf } from "../records/loose-json.ts";
 import { SECOND_HOOK } from "./common-hooks.ts";
-import { hookCommand, isHookCommand } from "./hook-command.ts";
+import { hasOldCommand, isHookCommand, isUnadapted } from "./hook-command.ts";
 import type { FileWiring, Repair, WiringOptions } from "./host.ts";
 import { appendItem, EMPTY_JSON, removeValue, setValue, valueAt } from "./json-edits.ts";
+import { hookGroup } from "./plugin.ts";
+
+export const OLD_PROGRAM = "node_modules/memslip/dist/bin/memslip.cjs";
 
 type Path = readonly (string | number)[];
 
@@ -22,10 +26,11 @@ export interface JsonEntry {
   remove(text: string, past: FileHistory): string;
 }
 
-/** Hooks are the same whatever the options. */
 interface HookEntry extends JsonEntry {
-  add(text: string): string;
+  write(text: string): string;
 }
+
+const NO_HISTORY: FileHistory = { before: EMPTY_JSON, after: undefined, wasThere: () => false };
 
 /** Returns an empty list if `path` is undefined, which means that the host has no such file in this scope. */
 export function jsonFile(
@@ -37,8 +42,10 @@ export function jsonFile(
   const file: Omit<FileWiring, "path"> = {
     holds,
     repairs,
-    wire: (original, options) =>
-      entries.reduce((text, entry) => entry.add(text, options), original?.trim() ? original : EMPTY_JSON),
+    wire(original, options) {
+      const wired = entries.reduce((text, entry) => entry.add(text, options), original?.trim() ? original : EMPTY_JSON);
+      return wired === EMPTY_JSON && !original?.trim() ? original : wired;
+    },
     unwire(wired, history) {
       const before = history?.before?.trim() ? history.before : EMPTY_JSON;
       const past = { before, after: history?.after, wasThere: (at: Path) => valueAt(before, at) !== undefined };
@@ -53,7 +60,8 @@ export function jsonFile(
 /** A file that belongs wholly to memslip. An existing one is kept, since someone may have adapted it. */
 export function ownFile(path: string | undefined, holds: string, content: string, isProgram = false): FileWiring[] {
   const isOurs = (text: string): boolean => text.includes("memslip hook ");
-  const wire = (text: string | undefined): string => {
+  const wire: FileWiring["wire"] = (text, { hasPlugin }) => {
+    if (hasPlugin) return text && unwire(text);
     if (text?.trim() && !isOurs(text)) throw new Error("it belongs to another tool");
     return text?.trim() ? text : content;
   };
@@ -64,76 +72,90 @@ export function ownFile(path: string | undefined, holds: string, content: string
   return path ? [{ path, holds, isProgram, wire, unwire }] : [];
 }
 
-/** Where memslip's hook is under an event: alone in its list, or in a group beside others' hooks. */
-function findHook(text: string, event: string): Path | undefined {
-  const items = listOf(valueAt(text, ["hooks", event])).map(objectOf);
-  for (const [index, item] of items.entries()) {
-    const commands = item.hooks ? listOf(item.hooks).map((hook) => objectOf(hook).command) : [item.command];
-    const at = commands.findIndex(isHookCommand);
-    if (at >= 0) return ["hooks", event, index, ...(commands.length > 1 ? ["hooks", at] : [])];
-  }
-  return undefined;
+/** The path of each of memslip's hooks under an event, and of the group that holds it. Without groups the two are one. */
+function hooksUnder(text: string, event: Path): { group: Path; hook: Path; isAlone: boolean }[] {
+  return listOf(valueAt(text, event)).flatMap((item, index) => {
+    const group = [...event, index];
+    const { hooks, command } = objectOf(item);
+    const commands = hooks ? listOf(hooks).map((hook) => objectOf(hook).command) : [command];
+    const isAlone = commands.length === 1;
+    return commands.flatMap((each, at) =>
+      isHookCommand(each) ? { group, hook: hooks ? [...group, "hooks", at] : group, isAlone } : [],
+    );
+  });
 }
 
-/** Appends one item to each event's list. It goes last because Codex distrusts a hook whose position has changed. */
-export function hookItems(items: Readonly<Record<string, object>>): HookEntry {
-  return {
-    add: (text) =>
-      Object.entries(items).reduce(
-        (result, [event, item]) => (findHook(result, event) ? result : appendItem(result, ["hooks", event], item)),
-        text,
-      ),
-    remove(text, { wasThere }) {
-      let result = text;
-      for (const event of Object.keys(objectOf(valueAt(text, ["hooks"]))).reverse()) {
-        for (let found = findHook(result, event); found; found = findHook(result, event))
-          result = removeValue(result, found, wasThere);
-      }
-      return result;
-    },
-  };
+const commandOf = (hook: unknown): string => String(objectOf(hook).command);
+const isSecond = (hook: unknown): boolean => commandOf(hook).includes(` ${SECOND_HOOK}`);
+
+/** Adds one item, or brings the one that is there up to date. What a person has changed in it stays. */
+function withHook(text: string, event: readonly string[], item: Payload, oldMatchers: readonly string[]): string {
+  const hook = objectOf(listOf(item.hooks)[0] ?? item);
+  const found = hooksUnder(text, event).find((each) => isSecond(valueAt(text, each.hook)) === isSecond(hook));
+  // It goes last because Codex distrusts a hook whose position has changed.
+  if (!found) return appendItem(text, event, item);
+  if (!isUnadapted(commandOf(valueAt(text, found.hook)))) return text;
+  const commands = Object.entries(hook).filter(([field]) => field.startsWith("command"));
+  const renewed = commands.reduce((result, [field, value]) => setValue(result, [...found.hook, field], value), text);
+  const matcher = [...found.group, "matcher"];
+  const isOld = found.isAlone && oldMatchers.includes(String(valueAt(text, matcher)));
+  return isOld && item.matcher ? setValue(renewed, matcher, item.matcher) : renewed;
+}
+
+/** A file's hooks, as an event and an item each. `oldMatchers` are those that version 0.1.0 wrote. */
+export function hookItems(
+  items: readonly (readonly [event: string, item: object])[],
+  oldMatchers: readonly string[],
+  under: readonly string[] = ["hooks"],
+): HookEntry {
+  const remove: JsonEntry["remove"] = (text, { wasThere }) =>
+    Object.keys(objectOf(valueAt(text, under))).reduceRight(
+      (result, event) =>
+        hooksUnder(result, [...under, event]).reduceRight(
+          (rest, { group, hook, isAlone }) => removeValue(rest, isAlone ? group : hook, wasThere),
+          result,
+        ),
+      text,
+    );
+  const write = (text: string): string =>
+    items.reduce((result, [event, item]) => withHook(result, [...under, event], objectOf(item), oldMatchers), text);
+  return { add: (text, { hasPlugin }) => (hasPlugin ? remove(text, NO_HISTORY) : write(text)), write, remove };
 }
 
 /** The shape of Claude Code, Codex and Gemini CLI: events, groups, hooks. `matchers` has "" for events that take none. */
-export function hookGroups(host: string, matchers: Readonly<Record<string, string>>, fields: object): HookEntry {
-  const hooks = [{ type: "command", command: hookCommand(host), ...fields }];
-  return hookItems(
-    Object.fromEntries(
-      Object.entries(matchers).map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]),
-    ),
-  );
+export function hookGroups(matchers: Readonly<Record<string, string>>, hook: object): [string, object][] {
+  return Object.entries(matchers).map(([event, matcher]) => [event, hookGroup(matcher, hook)]);
 }
 
-/** Another hook after a compaction, since hosts cap each hook's text and not their sum. `hookGroups` removes it too. */
-export function secondHook(host: string, fields: object): JsonEntry {
-  const command = hookCommand(host, SECOND_HOOK);
-  const path = ["hooks", "SessionStart"];
-  const group = { matcher: "compact", hooks: [{ type: "command", command, ...fields }] };
+export const OLD_HOOKS =
+  "wrote a hook command that is hard to review, and no hook before shell commands, so no guard stops one";
+
+/** Rewrites the hooks of version 0.1.0. `afterwards` says what the host then asks of each person. */
+export function renewHooks(write: (text: string) => string, afterwards = ""): Repair {
   return {
-    add: (text) => (text.includes(`memslip hook ${host} ${SECOND_HOOK}`) ? text : appendItem(text, path, group)),
-    remove: (text) => text,
+    harm: OLD_HOOKS,
+    result: `Both are mended.${afterwards && ` ${afterwards}`}`,
+    apply: (text) => (hasOldCommand(text) ? write(text) : text),
   };
-}
-
-/** What `init` says where it finds hooks that do not run before shell commands. */
-export const SHELL_UNWATCHED = {
-  harm: "wired no hook before shell commands, so no guard stops a command",
-  result: "Now one runs there.",
-} as const;
-
-/** Gives memslip's hook for an event a new matcher, unless someone has changed the one that it was written with. */
-export function withMatcher(text: string, event: string, { from, to }: { from: string; to: string }): string {
-  const hook = findHook(text, event);
-  // A longer path leads into a group that holds other hooks too, whose matcher is not memslip's to change.
-  const path = hook?.length === 3 && [...hook, "matcher"];
-  return path && valueAt(text, path) === from ? setValue(text, path, to) : text;
 }
 
 /** The MCP server, under a key of the file's. */
 export function server(key: string, shape: (server: WiringOptions["server"]) => object = (each) => each): JsonEntry {
   const path = [key, "memslip"];
   return {
-    add: (text, options) => (valueAt(text, path) ? text : setValue(text, path, shape(options.server))),
+    add(text, options) {
+      const present = JSON.stringify(valueAt(text, path));
+      if (options.hasPlugin) return removeValue(text, path);
+      // Version 0.1.0 named a project's own install by a path that held only at its top.
+      const isOld = present?.includes(OLD_PROGRAM);
+      return present && !isOld
+        ? text
+        : setValue(
+            removeValue(text, path, () => true),
+            path,
+            shape(options.server),
+          );
+    },
     remove: (text, { wasThere }) => (wasThere(path) ? text : removeValue(text, path, wasThere)),
   };
 }
@@ -192,8 +214,11 @@ export function setting(path: readonly string[], wanted: (options: WiringOptions
 /** The hook command that a file holds for an event, or else for any. */
 export function installedCommand(text: string, event: string | undefined): string | undefined {
   const quoted = text
-    .match(/"(?:[^"\\\n]|\\.)*memslip hook (?:[^"\\\n]|\\.)*"/g)
+    .match(/"(?:[^"\\\n]|\\.)*memslip(?:\.cmd)? hook (?:[^"\\\n]|\\.)*"/g)
     ?.map((each): string => JSON.parse(each));
-  const commands = text.startsWith("#!") ? [text] : (quoted ?? []);
+  const all = text.startsWith("#!") ? [text] : (quoted ?? []);
+  const forWindows = all.filter((command) => /\.cmd /.test(command) && !hasOldCommand(command));
+  const commands =
+    process.platform === "win32" && forWindows.length ? forWindows : all.filter((each) => !forWindows.includes(each));
   return commands.find((command) => command.includes(` ${event} `)) ?? commands[0];
 }

@@ -1,33 +1,36 @@
-// The hook command has a half for sh and a half for PowerShell. Each finds memslip on the PATH or in a
-// `node_modules/.bin` at or above the current folder, and is silent if there is none. Gemini CLI replaces a plain
-// `$PATH` or `$env` before any shell sees it, so variables have braces or names of their own.
+// The commands that hosts run for a hook. Each is plain enough to review, and blocks nobody who lacks memslip.
 
-function inSh(args: string): string {
-  const search = `d=$(pwd); p=; while [ -n "$d" ]; do p="$p:$d/node_modules/.bin"; d=\${d%/*}; done`;
-  return `${search}; PATH="\${PATH-}$p" memslip ${args} 2>/dev/null || true`;
+/** `bin` leads to a project's own install, and is empty for one on the PATH. */
+export function hookLine(args: string, bin = ""): string {
+  return `${bin}memslip hook ${args}`;
 }
 
-/** This half must contain no quotes. It names npm's .cmd shim, since Windows' default policy refuses the .ps1. */
-function inPowerShell(args: string, piped: string): string {
-  const add = `\${env:PATH}+=[IO.Path]::PathSeparator+(Join-Path $up.FullName node_modules/.bin)`;
-  const run = `memslip.cmd ${args}`;
-  return `for($up=gi . -Force;$up;$up=$up.Parent){${add}}; try{if(${piped}){${piped}|${run}}else{${run}}}catch{}; exit 0`;
+/** For a host with one field for every system. sh, fish and PowerShell all read this alike. */
+export function inAnyShell(line: string): string {
+  return `${line}; exit 0`;
 }
 
-/**
- * The command that hosts run. Never change it: some hosts disable a hook whose command has changed.
- *
- * A team commits one line, and its hosts give that to sh or, on Windows, to PowerShell. `\'` is a plain character to sh
- * and a quote to PowerShell, so each shell takes the other's half for a string.
- *
- * Cursor pipes its input into the first command under PowerShell, where `set` keeps it, and appends it as a
- * here-document under sh, where the braces take it.
- */
-export function hookCommand(host: string, event?: string): string {
-  const args = `hook ${host}${event ? ` ${event}` : ""}`;
-  return `set hook\\'input'; ${inPowerShell(args, `\${hook\\input}`)}; {'; { ${inSh(args)} \\'; }`;
+export function inSh(line: string): string {
+  return `${line} 2>/dev/null || true`;
+}
+
+/** It names npm's .cmd shim, since Windows' default policy refuses the .ps1. */
+export function inPowerShell(line: string): string {
+  return `try { ${line.replace("memslip hook", "memslip.cmd hook")} } catch {}; exit 0`;
 }
 
 export function isHookCommand(command: unknown): boolean {
-  return typeof command === "string" && /(?:^|\s)memslip hook \w/.test(command);
+  return typeof command === "string" && /(?:^|[\s/])memslip hook \w/.test(command);
+}
+
+/** Whether a text holds the command of version 0.1.0, which folded two shells into one line. */
+export function hasOldCommand(text: string): boolean {
+  return /set hook\\+'input'/.test(text);
+}
+
+/** Whether `init` wrote a command as it stands. One that someone has adapted is theirs. */
+export function isUnadapted(command: string): boolean {
+  const plain =
+    /^(?:(?:"[^"]*"\/|[\w./-])*node_modules\/\.bin\/)?memslip hook \w+(?: \w+)?(?:; exit 0| 2>\/dev\/null \|\| true)?$/;
+  return plain.test(command) || command.startsWith("set hook\\'input'");
 }

@@ -1,6 +1,7 @@
 // The interface that every host (an agent program, such as Claude Code) implements.
 
 import type { Payload } from "../records/loose-json.ts";
+import type { Git } from "../store/git.ts";
 import type { FileEdit } from "./file-edits.ts";
 import type { TranscriptFormat } from "./transcript.ts";
 
@@ -16,10 +17,16 @@ export interface ShellRun {
   outcome: CommandOutcome | undefined;
 }
 
+/** What a host tells of the session that was forked: its id, or how long ago its last reply was. */
+export interface Fork {
+  parent?: string | undefined;
+  idleMs?: number | undefined;
+}
+
 /** What happened in an agent's session, in words that are the same for every host. File paths are as the host gave them. */
 export type EventDetails =
   /** `isSecond` marks the run of a second hook on the same event, which brings what the first had no room for. */
-  | { type: "start"; source: "new" | "resume" | "compaction"; isSecond?: boolean }
+  | { type: "start"; source: "new" | "resume" | "compaction"; isSecond?: boolean; fork?: Fork }
   /** The summary of a compaction that is under way, from a host whose transcript does not have it yet. */
   | { type: "summary"; text: string }
   | { type: "subagent" }
@@ -47,7 +54,7 @@ export type HostEvent = EventDetails & {
   callId?: string | undefined;
   windowTokens?: number | undefined;
   /** True only if a person is known to be watching. Headless, continuing a turn would replace its answer. */
-  attended?: boolean;
+  attended?: boolean | undefined;
   /** Set if text from this event would not reach the model. It is then held for the next event that can carry it. */
   isMute?: boolean;
 };
@@ -79,6 +86,8 @@ export interface WiringOptions {
   builtinMemory: boolean | undefined;
   /** How a host starts the MCP server. */
   server: { command: string; args: string[] };
+  /** Set if the plugin brings the hooks and the server, so that the settings are to have neither. */
+  hasPlugin?: boolean;
 }
 
 /** memslip's entries in one of a host's files. Both directions leave all other bytes alone. */
@@ -118,7 +127,24 @@ export interface InstructionFiles {
   fallbacks?: string[];
 }
 
+export interface Plugin {
+  /** By their paths in the plugin's folder. */
+  files: Record<string, object>;
+  /** Set if it is installed from its folder, and not through a marketplace. */
+  isExtension?: boolean;
+  /** The arguments of each run of the host's program. */
+  install(folder: string): string[][];
+  uninstall: string[][];
+  /** For a host that works from a copy. */
+  update?: string[][];
+  /** What the person still has to do. */
+  nextStep: string;
+}
+
 export interface Wiring {
+  plugin?: Plugin;
+  /** The folder in which the host finds skills, in a project and in the person's home. The default is `.agents/skills`. */
+  skills?: string;
   /** Names that show, in the project or in the home folder, that this host is in use; and its program. */
   signs: { project: string[]; home: string[]; program: string };
   instructions(root: string, env: Env): InstructionFiles;
@@ -167,13 +193,23 @@ export interface Host {
   settings(root: string, env: Env): { hooks: Locations; mcp: Locations };
   /** What the model sees before the name of each of memslip's MCP tools. */
   toolPrefix: string;
+  /** What the model sees there if the server is the plugin's, where that differs. */
+  pluginToolPrefix?: string;
+  /** The file that shows memslip's plugin to be installed, and how. */
+  pluginSign?(env: Env): { file: string; mark: RegExp };
+  /** For a host whose hooks a server can answer: the input that a hook's command would have got, from the tool's. */
+  hookInputOf?(args: Payload, meta: Payload): Payload;
+  /** The share of its window at which the host compacts, if it does so just after a hook and tells none of it. */
+  compactsAt?(root: string, env: Env): number;
   /** The session that an MCP call's `_meta` names, where the host's servers cannot tell by their environment. */
   sessionOfCall?(meta: Payload): string | undefined;
+  /** The folder that the host was started in, where it starts a plugin's server in another. */
+  launchFolder?(env: Env): string | undefined;
   /** The environment variable in which the host gives an MCP server the project's folder. */
   projectVariable?: string;
   transcript?: TranscriptFormat;
-  /** Where the host keeps its own memory of the repository at `root`. */
-  memoryFolder?(root: string, env: Env): string;
+  /** Where the host keeps its own memory of a project. */
+  memoryFolder?(checkout: { root: string; git: Git | undefined }, env: Env): string;
   /** Puts a folder on the PATH of the agent's shell, where the host allows it. */
   extendPath?(folder: string, env: Env): void;
   /** Loaded only by `init` and `uninstall`. */

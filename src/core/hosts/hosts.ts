@@ -12,9 +12,12 @@ import { cursor } from "./cursor/host.ts";
 import { gemini } from "./gemini/host.ts";
 import type { Env, Host } from "./host.ts";
 import { opencode } from "./opencode/host.ts";
+import { vscode } from "./vscode.ts";
 import { windsurf } from "./windsurf/host.ts";
 
 export const HOSTS: readonly Host[] = [claude, codex, gemini, copilot, opencode, cursor, cline, windsurf];
+
+const SENDERS = [...HOSTS, vscode];
 
 export function hostNamed(name: string): Host {
   const host = HOSTS.find((each) => each.name === name);
@@ -25,9 +28,10 @@ export function hostNamed(name: string): Host {
   );
 }
 
-/** Finds the host that really sent an input. Some hosts run Claude Code's hooks as well as their own. */
+/** Finds the host that really sent an input. Some hosts run another's hooks as well as their own. */
 export function senderOf(called: Host, payload: Payload, env: Env): Host {
-  return (called === claude && HOSTS.find((each) => each.borrowed?.(payload, env))) || called;
+  const borrowers = called === claude ? SENDERS : [vscode].filter(() => called === copilot);
+  return borrowers.find((each) => each.borrowed?.(payload, env)) ?? called;
 }
 
 export function sessionKey(host: Host, id: string): string {
@@ -35,7 +39,7 @@ export function sessionKey(host: Host, id: string): string {
 }
 
 export function hostOf(sessionKey: string): Host | undefined {
-  return HOSTS.find(({ name }) => sessionKey.startsWith(`${name}:`));
+  return SENDERS.find(({ name }) => sessionKey.startsWith(`${name}:`));
 }
 
 /** The session that made an MCP call, if the call says. */
@@ -48,10 +52,15 @@ export function sessionOfCall(meta: unknown): string | undefined {
 }
 
 /** Who is at the other end of a command: a person, unless an agent's shell started it. */
-export function whoIsCalling(env: Env): { by: Writer; session?: string | undefined } {
+export function whoIsCalling(env: Env): { by: Writer; session?: string | undefined; unsureOf?: string } {
   for (const host of HOSTS) {
     const session = host.sessionOf(env);
-    if (session) return { by: "agent", session: session.id && sessionKey(host, session.id) };
+    if (session)
+      return {
+        by: "agent",
+        session: session.id && sessionKey(host, session.id),
+        ...(!session.id && { unsureOf: host.name }),
+      };
   }
   return { by: env.AI_AGENT ? "agent" : "person" };
 }

@@ -26,6 +26,8 @@ export type Step = {
   | { type: "result"; id?: string | undefined; text: string; failed: boolean; isRefused?: boolean }
   /** A hook's text as it arrived, which is not always as it was emitted. */
   | { type: "injected"; text: string; isCut: boolean }
+  /** The host says that one of memslip's hooks got no answer. */
+  | { type: "unanswered" }
   /** An instruction file that the host loaded by itself. */
   | { type: "instructions"; path: string; text: string }
   /** The size of a request, and of the window if the host says. */

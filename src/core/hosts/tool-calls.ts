@@ -5,8 +5,8 @@ import { type FileEdit, fileEdits } from "./file-edits.ts";
 import type { CommandOutcome, EventDetails } from "./host.ts";
 
 const EDITS =
-  /^(?:edit|multiedit|notebookedit|write|write_file|write_to_file|replace|replace_in_file|strreplace|create|editor|delete|apply_patch|patch)$/i;
-const SHELLS = /^(?:bash|powershell|shell|run_shell_command|execute_command|run_commands)$/i;
+  /^(?:edit|multiedit|notebookedit|write|write_file|write_to_file|replace|replace_in_file|strreplace|create|editor|delete|apply_patch|patch|notebook_edit|create_file|(?:multi_)?replace_string_in_file|insert_edit_into_file|edit_?files)$/i;
+const SHELLS = /^(?:bash|powershell|shell|run_shell_command|execute_command|run_commands|exec|run_in_terminal)$/i;
 
 export interface ToolCall {
   read: string[];
@@ -16,7 +16,7 @@ export interface ToolCall {
 
 function filesIn(input: unknown): string[] {
   const args = objectOf(input);
-  const listed = listOf(args.files).map((file) => objectOf(file).path);
+  const listed = listOf(args.files).map((file) => stringOf(file) ?? objectOf(file).path);
   return stringsOf(args.file_path, args.filePath, args.path, args.absolute_path, args.notebook_path, ...listed);
 }
 
@@ -54,10 +54,12 @@ export function outputText(value: unknown): string {
 /** How a command ended, by the shape of each host's result. Codex's does not say. */
 function outcomeOf(input: unknown, result: unknown): CommandOutcome | undefined {
   const args = objectOf(input);
-  const { stdout, interrupted, backgroundTaskId, llmContent, textResultForLlm, metadata, exitCode } = objectOf(result);
-  if (args.run_in_background || args.is_background || backgroundTaskId) return "running";
+  const { stdout, interrupted, backgroundTaskId, llmContent, textResultForLlm, metadata, exitCode, success } =
+    objectOf(result);
+  if (args.run_in_background || args.is_background || args.isBackground || backgroundTaskId) return "running";
   const status = exitCode ?? objectOf(metadata).exit;
   if (status !== undefined) return status === 0 ? "passed" : "failed";
+  if (success === false) return "failed";
   // Claude Code has another event for a failure, unless it can explain the status, as it does for `test` and `diff`.
   if (stdout !== undefined) return interrupted || objectOf(result).returnCodeInterpretation ? "failed" : "passed";
   if (llmContent !== undefined)

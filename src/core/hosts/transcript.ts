@@ -15,9 +15,11 @@ interface LineSource {
   lines(path: string, offset: number, skips?: (head: string) => boolean): Iterable<{ value: unknown; end: number }>;
   /** Returns `undefined` if there is no such transcript. */
   extent(path: string): { size: number; mtimeMs: number } | undefined;
+  isByBytes?: boolean;
 }
 
-const FILE_SOURCE: LineSource = {
+export const FILE_SOURCE: LineSource = {
+  isByBytes: true,
   lines: jsonLines,
   extent(path) {
     const stats = statIfPresent(path);
@@ -106,7 +108,7 @@ export function* readSteps(
 export function recentSteps(format: TranscriptFormat | undefined, path: string | undefined): Step[] {
   const size = transcriptExtent(format, path)?.size;
   if (!format || !path || !size) return [];
-  const offset = format.source ? 0 : Math.max(0, size - RECENT_BYTES);
+  const offset = (format.source ?? FILE_SOURCE).isByBytes ? Math.max(0, size - RECENT_BYTES) : 0;
   return [...readSteps(format, path, { offset, carry: {} })];
 }
 

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONTEXT_PATH } from "../records/layout.ts";
 import { lossyTextIfPlain } from "../store/files/read-file.ts";
+import { homeFolder } from "../store/home.ts";
 import { isUnder, pathInside, realPath } from "../store/places.ts";
 import type { Env, FileWiring, Host, Repair, WiringScope } from "./host.ts";
 
@@ -20,7 +21,35 @@ export function isWired(
   env: Env,
   scopes: readonly WiringScope[] = ["project", "user"],
 ): boolean {
-  return scopes.some((scope) => MARKS[what].test(textAt(root, host.settings(root, env)[what][scope])));
+  return scopes.some(
+    (scope) => isInSettings(host, what, root, env, scope) || (scope === "user" && hasPlugin(host, env)),
+  );
+}
+
+export function isInSettings(host: Host, what: "hooks" | "mcp", root: string, env: Env, scope: WiringScope): boolean {
+  return MARKS[what].test(textAt(root, host.settings(root, env)[what][scope]));
+}
+
+export function hasPlugin(host: Host, env: Env): boolean {
+  const sign = host.pluginSign?.(env);
+  return sign?.mark.test(lossyTextIfPlain(sign.file) ?? "") ?? false;
+}
+
+export const pluginFolder = (env: Env): string => join(homeFolder(env), "plugins");
+
+function isServerInSettings(host: Host, root: string, env: Env): boolean {
+  return (["project", "user"] as const).some((scope) => isInSettings(host, "mcp", root, env, scope));
+}
+
+/** Whether the host runs a second server beside the plugin's. Most hosts run only one of a name. */
+export function hasOtherServer(host: Host, root: string, env: Env): boolean {
+  return host.pluginToolPrefix !== undefined && isServerInSettings(host, root, env);
+}
+
+/** What the model sees before the names of memslip's tools, or `undefined` if it has none. */
+export function toolPrefixOf(host: Host, root: string, env: Env, isPlugin: boolean): string | undefined {
+  if (isServerInSettings(host, root, env)) return host.toolPrefix;
+  return isPlugin || hasPlugin(host, env) ? (host.pluginToolPrefix ?? host.toolPrefix) : undefined;
 }
 
 export function repairsDue(root: string, { path, repairs = [] }: FileWiring): Repair[] {

@@ -23,6 +23,10 @@ export interface Caller {
   by: Writer;
   /** The agent's session, if this runs inside one. */
   session?: string | undefined;
+  /** The caller's host, if the caller may not know which of its sessions this is. */
+  unsureOf?: string | undefined;
+  /** Whether this is a hook of the host's plugin. */
+  isPlugin?: boolean;
   /** Whether the process is memslip's own, rather than a program that uses the library. */
   ownsProcess?: boolean;
   /** Whether the caller reaches memory through the MCP tools. */
@@ -60,6 +64,8 @@ export interface Project {
   places: Places;
   config: Config;
   zone: Zone;
+  /** The files that were too large for a read with a deadline. Their records are left out until another indexes them. */
+  deferredFiles: Set<string>;
   nowMs(): number;
   branch(): string;
   author(): string;
@@ -119,6 +125,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
     ...setup,
     caller,
     cwd: realPath(folder),
+    deferredFiles: new Set(),
     nowMs: caller.nowMs ?? Date.now,
     branch: () => currentBranch(git),
     author: () => (author ??= userName(git, root, caller.env, `${cachePath(stateDir, clone.worktree)}.author`)),
@@ -133,8 +140,10 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         matchTimezone(cache, project.config.timezone);
         noteLinkChanges(cache, project.places.links);
         const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);
+        if (!options.deadlineMs && options.depth !== "none") project.deferredFiles.clear();
         const synced = await sync(cache, project.places, project.zone, {
           onProgress: caller.onProgress,
+          onDeferred: (path) => project.deferredFiles.add(path),
           ...options,
           ...(isReadAgain && options.depth === "none" && { depth: "folders" }),
         });
@@ -143,14 +152,15 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         reorderFutureDates(cache, nowMs);
         const isUnsure = lastSync === "unsure";
         // A file that has not been read yet may have retired any statement, so none is trusted until then.
-        const isTrusted = ({ kind }: CachedRecord): boolean => !isUnsure || !STATEMENT_KINDS.includes(kind);
+        const isTrusted = ({ kind, path }: CachedRecord): boolean =>
+          !project.deferredFiles.has(path) && (!isUnsure || !STATEMENT_KINDS.includes(kind));
         const citations = citationChecker(cache, project.places, options.deadlineMs);
         const select: Reader["select"] = (selection) =>
           selectRecords(cache, nowMs, selection).filter(isTrusted).map(citations.marked);
         return work({
           cache,
           nowMs,
-          isComplete: lastSync === "complete",
+          isComplete: lastSync === "complete" && !project.deferredFiles.size,
           inForce: () => (isUnsure ? { mark: "", list: () => "" } : inForce(cache)),
           select,
           locate: citations.locate,

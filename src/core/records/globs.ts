@@ -8,9 +8,19 @@ export interface CompiledGlob {
   pattern?: string;
 }
 
-// Matching takes time that grows as a power of the number of stars, and globs come with a clone.
+// Matching can take time that grows as a power of the number of stars, and globs come with a clone.
 const MAX_STARS = 6;
 const MAX_CHARS = 1000;
+/** Stars that alternate with braces in one name, as in `*{a,b}*{a,b}*{a,b}*`. */
+const STARS_BETWEEN_BRACES = /(?:\}[^/*}]*\*[^/}]*){3}/;
+/** In picomatch's expression: a star, and the text between it and the name's next star. */
+const INNER_STAR = /\[\^\/\]\*\?((?:\\[^/]|\[\^\/\](?!\*)|[^\\()[\]|/*?^$])+)(?=\[\^\/\]\*\?)/g;
+const NOT_TOO_DEEP = "^(?!(?:[^/]*/){32})";
+
+/** A star with another after it need try only the first place at which its text fits. */
+function withoutBacktracking(source: string): string {
+  return source.replace(INNER_STAR, "(?:(?!$1)[^/])*$1");
+}
 
 /**
  * As in .gitignore, a glob with no slash matches at any depth and a folder covers what is in it.
@@ -23,10 +33,11 @@ export function compileGlob(written: string): CompiledGlob {
   const magic = glob.search(/[*?{]/);
   if (magic < 0) return { base: glob };
   const base = glob.slice(0, Math.max(0, glob.lastIndexOf("/", magic)));
-  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_STARS) return { base };
+  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_STARS || STARS_BETWEEN_BRACES.test(glob)) return { base };
   const escaped = (written.includes("/") ? glob : `**/${glob}`).replace(/[[\]()]/g, "\\$&");
   const sourceOf = (each: string): string =>
-    picomatch.makeRe(each, { dot: true, noextglob: true, nonegate: true, windows: false }).source;
+    (glob.split("**").length > 3 ? NOT_TOO_DEEP : "") +
+    withoutBacktracking(picomatch.makeRe(each, { dot: true, noextglob: true, nonegate: true, windows: false }).source);
   // `src/*` means the entries of src, and no deeper.
   const isDeep = glob !== whole || !glob.endsWith("*");
   return { base, pattern: isDeep ? `${sourceOf(escaped)}|${sourceOf(`${escaped}/**`)}` : sourceOf(escaped) };

@@ -1,6 +1,15 @@
 // Compiling the bundle would cost a hook more than its work does. So V8's bytecode for the functions that have run is
 // kept: beside the bundle, or in the person's folder where that cannot be written.
-import { accessSync, constants, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 import { removeFile } from "./files/write-file.ts";
@@ -61,23 +70,31 @@ function writePack(path: string, { build, uses, code }: BytecodeBundle): void {
   }
 }
 
-/** Runs the CommonJS files of one folder. `keep` saves their bytecode, if this use or one of the files is new to it. */
+/**
+ * Runs the CommonJS files of one folder. `keep` saves their bytecode, if this use or one of the files is new to it.
+ * `readAll` reads them now, so that a long-lived process never mixes two versions after an upgrade.
+ */
 export function bytecodeLoader(
   folder: string,
   name: string,
   nodeRequire: Require,
-): { load: Require; keep: (use: string) => void } {
+): { load: Require; keep: (use: string) => void; readAll: () => void } {
   const path = packPath(folder, name);
   const { size, ctimeMs } = statSync(`${folder}/main.cjs`);
   const build = `${size} ${ctimeMs}`;
   const pack = (path && readPack(path, build)) || { build, uses: [] as string[], code: new Map<string, Buffer>() };
   const loaded = new Map<string, { exports: unknown; script: Script }>();
+  const sources = new Map<string, Buffer>();
+  const readAll = (): void => {
+    for (const file of readdirSync(folder).filter((each) => each.endsWith(".cjs")))
+      sources.set(`./${file}`, readFileSync(join(folder, file)));
+  };
   const load: Require = (file) => {
     if (!file.startsWith("./")) return process.getBuiltinModule(file) ?? nodeRequire(file);
     const known = loaded.get(file);
     if (known) return known.exports;
     const filename = folder + file.slice(1);
-    const source = `(function (exports, require, module, __filename) {${readFileSync(filename, "utf8")}\n})`;
+    const source = `(function (exports, require, module, __filename) {${sources.get(file) ?? readFileSync(filename, "utf8")}\n})`;
     const module = { exports: {}, script: new Script(source, { filename, cachedData: pack.code.get(file) }) };
     loaded.set(file, module);
     module.script.runInThisContext()(module.exports, load, module, filename);
@@ -88,5 +105,5 @@ export function bytecodeLoader(
     for (const [file, { script }] of loaded) pack.code.set(file, script.createCachedData());
     writePack(path, { ...pack, uses: [...new Set([...pack.uses, use])] });
   };
-  return { load, keep };
+  return { load, keep, readAll };
 }

@@ -1,4 +1,14 @@
-import { closeSync, lstatSync, openSync, statSync, truncateSync, utimesSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MemoryError } from "../records/memory-error.ts";
@@ -37,8 +47,10 @@ async function acquire(path: string, waitMs: number, waitsInQueue: boolean): Pro
   let deadline = Date.now() + waitMs;
   try {
     if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) removeFile(path);
-    // On a read-only file SQLite's lock succeeds and locks nothing, so prove that it can be written.
-    closeSync(openSync(path, "a"));
+    // On a read-only file SQLite's lock succeeds and locks nothing, so prove that it can be written. A file that is
+    // there is not opened for that, since closing it would end the lock of another thread.
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+    else closeSync(openSync(path, "a"));
     for (let tries = 1; ; tries++) {
       const lock = tryLock(path);
       if (lock) return lock;

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, truncateSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, statSync, truncateSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { codeOf, MemoryError, messageOf } from "../records/memory-error.ts";
+import { statIfPresent } from "./files/read-file.ts";
 import { removeFile } from "./files/write-file.ts";
 
 export const IN_MEMORY = ":memory:";
@@ -56,6 +57,70 @@ function loadDriver(): Driver {
   }
 }
 
+/** A server loads the driver at its start, since an upgrade may take the driver's files away. */
+export function loadSqlite(): void {
+  try {
+    driver ??= loadDriver();
+  } catch {
+    // The first use reports it.
+  }
+}
+
+interface OpenConnection {
+  connection: Connection;
+  statements: Map<string, Statement>;
+}
+
+const MAX_STATEMENTS = 500;
+
+/** Connections that wait for their next use, by path, each with its file's state when it was put aside. */
+let idle: Map<string, OpenConnection & { stamp: string | undefined }> | undefined;
+
+/** From now on, a database that is closed is used again, as long as nothing else touches its file. */
+export function keepConnections(): void {
+  idle ??= new Map();
+}
+
+function stampOf(path: string): string | undefined {
+  const stats = statIfPresent(path);
+  return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+}
+
+function closeIdle(path: string): void {
+  idle?.get(path)?.connection.close();
+  idle?.delete(path);
+}
+
+function takeIdle(path: string): OpenConnection | undefined {
+  const kept = idle?.get(path);
+  if (kept && kept.stamp !== stampOf(path)) closeIdle(path);
+  const open = idle?.get(path);
+  idle?.delete(path);
+  return open;
+}
+
+function putAside(path: string, open: OpenConnection): void {
+  const stamp = idle && path !== IN_MEMORY && open.statements.size < MAX_STATEMENTS && stampOf(path);
+  closeIdle(path);
+  if (stamp) idle?.set(path, { ...open, stamp });
+  else open.connection.close();
+}
+
+const readers = new Map<string, number>();
+
+/** The file is left open, because closing any handle of it ends the locks that this process's other threads hold. */
+export function databaseBytes(path: string): Buffer {
+  const { ino, size } = statSync(path);
+  const known = readers.get(path);
+  const isCurrent = known !== undefined && fstatSync(known).ino === ino;
+  if (known !== undefined && !isCurrent) closeSync(known);
+  if (!isCurrent) readers.delete(path);
+  const descriptor = readers.get(path) ?? openSync(path, "r");
+  readers.set(path, descriptor);
+  const bytes = Buffer.allocUnsafe(size);
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, size, 0));
+}
+
 export type Fault = "busy" | "corrupt" | "unusable";
 
 const CORRUPT =
@@ -82,6 +147,7 @@ export function faultOf(error: unknown, path: string): Fault | undefined {
 
 /** Windows deletes no file that any process has open. It is emptied instead, which SQLite takes for a new database. */
 export function removeDatabaseFile(path: string): void {
+  closeIdle(path);
   try {
     removeFile(path, false);
   } catch (error) {
@@ -107,13 +173,15 @@ export function openDatabase(path: string, busyMs: number): Database {
       throw error;
     }
   };
-  const connection = guarded(() => {
-    if (path !== IN_MEMORY && !existsSync(path)) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    return new Connection(path);
-  });
+  const open =
+    takeIdle(path) ??
+    guarded(() => {
+      if (path !== IN_MEMORY && !existsSync(path)) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      return { connection: new Connection(path), statements: new Map<string, Statement>() };
+    });
+  const { connection, statements } = open;
   const exec = (sql: string): void => guarded(() => connection.exec(sql));
   exec(`PRAGMA busy_timeout = ${busyMs}`);
-  const statements = new Map<string, Statement>();
   const prepare = (sql: string): Statement => {
     const statement = statements.get(sql) ?? connection.prepare(sql);
     statements.set(sql, statement);
@@ -144,6 +212,6 @@ export function openDatabase(path: string, busyMs: number): Database {
         throw error;
       }
     },
-    close: () => connection.close(),
+    close: () => putAside(path, open),
   };
 }

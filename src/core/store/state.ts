@@ -1,7 +1,7 @@
-import { copyFileSync, existsSync, renameSync } from "node:fs";
+import { copyFileSync, existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type GenericSchema, is } from "valibot";
-import { type Database, faultOf, IN_MEMORY, openDatabase, removeDatabaseFile } from "./sqlite.ts";
+import { type Database, databaseBytes, faultOf, IN_MEMORY, openDatabase, removeDatabaseFile } from "./sqlite.ts";
 
 export const STATE_FILE = "state.db";
 
@@ -167,8 +167,7 @@ export function readValue<Value>(state: State, table: Table, row: Row, shape: Ge
 function dropDamagedRows(state: State, onDamage: (keptAt: string) => void): void {
   const keptAt = `${state.path}.damaged`;
   try {
-    // The copy is made before the transaction, because closing any handle of a file ends this process's locks on it.
-    copyFileSync(state.path, keptAt);
+    writeFileSync(keptAt, databaseBytes(state.path), { mode: 0o600 });
     state.transaction(() => {
       for (const { table, id, value } of damagedRows.get(state) ?? [])
         state.run(`DELETE FROM ${table} WHERE rowid = ? AND value = ?`, id, value);

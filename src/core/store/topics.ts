@@ -103,7 +103,11 @@ const sessionShape = object({
   warnedOfLog: optional(string()),
   leftOutLog: optional(string()),
   /** The latest hook inputs, where a host may deliver each one twice. */
-  heard: optional(array(object({ digest: string(), atMs: number() }))),
+  heard: optional(array(object({ digest: string(), atMs: number(), isPlugin: optional(boolean()) }))),
+  /** When it was forked from a session whose chat is kept already. */
+  forkedMs: optional(number()),
+  /** Whether a person is watching, as the latest hook that was told said. */
+  isAttended: optional(boolean()),
   /** Hashes of the explicit instructions in the latest prompt, which "forget that" would take back. */
   latestNoted: optional(strings),
   /** Hashes of the person's messages that the summary of a compaction under way quotes. */

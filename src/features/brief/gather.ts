@@ -2,7 +2,7 @@
 
 import type { Budget } from "../../core/budget/fit.ts";
 import type { Host } from "../../core/hosts/host.ts";
-import { contextLoadedBy, isWired } from "../../core/hosts/wired.ts";
+import { contextLoadedBy, toolPrefixOf } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
@@ -105,7 +105,7 @@ export function gatherBrief(
   { session, host }: { session?: string; host?: Host | undefined },
 ): BriefInput {
   const { root } = project.places;
-  const hostTools = host && isWired(host, "mcp", root, project.caller.env) ? host.toolPrefix : undefined;
+  const hostTools = host && toolPrefixOf(host, root, project.caller.env, project.caller.isPlugin ?? false);
   const rules: Filter = { kinds: ["rule"], liveAtMs: reader.nowMs };
   const records = gatherRecords(project, reader, budgetTokens);
   const { handoff: chosen, tasks } = records;

@@ -1,4 +1,4 @@
-import { HOSTS } from "../../core/hosts/hosts.ts";
+import { HOSTS, hostOf } from "../../core/hosts/hosts.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
@@ -21,11 +21,12 @@ import { workspaceOf } from "../sessions/transcripts.ts";
 import type { SessionStatus, Status } from "./api.ts";
 import { evidenceOf, findSession } from "./find-session.ts";
 import { signsIn } from "./signs.ts";
+import { unansweredHooks } from "./unanswered.ts";
 
-function sessionStatus(key: string, meter: Meter): SessionStatus {
+function sessionStatus({ places, caller }: Project, key: string, meter: Meter): SessionStatus {
   const [host = "", ...id] = key.split(":");
   const { tokens, windowTokens, isAssumed } = fullnessOf(meter);
-  const reason = reasonToStartFresh(meter);
+  const reason = reasonToStartFresh(meter, hostOf(key)?.compactsAt?.(places.root, caller.env));
   return {
     id: id.join(":"),
     host,
@@ -93,12 +94,13 @@ export async function status(project: Project): Promise<Status> {
   const found = findSession(workspace, {});
   const history = found && evidenceOf(workspace, found).history;
   const meter = history?.meter ?? (found?.hooked && meterOf(found.hooked));
-  const session = found && meter ? sessionStatus(found.key, meter) : null;
+  const session = found && meter ? sessionStatus(project, found.key, meter) : null;
   session?.notes.push(...signsIn(history?.prompts ?? []));
   const { places, caller } = project;
   const problems = [
     await sharingProblems(project),
     await harmfulWiring(places.root, caller.env),
+    found ? unansweredHooks(project, found) : [],
     store.problems,
   ].flat();
   const notes = [separationNotice(places) ?? []].flat();
@@ -117,5 +119,5 @@ export async function quickStatus(
     .withState((state) => sessions.latest(state, 30, project.nowMs()))
     .filter(({ value }) => value.worktree === project.places.worktree);
   const entry = here.find(({ key }) => key === project.caller.session) ?? here[0];
-  return { ...store, session: entry ? sessionStatus(entry.key, meterOf(entry.value)) : null };
+  return { ...store, session: entry ? sessionStatus(project, entry.key, meterOf(entry.value)) : null };
 }

@@ -1,7 +1,7 @@
 // Tries a guard that has just been saved on the project's files and on recent sessions, so that a wrong one shows at once.
 
 import { fewOf } from "../../core/budget/entries.ts";
-import { SHELL_UNWATCHED } from "../../core/hosts/file-wirings.ts";
+import { OLD_HOOKS } from "../../core/hosts/file-wirings.ts";
 import { HOSTS, hostOf } from "../../core/hosts/hosts.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import { readSteps, type TranscriptFormat, transcriptExtent } from "../../core/hosts/transcript.ts";
@@ -130,7 +130,7 @@ async function wiringHints({ places: { root }, caller }: Project): Promise<Hint[
   return (["project", "user"] as const).flatMap((scope) => {
     const paths = wirings
       .flatMap((wiring) => wiring.files(scope, root, caller.env))
-      .filter((file) => repairsDue(root, file).some(({ harm }) => harm === SHELL_UNWATCHED.harm))
+      .filter((file) => repairsDue(root, file).some(({ harm }) => harm === OLD_HOOKS))
       .map(({ path }) => path);
     if (!paths.length) return [];
     const action = { operation: "init", input: { user: scope === "user" } } as const;

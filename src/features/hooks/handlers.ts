@@ -11,6 +11,7 @@ import { announceDecisions } from "../save/other-worktrees.ts";
 import { noteEdits } from "../save/unlogged-files.ts";
 import { recall } from "../search/recall/recall.ts";
 import { withFiles } from "../sessions/digest.ts";
+import { fullnessOf } from "../sessions/meter.ts";
 import { renewLeases } from "../tasks/leases.ts";
 import { holdRejectedPackages, recallForCommand } from "./actions.ts";
 import { markAgentWrites } from "./agent-writes.ts";
@@ -148,18 +149,28 @@ function onStop(turn: HookTurnAt<"stop">, { isTranscriptRead, guarding }: Handle
   if (isTranscriptRead) suggestFreshSession(turn);
 }
 
-/** Some hosts have no event for a session's start or its compaction, so the brief goes with the next event. */
+/** Whether the host will compact before its next request, which this event's text is part of. */
+function isAboutToCompact({ host, project, session: { meter, compactions }, event }: HookTurn): boolean {
+  if (event.isMute || compactions > meter.compactions || !meter.tokens) return false;
+  const share = host.compactsAt?.(project.places.root, project.caller.env);
+  return share !== undefined && meter.tokens >= share * fullnessOf(meter).windowTokens;
+}
+
+/** Some hosts have no event for a session's start or its compaction, so the brief goes with the nearest event. */
 function sendLateBrief(turn: HookTurn): void {
   const { session, window } = turn;
-  const wasCompacted = session.meter.compactions > session.compactions;
-  if (!wasCompacted && !turn.isNewWindow) return;
-  if (wasCompacted) {
-    session.compactions = session.meter.compactions;
+  const isForeseen = isAboutToCompact(turn);
+  const isCompacted = isForeseen || session.meter.compactions > session.compactions;
+  if (!isCompacted && !turn.isNewWindow) return;
+  if (isCompacted) {
+    session.compactions = session.meter.compactions + Number(isForeseen);
     window.records = {};
     window.passedOver = {};
     turn.texts = [];
   }
-  sendBrief(turn, wasCompacted ? "compaction" : "new");
+  sendBrief(turn, isCompacted ? "compaction" : "new");
+  // Which of the person's messages the summary loses is known only afterwards.
+  if (isForeseen) session.wordsOwed = 1;
 }
 
 function isAt<Type extends HostEvent["type"]>(turn: HookTurn, type: Type): turn is HookTurnAt<Type> {

@@ -61,8 +61,9 @@ export function remindOfRules(turn: HookTurn): void {
   if (rules.records.length || instructions.length) send(turn, assembleReminder({ rules, instructions }, budget));
 }
 
-export function suggestFreshSession({ session, notices }: HookTurn): void {
-  const reason = session.isAdvised ? undefined : reasonToStartFresh(meterOf(session));
+export function suggestFreshSession({ session, notices, host, project }: HookTurn): void {
+  if (session.isAdvised) return;
+  const reason = reasonToStartFresh(meterOf(session), host.compactsAt?.(project.places.root, project.caller.env));
   if (!reason) return;
   session.isAdvised = true;
   notices.push(`${reason} ${START_FRESH}`);

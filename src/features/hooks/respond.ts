@@ -19,7 +19,9 @@ import { readerFor } from "../brief/imported-rules.ts";
 import { saveEvents } from "../guards/events.ts";
 import type { ShellLine } from "../guards/shell/line.ts";
 import { syncLessons } from "../search/history/sync.ts";
+import { parentOfFork } from "../sessions/forks.ts";
 import { newSession } from "../sessions/session-state.ts";
+import { noteEvent } from "./duplicates.ts";
 import { verdictOnCall } from "./guarding/before-call.ts";
 import { startGuarding } from "./guarding/watch.ts";
 import { handleEvent } from "./handlers.ts";
@@ -32,8 +34,6 @@ import { afterStop, beforeStart, followBranches } from "./upkeep.ts";
 const INDEXING_MS = { files: 900, folders: 500 };
 /** The time allowed for reading the commits that are new since the last hook. */
 const HISTORY_MS = 250;
-/** The same input arriving twice within this time is one event. */
-const DUPLICATE_MS = 5000;
 const PROMPT_END_CHARS = 20_000;
 
 /** Thrown to roll back a turn that quoted files which have been edited since they were indexed. */
@@ -50,7 +50,6 @@ interface TurnInput {
   project: Project;
   host: Host;
   event: HostEvent;
-  inputDigest: string | undefined;
   findings: PromptFindings | undefined;
   shellLine: ShellLine | undefined;
   hasLessons: boolean;
@@ -68,10 +67,14 @@ function beginTurn(input: TurnInput, reader: Reader, state: State): HookTurn {
     branch: project.branch(),
     folder: event.folders[0] ?? project.places.root,
   };
-  const session = { ...(sessions.get(state, key) ?? newSession(place, reader.nowMs)), ...place };
+  const stored = sessions.get(state, key);
+  const parent = stored ? undefined : parentOfFork(state, host, event, place.worktree, reader.nowMs);
+  const session = { ...(stored ?? newSession(place, reader.nowMs)), ...place };
+  if (parent) session.forkedMs = reader.nowMs;
   if (!event.agent) session.transcript = event.transcript ?? session.transcript;
+  session.isAttended = event.attended ?? session.isAttended;
   const startsEmpty = event.type === "start" && event.source !== "resume";
-  const storedWindow = startsEmpty ? undefined : windows.get(state, windowKey(key, event));
+  const storedWindow = startsEmpty ? undefined : windows.get(state, windowKey(parent ?? key, event));
   const window = storedWindow ?? { records: {}, passedOver: {} };
   return {
     project,
@@ -98,17 +101,6 @@ function beginTurn(input: TurnInput, reader: Reader, state: State): HookTurn {
 /** The main agent and each subagent have a window of their own. */
 function windowKey(session: string, event: HostEvent): string {
   return `${session}/${event.agent ?? ""}`;
-}
-
-/** Notes an input in the session, and tells whether it is the second copy of one that was just answered. */
-function noteInput({ session, reader }: HookTurn, inputDigest: string): "first" | "duplicate" {
-  const recent = session.heard?.filter(({ atMs }) => Math.abs(reader.nowMs - atMs) < DUPLICATE_MS) ?? [];
-  if (recent.some(({ digest }) => digest === inputDigest)) {
-    session.heard = recent.filter(({ digest }) => digest !== inputDigest);
-    return "duplicate";
-  }
-  session.heard = [...recent, { digest: inputDigest, atMs: reader.nowMs }];
-  return "first";
 }
 
 /**
@@ -157,9 +149,10 @@ function takeTurn(
   if (!isKept && input.event.type !== "start" && input.event.type !== "subagent")
     return onlyGuards(turn) ?? { notices: [] };
   const isSecond = input.event.type === "start" && input.event.isSecond;
-  if (input.inputDigest && noteInput(turn, `${input.inputDigest}${isSecond ? "+" : ""}`) === "duplicate") {
+  const heard = noteEvent(turn);
+  if (heard !== "first") {
     sessions.update(state, turn.sessionKey, turn.session);
-    return onlyGuards(turn);
+    return heard === "repeat" ? onlyGuards(turn) : undefined;
   }
   if (isSecond) {
     sendWordsAlone(turn);
@@ -203,8 +196,7 @@ async function readLostWords(project: Project, host: Host, key: string, event: H
   return (turn, brief, budget) => assembleOwnWords(turn, said, brief, budget);
 }
 
-/** `inputDigest` identifies the hook's input. It is given where the host may run the hook twice for one event. */
-export async function respond(project: Project, host: Host, given: HostEvent, inputDigest?: string): Promise<Reply> {
+export async function respond(project: Project, host: Host, given: HostEvent): Promise<Reply> {
   const event =
     given.type === "prompt" ? { ...given, text: typedText(shortenPrompt(given.text, PROMPT_END_CHARS)) } : given;
   const key = sessionKey(host, event.session);
@@ -234,7 +226,7 @@ export async function respond(project: Project, host: Host, given: HostEvent, in
       return project.withState((state, isKept) => {
         const checksQuoted = !checksAllFiles && !staleFiles;
         return takeTurn(
-          { project, host, event, inputDigest, findings, shellLine, hasLessons, lostWords, checksQuoted },
+          { project, host, event, findings, shellLine, hasLessons, lostWords, checksQuoted },
           reader,
           state,
           isKept,

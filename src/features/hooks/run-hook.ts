@@ -1,46 +1,47 @@
 // Runs one hook: reads the host's input, opens the project, gets a reply (respond.ts) and writes it in the host's format.
 // A failure never reaches the agent as an error. It becomes a notice for the person, shown once in a session.
 
-import { dirname, sep } from "node:path";
 import type { Env, Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import { senderOf, sessionKey } from "../../core/hosts/hosts.ts";
+import { installedBin } from "../../core/hosts/own-install.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import { takeNotices } from "../../core/project/notices.ts";
 import { openProject, type Project } from "../../core/project/project.ts";
 import { requireText } from "../../core/records/encoding.ts";
-import { derivedId } from "../../core/records/hash.ts";
 import { clip, printable } from "../../core/records/lines.ts";
+import type { Payload } from "../../core/records/loose-json.ts";
 import { objectOf } from "../../core/records/loose-json.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import { clonePlaces, findRoot } from "../../core/store/places.ts";
 import { type State, stateKeeper } from "../../core/store/state.ts";
 import { shownNotices } from "../../core/store/topics.ts";
-import { claimRun } from "../learn/due.ts";
+import type { Chore } from "./chores.ts";
+import { claimChore } from "./chores.ts";
 import { respond } from "./respond.ts";
 
 export interface HookCall {
   host: Host;
   /** The event's name, for hosts whose input does not give it. */
   eventName: string | undefined;
-  input: string | Uint8Array;
+  input: string | Uint8Array | Payload;
   env: Env;
   cwd: string;
-  /** The path by which this program was started. */
-  program: string;
+  isPlugin?: boolean;
+  /** Set if a server answers, which is not told whether a person is watching. */
+  isServed?: boolean;
   nowMs?: () => number;
 }
 
 interface HookResult {
   output: string;
   event?: HostEvent | undefined;
-  /** The project in which to start a synthesis, once the output is written. */
-  synthesisRoot?: string | undefined;
+  /** To be started once the output is written. */
+  chore?: Chore | undefined;
 }
 
 interface HookInput {
   /** The host that really sent the input. Some hosts also run the hooks that were set up for Claude Code. */
   host: Host;
-  text: string;
   event?: HostEvent | undefined;
   /** Why the input could not be read, as a notice for the person. */
   problem?: string;
@@ -48,20 +49,27 @@ interface HookInput {
 
 const MAX_NOTICES = 4;
 const MAX_NOTICE_CHARS = 600;
-const DIGESTED_CHARS = 20_000;
 /** How long a hook waits for another process's lock. */
 const LOCK_WAIT_MS = 350;
 
-function readInput({ host: wiredHost, input, env, eventName }: HookCall): HookInput {
+function payloadOf(input: HookCall["input"]): Payload | undefined {
+  if (typeof input !== "string" && !(input instanceof Uint8Array)) return input;
+  const text = (typeof input === "string" ? input : requireText(input, "its input")).trim();
+  return text ? objectOf(JSON.parse(text)) : undefined;
+}
+
+function readInput({ host: wiredHost, input, env, eventName, isServed }: HookCall): HookInput {
   let host = wiredHost;
   try {
-    const text = typeof input === "string" ? input : requireText(input, "its input");
-    const payload = objectOf(JSON.parse(text.trim()));
+    const payload = payloadOf(input);
+    if (!payload) return { host };
     host = senderOf(wiredHost, payload, env);
-    return { host, text, event: host.readEvent(payload, env, eventName) };
+    const event = host.readEvent(payload, env, eventName);
+    if (event && isServed) event.attended = undefined;
+    return { host, event };
   } catch (error) {
     const cause = error instanceof SyntaxError ? "its input was not JSON" : messageOf(error).replace(/\.$/, "");
-    return { host, text: "", problem: `A hook was ignored because ${cause}.` };
+    return { host, problem: `A hook was ignored because ${cause}.` };
   }
 }
 
@@ -73,10 +81,11 @@ function findFirstRoot(folders: readonly string[]): string | undefined {
   return undefined;
 }
 
-/** A hook that is set up for both the user and the project may run twice. The digest lets the second run be recognised. */
-function digestIfWiredTwice({ host, text }: HookInput, root: string, env: Env): string | undefined {
-  const isWiredTwice = isWired(host, "hooks", root, env, ["user"]) && isWired(host, "hooks", root, env, ["project"]);
-  return isWiredTwice ? derivedId(text.slice(0, DIGESTED_CHARS).replace(/"timestamp":[^,}]*/, "")) : undefined;
+async function afterStart({ host, env, isPlugin }: HookCall, root: string): Promise<void> {
+  // Where memslip is only a dependency of the project, the agent's shell would not find it.
+  const bin = host.extendPath && installedBin(root);
+  if (bin) host.extendPath?.(bin, env);
+  if (isPlugin) await (await import("../setup/plugin-upgrade.ts")).followUpgrade(env);
 }
 
 function failureNotice(error: unknown): string {
@@ -129,18 +138,18 @@ function formatReply({ host, event }: HookInput, { context, refusal, question, n
 }
 
 export async function runHook(call: HookCall): Promise<HookResult> {
-  const { env, cwd, program, nowMs } = call;
+  const { env, cwd, isPlugin = false, nowMs } = call;
   const input = readInput(call);
   const { host, event } = input;
   if (!event && !input.problem) return { output: "" };
   const root = findFirstRoot(event?.folders.length ? event.folders : [cwd]);
   if (!root) return { output: "" };
   // A host that also runs Claude Code's hooks is answered through them only if it has no hooks of its own.
-  if (host !== call.host && isWired(host, "hooks", root, env)) return { output: "" };
+  if (host !== call.host && call.host.name === "claude" && isWired(host, "hooks", root, env)) return { output: "" };
 
   const problems = input.problem ? [input.problem] : [];
   let project: Project | undefined;
-  let synthesisRoot: string | undefined;
+  let chore: Chore | undefined;
   let reply: Reply = { notices: [] };
   try {
     project = await openProject(root, {
@@ -148,15 +157,14 @@ export async function runHook(call: HookCall): Promise<HookResult> {
       by: "agent",
       session: event ? sessionKey(host, event.session) : "",
       ownsProcess: true,
+      isPlugin,
       patienceMs: LOCK_WAIT_MS,
       onWarning: ({ path, message, fix }) => problems.push(`${path}: ${message} ${fix}`),
       ...(nowMs && { nowMs }),
     });
-    if (event) reply = await respond(project, host, event, digestIfWiredTwice(input, root, env));
-    if ((event?.type === "start" || event?.type === "stop") && (await claimRun(project))) synthesisRoot = root;
-    // Where memslip is only a dependency of the project, the agent's shell would not find it.
-    if (event?.type === "start" && program.includes(`${sep}node_modules${sep}.bin${sep}`))
-      host.extendPath?.(dirname(program), env);
+    if (event) reply = await respond(project, host, event);
+    if (event) chore = await claimChore(project, call, event);
+    if (event?.type === "start") await afterStart({ ...call, host }, root);
   } catch (error) {
     problems.push(failureNotice(error));
   }
@@ -164,5 +172,5 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   const places = project?.places ?? clonePlaces(root, env);
   const notices = [...reply.notices, ...collectNotices(input, project, places, problems)];
   await project?.close();
-  return { output: formatReply(input, { ...reply, notices }), event, synthesisRoot };
+  return { output: formatReply(input, { ...reply, notices }), event, chore };
 }

@@ -77,8 +77,8 @@ export function carriesText({ type }: HostEvent): boolean {
 }
 
 /** Whether a person is watching the session. Some hosts say so in each event, and some only in the transcript. */
-export function isAttended({ event, session }: HookTurn): boolean {
-  return event.attended ?? session.cursor.carry.isAttended === true;
+export function isAttended({ session }: HookTurn): boolean {
+  return session.isAttended ?? session.cursor.carry.isAttended === true;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Decides which files an import takes, and whether each is private and can be linked.
 
 import { readdirSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fewOf } from "../../core/budget/entries.ts";
 import { IMPORTERS } from "../../core/formats/importers.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
@@ -111,9 +111,9 @@ function sourcesInFolder(project: Project, group: string, isKept: IsKept): Sourc
 }
 
 function builtInMemory({ places, caller }: Project): string[] {
-  return HOSTS.flatMap(
-    (host) => host.memoryFolder?.(places.git ? dirname(places.git.commonDir) : places.root, caller.env) ?? [],
-  ).map((folder) => withSlashes(realPath(folder)));
+  return HOSTS.flatMap((host) => host.memoryFolder?.(places, caller.env) ?? []).map((folder) =>
+    withSlashes(realPath(folder)),
+  );
 }
 
 function outsideSources(project: Project, given: string, written: string): SourceFile[] {

@@ -34,16 +34,3 @@ export async function claimRun(project: Project): Promise<boolean> {
     })
   );
 }
-
-/** `program` is memslip's command. The process shares no stream with this one, or a host would wait for it. */
-export function startRun(program: string, root: string): void {
-  const { spawn } = process.getBuiltinModule("node:child_process");
-  spawn(process.execPath, [program, "synthesize", "--unasked"], {
-    cwd: root,
-    detached: true,
-    stdio: "ignore",
-    windowsHide: true,
-  })
-    .on("error", () => undefined)
-    .unref();
-}

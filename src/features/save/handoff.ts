@@ -14,6 +14,7 @@ import {
 } from "../../core/records/sections.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import { isIdentical, normalised } from "../../core/text/compare.ts";
+import { callingSession } from "../sessions/calling-session.ts";
 import type { HandoffInput } from "./api.ts";
 import { HANDOFF_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
@@ -45,7 +46,7 @@ export function handoff(project: Project, input: HandoffInput): Promise<Written>
     const sections = mergeSections(HANDOFF_SECTIONS, clean.text ?? "", "now", clean);
     const body = renderSections(HANDOFF_SECTIONS, sections);
     const labels = labelFields(project, clean);
-    const { session } = project.caller;
+    const session = project.withState((state) => callingSession(project, state));
     const branch = project.branch();
     const author = project.author();
     const mine = { kinds: ["handoff"], scope: "shared", liveAtMs: reader.nowMs, branch, author, limit: 1 } as const;

@@ -94,8 +94,10 @@ export function workUnderWay(project: Project, state: State): Map<string, number
   const ignored = new Set(standing.length ? unshareable(project.places, standing) : []);
   const changedMs = (file: string): number =>
     Math.max(edited.get(file) ?? 0, statIfPresent(join(root, file))?.mtimeMs ?? 0);
+  const onThisBranch = edits.filter(({ value }) => String(value).startsWith(`${project.branch()} `));
+  const editedHere = new Map(onThisBranch.map(({ file, atMs }) => [file, atMs]));
   const work = new Map(
-    [...committedWork(project, edited)].map(([file, atMs]) => [file, Math.min(atMs, changedMs(file))]),
+    [...committedWork(project, editedHere)].map(([file, atMs]) => [file, Math.min(atMs, changedMs(file))]),
   );
   const uncommitted = changesSince(git, root, "HEAD")?.map(({ path }) => path) ?? [];
   for (const file of [...standing.filter((each) => !ignored.has(each)), ...uncommitted])

@@ -70,11 +70,11 @@ export function percent(share: number): string {
 }
 
 /** Why a fresh session would now do better, if it would. */
-export function reasonToStartFresh(meter: Meter): string | undefined {
+export function reasonToStartFresh(meter: Meter, compactsAt = 1): string | undefined {
   const { share } = fullnessOf(meter);
   if (meter.compactions >= 2)
     return `This session has been compacted ${meter.compactions} times, and each time loses detail.`;
-  if (share >= 0.7) return `The window is ${percent(share)} full, so a compaction is near.`;
+  if (share >= 0.7 * compactsAt) return `The window is ${percent(share)} full, so a compaction is near.`;
   return meter.messages > 50 ? "This session is past 50 messages, so the early ones carry little weight." : undefined;
 }
 

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
-import { join, sep } from "node:path";
-import { foldersWith, isInUse } from "../../core/hosts/detect.ts";
-import type { Env, Host, Wiring, WiringOptions, WiringScope } from "../../core/hosts/host.ts";
+import { join } from "node:path";
+import { isInUse } from "../../core/hosts/detect.ts";
+import type { Env, FileWiring, Host, Wiring, WiringOptions, WiringScope } from "../../core/hosts/host.ts";
 import { HOSTS, hostNamed } from "../../core/hosts/hosts.ts";
 import { instructionBlock } from "../../core/hosts/instruction-block.ts";
 import { allInstructionFiles, chooseInstructionFiles } from "../../core/hosts/instruction-files.ts";
 import { setValue } from "../../core/hosts/json-edits.ts";
-import { isWired } from "../../core/hosts/wired.ts";
+import { ownBin } from "../../core/hosts/own-install.ts";
+import { hasPlugin, isWired } from "../../core/hosts/wired.ts";
 import { type Caller, openProject } from "../../core/project/project.ts";
 import { readFresh } from "../../core/project/read.ts";
 import type { Config } from "../../core/records/config.ts";
@@ -23,13 +24,15 @@ import { knownTimezone, systemTimezone } from "../../core/store/zone.ts";
 import { ignoreFileChange } from "../check/ignore-rules.ts";
 import { sharingProblems } from "../check/sharing.ts";
 import { syncCommits } from "../search/history/sync.ts";
+import { installPlugins, uninstallPlugins } from "./plugin.ts";
 import { type Repairs, removeHidingFile, repairSettings, restoreLinks } from "./repair.ts";
 import { owningRoot } from "./root.ts";
 import { scaffold } from "./scaffold.ts";
 import { selfCheck } from "./self-check.ts";
-import { type FileOutcome, type Outcomes, unwireFiles, wireFiles } from "./wire.ts";
+import { skillFiles } from "./skills.ts";
+import { type FileOutcome, type Outcomes, onlyChanges, unwireFiles, wireFiles } from "./wire.ts";
 
-const LOCAL_PROGRAM = "node_modules/memslip/dist/bin/memslip.cjs";
+const SHARED_SKILLS = ".agents/skills";
 
 export interface InitOptions {
   hosts: readonly string[];
@@ -48,7 +51,14 @@ export interface InitResult extends Outcomes {
   timezone: string | null;
   /** What the person should know, although nothing failed. */
   notes: Problem[];
-  hosts: { name: string; title: string; selfCheck: "passed" | "failed" | "no hooks"; nextStep: string }[];
+  hosts: {
+    name: string;
+    title: string;
+    selfCheck: "passed" | "failed" | "no hooks";
+    nextStep: string;
+    /** Set if the host takes a plugin, and this person has not installed it. */
+    lacksPlugin: boolean;
+  }[];
 }
 
 const rootFor = (folder: string, env: Env): string => owningRoot(folder, env) ?? realPath(folder);
@@ -69,10 +79,10 @@ function refuseAbsentProject(folder: string, root: string): void {
 }
 
 function wiredHosts(scope: WiringScope, root: string, env: Env): Host[] {
-  // Hosts can share an MCP file, so that file shows that a host is wired only if the host has no hooks.
-  return HOSTS.filter((host) =>
-    isWired(host, host.settings(root, env).hooks[scope] ? "hooks" : "mcp", root, env, [scope]),
-  );
+  // Copilot shares a project's MCP file with Claude Code, so that shows nothing of either.
+  const hasOwnServer = (host: Host): boolean =>
+    host.settings(root, env).mcp[scope] !== ".mcp.json" && isWired(host, "mcp", root, env, [scope]);
+  return HOSTS.filter((host) => isWired(host, "hooks", root, env, [scope]) || hasOwnServer(host));
 }
 
 /** What `init` would do if nobody said otherwise. */
@@ -139,11 +149,15 @@ async function setUpMemory(
   }
 }
 
-/** Hosts start a server with no shell, so the command cannot search as the hook's does. */
+/** A host starts the server in any subfolder and with no shell, so Node is left to find a project's own install. */
 function serverFor(scope: WiringScope, root: string, env: Env): WiringOptions["server"] {
-  const isGlobal = foldersWith("memslip", env).some((folder) => !folder.includes(`${sep}node_modules${sep}`));
-  const isLocal = scope === "project" && !isGlobal && existsSync(join(root, LOCAL_PROGRAM));
-  return isLocal ? { command: "node", args: [LOCAL_PROGRAM, "mcp"] } : { command: "memslip", args: ["mcp"] };
+  if (ownBin(scope, root, env)) return { command: "node", args: ["-e", "require('memslip/mcp')"] };
+  return { command: "memslip", args: ["mcp"] };
+}
+
+function skillsOf(wirings: readonly Wiring[], scope: WiringScope, env: Env): FileWiring[] {
+  const folders = new Set(wirings.map(({ skills = SHARED_SKILLS }) => skills));
+  return [...folders].flatMap((folder) => skillFiles(scope === "user" ? join(userHome(env), folder) : folder));
 }
 
 const wiringsOf = (hosts: readonly Host[]): Promise<Wiring[]> => Promise.all(hosts.map((host) => host.wiring()));
@@ -156,13 +170,18 @@ async function wireHosts(
   env: Env,
   options: Omit<WiringOptions, "server">,
 ): Promise<Outcomes> {
-  const wirings = await wiringsOf(hosts);
+  const places = scope === "user" ? userPlaces(env) : clonePlaces(root, env);
+  const server = serverFor(scope, root, env);
+  const isPlugged = (host: Host): boolean => scope === "user" && hasPlugin(host, env);
+  const filesOf = (some: readonly Wiring[]): FileWiring[] => some.flatMap((wiring) => wiring.files(scope, root, env));
+  const wirings = await wiringsOf(hosts.filter((host) => !isPlugged(host)));
   const instructions = scope === "user" ? [] : chooseInstructionFiles(wirings, await wiringsOf(HOSTS), root, env);
-  return wireFiles(
-    scope === "user" ? userPlaces(env) : clonePlaces(root, env),
-    [...instructions.map(instructionBlock), ...wirings.flatMap((wiring) => wiring.files(scope, root, env))],
-    { ...options, server: serverFor(scope, root, env) },
-  );
+  const files = [...instructions.map(instructionBlock), ...filesOf(wirings), ...skillsOf(wirings, scope, env)];
+  const ofPlugins = filesOf(await wiringsOf(hosts.filter(isPlugged)));
+  return mergeOutcomes([
+    wireFiles(places, files, { ...options, server }),
+    onlyChanges(wireFiles(places, ofPlugins, { ...options, server, hasPlugin: true })),
+  ]);
 }
 
 /** Mends what earlier versions wrote, for every host and in both scopes, whichever this run is about. */
@@ -208,16 +227,24 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
   const isProject = !user || (owningRoot(folder, env) !== undefined && root !== userPlaces(env).root);
   const memory = isProject ? await setUpMemory(root, caller, options) : undefined;
   const repairs = await repairAll(isProject ? root : undefined, env);
+  const plugins = await installPlugins(user ? hosts : [], env);
   const wired = await wireHosts(scope, root, chosen, env, { allow, builtinMemory });
-  const { files, problems } = mergeOutcomes([...repairs, wired]);
+  const { files, problems } = mergeOutcomes([...repairs, plugins, wired]);
 
   const checked = hosts.map(({ host, wiring }): InitResult["hosts"][number] => {
-    const nextStep = [wiring.nextStep(scope), wiring.otherScopeStep?.(scope)].filter(Boolean).join(" ");
-    const about = { name: host.name, title: host.title, nextStep };
+    const plugin = user && hasPlugin(host, env) ? wiring.plugin : undefined;
+    const nextStep =
+      plugin?.nextStep ?? [wiring.nextStep(scope), wiring.otherScopeStep?.(scope)].filter(Boolean).join(" ");
+    const about = {
+      name: host.name,
+      title: host.title,
+      nextStep,
+      lacksPlugin: Boolean(wiring.plugin) && !hasPlugin(host, env),
+    };
     const path = host.settings(root, env).hooks[scope];
     if (!path) return { ...about, selfCheck: "no hooks" };
     if (problems.some((problem) => problem.path === path)) return { ...about, selfCheck: "failed" };
-    const failure = selfCheck(root, path, wiring, env);
+    const failure = selfCheck(root, { host, wiring, hookFile: plugin ? undefined : path }, env);
     if (failure) problems.push({ ...failure, path });
     return { ...about, selfCheck: failure ? "failed" : "passed" };
   });
@@ -235,8 +262,9 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
 export async function uninstall(folder: string, env: Env, user = false): Promise<Outcomes> {
   const root = findRoot(folder) ?? rootFor(folder, env);
   const wirings = await wiringsOf(HOSTS);
-  const files = wirings.flatMap((wiring) => wiring.files(user ? "user" : "project", root, env));
-  if (user) return unwireFiles(userPlaces(env), files);
+  const scope = user ? "user" : "project";
+  const files = [...wirings.flatMap((wiring) => wiring.files(scope, root, env)), ...skillsOf(wirings, scope, env)];
+  if (user) return mergeOutcomes([await uninstallPlugins(env), unwireFiles(userPlaces(env), files)]);
   const places = clonePlaces(root, env);
   const { shared, personal } = allInstructionFiles(wirings, root, env);
   const links = restoreLinks(places, shared);

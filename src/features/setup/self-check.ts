@@ -1,9 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { installedCommand } from "../../core/hosts/file-wirings.ts";
-import type { Env, Wiring } from "../../core/hosts/host.ts";
+import { hookLine } from "../../core/hosts/hook-command.ts";
+import type { Env, Host, Wiring } from "../../core/hosts/host.ts";
+import { installedBin } from "../../core/hosts/own-install.ts";
 import { newId } from "../../core/project/new-file.ts";
 import { decode } from "../../core/records/encoding.ts";
 import type { Problem } from "../../core/records/record.ts";
@@ -23,9 +25,13 @@ function shell(env: Env): [program: string, ...flags: string[]] {
 
 /**
  * Runs the installed hook command from the project, as its host would, against a scratch memory that holds a live
- * rule and a retired one. Returns what went wrong, if anything.
+ * rule and a retired one. With no `hookFile`, it runs the memslip that a plugin would. Returns what went wrong, if anything.
  */
-export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: Env): Omit<Problem, "path"> | undefined {
+export function selfCheck(
+  root: string,
+  { host, wiring, hookFile }: { host: Host; wiring: Wiring; hookFile: string | undefined },
+  env: Env,
+): Omit<Problem, "path"> | undefined {
   const scratch = mkdtempSync(join(tmpdir(), "memslip-check-"));
   const failure = (message: string, fix: string): Omit<Problem, "path"> => ({ code: "self-check", message, fix });
   try {
@@ -38,21 +44,24 @@ export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: E
       `---\nsupersedes: [${retired}]\n---\nLive rule ${live}\n`,
     );
     const probe = wiring.probe?.(scratch);
-    const command = installedCommand(
-      decode(bytesIfPresent(resolve(root, hookFile)) ?? Buffer.of())?.text ?? "",
-      probe?.event,
-    );
+    const command = hookFile
+      ? installedCommand(decode(bytesIfPresent(resolve(root, hookFile)) ?? Buffer.of())?.text ?? "", probe?.event)
+      : hookLine(`${host.name} ${probe?.event ?? ""}`);
     if (!probe || !command) return failure("The hook is not installed.", "Run `memslip init` again.");
-    // A copy that npx fetched for this one run will not be there for the agent.
-    const PATH = (env.PATH ?? "")
-      .split(delimiter)
-      .filter((folder) => !/[\\/]_npx[\\/]/.test(folder))
-      .join(delimiter);
+    // What npx put on the PATH for this one run will not be there for the agent. OpenCode's plugin adds the project's programs.
+    const folders = (env.PATH ?? "").split(delimiter).filter((folder) => !/[\\/]node_modules[\\/]\.bin/.test(folder));
+    const ownFolders = host.name === "opencode" ? [installedBin(root) ?? []].flat() : [];
+    const PATH = [...folders, ...ownFolders].join(delimiter);
     const kept = SHELL_VARIABLES.map((name) => [name, env[name]]);
     const [program, ...flags] = shell(env);
     const { stdout } = spawnSync(program, [...flags, command], {
       cwd: root,
-      env: { ...Object.fromEntries(kept), PATH, MEMSLIP_HOME: join(scratch, "home") },
+      env: {
+        ...Object.fromEntries(kept),
+        PATH,
+        [host.projectVariable ?? "PWD"]: root,
+        MEMSLIP_HOME: join(scratch, "home"),
+      },
       input: JSON.stringify(probe.input),
       encoding: "utf8",
       timeout: 30_000,
@@ -61,7 +70,9 @@ export function selfCheck(root: string, hookFile: string, wiring: Wiring, env: E
     if (!stdout) {
       return failure(
         "The hook command finds no memslip to run.",
-        "Install memslip globally, or as a dependency of this project, and run `memslip init` again.",
+        hookFile && !isAbsolute(hookFile)
+          ? "Install memslip globally, or as a dependency of this project, and run `memslip init` again."
+          : "Install memslip globally, with `npm install -g memslip`.",
       );
     }
     if (stdout.includes(`Live rule ${live}`) && !stdout.includes(`Retired rule ${retired}`)) return undefined;

@@ -112,7 +112,7 @@ export function wireFiles(places: ClonePlaces, wirings: readonly FileWiring[], o
   });
 }
 
-function onlyChanges({ files, problems }: Outcomes): Outcomes {
+export function onlyChanges({ files, problems }: Outcomes): Outcomes {
   return { files: files.filter(({ action }) => action !== "unchanged"), problems };
 }
 

@@ -7,13 +7,15 @@ import { MINUTE_MS } from "../../core/records/times.ts";
 import { runGit } from "../../core/store/git.ts";
 import type { State } from "../../core/store/state.ts";
 import { type Lease, leases } from "../../core/store/topics.ts";
+import { callingSession } from "../sessions/calling-session.ts";
 
 const LEASE_MS = 60 * MINUTE_MS;
 const GIT_WAIT_MS = 1000;
 const RENEW_AFTER_MS = MINUTE_MS;
 
 export function takeLease(project: Project, state: State, id: string, finished = false): void {
-  const { session, by } = project.caller;
+  const { by } = project.caller;
+  const session = callingSession(project, state);
   const [host, key] = session?.split(":") ?? [];
   const nameWithoutSession = (): string => (by === "agent" ? "an agent" : project.author());
   const holder = key ? `${host} session ${key.slice(0, 13)}` : nameWithoutSession();

@@ -1,29 +1,22 @@
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { usageError } from "../../core/records/memory-error.ts";
+import { isMainThread } from "node:worker_threads";
+import { PLUGIN_FLAG } from "../../core/hosts/plugin.ts";
+import { messageOf } from "../../core/records/memory-error.ts";
 import { writeTo } from "../../core/store/stdio.ts";
-import { errorText } from "../tools/results.ts";
-import { openServedMemory } from "./served.ts";
-import { createServer, mcpToolName } from "./server.ts";
 
-/** `memslip mcp [FOLDER] [--create]`. It ends when its client closes standard input. */
+const FLAGS = ["--create", PLUGIN_FLAG];
+
+/** `memslip mcp [FOLDER] [--create]`. The same program runs in the server's other threads. */
 export async function main(args: readonly string[]): Promise<string> {
+  if (!isMainThread) return (await import("./worker.ts")).work();
   try {
-    const [folder, extra] = args.filter((arg) => arg !== "--create");
+    const [folder, extra] = args.filter((arg) => !FLAGS.includes(arg));
     if (extra || folder?.startsWith("-"))
-      throw usageError(`"${extra ?? folder}" is not an argument of mcp.`, "Use: memslip mcp [FOLDER] [--create]");
-    const served = await openServedMemory(folder, args.includes("--create"), process.env);
-    const ended = new Promise((resolve) => {
-      process.stdin.on("end", resolve).on("close", resolve);
-      process.stdout.on("error", resolve);
-    });
-    await createServer(served).connect(new StdioServerTransport());
-    await ended;
-    // Calls that are under way finish by themselves, and nothing else keeps the process alive.
-    process.stdin.destroy();
-    process.once("beforeExit", () => void served.close());
+      throw new Error(`"${extra ?? folder}" is not an argument of mcp. Use: memslip mcp [FOLDER] [--create]`);
+    const { serve } = await import("./router.ts");
+    await serve({ folder, creates: args.includes("--create"), isPlugin: args.includes(PLUGIN_FLAG) });
     return "served";
   } catch (error) {
-    writeTo("stderr", `memslip mcp: ${errorText(error, mcpToolName)}\n`);
+    writeTo("stderr", `memslip mcp: ${messageOf(error)}\n`);
     process.exitCode = 2;
     return "failed";
   }

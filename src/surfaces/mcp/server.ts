@@ -1,10 +1,8 @@
 import { fileURLToPath } from "node:url";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import * as mcp from "@modelcontextprotocol/sdk/types.js";
+import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import packageJson from "../../../package.json" with { type: "json" };
 import { neutralised } from "../../core/budget/entries.ts";
 import { clip } from "../../core/records/lines.ts";
-import { usageError } from "../../core/records/memory-error.ts";
 import { errorText, warningText } from "../tools/results.ts";
 import { TOOLS } from "../tools/tools.ts";
 import type { ServedMemory } from "./served.ts";
@@ -27,22 +25,23 @@ export const mcpToolName = (tool: string): string => tool;
 
 const asText = (text: string) => ({ type: "text", text }) as const;
 
+const refusal = (message: string): Error => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+
 function addTools(server: Server, served: ServedMemory): void {
   // A client that starts the server outside any project needs a way to name one.
-  const folder = served.isInProject ? {} : { folder: { type: "string", description: "The project's absolute path" } };
-  server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({
-    tools: TOOLS.map(({ run, ...tool }) =>
+  const folder: Record<string, Record<string, string>> = served.isInProject
+    ? {}
+    : { folder: { type: "string", description: "The project's absolute path" } };
+  server.setRequestHandler("tools/list", () => ({
+    tools: (served.isSilent ? [] : TOOLS).map(({ run, ...tool }) =>
       tool.name === "brief" ? { ...tool, inputSchema: { ...tool.inputSchema, properties: folder } } : tool,
     ),
   }));
-  server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }) => {
+  server.setRequestHandler("tools/call", async ({ params }) => {
+    const tool = TOOLS.find(({ name }) => name === params.name);
+    if (!tool)
+      throw refusal(`There is no tool "${params.name}". Use one of: ${TOOLS.map(({ name }) => name).join(", ")}.`);
     try {
-      const tool = TOOLS.find(({ name }) => name === params.name);
-      if (!tool)
-        throw usageError(
-          `There is no tool "${params.name}".`,
-          `Use one of: ${TOOLS.map(({ name }) => name).join(", ")}.`,
-        );
       const { folder: named, ...input } = params.arguments ?? {};
       const memory = await served.memory({ folder: named, meta: params._meta });
       const text = await tool.run(input, { memory, nameOf: mcpToolName });
@@ -55,15 +54,17 @@ function addTools(server: Server, served: ServedMemory): void {
 }
 
 function addResources(server: Server, served: ServedMemory): void {
-  server.setRequestHandler(mcp.ListResourceTemplatesRequestSchema, () => ({
+  server.setRequestHandler("resources/templates/list", () => ({
     resourceTemplates: [{ name: "record", uriTemplate: `${RECORD_URI}{id}`, mimeType: "text/markdown" }],
   }));
-  server.setRequestHandler(mcp.ListResourcesRequestSchema, async ({ params }) => {
+  server.setRequestHandler("resources/list", async ({ params }) => {
     const records = await served.memory().then(
       (memory) => memory.list(),
       () => [],
     );
-    const from = Number(params?.cursor) || 0;
+    const cursor = params?.cursor ?? "0";
+    if (!/^\d+$/.test(cursor)) throw refusal(`"${clip(cursor, 40)}" is not a cursor that this server gave.`);
+    const from = Number(cursor);
     const end = from + PAGE_RESOURCES;
     return {
       resources: records.slice(from, end).map(({ id, kind, title }) => ({
@@ -75,21 +76,20 @@ function addResources(server: Server, served: ServedMemory): void {
       ...(end < records.length && { nextCursor: String(end) }),
     };
   });
-  server.setRequestHandler(mcp.ReadResourceRequestSchema, async ({ params: { uri } }) => {
+  server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
     try {
       const { title, body } = await (await served.memory()).show(uri.replace(RECORD_URI, ""));
       return { contents: [{ uri, mimeType: "text/markdown", text: neutralised(`# ${title}\n\n${body}`.trimEnd()) }] };
     } catch (error) {
-      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, errorText(error, mcpToolName));
+      throw refusal(errorText(error, mcpToolName));
     }
   });
 }
 
 function addPrompts(server: Server, served: ServedMemory): void {
-  server.setRequestHandler(mcp.ListPromptsRequestSchema, () => ({ prompts: PROMPTS }));
-  server.setRequestHandler(mcp.GetPromptRequestSchema, async ({ params: { name } }) => {
-    if (!PROMPTS.some((prompt) => prompt.name === name))
-      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, `There is no prompt "${name}".`);
+  server.setRequestHandler("prompts/list", () => ({ prompts: PROMPTS }));
+  server.setRequestHandler("prompts/get", async ({ params: { name } }) => {
+    if (!PROMPTS.some((prompt) => prompt.name === name)) throw refusal(`There is no prompt "${name}".`);
     const text = name === "handoff" ? HAND_OFF : `${(await (await served.memory()).brief()).text}\n\n${RESUME}`;
     return { messages: [{ role: "user", content: asText(text) }] };
   });
@@ -98,7 +98,9 @@ function addPrompts(server: Server, served: ServedMemory): void {
 export function createServer(served: ServedMemory): Server {
   const server = new Server(
     { name: "memslip", version: packageJson.version },
-    { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
+    served.isSilent
+      ? { capabilities: { tools: {} } }
+      : { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
   );
   served.askForFolders(async () => {
     const { roots = [] } = server.getClientCapabilities()?.roots
@@ -107,6 +109,7 @@ export function createServer(served: ServedMemory): Server {
     return roots.filter(({ uri }) => uri.startsWith("file:")).map(({ uri }) => fileURLToPath(uri));
   });
   addTools(server, served);
+  if (served.isSilent) return server;
   addResources(server, served);
   addPrompts(server, served);
   return server;

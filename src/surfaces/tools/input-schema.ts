@@ -1,6 +1,6 @@
 // A tool's input as JSON Schema, made from the checks that its operations run.
 
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import type { Shape } from "../../core/project/input.ts";
 

@@ -1,9 +1,10 @@
 // Every word here is in each request that a host makes, so descriptions are short.
 
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import type { InputOf } from "../../core/project/input.ts";
 import { parseInput, type Shape, wholeNumber } from "../../core/project/input.ts";
+import { objectOf, parseIfJson } from "../../core/records/loose-json.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { Memory } from "../../features/api.ts";
@@ -57,13 +58,23 @@ export function withoutEmptyArguments(input: object, keepsEmpty = false): Argume
   return Object.fromEntries(Object.entries(input).filter(([, value]) => isMeant(value)));
 }
 
+/** Some models send a list as its JSON text. */
+function withListsParsed(input: Arguments, { properties = {} }: Tool["inputSchema"]): Arguments {
+  const entries = Object.entries(input).map(([name, value]) => {
+    const parsed = objectOf(properties[name]).type === "array" ? parseIfJson(value) : value;
+    return [name, Array.isArray(parsed) && parsed.every((item) => typeof item === "string") ? parsed : value];
+  });
+  return Object.fromEntries(entries);
+}
+
 function tool({ name, description, annotations, keepsEmpty, run, ...fields }: Definition): ToolWithHandler {
+  const inputSchema = inputSchemaOf(fields);
   return {
     name,
     description,
     annotations,
-    inputSchema: inputSchemaOf(fields),
-    run: (input, context) => run(withoutEmptyArguments(input, keepsEmpty), context),
+    inputSchema,
+    run: (input, context) => run(withoutEmptyArguments(withListsParsed(input, inputSchema), keepsEmpty), context),
   };
 }
 
@@ -83,7 +94,9 @@ function checked<Fields extends Shape>(name: string, shape: Fields, input: Argum
 }
 
 async function search(input: Arguments, { memory, pageChars }: ToolContext): Promise<string> {
-  const { query, limit = 8, ...options } = parseInput("search", INPUTS.search, input);
+  // A model that fills in every field gives 0 for no limit of its own.
+  const given = { ...input, limit: input.limit || undefined };
+  const { query, limit = 8, ...options } = parseInput("search", INPUTS.search, given);
   const most = Math.min(limit, pageChars ? Math.ceil(pageChars / HIT_CHARS) : MAX_HITS);
   return hitsForModel(await memory.search(query, { ...options, limit: most + 1 }), most);
 }

@@ -108,7 +108,11 @@ test("the person is told, once, when an agent retires their record", async () =>
 });
 
 describe("a hook never fails the agent", () => {
-  test.each(["", "garbage", "[]", "null", '{"hook_event_name":7}', "\0\xff"])("on the input %j", (input) => {
+  test("with no input, which a host's own check of its hooks gives", () => {
+    expect(tempProject().run(["hook", "claude"], { input: "" })).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  });
+
+  test.each(["garbage", "[]", "null", '{"hook_event_name":7}', "\0\xff"])("on the input %j", (input) => {
     const project = tempProject();
     const [first, second] = [1, 2].map(() => project.run(["hook", "claude"], { input }));
     expect(first).toMatchObject({ status: 0, stderr: "" });

@@ -6,7 +6,7 @@ import { hostNamed } from "../../../src/core/hosts/hosts.ts";
 import { runHook } from "../../../src/features/hooks/run-hook.ts";
 import { claudeSession } from "../../support/claude-session.ts";
 import { mockModel } from "../../support/model.ts";
-import { BIN, codes, filesUnder, payload, tempProject, titles } from "../../support/project.ts";
+import { codes, filesUnder, payload, tempProject, titles } from "../../support/project.ts";
 
 const DAY_MS = 86_400_000;
 let sessions = 0;
@@ -473,8 +473,8 @@ describe("by itself", () => {
   const ON = { MEMSLIP_NO_SYNTHESIS: "" };
   const isStarted = async (project) => {
     const nowMs = () => Date.now() + project.clock.aheadMs;
-    const call = { host: hostNamed("claude"), input: input(project), cwd: project.root, program: BIN, nowMs };
-    return Boolean((await runHook({ ...call, env: { ...project.env, ...ON } })).synthesisRoot);
+    const call = { host: hostNamed("claude"), input: input(project), cwd: project.root, nowMs };
+    return Boolean((await runHook({ ...call, env: { ...project.env, ...ON } })).chore);
   };
 
   test("it runs at most once in 24 hours, and only after new activity", async () => {

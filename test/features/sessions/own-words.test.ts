@@ -124,7 +124,7 @@ describe("beside a brief that fills its hook", () => {
     const second = async () => {
       const fields = { cwd: project.root, session_id: "s1", transcript_path: session.path };
       const input = JSON.stringify(payload("SessionStart.compact", fields));
-      const call = { host: hostNamed("claude"), eventName: "words", input, env: project.env, cwd: "", program: "" };
+      const call = { host: hostNamed("claude"), eventName: "words", input, env: project.env, cwd: "" };
       return JSON.parse((await runHook(call)).output || "{}").hookSpecificOutput?.additionalContext;
     };
     return { project, session, second, prompts };

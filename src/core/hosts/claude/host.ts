@@ -1,18 +1,27 @@
 import { appendFileSync } from "node:fs";
-import { join } from "node:path";
-import { numberOf, objectOf } from "../../records/loose-json.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { numberOf, objectOf, parseIfJson, stringOf } from "../../records/loose-json.ts";
 import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
 import { commonEvent, commonReply, eventName, readCommonDetails } from "../common-hooks.ts";
-import type { Host } from "../host.ts";
+import type { Env, Host } from "../host.ts";
 import { afterTool } from "../tool-calls.ts";
+import { readJsonObject } from "../transcript.ts";
 import { existingFiles } from "../wired.ts";
-import { transcript } from "./transcript.ts";
+import { folderNameOf, transcript } from "./transcript.ts";
+
+const JSON_FIELDS = ["tool_input", "tool_response", "context_window", "background_tasks", "stop_hook_active"];
+
+const fromJson = (value: unknown): unknown => (value === "true" ? true : parseIfJson(value));
+
+const userSettings = (env: Env): string => join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "settings.json");
 
 export const claude: Host = {
   name: "claude",
   title: "Claude Code",
   toolPrefix: "mcp__memslip__",
+  pluginToolPrefix: "mcp__plugin_memslip_memslip__",
+  pluginSign: (env) => ({ file: userSettings(env), mark: /"memslip@[^"]*"\s*:\s*true/ }),
   projectVariable: "CLAUDE_PROJECT_DIR",
   canAsk: true,
   steersSummary: true,
@@ -36,6 +45,14 @@ export const claude: Host = {
     );
   },
 
+  // Every placeholder's value is a text, and a missing field's is empty.
+  hookInputOf(args) {
+    const fields = Object.entries(args).filter(([field, value]) => value !== "" || field === "agent_type");
+    return Object.fromEntries(
+      fields.map(([field, value]) => [field, JSON_FIELDS.includes(field) ? fromJson(value) : value]),
+    );
+  },
+
   // At a stop, added context continues the turn as a plain note, where `decision: block` would show as an error.
   writeReply: (reply, event) =>
     event?.type === "before-compaction" ? (reply.context ?? "") : commonReply(reply, event),
@@ -56,13 +73,28 @@ export const claude: Host = {
   settings: (_, env) => ({
     hooks: {
       project: ".claude/settings.json",
-      user: join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "settings.json"),
+      user: userSettings(env),
     },
     mcp: { project: ".mcp.json", user: join(env.CLAUDE_CONFIG_DIR || userHome(env), ".claude.json") },
   }),
 
-  memoryFolder: (root, env) =>
-    join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "projects", root.replace(/[^a-zA-Z0-9]/g, "-"), "memory"),
+  memoryFolder({ root, git }, env) {
+    // The project's committed settings come with a clone, and must not lead an import to just any folder.
+    const [named] = [join(root, ".claude/settings.local.json"), userSettings(env)].flatMap(
+      (file) => stringOf(readJsonObject(file).autoMemoryDirectory) ?? [],
+    );
+    if (named)
+      return resolve(
+        root,
+        named.replace(/^~(?=[\\/])/, () => userHome(env)),
+      );
+    // Worktrees share the memory of their main one, or of their bare clone. A submodule has its own.
+    const isInMain = git && basename(git.commonDir) === ".git";
+    const ofClone = git && (git.ownDir === git.commonDir ? git.top : git.commonDir);
+    const name =
+      env.CLAUDE_CODE_PROJECT_DIR_NAME || folderNameOf(isInMain ? dirname(git.commonDir) : (ofClone ?? root));
+    return join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "projects", name, "memory");
+  },
 
   extendPath(folder, env) {
     if (env.CLAUDE_ENV_FILE)

@@ -7,6 +7,7 @@ import { toolCall } from "../tool-calls.ts";
 import { contentText, entriesOf, firstFolder, newestFirst, resultSteps, type TranscriptFormat } from "../transcript.ts";
 import { rewindBefore } from "./rewinds.ts";
 
+const MAX_SLUG_CHARS = 200;
 const NOT_TYPED =
   /^(?:<local-command-|<bash-|<task-notification>|\[Request interrupted by user|Caveat: The messages below|Stop hook feedback:|This session is being continued from)/;
 const REFUSAL = /^The user doesn't want to proceed with this tool use\.(?:[^\n]*the user said:\s*([\s\S]*))?/;
@@ -75,6 +76,9 @@ function attachmentSteps(attachment: Payload): Step[] {
         text,
         isCut: text.startsWith("<persisted-output>"),
       }));
+    case "hook_non_blocking_error":
+    case "hook_cancelled":
+      return `${attachment.stderr} ${attachment.command}`.includes("memslip") ? [{ type: "unanswered" }] : [];
     case "instructions":
       return listOf(attachment.files).map(file);
     case "nested_memory":
@@ -98,7 +102,13 @@ function stepsOf(line: Payload): Step[] {
 }
 
 /** The name of the folder in which Claude Code keeps a project's transcripts. */
-const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
+const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, MAX_SLUG_CHARS);
+
+/** A name that had to be cut ends in a hash of the whole path, which is Java's for a string. */
+export function folderNameOf(folder: string): string {
+  const hash = folder.split("").reduce((sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0, 0);
+  return folder.length > MAX_SLUG_CHARS ? `${slugOf(folder)}-${Math.abs(hash).toString(36)}` : slugOf(folder);
+}
 
 export const transcript: TranscriptFormat = {
   recognises: ({ type, message, attachment }) =>

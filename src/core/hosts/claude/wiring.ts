@@ -1,18 +1,21 @@
+import { SECOND_HOOK } from "../common-hooks.ts";
 import {
   addedItems,
   addItems,
   hookGroups,
+  hookItems,
   jsonFile,
   permission,
   removeItems,
-  SHELL_UNWATCHED,
-  secondHook,
+  renewHooks,
   server,
   setting,
-  withMatcher,
 } from "../file-wirings.ts";
-import type { Repair, Wiring } from "../host.ts";
+import { hookLine, inAnyShell } from "../hook-command.ts";
+import type { Plugin, Repair, Wiring } from "../host.ts";
+import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
+import { hookGroup, PLUGIN, PLUGIN_FLAG, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";
 import { existingFiles } from "../wired.ts";
 import { claude } from "./host.ts";
 
@@ -23,21 +26,69 @@ const MATCHERS = {
   SubagentStart: "",
   UserPromptSubmit: "",
   PreToolUse: `${SHELLS}|${EDITS}`,
-  PostToolUse: `Read|${SHELLS}|${EDITS}|mcp__memslip__.*`,
+  PostToolUse: `Read|${SHELLS}|${EDITS}|mcp__memslip__.*|mcp__plugin_memslip_.*`,
   PostToolUseFailure: SHELLS,
   PreCompact: "",
   SubagentStop: "^$",
   Stop: "",
 };
 
-const hookEntries = hookGroups("claude", MATCHERS, { timeout: 10 });
+const OLD_MATCHERS = [EDITS];
 
-const watchShell: Repair = {
-  ...SHELL_UNWATCHED,
-  apply(text) {
-    const widened = withMatcher(text, "PreToolUse", { from: EDITS, to: MATCHERS.PreToolUse });
-    return widened === text ? text : hookEntries.add(widened);
-  },
+/** The fields that each event's hook needs, beyond those that all do. */
+const TOOL_FIELDS = ["tool_name", "tool_input", "tool_use_id"];
+const FIELDS: Record<keyof typeof MATCHERS, string[]> = {
+  SessionStart: ["source"],
+  SubagentStart: [],
+  UserPromptSubmit: ["prompt"],
+  PreToolUse: TOOL_FIELDS,
+  PostToolUse: [...TOOL_FIELDS, "tool_response"],
+  PostToolUseFailure: [...TOOL_FIELDS, "error"],
+  PreCompact: [],
+  SubagentStop: ["agent_type", "last_assistant_message"],
+  Stop: ["stop_hook_active", "background_tasks", "last_assistant_message"],
+};
+
+function commandHook(args: string, bin = ""): object {
+  return { type: "command", command: inAnyShell(hookLine(args, bin && `"$CLAUDE_PROJECT_DIR"/${bin}`)), timeout: 10 };
+}
+
+/** After a compaction there are two hooks, since the host caps each hook's text and not their sum. */
+function hookEntries(bin: string) {
+  const second = ["SessionStart", hookGroup("compact", commandHook(`claude ${SECOND_HOOK}`, bin))] as const;
+  return hookItems([...hookGroups(MATCHERS, commandHook("claude", bin)), second], OLD_MATCHERS);
+}
+
+function pluginHooks(): object {
+  const served = (event: keyof typeof MATCHERS, given = {}): object =>
+    serverHook("plugin:memslip:memslip", { host: "claude", ...given }, [
+      "agent_id",
+      "context_window",
+      ...FIELDS[event],
+    ]);
+  const events = Object.keys(MATCHERS) as (keyof typeof MATCHERS)[];
+  return {
+    ...Object.fromEntries(events.map((event) => [event, [hookGroup(MATCHERS[event], served(event))]])),
+    // No server is running at the launch, and only a command is told whether a person is watching a new session.
+    SessionStart: [
+      hookGroup("startup|resume|fork|clear", commandHook(`claude ${PLUGIN_FLAG}`)),
+      hookGroup("compact", served("SessionStart")),
+      hookGroup("compact", served("SessionStart", { event: SECOND_HOOK })),
+    ],
+  };
+}
+
+const plugin: Plugin = {
+  files: { ".claude-plugin/plugin.json": { ...PLUGIN, hooks: pluginHooks(), mcpServers: { memslip: PLUGIN_SERVER } } },
+  install: (folder) => [
+    ["plugin", "marketplace", "add", folder],
+    ["plugin", "install", PLUGIN_ID],
+  ],
+  uninstall: [
+    ["plugin", "uninstall", PLUGIN_ID],
+    ["plugin", "marketplace", "remove", PLUGIN.name],
+  ],
+  nextStep: "Start it anywhere in a project.",
 };
 
 const ALLOW = ["permissions", "allow"];
@@ -67,6 +118,8 @@ const narrowPermission: Repair = {
 };
 
 export const wiring: Wiring = {
+  plugin,
+  skills: ".claude/skills",
   signs: { project: [".claude", "CLAUDE.md"], home: [".claude", ".claude.json"], program: "claude" },
   instructions(root) {
     const own = existingFiles(root, ["CLAUDE.md", ".claude/CLAUDE.md"]);
@@ -79,23 +132,24 @@ export const wiring: Wiring = {
   },
   files(scope, root, env) {
     const { hooks, mcp } = claude.settings(root, env);
+    const entries = hookEntries(ownBin(scope, root, env));
+    const pluginTools = scope === "user" ? ALLOWED_TOOLS.map((tool) => claude.pluginToolPrefix + tool) : [];
     return [
       ...jsonFile(
         hooks[scope],
         "hooks",
         [
-          hookEntries,
-          secondHook("claude", { timeout: 10 }),
-          permission(ALLOW, Object.values(RULES).flat()),
+          entries,
+          permission(ALLOW, [...Object.values(RULES).flat(), ...pluginTools]),
           ...(scope === "project" ? [permission(["enabledMcpjsonServers"], ["memslip"])] : []),
           setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),
         ],
-        [narrowPermission, watchShell],
+        [narrowPermission, renewHooks(entries.write)],
       ),
       ...jsonFile(mcp[scope], "the MCP server", [server("mcpServers")]),
     ];
   },
   probe: (cwd) => ({ input: { hook_event_name: "SessionStart", source: "startup", session_id: "self-check", cwd } }),
   nextStep: (scope) =>
-    `Start it in ${scope === "user" ? "a project" : "this folder, not a subfolder"}, and trust the folder when it asks.`,
+    `Start it in ${scope === "user" ? "a project" : "this folder"}, and trust the folder when it asks.`,
 };

@@ -5,8 +5,6 @@ import { serialiseReply } from "../common-hooks.ts";
 import type { Env, EventDetails, Host } from "../host.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 
-export const HOOK_FOLDER = ".clinerules/hooks";
-
 const dataFolder = (env: Env): string => env.CLINE_DATA_DIR || join(ownFolder(env, "CLINE_DIR", ".cline"), "data");
 
 /**
@@ -60,7 +58,10 @@ export const cline: Host = {
   loads: () => ({ files: ["AGENTS.md", ".cursorrules"], onDemand: [".clinerules", ".cursor/rules"] }),
 
   settings: (_, env) => ({
-    hooks: { project: `${HOOK_FOLDER}/PostToolUse` },
+    hooks: {
+      project: ".clinerules/hooks/PostToolUse",
+      user: join(ownFolder(env, "CLINE_DIR", ".cline"), "hooks/PostToolUse"),
+    },
     mcp: { user: env.CLINE_MCP_SETTINGS_PATH || join(dataFolder(env), "settings/cline_mcp_settings.json") },
   }),
 

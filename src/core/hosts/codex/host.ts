@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { stringOf } from "../../records/loose-json.ts";
+import { objectOf, stringOf } from "../../records/loose-json.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonReply, continuingReply, eventName, readCommonDetails } from "../common-hooks.ts";
 import type { Host } from "../host.ts";
+import { firstLines } from "../transcript.ts";
 import { existingFiles } from "../wired.ts";
 import { transcript } from "./transcript.ts";
 
@@ -18,11 +20,21 @@ export const codex: Host = {
       : undefined,
   sessionOfCall: (meta) => stringOf(meta.sessionId),
 
+  pluginSign: (env) => ({
+    file: join(ownFolder(env, "CODEX_HOME", ".codex"), "config.toml"),
+    mark: /^\[plugins\."memslip@[^"]*"\]\s*enabled = true/m,
+  }),
+  // A subagent has a thread of its own.
+  hookInputOf: (args, { threadId }) => ({ ...(threadId !== args.session_id && { agent_id: threadId }), ...args }),
+
   readEvent(input, _, given) {
     const name = eventName(input, given);
     // Codex's own memory agent fires the project's hooks too.
     if (input.transcript_path === null && /[\\/]memories$/.test(String(input.cwd))) return undefined;
     const details = readCommonDetails(name, input);
+    const path = stringOf(input.transcript_path);
+    if (details?.type === "start" && details.fork && path && existsSync(path))
+      details.fork.parent = stringOf(objectOf(firstLines(path, 1)[0]?.payload).forked_from_id);
     return details && commonEvent(details, name, input);
   },
 

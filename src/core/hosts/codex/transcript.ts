@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
+import { statIfPresent } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { pathInside } from "../../store/places.ts";
 import type { ReaderState, Step } from "../steps.ts";
-import { contentText, entriesOf, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
+import { contentText, entriesOf, FILE_SOURCE, firstLines, newestFirst, type TranscriptFormat } from "../transcript.ts";
 
 function commandSteps(run: Payload): Step[] {
   const id = stringOf(run.id) ?? stringOf(run.call_id);
@@ -84,15 +85,28 @@ function stepsOf({ type, payload: given }: Payload, carry: ReaderState): Step[] 
   ];
 }
 
+const ARCHIVE = "archived_sessions";
+
+/** `codex archive` moves a session's file out of the folder of its day. */
+function whereNow(path: string): string {
+  return statIfPresent(path) ? path : join(path, "../../../../..", ARCHIVE, basename(path));
+}
+
 export const transcript: TranscriptFormat = {
   recognises: ({ type, payload }) =>
     Boolean(payload) && ["session_meta", "event_msg", "response_item"].includes(String(type)),
   folderOf: ({ type, payload }) =>
     type === "session_meta" || type === "turn_context" ? stringOf(objectOf(payload).cwd) : undefined,
   stepsOf,
+  source: {
+    lines: (path, ...rest) => FILE_SOURCE.lines(whereNow(path), ...rest),
+    extent: (path) => FILE_SOURCE.extent(whereNow(path)),
+    isByBytes: true,
+  },
   *find(folder, env) {
-    const years = entriesOf(join(ownFolder(env, "CODEX_HOME", ".codex"), "sessions"));
-    const files = years.flatMap(entriesOf).flatMap(entriesOf).flatMap(entriesOf);
+    const home = ownFolder(env, "CODEX_HOME", ".codex");
+    const days = entriesOf(join(home, "sessions")).flatMap(entriesOf).flatMap(entriesOf);
+    const files = [...days, join(home, ARCHIVE)].flatMap(entriesOf);
     for (const path of newestFirst(files.filter((file) => file.endsWith(".jsonl")))) {
       const { cwd, source } = objectOf(firstLines(path, 1)[0]?.payload);
       // A subagent's source is an object.

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { parseIfJson } from "../../records/loose-json.ts";
+import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import {
   commonEvent,
@@ -10,7 +11,7 @@ import {
   replyFields,
   serialiseReply,
 } from "../common-hooks.ts";
-import type { Host } from "../host.ts";
+import type { Env, Host } from "../host.ts";
 import { transcript } from "./transcript.ts";
 
 /** Maps Copilot's event names to the common ones. When it runs Claude Code's hooks, it uses the common names itself. */
@@ -20,11 +21,15 @@ export const COPILOT_EVENTS: Readonly<Record<string, string>> = {
   userPromptSubmitted: "UserPromptSubmit",
   preToolUse: "PreToolUse",
   postToolUse: "PostToolUse",
+  postToolUseFailure: "PostToolUseFailure",
   preCompact: "PreCompact",
   agentStop: "Stop",
 };
 
 const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
+
+const sessionFolder = (id: string, env: Env): string =>
+  join(ownFolder(env, "COPILOT_HOME", ".copilot"), "session-state", id);
 
 export const copilot: Host = {
   name: "copilot",
@@ -34,7 +39,17 @@ export const copilot: Host = {
   canAsk: true,
   continuedStop: "adds-answer",
   transcript,
-  sessionOf: (env) => (env.COPILOT_CLI ? { id: env.COPILOT_AGENT_SESSION_ID } : undefined),
+  sessionOf: (env) => (env.COPILOT_CLI || env.COPILOT_PLUGIN_ROOT ? { id: env.COPILOT_AGENT_SESSION_ID } : undefined),
+  launchFolder(env) {
+    const id = env.COPILOT_PLUGIN_ROOT && env.COPILOT_AGENT_SESSION_ID;
+    const text = id && lossyTextIfPlain(join(sessionFolder(id, env), "workspace.yaml"));
+    // The folder is in quotes if YAML needs them.
+    return /^cwd: (["']?)(.+)\1$/m.exec(text || "")?.[2];
+  },
+  pluginSign: (env) => ({
+    file: join(ownFolder(env, "COPILOT_HOME", ".copilot"), "settings.json"),
+    mark: /"memslip@[^"]*"\s*:\s*true/,
+  }),
   // The variable alone is also set in a Claude Code that was started from Copilot's shell.
   borrowed: (input, env) => Boolean(env.COPILOT_CLI && "timestamp" in input),
 
@@ -57,12 +72,7 @@ export const copilot: Host = {
     // Copilot drops the start hook's text when it resumes a session, so every start counts as a new one.
     if (details.type === "start") details.source = "new";
     const event = commonEvent(details, name, input, env.COPILOT_PROJECT_DIR);
-    const defaultTranscript = join(
-      ownFolder(env, "COPILOT_HOME", ".copilot"),
-      "session-state",
-      event.session,
-      "events.jsonl",
-    );
+    const defaultTranscript = join(sessionFolder(event.session, env), "events.jsonl");
     return { ...event, transcript: event.transcript ?? defaultTranscript, isMute: isBeforeTool(details) };
   },
 

@@ -46,9 +46,9 @@ function stepsOf(line: Payload): Step[] {
       ];
     }
     case "session.usage_record": {
-      const { inputTokens, interactionType = "conversation-agent" } = objectOf(data.usage);
+      const { inputTokens, maxPromptTokens, interactionType = "conversation-agent" } = objectOf(data.usage);
       return numberOf(inputTokens) && interactionType === "conversation-agent"
-        ? [{ type: "usage", tokens: numberOf(inputTokens) }]
+        ? [{ type: "usage", tokens: numberOf(inputTokens), windowTokens: numberOf(maxPromptTokens) || undefined }]
         : [];
     }
     case "session.compaction_complete":

@@ -10,15 +10,22 @@ export const CURSOR_EVENTS: Readonly<Record<string, string>> = {
   beforeSubmitPrompt: "UserPromptSubmit",
   preToolUse: "PreToolUse",
   postToolUse: "PostToolUse",
+  postToolUseFailure: "PostToolUseFailure",
   preCompact: "PreCompact",
   stop: "Stop",
 };
+
+/** Its command line, whose versions are dates, has taken context with a prompt since July 2026. The editor's docs offer none. */
+const takesPromptContext = (version: unknown): boolean =>
+  /^\d{4}\./.test(String(version)) && String(version) >= "2026.07.23";
 
 export const cursor: Host = {
   name: "cursor",
   title: "Cursor",
   toolPrefix: "",
   hidesNotices: true,
+  // Its cloud agents fire no event at the start.
+  isBriefedLate: true,
   sessionOf: (env) => (env.CURSOR_AGENT ? { id: env.CURSOR_CONVERSATION_ID } : undefined),
   borrowed: (input) => "cursor_version" in input,
 
@@ -28,6 +35,7 @@ export const cursor: Host = {
       ...given,
       session_id: given.conversation_id ?? given.session_id,
       tool_response: parseIfJson(given.tool_output),
+      error: given.error_message,
     };
     const details = readCommonDetails(CURSOR_EVENTS[name] ?? name, input);
     if (!details) return undefined;
@@ -39,13 +47,13 @@ export const cursor: Host = {
         folder.replace(/^\/(?=[a-z]:)/i, ""),
       ),
       transcript: undefined,
-      isMute: details.type === "prompt" || isBeforeTool(details),
+      isMute: (details.type === "prompt" && !takesPromptContext(given.cursor_version)) || isBeforeTool(details),
     };
   },
 
   writeReply: ({ context, refusal }, event) =>
     event?.type === "prompt"
-      ? serialiseReply({ continue: true })
+      ? serialiseReply({ continue: true, additional_context: context })
       : serialiseReply(refusal ? { permission: "deny", agent_message: refusal } : { additional_context: context }),
 
   loads: () => ({

@@ -1,31 +1,31 @@
-import { hookItems, jsonFile, SHELL_UNWATCHED, server, setting, withMatcher } from "../file-wirings.ts";
-import { hookCommand } from "../hook-command.ts";
-import type { Repair, Wiring } from "../host.ts";
+import { hookItems, jsonFile, renewHooks, server, setting } from "../file-wirings.ts";
+import { hookLine } from "../hook-command.ts";
+import type { Wiring } from "../host.ts";
+import { ownBin } from "../own-install.ts";
 import { CURSOR_EVENTS, cursor } from "./host.ts";
 
 const BEFORE_TOOLS = "Shell|Write|Delete";
-const hook = { command: hookCommand("cursor"), timeout: 10 };
-const items = Object.keys(CURSOR_EVENTS).map((event) => [
-  event,
-  event === "preToolUse" ? { ...hook, matcher: BEFORE_TOOLS } : hook,
-]);
 
-const watchShell: Repair = {
-  ...SHELL_UNWATCHED,
-  apply: (text) => withMatcher(text, "preToolUse", { from: "Write|Delete", to: BEFORE_TOOLS }),
-};
+/** Cursor may append its input to the command, so nothing can follow that. A hook that fails blocks nothing there. */
+function hookEntries(bin: string) {
+  const hook = { command: hookLine("cursor", bin), timeout: 10 };
+  const itemOf = (event: string) =>
+    [event, event === "preToolUse" ? { ...hook, matcher: BEFORE_TOOLS } : hook] as const;
+  return hookItems(Object.keys(CURSOR_EVENTS).map(itemOf), ["Write|Delete"]);
+}
 
 export const wiring: Wiring = {
   signs: { project: [".cursor", ".cursorrules"], home: [".cursor"], program: "cursor-agent" },
   instructions: () => ({ shared: ["AGENTS.md", ".cursor/rules/memslip.mdc"] }),
   files(scope, root, env) {
     const { hooks, mcp } = cursor.settings(root, env);
+    const entries = hookEntries(ownBin(scope, root, env));
     return [
       ...jsonFile(
         hooks[scope],
         "hooks",
-        [setting(["version"], (_, now) => now ?? 1), hookItems(Object.fromEntries(items))],
-        [watchShell],
+        [setting(["version"], (_, now) => now ?? 1), entries],
+        [renewHooks(entries.write)],
       ),
       ...jsonFile(mcp[scope], "the MCP server", [server("mcpServers")]),
     ];

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { userHome } from "../../store/home.ts";
 import {
@@ -30,14 +30,28 @@ export const gemini: Host = {
   isUncapped: true,
   continuedStop: "adds-answer",
   transcript,
-  sessionOf: (env) => (env.GEMINI_CLI ? { id: env.GEMINI_SESSION_ID } : undefined),
+  // Only hooks are told the session's id.
+  sessionOf: (env) => (env.GEMINI_CLI ? { id: undefined } : undefined),
+  pluginSign: (env) => ({
+    file: join(env.GEMINI_CLI_HOME || userHome(env), ".gemini/extensions/memslip/.gemini-extension-install.json"),
+    mark: /./,
+  }),
+
+  compactsAt(root, env) {
+    const [share] = Object.values(gemini.settings(root, env).hooks).flatMap(
+      (path) => /"compressionThreshold"\s*:\s*([\d.]+)/.exec(lossyTextIfPlain(resolve(root, path)) ?? "")?.[1] ?? [],
+    );
+    return Number(share) || 0.5;
+  },
 
   readEvent(input, env, given) {
+    // A host that loads the whole package as its plugin finds the extension's hooks too.
+    if (env.CLAUDE_PLUGIN_ROOT && !env.GEMINI_SESSION_ID) return undefined;
     const name = eventName(input, given);
     const details = readCommonDetails(EVENTS[name] ?? "", input);
     // Text from SessionStart is glued to a headless prompt, breaks resuming, and is lost after /clear.
     const isMute = name === "SessionStart" || name === "BeforeTool";
-    return details && { ...commonEvent(details, name, input, env.GEMINI_PROJECT_DIR), isMute, windowTokens: 1_048_576 };
+    return details && { ...commonEvent(details, name, input, env.GEMINI_PROJECT_DIR), isMute };
   },
 
   // The decision "ask" is of no use: a headless run waits for ever, and a hook cannot tell that it is in one.

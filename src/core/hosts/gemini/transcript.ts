@@ -34,6 +34,7 @@ function userSteps({ content, displayContent, id }: Payload): Step[] {
 function agentSteps(line: Payload, carry: ReaderState): Step[] {
   if (carry.id !== line.id) Object.assign(carry, { id: stringOf(line.id), hasText: false, calls: 0 });
   const tokens = numberOf(objectOf(line.tokens).input);
+  const windowTokens = /^gemma/.test(String(line.model)) ? 256_000 : 1_048_576;
   const text = carry.hasText ? "" : contentText(line.content).trim();
   const ended = listOf(line.toolCalls)
     .map(objectOf)
@@ -56,7 +57,7 @@ function agentSteps(line: Payload, carry: ReaderState): Step[] {
   });
   Object.assign(carry, { hasText: carry.hasText || Boolean(text), calls: Math.max(ended.length, Number(carry.calls)) });
   return [
-    ...(tokens ? [{ type: "usage", tokens } as const] : []),
+    ...(tokens ? [{ type: "usage", tokens, windowTokens } as const] : []),
     ...(text ? [{ type: "agent", text } as const] : []),
     ...calls,
   ];

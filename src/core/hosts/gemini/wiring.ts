@@ -1,18 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { derivedId } from "../../records/hash.ts";
-import {
-  addedItems,
-  hookGroups,
-  jsonFile,
-  removeItems,
-  SHELL_UNWATCHED,
-  server,
-  withMatcher,
-} from "../file-wirings.ts";
-import type { Env, FileWiring, Repair, Wiring, WiringScope } from "../host.ts";
+import { addedItems, hookGroups, hookItems, jsonFile, removeItems, renewHooks, server } from "../file-wirings.ts";
+import { hookLine, inAnyShell } from "../hook-command.ts";
+import type { Env, FileWiring, Plugin, Repair, Wiring, WiringScope } from "../host.ts";
 import { removeValue, valueAt } from "../json-edits.ts";
+import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
+import { PLUGIN, PLUGIN_FLAG, PLUGIN_SERVER } from "../plugin.ts";
 import { gemini } from "./host.ts";
 
 const MATCHERS = {
@@ -23,9 +18,28 @@ const MATCHERS = {
   AfterAgent: "",
 };
 
-const watchShell: Repair = {
-  ...SHELL_UNWATCHED,
-  apply: (text) => withMatcher(text, "BeforeTool", { from: "replace|write_file", to: MATCHERS.BeforeTool }),
+const commandHook = (args: string, bin = ""): object => ({
+  type: "command",
+  command: inAnyShell(hookLine(args, bin)),
+  name: "memslip",
+  timeout: 10_000,
+});
+
+const extensionHooks = hookGroups(MATCHERS, commandHook(`gemini ${PLUGIN_FLAG}`)).map(([event, group]) => [
+  event,
+  [group],
+]);
+
+const plugin: Plugin = {
+  isExtension: true,
+  files: {
+    "gemini-extension.json": { ...PLUGIN, mcpServers: { memslip: PLUGIN_SERVER } },
+    "hooks/hooks.json": { hooks: Object.fromEntries(extensionHooks) },
+  },
+  // A link is read in place, so it follows an upgrade.
+  install: (folder) => [["extensions", "link", folder, "--consent"]],
+  uninstall: [["extensions", "uninstall", PLUGIN.name]],
+  nextStep: "Start it anywhere in a project.",
 };
 
 const POLICY_HEADING =
@@ -41,7 +55,8 @@ const POLICY = [
   allowRule({ toolName: "run_shell_command", commandPrefix: ALLOWED_COMMANDS }),
   // The expression is matched against the command as JSON, where a quote ends it.
   allowRule({ toolName: "run_shell_command", commandRegex: `(?:${ALLOWED_WHOLE_COMMANDS.join("|")})"` }),
-  allowRule({ mcpName: "memslip", toolName: ALLOWED_TOOLS }),
+  // With `mcpName` and short names, Gemini CLI warns at each start that it does not know them.
+  allowRule({ toolName: ALLOWED_TOOLS.map((tool) => gemini.toolPrefix + tool) }),
 ].join("\n");
 
 function policyFile(path: string): FileWiring {
@@ -84,20 +99,26 @@ const restoreShell: Repair = {
 };
 
 export const wiring: Wiring = {
+  plugin,
   signs: { project: [".gemini", "GEMINI.md"], home: [".gemini"], program: "gemini" },
   instructions(root) {
     const { files } = gemini.loads(root);
     return { shared: files.includes("AGENTS.md") ? ["AGENTS.md", ...files] : files };
   },
-  files: (scope, root, env) => [
-    ...jsonFile(
-      gemini.settings(root, env).hooks[scope],
-      "hooks and the MCP server",
-      [hookGroups("gemini", MATCHERS, { name: "memslip", timeout: 10_000 }), server("mcpServers")],
-      [restoreShell, watchShell],
-    ),
-    ...policyFiles(scope, root, env),
-  ],
+  files(scope, root, env) {
+    const entries = hookItems(hookGroups(MATCHERS, commandHook("gemini", ownBin(scope, root, env))), [
+      "replace|write_file",
+    ]);
+    return [
+      ...jsonFile(
+        gemini.settings(root, env).hooks[scope],
+        "hooks and the MCP server",
+        [entries, server("mcpServers")],
+        [restoreShell, renewHooks(entries.write, "Gemini CLI warns each person once of the new hooks.")],
+      ),
+      ...policyFiles(scope, root, env),
+    ];
+  },
   probe: (cwd) => ({ input: { hook_event_name: "BeforeAgent", prompt: "hello", session_id: "self-check", cwd } }),
   nextStep: (scope) =>
     `Start it in ${scope === "user" ? "a project" : "this folder, not a subfolder"}, and trust the folder when it asks. It warns once of the new hooks.`,

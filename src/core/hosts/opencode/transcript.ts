@@ -1,5 +1,5 @@
 // OpenCode keeps sessions in SQLite, and `opencode export` prints one as JSON. Either way, a message counts as a line.
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import {
   listOf,
   numberOf,
@@ -16,13 +16,21 @@ import { faultOf, openDatabase, type SqlValue } from "../../store/sqlite.ts";
 import type { Env } from "../host.ts";
 import type { Step } from "../steps.ts";
 import { toolCall } from "../tool-calls.ts";
-import { readJsonObject, resultSteps, type TranscriptFormat } from "../transcript.ts";
+import { entriesOf, newestFirst, readJsonObject, resultSteps, type TranscriptFormat } from "../transcript.ts";
 
 const PAGE_ROWS = 50;
 const REFUSAL =
   /^(?:Error: )?The user rejected permission to use this specific tool call(?: with the following feedback: ([\s\S]*))?/;
 
-const databaseOf = (env: Env): string => join(ownFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode/opencode.db");
+/** A release channel other than the usual ones has a database of its own, and the one in use was written last. */
+function databaseOf(env: Env): string {
+  const folder = join(ownFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode");
+  if (env.OPENCODE_DB) return resolve(folder, env.OPENCODE_DB);
+  const [latest] = newestFirst(
+    entriesOf(folder).filter((path) => /^opencode[\w.-]*\.db(?:-wal)?$/.test(basename(path))),
+  );
+  return latest?.replace(/-wal$/, "") ?? join(folder, "opencode.db");
+}
 
 export function transcriptAddress(env: Env, session: string): string {
   return `${databaseOf(env)}#${session}`;
@@ -45,7 +53,7 @@ function query<Row>(path: string, sql: string, ...values: SqlValue[]): Row[] {
 }
 
 function* messagesOf(address: string, from: number): Generator<unknown> {
-  const [, path, session] = /^(.*\.db)#(.+)$/.exec(address) ?? [];
+  const [, path, session] = /^(.*)#(ses[\w-]*)$/.exec(address) ?? [];
   if (!path || !session) return yield* listOf(readJsonObject(address).messages).slice(from);
   const sql = `SELECT data, (SELECT json_group_array(json(data)) FROM (SELECT data FROM part WHERE message_id = message.id ORDER BY id)) parts,
     EXISTS (SELECT 1 FROM message later WHERE later.session_id = ?1 AND later.id > message.id) isPassed

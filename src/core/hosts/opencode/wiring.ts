@@ -1,24 +1,20 @@
 import { objectOf } from "../../records/loose-json.ts";
 import { isInUse } from "../detect.ts";
-import { type JsonEntry, jsonFile, ownFile, SHELL_UNWATCHED, server, setting } from "../file-wirings.ts";
-import { hookCommand } from "../hook-command.ts";
-import type { Repair, Wiring } from "../host.ts";
+import { type JsonEntry, jsonFile, ownFile, renewHooks, server, setting } from "../file-wirings.ts";
+import type { Wiring } from "../host.ts";
 import { removeValue, valueAt } from "../json-edits.ts";
 import { existingFiles } from "../wired.ts";
 import { opencode } from "./host.ts";
 
 const PLUGIN = `// Written by \`memslip init\`. It passes OpenCode's events to memslip, and does nothing where that is not installed.
 import { spawnSync } from "node:child_process";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 
-const COMMAND = ${JSON.stringify(hookCommand("opencode"))};
-
-// On Windows the shell is cmd, which starts faster than PowerShell, and the search is done here.
+// memslip is on the PATH, or installed in the project.
 const binsFrom = (folder) => [join(folder, "node_modules/.bin"), ...(dirname(folder) === folder ? [] : binsFrom(dirname(folder)))];
 const commandIn = (folder) => {
-  if (process.platform !== "win32") return [COMMAND, process.env];
   const others = Object.entries(process.env).filter(([name]) => name.toUpperCase() !== "PATH");
-  return ["memslip hook opencode", { ...Object.fromEntries(others), PATH: [process.env.PATH, ...binsFrom(folder)].join(";") }];
+  return ["memslip hook opencode", { ...Object.fromEntries(others), PATH: [process.env.PATH, ...binsFrom(folder)].join(delimiter) }];
 };
 
 export const Memslip = async ({ client, directory }) => {
@@ -90,17 +86,22 @@ export const Memslip = async ({ client, directory }) => {
 `;
 
 /** Only these lines change, since someone may have adapted the rest. */
-const watchShell: Repair = {
-  ...SHELL_UNWATCHED,
-  apply: (text) =>
-    text
-      .replace("/edit|write|patch/", "/bash|edit|write|patch/")
-      .replace("content: output.content })", "content: output.content, metadata: { exit: output.metadata?.exit } })")
-      .replace(
-        /async \(input\) => \{(\r?\n {6})(ask\("experimental.session.compacting", input\);)/,
-        "async (input, output) => {$1const { context } = $2$1if (context) output.context.push(context);",
-      ),
-};
+const renew = renewHooks((text) =>
+  text
+    .replace(
+      /^const COMMAND = .*\s+\/\/ On Windows the shell.*/m,
+      "// memslip is on the PATH, or installed in the project.",
+    )
+    .replace(/^ *if \(process.platform !== "win32"\) return \[COMMAND.*\r?\n/m, "")
+    .replace("import { dirname, join }", "import { delimiter, dirname, join }")
+    .replace('.join(";")', ".join(delimiter)")
+    .replace("/edit|write|patch/", "/bash|edit|write|patch/")
+    .replace("content: output.content })", "content: output.content, metadata: { exit: output.metadata?.exit } })")
+    .replace(
+      /async \(input\) => \{(\r?\n {6})(ask\("experimental.session.compacting", input\);)/,
+      "async (input, output) => {$1const { context } = $2$1if (context) output.context.push(context);",
+    ),
+);
 
 const schemaSetting = setting(["$schema"], (_, now) => now ?? "https://opencode.ai/config.json");
 
@@ -126,7 +127,7 @@ export const wiring: Wiring = {
   files(scope, root, env) {
     const { hooks, mcp } = opencode.settings(root, env);
     return [
-      ...ownFile(hooks[scope], "the plugin", PLUGIN).map((file) => ({ ...file, repairs: [watchShell] })),
+      ...ownFile(hooks[scope], "the plugin", PLUGIN).map((file) => ({ ...file, repairs: [renew] })),
       ...jsonFile(mcp[scope], "the MCP server", [
         schema,
         server("mcp", ({ command, args }) => ({ type: "local", command: [command, ...args] })),

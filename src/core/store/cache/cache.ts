@@ -1,6 +1,6 @@
-import { mkdtempSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Database, IN_MEMORY, openDatabase, removeDatabaseFile } from "../sqlite.ts";
+import { type Database, databaseBytes, IN_MEMORY, openDatabase, removeDatabaseFile } from "../sqlite.ts";
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
@@ -116,8 +116,7 @@ export function openScratchCache(path: string): Database {
   };
   try {
     folder = mkdtempSync(join(process.getBuiltinModule("node:os").tmpdir(), "memslip-"));
-    // Not copyFile, which would keep a read-only mode.
-    writeFileSync(join(folder, "cache.db"), readFileSync(path));
+    writeFileSync(join(folder, "cache.db"), databaseBytes(path));
     const copy = openCache(join(folder, "cache.db"), 0);
     const close = (): void => {
       copy.close();

@@ -16,6 +16,10 @@ const HURRIED_BATCH_FILES = 250;
 /** How long past its deadline a sync may go on looking for files that retire a record. */
 const OVERTIME_MS = 400;
 
+/** A deadline cannot stop the indexing of one file, so a sync that has one leaves a larger file than this to another. */
+const HURRIED_FILE_BYTES = { tasks: 100_000, other: 2_000_000 };
+const MAX_FREE_PAGES = 4000;
+
 export interface SyncOptions {
   /**
    * How much to check. "files" checks every file. "folders" checks each folder's stamp, the rules, and the paths in
@@ -27,6 +31,8 @@ export interface SyncOptions {
   isAsWritten?: boolean | undefined;
   /** When to give up, on the clock of `Date.now`. */
   deadlineMs?: number | undefined;
+  /** Told the path of each file that is too large to index before a deadline. Its rows are out of date. */
+  onDeferred?: (path: string) => void;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -59,6 +65,17 @@ function mayHoldStatements(places: Places, folder: string): boolean {
 function mayRetire(places: Places, folder: string, { name, isKnown, refusal }: ChangedFile): boolean {
   if (isKnown || refusal || scopeOf(places, folder).isLinked) return true;
   return /supersede/i.test(textIfPlain(placeOf(places, pathIn(folder, name))) ?? "");
+}
+
+function isTooLargeToHurry(folder: string, { name, size, refusal }: ChangedFile): boolean {
+  const holdsTasks = /task|todo|backlog|issues/i.test(pathIn(folder, name));
+  return !refusal && size > HURRIED_FILE_BYTES[holdsTasks ? "tasks" : "other"];
+}
+
+/** Gives back the room that large files took in the cache. */
+function shrinkIfSparse(cache: Database): void {
+  const free = cache.get<{ freelist_count: number }>("PRAGMA freelist_count")?.freelist_count ?? 0;
+  if (free > MAX_FREE_PAGES) cache.exec("VACUUM");
 }
 
 /** Brings the cache in line with the files. It returns `undefined` if it trusted an earlier sync. */
@@ -105,7 +122,9 @@ export async function sync(
   reading: for (const change of changes) {
     if (change.changed.length || change.removed.length) indexer ??= await import("./index-files.ts");
     for (const name of change.removed) batch.updates.push({ folder: change.path, name });
-    for (const file of change.changed) {
+    const deferred = change.changed.filter((file) => options.deadlineMs && isTooLargeToHurry(change.path, file));
+    for (const { name } of deferred) options.onDeferred?.(pathIn(change.path, name));
+    for (const file of change.changed.filter((each) => !deferred.includes(each))) {
       if (result !== "complete") {
         if (!mayHoldStatements(places, change.path)) break;
         if (Date.now() > deadlineMs + OVERTIME_MS) {
@@ -121,10 +140,11 @@ export async function sync(
       commit(false);
       if (Date.now() > deadlineMs) result = "incomplete";
     }
-    if (result === "complete") batch.folders.push(change);
+    if (result === "complete" && !deferred.length) batch.folders.push(change);
   }
   // A process that was killed between batches leaves the rest of its work to the next one.
   if (readMeta(cache, "derive")) indexer ??= await import("./index-files.ts");
   if (indexer || batch.folders.length) commit(true);
+  if (depth === "files" && !options.deadlineMs) shrinkIfSparse(cache);
   return result;
 }

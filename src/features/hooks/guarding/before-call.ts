@@ -64,7 +64,7 @@ function runsWaive({ shellLine }: HookTurn): boolean {
   });
 }
 
-const canAsk = ({ host, event }: HookTurn): boolean => host.canAsk === true && event.attended !== false;
+const canAsk = ({ host, session }: HookTurn): boolean => host.canAsk === true && session.isAttended !== false;
 
 /** Refuses a call that breaks a guard, or puts a repeated one to the person. Returns the breaches that may pass. */
 export function guardCall(guarding: Guarding): Breach[] {

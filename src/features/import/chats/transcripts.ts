@@ -17,6 +17,8 @@ import { readFirstBytes } from "./byte-streams.ts";
 import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
 import { HEAD_BYTES } from "./exports.ts";
 
+const isInFiles = ({ source }: TranscriptFormat): boolean => !source || Boolean(source.isByBytes);
+
 const FIRST_LINES = 200;
 const MAX_UTF16_MB = 200;
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -38,12 +40,12 @@ export function transcriptHostOf(path: string, isThorough: boolean): TranscriptH
   // A document may quote a transcript's line.
   if (!/^\s*\{/.test(head) && !/\.jsonl$/i.test(path)) return undefined;
   const among = (lines: Payload[]): TranscriptHost | undefined =>
-    TRANSCRIPT_HOSTS.find(({ format }) => !format.source && lines.some((line) => format.recognises(line)));
+    TRANSCRIPT_HOSTS.find(({ format }) => isInFiles(format) && lines.some((line) => format.recognises(line)));
   if (!isThorough) return among(head.split("\n", FIRST_LINES).map((line) => objectOf(parseIfJson(line))));
   if (!/"info"\s*:\s*\{/.test(head)) return among(firstLines(path, FIRST_LINES));
   return (
     TRANSCRIPT_HOSTS.find(
-      ({ format }) => format.source && firstLines(path, 1, format.source).some((line) => format.recognises(line)),
+      ({ format }) => !isInFiles(format) && firstLines(path, 1, format.source).some((line) => format.recognises(line)),
     ) ?? among(firstLines(path, FIRST_LINES))
   );
 }
@@ -106,7 +108,10 @@ export async function importTranscript(
   found: Found,
 ): Promise<void> {
   const bad: number[] = [];
-  const source = format.source ?? { lines: () => checkedLines(path, format, bad), extent: statIfPresent };
+  const source = (!isInFiles(format) && format.source) || {
+    lines: () => checkedLines(path, format, bad),
+    extent: statIfPresent,
+  };
   // A forked session's file is named for it, but starts with lines that carry its parent's id.
   let id = UUID.test(stemOf(path)) ? stemOf(path) : undefined;
   let key: string | undefined;

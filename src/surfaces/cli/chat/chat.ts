@@ -11,7 +11,8 @@ import type { ChatLog } from "../../../core/store/topics.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { Prompt } from "../../../features/assembler/api.ts";
 import { assemble } from "../../../features/assembler/assemble.ts";
-import { claimRun, startRun } from "../../../features/learn/due.ts";
+import { startChore } from "../../../features/hooks/chores.ts";
+import { claimRun } from "../../../features/learn/due.ts";
 import { operationsOf } from "../../../features/operations.ts";
 import { type Attachment, withoutTools } from "./messages.ts";
 import { appendToPastChat, changeSaved, emptyLog, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
@@ -105,7 +106,7 @@ export function restart(chat: Chat): void {
 export async function closeChat(chat: Chat, program: string): Promise<void> {
   try {
     storeAsPastChat(chat);
-    if (await claimRun(chat.project)) startRun(program, chat.project.places.root);
+    if (await claimRun(chat.project)) startChore(program, { name: "synthesis", root: chat.project.places.root });
   } finally {
     await chat.memory.close();
   }

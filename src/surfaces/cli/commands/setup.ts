@@ -23,14 +23,20 @@ interface InitFlags {
 }
 
 function fileRows({ files }: Outcomes): string[] {
-  const width = Math.max(...files.map(({ path }) => path.length));
-  return files.map(
+  // The skills of one folder share a row.
+  const withFolder = files.map((file) => ({
+    ...file,
+    path: file.path.replace(/memslip-\w+\/SKILL\.md$/, "memslip-*"),
+  }));
+  const rows = [...new Map(withFolder.map((file) => [`${file.action} ${file.path}`, file])).values()];
+  const width = Math.max(...rows.map(({ path }) => path.length));
+  return rows.map(
     ({ action, path, holds }) =>
       `  ${(action === "unchanged" ? style.dim : style.green)(action.padEnd(9))}  ${path.padEnd(width)}  ${style.dim(holds)}`,
   );
 }
 
-function initText(result: InitResult, notes: readonly (string | false)[]): string {
+function initText(result: InitResult, notes: readonly (string | false)[], isUser = false): string {
   const titles = (outcome: string): string =>
     result.hosts
       .filter(({ selfCheck }) => selfCheck === outcome)
@@ -41,11 +47,14 @@ function initText(result: InitResult, notes: readonly (string | false)[]): strin
       `${style.green("Self-check passed")} for ${titles("passed")}: the hook delivered a planted rule, and not a retired one.`,
     titles("failed") && `${style.red("Self-check failed")} for ${titles("failed")}.`,
   ].filter(Boolean);
+  const unplugged = isUser ? [] : result.hosts.filter(({ lacksPlugin }) => lacksPlugin).map(({ title }) => title);
+  const advice = `Recommended: memslip init --user. That installs the plugin for ${unplugged.join(", ")}, which works from any subfolder.`;
   const steps = [
     result.root
       ? "Commit the project's new files, so that every clone has the memory."
       : "In each project: memslip init --user",
     ...result.hosts.map(({ title, nextStep }) => `${title}: ${nextStep}`),
+    ...(unplugged.length ? [advice] : []),
     ...(result.root ? ['Save something: memslip rule "Run the tests before you commit"'] : []),
   ];
   const isNews = result.files.some(({ action }) => action !== "unchanged");
@@ -121,7 +130,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     isUnasked && given.allow === true && "The agent may read the memory and add to it without asking.",
   ];
   finish(command, await init(process.cwd(), terminalCaller(), { ...options, user: flags.user }), (result) =>
-    initText(result, notes),
+    initText(result, notes, flags.user),
   );
   if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false) {
     await offerImport(Boolean(asks), command);
@@ -152,7 +161,7 @@ export function addSetupCommands(program: Command): void {
         "off",
       ]),
     )
-    .option("--user", "wire the agents in your own settings, for all your projects and their subfolders")
+    .option("--user", "install the plugins, or wire your own settings, for all your projects and their subfolders")
     .option("--allow", "let the agent read memory and add to it without a permission prompt")
     .option("--no-allow", "do not, even with --yes; and take back what --allow granted")
     .option("-y, --yes", "ask nothing: take the defaults, and --allow")
