@@ -32,7 +32,7 @@ export function bundleOptions(input, output) {
     plugins: [silence],
     transform: { target: "node20.19" },
     input,
-    output: { comments: false, minify: output.format === "cjs" && { mangle: false, compress: true }, ...output },
+    output: { comments: false, minify: output.format === "cjs", ...output },
   };
 }
 

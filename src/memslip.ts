@@ -12,7 +12,7 @@ function run(args: string[]): void {
   // Hooks run on every prompt, so they have their own bundle, without the command-line parser. The MCP server does too.
   const [first = ""] = args;
   const surface = /^(?:hook|mcp)$/.test(first) && !args.includes("--help") && !args.includes("-h") ? first : "cli";
-  const pack = /^(?:hook|search|log)$/.test(first) ? first : "other";
+  const pack = /^(?:hook|search)$/.test(first) ? first : "other";
   const { load, keep, readAll } = bytecodeLoader(join(__dirname, surface), pack, require);
   if (/^(?:mcp|ui|chat)$/.test(first)) readAll();
   (load("./main.cjs") as Surface).main(surface === "cli" ? args : args.slice(1)).then((use) => {

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { userInfo } from "node:os";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CHECKOUT, projectAt, tempFolder, tempMachine, tempProject } from "../support/project.ts";
+import { CHECKOUT, payload, projectAt, tempFolder, tempMachine, tempProject } from "../support/project.ts";
 import { expectMainJob } from "./main-job.ts";
 import { hasClient, session, shell } from "./session.ts";
 
@@ -50,7 +50,25 @@ describe.runIf(hasClient("claude"))("the installed package", () => {
       status: 0,
     });
     await expectMainJob(projectWith(prefix));
-    // After use, so with its bytecode.
+    // Each version of Node keeps its own bytecode in the install.
+    const program = join(prefix, "bin/memslip");
+    for (const node of [process.execPath, join(CHECKOUT, ".ci/node24/bin/node")].filter(existsSync)) {
+      const { root, env } = tempProject();
+      const run = (args, input = "") => execFileSync(node, [program, ...args], { cwd: root, env, input });
+      for (const command of [
+        "rule Tabs",
+        "log Work",
+        "task add Ship",
+        "search tabs",
+        "brief",
+        "status",
+        "why tabs",
+        "list",
+      ])
+        run(command.split(" "));
+      for (const name of ["SessionStart.startup", "UserPromptSubmit", "PreToolUse.Bash", "PostToolUse.Edit", "Stop"])
+        run(["hook", "claude"], JSON.stringify(payload(name, { cwd: root })));
+    }
     expect(
       Number.parseInt(execFileSync("du", ["-sk", join(prefix, "lib")], { encoding: "utf8" }), 10) * 1024,
     ).toBeLessThan(40e6);

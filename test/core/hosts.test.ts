@@ -271,3 +271,56 @@ describe("wiring", () => {
     expect([project.has("AGENTS.md"), project.read("CLAUDE.md").includes("memslip:start")]).toEqual([false, true]);
   });
 });
+
+describe("hosts that are known from their documentation", () => {
+  async function answering(...wired) {
+    const project = tempProject({ memory: false });
+    project.run(["init", "--yes", ...wired.flatMap((host) => ["--host", host])]);
+    await project.memory.rule({ text: "Named exports only", forbid: "export default" });
+    const answer = (args, input, env = {}) =>
+      JSON.parse(
+        project.run(["hook", ...args], { input: JSON.stringify({ cwd: project.root, ...input }), env }).stdout || "{}",
+      );
+    return { project, answer };
+  }
+
+  test("Cursor gets its brief with no start event, and with a prompt where its version takes that", async () => {
+    const { answer } = await answering("cursor");
+    const tool = { hook_event_name: "postToolUse", conversation_id: "a", tool_name: "Read", tool_input: {} };
+    const prompt = { hook_event_name: "beforeSubmitPrompt", conversation_id: "b", cursor_version: "2026.10.01" };
+    for (const input of [tool, prompt])
+      expect(answer(["cursor"], input).additional_context).toContain("Named exports only");
+  });
+
+  test("VS Code is answered in its own shape, once, and its edits are held", async () => {
+    const { project, answer } = await answering("claude", "copilot");
+    const edit = {
+      hook_event_name: "PreToolUse",
+      timestamp: "2026-12-01T10:00:00Z",
+      session_id: "v",
+      tool_name: "create_file",
+      tool_input: { filePath: project.path("a.ts"), content: "export default 1;" },
+    };
+    expect(answer(["claude"], edit)).toEqual({});
+    expect(answer(["copilot", "preToolUse"], edit).hookSpecificOutput.permissionDecision).toBe("deny");
+    expect(project.json(["sessions"])).toMatchObject([{ host: "vscode" }]);
+  });
+
+  test("Devin gets the brief, and a guard blocks its edit", async () => {
+    const { project, answer } = await answering("windsurf");
+    const start = { hook_event_name: "SessionStart", session_id: "d" };
+    expect(answer(["windsurf"], start).hookSpecificOutput.additionalContext).toContain("Named exports only");
+    const tool_input = { file_path: project.path("a.ts"), content: "export default 1;" };
+    expect(
+      answer(["windsurf"], { ...start, hook_event_name: "PreToolUse", tool_name: "write", tool_input }).decision,
+    ).toBe("block");
+  });
+});
+
+test("a request names the tools that the brief names", async () => {
+  const project = tempProject({ memory: false });
+  project.run(["init", "--yes", "--host", "claude"]);
+  expect((await project.hook("SessionStart.startup")).context).toContain("`mcp__memslip__remember`");
+  const { context } = await project.hook("UserPromptSubmit", { prompt: "From now on, use tabs." });
+  expect(context).toContain("As MCP tools: `mcp__memslip__remember`.");
+});

@@ -16,7 +16,7 @@ const BLOCK = `## Project memory
 Read memory before you start: the [memslip] brief if you were sent one, else run \`memslip brief\`.
 Without memslip, read \`.memory/rules/\`, \`decisions/\` (not \`superseded/\`), \`tasks/\` and the newest of \`handoffs/\`.
 Before you change an area, look for it in \`.memory/logs/\` by file name and tag.
-Before you commit, \`memslip log\` the work. If some is left, \`memslip handoff\`. Or write them as \`.memory/README.md\` shows.
+Before you commit, \`memslip log\` the work. If some is left, \`memslip handoff\`. Or use the MCP tools of those names, or write them as \`.memory/README.md\` shows.
 
 Project context: ${CONTEXT_IMPORT}`;
 

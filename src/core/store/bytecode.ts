@@ -36,20 +36,25 @@ function packPath(folder: string, name: string): string | undefined {
   }
 }
 
-/**
- * V8 does not check bytecode, and crashes if it is damaged. So the file holds it twice, since comparing two copies is
- * faster than any checksum.
- */
+/** V8 does not check bytecode, and crashes if it is damaged. Node's own checksums take longer to load than this to run. */
+function checksumOf(bytes: Buffer): number {
+  const aligned = bytes.byteOffset % 4 ? new Uint8Array(bytes) : bytes;
+  const words = new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length >> 2);
+  let sum = 0;
+  for (let index = 0; index < words.length; index++) sum = (Math.imul(sum, 31) + (words[index] ?? 0)) | 0;
+  return sum;
+}
+
+/** A pack is its checksum, a line of JSON, and each file's bytecode. */
 function readPack(path: string, build: string): BytecodeBundle | undefined {
   try {
     const bytes = readFileSync(path);
-    const half = bytes.subarray(0, bytes.length / 2);
-    let end = half.indexOf("\n") + 1;
-    const head = JSON.parse(half.toString("utf8", 0, end));
-    if (head.build !== build || !half.equals(bytes.subarray(half.length))) return undefined;
+    let end = bytes.indexOf("\n", 4) + 1;
+    const head = JSON.parse(bytes.toString("utf8", 4, end));
+    if (head.build !== build || bytes.readInt32LE() !== checksumOf(bytes.subarray(4))) return undefined;
     const code = new Map<string, Buffer>();
     for (const [file, size] of head.sizes as [string, number][]) {
-      code.set(file, half.subarray(end, end + size));
+      code.set(file, bytes.subarray(end, end + size));
       end += size;
     }
     return { build, uses: head.uses, code };
@@ -60,10 +65,12 @@ function readPack(path: string, build: string): BytecodeBundle | undefined {
 
 function writePack(path: string, { build, uses, code }: BytecodeBundle): void {
   const head = JSON.stringify({ build, uses, sizes: [...code].map(([file, { length }]) => [file, length]) });
-  const half = [Buffer.from(`${head}\n`), ...code.values()];
+  // The padding brings the last bytes of code into the checksum.
+  const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(`${head}\n`), ...code.values(), Buffer.alloc(3)]);
+  bytes.writeInt32LE(checksumOf(bytes.subarray(4)));
   const temporary = `${path}.${process.pid}`;
   try {
-    writeFileSync(temporary, Buffer.concat([...half, ...half]));
+    writeFileSync(temporary, bytes);
     renameSync(temporary, path);
   } catch {
     removeFile(temporary);

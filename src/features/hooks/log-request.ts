@@ -5,8 +5,8 @@ import { isCommitted, isMerging } from "../../core/store/git-changes.ts";
 import { type ShellLine, shippingIn } from "../guards/shell/line.ts";
 import { abandonedLog, latestOwnLog, unloggedWork } from "../save/unlogged-files.ts";
 import { ledgerOf } from "./guarding/ledger.ts";
-import { abandonedLogNote, type LogOccasion, leftOutLogNote, logRequest } from "./requests.ts";
-import { type HookTurn, type HookTurnAt, isAttended, send } from "./turn.ts";
+import { abandonedLogNote, type LogOccasion, leftOutLogNote, logRequest, sendRequest } from "./requests.ts";
+import { type HookTurn, type HookTurnAt, isAttended } from "./turn.ts";
 
 const PAUSE_MS = 30 * MINUTE_MS;
 
@@ -19,7 +19,7 @@ function askIfDue(turn: HookTurn, occasion: LogOccasion, sinceMs: number, mayAsk
   if (outdated ? session.askedToCorrect === outdated.id : !files.length || !mayAskForNew) return false;
   if (outdated) session.askedToCorrect = outdated.id;
   session.askedMs = reader.nowMs;
-  send(turn, logRequest(occasion, outdated));
+  sendRequest(turn, logRequest(occasion, outdated));
   return true;
 }
 
@@ -34,7 +34,7 @@ export function requestAfterEdit(turn: HookTurn, files: readonly string[]): void
   const outdated = isReworked && unloggedWork(project, reader, state, { sessionMs: session.startedMs }).outdated;
   if (!outdated && isPaused(turn)) return;
   session.askedMs = reader.nowMs;
-  send(turn, logRequest("later", outdated || undefined));
+  sendRequest(turn, logRequest("later", outdated || undefined));
 }
 
 /** Holds a commit, a push or a pull request once. Work that is then shipped with no log is not asked about again. */
@@ -59,13 +59,13 @@ export function noteLeftOutLog(turn: HookTurnAt<"after-tool">): void {
   const log = latestOwnLog(project, reader, state)?.log;
   if (!log || session.leftOutLog === log.id || isCommitted(project.places.root, log.path)) return;
   session.leftOutLog = log.id;
-  if (!ledgerOf(turn).ignoredAmong([log.path]).length) send(turn, leftOutLogNote(log));
+  if (!ledgerOf(turn).ignoredAmong([log.path]).length) sendRequest(turn, leftOutLogNote(log));
 }
 
 /** An uncommitted log whose files were all put back would go into the next commit, and tell of code that is not there. */
 export function noteAbandonedLog(turn: HookTurn): void {
   const log = abandonedLog(turn.project, turn.reader, turn.state);
-  if (log) send(turn, abandonedLogNote(log));
+  if (log) sendRequest(turn, abandonedLogNote(log));
 }
 
 export function requestAtStop(turn: HookTurnAt<"stop">): void {

@@ -14,8 +14,8 @@ import { recordsAbout } from "../search/retrieve.ts";
 import { requestIn } from "../sessions/digest.ts";
 import { allUnsaved, endInstructions, noteInstructions } from "../sessions/instructions.ts";
 import { CHANGE_OF_MIND, retractionIn, reverses } from "../sessions/own-words.ts";
-import { commandPointer, saveRequest } from "./requests.ts";
-import { type HookTurn, send } from "./turn.ts";
+import { commandPointer, saveRequest, sendRequest } from "./requests.ts";
+import type { HookTurn } from "./turn.ts";
 
 const MAX_MATCHING = 4;
 const GOAL_SEARCH_CHARS = 5000;
@@ -73,9 +73,9 @@ export function notePrompt(turn: HookTurn, prompt: string, { instructions, goal 
   const records = request ? findMatching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.
   if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))
-    send(turn, commandPointer(request.verb, records));
+    sendRequest(turn, commandPointer(request.verb, records));
   else if (ids.length) {
     const unsaved = allUnsaved(turn.project, reader, turn.state).flatMap(({ id }) => (ids.includes(id) ? id : []));
-    if (unsaved.length) send(turn, saveRequest(unsaved));
+    if (unsaved.length) sendRequest(turn, saveRequest(unsaved));
   }
 }

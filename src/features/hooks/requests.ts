@@ -3,9 +3,12 @@
 import { entry, MARK, neutralised } from "../../core/budget/entries.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
+import { toolPrefixOf } from "../../core/hosts/wired.ts";
 import { clip } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
 import type { Shipping } from "../guards/shell/line.ts";
+import type { HookTurn } from "./turn.ts";
+import { send } from "./turn.ts";
 
 const LOG_FLAGS = "--changed T --pitfalls T --tag TOPIC --when WORDS";
 const LOG_ADVICE = "Say briefly what the code does now and why. Under pitfalls, say what was tried and dropped.";
@@ -21,6 +24,20 @@ export const SUMMARY_REQUEST =
 export function request(moment: string, budgetTokens: number, words: string): Assembly {
   const text = `${MARK} ${words}`;
   return { text, receipt: { moment, budgetTokens, usedTokens: countTokens(text), items: [], sections: [] } };
+}
+
+/** Sends a request. Where the agent has memslip's tools, it names the ones for its commands, as the brief does. */
+export function sendRequest(turn: HookTurn, { text, receipt }: Assembly): void {
+  const { places, caller } = turn.project;
+  const prefix = toolPrefixOf(turn.host, places.root, caller.env, caller.isPlugin ?? false);
+  const [words = "", ...list] = text.split("\n");
+  const commands = words.match(/(?<=`memslip )(?:log|handoff|rule|remember|forget)\b/g) ?? [];
+  const tools = new Set(commands.map((command) => `\`${prefix}${command === "rule" ? "remember" : command}\``));
+  const whole =
+    prefix !== undefined && tools.size
+      ? [text, `As MCP tools: ${[...tools].join(", ")}.`].join(list.length ? "\n" : " ")
+      : text;
+  send(turn, { text: whole, receipt: { ...receipt, usedTokens: countTokens(whole) } });
 }
 
 export function logRequest(occasion: LogOccasion, outdated?: Pick<MemoryRecord, "id" | "title">): Assembly {

@@ -56,7 +56,7 @@ export function digester(): { digest: Digest; add: (step: Step) => void; chars: 
 /** What a prompt asks for, if anything. Its standing instructions are kept apart, so that each is sent once. */
 export function requestIn(prompt: string): string | undefined {
   const rest = standingInstructions(prompt).reduce((text, instruction) => text.replace(instruction, ""), prompt);
-  const request = clip(rest.replace(/^\s*(?:[-*+]|\d+[.)])\s*$/gm, ""), 300);
+  const request = clip(rest.replace(/^[ \t]*(?:[-*+]|\d+[.)])[ \t]*$/gm, ""), 300);
   return isChatter(parseQuery(request).terms) ? undefined : request;
 }
 

@@ -9,7 +9,7 @@ import type { ServedMemory } from "./served.ts";
 
 // Codex shows about 250 characters of this, and nothing of the tools until the model looks for them.
 const INSTRUCTIONS =
-  "Project memory across sessions. Call brief first unless you were sent a [memslip] brief. search before deciding; remember rules, decisions and facts as they come up; log and handoff when work ends.";
+  "Project memory across sessions. Call brief first unless you were sent a [memslip] brief. search before deciding; remember rules, decisions and facts as they come up; log before you commit, and handoff if work is left.";
 const RECORD_URI = "memslip://record/";
 const PAGE_RESOURCES = 100;
 const PROMPTS = [

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import picomatch from "picomatch";
 import { expect, test, vi } from "vitest";
 import { compileGlob } from "../../../src/core/records/globs.ts";
-import { payload, tempProject } from "../../support/project.ts";
+import { filesUnder, payload, tempProject } from "../../support/project.ts";
 
 const matches = (glob, path) => new RegExp(compileGlob(glob).pattern).test(path);
 
@@ -38,4 +38,17 @@ test("a hook leaves a huge file to a process of its own, and never quotes its ol
   const recalled = async () =>
     expect((await project.hook("UserPromptSubmit", prompt)).context).toContain("in the shed");
   await vi.waitFor(recalled, { timeout: 30_000, interval: 500 });
+});
+
+test("the cache gives back the room of a huge file that is gone", () => {
+  const project = tempProject();
+  const words = Array.from({ length: 700_000 }, (_, n) => `word${n % 5000}${n % 20 ? " " : "\n\n"}`);
+  project.write(".memory/knowledge/big.md", words.join(""));
+  const cacheBytes = () => {
+    project.run(["status"]);
+    return Object.values(filesUnder(project.statePath())).reduce((sum, { length }) => sum + length, 0);
+  };
+  const before = cacheBytes();
+  project.remove(".memory/knowledge/big.md");
+  expect(cacheBytes()).toBeLessThan(before / 3);
 });

@@ -102,11 +102,13 @@ export function selectRecords(cache: Database, nowMs: number, selection: Selecti
   const { sql, values } = conditionOf(selection);
   const body = selection.withoutBody ? "''" : "(SELECT body FROM bodies WHERE bodies.key = records.key)";
   const order = ORDERS[selection.order ?? "newest"];
+  // With a limit, the keys are sorted first, so that only the chosen rows are read whole.
+  const limits = selection.limit === undefined ? [] : [selection.limit];
+  const chosen = limits.length ? `key IN (SELECT key FROM records WHERE ${sql} ORDER BY ${order} LIMIT ?)` : sql;
   const rows = cache.all<Row>(
-    `SELECT key, status, instant, expiry, digest, lineage, fields, ${body} body FROM records
-     WHERE key IN (SELECT key FROM records WHERE ${sql} ORDER BY ${order} LIMIT ?) ORDER BY ${order}`,
+    `SELECT key, status, instant, expiry, digest, lineage, fields, ${body} body FROM records WHERE ${chosen} ORDER BY ${order}`,
     ...values,
-    selection.limit ?? -1,
+    ...limits,
   );
   return rows.map(({ key, status, instant, expiry, digest, lineage, fields, body }) =>
     Object.assign(parseCached<CachedRecord>(fields), lineage && parseCached<Partial<CachedRecord>>(lineage), {
