@@ -81,13 +81,6 @@ function findFirstRoot(folders: readonly string[]): string | undefined {
   return undefined;
 }
 
-async function afterStart({ host, env, isPlugin }: HookCall, root: string): Promise<void> {
-  // Where memslip is only a dependency of the project, the agent's shell would not find it.
-  const bin = host.extendPath && installedBin(root);
-  if (bin) host.extendPath?.(bin, env);
-  if (isPlugin) await (await import("../setup/plugin-upgrade.ts")).followUpgrade(env);
-}
-
 function failureNotice(error: unknown): string {
   if (error instanceof MemoryError) return `${error.message} ${error.hint} Until then the agent gets no memory.`;
   return `A hook failed, and the agent carries on without it: ${clip(messageOf(error), 300)}`;
@@ -164,7 +157,9 @@ export async function runHook(call: HookCall): Promise<HookResult> {
     });
     if (event) reply = await respond(project, host, event);
     if (event) chore = await claimChore(project, call, event);
-    if (event?.type === "start") await afterStart({ ...call, host }, root);
+    // Where memslip is only a dependency of the project, the agent's shell would not find it.
+    const bin = event?.type === "start" && host.extendPath && installedBin(root);
+    if (bin) host.extendPath?.(bin, env);
   } catch (error) {
     problems.push(failureNotice(error));
   }

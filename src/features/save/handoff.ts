@@ -1,3 +1,4 @@
+import { callingSession } from "../../core/project/calling-session.ts";
 import { parseInput } from "../../core/project/input.ts";
 import { creationTime, newFile, withFolding } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -14,7 +15,6 @@ import {
 } from "../../core/records/sections.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import { isIdentical, normalised } from "../../core/text/compare.ts";
-import { callingSession } from "../sessions/calling-session.ts";
 import type { HandoffInput } from "./api.ts";
 import { HANDOFF_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";

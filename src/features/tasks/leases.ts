@@ -1,5 +1,6 @@
 // Who is working on which task. Each worktree has its own files, so this is kept in the state that they all share.
 
+import { callingSession } from "../../core/project/calling-session.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { isFinished, type MemoryRecord } from "../../core/records/record.ts";
@@ -7,7 +8,6 @@ import { MINUTE_MS } from "../../core/records/times.ts";
 import { runGit } from "../../core/store/git.ts";
 import type { State } from "../../core/store/state.ts";
 import { type Lease, leases } from "../../core/store/topics.ts";
-import { callingSession } from "../sessions/calling-session.ts";
 
 const LEASE_MS = 60 * MINUTE_MS;
 const GIT_WAIT_MS = 1000;

@@ -15,6 +15,7 @@ import { findRoot } from "../../core/store/places.ts";
 import { loadSqlite } from "../../core/store/sqlite.ts";
 import type { Memory } from "../../features/api.ts";
 import { operationsOf } from "../../features/operations.ts";
+import { followUpgrade } from "../../features/setup/plugin-upgrade.ts";
 import type { ServerOptions } from "./threads.ts";
 
 const MAX_WARNINGS = 3;
@@ -52,6 +53,8 @@ export async function openServedMemory(
   const isInProject = Boolean(root);
   const isFolderUnknown = host?.launchFolder !== undefined && !launched;
   if (root) loadSqlite();
+  // The server must start even where that copy cannot be written.
+  if (root && isPlugin) await followUpgrade(env).catch(() => undefined);
   const warnings: Problem[] = [];
   const caller: Caller = {
     env,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pluginFiles } from "../../../src/features/setup/plugin.ts";
-import { CHECKOUT, payload, tempProject } from "../../support/project.ts";
+import { CHECKOUT, tempProject } from "../../support/project.ts";
 
 test("the repository's plugin files are those that the hosts' descriptions give", async () => {
   for (const [path, text] of Object.entries(await pluginFiles()))
@@ -12,7 +12,6 @@ test("the person's copy of the plugins follows an upgrade at the next session", 
   const project = tempProject();
   const manifest = join(project.env.MEMSLIP_HOME, "plugins/.claude-plugin/plugin.json");
   project.write(manifest, '{"version":"0.0.1"}');
-  const input = JSON.stringify(payload("SessionStart.startup", { cwd: project.root }));
-  project.run(["hook", "claude", "--plugin"], { input });
+  project.run(["mcp", "--plugin"], { input: "" });
   expect(project.read(manifest)).toBe(project.read(join(CHECKOUT, ".claude-plugin/plugin.json")));
 });

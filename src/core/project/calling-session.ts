@@ -1,6 +1,6 @@
-import type { Project } from "../../core/project/project.ts";
-import type { State } from "../../core/store/state.ts";
-import { sessions } from "../../core/store/topics.ts";
+import type { State } from "../store/state.ts";
+import { sessions } from "../store/topics.ts";
+import type { Project } from "./project.ts";
 
 /**
  * The session that a call comes from. Gemini CLI tells only its hooks, and Claude Code's server keeps the id that it was
