@@ -1,5 +1,5 @@
 // npm run bench [-- quality|learn|staleness|secrets|scaling|page|lessons|failures|sessions|session-cpu|guards|speed]
-//   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER]
+//   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER] [--sources 10]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -22,6 +22,7 @@ if (!hasSets) {
     node: { ...text, default: process.execPath },
     baseline: text,
     keep: text,
+    sources: { ...text, default: "0" },
   };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const wants = (part) => !positionals.length || positionals.includes(part);
@@ -44,7 +45,12 @@ if (!hasSets) {
       const version = spawnSync(values.node, ["-v"], { encoding: "utf8" }).stdout.trim();
       console.log(`CPU time as a ratio to node -e 0: Node ${version}, ${cpus()[0]?.model}`);
       console.table(
-        await (await import("./speed.mjs")).speed(folder, values.records.split(",").map(Number), values.node),
+        await (await import("./speed.mjs")).speed(
+          folder,
+          values.records.split(",").map(Number),
+          values.node,
+          Number(values.sources),
+        ),
       );
     }
   } finally {

@@ -4,13 +4,14 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startServer } from "./server.mjs";
-import { textSource, writeGuards, writeHistory, writeStore } from "./store.mjs";
+import { textSource, writeGuards, writeHistory, writeSource, writeStore } from "./store.mjs";
 
 export const BIN = join(import.meta.dirname, "../dist/bin/memslip.cjs");
 const RUNS = 15;
 const SERVED_EVENTS = 200;
 const GUARDS = 30;
 const COMMITS = 2000;
+const SOURCE_RECORDS = 500;
 const TARGETS = {
   1000: { servedTool: 0.15, servedPrompt: 0.25, tool: 1.9, prompt: 2.3 },
   10000: { servedTool: 0.15, servedPrompt: 0.3, tool: 1.9, prompt: 2.5 },
@@ -76,7 +77,7 @@ function qmdSearch(place, text) {
   return ratio(5, () => cpuMs([qmd, "search", text.prompt().replace(/^\W+/, "")], own), place);
 }
 
-async function measure(folder, count, node) {
+async function measure(folder, count, node, sources) {
   const [root, home] = [join(folder, `store-${count}`), join(folder, `home-${count}`)];
   const place = { node, cwd: root, env: { PATH: "/usr/bin:/bin", HOME: home, MEMSLIP_NO_SYNTHESIS: "1" } };
   const text = textSource();
@@ -100,6 +101,11 @@ async function measure(folder, count, node) {
     JSON.stringify({ hook_event_name: name, session_id: session, cwd: root, ...fields });
   const hook = (...parts) => cpuMs([node, BIN, "hook", "claude"], { ...place, input: event(...parts) });
   const start = (session) => hook("SessionStart", session, { source: "startup" });
+  for (let n = 0; n < sources; n++) {
+    const source = join(folder, `source-${count}-${n}`);
+    writeSource(source, SOURCE_RECORDS, text);
+    command("source", "add", source);
+  }
   const firstIndex = () => {
     rmSync(join(home, ".local/share/memslip/clones"), { recursive: true, force: true });
     return command("search", "retry");
@@ -198,10 +204,10 @@ async function measure(folder, count, node) {
   return count === 10_000 ? { ...result, "qmd search": qmdSearch(place, text) } : result;
 }
 
-export async function speed(folder, counts, node) {
+export async function speed(folder, counts, node, sources) {
   const table = {};
   for (const count of counts) {
-    for (const [name, value] of Object.entries(await measure(folder, count, node)))
+    for (const [name, value] of Object.entries(await measure(folder, count, node, sources)))
       table[name] = { ...table[name], [`${count} records`]: value };
   }
   return table;

@@ -97,3 +97,15 @@ export function writeHistory(place, count, text) {
   execFileSync("git", ["fast-import", "--quiet"], { ...place, input: commits.join("") });
   execFileSync("git", ["reset", "-q", "--hard"], place);
 }
+
+/** A team's records: a few guards and rules, and the rest decisions, facts and knowledge. */
+export function writeSource(root, count, text) {
+  const [guards, rules] = [10, 20];
+  writeConfig(root);
+  writeGuards(root, guards);
+  for (let n = guards; n < count; n++) {
+    const folder = n < guards + rules ? "rules" : ["decisions", "facts", "knowledge"][n % 3];
+    const keys = folder === "rules" ? `---\npaths: ["${text.path()}"]\n---\n` : "";
+    writeFile(join(root, `.memory/${folder}/${n}.md`), `${keys}# ${text.title()}\n\n${text.prose(400)}\n`);
+  }
+}

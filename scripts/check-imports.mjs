@@ -12,7 +12,7 @@ const ORDER = [
   ...within("core", "store models hosts project"),
   ...within(
     "features",
-    "search branches save tasks sessions guards learn forget brief check hooks assembler diagnose import setup",
+    "search branches save tasks sessions guards learn forget brief check hooks assembler diagnose import sources setup",
   ),
   ...within("features", "list.ts edit.ts api.ts inputs.ts operations.ts"),
   ...within("surfaces", "tools library mcp hook web cli"),

@@ -17,7 +17,7 @@ function run(args: string[]): void {
   if (/^(?:mcp|ui|chat)$/.test(first)) readAll();
   (load("./main.cjs") as Surface).main(surface === "cli" ? args : args.slice(1)).then((use) => {
     // These commands run rarely or for a long time, and caching their bytecode would add megabytes to the install.
-    if (!/^(?:init|uninstall|import|export|synthesize|learn|chat|ui|check|mcp)$/.test(first)) keep(use);
+    if (!/^(?:init|uninstall|import|export|synthesize|learn|chat|ui|check|source|mcp)$/.test(first)) keep(use);
     // A hook's output is complete by now, and Node's own shutdown would add a tenth to its time.
     if (surface === "hook") process.exit(0);
   });

@@ -14,6 +14,7 @@ import type { ExportOptions, ImportOptions, ImportResult } from "./import/api.ts
 import type { Drafts, Learned, LearnOptions, Synthesis, SynthesizeOptions } from "./learn/api.ts";
 import type { DecisionInput, EditOptions, FactInput, HandoffInput, LogInput, RuleInput } from "./save/api.ts";
 import type { Hit, ListOptions, SearchOptions } from "./search/api.ts";
+import type { Sources } from "./sources/api.ts";
 import type { Tasks } from "./tasks/api.ts";
 
 export interface Memory {
@@ -51,6 +52,8 @@ export interface Memory {
   /** Gathers the evidence of lessons that nobody saved, from past sessions and git's history. */
   learn(options?: LearnOptions): Promise<Learned>;
   drafts: Drafts;
+  /** Copies of other projects' rules, decisions, facts and knowledge. */
+  source: Sources;
   import(options?: ImportOptions): Promise<ImportResult>;
   export(options?: ExportOptions): Promise<string>;
   close(): Promise<void>;

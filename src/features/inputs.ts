@@ -22,6 +22,7 @@ import {
   RULE_INPUT,
 } from "./save/input.ts";
 import { LIST_INPUT, SEARCH_INPUT, SHOW_INPUT } from "./search/input.ts";
+import { SOURCE_ADD_INPUT, SOURCE_REMOVE_INPUT, SOURCE_UPDATE_INPUT } from "./sources/input.ts";
 import {
   TASK_ADD_INPUT,
   TASK_BLOCK_INPUT,
@@ -69,6 +70,10 @@ export const INPUTS = {
   "drafts.reject": REJECT_INPUT,
   import: IMPORT_INPUT,
   export: EXPORT_INPUT,
+  "source.add": SOURCE_ADD_INPUT,
+  "source.update": SOURCE_UPDATE_INPUT,
+  "source.list": {},
+  "source.remove": SOURCE_REMOVE_INPUT,
 } satisfies Record<LibraryOperation, Shape>;
 
 export type Input<Name extends LibraryOperation> = InputOf<(typeof INPUTS)[Name]>;
@@ -103,6 +108,8 @@ interface Published {
   learn: First<Memory["learn"]>;
   "drafts.add": First<Memory["drafts"]["add"]>;
   "drafts.accept": { id: string } & Second<Memory["drafts"]["accept"]>;
+  "source.add": { address: string } & Second<Memory["source"]["add"]>;
+  "source.update": First<Memory["source"]["update"]>;
   import: First<Memory["import"]>;
   export: First<Memory["export"]>;
 }

@@ -32,6 +32,7 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
   const lists = () => import("./list.ts");
   const sessions = () => import("./diagnose/sessions.ts");
   const drafts = () => import("./learn/drafts.ts");
+  const sources = () => import("./sources/sources.ts");
   const changeTask = call(tasks, (module) => module.changeTask);
   const verb = (name: TaskVerb) => (task: string) => changeTask(name, task);
   const list = call(lists, (module) => module.list);
@@ -132,6 +133,12 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
         reject: call(drafts, (module) => module.rejectDraft),
       },
     ),
+    source: {
+      add: save(sources, (module) => module.addSource),
+      update: save(sources, (module) => module.updateSources),
+      list: call(sources, (module) => module.listSources),
+      remove: call(sources, (module) => module.removeSource),
+    },
     import: save(
       () => import("./import/import.ts"),
       (module) => module.importSources,

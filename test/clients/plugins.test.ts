@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CHECKOUT, tempFolder, tempProject } from "../support/project.ts";
+import { CHECKOUT, tempFolder, tempProject, withoutMemslip } from "../support/project.ts";
 import { DIALECTS, UNASKED } from "./dialects.ts";
 import { addToPath, count, hasClient, session } from "./session.ts";
 
@@ -121,6 +121,15 @@ describe.runIf(hasClient("claude"))("Claude Code's plugin", () => {
     const { turns } = await run(project, "claude", { script, env: { MEMSLIP_NO_SYNTHESIS: "" } });
     expect(turns.at(-1)).toContain("Breach: the command");
     expect(project.read(starts).trim().split("\n").sort()).toEqual(["hook", "mcp"]);
+  });
+
+  test("guards again once a server that could not start can", async () => {
+    const project = await withPlugin("claude");
+    const PATH = withoutMemslip(project.env.PATH);
+    await run(project, "claude", { env: { PATH } });
+    await run(project, "claude");
+    await run(project, "claude", { script: [shell("touch forced")] });
+    expect(project.has("forced")).toBe(false);
   });
 
   test("steers a compaction and sends the brief after it, from the repository itself", async () => {

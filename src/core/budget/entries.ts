@@ -43,6 +43,7 @@ export function labelsOf(record: MemoryRecord, hasTools = false): (string | fals
     type === "status" && date && `as of ${date}`,
     record.expires && `until ${record.expires.slice(0, 10)}`,
     record.scope !== "shared" && "private",
+    record.origin && `from ${record.origin}`,
     kind !== "log" && paths.length > 0 && `for ${fewOf(paths, 4)}`,
     amends.length > 0 && `amends ${fewOf(amends, 4)}`,
     amendedBy && `amended by ${fewOf(amendedBy, 4)}`,

@@ -134,7 +134,7 @@ export const OLD_HOOKS =
 export function renewHooks(write: (text: string) => string, afterwards = ""): Repair {
   return {
     harm: OLD_HOOKS,
-    result: `Both are mended.${afterwards && ` ${afterwards}`}`,
+    result: `The hooks are now as a new set-up writes them.${afterwards && ` ${afterwards}`}`,
     apply: (text) => (hasOldCommand(text) ? write(text) : text),
   };
 }

@@ -197,6 +197,8 @@ export interface Host {
   pluginToolPrefix?: string;
   /** The file that shows memslip's plugin to be installed, and how. */
   pluginSign?(env: Env): { file: string; mark: RegExp };
+  /** For a host that does not retry a plugin's server for a while after a failure: ends that. Returns whether it had to. */
+  forgetServerFailure?(env: Env): boolean;
   /** For a host whose hooks a server can answer: the input that a hook's command would have got, from the tool's. */
   hookInputOf?(args: Payload, meta: Payload): Payload;
   /** The share of its window at which the host compacts, if it does so just after a hook and tells none of it. */

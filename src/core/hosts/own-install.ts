@@ -21,7 +21,7 @@ export function installedBin(root: string): string | undefined {
     .find((bin) => statIfPresent(join(bin, "memslip")));
 }
 
-function isInstalledGlobally(env: Env): boolean {
+export function isInstalledGlobally(env: Env): boolean {
   return foldersWith("memslip", env).some((folder) => !/[\\/]node_modules[\\/]/.test(folder));
 }
 

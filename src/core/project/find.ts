@@ -1,11 +1,11 @@
 // Finds the one record or task that a person or an agent refers to.
 
 import { resolve } from "node:path";
-import { placeholder } from "../records/action.ts";
+import { commandOf, placeholder, superseding } from "../records/action.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
-import { isFinished } from "../records/record.ts";
+import { isFinished, type MemoryRecord } from "../records/record.ts";
 import { type CachedRecord, keysOfFormerId } from "../store/cache/queries.ts";
 import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
@@ -53,9 +53,20 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
   });
 }
 
+export function requireOwn({ id, kind, origin }: MemoryRecord): void {
+  if (!origin) return;
+  const action = kind === "knowledge" ? undefined : superseding(kind, [id]);
+  throw new MemoryError("not-own", `${id} comes from ${origin}, so it cannot be changed here.`, {
+    hint: action ? `Change it there, or replace it for this project: ${commandOf(action)}` : "Change it there.",
+    plain: action ? "Change it there, or supersede it for this project." : "Change it there.",
+    action,
+  });
+}
+
 /** For a change to a record's file, which must hold the record as it was shown. */
 export function findChangeable(project: Project, reader: Reader, ref: string): CachedRecord {
   const record = findRecord(project, reader, ref);
+  requireOwn(record);
   const unreviewed = unreviewedIn(reader.cache);
   if (!unreviewed?.keptIds.includes(record.id)) return record;
   throw new MemoryError(

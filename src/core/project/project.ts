@@ -12,6 +12,7 @@ import { currentBranch, userName } from "../store/git.ts";
 import { personalLinks } from "../store/personal-links.ts";
 import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
 import { choosePrivateFolder } from "../store/private-folder.ts";
+import { relativesOf } from "../store/relatives.ts";
 import type { Database } from "../store/sqlite.ts";
 import { type State, stateKeeper } from "../store/state.ts";
 import { zoneFor } from "../store/zone.ts";
@@ -136,7 +137,11 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         const text = readConfigText(root);
         if (text !== configText) Object.assign(project, await loadSetup(text));
         configText = text;
-        project.places = { ...project.places, links: [...project.config.links, ...personalLinks(project.places)] };
+        project.places = {
+          ...project.places,
+          links: [...project.config.links, ...personalLinks(project.places)],
+          relatives: relativesOf(project.places, cache, options.touched),
+        };
         matchTimezone(cache, project.config.timezone);
         noteLinkChanges(cache, project.places.links);
         const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);

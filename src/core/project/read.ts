@@ -4,10 +4,10 @@ import type { Project, Reader } from "./project.ts";
 import { areViewsDue } from "./views-due.ts";
 
 /** Checks every file and brings the views up to date. */
-export async function checkAllFiles(project: Project, deadlineMs?: number): Promise<void> {
+export async function checkAllFiles(project: Project, deadlineMs?: number, touched?: readonly string[]): Promise<void> {
   const depth = project.caller.isWatching ? "folders" : "files";
   const isDue = await project.read(
-    { depth, deadlineMs },
+    { depth, deadlineMs, touched },
     (reader) =>
       reader.isComplete && Date.now() < (deadlineMs ?? Number.POSITIVE_INFINITY) && areViewsDue(project, reader),
   );

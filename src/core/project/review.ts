@@ -1,4 +1,4 @@
-import { KIND_FOLDERS, MEMORY_FOLDER, SUPERSEDED_FOLDER } from "../records/layout.ts";
+import { KIND_FOLDERS, MEMORY_FOLDER, SOURCES_FOLDER, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import type { ParsedRecord } from "../records/record.ts";
 import { baseOf, branchesOf, isMainline, mainlineTips } from "../store/branches.ts";
 import type { Unreviewed, UnreviewedChange } from "../store/cache/unreviewed.ts";
@@ -10,7 +10,7 @@ import { placeOf, realInside } from "../store/places.ts";
 import type { Project } from "./project.ts";
 
 const GIT_WAIT_MS = 1500;
-const STATEMENT_FOLDERS = [KIND_FOLDERS.rule, KIND_FOLDERS.decision, KIND_FOLDERS.fact];
+const STATEMENT_FOLDERS = [KIND_FOLDERS.rule, KIND_FOLDERS.decision, KIND_FOLDERS.fact, SOURCES_FOLDER];
 /** Git's pathspec for those folders, which are read in any case of letters. */
 const PATHSPEC = STATEMENT_FOLDERS.map((folder) => `:(icase)${MEMORY_FOLDER}/${folder}`);
 

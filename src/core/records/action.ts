@@ -41,6 +41,10 @@ const ARGUMENTS = {
   "drafts.reject": ["id"],
   import: ["paths"],
   export: [],
+  "source.add": ["address"],
+  "source.update": ["name"],
+  "source.list": [],
+  "source.remove": ["name"],
   // Only the command line has these two.
   init: [],
   join: ["folder"],

@@ -5,6 +5,9 @@ export const CONTEXT_FILE = "PROJECT_CONTEXT.md";
 export const CONTEXT_PATH = `${MEMORY_FOLDER}/${CONTEXT_FILE}`;
 /** Holds the further project context that an import copies in. */
 export const CONTEXT_FOLDER = "context";
+/** Holds a folder for each source: a copy of another project's records. */
+export const SOURCES_FOLDER = "sources";
+export const SOURCE_FILE = "source.json";
 export const ATTRIBUTES_FILE = ".gitattributes";
 export const SUPERSEDED_FOLDER = "superseded";
 export const ARCHIVE_FOLDER = "archive";
@@ -40,13 +43,24 @@ export function isIgnored(name: string, atTop: boolean): boolean {
   return LEFTOVER.test(name) || MERGE_TOOL_COPY.test(name) || (atTop && OWN_NAMES.has(name));
 }
 
+/** The name of the source whose copy holds a path of the memory folder, and the rest of that path. */
+export function inCopy(inner: string): { name: string; rest: string } | undefined {
+  const [, name, rest] = /^sources\/([^/]+)\/((?:rules|decisions|facts|knowledge)\/.*|source\.json)$/.exec(inner) ?? [];
+  return name && rest ? { name, rest } : undefined;
+}
+
 /** The kind of a file, from its path inside the memory folder. Text with no other place is knowledge. */
 export function kindOf(inner: string): Kind {
-  const path = inner.toLowerCase();
+  const path = (inCopy(inner)?.rest ?? inner).toLowerCase();
   if (path === CONTEXT_FILE.toLowerCase() || path.startsWith(`${CONTEXT_FOLDER}/`)) return "context";
   if (path === "tasks.md" || path === "todo.md") return "task";
   if (path.endsWith("/readme.md")) return "knowledge";
   return KIND_BY_FOLDER.get(path.split("/", 1)[0] ?? "") ?? "knowledge";
+}
+
+/** Whether a folder of the memory folder holds rules, decisions or facts, or leads to some. */
+export function mayBeStatements(inner: string): boolean {
+  return /^(?:sources(?:\/[^/]+)?)?$|^(?:sources\/[^/]+\/)?(?:rules|decisions|facts)(?:\/|$)/i.test(inner);
 }
 
 export function nameOf(path: string): string {

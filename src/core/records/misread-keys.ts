@@ -46,12 +46,14 @@ function reportKey(kind: Kind, key: string, report: Report): void {
     report(code, `"${key}" is no key of a guard.`, `Write one of ${Object.values(GUARD_KEYS).join(", ")}.`);
 }
 
+export const CALLS_ITSELF_PRIVATE = "It calls itself private, but all that is in this folder is shared through git.";
+
 export function reportMisreadKeys(kind: Kind, scope: Scope, fields: Fields, report: Report): void {
   const isPrivate = isSet(fields.private) || /^(?:private|personal)$/i.test(`${fields.scope ?? fields.visibility}`);
   if (isPrivate && scope === "shared")
     report(
       "misread-key",
-      "It calls itself private, but all that is in this folder is shared through git.",
+      CALLS_ITSELF_PRIVATE,
       "Save its text with `memslip remember --private`, and delete the file.",
     );
   if (!STATEMENT_KINDS.includes(kind) && kind !== "log") return;

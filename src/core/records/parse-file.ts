@@ -3,7 +3,7 @@ import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { checkedGuard, GUARD_KEYS, type GuardFields } from "./guard.ts";
 import { derivedId } from "./hash.ts";
 import { fileId } from "./ids.ts";
-import { isProse, kindOf, MEMORY_FOLDER, nameOf } from "./layout.ts";
+import { inCopy, isProse, kindOf, MEMORY_FOLDER, nameOf, SOURCE_FILE } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
 import { reportMisreadKeys, standingOf } from "./misread-keys.ts";
@@ -182,6 +182,7 @@ export function parseFile(
   zone: Zone,
 ): { records: ParsedRecord[]; problems: Problem[] } {
   const { path, inner, scope } = place;
+  if (inCopy(inner)?.rest === SOURCE_FILE) return { records: [], problems: [] };
   const problems: Problem[] = [];
   const report: Report = (code, message, fix) => problems.push({ code, path, message, fix });
   const lines = splitLines(text);
@@ -206,6 +207,8 @@ export function parseFile(
     report("conflict-markers", "It holds the markers of a merge conflict.", "Finish the merge in this file.");
   }
   const when = kind === "log" || STATEMENT_KINDS.includes(kind) ? read.list("when") : [];
+  const origin = inCopy(inner)?.name;
+  const basedOn = read.list("based-on");
   const record: ParsedRecord = {
     id: fileId(inner, scope),
     kind,
@@ -221,6 +224,8 @@ export function parseFile(
     amends: read.list("amends"),
     cites: read.list("cites"),
     source: sourceOf(kind, fields, read),
+    ...(origin && { origin }),
+    ...(basedOn.length > 0 && { basedOn }),
     ...(when.length > 0 && { when }),
     ...kindFields(kind, read),
     ...guardFields(kind, read, report),

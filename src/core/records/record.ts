@@ -40,6 +40,10 @@ export interface RecordFields extends GuardFields {
   cites: string[];
   /** The file or the service that it was linked or copied from. */
   source?: string;
+  /** Set if it is not this project's own: the name of its source, or the folder of the project above or below that has it. */
+  origin?: string;
+  /** The records of another origin that it supersedes or amends, each as `ID@VERSION` of when it was written. */
+  basedOn?: string[];
   /** Words and phrases that should bring it back, beyond its own. They are never sent to a model. */
   when?: string[];
   /** Set on a rule or decision that is sent whole before anything else. */

@@ -28,7 +28,11 @@ export function tooLarge(): MemoryError {
  */
 export function safePath(places: Places, path: string): string {
   const { root } = places;
-  const { scope, inner, isLinked } = scopeOf(places, path);
+  const { scope, inner, isLinked, relative } = scopeOf(places, path);
+  if (relative)
+    throw new MemoryError("not-own", `${path} is another project's. Nothing was saved.`, {
+      hint: "Change it from there.",
+    });
   const named = scope === "shared" || isLinked ? pathInside(root, resolve(root, path)) : undefined;
   if (scope !== "shared" && named === undefined) return realPath(path);
   const refusal = (where: string): MemoryError =>

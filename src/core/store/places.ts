@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { derivedId } from "../records/hash.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
+import type { Relative } from "../records/relatives.ts";
 import { cloneIdOf, stateDirOf, worktreeName } from "./clones.ts";
 import { findGit, type Git, gitAt } from "./git.ts";
 import { homeFolder } from "./home.ts";
@@ -26,10 +27,12 @@ export interface Places {
   folders: Record<Scope, string>;
   /** Files and folders that are read in place: the project's from its root, and the person's by their full paths. */
   links: readonly string[];
+  /** The projects above and below this one, whose rules it reads. */
+  relatives: readonly Relative[];
 }
 
 /** The places that do not depend on the config. */
-export type ClonePlaces = Omit<Places, "privateName" | "summaryFile" | "folders" | "links">;
+export type ClonePlaces = Omit<Places, "privateName" | "summaryFile" | "folders" | "links" | "relatives">;
 
 /** Adds which clone the project is in, and where in it. With no git, a project is a clone of its own. */
 export interface Clone extends ClonePlaces {
@@ -98,6 +101,7 @@ export function placesOf(places: ClonePlaces, privateName: string, links: readon
   return {
     ...places,
     links,
+    relatives: [],
     privateName,
     summaryFile: summaryFileOf(home, privateName),
     folders: {
@@ -121,10 +125,17 @@ export function pathIn(folder: string, name: string): string {
   return folder === "." ? name : `${folder}/${name}`;
 }
 
+export const memoryOf = ({ folder }: Relative): string => `${folder}/${MEMORY_FOLDER}`;
+
 /** The scope of a record's path, and the rest of the path below that scope's folder. A linked file's is its whole path. */
-export function scopeOf({ root, folders }: Places, path: string): { scope: Scope; inner: string; isLinked: boolean } {
+export function scopeOf(
+  { root, folders, relatives }: Places,
+  path: string,
+): { scope: Scope; inner: string; isLinked: boolean; relative?: Relative } {
   const scope = (["private", "global", "shared"] as const).find((each) => isUnder(folders[each], path));
   if (scope) return { scope, inner: path.slice(folders[scope].length + 1), isLinked: false };
+  const relative = relatives.find((each) => isUnder(memoryOf(each), path));
+  if (relative) return { scope: "shared", inner: path.slice(memoryOf(relative).length + 1), isLinked: false, relative };
   return isAbsolute(path)
     ? { scope: "private", inner: pathInside(root, path) ?? foreignPath(path), isLinked: true }
     : { scope: "shared", inner: path, isLinked: true };

@@ -63,6 +63,11 @@ function foldersFor(home: string, projectId: string): string[] {
   return [projectId, ...others];
 }
 
+/** For each of this person's projects, the roots of the clones that have used it. */
+export function allProjectRoots(home: string): string[][] {
+  return namesIfPresent(privateFolderOf(home, "")).map((folder) => membersOf(home, folder).map(({ root }) => root));
+}
+
 function hasContent(home: string, folder: string): boolean {
   const names = namesIfPresent(privateFolderOf(home, folder));
   return names.some((name) => name !== MEMBERS_FOLDER) || existsSync(summaryFileOf(home, folder));

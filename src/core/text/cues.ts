@@ -37,3 +37,16 @@ export function isCorrection(prompt: string): boolean {
     prompt.slice(0, 300),
   );
 }
+
+const PERSONAL = [
+  /\bI(?:'d| would)? (?:really |personally )?(?:prefer|like|love|hate|dislike|don't like|can't stand)\b|\bpersonally\b/i,
+  /\b(?:call|address|ask|tell|show|give|remind|warn|flatter|(?:to|with|for)) me\b/i,
+  /\bmy (?:name|pronouns|laptop|machine|computer|editor|shell|terminal|time ?zone|language|preference)/i,
+  /\b(?:answer|reply|respond|speak|talk)(?: only)? in\b|\byour (?:answers|replies|responses|tone)\b|\bapologi[sz]/i,
+  /叫我|我(?:更)?喜欢|我习惯|用.{1,3}文(?:回答|回复)/,
+];
+
+/** Whether an instruction is plainly about the person, or about how the agent talks to them. */
+export function isPersonal(instruction: string): boolean {
+  return PERSONAL.some((pattern) => pattern.test(instruction));
+}

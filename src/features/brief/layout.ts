@@ -107,10 +107,12 @@ export function statementSection(
   // Knowing that a decision exists keeps an agent from going against it, and recall brings its reason.
   const isCrowded = kind === "decision" && records.length + beyond > CROWDED_DECISIONS;
   const options = { hasTools, isUnderTitlesHeading: isCrowded };
+  const isMixed = kind === "rule" && records.some(({ scope }) => scope !== "shared");
+  const whoWins = isMixed ? " (private ones are the user's own; in a conflict, the project's rule wins)" : "";
   const name = { rule: "Rules", decision: "Decisions", fact: "Facts" }[kind];
   return {
     name: `${kind}s`,
-    heading: `\n## ${name}${isCrowded ? " (a single line is the title only)" : ""}\n`,
+    heading: `\n## ${name}${isCrowded ? " (a single line is the title only)" : ""}${whoWins}\n`,
     weight: { rule: 40, decision: isCrowded ? 36 : 22, fact: 10 }[kind],
     isCrowded,
     whenShort: kind === "rule" ? "takes-room" : "gives-room",

@@ -62,7 +62,9 @@ export async function branchFindings(project: Project, reader: Reader, base: str
   const start = branchStart(project.places.root, base);
   const { before, after } = versionsSince(project, reader, start);
   const faults: Finding[] = [];
-  for (const old of before.filter(({ kind, status }) => kind === "decision" && status !== "forgotten"))
+  for (const old of before.filter(
+    ({ kind, status, origin }) => kind === "decision" && !origin && status !== "forgotten",
+  ))
     faults.push(...(await appendOnlyFault(old, after, base, start)));
   const guards = new Set(before.filter(isGuard).map(({ id }) => id));
   const losses = compareRecords(before, after)

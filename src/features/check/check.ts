@@ -11,6 +11,7 @@ import { applyChange } from "../../core/store/changes.ts";
 import { readConfigText } from "../../core/store/config.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { CONFIG_PATH } from "../../core/store/places.ts";
+import { configsBelow } from "../../core/store/relatives.ts";
 import { previewBrief } from "../brief/brief.ts";
 import { ruleOverflow } from "../brief/layout.ts";
 import type { CheckOptions, CheckResult } from "./api.ts";
@@ -22,6 +23,7 @@ import { CHECK_INPUT } from "./input.ts";
 import { overflowingPaths } from "./path-rules.ts";
 import { RECORD_CHECKS } from "./records.ts";
 import { sharingFindings } from "./sharing.ts";
+import { editedCopies, outdatedOverrides } from "./sources.ts";
 import { harmfulWiring } from "./wiring.ts";
 
 const asAdvice = (problem: Problem): Finding => ({ ...problem, isAdvice: true });
@@ -42,10 +44,12 @@ function settingFindings({ places, config }: Project): Finding[] {
 
 async function findAll(project: Project, compared: Comparison): Promise<Finding[]> {
   const { base } = compared;
-  await checkAllFiles(project);
+  await checkAllFiles(project, undefined, configsBelow(project.places));
   const { files, found } = await project.read({ depth: "none", isAsWritten: true }, async (reader) => {
     // Linked files follow their own formats' rules.
-    const shared = reader.select({ scope: "shared" }).filter(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));
+    const shared = reader
+      .select({ scope: "shared" })
+      .filter(({ path, origin }) => !origin && path.startsWith(`${MEMORY_FOLDER}/`));
     const overflow = ruleOverflow(previewBrief(project, reader).receipt) ?? [];
     return {
       files: knownFiles(reader.cache).filter((path) => path.startsWith(`${MEMORY_FOLDER}/`)),
@@ -53,6 +57,7 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
         allProblems(reader.cache),
         overflow,
         overflowingPaths(project, reader),
+        outdatedOverrides(shared, reader),
         guardFindings(project, reader, compared),
         base === undefined ? [] : await branchFindings(project, reader, base),
         ...RECORD_CHECKS.map((each) => each(shared, project, reader)),
@@ -63,6 +68,7 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
   const all: Finding[] = [
     ...found,
     ...settingFindings(project),
+    ...editedCopies(root),
     ...(await checkFiles(project, files)),
     ...(await sharingFindings(project)),
     ...(await harmfulWiring(root, project.caller.env)).map(asAdvice),

@@ -87,7 +87,7 @@ export interface Status {
   guards: (GuardReport & { waivedUntil: string | null })[];
   brief: Pick<Receipt, "budgetTokens" | "usedTokens" | "byteLimit" | "sections">;
   /** The hosts that are wired, or whose hooks have run. */
-  hosts: { name: string; hooks: boolean; mcp: boolean; lastFired: string | null; nextStep: string }[];
+  hosts: { name: string; hooks: boolean; mcp: boolean; plugin: boolean; lastFired: string | null; nextStep: string }[];
   session: SessionStatus | null;
 }
 

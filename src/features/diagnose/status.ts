@@ -1,5 +1,5 @@
 import { HOSTS, hostOf } from "../../core/hosts/hosts.ts";
-import { isWired } from "../../core/hosts/wired.ts";
+import { hasPlugin, isWired } from "../../core/hosts/wired.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
 import { KINDS, type Problem, STATEMENT_KINDS } from "../../core/records/record.ts";
@@ -72,7 +72,7 @@ export async function hostsOf(project: Project): Promise<Status["hosts"]> {
     const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
     if (isSharedOnly) return [];
     const lastFired = atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null;
-    return [{ name: host.name, hooks, mcp, nextStep, lastFired }];
+    return [{ name: host.name, hooks, mcp, plugin: hasPlugin(host, env), nextStep, lastFired }];
   });
   return (await Promise.all(all)).flat();
 }

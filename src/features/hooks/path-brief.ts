@@ -21,6 +21,7 @@ const HISTORY_MS = 10_000;
 export async function pathBrief(project: Project, options: BriefOptions): Promise<Assembly> {
   const { path = "", budgetTokens, host } = parseInput("brief", BRIEF_INPUT, options);
   const file = fromRoot(project, path);
+  await project.read({ depth: "folders", touched: [file] }, () => undefined);
   return readFresh(project, async (whole) => {
     const reader = readerFor(project, whole, host ? hostNamed(host) : undefined);
     const hasLessons = await syncLessons(project, reader.cache, HISTORY_MS);

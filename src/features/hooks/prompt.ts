@@ -5,7 +5,7 @@ import { derivedId } from "../../core/records/hash.ts";
 import { STATEMENT_KINDS } from "../../core/records/record.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import { sessions } from "../../core/store/topics.ts";
-import { type MemoryRequest, memoryRequest } from "../../core/text/cues.ts";
+import { isPersonal, type MemoryRequest, memoryRequest } from "../../core/text/cues.ts";
 import { parseQuery } from "../../core/text/query.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { subjectOf } from "../../core/text/subject.ts";
@@ -73,9 +73,9 @@ export function notePrompt(turn: HookTurn, prompt: string, { instructions, goal 
   const records = request ? findMatching(turn, request, ids) : [];
   // "Forget the tests, just ship it" is not about memory.
   if (request && (records.length || request.verb === "remember" || /forget that|忘/i.test(prompt)))
-    sendRequest(turn, commandPointer(request.verb, records));
+    sendRequest(turn, commandPointer(request.verb, records, isPersonal(prompt)));
   else if (ids.length) {
     const unsaved = allUnsaved(turn.project, reader, turn.state).flatMap(({ id }) => (ids.includes(id) ? id : []));
-    if (unsaved.length) sendRequest(turn, saveRequest(unsaved));
+    if (unsaved.length) sendRequest(turn, saveRequest(unsaved, instructions.every(isPersonal)));
   }
 }

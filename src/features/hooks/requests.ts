@@ -73,14 +73,19 @@ export function leftOutLogNote({ id }: Pick<MemoryRecord, "id">): Assembly {
   );
 }
 
-export function saveRequest(ids: readonly string[]): Assembly {
-  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: \`memslip rule TEXT\`, or \`memslip remember TEXT --private\` for a personal preference. If code can check it, add a guard to the rule: --forbid TEXT, --forbid-command COMMAND or --forbid-reply TEXT.`;
-  return request("save-request", 130, words);
+/** `isPersonal` marks words about the person's own ways, which are no business of the team's. */
+export function saveRequest(ids: readonly string[], isPersonal: boolean): Assembly {
+  const how = isPersonal
+    ? "`memslip rule TEXT --global`, or with --private if it is for this project only. It is the user's own preference, so keep it out of the repository"
+    : "`memslip rule TEXT`, with --private if it is the user's own preference";
+  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: ${how}. If code can check it, add a guard to the rule: --forbid TEXT, --forbid-command COMMAND or --forbid-reply TEXT.`;
+  return request("save-request", 150, words);
 }
 
-function commandAdvice(verb: "remember" | "forget", hasMatches: boolean): string {
+function commandAdvice(verb: "remember" | "forget", hasMatches: boolean, isPersonal: boolean): string {
   if (verb === "remember") {
-    const advice = "To remember it, run `memslip remember TEXT` (`memslip rule TEXT` for an instruction).";
+    const scope = isPersonal ? " It is personal, so add --global, or --private for this project only." : "";
+    const advice = `To remember it, run \`memslip remember TEXT\` (\`memslip rule TEXT\` for an instruction).${scope}`;
     return hasMatches ? `${advice} If it replaces one of these, add \`--supersedes ID\`:` : advice;
   }
   return hasMatches
@@ -92,8 +97,9 @@ function commandAdvice(verb: "remember" | "forget", hasMatches: boolean): string
 export function commandPointer(
   verb: "remember" | "forget",
   matching: readonly { id: string; kind: string; title: string }[],
+  isPersonal: boolean,
 ): Assembly {
   const lines = matching.map(({ id, kind, title }) => entry(id, clip(title, 140), [kind])).join("");
-  const words = commandAdvice(verb, matching.length > 0);
+  const words = commandAdvice(verb, matching.length > 0, isPersonal);
   return request(`${verb}-request`, 300, `${words}\n${lines}`.trimEnd());
 }

@@ -13,6 +13,7 @@ import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
 import type { State } from "../../core/store/state.ts";
 import { type GuardEvent, type Sent, sessions, windows } from "../../core/store/topics.ts";
+import { namedPaths } from "../../core/text/named-paths.ts";
 import { shortenPrompt } from "../../core/text/prose.ts";
 import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
@@ -27,7 +28,7 @@ import { startGuarding } from "./guarding/watch.ts";
 import { handleEvent } from "./handlers.ts";
 import { type PromptFindings, readPrompt } from "./prompt.ts";
 import { sendWordsAlone } from "./start.ts";
-import { carriesText, type HookTurn, type LostWords } from "./turn.ts";
+import { carriesText, type HookTurn, type LostWords, projectPaths } from "./turn.ts";
 import { afterStop, beforeStart, followBranches } from "./upkeep.ts";
 
 /** The time allowed for indexing at each depth. It keeps a hook under two seconds, even with an empty index. */
@@ -166,6 +167,15 @@ function takeTurn(
   return { ...finishTurn(turn), guardEvents: turn.guardEvents };
 }
 
+function pathsNamedBy(event: HostEvent): string[] {
+  if (event.type === "before-edit") return event.files;
+  if (event.type === "before-command") return namedPaths(event.command);
+  if (event.type === "prompt") return namedPaths(event.text);
+  return event.type === "after-tool"
+    ? [...event.read, ...event.changed, ...namedPaths(event.shell?.command ?? "")]
+    : [];
+}
+
 async function readShellLine(event: HostEvent): Promise<ShellLine | undefined> {
   const { command } = (event.type === "after-tool" && event.shell) || (event.type === "before-command" && event) || {};
   return command === undefined ? undefined : (await import("../guards/shell/parse.ts")).parseShell(command);
@@ -220,19 +230,23 @@ export async function respond(project: Project, host: Host, given: HostEvent): P
   if (event.type === "stop")
     event.answer ??= await (await import("./guarding/answer.ts")).answerInTranscript(project, host, event);
 
+  const touched = projectPaths({ project, event }, pathsNamedBy(event));
   const attempt = (staleFiles?: string[]): Promise<ReturnType<typeof takeTurn>> =>
-    project.read({ depth: checksAllFiles ? "none" : "folders", files: staleFiles, deadlineMs }, async (reader) => {
-      const hasLessons = await syncLessons(project, reader.cache, HISTORY_MS);
-      return project.withState((state, isKept) => {
-        const checksQuoted = !checksAllFiles && !staleFiles;
-        return takeTurn(
-          { project, host, event, findings, shellLine, hasLessons, lostWords, checksQuoted },
-          reader,
-          state,
-          isKept,
-        );
-      });
-    });
+    project.read(
+      { depth: checksAllFiles ? "none" : "folders", files: staleFiles, touched, deadlineMs },
+      async (reader) => {
+        const hasLessons = await syncLessons(project, reader.cache, HISTORY_MS);
+        return project.withState((state, isKept) => {
+          const checksQuoted = !checksAllFiles && !staleFiles;
+          return takeTurn(
+            { project, host, event, findings, shellLine, hasLessons, lostWords, checksQuoted },
+            reader,
+            state,
+            isKept,
+          );
+        });
+      },
+    );
   const reply = await attempt().catch((error: unknown) => {
     if (error instanceof StaleFilesError) return attempt(error.files);
     throw error;

@@ -141,6 +141,10 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   if (host !== call.host && call.host.name === "claude" && isWired(host, "hooks", root, env)) return { output: "" };
 
   const problems = input.problem ? [input.problem] : [];
+  if (isPlugin && event?.type === "start" && host.forgetServerFailure?.(env))
+    problems.push(
+      `memslip's server failed in an earlier session, so ${host.title} may not have started it. If hooks fail, no guard holds: start ${host.title} again.`,
+    );
   let project: Project | undefined;
   let chore: Chore | undefined;
   let reply: Reply = { notices: [] };

@@ -85,7 +85,10 @@ export function isAttended({ session }: HookTurn): boolean {
  * Makes paths relative to the project's root, and drops those outside it. A relative path starts at the agent's folder,
  * except that one in a prompt starts at the root if the agent's folder has no such file.
  */
-export function projectPaths({ project, event }: HookTurn, paths: readonly string[]): string[] {
+export function projectPaths(
+  { project, event }: Pick<HookTurn, "project" | "event">,
+  paths: readonly string[],
+): string[] {
   const { root } = project.places;
   const inside = paths.flatMap((path) => {
     const local = resolve(event.folders[0] ?? root, path);

@@ -14,9 +14,9 @@ import { EXPORT_INPUT } from "./input.ts";
 /** Memory's own files as they are, and linked records as `import --copy` would write them. */
 function filesOf({ places }: Project, paths: readonly string[], records: readonly CachedRecord[]): MemoryFile[] {
   const own = paths.flatMap((path) => {
-    const { scope, inner, isLinked } = scopeOf(places, path);
+    const { scope, inner, isLinked, relative } = scopeOf(places, path);
     const text =
-      isLinked || path.endsWith(EDITED_SUFFIX)
+      isLinked || relative || path.endsWith(EDITED_SUFFIX)
         ? undefined
         : textIfPlain(scope === "shared" ? realInside(places.root, path) : placeOf(places, path));
     return text === undefined ? [] : [{ inner, scope, text }];

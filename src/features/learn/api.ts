@@ -78,6 +78,8 @@ export interface AcceptOptions extends Pick<RuleInput, "supersedes"> {
   text?: string | undefined;
   /** Keep it out of the repository, although its source is shared. */
   private?: boolean | undefined;
+  /** Save it as the person's own, for all their projects. */
+  global?: boolean | undefined;
   /** Save a private draft in the repository. An agent may do that only with one that came from `add`. */
   share?: boolean | undefined;
 }

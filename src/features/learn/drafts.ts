@@ -131,7 +131,7 @@ async function removePrivateCopy(project: Project, id: string): Promise<void> {
 
 export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
   const { id, supersedes, ...choices } = parseInput("drafts accept", ACCEPT_INPUT, { ...options, id: ref });
-  if (choices.private && choices.share)
+  if ((choices.private || choices.global) && choices.share)
     throw usageError("A draft cannot be both private and shared.", "Give one of them.");
   const { value: kept } = project.withState((state) => findDraft(state, id));
   const draft = draftOf(kept, await sourceOf(project, kept));
@@ -149,7 +149,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
         action: share,
       },
     );
-  const staysPrivate = draft.private && !choices.share && !choices.private;
+  const staysPrivate = draft.private && !choices.share && !choices.private && !choices.global;
   const [{ decide, rule }, { remember }] = await Promise.all([
     import("../guards/save.ts"),
     import("../save/statements.ts"),
@@ -160,6 +160,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
     text: (choices.text || draft.title) + reason,
     supersedes: [...supersedes, ...(draft.keys?.supersedes ?? [])],
     private: choices.private || staysPrivate,
+    global: choices.global,
   };
   const why = draft.why ?? `No reason was given. The words were: "${draft.quote}"`;
   const save = {

@@ -11,6 +11,13 @@ export const DRAFT_INPUT = { ...KEYS, kind: requiredChoice(DRAFT_KINDS), source:
 
 export const SYNTHESIZE_INPUT = { model: flag };
 
-export const ACCEPT_INPUT = { id: text, text: optionalText, private: flag, share: flag, supersedes: texts };
+export const ACCEPT_INPUT = {
+  id: text,
+  text: optionalText,
+  private: flag,
+  global: flag,
+  share: flag,
+  supersedes: texts,
+};
 
 export const REJECT_INPUT = { id: text };

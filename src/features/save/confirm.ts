@@ -15,6 +15,7 @@ import {
 } from "../../core/records/citations.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
+import { basedOnMarks, markedId } from "../../core/records/overrides.ts";
 import type { Scope } from "../../core/records/record.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Written } from "../../core/records/written.ts";
@@ -67,6 +68,9 @@ export function confirm(
     const { id, path, cites: old } = record;
     if (scopeOf(project.places, path).isLinked)
       throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
+    const originals = basedOnMarks(reader.select({ ids: record.basedOn?.map(markedId) ?? [] }));
+    if (`${originals.toSorted()}` !== `${record.basedOn?.toSorted() ?? ""}` && !input.cites.length)
+      return { id, changes: [{ edit: path, apply: (text) => setField(text, "based-on", originals) }] };
     if (!old.length && !input.cites.length) {
       const action: Action = { operation: "confirm", input: { id, cites: [placeholder("FILE:FROM-TO")] } };
       throw usageError(`${id} cites nothing.`, `Anchor it: ${commandOf(action)}`, {

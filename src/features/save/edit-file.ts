@@ -1,7 +1,7 @@
 // A person's edit of a whole file. It is made against the version that they saw, or not at all.
 
 import * as z from "zod/mini";
-import { findChangeable } from "../../core/project/find.ts";
+import { findChangeable, requireOwn } from "../../core/project/find.ts";
 import { parseInput, text } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { writeFiles } from "../../core/project/write.ts";
@@ -38,8 +38,8 @@ export const editable = (path: string, content: string): Editable => ({
 });
 
 /** Returns `undefined` for a chat, and for a file that is linked or too large. */
-export function editableOf({ places }: Project, { kind, path }: MemoryRecord): Editable | undefined {
-  const isOwn = kind !== "chat" && !scopeOf(places, path).isLinked;
+export function editableOf({ places }: Project, { kind, path, origin }: MemoryRecord): Editable | undefined {
+  const isOwn = kind !== "chat" && !origin && !scopeOf(places, path).isLinked;
   const content = isOwn ? textIfPlain(placeOf(places, path), MAX_RECORD_BYTES) : undefined;
   return content === undefined ? undefined : editable(path, content);
 }
@@ -54,6 +54,7 @@ export function requireOwnFile({ places }: Project, { id, kind, path }: MemoryRe
 }
 
 export function fileToEdit(project: Project, record: MemoryRecord): Editable {
+  requireOwn(record);
   requireOwnFile(project, record);
   const file = editableOf(project, record);
   if (file) return file;

@@ -123,7 +123,9 @@ function filesOf(
 function decisionsOf({ select, nowMs }: Reader, replaced: readonly CachedRecord[]): string[] {
   const [previous] = select({ kinds: ["log"], liveAtMs: nowMs, limit: 1, withoutBody: true });
   const since = previous ? { afterMs: previous.instantMs } : { imported: false };
-  const made = select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true });
+  const made = select({ kinds: ["decision"], scope: "shared", ...since, order: "written", withoutBody: true }).filter(
+    ({ origin }) => !origin,
+  );
   const earlier = select({
     ids: replaced.flatMap(({ decisions = [] }) => decisions),
     liveAtMs: nowMs,

@@ -19,6 +19,7 @@ import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { trimBlankLines } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
+import { basedOnMarks } from "../../core/records/overrides.ts";
 import { kindName, type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { FieldValue } from "../../core/records/render-fields.ts";
 import { expiryMs } from "../../core/records/times.ts";
@@ -162,12 +163,14 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
   const guard = guardIn({ ...statement, paths });
   const supersedes = replaced.map(({ id }) => id);
   const amends = amended.map(({ id }) => id);
+  const basedOn = basedOnMarks([...replaced, ...amended]);
 
   const allIn = (wanted: readonly string[], held: readonly string[]): boolean =>
     wanted.every((each) => held.includes(each));
   const duplicate = findByTitle(reader, kind, title).find(
     (old) =>
       !(old.source && (supersedes.length || amends.length)) &&
+      !old.origin &&
       old.scope === scope &&
       !supersedes.includes(old.id) &&
       hasSameCapitals(old.title, title) &&
@@ -191,6 +194,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
     const links = {
       supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
       amends: [...new Set([...duplicate.amends, ...amends])],
+      "based-on": [...new Set([...(duplicate.basedOn ?? []), ...basedOn])],
     };
     const lacking = (["tags", "paths", "cites", "type", "expires"] as const).filter(
       (key) => retiring.length && !duplicate[key]?.length,
@@ -202,7 +206,19 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
     };
     return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice, hints: linkHints };
   }
-  const fields = { pin, type, expires, tags, when, paths, ...guardKeys(guard), supersedes, amends, cites };
+  const fields = {
+    pin,
+    type,
+    expires,
+    tags,
+    when,
+    paths,
+    ...guardKeys(guard),
+    supersedes,
+    amends,
+    "based-on": basedOn,
+    cites,
+  };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });
   const similar = supersedes.length || amends.length ? [] : resemblanceHints(reader, id, title, scope);
   const isAlwaysSent = kind === "rule" || pin || paths.length > 0;

@@ -6,12 +6,12 @@ import { HOSTS, hostNamed } from "../../core/hosts/hosts.ts";
 import { instructionBlock } from "../../core/hosts/instruction-block.ts";
 import { allInstructionFiles, chooseInstructionFiles } from "../../core/hosts/instruction-files.ts";
 import { setValue } from "../../core/hosts/json-edits.ts";
-import { ownBin } from "../../core/hosts/own-install.ts";
+import { isInstalledGlobally, ownBin } from "../../core/hosts/own-install.ts";
 import { hasPlugin, isWired } from "../../core/hosts/wired.ts";
 import { type Caller, openProject } from "../../core/project/project.ts";
 import { readFresh } from "../../core/project/read.ts";
 import type { Config } from "../../core/records/config.ts";
-import { usageError } from "../../core/records/memory-error.ts";
+import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { applyChange } from "../../core/store/changes.ts";
 import { absentConfig, checkConfig, readConfigText } from "../../core/store/config.ts";
@@ -43,6 +43,8 @@ export interface InitOptions {
   allow?: boolean | undefined;
   /** Wire the hosts for all of this person's projects, rather than for this one. */
   user?: boolean | undefined;
+  /** Give this folder a memory of its own, even inside a project or a repository. */
+  here?: boolean | undefined;
 }
 
 export interface InitResult extends Outcomes {
@@ -61,7 +63,8 @@ export interface InitResult extends Outcomes {
   }[];
 }
 
-const rootFor = (folder: string, env: Env): string => owningRoot(folder, env) ?? realPath(folder);
+const rootFor = (folder: string, env: Env, here = false): string =>
+  (here ? undefined : owningRoot(folder, env)) ?? realPath(folder);
 
 function userPlaces(env: Env): ClonePlaces {
   const home = homeFolder(env);
@@ -89,10 +92,18 @@ function wiredHosts(scope: WiringScope, root: string, env: Env): Host[] {
 export async function initDefaults(
   folder: string,
   env: Env,
-  user = false,
+  { user, here }: Pick<InitOptions, "user" | "here"> = {},
 ): Promise<{ isNew: boolean; detected: Host[]; wired: Host[]; timezone: string }> {
-  const root = rootFor(folder, env);
+  const root = rootFor(folder, env, here);
   refuseAbsentProject(folder, root);
+  if (user && !isInstalledGlobally(env))
+    throw new MemoryError(
+      "not-global",
+      "Your own settings can only run a memslip that is on your PATH, and there is none. Nothing was changed.",
+      {
+        hint: "Install it with `npm install -g`, or wire this project alone with `memslip init`.",
+      },
+    );
   const config = await existingConfig(root);
   const inUse = await Promise.all(
     HOSTS.map(async (host) => host.sessionOf(env) || isInUse(await host.wiring(), root, env)),
@@ -177,7 +188,10 @@ async function wireHosts(
   const wirings = await wiringsOf(hosts.filter((host) => !isPlugged(host)));
   const instructions = scope === "user" ? [] : chooseInstructionFiles(wirings, await wiringsOf(HOSTS), root, env);
   const files = [...instructions.map(instructionBlock), ...filesOf(wirings), ...skillsOf(wirings, scope, env)];
-  const ofPlugins = filesOf(await wiringsOf(hosts.filter(isPlugged)));
+  const ofPlugins = filesOf(await wiringsOf(hosts.filter(isPlugged))).map((file) => ({
+    ...file,
+    holds: "settings beside the plugin",
+  }));
   return mergeOutcomes([
     wireFiles(places, files, { ...options, server }),
     onlyChanges(wireFiles(places, ofPlugins, { ...options, server, hasPlugin: true })),
@@ -221,13 +235,14 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
   const { env } = caller;
   const { allow, builtinMemory, user } = options;
   const scope = user ? "user" : "project";
-  const root = rootFor(folder, env);
+  const root = rootFor(folder, env, options.here);
   const chosen = [...new Set(options.hosts)].map(hostNamed);
   const hosts = await Promise.all(chosen.map(async (host) => ({ host, wiring: await host.wiring() })));
-  const isProject = !user || (owningRoot(folder, env) !== undefined && root !== userPlaces(env).root);
+  const isProject = !user || options.here || (owningRoot(folder, env) !== undefined && root !== userPlaces(env).root);
   const memory = isProject ? await setUpMemory(root, caller, options) : undefined;
   const repairs = await repairAll(isProject ? root : undefined, env);
   const plugins = await installPlugins(user ? hosts : [], env);
+  for (const host of chosen) host.forgetServerFailure?.(env);
   const wired = await wireHosts(scope, root, chosen, env, { allow, builtinMemory });
   const { files, problems } = mergeOutcomes([...repairs, plugins, wired]);
 
@@ -239,7 +254,7 @@ export async function init(folder: string, caller: Caller, options: InitOptions)
       name: host.name,
       title: host.title,
       nextStep,
-      lacksPlugin: Boolean(wiring.plugin) && !hasPlugin(host, env),
+      lacksPlugin: Boolean(wiring.plugin) && !hasPlugin(host, env) && isInstalledGlobally(env),
     };
     const path = host.settings(root, env).hooks[scope];
     if (!path) return { ...about, selfCheck: "no hooks" };

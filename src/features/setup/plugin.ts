@@ -69,7 +69,7 @@ function runHostCommands(program: string, commands: readonly string[][], env: En
   return failure;
 }
 
-const pathOf = (host: Host): string => `${host.title}'s plugins`;
+const pathOf = (host: Host): string => `memslip's plugin for ${host.title}`;
 
 /** A host whose program is not on the PATH gets no plugin, and neither does one whose commands fail. */
 export async function installPlugins(hosts: readonly { host: Host; wiring: Wiring }[], env: Env): Promise<Outcomes> {
@@ -106,7 +106,7 @@ export async function uninstallPlugins(env: Env): Promise<Outcomes> {
     await writePluginFolder(env);
     const failure = runHostCommands(signs.program, plugin?.uninstall ?? [], env);
     if (!hasPlugin(host, env))
-      outcomes.files.push({ path: pathOf(host), action: "removed", holds: "memslip's plugin" });
+      outcomes.files.push({ path: pathOf(host), action: "removed", holds: "hooks, the MCP server and skills" });
     else
       outcomes.problems.push({
         code: "not-wired",

@@ -33,7 +33,7 @@ function lineOf(each: RecordChange, { quote, loss }: Markup): string {
   return `${isLoss(each) ? loss(lead) : lead} ${id}: ${words(title)}${details.length ? ` (${details.join("; ")})` : ""}`;
 }
 
-function linesOf({ changes }: MemoryDiff, markup: Markup): string[] {
+function linesOf({ changes }: Pick<MemoryDiff, "changes">, markup: Markup): string[] {
   const seen = new Map<Kind, number>();
   const counted = new Map<string, RecordChange[]>();
   const lines = changes.flatMap((each) => {
@@ -52,8 +52,12 @@ function linesOf({ changes }: MemoryDiff, markup: Markup): string[] {
   return counts.length ? [...lines, `${lines.length ? "also " : ""}${counts.join(", ")}`] : lines;
 }
 
+export function changeLines(diff: Pick<MemoryDiff, "changes">): string[] {
+  return linesOf(diff, { quote: (text) => text, loss: style.red });
+}
+
 export function diffText(diff: MemoryDiff): string {
-  const lines = linesOf(diff, { quote: (text) => text, loss: style.red });
+  const lines = changeLines(diff);
   return lines.length
     ? [style.dim(`Since ${shown(diff.base)}:`), ...lines].join("\n")
     : `No changes to memory since ${shown(diff.base)}.`;

@@ -31,6 +31,7 @@ function remarksOn(record: MemoryRecord): string {
     priority !== "normal" && priority,
     after?.length && `after ${after.join(", ")}`,
     scope !== "shared" && scope,
+    record.origin && `from ${record.origin}`,
     record.kind === "rule" && record.paths.length > 0 && `for ${record.paths.join(", ")}`,
     isGuard(record) && "guard",
     amendedBy && `amended by ${amendedBy.join(", ")}`,
@@ -120,12 +121,13 @@ function explanationLines({ terms, closeness, wordOrder, fusion }: Explanation):
   ];
 }
 
-function hitText(hit: Hit): string {
+function hitText(hit: Hit & { project?: string }): string {
   const { path, lines, line, snippet, explanation } = hit;
   let place = path;
   if (lines) place = `${path}:${lines.from}-${lines.to}`;
   else if (line) place = `${path}:${line}`;
   const about = [
+    hit.project && hit.scope !== "global" && `in ${shown(hit.project)}`,
     shown(place || `by ${hit.author}`),
     plural(hit.tokens, "token"),
     hit.replaces && `replaces ${hit.replaces}, which matched`,

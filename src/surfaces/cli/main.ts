@@ -11,6 +11,7 @@ import { addJoinCommand } from "./commands/join.ts";
 import { addLearnCommands } from "./commands/learn.ts";
 import { addReadCommands } from "./commands/read.ts";
 import { addSetupCommands } from "./commands/setup.ts";
+import { addSourceCommands } from "./commands/source.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addUiCommand } from "./commands/ui.ts";
 import { addWriteCommands } from "./commands/write.ts";
@@ -46,6 +47,7 @@ export function createProgram(): Command {
   addDiagnoseCommands(program.commandsGroup("Diagnose:"));
   addSetupCommands(program.commandsGroup("Set up:"));
   addImportCommands(program);
+  addSourceCommands(program);
   addJoinCommand(program);
   return program.helpCommand(true);
 }

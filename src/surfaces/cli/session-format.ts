@@ -140,12 +140,12 @@ function labelled(label: string, lines: readonly string[]): string {
   return lines.map((line, index) => `${style.bold((index ? "" : label).padEnd(9))}${line}`).join("\n");
 }
 
-function hostLines({ name, hooks, mcp, lastFired, nextStep }: Status["hosts"][number]): string[] {
+function hostLines({ name, hooks, mcp, plugin, lastFired, nextStep }: Status["hosts"][number]): string[] {
   let fired = "no hooks";
   if (lastFired) fired = `hooks last fired ${shortTime(lastFired)}`;
   else if (hooks) fired = style.yellow("hooks have not fired here");
   return [
-    `${name.padEnd(9)} ${fired}; ${mcp ? "MCP wired" : "no MCP"}`,
+    `${name.padEnd(9)} ${fired}${lastFired && !hooks ? ", and are not wired now" : ""}; ${mcp ? "MCP wired" : "no MCP"}${plugin ? "; plugin installed" : ""}`,
     ...(hooks && !lastFired ? [style.dim(`  ${nextStep}`)] : []),
   ];
 }

@@ -22,6 +22,7 @@ const MAX_WARNINGS = 3;
 
 export interface ServedMemory {
   isInProject: boolean;
+  isPlugin: boolean;
   /** Set for a plugin's server that has no project, or whose tools the host already has from another. */
   isSilent: boolean;
   /** Sets the session that calls come from, where the hooks have shown it. */
@@ -80,6 +81,7 @@ export async function openServedMemory(
   };
   return {
     isInProject,
+    isPlugin,
     isSilent: isPlugin && (root ? host !== undefined && hasOtherServer(host, root, env) : !isFolderUnknown),
     noteSession,
     async memory({ folder, meta } = {}) {

@@ -100,7 +100,10 @@ export function createServer(served: ServedMemory): Server {
     { name: "memslip", version: packageJson.version },
     served.isSilent
       ? { capabilities: { tools: {} } }
-      : { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
+      : {
+          capabilities: { tools: {}, resources: {}, ...(!served.isPlugin && { prompts: {} }) },
+          instructions: INSTRUCTIONS,
+        },
   );
   served.askForFolders(async () => {
     const { roots = [] } = server.getClientCapabilities()?.roots
@@ -111,6 +114,7 @@ export function createServer(served: ServedMemory): Server {
   addTools(server, served);
   if (served.isSilent) return server;
   addResources(server, served);
-  addPrompts(server, served);
+  // A plugin has skills for these.
+  if (!served.isPlugin) addPrompts(server, served);
   return server;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pluginFiles } from "../../../src/features/setup/plugin.ts";
-import { CHECKOUT, tempProject } from "../../support/project.ts";
+import { CHECKOUT, filesUnder, tempProject, withoutMemslip } from "../../support/project.ts";
 
 test("the repository's plugin files are those that the hosts' descriptions give", async () => {
   for (const [path, text] of Object.entries(await pluginFiles()))
@@ -14,4 +14,11 @@ test("the person's copy of the plugins follows an upgrade at the next session", 
   project.write(manifest, '{"version":"0.0.1"}');
   project.run(["mcp", "--plugin"], { input: "" });
   expect(project.read(manifest)).toBe(project.read(join(CHECKOUT, ".claude-plugin/plugin.json")));
+});
+
+test("init --user changes nothing where memslip is not on the PATH", () => {
+  const project = tempProject();
+  const before = filesUnder(project.env.HOME);
+  const { error } = project.json(["init", "--user", "--yes"], { env: { PATH: withoutMemslip(project.env.PATH) } });
+  expect([error.code, filesUnder(project.env.HOME)]).toEqual(["not-global", before]);
 });

@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { numberOf, objectOf, parseIfJson, stringOf } from "../../records/loose-json.ts";
 import { lossyTextIfPlain } from "../../store/files/read-file.ts";
+import { writeIfPossible } from "../../store/files/write-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
 import { commonEvent, commonReply, eventName, readCommonDetails } from "../common-hooks.ts";
 import type { Env, Host } from "../host.ts";
@@ -9,6 +10,8 @@ import { afterTool } from "../tool-calls.ts";
 import { readJsonObject } from "../transcript.ts";
 import { existingFiles } from "../wired.ts";
 import { folderNameOf, transcript } from "./transcript.ts";
+
+export const PLUGIN_SERVER_NAME = "plugin:memslip:memslip";
 
 const JSON_FIELDS = ["tool_input", "tool_response", "context_window", "background_tasks", "stop_hook_active"];
 
@@ -43,6 +46,12 @@ export const claude: Host = {
         attended: env.CLAUDE_CODE_SESSION_ATTENDED === "1",
       }
     );
+  },
+
+  forgetServerFailure(env) {
+    const file = join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "mcp-needs-auth-cache.json");
+    const { [PLUGIN_SERVER_NAME]: failure, ...others } = readJsonObject(file);
+    return failure !== undefined && writeIfPossible(file, JSON.stringify(others));
   },
 
   // Every placeholder's value is a text, and a missing field's is empty.

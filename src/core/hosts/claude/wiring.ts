@@ -17,7 +17,7 @@ import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
 import { hookGroup, PLUGIN, PLUGIN_FLAG, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";
 import { existingFiles } from "../wired.ts";
-import { claude } from "./host.ts";
+import { claude, PLUGIN_SERVER_NAME } from "./host.ts";
 
 const EDITS = "Edit|Write|MultiEdit|NotebookEdit";
 const SHELLS = "Bash|PowerShell";
@@ -61,11 +61,7 @@ function hookEntries(bin: string) {
 
 function pluginHooks(): object {
   const served = (event: keyof typeof MATCHERS, given = {}): object =>
-    serverHook("plugin:memslip:memslip", { host: "claude", ...given }, [
-      "agent_id",
-      "context_window",
-      ...FIELDS[event],
-    ]);
+    serverHook(PLUGIN_SERVER_NAME, { host: "claude", ...given }, ["agent_id", "context_window", ...FIELDS[event]]);
   const events = Object.keys(MATCHERS) as (keyof typeof MATCHERS)[];
   return {
     ...Object.fromEntries(events.map((event) => [event, [hookGroup(MATCHERS[event], served(event))]])),
@@ -105,17 +101,17 @@ const RULES: Readonly<Record<string, string[]>> = {
   mcp__memslip: ALLOWED_TOOLS.map((tool) => claude.toolPrefix + tool),
 };
 
-const narrowPermission: Repair = {
+const narrowPermission = (pluginTools: readonly string[]): Repair => ({
   harm: "allowed the agent every memslip command, `forget --purge` included",
   result: "Now it may read and add unasked, and asks before the rest.",
   apply(text, before) {
     // Version 0.1.0 wrote the catch-all permissions together, so a single one was written by the person.
     if (addedItems(text, undefined, ALLOW, Object.keys(RULES)).length < 2) return text;
     const wide = addedItems(text, before, ALLOW, Object.keys(RULES));
-    const narrow = wide.flatMap((rule) => RULES[rule] ?? []);
+    const narrow = [...wide.flatMap((rule) => RULES[rule] ?? []), ...pluginTools];
     return removeItems(addItems(text, ALLOW, narrow), before, ALLOW, wide);
   },
-};
+});
 
 export const wiring: Wiring = {
   plugin,
@@ -144,7 +140,7 @@ export const wiring: Wiring = {
           ...(scope === "project" ? [permission(["enabledMcpjsonServers"], ["memslip"])] : []),
           setting(["autoMemoryEnabled"], ({ builtinMemory }) => builtinMemory),
         ],
-        [narrowPermission, renewHooks(entries.write)],
+        [narrowPermission(pluginTools), renewHooks(entries.write)],
       ),
       ...jsonFile(mcp[scope], "the MCP server", [server("mcpServers")]),
     ];

@@ -136,9 +136,11 @@ export function deriveStatuses(cache: Database): void {
   }
   writeMeta(cache, "link-problems", problems);
 
+  // A project below comes into view when it is touched, which is no change to what is in force.
+  const isBelow = `${PATH} GLOB '*/.memory/*' AND ${PATH} NOT GLOB '../*' AND scope = 'shared'`;
   const binding = cache.get<{ list: string | null }>(
     `SELECT group_concat(entry, ' ') list FROM
-     (SELECT id || digest entry FROM records WHERE kind IN ('rule', 'decision') AND live = 1 ORDER BY 1)`,
+     (SELECT id || digest entry FROM records WHERE kind IN ('rule', 'decision') AND live = 1 AND NOT (${isBelow}) ORDER BY 1)`,
   );
   writeMeta(cache, "in-force", binding?.list ?? "");
   writeMeta(cache, "in-force-mark", derivedId(binding?.list ?? ""));
@@ -163,7 +165,7 @@ export function deriveGuards(cache: Database): void {
   }));
   writeMeta(cache, "guards", guards);
   writeMeta(cache, "guards-mark", guards.length ? derivedId(JSON.stringify(guards)) : "");
-  const decisionFiles = records.filter(({ kind }) => kind === "decision").map(({ path }) => path);
+  const decisionFiles = records.filter(({ kind, origin }) => kind === "decision" && !origin).map(({ path }) => path);
   writeMeta(cache, "guarding-decisions", decisionFiles);
 }
 

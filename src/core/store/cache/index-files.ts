@@ -8,6 +8,7 @@ import { MAX_KNOWLEDGE_BYTES, MAX_RECORD_BYTES, megabytes } from "../../records/
 import { codeOf } from "../../records/memory-error.ts";
 import { type FileLocation, parseFile } from "../../records/parse-file.ts";
 import { isLive, type ParsedRecord, type Problem, precedenceOf, STATEMENT_KINDS } from "../../records/record.ts";
+import { asSeenHere } from "../../records/relatives.ts";
 import { expiryMs, parseTime, type Zone } from "../../records/times.ts";
 import { directoryLine } from "../../records/views.ts";
 import { normalised } from "../../text/compare.ts";
@@ -81,7 +82,7 @@ function parseLinked(
 export function readUpdate(cache: Database, places: Places, zone: Zone, folder: string, file: ChangedFile): FileUpdate {
   const { name, stamp } = file;
   const path = pathIn(folder, name);
-  const { scope, inner, isLinked } = scopeOf(places, path);
+  const { scope, inner, isLinked, relative } = scopeOf(places, path);
   const refuse = (code: string, message: string, fix: string): FileUpdate => ({
     folder,
     name,
@@ -111,6 +112,11 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
   const { records, problems } = isLinked
     ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone)
     : parseFile(text, { path, inner, scope }, zone);
+  // Another project's problems are for its own `check`.
+  if (relative) {
+    const seen = records.map((record) => prepareRecord(asSeenHere(relative, record), zone));
+    return { folder, name, stamp, digest, content: { records: seen, problems: [] } };
+  }
   if (isByAgent) for (const record of records) record.by = "agent";
   const inForce = records.some(({ kind }) => kind !== "log")
     ? withoutUnreviewed(unreviewedIn(cache), path, records)
@@ -171,7 +177,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     if (isGuard(record)) link("guard", [id]);
     link("superseded-by", laterLinks?.supersededBy);
     link("amended-by", laterLinks?.amendedBy);
-    if (!record.source && record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
+    if (!record.source && !record.origin && record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
   }
   indexPaths(cache, key, record, instantMs);
   return key;

@@ -1,7 +1,8 @@
 // Which files of a folder are read. A link can come with a branch, so it is followed only to what a branch could hold:
 // a file inside the project that git does not ignore.
+
 import { lstatSync, readdirSync, type Stats } from "node:fs";
-import { isIgnored, isMarkdown, nameOf } from "../../records/layout.ts";
+import { isIgnored, isMarkdown, mayBeStatements, nameOf } from "../../records/layout.ts";
 import { shellWord } from "../../records/lines.ts";
 import { codeOf } from "../../records/memory-error.ts";
 import { isMissing, statIfPresent } from "../files/read-file.ts";
@@ -35,11 +36,16 @@ function refused(name: string, stamp: number, message: string, fix = REPLACE_IT)
 }
 
 /**
- * The entries of a folder that count. In a memory folder, that is all but the leftovers. In a linked folder, it is the
+ * The entries of a folder that count. In a memory folder, that is all but the leftovers. In another project's, it is the statements. In a linked folder, it is the
  * Markdown files and subfolders. In any other, it is only the linked entries.
  */
 function namesIn(places: Places, path: string, absolute: string): string[] {
-  const { inner, isLinked } = scopeOf(places, path);
+  const { inner, isLinked, relative } = scopeOf(places, path);
+  if (relative)
+    return readdirSync(absolute, { withFileTypes: true })
+      .filter((entry) => !entry.isSymbolicLink() && !isIgnored(entry.name, !inner))
+      .map(({ name }) => name)
+      .filter((name) => mayBeStatements(inner ? `${inner}/${name}` : name));
   if (!isLinked) return readdirSync(absolute).filter((name) => !isIgnored(name, !inner));
   const named = places.links.filter((link) => folderOf(link) === path).map(nameOf);
   if (!places.links.some((link) => isUnder(link, path))) return named;

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { statIfPresent } from "../files/read-file.ts";
-import { folderOf, isUnder, type Places, placeOf, realInside, scopeOf } from "../places.ts";
+import { folderOf, isUnder, memoryOf, type Places, placeOf, realInside, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { parseCached } from "./cache.ts";
 import { ignoreChecker } from "./ignored.ts";
@@ -104,7 +104,7 @@ export function* scan(
   const { shared, private: own, global } = places.folders;
   // A link is reached through its folder, which lists only what is linked.
   const linkParents = new Set(places.links.map(folderOf));
-  const pending = [...linkParents, shared, global, own];
+  const pending = [...linkParents, ...places.relatives.map(memoryOf), shared, global, own];
   const seen = new Set<string>();
   const checkIgnored = ignoreChecker(cache, places);
   const isWanted = (path: string): boolean =>

@@ -1,5 +1,4 @@
-import { KIND_FOLDERS, kindOf } from "../../records/layout.ts";
-import { STATEMENT_KINDS } from "../../records/record.ts";
+import { KIND_FOLDERS, mayBeStatements } from "../../records/layout.ts";
 import type { Zone } from "../../records/times.ts";
 import { textIfPlain } from "../files/read-file.ts";
 import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
@@ -27,6 +26,8 @@ export interface SyncOptions {
    */
   depth: "files" | "folders" | "none";
   files?: readonly string[] | undefined;
+  /** Paths that the caller is about to ask about. The rules of a project below that holds one are read too. */
+  touched?: readonly string[] | undefined;
   /** Takes another author's unreviewed rules and decisions as they are written, in place of the mainline's. */
   isAsWritten?: boolean | undefined;
   /** When to give up, on the clock of `Date.now`. */
@@ -58,7 +59,7 @@ export type SyncResult = "complete" | "incomplete" | "unsure";
 /** Whether a folder's files can be rules, decisions or facts. */
 function mayHoldStatements(places: Places, folder: string): boolean {
   const { inner, isLinked } = scopeOf(places, folder);
-  return isLinked || !inner || STATEMENT_KINDS.includes(kindOf(`${inner}/`));
+  return isLinked || mayBeStatements(inner);
 }
 
 /** Whether a changed file could end a record. Looking for the key's name takes a fraction of the time that indexing does. */

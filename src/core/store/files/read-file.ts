@@ -68,3 +68,15 @@ export function namesIfPresent(folder: string): string[] {
     return [];
   }
 }
+
+/** The paths of the regular files under a folder, in order. No link is followed. */
+export function plainFilesUnder(folder: string, isWanted: (name: string) => boolean): string[] {
+  if (!statIfPresent(folder)?.isDirectory()) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => isWanted(name))
+    .flatMap((entry) => {
+      if (!entry.isDirectory()) return entry.isFile() ? entry.name : [];
+      return plainFilesUnder(`${folder}/${entry.name}`, isWanted).map((path) => `${entry.name}/${path}`);
+    })
+    .sort();
+}

@@ -118,6 +118,7 @@ export function addLearnCommands(program: Command): void {
     .option("--text <text>", "save it in other words")
     .option("--share", "save it in the repository, although it comes from a private chat or log")
     .option("--private", "keep it out of the repository, although it comes from a shared log")
+    .option("--global", "save it as your own, for all your projects")
     .option("--supersedes <id>", "a record that it replaces (repeatable)", collect)
     .action((ids: string[], { json, ...options }: AcceptOptions & { json?: boolean }, command: Command) =>
       run(

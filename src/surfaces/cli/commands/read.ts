@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { KINDS, SEARCH_KINDS } from "../../../core/records/record.ts";
 import type { ListOptions } from "../../../features/search/api.ts";
-import { defineCommand, run } from "../command.ts";
+import { defineCommand, output, run, terminalCaller } from "../command.ts";
 import { hitsText, recordRow, shown, wholeText } from "../format.ts";
 
 export function addReadCommands(program: Command): void {
@@ -33,9 +33,13 @@ export function addReadCommands(program: Command): void {
     .option("--limit <n>", "the most hits to show (default: 10)", Number)
     .option("--all", "retired records too")
     .option("--explain", "show what each score is made of")
-    .action((words: string[], { json, ...options }) =>
-      run(search, (memory) => memory.search(words.join(" "), options), hitsText),
-    );
+    .option("--everywhere", "all of your projects on this machine")
+    .action(async (words: string[], { json, everywhere, ...options }) => {
+      const query = words.join(" ");
+      if (!everywhere) return run(search, (memory) => memory.search(query, options), hitsText);
+      const { searchEverywhere } = await import("../../../features/search/everywhere.ts");
+      output(search, await searchEverywhere(process.cwd(), terminalCaller(), query, options), hitsText);
+    });
 
   const show = defineCommand(program, "show <id|path>", "Print a record or a commit whole", [
     "memslip show 7hq2",

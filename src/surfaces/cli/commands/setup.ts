@@ -18,6 +18,7 @@ interface InitFlags {
   builtinMemory?: "on" | "off";
   allow?: boolean;
   user?: boolean;
+  here?: boolean;
   yes?: boolean;
   json?: boolean;
 }
@@ -50,9 +51,10 @@ function initText(result: InitResult, notes: readonly (string | false)[], isUser
   const unplugged = isUser ? [] : result.hosts.filter(({ lacksPlugin }) => lacksPlugin).map(({ title }) => title);
   const advice = `Recommended: memslip init --user. That installs the plugin for ${unplugged.join(", ")}, which works from any subfolder.`;
   const steps = [
-    result.root
-      ? "Commit the project's new files, so that every clone has the memory."
-      : "In each project: memslip init --user",
+    ...(result.root ? [] : ["Run it in each project too, to create its .memory/."]),
+    ...(result.root && (!isUser || result.files[0]?.action !== "unchanged")
+      ? ["Commit the project's new files, so that every clone has the memory."]
+      : []),
     ...result.hosts.map(({ title, nextStep }) => `${title}: ${nextStep}`),
     ...(unplugged.length ? [advice] : []),
     ...(result.root ? ['Save something: memslip rule "Run the tests before you commit"'] : []),
@@ -99,7 +101,7 @@ async function offerLearn(asks: boolean, command: Command): Promise<void> {
 
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const { init, initDefaults } = await import("../../../features/setup/init.ts");
-  const defaults = await initDefaults(process.cwd(), process.env, flags.user);
+  const defaults = await initDefaults(process.cwd(), process.env, flags);
   const given: Partial<InitOptions> = {
     // A later run is about the agents that were chosen, not all that can be found.
     hosts: flags.host ?? (defaults.wired.length ? defaults.wired.map(({ name }) => name) : undefined),
@@ -126,11 +128,13 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
       `No agent was found, so ${fallback[0]?.title} was wired. Choose with --host.`,
     isUnasked &&
       given.allow === undefined &&
-      "The agent will ask before each memslip command or tool. To allow reading and adding: memslip init --allow",
+      `The agent will ask before each memslip command or tool. To allow reading and adding: memslip init${flags.user ? " --user" : ""} --allow`,
     isUnasked && given.allow === true && "The agent may read the memory and add to it without asking.",
   ];
-  finish(command, await init(process.cwd(), terminalCaller(), { ...options, user: flags.user }), (result) =>
-    initText(result, notes, flags.user),
+  finish(
+    command,
+    await init(process.cwd(), terminalCaller(), { ...options, user: flags.user, here: flags.here }),
+    (result) => initText(result, notes, flags.user),
   );
   if (defaults.isNew && !flags.json && (await initDefaults(process.cwd(), process.env)).isNew === false) {
     await offerImport(Boolean(asks), command);
@@ -162,6 +166,7 @@ export function addSetupCommands(program: Command): void {
       ]),
     )
     .option("--user", "install the plugins, or wire your own settings, for all your projects and their subfolders")
+    .option("--here", "give this folder a memory of its own, as for a package of a monorepo")
     .option("--allow", "let the agent read memory and add to it without a permission prompt")
     .option("--no-allow", "do not, even with --yes; and take back what --allow granted")
     .option("-y, --yes", "ask nothing: take the defaults, and --allow")

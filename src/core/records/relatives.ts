@@ -1,0 +1,94 @@
+// Reads the records of a project that lies above or below this one in the repository, as they hold here.
+
+import picomatch from "picomatch";
+import { derivedId } from "./hash.ts";
+import { fileId } from "./ids.ts";
+import { KIND_FOLDERS, stemOf } from "./layout.ts";
+import { markedId } from "./overrides.ts";
+import type { ParsedRecord } from "./record.ts";
+
+export interface Relative {
+  /** Its root from this project's, such as `../..` or `packages/api`. */
+  folder: string;
+  /** Its root from the top of the repository, which is the same wherever it is seen from. */
+  place: string;
+  /** For a project above: this project's root from that one's. */
+  below?: string | undefined;
+}
+
+const KEPT_ID_CHARS = 6;
+const MAX_GLOBS = 50;
+const BRACES_WITH_SLASH = /\{([^{}]*\/[^{}]*)\}/;
+
+/** Two projects can have files of one name, and so records of one id. The id's start is kept, since a link may give only that. */
+function idHere({ place }: Relative, id: string): string {
+  return id.slice(0, KEPT_ID_CHARS) + derivedId(`${place}\n${id}`).slice(KEPT_ID_CHARS);
+}
+
+/** A link must not reach this project's own records, so a file's name becomes the ids that such a file can have there. */
+function linksHere(relative: Relative, { basedOn = [] }: ParsedRecord, targets: readonly string[]): string[] {
+  return targets.flatMap((target) => {
+    if (basedOn.some((mark) => markedId(mark) === target)) return target;
+    const id = /^(?:.*--)?([0-9a-z]{10})(?:\.md)?$/.exec(target)?.[1];
+    if (id) return idHere(relative, id);
+    if (/^(?=.*\d)[0-9a-z]{4,9}$/.test(target)) return target.slice(0, KEPT_ID_CHARS);
+    const folders = [KIND_FOLDERS.rule, KIND_FOLDERS.decision, KIND_FOLDERS.fact];
+    return folders.map((folder) => idHere(relative, fileId(`${folder}/${stemOf(target)}.md`, "shared")));
+  });
+}
+
+function withBracesOpened(glob: string): string[] {
+  const [braces, choices = ""] = BRACES_WITH_SLASH.exec(glob) ?? [];
+  return braces ? choices.split(",", MAX_GLOBS).map((choice) => glob.replace(braces, () => choice)) : [glob];
+}
+
+/** What a glob's parts still ask of a path, once that has passed through some folders. */
+function partsAfter(parts: readonly string[], [folder, ...deeper]: readonly string[]): string[] {
+  const [first, ...rest] = parts;
+  if (first === undefined) return ["**"];
+  if (folder === undefined) return [parts.join("/")];
+  if (first === "**")
+    return [...partsAfter(parts, deeper), ...(rest.length ? partsAfter(rest, [folder, ...deeper]) : [])];
+  const fits = first === folder || (first !== "" && picomatch.isMatch(folder, first, { dot: true }));
+  return fits ? partsAfter(rest, deeper) : [];
+}
+
+/** A glob of the project above, as it reads from the folder `below` it. */
+function globsBelow(glob: string, below: string): string[] {
+  if (!glob.includes("/") && /[*?{]/.test(glob)) return [glob];
+  const globs = withBracesOpened(glob).flatMap((each) => partsAfter(each.split("/").filter(Boolean), below.split("/")));
+  return [...new Set(globs)];
+}
+
+function globAbove(glob: string, folder: string): string {
+  return `${folder}/${!glob.includes("/") && /[*?{]/.test(glob) ? "**/" : ""}${glob}`;
+}
+
+/** A record's paths from this project's root, or `undefined` if it holds nowhere here. */
+function pathsHere({ folder, below }: Relative, paths: readonly string[]): string[] | undefined {
+  const moved = (globs: readonly string[]): string[] =>
+    globs.flatMap((glob) => (below ? globsBelow(glob, below) : globAbove(glob, folder)));
+  const given = paths.filter((path) => !path.startsWith("!"));
+  const included = moved(given.length ? given : ["**"]);
+  const excluded = moved(paths.flatMap((path) => (path.startsWith("!") ? path.slice(1) : [])));
+  if (!included.length || excluded.includes("**")) return undefined;
+  return [...(included.includes("**") ? [] : included), ...excluded.map((glob) => `!${glob}`)];
+}
+
+/** A project inherits rules and decisions from above, and takes rules from below. The rest only keep their predecessors retired. */
+export function asSeenHere(relative: Relative, record: ParsedRecord): ParsedRecord {
+  const paths = pathsHere(relative, record.paths);
+  const holds = paths && (record.kind === "rule" || (record.kind === "decision" && relative.below));
+  const { forbidEdit } = record;
+  return {
+    ...record,
+    id: idHere(relative, record.id),
+    origin: record.origin ?? (relative.place || "the repository's top"),
+    status: holds ? record.status : "forgotten",
+    // That guard needs paths.
+    paths: forbidEdit && !paths?.length ? ["**"] : (paths ?? []),
+    cites: [],
+    supersedes: linksHere(relative, record, record.supersedes),
+    amends: linksHere(relative, record, record.amends),
+  };
+}

@@ -1,0 +1,51 @@
+// Finds the projects above and below this one in its repository.
+
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Relative } from "../records/relatives.ts";
+import { readMeta, writeMeta } from "./cache/cache.ts";
+import { runGit } from "./git.ts";
+import { CONFIG_PATH, type Places, pathInside, realInside } from "./places.ts";
+import type { Database } from "./sqlite.ts";
+
+/** The folders that lead to a path, and the path itself. */
+function foldersTo(path: string): string[] {
+  return path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+}
+
+/** A link that came with a clone must not lead to another person's or project's memory. */
+function isProject(top: string, folder: string): boolean {
+  const config = join(top, folder, CONFIG_PATH);
+  return existsSync(config) && realInside(top, config) === config;
+}
+
+function projectsAbove(top: string, own: string): Relative[] {
+  return ["", ...foldersTo(own).slice(0, -1)]
+    .filter((place) => isProject(top, place))
+    .map((place) => ({
+      place,
+      folder: posix.relative(`/${own}`, `/${place}`),
+      below: posix.relative(`/${place}`, `/${own}`),
+    }));
+}
+
+/** The config files of all projects below that git keeps, those in submodules too. */
+export function configsBelow({ root, git }: Places): string[] {
+  const listing = git && runGit(root, ["ls-files", "-z", "--recurse-submodules", "--", `*/${CONFIG_PATH}`]);
+  return listing?.split("\0").filter(Boolean) ?? [];
+}
+
+/** Looking for every project below would slow each hook, so one is found when a path in it is `touched`, and then stays known. */
+export function relativesOf({ root, git }: Places, cache: Database, touched: readonly string[] = []): Relative[] {
+  const own = (git && pathInside(git.top, root)) || "";
+  const known = readMeta<string[]>(cache, "projects-below") ?? [];
+  const candidates = new Set([...known, ...touched.flatMap(foldersTo)]);
+  const below = [...candidates].filter(
+    (folder) => folder && !/(?:^|\/)node_modules\//.test(folder) && isProject(root, folder),
+  );
+  if (`${below}` !== `${known}`) writeMeta(cache, "projects-below", below);
+  return [
+    ...(git && own ? projectsAbove(git.top, own) : []),
+    ...below.map((folder) => ({ folder, place: posix.join(own, folder) })),
+  ];
+}

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { agentIn, NAMED, NO_FORCE } from "../../support/guards.ts";
+import { codes, projectAt, tempProject, titles } from "../../support/project.ts";
+
+function packageIn(top, folder) {
+  top.write(`${folder}/index.ts`, "");
+  top.run(["init", "--here", "--host", "claude"], { cwd: folder });
+  return projectAt(top.path(folder), top.machine);
+}
+
+test("a package inherits the rules and decisions above it, with their paths as they read from there", async () => {
+  const top = tempProject();
+  const api = packageIn(top, "packages/api");
+  await top.memory.rule(NO_FORCE);
+  await top.memory.decide({ text: "Use PostgreSQL", why: "Transactions" });
+  await top.memory.remember({ text: "Staging is marmot" });
+  const paths = {
+    a: "packages/*/src/**",
+    b: "*.sql",
+    c: "packages/web/**",
+    d: "packages",
+    e: "**/api/db/**",
+    f: "{packages/api,tools}/x/**",
+  };
+  for (const [text, path] of Object.entries(paths)) await top.memory.rule({ text, paths: path });
+  await top.memory.rule({ text: "g", paths: "!packages/api" });
+  const rules = await api.memory.list({ kind: "rule" });
+  expect(Object.fromEntries(rules.map(({ title, paths }) => [title, paths]))).toEqual({
+    "Never force a push": [],
+    a: ["src/**"],
+    b: ["*.sql"],
+    d: [],
+    e: ["**/api/db/**", "db/**"],
+    f: ["x/**"],
+  });
+  const { text } = await api.memory.brief();
+  expect(text).toMatch(/Use PostgreSQL.*from the repository's top/);
+  expect(text).not.toContain("marmot");
+  expect((await agentIn(api).tryCommand("git push --force")).decision).toBe("deny");
+  expect((await api.memory.check()).problems).toEqual([]);
+});
+
+test("files of one name stay apart, what is retired above stays retired, and an override holds below", async () => {
+  const top = tempProject();
+  const [services, api] = [packageIn(top, "services"), packageIn(top, "services/api")];
+  top.write(".memory/rules/style.md", "Tabs");
+  top.write(".memory/facts/style-ended.md", "---\nsupersedes: style\n---\nThe formatter decides");
+  api.write(".memory/rules/style.md", "Short names");
+  await top.memory.rule(NO_FORCE);
+  const [inherited] = await services.memory.list({ kind: "rule" });
+  await expect(services.memory.forget(inherited.id)).rejects.toMatchObject({ code: "not-own" });
+  await services.memory.rule({ text: "Force away", supersedes: inherited.id });
+  expect(titles(await api.memory.list()).sort()).toEqual(["Force away", "Short names"]);
+  await top.memory.brief({ path: "services/api/index.ts" });
+  expect(titles(await top.memory.list({ kind: "rule" }))).toContain("Never force a push");
+});
+
+test.each(["package", "submodule"])("an agent at the top gets a %s's rules when it touches that", async (sort) => {
+  const top = tempProject();
+  const inner = sort === "package" ? packageIn(top, "libs/api") : tempProject();
+  await inner.memory.rule(NAMED);
+  await inner.memory.rule({ text: "Handlers stay thin" });
+  if (sort === "submodule") {
+    inner.commit();
+    top.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "libs/api");
+  }
+  top.commit();
+  const agent = agentIn(top);
+  expect((await agent.start()).context).not.toContain("Handlers stay thin");
+  expect(await agent.tryWrite("src/a.ts", "export default 1;")).toEqual({});
+  const held = await agent.tryWrite("libs/api/b.ts", "x");
+  expect(held).toMatchObject({ decision: "deny", reason: expect.stringMatching(/Handlers stay thin.*from libs\/api/) });
+  expect(held.reason).not.toContain("since your brief");
+  expect((await agent.tryWrite("libs/api/src/a.ts", "export default 1;")).reason).toContain(
+    "Breach: libs/api/src/a.ts",
+  );
+});
+
+test("check at the top holds a package's files to its guards", async () => {
+  const top = tempProject();
+  await packageIn(top, "libs/api").memory.rule(NAMED);
+  top.commit();
+  top.write("libs/api/src/a.ts", "export default 1;");
+  top.git("add", "-A");
+  expect(codes((await top.memory.check({ staged: true })).problems)).toEqual(["guard-broken"]);
+});
