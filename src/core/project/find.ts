@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { commandOf, placeholder, superseding } from "../records/action.ts";
+import { KEPT_ID_CHARS } from "../records/ids.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
@@ -42,7 +43,10 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
   };
   // A decision's file moves when it is superseded, but its name keeps the id.
   const byName = (): CachedRecord[] => select({ ids: /--([0-9a-z]{10})\.md$/.exec(ref)?.slice(1) ?? [] });
-  const matches = byId.length ? byId : byPath();
+  // The id that a record has in the project above or below starts as it does here.
+  const byIdElsewhere = (): CachedRecord[] =>
+    /^[0-9a-z]{10}$/.test(ref) ? select({ idPrefix: ref.slice(0, KEPT_ID_CHARS) }).filter(({ origin }) => origin) : [];
+  const matches = byId.length ? byId : [...byPath(), ...byIdElsewhere()];
   return requireOneMatch(ref, matches.length ? matches : byName(), () => {
     const ifCommit = /^[0-9a-f]{7,64}$/.test(ref) ? " A commit is no record, and can only be shown." : "";
     return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".${ifCommit}`, {

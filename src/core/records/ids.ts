@@ -29,3 +29,6 @@ const MAX_IDS = 100;
 export function idsIn(text: string): string[] {
   return [...new Set(text.match(/\b[0-9a-z]{10}\b/g))].slice(0, MAX_IDS);
 }
+
+/** A record of a project above or below keeps this much of its id. */
+export const KEPT_ID_CHARS = 6;

@@ -2,7 +2,7 @@
 
 import picomatch from "picomatch";
 import { derivedId } from "./hash.ts";
-import { fileId } from "./ids.ts";
+import { fileId, KEPT_ID_CHARS } from "./ids.ts";
 import { KIND_FOLDERS, stemOf } from "./layout.ts";
 import { markedId } from "./overrides.ts";
 import type { ParsedRecord } from "./record.ts";
@@ -16,7 +16,6 @@ export interface Relative {
   below?: string | undefined;
 }
 
-const KEPT_ID_CHARS = 6;
 const MAX_GLOBS = 50;
 const BRACES_WITH_SLASH = /\{([^{}]*\/[^{}]*)\}/;
 
@@ -37,6 +36,8 @@ function linksHere(relative: Relative, { basedOn = [] }: ParsedRecord, targets: 
   });
 }
 
+const isAtAnyDepth = (glob: string): boolean => !glob.includes("/") && /[*?{]/.test(glob);
+
 function withBracesOpened(glob: string): string[] {
   const [braces, choices = ""] = BRACES_WITH_SLASH.exec(glob) ?? [];
   return braces ? choices.split(",", MAX_GLOBS).map((choice) => glob.replace(braces, () => choice)) : [glob];
@@ -55,13 +56,13 @@ function partsAfter(parts: readonly string[], [folder, ...deeper]: readonly stri
 
 /** A glob of the project above, as it reads from the folder `below` it. */
 function globsBelow(glob: string, below: string): string[] {
-  if (!glob.includes("/") && /[*?{]/.test(glob)) return [glob];
+  if (isAtAnyDepth(glob)) return [glob];
   const globs = withBracesOpened(glob).flatMap((each) => partsAfter(each.split("/").filter(Boolean), below.split("/")));
   return [...new Set(globs)];
 }
 
 function globAbove(glob: string, folder: string): string {
-  return `${folder}/${!glob.includes("/") && /[*?{]/.test(glob) ? "**/" : ""}${glob}`;
+  return `${folder}/${glob !== "**" && isAtAnyDepth(glob) ? "**/" : ""}${glob}`;
 }
 
 /** A record's paths from this project's root, or `undefined` if it holds nowhere here. */
@@ -87,6 +88,8 @@ export function asSeenHere(relative: Relative, record: ParsedRecord): ParsedReco
     status: holds ? record.status : "forgotten",
     // That guard needs paths.
     paths: forbidEdit && !paths?.length ? ["**"] : (paths ?? []),
+    // An answer is in no one package.
+    ...(!relative.below && { forbidReply: undefined }),
     cites: [],
     supersedes: linksHere(relative, record, record.supersedes),
     amends: linksHere(relative, record, record.amends),

@@ -154,3 +154,10 @@ export function realInside(root: string, path: string): string | undefined {
   const inner = pathInside(root, real);
   return inner === undefined || /(?:^|\/)\.git(?:\/|$)/i.test(inner) ? undefined : real;
 }
+
+/** Whether one project lies in another, with no other repository than a submodule between them. */
+export function isBelowProject(inner: string, outer: string): boolean {
+  if (inner === outer || pathInside(outer, inner) === undefined || gitAt(inner)?.isSubmodule === false) return false;
+  const above = findRoot(dirname(inner));
+  return above === outer ? findGit(outer) !== undefined : above !== undefined && isBelowProject(above, outer);
+}

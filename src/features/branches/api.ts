@@ -12,6 +12,8 @@ export interface RecordChange {
   kind: Kind;
   title: string;
   path: string;
+  /** The name of the source that it is from. */
+  origin?: string;
   /** A record whose keys have changed counts as reworded, and a finished task as retired. */
   change: "added" | "reworded" | "retired" | "removed";
   /** What a rule or a decision no longer does, such as a check of its guard or a path. */

@@ -72,8 +72,15 @@ function changeOf(
   const isNowLive = now !== undefined && isLive(now.status);
   const record = isNowLive ? now : old;
   if (!record || (!wasLive && !isNowLive)) return undefined;
-  const { id, kind, title, path } = record;
-  const about = { id, kind, title, path, ...(keysOf(record).length > 0 && { keys: keysOf(record) }) };
+  const { id, kind, title, path, origin } = record;
+  const about = {
+    id,
+    kind,
+    title,
+    path,
+    ...(origin && { origin }),
+    ...(keysOf(record).length > 0 && { keys: keysOf(record) }),
+  };
   if (!old || !wasLive) return { ...about, change: "added" };
   if (!now || now.status === "forgotten") return { ...about, change: "removed" };
   const [successor] = after.filter((each) => now.supersededBy?.includes(each.id));

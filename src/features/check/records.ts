@@ -9,6 +9,7 @@ import { parseCitation, placeText, renderCitation } from "../../core/records/cit
 import { setField } from "../../core/records/front-matter.ts";
 import { compileGlob } from "../../core/records/globs.ts";
 import { clip } from "../../core/records/lines.ts";
+import { markedId } from "../../core/records/overrides.ts";
 import { basesOf } from "../../core/records/path-match.ts";
 import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { DAY_MS } from "../../core/records/times.ts";
@@ -60,26 +61,31 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
   for (const { spareId } of records) if (spareId) ids.add(spareId);
   const isKnown = (ref: string): boolean =>
     ids.has(ref) || (ref.length < 10 && [...ids].some((id) => id.startsWith(ref)));
-  return records.flatMap(({ path, kind, status, body, supersedes, amends, decisions = [], after = [] }) => {
-    // A link that is not a whole id was already reported when its file was read.
-    // A log that was replaced before it was committed is kept only by its writer.
-    const whole = (kind === "log" ? [] : [...supersedes, ...amends]).filter((ref) => /^[0-9a-z]{10}$/.test(ref));
-    const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter((ref) => !isKnown(ref));
-    const prose = STATEMENT_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
-    const files = [...prose.matchAll(/\]\((?!\w+:|[#/])([^\s()#%]{1,300}\.\w+)[#)]/g)]
-      .map(([, file = ""]) => file)
-      .filter(
-        (file) =>
-          ![posix.join(dirname(path), file), file].some(
-            (each) => statIfPresent(realInside(places.root, each) ?? "") || leftOutFiles(places, each).length,
-          ),
+  return records.flatMap(
+    ({ path, kind, status, body, supersedes, amends, decisions = [], after = [], basedOn = [] }) => {
+      // A link that is not a whole id was already reported when its file was read.
+      // A log that was replaced before it was committed is kept only by its writer.
+      const whole = (kind === "log" ? [] : [...supersedes, ...amends]).filter((ref) => /^[0-9a-z]{10}$/.test(ref));
+      const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter(
+        (ref) => !isKnown(ref) && !basedOn.map(markedId).includes(ref),
       );
-    const missing = [...lost, ...files];
-    const message = `It names ${fewOf(missing, 5)}, which ${missing.length > 1 ? "are" : "is"} not here.`;
-    return missing.length
-      ? [{ code: "dangling-link", path, message, fix: "Restore what it names from git, or remove the link." }]
-      : [];
-  });
+      const prose =
+        STATEMENT_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
+      const files = [...prose.matchAll(/\]\((?!\w+:|[#/])([^\s()#%]{1,300}\.\w+)[#)]/g)]
+        .map(([, file = ""]) => file)
+        .filter(
+          (file) =>
+            ![posix.join(dirname(path), file), file].some(
+              (each) => statIfPresent(realInside(places.root, each) ?? "") || leftOutFiles(places, each).length,
+            ),
+        );
+      const missing = [...lost, ...files];
+      const message = `It names ${fewOf(missing, 5)}, which ${missing.length > 1 ? "are" : "is"} not here.`;
+      return missing.length
+        ? [{ code: "dangling-link", path, message, fix: "Restore what it names from git, or remove the link." }]
+        : [];
+    },
+  );
 };
 
 /** Finds tasks that wait for each other. It repeatedly removes the tasks that can start, and any that remain are stuck. */

@@ -1,5 +1,6 @@
 // Finds copies of sources that were edited by hand, and overrides whose originals have changed.
 
+import { originalsOf } from "../../core/project/originals.ts";
 import type { Reader } from "../../core/project/project.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
 import { clip } from "../../core/records/lines.ts";
@@ -38,29 +39,25 @@ export function editedCopies(root: string): Finding[] {
   });
 }
 
-export function outdatedOverrides(records: readonly WholeRecord[], { select }: Reader): Finding[] {
+export function outdatedOverrides(records: readonly WholeRecord[], reader: Reader): Finding[] {
   return records
     .filter(({ status }) => isLive(status))
-    .flatMap(({ id, path, basedOn = [] }) =>
-      basedOn.flatMap((mark): Finding[] => {
-        const [original] = select({ ids: [markedId(mark)] });
-        if (original && versionMark(original) === mark) return [];
-        const action: Action = { operation: "confirm", input: { id } };
-        const message = original
-          ? `It overrides ${original.id}, which has since changed in ${original.origin}: "${clip(original.title, 100)}".`
-          : `It overrides ${markedId(mark)}, which is no longer there.`;
-        const fix = `If it still holds: ${commandOf(action)}`;
-        return [
-          {
-            code: "override-outdated",
-            path,
-            message,
-            fix,
-            plain: "Confirm it, if it still holds.",
-            action,
-            isAdvice: true,
-          },
-        ];
-      }),
-    );
+    .flatMap((record) => {
+      const { id, path, basedOn = [] } = record;
+      const originals = originalsOf(reader, record);
+      const changed = originals.filter((original) => !basedOn.includes(versionMark(original)));
+      const gone = basedOn.map(markedId).filter((each) => !originals.some((original) => original.id === each));
+      const action: Action = { operation: "confirm", input: { id } };
+      const advice = {
+        fix: `If it still holds: ${commandOf(action)}`,
+        plain: "Confirm it, if it still holds.",
+        action,
+      };
+      return [
+        ...changed.map(
+          (each) => `What it overrides has since changed in ${each.origin}: "${clip(each.title, 100)}" (${each.id}).`,
+        ),
+        ...gone.map((each) => `It overrides ${each}, which is no longer there.`),
+      ].map((message) => ({ code: "override-outdated", path, message, ...advice, isAdvice: true }));
+    });
 }

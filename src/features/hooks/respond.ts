@@ -230,7 +230,7 @@ export async function respond(project: Project, host: Host, given: HostEvent): P
   if (event.type === "stop")
     event.answer ??= await (await import("./guarding/answer.ts")).answerInTranscript(project, host, event);
 
-  const touched = projectPaths({ project, event }, pathsNamedBy(event));
+  const touched = projectPaths({ project, event }, [".", ...pathsNamedBy(event)]);
   const attempt = (staleFiles?: string[]): Promise<ReturnType<typeof takeTurn>> =>
     project.read(
       { depth: checksAllFiles ? "none" : "folders", files: staleFiles, touched, deadlineMs },

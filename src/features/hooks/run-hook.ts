@@ -12,7 +12,7 @@ import { clip, printable } from "../../core/records/lines.ts";
 import type { Payload } from "../../core/records/loose-json.ts";
 import { objectOf } from "../../core/records/loose-json.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
-import { clonePlaces, findRoot } from "../../core/store/places.ts";
+import { clonePlaces, findRoot, isBelowProject } from "../../core/store/places.ts";
 import { type State, stateKeeper } from "../../core/store/state.ts";
 import { shownNotices } from "../../core/store/topics.ts";
 import type { Chore } from "./chores.ts";
@@ -73,12 +73,10 @@ function readInput({ host: wiredHost, input, env, eventName, isServed }: HookCal
   }
 }
 
-function findFirstRoot(folders: readonly string[]): string | undefined {
-  for (const folder of folders) {
-    const root = findRoot(folder);
-    if (root) return root;
-  }
-  return undefined;
+/** A session that began above a package or a submodule stays in that project when it moves there, or it would lose its guards. */
+function rootOfSession(folders: readonly string[]): string | undefined {
+  const [nearest, ...others] = [...new Set(folders)].flatMap((folder) => findRoot(folder) ?? []);
+  return others.find((root) => nearest && isBelowProject(nearest, root)) ?? nearest;
 }
 
 function failureNotice(error: unknown): string {
@@ -135,7 +133,7 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   const input = readInput(call);
   const { host, event } = input;
   if (!event && !input.problem) return { output: "" };
-  const root = findFirstRoot(event?.folders.length ? event.folders : [cwd]);
+  const root = rootOfSession(event?.folders.length ? event.folders : [cwd]);
   if (!root) return { output: "" };
   // A host that also runs Claude Code's hooks is answered through them only if it has no hooks of its own.
   if (host !== call.host && call.host.name === "claude" && isWired(host, "hooks", root, env)) return { output: "" };

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { findChangeable } from "../../core/project/find.ts";
 import { parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
+import { originalsOf } from "../../core/project/originals.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { write } from "../../core/project/write.ts";
 import { type Action, commandOf, placeholder } from "../../core/records/action.ts";
@@ -19,6 +20,8 @@ import { basedOnMarks, markedId } from "../../core/records/overrides.ts";
 import type { Scope } from "../../core/records/record.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { Written } from "../../core/records/written.ts";
+import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import type { Change } from "../../core/store/changes.ts";
 import { runGit } from "../../core/store/git.ts";
 import { scopeOf } from "../../core/store/places.ts";
 import { CONFIRM_INPUT } from "./input.ts";
@@ -58,6 +61,19 @@ export function anchoredAgain(project: Project, { locate }: Reader, stored: stri
 }
 
 /** Says that a record still holds, and anchors it to its code as that is now. `cites` replace its citations. */
+/** Notes the versions that an override's originals have now, and drops its links to those that are gone. */
+function renewedOverride(reader: Reader, record: CachedRecord): Change | undefined {
+  const { basedOn = [], path } = record;
+  const marks = basedOnMarks(originalsOf(reader, record));
+  if (`${marks.toSorted()}` === `${basedOn.toSorted()}`) return undefined;
+  const gone = basedOn.map(markedId).filter((id) => !marks.map(markedId).includes(id));
+  const links = (["supersedes", "amends"] as const).map(
+    (key) => [key, record[key].filter((id) => !gone.includes(id))] as const,
+  );
+  const fields = [...links, ["based-on", marks] as const];
+  return { edit: path, apply: (text) => fields.reduce((edited, [key, value]) => setField(edited, key, value), text) };
+}
+
 export function confirm(
   project: Project,
   ref: string,
@@ -68,9 +84,8 @@ export function confirm(
     const { id, path, cites: old } = record;
     if (scopeOf(project.places, path).isLinked)
       throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
-    const originals = basedOnMarks(reader.select({ ids: record.basedOn?.map(markedId) ?? [] }));
-    if (`${originals.toSorted()}` !== `${record.basedOn?.toSorted() ?? ""}` && !input.cites.length)
-      return { id, changes: [{ edit: path, apply: (text) => setField(text, "based-on", originals) }] };
+    const renewal = input.cites.length ? undefined : renewedOverride(reader, record);
+    if (renewal) return { id, changes: [renewal] };
     if (!old.length && !input.cites.length) {
       const action: Action = { operation: "confirm", input: { id, cites: [placeholder("FILE:FROM-TO")] } };
       throw usageError(`${id} cites nothing.`, `Anchor it: ${commandOf(action)}`, {

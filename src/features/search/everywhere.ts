@@ -1,6 +1,7 @@
 // `search --everywhere`: all of this person's projects on this machine. Only the command line offers it.
 
 import { type Caller, openProject } from "../../core/project/project.ts";
+import { KEPT_ID_CHARS } from "../../core/records/ids.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { homeFolder } from "../../core/store/home.ts";
 import { findRoot } from "../../core/store/places.ts";
@@ -37,9 +38,11 @@ export async function searchEverywhere(
     try {
       const project = await openProject(root, { ...caller, onWarning: () => undefined });
       const found = await search(project, query, options).finally(() => project.close());
-      // A global record, and a source's, is in many projects.
-      for (const hit of found)
-        if (!hits.has(hit.id + hit.title)) hits.set(hit.id + hit.title, { ...hit, project: root });
+      // A global record, a source's and an inherited one are in many projects.
+      for (const hit of found) {
+        const key = hit.id.slice(0, KEPT_ID_CHARS) + hit.title;
+        if (hits.get(key)?.origin || !hits.has(key)) hits.set(key, { ...hit, project: root });
+      }
     } catch (error) {
       if (!(error instanceof MemoryError) || error.code === "usage") throw error;
       caller.onWarning({

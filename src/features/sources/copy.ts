@@ -9,6 +9,8 @@ import { filesFor, linkForward } from "../import/as-files.ts";
 
 const COPIED_KINDS: readonly Kind[] = [...STATEMENT_KINDS, "knowledge"];
 
+const idInCopy = (name: string, id: string): string => derivedId(`${name}\n${id}`);
+
 /** A link may give a record's id, the start of its id, or its file's name. */
 function withLinksResolved(records: readonly ParsedRecord[]): ParsedRecord[] {
   const byName = new Map(records.map(({ path, id }) => [stemOf(path), id]));
@@ -49,13 +51,17 @@ function idsInCopy(name: string, all: readonly ParsedRecord[], live: readonly Pa
       taken.add(older);
       first = older;
     }
-    return [id, derivedId(`${name}\n${first}`)] as const;
+    return [id, idInCopy(name, first)] as const;
   });
   return new Map(entries);
 }
 
-/** Each file's text, by its path in the copy. */
-export function copyOf(name: string, records: readonly ParsedRecord[], tags: readonly string[]): Map<string, string> {
+/** `files` has each file's text by its path in the copy. `forks` has the titles of successors that another kept from their line's id. */
+export function copyOf(
+  name: string,
+  records: readonly ParsedRecord[],
+  tags: readonly string[],
+): { files: Map<string, string>; forks: string[] } {
   const all = withLinksResolved(records.filter(({ kind }) => COPIED_KINDS.includes(kind)));
   // Of two successors of one record, the older takes its id.
   const live = liveAmong(all).sort((a, b) => (`${a.created} ${a.id}` < `${b.created} ${b.id}` ? -1 : 1));
@@ -70,5 +76,6 @@ export function copyOf(name: string, records: readonly ParsedRecord[], tags: rea
       amends: record.amends.flatMap((id) => ids.get(id) ?? []),
     }));
   const files = filesFor(copies).sort((a, b) => (a.inner < b.inner ? -1 : 1));
-  return new Map(files.map(({ inner, text }) => [inner, text]));
+  const forks = live.filter(({ id, supersedes }) => supersedes.length > 0 && ids.get(id) === idInCopy(name, id));
+  return { files: new Map(files.map(({ inner, text }) => [inner, text])), forks: forks.map(({ title }) => title) };
 }

@@ -32,7 +32,7 @@ interface Listed {
 
 /** A memslip project gives its records, and anything else its Markdown. */
 function wantedOf(listed: readonly Listed[]): string[] {
-  const isProject = listed.some(({ path }) => path === `${MEMORY_FOLDER}/config.json`);
+  const isProject = listed.some(({ path }) => path.startsWith(`${MEMORY_FOLDER}/`));
   const isWanted = (path: string): boolean =>
     isProject
       ? /^\.memory\/(?:rules|decisions|facts|knowledge)\//i.test(path)

@@ -5,11 +5,11 @@ import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { readFresh } from "../../core/project/read.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
+import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { sharedRecordsIn } from "../../core/records/parse-file.ts";
-import { STATEMENT_KINDS } from "../../core/records/record.ts";
+import type { ParsedRecord } from "../../core/records/record.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
 import { removeTree } from "../../core/store/files/write-file.ts";
 import { realPath, withSlashes } from "../../core/store/places.ts";
@@ -21,6 +21,7 @@ import type { Source, SourceOptions, SourceUpdateOptions } from "./api.ts";
 import { copyOf } from "./copy.ts";
 import { fetchSource } from "./fetch.ts";
 import { SOURCE_ADD_INPUT, SOURCE_REMOVE_INPUT, SOURCE_UPDATE_INPUT } from "./input.ts";
+import { followRenames, overrideNotes } from "./overrides.ts";
 import { recordsOfSource } from "./parse.ts";
 import { restoreInterrupted, writeCopy } from "./write-copy.ts";
 
@@ -45,7 +46,11 @@ async function latestCopy(
       Object.assign(record, { title: title.text, body: body.text });
       if (title.found.length || body.found.length) notes.push(`A secret in ${record.path} was redacted in the copy.`);
     }
-    const files = copyOf(name, records, tags ?? []);
+    const { files, forks } = copyOf(name, records, tags ?? []);
+    for (const title of forks)
+      notes.push(
+        `"${clip(title, 100)}" conflicts with another successor at the source, and is copied as a record of its own.`,
+      );
     const marks = Object.fromEntries([...files].map(([inner, text]) => [inner, fileMark(text)]));
     return { pin: { address: stored, ref, tags, commit, files: marks }, files, notes };
   } finally {
@@ -53,23 +58,12 @@ async function latestCopy(
   }
 }
 
-function changesBetween({ zone }: Project, name: string, before: Files, after: Files): RecordChange[] {
-  const recordsIn = (files: Files) =>
-    [...files].flatMap(([inner, text]) => sharedRecordsIn(`${copyPath(name)}/${inner}`, text, zone));
-  return compareRecords(recordsIn(before), recordsIn(after));
+function recordsOfCopy({ zone }: Project, name: string, files: Files): ParsedRecord[] {
+  return [...files].flatMap(([inner, text]) => sharedRecordsIn(`${copyPath(name)}/${inner}`, text, zone));
 }
 
-function overrideNotes(project: Project, changes: readonly RecordChange[]): Promise<string[]> {
-  const changed = new Set(changes.filter(({ change }) => change !== "added").map(({ id }) => id));
-  return readFresh(project, ({ select, nowMs }) =>
-    select({ kinds: STATEMENT_KINDS, liveAtMs: nowMs, withoutBody: true })
-      .filter(({ origin }) => !origin)
-      .flatMap(({ id, supersedes, amends }) =>
-        [...supersedes, ...amends]
-          .filter((target) => changed.has(target))
-          .map((target) => `${id} overrides ${target} here, and still holds.`),
-      ),
-  );
+function changesBetween(project: Project, name: string, before: Files, after: Files): RecordChange[] {
+  return compareRecords(recordsOfCopy(project, name, before), recordsOfCopy(project, name, after));
 }
 
 function described(name: string, { files, ...pin }: Pin): Omit<Source, "behind"> {
@@ -137,6 +131,7 @@ async function updateOne(project: Project, name: string, isCheck: boolean): Prom
     const notes = [...latest.notes, ...(changes.length ? await overrideNotes(project, changes) : [])];
     if (isCheck) return { ...known, behind: differs, changes, notes };
     if (differs || JSON.stringify(pin) !== JSON.stringify(latest.pin)) await writeCopy(project, name, latest);
+    await followRenames(project, recordsOfCopy(project, name, before), recordsOfCopy(project, name, latest.files));
     return { ...described(name, latest.pin), behind: false, changes, notes };
   } catch (error) {
     if (!(error instanceof MemoryError)) throw error;

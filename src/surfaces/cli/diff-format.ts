@@ -22,9 +22,10 @@ function verbOf({ kind, change, weakened }: RecordChange): string {
 }
 
 function lineOf(each: RecordChange, { quote, loss }: Markup): string {
-  const { id, kind, title, weakened, was, by, keys } = each;
+  const { id, kind, title, weakened, was, by, keys, origin } = each;
   const words = (text: string): string => quote(clip(shown(text), 160));
   const details = [
+    origin && `from ${words(origin)}`,
     was && `was ${words(was)}`,
     by && `superseded by ${by.join(", ")}`,
     ...((weakened ?? keys)?.map(words) ?? []),

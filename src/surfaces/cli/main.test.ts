@@ -4,7 +4,8 @@ import { INPUTS } from "../../features/inputs.ts";
 import { createProgram } from "./main.ts";
 
 /** Flags that choose how a result is printed. */
-const OUTPUT_FLAGS = ["--json", "--line", "--format"];
+// Only the command line has these.
+const OWN_FLAGS = ["--json", "--line", "--format", "--everywhere"];
 
 const wordsFor = (operation, input) => commandOf({ operation, input }).split(" ").slice(1);
 
@@ -22,6 +23,6 @@ test.each([...commands])("`%s` takes the fields of its schema, and no others", (
     .reduce((parent, word) => parent.commands.find((each) => each.name() === word), createProgram());
   const declared = command.options.filter(({ hidden }) => !hidden).map(({ long }) => long.replace("--no-", "--"));
   const flags = fields.flat().filter((word) => word.startsWith("--"));
-  expect(flags.sort()).toEqual(declared.filter((flag) => flags.includes(flag) || !OUTPUT_FLAGS.includes(flag)).sort());
+  expect(flags.sort()).toEqual(declared.filter((flag) => flags.includes(flag) || !OWN_FLAGS.includes(flag)).sort());
   expect(command.registeredArguments.length > 0).toBe(fields.length > flags.length);
 });

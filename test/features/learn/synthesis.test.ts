@@ -75,7 +75,7 @@ describe("drafts", () => {
 
     const saved = project.json(["drafts", "accept", draft.id.slice(0, 4)], { env: { CLAUDECODE: "1" } });
     expect(saved).toMatchObject({ kind: "rule", by: "agent", scope: "private" });
-    expect((await talk(project)).context).toMatch(/## Rules\n.*Use Stripe for payouts/);
+    expect((await talk(project)).context).toMatch(/## Rules.*\n.*Use Stripe for payouts/);
     expect(project.json(["drafts"])).toEqual([]);
   });
 

@@ -84,3 +84,31 @@ test("check at the top holds a package's files to its guards", async () => {
   top.git("add", "-A");
   expect(codes((await top.memory.check({ staged: true })).problems)).toEqual(["guard-broken"]);
 });
+
+test("a session keeps the top's guards in a package, whose own forbid only the commands that run there", async () => {
+  const top = tempProject();
+  await packageIn(top, "libs/api").memory.rule({ text: "Keep the database", forbidCommand: "dropdb" });
+  await top.memory.rule({ ...NAMED, paths: "libs/**" });
+  const decisionIn = async (folder, tool_name, tool_input) => {
+    const fields = { cwd: top.path(folder), tool_name, tool_input };
+    const { reply } = await top.hook("PreToolUse.Bash", fields, { CLAUDE_PROJECT_DIR: top.root });
+    return reply.hookSpecificOutput?.permissionDecision;
+  };
+  const write = { file_path: top.path("libs/web/a.ts"), content: "export default 1;" };
+  expect(await decisionIn("libs/api", "Write", write)).toBe("deny");
+  expect(await decisionIn("libs/api", "Bash", { command: "dropdb a" })).toBe("deny");
+  expect(await decisionIn("", "Bash", { command: "cd libs/api && dropdb b" })).toBe("deny");
+  expect(await decisionIn("", "Bash", { command: "dropdb c" })).toBeUndefined();
+});
+
+test("a package's override holds against the original's successor, and check says that it has changed", async () => {
+  const top = tempProject();
+  const api = packageIn(top, "api");
+  const { id } = await top.memory.rule(NO_FORCE);
+  const override = await api.memory.rule({ text: "Force away", supersedes: id });
+  await top.memory.rule({ ...NO_FORCE, text: "Never, ever force", supersedes: id });
+  expect(titles(await api.memory.list())).toEqual(["Force away"]);
+  expect(codes((await api.memory.check()).problems)).toEqual(["override-outdated"]);
+  await api.memory.confirm(override.id);
+  expect((await api.memory.check()).problems).toEqual([]);
+});

@@ -228,3 +228,28 @@ test("a failed or interrupted update leaves the old copy whole", async () => {
   ]);
   expect(app.git("status", "--porcelain")).toBe("");
 });
+
+test("an override follows a file that is renamed at the source, and confirm lets go of one that is gone", async () => {
+  const rule = "---\nforbid-command: curl\n---\nNo curl";
+  const { team, app, id } = await withSource((source) => source.write(".memory/rules/curl.md", rule));
+  const override = await app.memory.rule({ text: "Curl is fine", supersedes: id });
+  const afterUpdate = async (...git) => {
+    team.git(...git);
+    team.commit();
+    await app.memory.source.update();
+    return codes((await app.memory.check()).problems);
+  };
+  expect(await afterUpdate("mv", ".memory/rules/curl.md", ".memory/rules/no-curl.md")).toEqual([]);
+  expect(await refuses(app, "curl x")).toBe(false);
+  expect(await afterUpdate("rm", ".memory/rules/no-curl.md")).toEqual(["override-outdated"]);
+  await app.memory.confirm(override.id);
+  expect((await app.memory.check()).problems).toEqual([]);
+});
+
+test("an update names a fork at the source", async () => {
+  const { team, app, made } = await withSource();
+  for (const name of ["a", "b"])
+    team.write(`.memory/rules/${name}.md`, `---\nsupersedes: ${made.id}\n---\nFork ${name}`);
+  team.commit();
+  expect(app.run(["source", "update"]).stdout).toMatch(/"Fork [ab]" conflicts with another successor/);
+});

@@ -14,7 +14,7 @@ const PATH = "fields ->> 'path'";
 const WRITTEN = "fields ->> 'status'";
 
 /** `written` is the status that the record's own file gives it. */
-type LinkRow = { id: string; path: string; written: string; relation: string; target: string };
+type LinkRow = { id: string; path: string; written: string; relation: string; target: string; basedOn: string | null };
 
 /**
  * Finds the id that a link names. A hand-written link may give a record's id, the start of its id, or its file's name.
@@ -62,10 +62,26 @@ function markReversedLogs(cache: Database, lineage: Map<string, Lineage>): void 
   }
 }
 
+/** An override of an inherited record also holds against whatever supersedes that where it comes from. */
+function overridingLinks(rows: readonly LinkRow[], links: readonly Link[]): Link[] {
+  const overrides = rows.filter(
+    ({ relation, target, basedOn }) => relation === "supersedes" && basedOn?.includes(target),
+  );
+  const pathOf = new Map(rows.map(({ id, path }) => [id, path]));
+  const depthOf = (path = ""): number => path.split("../").length;
+  return overrides.flatMap(({ id, path, target }) => {
+    const line = new Set([target]);
+    for (const older of line)
+      for (const { from, relation, to } of links)
+        if (relation === "supersedes" && to === older && depthOf(pathOf.get(from)) > depthOf(path)) line.add(from);
+    return [...line].slice(1).map((to): Link => ({ from: id, relation: "supersedes", to }));
+  });
+}
+
 export function deriveStatuses(cache: Database): void {
   const rows = cache.all<LinkRow>(
-    `SELECT id, ${PATH} path, ${WRITTEN} written, relation, target FROM links JOIN records ON key = record
-     WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
+    `SELECT id, ${PATH} path, ${WRITTEN} written, relation, target, fields -> 'basedOn' basedOn
+     FROM links JOIN records ON key = record WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
   );
   const problems: Problem[] = [];
   const find = targetFinder(cache);
@@ -88,7 +104,7 @@ export function deriveStatuses(cache: Database): void {
   const ofLogs = linksOfLogs(cache);
   const ended = new Set([...rows, ...ofLogs].filter(({ written }) => written !== "active").map(({ id }) => id));
   const logLinks = ofLogs.map(({ id, target }): Link => ({ from: id, relation: "supersedes", to: target }));
-  const { lineage, cycles } = deriveLineage([...links, ...logLinks], ended);
+  const { lineage, cycles } = deriveLineage([...links, ...overridingLinks(rows, links), ...logLinks], ended);
   markReversedLogs(cache, lineage);
 
   const previous = cache.all<{ key: number; id: string; lineage: string }>(
@@ -153,16 +169,19 @@ export function deriveGuards(cache: Database): void {
       "SELECT fields FROM links JOIN records ON key = record WHERE relation = 'guard' AND live = 1 ORDER BY id",
     )
     .map(({ fields }) => parseCached<RecordFields>(fields));
-  const guards = records.map(({ id, paths, forbid, forbidCommand, forbidEdit, forbidReply, require, before }) => ({
-    id,
-    globs: compileGlobs(paths),
-    forbid,
-    forbidCommand,
-    forbidEdit,
-    forbidReply,
-    require,
-    before,
-  }));
+  const guards = records.map(
+    ({ id, path, scope, paths, forbid, forbidCommand, forbidEdit, forbidReply, require, before }) => ({
+      id,
+      globs: compileGlobs(paths),
+      within: scope === "shared" ? /^(?!\.\.\/)(.+?)\/\.memory\//.exec(path)?.[1] : undefined,
+      forbid,
+      forbidCommand,
+      forbidEdit,
+      forbidReply,
+      require,
+      before,
+    }),
+  );
   writeMeta(cache, "guards", guards);
   writeMeta(cache, "guards-mark", guards.length ? derivedId(JSON.stringify(guards)) : "");
   const decisionFiles = records.filter(({ kind, origin }) => kind === "decision" && !origin).map(({ path }) => path);

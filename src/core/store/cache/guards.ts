@@ -9,6 +9,8 @@ export interface Guard extends GuardFields {
   id: string;
   /** The record's `paths`, compiled. With none, it holds for the whole project. */
   globs: CompiledGlob[];
+  /** For a guard of a project below: that project's folder. It forbids only the commands that run there. */
+  within?: string | undefined;
 }
 
 export function guardsInForce(cache: Database): Guard[] {

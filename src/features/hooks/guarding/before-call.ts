@@ -12,6 +12,7 @@ import { noteEdits, requiredIn, unmet, waitingCommands } from "../../guards/requ
 import type { ShellLine } from "../../guards/shell/line.ts";
 import { areWorktreesOfOneProject } from "../../sessions/whereabouts.ts";
 import { budgetOf, type HookTurn, send } from "../turn.ts";
+import { runsIn } from "./ledger.ts";
 import { ownWaiverRefusal, questionText, refusalText } from "./text.ts";
 import { byGuard, type Guarding, noteEvents, sortOut, withKeys, without } from "./watch.ts";
 import { treeChanges } from "./working-tree.ts";
@@ -46,7 +47,13 @@ function commandBreaches(guarding: Guarding, line: ShellLine): Breach[] {
   if (waiting.length || requiredIn(ledger, line, guards, matcher).length)
     noteEdits(ledger, guards, treeChanges(guarding).changes);
   return [
-    ...judgeCommands(line.commands, guards, matcher),
+    ...[...new Set(guards.map(({ within }) => within))].flatMap((folder) =>
+      judgeCommands(
+        line.commands.filter((command) => !folder || runsIn(guarding.turn, command, folder)),
+        guards.filter(({ within }) => within === folder),
+        matcher,
+      ),
+    ),
     ...waiting.flatMap(({ guard, command }) => unmet(ledger, guard, matcher, { line, command }) ?? []),
   ];
 }

@@ -18,6 +18,10 @@ function folderOf({ project, event }: HookTurn, command: ShellCommand): string {
   return realPath(resolve(event.folders[0] ?? project.places.root, folder));
 }
 
+export function runsIn(turn: HookTurn, command: ShellCommand, folder: string): boolean {
+  return pathInside(resolve(turn.project.places.root, folder), folderOf(turn, command)) !== undefined;
+}
+
 /** A folder and those above it, nearest first, without the project's root. */
 function upwards(folder: string): string[] {
   return folder && folder !== "." ? [folder, ...upwards(posix.dirname(folder))] : [];

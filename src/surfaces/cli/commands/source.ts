@@ -12,7 +12,10 @@ const pinText = ({ records, commit }: Source): string =>
   `${plural(records, "record")}${commit ? ` at ${commit.slice(0, 7)}` : ""}`;
 
 function withDetails(lead: string, source: Source): string {
-  return [shown(lead), ...[...changeLines(source), ...source.notes.map(shown)].map((line) => `  ${line}`)].join("\n");
+  const changes = source.changes.map(({ origin, ...change }) => change);
+  return [shown(lead), ...[...changeLines({ changes }), ...source.notes.map(shown)].map((line) => `  ${line}`)].join(
+    "\n",
+  );
 }
 
 function stateText({ behind, error, changes }: Source): string {
@@ -32,7 +35,10 @@ function listText(source: Source): string {
 }
 
 export function addSourceCommands(program: Command): void {
-  const source = program.command("source").description("Share rules between repositories");
+  const source = program
+    .command("source")
+    .description("Share rules between repositories")
+    .addHelpText("after", "\nExamples:\n  memslip source add ../handbook\n  memslip source update");
 
   const add = defineCommand(
     source,
