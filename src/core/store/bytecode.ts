@@ -36,14 +36,8 @@ function packPath(folder: string, name: string): string | undefined {
   }
 }
 
-/** V8 does not check bytecode, and crashes if it is damaged. Node's own checksums take longer to load than this to run. */
-function checksumOf(bytes: Buffer): number {
-  const aligned = bytes.byteOffset % 4 ? new Uint8Array(bytes) : bytes;
-  const words = new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length >> 2);
-  let sum = 0;
-  for (let index = 0; index < words.length; index++) sum = (Math.imul(sum, 31) + (words[index] ?? 0)) | 0;
-  return sum;
-}
+/** V8 does not check bytecode, and crashes if it is damaged. */
+const checksumOf = (bytes: Buffer): number => process.getBuiltinModule("node:zlib").crc32(bytes);
 
 /** A pack is its checksum, a line of JSON, and each file's bytecode. */
 function readPack(path: string, build: string): BytecodeBundle | undefined {
@@ -51,7 +45,7 @@ function readPack(path: string, build: string): BytecodeBundle | undefined {
     const bytes = readFileSync(path);
     let end = bytes.indexOf("\n", 4) + 1;
     const head = JSON.parse(bytes.toString("utf8", 4, end));
-    if (head.build !== build || bytes.readInt32LE() !== checksumOf(bytes.subarray(4))) return undefined;
+    if (head.build !== build || bytes.readUInt32LE() !== checksumOf(bytes.subarray(4))) return undefined;
     const code = new Map<string, Buffer>();
     for (const [file, size] of head.sizes as [string, number][]) {
       code.set(file, bytes.subarray(end, end + size));
@@ -65,9 +59,8 @@ function readPack(path: string, build: string): BytecodeBundle | undefined {
 
 function writePack(path: string, { build, uses, code }: BytecodeBundle): void {
   const head = JSON.stringify({ build, uses, sizes: [...code].map(([file, { length }]) => [file, length]) });
-  // The padding brings the last bytes of code into the checksum.
-  const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(`${head}\n`), ...code.values(), Buffer.alloc(3)]);
-  bytes.writeInt32LE(checksumOf(bytes.subarray(4)));
+  const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(`${head}\n`), ...code.values()]);
+  bytes.writeUInt32LE(checksumOf(bytes.subarray(4)));
   const temporary = `${path}.${process.pid}`;
   try {
     writeFileSync(temporary, bytes);
