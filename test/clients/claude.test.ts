@@ -54,9 +54,12 @@ describe.runIf(hasClient("claude"))("the real Claude Code client", () => {
       { wait: "FRESH" },
     ];
     const { turns } = await session(project, { script, keys });
-    expect(turns[1]).not.toContain("since the last log");
-    expect(turns[2]).toContain("Files have changed since the last log");
-    expect([turns[3].includes("Files have changed since the last log"), count(turns[3], RULE)]).toEqual([false, 1]);
+    expect(turns[1]).not.toContain("no log describes");
+    expect(turns[2]).toContain("Files have changed, and no log describes that");
+    expect([turns[3].includes("Files have changed, and no log describes that"), count(turns[3], RULE)]).toEqual([
+      false,
+      1,
+    ]);
     expect(turns[3]).toContain("Last answer: EDITED");
   });
 

@@ -152,7 +152,7 @@ async function catchUpOn(
     endInstructions(state, (noted) => noted.session === key && isUndone(noted.text));
     const atMs = isWorking ? hookMs : workedMs;
     keepCheckpoint(project, state, branch, { session: key, atMs, isCutOff: isWorking, work });
-    const about = { session: key, branch, title: (session.forkedMs && session.goal) || work.goal, part };
+    const about = { session: key, branch, title: session.forkedMs ? session.goal : work.goal, part };
     const own = fresh.filter(({ atMs = hookMs }) => atMs >= (session.forkedMs ?? 0));
     const chat = options.settings.keepChats && own.length ? addToChat(project, about, own) : undefined;
     const after = {
