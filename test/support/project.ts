@@ -2,7 +2,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { foldersWith } from "../../src/core/hosts/detect.ts";
 import { hostNamed } from "../../src/core/hosts/hosts.ts";
 import { openProject } from "../../src/core/project/project.ts";
@@ -20,7 +20,8 @@ export const isPosix = process.platform !== "win32";
 
 export function tempFolder() {
   const folder = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), "memslip-test-")));
-  onTestFinished(() => remove(folder));
+  // An agent client that is closing can still write here.
+  onTestFinished(() => vi.waitFor(() => remove(folder), { timeout: 8000 }));
   return folder;
 }
 
