@@ -1,6 +1,7 @@
 import { FAILSAFE_SCHEMA, load } from "js-yaml";
-import { closingLine, KEY, keyRanges } from "./front-matter-lines.ts";
+import { closingLine, KEY, keyRanges, setField } from "./front-matter-lines.ts";
 import type { Report } from "./record.ts";
+import type { FieldValue } from "./render-fields.ts";
 
 export { setField } from "./front-matter-lines.ts";
 
@@ -97,4 +98,8 @@ export function readFrontMatter(lines: readonly string[], report: Report): { fie
     if (key) entries.push([key, withHashes(key, value.trim())]);
   }
   return { fields: Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])), next: close + 1 };
+}
+
+export function setFields(text: string, fields: readonly (readonly [string, FieldValue])[]): string {
+  return fields.reduce((edited, [key, value]) => setField(edited, key, value), text);
 }

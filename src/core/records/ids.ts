@@ -32,3 +32,8 @@ export function idsIn(text: string): string[] {
 
 /** A record of a project above or below keeps this much of its id. */
 export const KEPT_ID_CHARS = 6;
+
+/** The id, or the start of one, that a link gives by itself or in a file's name. It is "" if the link has neither. */
+export function idInLink(target: string): string {
+  return /^(?:.*--)?([0-9a-z]{4,10})(?:\.md)?$/.exec(target)?.[1] ?? "";
+}

@@ -2,7 +2,7 @@
 
 import picomatch from "picomatch";
 import { derivedId } from "./hash.ts";
-import { fileId, KEPT_ID_CHARS } from "./ids.ts";
+import { fileId, idInLink, KEPT_ID_CHARS } from "./ids.ts";
 import { KIND_FOLDERS, stemOf } from "./layout.ts";
 import { markedId } from "./overrides.ts";
 import type { ParsedRecord } from "./record.ts";
@@ -28,8 +28,8 @@ function idHere({ place }: Relative, id: string): string {
 function linksHere(relative: Relative, { basedOn = [] }: ParsedRecord, targets: readonly string[]): string[] {
   return targets.flatMap((target) => {
     if (basedOn.some((mark) => markedId(mark) === target)) return target;
-    const id = /^(?:.*--)?([0-9a-z]{10})(?:\.md)?$/.exec(target)?.[1];
-    if (id) return idHere(relative, id);
+    const id = idInLink(target);
+    if (id.length === 10) return idHere(relative, id);
     if (/^(?=.*\d)[0-9a-z]{4,9}$/.test(target)) return target.slice(0, KEPT_ID_CHARS);
     const folders = [KIND_FOLDERS.rule, KIND_FOLDERS.decision, KIND_FOLDERS.fact];
     return folders.map((folder) => idHere(relative, fileId(`${folder}/${stemOf(target)}.md`, "shared")));
@@ -76,7 +76,10 @@ function pathsHere({ folder, below }: Relative, paths: readonly string[]): strin
   return [...(included.includes("**") ? [] : included), ...excluded.map((glob) => `!${glob}`)];
 }
 
-/** A project inherits rules and decisions from above, and takes rules from below. The rest only keep their predecessors retired. */
+/**
+ * A project inherits rules and decisions from above, and takes rules from below. Any other record is marked
+ * as forgotten: it is never sent, but what it supersedes stays retired.
+ */
 export function asSeenHere(relative: Relative, record: ParsedRecord): ParsedRecord {
   const paths = pathsHere(relative, record.paths);
   const holds = paths && (record.kind === "rule" || (record.kind === "decision" && relative.below));
@@ -86,9 +89,9 @@ export function asSeenHere(relative: Relative, record: ParsedRecord): ParsedReco
     id: idHere(relative, record.id),
     origin: record.origin ?? (relative.place || "the repository's top"),
     status: holds ? record.status : "forgotten",
-    // That guard needs paths.
+    // `forbid-edit` checks nothing without paths, so one that covers this whole project gets a glob for all of it.
     paths: forbidEdit && !paths?.length ? ["**"] : (paths ?? []),
-    // An answer is in no one package.
+    // A reply is not tied to a folder, so a package's `forbid-reply` does not apply at the top.
     ...(!relative.below && { forbidReply: undefined }),
     cites: [],
     supersedes: linksHere(relative, record, record.supersedes),

@@ -21,7 +21,10 @@ function isInBothSettings({ host, project: { places, caller } }: HookTurn): bool
   return (["user", "project"] as const).every((scope) => isInSettings(host, "hooks", places.root, caller.env, scope));
 }
 
-/** Notes an event in the session. A "repeat" is a second copy, or else a call that was made again: nothing tells which. */
+/**
+ * Notes an event in the session. It is a "copy" if both the plugin and the settings delivered it. A "repeat" came twice
+ * from the settings, and may as well be the agent retrying the call.
+ */
 export function noteEvent(turn: HookTurn): "first" | "copy" | "repeat" {
   const { session, reader, project } = turn;
   const digest = digestOf(turn);

@@ -157,8 +157,10 @@ export async function runHook(call: HookCall): Promise<HookResult> {
       onWarning: ({ path, message, fix }) => problems.push(`${path}: ${message} ${fix}`),
       ...(nowMs && { nowMs }),
     });
-    if (event) reply = await respond(project, host, event);
-    if (event) chore = await claimChore(project, call, event);
+    if (event) {
+      reply = await respond(project, host, event);
+      chore = await claimChore(project, call, event);
+    }
     // Where memslip is only a dependency of the project, the agent's shell would not find it.
     const bin = event?.type === "start" && host.extendPath && installedBin(root);
     if (bin) host.extendPath?.(bin, env);

@@ -14,7 +14,7 @@ import {
   placeText,
   renderCitation,
 } from "../../core/records/citations.ts";
-import { setField } from "../../core/records/front-matter.ts";
+import { setField, setFields } from "../../core/records/front-matter.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { basedOnMarks, markedId } from "../../core/records/overrides.ts";
 import type { Scope } from "../../core/records/record.ts";
@@ -71,7 +71,7 @@ function renewedOverride(reader: Reader, record: CachedRecord): Change | undefin
     (key) => [key, record[key].filter((id) => !gone.includes(id))] as const,
   );
   const fields = [...links, ["based-on", marks] as const];
-  return { edit: path, apply: (text) => fields.reduce((edited, [key, value]) => setField(edited, key, value), text) };
+  return { edit: path, apply: (text) => setFields(text, fields) };
 }
 
 export function confirm(

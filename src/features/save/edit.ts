@@ -5,7 +5,7 @@ import { parseDate, type parseInput } from "../../core/project/input.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import type { Plan } from "../../core/project/write.ts";
-import { setField } from "../../core/records/front-matter.ts";
+import { setFields } from "../../core/records/front-matter.ts";
 import { GUARD_KEYS, type GuardFields, guardKeys } from "../../core/records/guard.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import { type Kind, kindName, STATEMENT_KINDS } from "../../core/records/record.ts";
@@ -125,8 +125,7 @@ export function planEdit(
   const fields = [...keys].filter(([key]) => key !== "body" && key !== "priority");
   // Tags and `when` are never sent to a model, so a change to them alone leaves the record its writer's.
   const isSent = Boolean(input.text) || [...keys.keys()].some((key) => key !== "when" && key !== "tags");
-  const edited = (file: string): string =>
-    fields.reduce((text, [key, value]) => setField(text, key, value), withText(file));
+  const edited = (file: string): string => setFields(withText(file), fields);
   const before = textIfPlain(placeOf(project.places, path)) ?? "";
   if (edited(before) === before) return { id, changes: [] };
   const apply = (file: string): string => (isSent ? writtenBy(project.caller.by, path, edited(file)) : edited(file));

@@ -6,7 +6,7 @@ import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
-import { setField } from "../../core/records/front-matter.ts";
+import { setFields } from "../../core/records/front-matter.ts";
 import {
   checkedGuard,
   type GivenGuard,
@@ -201,7 +201,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
     );
     const apply = (file: string): string => {
       const fields = [...Object.entries(links), ...gained, ...lacking.map((key) => [key, keys[key]] as const)];
-      const edited = fields.reduce((text, [key, value]) => setField(text, key, value), file);
+      const edited = setFields(file, fields);
       return writtenBy(project.caller.by, duplicate.path, edited);
     };
     return { id: duplicate.id, changes: [{ edit: duplicate.path, apply }, ...moves], ...notice, hints: linkHints };

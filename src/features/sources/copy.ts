@@ -1,6 +1,7 @@
 // Decides which of a source's records are copied, and as which files. It uses no clock, so two clones write the same bytes.
 
 import { derivedId } from "../../core/records/hash.ts";
+import { idInLink } from "../../core/records/ids.ts";
 import { nameOf, stemOf } from "../../core/records/layout.ts";
 import { deriveLineage, type Link } from "../../core/records/lineage.ts";
 import { type Kind, type ParsedRecord, STATEMENT_KINDS } from "../../core/records/record.ts";
@@ -15,7 +16,7 @@ const idInCopy = (name: string, id: string): string => derivedId(`${name}\n${id}
 function withLinksResolved(records: readonly ParsedRecord[]): ParsedRecord[] {
   const byName = new Map(records.map(({ path, id }) => [stemOf(path), id]));
   const resolve = (target: string): string => {
-    const id = /^(?:.*--)?([0-9a-z]{4,10})(?:\.md)?$/.exec(target)?.[1] ?? "";
+    const id = idInLink(target);
     if (id.length === 10 && !byName.has(target)) return id;
     const named = byName.get(nameOf(target)) ?? byName.get(stemOf(target));
     return named ?? (id ? records.find((each) => each.id.startsWith(id))?.id : undefined) ?? target;
@@ -56,7 +57,10 @@ function idsInCopy(name: string, all: readonly ParsedRecord[], live: readonly Pa
   return new Map(entries);
 }
 
-/** `files` has each file's text by its path in the copy. `forks` has the titles of successors that another kept from their line's id. */
+/**
+ * `files` has each file's text by its path in the copy. Where two records supersede the same one, only the older takes
+ * over its id, and `forks` has the other's title.
+ */
 export function copyOf(
   name: string,
   records: readonly ParsedRecord[],

@@ -3,7 +3,7 @@
 import type { Project } from "../../core/project/project.ts";
 import { readFresh } from "../../core/project/read.ts";
 import { writeFiles } from "../../core/project/write.ts";
-import { setField } from "../../core/records/front-matter.ts";
+import { setFields } from "../../core/records/front-matter.ts";
 import { type MemoryRecord, type ParsedRecord, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { Change } from "../../core/store/changes.ts";
 import type { RecordChange } from "../branches/api.ts";
@@ -44,10 +44,14 @@ export async function followRenames(
     changes: select(OWN_STATEMENTS)
       .filter((record) => targetsOf(record).some((id) => renamed.get(id)))
       .map(({ path, supersedes, amends, basedOn }): Change => {
-        const fields = Object.entries({ supersedes, amends, "based-on": basedOn });
+        const fields = Object.entries({
+          supersedes: moved(supersedes),
+          amends: moved(amends),
+          "based-on": moved(basedOn),
+        });
         return {
           edit: path,
-          apply: (text) => fields.reduce((edited, [key, links]) => setField(edited, key, moved(links)), text),
+          apply: (text) => setFields(text, fields),
         };
       }),
   }));

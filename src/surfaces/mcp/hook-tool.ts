@@ -38,7 +38,7 @@ export function hookTool(): HookTool {
 
   return {
     answer(args, meta) {
-      // One hook's wait for a lock must not be for another hook of this same thread.
+      // Hooks run one at a time. Waiting for a lock blocks this thread, so a second hook would keep the first from releasing it.
       queue = queue
         .then(() => run(args, meta))
         .catch((error: unknown) => {

@@ -1,8 +1,10 @@
 // Works out what no single file can say: which records are superseded or in conflict, which guards are in force, and
 // which ids are used twice.
+
 import { commandOf, superseding } from "../../records/action.ts";
 import { compileGlobs } from "../../records/globs.ts";
 import { derivedId } from "../../records/hash.ts";
+import { idInLink } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { deriveLineage, type Link } from "../../records/lineage.ts";
 import type { Lineage, Problem, RecordFields } from "../../records/record.ts";
@@ -22,7 +24,7 @@ type LinkRow = { id: string; path: string; written: string; relation: string; ta
 export function targetFinder(cache: Database): (target: string) => string | undefined {
   let byName: Map<string, string> | undefined;
   return (target) => {
-    const id = /^(?:.*--)?([0-9a-z]{4,10})(?:\.md)?$/.exec(target)?.[1] ?? "";
+    const id = idInLink(target);
     const sql = `SELECT DISTINCT id FROM records INDEXED BY records_by_id WHERE id >= ? AND id < ? AND ${IS_STATEMENT} LIMIT 2`;
     const matches = id ? cache.all<{ id: string }>(sql, id, `${id}~`) : [];
     if (matches.length === 1) return matches[0]?.id;
@@ -152,7 +154,7 @@ export function deriveStatuses(cache: Database): void {
   }
   writeMeta(cache, "link-problems", problems);
 
-  // A project below comes into view when it is touched, which is no change to what is in force.
+  // A package's rules are indexed when it is first touched. They are left out here, or agents would be told that they are new.
   const isBelow = `${PATH} GLOB '*/.memory/*' AND ${PATH} NOT GLOB '../*' AND scope = 'shared'`;
   const binding = cache.get<{ list: string | null }>(
     `SELECT group_concat(entry, ' ') list FROM

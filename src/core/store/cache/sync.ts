@@ -15,7 +15,7 @@ const HURRIED_BATCH_FILES = 250;
 /** How long past its deadline a sync may go on looking for files that retire a record. */
 const OVERTIME_MS = 400;
 
-/** A deadline cannot stop the indexing of one file, so a sync that has one leaves a larger file than this to another. */
+/** A deadline cannot stop the indexing of one file, so a hook skips larger files and has them indexed in the background. */
 const HURRIED_FILE_BYTES = { tasks: 100_000, other: 2_000_000 };
 const MAX_FREE_PAGES = 4000;
 
