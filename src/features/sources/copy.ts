@@ -8,6 +8,13 @@ import { type Kind, type ParsedRecord, STATEMENT_KINDS } from "../../core/record
 import { cleanTags } from "../../core/records/tags.ts";
 import { filesFor, linkForward } from "../import/as-files.ts";
 
+export interface Fork {
+  id: string;
+  title: string;
+  /** The id that the other successor took over. */
+  rivalId: string;
+}
+
 const COPIED_KINDS: readonly Kind[] = [...STATEMENT_KINDS, "knowledge"];
 
 const idInCopy = (name: string, id: string): string => derivedId(`${name}\n${id}`);
@@ -57,15 +64,21 @@ function idsInCopy(name: string, all: readonly ParsedRecord[], live: readonly Pa
   return new Map(entries);
 }
 
+function firstInLine(all: readonly ParsedRecord[], id: string): string {
+  const line = new Set([id]);
+  for (const newer of line) line.add(all.find((each) => each.id === newer)?.supersedes[0] ?? newer);
+  return [...line].at(-1) ?? id;
+}
+
 /**
  * `files` has each file's text by its path in the copy. Where two records supersede the same one, only the older takes
- * over its id, and `forks` has the other's title.
+ * over its id, and the other is in `forks`.
  */
 export function copyOf(
   name: string,
   records: readonly ParsedRecord[],
   tags: readonly string[],
-): { files: Map<string, string>; forks: string[] } {
+): { files: Map<string, string>; forks: Fork[] } {
   const all = withLinksResolved(records.filter(({ kind }) => COPIED_KINDS.includes(kind)));
   // Of two successors of one record, the older takes its id.
   const live = liveAmong(all).sort((a, b) => (`${a.created} ${a.id}` < `${b.created} ${b.id}` ? -1 : 1));
@@ -81,5 +94,12 @@ export function copyOf(
     }));
   const files = filesFor(copies).sort((a, b) => (a.inner < b.inner ? -1 : 1));
   const forks = live.filter(({ id, supersedes }) => supersedes.length > 0 && ids.get(id) === idInCopy(name, id));
-  return { files: new Map(files.map(({ inner, text }) => [inner, text])), forks: forks.map(({ title }) => title) };
+  return {
+    files: new Map(files.map(({ inner, text }) => [inner, text])),
+    forks: forks.map(({ id, title }) => ({
+      id: idInCopy(name, id),
+      title,
+      rivalId: idInCopy(name, firstInLine(all, id)),
+    })),
+  };
 }

@@ -7,6 +7,7 @@ import { setFields } from "../../core/records/front-matter.ts";
 import { type MemoryRecord, type ParsedRecord, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { Change } from "../../core/store/changes.ts";
 import type { RecordChange } from "../branches/api.ts";
+import type { Fork } from "./copy.ts";
 
 const OWN_STATEMENTS = { kinds: STATEMENT_KINDS, scope: "shared", withoutBody: true } as const;
 
@@ -54,5 +55,21 @@ export async function followRenames(
           apply: (text) => setFields(text, fields),
         };
       }),
+  }));
+}
+
+/** A record that supersedes one successor at the source is made to supersede the other too. `check` then asks for a look. */
+export async function followForks(project: Project, forks: readonly Fork[]): Promise<void> {
+  if (!forks.length) return;
+  await writeFiles(project, {}, (_, { select }) => ({
+    changes: select(OWN_STATEMENTS).flatMap((record): Change[] => {
+      const { path, supersedes, basedOn = [] } = record;
+      const ids = forks
+        .filter(({ id, rivalId }) => supersedes.includes(rivalId) && !supersedes.includes(id))
+        .map(({ id }) => id);
+      if (!ids.length || !targetsOf(record).length) return [];
+      const fields = Object.entries({ supersedes: [...supersedes, ...ids], "based-on": [...basedOn, ...ids] });
+      return [{ edit: path, apply: (text) => setFields(text, fields) }];
+    }),
   }));
 }

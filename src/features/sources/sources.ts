@@ -18,10 +18,10 @@ import type { RecordChange } from "../branches/api.ts";
 import { compareRecords } from "../branches/compare.ts";
 import { checkedName, defaultName, isUrl, lastPartOf, withoutCredentials } from "./address.ts";
 import type { Source, SourceOptions, SourceUpdateOptions } from "./api.ts";
-import { copyOf } from "./copy.ts";
+import { copyOf, type Fork } from "./copy.ts";
 import { fetchSource } from "./fetch.ts";
 import { SOURCE_ADD_INPUT, SOURCE_REMOVE_INPUT, SOURCE_UPDATE_INPUT } from "./input.ts";
-import { followRenames, overrideNotes } from "./overrides.ts";
+import { followForks, followRenames, overrideNotes } from "./overrides.ts";
 import { recordsOfSource } from "./parse.ts";
 import { restoreInterrupted, writeCopy } from "./write-copy.ts";
 
@@ -33,7 +33,7 @@ async function latestCopy(
   project: Project,
   name: string,
   { address, ref, tags }: Wanted,
-): Promise<{ pin: Pin; files: Files; notes: string[] }> {
+): Promise<{ pin: Pin; files: Files; forks: Fork[]; notes: string[] }> {
   const scratch = mkdtempSync(join(tmpdir(), "memslip-source-"));
   try {
     mkdirSync(join(scratch, "git"));
@@ -47,12 +47,12 @@ async function latestCopy(
       if (title.found.length || body.found.length) notes.push(`A secret in ${record.path} was redacted in the copy.`);
     }
     const { files, forks } = copyOf(name, records, tags ?? []);
-    for (const title of forks)
+    for (const { title } of forks)
       notes.push(
         `"${clip(title, 100)}" conflicts with another successor at the source, and is copied as a record of its own.`,
       );
     const marks = Object.fromEntries([...files].map(([inner, text]) => [inner, fileMark(text)]));
-    return { pin: { address: stored, ref, tags, commit, files: marks }, files, notes };
+    return { pin: { address: stored, ref, tags, commit, files: marks }, files, forks, notes };
   } finally {
     removeTree(scratch);
   }
@@ -132,6 +132,7 @@ async function updateOne(project: Project, name: string, isCheck: boolean): Prom
     if (isCheck) return { ...known, behind: differs, changes, notes };
     if (differs || JSON.stringify(pin) !== JSON.stringify(latest.pin)) await writeCopy(project, name, latest);
     await followRenames(project, recordsOfCopy(project, name, before), recordsOfCopy(project, name, latest.files));
+    await followForks(project, latest.forks);
     return { ...described(name, latest.pin), behind: false, changes, notes };
   } catch (error) {
     if (!(error instanceof MemoryError)) throw error;

@@ -246,10 +246,12 @@ test("an override follows a file that is renamed at the source, and confirm lets
   expect((await app.memory.check()).problems).toEqual([]);
 });
 
-test("an update names a fork at the source", async () => {
-  const { team, app, made } = await withSource();
+test("an update names a fork at the source, and an override holds against both successors", async () => {
+  const { team, app, made, id } = await withSource();
+  await app.memory.rule({ text: "Force away", supersedes: id });
   for (const name of ["a", "b"])
     team.write(`.memory/rules/${name}.md`, `---\nsupersedes: ${made.id}\n---\nFork ${name}`);
   team.commit();
   expect(app.run(["source", "update"]).stdout).toMatch(/"Fork [ab]" conflicts with another successor/);
+  expect(titles(await app.memory.list())).toEqual(["Force away"]);
 });
