@@ -11,6 +11,8 @@ export interface Source {
   text: string;
   /** The paths of the other files in its folder and in the folders beside that, so that links can be resolved. */
   neighbours(): readonly string[];
+  /** The instruction file that takes this one in with an `@` line. */
+  includedBy?: string | undefined;
   zone: Zone;
   report: Report;
 }

@@ -140,10 +140,11 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
         project.places = {
           ...project.places,
           links: [...project.config.links, ...personalLinks(project.places)],
+          included: project.config.included,
           relatives: relativesOf(project.places, cache, options.touched),
         };
         matchTimezone(cache, project.config.timezone);
-        noteLinkChanges(cache, project.places.links);
+        noteLinkChanges(cache, project.places);
         const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);
         if (!options.deadlineMs && options.depth !== "none") project.deferredFiles.clear();
         const synced = await sync(cache, project.places, project.zone, {

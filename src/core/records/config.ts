@@ -20,6 +20,8 @@ const name = (pattern: RegExp, error: string) => z.string({ error }).check(z.reg
 const PATH_INSIDE_PROJECT =
   /^(?!\.memory(?:\/|$))(?!(?:.*\/)?(?:\.{1,2}|\.git)(?:\/|$))(?![a-zA-Z]:)[^/\\\0]+(?:\/[^/\\\0]+)*\/?$/i;
 
+const projectPath = name(PATH_INSIDE_PROJECT, "a path inside the project, such as docs/adr");
+
 /** config.schema.json is made from this. */
 export const configSchema = z.object({
   $schema: z.optional(z.string({ error: "a path" })),
@@ -51,10 +53,15 @@ export const configSchema = z.object({
   ),
   links: about(
     "Files and folders of the project that are read in place.",
-    z._default(
-      z.array(name(PATH_INSIDE_PROJECT, "a path inside the project, such as docs/adr"), { error: "a list of paths" }),
-      [],
-    ),
+    z._default(z.array(projectPath, { error: "a list of paths" }), []),
+  ),
+  included: about(
+    "Linked files that an instruction file takes in with an @ line, each with that file. They are read as its rules.",
+    z._default(z.record(z.string(), projectPath, { error: "an object of paths" }), {}),
+  ),
+  allHosts: about(
+    "Rule files and folders that are sent even to hosts with instructions of their own.",
+    z._default(z.array(projectPath, { error: "a list of paths" }), []),
   ),
   refuseEdits: about(
     "Hold an edit once for its unsent rules, and a rejected package for its decision.",
@@ -111,6 +118,7 @@ export function parseConfig(text: string, path: string, isTimezone: (name: strin
     return {
       ...data,
       links: data.links.map((link) => link.replace(/\/$/, "")),
+      allHosts: data.allHosts.map((path) => path.replace(/\/$/, "")),
       lookBack: data.lookBack.map((glob) => compileGlob(glob.replace(/^\.?\//, ""))),
     };
   throw badConfig(path, error.issues.map((issue) => `"${issue.path.join(".")}" must be ${issue.message}.`).join(" "));

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { derivedId } from "../records/hash.ts";
-import { MEMORY_FOLDER } from "../records/layout.ts";
+import { isIgnored, MEMORY_FOLDER } from "../records/layout.ts";
 import type { Scope } from "../records/record.ts";
 import type { Relative } from "../records/relatives.ts";
 import { cloneIdOf, stateDirOf, worktreeName } from "./clones.ts";
@@ -27,12 +27,14 @@ export interface Places {
   folders: Record<Scope, string>;
   /** Files and folders that are read in place: the project's from its root, and the person's by their full paths. */
   links: readonly string[];
+  /** The instruction file that takes in a linked file, by the linked file's path. */
+  included: Readonly<Record<string, string>>;
   /** The projects above and below this one, whose rules it reads. */
   relatives: readonly Relative[];
 }
 
 /** The places that do not depend on the config. */
-export type ClonePlaces = Omit<Places, "privateName" | "summaryFile" | "folders" | "links" | "relatives">;
+export type ClonePlaces = Omit<Places, "privateName" | "summaryFile" | "folders" | "links" | "included" | "relatives">;
 
 /** Adds which clone the project is in, and where in it. With no git, a project is a clone of its own. */
 export interface Clone extends ClonePlaces {
@@ -101,6 +103,7 @@ export function placesOf(places: ClonePlaces, privateName: string, links: readon
   return {
     ...places,
     links,
+    included: {},
     relatives: [],
     privateName,
     summaryFile: summaryFileOf(home, privateName),
@@ -114,6 +117,12 @@ export function placesOf(places: ClonePlaces, privateName: string, links: readon
 
 export function isUnder(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Whether a link's folder gives this path. Hidden entries are passed over, so each needs a link of its own. */
+export function linkReaches(link: string, path: string): boolean {
+  const below = path.slice(link.length + 1).split("/");
+  return isUnder(link, path) && !below.some((name) => isIgnored(name, false));
 }
 
 /** Returns "." for a file at the top. */

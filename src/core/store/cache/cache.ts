@@ -1,5 +1,6 @@
 import { mkdtempSync, readdirSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Places } from "../places.ts";
 import { type Database, databaseBytes, IN_MEMORY, openDatabase, removeDatabaseFile } from "../sqlite.ts";
 import { UNSETTLED } from "./stamps.ts";
 
@@ -136,9 +137,15 @@ export function matchTimezone(cache: Database, timezone: string): void {
   else if (cached !== timezone) throw new CacheFault("outdated");
 }
 
-/** Makes the next sync list every folder again if the links have changed, since they decide which files count. */
-export function noteLinkChanges(cache: Database, links: readonly string[]): void {
-  if ((readMeta<string>(cache, "links") ?? "") === links.join("\n")) return;
+/**
+ * Makes the next sync look again if the links have changed. They decide which files count, and whether an included one
+ * is read as rules.
+ */
+export function noteLinkChanges(cache: Database, { links, included }: Places): void {
+  const now = [...links, ...Object.entries(included).flat()].join("\n");
+  if ((readMeta<string>(cache, "links") ?? "") === now) return;
   cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
-  writeMeta(cache, "links", links.join("\n"));
+  const imported = "SELECT file FROM records WHERE kind IN ('rule', 'knowledge') AND fields ->> 'source' IS NOT NULL";
+  cache.run(`UPDATE files SET stamp = ? WHERE key IN (${imported})`, UNSETTLED);
+  writeMeta(cache, "links", now);
 }

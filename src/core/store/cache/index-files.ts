@@ -69,12 +69,15 @@ function parseLinked(
   file: string,
   { path, inner, scope }: FileLocation,
   zone: Zone,
+  includedBy: string | undefined,
 ): ReturnType<typeof parseFile> {
   const problems: Problem[] = [];
   const source = sourceAt(file, inner, text, zone, (code, message, fix) => problems.push({ code, path, message, fix }));
   return {
     problems,
-    records: recordsIn(source, path, scope).records.map(({ key, isPersonal, leftOut, ...record }) => record),
+    records: recordsIn({ ...source, includedBy }, path, scope).records.map(
+      ({ key, isPersonal, leftOut, ...record }) => record,
+    ),
   };
 }
 
@@ -107,10 +110,11 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
   }
   if (text === undefined) return refuse(NOT_TEXT.code, NOT_TEXT.message, NOT_TEXT.fix);
   const isByAgent = isLinked && hasAgentMark(places, placeOf(places, path));
-  const digest = derivedId(isByAgent ? `agent\n${text}` : text);
+  const includedBy = isLinked ? places.included[inner] : undefined;
+  const digest = derivedId([isByAgent && "agent", includedBy, text].filter(Boolean).join("\n"));
   if (file.isKnown && cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };
   const { records, problems } = isLinked
-    ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone)
+    ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone, includedBy)
     : parseFile(text, { path, inner, scope }, zone);
   // Another project's problems are for its own `check`.
   if (relative) {

@@ -1,19 +1,22 @@
 // Which files of a folder are read. A link can come with a branch, so it is followed only to what a branch could hold:
 // a file inside the project that git does not ignore.
 
-import { lstatSync, readdirSync, type Stats } from "node:fs";
-import { isIgnored, isMarkdown, mayBeStatements, nameOf } from "../../records/layout.ts";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { resolve } from "node:path";
+import { isIgnored, isMarkdown, MEMORY_FOLDER, mayBeStatements, nameOf } from "../../records/layout.ts";
 import { shellWord } from "../../records/lines.ts";
 import { codeOf } from "../../records/memory-error.ts";
 import { isMissing, statIfPresent } from "../files/read-file.ts";
 import {
   folderOf,
   isUnder,
+  linkReaches,
   type Places,
   pathIn,
   pathInside,
   placeOf,
   realInside,
+  realPath,
   scopeOf,
   withSlashes,
 } from "../places.ts";
@@ -48,10 +51,13 @@ function namesIn(places: Places, path: string, absolute: string): string[] {
       .filter((name) => mayBeStatements(inner ? `${inner}/${name}` : name));
   if (!isLinked) return readdirSync(absolute).filter((name) => !isIgnored(name, !inner));
   const named = places.links.filter((link) => folderOf(link) === path).map(nameOf);
-  if (!places.links.some((link) => isUnder(link, path))) return named;
+  if (!places.links.some((link) => linkReaches(link, path))) return named;
+  const isFolder = (entry: Dirent): boolean =>
+    entry.isDirectory() ||
+    (entry.isSymbolicLink() && Boolean(statIfPresent(`${absolute}/${entry.name}`)?.isDirectory()));
   const found = readdirSync(absolute, { withFileTypes: true }).filter(
     (entry) =>
-      !isIgnored(entry.name, false) && (entry.isDirectory() ? entry.name !== "node_modules" : isMarkdown(entry.name)),
+      !isIgnored(entry.name, false) && (isFolder(entry) ? entry.name !== "node_modules" : isMarkdown(entry.name)),
   );
   return [...new Set([...found.map(({ name }) => name), ...named])];
 }
@@ -69,6 +75,17 @@ function fileAt(own: Stats, absolute: string): Stats | string {
 function targetOf({ root }: Places, absolute: string): string | undefined {
   const real = realInside(root, absolute);
   return real && pathInside(root, real);
+}
+
+/**
+ * Whether a link to a folder, among linked files, is followed. It must stay in the project and out of memory. Neither
+ * one that leads upwards nor one behind another link is followed, so none can make a loop.
+ */
+export function followsFolderLink(root: string, absolute: string): boolean {
+  const real = realInside(root, absolute);
+  const parent = resolve(absolute, "..");
+  if (!real || realPath(parent) !== parent || pathInside(real, parent) !== undefined) return false;
+  return !pathInside(root, real)?.split("/").includes(MEMORY_FOLDER);
 }
 
 interface Followed {
@@ -129,10 +146,13 @@ export function listFolder(
   for (const name of names) {
     const own = lstatSync(`${absolute}/${name}`, { throwIfNoEntry: false });
     if (!own) continue;
-    if (own.isDirectory()) {
+    const isFolderLink = isLinked && own.isSymbolicLink() && statIfPresent(`${absolute}/${name}`)?.isDirectory();
+    if (own.isDirectory() || (isFolderLink && followsFolderLink(places.root, `${absolute}/${name}`))) {
       folders.push(pathIn(path, name));
       continue;
     }
+    // Other people's layouts may hold such links. `import` names them, and they are no fault of memory's.
+    if (isFolderLink) continue;
     const found = fileAt(own, `${absolute}/${name}`);
     if (typeof found === "string") {
       files.push(refused(name, stampOf(own), found));

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { KIND_FOLDERS, nameOf, SUPERSEDED_FOLDER } from "../../records/layout.ts";
 import { statIfPresent } from "../files/read-file.ts";
-import { folderOf, isUnder, memoryOf, type Places, placeOf, realInside, scopeOf } from "../places.ts";
+import { folderOf, isUnder, linkReaches, memoryOf, type Places, placeOf, realInside, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { parseCached } from "./cache.ts";
 import { ignoreChecker } from "./ignored.ts";
@@ -109,7 +109,7 @@ export function* scan(
   const checkIgnored = ignoreChecker(cache, places);
   const isWanted = (path: string): boolean =>
     !scopeOf(places, path).isLinked ||
-    ((linkParents.has(path) || places.links.some((link) => isUnder(link, path))) &&
+    ((linkParents.has(path) || places.links.some((link) => linkReaches(link, path))) &&
       (isAbsolute(path) || realInside(places.root, path) !== undefined));
   const queue = (folders: string[]): void => {
     // Past chats wait until every scope's records are in.
