@@ -66,7 +66,7 @@ describe("decisions", () => {
     const project = tempProject();
     project.write(".memory/decisions/mongo.md", "Use MongoDB");
     project.write(".memory/decisions/postgres.md", "---\nsupersedes: mongo.md\n---\nUse PostgreSQL");
-    project.write(".memory/decisions/superseded/orphan.md", "Use Redis");
+    project.write(".memory/decisions/superseded/orphan--0123456789.md", "Use Redis");
     expect(titles(await project.memory.list()).sort()).toEqual(["Use PostgreSQL", "Use Redis"]);
     expect(codes(project.warnings)).toEqual(["misfiled"]);
   });

@@ -28,7 +28,8 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
   const ids = (refs: readonly Ref[] = []): string[] => refs.map(idFor);
   const taken = new Set<string>();
   const asRecord = (each: Imported): ImportedRecord => {
-    const { key, kind, body, line, type, isPersonal, status = "open", priority = "normal", blocker, completed } = each;
+    const kind = each.standing === "not-in-force" ? "knowledge" : each.kind;
+    const { key, body, line, type, isPersonal, status = "open", priority = "normal", blocker, completed } = each;
     const id = taken.has(idFor({ key })) ? derivedId(`${idFor({ key })}${line}`) : idFor({ key });
     taken.add(id);
     const task = {
@@ -51,7 +52,7 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       isPersonal,
       source: source.path,
       by: importer?.isByAgent ? "agent" : "person",
-      status: "active",
+      status: each.standing === "superseded" ? "superseded" : "active",
       title: oneLine(each.title) || source.path,
       created: each.created ?? null,
       tags: cleanTags(each.tags ?? []),

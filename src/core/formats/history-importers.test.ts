@@ -59,9 +59,9 @@ describe("ADR folders", () => {
     ["## 상태\n\nADR-0003에 의해 대체됨", { supersededBy: third }],
     ["Estado: Reemplazada por ADR-3", { supersededBy: third }],
     ["DURUM: ADR-3 tarafından değiştirildi", { supersededBy: third }],
-    ["Status: Proposed\n\nSupersedes ADR-1", { title: "Queue [proposed]", amends: first }],
-    ["Status: Rejected", { kind: "knowledge", title: "Queue [rejected]" }],
-    ["## 状态\n已废弃", { kind: "knowledge", title: "Queue [deprecated]" }],
+    ["Status: Proposed\n\nSupersedes ADR-1", { title: "Queue [proposed]" }],
+    ["Status: Rejected", { title: "Queue [rejected]" }],
+    ["## 状态\n已废弃", { title: "Queue [deprecated]" }],
     ["```\nStatus: Rejected\n```", {}],
     ["Status: Accepted\n\nADR-1 was superseded by ADR-3. This may be replaced by ADR-3.", {}],
   ])("%j", (text, expected) => {

@@ -42,6 +42,11 @@ export interface Imported {
   paths?: string[] | undefined;
   supersedes?: Ref[] | undefined;
   amends?: Ref[] | undefined;
+  /**
+   * Set on a decision that is not in force. One that is `superseded` keeps its place among its successors and
+   * predecessors. Any other is kept as knowledge.
+   */
+  standing?: "superseded" | "not-in-force" | undefined;
   supersededBy?: Ref[] | undefined;
   amendedBy?: Ref[] | undefined;
   type?: FactType | undefined;

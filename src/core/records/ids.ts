@@ -2,9 +2,16 @@ import { derivedId } from "./hash.ts";
 import { SUPERSEDED_FOLDER } from "./layout.ts";
 import type { Scope } from "./record.ts";
 
+const ID_IN_NAME = /--([0-9a-z]{10})\.md$/;
+
+/** Whether memslip named a file. */
+export function hasIdInName(path: string): boolean {
+  return ID_IN_NAME.test(path);
+}
+
 /** The id in a file's name, else one derived from its path inside the memory folder. */
 export function fileId(inner: string, scope: Scope): string {
-  const named = /--([0-9a-z]{10})\.md$/.exec(inner)?.[1];
+  const named = ID_IN_NAME.exec(inner)?.[1];
   if (named) return named;
   const place = inner.replace(`/${SUPERSEDED_FOLDER}/`, "/").normalize("NFC");
   return derivedId(scope === "shared" ? place : `${scope}:${place}`);

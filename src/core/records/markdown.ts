@@ -30,6 +30,12 @@ export function scanBlocks(lines: readonly string[]): Blocks {
   return { literal, unclosed };
 }
 
+/** The lines with code and comments made blank. */
+export function proseOf(lines: readonly string[]): string[] {
+  const { literal } = scanBlocks(lines);
+  return lines.map((line, index) => (literal[index] ? "" : line));
+}
+
 export interface Heading {
   level: number;
   text: string;

@@ -3,6 +3,7 @@
 import type { Fields } from "./front-matter.ts";
 import { GUARD_KEYS } from "./guard.ts";
 import { type Kind, kindName, type Report, type Scope, STATEMENT_KINDS } from "./record.ts";
+import { isSet } from "./standing/standing.ts";
 
 const RULES: readonly Kind[] = ["rule", "decision"];
 
@@ -28,8 +29,6 @@ function bare(key: string): string {
 const MEANT = new Map(
   Object.entries(KEYS).flatMap(([key, { otherNames }]) => [key, ...otherNames.split(" ")].map((name) => [name, key])),
 );
-
-const isSet = (value: unknown): boolean => !/^(?:|false|no|off|null|~)$/i.test(String(value ?? ""));
 
 function reportKey(kind: Kind, key: string, report: Report): void {
   const meant = MEANT.get(key) ?? MEANT.get(bare(key));
@@ -58,29 +57,4 @@ export function reportMisreadKeys(kind: Kind, scope: Scope, fields: Fields, repo
     );
   if (!STATEMENT_KINDS.includes(kind) && kind !== "log") return;
   for (const [key, value] of Object.entries(fields)) if (isSet(value)) reportKey(kind, key, report);
-}
-
-const STANDINGS = {
-  active: /^(?:active|accepted|approved|adopted|current|decided|enabled|final|implemented|done|stable|valid)\b/,
-  retired:
-    /^(?:super[sc]e+ded|replaced|deprecated|obsolete|outdated|retired|archived|expired|inactive|disabled|reverted)/,
-  "never-in-force": /^(?:draft|proposed|proposal|rejected|declined|withdrawn|abandoned)\b/,
-} as const;
-
-/** What a statement's own keys say of whether it holds. */
-export function standingOf(fields: Fields, report: Report): keyof typeof STANDINGS {
-  const retiring = /^(?:super[sc]eded(?:by)?|replacedby|deprecated|disabled|obsolete)$/;
-  if (Object.keys(fields).some((key) => retiring.test(bare(key)) && isSet(fields[key]))) return "retired";
-  if ([fields.enabled, fields.active].some((value) => value && !isSet(value))) return "retired";
-  if (isSet(fields.draft)) return "never-in-force";
-  const status = isSet(fields.status) ? String(fields.status).toLowerCase() : "active";
-  const names = Object.keys(STANDINGS) as (keyof typeof STANDINGS)[];
-  const standing = names.find((name) => STANDINGS[name].test(status));
-  if (!standing)
-    report(
-      "misread-key",
-      'Its "status" is none that memslip knows, so the record is taken to hold.',
-      "Write active, superseded or proposed, or remove the key.",
-    );
-  return standing ?? "active";
 }

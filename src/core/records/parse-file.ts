@@ -6,7 +6,7 @@ import { fileId } from "./ids.ts";
 import { inCopy, isProse, kindOf, MEMORY_FOLDER, nameOf, SOURCE_FILE } from "./layout.ts";
 import { clip, oneLine, splitLines } from "./lines.ts";
 import { hasProse, headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
-import { reportMisreadKeys, standingOf } from "./misread-keys.ts";
+import { reportMisreadKeys } from "./misread-keys.ts";
 import {
   FACT_TYPES,
   type Kind,
@@ -17,6 +17,7 @@ import {
   STATEMENT_KINDS,
 } from "./record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
+import { ownStanding } from "./standing/own-file.ts";
 import { itemIds, spareIds } from "./task-ids.ts";
 import { parseTime, type Zone } from "./times.ts";
 
@@ -189,12 +190,12 @@ export function parseFile(
   const { fields, next } = isProse(inner) ? readFrontMatter(lines, report) : { fields: {} as Fields, next: 0 };
   const filedAs = kindAt(place);
   reportMisreadKeys(filedAs, scope, fields, report);
-  const standing = STATEMENT_KINDS.includes(filedAs) || filedAs === "log" ? standingOf(fields, report) : "active";
+  const read = fieldReader(fields, zone, report);
+  const { body, bodyLine, ...written } = splitTitle(lines, next, isProse(inner) ? read.text("title") : nameOf(inner));
+  const { standing, title } = ownStanding(filedAs, { inner, title: written.title ?? "", body, fields }, report);
   // A proposal stays findable, but binds nobody and retires nothing.
   const kind = standing === "never-in-force" ? "knowledge" : filedAs;
   const status = standing === "retired" ? "superseded" : "active";
-  const read = fieldReader(fields, zone, report);
-  const { title, body, bodyLine } = splitTitle(lines, next, isProse(inner) ? read.text("title") : nameOf(inner));
   const forgotten = Boolean(fields.forgotten);
 
   // A context file that holds only the template's headings is not a record yet.
@@ -212,7 +213,7 @@ export function parseFile(
   const record: ParsedRecord = {
     id: fileId(inner, scope),
     kind,
-    title: title ?? nameOf(inner).replace(/(?:--[0-9a-z]{10})?\.\w+$/, ""),
+    title: title || nameOf(inner).replace(/(?:--[0-9a-z]{10})?\.\w+$/, ""),
     path,
     status: forgotten ? "forgotten" : status,
     created: read.time("created") ?? read.time("date") ?? dateInPath(inner, zone) ?? null,

@@ -23,6 +23,7 @@ function frontMatter(record: Copied): string {
     created: created ?? undefined,
     by: by === "agent" ? by : undefined,
     imported: source,
+    status: record.status === "superseded" && !record.isReplaced ? record.status : undefined,
     pin: record.pin,
     type,
     expires: record.expires,
@@ -96,7 +97,8 @@ export function linkForward(records: readonly Copied[]): void {
       later.supersedes = later.supersedes.filter((each) => each !== id);
     }
   }
-  for (const old of named(records.flatMap(({ supersedes }) => supersedes))) old.isReplaced = true;
+  const successors = records.filter(({ kind }) => kind !== "knowledge");
+  for (const old of named(successors.flatMap(({ supersedes }) => supersedes))) old.isReplaced = true;
 }
 
 export function filesFor(records: readonly Copied[]): MemoryFile[] {

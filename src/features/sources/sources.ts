@@ -39,8 +39,8 @@ async function latestCopy(
     mkdirSync(join(scratch, "git"));
     const { commit, texts, unread } = fetchSource(project, join(scratch, "git"), address, ref);
     const stored = withoutCredentials(address);
-    const records = recordsOfSource(texts, lastPartOf(stored).replace(/^\.+$/, ""), join(scratch, "names"));
-    const notes = unread.map((path) => `${path} was left out: it is over 1 MB, or not text.`);
+    const { records, notes } = recordsOfSource(texts, lastPartOf(stored).replace(/^\.+$/, ""), join(scratch, "names"));
+    notes.push(...unread.map((path) => `${path} was left out: it is over 1 MB, or not text.`));
     for (const record of records) {
       const [title, body] = [await redact(record.title), await redact(record.body)];
       Object.assign(record, { title: title.text, body: body.text });

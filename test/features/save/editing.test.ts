@@ -192,7 +192,7 @@ describe("a hand-written key", () => {
       expect((await memory.brief()).text).not.toContain("MongoDB");
       expect((await memory.search("mongodb")).filter(({ kind }) => kind === "decision")).toEqual([]);
       expect([titles(await memory.list({ all: true })), (await memory.check({ fix: true })).problems]).toEqual([
-        ["Use MongoDB"],
+        [key === "status: proposed" ? "Use MongoDB [proposed]" : "Use MongoDB"],
         [],
       ]);
     },
@@ -205,7 +205,7 @@ describe("a hand-written key", () => {
     ["rules", "applyTo: src", 'Write "paths"'],
     ["rules", "forbid_command: rm", 'Write "forbid-command"'],
     ["rules", "expires: 2020-01-01", "folder of facts"],
-    ["decisions", "status: maybe", "Write active"],
+    ["rules", "status: maybe", "Write active"],
   ])("in %s, `%s` is reported", async (folder, key, fix) => {
     expect((await withKey(folder, key).check()).problems).toMatchObject([
       { severity: "error", fix: expect.stringContaining(fix) },

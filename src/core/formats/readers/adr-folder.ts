@@ -1,33 +1,24 @@
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
-import { hasProse, headingOf } from "../../records/markdown.ts";
+import { hasProse, headingOf, proseOf, trimBlankLines } from "../../records/markdown.ts";
+import { foldSpelling } from "../../records/spelling.ts";
+import { isAboutDecisions } from "../../records/standing/about-decisions.ts";
+import { markOfPath } from "../../records/standing/standing.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
-import { isTemplateTitle, type Mention, readDecisionStatus } from "../text/decision-status.ts";
+import { adrFolderOf, mayHoldDecisions, NUMBERED } from "../text/decision-places.ts";
+import { fieldLines, type Mention, readDecisionStatus } from "../text/decision-status.ts";
+import { titleFromName, writtenTitle } from "../text/decision-title.ts";
 import {
   fieldNamed,
   fieldOf,
   fieldValue,
-  folderNamed,
-  foldSpelling,
   isEntryPath,
   isIndexOrTemplate,
   parentPath,
-  proseOf,
   readEntryFile,
-  scalarList,
-  scalarText,
 } from "../text/entry-text.ts";
 import { dateIn, findDate } from "../text/written-dates.ts";
-
-const FOLDER =
-  /^\.?(?:\d+[-_. ])?(?:m?adrs?|(?:(?:architecture|architectural|arch|design|tech|technical)[-_ ])?decisions|(?:(?:architecture|architectural)[-_ ])?decision[-_ ]?(?:records?|logs?)|decisiones|kararlar|(?:架构)?决策(?:记录)?|意思決定|決定記録|결정(?:[-_ ]?기록)?)$/;
-const NUMBERED = /^(?:[a-z]{1,8}[-_ ]?)?(\d+)/i;
-
-export function adrFolderOf(path: string): string | undefined {
-  // Among source code, a folder of that name is a module.
-  const isCode = /(?:^|\/)(?:src|lib|app|pkg|internal)\//.test(path) && !NUMBERED.test(nameOf(path));
-  return isEntryPath(path) && !isCode ? folderNamed(path, FOLDER) : undefined;
-}
+import { decisionBook, holdsSeveral } from "./decision-book.ts";
 
 function resolverFor(source: Source): (mention: Mention) => Ref | undefined {
   let paths: Map<string | number, string> | undefined;
@@ -50,19 +41,39 @@ function resolverFor(source: Source): (mention: Mention) => Ref | undefined {
   };
 }
 
+/** Whether a file such as `0007-queue-review.md` lies beside the record that it reviews. */
+function isReviewOfNeighbour({ path, neighbours }: Source): boolean {
+  if (!/[-_. ](?:review|critique|feedback|comments)$/i.test(stemOf(path))) return false;
+  const numberOf = (each: string): string | undefined => NUMBERED.exec(nameOf(each))?.[1];
+  const isReviewed = (other: string): boolean =>
+    other !== path && parentPath(other) === parentPath(path) && numberOf(other) === numberOf(path);
+  return Boolean(numberOf(path)) && !findDate(nameOf(path)) && neighbours().some(isReviewed);
+}
+
 function read(source: Source): Imported[] {
-  if (isIndexOrTemplate(source.path)) return [];
-  const { fields, prose, record } = readEntryFile(source);
-  if (isTemplateTitle(record.title) || !hasProse(source.text)) return [];
-  const stated = Object.entries(fields).flatMap(([key, value]) => {
-    const values = Array.isArray(value) ? scalarList(value) : [scalarText(value)];
-    return values.filter(Boolean).map((each) => `${key}: ${each}`);
-  });
-  const lines = [...stated, ...prose];
+  const { path } = source;
+  if (!hasProse(source.text) || isReviewOfNeighbour(source)) return [];
+  // A template's front matter is often no YAML, which is not worth a warning.
+  const problems: Parameters<Source["report"]>[] = [];
+  const { fields, prose, record } = readEntryFile({ ...source, report: (...problem) => problems.push(problem) });
+  const given = writtenTitle(path, fields, prose);
+  if (isAboutDecisions(path, given ?? "", fields, prose)) return [];
+  for (const problem of problems) source.report(...problem);
+  if (holdsSeveral(path, prose)) return decisionBook.read(source);
+
+  const title = given ?? titleFromName(path);
+  const written = { title, prose, fields, filedAs: markOfPath(path, given ?? "") };
+  const lines = [...fieldLines(fields), ...prose];
   const inStatus = fieldValue(lines, "status").find((line) => findDate(line) && !line.includes("]("));
-  const written = [fieldValue(lines, "date")[0], nameOf(source.path), inStatus].find((text) => findDate(text ?? ""));
+  const dated = [fieldValue(lines, "date")[0], nameOf(path), inStatus].find((text) => findDate(text ?? ""));
+  const [first = "", ...rest] = record.body.split("\n");
   return [
-    { ...record, ...readDecisionStatus(record.title, lines, resolverFor(source)), created: dateIn(written, source) },
+    {
+      ...record,
+      ...readDecisionStatus(written, resolverFor(source), source.report),
+      body: headingOf(first)?.text === title ? trimBlankLines(rest.join("\n")) : record.body,
+      created: dateIn(dated, source),
+    },
   ];
 }
 
@@ -70,7 +81,7 @@ export const adrFolder: Importer = {
   name: "ADR folder",
   claims: adrFolderOf,
   recognises({ path, text }) {
-    if (!isEntryPath(path) || !NUMBERED.test(nameOf(path))) return false;
+    if (!mayHoldDecisions(path) || !NUMBERED.test(nameOf(path))) return false;
     const prose = proseOf(splitLines(text));
     const headings = prose.flatMap((line) => headingOf(line)?.text ?? []);
     const names = new Set(headings.map(fieldNamed));

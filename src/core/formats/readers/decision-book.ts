@@ -1,11 +1,18 @@
 // One file of many decisions, written as sections, as rows of a table or as bullets.
 
+import { readFrontMatter } from "../../records/front-matter.ts";
 import { keyMaker } from "../../records/ids.ts";
-import { stemOf } from "../../records/layout.ts";
-import { clip, splitLines } from "../../records/lines.ts";
+import { nameOf, stemOf } from "../../records/layout.ts";
+import { splitLines } from "../../records/lines.ts";
 import { type Heading, headingOf, trimBlankLines } from "../../records/markdown.ts";
-import type { Imported, Importer, Source } from "../importer.ts";
-import { isTemplateTitle, readDecisionStatus } from "../text/decision-status.ts";
+import { plainText } from "../../records/spelling.ts";
+import { isAboutDecisions, isTemplateTitle } from "../../records/standing/about-decisions.ts";
+import { type Mark, markOfGroup, markOfPath, readStanding } from "../../records/standing/standing.ts";
+import { isStruck } from "../../records/standing/status-value.ts";
+import { isRetired } from "../../records/standing/words.ts";
+import type { Imported, Importer, Ref, Source } from "../importer.ts";
+import { adrFolderOf, mayHoldDecisions, NUMBERED } from "../text/decision-places.ts";
+import { type Mention, readDecisionStatus } from "../text/decision-status.ts";
 import {
   type FieldName,
   fieldNamed,
@@ -13,13 +20,10 @@ import {
   fieldValue,
   folderNamed,
   foldSpelling,
-  isEntryPath,
-  MAX_TITLE_CHARS,
   proseOf,
   withoutBullet,
 } from "../text/entry-text.ts";
 import { afterDate, dateIn, findDate } from "../text/written-dates.ts";
-import { adrFolderOf } from "./adr-folder.ts";
 
 const NAME =
   /^(?:\d+[-_. ])?(?:(?:(?:architecture|architectural|arch|design|tech|technical|project|key)[-_ ]?)?(?:decisions|decisions?[-_ ]?(?:log|records?|register|book))|adrs?(?:[-_ ]log)?|(?:registro[-_ ]de[-_ ])?decisiones|kararlar|karar[-_ ]gunlugu|决策(?:记录|日志)?|意思決定(?:記録|ログ)?|決定(?:事項|記録)|결정[-_ ]?(?:기록|사항|로그))$/;
@@ -27,7 +31,7 @@ const ID =
   /^[^\p{L}\p{N}]*(?:(?:[a-z]{1,4}-|(?:adr|dec|d|decision|karar|决策|決定|결정) ?[#-]?)(\d{1,5})(?![\d-]|\.\d)|(\d{1,4})(?:[.):] |$))/u;
 const TAG = /^\**[[【]([^\]】]{1,30})[\]】](?!\()\**[:：]?\s*/;
 const NON_DECISION_HEADING =
-  /^[^\p{L}]*(?:(?:(?:decision|adr|entry) )?(?:template|format)\b(?: ?\(.*| for .*|:)?|how to (?:use|add|read|write).*|(?:table of )?contents|about|purpose|usage|legend|references|open questions|plantilla|formato|sablon|模板|格式|テンプレート|템플릿)$/u;
+  /^[^\p{L}]*(?:(?:(?:decision|adr|entry) )?(?:template|format)\b(?: ?\(.*| for .*|:)?|how to (?:use|add|read|write).*|(?:table of )?contents|index|themes|about|purpose|usage|legend|references|open questions|plantilla|formato|sablon|模板|格式|テンプレート|템플릿)$/u;
 
 interface Entry {
   start: number;
@@ -48,6 +52,11 @@ interface LocatedHeading extends Heading {
 function numberOf(text: string): number | undefined {
   const match = afterDate(text) === undefined ? ID.exec(foldSpelling(text)) : null;
   return match ? Number(match[1] ?? match[2]) : undefined;
+}
+
+/** What follows the date with which a heading starts. ctx adds the time, as in `[2031-01-02-153000]`. */
+function afterStamp(text: string): string | undefined {
+  return afterDate(text.replace(/(?<=\d{4}-\d\d-\d\d)-\d{4,6}(?=\])/, ""))?.replace(/^([^*]+)\*\*$/, "$1");
 }
 
 function taggedTitle(line: string): string | undefined {
@@ -120,11 +129,12 @@ function sectionEntries(prose: string[], isPlain: boolean): Entry[] {
     }
     if (lines.some((line) => taggedTitle(line) !== undefined)) continue;
     const number = numberOf(text);
-    const rest = isBare ? "" : (afterDate(text) ?? fieldOf(text)?.value ?? text);
+    const rest = isBare ? "" : (afterStamp(text) ?? fieldOf(text)?.value ?? text);
     const decisionFields = own.filter((line) => fieldOf(line)?.name === "decision").length;
     const hasFields = own.some((line) => fieldOf(line)) || Boolean(children[0]?.field);
     const hasId = number !== undefined && isMarked(head);
     const isGroup =
+      (markOfGroup(text) !== undefined && !hasId && !findDate(text) && !isPlain) ||
       children.filter((child) => child.field === "decision").length > 1 ||
       (!hasId &&
         !hasFields &&
@@ -171,6 +181,7 @@ function columnsOf(line: string): { labels: string[]; title: number; date: numbe
 function lineEntries(prose: readonly string[], lines: readonly string[], sections: readonly Entry[]): Entry[] {
   const ends = new Map(sections.map(({ start, end }) => [start, end]));
   const numbers = new Set(sections.map(({ number }) => number));
+  const titles = new Set(sections.map(({ title }) => foldSpelling(title)));
   const entries: Entry[] = [];
   let columns: ReturnType<typeof columnsOf>;
   let isAside = false;
@@ -188,6 +199,7 @@ function lineEntries(prose: readonly string[], lines: readonly string[], section
       const number = numberOf(cells[0] ?? "");
       const isIndex =
         (number !== undefined && numbers.has(number)) ||
+        titles.has(foldSpelling(title.replaceAll("\\|", "|"))) ||
         [cells[0], title].some((cell) => /^\[[^\]]*\]\((?:#[^)]*|[^)]*\.md)\)$/.test(cell ?? ""));
       const body = cells.flatMap((cell, index) => (cell ? `${labels[index] || "Note"}: ${cell}` : []));
       if (!isIndex && isFilled(title, dated)) entries.push({ start, end: start + 1, title, dated, number, body });
@@ -223,37 +235,139 @@ function lineEntries(prose: readonly string[], lines: readonly string[], section
   return entries;
 }
 
-/** For each line, the nearest heading above it that has a date and that it lies under. */
-function datedHeadings(prose: readonly string[]): (string | undefined)[] {
+/** For each line, the headings that it lies under, from the outermost. */
+function headingsAbove(prose: readonly string[]): Heading[][] {
   let above: Heading[] = [];
   return prose.map((line) => {
     const heading = headingOf(line);
-    if (heading) above = [...above.filter(({ level }) => level < heading.level), ...(findDate(line) ? [heading] : [])];
-    return above.at(-1)?.text;
+    if (heading) above = [...above.filter(({ level }) => level < heading.level), heading];
+    return above;
   });
 }
 
-function read(source: Source): Imported[] {
-  const lines = splitLines(source.text);
-  const prose = proseOf(lines);
+/** A book's lines, without code, comments and the index that ctx generates. */
+function bookProse(lines: readonly string[]): string[] {
+  const [start, end] = ["START", "END"].map((name) => lines.indexOf(`<!-- INDEX:${name} -->`));
+  return start === undefined || start < 0 ? proseOf(lines) : proseOf(lines).fill("", start, Math.max(end ?? 0, start));
+}
+
+function markedEntries(prose: string[], lines: readonly string[]): Entry[] {
   const sections = sectionEntries(prose, false);
-  const marked = [...sections, ...lineEntries(prose, lines, sections)].sort((a, b) => a.start - b.start);
-  const keyFor = keyMaker();
-  const headings = datedHeadings(prose);
-  const entries = (marked.length ? marked : sectionEntries(prose, true)).map((entry) => {
-    const dated = findDate(entry.dated ?? "") ? entry.dated : headings[entry.start];
-    return { ...entry, dated, key: keyFor(foldSpelling(`${findDate(dated ?? "")?.day ?? ""} ${entry.title}`)) };
+  return [...sections, ...lineEntries(prose, lines, sections)].sort((a, b) => a.start - b.start);
+}
+
+/**
+ * Whether a file in a folder of decisions is a book. It is one decision if it has a status, a context or a decision of
+ * its own, outside what would be its entries.
+ */
+export function holdsSeveral(path: string, text: readonly string[]): boolean {
+  const prose = [...text];
+  const isNumbered =
+    NUMBERED.test(nameOf(path)) &&
+    !/^\d{4}(?:-?\d\d|-q\d)?$/i.test(stemOf(path).replace(/^\D+/, "").replace(/^0.*/, ""));
+  const entries = markedEntries(prose, text).filter(({ start, end, number, dated }) => {
+    const heading = headingOf(prose[start] ?? "");
+    if (!heading) return !isNumbered;
+    if (fieldNamed(heading.text) || /^\W*(?:option|alternative|phase|step|update|amendment)/i.test(heading.text))
+      return false;
+    const own = prose.slice(start + 1, end);
+    const hasFields = fieldValue(own, "status").length > 0 || fieldValue(own, "decision").length > 0;
+    return hasFields || (!isNumbered && (Boolean(dated) || (number !== undefined && /^\W*\p{L}/u.test(heading.text))));
   });
-  const keys = new Map(entries.map(({ number, key }) => [number, key]));
-  return entries.map(({ start, end, title, dated, key, body }) => {
-    const short = clip(title.replaceAll("**", ""), MAX_TITLE_CHARS);
-    const status = readDecisionStatus(short, body ?? prose.slice(start, end), ({ number }) => {
-      const other = number === undefined ? undefined : keys.get(number);
+  const [first] = entries;
+  if (!first) return false;
+  const isUnderTitle = prose.slice(0, first.start).some((line) => headingOf(line)?.level === 1);
+  const isStamped = afterStamp(headingOf(prose[first.start] ?? "")?.text ?? "") !== undefined;
+  if (
+    entries.length === 1 &&
+    !(
+      isUnderTitle &&
+      isStamped &&
+      !isNumbered &&
+      !prose.slice(0, first.start).some((line) => line.trim() && !headingOf(line))
+    )
+  )
+    return false;
+  for (const { start, end } of entries) prose.fill("", start, end);
+  return !prose.some((line) => {
+    const name = fieldOf(line)?.name ?? fieldNamed(headingOf(line)?.text ?? "");
+    return name === "status" || name === "decision" || name === "reason";
+  });
+}
+
+/** Finds the entry that is meant: by its number, by the stamp in its heading, or by its title. */
+function entryFinder(
+  entries: readonly (Entry & { key: string })[],
+  lines: readonly string[],
+): (mention: Mention) => string | undefined {
+  const stampIn = (text: string): string | undefined => /\d{4}-\d\d-\d\d-\d{4,6}/.exec(text)?.[0];
+  const nameIn = (text: string): string =>
+    foldSpelling(plainText(text).replace(/\d{4}-\d\d-\d\d(?:-\d+)?/, "")).replace(/[^\p{L}\p{N}]+/gu, "");
+  const keys = new Map<string | number | undefined, string | undefined>();
+  for (const { number, title, start, key } of entries) {
+    keys.set(number, key);
+    // A stamp or a title that two entries share names neither.
+    for (const name of [stampIn(lines[start] ?? ""), nameIn(title)]) keys.set(name, keys.has(name) ? undefined : key);
+  }
+  keys.delete(undefined);
+  keys.delete("");
+  return ({ number, words = "" }) => keys.get(number) ?? keys.get(nameIn(words)) ?? keys.get(stampIn(words));
+}
+
+/** What a book's place, or the text above its entries, says of all of them. */
+function markOfBook(path: string, top: readonly string[]): Mark | undefined {
+  const { fields, next } = readFrontMatter(top, () => undefined);
+  const end = top.findIndex((line) => (headingOf(line)?.level ?? 0) > 1);
+  // A list there is a legend of the statuses.
+  const prose = top.slice(next, end < 0 ? undefined : end).filter((line) => !/^\s*[-*+|] /.test(line));
+  const { mark } = readStanding({ title: "", prose, fields }, () => undefined);
+  return isRetired(mark) ? mark : markOfPath(path, "");
+}
+
+function read(source: Source): Imported[] {
+  const { path, report } = source;
+  const lines = splitLines(source.text);
+  const prose = bookProse(lines);
+  const name = headingOf(prose.find((line) => headingOf(line)?.level === 1) ?? "")?.text ?? "";
+  const { fields } = readFrontMatter(lines, () => undefined);
+  const headings = headingsAbove(prose);
+  const marked = markedEntries(prose, lines);
+  const hasDates = marked.some(({ dated }) => findDate(dated ?? ""));
+  if (!hasDates && isAboutDecisions(path, name, fields, [])) return [];
+  // A file called adr.md with only plain sections explains what ADRs are.
+  const found = marked.length || /^adrs?$/i.test(stemOf(path)) ? marked : sectionEntries(prose, true);
+  const keyFor = keyMaker();
+  const entries = found.map((entry) => {
+    const above = headings[entry.start]?.map(({ text }) => text) ?? [];
+    const dated = [entry.dated ?? "", ...above.toReversed()].find(findDate);
+    const key = keyFor(foldSpelling(`${findDate(dated ?? "")?.day ?? ""} ${entry.title}`));
+    return { ...entry, dated, key, filedAs: above.map(markOfGroup).findLast(Boolean) };
+  });
+  const find = entryFinder(entries, lines);
+  const ofBook = markOfBook(path, prose.slice(0, entries[0]?.start ?? 0));
+  return entries.map(({ start, end, title, dated, key, body, filedAs }) => {
+    const resolve = (mention: Mention): Ref | undefined => {
+      const other = find(mention);
       return other && other !== key ? { key: other } : undefined;
-    });
-    const from = headingOf(lines[start] ?? "")?.text === short ? start + 1 : start;
-    const text = trimBlankLines((body ?? lines.slice(from, end)).join("\n"));
-    return { key, ...status, body: text, line: start + 1, endLine: end, created: dateIn(dated, source) };
+    };
+    const heading = headingOf(lines[start] ?? "")?.text;
+    const isCrossedOut = isStruck(heading ?? lines[start] ?? "");
+    const written = {
+      title: isCrossedOut ? `~~${title.replaceAll("~~", "")}~~` : title.replace(/^([^*]*)\*\*([^*]*)$/, "$1$2"),
+      prose: body ?? prose.slice(heading && !fieldNamed(heading) ? start + 1 : start, end),
+      filedAs: filedAs ?? ofBook,
+    };
+    const status = readDecisionStatus(written, resolve, report);
+    const isRepeated = heading === title || heading?.replace(/^\[[\d-]+\] /, "") === title;
+    const text = trimBlankLines((body ?? lines.slice(isRepeated ? start + 1 : start, end)).join("\n"));
+    return {
+      key,
+      ...status,
+      body: text.replace(/\n\n-{3,}$/, ""),
+      line: start + 1,
+      endLine: end,
+      created: dateIn(dated, source),
+    };
   });
 }
 
@@ -262,7 +376,7 @@ export const decisionBook: Importer = {
   claims(path) {
     const stem = foldSpelling(stemOf(path));
     // A number before the name makes it one ADR among others.
-    if (!isEntryPath(path) || !NAME.test(stem) || (/^\d/.test(stem) && adrFolderOf(path))) return undefined;
+    if (!mayHoldDecisions(path) || !NAME.test(stem) || (/^\d/.test(stem) && adrFolderOf(path))) return undefined;
     return folderNamed(path, /^\.?memory[-_ ]?bank$/) ?? adrFolderOf(path) ?? path;
   },
   read,

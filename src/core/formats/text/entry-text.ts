@@ -2,31 +2,25 @@
 import { type Fields, readFrontMatter, splitList } from "../../records/front-matter.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { clip, splitLines } from "../../records/lines.ts";
-import { headingOf, scanBlocks, trimBlankLines } from "../../records/markdown.ts";
+import { headingOf, proseOf, trimBlankLines } from "../../records/markdown.ts";
+import { foldSpelling } from "../../records/spelling.ts";
+import { STATUS_LABEL } from "../../records/standing/words.ts";
 import { cleanTags } from "../../records/tags.ts";
 import type { Source } from "../importer.ts";
 
+export { foldSpelling, proseOf };
+
 export const MAX_TITLE_CHARS = 200;
 
-/** Lower case, without accents, emphasis or full-width forms, so that one pattern serves every spelling. */
-export function foldSpelling(text: string): string {
-  const plain = text.slice(0, 1000).normalize("NFKD").toLowerCase();
-  return plain
-    .replace(/[\u0300-\u036f*`]/g, "")
-    .replaceAll("ı", "i")
-    .normalize("NFC")
-    .replace(/\s+/g, " ")
-    .trim();
-}
-
 const NAMES = {
-  status: "status|state|状态|狀態|状態|ステータス|상태|estado|estatus|durum",
-  date: "date|decided(?: on)?|decision date|created|日期|时间|日付|日時|決定日|날짜|일자|일시|결정일|작성일|fecha|tarih",
-  decision: "decision|choice|决策|决定|決策|決定|決定事項|決定内容|决策内容|결정|결정 ?사항|결정 내용|karar",
+  status: `${STATUS_LABEL}|state`,
+  date: "date|decided(?: on)?|decision date|created|日期|时间|日付|日時|決定日|날짜|일자|일시|결정일|작성일|fecha|tarih|datum|дата",
+  decision:
+    "decision|choice|决策|决定|決策|決定|決定事項|決定内容|决策内容|결정|결정 ?사항|결정 내용|karar|decisao|decisione|entscheidung|решение",
   title: "title|summary|topic|subject|what|标题|主题|タイトル|件名|제목|titulo|tema|baslik|konu",
   tags: "tags|labels|标签|タグ|태그|etiquetas|etiketler",
   reason:
-    "context(?: and problem statement)?|background|problem|rationale|reasons?|reasoning|why|consequences?|implications?|impact|(?:implementation )?details|implementation|(?:alternatives|options)(?: considered)?|considered options|decision (?:outcome|drivers)|trade-?offs?|背景|上下文|理由|原因|影响|后果|备选方案|实现细节|影響|結果|コンテキスト|배경|맥락|이유|근거|결과|영향|대안|contexto|justificacion|razon|motivo|consecuencias|alternativas|baglam|gerekce|neden|sonuc(?:lar)?",
+    "context(?: and problem statement)?|background|problem|rationale|reasons?|reasoning|why|consequences?|implications?|impact|(?:implementation )?details|implementation|(?:alternatives|options)(?: considered)?|considered options|decision (?:outcome|drivers)|trade-?offs?|背景|上下文|理由|原因|影响|后果|备选方案|实现细节|影響|結果|コンテキスト|배경|맥락|이유|근거|결과|영향|대안|contexto|justificacion|razon|motivo|consecuencias|alternativas|baglam|gerekce|neden|sonuc(?:lar)?|contexte|contesto|kontext|konsequenzen|begrundung|consequencias|контекст|последствия|обоснование",
 };
 export type FieldName = keyof typeof NAMES;
 const FIELDS = (Object.keys(NAMES) as FieldName[]).map((name) => ({
@@ -62,12 +56,6 @@ export function fieldValue(lines: readonly string[], name: FieldName): string[] 
     return below.slice(0, end < 0 ? undefined : end).filter((each) => /[\p{L}\p{N}]/u.test(each));
   }
   return [];
-}
-
-/** The lines with code and comments made blank. */
-export function proseOf(lines: readonly string[]): string[] {
-  const { literal } = scanBlocks(lines);
-  return lines.map((line, index) => (literal[index] ? "" : line));
 }
 
 export function scalarText(value: unknown): string {
