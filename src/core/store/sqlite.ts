@@ -2,8 +2,8 @@ import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, statSy
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { codeOf, MemoryError, messageOf } from "../records/memory-error.ts";
-import { statIfPresent } from "./files/read-file.ts";
 import { removeFile } from "./files/write-file.ts";
+import { closeIdle, putAside, takeIdle } from "./idle-connections.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -18,6 +18,11 @@ interface Connection {
   exec(sql: string): void;
   prepare(sql: string): Statement;
   close(): void;
+}
+
+export interface OpenConnection {
+  connection: Connection;
+  statements: Map<string, Statement>;
 }
 
 export interface Database {
@@ -64,46 +69,6 @@ export function loadSqlite(): void {
   } catch {
     // The first use reports it.
   }
-}
-
-interface OpenConnection {
-  connection: Connection;
-  statements: Map<string, Statement>;
-}
-
-const MAX_STATEMENTS = 500;
-
-/** Connections that wait for their next use, by path, each with its file's state when it was put aside. */
-let idle: Map<string, OpenConnection & { stamp: string | undefined }> | undefined;
-
-/** From now on, a database that is closed is used again, as long as nothing else touches its file. */
-export function keepConnections(): void {
-  idle ??= new Map();
-}
-
-function stampOf(path: string): string | undefined {
-  const stats = statIfPresent(path);
-  return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-}
-
-function closeIdle(path: string): void {
-  idle?.get(path)?.connection.close();
-  idle?.delete(path);
-}
-
-function takeIdle(path: string): OpenConnection | undefined {
-  const kept = idle?.get(path);
-  if (kept && kept.stamp !== stampOf(path)) closeIdle(path);
-  const open = idle?.get(path);
-  idle?.delete(path);
-  return open;
-}
-
-function putAside(path: string, open: OpenConnection): void {
-  const stamp = idle && path !== IN_MEMORY && open.statements.size < MAX_STATEMENTS && stampOf(path);
-  closeIdle(path);
-  if (stamp) idle?.set(path, { ...open, stamp });
-  else open.connection.close();
 }
 
 const readers = new Map<string, number>();
@@ -212,6 +177,6 @@ export function openDatabase(path: string, busyMs: number): Database {
         throw error;
       }
     },
-    close: () => putAside(path, open),
+    close: () => (path === IN_MEMORY ? connection.close() : putAside(path, open)),
   };
 }

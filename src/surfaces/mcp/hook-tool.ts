@@ -3,7 +3,7 @@
 import { HOSTS, sessionKey } from "../../core/hosts/hosts.ts";
 import { type Payload, stringOf } from "../../core/records/loose-json.ts";
 import { messageOf } from "../../core/records/memory-error.ts";
-import { keepConnections } from "../../core/store/sqlite.ts";
+import { keepConnections } from "../../core/store/idle-connections.ts";
 import { writeTo } from "../../core/store/stdio.ts";
 import { runHook } from "../../features/hooks/run-hook.ts";
 import { startThread } from "./threads.ts";
