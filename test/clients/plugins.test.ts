@@ -123,13 +123,16 @@ describe.runIf(hasClient("claude"))("Claude Code's plugin", () => {
     expect(project.read(starts).trim().split("\n").sort()).toEqual(["hook", "mcp"]);
   });
 
-  test("guards again once a server that could not start can", async () => {
+  test("guards the first session after one whose server could not start", async () => {
     const project = await withPlugin("claude");
     const PATH = withoutMemslip(project.env.PATH);
     await run(project, "claude", { env: { PATH } });
-    await run(project, "claude");
-    await run(project, "claude", { script: [shell("touch forced")] });
+    const args = ["--output-format", "stream-json", "--verbose"];
+    const { turns, stdout } = await run(project, "claude", { args, script: [shell("touch forced")] });
+    expect(stdout).toContain("hook_response");
+    expect(turns[1]).toContain("Breach: the command");
     expect(project.has("forced")).toBe(false);
+    expect(stdout).not.toContain("start Claude Code again");
   });
 
   test("steers a compaction and sends the brief after it, from the repository itself", async () => {

@@ -13,6 +13,12 @@ import { folderNameOf, transcript } from "./transcript.ts";
 
 export const PLUGIN_SERVER_NAME = "plugin:memslip:memslip";
 
+/**
+ * Claude Code skips a plugin's server for 15 minutes after a failed start, unless the server's settings have changed.
+ * Those name this variable, which has another value at each launch. Nothing else is done with the value.
+ */
+export const LAUNCH_VARIABLE = "CLAUDE_CODE_MESSAGING_SOCKET";
+
 const JSON_FIELDS = ["tool_input", "tool_response", "context_window", "background_tasks", "stop_hook_active"];
 
 const fromJson = (value: unknown): unknown => (value === "true" ? true : parseIfJson(value));
@@ -49,6 +55,7 @@ export const claude: Host = {
   },
 
   forgetServerFailure(env) {
+    if (env[LAUNCH_VARIABLE]) return false;
     const file = join(ownFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "mcp-needs-auth-cache.json");
     const { [PLUGIN_SERVER_NAME]: failure, ...others } = readJsonObject(file);
     return failure !== undefined && writeIfPossible(file, JSON.stringify(others));

@@ -17,7 +17,7 @@ import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
 import { hookGroup, PLUGIN, PLUGIN_FLAG, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";
 import { existingFiles } from "../wired.ts";
-import { claude, PLUGIN_SERVER_NAME } from "./host.ts";
+import { claude, LAUNCH_VARIABLE, PLUGIN_SERVER_NAME } from "./host.ts";
 
 const EDITS = "Edit|Write|MultiEdit|NotebookEdit";
 const SHELLS = "Bash|PowerShell";
@@ -74,8 +74,10 @@ function pluginHooks(): object {
   };
 }
 
+const pluginServer = { ...PLUGIN_SERVER, env: { MEMSLIP_LAUNCH: `\${${LAUNCH_VARIABLE}:-none}` } };
+
 const plugin: Plugin = {
-  files: { ".claude-plugin/plugin.json": { ...PLUGIN, hooks: pluginHooks(), mcpServers: { memslip: PLUGIN_SERVER } } },
+  files: { ".claude-plugin/plugin.json": { ...PLUGIN, hooks: pluginHooks(), mcpServers: { memslip: pluginServer } } },
   install: (folder) => [
     ["plugin", "marketplace", "add", folder],
     ["plugin", "install", PLUGIN_ID],
