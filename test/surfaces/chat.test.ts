@@ -15,6 +15,8 @@ const inTurn =
   () =>
     replies.shift();
 
+const isSummaryRequest = ({ messages }) => messages[0].content.startsWith("Summarise");
+
 async function chatting(answer = () => undefined, { api = "openai", settings = {}, model: own = {} } = {}) {
   const project = tempProject();
   const model = await mockModel(answer);
@@ -54,7 +56,9 @@ function terminal(project) {
 
 describe.runIf(hasTmux)("in a terminal", () => {
   test("a long chat overflows its window, keeps its rules and explains a dropped turn", async () => {
-    const { project, model, sent } = await chatting(() => ({ text: FILLER }));
+    const { project, model, sent } = await chatting((body) => ({
+      text: isSummaryRequest(body) ? "Harbours were described." : FILLER,
+    }));
     await project.memory.rule({ text: RULE });
     const { see, enter, press } = terminal(project);
     await see(/1 >$/);
@@ -62,19 +66,20 @@ describe.runIf(hasTmux)("in a terminal", () => {
     await enter("From now on, never use default exports.");
     let shown = "";
     for (let turn = 1; turn <= 12; turn++) shown += await enter(`Describe harbour ${turn}.`);
-    expect(shown).toMatch(/dropped messages 1-\d+\n {2}dropped 1: "The staging box is called marmot."/);
+    expect(shown).toMatch(/dropped messages 1-\d+ \(summarised\)\n {2}dropped 1: "The staging box is called marmot."/);
     expect(sent()).toMatch(/The user said this in them.*marmot/);
     for (const [index, { body }] of model.requests.entries()) {
+      expect(encode(sent(index)).length + body.max_tokens).toBeLessThan(4096);
+      if (isSummaryRequest(body)) continue;
       expect(body.messages[0].content).toContain(RULE);
       if (index) expect(sent(index)).toContain("never use default exports");
-      expect(encode(sent(index)).length + body.max_tokens).toBeLessThan(4096);
     }
     expect(shown).toContain("in the grey water. The harbour\nwas quiet,");
     const why = (await enter("/why staging box marmot")).replace(/\s+/g, " ");
     expect(why).toContain("you said this in message 1, and the full window dropped that message");
     expect(why).toContain('memslip rule "The staging box is called marmot"');
     expect(await enter("/why repository layer")).toContain("in-context: memslip put rule");
-    expect(await enter("/why")).toContain("Still sent: 1 rule, and ");
+    expect(await enter("/why")).toMatch(/Still sent: 1 rule, and .*And this summary: Harbours were described/s);
     expect(await enter("/context")).toMatch(/\d+ {2}rules[\s\S]*\d+ {2}conversation +dropped messages 1-/);
     press("C-d");
     await see(/memslip chat --resume \w{10}\nstatus 0/);
@@ -200,6 +205,102 @@ test("a resumed chat quotes only the messages that it drops anew", async () => {
   const { stderr } = await chat(["And?"], "--resume");
   expect(stderr).toContain("dropped messages 1-");
   expect(stderr).not.toMatch(/dropped (?:1: |\d+ earlier)/);
+});
+
+describe("the summary of dropped turns", () => {
+  const questions = Array.from({ length: 24 }, (_, index) => `Question ${index}.`);
+  const summarising = (body, number) => ({ text: isSummaryRequest(body) ? `Summary ${number}.` : FILLER });
+  const summaryRequests = (model) => model.requests.map(({ body }) => body).filter(isSummaryRequest);
+
+  test.each([true, false])("reads each message once, and is sent (keepChats: %s)", async (keepChats) => {
+    const { json, model, sent } = await chatting(summarising, { settings: { keepChats } });
+    const turns = await json([...questions, "/context"]);
+    const { dropped, summary } = turns[questions.length - 1];
+    const read = summaryRequests(model).map(({ messages }) => messages[1].content);
+
+    expect(read.join("").match(/Question \d+\./g)).toEqual(questions.slice(0, dropped.length / 2));
+    expect(read.at(-1)).toMatch(/^\{"summary":"Summary \d+\."\}/);
+    expect(summary.upTo).toBe(dropped.length);
+    expect(sent()).toContain(summary.text);
+  });
+
+  test("is made in requests that fit, when a long chat is resumed with a smaller window", async () => {
+    const { project, chat, model, sent } = await chatting(summarising, { model: { windowTokens: 50_000 } });
+    await chat([FILLER.repeat(30), ...questions]);
+    await project.start(["chat", "--resume"], { input: "And?", env: { MEMSLIP_MODEL_WINDOW: "4096" } });
+
+    expect(summaryRequests(model).length).toBeGreaterThan(3);
+    for (const body of summaryRequests(model))
+      expect(encode(JSON.stringify(body)).length + body.max_tokens).toBeLessThan(4096);
+    expect(sent()).toContain(`Summary ${model.requests.length - 1}.`);
+  });
+
+  test("that fails is reported, costs no answer, and is made up for later", async () => {
+    const { chat, model, sent } = await chatting((body) =>
+      isSummaryRequest(body) ? { status: 400 } : { text: FILLER },
+    );
+    const { status, stderr } = await chat(questions.slice(0, 14));
+    expect([status, stderr]).toEqual([0, expect.stringMatching(/The summariser failed.*dropped messages 1-\d+\n/s)]);
+
+    model.answer = summarising;
+    model.requests.length = 0;
+    await chat(["And?"], "--resume");
+    expect(sent(0)).toMatch(/Summarise.*Question 0/);
+    expect(sent()).toMatch(/Summary \d+/);
+  });
+});
+
+describe("a reply that is cut short", () => {
+  const HALF = "Half an answer";
+
+  test.each(
+    ["openai", "anthropic"].flatMap((api) => [
+      [api, { isTooLong: true }, "cut at its limit of 1,024 tokens"],
+      [api, { cut: true }, "broke off its reply"],
+      [api, { breaksWith: "Overloaded" }, "broke off its reply (Overloaded)"],
+    ]),
+  )("over the %s API by %j is kept, and the model is told", async (api, ending, words) => {
+    const { project, chat, sent } = await chatting(inTurn({ text: HALF, ...ending }), { api });
+    const { stderr } = await chat(["Hi"]);
+    expect(stderr).toContain(words);
+    expect(stderr).toContain("What arrived is kept");
+
+    await chat(["Go on", "Thanks"], "--resume");
+    expect(sent(1)).toMatch(new RegExp(`last reply was cut short.*${HALF}`));
+    expect(sent(2)).not.toMatch(/cut short|isCut/);
+    expect(await project.memory.search(HALF)).toMatchObject([{ kind: "chat" }]);
+  });
+
+  test.runIf(isPosix).each([
+    ["SIGINT", 130],
+    ["SIGHUP", 129],
+  ])("by %s is kept", async (signal, status) => {
+    const { project, chat, sent } = await chatting(inTurn({ text: HALF, stall: true }));
+    const child = spawn(process.execPath, [BIN, "chat"], { cwd: project.root, env: project.env });
+    onTestFinished(() => void child.kill());
+    child.stdin.write("Hi\n");
+    await once(child.stdout, "data");
+    child.kill(signal);
+    expect(await once(child, "close")).toEqual([status, null]);
+
+    await chat(["Go on"], "--resume");
+    expect(sent()).toMatch(/"assistant","content":"Half/);
+  });
+
+  test("does not take the place of a whole one", async () => {
+    const { chat, sent } = await chatting(inTurn({ text: "A whole one" }, { text: HALF, cut: true }));
+    expect((await chat(["Hi", "/retry"])).stderr).toContain("The answer from before /retry is kept");
+    await chat(["And?"], "--resume");
+    expect(sent()).toContain("A whole one");
+    expect(sent()).not.toContain(HALF);
+  });
+
+  test("runs none of its tool calls", async () => {
+    const input = { kind: "rule", text: "Never deploy" };
+    const { project, json } = await chatting(inTurn({ text: "Saving.", tool: "remember", input, isTooLong: true }));
+    expect(await json(["Never deploy on Fridays"])).toMatchObject([{ text: "Saving.", end: "length", actions: [] }]);
+    expect(await project.memory.list({ kind: "rule" })).toEqual([]);
+  });
 });
 
 test("a purge, forgetting the past chat and pruning reach the copy to resume from", async () => {

@@ -3,20 +3,11 @@ import { APICallError } from "ai";
 import { cut } from "../records/lines.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { modelFailure } from "./failure.ts";
+import { isOutOfCredit } from "./refusals.ts";
+import { withRetries } from "./retry.ts";
 
-const RETRIES = 2;
-const BUSY = [429, 503];
 /** Servers differ in which of these they give for a text that is too long. */
 const REFUSALS = [400, 413, 422, 500];
-const LONGEST_WAIT_MS = 5000;
-
-/** How long to wait before asking again, if that is worth it. */
-function waitMsAfter(error: unknown): number | undefined {
-  if (!APICallError.isInstance(error) || !BUSY.includes(error.statusCode ?? 0)) return undefined;
-  const headers = error.responseHeaders ?? {};
-  const waitMs = Number(headers["retry-after-ms"]) || Number(headers["retry-after"]) * 1000 || 1000;
-  return waitMs <= LONGEST_WAIT_MS ? waitMs : undefined;
-}
 
 /** The provider has checked that these are lists of finite numbers, but takes no notice of their `index`. */
 function checkedVectors(body: unknown, count: number, dimensions: number | undefined): number[][] {
@@ -29,29 +20,26 @@ function checkedVectors(body: unknown, count: number, dimensions: number | undef
   return vectors;
 }
 
-/** A vector for each text, all of one length. The endpoint's time-out covers the retries too. */
+/** A vector for each text, all of one length. */
 export async function embed(endpoint: Endpoint, values: string[], dimensions?: number): Promise<number[][]> {
   const { name, url, key, timeoutMs } = endpoint;
   const provider = createOpenAICompatible({ name: "memslip", baseURL: url, ...(key && { apiKey: key }) });
-  const abortSignal = AbortSignal.timeout(timeoutMs);
-  const endMs = Date.now() + timeoutMs;
-  // The SDK's own retries would also wait for a server that is not running.
-  for (let retries = 0; ; retries++) {
-    try {
-      const { response } = await provider.embeddingModel(name).doEmbed({ values, abortSignal });
-      return checkedVectors(response?.body, values.length, dimensions);
-    } catch (error) {
-      const waitMs = retries < RETRIES && waitMsAfter(error);
-      if (!waitMs || Date.now() + waitMs >= endMs) throw modelFailure(error, endpoint);
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
-    }
+  try {
+    const { response } = await withRetries(
+      endpoint,
+      async () => provider.embeddingModel(name).doEmbed({ values, abortSignal: AbortSignal.timeout(timeoutMs) }),
+      { isFinal: ({ statusCode = 0 }) => REFUSALS.includes(statusCode) },
+    );
+    return checkedVectors(response?.body, values.length, dimensions);
+  } catch (error) {
+    throw modelFailure(error, endpoint);
   }
 }
 
 /** Whether what `embed` threw may be the fault of one of the texts. */
 export function isRefusal(error: unknown): boolean {
   const cause = error instanceof Error && error.cause;
-  return APICallError.isInstance(cause) && REFUSALS.includes(cause.statusCode ?? 0);
+  return APICallError.isInstance(cause) && REFUSALS.includes(cause.statusCode ?? 0) && !isOutOfCredit(cause);
 }
 
 const SHORTEST_CHARS = 300;

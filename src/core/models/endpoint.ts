@@ -8,7 +8,12 @@ export interface Endpoint {
   name: string;
   url: string;
   key: string | undefined;
+  /** For each try of a request. */
   timeoutMs: number;
+  /** Whether to sit out a rate limit. Otherwise a request waits for a few seconds at most. */
+  canWait?: boolean | undefined;
+  /** Is told, in a sentence, of each wait that is long enough to notice. */
+  onWait?: ((notice: string) => void) | undefined;
 }
 
 export interface ModelEndpoint extends Endpoint {
@@ -17,8 +22,13 @@ export interface ModelEndpoint extends Endpoint {
 }
 
 const ANTHROPIC_URL = "https://api.anthropic.com/v1";
-/** A local server silently cuts a prompt that is too long, so its window is assumed to be small. */
-const WINDOW_TOKENS = { anthropic: 200_000, openai: 4096 };
+/** A local server silently cuts a prompt that is too long, so any other server's window is assumed to be small. */
+const WINDOW_TOKENS = { anthropic: 200_000, openai: 128_000, other: 4096 };
+
+/** Whether this is OpenAI's own service, which also has a host for each region, such as eu.api.openai.com. */
+export function isOpenAi(url: string): boolean {
+  return /^https:\/\/(?:[a-z]+\.)?api\.openai\.com\//.test(url);
+}
 
 function badSetting(message: string, hint: string): MemoryError {
   return new MemoryError("bad-model-settings", message, { hint });
@@ -33,7 +43,7 @@ function baseUrl(given: string | undefined, key: string, variable: string): stri
         : `The ${key} URL is not set.`,
       `Set ${key}.url or ${variable} to one such as http://localhost:11434/v1.`,
     );
-  const path = url.pathname.replace(/(?:\/(?:chat\/completions|messages|embeddings))?\/*$/, "");
+  const path = url.pathname.replace(/(?:\/(?:chat\/completions|responses|messages|embeddings))?\/*$/, "");
   return url.origin + (path || "/v1");
 }
 
@@ -57,13 +67,17 @@ export function modelEndpoint({ model }: Settings, env: Env): ModelEndpoint | un
     env.MEMSLIP_MODEL_KEY ||
     keyFor(url, model, model.url || ANTHROPIC_URL) ||
     (isAnthropic && env.ANTHROPIC_API_KEY) ||
+    (isOpenAi(url) && env.OPENAI_API_KEY) ||
     undefined;
   if (isAnthropic && !key)
     throw badSetting(
       `There is no key with which to ask Anthropic for ${name}.`,
-      "Set ANTHROPIC_API_KEY, or for another endpoint set model.url or MEMSLIP_MODEL_URL.",
+      "Set ANTHROPIC_API_KEY, or for another endpoint set model.url or MEMSLIP_MODEL_URL, such as https://api.openai.com/v1.",
     );
-  const windowTokens = Number(env.MEMSLIP_MODEL_WINDOW || model.windowTokens || WINDOW_TOKENS[api]);
+  if (isOpenAi(url) && !key)
+    throw badSetting(`There is no key with which to ask OpenAI for ${name}.`, "Set OPENAI_API_KEY, or model.key.");
+  const usualTokens = WINDOW_TOKENS[api === "anthropic" || isOpenAi(url) ? api : "other"];
+  const windowTokens = Number(env.MEMSLIP_MODEL_WINDOW || model.windowTokens || usualTokens);
   if (!Number.isInteger(windowTokens) || windowTokens < 1000)
     throw badSetting(
       "MEMSLIP_MODEL_WINDOW must be a whole number of tokens, at least 1000.",

@@ -38,6 +38,8 @@ export interface Caller {
    * How long a hook waits for a cache that another process is writing. It waits twice as long, in total, for the state.
    */
   patienceMs?: number;
+  /** Whether a person started this command, and so can sit out a rate limit or stop the wait. */
+  canWait?: boolean;
   onWarning: (problem: Problem) => void;
   onProgress?: SyncOptions["onProgress"];
   nowMs?: () => number;

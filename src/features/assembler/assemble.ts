@@ -13,6 +13,7 @@ import { keepTurn } from "./keep.ts";
 import { FRAME_TOKENS, type Message, messageText, valueTokens } from "./messages.ts";
 import { type CheckedRequest, requestOf } from "./request.ts";
 import { filesTokens, JOIN_TOKENS, shareOf } from "./stack.ts";
+import type { Summary } from "./summary.ts";
 import { measureHistory, tokensOf } from "./trim.ts";
 
 function tooLarge(
@@ -32,11 +33,18 @@ function tooLarge(
   );
 }
 
-/** Builds one request for a model. With `isTrial`, it gives no warnings and saves nothing for `why`. */
+interface AssembleOptions {
+  /** A trial gives no warnings, and saves nothing. */
+  isTrial?: boolean;
+  /** Holds the summary from one call to the next, for a conversation that the state does not keep. */
+  carried?: { summary?: Summary };
+}
+
+/** Builds one request for a model. */
 export async function assemble<Given extends Message>(
   project: Project,
   input: AssembleInput<Given>,
-  { isTrial = false } = {},
+  { isTrial = false, carried = {} }: AssembleOptions = {},
 ): Promise<Prompt<Given>> {
   const request = requestOf(project, input);
   const { count, messages, session, load } = request;
@@ -81,7 +89,7 @@ export async function assemble<Given extends Message>(
     files,
     toolTokens: tools,
     roomTokens,
-    summary: known?.summary,
+    summary: known?.summary ?? carried.summary,
   };
 
   const notes = history.every(({ isPinned }) => isPinned)
@@ -96,6 +104,7 @@ export async function assemble<Given extends Message>(
     spareTokens -= Math.max(overTokens, Math.ceil(spareTokens / 50));
     if (overTokens > 0) continue;
     if (isTrial) return prompt;
+    carried.summary = job.summary;
     const given = [{ name: "the system instructions", text: request.system }, ...request.attachments];
     const overflow = ruleOverflow(prompt.receipt);
     if (overflow) project.warn({ ...overflow, fix: "Shorten or retire rules, or raise budgetTokens." });

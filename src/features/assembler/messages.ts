@@ -1,5 +1,6 @@
 // Messages in the AI SDK's shape. Parts that memslip does not know pass through, and are counted as their JSON.
 import { MARK } from "../../core/budget/entries.ts";
+import { isObject } from "../../core/records/loose-json.ts";
 
 export interface Message {
   role: "system" | "user" | "assistant" | "tool";
@@ -15,7 +16,7 @@ export const FRAME_TOKENS = 5;
 const IMAGE_TOKENS = 1600;
 /** A guess for PDFs and the like: a page of 50 KB is 2,000 tokens. */
 const FILE_BYTES_PER_TOKEN = 25;
-const MEDIA = /^(?:image|file|media)(?:[-_](?:data|url|id|file-id))?$/;
+const MEDIA = /^(?:image|file|reasoning-file|media)(?:[-_](?:data|url|id|file-id))?$/;
 
 function partsOf({ content }: Message): readonly Fields[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content as readonly Fields[]);
@@ -35,17 +36,28 @@ export function numbersOf(messages: readonly Message[]): number[] {
   );
 }
 
-function mediaTokens({ type, mediaType, data }: Fields, count: Count): number {
-  const sort = `${mediaType ?? type}`;
-  if (sort.startsWith("image")) return IMAGE_TOKENS;
-  const isEncoded = typeof data === "string" && !/^https?:/.test(data);
-  const bytes = data instanceof Uint8Array || data instanceof ArrayBuffer ? new Uint8Array(data) : undefined;
-  if (/^text\/|json$|xml$/.test(sort) && (isEncoded || bytes))
-    return count(
-      (bytes ? Buffer.from(bytes) : Buffer.from(String(data).replace(/^data:[^,]*,/, ""), "base64")).toString(),
-    );
-  const size = bytes?.length ?? (isEncoded ? data.length * 0.75 : 0);
-  return Math.max(IMAGE_TOKENS, Math.ceil(size / FILE_BYTES_PER_TOKEN));
+/** A file's bytes, if the request holds them. From version 7, the SDK wraps them as `{type, data}`, or `{type, text}`. */
+function bytesOf(data: unknown): Uint8Array | undefined {
+  if (data instanceof Uint8Array) return data;
+  if (data instanceof ArrayBuffer) return new Uint8Array(data);
+  if (data instanceof URL) return bytesOf(data.href);
+  if (typeof data === "string") {
+    const [head = "", scheme] = /^([a-z][a-z\d+.-]*):(?:[^,]*,)?/i.exec(data.slice(0, 200)) ?? [];
+    if (scheme && scheme !== "data") return undefined;
+    return Buffer.from(data.slice(head.length), !scheme || head.endsWith(";base64,") ? "base64" : "utf8");
+  }
+  if (!isObject(data)) return undefined;
+  return typeof data.text === "string" ? Buffer.from(data.text) : bytesOf(data.data ?? data.url);
+}
+
+function mediaTokens({ type, mediaType, data, url }: Fields, count: Count): number {
+  const sort = `${mediaType ?? type}`.toLowerCase();
+  const bytes = sort.startsWith("image") ? undefined : bytesOf(data ?? url);
+  if (!bytes) return IMAGE_TOKENS;
+  // Source code and data come under many media types, so the bytes decide what is text.
+  const isText = sort.startsWith("text") || (!/pdf|^audio|^video/.test(sort) && !bytes.includes(0));
+  if (isText) return count(Buffer.from(bytes).toString());
+  return Math.max(IMAGE_TOKENS, Math.ceil(bytes.length / FILE_BYTES_PER_TOKEN));
 }
 
 interface Schema {

@@ -27,10 +27,12 @@ export function defineCommand(parent: Command, usage: string, summary: string, e
 
 export function terminalCaller(): Caller {
   let warnings = 0;
+  const who = whoIsCalling(process.env);
   return {
     env: process.env,
-    ...whoIsCalling(process.env),
+    ...who,
     ownsProcess: true,
+    canWait: who.by === "person",
     onProgress: progressBar(),
     onWarning(problem) {
       if (++warnings <= MAX_WARNINGS) printWarning(problem);

@@ -24,5 +24,10 @@ export async function meaningFor(project: Project, budgetMs: number): Promise<Me
     if (!(error instanceof MemoryError)) throw error;
     warnOfFailure(project, error, "Only keywords were searched.");
   }
-  return endpoint && (await import("./nearest.ts")).nearestBy(project, endpoint, budgetMs);
+  if (!endpoint) return undefined;
+  const { canWait } = project.caller;
+  const onWait = (message: string): void =>
+    project.warn({ code: "model-waiting", path: "embeddings", message, fix: "Ctrl-C stops the search." });
+  const { nearestBy } = await import("./nearest.ts");
+  return nearestBy(project, canWait ? { ...endpoint, canWait, onWait } : endpoint, budgetMs);
 }

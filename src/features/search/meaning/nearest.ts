@@ -1,5 +1,6 @@
 import { embedStart, textStart } from "../../../core/models/embeddings.ts";
 import type { Endpoint } from "../../../core/models/endpoint.ts";
+import { askedWaitMs } from "../../../core/models/failure.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { MemoryError } from "../../../core/records/memory-error.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
@@ -58,14 +59,13 @@ export function nearestBy(project: Project, endpoint: Endpoint, budgetMs: number
     // Calls that fail side by side count once.
     if (project.nowMs() < endpointState.retryAtMs) return;
     if (!endpointState.failures) warnOfFailure(project, error, outcome);
-    endpointState.retryAtMs =
-      project.nowMs() + Math.min(FIRST_BACKOFF_MS * 2 ** endpointState.failures++, LONGEST_BACKOFF_MS);
+    const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** endpointState.failures++, LONGEST_BACKOFF_MS);
+    endpointState.retryAtMs = project.nowMs() + Math.max(backoffMs, askedWaitMs(error) ?? 0);
     endpointState.queries.clear();
   };
   return async (queries) => {
     if (!queries.length || project.nowMs() < endpointState.retryAtMs) return [];
     if (!(await project.read({ depth: "none" }, ({ cache }) => countEmbeddable(cache)))) return [];
-    deadlineMs ??= Date.now() + budgetMs;
     const vectors: Int8Array[] = [];
     try {
       for (const query of queries) {
@@ -76,6 +76,7 @@ export function nearestBy(project: Project, endpoint: Endpoint, budgetMs: number
       backOff(error, "Only keywords were searched.");
       return [];
     }
+    deadlineMs ??= Date.now() + budgetMs;
     // A remembered vector has another length if the model was swapped since.
     const dimensions = vectors[0]?.length ?? 0;
     const usable = vectors.map((vector) => (vector.length === dimensions ? vector : new Int8Array(dimensions)));

@@ -11,17 +11,21 @@ import type { ChatLog } from "../../../core/store/topics.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { Prompt } from "../../../features/assembler/api.ts";
 import { assemble } from "../../../features/assembler/assemble.ts";
+import type { Summary } from "../../../features/assembler/summary.ts";
 import { startChore } from "../../../features/hooks/chores.ts";
 import { claimRun } from "../../../features/learn/due.ts";
 import { operationsOf } from "../../../features/operations.ts";
-import { type Attachment, withoutTools } from "./messages.ts";
+import { type Attachment, isCutShort, withoutTools } from "./messages.ts";
+import { replyTokensOf } from "./request.ts";
 import { appendToPastChat, changeSaved, emptyLog, findSaved, pruneSaved, withoutSecrets } from "./saved.ts";
+import type { Summariser } from "./summarise.ts";
 import { DEFINITIONS } from "./tools.ts";
 import { type ChatWindow, describeWindow } from "./window.ts";
 
 const SYSTEM = "You are an assistant in a terminal, helping with the user's project. Write plain text, and be brief.";
 const ABOUT_TOOLS =
   "Search memory before you say that you do not know. Remember what the user wants kept. Forget only when asked to.";
+const ABOUT_CUT = "Your last reply was cut short. If you are asked to go on, start where it stopped.";
 
 export interface Chat {
   id: string;
@@ -34,6 +38,8 @@ export interface Chat {
   reported: ChatLog["reported"];
   isKept: boolean;
   hasTools: boolean;
+  /** The latest summary of the dropped messages. */
+  summary?: Summary;
   /** What the latest request held and dropped. */
   window?: ChatWindow | undefined;
   /** Whether the attachments have changed since the latest request. */
@@ -43,6 +49,7 @@ export interface Chat {
 function noModel(project: Project): MemoryError {
   const hint = [
     "For Anthropic, set MEMSLIP_MODEL to a model's name, and ANTHROPIC_API_KEY.",
+    "For OpenAI, set MEMSLIP_MODEL, OPENAI_API_KEY, and MEMSLIP_MODEL_URL=https://api.openai.com/v1",
     "For Ollama, set MEMSLIP_MODEL, and MEMSLIP_MODEL_URL=http://localhost:11434/v1",
     `Or put this in ${settingsPath(project)}:`,
     '  {"model": {"name": "llama3.2", "url": "http://localhost:11434/v1"}}',
@@ -98,7 +105,14 @@ export function storeAsPastChat(chat: Chat): void {
 /** Ends the chat, and puts an empty one in its place. */
 export function restart(chat: Chat): void {
   storeAsPastChat(chat);
-  Object.assign(chat, { id: newId(), messages: [], attachments: [], reported: [], window: undefined });
+  Object.assign(chat, {
+    id: newId(),
+    messages: [],
+    attachments: [],
+    reported: [],
+    window: undefined,
+    summary: undefined,
+  });
   chat.project.caller.session = conversationKey(chat.id);
 }
 
@@ -116,20 +130,22 @@ export async function closeChat(chat: Chat, program: string): Promise<void> {
  * Assembles the next request. With `aside`, it assembles a trial request that ends with that message, which the chat
  * does not keep.
  */
-export async function assemblePrompt(chat: Chat, aside?: string): Promise<Prompt<ModelMessage>> {
+export async function assemblePrompt(chat: Chat, summarise: Summariser, aside?: string): Promise<Prompt<ModelMessage>> {
   const { project, id, endpoint, messages, attachments, hasTools } = chat;
+  const isAfterCut = isCutShort(messages.findLast(({ role }) => role === "assistant"));
   const input = {
+    summarise,
     session: id,
     attachments,
     message: aside,
     budgetTokens: endpoint.windowTokens,
-    replyTokens: Math.min(8000, Math.floor(endpoint.windowTokens / 4)),
-    system: hasTools ? `${SYSTEM} ${ABOUT_TOOLS}` : SYSTEM,
+    replyTokens: replyTokensOf(endpoint),
+    system: [SYSTEM, hasTools && ABOUT_TOOLS, isAfterCut && ABOUT_CUT].filter(Boolean).join(" "),
     history: hasTools ? messages : withoutTools(messages),
     tools: hasTools ? DEFINITIONS : undefined,
   };
   try {
-    return await assemble<ModelMessage>(project, input, { isTrial: aside !== undefined });
+    return await assemble<ModelMessage>(project, input, { isTrial: aside !== undefined, carried: chat });
   } catch (error) {
     if (codeOf(error) !== "over-budget") throw error;
     const hint = `Send less at once${attachments.length ? ", /detach a file" : ""}, or raise model.windowTokens if the model has more room.`;
@@ -140,5 +156,7 @@ export async function assemblePrompt(chat: Chat, aside?: string): Promise<Prompt
 /** Returns the latest request's window. If that is out of date, returns the window that a short message would get. */
 export async function currentWindow(chat: Chat): Promise<ChatWindow> {
   if (chat.window && !chat.isWindowStale) return chat.window;
-  return describeWindow((await assemblePrompt(chat, "…")).receipt, chat.messages, chat.reported);
+  // Looking at the window sends no request, so the last summary stands in for the next one.
+  const { receipt } = await assemblePrompt(chat, ({ previous = "…" }) => previous, "…");
+  return describeWindow(receipt, chat);
 }

@@ -1,5 +1,6 @@
 // The chat's loop and its commands.
 
+import { constants } from "node:os";
 import { withThousands } from "../../../core/records/lines.ts";
 import { MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
 import { isTerminal } from "../../../core/store/stdio.ts";
@@ -26,6 +27,8 @@ const HELP = {
   "/exit": "leave. `memslip chat --resume` comes back",
 };
 
+const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 interface ChatContext {
   chat: Chat;
   screen: Screen;
@@ -38,7 +41,7 @@ async function takeTurn(
   take: (listener: TurnListener) => Promise<ChatTurn>,
 ): Promise<boolean> {
   screen.wait();
-  const turn = await take({ signal, onText: screen.onText, onAction: screen.onAction });
+  const turn = await take({ signal, onText: screen.onText, onAction: screen.onAction, onNotice: screen.onNotice });
   screen.turn(turn);
   return turn.end !== "failed";
 }
@@ -76,7 +79,7 @@ async function runCommand(context: ChatContext, name: string, text: string): Pro
   }
   if (name === "fresh") {
     screen.wait();
-    const result = await startFresh(chat, signal);
+    const result = await startFresh(chat, { signal, onNotice: screen.onNotice });
     return screen.result(result, freshText(result, chat));
   }
   if (name !== "help")
@@ -116,6 +119,25 @@ async function readMessage(input: LineInput, { messages }: Chat): Promise<string
   return text;
 }
 
+/** Holds off the signals that would end the process, so that `work` can stop and save the reply so far. Returns the one that came. */
+async function holdingSignals<Value>(
+  stop: AbortController,
+  work: Promise<Value>,
+): Promise<{ value: Value; signal: NodeJS.Signals | undefined }> {
+  let received: NodeJS.Signals | undefined;
+  const listener = (signal: NodeJS.Signals): void => {
+    received = signal;
+    stop.abort();
+  };
+  for (const signal of ENDING_SIGNALS) process.once(signal, listener);
+  try {
+    const value = await work;
+    return { value, signal: received };
+  } finally {
+    for (const signal of ENDING_SIGNALS) process.off(signal, listener);
+  }
+}
+
 export async function converse(resume: string | true | undefined, asJson: boolean): Promise<void> {
   // The SDK would print its own warnings in the middle of a reply.
   Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
@@ -125,7 +147,7 @@ export async function converse(resume: string | true | undefined, asJson: boolea
     // A chat's budget is the model's window, which is a setting of its own.
     const fix =
       problem.code === "rules-overflow" ? "Shorten or retire rules, or raise model.windowTokens." : problem.fix;
-    printWarning({ ...problem, fix });
+    printWarning({ ...problem, fix, path: problem.code === "summary-failed" ? "chat" : problem.path });
   };
   const chat: Chat = await openChat(process.cwd(), { ...terminalCaller(), onWarning }, resume);
   const isLive = Boolean(process.stdin.isTTY) && isTerminal("stdout") && !asJson;
@@ -137,7 +159,15 @@ export async function converse(resume: string | true | undefined, asJson: boolea
       if (/^\/(?:exit|quit)\s*$/.test(line)) break;
       if (!line.trim()) continue;
       stop = new AbortController();
-      if (!(await respond({ chat, screen, signal: stop.signal }, line)) && !isLive) process.exitCode = 1;
+      const { value: isFine, signal } = await holdingSignals(
+        stop,
+        respond({ chat, screen, signal: stop.signal }, line),
+      );
+      if (!isFine && !isLive) process.exitCode = 1;
+      if (signal) {
+        process.exitCode = 128 + constants.signals[signal];
+        break;
+      }
       if (isLive) print(" ");
     }
   } finally {

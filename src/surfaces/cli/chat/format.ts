@@ -7,8 +7,9 @@ import { shown } from "../format.ts";
 import { errorStyle, lineWidth, style } from "../terminal.ts";
 import type { Chat } from "./chat.ts";
 import type { FreshStart } from "./fresh.ts";
-import { textMessages } from "./messages.ts";
+import { isCutShort, textMessages } from "./messages.ts";
 import type { ToolAction } from "./tools.ts";
+import type { ChatTurn } from "./turn.ts";
 import type { ChatWindow } from "./window.ts";
 
 const BAR_WIDTH = 10;
@@ -50,6 +51,20 @@ function quoteDropped(dropped: ChatWindow["dropped"], most: number, lead = ""): 
   return own.length > most ? [`  ${lead}${plural(own.length - most, "earlier message")} of yours`, ...lines] : lines;
 }
 
+/** Says what is left of a turn that did not reach its end, and what the person can do next. */
+export function keptText({ text, error, keptEarlier }: ChatTurn): string {
+  if (keptEarlier) return "The answer from before /retry is kept.";
+  if (text) return "What arrived is kept: ask for the rest, or /retry.";
+  return `Your message is kept${error?.code === "over-budget" ? "" : ": /retry sends it again"}.`;
+}
+
+/** Such as "dropped messages 1-6 (summarised)". If the summary is behind, it says how far that goes. */
+function droppedRangesText({ dropped, summary }: ChatWindow): string {
+  const numbers = dropped.map(({ message }) => message);
+  const extent = summary && numbers.some((each) => each > summary.upTo) ? ` up to ${summary.upTo}` : "";
+  return `${messageRangesText(numbers)}${summary ? ` (summarised${extent})` : ""}`;
+}
+
 /** Says how full the window is and what did not fit, then quotes the person's messages that this turn newly dropped. */
 export function turnText(window: ChatWindow): string {
   const { dropped, shortened, receipt } = window;
@@ -58,7 +73,7 @@ export function turnText(window: ChatWindow): string {
     0,
   );
   const losses = [
-    dropped.length > 0 && `dropped ${messageRangesText(dropped.map(({ message }) => message))}`,
+    dropped.length > 0 && `dropped ${droppedRangesText(window)}`,
     shortened.length > 0 && `shortened ${messageRangesText(shortened)}`,
     records > 0 && `${plural(records, "record")} left out`,
   ].filter(Boolean);
@@ -73,14 +88,16 @@ export function turnText(window: ChatWindow): string {
   ].join("\n");
 }
 
-export function droppedText({ dropped, shortened, receipt }: ChatWindow): string {
+export function droppedText(window: ChatWindow): string {
+  const { dropped, summary, shortened, receipt } = window;
   const kept = (section: string): number =>
     receipt.items.filter((item) => item.section === section && item.outcome === "whole").length;
   const lines = dropped.length
     ? [
-        `${style.yellow(`Dropped ${messageRangesText(dropped.map(({ message }) => message))}:`)} a request has room for ${withThousands(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
+        `${style.yellow(`Dropped ${droppedRangesText(window)}:`)} a request has room for ${withThousands(receipt.budgetTokens - receipt.replyTokens)} tokens, and the oldest go first.`,
         ...quoteDropped(dropped, MAX_QUOTED.why),
         `Still sent: ${plural(kept("rules") + kept("imported rules"), "rule")}, and ${plural(kept("instructions"), "thing")} that you said in those messages.`,
+        ...(summary ? [`And this summary: ${shown(summary.text)}`] : []),
       ]
     : ["No message has been dropped."];
   if (shortened.length)
@@ -95,14 +112,14 @@ export function contextText(window: ChatWindow, { attachments }: Chat): string {
   const rows = sections.flatMap(({ name, tokens, leftOut }) => {
     const sent = items.filter(({ section, outcome }) => section === name && outcome !== "dropped");
     const names = sent
-      .filter(({ id }) => !/^(?:request|message|summary):/.test(id))
+      .filter(({ id }) => !/^(?:request|message|summary|history):/.test(id))
       .map(({ id, outcome }) => {
         const file = attachments[Number(/^attachment:(\d+)/.exec(id)?.[1]) - 1];
         return file ? `${shown(file.name)} (attached)` : `${id}${outcome === "whole" ? "" : " (in part)"}`;
       });
     const lost =
       name === "messages"
-        ? window.dropped.length > 0 && `dropped ${messageRangesText(window.dropped.map(({ message }) => message))}`
+        ? window.dropped.length > 0 && `dropped ${droppedRangesText(window)}`
         : leftOut > 0 && `${leftOut} left out`;
     const about = [name !== "instructions" && fewOf(names, 3), lost].filter(Boolean).join("; ");
     return tokens || leftOut ? [row(tokens, SECTION_NAMES[name] ?? name, about)] : [];
@@ -159,6 +176,9 @@ export function welcomeText({ id, endpoint, messages, attachments, isKept }: Cha
     ...(attachments.length ? [`Attached: ${shown(attachments.map(({ name }) => name).join(", "))}`] : []),
     ...(messages.length && messages.at(-1)?.role !== "assistant"
       ? [style.yellow("Your last message has no answer. /retry sends it again.")]
+      : []),
+    ...(isCutShort(messages.at(-1))
+      ? [style.yellow("The last reply was cut short. Ask for the rest, or /retry.")]
       : []),
   ].join("\n");
 }

@@ -9,8 +9,9 @@ import { workAfter } from "../../../features/sessions/digest.ts";
 import { attach } from "./attach.ts";
 import { assemblePrompt, type Chat, currentWindow, restart } from "./chat.ts";
 import { textMessages } from "./messages.ts";
-import { type ModelAnswer, streamAnswer } from "./request.ts";
+import { type ModelAnswer, type RequestListener, streamAnswer } from "./request.ts";
 import { withoutSecrets } from "./saved.ts";
+import { createSummariser } from "./summarise.ts";
 
 const MAX_INSTRUCTIONS = 10;
 const HEADINGS = Object.values(HANDOFF_SECTIONS).map((heading) => `"## ${heading}"`);
@@ -25,18 +26,22 @@ export interface FreshStart {
 
 async function askModel(
   chat: Chat,
-  signal: AbortSignal,
+  listener: RequestListener,
 ): Promise<Pick<ModelAnswer, "text" | "end"> & { error?: unknown }> {
   try {
-    const { system, messages, receipt } = await assemblePrompt({ ...chat, hasTools: false }, ASK);
+    const { system, messages, receipt } = await assemblePrompt(
+      { ...chat, hasTools: false },
+      createSummariser(chat.endpoint, listener),
+      ASK,
+    );
     return await streamAnswer(chat.endpoint, {
       system,
       messages,
       maxOutputTokens: Math.min(2000, receipt.replyTokens),
-      signal,
+      ...listener,
     });
   } catch (error) {
-    return { text: "", end: "failed", error };
+    return { text: "", end: listener.signal.aborted ? "stopped" : "failed", error };
   }
 }
 
@@ -63,9 +68,9 @@ async function instructionsOf({ messages, memory }: Chat): Promise<string | unde
   return lines.length ? scrubbed(["The user's standing instructions, word for word:", ...lines].join("\n")) : undefined;
 }
 
-export async function startFresh(chat: Chat, signal: AbortSignal): Promise<FreshStart> {
+export async function startFresh(chat: Chat, listener: RequestListener): Promise<FreshStart> {
   if (!chat.messages.length) throw usageError("This chat is fresh already.", "Send a message first.");
-  const { text, end, error } = await askModel(chat, signal);
+  const { text, end, error } = await askModel(chat, listener);
   if (end === "stopped") throw new MemoryError("stopped", "No hand-off was written.", { hint: "This chat goes on." });
   const hasNotes = end !== "failed" && /^[^#\s]/m.test(text);
   const notes = hasNotes ? { text } : { now: await plainNotes(chat) };

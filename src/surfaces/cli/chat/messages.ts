@@ -7,6 +7,16 @@ export interface Attachment {
   text: string;
 }
 
+/** The mark is kept under `providerOptions`, so that it is saved with the message and never sent. */
+export function replyMessage(content: string, isCut: boolean): ModelMessage {
+  return { role: "assistant", content, ...(isCut && { providerOptions: { memslip: { isCut } } }) };
+}
+
+/** Whether this is a reply that did not reach its end. */
+export function isCutShort(message: ModelMessage | undefined): boolean {
+  return message?.providerOptions?.memslip?.isCut === true;
+}
+
 /** Who said what, without tool calls and their results. */
 export function textMessages(messages: readonly ModelMessage[]): { by: "person" | "agent"; text: string }[] {
   return messages

@@ -4,7 +4,7 @@ import { printable, withThousands } from "../../../core/records/lines.ts";
 import type { MemoryError } from "../../../core/records/memory-error.ts";
 import { isTerminal, writeTo } from "../../../core/store/stdio.ts";
 import { errorStyle, lineWidth, print, printAside, printError, printJson } from "../terminal.ts";
-import { actionText, turnText } from "./format.ts";
+import { actionText, keptText, turnText } from "./format.ts";
 import type { ToolAction } from "./tools.ts";
 import type { ChatTurn } from "./turn.ts";
 import { createLineWrapper } from "./wrap.ts";
@@ -19,6 +19,7 @@ export interface Screen {
   clear(): void;
   onText(text: string): void;
   onAction(action: ToolAction): void;
+  onNotice(notice: string): void;
   turn(turn: ChatTurn): void;
   result(value: object, text: string): void;
   error(error: MemoryError): void;
@@ -34,6 +35,7 @@ export function jsonScreen(chatId: () => string): Screen {
     clear: nothing,
     onText: nothing,
     onAction: nothing,
+    onNotice: printAside,
     result: emit,
     turn: ({ window, error, ...turn }) => emit({ ...turn, ...window, error: error && plain(error) }),
     error: (error) => emit({ error: plain(error) }),
@@ -84,18 +86,20 @@ export function textScreen(): Screen {
       writeTo("stderr", `${actionText(action)}\n`);
       wait();
     },
-    turn({ end, error, window }) {
+    onNotice(notice) {
       clear();
-      if (error)
-        printError(
-          error.message,
-          `${error.hint} Your message is kept${error.code === "over-budget" ? "" : ": /retry sends it again"}.`,
-        );
-      if (end === "stopped") printAside("Stopped. /retry asks again.");
-      if (end === "length")
-        printAside(
-          `The reply was cut at its limit of ${withThousands(window?.receipt.replyTokens ?? 0)} tokens. Ask for the rest.`,
-        );
+      printAside(`• ${printable(notice)}`);
+      wait();
+    },
+    turn(turn) {
+      const { end, error, window } = turn;
+      clear();
+      if (error) printError(error.message, `${error.hint} ${keptText(turn)}`);
+      if (end === "stopped") printAside(`Stopped. ${keptText(turn)}`);
+      if (end === "length") {
+        const limit = withThousands(window?.receipt.replyTokens ?? 0);
+        printAside(`The reply was cut at its limit of ${limit} tokens. ${keptText(turn)}`);
+      }
       if (window) writeTo("stderr", `${turnText(window)}\n`);
     },
     result(_, text) {

@@ -1,9 +1,12 @@
 // Runs one turn: a message and its reply. Each step is saved before the next begins, so a failure or a kill loses no
 // finished step.
 import type { ToolResultPart } from "ai";
+import { refusesTools } from "../../../core/models/refusals.ts";
 import { MemoryError, usageError } from "../../../core/records/memory-error.ts";
 import { addMessages, assemblePrompt, type Chat, storeAsPastChat, updateSaved } from "./chat.ts";
-import { type ModelAnswer, refusesTools, streamAnswer } from "./request.ts";
+import { isCutShort, replyMessage } from "./messages.ts";
+import { type ModelAnswer, type RequestListener, streamAnswer } from "./request.ts";
+import { createSummariser } from "./summarise.ts";
 import { runTool, TOOL_SET, type ToolAction } from "./tools.ts";
 import { type ChatWindow, describeWindow } from "./window.ts";
 
@@ -11,8 +14,7 @@ const MAX_STEPS = 12;
 /** The share of the conversation's room that one step's tool results may take. */
 const RESULT_SHARE = 0.6;
 
-export interface TurnListener {
-  signal: AbortSignal;
+export interface TurnListener extends RequestListener {
   onText(text: string): void;
   onAction(action: ToolAction): void;
 }
@@ -21,6 +23,8 @@ export interface ChatTurn extends Pick<ModelAnswer, "text" | "end" | "error"> {
   actions: ToolAction[];
   /** Absent if no request could be assembled. */
   window?: ChatWindow;
+  /** Set if this was a retry, and the answer from before it stays. */
+  keptEarlier?: true;
 }
 
 function resultRoom({ budgetTokens, replyTokens, usedTokens, items }: ChatWindow["receipt"]): number {
@@ -55,12 +59,13 @@ async function runCalls(
 async function takeSteps(
   chat: Chat,
   turn: ChatTurn,
-  { signal, onText, onAction }: TurnListener,
+  { signal, onText, onAction, onNotice }: TurnListener,
 ): Promise<Pick<ChatTurn, "end" | "error">> {
   const { endpoint, project } = chat;
+  const summarise = createSummariser(endpoint, { signal, onNotice });
   for (let step = 0; step < MAX_STEPS; step++) {
-    const { system, messages, receipt } = await assemblePrompt(chat);
-    turn.window = describeWindow(receipt, chat.messages, chat.reported);
+    const { system, messages, receipt } = await assemblePrompt(chat, summarise);
+    turn.window = describeWindow(receipt, chat);
     const tools = chat.hasTools ? TOOL_SET : undefined;
     const answer = await streamAnswer(endpoint, {
       system,
@@ -69,8 +74,9 @@ async function takeSteps(
       maxOutputTokens: receipt.replyTokens,
       signal,
       onText,
+      onNotice,
     });
-    if (tools && refusesTools(answer)) {
+    if (tools && answer.error?.code === "model-failed" && refusesTools(answer.error)) {
       chat.hasTools = false;
       const message = "This model takes no tools, so it cannot search, remember or forget.";
       project.warn({ code: "no-tools", path: endpoint.name, message, fix: "Rules and memory are still sent." });
@@ -78,7 +84,7 @@ async function takeSteps(
     }
     turn.text = [turn.text, answer.text.trim()].filter(Boolean).join("\n\n");
     if (!answer.calls.length) {
-      if (answer.text.trim()) await addMessages(chat, { role: "assistant", content: answer.text });
+      if (answer.text.trim()) await addMessages(chat, replyMessage(answer.text, answer.end !== "done"));
       return { end: answer.end, error: answer.error };
     }
     await runCalls(chat, answer, resultRoom(receipt), (action) => {
@@ -95,8 +101,9 @@ async function reply(chat: Chat, listener: TurnListener): Promise<ChatTurn> {
   try {
     Object.assign(turn, await takeSteps(chat, turn, listener));
   } catch (error) {
-    if (!(error instanceof MemoryError && error.code === "over-budget")) throw error;
-    turn.error = error;
+    if (!(error instanceof MemoryError && ["stopped", "over-budget"].includes(error.code))) throw error;
+    if (error.code === "stopped") turn.end = "stopped";
+    else turn.error = error;
   } finally {
     if (turn.window) {
       const reported = turn.window.dropped.map(({ message }) => message);
@@ -113,20 +120,26 @@ export async function sendMessage(chat: Chat, text: string, listener: TurnListen
   return reply(chat, listener);
 }
 
-/** Asks again, in place of any answer. Tools that have run keep their results. */
-export async function retry(chat: Chat, listener: TurnListener): Promise<ChatTurn> {
-  if (!chat.messages.length) throw usageError("There is nothing to retry.", "Send a message first.");
-  const old = chat.messages.at(-1);
-  if (old?.role !== "assistant") return reply(chat, listener);
+function removeLastReply(chat: Chat): void {
   chat.messages.pop();
   updateSaved(chat, (log) => {
     if (log.messages.at(-1)?.role === "assistant") log.messages.pop();
     log.filed = Math.min(log.filed, log.messages.length);
   });
+}
+
+/** Asks again. The new answer takes the old one's place, unless it is cut short and has less to offer. Tools that have run keep their results. */
+export async function retry(chat: Chat, listener: TurnListener): Promise<ChatTurn> {
+  if (!chat.messages.length) throw usageError("There is nothing to retry.", "Send a message first.");
+  const old = chat.messages.at(-1);
+  if (old?.role !== "assistant") return reply(chat, listener);
+  removeLastReply(chat);
   const turn = await reply(chat, listener);
-  if (turn.text || turn.actions.length) return turn;
-  // Nothing took the old answer's place, and the past chat has it already.
+  const isBetter = turn.end === "done" || (isCutShort(old) && turn.text.length >= old.content.length);
+  if (isBetter || turn.actions.length) return turn;
+  if (turn.text) removeLastReply(chat);
+  // The past chat has the old answer already.
   await addMessages(chat, old);
   updateSaved(chat, (log) => Object.assign(log, { filed: log.messages.length }));
-  return turn;
+  return { ...turn, keptEarlier: true };
 }
