@@ -45,6 +45,8 @@ export function labelsOf(record: MemoryRecord, hasTools = false): (string | fals
     record.scope !== "shared" && "private",
     record.origin && `from ${record.origin}`,
     kind !== "log" && paths.length > 0 && `for ${fewOf(paths, 4)}`,
+    record.overriddenIn && `not in ${fewOf(record.overriddenIn, 4)}`,
+    record.overrides && `replaces ${fewOf(record.overrides, 4)} there`,
     amends.length > 0 && `amends ${fewOf(amends, 4)}`,
     amendedBy && `amended by ${fewOf(amendedBy, 4)}`,
     reversedLabel(record),

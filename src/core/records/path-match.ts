@@ -10,3 +10,7 @@ export function basesOf(path: string): string[] {
 export function matchesPath({ base, pattern }: CompiledGlob, path: string): boolean {
   return basesOf(path).includes(base) && (!pattern || new RegExp(pattern).test(path.normalize("NFC")));
 }
+
+export function isInAny(folders: readonly string[] | undefined, path: string): boolean {
+  return folders?.some((folder) => matchesPath({ base: folder.normalize("NFC") }, path)) ?? false;
+}

@@ -42,6 +42,8 @@ export interface RecordFields extends GuardFields {
   source?: string;
   /** Set if it is not this project's own: the name of its source, or the folder of the project above or below that has it. */
   origin?: string;
+  /** Set if a project above or below has it: that project's root from this one's, such as `../..` or `packages/api`. */
+  projectFolder?: string;
   /** The records of another origin that it supersedes or amends, each as `ID@VERSION` of when it was written. */
   basedOn?: string[];
   /** Words and phrases that should bring it back, beyond its own. They are never sent to a model. */
@@ -72,6 +74,10 @@ export interface RecordFields extends GuardFields {
 export interface Lineage {
   supersededBy?: string[];
   amendedBy?: string[];
+  /** The folders of the projects below that have superseded it. It holds everywhere else. */
+  overriddenIn?: string[];
+  /** For a record of a project below: the records that it replaces there. */
+  overrides?: string[];
   /** Other live successors of a record that this one also replaces: a fork. */
   conflictsWith?: string[];
   /** Those of a log's decisions that have been superseded since. */

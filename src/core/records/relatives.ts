@@ -1,10 +1,9 @@
 // Reads the records of a project that lies above or below this one in the repository, as they hold here.
 
 import picomatch from "picomatch";
+import { isGuard } from "./guard.ts";
 import { derivedId } from "./hash.ts";
-import { fileId, idInLink, KEPT_ID_CHARS } from "./ids.ts";
-import { KIND_FOLDERS, stemOf } from "./layout.ts";
-import { markedId } from "./overrides.ts";
+import { KEPT_ID_CHARS } from "./ids.ts";
 import type { ParsedRecord } from "./record.ts";
 
 export interface Relative {
@@ -19,21 +18,23 @@ export interface Relative {
 const MAX_GLOBS = 50;
 const BRACES_WITH_SLASH = /\{([^{}]*\/[^{}]*)\}/;
 
-/** Two projects can have files of one name, and so records of one id. The id's start is kept, since a link may give only that. */
-function idHere({ place }: Relative, id: string): string {
-  return id.slice(0, KEPT_ID_CHARS) + derivedId(`${place}\n${id}`).slice(KEPT_ID_CHARS);
+/**
+ * The id that the other projects of a repository give to a record of the one at `place`. Two projects can have files of
+ * one name, and so records of one id. The id's start is kept, since a link may give only that.
+ */
+export function idElsewhere(place: string, id: string): string {
+  return id.slice(0, KEPT_ID_CHARS) + derivedId(`${place === "." ? "" : place}\n${id}`).slice(KEPT_ID_CHARS);
 }
 
-/** A link must not reach this project's own records, so a file's name becomes the ids that such a file can have there. */
-function linksHere(relative: Relative, { basedOn = [] }: ParsedRecord, targets: readonly string[]): string[] {
-  return targets.flatMap((target) => {
-    if (basedOn.some((mark) => markedId(mark) === target)) return target;
-    const id = idInLink(target);
-    if (id.length === 10) return idHere(relative, id);
-    if (/^(?=.*\d)[0-9a-z]{4,9}$/.test(target)) return target.slice(0, KEPT_ID_CHARS);
-    const folders = [KIND_FOLDERS.rule, KIND_FOLDERS.decision, KIND_FOLDERS.fact];
-    return folders.map((folder) => idHere(relative, fileId(`${folder}/${stemOf(target)}.md`, "shared")));
-  });
+/** Here and in `stepsUp`, a project is given by its root from this one's, and this one by "". */
+export const isBelow = (folder: string): boolean => folder !== "" && folder.split("/")[0] !== "..";
+
+const depthOf = (folder: string): number => (folder ? folder.split("/").length * (isBelow(folder) ? 1 : -1) : 0);
+
+/** How many folders one project lies below another, or `undefined` if it is not in that one. */
+export function stepsUp(from: string, to: string): number | undefined {
+  const steps = depthOf(from) - depthOf(to);
+  return steps >= 0 && (!isBelow(to) || `${from}/`.startsWith(`${to}/`)) ? steps : undefined;
 }
 
 const isAtAnyDepth = (glob: string): boolean => !glob.includes("/") && /[*?{]/.test(glob);
@@ -77,16 +78,19 @@ function pathsHere({ folder, below }: Relative, paths: readonly string[]): strin
 }
 
 /**
- * A project inherits rules and decisions from above, and takes rules from below. Any other record is marked
- * as forgotten: it is never sent, but what it supersedes stays retired.
+ * A project inherits rules and decisions from above. From below it takes rules, and the decisions that are guards or may
+ * be overrides. Any other record is marked as forgotten: it is never sent, but what it supersedes stays retired. Links
+ * are left as they are written, and resolved in the cache.
  */
 export function asSeenHere(relative: Relative, record: ParsedRecord): ParsedRecord {
   const paths = pathsHere(relative, record.paths);
-  const holds = paths && (record.kind === "rule" || (record.kind === "decision" && relative.below));
+  const takesDecision = relative.below || isGuard(record) || record.supersedes.length > 0;
+  const holds = paths && (record.kind === "rule" || (record.kind === "decision" && takesDecision));
   const { forbidEdit } = record;
   return {
     ...record,
-    id: idHere(relative, record.id),
+    id: idElsewhere(relative.place, record.id),
+    projectFolder: relative.folder,
     origin: record.origin ?? (relative.place || "the repository's top"),
     status: holds ? record.status : "forgotten",
     // `forbid-edit` checks nothing without paths, so one that covers this whole project gets a glob for all of it.
@@ -94,7 +98,5 @@ export function asSeenHere(relative: Relative, record: ParsedRecord): ParsedReco
     // A reply is not tied to a folder, so a package's `forbid-reply` does not apply at the top.
     ...(!relative.below && { forbidReply: undefined }),
     cites: [],
-    supersedes: linksHere(relative, record, record.supersedes),
-    amends: linksHere(relative, record, record.amends),
   };
 }

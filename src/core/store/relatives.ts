@@ -35,9 +35,13 @@ export function configsBelow({ root, git }: Places): string[] {
   return listing?.split("\0").filter(Boolean) ?? [];
 }
 
+/** A project's root from the top of its repository. */
+export const ownPlace = ({ root, git }: Places): string => (git && pathInside(git.top, root)) || "";
+
 /** Looking for every project below would slow each hook, so one is found when a path in it is `touched`, and then stays known. */
-export function relativesOf({ root, git }: Places, cache: Database, touched: readonly string[] = []): Relative[] {
-  const own = (git && pathInside(git.top, root)) || "";
+export function relativesOf(places: Places, cache: Database, touched: readonly string[] = []): Relative[] {
+  const { root, git } = places;
+  const own = ownPlace(places);
   const known = readMeta<string[]>(cache, "projects-below") ?? [];
   const candidates = new Set([...known, ...touched.flatMap(foldersTo)]);
   const below = [...candidates].filter(

@@ -174,7 +174,7 @@ export const usedRecords = topic("used", literal(true), { keptFor: ["receiptDays
 /** Lists of the guards in force, by their hash: for each id, its title and a hash of each thing that it checks and each path. */
 export const guardLists = topic(
   "guard-lists",
-  record(string(), object({ title: string(), checks: strings, paths: strings })),
+  record(string(), object({ title: string(), checks: strings, paths: strings, except: optional(strings) })),
   {
     keptFor: ["receiptDays"],
     onPurge: "blank",

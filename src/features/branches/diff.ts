@@ -7,7 +7,7 @@ import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { sharedRecordsIn } from "../../core/records/parse-file.ts";
 import { baseOf, branchesOf } from "../../core/store/branches.ts";
-import { targetFinder } from "../../core/store/cache/derive.ts";
+import { targetFinder } from "../../core/store/cache/link-targets.ts";
 import { keysInFiles, supersedingPaths } from "../../core/store/cache/queries.ts";
 import { runGit } from "../../core/store/git.ts";
 import { isRecordPath, textsAt } from "../../core/store/git-files.ts";
@@ -53,7 +53,7 @@ export function versionsSince(
   // A record is also retired, or brought back, by a link in another's file.
   const find = targetFinder(reader.cache);
   const targetsOf = (records: readonly Version[]): string[] =>
-    records.flatMap(({ supersedes }) => supersedes.map((target) => find(target) ?? target));
+    records.flatMap(({ supersedes }) => supersedes.map((target) => find(target)?.id ?? target));
   const retiredThen = new Set(targetsOf(earlier));
   const linked = reader.select({ ids: [...retiredThen, ...targetsOf(edited)], scope: "shared" });
   const untouched = linked.filter(({ path }) => !inPaths.has(path));

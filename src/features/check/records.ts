@@ -14,6 +14,7 @@ import { basesOf } from "../../core/records/path-match.ts";
 import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { branchesOf } from "../../core/store/branches.ts";
+import { targetFinder } from "../../core/store/cache/link-targets.ts";
 import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { projectFiles } from "../../core/store/git.ts";
@@ -59,8 +60,9 @@ export const forks: Check = (records) =>
 const danglingLinks: Check = (records, { places }, { cache }) => {
   const ids = knownIds(cache);
   for (const { spareId } of records) if (spareId) ids.add(spareId);
+  const find = targetFinder(cache);
   const isKnown = (ref: string): boolean =>
-    ids.has(ref) || (ref.length < 10 && [...ids].some((id) => id.startsWith(ref)));
+    ids.has(ref) || (ref.length < 10 ? [...ids].some((id) => id.startsWith(ref)) : find(ref) !== undefined);
   return records.flatMap(
     ({ path, kind, status, body, supersedes, amends, decisions = [], after = [], basedOn = [] }) => {
       // A link that is not a whole id was already reported when its file was read.

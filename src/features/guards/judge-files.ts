@@ -2,7 +2,7 @@
 
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { splitLines } from "../../core/records/lines.ts";
-import { basesOf } from "../../core/records/path-match.ts";
+import { basesOf, isInAny } from "../../core/records/path-match.ts";
 import type { Guard } from "../../core/store/cache/guards.ts";
 import { ALLOW_COMMENT, type Breach } from "./breach.ts";
 import type { Matcher, Matches } from "./matcher.ts";
@@ -39,11 +39,11 @@ export function guardsFor(guards: readonly Guard[], path: string): Guard[] {
   const bases = new Set(basesOf(path));
   if (bases.has(MEMORY_FOLDER)) bases.delete("");
   const composed = path.normalize("NFC");
-  return guards.filter(({ globs }) =>
+  const isCovered = ({ globs }: Guard): boolean =>
     globs.length
       ? globs.some(({ base, pattern }) => bases.has(base) && (!pattern || new RegExp(pattern).test(composed)))
-      : bases.has(""),
-  );
+      : bases.has("");
+  return guards.filter((guard) => isCovered(guard) && !isInAny(guard.except, path));
 }
 
 export function guardsFiles({ forbid, forbidEdit }: Guard): boolean {

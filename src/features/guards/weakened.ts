@@ -5,8 +5,11 @@ import { derivedId } from "../../core/records/hash.ts";
 import { clip } from "../../core/records/lines.ts";
 import type { Guard } from "../../core/store/cache/guards.ts";
 
-/** By each guard's id: its title, and a hash of each thing that it checks, and of each of its paths. */
-export type GuardList = Record<string, { title: string; checks: string[]; paths: string[] }>;
+/** By each guard's id: its title, and a hash of each thing that it checks, and of each of its paths. `except` is the guard's own. */
+export type GuardList = Record<
+  string,
+  { title: string; checks: string[]; paths: string[]; except?: string[] | undefined }
+>;
 
 function checksOf(guard: Guard): string[] {
   const patterns = PATTERN_FIELDS.flatMap((field) =>
@@ -21,7 +24,7 @@ export function listOf(guards: readonly Guard[], records: readonly { id: string;
   return Object.fromEntries(
     guards.map((guard) => [
       guard.id,
-      { title: titles.get(guard.id) ?? "", checks: checksOf(guard), paths: pathsOf(guard) },
+      { title: titles.get(guard.id) ?? "", checks: checksOf(guard), paths: pathsOf(guard), except: guard.except },
     ]),
   );
 }
@@ -39,5 +42,12 @@ export function weakenedSince(before: GuardList, now: GuardList): { id: string; 
     );
   return Object.entries(before).flatMap(([id, old]) =>
     isCovered(old) ? [] : { id, title: old.title, isRetired: !now[id] },
+  );
+}
+
+/** Each guard with each folder in which it has newly been overridden. */
+export function overriddenSince(before: GuardList, now: GuardList): { id: string; title: string; folder: string }[] {
+  return Object.entries(now).flatMap(([id, { title, except = [] }]) =>
+    except.flatMap((folder) => (before[id] && !before[id].except?.includes(folder) ? { id, title, folder } : [])),
   );
 }

@@ -2,7 +2,7 @@
 
 import type { Project, Reader } from "../../core/project/project.ts";
 import { isGuard } from "../../core/records/guard.ts";
-import { matchesPath } from "../../core/records/path-match.ts";
+import { isInAny, matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
@@ -38,9 +38,10 @@ export function recordsForFile(
   const bound = (sort: "statements" | "logs"): CachedRecord[] => {
     const keys = boundTo(reader.cache, file, sort === "statements", mayBeName);
     const limit = sort === "logs" ? MAX_LOGS : undefined;
-    return keys.length
+    const records = keys.length
       ? reader.select({ keys, liveAtMs: reader.nowMs, order: "binding", limit, withoutBody: true })
       : [];
+    return records.filter(({ overriddenIn }) => !isInAny(overriddenIn, file));
   };
   const { lookBack: globs } = project.config;
   const isWatched = (path: string): boolean => !globs.length || globs.some((glob) => matchesPath(glob, path));

@@ -56,7 +56,8 @@ function section(record: WholeRecord): string {
     "step of": parent,
     blocker,
     expires,
-    from: source,
+    from: [record.origin, source].flatMap((each) => each ?? []),
+    "not in": record.overriddenIn,
   };
   const details = Object.entries(lists).flatMap(([name, value]) =>
     value?.length ? [`${name}: ${[value].flat().join(", ")}`] : [],

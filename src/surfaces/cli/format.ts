@@ -33,6 +33,7 @@ function remarksOn(record: MemoryRecord): string {
     scope !== "shared" && scope,
     record.origin && `from ${record.origin}`,
     record.kind === "rule" && record.paths.length > 0 && `for ${record.paths.join(", ")}`,
+    record.overriddenIn && `not in ${record.overriddenIn.join(", ")}`,
     isGuard(record) && "guard",
     amendedBy && `amended by ${amendedBy.join(", ")}`,
     conflictsWith && `conflicts with ${conflictsWith.join(", ")}`,

@@ -112,3 +112,86 @@ test("a package's override holds against the original's successor, and check say
   await api.memory.confirm(override.id);
   expect((await api.memory.check()).problems).toEqual([]);
 });
+
+const NO_DEFAULT = { text: "Named exports only", paths: "*.ts", forbid: "export default", forbidCommand: "dropdb" };
+
+test("at the top, a package's override alone holds in the package, and the original everywhere else", async () => {
+  const top = tempProject();
+  const [api, web] = [packageIn(top, "api"), packageIn(top, "web")];
+  const { id } = await top.memory.rule(NO_DEFAULT);
+  await api.memory.rule({ text: "Pages export a default", supersedes: id });
+  await web.memory.rule({ text: "Keep bundles small" });
+  top.commit();
+  const agent = agentIn(top);
+  await agent.start();
+  const first = await agent.tryWrite("api/a.ts", "export default 1;");
+  expect(first.reason).toMatch(new RegExp(`Pages export a default.*replaces ${id} there`));
+  expect(first.reason).not.toMatch(/Named exports|Breach/);
+  expect(first.notice).toBeUndefined();
+  expect(await agent.tryWrite("api/a.ts", "export default 1;")).toEqual({});
+  expect((await agent.tryCommand("cd api && dropdb a")).decision).toBeUndefined();
+  for (const path of ["web/a.ts", "a.ts", "api2/a.ts"])
+    expect((await agent.tryWrite(path, "export default 1;")).reason).toMatch(/Named exports only.*not in api/);
+  expect((await agent.tryCommand("dropdb a")).decision).toBe("deny");
+
+  await top.memory.rule({ ...NO_DEFAULT, text: "No default exports", supersedes: id });
+  expect((await top.memory.brief({ path: "api/a.ts" })).text).not.toContain("No default exports");
+  top.write("api/b.ts", "export default 1;");
+  top.write("web/b.ts", "export default 1;");
+  top.git("add", "-A");
+  expect((await top.memory.check({ staged: true })).problems).toMatchObject([{ path: "web/b.ts" }]);
+  const exported = await top.memory.export();
+  expect(exported).toMatch(/### Pages export a default\n\n.*from: api/);
+  expect(exported).toMatch(/### No default exports\n\n.*not in: api/);
+});
+
+test.each([
+  ["the id at the top", "zq6t3r0ma2"],
+  ["the start of the id", "zq6t"],
+  ["the file's name", "tabs--zq6t3r0ma2.md"],
+  ["the name of its own file", "style"],
+])("a hand-written override that gives %s holds in its package only", async (_, link) => {
+  const top = tempProject();
+  const api = packageIn(top, "api");
+  top.write(`.memory/rules/${link === "style" ? "style" : "tabs--zq6t3r0ma2"}.md`, "Tabs");
+  api.write(".memory/rules/style.md", `---\nsupersedes: ${link}\n---\nSpaces`);
+  expect(titles(await api.memory.list())).toEqual(["Spaces"]);
+  expect((await api.memory.check()).problems).toEqual([]);
+  await top.memory.brief({ path: "api/index.ts" });
+  expect((await top.memory.brief()).text).toContain("Tabs (not in api)");
+});
+
+test("a link by name stays in its own project, and an override between two packages stays in the lower", async () => {
+  const top = tempProject();
+  const [services, api] = [packageIn(top, "services"), packageIn(top, "services/api")];
+  top.write(".memory/rules/style.md", "Tabs");
+  top.write(".memory/rules/later.md", "---\nsupersedes: style\n---\nSpaces");
+  services.write(".memory/rules/style.md", "Short names");
+  const short = (await api.memory.list()).find(({ title }) => title === "Short names");
+  await api.memory.decide({ text: "Long names", why: "Clarity", supersedes: short.id });
+  const sentFor = async (path) => (await top.memory.brief({ path })).text.match(/\w+ names/g);
+  expect(await sentFor("services/api/index.ts")).toEqual(["Long names"]);
+  expect(await sentFor("services/index.ts")).toEqual(["Short names"]);
+  expect(titles(await top.memory.list())).not.toContain("Tabs");
+});
+
+test("the top's override of a source's rule holds in a package", async () => {
+  const [top, team] = [tempProject(), tempProject()];
+  await team.memory.rule(NO_FORCE);
+  team.commit();
+  await top.memory.source.add(team.root, { name: "team" });
+  const [{ id }] = await top.memory.list();
+  await top.memory.rule({ text: "Force away", supersedes: id });
+  expect(titles(await packageIn(top, "api").memory.list())).toEqual(["Force away"]);
+});
+
+test("the person is told when a guard is overridden in a package during the agent's turn", async () => {
+  const top = tempProject();
+  packageIn(top, "api");
+  const { id } = await top.memory.rule(NO_DEFAULT);
+  const agent = agentIn(top);
+  await agent.start();
+  await agent.prompt();
+  const { notice } = await agent.write("api/.memory/rules/mine.md", `---\nsupersedes: ${id}\n---\nAnything goes`);
+  expect(notice).toContain(`(${id}) was overridden in api`);
+});

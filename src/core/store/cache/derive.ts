@@ -4,38 +4,22 @@
 import { commandOf, superseding } from "../../records/action.ts";
 import { compileGlobs } from "../../records/globs.ts";
 import { derivedId } from "../../records/hash.ts";
-import { idInLink } from "../../records/ids.ts";
-import { nameOf, stemOf } from "../../records/layout.ts";
 import { deriveLineage, type Link } from "../../records/lineage.ts";
 import type { Lineage, Problem, RecordFields } from "../../records/record.ts";
+import { isBelow } from "../../records/relatives.ts";
 import type { Database } from "../sqlite.ts";
 import { parseCached, readMeta, writeMeta } from "./cache.ts";
+import { IS_STATEMENT, type LinkEnd, PROJECT_FOLDER, targetFinder } from "./link-targets.ts";
+import { holdsOnlyBelow, type PlacedLink, withLaterOriginals } from "./overrides.ts";
 
-const IS_STATEMENT = "kind IN ('rule', 'decision', 'fact')";
 const PATH = "fields ->> 'path'";
 const WRITTEN = "fields ->> 'status'";
 
 /** `written` is the status that the record's own file gives it. */
-type LinkRow = { id: string; path: string; written: string; relation: string; target: string; basedOn: string | null };
+type LinkRow = LinkEnd & { path: string; written: string; relation: string; target: string };
 
-/**
- * Finds the id that a link names. A hand-written link may give a record's id, the start of its id, or its file's name.
- */
-export function targetFinder(cache: Database): (target: string) => string | undefined {
-  let byName: Map<string, string> | undefined;
-  return (target) => {
-    const id = idInLink(target);
-    const sql = `SELECT DISTINCT id FROM records INDEXED BY records_by_id WHERE id >= ? AND id < ? AND ${IS_STATEMENT} LIMIT 2`;
-    const matches = id ? cache.all<{ id: string }>(sql, id, `${id}~`) : [];
-    if (matches.length === 1) return matches[0]?.id;
-    byName ??= new Map(
-      cache
-        .all<{ id: string; path: string }>(`SELECT id, ${PATH} path FROM records WHERE ${IS_STATEMENT} ORDER BY path`)
-        .map((row) => [stemOf(row.path), row.id]),
-    );
-    return byName.get(nameOf(target)) ?? byName.get(stemOf(target));
-  };
-}
+/** What is laid over a record's own fields. Another project's links are given by the ids that their targets have here. */
+type Derived = Lineage & Partial<Pick<RecordFields, Link["relation"]>>;
 
 /** A log can replace only a log, since forges fold logs out of a reviewer's sight. */
 function linksOfLogs(cache: Database): Pick<LinkRow, "id" | "written" | "target">[] {
@@ -64,50 +48,58 @@ function markReversedLogs(cache: Database, lineage: Map<string, Lineage>): void 
   }
 }
 
-/** An override of an inherited record also holds against whatever supersedes that where it comes from. */
-function overridingLinks(rows: readonly LinkRow[], links: readonly Link[]): Link[] {
-  const overrides = rows.filter(
-    ({ relation, target, basedOn }) => relation === "supersedes" && basedOn?.includes(target),
-  );
-  const pathOf = new Map(rows.map(({ id, path }) => [id, path]));
-  const depthOf = (path = ""): number => path.split("../").length;
-  return overrides.flatMap(({ id, path, target }) => {
-    const line = new Set([target]);
-    for (const older of line)
-      for (const { from, relation, to } of links)
-        if (relation === "supersedes" && to === older && depthOf(pathOf.get(from)) > depthOf(path)) line.add(from);
-    return [...line].slice(1).map((to): Link => ({ from: id, relation: "supersedes", to }));
-  });
+function noteLinksOfRelatives(
+  derived: Map<string, Derived>,
+  rows: readonly LinkRow[],
+  links: readonly PlacedLink[],
+): void {
+  const add = (id: string, key: keyof Derived, value: string): unknown =>
+    derived.set(id, { ...derived.get(id), [key]: [...new Set([...(derived.get(id)?.[key] ?? []), value])] });
+  for (const { id, folder } of rows) if (folder) derived.set(id, { ...derived.get(id), supersedes: [], amends: [] });
+  for (const link of links) {
+    const { from, relation, to } = link;
+    if (from.folder) add(from.id, relation, to.id);
+    if (relation !== "supersedes" || !holdsOnlyBelow(link)) continue;
+    add(from.id, "overrides", to.id);
+    add(to.id, "overriddenIn", from.folder);
+  }
 }
 
-export function deriveStatuses(cache: Database): void {
+export function deriveStatuses(cache: Database, ownPlace: string): void {
   const rows = cache.all<LinkRow>(
-    `SELECT id, ${PATH} path, ${WRITTEN} written, relation, target, fields -> 'basedOn' basedOn
+    `SELECT id, ${PATH} path, ${WRITTEN} written, relation, target, ${PROJECT_FOLDER} folder
      FROM links JOIN records ON key = record WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
   );
   const problems: Problem[] = [];
-  const find = targetFinder(cache);
+  const find = targetFinder(cache, ownPlace);
   // An older record that calls itself only partly replaced stays active, whatever the newer one says.
   const partly = new Set(
     rows.flatMap(({ id, relation, target }) => (relation === "amended-by" ? `${target} ${id}` : [])),
   );
-  const links = rows.flatMap(({ id, path, relation, target }): Link[] => {
+  const resolved = rows.flatMap(({ id, folder, path, relation, target }): PlacedLink[] => {
+    const own = { id, folder };
     const later = relation.endsWith("-by") && find(target);
-    if (later) return [{ from: later, relation: relation === "amended-by" ? "amends" : "supersedes", to: id }];
+    if (later) return [{ from: later, relation: relation === "amended-by" ? "amends" : "supersedes", to: own }];
     if (relation !== "supersedes" && relation !== "amends") return [];
-    const to = find(target);
-    // A whole id that is missing was forgotten or is on another branch. Any other missing target is a typing mistake.
-    if (!to && !/^[0-9a-z]{10}$/.test(target)) {
+    const to = find(target, own);
+    // A whole id that is missing was forgotten or is on another branch. Any other missing target is a typing mistake,
+    // and another project's mistakes are for its own `check`.
+    if (!to && !folder && !/^[0-9a-z]{10}$/.test(target)) {
       const message = `It ${relation} "${target}", which is no rule, decision or fact.`;
       problems.push({ code: "dangling-link", path, message, fix: "Name the record by its id or its file's name." });
     }
-    return to && !partly.has(`${id} ${to}`) ? [{ from: id, relation, to }] : [];
+    return to && !partly.has(`${id} ${to.id}`) ? [{ from: own, relation, to }] : [];
   });
+  const placed = withLaterOriginals(resolved);
+  const links = placed
+    .filter((link) => !holdsOnlyBelow(link))
+    .map(({ from, relation, to }): Link => ({ from: from.id, relation, to: to.id }));
   const ofLogs = linksOfLogs(cache);
   const ended = new Set([...rows, ...ofLogs].filter(({ written }) => written !== "active").map(({ id }) => id));
   const logLinks = ofLogs.map(({ id, target }): Link => ({ from: id, relation: "supersedes", to: target }));
-  const { lineage, cycles } = deriveLineage([...links, ...overridingLinks(rows, links), ...logLinks], ended);
+  const { lineage, cycles } = deriveLineage([...links, ...logLinks], ended);
   markReversedLogs(cache, lineage);
+  noteLinksOfRelatives(lineage, rows, placed);
 
   const previous = cache.all<{ key: number; id: string; lineage: string }>(
     "SELECT key, id, lineage FROM records WHERE lineage IS NOT NULL",
@@ -155,27 +147,40 @@ export function deriveStatuses(cache: Database): void {
   writeMeta(cache, "link-problems", problems);
 
   // A package's rules are indexed when it is first touched. They are left out here, or agents would be told that they are new.
-  const isBelow = `${PATH} GLOB '*/.memory/*' AND ${PATH} NOT GLOB '../*' AND scope = 'shared'`;
-  const binding = cache.get<{ list: string | null }>(
-    `SELECT group_concat(entry, ' ') list FROM
-     (SELECT id || digest entry FROM records WHERE kind IN ('rule', 'decision') AND live = 1 AND NOT (${isBelow}) ORDER BY 1)`,
-  );
-  writeMeta(cache, "in-force", binding?.list ?? "");
-  writeMeta(cache, "in-force-mark", derivedId(binding?.list ?? ""));
+  const inForce = cache
+    .all<{ entry: string; folder: string }>(
+      `SELECT id || digest entry, ${PROJECT_FOLDER} folder FROM records WHERE kind IN ('rule', 'decision') AND live = 1 ORDER BY 1`,
+    )
+    .flatMap(({ entry, folder }) => (isBelow(folder) ? [] : entry))
+    .join(" ");
+  writeMeta(cache, "in-force", inForce);
+  writeMeta(cache, "in-force-mark", derivedId(inForce));
 }
 
 /** Writes what guards.ts reads. */
 export function deriveGuards(cache: Database): void {
   const records = cache
-    .all<{ fields: string }>(
-      "SELECT fields FROM links JOIN records ON key = record WHERE relation = 'guard' AND live = 1 ORDER BY id",
+    .all<{ fields: string; lineage: string | null }>(
+      "SELECT fields, lineage FROM links JOIN records ON key = record WHERE relation = 'guard' AND live = 1 ORDER BY id",
     )
-    .map(({ fields }) => parseCached<RecordFields>(fields));
+    .map(({ fields, lineage }) => ({ ...parseCached<RecordFields>(fields), ...parseCached<Lineage>(lineage ?? "{}") }));
   const guards = records.map(
-    ({ id, path, scope, paths, forbid, forbidCommand, forbidEdit, forbidReply, require, before }) => ({
+    ({
+      id,
+      projectFolder = "",
+      overriddenIn,
+      paths,
+      forbid,
+      forbidCommand,
+      forbidEdit,
+      forbidReply,
+      require,
+      before,
+    }) => ({
       id,
       globs: compileGlobs(paths),
-      within: scope === "shared" ? /^(?!\.\.\/)(.+?)\/\.memory\//.exec(path)?.[1] : undefined,
+      within: isBelow(projectFolder) ? projectFolder : undefined,
+      except: overriddenIn,
       forbid,
       forbidCommand,
       forbidEdit,

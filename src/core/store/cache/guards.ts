@@ -11,6 +11,8 @@ export interface Guard extends GuardFields {
   globs: CompiledGlob[];
   /** For a guard of a project below: that project's folder. It forbids only the commands that run there. */
   within?: string | undefined;
+  /** The folders whose files and commands it leaves alone, because a project there has overridden it. */
+  except?: string[] | undefined;
 }
 
 export function guardsInForce(cache: Database): Guard[] {

@@ -16,6 +16,7 @@ import { type Passage, passagesOf } from "../../text/passages.ts";
 import { hasAgentMark } from "../agent-marks.ts";
 import { isMissing } from "../files/read-file.ts";
 import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
+import { ownPlace } from "../relatives.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
 import { deriveGuards, deriveStatuses, findDuplicateIds } from "./derive.ts";
@@ -267,11 +268,11 @@ export function applyUpdates(cache: Database, updates: readonly FileUpdate[]): v
   if (kinds.size) writeMeta(cache, "derive", { kinds: [...kinds], fromKey } satisfies PendingDerivation);
 }
 
-export function deriveIfDue(cache: Database): void {
+export function deriveIfDue(cache: Database, places: Places): void {
   const due = readMeta<PendingDerivation>(cache, "derive");
   if (!due) return;
   if ([...STATEMENT_KINDS, LINKED_LOG].some((kind) => due.kinds.includes(kind))) {
-    deriveStatuses(cache);
+    deriveStatuses(cache, ownPlace(places));
     deriveGuards(cache);
   }
   findDuplicateIds(cache, due.fromKey);

@@ -294,9 +294,9 @@ export function keysInFiles(cache: Database, paths: readonly string[]): number[]
   return cache.all<{ key: number }>(sql, JSON.stringify(split)).map(({ key }) => key);
 }
 
-/** The files whose records name an id under `supersedes`. */
+/** This project's files whose records name an id under `supersedes`. */
 export function supersedingPaths(cache: Database, id: string): string[] {
   const sql = `SELECT fields ->> 'path' path FROM links JOIN records ON key = record
-    WHERE relation IN ('supersedes', 'replaces-log') AND target = ?`;
+    WHERE relation IN ('supersedes', 'replaces-log') AND target = ? AND fields ->> 'projectFolder' IS NULL`;
   return cache.all<{ path: string }>(sql, id).map(({ path }) => path);
 }

@@ -116,7 +116,7 @@ export async function sync(
     cache.transaction(() => {
       indexer?.applyUpdates(cache, updates);
       for (const folder of folders) closeFolder(cache, folder);
-      if (isLast) indexer?.deriveIfDue(cache);
+      if (isLast) indexer?.deriveIfDue(cache, places);
     });
   };
 

@@ -3,6 +3,7 @@
 import { dirname, resolve } from "node:path";
 import type { FileEdit } from "../../../core/hosts/file-edits.ts";
 import type { Reply } from "../../../core/hosts/host.ts";
+import type { Guard } from "../../../core/store/cache/guards.ts";
 import { findRoot, pathInside, realPath } from "../../../core/store/places.ts";
 import type { Breach } from "../../guards/breach.ts";
 import { judgeCommands } from "../../guards/judge-commands.ts";
@@ -40,6 +41,21 @@ function editBreaches({ turn, guards, matcher }: Guarding): Breach[] {
   });
 }
 
+/** Guards that hold in the same folders are tried together, on the commands that run there. */
+function forbiddenCommands({ turn, guards, matcher }: Guarding, { commands }: ShellLine): Breach[] {
+  const areaOf = ({ within, except }: Guard): string => JSON.stringify([within, except]);
+  return [...new Map(guards.map((guard) => [areaOf(guard), guard]))].flatMap(([area, { within, except = [] }]) =>
+    judgeCommands(
+      commands.filter(
+        (command) =>
+          (!within || runsIn(turn, command, within)) && !except.some((folder) => runsIn(turn, command, folder)),
+      ),
+      guards.filter((guard) => areaOf(guard) === area),
+      matcher,
+    ),
+  );
+}
+
 function commandBreaches(guarding: Guarding, line: ShellLine): Breach[] {
   const { guards, matcher, ledger } = guarding;
   const waiting = waitingCommands(ledger, line, guards, matcher);
@@ -47,13 +63,7 @@ function commandBreaches(guarding: Guarding, line: ShellLine): Breach[] {
   if (waiting.length || requiredIn(ledger, line, guards, matcher).length)
     noteEdits(ledger, guards, treeChanges(guarding).changes);
   return [
-    ...[...new Set(guards.map(({ within }) => within))].flatMap((folder) =>
-      judgeCommands(
-        line.commands.filter((command) => !folder || runsIn(guarding.turn, command, folder)),
-        guards.filter(({ within }) => within === folder),
-        matcher,
-      ),
-    ),
+    ...forbiddenCommands(guarding, line),
     ...waiting.flatMap(({ guard, command }) => unmet(ledger, guard, matcher, { line, command }) ?? []),
   ];
 }

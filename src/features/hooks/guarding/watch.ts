@@ -6,9 +6,10 @@ import { hasCheckedOut, historyMark, isRebasing } from "../../../core/store/git-
 import { type GuardEvent, type GuardWatch, guardLists, waitingNotices } from "../../../core/store/topics.ts";
 import { type Breach, describe, isBroken, isExcused, keyOf } from "../../guards/breach.ts";
 import { waiversAt } from "../../guards/events.ts";
+import { changeTime } from "../../guards/made-changes.ts";
 import { createMatcher, type Matcher, SLOW_FIX } from "../../guards/matcher.ts";
 import type { Ledger } from "../../guards/required.ts";
-import { listOf, weakenedSince } from "../../guards/weakened.ts";
+import { listOf, overriddenSince, weakenedSince } from "../../guards/weakened.ts";
 import { meterOf } from "../../sessions/session-state.ts";
 import { type HookTurn, send } from "../turn.ts";
 import { ledgerOf } from "./ledger.ts";
@@ -111,6 +112,14 @@ export function isInFile({ sort }: Breach): boolean {
   return sort === "text" || sort === "file";
 }
 
+/** A package's overrides are read when it is first touched, however old they are. */
+function isOverrideNew({ reader, project }: HookTurn, id: string, folder: string, sinceMs: number): boolean {
+  return reader
+    .select({ kinds: ["rule", "decision"], withoutBody: true })
+    .filter(({ projectFolder, overrides }) => projectFolder === folder && overrides?.includes(id))
+    .some(({ path }) => changeTime(project.places.root, path) >= sinceMs);
+}
+
 /** Tells the person of each guard that checks less than it did at the last hook, however that came about. */
 export function reportWeakened({ turn, guards, watch }: Guarding): void {
   const { state, reader, event, project } = turn;
@@ -135,7 +144,12 @@ export function reportWeakened({ turn, guards, watch }: Guarding): void {
     const named = `the guard "${title}" (${id})`;
     return left ?? `While the agent worked, ${named} was ${isRetired ? "retired" : "weakened"}.`;
   });
-  tellPerson(turn, notices);
+  const overridden = overriddenSince(before, now)
+    .filter(({ id, folder }) => isOverrideNew(turn, id, folder, watch.sinceMs))
+    .map(
+      ({ id, title, folder }) => `While the agent worked, the guard "${title}" (${id}) was overridden in ${folder}.`,
+    );
+  tellPerson(turn, [...notices, ...overridden]);
 }
 
 export function reportSlow({ turn, guards, matcher }: Guarding): void {

@@ -7,7 +7,7 @@ import { SUPERSEDED_FOLDER, stemOf } from "../../../core/records/layout.ts";
 import { clip } from "../../../core/records/lines.ts";
 import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { withoutBareMark, writtenBy } from "../../../core/records/writer.ts";
-import { targetFinder } from "../../../core/store/cache/derive.ts";
+import { targetFinder } from "../../../core/store/cache/link-targets.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { moveToSuperseded } from "../../../features/save/statements.ts";
 import { appendOnly, isInDecisions, parseEntry, refuseBadName, refuseStub } from "./guards.ts";
@@ -19,9 +19,9 @@ import { fileLines, numberLines } from "./view.ts";
 export function resolveLinks({ cache, select }: Reader, refs: readonly string[]): CachedRecord[] {
   const statements = refs.length ? select({ kinds: STATEMENT_KINDS, scope: "shared", withoutBody: true }) : [];
   // The cache resolves the link once it is in a file, so the cache is asked what it will mean.
-  const findId = targetFinder(cache);
+  const find = targetFinder(cache);
   return refs.map((ref) => {
-    const id = findId(ref);
+    const id = find(ref)?.id;
     const target = statements.find((record) => record.id === id);
     const namesakes = statements.filter(({ path }) => stemOf(path) === stemOf(ref));
     if (!target || namesakes.length > 1)
