@@ -1,8 +1,7 @@
 // Finds guards' patterns in lines of text. Regular expressions come with a clone, so they run under a time limit.
 
-import { runInThisContext } from "node:vm";
 import { isRegex, regexOf } from "../../core/records/guard.ts";
-import { codeOf } from "../../core/records/memory-error.ts";
+import { finishesIn } from "../../core/store/time-limit.ts";
 
 /** How long one expression may take on a short text. Each one that runs out of time halves this for the next. */
 const LIMIT_MS = 200;
@@ -10,7 +9,6 @@ const LEAST_LIMIT_MS = 10;
 const CHARS_PER_MS = 20_000;
 /** After this many slow expressions, no other is tried. */
 const MAX_SLOW = 50;
-const WORK = "memslipTimedWork";
 
 export const SLOW_FIX = "Simplify it. The usual cause is a repeat inside a repeat, as in (a+)+.";
 
@@ -54,20 +52,6 @@ function findPlain(patterns: readonly string[], lines: readonly string[], found:
       pattern,
       countIn(searched.split("\n"), (line) => line.split(wanted).length - 1),
     );
-  }
-}
-
-/** Returns whether `work` finished. Only a script can be given a time limit, so it is called from one. */
-function finishesIn(limitMs: number, work: () => void): boolean {
-  Reflect.set(globalThis, WORK, work);
-  try {
-    runInThisContext(`${WORK}()`, { timeout: Math.ceil(limitMs) });
-    return true;
-  } catch (error) {
-    if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return false;
-    throw error;
-  } finally {
-    Reflect.deleteProperty(globalThis, WORK);
   }
 }
 

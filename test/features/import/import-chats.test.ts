@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateRawSync } from "node:zlib";
@@ -60,13 +61,13 @@ function ownTranscript(repo, said) {
 }
 
 /** Checksums are left at zero: the reader does not use them. */
-function zipOf(members) {
+function zipOf(members, { isStored = false } = {}) {
   const numbers = (...values) => Buffer.from(Uint32Array.from(values).buffer);
   const [bodies, index] = [[], []];
   for (const [member, text] of Object.entries(members)) {
-    const [name, packed] = [Buffer.from(member), deflateRawSync(text)];
+    const [name, packed] = [Buffer.from(member), isStored ? Buffer.from(text) : deflateRawSync(text)];
     const common = Buffer.concat([
-      Buffer.from([20, 0, 0, 0, 8, 0]),
+      Buffer.from([20, 0, 0, 0, isStored ? 0 : 8, 0]),
       numbers(0, 0, packed.length, Buffer.byteLength(text), name.length),
     ]);
     const offset = Buffer.concat(bodies).length;
@@ -202,6 +203,109 @@ describe("exports", () => {
       expect(JSON.stringify(read)).toBe(JSON.stringify(values));
     });
     await fc.assert(property);
+  });
+});
+
+describe("a later export", () => {
+  const said = (uuid, parent_message_uuid, text, second) => ({
+    uuid,
+    parent_message_uuid,
+    text,
+    sender: uuid.startsWith("h") ? "human" : "assistant",
+    created_at: timeOf(second),
+  });
+  const first = [said("h1", null, "Use MongoDB", 0), said("a1", "h1", "Fine", 1), said("h2", "a1", "Shard it", 2)];
+  const edited = [...first, said("h3", null, "Use Postgres", 3)];
+
+  test("replaces a chat with the shorter branch that an edit began, and an earlier one does not undo that", async () => {
+    const { take, texts, repo } = await importer();
+    await take([{ uuid: "u", chat_messages: first }]);
+    expect(await take([{ uuid: "u", chat_messages: edited }])).toMatchObject({ added: 1 });
+    for (const chat_messages of [first, edited])
+      expect(await take([{ uuid: "u", chat_messages }])).toMatchObject({ added: 0 });
+    expect(texts()).toEqual([expect.stringMatching(/# Use Postgres\n\n\*\*User:\*\* Use Postgres\n$/)]);
+    expect(await repo.memory.search("Postgres")).toHaveLength(1);
+    expect(repo.warnings).toEqual([]);
+  });
+
+  test("repairs a copy in which the branches were merged", async () => {
+    const { take, texts } = await importer();
+    await take([{ uuid: "u", chat_messages: edited.map(({ sender, text }) => ({ sender, text })) }]);
+    expect(texts()[0]).toMatch(/MongoDB.*Postgres/s);
+    await take([{ uuid: "u", chat_messages: edited }]);
+    expect(texts()).toEqual([expect.not.stringContaining("MongoDB")]);
+  });
+});
+
+describe("a zip inside a zip", () => {
+  const listOf = (id) =>
+    JSON.stringify([chatGpt(id, [`Chat ${id} ${randomBytes(200_000).toString("hex").replace(/.{8}/g, "$& ")}`])]);
+  const exportOf = (id) => zipOf({ "conversations.json": JSON.stringify([chatGpt(id, ["Hello"])]) });
+  const titlesOf = (texts) => [...new Set(texts().map((text) => /About (\w+)/.exec(text)[1]))].sort();
+
+  test.each([true, false])("gives its conversations and nothing else (stored: %s)", async (isStored) => {
+    const { repo, texts } = await importer();
+    const members = {
+      "user.json": "{}",
+      "a.png": randomBytes(300_000),
+      "conversations-000.json": listOf("a"),
+      "file-1.zip": exportOf("upload"),
+      "conversations-001.json": listOf("b"),
+    };
+    const portal = {
+      "Financial/Charge History.csv": "amount\n99",
+      "User Online Activity/Files__x-files-0001.zip": exportOf("upload"),
+      "User Online Activity/Conversations__x-chatgpt-0001.zip": zipOf(members),
+      "User Online Activity/Conversations__x-chatgpt-0002.zip": exportOf("c"),
+    };
+    const path = join(tempFolder(), "portal.zip");
+    fs.writeFileSync(
+      path,
+      zipOf({ "mine.ZIP": zipOf(portal, { isStored }), "__MACOSX/._mine.zip": "\0" }, { isStored }),
+    );
+
+    expect(repo.json(["import", path])).toMatchObject({
+      sources: [{ format: "ChatGPT export", counts: { chat: 3 } }],
+      problems: [],
+    });
+    expect(titlesOf(texts)).toEqual(["a", "b", "c"]);
+  });
+
+  test("that is damaged is named, and the others are read", async () => {
+    const { take, texts, problems } = await importer();
+    await take(
+      zipOf({ "conversations-000.zip": exportOf("a").subarray(0, 90), "conversations-001.zip": exportOf("b") }),
+      "export.zip",
+    );
+    expect(titlesOf(texts)).toEqual(["b"]);
+    expect(problems).toMatchObject([{ message: expect.stringContaining("conversations-000.zip") }]);
+  });
+
+  test.each([
+    [
+      "too deep",
+      () => ["b", "c", "d"].reduce((zip, name) => zipOf({ [`${name}.zip`]: zip }), exportOf("a")),
+      "only 3 deep",
+    ],
+    [
+      "one of too many",
+      () => zipOf(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`${index}.zip`, zipOf({ a: "" })]))),
+      "only 200 inner zips",
+    ],
+  ])("that is %s is named", async (_, make, words) => {
+    const { take, problems } = await importer();
+    await take(make(), "export.zip");
+    expect(problems).toMatchObject([{ message: expect.stringContaining(words) }]);
+  });
+
+  test("once unzipped, leaves the account's details out", async () => {
+    const { repo } = await importer();
+    const folder = tempFolder();
+    for (const name of ["User Online Activity", "Financial"]) fs.mkdirSync(join(folder, name));
+    fs.writeFileSync(join(folder, "User Online Activity/Conversations__x.zip"), exportOf("a"));
+    fs.writeFileSync(join(folder, "Financial/Charge History.csv"), "amount,payer\n99,walrus\n");
+    expect(repo.run(["import", folder]).stderr).toContain("stayed out: Charge History.csv");
+    expect(await repo.memory.search("walrus")).toEqual([]);
   });
 });
 

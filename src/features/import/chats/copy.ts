@@ -20,8 +20,8 @@ export interface ChatImport {
   project: Project;
   dryRun: boolean;
   report(problem: Problem): void;
-  /** How many messages this run has copied of each chat, so that a dry run recognises a repeat as a real run does. */
-  copied: Map<string, number>;
+  /** The fields of each chat that this run has copied, so that a dry run recognises a repeat as a real run does. */
+  copied: Map<string, Chat["fields"]>;
   forgotten: readonly Forgotten[];
   /** Whether the person named the files, rather than memslip finding them. */
   isNamed: boolean;
@@ -118,7 +118,7 @@ export async function copyChat({ project, dryRun, copied }: ChatImport, chat: Ch
       writeWhole(pathOf(part), chatHead(fields, title, part) + chatText(own), { secret: true, durable: false });
     }
   }
-  copied.set(chat.key, messages.length);
+  copied.set(chat.key, chat.fields);
   found.added++;
   found.redacted += redacted;
 }

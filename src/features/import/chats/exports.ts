@@ -7,17 +7,17 @@ import { derivedId } from "../../../core/records/hash.ts";
 import { objectOf } from "../../../core/records/loose-json.ts";
 import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
 import { textIfPlain } from "../../../core/store/files/read-file.ts";
-import { chatPath } from "../../sessions/chats.ts";
+import { chatPath, chatTime } from "../../sessions/chats.ts";
 import type { Found } from "../api.ts";
-import { byteStreams } from "./byte-streams.ts";
+import { type ByteStream, byteStreams } from "./byte-streams.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaudeAi } from "./claude-ai.ts";
+import type { ExportedChat } from "./conversation.ts";
 import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
 import { jsonValues } from "./json-values.ts";
 
 export const HEAD_BYTES = 256 * 1024;
 const DOWNLOAD_AGAIN = "Download the export again and import it.";
-const MEMBERS = /(?:^|\/)conversations(?:[-_]\d+)?\.json$/i;
 
 /** A quote inside a JSON string is escaped, so the signs match keys alone. */
 const SERVICES = [
@@ -35,19 +35,41 @@ const SERVICES = [
   },
 ];
 
+async function headOf({ open }: ByteStream): Promise<string> {
+  let start = Buffer.of();
+  for await (const chunk of await open()) {
+    start = Buffer.concat([start, chunk]);
+    if (start.length >= HEAD_BYTES) break;
+  }
+  return decodeLossily(start);
+}
+
+/** A damaged member of a zip is an error only if no other member is an export. */
 export async function exportFormatOf(path: string): Promise<string | undefined> {
-  for await (const { open } of byteStreams(path, MEMBERS)) {
-    let start = Buffer.of();
-    for await (const chunk of await open()) {
-      start = Buffer.concat([start, chunk]);
-      if (start.length >= HEAD_BYTES) break;
-    }
-    const head = decodeLossily(start);
+  let damage: unknown;
+  for await (const stream of byteStreams(path)) {
+    const head = await headOf(stream).catch((error: unknown) => {
+      damage ??= stream.member ? new Error(`${stream.member}: ${messageOf(error)}`, { cause: error }) : error;
+      return "";
+    });
     if (!/^\s*(?:\[\s*(?:null\s*,\s*)*)?\{/.test(head)) continue;
     const service = SERVICES.find(({ signs }) => signs.every((sign) => sign.test(head)));
     if (service) return `${service.source} export`;
   }
+  if (damage) throw damage;
   return undefined;
+}
+
+/** An edited prompt starts a new branch, so a later state of a chat can have fewer messages than an earlier one. */
+function isLaterThanCopy(chat: ExportedChat, fieldOf: (name: string) => unknown): boolean {
+  const { updatedMs, messages, messagesInAllBranches = messages.length } = chat;
+  const keptMessages = Number(fieldOf("messages") ?? 0);
+  const keptMs = Date.parse(String(fieldOf("updated")));
+  if (updatedMs === undefined) return messages.length > keptMessages;
+  if (Number.isNaN(keptMs)) return messagesInAllBranches >= keptMessages;
+  // The copy's time is in whole seconds.
+  const seconds = Math.floor((updatedMs - keptMs) / 1000);
+  return seconds ? seconds > 0 : messages.length > keptMessages;
 }
 
 /** Returns whether it was a conversation. */
@@ -55,15 +77,15 @@ async function importConversation(run: ChatImport, value: unknown, found: Found)
   for (const { source, prefix, read } of SERVICES) {
     const conversation = read(value);
     if (!conversation) continue;
-    const { id, title, createdMs, messages } = conversation;
+    const { id, title, createdMs, updatedMs, messages } = conversation;
     if (!messages.length) return true;
     const key = `${prefix}:${id ?? derivedId(`${createdMs}\n${messages[0]?.text}`)}`;
     if (staysForgotten(run, key, found.source)) return true;
-    const kept =
-      run.copied.get(key) ??
-      Number(chatField(textIfPlain(chatPath(run.project, key, 0, prefix)) ?? "", "messages") ?? 0);
-    const fields = { source, messages: String(messages.length) };
-    if (messages.length > kept) {
+    const copied = run.copied.get(key);
+    const copy = copied ? "" : (textIfPlain(chatPath(run.project, key, 0, prefix)) ?? "");
+    if (isLaterThanCopy(conversation, (name) => copied?.[name] ?? chatField(copy, name))) {
+      const updated = updatedMs === undefined ? undefined : chatTime(run.project, updatedMs);
+      const fields = { source, messages: String(messages.length), updated };
       const blankPurged = purgedBlanker(run.forgotten);
       const blank = (text: string): string => blankPurged(text, createdMs ?? 0);
       const blanked = messages.map((message) => ({ ...message, text: blank(message.text) }));
@@ -84,7 +106,7 @@ export async function importExport(
 ): Promise<void> {
   let doneBytes = 0;
   let totalBytes = 0;
-  for await (const { bytes } of byteStreams(path, MEMBERS)) totalBytes += bytes;
+  for await (const { bytes } of byteStreams(path)) totalBytes += bytes;
   async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       yield chunk;
@@ -92,7 +114,7 @@ export async function importExport(
       onProgress(doneBytes / totalBytes);
     }
   }
-  for await (const { member, open } of byteStreams(path, MEMBERS)) {
+  for await (const { member, open } of byteStreams(path)) {
     let number = 1;
     const report = (fault: string, fix = DOWNLOAD_AGAIN): void =>
       run.report({

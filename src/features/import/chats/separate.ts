@@ -1,6 +1,6 @@
 // Tells the files that hold past chats from the rest. What lies beside them is as private as they are: an export comes
 // with the chats again as HTML and with the account's details, and a transcript with the output of its tools.
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { fewOf } from "../../../core/budget/entries.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { isMarkdown, nameOf } from "../../../core/records/layout.ts";
@@ -29,6 +29,14 @@ function withoutCommitted({ places }: Project, chats: readonly SourceFile[], rep
   });
 }
 
+/** The folder that holds what came with a file of chats. What came with a zip is usually inside it. */
+function exportFolderOf(file: string): string | undefined {
+  const folder = dirname(file);
+  // OpenAI's privacy portal puts the payments and the contact details beside this folder.
+  if (basename(folder) === "User Online Activity") return dirname(folder);
+  return /\.zip$/i.test(file) ? undefined : folder;
+}
+
 export async function separateChats(
   project: Project,
   sources: readonly SourceFile[],
@@ -37,8 +45,7 @@ export async function separateChats(
   const found = new Set<SourceFile>();
   for (const source of sources) if (!source.link && (await chatFormatOf(source.file))) found.add(source);
   const chats = withoutCommitted(project, [...found], report);
-  // The files that came with a zipped export are inside the zip, so its folder is not affected.
-  const folders = [...new Set(chats.filter(({ file }) => !/\.zip$/i.test(file)).map(({ file }) => dirname(file)))];
+  const folders = [...new Set(chats.flatMap(({ file }) => exportFolderOf(file) ?? []))];
 
   const others: SourceFile[] = [];
   const leftOut: SourceFile[] = [];
