@@ -1,5 +1,6 @@
 import { derivedId } from "../records/hash.ts";
 import { oneLine } from "../records/lines.ts";
+import { blankOwnBlock } from "../records/own-block.ts";
 import type { ParsedRecord, Scope } from "../records/record.ts";
 import { cleanTags } from "../records/tags.ts";
 import type { Imported, Ref, Source } from "./importer.ts";
@@ -7,14 +8,9 @@ import { idOf, readSource } from "./read-source.ts";
 
 export type ImportedRecord = ParsedRecord & Pick<Imported, "key" | "isPersonal" | "leftOut">;
 
-/**
- * Blanks memslip's own block in an instruction file, which is not the team's rule. The blank lines stay, so that the
- * others keep their numbers.
- */
+/** memslip's own block in an instruction file is not the team's rule. */
 function withoutOwnBlock(text: string): string {
-  const rest = text.replace(/<!-- memslip:start -->[\s\S]{0,5000}?<!-- memslip:end -->/, (block) =>
-    block.replace(/[^\r\n]/g, ""),
-  );
+  const rest = blankOwnBlock(text);
   // A rule file that memslip made has only its front matter left.
   return rest !== text && /^---\r?\n.*\r?\n---\s*$/.test(rest) ? "" : rest;
 }

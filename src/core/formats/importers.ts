@@ -3,12 +3,18 @@ import { adrFolder } from "./readers/adr-folder.ts";
 import { autoMemory } from "./readers/auto-memory.ts";
 import { backlogMd } from "./readers/backlog-md.ts";
 import { beads } from "./readers/beads.ts";
+import { constitution } from "./readers/constitution.ts";
+import { ctx } from "./readers/ctx.ts";
 import { decisionBook } from "./readers/decision-book.ts";
 import { hookify } from "./readers/hookify.ts";
+import { instructionFile } from "./readers/instruction-file.ts";
+import { lessons } from "./readers/lessons.ts";
 import { memoryBank } from "./readers/memory-bank.ts";
 import { memoryGraph } from "./readers/memory-graph.ts";
+import { mulch } from "./readers/mulch.ts";
 import { projectContext, workingNotes } from "./readers/project-notes.ts";
-import { instructionFile, ruleFiles } from "./readers/rule-files.ts";
+import { ruleFiles } from "./readers/rule-files.ts";
+import { serena } from "./readers/serena.ts";
 import { taskList } from "./readers/task-list.ts";
 import { workLogFile, workLogFolder } from "./readers/work-log.ts";
 
@@ -23,12 +29,17 @@ export const IMPORTERS: readonly Importer[] = [
   backlogMd,
   beads,
   memoryGraph,
+  serena,
+  mulch,
+  ctx,
+  constitution,
   instructionFile,
   decisionBook,
   workLogFile,
   taskList,
   projectContext,
   workingNotes,
+  lessons,
   adrFolder,
   workLogFolder,
   memoryBank,

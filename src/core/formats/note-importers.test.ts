@@ -24,7 +24,7 @@ test.for([
   [".cursor/rules/web/a.mdc", ".cursor/rules"],
   [".clinerules", ".clinerules"],
   [".clinerules/a.md", ".clinerules"],
-  ...["progress.md", "CLAUDE.local.md", "src/memory-bank/a.ts", "memory/a.md"].map((path) => [path]),
+  ...["progress.md", "src/memory-bank/a.ts", "memory/a.md"].map((path) => [path]),
   ...[".clinerules/workflows/a.md", ".clinerules/hooks/Start", ".claude/commands/todo.md"].map((path) => [path]),
 ])("%s links %s", ([path = "", linked]) => {
   expect(IMPORTERS.map((importer) => importer.claims(path)).find(Boolean)).toBe(linked);

@@ -3,6 +3,7 @@
 import type { Payload } from "../records/loose-json.ts";
 import type { Git } from "../store/git.ts";
 import type { FileEdit } from "./file-edits.ts";
+import type { Loading } from "./loading.ts";
 import type { TranscriptFormat } from "./transcript.ts";
 
 export type Env = NodeJS.ProcessEnv;
@@ -184,12 +185,8 @@ export interface Host {
   steersSummary?: boolean;
   /** Set if a hook cannot show the person a message. */
   hidesNotices?: boolean;
-  /**
-   * `files` are the instruction files that the host loads at the start, `importing` are the ones that can import
-   * others, and `maxBytes` is how much it reads of one. `onDemand` lists the files and folders of rules that it loads
-   * later. Those are relative to the project's root, or to any subfolder if they start with a star and a slash.
-   */
-  loads(root: string): { files: string[]; importing?: string[]; maxBytes?: number; onDemand?: string[] };
+  /** How it finds and reads instruction files. */
+  loads(root: string, env: Env): Loading;
   settings(root: string, env: Env): { hooks: Locations; mcp: Locations };
   /** What the model sees before the name of each of memslip's MCP tools. */
   toolPrefix: string;

@@ -2,13 +2,8 @@
 // creating a file can hide another.
 
 import { join } from "node:path";
-import { MAX_RECORD_BYTES } from "../records/limits.ts";
 import { lossyTextIfPlain } from "../store/files/read-file.ts";
-import { runGit } from "../store/git.ts";
-import { pathInside, realInside } from "../store/places.ts";
 import type { Env, InstructionFiles, Wiring } from "./host.ts";
-import { HOSTS } from "./hosts.ts";
-import { entriesOf } from "./transcript.ts";
 import { existingFiles } from "./wired.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
@@ -49,23 +44,4 @@ export function allInstructionFiles(
     shared: [...new Set([...usual, ...files.flatMap(({ shared }) => shared)])],
     personal: ["CLAUDE.local.md", "AGENTS.override.md"],
   };
-}
-
-export const loadedAtStart = (root: string): string[] => HOSTS.flatMap((host) => host.loads(root).files);
-
-/** Every host's instruction files in a project, with memslip's own block blanked. */
-export function instructionFiles(root: string): { path: string; text: string }[] {
-  const places = [...new Set(HOSTS.flatMap((host) => host.loads(root).onDemand ?? []))];
-  const below = places.filter((place) => place.startsWith("*/")).flatMap((place) => [place, `${place}/*`]);
-  const nested = runGit(root, ["ls-files", "-z", "--", ...below])?.split("\0") ?? [];
-  // Rule files at the project's root are often kept out of git, so they are listed from the disk.
-  const rules = places
-    .filter((place) => !below.includes(place))
-    .flatMap((place) => [place, ...entriesOf(join(root, place)).map((path) => pathInside(root, path) ?? "")]);
-  return [...new Set([...loadedAtStart(root), ...rules, ...nested])].flatMap((path) => {
-    const text = lossyTextIfPlain(realInside(root, path), MAX_RECORD_BYTES);
-    return text
-      ? [{ path, text: text.replace(/<!-- memslip:start[\s\S]*?memslip:end -->/, (block) => block.replace(/./g, " ")) }]
-      : [];
-  });
 }

@@ -2,10 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CONTEXT_PATH } from "../records/layout.ts";
 import { lossyTextIfPlain } from "../store/files/read-file.ts";
 import { homeFolder } from "../store/home.ts";
-import { isUnder, pathInside, realPath } from "../store/places.ts";
 import type { Env, FileWiring, Host, Repair, WiringScope } from "./host.ts";
 
 const MARKS = { hooks: /memslip hook /, mcp: /"memslip"\s*:\s*\{|mcp_servers\.memslip/ };
@@ -62,23 +60,6 @@ export function repairsDue(root: string, { path, repairs = [] }: FileWiring): Re
   }
 }
 
-/** The instruction file through which the host loads the project context by itself, if it does. */
-export function contextLoadedBy(host: Host, root: string): string | undefined {
-  return host.loads(root).importing?.find((file) => textAt(root, file).split(/\s/).includes(`@${CONTEXT_PATH}`));
-}
-
 export function existingFiles(root: string, files: readonly string[]): string[] {
   return files.filter((file) => existsSync(join(root, file)));
-}
-
-/** Whether the host loads a file by itself: under its own name, through a link, or because another imports it. */
-export function loadedByHost(host: Host, root: string): (path: string) => boolean {
-  const { files, importing = [], onDemand = [] } = host.loads(root);
-  const imported = importing.flatMap((file) => textAt(root, file).match(/(?<=(?:^|\s)@)[\w./-]+\w/g) ?? []);
-  const real = new Set([...files, ...imported].map((file) => pathInside(root, realPath(resolve(root, file)))));
-  return (path) =>
-    real.has(path) ||
-    onDemand.some((place) =>
-      place.startsWith("*/") ? `${path}/`.includes(`${place.slice(1)}/`) : isUnder(place, path),
-    );
 }

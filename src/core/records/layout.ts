@@ -96,3 +96,8 @@ export function isProse(path: string): boolean {
 export function isMarkdown(path: string): boolean {
   return /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|cline|windsurf)rules$/i.test(path);
 }
+
+/** Copies of other projects, and test data, have an AGENTS.md and a TODO.md that are not this project's. */
+export function isOwnFile(path: string): boolean {
+  return !/(?:^|\/)(?:node_modules|vendor|third[-_]party|fixtures|__fixtures__|testdata|templates?)\//i.test(path);
+}

@@ -2,7 +2,8 @@
 
 import type { Budget } from "../../core/budget/fit.ts";
 import type { Host } from "../../core/hosts/host.ts";
-import { contextLoadedBy, toolPrefixOf } from "../../core/hosts/wired.ts";
+import { instructionsOf } from "../../core/hosts/instructions-of.ts";
+import { toolPrefixOf } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
@@ -116,7 +117,7 @@ export function gatherBrief(
     rules: shortlistOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
     importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
     pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
-    contextLoadedBy: host && contextLoadedBy(host, root),
+    contextLoadedBy: host && instructionsOf(host, root, project.caller.env).contextLoadedBy(),
     hasTools: project.caller.hasTools,
     toolPrefix: project.caller.hasTools ? "" : hostTools,
     knowledgeCount: reader.count({ kinds: ["knowledge"], liveAtMs: reader.nowMs }),

@@ -1,37 +1,117 @@
+// Which imported records a host is sent. Import must not make an agent worse, so a host is not told what it loads by
+// itself, nor what was written for another host when it has instructions of its own.
+
+import { instructionPlaceOf } from "../../core/formats/instruction-paths.ts";
 import type { Host } from "../../core/hosts/host.ts";
-import { loadedByHost } from "../../core/hosts/wired.ts";
+import { HOSTS } from "../../core/hosts/hosts.ts";
+import { instructionsOf, type Standing } from "../../core/hosts/instructions-of.ts";
+import { instructionText } from "../../core/hosts/loading.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
+import { splitLines } from "../../core/records/lines.ts";
+import { headingOf } from "../../core/records/markdown.ts";
+import type { Kind, WholeRecord } from "../../core/records/record.ts";
+import { isLive } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { folderOf, isUnder, placeOf, scopeOf } from "../../core/store/places.ts";
+import { withoutPunctuation } from "../../core/text/compare.ts";
+import { memoised } from "../../core/text/memoised.ts";
 
 const MAX_RULES = 2000;
+/** Of the other kinds, memory adds something to the file's text: a task's id, or that a decision was replaced. */
+const PLAIN_KINDS: readonly Kind[] = ["rule", "fact", "context"];
+const MISSING: Standing = { is: "missing" };
 
-/**
- * A reader that leaves out the imported rules that a host loads by itself, and the repeats among the rest: teams keep
- * the same sections in CLAUDE.md, AGENTS.md and GEMINI.md.
- */
-export function readerFor({ places }: Project, reader: Reader, host?: Host): Reader {
+type Sourced = Pick<WholeRecord, "source" | "path" | "scope" | "kind" | "title" | "origin">;
+
+const comparable = (text: string): string => withoutPunctuation(text.toLowerCase());
+
+/** Tells how a host stands to the file that a record came from. Only a `missing` one is for memslip to send. */
+export function standingFor(project: Project, host: Host, launchFolder?: string): (record: Sourced) => Standing {
+  const { places, config, caller } = project;
+  const instructions = instructionsOf(host, places.root, caller.env, launchFolder);
+  const ofFile = memoised((source): Standing => {
+    const includedBy = config.included[source];
+    const standing = instructions.standingOf(source, includedBy);
+    const isForOneHost = includedBy !== undefined || instructionPlaceOf(source) !== undefined;
+    const isAskedFor = config.allHosts.some((path) =>
+      [source, includedBy ?? source].some((each) => isUnder(path, each)),
+    );
+    return standing.is === "replaced" && (isAskedFor || !isForOneHost) ? MISSING : standing;
+  });
+  return ({ source, path, scope, kind, title, origin }) => {
+    if (!source || origin) return MISSING;
+    const file = placeOf(places, source);
+    // A person's copy of some other CLAUDE.md has the same name as the project's.
+    const isOtherFile =
+      scope !== "shared" &&
+      !scopeOf(places, path).isLinked &&
+      !comparable(instructionText(file)).includes(comparable(title.split(": ").at(-1) ?? ""));
+    if (isOtherFile || !statIfPresent(file))
+      return scope !== "shared" && instructions.loadsFromHome(source) ? { is: "loaded" } : MISSING;
+    const standing = ofFile(source);
+    return kind === "rule" || standing.is === "loaded" ? standing : MISSING;
+  };
+}
+
+/** Whether a file that was linked for an `@` line is still taken in by one. */
+export function isStillIncluded({ places, config, caller }: Project, source: string): boolean {
+  const by = config.included[source];
+  return (
+    !by ||
+    HOSTS.some(
+      (host) =>
+        instructionsOf(host, places.root, caller.env, placeOf(places, folderOf(by))).standingOf(source, by).is ===
+        "loaded",
+    )
+  );
+}
+
+/** The keys of the rules that have a line which neither a known rule nor an earlier one says in another file. */
+function withoutRepeats(known: readonly CachedRecord[], rules: readonly CachedRecord[]): Set<number> {
+  const saidIn = new Map<string, string | undefined>();
+  const kept = new Set<number>();
+  for (const [index, { key, title, body, paths, source }] of [...known, ...rules].entries()) {
+    const lines = splitLines(body || title).flatMap((line) => (headingOf(line) ? [] : comparable(line) || []));
+    const isSaid = (line: string): boolean =>
+      [line, `${line}\n${paths}`].some((each) => saidIn.has(each) && saidIn.get(each) !== source);
+    if (index >= known.length && lines.length > 0 && lines.every(isSaid)) continue;
+    if (index >= known.length) kept.add(key);
+    for (const line of lines) saidIn.set(paths.length ? `${line}\n${paths}` : line, source);
+  }
+  return kept;
+}
+
+/** A reader that leaves out the imported records that a host needs no sending of. With no host, only repeats go. */
+export function readerFor(project: Project, reader: Reader, host?: Host, launchFolder?: string): Reader {
   // Asking what the host loads reads its files, so that is put off until an imported record comes up.
-  let isLoaded: ((source: string) => boolean) | undefined;
+  let standing: ((record: Sourced) => Standing) | undefined;
+  const standingOf = (record: Sourced): Standing["is"] => {
+    standing ??= host ? standingFor(project, host, launchFolder) : () => MISSING;
+    return standing(record).is;
+  };
+  const isIncluded = memoised((source) => isStillIncluded(project, source));
   let sent: Set<number> | undefined;
+  const chooseRules = (): Set<number> => {
+    const rules = reader.select({
+      kinds: ["rule"],
+      imported: true,
+      liveAtMs: reader.nowMs,
+      order: "written",
+      limit: MAX_RULES,
+    });
+    const loaded = rules.filter((rule) => standingOf(rule) === "loaded");
+    return withoutRepeats(
+      loaded,
+      rules.filter((rule) => standingOf(rule) === "missing" && isIncluded(rule.source ?? "")),
+    );
+  };
   const isSent = (record: CachedRecord): boolean => {
-    if (!record.source || (record.kind !== "rule" && record.scope === "shared") || record.kind === "chat") return true;
-    isLoaded ??= host ? loadedByHost(host, places.root) : () => false;
-    if (record.kind !== "rule") return !isLoaded(record.source);
-    if (!sent) {
-      const rules = reader.select({
-        kinds: ["rule"],
-        imported: true,
-        withoutBody: true,
-        order: "written",
-        limit: MAX_RULES,
-      });
-      const known = new Set(rules.filter(({ source = "" }) => isLoaded?.(source)).map(({ digest }) => digest));
-      sent = new Set();
-      for (const { key, digest } of rules) {
-        if (!known.has(digest)) sent.add(key);
-        known.add(digest);
-      }
-    }
+    if (!record.source || record.kind === "chat") return true;
+    if (record.scope === "shared" && !PLAIN_KINDS.includes(record.kind)) return true;
+    if (standingOf(record) !== "missing") return false;
+    if (record.kind !== "rule" || !isLive(record.status)) return true;
+    sent ??= chooseRules();
     return sent.has(record.key);
   };
   // A record that is asked for by its id alone is never left out.

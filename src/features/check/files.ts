@@ -1,6 +1,6 @@
 // Checks of the files' own text, which a person may have written with anything.
 
-import { instructionFiles } from "../../core/hosts/instruction-files.ts";
+import { allInstructions } from "../../core/hosts/all-instructions.ts";
 import type { Project } from "../../core/project/project.ts";
 import { placeholder } from "../../core/records/action.ts";
 import { splitLines, visible } from "../../core/records/lines.ts";
@@ -8,6 +8,7 @@ import type { SecretMatch } from "../../core/records/secrets/match.ts";
 import { findSecrets, redact } from "../../core/records/secrets/secrets.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { realInside } from "../../core/store/places.ts";
+import { driftFindings } from "./drift.ts";
 import type { Finding } from "./finding.ts";
 import { REPAIR } from "./finding.ts";
 import { passingState } from "./placement.ts";
@@ -61,10 +62,12 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
   return findings;
 }
 
-export async function checkFiles({ places: { root } }: Project, paths: readonly string[]): Promise<Finding[]> {
+export async function checkFiles({ places: { root }, caller }: Project, paths: readonly string[]): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const path of paths) findings.push(...(await checkText(path, textIfPlain(realInside(root, path)) ?? "")));
-  for (const { path, text } of instructionFiles(root)) {
+  const instructions = allInstructions(root, caller.env);
+  findings.push(...driftFindings(instructions));
+  for (const { path, text } of instructions.filter(({ includedBy }) => !includedBy)) {
     const passing = passingState(text);
     if (!passing) continue;
     const message = `Line ${passing.line} tells how things stand for now, and every session will read it long after: "${passing.text}"`;

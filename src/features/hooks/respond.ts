@@ -79,7 +79,7 @@ function beginTurn(input: TurnInput, reader: Reader, state: State): HookTurn {
   const window = storedWindow ?? { records: {}, passedOver: {} };
   return {
     project,
-    reader: trackingSeen(readerFor(project, reader, host)),
+    reader: trackingSeen(readerFor(project, reader, host, place.folder)),
     state,
     host,
     event,

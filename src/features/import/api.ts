@@ -9,6 +9,8 @@ export interface ImportOptions {
   copy?: boolean | undefined;
   /** Copy what `paths` name into the repository, although it lies outside the project or git ignores it. */
   share?: boolean | undefined;
+  /** Send the rules that `paths` name even to hosts that have instructions of their own. */
+  allHosts?: boolean | undefined;
   dryRun?: boolean | undefined;
 }
 
@@ -37,7 +39,9 @@ export interface Found {
   keptPrivate?: number | undefined;
   /** Set if importing it with `share` would put private records in the repository. */
   canBeShared?: true | undefined;
-  /** Its records by kind, whether or not they were there already. */
+  /** The hosts in use that are not sent its rules, since they have instructions of their own. */
+  heldBackFrom?: string[] | undefined;
+  /** Its records by kind, as the store has them afterwards, whether or not they were there already. */
   counts: Partial<Record<Kind, number>>;
   /** How many of them this run added. */
   added: number;

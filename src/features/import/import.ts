@@ -1,13 +1,15 @@
 import type { ImportedRecord } from "../../core/formats/as-records.ts";
+import { instructionPlaceOf } from "../../core/formats/instruction-paths.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
+import { usageError } from "../../core/records/memory-error.ts";
 import type { Problem, Report } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
-import { isUnder, placeOf } from "../../core/store/places.ts";
-import type { Found, ImportOptions, ImportResult } from "./api.ts";
+import { isUnder, pathInside, placeOf } from "../../core/store/places.ts";
+import type { ImportOptions, ImportResult } from "./api.ts";
 import { linkForward, type MemoryFile } from "./as-files.ts";
 import { importChats } from "./chats/chats.ts";
 import { separateChats } from "./chats/separate.ts";
@@ -18,9 +20,11 @@ import { type LinkChanges, updateLinks } from "./links.ts";
 import { readSourceFile, type SourceContents } from "./read.ts";
 import { checkMayShare, type Move, movesToShared, moveToShared } from "./share.ts";
 import { type SourceFile, sourceFiles } from "./sources.ts";
+import type { PlannedSource } from "./summary.ts";
+import { plannedSummary, storedSummary } from "./summary.ts";
 
 interface Group {
-  first: SourceFile | undefined;
+  sources: SourceFile[];
   reads: SourceContents[];
 }
 
@@ -30,7 +34,7 @@ interface CopyOptions {
 }
 
 interface ImportPlan extends LinkChanges {
-  found: Found[];
+  planned: PlannedSource[];
   files: MemoryFile[];
   /** Private copies that go into the repository. */
   moves: Move[];
@@ -45,12 +49,13 @@ function isToBeCopied({ isPrivate, canBeShared }: SourceFile, { copy, share }: C
 /** Adds one group to the plan. A group is the linked part, or the copied part, of one file or folder. */
 async function planGroup(
   project: Project,
-  { first, reads }: Group,
+  { sources, reads }: Group,
   copyOptions: CopyOptions,
   existing: ExistingRecords,
   plan: ImportPlan,
 ): Promise<void> {
   const { places, caller } = project;
+  const [first] = sources;
   const records = reads.flatMap((each) => each.records).map(existing.withoutPurged);
   if (!first || !records.length) return;
   // What was copied before stays a copy.
@@ -58,6 +63,7 @@ async function planGroup(
     first.link !== undefined && !isToBeCopied(first, copyOptions) && !records.some(({ id }) => existing.own.has(id));
   const exported = reads.flatMap(({ files = [] }) => files);
   const exists = (id = ""): boolean => existing.own.has(id) || existing.linked.has(id);
+  const wasThere = new Set(records.map(({ id }) => id).filter(exists));
   const isCopied = !isLinked && !exported.length;
   const known = isCopied ? await findEarlierCopies(project, records) : new Map<ImportedRecord, CachedRecord>();
   const unknown = records.filter((record) => !known.has(record));
@@ -77,13 +83,11 @@ async function planGroup(
     ? await redactFiles(exported.filter(isDue))
     : await renderCopies(isLinked ? [] : fresh.map(byCaller));
   plan.files.push(...copies.files);
-  if (first.link) {
-    const links = isLinked ? plan.link : plan.unlink;
-    links.add(first.link);
+  for (const { link, path, includedBy, isPrivate } of sources) {
+    if (link) (isLinked ? plan.link : plan.unlink).add(link);
+    if (!isPrivate) plan.included.set(path, includedBy);
   }
 
-  const counts: Found["counts"] = {};
-  for (const { kind } of records) counts[kind] = (counts[kind] ?? 0) + 1;
   const formats = new Set(reads.map(({ format }) => format));
   if (formats.size > 1) formats.delete("text");
   const unshared = records.filter(
@@ -91,17 +95,26 @@ async function planGroup(
   );
   const isAllPrivate = unshared.length === records.length;
   const canBeShared = first.canBeShared && !exported.length && unshared.some(({ isPersonal }) => !isPersonal);
-  plan.found.push({
+  const found: PlannedSource["found"] = {
     source: first.group,
     format: [...formats].join(", "),
     how: isLinked ? "linked" : "copied",
     private: isAllPrivate,
     keptPrivate: isAllPrivate || !unshared.length ? undefined : unshared.length,
     canBeShared: canBeShared || undefined,
-    counts,
-    added: fresh.length + toShare.length,
     redacted: copies.redacted,
-  });
+  };
+  // A copy may have another id than its source gives it.
+  const stored = [...fresh, ...known.values(), ...(isCopied ? unknown : records).filter(({ id }) => wasThere.has(id))];
+  const addedIds = new Set([...fresh, ...toShare].map(({ id }) => id));
+  plan.planned.push({ found, records: [...new Map(stored.map((each) => [each.id, each])).values()], addedIds });
+}
+
+/** The places of the project, among some sources, that hold rules written for one host. */
+function hostFilesAmong({ places }: Project, sources: readonly SourceFile[]): string[] {
+  return sources
+    .filter(({ file, path, includedBy }) => pathInside(places.root, file) && (includedBy || instructionPlaceOf(path)))
+    .map(({ group }) => group);
 }
 
 function applyPlan(project: Project, plan: ImportPlan): Problem[] {
@@ -114,8 +127,18 @@ function applyPlan(project: Project, plan: ImportPlan): Problem[] {
 }
 
 export async function importSources(project: Project, options?: ImportOptions): Promise<ImportResult> {
-  const { paths, copy = false, share = false, dryRun = false } = parseInput("import", IMPORT_INPUT, options);
+  const {
+    paths,
+    copy = false,
+    share = false,
+    allHosts = false,
+    dryRun = false,
+  } = parseInput("import", IMPORT_INPUT, options);
   if (share) checkMayShare(project, paths);
+  if (allHosts && !paths.length)
+    throw usageError("--all-hosts needs to be told which rules.", "Try: memslip import CLAUDE.md --all-hosts", {
+      plain: "Name the rules to send to all hosts.",
+    });
   const copyOptions = { copy, share };
   const { onProgress } = project.caller;
   const problems: Problem[] = [];
@@ -128,7 +151,7 @@ export async function importSources(project: Project, options?: ImportOptions): 
     const isLinkedAbove = project.places.links.some(
       (link) => source.link && link !== source.link && isUnder(link, source.link),
     );
-    const key = [source.group, source.link, source.isPrivate, source.canBeShared].join("\n");
+    const key = [source.group, source.link !== undefined, source.isPrivate, source.canBeShared].join("\n");
     if (isToBeCopied(source, copyOptions) && isLinkedAbove) {
       problems.push({
         code: "linked",
@@ -165,8 +188,17 @@ export async function importSources(project: Project, options?: ImportOptions): 
     problems.push(...own);
     return result ? [result] : [];
   };
-  const plan: ImportPlan = { found: [], files: [], moves: [], problems, link: new Set(), unlink: new Set() };
-  const found = [...groups.values()].map((sources) => ({ first: sources[0], reads: sources.flatMap(read) }));
+  const plan: ImportPlan = {
+    planned: [],
+    files: [],
+    moves: [],
+    problems,
+    link: new Set(),
+    unlink: new Set(),
+    included: new Map(),
+    allHosts: new Set(allHosts ? hostFilesAmong(project, others) : []),
+  };
+  const found = [...groups.values()].map((sources) => ({ sources, reads: sources.flatMap(read) }));
   linkForward(found.flatMap(({ reads }) => reads.flatMap(({ records }) => records)));
   for (const group of found) await planGroup(project, group, copyOptions, existing, plan);
   if (!dryRun)
@@ -176,5 +208,9 @@ export async function importSources(project: Project, options?: ImportOptions): 
       ? await importChats(project, paths.length ? chats : undefined, { dryRun, report, onProgress })
       : [];
   if (!dryRun) await checkAllFiles(project);
-  return { sources: [...plan.found, ...fromChats], problems, dryRun };
+  const config = { ...project.config, allHosts: [...project.config.allHosts, ...plan.allHosts] };
+  const summary = dryRun
+    ? plannedSummary({ ...project, config }, plan.planned)
+    : await storedSummary(project, plan.planned, problems);
+  return { sources: [...summary, ...fromChats], problems, dryRun };
 }

@@ -1,5 +1,6 @@
 // Updates the lists of linked sources. The team's links are in the config, relative to the project's root. The person's
 // links are private, and are absolute paths.
+
 import { isAbsolute, resolve } from "node:path";
 import { setValue } from "../../core/hosts/json-edits.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -7,11 +8,14 @@ import { applyChange } from "../../core/store/changes.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { unshareable } from "../../core/store/git.ts";
 import { personalLinks, setPersonalLinks } from "../../core/store/personal-links.ts";
-import { CONFIG_PATH, isUnder, type Places, pathInside, withSlashes } from "../../core/store/places.ts";
+import { CONFIG_PATH, isUnder, linkReaches, type Places, pathInside, withSlashes } from "../../core/store/places.ts";
 
 export interface LinkChanges {
   link: Set<string>;
   unlink: Set<string>;
+  /** For each file that was read, the instruction file that takes it in, if one does. */
+  included: Map<string, string | undefined>;
+  allHosts: Set<string>;
 }
 
 const absolutePath = ({ root }: Places, path: string): string => withSlashes(resolve(root, path));
@@ -34,7 +38,7 @@ function linksAfter(places: Places, before: readonly string[], { link, unlink }:
   const all = [...new Set([...before.filter((old) => !changesSort(old)), ...link])].filter(
     (each) => ![...unlink].some((gone) => isUnder(gone, each)),
   );
-  return all.filter((each) => !all.some((other) => other !== each && isUnder(other, each))).sort();
+  return all.filter((each) => !all.some((other) => other !== each && linkReaches(other, each))).sort();
 }
 
 /** The caller holds the lock. */
@@ -42,7 +46,14 @@ export function updateLinks({ places, config }: Project, changes: LinkChanges): 
   const links = linksAfter(places, [...config.links, ...personalLinks(places)], changes);
   const shared = links.filter((link) => !isAbsolute(link));
   const personal = links.filter((link) => isAbsolute(link));
-  if (shared.join() !== config.links.toSorted().join())
-    applyChange(places, { edit: CONFIG_PATH, apply: (text) => setValue(text, ["links"], shared) });
+  const included = [...new Map([...Object.entries(config.included), ...changes.included])].filter(([, by]) => by);
+  const allHosts = [...new Set([...config.allHosts, ...changes.allHosts])];
+  const update = (key: string, before: object, after: object): void => {
+    if (JSON.stringify(before) !== JSON.stringify(after))
+      applyChange(places, { edit: CONFIG_PATH, apply: (text) => setValue(text, [key], after) });
+  };
+  update("links", config.links.toSorted(), shared);
+  update("included", config.included, Object.fromEntries(included));
+  update("allHosts", config.allHosts, allHosts);
   if (personal.join() !== personalLinks(places).join()) setPersonalLinks(places, personal);
 }

@@ -59,7 +59,7 @@ function readExport({ zone }: Project, text: string, report: Report): SourceCont
 /** Reports a file that cannot be read, and returns `undefined` for it. */
 export function readSourceFile(
   project: Project,
-  { file, path, isPrivate, isNamed }: SourceFile,
+  { file, path, isPrivate, isNamed, includedBy }: SourceFile,
   report: Report,
 ): SourceContents | undefined {
   const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
@@ -76,7 +76,11 @@ export function readSourceFile(
   if (text.startsWith("%PDF-"))
     return void report("not-text", "It is a binary file, and was not imported.", "Convert it to text first.");
   if (!/^\s*\{\s*"memslip"\s*:/.test(text))
-    return recordsIn(sourceAt(file, path, text, project.zone, report), path, isPrivate ? "private" : "shared");
+    return recordsIn(
+      { ...sourceAt(file, path, text, project.zone, report), includedBy },
+      path,
+      isPrivate ? "private" : "shared",
+    );
   // An export decides which of its files are shared, global or past chats, so it is restored only if the person named
   // it.
   if (isNamed) return readExport(project, text, report);

@@ -311,13 +311,12 @@ describe("rules of other hosts", () => {
   const brief = async (project, host) =>
     (await project.hook("SessionStart.startup", { session_id: host }, {}, host)).context;
 
-  test.each([false, true])("reach every host but the one that loads them (copy: %s)", async (copy) => {
+  test.each([false, true])("reach the hosts that have none of their own (copy: %s)", async (copy) => {
     const project = keeping({ "CLAUDE.md": MONEY, ".cursorrules": "Never log card numbers.\n" });
     await project.memory.import({ copy });
     const [claude, codex] = [await brief(project, "claude"), await brief(project, "codex")];
-    expect(claude).toContain("card numbers");
-    expect(claude).not.toContain("in cents");
-    expect(codex).toContain("in cents");
+    expect(claude).not.toMatch(/card numbers|in cents/);
+    expect(codex).toMatch(/card numbers[\s\S]*in cents/);
   });
 
   test("are sent once where several files repeat them, and not at all if the host loads one of those", async () => {

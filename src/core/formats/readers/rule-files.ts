@@ -1,109 +1,77 @@
-// The instructions that hosts load: folders with one rule a file, and single files of many.
+// The hosts' folders with one rule a file. Each host has its own fields to say when a rule is sent.
 
-import { type Fields, splitList } from "../../records/front-matter.ts";
-import { keyMaker } from "../../records/ids.ts";
+import type { Fields } from "../../records/front-matter.ts";
 import { nameOf } from "../../records/layout.ts";
-import { hasProse, trimBlankLines } from "../../records/markdown.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
-import { MAX_SECTION_CHARS, topSections } from "../text/note-sections.ts";
-import {
-  isProseFile,
-  type NoteFile,
-  oneLineText,
-  otherFields,
-  readNote,
-  splitHeading,
-  titleAndBody,
-} from "../text/note-text.ts";
-import { memoryBankOf } from "./memory-bank.ts";
+import { instructionPlaceOf, type RuleTool } from "../instruction-paths.ts";
+import { isProseFile, oneLineText, readNote } from "../text/note-text.ts";
+import { globsOf, pathsWithin, wholeRule } from "../text/rule-text.ts";
 
-const RULE_FOLDER =
-  /^(?:.*?\/)??(?:\.cursor\/rules|\.claude\/rules|\.github\/instructions|\.clinerules(?!\/(?:hooks|workflows)\/))(?=\/)/i;
-const INSTRUCTION_FILE =
-  /(?:^|\/)(?:(?:claude|agents|gemini)\.md|\.github\/copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$/i;
-const HOST_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|github)$/i;
-const KNOWN_FIELDS = /^(?:description|globs|paths|applyto|alwaysapply)$/;
-const IMPORT_OR_TAG = /^\s*(?:(?:[-*] )?@\S+|<\/?[\w-]+>)\s*$/;
+/** The globs for which a rule is sent, with none for all files; or else it is sent only when someone asks for it. */
+type Activation = string[] | "on-request";
 
-const saysSomething = (lines: readonly string[]): boolean =>
-  hasProse(lines.filter((line) => !IMPORT_OR_TAG.test(line)).join("\n"));
+const word = (value: unknown): string => oneLineText(value).toLowerCase();
 
-function globsOf(fields: Fields): string[] {
-  const globs = [fields.globs, fields.paths, fields.applyto]
-    .flat()
-    .flatMap((value) => splitList(oneLineText(value).replace(/^\[(?=["'*])|(?<=["'])\]$/g, "")))
-    .map((glob) => glob.replace(/^["']|["']$/g, "").replaceAll("\\", "/"))
-    .map((glob) => glob.replace(/^\.?\//, ""));
-  return [...new Set(globs.filter(Boolean))];
+const orOnRequest = (globs: string[]): Activation => (globs.length ? globs : "on-request");
+
+/** For a host that names a rule's mode in one field. A rule with no mode is always sent. */
+function byMode({ report }: Source, field: string, given: unknown, modes: Record<string, Activation>): Activation {
+  const mode = word(given);
+  if (!mode) return [];
+  const known = Object.entries(modes).find(([name]) => name.toLowerCase() === mode);
+  if (known) return known[1];
+  const message = `Its ${field} is "${oneLineText(given)}", which its host does not know, so it is not sent as a rule.`;
+  report("unknown-mode", message, `Write one of: ${Object.keys(modes).join(", ")}.`);
+  return "on-request";
 }
 
-const alwaysApply = (fields: Fields): string => oneLineText(fields.alwaysapply).toLowerCase();
-
-/** `folder` is the part of the project that the file's place limits it to. */
-function pathsOf(fields: Fields, folder: string): string[] {
-  const globs = globsOf(fields);
-  const isEverywhere = alwaysApply(fields) === "true" || globs.some((glob) => /^(?:\*\*(?:\/\*)?|\*)$/.test(glob));
-  if (isEverywhere || !globs.length) return folder ? [`${folder}/**`] : [];
-  if (!folder) return globs;
-  return globs.map((glob) =>
-    glob.startsWith(`${folder}/`) ? glob : `${folder}/${glob.includes("/") ? "" : "**/"}${glob}`,
-  );
+function windsurf({ trigger, globs }: Fields, source: Source): Activation {
+  if (!word(trigger)) return globsOf(globs);
+  return byMode(source, "trigger", trigger, {
+    always_on: [],
+    glob: orOnRequest(globsOf(globs)),
+    model_decision: "on-request",
+    manual: "on-request",
+  });
 }
 
-function wholeRule({ lines, fields, next }: NoteFile, name: string, paths: string[]): Imported[] {
-  const description = oneLineText(fields.description);
-  if (!saysSomething(lines.slice(next))) return [];
-  const { heading, text } = splitHeading(lines.slice(next));
-  const words = titleAndBody(
-    heading || description || name,
-    heading && description,
-    text,
-    otherFields(fields, KNOWN_FIELDS),
-  );
-  return [{ key: "", kind: "rule", ...words, paths, line: 1, endLine: lines.length }];
-}
+const ACTIVATIONS: Record<RuleTool, (fields: Fields, source: Source) => Activation> = {
+  claude: ({ paths }, { path }) => (/\.md$/i.test(path) ? globsOf(paths) : "on-request"),
+  // An empty list switches a Cline rule off.
+  cline: ({ paths }) => (Array.isArray(paths) ? orOnRequest(globsOf(paths)) : globsOf(paths)),
+  copilot({ applyto, excludeagent }, { path }) {
+    const isForReviews = [excludeagent].flat().some((agent) => /(?:coding|cloud)-agent/.test(word(agent)));
+    return isForReviews || !/\.instructions\.md$/i.test(path) ? "on-request" : globsOf(applyto);
+  },
+  cursor: ({ alwaysapply, globs }) => (word(alwaysapply) === "true" ? [] : orOnRequest(globsOf(globs))),
+  devin: windsurf,
+  kiro: ({ inclusion, filematchpattern }, source) =>
+    byMode(source, "inclusion", inclusion, {
+      always: [],
+      fileMatch: orOnRequest(globsOf(filematchpattern)),
+      auto: "on-request",
+      manual: "on-request",
+    }),
+  windsurf,
+};
 
-function readRuleFile(source: Source): Imported[] {
+function read(source: Source): Imported[] {
   const note = readNote(source);
-  const { fields } = note;
-  const folder = /^(.*)\/\.cursor\/rules\//i.exec(source.path)?.[1] ?? "";
-  const rules = wholeRule(note, nameOf(source.path), pathsOf(fields, folder));
-  // Cursor gives such a rule to the agent only when it is asked for.
-  const isOnRequest = alwaysApply(fields) === "false" && !globsOf(fields).length;
-  return isOnRequest ? rules.map((rule) => ({ ...rule, kind: "knowledge" })) : rules;
-}
-
-function readInstructions(source: Source): Imported[] {
-  const note = readNote(source);
-  const { lines, fields, next } = note;
-  const folder = source.path.slice(0, Math.max(0, source.path.lastIndexOf("/")));
-  const paths = folder && !HOST_FOLDER.test(folder) ? [`${folder}/**`] : pathsOf(fields, "");
-  if (lines.slice(next).join("\n").trim().length <= MAX_SECTION_CHARS) return wholeRule(note, source.path, paths);
-  const keyOf = keyMaker();
-  const about = [oneLineText(fields.description), otherFields(fields, KNOWN_FIELDS)];
-  return topSections(lines, next)
-    .filter(({ bodyStart, end }) => saysSomething(lines.slice(bodyStart, end)))
-    .map(({ trail, start, bodyStart, end }, position): Imported => {
-      const title = trail.join(": ") || source.path;
-      const takesFields = position === 0 && !lines.slice(next, start).some((line) => line.trim());
-      const words = titleAndBody(
-        title,
-        ...(takesFields ? about : []),
-        trimBlankLines(lines.slice(bodyStart, end).join("\n")),
-      );
-      return { key: keyOf(title), kind: "rule", ...words, paths, line: takesFields ? 1 : start + 1, endLine: end };
-    });
+  const { folder = "", rules } = instructionPlaceOf(source.path) ?? {};
+  const tool = rules?.tool ?? (/\.mdc$/i.test(source.path) ? "cursor" : "copilot");
+  const activation = ACTIVATIONS[tool](note.fields, source);
+  const isSent = activation !== "on-request";
+  const found = wholeRule(note, nameOf(source.path), pathsWithin(folder, isSent ? activation : []));
+  return isSent ? found : found.map((rule) => ({ ...rule, kind: "knowledge" }));
 }
 
 export const ruleFiles: Importer = {
   name: "rule files",
-  claims: (path) => (isProseFile(path) || !nameOf(path).includes(".") ? RULE_FOLDER.exec(path)?.[0] : undefined),
+  claims(path) {
+    const isText = isProseFile(path) || !nameOf(path).includes(".");
+    const isOtherThanRule = /\.clinerules\/(?:hooks|workflows|skills)\//i.test(path);
+    return isText && !isOtherThanRule ? instructionPlaceOf(path)?.rules?.path : undefined;
+  },
   recognises: ({ path }) => /\.(?:mdc|instructions\.md)$/i.test(path),
-  read: readRuleFile,
-};
-
-export const instructionFile: Importer = {
-  name: "instruction file",
-  claims: (path) => (INSTRUCTION_FILE.test(path) ? (memoryBankOf(path) ?? path) : undefined),
-  read: readInstructions,
+  read,
 };

@@ -1,7 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { numberOf, objectOf, parseIfJson, stringOf } from "../../records/loose-json.ts";
-import { lossyTextIfPlain } from "../../store/files/read-file.ts";
+import { listOf, numberOf, objectOf, parseIfJson, stringOf, stringsOf } from "../../records/loose-json.ts";
 import { writeIfPossible } from "../../store/files/write-file.ts";
 import { ownFolder, userHome } from "../../store/home.ts";
 import { commonEvent, commonReply, eventName, readCommonDetails } from "../common-hooks.ts";
@@ -18,6 +17,9 @@ export const PLUGIN_SERVER_NAME = "plugin:memslip:memslip";
  * Those name this variable, which has another value at each launch. Nothing else is done with the value.
  */
 export const LAUNCH_VARIABLE = "CLAUDE_CODE_MESSAGING_SOCKET";
+
+/** Any of these hides AGENTS.md. */
+const OWN_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
 const JSON_FIELDS = ["tool_input", "tool_response", "context_window", "background_tasks", "stop_hook_active"];
 
@@ -74,17 +76,21 @@ export const claude: Host = {
     event?.type === "before-compaction" ? (reply.context ?? "") : commonReply(reply, event),
 
   /** AGENTS.md is read only if there is no CLAUDE.md, or if one imports it. An import starts at its file's folder. */
-  loads(root) {
-    const own = existingFiles(root, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]);
-    const importsAgents = (file: string): boolean =>
-      /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(lossyTextIfPlain(join(root, file)) ?? "");
-    const files = !own.length || own.some(importsAgents) ? ["AGENTS.md", ...own] : own;
-    return {
-      files,
-      importing: files.filter((file) => !file.includes("/")),
-      onDemand: ["*/CLAUDE.md", ".claude/rules", "*/.claude/rules", ".claude/projects"],
-    };
-  },
+  loads: (root, env) => ({
+    filesIn: (folder) =>
+      [root, folder].some((each) => existingFiles(each, OWN_FILES).length)
+        ? OWN_FILES
+        : ["AGENTS.md", ".claude/AGENTS.md"],
+    ruleFolders: { ".claude/rules": /\.md$/ },
+    readsSubfolders: true,
+    includes: { pattern: /(?<=^|[\s*])@((?:\\ |[^\s#*]){0,500}[^\s#*.,;:!?)])/g, maxDepth: 4 },
+    excluded: [
+      userSettings(env),
+      join(root, ".claude/settings.json"),
+      join(root, ".claude/settings.local.json"),
+    ].flatMap((file) => stringsOf(...listOf(readJsonObject(file).claudeMdExcludes))),
+    fromHome: [".claude/CLAUDE.md", ".claude/rules", ".claude/projects"],
+  }),
 
   settings: (_, env) => ({
     hooks: {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { SECOND_HOOK } from "../common-hooks.ts";
 import {
   addedItems,
@@ -13,6 +14,7 @@ import {
 } from "../file-wirings.ts";
 import { hookLine, inAnyShell } from "../hook-command.ts";
 import type { Plugin, Repair, Wiring } from "../host.ts";
+import { filesFoundIn, withIncluded } from "../loading.ts";
 import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
 import { hookGroup, PLUGIN, PLUGIN_FLAG, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";
@@ -119,9 +121,13 @@ export const wiring: Wiring = {
   plugin,
   skills: ".claude/skills",
   signs: { project: [".claude", "CLAUDE.md"], home: [".claude", ".claude.json"], program: "claude" },
-  instructions(root) {
+  instructions(root, env) {
     const own = existingFiles(root, ["CLAUDE.md", ".claude/CLAUDE.md"]);
-    const readsAgents = claude.loads(root).files.includes("AGENTS.md");
+    const loading = claude.loads(root, env);
+    const takesInAgents = withIncluded(loading, root, filesFoundIn(loading, root, root)).some(
+      ({ path }) => path === join(root, "AGENTS.md"),
+    );
+    const readsAgents = loading.filesIn(root).includes("AGENTS.md") || takesInAgents;
     return {
       // A CLAUDE.md would hide AGENTS.md, so memslip never creates one. A file among the rules hides nothing.
       shared: own.length && !readsAgents ? own : ["AGENTS.md", ...own, ".claude/rules/memslip.md"],

@@ -55,7 +55,10 @@ export const cline: Host = {
   },
   refusalEndsTask: true,
 
-  loads: () => ({ files: ["AGENTS.md", ".cursorrules"], onDemand: [".clinerules", ".cursor/rules"] }),
+  loads: (root) => ({
+    filesIn: (folder) => (folder === root ? ["AGENTS.md", ".clinerules", ".cursorrules", ".windsurfrules"] : []),
+    ruleFolders: { ".clinerules": /^(?!hooks\/|workflows\/|skills\/).*\.(?:md|txt)$/, ".cursor/rules": /\.mdc$/ },
+  }),
 
   settings: (_, env) => ({
     hooks: {

@@ -1,12 +1,25 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { objectOf, stringOf } from "../../records/loose-json.ts";
+import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonReply, continuingReply, eventName, readCommonDetails } from "../common-hooks.ts";
-import type { Host } from "../host.ts";
+import type { Env, Host } from "../host.ts";
+import { firstPresent } from "../loading.ts";
 import { firstLines } from "../transcript.ts";
-import { existingFiles } from "../wired.ts";
 import { transcript } from "./transcript.ts";
+
+export const FALLBACK_KEY = "project_doc_fallback_filenames";
+
+/** The files that the project's settings, or this person's, tell Codex to read where there is no AGENTS.md. */
+export function fallbackNames(root: string, env: Env): string[] {
+  const setting = new RegExp(`^\\s*${FALLBACK_KEY}\\s*=\\s*\\[([^\\]]*)\\]`, "m");
+  return Object.values(codex.settings(root, env).mcp).flatMap((path) => {
+    const list = setting.exec(lossyTextIfPlain(resolve(root, path)) ?? "")?.[1] ?? "";
+    // The settings come with the clone, so they must not lead memslip to just any file.
+    return list.replace(/#.*/g, "").match(/(?<=["'])[\w.-]+\.md(?=["'])/gi) ?? [];
+  });
+}
 
 export const codex: Host = {
   name: "codex",
@@ -45,7 +58,10 @@ export const codex: Host = {
       ? continuingReply(`${reply.context} End with your whole answer again, as it now stands.`, reply.notices)
       : commonReply(reply, event),
 
-  loads: (root) => ({ files: [existingFiles(root, ["AGENTS.override.md"])[0] ?? "AGENTS.md"], maxBytes: 32_768 }),
+  loads(root, env) {
+    const names = ["AGENTS.override.md", "AGENTS.md", ...fallbackNames(root, env)];
+    return { filesIn: (folder) => firstPresent(folder, names), fromHome: [".codex/AGENTS.md"], maxBytes: 32_768 };
+  },
 
   settings(_, env) {
     const folder = ownFolder(env, "CODEX_HOME", ".codex");

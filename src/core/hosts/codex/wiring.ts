@@ -1,19 +1,18 @@
 import { resolve } from "node:path";
 import { parse } from "smol-toml";
 import { lineEndOf, shellWord } from "../../records/lines.ts";
-import { listOf, objectOf, type Payload } from "../../records/loose-json.ts";
+import { objectOf, type Payload } from "../../records/loose-json.ts";
 import { messageOf } from "../../records/memory-error.ts";
-import { textIfPlain } from "../../store/files/read-file.ts";
 import { findGit } from "../../store/git.ts";
 import { pathInside } from "../../store/places.ts";
 import { hookGroups, hookItems, jsonFile, OLD_PROGRAM, renewHooks } from "../file-wirings.ts";
 import { hookLine, inSh } from "../hook-command.ts";
-import type { Env, FileWiring, Plugin, Wiring, WiringOptions } from "../host.ts";
+import type { FileWiring, Plugin, Wiring, WiringOptions } from "../host.ts";
 import { addBlock, removeBlock } from "../marked-block.ts";
 import { ownBin } from "../own-install.ts";
 import { hookGroup, PLUGIN, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";
 import { existingFiles } from "../wired.ts";
-import { codex } from "./host.ts";
+import { codex, FALLBACK_KEY, fallbackNames } from "./host.ts";
 
 const MATCHERS = {
   SessionStart: "",
@@ -79,7 +78,6 @@ const plugin: Plugin = {
 
 const MARKS = { start: "# memslip:start", end: "# memslip:end" };
 
-const FALLBACK_KEY = "project_doc_fallback_filenames";
 const FALLBACK_LINE = `${FALLBACK_KEY} = ["CLAUDE.md"] # memslip: an AGENTS.md would hide it from other agents`;
 
 function parseConfig(text: string): Payload {
@@ -129,26 +127,11 @@ function config(path: string, readsClaudeFile: boolean): FileWiring {
   };
 }
 
-/** The project's files that the project's settings, or this person's, tell Codex to read where there is no AGENTS.md. */
-function fallbackFiles(root: string, env: Env): string[] {
-  const names = Object.values(codex.settings(root, env).mcp).flatMap((path) => {
-    try {
-      return listOf(parse(textIfPlain(resolve(root, path)) ?? "")[FALLBACK_KEY]).map(String);
-    } catch {
-      // Codex cannot read such a file either, and wiring it reports the fault.
-      return [];
-    }
-  });
-  // The settings come with the clone, so they must not lead the block into just any file.
-  const documents = names.filter((name) => /^[\w.-]+\.md$/i.test(name));
-  return existingFiles(root, documents);
-}
-
 export const wiring: Wiring = {
   plugin,
   signs: { project: [".codex"], home: [".codex"], program: "codex" },
   instructions(root, env) {
-    const fallbacks = fallbackFiles(root, env);
+    const fallbacks = existingFiles(root, fallbackNames(root, env));
     const shared = ["AGENTS.md", ...fallbacks, ...existingFiles(root, ["CLAUDE.md"])];
     return { shared, personal: ["AGENTS.override.md"], fallbacks };
   },

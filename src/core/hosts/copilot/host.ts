@@ -79,7 +79,17 @@ export const copilot: Host = {
   writeReply: (reply, event) =>
     event?.type === "stop" && reply.context ? continuingReply(reply.context) : serialiseReply(replyFields(reply) ?? {}),
 
-  loads: () => ({ files: INSTRUCTIONS, importing: ["AGENTS.md"], onDemand: [".github/instructions"] }),
+  loads: (root) => ({
+    filesIn: (folder) => (folder === root ? INSTRUCTIONS : [...INSTRUCTIONS, ".claude/CLAUDE.md"]),
+    ruleFolders: { ".github/instructions": /\.instructions\.md$/, ".claude/rules": /^[^.].*\.md$/ },
+    readsSubfolders: true,
+    includes: {
+      pattern: /(?<=^|[\s(])@(\S{0,500}[^\s.,;:!?)])/g,
+      maxDepth: 10,
+      inComments: true,
+      exceptFrom: /GEMINI\.md$/,
+    },
+  }),
 
   settings(_, env) {
     const folder = ownFolder(env, "COPILOT_HOME", ".copilot");

@@ -56,9 +56,10 @@ export const cursor: Host = {
       ? serialiseReply({ continue: true, additional_context: context })
       : serialiseReply(refusal ? { permission: "deny", agent_message: refusal } : { additional_context: context }),
 
-  loads: () => ({
-    files: ["AGENTS.md", ".cursorrules"],
-    onDemand: ["*/AGENTS.md", ".cursor/rules", "*/.cursor/rules"],
+  loads: (root) => ({
+    filesIn: (folder) => (folder === root ? ["AGENTS.md", ".cursorrules"] : ["AGENTS.md"]),
+    ruleFolders: { ".cursor/rules": /\.mdc$/ },
+    readsSubfolders: true,
   }),
 
   settings(_, env) {

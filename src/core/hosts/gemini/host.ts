@@ -22,6 +22,18 @@ const EVENTS: Readonly<Record<string, string>> = {
   AfterAgent: "Stop",
 };
 
+/** What Gemini's instruction files are called. The project's settings go before the person's. */
+export function instructionNames(root: string, personalSettings?: string): string[] {
+  const [names] = [SETTINGS, personalSettings ?? []].flat().flatMap((path) => {
+    const setting = /"(?:contextF|f)ileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(
+      lossyTextIfPlain(resolve(root, path)) ?? "",
+    );
+    const named = setting?.[1]?.match(/[\w.-]+\.md/g);
+    return named ? [named] : [];
+  });
+  return names ?? ["GEMINI.md"];
+}
+
 export const gemini: Host = {
   name: "gemini",
   title: "Gemini CLI",
@@ -61,12 +73,14 @@ export const gemini: Host = {
     return event?.type === "stop" && context ? continuingReply(context, notices) : commonReply(reply, event);
   },
 
-  loads(root) {
-    const named = /"(?:contextF|f)ileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(
-      lossyTextIfPlain(join(root, SETTINGS)) ?? "",
-    )?.[1];
-    const files = named?.match(/[\w.-]+\.md/g) ?? ["GEMINI.md"];
-    return { files, importing: files, onDemand: files.map((file) => `*/${file}`) };
+  loads(root, env) {
+    const names = instructionNames(root, gemini.settings(root, env).hooks.user);
+    return {
+      filesIn: () => names,
+      readsSubfolders: true,
+      includes: { pattern: /(?<=^|\s)@(\S+)/g, maxDepth: 5, inComments: true },
+      fromHome: names.map((name) => `.gemini/${name}`),
+    };
   },
 
   settings(_, env) {

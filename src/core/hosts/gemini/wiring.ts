@@ -8,7 +8,7 @@ import { removeValue, valueAt } from "../json-edits.ts";
 import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
 import { PLUGIN, PLUGIN_FLAG, PLUGIN_SERVER } from "../plugin.ts";
-import { gemini } from "./host.ts";
+import { gemini, instructionNames } from "./host.ts";
 
 const MATCHERS = {
   SessionStart: "",
@@ -102,7 +102,8 @@ export const wiring: Wiring = {
   plugin,
   signs: { project: [".gemini", "GEMINI.md"], home: [".gemini"], program: "gemini" },
   instructions(root) {
-    const { files } = gemini.loads(root);
+    // The block is for the team, so one person's settings do not choose its file.
+    const files = instructionNames(root);
     return { shared: files.includes("AGENTS.md") ? ["AGENTS.md", ...files] : files };
   },
   files(scope, root, env) {

@@ -1,9 +1,11 @@
 // OpenCode has no command hooks. The plugin in wiring.ts passes its callbacks' arguments on, and applies the reply.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { listOf, numberOf, objectOf, type Payload, stringOf, stringsOf } from "../../records/loose-json.ts";
+import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { isBeforeTool, serialiseReply } from "../common-hooks.ts";
 import type { EventDetails, Host } from "../host.ts";
+import { firstPresent } from "../loading.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 import { existingFiles } from "../wired.ts";
 import { textOfParts, transcript, transcriptAddress } from "./transcript.ts";
@@ -67,10 +69,15 @@ export const opencode: Host = {
 
   writeReply: ({ context, refusal, notices }) => serialiseReply({ context, refusal, notice: notices.join("\n") }),
 
-  loads: (root) => ({
-    files: [existingFiles(root, ["AGENTS.md", "CLAUDE.md"])[0] ?? "AGENTS.md"],
-    onDemand: ["*/AGENTS.md"],
-  }),
+  loads(root, env) {
+    const config = lossyTextIfPlain(resolve(root, opencode.settings(root, env).mcp.project ?? "")) ?? "";
+    const list = /^[^/\n]*"instructions"\s*:\s*\[([^\]]*)\]/m.exec(config)?.[1] ?? "";
+    return {
+      filesIn: (folder) => firstPresent(folder, ["AGENTS.md", "CLAUDE.md"]),
+      readsSubfolders: true,
+      added: [...list.replace(/^\s*\/\/.*/gm, "").matchAll(/"([^"]+)"/g)].map(([, glob = ""]) => resolve(root, glob)),
+    };
+  },
 
   settings(root, env) {
     const folder = join(ownFolder(env, "XDG_CONFIG_HOME", ".config"), "opencode");

@@ -27,7 +27,11 @@ export const windsurf: Host = {
   writeReply: (reply, event) =>
     reply.refusal ? continuingReply(reply.refusal) : commonReply({ ...reply, notices: [] }, event),
 
-  loads: () => ({ files: ["AGENTS.md", ".windsurfrules"], onDemand: [".windsurf/rules", ".devin/rules"] }),
+  loads: (root) => ({
+    filesIn: (folder) => ["AGENTS.md", "agents.md", ...(folder === root ? [".windsurfrules"] : [])],
+    ruleFolders: { ".windsurf/rules": /\.md$/, ".devin/rules": /\.md$/ },
+    readsSubfolders: true,
+  }),
 
   settings(_, env) {
     const folder =

@@ -16,6 +16,7 @@ import {
 } from "./judgement.ts";
 import {
   byReceipts,
+  heldBack,
   hookNotRun,
   howDropped,
   inInstructionFile,
@@ -66,6 +67,7 @@ function decide(observed: Observations): Judgement {
   if (history && current) return inWindow(observed, history, current);
   return (
     (isLoadedByHost ? inInstructionFile(observed) : undefined) ??
+    heldBack(observed) ??
     lostOnTheWay(observed, id) ??
     byReceipts(observed, id) ??
     compacted(observed, sightings, id) ??

@@ -1,13 +1,19 @@
 // Looks for the subject outside this branch's memory: on other branches, and in instruction files.
 
 import { join } from "node:path";
-import type { Host } from "../../../core/hosts/host.ts";
-import { instructionFiles, loadedAtStart } from "../../../core/hosts/instruction-files.ts";
+import { instructionPlaceOf, isLocalFile } from "../../../core/formats/instruction-paths.ts";
+import { readSource } from "../../../core/formats/read-source.ts";
+import { allInstructions } from "../../../core/hosts/all-instructions.ts";
+import type { Env, Host } from "../../../core/hosts/host.ts";
+import { HOSTS } from "../../../core/hosts/hosts.ts";
+import type { LoadedFile } from "../../../core/hosts/loading.ts";
+import { filesFoundIn, instructionText, withIncluded } from "../../../core/hosts/loading.ts";
 import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
 import { STATEMENT_KINDS } from "../../../core/records/record.ts";
+import { sourceAt } from "../../../core/store/cache/linked.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { findGit, runGit, unshareable } from "../../../core/store/git.ts";
-import { pathInside, realInside } from "../../../core/store/places.ts";
+import { pathInside, realInside, realPath } from "../../../core/store/places.ts";
 import type { Subject } from "../../../core/text/subject.ts";
 import { mentionIn } from "../history.ts";
 import type { Observations } from "./judgement.ts";
@@ -59,20 +65,38 @@ export function onOtherBranch(root: string, subject: Subject): Observations["onO
   return undefined;
 }
 
+/** The project's files that a host loads as a session starts. With no host, those that any host does. */
+function loadedAtStart(root: string, env: Env, host: Host | undefined): LoadedFile[] {
+  const isSentAlways = ({ path, real }: LoadedFile): boolean => {
+    const source = sourceAt(
+      real,
+      pathInside(root, path) ?? "",
+      instructionText(real),
+      () => 0,
+      () => undefined,
+    );
+    const isRuleFile = instructionPlaceOf(source.path)?.rules !== undefined;
+    return !isRuleFile || readSource(source).records.some(({ kind, paths }) => kind === "rule" && !paths?.length);
+  };
+  return (host ? [host] : HOSTS)
+    .map((each) => each.loads(root, env))
+    .flatMap((loading) => withIncluded(loading, root, filesFoundIn(loading, root, root).filter(isSentAlways)));
+}
+
 /** Finds an instruction file that says the subject, preferring one that the host loaded. */
 export function findInInstructionFiles(
-  root: string,
+  { root, env }: { root: string; env: Env },
   subject: Subject,
   host: Host | undefined,
   loadedPaths: readonly string[],
 ): Observations["inFile"] {
-  const { files = loadedAtStart(root), maxBytes } = host?.loads(root) ?? {};
-  const loaded = [...files, ...loadedPaths.map((path) => pathInside(root, path))];
-  const found = instructionFiles(root).flatMap(({ path, text }) => {
+  const maxBytes = host?.loads(root, env).maxBytes;
+  const loaded = [...loadedAtStart(root, env, host).map(({ real }) => real), ...loadedPaths.map(realPath)];
+  const found = allInstructions(root, env).flatMap(({ path, real, text }) => {
     const quote = mentionIn(subject, text);
     if (!quote) return [];
     const isCut = maxBytes && Buffer.byteLength(text.slice(0, Math.max(0, text.indexOf(quote))) + quote) > maxBytes;
-    return [{ path, quote, isLoaded: loaded.includes(path), cutAtBytes: isCut ? maxBytes : undefined }];
+    return [{ path, quote, isLoaded: loaded.includes(join(root, real)), cutAtBytes: isCut ? maxBytes : undefined }];
   });
   const best = found.find(({ isLoaded }) => isLoaded) ?? found[0];
   return (
@@ -84,10 +108,9 @@ export function findInInstructionFiles(
   );
 }
 
-/** By custom a `.local` file is one person's, even where nobody has told git so. */
 function isPersonal(root: string, path: string): boolean {
   const target = pathInside(root, realInside(root, path) ?? root) ?? path;
-  return /\.local\.\w+$/i.test(path) || unshareable({ root, git: findGit(root) }, [path, target]).length > 0;
+  return isLocalFile(path) || unshareable({ root, git: findGit(root) }, [path, target]).length > 0;
 }
 
 /** Whether a record that is gone was ever in the repository, on any branch. */

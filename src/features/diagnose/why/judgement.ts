@@ -1,5 +1,6 @@
 // The input and the output of a diagnosis, and the wording that several verdicts share.
 
+import type { Standing } from "../../../core/hosts/instructions-of.ts";
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import type { GuardEvent } from "../../../core/store/topics.ts";
@@ -41,6 +42,8 @@ export interface Observations {
   nearest: { message: number; text: string } | undefined;
   inEarlierSession: { id: string; quote: string } | undefined;
   inEarlierChat?: { id: string; date: string | undefined };
+  /** How the host stands to the file that the record was imported from. */
+  standing?: Standing | undefined;
   /** An instruction file that says it. `cutAtBytes` is set if it stands past what the host reads. */
   inFile:
     | {

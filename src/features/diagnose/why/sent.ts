@@ -2,12 +2,13 @@
 
 import { fewOf } from "../../../core/budget/entries.ts";
 import { limitText } from "../../../core/budget/receipt.ts";
+import type { Action } from "../../../core/records/action.ts";
 import { clip, plural, withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Fix, NOTHING_TO_FIX, saveAsRule, wireHost } from "./fixes.ts";
+import { byRunning, type Fix, NOTHING_TO_FIX, saveAsRule, wireHost } from "./fixes.ts";
 import { type Judgement, judgement, named, type Observations } from "./judgement.ts";
 
 export function howDropped(
@@ -230,4 +231,28 @@ export function inInstructionFile(observed: Observations): Judgement | undefined
   return distance >= FAR_BACK_TOKENS
     ? judgement("buried", evidence, fix)
     : judgement("in-context", evidence, NOTHING_TO_FIX);
+}
+
+/** Judges an imported rule that memslip holds back from this host. */
+export function heldBack({ record, standing }: Observations): Judgement | undefined {
+  if (!record?.source) return undefined;
+  const says = `${record.source} says this`;
+  if (standing?.is === "excluded")
+    return judgement(
+      "not-matched",
+      [`${says}, but the host's settings exclude that file, so memslip leaves it out too.`],
+      {
+        fix: "Take the file out of the host's exclusions.",
+      },
+    );
+  if (standing?.is !== "replaced") return undefined;
+  const action: Action = { operation: "import", input: { paths: [record.source], allHosts: true } };
+  return judgement(
+    "not-matched",
+    [
+      `${says}, but it is written for another host, and this one has ${standing.by}.`,
+      `Add it to ${standing.by}, or have all of that file sent to every host with the fix below.`,
+    ],
+    byRunning(action, "Send that file's rules to every host."),
+  );
 }

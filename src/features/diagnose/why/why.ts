@@ -16,6 +16,7 @@ import { isIdentical, isNegative, keyWordsOf } from "../../../core/text/compare.
 import { isQuestion } from "../../../core/text/prose.ts";
 import { bestMention, type Subject, subjectOf } from "../../../core/text/subject.ts";
 import { termsOf } from "../../../core/text/terms.ts";
+import { standingFor } from "../../brief/imported-rules.ts";
 import { describe } from "../../guards/breach.ts";
 import { eventsOf } from "../../guards/events.ts";
 import { createMatcher } from "../../guards/matcher.ts";
@@ -191,6 +192,7 @@ export async function why(
   const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;
   const partly = subjectOf(asked, 0.3);
   const looksEarlier = isUnseen && !stored.inEarlierChat && !named.transcript;
+  const host = session && hostOf(session.key);
   const events = (session && project?.withState((state) => eventsOf(state, session.key))) ?? [];
   const { verdict, evidence, fix } = diagnose({
     ...stored,
@@ -204,7 +206,8 @@ export async function why(
     nearest: isUnseen ? history?.prompts.find(({ text }) => partly.shareIn(text) && !isQuestion(text)) : undefined,
     inEarlierSession: looksEarlier ? earlierSessionSaying(workspace, session, watch) : undefined,
     onOtherBranch: records.length ? undefined : onOtherBranch(root, watch.subject),
-    inFile: findInInstructionFiles(root, watch.subject, session && hostOf(session.key), history?.loadedFiles ?? []),
+    inFile: findInInstructionFiles(workspace, watch.subject, host, history?.loadedFiles ?? []),
+    standing: project && host && stored.record && standingFor(project, host, session?.hooked?.folder)(stored.record),
   });
   return {
     verdict,

@@ -31,6 +31,7 @@ function sourceText(found: Source): string {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const notes = [
     audienceText(found),
+    found.heldBackFrom && `not sent to ${found.heldBackFrom.join(", ")}`,
     redacted > 0 && `${plural(redacted, "secret")} redacted`,
     added < total && `${added || "nothing"} new`,
   ].filter(Boolean);
@@ -45,6 +46,8 @@ function importText({ sources, dryRun }: ImportResult): string {
     news.some(({ counts }) => counts.knowledge) &&
       "Text that fits no other kind is kept as knowledge, which `memslip search` finds.",
     news.some(({ how }) => how === "linked") && "Linked files are read in place: go on editing them there.",
+    sources.some(({ heldBackFrom }) => heldBackFrom) &&
+      "A host with instructions of its own is not sent another's, though search finds them. To send them: memslip import PATH --all-hosts",
     news.some((each) => !each.private) && "Shared: once you commit, everyone who can read the repository sees it.",
     news.some((each) => each.private || each.keptPrivate) &&
       "Private: it stays out of the repository, and only you and your agents see it.",
@@ -85,9 +88,10 @@ export function addImportCommands(program: Command): void {
   )
     .option("--copy", "copy the project's Markdown too, rather than read it in place")
     .option("--share", "copy the named paths into the repository, although they lie outside it or git ignores them")
+    .option("--all-hosts", "send the named rules even to hosts that have instructions of their own")
     .option("--dry-run", "say what would be imported, and write nothing")
-    .action((paths: string[], { copy, share, dryRun }, command: Command) =>
-      runImport({ paths, copy, share, dryRun }, command),
+    .action((paths: string[], { copy, share, allHosts, dryRun }, command: Command) =>
+      runImport({ paths, copy, share, allHosts, dryRun }, command),
     );
 
   defineCommand(program, "export", "Print the whole memory as one document", [

@@ -1,0 +1,84 @@
+// What a host does with one of the project's files, and so whether memslip has any need to send it.
+
+import { join, relative } from "node:path";
+import { folderRuledBy, instructionPlaceOf, isLocalFile } from "../formats/instruction-paths.ts";
+import { CONTEXT_PATH } from "../records/layout.ts";
+import { splitLines } from "../records/lines.ts";
+import { hasProse } from "../records/markdown.ts";
+import { blankOwnBlock } from "../records/own-block.ts";
+import { findGit } from "../store/git.ts";
+import { isUnder, pathInside, realPath, withSlashes } from "../store/places.ts";
+import { memoised } from "../text/memoised.ts";
+import type { Env, Host } from "./host.ts";
+import { filesFoundIn, foldersDownTo, instructionText, type LoadedFile, matchesSome, withIncluded } from "./loading.ts";
+
+export type Standing =
+  | { is: "loaded" | "excluded" | "missing" }
+  /** The host does not load the file, and has instructions of its own for that part of the project. */
+  | { is: "replaced"; by: string };
+
+export interface HostInstructions {
+  /** `includedBy` is the instruction file that takes this one in, if any does. */
+  standingOf(path: string, includedBy?: string): Standing;
+  /** Whether the host loads a file of this name from the person's home. */
+  loadsFromHome(path: string): boolean;
+  /** The instruction file through which it loads the project context, if it does. */
+  contextLoadedBy(): string | undefined;
+}
+
+const POINTER = /^\s*(?:[-*] )?@\S+\s*$|\b(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md\b/;
+
+/** Whether a file gives instructions itself. memslip's block does not, and neither does a line that points to another. */
+function hasOwnWords({ real }: LoadedFile): boolean {
+  const text = blankOwnBlock(instructionText(real)).replace(/^---\r?\n[\s\S]*?\n---/, "");
+  return hasProse(
+    splitLines(text)
+      .filter((line) => !POINTER.test(line))
+      .join("\n"),
+  );
+}
+
+/** Paths are from the project's root. `launchFolder` is where the host was started, in full. */
+export function instructionsOf(host: Host, root: string, env: Env, launchFolder = root): HostInstructions {
+  const loading = host.loads(root, env);
+  // A package of a monorepo is also under the instructions of the folders above it.
+  const top = findGit(root)?.top ?? root;
+  const foundIn = memoised((folder) => filesFoundIn(loading, top, folder));
+  const loadedIn = memoised((folder) => withIncluded(loading, top, foundIn(folder)));
+  const ownFileIn = memoised((folder) =>
+    loadedIn(folder).find(
+      (file) =>
+        !isLocalFile(file.includedBy ?? file.path) &&
+        !withSlashes(file.real).endsWith(CONTEXT_PATH) &&
+        hasOwnWords(file),
+    ),
+  );
+  const fromRoot = (path: string): string => withSlashes(relative(root, path));
+
+  const standingOf = (path: string, includedBy = path): Standing => {
+    const full = join(root, path);
+    const real = realPath(full);
+    if ([full, real].some((each) => matchesSome(loading.excluded, each))) return { is: "excluded" };
+    if (matchesSome(loading.added, full)) return { is: "loaded" };
+    const folders = foldersDownTo(top, join(root, instructionPlaceOf(includedBy)?.folder ?? folderRuledBy(includedBy)));
+    const holds = (filesIn: typeof foundIn): string | undefined =>
+      folders.find((folder) => filesIn(folder).some((file) => file.real === real));
+    const folder = holds(foundIn) ?? holds(loadedIn);
+    if (folder) {
+      const isRead =
+        loading.readsSubfolders || [root, launchFolder].some((each) => pathInside(folder, each) !== undefined);
+      return { is: isRead ? "loaded" : "missing" };
+    }
+    const own = folders.map(ownFileIn).findLast(Boolean);
+    return own ? { is: "replaced", by: fromRoot(own.includedBy ?? own.path) } : { is: "missing" };
+  };
+
+  return {
+    standingOf,
+    loadsFromHome: (path) => loading.fromHome?.some((place) => isUnder(place, path)) ?? false,
+    contextLoadedBy() {
+      const by = loadedIn(root).find(({ path }) => path === join(root, CONTEXT_PATH))?.includedBy;
+      return by && fromRoot(by);
+    },
+  };
+}
