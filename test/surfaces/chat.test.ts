@@ -247,6 +247,9 @@ describe("the summary of dropped turns", () => {
     await chat(["And?"], "--resume");
     expect(sent(0)).toMatch(/Summarise.*Question 0/);
     expect(sent()).toMatch(/Summary \d+/);
+    const requests = model.requests.length;
+    expect((await chat(["/why"], "--resume")).stdout).toMatch(/And this summary: Summary \d+/);
+    expect(model.requests).toHaveLength(requests);
   });
 });
 

@@ -170,6 +170,13 @@ describe("exports", () => {
     expect(await take(`[${a}, ${b}]`, "a.json")).toMatchObject({ counts: { chat: 2 }, added: 1 });
   });
 
+  test("an export with a title above it is reported, and does not become knowledge", async () => {
+    const repo = tempProject();
+    repo.write("chats.json", `# My chats\n${JSON.stringify([chatGpt("a", ["The walrus"])])}`);
+    expect(repo.run(["import", "chats.json"]).stderr).toContain("not valid JSON");
+    expect(await repo.memory.search("walrus")).toEqual([]);
+  });
+
   test("a zip is read as downloaded, with progress", async () => {
     const { repo, run, problems } = await importer();
     const members = {
@@ -251,11 +258,12 @@ describe("a zip inside a zip", () => {
       "conversations-000.json": listOf("a"),
       "file-1.zip": exportOf("upload"),
       "conversations-001.json": listOf("b"),
+      "b.png": Buffer.alloc(9_000_000),
     };
     const portal = {
       "Financial/Charge History.csv": "amount\n99",
       "User Online Activity/Files__x-files-0001.zip": exportOf("upload"),
-      "User Online Activity/Conversations__x-chatgpt-0001.zip": zipOf(members),
+      "User Online Activity/Conversations__x-chatgpt-0001.zip": zipOf(members, { isStored: true }),
       "User Online Activity/Conversations__x-chatgpt-0002.zip": exportOf("c"),
     };
     const path = join(tempFolder(), "portal.zip");
@@ -296,6 +304,12 @@ describe("a zip inside a zip", () => {
     const { take, problems } = await importer();
     await take(make(), "export.zip");
     expect(problems).toMatchObject([{ message: expect.stringContaining(words) }]);
+  });
+
+  test("that holds no chats says so", () => {
+    const repo = tempProject();
+    repo.write("export.zip", zipOf({ "projects-000.zip": zipOf({ "projects.json": "[]" }) }));
+    expect(repo.run(["import", "export.zip"]).stderr).toContain("It holds no chats");
   });
 
   test("once unzipped, leaves the account's details out", async () => {

@@ -102,7 +102,7 @@ async function namedFiles(run: ChatImport, paths: readonly string[]): Promise<Ch
           code: "not-a-chat",
           path: shown,
           message: "It holds no chats that memslip can read.",
-          fix: "Give a host's transcript, or an export from ChatGPT or Claude.ai.",
+          fix: "Give a host's transcript, or an export from ChatGPT or Claude.ai. Unzip any other archive first.",
         });
     });
   }

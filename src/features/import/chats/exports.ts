@@ -52,7 +52,10 @@ export async function exportFormatOf(path: string): Promise<string | undefined> 
       damage ??= stream.member ? new Error(`${stream.member}: ${messageOf(error)}`, { cause: error }) : error;
       return "";
     });
-    if (!/^\s*(?:\[\s*(?:null\s*,\s*)*)?\{/.test(head)) continue;
+    const startsAsExport = /^\s*(?:\[\s*(?:null\s*,\s*)*)?\{/.test(head);
+    // An export with a line above its JSON is reported as damaged. Otherwise its private text would become knowledge.
+    const hasLineAbove = /\.json$/i.test(stream.member ?? path) && /^\s*[^\s[{]/.test(head);
+    if (!startsAsExport && !hasLineAbove) continue;
     const service = SERVICES.find(({ signs }) => signs.every((sign) => sign.test(head)));
     if (service) return `${service.source} export`;
   }

@@ -1,7 +1,11 @@
 // Opens a zip that is a member of another. It may be gigabytes long and holds private files, so it is neither held in
 // memory nor written to disk.
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from "yauzl";
+
+/** A zip's list of members is at its end, and is read in many small pieces. This much holds about 50,000 entries. */
+const TAIL_BYTES = 8_000_000;
 
 /** A place in a member's bytes. `pending` is what has been read from the stream and not yet used, and starts at `position`. */
 interface Cursor {
@@ -18,11 +22,23 @@ class MemberReader extends RandomAccessReader {
   readonly #zip: ZipFile;
   readonly #entry: Entry;
   #idle: Cursor | undefined;
+  #tail: { start: number; bytes: Buffer } | undefined;
 
   constructor(zip: ZipFile, entry: Entry) {
     super();
     this.#zip = zip;
     this.#entry = entry;
+  }
+
+  async loadTail(): Promise<void> {
+    const end = this.#entry.uncompressedSize;
+    const start = Math.max(0, end - TAIL_BYTES);
+    this.#tail = { start, bytes: await buffer(this.#range(start, end)) };
+  }
+
+  #inTail(start: number, end: number): Buffer | undefined {
+    const tail = this.#tail;
+    return tail && start >= tail.start ? tail.bytes.subarray(start - tail.start, end - tail.start) : undefined;
   }
 
   #keep(cursor: Cursor | undefined): void {
@@ -63,7 +79,19 @@ class MemberReader extends RandomAccessReader {
   }
 
   override _readStreamForRange(start: number, end: number): Readable {
-    return Readable.from(this.#range(start, end), { objectMode: false });
+    return Readable.from(this.#inTail(start, end) ?? this.#range(start, end), { objectMode: false });
+  }
+
+  override read(
+    target: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    callback: (error: Error | null, bytesRead?: number) => void,
+  ): void {
+    const bytes = this.#inTail(position, position + length);
+    if (bytes) setImmediate(callback, null, bytes.copy(target, offset));
+    else super.read(target, offset, length, position, callback);
   }
 
   override close(callback: (error: Error | null) => void): void {
@@ -72,10 +100,12 @@ class MemberReader extends RandomAccessReader {
   }
 }
 
-export function openInnerZip(
+export async function openInnerZip(
   zip: ZipFile,
   entry: Entry,
   options: { autoClose: boolean; decodeStrings: boolean },
 ): Promise<ZipFile> {
-  return fromRandomAccessReaderPromise(new MemberReader(zip, entry), entry.uncompressedSize, options);
+  const reader = new MemberReader(zip, entry);
+  await reader.loadTail();
+  return fromRandomAccessReaderPromise(reader, entry.uncompressedSize, options);
 }

@@ -43,7 +43,11 @@ export async function separateChats(
   report: ReportProblem,
 ): Promise<{ chats: string[]; others: SourceFile[] }> {
   const found = new Set<SourceFile>();
-  for (const source of sources) if (!source.link && (await chatFormatOf(source.file))) found.add(source);
+  for (const source of sources) {
+    // A zip can be nothing else that memslip reads, so whoever names one is told that it holds no chats.
+    const isNamedZip = source.isNamed && /\.zip$/i.test(source.file);
+    if (!source.link && (isNamedZip || (await chatFormatOf(source.file)))) found.add(source);
+  }
   const chats = withoutCommitted(project, [...found], report);
   const folders = [...new Set(chats.flatMap(({ file }) => exportFolderOf(file) ?? []))];
 

@@ -7,7 +7,7 @@ import { newId } from "../../../core/project/new-file.ts";
 import { type Caller, openProject, type Project } from "../../../core/project/project.ts";
 import { settingsOf, settingsPath } from "../../../core/project/settings.ts";
 import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
-import type { ChatLog } from "../../../core/store/topics.ts";
+import { type ChatLog, conversations } from "../../../core/store/topics.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { Prompt } from "../../../features/assembler/api.ts";
 import { assemble } from "../../../features/assembler/assemble.ts";
@@ -79,6 +79,7 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
       messages,
       attachments,
       reported,
+      summary: project.withState((state) => conversations.get(state, id)?.summary),
       isKept: settings.keepChats,
       hasTools: true,
     };
