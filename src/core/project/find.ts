@@ -12,6 +12,7 @@ import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
 import { normalised } from "../text/compare.ts";
 import type { Project, Reader } from "./project.ts";
+import { stashedIn } from "./stashed-guards.ts";
 
 const MAX_MATCHES_SHOWN = 8;
 
@@ -67,10 +68,18 @@ export function requireOwn({ id, kind, origin }: MemoryRecord): void {
   });
 }
 
+export function requireUnstashed({ cache }: Reader, { id, path }: MemoryRecord): void {
+  if (!stashedIn(cache).files.some((file) => file.path === path)) return;
+  throw new MemoryError("stashed", `${id} is a guard whose file is in a stash, so it holds but cannot be changed.`, {
+    hint: "Bring it back with `git stash pop`, or end it by dropping that stash.",
+  });
+}
+
 /** For a change to a record's file, which must hold the record as it was shown. */
 export function findChangeable(project: Project, reader: Reader, ref: string): CachedRecord {
   const record = findRecord(project, reader, ref);
   requireOwn(record);
+  requireUnstashed(reader, record);
   const unreviewed = unreviewedIn(reader.cache);
   if (!unreviewed?.keptIds.includes(record.id)) return record;
   throw new MemoryError(

@@ -1,5 +1,5 @@
 // Keeps the index's view of a branch's unreviewed changes current. This runs before every read, so it starts no process
-// unless HEAD, a mainline or one of the files concerned has changed.
+// unless HEAD, a mainline, a stash or one of the files concerned has changed.
 
 import { isUsualMainline, mainlinesMark } from "../store/branches.ts";
 import { writeMeta } from "../store/cache/cache.ts";
@@ -11,6 +11,7 @@ import { headMark } from "../store/git-log.ts";
 import { placeOf } from "../store/places.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Project } from "./project.ts";
+import { followStashes } from "./stashed-guards.ts";
 
 const AS_WRITTEN = "as written";
 
@@ -21,19 +22,23 @@ export async function followReview(project: Project, cache: Database, isAsWritte
   const known = unreviewedIn(cache);
   const branch = project.branch();
   const isMoot = isAsWritten || !git || (isUsualMainline(branch) && !isRebasing(git));
-  if (isMoot && !known?.paths.length) return false;
+  const inStashes = followStashes(places, cache);
+  const stashed = isAsWritten ? [] : inStashes;
+  if (isMoot && !stashed.length && !known?.paths.length) return false;
   const history = isMoot ? AS_WRITTEN : [branch, headMark(git).head, mainlinesMark(git), isRebasing(git)].join();
   const markFor = (watched: readonly string[] = []): string =>
     [
       history,
+      places.relatives.map(({ folder }) => folder),
+      stashed.map(({ commit, path }) => commit + path),
       ...watched.map((path) => statIfPresent(placeOf(places, path))).map((stats) => stats && stampOf(stats)),
     ].join();
   if (known?.mark === markFor(known?.watched)) return false;
 
-  const { ALL_REVIEWED, reviewBranch } = await import("./review.ts");
+  const { ALL_REVIEWED, reviewBranch, withStashed } = await import("./review.ts");
   const review = isMoot ? ALL_REVIEWED : await reviewBranch(project);
   if (!review) return false;
-  const { kept, ...found } = review;
+  const { kept, ...found } = await withStashed(project, review, stashed);
   const paths = [...(known?.paths ?? []), ...found.paths];
   const indexer = paths.length ? await import("../store/cache/index-files.ts") : undefined;
   cache.transaction(() => {

@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import { KEPT_ID_CHARS } from "../records/ids.ts";
 import { KIND_FOLDERS, MEMORY_FOLDER, SOURCES_FOLDER, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import type { ParsedRecord } from "../records/record.ts";
 import { baseOf, branchesOf, isMainline, mainlineTips } from "../store/branches.ts";
@@ -5,14 +7,14 @@ import type { Unreviewed, UnreviewedChange } from "../store/cache/unreviewed.ts"
 import { statIfPresent, textIfPlain } from "../store/files/read-file.ts";
 import { runGit } from "../store/git.ts";
 import { rebasedCommit } from "../store/git-changes.ts";
-import { isRecordPath, textsAt } from "../store/git-files.ts";
-import { placeOf, realInside } from "../store/places.ts";
+import { isRecordPath, isSameText, textsAt } from "../store/git-files.ts";
+import { type Places, placeOf, realInside, scopeOf } from "../store/places.ts";
+import { ownPlace } from "../store/relatives.ts";
 import type { Project } from "./project.ts";
+import type { StashedFile } from "./stashed-guards.ts";
 
 const GIT_WAIT_MS = 1500;
 const STATEMENT_FOLDERS = [KIND_FOLDERS.rule, KIND_FOLDERS.decision, KIND_FOLDERS.fact, SOURCES_FOLDER];
-/** Git's pathspec for those folders, which are read in any case of letters. */
-const PATHSPEC = STATEMENT_FOLDERS.map((folder) => `:(icase)${MEMORY_FOLDER}/${folder}`);
 
 export interface Review extends Omit<Unreviewed, "mark"> {
   /** The mainline's records for the unreviewed files. */
@@ -21,19 +23,29 @@ export interface Review extends Omit<Unreviewed, "mark"> {
 
 export const ALL_REVIEWED: Review = { watched: [], paths: [], keptIds: [], base: "", changes: [], kept: [] };
 
+/** Git's pathspec for the statements of this project and of those above and below it. They are read in any case of letters. */
+function pathspecOf(places: Places): string[] {
+  return [ownPlace(places), ...places.relatives.map(({ place }) => place)].flatMap((place) =>
+    STATEMENT_FOLDERS.map((folder) => `:(top,literal,icase)${posix.join(place, MEMORY_FOLDER, folder)}`),
+  );
+}
+
+/** The files of records among some paths from the top of the repository, by their paths from this project's root. */
+function recordFilesAmong(places: Places, fromTop: readonly string[]): string[] {
+  return fromTop
+    .map((path) => posix.relative(`/${ownPlace(places)}`, `/${path}`))
+    .filter((path) => {
+      const { inner, isLinked } = scopeOf(places, path);
+      return !isLinked && isRecordPath(`${MEMORY_FOLDER}/${inner}`);
+    });
+}
+
 /** By path: the author of a range's latest commit that changed each file, or "" if that is this person. */
 function authorsIn(project: Project, range: readonly string[]): Map<string, string> | undefined {
-  const format = [
-    "-z",
-    "-c",
-    "--name-only",
-    "--no-renames",
-    "--no-show-signature",
-    "--relative",
-    "--format=%x01%aN%x00%aE",
-  ];
-  const args = ["log", "--full-history", ...format, ...range, "--", ...PATHSPEC];
-  const listing = runGit(project.places.root, args, GIT_WAIT_MS);
+  const { places } = project;
+  const format = ["-z", "-c", "--name-only", "--no-renames", "--no-show-signature", "--format=%x01%aN%x00%aE"];
+  const args = ["log", "--full-history", ...format, ...range, "--", ...pathspecOf(places)];
+  const listing = runGit(places.git?.top ?? places.root, args, GIT_WAIT_MS);
   if (listing === undefined) return undefined;
   const authors = new Map<string, string>();
   let myEmail: string | undefined;
@@ -44,45 +56,45 @@ function authorsIn(project: Project, range: readonly string[]): Map<string, stri
     const isAlike = name.split(" ").some((word) => project.author().split(" ").includes(word));
     const isMine = name === project.author() || (isAlike && email === ownEmail());
     const author = isMine ? "" : name || "someone";
-    for (const path of paths.filter(isRecordPath)) if (!authors.has(path)) authors.set(path, author);
+    for (const path of recordFilesAmong(places, paths)) if (!authors.has(path)) authors.set(path, author);
   }
   return authors;
 }
 
 /** This person's files that a stopped rebase has yet to bring back. Their rules and guards hold meanwhile. */
 async function awaitingRebase(project: Project): Promise<Pick<Review, "watched" | "kept">> {
-  const { places, zone } = project;
+  const { places } = project;
   const commit = places.git && rebasedCommit(places.git);
   const authors = (commit && authorsIn(project, [commit, "^HEAD"])) || [];
   const watched = [...authors].flatMap(([path, author]) => (author ? [] : path));
   const absent = watched.filter((path) => !statIfPresent(placeOf(places, path)));
   if (!commit || !absent.length) return { watched, kept: [] };
-  const { sharedRecordsIn } = await import("../records/parse-file.ts");
+  const { recordsAt } = await import("./committed-records.ts");
   // A superseded decision is still here under its earlier path.
-  const texts = [...textsAt(places.root, commit, absent)].filter(([path]) => !path.includes(`/${SUPERSEDED_FOLDER}/`));
-  return { watched, kept: texts.flatMap(([path, text]) => sharedRecordsIn(path, text, zone)) };
+  const paths = absent.filter((path) => !path.includes(`/${SUPERSEDED_FOLDER}/`));
+  return { watched, kept: recordsAt(project, commit, paths) };
 }
-
-const isSameText = (a: string | undefined, b: string | undefined): boolean =>
-  a?.replaceAll("\r", "") === b?.replaceAll("\r", "");
 
 const binds = ({ kind }: ParsedRecord): boolean => kind === "rule" || kind === "decision";
 
+/** Only the start of an id that another project's link gives is the same here. */
+const linksOf = ({ supersedes, projectFolder }: ParsedRecord): string[] =>
+  supersedes.map((link) => (projectFolder && /^[0-9a-z]{10}$/.test(link) ? link.slice(0, KEPT_ID_CHARS) : link));
+
 function changesOf(theirs: ParsedRecord[], kept: ParsedRecord[], authors: Map<string, string>): UnreviewedChange[] {
-  const change = (
-    { id, kind, title, path, supersedes }: ParsedRecord,
-    sort: UnreviewedChange["change"],
-  ): UnreviewedChange => ({
-    id,
-    kind,
-    title,
+  const change = (record: ParsedRecord, sort: UnreviewedChange["change"]): UnreviewedChange => ({
+    id: record.id,
+    kind: record.kind,
+    title: record.title,
     change: sort,
-    supersedes: sort === "added" ? supersedes : [],
-    author: authors.get(path) ?? "",
+    supersedes: sort === "added" ? linksOf(record) : [],
+    author: authors.get(record.path) ?? "",
   });
   const meaning = ({ path, created, by, bodyLine, ...rest }: ParsedRecord): string => JSON.stringify(rest);
-  const replaced = theirs.flatMap(({ supersedes }) => supersedes);
-  const live = theirs.filter(({ id, status }) => status === "active" && !replaced.includes(id));
+  const replaced = theirs.flatMap(linksOf);
+  const isReplaced = ({ id }: ParsedRecord): boolean =>
+    replaced.includes(id) || replaced.includes(id.slice(0, KEPT_ID_CHARS));
+  const live = theirs.filter((record) => record.status === "active" && !isReplaced(record));
   return [
     ...kept
       .filter((old) => old.status === "active" && !live.some(({ id }) => id === old.id))
@@ -96,7 +108,7 @@ function changesOf(theirs: ParsedRecord[], kept: ParsedRecord[], authors: Map<st
 
 /** Returns `undefined` if git fails. A file that has been changed here since it was committed is this person's own. */
 async function reviewOthers(project: Project): Promise<Review | undefined> {
-  const { places, zone } = project;
+  const { places } = project;
   const branches = branchesOf(places);
   if (!branches) return undefined;
   if (!branches.mainlines.length || isMainline(branches, project.branch())) return ALL_REVIEWED;
@@ -107,21 +119,25 @@ async function reviewOthers(project: Project): Promise<Review | undefined> {
   if (!base) return undefined;
 
   const watched = [...authors.keys()];
-  const status = runGit(places.root, ["status", "--porcelain", "-z", "-uall", "--no-renames", "--", ...PATHSPEC]);
+  const top = places.git?.top ?? places.root;
+  const status = runGit(top, ["status", "--porcelain", "-z", "-uall", "--no-renames", "--", ...pathspecOf(places)]);
   if (status === undefined) return undefined;
-  const isEditedHere = (path: string): boolean => status.includes(`${path}\0`);
-  const committed = new Map(watched.map((path) => [path, textIfPlain(realInside(places.root, path))]));
+  const editedHere = recordFilesAmong(
+    places,
+    status.split("\0").map((entry) => entry.slice("XY ".length)),
+  );
+  const committed = new Map(watched.map((path) => [path, textIfPlain(realInside(top, placeOf(places, path)))]));
   const reviewed = textsAt(places.root, base.tip, watched);
-  const { sharedRecordsIn } = await import("../records/parse-file.ts");
+  const { recordsOfText } = await import("./committed-records.ts");
   const recordsOf = (texts: Map<string, string | undefined>, path: string): ParsedRecord[] =>
-    sharedRecordsIn(path, texts.get(path), zone);
+    recordsOfText(project, path, texts.get(path));
   // A fact may be anyone's, unless it is made to end or change a rule.
   const matters = (record: ParsedRecord): boolean =>
     binds(record) || record.supersedes.length + record.amends.length > 0;
   const paths = watched.filter(
     (path) =>
       !isSameText(committed.get(path), reviewed.get(path)) &&
-      !isEditedHere(path) &&
+      !editedHere.includes(path) &&
       [...recordsOf(committed, path), ...recordsOf(reviewed, path)].some(matters),
   );
   const kept = paths.flatMap((path) => recordsOf(reviewed, path));
@@ -141,4 +157,20 @@ export async function reviewBranch(project: Project): Promise<Review | undefined
       kept: [...review.kept, ...kept],
     }
   );
+}
+
+/** Puts the guards that a stash has taken in place of whatever their files hold now. */
+export async function withStashed(project: Project, review: Review, files: readonly StashedFile[]): Promise<Review> {
+  if (!files.length) return review;
+  const { recordsAt } = await import("./committed-records.ts");
+  const paths = files.map(({ path }) => path);
+  const pathsIn = (commit: string): string[] => files.flatMap((file) => (file.commit === commit ? file.path : []));
+  const commits = [...new Set(files.map(({ commit }) => commit))];
+  const stashed = commits.flatMap((commit) => recordsAt(project, commit, pathsIn(commit)));
+  return {
+    ...review,
+    paths: [...review.paths, ...paths],
+    keptIds: [...review.keptIds, ...stashed.map(({ id }) => id)],
+    kept: [...review.kept.filter(({ path }) => !paths.includes(path)), ...stashed],
+  };
 }

@@ -133,8 +133,13 @@ export function rebasedCommit({ ownDir }: Git): string | undefined {
   return commit?.match(/^[0-9a-f]+/)?.[0];
 }
 
-export function latestStash({ commonDir }: Git): string | undefined {
-  return readIfPresent(join(commonDir, "logs/refs/stash"))?.trimEnd().split("\n").at(-1)?.split(" ")[1];
+/** The commits of the clone's stashes, oldest first. */
+export function stashes({ commonDir }: Git): string[] {
+  return readIfPresent(join(commonDir, "logs/refs/stash"))?.match(/(?<=^\w+ )\w+/gm) ?? [];
+}
+
+export function latestStash(git: Git): string | undefined {
+  return stashes(git).at(-1);
 }
 
 /** The files of the memory whose changes a stash holds. */

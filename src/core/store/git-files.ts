@@ -13,6 +13,11 @@ export function isRecordPath(path: string): boolean {
   return folder === MEMORY_FOLDER && isProse(path) && !names.some((name, depth) => isIgnored(name, depth === 0));
 }
 
+/** Git may give a file other line ends than it has in the working tree. */
+export function isSameText(a: string | undefined, b: string | undefined): boolean {
+  return a?.replaceAll("\r", "") === b?.replaceAll("\r", "");
+}
+
 /** Each file's text, by its path. A file that is missing, a link, too large or not text is left out. */
 export function textsAt(root: string, commit: string, paths: readonly string[]): Map<string, string> {
   const texts = new Map<string, string>();

@@ -1,5 +1,6 @@
 // Saves statements: the rules, facts and decisions that hold until another record replaces them.
 
+import { requireUnstashed } from "../../core/project/find.ts";
 import { parseDate, parseInput } from "../../core/project/input.ts";
 import { newFile } from "../../core/project/new-file.ts";
 import { retirementNotice } from "../../core/project/notices.ts";
@@ -155,6 +156,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
   const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
   const body = trimBlankLines(rest.join("\n"));
   const replaced = findAll(project, reader, statement.supersedes).map((target) => checkTarget(target, scope));
+  for (const target of replaced) requireUnstashed(reader, target);
   const amended = findAll(project, reader, statement.amends).map((target) => checkTarget(target, scope));
   const own = { ...statement, ...labelFields(project, statement, scope), when: cleanCues(statement.when) };
   const { keys, hints: keyHints } = withInherited(project, reader, { kind, own, given }, replaced);

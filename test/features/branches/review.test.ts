@@ -1,8 +1,9 @@
 import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { repository } from "../../support/branches.ts";
 import { agentIn, NAMED, NO_FORCE } from "../../support/guards.ts";
-import { codes, isPosix, titles } from "../../support/project.ts";
+import { codes, isPosix, projectAt, tempFolder, titles } from "../../support/project.ts";
 
 /** Mallory's branch drops one guard, weakens another, reverses a decision, and adds a rule and a fact. */
 async function withBranch() {
@@ -180,7 +181,59 @@ describe("git's passing states", () => {
     }
   });
 
-  test("nor does a stopped rebase", async () => {
+  test.each([
+    ["is new", ["-u"]],
+    ["is staged", []],
+    ["was added to a committed rule", []],
+  ])("a guard that %s holds while a stash has it, and ends with the stash", async (state, flags) => {
+    const { project, memory } = repository();
+    if (state.includes("committed")) {
+      await memory.rule({ text: NO_FORCE.text });
+      project.commit();
+    }
+    const { id } = await memory.rule(NO_FORCE);
+    if (state === "is staged") project.git("add", "-A");
+    const agent = agentIn(project, { attended: false });
+    const decision = async () => (await agent.tryCommand("git push --force")).decision;
+    await agent.start();
+    await agent.prompt();
+    project.git("stash", "-q", ...flags);
+    expect(await agent.passed("git stash")).toEqual({});
+    expect(await decision()).toBe("deny");
+    expect(codes((await memory.check()).problems)).toEqual([]);
+    project.git("stash", "pop", "-q", "--index");
+    project.git("stash", "-q", ...flags, "-m", "again");
+    project.git("checkout", "-qb", "elsewhere");
+    expect(await decision()).toBe("deny");
+    await expect(memory.forget(id)).rejects.toMatchObject({ code: "stashed" });
+    await expect(memory.rule({ text: "Force away", supersedes: id })).rejects.toMatchObject({ code: "stashed" });
+    project.git("stash", "drop", "-q");
+    expect((await agent.passed("git stash drop")).notice).toMatch(/Never force a push.*was retired/);
+    expect(await decision()).toBeUndefined();
+  });
+
+  test("a stash that was applied does not bring back a guard that is then forgotten", async () => {
+    const { project, memory } = repository();
+    const { id } = await memory.rule(NO_FORCE);
+    project.git("stash", "-qu");
+    expect(titles(await memory.list())).toEqual([NO_FORCE.text]);
+    project.git("stash", "apply", "-q");
+    await memory.forget(id);
+    expect((await agentIn(project).tryCommand("git push --force")).decision).toBeUndefined();
+  });
+
+  test("a stash in another worktree brings no guard here", async () => {
+    const { project, memory } = repository();
+    const folder = join(tempFolder(), "second");
+    project.git("worktree", "add", "-qb", "second", folder);
+    const agent = agentIn(projectAt(folder, project.machine));
+    await agent.start();
+    await memory.rule(NO_FORCE);
+    project.git("stash", "-qu");
+    expect((await agent.tryCommand("git push --force")).decision).toBeUndefined();
+  });
+
+  test("a stopped rebase retires nothing", async () => {
     const { project, memory, branch, checkout } = repository();
     branch("mine");
     project.write("src/price.ts", "mine");

@@ -2,6 +2,7 @@
 
 import type { CompiledGlob } from "../../records/globs.ts";
 import type { GuardFields } from "../../records/guard.ts";
+import { MEMORY_FOLDER } from "../../records/layout.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta } from "./cache.ts";
 
@@ -27,4 +28,11 @@ export function guardsMark(cache: Database): string {
 /** The files of the decisions that are guards. A check of folders covers the rules' files, and not these. */
 export function guardingDecisionFiles(cache: Database): string[] {
   return readMeta<string[]>(cache, "guarding-decisions") ?? [];
+}
+
+/** The files of the guards in force that are in the repository. */
+export function guardFiles(cache: Database): string[] {
+  const sql = `SELECT fields ->> 'path' path FROM links JOIN records ON key = record
+    WHERE relation = 'guard' AND live = 1 AND scope = 'shared' AND fields ->> 'path' LIKE '%${MEMORY_FOLDER}/%'`;
+  return cache.all<{ path: string }>(sql).map(({ path }) => path);
 }

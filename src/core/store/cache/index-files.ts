@@ -119,7 +119,8 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     : parseFile(text, { path, inner, scope }, zone);
   // Another project's problems are for its own `check`.
   if (relative) {
-    const seen = records.map((record) => prepareRecord(asSeenHere(relative, record), zone));
+    const here = records.map((record) => asSeenHere(relative, record));
+    const seen = withoutUnreviewed(unreviewedIn(cache), path, here).map((record) => prepareRecord(record, zone));
     return { folder, name, stamp, digest, content: { records: seen, problems: [] } };
   }
   if (isByAgent) for (const record of records) record.by = "agent";

@@ -1,4 +1,5 @@
 // On a branch where someone else has changed rules or decisions, the index holds the mainline's versions in their place.
+// The guards that a stash or a stopped rebase has put away are held in the same way.
 
 import type { ParsedRecord } from "../../records/record.ts";
 import type { Database } from "../sqlite.ts";
