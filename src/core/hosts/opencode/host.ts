@@ -71,11 +71,11 @@ export const opencode: Host = {
 
   loads(root, env) {
     const config = lossyTextIfPlain(resolve(root, opencode.settings(root, env).mcp.project ?? "")) ?? "";
-    const list = /^[^/\n]*"instructions"\s*:\s*\[([^\]]*)\]/m.exec(config)?.[1] ?? "";
+    const list = /"instructions"\s*:\s*\[([^\]]*)\]/.exec(config.replace(/^\s*\/\/.*/gm, ""))?.[1] ?? "";
     return {
       filesIn: (folder) => firstPresent(folder, ["AGENTS.md", "CLAUDE.md"]),
       readsSubfolders: true,
-      added: [...list.replace(/^\s*\/\/.*/gm, "").matchAll(/"([^"]+)"/g)].map(([, glob = ""]) => resolve(root, glob)),
+      added: [...list.matchAll(/"([^"]+)"/g)].map(([, glob = ""]) => resolve(root, glob)),
     };
   },
 
