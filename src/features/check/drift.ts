@@ -22,6 +22,7 @@ const MAX_SHOWN = 3;
 /** Files that share this much of the shorter one began as copies, so a line that only one has is drift too. */
 const COPY_SHARE = 0.6;
 const MIN_COPY_LINES = 3;
+const ALIKE_SHARE = 0.6;
 /** Copies differ in these on purpose. */
 const ABOUT_A_HOST = /\b(?:claude|gemini|codex|copilot|opencode|cline|windsurf|kiro|agents\.md|cursor ?rules)\b/i;
 const TOOL_NAME = /claude|agents|gemini|copilot|cursor|windsurf|cline/i;
@@ -30,6 +31,8 @@ interface Line {
   number: number;
   text: string;
   key: string;
+  /** A line of code is compared only between copies, since two commands often differ in one word. */
+  isCode: boolean;
   words: KeyWords;
 }
 
@@ -43,15 +46,14 @@ interface Compared {
 }
 
 function linesOf(text: string, from: number): Line[] {
-  const lines = splitLines(text).slice(0, MAX_LINES);
+  const lines = splitLines(text.replace(/<!--[\s\S]{0,5000}?-->/g, (comment) => comment.replace(/[^\r\n]/g, "")));
   const { literal } = scanBlocks(lines);
-  return lines.flatMap((written, index) => {
+  return lines.slice(0, MAX_LINES).flatMap((written, index) => {
     const text = written.replace(/^\s*(?:[-*+>]|\d{1,9}[.)])\s/, "").trim();
-    const isStatement = index >= from && !literal[index] && !headingOf(written) && !/^@\S+$/.test(text);
     const key = withoutPunctuation(text.toLowerCase());
-    return isStatement && key && !ABOUT_A_HOST.test(text)
-      ? [{ number: index + 1, text, key, words: keyWordsOf(text) }]
-      : [];
+    const isMarkup = index < from || headingOf(written) || /^(?:@\S+|<.*>|```.*|~~~.*)$/.test(text);
+    if (isMarkup || !key || ABOUT_A_HOST.test(text)) return [];
+    return [{ number: index + 1, text, key, isCode: literal[index] ?? false, words: keyWordsOf(text) }];
   });
 }
 
@@ -68,8 +70,13 @@ function asCompared({ path, text, includedBy }: InstructionFile): Compared[] {
 
 /** Whether two lines are about the same thing, and say otherwise of it. */
 function disagree({ words: a }: Line, { words: b }: Line): boolean {
-  const share = Math.min(shareIn(a, b), shareIn(b, a));
-  return share >= 0.5 && (contradicts(a, b) || swapsWord(a, b));
+  const shared = a.terms.filter((term) => b.terms.includes(term)).length;
+  if (shared < Math.max(a.terms.length, b.terms.length, 1) / 2) return false;
+  if (contradicts(a, b)) return true;
+  // One word in the place of another counts only where the rest is worded alike.
+  const [first = [], second = []] = [a, b].map(({ wording }) => wording?.words);
+  const alike = first.filter((word) => second.includes(word)).length;
+  return alike >= ALIKE_SHARE * Math.max(first.length, second.length) && swapsWord(a, b);
 }
 
 function missingFrom(other: Compared, { lines }: Compared): Line[] {
@@ -80,27 +87,25 @@ function missingFrom(other: Compared, { lines }: Compared): Line[] {
 function differences(a: Compared, b: Compared): string[] {
   const onlyA = missingFrom(b, a);
   const onlyB = new Set(missingFrom(a, b));
+  const leastShared = Math.max(MIN_COPY_LINES, COPY_SHARE * Math.min(a.lines.length, b.lines.length));
+  const areCopies = !a.isRuleFile && !b.isRuleFile && a.lines.length - onlyA.length >= leastShared;
   const quoted = ({ path }: Compared, { number, text }: Line): string => `${path}:${number} says "${clip(text, 90)}"`;
   const opposed: string[] = [];
   const lacking: string[] = [];
   for (const line of onlyA) {
-    const other = [...onlyB].find((each) => disagree(line, each));
-    if (other) onlyB.delete(other);
-    if (other) opposed.push(`${quoted(a, line)}, but ${quoted(b, other)}`);
-    else lacking.push(`only ${quoted(a, line)}`);
+    const other = [...onlyB].find((each) => (areCopies || !(line.isCode || each.isCode)) && disagree(line, each));
+    if (other) {
+      onlyB.delete(other);
+      opposed.push(`${quoted(a, line)}, but ${quoted(b, other)}`);
+    } else lacking.push(`only ${quoted(a, line)}`);
   }
-  const shared = a.lines.length - onlyA.length;
-  const areCopies =
-    !a.isRuleFile &&
-    !b.isRuleFile &&
-    shared >= Math.max(MIN_COPY_LINES, COPY_SHARE * Math.min(a.lines.length, b.lines.length));
   return areCopies ? [...opposed, ...lacking, ...[...onlyB].map((line) => `only ${quoted(b, line)}`)] : opposed;
 }
 
 function findingOf(a: Compared, b: Compared): Finding[] {
   const all = differences(a, b);
   if (!all.length) return [];
-  const more = all.length > MAX_SHOWN ? `; and ${plural(all.length - MAX_SHOWN, "more line")}` : "";
+  const more = all.length > MAX_SHOWN ? `; and so on, in ${all.length} places` : "";
   return [
     {
       code: "instructions-drifted",

@@ -47,7 +47,7 @@ function importText({ sources, dryRun }: ImportResult): string {
       "Text that fits no other kind is kept as knowledge, which `memslip search` finds.",
     news.some(({ how }) => how === "linked") && "Linked files are read in place: go on editing them there.",
     sources.some(({ heldBackFrom }) => heldBackFrom) &&
-      "A host with instructions of its own is not sent another's, though search finds them. To send them: memslip import PATH --all-hosts",
+      "A host that has its own instructions is not sent another's. To send them: memslip import PATH --all-hosts",
     news.some((each) => !each.private) && "Shared: once you commit, everyone who can read the repository sees it.",
     news.some((each) => each.private || each.keptPrivate) &&
       "Private: it stays out of the repository, and only you and your agents see it.",
