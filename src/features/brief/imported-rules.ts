@@ -55,7 +55,7 @@ export function standingFor(project: Project, host: Host, launchFolder?: string)
 }
 
 /** Whether a file that was linked for an `@` line is still taken in by one. */
-export function isStillIncluded({ places, config, caller }: Project, source: string): boolean {
+function isStillIncluded({ places, config, caller }: Project, source: string): boolean {
   const by = config.included[source];
   return (
     !by ||

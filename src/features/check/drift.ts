@@ -5,16 +5,9 @@ import { readSource } from "../../core/formats/read-source.ts";
 import { readNote } from "../../core/formats/text/note-text.ts";
 import type { InstructionFile } from "../../core/hosts/all-instructions.ts";
 import { nameOf } from "../../core/records/layout.ts";
-import { clip, plural, splitLines } from "../../core/records/lines.ts";
+import { clip, splitLines } from "../../core/records/lines.ts";
 import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
-import {
-  contradicts,
-  type KeyWords,
-  keyWordsOf,
-  shareIn,
-  swapsWord,
-  withoutPunctuation,
-} from "../../core/text/compare.ts";
+import { contradicts, type KeyWords, keyWordsOf, swapsWord, withoutPunctuation } from "../../core/text/compare.ts";
 import type { Finding } from "./finding.ts";
 
 const MAX_LINES = 1000;

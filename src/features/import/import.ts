@@ -17,9 +17,10 @@ import { putFile, redactFiles, renderCopies } from "./copy.ts";
 import { type ExistingRecords, findEarlierCopies, readExistingRecords, takeNew } from "./existing.ts";
 import { IMPORT_INPUT } from "./input.ts";
 import { type LinkChanges, updateLinks } from "./links.ts";
+import type { SourceFile } from "./project-sources.ts";
 import { readSourceFile, type SourceContents } from "./read.ts";
 import { checkMayShare, type Move, movesToShared, moveToShared } from "./share.ts";
-import { type SourceFile, sourceFiles } from "./sources.ts";
+import { sourceFiles } from "./sources.ts";
 import type { PlannedSource } from "./summary.ts";
 import { plannedSummary, storedSummary } from "./summary.ts";
 

@@ -14,7 +14,7 @@ import type { Report } from "../../core/records/record.ts";
 import { sourceAt } from "../../core/store/cache/linked.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import type { MemoryFile } from "./as-files.ts";
-import type { SourceFile } from "./sources.ts";
+import type { SourceFile } from "./project-sources.ts";
 
 const MAX_JSON_BYTES = 20 * MAX_KNOWLEDGE_BYTES;
 

@@ -290,8 +290,14 @@ describe("check", () => {
       "a file that takes in the other",
       { "AGENTS.md": SAME, "CLAUDE.md": "@AGENTS.md\n\nPlan before large changes.\n" },
     ],
-    ["lines that share one word", { "AGENTS.md": "If you can simplify the code, do it.\n", "GEMINI.md": "Review: code reviewed.\n" }],
-    ["other commands", { "AGENTS.md": "Build:\n```\nnpm run build\n```\n", "GEMINI.md": "Lint:\n```\nnpm run lint\n```\n" }],
+    [
+      "lines that share one word",
+      { "AGENTS.md": "If you can simplify the code, do it.\n", "GEMINI.md": "Review: code reviewed.\n" },
+    ],
+    [
+      "other commands",
+      { "AGENTS.md": "Build:\n```\nnpm run build\n```\n", "GEMINI.md": "Lint:\n```\nnpm run lint\n```\n" },
+    ],
     ["files on other subjects", { "AGENTS.md": SAME, "GEMINI.md": CENTS }],
     [
       "files for other folders",

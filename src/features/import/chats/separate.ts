@@ -1,5 +1,6 @@
 // Tells the files that hold past chats from the rest. What lies beside them is as private as they are: an export comes
 // with the chats again as HTML and with the account's details, and a transcript with the output of its tools.
+
 import { basename, dirname } from "node:path";
 import { fewOf } from "../../../core/budget/entries.ts";
 import type { Project } from "../../../core/project/project.ts";
@@ -7,7 +8,8 @@ import { isMarkdown, nameOf } from "../../../core/records/layout.ts";
 import type { Problem } from "../../../core/records/record.ts";
 import { runGit } from "../../../core/store/git.ts";
 import { pathInside } from "../../../core/store/places.ts";
-import { claimOf, type SourceFile } from "../sources.ts";
+import type { SourceFile } from "../project-sources.ts";
+import { claimOf } from "../project-sources.ts";
 import { chatFormatOf } from "./chats.ts";
 
 type ReportProblem = (problem: Problem) => void;
