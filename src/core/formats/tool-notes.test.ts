@@ -55,6 +55,12 @@ describe("a rule is sent when its host would send it", () => {
     ]);
   });
 
+  test("fields below the title still count", () => {
+    expect(read(".windsurf/rules/a.md", "# Tabs\n\n---\nTrigger: glob\nGlobs: '*.c'\n---\nUse tabs.\n")).toMatchObject([
+      { title: "Tabs", body: "Use tabs.", paths: ["*.c"] },
+    ]);
+  });
+
   test("a mode that the host does not have is reported", () => {
     const codes = [];
     expect(read(".kiro/steering/a.md", "---\ninclusion: often\n---\nUse tabs.\n", codes)).toMatchObject([
@@ -97,7 +103,7 @@ test("each of Serena's memories is a fact, unless it has been put away", () => {
 
 test("Mulch's records keep their types, files, dates and links", () => {
   const lines = [
-    { type: "convention", content: "Tables have plural names", classification: "foundational" },
+    { type: "Convention ", content: "Tables have plural names", classification: "foundational" },
     { type: "convention", content: "Freeze the schema", classification: "tactical" },
     { id: "mx-1", type: "decision", title: "Use MySQL", rationale: "It is there" },
     {

@@ -3,6 +3,7 @@
 import { stemOf } from "../../records/layout.ts";
 import { listOf, type Payload, stringsOf, trimmedTextOf } from "../../records/loose-json.ts";
 import type { Kind } from "../../records/record.ts";
+import { plainWords } from "../../records/task-words.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { labelledFields, objectLines } from "../text/json-objects.ts";
 import { leadingTime, titleAndBody } from "../text/note-text.ts";
@@ -14,11 +15,12 @@ const titleFieldOf = (value: Payload): string | undefined => TITLE_FIELDS.find((
 
 const strings = (value: unknown): string[] => stringsOf(...listOf(value));
 
-function kindOf({ type, classification = "foundational", status = "active" }: Payload): Kind {
-  if (status !== "active") return "knowledge";
-  if (type === "decision") return "decision";
+function kindOf(value: Payload): Kind {
+  const word = (field: string, usual = ""): string => plainWords(trimmedTextOf(value[field]) ?? usual);
+  if (word("status", "active") !== "active") return "knowledge";
+  if (word("type") === "decision") return "decision";
   // Mulch prunes the other classes within weeks, so they make no standing rule.
-  return type === "convention" && classification === "foundational" ? "rule" : "fact";
+  return word("type") === "convention" && word("classification", "foundational") === "foundational" ? "rule" : "fact";
 }
 
 function recordOf(value: Payload, line: number, source: Source): Imported {

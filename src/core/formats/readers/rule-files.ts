@@ -4,8 +4,8 @@ import type { Fields } from "../../records/front-matter.ts";
 import { nameOf } from "../../records/layout.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { instructionPlaceOf, type RuleTool } from "../instruction-paths.ts";
-import { isProseFile, oneLineText, readNote } from "../text/note-text.ts";
-import { globsOf, pathsWithin, wholeRule } from "../text/rule-text.ts";
+import { isProseFile, oneLineText } from "../text/note-text.ts";
+import { globsOf, pathsWithin, readRuleNote, wholeRule } from "../text/rule-text.ts";
 
 /** The globs for which a rule is sent, with none for all files; or else it is sent only when someone asks for it. */
 type Activation = string[] | "on-request";
@@ -56,7 +56,7 @@ const ACTIVATIONS: Record<RuleTool, (fields: Fields, source: Source) => Activati
 };
 
 function read(source: Source): Imported[] {
-  const note = readNote(source);
+  const note = readRuleNote(source);
   const { folder = "", rules } = instructionPlaceOf(source.path) ?? {};
   const tool = rules?.tool ?? (/\.mdc$/i.test(source.path) ? "cursor" : "copilot");
   const activation = ACTIVATIONS[tool](note.fields, source);

@@ -1,9 +1,10 @@
 // What the readers of rules share: globs, and a file that is one rule.
 
 import { type Fields, splitList } from "../../records/front-matter.ts";
-import { hasProse } from "../../records/markdown.ts";
-import type { Imported } from "../importer.ts";
-import { type NoteFile, oneLineText, otherFields, splitHeading, titleAndBody } from "./note-text.ts";
+import { splitLines } from "../../records/lines.ts";
+import { hasProse, headingOf, scanBlocks } from "../../records/markdown.ts";
+import type { Imported, Source } from "../importer.ts";
+import { type NoteFile, oneLineText, otherFields, readNote, splitHeading, titleAndBody } from "./note-text.ts";
 
 /** The fields that say when a rule is sent, and so are no part of its text. */
 const KNOWN_FIELDS = /^(?:description|globs|paths|applyto|alwaysapply|trigger|inclusion|filematchpattern)$/;
@@ -13,6 +14,17 @@ export const saysSomething = (lines: readonly string[]): boolean =>
   hasProse(lines.filter((line) => !IMPORT_OR_TAG.test(line)).join("\n"));
 
 export const fieldsAsText = (fields: Fields): string => otherFields(fields, KNOWN_FIELDS);
+
+/** A rule file's fields also count below its title or a comment, since it would otherwise be sent for every file. */
+export function readRuleNote({ text, report }: Source): NoteFile {
+  const lines = splitLines(text);
+  const { literal } = scanBlocks(lines);
+  const first = lines.findIndex((line, index) => line.trim() && !headingOf(line) && !literal[index]);
+  const below = first > 0 ? readNote({ text: lines.slice(first).join("\n"), report: () => {} }) : undefined;
+  if (!below || !Object.keys(below.fields).some((key) => KNOWN_FIELDS.test(key))) return readNote({ text, report });
+  const end = first + below.next;
+  return { ...below, lines: [...lines.slice(first, end), ...lines.slice(0, first), ...lines.slice(end)] };
+}
 
 export function globsOf(...values: unknown[]): string[] {
   const globs = values
