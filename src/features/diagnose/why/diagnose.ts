@@ -85,6 +85,7 @@ export function diagnose(observed: Observations): Judgement {
     ({ source, quote }) => source === "person" && !isComplaint(quote),
   );
   const caveats = [
+    record?.origin && !evidence.some((line) => line.includes(named(record))) && `It is stored as ${named(record)}.`,
     later &&
       `Later, in message ${later.message}, you said: "${clip(later.quote, 120)}". If that took it back, there is nothing to fix.`,
     record &&

@@ -68,7 +68,8 @@ export function judgement(verdict: Verdict, evidence: readonly (string | false |
   return { verdict, evidence: evidence.filter((line): line is string => Boolean(line)), fix };
 }
 
-export const named = ({ kind, id, title }: MemoryRecord): string => `${kind} ${id}, "${clip(title, 100)}"`;
+export const named = ({ kind, id, title, origin }: MemoryRecord): string =>
+  `${kind} ${id}${origin ? ` from ${origin}` : ""}, "${clip(title, 100)}"`;
 
 export function isComplaint(text: string): boolean {
   return (
