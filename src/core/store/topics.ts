@@ -124,6 +124,12 @@ export type StoredSession = InferOutput<typeof sessionShape>;
 /** Keyed by host and id. An entry's time is that of the session's latest hook. */
 export const sessions = topic("sessions", sessionShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
+/** By session: the roots of the other projects of its repository that it has reached into. */
+export const visitedProjects = topic("visited-projects", strings, { keptFor: ["receiptDays"], onPurge: "keep" });
+
+/** What the guards know of each session that began in another project of the repository. */
+export const visitorWatches = topic("visitor-watches", watchShape, { keptFor: ["receiptDays"], onPurge: "blank" });
+
 const sentShape = object({
   outcome: picklist(["whole", "line", "fragment"]),
   moment: string(),
@@ -483,6 +489,8 @@ export const wiringHistories = topic("wiring", wiringShape, { keptFor: [], onPur
 
 export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onPurge">[] = [
   sessions,
+  visitedProjects,
+  visitorWatches,
   windows,
   inForceLists,
   usedRecords,

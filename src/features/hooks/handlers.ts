@@ -3,10 +3,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isBeforeTool } from "../../core/hosts/common-hooks.ts";
-import type { HostEvent } from "../../core/hosts/host.ts";
 import { idsIn } from "../../core/records/ids.ts";
 import { namedPaths } from "../../core/text/named-paths.ts";
-import { mayWriteFiles, onlyChecksOut } from "../guards/shell/line.ts";
 import { announceDecisions } from "../save/other-worktrees.ts";
 import { noteEdits } from "../save/unlogged-files.ts";
 import { recall } from "../search/recall/recall.ts";
@@ -18,10 +16,10 @@ import { markAgentWrites } from "./agent-writes.ts";
 import { recallUnmerged, reportUnreviewed } from "./branches.ts";
 import { noteOwnRecords, sendChanges } from "./changes.ts";
 import { nameFarBack } from "./far-back.ts";
-import { guardAfterTool, guardAtStop, guardCommit, guardRemarks } from "./guarding/after-work.ts";
+import { guardAfterTool, guardAtStop, guardRemarks, prepareForCommand } from "./guarding/after-work.ts";
 import { guardCall } from "./guarding/before-call.ts";
 import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
-import { beforeCheckout, takeBaseline } from "./guarding/working-tree.ts";
+import { takeBaseline } from "./guarding/working-tree.ts";
 import { recallHistory } from "./history.ts";
 import {
   noteAbandonedLog,
@@ -35,7 +33,7 @@ import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
 import { SUMMARY_REQUEST } from "./requests.ts";
 import { sendBrief, sendOwedWords, sendSubagentBrief } from "./start.ts";
-import { budgetOf, carriesText, type HookTurn, type HookTurnAt, noteUse, projectPaths, send } from "./turn.ts";
+import { budgetOf, carriesText, type HookTurn, type HookTurnAt, isAt, noteUse, projectPaths, send } from "./turn.ts";
 
 interface HandlerContext {
   /** What should be kept from the prompt. It is set only for a prompt that the person typed. */
@@ -104,9 +102,7 @@ function onBeforeCommand(turn: HookTurnAt<"before-command">, { guarding }: Handl
   if (turn.question || !shellLine) return;
   if (!turn.isRefusal) {
     holdRejectedPackages(turn, mayHold(turn));
-    if (!turn.host.refusalEndsTask) guardCommit(guarding, shellLine);
-    if (mayWriteFiles(shellLine)) takeBaseline(guarding);
-    if (onlyChecksOut(shellLine)) beforeCheckout(guarding);
+    prepareForCommand(guarding, shellLine);
   }
   // A refusal carries the request too, so that the mended call is not held for it.
   requestBeforeShipping(turn, shellLine, mayHold(turn));
@@ -171,10 +167,6 @@ function sendLateBrief(turn: HookTurn): void {
   sendBrief(turn, isCompacted ? "compaction" : "new");
   // Which of the person's messages the summary loses is known only afterwards.
   if (isForeseen) session.wordsOwed = 1;
-}
-
-function isAt<Type extends HostEvent["type"]>(turn: HookTurn, type: Type): turn is HookTurnAt<Type> {
-  return turn.event.type === type;
 }
 
 export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined): void {

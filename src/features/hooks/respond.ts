@@ -11,9 +11,9 @@ import { checkAllFiles } from "../../core/project/read.ts";
 import { guardingDecisionFiles } from "../../core/store/cache/guards.ts";
 import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
+import { ownPlace } from "../../core/store/relatives.ts";
 import type { State } from "../../core/store/state.ts";
-import { type GuardEvent, type Sent, sessions, windows } from "../../core/store/topics.ts";
-import { namedPaths } from "../../core/text/named-paths.ts";
+import { type Sent, sessions, windows } from "../../core/store/topics.ts";
 import { shortenPrompt } from "../../core/text/prose.ts";
 import { trackingSeen } from "../brief/gather.ts";
 import { readerFor } from "../brief/imported-rules.ts";
@@ -28,7 +28,7 @@ import { startGuarding } from "./guarding/watch.ts";
 import { handleEvent } from "./handlers.ts";
 import { type PromptFindings, readPrompt } from "./prompt.ts";
 import { sendWordsAlone } from "./start.ts";
-import { carriesText, type HookTurn, type LostWords, projectPaths } from "./turn.ts";
+import { carriesText, type HookTurn, type LostWords, pathsNamedBy, projectPaths, replyOf } from "./turn.ts";
 import { afterStop, beforeStart, followBranches } from "./upkeep.ts";
 
 /** The time allowed for indexing at each depth. It keeps a hook under two seconds, even with an empty index. */
@@ -58,6 +58,9 @@ interface TurnInput {
   /** Whether to check that the quoted records still match their files. */
   checksQuoted: boolean;
 }
+
+/** A reply, with its turn if the guards had a say in it. */
+type TakenTurn = Reply & { turn?: HookTurn };
 
 /** Loads the session and the agent's window from the state, or starts new ones. */
 function beginTurn(input: TurnInput, reader: Reader, state: State): HookTurn {
@@ -120,31 +123,22 @@ function checkQuotedFiles(
   if (files.length) throw new StaleFilesError(files);
 }
 
-/** Saves the session and the window, and joins the turn's texts into a reply. */
+/** Saves the session and the window, and gives the reply. */
 function finishTurn(turn: HookTurn): Reply {
-  const { state, event, window, reader, notices, question } = turn;
-  const text = turn.texts.join("\n\n") || undefined;
-  // If this event's text would not reach the model, it is held for the next event that can carry it.
-  const isHeld = (event.isMute || question !== undefined) && !turn.isRefusal;
-  if (carriesText(event)) window.held = isHeld ? text : undefined;
+  const { state, event, window, reader } = turn;
+  const reply = replyOf(turn);
   sessions.set(state, turn.sessionKey, turn.session, reader.nowMs);
   windows.set(state, windowKey(turn.sessionKey, event), window, reader.nowMs);
-  if (turn.isRefusal) return { refusal: text, notices };
-  return { context: isHeld ? undefined : text, question, notices };
+  return reply;
 }
 
 /** Guards hold even where nothing else is done: a retry can look like a duplicate, and a batch can lock the state. */
-function onlyGuards(turn: HookTurn): Reply | undefined {
-  return isBeforeTool(turn.event) ? verdictOnCall(startGuarding(turn)) : undefined;
+function onlyGuards(turn: HookTurn): TakenTurn | undefined {
+  return isBeforeTool(turn.event) ? { notices: [], ...verdictOnCall(startGuarding(turn)), turn } : undefined;
 }
 
 /** Returns `undefined` if the event is a duplicate. */
-function takeTurn(
-  input: TurnInput,
-  reader: Reader,
-  state: State,
-  isKept: boolean,
-): (Reply & { guardEvents?: GuardEvent[] }) | undefined {
+function takeTurn(input: TurnInput, reader: Reader, state: State, isKept: boolean): TakenTurn | undefined {
   const turn = beginTurn(input, reader, state);
   // If the state cannot be saved, only briefs are sent. Any other text would be repeated at every event.
   if (!isKept && input.event.type !== "start" && input.event.type !== "subagent")
@@ -164,16 +158,7 @@ function takeTurn(
   const sentBefore = { ...turn.window.records };
   handleEvent(turn, input.findings);
   if (input.checksQuoted) checkQuotedFiles(turn, sentBefore);
-  return { ...finishTurn(turn), guardEvents: turn.guardEvents };
-}
-
-function pathsNamedBy(event: HostEvent): string[] {
-  if (event.type === "before-edit") return event.files;
-  if (event.type === "before-command") return namedPaths(event.command);
-  if (event.type === "prompt") return namedPaths(event.text);
-  return event.type === "after-tool"
-    ? [...event.read, ...event.changed, ...namedPaths(event.shell?.command ?? "")]
-    : [];
+  return { ...finishTurn(turn), turn };
 }
 
 async function readShellLine(event: HostEvent): Promise<ShellLine | undefined> {
@@ -247,12 +232,15 @@ export async function respond(project: Project, host: Host, given: HostEvent): P
         });
       },
     );
-  const reply = await attempt().catch((error: unknown) => {
+  const taken = await attempt().catch((error: unknown) => {
     if (error instanceof StaleFilesError) return attempt(error.files);
     throw error;
   });
-  if (!reply) return { notices: [] };
-  await saveEvents(project, reply.guardEvents ?? []);
+  if (!taken) return { notices: [] };
+  const { turn, ...own } = taken;
+  await saveEvents(project, turn?.guardEvents ?? []);
+  const isInPackage = turn && ownPlace(project.places) !== "";
+  const reply = isInPackage ? await (await import("./guarding/outside.ts")).guardOutside(turn, own) : own;
 
   if (event.type === "stop" || event.type === "before-compaction") await afterStop(project, key, event);
   // This host sends no event after a compaction, so the new brief is made now and held for the next event.

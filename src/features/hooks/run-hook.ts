@@ -12,7 +12,8 @@ import { clip, printable } from "../../core/records/lines.ts";
 import type { Payload } from "../../core/records/loose-json.ts";
 import { objectOf } from "../../core/records/loose-json.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
-import { clonePlaces, findRoot, isBelowProject } from "../../core/store/places.ts";
+import { findGit } from "../../core/store/git.ts";
+import { clonePlaces, findRoot, isBelowProject, realPath } from "../../core/store/places.ts";
 import { type State, stateKeeper } from "../../core/store/state.ts";
 import { shownNotices } from "../../core/store/topics.ts";
 import type { Chore } from "./chores.ts";
@@ -73,8 +74,15 @@ function readInput({ host: wiredHost, input, env, eventName, isServed }: HookCal
   }
 }
 
-/** A session that began above a package or a submodule stays in that project when it moves there, or it would lose its guards. */
-function rootOfSession(folders: readonly string[]): string | undefined {
+/**
+ * A session stays in the project that it began in, or it would lose its guards: when it moves down into a package or a
+ * submodule, and, if the host says where it `began`, when it moves anywhere in the same working tree.
+ */
+function rootOfSession(folders: readonly string[], began: string | undefined): string | undefined {
+  const [current = ""] = folders;
+  const first = began && began !== current ? findRoot(began) : undefined;
+  const top = first && findGit(first)?.top;
+  if (top && top === findGit(realPath(current))?.top) return first;
   const [nearest, ...others] = [...new Set(folders)].flatMap((folder) => findRoot(folder) ?? []);
   return others.find((root) => nearest && isBelowProject(nearest, root)) ?? nearest;
 }
@@ -133,7 +141,10 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   const input = readInput(call);
   const { host, event } = input;
   if (!event && !input.problem) return { output: "" };
-  const root = rootOfSession(event?.folders.length ? event.folders : [cwd]);
+  const root = rootOfSession(
+    event?.folders.length ? event.folders : [cwd],
+    host.projectVariable && env[host.projectVariable],
+  );
   if (!root) return { output: "" };
   // A host that also runs Claude Code's hooks is answered through them only if it has no hooks of its own.
   if (host !== call.host && call.host.name === "claude" && isWired(host, "hooks", root, env)) return { output: "" };

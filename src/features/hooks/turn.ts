@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Budget, Fitted } from "../../core/budget/fit.ts";
 import type { Assembly } from "../../core/budget/receipt.ts";
-import type { Host, HostEvent } from "../../core/hosts/host.ts";
+import type { Host, HostEvent, Reply } from "../../core/hosts/host.ts";
 import type { Step } from "../../core/hosts/steps.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
@@ -18,6 +18,7 @@ import {
   type StoredSession,
   usedRecords,
 } from "../../core/store/topics.ts";
+import { namedPaths } from "../../core/text/named-paths.ts";
 import { hookBudget } from "../brief/gather.ts";
 import type { ShellLine } from "../guards/shell/line.ts";
 import { currentPoint } from "../sessions/meter.ts";
@@ -70,6 +71,19 @@ const LEAD_CHARS = 40;
 const SEPARATOR_BYTES = 2;
 /** The moments at which a record is sent because of what it says. */
 const CALLED_FOR = ["recall", "failure", "command"];
+
+export function isAt<Type extends HostEvent["type"]>(turn: HookTurn, type: Type): turn is HookTurnAt<Type> {
+  return turn.event.type === type;
+}
+
+export function pathsNamedBy(event: HostEvent): string[] {
+  if (event.type === "before-edit") return event.files;
+  if (event.type === "before-command") return namedPaths(event.command);
+  if (event.type === "prompt") return namedPaths(event.text);
+  return event.type === "after-tool"
+    ? [...event.read, ...event.changed, ...namedPaths(event.shell?.command ?? "")]
+    : [];
+}
 
 /** Whether an event may send text. At a stop, text would keep the agent going, and before a compaction it would be lost. */
 export function carriesText({ type }: HostEvent): boolean {
@@ -145,4 +159,13 @@ export function send(turn: HookTurn, { text, receipt, entries }: Assembly & Part
     compactions: turn.session.compactions,
   });
   if (text) turn.texts.push(text);
+}
+
+/** Joins a turn's texts into a reply. If they would not reach the model, the window holds them for the next event. */
+export function replyOf({ event, window, texts, notices, question, isRefusal }: HookTurn): Reply {
+  const text = texts.join("\n\n") || undefined;
+  const isHeld = (event.isMute || question !== undefined) && !isRefusal;
+  if (carriesText(event)) window.held = isHeld ? text : undefined;
+  if (isRefusal) return { refusal: text, notices };
+  return { context: isHeld ? undefined : text, question, notices };
 }

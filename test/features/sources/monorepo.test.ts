@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { repository } from "../../support/branches.ts";
-import { agentIn, NAMED, NO_FORCE } from "../../support/guards.ts";
+import { agentIn, MIGRATIONS, NAMED, NO_FORCE, TEST_FIRST, tick } from "../../support/guards.ts";
 import { codes, projectAt, tempProject, titles } from "../../support/project.ts";
 
 function packageIn(top, folder) {
@@ -236,4 +236,91 @@ test("an inherited guard holds in a package while a stash has it", async () => {
   await agent.start();
   top.git("stash", "-qu");
   expect((await agent.tryCommand("git push --force")).decision).toBe("deny");
+});
+
+describe("a session that began in a package", () => {
+  async function inPackage(rules, options) {
+    const top = tempProject();
+    const [api, web] = [packageIn(top, "api"), packageIn(top, "web")];
+    const ids = [];
+    for (const rule of rules) ids.push((await top.memory.rule(rule)).id);
+    top.write("db/1.sql", "create");
+    top.write("src/a.ts", "");
+    top.commit();
+    const agent = agentIn(api, options);
+    await agent.start();
+    await agent.prompt();
+    return { top, api, web, agent, ids };
+  }
+
+  test("is held to the top's guards and a sibling's outside it, and to its own override inside", async () => {
+    const { top, api, web, agent, ids } = await inPackage([NO_DEFAULT, MIGRATIONS]);
+    await api.memory.rule({ text: "Pages export a default", supersedes: ids[0] });
+    await web.memory.rule({ text: "No alerts", forbid: "alert(", forbidCommand: "yarn" });
+    const { reason } = await agent.tryWrite("../src/a.ts", "export default 1;");
+    expect(reason).toContain(`from the project in ${top.root}`);
+    expect(reason).toContain("Breach: src/a.ts");
+    expect((await agent.tryWrite("../src/a.ts", "export default 1;")).decision).toBe("ask");
+    expect((await agent.tryWrite("../db/1.sql", "drop")).decision).toBe("deny");
+    expect((await agent.tryWrite("../web/a.js", "alert(1)")).reason).toMatch(/No alerts.*from web/);
+    expect((await agent.tryWrite("../src/a.js", "alert(1)")).decision).toBeUndefined();
+    for (const command of ["cd .. && dropdb a", "cd ../web && yarn"])
+      expect((await agent.tryCommand(command)).decision).toBe("deny");
+    expect((await agent.tryCommand("dropdb a && yarn")).decision).toBeUndefined();
+    await agent.tryWrite("a.ts", "x");
+    expect((await agent.tryWrite("a.ts", "export default 1;")).decision).toBeUndefined();
+
+    await top.memory.waive(ids[1]);
+    expect((await agent.tryWrite("../db/1.sql", "drop")).decision).toBeUndefined();
+    expect(await top.memory.sessions()).toEqual([]);
+  });
+
+  test("is asked once to mend what its shell broke outside it, and once for what it broke inside", async () => {
+    const { top, agent } = await inPackage([NO_DEFAULT]);
+    const command = "sed -i s/a/b/ ../src/a.ts index.ts";
+    await agent.tryCommand(command);
+    await tick();
+    for (const path of ["src/a.ts", "api/index.ts"]) top.write(path, "export default 1;");
+    await agent.passed(command);
+    expect((await agent.stop()).context.match(/Breach: \S+/g)).toEqual(["Breach: index.ts:1", "Breach: src/a.ts:1"]);
+    const last = await agent.stop({ stop_hook_active: true });
+    expect([last.context, last.notice]).toEqual([undefined, expect.stringContaining("src/a.ts")]);
+  });
+
+  test("must run what is required after an edit outside it", async () => {
+    const { agent } = await inPackage([{ ...TEST_FIRST, paths: "src/**" }]);
+    await agent.write("../src/a.ts", "1");
+    expect((await agent.tryCommand("git commit -am x")).reason).toContain("Test before you commit");
+    await agent.passed("npm test");
+    expect((await agent.tryCommand("git commit -am x")).reason ?? "").not.toContain("Test before you commit");
+  });
+
+  test("keeps its own project when it moves, and is guarded in a sibling with no project above", async () => {
+    const { top, api, web } = await inPackage([]);
+    top.remove(".memory");
+    await api.memory.rule({ text: "Never push for me", forbidCommand: "git push", private: true });
+    await web.memory.rule(NO_DEFAULT);
+    const decisionIn = async (folder, tool_name, tool_input) => {
+      const fields = { cwd: top.path(folder), tool_name, tool_input };
+      const { reply } = await api.hook("PreToolUse.Bash", fields, { CLAUDE_PROJECT_DIR: api.root });
+      return reply.hookSpecificOutput?.permissionDecision;
+    };
+    const write = { file_path: web.path("a.ts"), content: "export default 1;" };
+    expect(await decisionIn("api", "Write", write)).toBe("deny");
+    expect(await decisionIn("web", "Bash", { command: "git push" })).toBe("deny");
+    expect(await decisionIn("", "Bash", { command: "dropdb a" })).toBeUndefined();
+  });
+
+  test("says so when the other project cannot be read", async () => {
+    const { top, agent } = await inPackage([]);
+    top.write(".memory/config.json", "{");
+    expect((await agent.tryWrite("../src/a.ts", "1")).notice).toContain("Its guards were not checked");
+  });
+});
+
+test("why says which project a record comes from", async () => {
+  const top = tempProject();
+  const api = packageIn(top, "api");
+  await top.memory.rule(NO_FORCE);
+  expect(api.run(["why", NO_FORCE.text]).stdout).toContain(`from the repository's top, "${NO_FORCE.text}"`);
 });

@@ -1,6 +1,7 @@
 // Finds the breaches that no refusal could prevent: in files that the shell changed, in what the agent said, and in
 // what it left unrun. The agent is asked once to mend each.
 
+import { isInAny } from "../../../core/records/path-match.ts";
 import type { Breach } from "../../guards/breach.ts";
 import { guardsFiles, guardsFor } from "../../guards/judge-files.ts";
 import { judgeReply } from "../../guards/judge-reply.ts";
@@ -21,7 +22,7 @@ import {
   withKeys,
   without,
 } from "./watch.ts";
-import { afterCheckout, breachesIn, treeChanges } from "./working-tree.ts";
+import { afterCheckout, beforeCheckout, breachesIn, takeBaseline, treeChanges } from "./working-tree.ts";
 
 /** Rules are looked up for no more than this many of the files that a command changed. */
 const MAX_LOOKED_UP = 300;
@@ -45,7 +46,7 @@ function searchTree(guarding: Guarding, sinceMs: number): { paths: string[]; bre
   if (!isOfUse || watch.hasOnlyRead) return { paths: [], breaches: [] };
   watch.searchedMs = Date.now();
   const { base, changes: all } = treeChanges(guarding);
-  const changes = all.filter(({ editedMs }) => editedMs >= sinceMs);
+  const changes = all.filter(({ editedMs, path }) => editedMs >= sinceMs && !isInAny(guarding.except, path));
   noteEdits(ledger, guards, changes);
   const paths = watch.hasWritten ? changes.slice(0, MAX_LOOKED_UP).map(({ path }) => path) : [];
   const { breaches, skipped } = breachesIn(guarding, { base, changes });
@@ -114,7 +115,7 @@ export function guardAfterTool(guarding: Guarding, turn: HookTurnAt<"after-tool"
 }
 
 /** Holds a commit once for what the shell has broken, since a pull or a push would put that out of reach. */
-export function guardCommit(guarding: Guarding, line: ShellLine): void {
+function guardCommit(guarding: Guarding, line: ShellLine): void {
   const { turn, watch, ledger } = guarding;
   const commit = commitIn(line);
   if (!commit || !watch.hasWritten || !guarding.guards.some(guardsFiles) || !ledger.runsHere(commit)) return;
@@ -122,6 +123,13 @@ export function guardCommit(guarding: Guarding, line: ShellLine): void {
   if (!broken.length) return;
   send(turn, mendText(broken, budgetOf(turn, 0), true));
   turn.isRefusal = true;
+}
+
+/** For a command that breaks no guard by itself. */
+export function prepareForCommand(guarding: Guarding, line: ShellLine): void {
+  if (!guarding.turn.host.refusalEndsTask) guardCommit(guarding, line);
+  if (mayWriteFiles(line)) takeBaseline(guarding);
+  if (onlyChecksOut(line)) beforeCheckout(guarding);
 }
 
 /** Judges what the agent said between its tool calls. */

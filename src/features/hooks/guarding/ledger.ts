@@ -11,7 +11,7 @@ import { isManifest } from "../../search/recall/packages.ts";
 import type { HookTurn } from "../turn.ts";
 
 /** The folder that a command runs in, as an absolute path. */
-function folderOf({ project, event }: HookTurn, command: ShellCommand): string {
+export function folderOf({ project, event }: HookTurn, command: ShellCommand): string {
   const fromHome = command.folder.replace(/^~/, () => userHome(project.caller.env));
   // Git Bash writes a drive as a folder.
   const folder = process.platform === "win32" ? fromHome.replace(/^\/([a-z])\//i, "$1:/") : fromHome;

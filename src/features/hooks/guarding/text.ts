@@ -148,3 +148,7 @@ export function skippedNotice(count: number): string {
 export function ownWaiverRefusal(): Assembly {
   return request("guard", 60, "Refused: only the user can waive a guard, in a terminal of their own. Ask them.");
 }
+
+export function otherProjectNote(root: string): string {
+  return `${MARK} The following is from the project in ${neutralised(root)}. Its paths start there, and memslip knows its ids there.`;
+}

@@ -25,6 +25,8 @@ export interface Guarding {
   /** Changes to it are saved with the session. */
   watch: GuardWatch;
   ledger: Ledger;
+  /** The folders whose files another project looks after in this session. */
+  except?: string[];
 }
 
 function newTurn({ project }: HookTurn) {
@@ -121,7 +123,7 @@ function isOverrideNew({ reader, project }: HookTurn, id: string, folder: string
 }
 
 /** Tells the person of each guard that checks less than it did at the last hook, however that came about. */
-export function reportWeakened({ turn, guards, watch }: Guarding): void {
+export function reportWeakened({ turn, watch }: Guarding): void {
   const { state, reader, event, project } = turn;
   const mark = guardsMark(reader.cache);
   const { git } = project.places;
@@ -129,6 +131,7 @@ export function reportWeakened({ turn, guards, watch }: Guarding): void {
   if (git && (mark || watch.guardsMark)) watch.seenHistoryMark = historyMark(git);
   if (mark === watch.guardsMark || !reader.isComplete || (git && isRebasing(git))) return;
   const before = guardLists.get(state, watch.guardsMark);
+  const guards = guardsInForce(reader.cache);
   const now = listOf(guards, reader.select({ ids: guards.map(({ id }) => id), withoutBody: true }));
   guardLists.set(state, mark, now, reader.nowMs);
   watch.guardsMark = mark;

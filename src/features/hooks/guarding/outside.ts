@@ -1,0 +1,139 @@
+// Guards what a session that began in a package does elsewhere in its repository. Once the agent edits, names or enters
+// a path there, each of its events is also put to the guards of the outermost project around that path.
+
+import { dirname, relative, resolve } from "node:path";
+import type { Reply } from "../../../core/hosts/host.ts";
+import { openProject } from "../../../core/project/project.ts";
+import { messageOf } from "../../../core/records/memory-error.ts";
+import { statIfPresent } from "../../../core/store/files/read-file.ts";
+import { findGit } from "../../../core/store/git.ts";
+import { findRoot, pathInside, realPath, withSlashes } from "../../../core/store/places.ts";
+import { visitedProjects, visitorWatches, windows } from "../../../core/store/topics.ts";
+import { trackingSeen } from "../../brief/gather.ts";
+import { saveEvents } from "../../guards/events.ts";
+import { carriesText, type HookTurn, isAt, pathsNamedBy, projectPaths, replyOf } from "../turn.ts";
+import { guardAfterTool, guardAtStop, prepareForCommand } from "./after-work.ts";
+import { guardCall } from "./before-call.ts";
+import { folderOf } from "./ledger.ts";
+import { otherProjectNote } from "./text.ts";
+import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./watch.ts";
+import { takeBaseline } from "./working-tree.ts";
+
+const INDEXING_MS = 500;
+
+/** The full paths of the files that an event names, and of the folders in which its commands run. */
+function pathsReached(turn: HookTurn): string[] {
+  const { event, project, shellLine } = turn;
+  const named = event.type === "after-tool" ? event.changed : event.type === "prompt" ? [] : pathsNamedBy(event);
+  return [
+    ...named.map((path) => realPath(resolve(event.folders[0] ?? project.places.root, path))),
+    ...(shellLine?.commands ?? []).map((command) => folderOf(turn, command)),
+  ];
+}
+
+/** The outermost project around a path. Another worktree or clone inside this one is no part of it. */
+function outermostProject(path: string, top: string): string | undefined {
+  if (pathInside(top, path) === undefined) return undefined;
+  if (!statIfPresent(path)?.isDirectory()) return outermostProject(dirname(path), top);
+  const root = findRoot(path);
+  if (!root || pathInside(top, root) === undefined) return undefined;
+  const own = findGit(root);
+  if (own?.top !== top && !own?.isSubmodule) return undefined;
+  return root === top ? root : (outermostProject(dirname(root), top) ?? root);
+}
+
+function projectsVisited({ project, sessionKey }: HookTurn, paths: readonly string[]): string[] {
+  const { root, git } = project.places;
+  const outside = paths.filter((path) => pathInside(root, path) === undefined);
+  const reached = outside.flatMap((path) => (git && outermostProject(path, git.top)) ?? []);
+  return project.withState((state) => {
+    const known = visitedProjects.get(state, sessionKey) ?? [];
+    const all = [...new Set([...known, ...reached])];
+    if (all.length > known.length) visitedProjects.set(state, sessionKey, all, project.nowMs());
+    return all.filter((each) => findRoot(each) === each);
+  });
+}
+
+/** The guards of the visited project, less what the session's own project judges: its own folder, and replies. */
+function guardingBeyond(turn: HookTurn, ownFolder: string): Guarding {
+  const guarding = startGuarding(turn);
+  const guards = guarding.guards.map((guard) => ({
+    ...guard,
+    within: guard.within ?? ".",
+    except: [...(guard.except ?? []), ownFolder],
+    forbidReply: undefined,
+  }));
+  return { ...guarding, guards, except: [ownFolder] };
+}
+
+function guardEvent(turn: HookTurn, ownFolder: string): void {
+  const guarding = guardingBeyond(turn, ownFolder);
+  if (isAt(turn, "before-edit") || isAt(turn, "before-command")) {
+    const allowed = guardCall(guarding);
+    if (!turn.isRefusal) letThrough(guarding, allowed);
+    if (!turn.isRefusal && !turn.shellLine) takeBaseline(guarding);
+    if (!turn.isRefusal && !turn.question && turn.shellLine) prepareForCommand(guarding, turn.shellLine);
+  }
+  if (isAt(turn, "after-tool")) guardAfterTool(guarding, turn, projectPaths(turn, turn.event.changed));
+  if (isAt(turn, "stop")) guardAtStop(guarding, turn);
+  reportWeakened(guarding);
+  reportSlow(guarding);
+}
+
+/** Adds another project's verdict to a reply. Waivers, runs and counts are that project's, but the session is not. */
+async function visit(own: HookTurn, root: string, paths: readonly string[], reply: Reply): Promise<Reply> {
+  const ownRoot = own.project.places.root;
+  const project = await openProject(root, own.project.caller);
+  const key = `${own.sessionKey}/visitor`;
+  const touched = paths.flatMap((path) => pathInside(root, path) || []);
+  const depth = own.event.type === "stop" || own.event.type === "prompt" ? "files" : "folders";
+  try {
+    const { guardEvents, ...joined } = await project.read(
+      { depth, touched, deadlineMs: Date.now() + INDEXING_MS },
+      (reader) =>
+        project.withState((state) => {
+          const window = windows.get(state, key) ?? { records: {}, passedOver: {} };
+          const earlier = reply.context ? [reply.context] : [];
+          const turn: HookTurn = {
+            ...own,
+            project,
+            reader: trackingSeen(reader),
+            state,
+            session: { ...own.session, watch: visitorWatches.get(state, key) },
+            window,
+            texts: window.held && carriesText(own.event) ? [...earlier, window.held] : [...earlier],
+            isRefusal: false,
+            guardEvents: [],
+            notices: [...reply.notices],
+          };
+          guardEvent(turn, withSlashes(relative(root, ownRoot)));
+          if (turn.texts.length > earlier.length && (turn.isRefusal || !turn.question))
+            turn.texts.splice(earlier.length, 0, otherProjectNote(root));
+          const result = replyOf(turn);
+          if (turn.session.watch) visitorWatches.set(state, key, turn.session.watch, reader.nowMs);
+          windows.set(state, key, window, reader.nowMs);
+          return { ...result, guardEvents: turn.guardEvents };
+        }),
+    );
+    await saveEvents(project, guardEvents);
+    return joined.refusal ? joined : { ...joined, question: joined.question ?? reply.question };
+  } finally {
+    await project.close();
+  }
+}
+
+/** `reply` is the one that the session's own project has made in its `turn`. */
+export async function guardOutside(turn: HookTurn, reply: Reply): Promise<Reply> {
+  const paths = pathsReached(turn);
+  let joined = reply;
+  for (const root of projectsVisited(turn, paths)) {
+    if (joined.refusal) break;
+    // What the session's own project has to say must not be lost with another's broken settings.
+    joined = await visit(turn, root, paths, joined).catch((error: unknown) => {
+      const message = `Its guards were not checked: ${messageOf(error)}`;
+      turn.project.warn({ code: "unreadable", path: root, message, fix: "Run `memslip check` there." });
+      return joined;
+    });
+  }
+  return joined;
+}
