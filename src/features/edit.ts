@@ -9,7 +9,7 @@ import { withGuard } from "./guards/save.ts";
 import type { EditOptions } from "./save/api.ts";
 import { planEdit } from "./save/edit.ts";
 import { EDIT_INPUT } from "./save/input.ts";
-import { locateTask } from "./tasks/tasks.ts";
+import { locateTask } from "./tasks/task-files.ts";
 
 export async function edit(project: Project, ref: string, options: EditOptions): Promise<Written> {
   const parsed = parseInput("edit", EDIT_INPUT, { ...options, id: ref });

@@ -57,7 +57,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       (module) => module.handoff,
     ),
     task: {
-      add: save(tasks, (module) => module.addTask),
+      add: save(
+        () => import("./tasks/add.ts"),
+        (module) => module.addTask,
+      ),
       start: verb("start"),
       block: (task, reason) => changeTask("block", task, reason),
       done: verb("done"),

@@ -1,8 +1,11 @@
 // How a record looks to a model.
+
+import { taskWarnings } from "../records/copied-tasks.ts";
 import { clip, cut, oneLine, printable } from "../records/lines.ts";
 import { splitAtHeadings, withoutComments } from "../records/markdown.ts";
 import { type MemoryRecord, STATEMENT_KINDS, type WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
+import { shownId } from "../records/tracker-ids.ts";
 import type { Candidate } from "./place.ts";
 
 /** Starts every text that memslip sends, so that it can tell its own words from anyone else's. */
@@ -26,7 +29,7 @@ export function entry(id: string, head: string, labels: readonly (string | false
   const rest = neutralised(body)
     .split("\n")
     .filter((line) => line.trim());
-  return `- [${id}] ${first}\n${rest.map((line) => `  ${line.trimEnd()}\n`).join("")}`;
+  return `- [${neutralised(id)}] ${first}\n${rest.map((line) => `  ${line.trimEnd()}\n`).join("")}`;
 }
 
 export function fewOf(items: readonly string[], most: number): string {
@@ -49,6 +52,7 @@ export function labelsOf(record: MemoryRecord, hasTools = false): (string | fals
     record.overrides && `replaces ${fewOf(record.overrides, 4)} there`,
     amends.length > 0 && `amends ${fewOf(amends, 4)}`,
     amendedBy && `amended by ${fewOf(amendedBy, 4)}`,
+    ...taskWarnings(record),
     reversedLabel(record),
     record.staleCites &&
       `STALE: ${fewOf(record.staleCites, 2)} has changed since. Check before relying on it; if it still holds, ${confirm}`,
@@ -150,8 +154,9 @@ export function candidateOf(record: WholeRecord, reason: string, options: EntryO
   const lineLabels = options.isUnderTitlesHeading
     ? labels.filter((label) => label !== record.created?.slice(0, 10))
     : [...labels, "title only"];
+  const shown = shownId(record);
   const short = clip(title, TITLE_CHARS);
-  const partial = (body: string): string => entry(id, short, [...labels, options.fragmentLabel ?? "fragment"], body);
+  const partial = (body: string): string => entry(shown, short, [...labels, options.fragmentLabel ?? "fragment"], body);
   const fragment = (fits: (text: string) => boolean): string | undefined => {
     const excerpt = excerptOf(record, (body) => fits(partial(body)));
     return excerpt && partial(excerpt);
@@ -160,9 +165,9 @@ export function candidateOf(record: WholeRecord, reason: string, options: EntryO
     id,
     reason,
     isPinned: record.pin,
-    whole: () => entry(id, title, labels, bodyOf(record)),
+    whole: () => entry(shown, title, labels, bodyOf(record)),
     fragment: options.divisible ? fragment : undefined,
-    line: () => entry(id, short, lineLabels),
+    line: () => entry(shown, short, lineLabels),
   };
 }
 

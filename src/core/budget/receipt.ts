@@ -11,6 +11,7 @@ export const CAUSES = [
   "loaded-by-host",
   "source-ended",
   "not-recent",
+  "switched-off",
 ] as const;
 export type Cause = (typeof CAUSES)[number];
 

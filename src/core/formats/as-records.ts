@@ -1,5 +1,6 @@
+import { versionOf } from "../records/copied-tasks.ts";
 import { derivedId } from "../records/hash.ts";
-import { oneLine } from "../records/lines.ts";
+import { clip, oneLine } from "../records/lines.ts";
 import { blankOwnBlock } from "../records/own-block.ts";
 import type { ParsedRecord, Scope } from "../records/record.ts";
 import { cleanTags } from "../records/tags.ts";
@@ -15,12 +16,16 @@ function withoutOwnBlock(text: string): string {
   return rest !== text && /^---\r?\n.*\r?\n---\s*$/.test(rest) ? "" : rest;
 }
 
+function withVersion(record: ImportedRecord): ImportedRecord {
+  return record.kind === "task" ? { ...record, copiedAs: versionOf(record) } : record;
+}
+
 /** A foreign file's records, as memory knows them. `path` is where they are to be found. */
 export function recordsIn(source: Source, path: string, scope: Scope): { format: string; records: ImportedRecord[] } {
   const text = withoutOwnBlock(source.text).replace(/\r(?!\n)/g, "\n");
   const { importer, records } = readSource({ ...source, text });
   const written = new Map(records.map(({ key, id }) => [key, id]));
-  const idFor = (ref: Ref): string => (ref.path ? undefined : written.get(ref.key)) ?? idOf(source.path, ref);
+  const idFor = (ref: Ref): string => ref.id ?? (ref.path ? undefined : written.get(ref.key)) ?? idOf(source.path, ref);
   const ids = (refs: readonly Ref[] = []): string[] => refs.map(idFor);
   const taken = new Set<string>();
   const asRecord = (each: Imported): ImportedRecord => {
@@ -33,6 +38,9 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       priority,
       blocker,
       completed,
+      trackerId: each.trackerId && clip(each.trackerId.replace(/[\s()[\]]/g, ""), 100),
+      notReady: each.notReady,
+      notBefore: each.notBefore,
       line,
       parent: each.parent ? idFor(each.parent) : null,
       after: ids(each.after),
@@ -66,5 +74,5 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       ...(kind === "task" && task),
     };
   };
-  return { format: importer?.name ?? "text", records: records.map(asRecord) };
+  return { format: importer?.name ?? "text", records: records.map(asRecord).map(withVersion) };
 }

@@ -11,6 +11,8 @@ export interface Source {
   text: string;
   /** The paths of the other files in its folder and in the folders beside that, so that links can be resolved. */
   neighbours(): readonly string[];
+  /** The text of another small file, such as a tool's settings. Its path is written as `path` is. */
+  otherFile?: ((path: string) => string | undefined) | undefined;
   /** The instruction file that takes this one in with an `@` line. */
   includedBy?: string | undefined;
   zone: Zone;
@@ -21,6 +23,8 @@ export interface Source {
 export interface Ref {
   path?: string;
   key: string;
+  /** Set instead if the source names the record by memslip's id. */
+  id?: string | undefined;
 }
 
 export interface Imported {
@@ -61,6 +65,9 @@ export interface Imported {
   after?: Ref[] | undefined;
   blocker?: string | undefined;
   completed?: string | undefined;
+  trackerId?: string | undefined;
+  notReady?: string | undefined;
+  notBefore?: string | undefined;
 }
 
 export interface Importer {
@@ -68,11 +75,15 @@ export interface Importer {
   name: string;
   /** Set for a format that only agents write. */
   isByAgent?: boolean;
+  /** Set for a format of tasks. A large file of those is many records, and slow to index. */
+  holdsTasks?: boolean;
   /**
    * Whether a path alone shows that a file is of this format. If so, what to link: the file, or the folder in which
    * later ones will appear. This is how sources are found, so it must not claim ordinary files.
    */
   claims(path: string): string | undefined;
+  /** The files and folders that a file shows to be of this format, although their own paths do not. */
+  leadsTo?(path: string, readText: () => string): string[];
   /**
    * Whether a file has this format's structure. It is asked for a file that the person named and no importer claims.
    */
@@ -84,4 +95,6 @@ export interface Importer {
    * the checklist code.
    */
   changeTask?(source: Source, key: string, change: TaskChange): string | undefined;
+  /** Where a task's file goes with that change, if the tracker files tasks by their status. */
+  moveTask?(source: Source, change: TaskChange): string | undefined;
 }

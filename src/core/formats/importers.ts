@@ -16,6 +16,8 @@ import { projectContext, workingNotes } from "./readers/project-notes.ts";
 import { ruleFiles } from "./readers/rule-files.ts";
 import { serena } from "./readers/serena.ts";
 import { taskList } from "./readers/task-list.ts";
+import { taskMaster } from "./readers/task-master.ts";
+import { taskPlan } from "./readers/task-plan.ts";
 import { workLogFile, workLogFolder } from "./readers/work-log.ts";
 
 /**
@@ -28,6 +30,7 @@ export const IMPORTERS: readonly Importer[] = [
   hookify,
   backlogMd,
   beads,
+  taskMaster,
   memoryGraph,
   serena,
   mulch,
@@ -37,6 +40,7 @@ export const IMPORTERS: readonly Importer[] = [
   decisionBook,
   workLogFile,
   taskList,
+  taskPlan,
   projectContext,
   workingNotes,
   lessons,

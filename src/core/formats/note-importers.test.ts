@@ -61,7 +61,7 @@ describe("task lists", () => {
     expect(tasks.map((task) => task.id ?? idOf("tasks/TODO.md", task))).toEqual(own.slice(0, 3).map(({ id }) => id));
     const first = { key: tasks[0]?.key };
     expect(tasks).toMatchObject([{ line: 2, endLine: 3, body: "Gently." }, { parent: first }, { after: [first] }]);
-    expect(change(text, tasks[1]?.key, DONE)).toBeUndefined();
+    expect(change(text, tasks[1]?.key, DONE)).toBe(text.replace("[x] Pack", "[x] Pack ✅ 2026-03-04"));
   });
 
   test.for([

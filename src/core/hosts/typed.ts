@@ -10,7 +10,7 @@ const EDITOR_CONTEXT =
 
 /** Matches a paragraph that continues one of memslip's own texts. */
 const CONTINUATION =
-  /^(?:## |- \[\w{10}\] |Left out: |Still to come: |More rules hold |\.memory\/\S+ is empty|The index is still)/;
+  /^(?:## |- \[(?:\w{10}|[\w.:-]*[-\d][\w.:-]*)\] |Left out: |Still to come: |More rules hold |\.memory\/\S+ is empty|The index is still)/;
 
 /** A message without what a host added to it, and without memslip's own text, whether a hook or a person put it there. */
 export function typedText(message: string): string {

@@ -7,7 +7,9 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { isFinished, type MemoryRecord } from "../records/record.ts";
+import { foldedId, shortId } from "../records/tracker-ids.ts";
 import { type CachedRecord, keysOfFormerId } from "../store/cache/queries.ts";
+import { keysByTrackerId } from "../store/cache/tracked-tasks.ts";
 import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
 import { normalised } from "../text/compare.ts";
@@ -22,16 +24,41 @@ function requireOneMatch(ref: string, matches: readonly CachedRecord[], missing:
   if (!second) return first;
   const lines = matches
     .slice(0, MAX_MATCHES_SHOWN)
-    .map(({ id, title, path }) => `\n  ${id}  ${id === ref ? path : clip(title, 80)}`);
+    .map(
+      ({ id, title, path, trackerId }) =>
+        `\n  ${id}  ${id === ref ? path : clip(title, 80)}${trackerId ? ` (${path})` : ""}`,
+    );
   const more = matches.length > MAX_MATCHES_SHOWN ? "\n  and more" : "";
   throw new MemoryError("ambiguous", `"${clip(ref, 80)}" matches more than one record:${lines.join("")}${more}`, {
     hint: first.id === second.id ? "Name it by its path." : "Name it by its id.",
   });
 }
 
-/** A record by its id, the start of its id, or its file's path. */
-export function findRecord({ cwd, places }: Project, { select }: Reader, written: string): CachedRecord {
-  const ref = written.replace(/^\[(\w+)\]$/, "$1");
+/**
+ * The tasks that have one of these folded ids in their trackers. Ids are used again, so for each the unfinished tasks
+ * are meant if there are any, and a whole id goes before one without its prefix.
+ */
+export function tasksWithTrackerIds({ select, cache }: Reader, ids: readonly string[]): CachedRecord[] {
+  const keys = keysByTrackerId(cache, ids);
+  const tasks = keys.length ? select({ keys, order: "written" }) : [];
+  const meant = ids.flatMap((id) => {
+    const having = (form: typeof shortId): CachedRecord[] =>
+      tasks.filter(({ trackerId = "" }) => form(trackerId) === id);
+    const all = having(foldedId).length ? having(foldedId) : having(shortId);
+    const tiers = [all.filter(({ status }) => !isFinished(status)), all.filter(({ status }) => status === "done"), all];
+    return tiers.find((tier) => tier.length) ?? [];
+  });
+  return [...new Set(meant)];
+}
+
+/** Ids are shown in brackets, and numbers are often written with a hash. */
+const bareId = (written: string): string => written.trim().replace(/^\[([\w.:-]+)\]$|^#(\d[\d.]*)$/, "$1$2");
+
+/** A record by its id or its tracker's, the start of its id, or its file's path. */
+export function findRecord({ cwd, places }: Project, reader: Reader, written: string): CachedRecord {
+  const { select } = reader;
+  const ref = bareId(written);
+  const tracked = tasksWithTrackerIds(reader, [foldedId(ref)]);
   const byId = /^[0-9a-z]{1,10}$/i.test(ref)
     ? select({ idPrefix: ref.toLowerCase(), limit: MAX_MATCHES_SHOWN + 1 })
     : [];
@@ -47,7 +74,7 @@ export function findRecord({ cwd, places }: Project, { select }: Reader, written
   // The id that a record has in the project above or below starts as it does here.
   const byIdElsewhere = (): CachedRecord[] =>
     /^[0-9a-z]{10}$/.test(ref) ? select({ idPrefix: ref.slice(0, KEPT_ID_CHARS) }).filter(({ origin }) => origin) : [];
-  const matches = byId.length ? byId : [...byPath(), ...byIdElsewhere()];
+  const matches = [tracked, byId].find((found) => found.length) ?? [...byPath(), ...byIdElsewhere()];
   return requireOneMatch(ref, matches.length ? matches : byName(), () => {
     const ifCommit = /^[0-9a-f]{7,64}$/.test(ref) ? " A commit is no record, and can only be shown." : "";
     return new MemoryError("not-found", `No record has the id or path "${clip(ref, 80)}".${ifCommit}`, {
@@ -92,9 +119,10 @@ export function findChangeable(project: Project, reader: Reader, ref: string): C
   );
 }
 
-/** A task by its id, or by text that matches one. Unfinished tasks are tried first. */
-export function findTask({ select, cache }: Reader, ref: string): CachedRecord {
-  const wanted = normalised(ref.replace(/^\[(\w+)\]$/, "$1"));
+/** A task by its id or its tracker's, or by text that matches one. Unfinished tasks are tried first. */
+export function findTask(reader: Reader, ref: string): CachedRecord {
+  const { select, cache } = reader;
+  const wanted = normalised(bareId(ref));
   const [exact, twin] = select({ kinds: ["task"], ids: [wanted] });
   if (exact && !twin) return exact;
   const [renamed] = exact ? [] : select({ keys: keysOfFormerId(cache, wanted) });
@@ -106,7 +134,11 @@ export function findTask({ select, cache }: Reader, ref: string): CachedRecord {
     (task: CachedRecord) => wanted.split(" ").every((word) => normalised(task.title).includes(word)),
   ];
   const pools = [tasks.filter(({ status }) => !isFinished(status)), tasks];
-  const matches = tests.flatMap((test) => pools.map((pool) => pool.filter(test))).find((found) => found.length) ?? [];
+  const tracked = tasksWithTrackerIds(reader, [foldedId(bareId(ref))]);
+  // Where a tracker numbers the tasks, a number that none has must not find a task by chance.
+  const isNumber = /^\d[\d.]{0,5}$/.test(bareId(ref)) && tasks.some(({ trackerId }) => trackerId);
+  const byWords = isNumber ? [] : tests.flatMap((test) => pools.map((pool) => pool.filter(test)));
+  const matches = [tracked, ...byWords].find((found) => found.length) ?? [];
   return requireOneMatch(ref, matches, () => {
     return new MemoryError("not-found", `No task matches "${clip(ref, 80)}".`, {
       hint: "See them with `memslip task list --all`.",

@@ -30,7 +30,7 @@ export async function readFresh<Result>(
   });
 }
 
-export function asWhole({ key, digest, instantMs, bodyLine, ...record }: CachedRecord): WholeRecord {
+export function asWhole({ key, digest, instantMs, bodyLine, fileOrder, ...record }: CachedRecord): WholeRecord {
   return record;
 }
 

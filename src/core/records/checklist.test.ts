@@ -76,3 +76,37 @@ test("a list with no-break spaces, as copied from a web page, is read alike", ()
   expect(itemsOf(text)).toHaveLength(2);
   expect(itemsOf(text.replaceAll(" ", "\xa0"))).toEqual(itemsOf(text));
 });
+
+test.each([
+  ["> - [ ] A\n>   - [ ] B\n> - [ ] C", ["A", "A/B", "C"]],
+  ["1) [ ] A\n   - [ ]* B\n2) [ ]\\* C", ["A", "A/B", "C"]],
+  ["- [ ] A\n - [ ] B", ["A", "B"]],
+  ["- [ ] A\nwrapped\n  - [ ] B", ["A", "A/B"]],
+  ["- Group\n\n    - [ ] A\n- - [ ] B", ["A", "B"]],
+  ["- [ ] A\n        - [ ] B\n\n        - [ ] C", ["A", "A/B", "A/C"]],
+  ["Write:\n\n    - [ ] code\n\n- [ ] A\n\n      - [ ] code", ["A"]],
+  ["- ```\n  - [ ] code\n  ```\n- [ ] A\n  ~~~\n- [ ] B", ["A", "B"]],
+  ["> ```\n> - [ ] code\n\n````\n```\n- [ ] code\n````\n- [ ] A", ["A"]],
+  ["<!--\n- [ ] hidden\n\n-->\n<pre>\n- [ ] code\n</pre>\n\n- [ ] A", ["A"]],
+  ["- [ ] A\n  > - [ ] quoted in its notes", ["A"]],
+  ["-[ ] no space\n\n\\- [ ] escaped\n\n- \\[ ] escaped\n- [x](link)\n- [ ]", []],
+])("%j is read as it is rendered", (text, expected) => {
+  const items = itemsOf(text);
+  expect(items.map(({ title, parent }) => (parent === undefined ? title : `${items[parent].title}/${title}`))).toEqual(
+    expected,
+  );
+});
+
+test("an underlined heading and struck-out words give a status", () => {
+  expect(itemsOf("- [ ] ~~A~~\n\nIn Progress\n---\n- [ ] B").map(({ status }) => status)).toEqual([
+    "dropped",
+    "in-progress",
+  ]);
+});
+
+test("a step of a quoted task stays in the quote", () => {
+  const text = "> 1. [ ] A\n";
+  expect(addStep(text, itemsOf(text)[0], undefined, { id: "abcdefghij", text: "B" })).toBe(
+    "> 1. [ ] A\n>\n>    - [ ] B <!-- abcdefghij -->\n",
+  );
+});

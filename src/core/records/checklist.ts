@@ -1,10 +1,12 @@
 import { oneLine, spliceLines, splitLines } from "./lines.ts";
-import { headingOf, scanBlocks, trimBlankLines } from "./markdown.ts";
+import { listLines } from "./list-lines.ts";
+import { scanBlocks, trimBlankLines } from "./markdown.ts";
 import type { Priority, TaskStatus } from "./record.ts";
 import { priorityIn, unfinishedStatusIn } from "./task-words.ts";
 
-// A list that was copied from a web page has no-break spaces.
-const ITEM = /^([ \t\xa0]*)([-*+]|\d{1,9}[.)])([ \t\xa0]+)\[([ \xa0xX\-/~]?)\][ \t\xa0]+(\S.*)$/;
+/** What comes before the box, the box, Kiro's star for an optional task, and the text. */
+const ITEM = /^([-*+>\d.) \t\xa0]+)\[([ \xa0xX\-/~]?)\](\\?\*)?[ \t\xa0]+(\S.*)$/;
+const STRUCK = /^~~(?:(?!~~).)+~~$/;
 const ID = /\s?<!--\s*([0-9a-z]{10})\s*-->\s*$/;
 const REASON = String.raw`(?:[^()]|\([^()]{0,500}\)){0,2000}`;
 /** As in Markdown, a backslash makes the parenthesis plain text. */
@@ -17,10 +19,13 @@ const MARKS = {
   backlog: mark("BACKLOG", "gi"),
   // People also write "(after: lunch)", so only ids make it a mark.
   after: mark(String.raw`AFTER:\s*([0-9a-z]{4,10}(?:,\s*[0-9a-z]{4,10})*)`, "g"),
+  notReady: mark(String.raw`NOT READY:\s?(${REASON})`, "g"),
+  notBefore: mark(String.raw`NOT BEFORE:\s?(\d{4}-\d\d-\d\d[\w:.+-]{0,30})`, "g"),
+  trackerId: mark(String.raw`TRACKER:\s?([^\s()]{1,100})`, "g"),
   completed: /\s?✅\uFE0F?\s?(\d{4}-\d\d-\d\d)/g,
 } as const;
 
-const LOOKS_LIKE_MARK = String.raw`\((?:OPEN|IN[ _-]PROGRESS|BLOCKE[RD]|HIGH|BACKLOG|AFTER)[:)]`;
+const LOOKS_LIKE_MARK = String.raw`\((?:(?:OPEN|IN[ _-]PROGRESS|BLOCKE[RD]|HIGH|BACKLOG|AFTER)[:)]|(?:NOT READY|NOT BEFORE|TRACKER):)`;
 const ESCAPED_MARK = new RegExp(String.raw`\\(?=${LOOKS_LIKE_MARK})`, "gi");
 /** A mark that is not in capitals, with words on both sides, is part of a sentence: "Fix (high) memory use". */
 const IN_SENTENCE = /(?<=[\p{L}\p{N}] )(?=\([A-Z]?[a-z][a-z _-]{2,10}\) ?[\p{L}\p{N}])/gu;
@@ -52,17 +57,22 @@ export interface ChecklistItem {
   /** The position of the parent in the list of items. */
   parent: number | undefined;
   writtenId: string | undefined;
+  /** The character between its brackets, or "" for an empty box. */
+  box: string;
   title: string;
   notes: string;
   status: TaskStatus;
-  /** The status that its heading gives to unmarked lines. */
-  headingStatus: TaskStatus | undefined;
+  /** The status that it has with an empty box and no mark: its heading's, or dropped if its words are struck out. */
+  unmarkedStatus: TaskStatus | undefined;
   /** The text of the nearest heading above it. */
   heading: string;
   priority: Priority;
   blocker: string | undefined;
   after: string[];
   completed: string | undefined;
+  notReady: string | undefined;
+  notBefore: string | undefined;
+  trackerId: string | undefined;
 }
 
 /** What an item takes from its heading or its parent, unless it has a mark of its own. */
@@ -80,14 +90,15 @@ export function indentWidth(line: string): number {
 }
 
 function readItem(
-  box: string,
-  written: string,
+  [, , box = "", star, written = ""]: RegExpExecArray,
   context: InheritedValues,
 ): Omit<ChecklistItem, "index" | "end" | "parent" | "heading"> {
   const text = withPlainWords(written);
   const found = (pattern: RegExp): RegExpExecArray[] => [...text.matchAll(pattern)];
   const [blocker] = found(MARKS.blocker);
-  let status = context.status ?? "open";
+  const bare = oneLine(Object.values(MARKS).reduce((rest, each) => rest.replace(each, ""), text.replace(ID, "")));
+  const unmarkedStatus = STRUCK.test(bare) ? "dropped" : context.status;
+  let status = unmarkedStatus ?? "open";
   if (box === "-") status = "dropped";
   else if (box.toLowerCase() === "x") status = "done";
   else if (blocker) status = "blocked";
@@ -95,18 +106,21 @@ function readItem(
   else if (found(MARKS.open).length) status = "open";
   let priority = context.priority;
   if (found(MARKS.high).length) priority = "high";
-  else if (found(MARKS.backlog).length) priority = "backlog";
-  const bare = Object.values(MARKS).reduce((rest, each) => rest.replace(each, ""), text.replace(ID, ""));
+  else if (star || found(MARKS.backlog).length) priority = "backlog";
   return {
     writtenId: ID.exec(text)?.[1],
-    title: (oneLine(bare) || oneLine(text)).replace(ESCAPED_MARK, ""),
+    box: box.trim(),
+    title: (bare || oneLine(text)).replace(ESCAPED_MARK, ""),
     notes: "",
     status,
-    headingStatus: context.status,
+    unmarkedStatus,
     priority: priority ?? "normal",
     blocker: blocker?.[1]?.trim(),
     after: found(MARKS.after).flatMap((match) => match[1]?.split(/,\s*/) ?? []),
     completed: found(MARKS.completed)[0]?.[1],
+    notReady: found(MARKS.notReady)[0]?.[1],
+    notBefore: found(MARKS.notBefore)[0]?.[1],
+    trackerId: found(MARKS.trackerId)[0]?.[1],
   };
 }
 
@@ -114,46 +128,40 @@ function readItem(
 export function readChecklist(lines: readonly string[], from = 0): { items: ChecklistItem[]; rest: string[] } {
   const items: ChecklistItem[] = [];
   const rest = [...lines];
-  const { literal } = scanBlocks(lines);
   const headings: { level: number; text: string; context: InheritedValues }[] = [];
-  const open: { position: number; width: number; item: ChecklistItem }[] = [];
-  const close = (index: number): void => {
-    const ended = open.pop()?.item;
-    const outer = open.at(-1)?.item;
-    if (ended && outer) outer.end = Math.min(index, ended.end);
-  };
+  const positionByLine = new Map<number, number>();
 
-  for (const [index, line] of lines.entries()) {
-    if (index < from || !line.trim()) continue;
-    const width = indentWidth(line);
-    while ((open.at(-1)?.width ?? -1) >= width) close(index);
-    const parent = open.at(-1);
-    const heading = literal[index] || parent ? undefined : headingOf(line);
-    const match = literal[index] ? null : ITEM.exec(line);
-    if (heading) {
+  for (const [index, { containers, startsItem, heading, isBlank }] of listLines(lines, from).entries()) {
+    if (isBlank) continue;
+    const line = lines[index] ?? "";
+    const depth = containers.findLastIndex(({ isQuote, start }) => !isQuote && positionByLine.has(start));
+    const position = positionByLine.get(containers[depth]?.start ?? -1);
+    const parent = items[position ?? -1];
+    // What a task quotes is its notes. A copy keeps another tracker's text in that way.
+    const isQuotedNote = parent && containers.slice(depth).some(({ isQuote }) => isQuote);
+    const match = startsItem && !isQuotedNote ? ITEM.exec(line) : null;
+    if (match) {
+      const context = parent ? { priority: parent.priority } : (headings.at(-1)?.context ?? {});
+      const place = { index, end: index + 1, parent: position, heading: headings.at(-1)?.text ?? "" };
+      positionByLine.set(index, items.length);
+      items.push({ ...place, ...readItem(match, context) });
+    } else if (parent) {
+      const quotes = containers.slice(0, depth).filter(({ isQuote }) => isQuote);
+      parent.notes += `${quotes.reduce((text) => text.replace(/^\s*>/, ""), line).trim()}\n`;
+      parent.end = index + 1;
+    } else if (heading) {
       while ((headings.at(-1)?.level ?? 0) >= heading.level) headings.pop();
       const outer = headings.at(-1)?.context;
       const own = headingContext(heading.text);
       const context = { priority: own.priority ?? outer?.priority, status: own.status ?? outer?.status };
       headings.push({ ...heading, context });
-    } else if (match) {
-      const context = parent ? { priority: parent.item.priority } : (headings.at(-1)?.context ?? {});
-      const item = {
-        index,
-        end: index + 1,
-        parent: parent?.position,
-        heading: headings.at(-1)?.text ?? "",
-        ...readItem(match[4] ?? "", match[5] ?? "", context),
-      };
-      open.push({ position: items.length, width, item });
-      items.push(item);
-    } else if (parent) {
-      parent.item.notes += `${line.trim()}\n`;
-      parent.item.end = index + 1;
     }
     if (match || parent) rest[index] = "";
   }
-  while (open.length) close(lines.length);
+  for (const { parent, end } of items.toReversed()) {
+    const outer = items[parent ?? -1];
+    if (outer) outer.end = Math.max(outer.end, end);
+  }
   for (const item of items) item.notes = trimBlankLines(item.notes);
   return { items, rest };
 }
@@ -174,8 +182,17 @@ export function itemLines({ id, text, priority, after = [] }: NewItem, indent = 
     priority && priority !== "normal" ? ` (${priority.toUpperCase()})` : "",
     after.length ? ` (AFTER: ${after.join(", ")})` : "",
   ];
-  const noteLines = notes.map((note) => (note.trim() ? `${indent}  ${note}` : ""));
+  const noteLines = notes.map((note) => (note.trim() ? `${indent}  ${note}` : indent.trimEnd()));
   return [`${indent}${bullet} [ ] ${escapeMarks(title)}${marks.join("")} <!-- ${id} -->`, ...noteLines];
+}
+
+/** Splits what comes before an item's box into the prefix of its siblings, its bullet, and the prefix of its own lines. */
+function prefixesOf(line = ""): { outer: string; bullet: string; inner: string } {
+  const lead = ITEM.exec(line)?.[1] ?? "- ";
+  const blank = (text: string): string => text.replace(/[^>\s]/g, " ");
+  const at = lead.trimEnd().search(/(?:[-*+]|\d{1,9}[.)])$/);
+  const bullet = lead.slice(at).trim();
+  return { outer: blank(lead.slice(0, at)), bullet: bullet.length === 1 ? bullet : "-", inner: blank(lead) };
 }
 
 /** Adds a last step under an item. Blank lines set it off, because git conflicts on ticks of adjacent lines. */
@@ -186,12 +203,19 @@ export function addStep(
   step: NewItem,
 ): string {
   const lines = splitLines(text);
-  const [, indent = "", bullet = "-", gap = " "] = ITEM.exec(lines[(sibling ?? parent).index] ?? "") ?? [];
-  const stepIndent = sibling ? indent : indent + " ".repeat(bullet.length + gap.length);
-  const added = itemLines(step, stepIndent, bullet.length === 1 ? bullet : "-");
+  const { outer, bullet, inner } = prefixesOf(lines[(sibling ?? parent).index]);
+  const indent = sibling ? outer : inner;
+  const blank = indent.trimEnd();
   const { unclosed } = scanBlocks(lines.slice(parent.index, parent.end));
-  const closing = unclosed ? [stepIndent + unclosed] : [];
-  return spliceLines(text, parent.end, 0, [...closing, "", ...added, ...(lines[parent.end]?.trim() ? [""] : [])]);
+  const closing = unclosed ? [indent + unclosed] : [];
+  const added = [...closing, blank, ...itemLines(step, indent, bullet), ...(lines[parent.end]?.trim() ? [blank] : [])];
+  return spliceLines(text, parent.end, 0, added);
+}
+
+/** Adds a task to the list that `last` stands in, right after it. */
+export function addAfter(text: string, last: ChecklistItem, item: NewItem): string {
+  const { outer, bullet } = prefixesOf(splitLines(text)[last.index]);
+  return spliceLines(text, last.end, 0, itemLines(item, outer, bullet));
 }
 
 export type TaskChange =
@@ -212,28 +236,37 @@ function markFor(change: TaskChange): string {
   return ` (BLOCKER: ${isReadable ? reason : reason.replaceAll("(", "[").replaceAll(")", "]")})`;
 }
 
+/** How another tool writes a status, where that is not as memslip does. */
+export interface StatusStyle {
+  box?: string | undefined;
+  /** Goes at the end of the text, in place of memslip's mark. */
+  mark?: string | undefined;
+}
+
 /** Rewrites an item's box and status marks. */
-export function changeItem(text: string, { index, headingStatus }: ChecklistItem, change: TaskChange): string {
-  const [, indent, bullet, gap, , written = ""] = ITEM.exec(splitLines(text)[index] ?? "") ?? [];
+export function changeItem(text: string, item: ChecklistItem, change: TaskChange, style: StatusStyle = {}): string {
+  const [, lead, , star = "", written = ""] = ITEM.exec(splitLines(text)[item.index] ?? "") ?? [];
   const id = ID.exec(written)?.[0] ?? "";
-  const stale = [ID, MARKS.open, MARKS.progress, MARKS.blocker, MARKS.completed];
+  const stale = [ID, MARKS.open, MARKS.progress, MARKS.blocker, MARKS.completed, MARKS.notReady, MARKS.notBefore];
   const kept = stale.reduce((rest, each) => rest.replace(each, ""), withPlainWords(written)).trim() || written;
-  const box = BOXES[change.status];
+  const box = style.box ?? BOXES[change.status];
   // Under a heading such as "In Progress", an unmarked line takes the heading's status, so an open task needs a mark.
-  const added = change.status === "open" && headingStatus ? " (OPEN)" : markFor(change);
-  return spliceLines(text, index, 1, [`${indent}${bullet}${gap}[${box}] ${kept}${added}${id}`]);
+  const added = change.status === "open" && item.unmarkedStatus ? " (OPEN)" : (style.mark ?? markFor(change));
+  return spliceLines(text, item.index, 1, [`${lead}[${box}]${star} ${kept}${added}${id}`]);
 }
 
 /** Gives an item other words or another priority. Its id is written on the line, since it may have come from the words. */
 export function rewordItem(text: string, item: ChecklistItem, { id, text: words, priority }: NewItem): string {
-  const [, indent = "", bullet, gap, box, written = ""] = ITEM.exec(splitLines(text)[item.index] ?? "") ?? [];
+  const old = splitLines(text)[item.index] ?? "";
+  const [, lead, box, star = "", written = ""] = ITEM.exec(old) ?? [];
   const { high, backlog, ...others } = MARKS;
   const marks = Object.values(priority ? others : MARKS).flatMap((each) => withPlainWords(written).match(each) ?? []);
-  const [line = "", ...notes] = itemLines({ id, text: words, priority }, indent);
-  const newWords = line.slice(`${indent}- [ ] `.length).replace(ID, "");
+  const [line = "", ...notes] = itemLines({ id, text: words, priority });
+  const newWords = line.slice("- [ ] ".length).replace(ID, "");
   const kept = marks.map((each) => ` ${each.trim()}`).join("");
+  const { inner } = prefixesOf(old);
   return spliceLines(text, item.index, 1, [
-    `${indent}${bullet}${gap}[${box}] ${newWords}${kept} <!-- ${id} -->`,
-    ...notes,
+    `${lead}[${box}]${star} ${newWords}${kept} <!-- ${id} -->`,
+    ...notes.map((note) => (note ? inner + note.slice(2) : inner.trimEnd())),
   ]);
 }

@@ -71,6 +71,11 @@ export const configSchema = z.object({
     "Search the branch's commits, and send the lessons in their messages.",
     z._default(z.boolean({ error: "true or false" }), true),
   ),
+  tasksInBrief: about("List the open tasks in the brief.", z._default(z.boolean({ error: "true or false" }), true)),
+  ownTasks: about(
+    "Put new tasks in .memory/tasks, although the project has a tracker or a linked task list.",
+    z._default(z.boolean({ error: "true or false" }), false),
+  ),
   lookBack: about(
     "Globs of the paths whose past pitfalls are sent. With none, those of every path are.",
     z._default(z.array(z.string({ error: "a glob" }), { error: "a list of globs" }), []),

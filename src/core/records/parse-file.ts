@@ -1,4 +1,5 @@
 import { readChecklist } from "./checklist.ts";
+import { COPIED_AS_KEY } from "./copied-tasks.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { checkedGuard, GUARD_KEYS, type GuardFields } from "./guard.ts";
 import { derivedId } from "./hash.ts";
@@ -145,7 +146,13 @@ function sourceOf(kind: Kind, fields: Fields, read: ReturnType<typeof fieldReade
   return kind === "chat" ? read.text("source") : undefined;
 }
 
-function taskRecords(file: ParsedRecord, lines: readonly string[], from: number, inner: string): ParsedRecord[] {
+function taskRecords(
+  file: ParsedRecord,
+  lines: readonly string[],
+  from: number,
+  inner: string,
+  copiedAs: readonly string[],
+): ParsedRecord[] {
   const { items, rest } = readChecklist(lines, from);
   if (!items.length) {
     const isList = /^(?:tasks|todo)\.md$/i.test(nameOf(inner));
@@ -154,21 +161,20 @@ function taskRecords(file: ParsedRecord, lines: readonly string[], from: number,
   }
   const ids = itemIds(items, inner);
   const spare = spareIds(items, inner);
-  const tasks = items.map(({ index, parent, title, notes, status, priority, blocker, after, completed }, position) => ({
-    ...file,
-    title,
-    status,
-    priority,
-    blocker,
-    after,
-    completed,
-    id: ids[position] ?? "",
-    spareId: spare[position],
-    parent: parent === undefined ? null : (ids[parent] ?? null),
-    line: index + 1,
-    body: notes,
-    bodyLine: index + 2,
-  }));
+  const versions = new Map(copiedAs.map((entry) => [entry.slice(0, 10), entry.slice(11)]));
+  const tasks = items.map(
+    ({ index, end, parent, notes, writtenId, box, heading, unmarkedStatus, ...own }, position) => ({
+      ...file,
+      ...own,
+      id: ids[position] ?? "",
+      spareId: spare[position],
+      copiedAs: versions.get(ids[position] ?? ""),
+      parent: parent === undefined ? null : (ids[parent] ?? null),
+      line: index + 1,
+      body: notes,
+      bodyLine: index + 2,
+    }),
+  );
   // The prose around the checkboxes stays findable.
   const prose = rest.slice(from).join("\n");
   if (!hasProse(prose)) return tasks;
@@ -233,7 +239,8 @@ export function parseFile(
     body,
     bodyLine,
   };
-  return { records: kind === "task" ? taskRecords(record, lines, next, inner) : [record], problems };
+  const records = kind === "task" ? taskRecords(record, lines, next, inner, read.list(COPIED_AS_KEY)) : [record];
+  return { records, problems };
 }
 
 /** The records of a file in the project's own memory folder, such as one read from git. Its problems are passed over. */

@@ -68,6 +68,19 @@ export interface RecordFields extends GuardFields {
   blocker?: string;
   after?: string[];
   completed?: string;
+  /** The id that a task has in the tracker that it comes from, such as BACK-222. */
+  trackerId?: string | undefined;
+  /** Why an open task is not to be started, such as "deferred" or "draft". Nor are its steps. */
+  notReady?: string | undefined;
+  /** The date or time from which a task may be started. */
+  notBefore?: string | undefined;
+  /** For a copied task: its original's `STATUS/VERSION` at the time. */
+  copiedAs?: string | undefined;
+}
+
+/** What a copied task's original says now. */
+export interface OriginalNow extends Pick<RecordFields, "notReady" | "notBefore"> {
+  status: TaskStatus | "removed";
 }
 
 /** How other records bear on this one. */
@@ -90,6 +103,10 @@ export interface MemoryRecord extends RecordFields, Lineage {
   staleCites?: string[];
   /** Who holds a task, or has finished it on a branch that is not merged here. */
   claim?: { holder: string; branch: string; finished: boolean };
+  /** Set on a copied task whose original has changed since. */
+  original?: OriginalNow;
+  /** The tracker's ids for the tasks in `parent` and `after`, by their ids here. */
+  trackerIds?: Record<string, string>;
 }
 
 export interface WholeRecord extends MemoryRecord {

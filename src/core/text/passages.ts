@@ -76,7 +76,9 @@ function plainPassages(record: ParsedRecord): Passage[] {
   const cues = cueTerms(record);
   const hasPitfall = kind === "fact" || (kind === "log" && Boolean(readSections(body, LOG_SECTIONS).pitfalls));
   const cited = record.cites.map(citedFile);
-  const places = termsOf([...record.paths, ...cited, isDocument ? stemOf(record.path) : "", record.blocker].join(" "));
+  const places = termsOf(
+    [...record.paths, ...cited, isDocument ? stemOf(record.path) : "", record.blocker, record.trackerId].join(" "),
+  );
   const about = [
     ...places,
     ...termsOfDate(record.created),

@@ -6,6 +6,7 @@ import { instructionsOf } from "../../core/hosts/instructions-of.ts";
 import { toolPrefixOf } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
+import { hasEndedAtSource } from "../../core/records/copied-tasks.ts";
 import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { unreviewedIn } from "../../core/store/cache/unreviewed.ts";
@@ -16,6 +17,7 @@ import { unmergedDecisions } from "../save/other-worktrees.ts";
 import { checkpointsAfter } from "../sessions/checkpoints.ts";
 import { instructionsFor } from "../sessions/instructions.ts";
 import { claimsOf } from "../tasks/leases.ts";
+import { trackerOf } from "../tasks/tracker.ts";
 import type { BriefInput, BriefRecords, Shortlist } from "./layout.ts";
 import { withPreferredFirst } from "./what-matters.ts";
 
@@ -77,6 +79,13 @@ function handoffOf(reader: Reader, chosen: ReturnType<typeof latestHandoff>): Ga
   return chosen && { ...chosen, tasksFinished: tasks.length > 0 && tasks.every(({ status }) => isFinished(status)) };
 }
 
+function openTasks({ config }: Project, { select, count, nowMs }: Reader, budgetTokens: number): Shortlist {
+  if (!config.tasksInBrief) return { records: [], beyond: 0 };
+  const filter: Filter = { kinds: ["task"], liveAtMs: nowMs };
+  const tasks = select({ ...filter, order: "urgent", limit: mostThatFit(budgetTokens) });
+  return { records: tasks.filter((task) => !hasEndedAtSource(task)), beyond: count(filter) - tasks.length };
+}
+
 /** Gathers the part of a brief that depends only on the records, except for the rules. */
 export function gatherRecords(project: Project, reader: Reader, budgetTokens: number): GatheredRecords {
   const { select, count, nowMs } = reader;
@@ -89,7 +98,7 @@ export function gatherRecords(project: Project, reader: Reader, budgetTokens: nu
     importedContext: select({ ...live("context"), imported: true, order: "written", limit: 20 }),
     context: select({ ...live("context"), scope: "shared", imported: false })[0],
     handoff: handoffOf(reader, latestHandoff(project, reader)),
-    tasks: shortlist("task", select({ ...live("task"), order: "urgent", limit: mostThatFit(budgetTokens) })),
+    tasks: openTasks(project, reader, budgetTokens),
     decisions: shortlistOf(reader, "decision", budgetTokens),
     facts: shortlistOf(reader, "fact", budgetTokens),
     summary: summaryEntries(project, reader),
@@ -126,6 +135,7 @@ export function gatherBrief(
     checkpoints: checkpointsAfter(project, state, chosen?.source === "mine-elsewhere" ? undefined : chosen?.handoff),
     instructions: instructionsFor(project, reader, state, session),
     tasks: { ...tasks, records: tasks.records.map(claimsOf(project, state, false).marked) },
+    tracker: trackerOf(project),
     unmerged: unmergedDecisions(reader, state),
     unreviewed: unreviewedIn(reader.cache),
   };

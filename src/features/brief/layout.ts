@@ -18,6 +18,7 @@ import { CONTEXT_PATH, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { Problem, WholeRecord } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
+import { shownId, shownLink } from "../../core/records/tracker-ids.ts";
 import type { UnreviewedChanges } from "../branches/unreviewed.ts";
 import { unreviewedSection } from "../branches/unreviewed.ts";
 import type { SummaryEntry } from "../learn/summary.ts";
@@ -25,6 +26,7 @@ import type { Unmerged } from "../save/other-worktrees.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
 import type { Instruction } from "../sessions/instructions.ts";
 import { byPriority, waitingOn, withAncestors } from "../tasks/task-order.ts";
+import type { Tracker } from "../tasks/tracker.ts";
 import { checkpointSection, instructionSection } from "./carried.ts";
 import { claimSection, unmergedSection } from "./others.ts";
 import { summaryItemId, summarySection } from "./summary.ts";
@@ -61,6 +63,8 @@ export interface BriefInput extends BriefRecords {
   checkpoints: Checkpoint[];
   unmerged: Unmerged[];
   unreviewed: UnreviewedChanges | undefined;
+  /** The tool that the project keeps its tasks in. */
+  tracker?: Tracker | undefined;
   knowledgeCount: number;
   indexIncomplete: boolean;
   /** Whether `learn` has been run in this clone. */
@@ -72,21 +76,34 @@ export interface BriefInput extends BriefRecords {
 /** How the reader of a brief, or of a part of one, finds what was left out. */
 export const LOOK_UP = "memslip search";
 
-const HOW_TO = `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
+/** With a tracker, tasks are added there. They are changed there too if memslip has only copies. */
+function trackerHowTo(tracker: Tracker | undefined, toChange: string): string {
+  if (!tracker) return "";
+  const { name, add, isCopied } = tracker;
+  const change = isCopied
+    ? "Change them there too: memslip has only copies."
+    : `Change them there, or with ${toChange}.`;
+  return `Tasks are kept in ${name}. Add one with \`${add} TEXT\`. ${change}\n`;
+}
+
+const howTo = (
+  tracker: Tracker | undefined,
+): string => `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
 Entries are whole unless marked. Look things up with \`memslip search WORDS\` and \`memslip show ID\`.
 Save what should outlast this session as it happens, above all when the user corrects you:
-\`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`, \`task add TEXT\`, \`task start|done ID\`
+\`memslip rule TEXT\`, \`remember TEXT\`, \`decide TEXT --why T [--supersedes ID]\`${tracker ? "" : ", `task add TEXT`, `task start|done ID`"}
 Add \`--when "A, B"\`: other words that should bring it back.
 Before you commit: \`memslip log TITLE --changed T --pitfalls T --tag TOPIC\`. If work is left: \`memslip handoff --now T --next T\`
-`;
+${trackerHowTo(tracker, "`memslip task start|done ID`")}`;
 const toolsHowTo = (
   prefix: string,
+  tracker: Tracker | undefined,
 ): string => `${MARK} Project memory from earlier sessions. Follow its rules and decisions; ask before going against one.
 Entries are whole unless marked. Use memslip's MCP tools${prefix && ", or else the shell: `memslip --help`"}.
 Look things up with \`${prefix}search\` and \`${prefix}show\`.
-Save what should outlast this session as it happens, above all when the user corrects you: \`${prefix}remember\` (a rule, decision or fact) and \`${prefix}task\`.
+Save what should outlast this session as it happens, above all when the user corrects you: \`${prefix}remember\` (a rule, decision or fact)${tracker ? "" : ` and \`${prefix}task\``}.
 Before you commit: \`${prefix}log\`. If work is left: \`${prefix}handoff\`.
-`;
+${trackerHowTo(tracker, `\`${prefix}task\``)}`;
 const shortHowTo = (hasTools = false): string =>
   `${MARK} Project memory.${hasTools ? "" : " To use it: `memslip --help`"}\n`;
 /** Below this, the how-to and the notes would crowd out the records. */
@@ -168,19 +185,20 @@ function taskSection({ records, beyond }: Shortlist): Section {
     ([a, first], [b, second]) => isUnderWay(second) - isUnderWay(first) || byPriority(a, b),
   );
   const candidate = (task: WholeRecord): Candidate => {
-    const waiting = waits(task);
+    const waiting = waits(task).map((id) => shownId(byId.get(id) ?? task));
     const labels = [
       task.status === "in-progress" && "in progress",
       task.status === "blocked" && `blocked${task.blocker ? `: ${clip(task.blocker, 200)}` : ""}`,
       task.priority !== (byId.get(task.parent ?? "")?.priority ?? "normal") && task.priority,
       waiting.length > 0 && `after ${fewOf(waiting, 3)}`,
-      task.parent ? `step of ${task.parent}` : undefined,
+      task.parent ? `step of ${shownLink(task, task.parent)}` : undefined,
     ];
     return candidateOf(task, `${task.status} task`, { labels });
   };
-  const groups = ordered.flatMap(([, family]) =>
-    family.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).map((task) => [candidate(task)]),
-  );
+  // A tracker's steps have files of their own, and come after the task that they belong to.
+  const depthOf = (task: WholeRecord): number => lines.get(task)?.length ?? 0;
+  const inOrder = (a: WholeRecord, b: WholeRecord): number => (a.line ?? 0) - (b.line ?? 0) || depthOf(a) - depthOf(b);
+  const groups = ordered.flatMap(([, family]) => family.sort(inOrder).map((task) => [candidate(task)]));
   return {
     name: "tasks",
     heading: "\n## Open tasks\n",
@@ -243,9 +261,9 @@ export function recordSections(records: BriefRecords): Record<RecordSection, Sec
   };
 }
 
-function introFor({ hasTools, toolPrefix }: BriefInput, isRoomy: boolean): string {
+function introFor({ hasTools, toolPrefix, tracker }: BriefInput, isRoomy: boolean): string {
   if (!isRoomy) return shortHowTo(hasTools);
-  return toolPrefix === undefined ? HOW_TO : toolsHowTo(toolPrefix);
+  return toolPrefix === undefined ? howTo(tracker) : toolsHowTo(toolPrefix, tracker);
 }
 
 export function briefLayout(input: BriefInput, budgetTokens: number): Layout {

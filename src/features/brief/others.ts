@@ -4,6 +4,7 @@ import { entry, neutralised } from "../../core/budget/entries.ts";
 import type { Section } from "../../core/budget/place.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
+import { shownId } from "../../core/records/tracker-ids.ts";
 import type { Unmerged } from "../save/other-worktrees.ts";
 import { claimText } from "../tasks/task-order.ts";
 
@@ -20,8 +21,10 @@ export function unmergedSection(decisions: readonly Unmerged[]): Section {
 }
 
 export function claimSection(tasks: readonly MemoryRecord[]): Section {
-  const byHolder = tasks.flatMap(({ id, title, claim }) =>
-    claim ? [{ id, text: `- Task ${id}, ${clip(title, 50)}: ${claimText(claim)}` }] : [],
+  const byHolder = tasks.flatMap((task) =>
+    task.claim
+      ? [{ id: task.id, text: `- Task ${shownId(task)}, ${clip(task.title, 50)}: ${claimText(task.claim)}` }]
+      : [],
   );
   return {
     name: "claims",

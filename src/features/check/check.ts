@@ -2,6 +2,7 @@ import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
 import { hasConflict } from "../../core/records/config.ts";
+import { changeReports } from "../../core/records/copied-tasks.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
@@ -58,6 +59,9 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
         overflow,
         overflowingPaths(project, reader),
         outdatedOverrides(shared, reader),
+        changeReports(reader.select({ kinds: ["task"], imported: true, order: "written", withoutBody: true })).map(
+          asAdvice,
+        ),
         guardFindings(project, reader, compared),
         base === undefined ? [] : await branchFindings(project, reader, base),
         ...RECORD_CHECKS.map((each) => each(shared, project, reader)),

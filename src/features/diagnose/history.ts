@@ -102,7 +102,7 @@ export function mentionIn(subject: Subject, text: string): string | undefined {
 function entryIn(text: string, { subject, ids, isTitle, needsBody }: Watch): string | undefined {
   const entries = text.split(/\n(?![ \n])/).filter((entry) => {
     const [, id = "", personsWords] =
-      /^- (?:\[(\w{10})\] )?(?:"(.*)"(?: \((?:said|refusing) .*\))?$)?/m.exec(entry) ?? [];
+      /^- (?:\[([\w.:-]+)\] )?(?:"(.*)"(?: \((?:said|refusing) .*\))?$)?/m.exec(entry) ?? [];
     // An entry with another title was sent before the record was reworded.
     if (ids.includes(id)) return !isTitle || !subject.differsFrom(entry.split("\n", 1)[0]?.slice(id.length + 4) ?? "");
     return personsWords !== undefined && !subject.differsFrom(personsWords);
@@ -121,7 +121,7 @@ function findSighting(
     return entry ? { source: "memory", quote: clip(entry, 400) } : undefined;
   }
   if (step.type === "result") {
-    const isLookUp = ids.some((id) => step.text.includes(id));
+    const isLookUp = ids.some((id) => step.text.includes(/^[\d.]+$/.test(id) ? `[${id}]` : id));
     const quote = isLookUp ? bestMention(subject, step.text.split(/\n(?![ \n])/)) : undefined;
     return quote ? { source: "tool", quote: clip(quote, 400) } : undefined;
   }

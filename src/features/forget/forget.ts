@@ -22,7 +22,7 @@ import { dropLessons } from "../branches/lessons.ts";
 import { dropDrafts } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
-import { locateTask } from "../tasks/tasks.ts";
+import { locateTask } from "../tasks/task-files.ts";
 import { forgetChat, partsOfChat } from "./forget-chat.ts";
 import { FORGET_INPUT } from "./input.ts";
 import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";

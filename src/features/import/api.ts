@@ -11,6 +11,8 @@ export interface ImportOptions {
   share?: boolean | undefined;
   /** Send the rules that `paths` name even to hosts that have instructions of their own. */
   allHosts?: boolean | undefined;
+  /** Bring copied tasks in line with their originals, where those have changed. */
+  update?: boolean | undefined;
   dryRun?: boolean | undefined;
 }
 
@@ -18,6 +20,8 @@ export interface ImportResult {
   sources: Found[];
   problems: Problem[];
   dryRun: boolean;
+  /** With `update`: how many copied tasks were brought in line. */
+  updated?: number;
 }
 
 export interface ExportOptions {

@@ -1,4 +1,5 @@
 // Renders imported records as memory's own files. It uses no clock or randomness, so two clones write the same bytes.
+import { COPIED_AS_KEY } from "../../core/records/copied-tasks.ts";
 import { guardKeys } from "../../core/records/guard.ts";
 import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, splitLines } from "../../core/records/lines.ts";
@@ -17,12 +18,13 @@ export interface MemoryFile {
 
 const BOXES: Readonly<Record<string, string>> = { done: "x", dropped: "-" };
 
-function frontMatter(record: Copied): string {
+function frontMatter(record: Copied, tasks: readonly Copied[] = []): string {
   const { created, by, source, type, tags, paths, supersedes, amends } = record;
   return renderFrontMatter({
     created: created ?? undefined,
     by: by === "agent" ? by : undefined,
     imported: source,
+    [COPIED_AS_KEY]: tasks.flatMap(({ id, copiedAs }) => (copiedAs ? `${id}/${copiedAs}` : [])).sort(),
     status: record.status === "superseded" && !record.isReplaced ? record.status : undefined,
     pin: record.pin,
     type,
@@ -36,20 +38,33 @@ function frontMatter(record: Copied): string {
   });
 }
 
-function taskLines(
-  { id, title, body, status, priority, blocker, completed, after = [], tags }: Copied,
-  depth: number,
-): string[] {
-  const indent = "  ".repeat(depth);
+export function taskLines(task: Copied, indent: string): string[] {
+  const {
+    id,
+    title,
+    body,
+    status,
+    priority,
+    blocker,
+    completed,
+    after = [],
+    tags,
+    trackerId,
+    notReady,
+    notBefore,
+  } = task;
   const marks = [
     status === "in-progress" && "(IN PROGRESS)",
     status === "blocked" && `(BLOCKER${blocker ? `: ${clip(blocker, 1000).replace(/[()]/g, "")}` : ""})`,
     priority && priority !== "normal" && `(${priority.toUpperCase()})`,
     after.length > 0 && `(AFTER: ${after.join(", ")})`,
+    status === "open" && notReady && `(NOT READY: ${oneLine(clip(notReady, 1000)).replace(/[()]/g, "")})`,
+    status === "open" && notBefore && `(NOT BEFORE: ${notBefore})`,
+    trackerId && `(TRACKER: ${trackerId})`,
     status === "done" && completed && `✅ ${completed.slice(0, 10)}`,
   ];
   // A checkbox in its notes would count as a task, and a fence or comment that is left open would swallow the next ones.
-  const notes = splitLines([body, depth && tags.length ? `Tags: ${tags.join(", ")}` : ""].filter(Boolean).join("\n"))
+  const notes = splitLines([body, indent && tags.length ? `Tags: ${tags.join(", ")}` : ""].filter(Boolean).join("\n"))
     .filter((line, index) => index || line)
     .map((line) => line && `${indent}  > ${line}`);
   return [
@@ -73,13 +88,14 @@ function taskFiles(tasks: readonly Copied[]): MemoryFile[] {
     steps.set(parent, siblings);
   }
   const linesOf = (task: Copied, depth: number): string[] => [
-    ...taskLines(task, depth),
+    ...taskLines(task, "  ".repeat(depth)),
     ...(steps.get(task.id) ?? []).flatMap((step) => linesOf(step, depth + 1)),
   ];
+  const familyOf = (task: Copied): Copied[] => [task, ...(steps.get(task.id) ?? []).flatMap(familyOf)];
   return tasks.filter(isTop).map((top) => ({
     inner: `${KIND_FOLDERS.task}/${fileNameFor(top.title, top.id)}`,
     scope: top.scope,
-    text: frontMatter(top) + linesOf(top, 0).join("\n"),
+    text: frontMatter(top, familyOf(top)) + linesOf(top, 0).join("\n"),
   }));
 }
 

@@ -1,11 +1,12 @@
 // Finds the project's sources that nobody named.
 
 import { join } from "node:path";
+import { IMPORTERS } from "../../core/formats/importers.ts";
 import { instructionPlaceOf, ruleFolderNames } from "../../core/formats/instruction-paths.ts";
 import { allInstructions } from "../../core/hosts/all-instructions.ts";
 import type { Project } from "../../core/project/project.ts";
 import { isMarkdown, isOwnFile, MEMORY_FOLDER, nameOf } from "../../core/records/layout.ts";
-import { namesIfPresent } from "../../core/store/files/read-file.ts";
+import { namesIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { projectFiles } from "../../core/store/git.ts";
 import { isUnder, realInside, realPath } from "../../core/store/places.ts";
 import type { IsKept, SourceFile } from "./project-sources.ts";
@@ -25,7 +26,7 @@ const OFTEN_IGNORED = [
     "memory-bank",
   ],
   ...["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"],
-  ...["TODO.md", "WORKING_NOTES.md", "tasks/lessons.md", "task_plan.md", "findings.md", "progress.md"],
+  ...["TODO.md", "WORKING_NOTES.md", "tasks/lessons.md", "task_plan.md", "backlog.config.yml"],
 ];
 
 export function discoverSources(project: Project, isKept: IsKept): SourceFile[] {
@@ -36,7 +37,9 @@ export function discoverSources(project: Project, isKept: IsKept): SourceFile[] 
     realInside(root, path) ? projectFilesAt(root, path) : [],
   );
   const paths = [...projectFiles(root).filter((path) => isOwnFile(path) && !isUnder(MEMORY_FOLDER, path)), ...ignored];
-  const groups = [...new Set(paths.flatMap((path) => claimOf(path) ?? []))].sort();
+  const ledTo = (path: string): string[] =>
+    IMPORTERS.flatMap((each) => each.leadsTo?.(path, () => textIfPlain(realInside(root, path)) ?? "") ?? []);
+  const groups = [...new Set(paths.flatMap((path) => [claimOf(path) ?? [], ledTo(path)].flat()))].sort();
   return groups
     .flatMap((group) => {
       if (realInside(root, group)) return sourcesInFolder(project, group, isKept);

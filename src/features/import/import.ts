@@ -6,11 +6,13 @@ import { checkAllFiles } from "../../core/project/read.ts";
 import { usageError } from "../../core/records/memory-error.ts";
 import type { Problem, Report } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { applyChange } from "../../core/store/changes.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { isUnder, pathInside, placeOf } from "../../core/store/places.ts";
 import type { ImportOptions, ImportResult } from "./api.ts";
 import { linkForward, type MemoryFile } from "./as-files.ts";
+import { planTaskUpdates } from "./changed-tasks.ts";
 import { importChats } from "./chats/chats.ts";
 import { separateChats } from "./chats/separate.ts";
 import { putFile, redactFiles, renderCopies } from "./copy.ts";
@@ -133,6 +135,7 @@ export async function importSources(project: Project, options?: ImportOptions): 
     copy = false,
     share = false,
     allHosts = false,
+    update = false,
     dryRun = false,
   } = parseInput("import", IMPORT_INPUT, options);
   if (share) checkMayShare(project, paths);
@@ -168,6 +171,7 @@ export async function importSources(project: Project, options?: ImportOptions): 
   }
 
   let done = 0;
+  const faulty = new Set<string>();
   const read = (source: SourceFile): SourceContents[] => {
     const own: Problem[] = [];
     const report: Report = (code, message, fix) =>
@@ -187,6 +191,7 @@ export async function importSources(project: Project, options?: ImportOptions): 
     if (!paths.length && !source.link && !own.length && result?.records.every(({ kind }) => kind === "knowledge"))
       return [];
     problems.push(...own);
+    if (own.length) faulty.add(source.path);
     return result ? [result] : [];
   };
   const plan: ImportPlan = {
@@ -200,10 +205,17 @@ export async function importSources(project: Project, options?: ImportOptions): 
     allHosts: new Set(allHosts ? hostFilesAmong(project, others) : []),
   };
   const found = [...groups.values()].map((sources) => ({ sources, reads: sources.flatMap(read) }));
-  linkForward(found.flatMap(({ reads }) => reads.flatMap(({ records }) => records)));
+  const records = found.flatMap(({ reads }) => reads.flatMap((each) => each.records));
+  linkForward(records);
   for (const group of found) await planGroup(project, group, copyOptions, existing, plan);
-  if (!dryRun)
-    problems.push(...(await withLock(project.places.root, WRITER_WAIT_MS, async () => applyPlan(project, plan))));
+  const taskRecords = records.filter(({ kind }) => kind === "task").map(existing.withoutPurged);
+  const tasks = await planTaskUpdates(project, taskRecords, plan.files, { faulty, update });
+  problems.push(...tasks.problems);
+  const apply = async (): Promise<Problem[]> => {
+    for (const edit of tasks.edits) applyChange(project.places, edit);
+    return applyPlan(project, { ...plan, files: tasks.files });
+  };
+  if (!dryRun) problems.push(...(await withLock(project.places.root, WRITER_WAIT_MS, apply)));
   const fromChats =
     chats.length || !paths.length
       ? await importChats(project, paths.length ? chats : undefined, { dryRun, report, onProgress })
@@ -213,5 +225,5 @@ export async function importSources(project: Project, options?: ImportOptions): 
   const summary = dryRun
     ? plannedSummary({ ...project, config }, plan.planned)
     : await storedSummary(project, plan.planned, problems);
-  return { sources: [...summary, ...fromChats], problems, dryRun };
+  return { sources: [...summary, ...fromChats], problems, dryRun, ...(update && { updated: tasks.updated }) };
 }

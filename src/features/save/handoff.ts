@@ -13,6 +13,7 @@ import {
   renderSections,
   replaceSections,
 } from "../../core/records/sections.ts";
+import { foldedId, trackerIdsIn } from "../../core/records/tracker-ids.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import { isIdentical, normalised } from "../../core/text/compare.ts";
 import type { HandoffInput } from "./api.ts";
@@ -23,10 +24,14 @@ import { REPEATED } from "./repeats.ts";
 /** The tasks that a hand-off is about: those in progress, and those that its text names by id or title. */
 function tasksOf({ select, nowMs }: Reader, text: string): string[] {
   const said = normalised(text);
+  const trackerIds = trackerIdsIn(text);
   return select({ kinds: ["task"], scope: "shared", liveAtMs: nowMs, order: "written", withoutBody: true })
     .filter(
-      ({ id, title, status }) =>
-        status === "in-progress" || said.includes(id) || (title.length > 10 && said.includes(normalised(title))),
+      ({ id, title, status, trackerId = "" }) =>
+        status === "in-progress" ||
+        trackerIds.includes(foldedId(trackerId)) ||
+        said.includes(id) ||
+        (title.length > 10 && said.includes(normalised(title))),
     )
     .map(({ id }) => id)
     .slice(0, 20);

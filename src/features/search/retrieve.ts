@@ -1,5 +1,6 @@
 // From a query to ranked records. Whatever looks records up by their words goes through `retrieve`.
 
+import { tasksWithTrackerIds } from "../../core/project/find.ts";
 import type { Reader } from "../../core/project/project.ts";
 import { isFinished, isLive } from "../../core/records/record.ts";
 import { parseCached } from "../../core/store/cache/cache.ts";
@@ -113,6 +114,14 @@ export function retrieve(
 /** For terms that come from a statement rather than a typed query, so that all weigh the same. */
 export function rankingForTerms(reader: Reader, terms: readonly string[], pools?: readonly Pool[]): Ranking {
   return rankingFor(reader, { terms: terms.map((term) => ({ term, word: term, weight: 1 })), pairs: [] }, pools);
+}
+
+/** The tasks that a text names by their ids in a tracker. Each is a hit whatever its words, and scores as the best other. */
+export function namedTasks(reader: Reader, ids: readonly string[], total = 1): RankedRecord[] {
+  return tasksWithTrackerIds(reader, ids).map((record) => {
+    const { key, id, instantMs } = record;
+    return { key, id, instantMs, record, part: undefined, score: { total, matches: [], closeness: 0, pairs: 0 } };
+  });
 }
 
 const isShown = ({ status }: CachedRecord): boolean => isLive(status) || isFinished(status);

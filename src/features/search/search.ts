@@ -2,6 +2,7 @@ import { countTokens } from "../../core/budget/tokens.ts";
 import { parseDate, parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, checkAllFiles, warnOfProblems } from "../../core/project/read.ts";
+import { foldedId, trackerIdsIn } from "../../core/records/tracker-ids.ts";
 import type { Filter } from "../../core/store/cache/queries.ts";
 import { allPools, anyOf, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
@@ -17,6 +18,7 @@ import { meaningFor, type Similarities } from "./meaning/meaning.ts";
 import {
   firstOf,
   MAX_POSTINGS,
+  namedTasks,
   oncePerRecord,
   type RankedRecord,
   rankingFor,
@@ -194,7 +196,10 @@ export async function search(project: Project, written: string, options?: Search
       limit,
       near,
     });
-    return withCommitsBelow(best, commits, limit).map((found) => ({
+    const ids = tagsOnly || (kind && kind !== "task") ? [] : [foldedId(query.trim()), ...trackerIdsIn(query)];
+    const named = namedTasks(reader, ids, best[0]?.score.total).filter(({ instantMs }) => instantMs > (afterMs ?? -1));
+    const others = best.filter(({ record }) => !named.some(({ id }) => id === record.id));
+    return withCommitsBelow([...named, ...others].slice(0, limit), commits, limit).map((found) => ({
       ...hitOf(found, literals),
       ...(isCorrected && { corrected }),
       ...(input.explain && { explanation: explain(found) }),

@@ -8,9 +8,11 @@ export interface TaskInput extends Labels {
   under?: string | undefined;
   priority?: Priority | undefined;
   after?: OneOrMany | undefined;
+  /** Keep it in `.memory/tasks`, although the project has a tracker or a linked task list. */
+  own?: boolean | undefined;
 }
 
-/** A task is named by its id, or by text that matches one task. */
+/** A task is named by its id, by its id in its tracker, or by text that matches one task. */
 export interface Tasks {
   add(input: TaskInput): Promise<Written>;
   start(task: string): Promise<Written>;

@@ -1,7 +1,14 @@
 import { choice, flag, LABELS, optionalText, text, texts } from "../../core/project/input.ts";
 import { PRIORITIES } from "../../core/records/record.ts";
 
-export const TASK_ADD_INPUT = { text, under: optionalText, priority: choice(PRIORITIES), after: texts, ...LABELS };
+export const TASK_ADD_INPUT = {
+  text,
+  under: optionalText,
+  priority: choice(PRIORITIES),
+  after: texts,
+  own: flag,
+  ...LABELS,
+};
 
 /** For start, done, drop, release and reopen. */
 export const TASK_CHANGE_INPUT = { task: text };

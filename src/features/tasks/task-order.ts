@@ -1,4 +1,5 @@
 import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/record.ts";
+import { shownId } from "../../core/records/tracker-ids.ts";
 
 /** Returns a function that lists a task's unfinished dependencies, including those of the tasks above it. */
 export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (task: Task) => string[] {
@@ -38,7 +39,13 @@ export function readyTasks<Task extends MemoryRecord>(unfinished: readonly Task[
     Number(withAncestors(task, byId).some(({ status }) => status === "in-progress"));
   const isFree = (task: Task): boolean => {
     const line = withAncestors(task, byId);
-    return !line.at(-1)?.parent && line.every(({ status }) => status !== "blocked") && !waits(task).length;
+    const top = line.at(-1) ?? task;
+    // In a checklist, a tick covers the steps below it. In a tracker, each task is open until it is closed itself.
+    return (
+      (!top.parent || shownId(top) !== top.id) &&
+      line.every(({ status }) => status !== "blocked") &&
+      !waits(task).length
+    );
   };
   return unfinished
     .filter((task) => task.status === "open" && !parents.has(task.id) && isFree(task))

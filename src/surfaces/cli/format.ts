@@ -1,9 +1,11 @@
 import { reversedLabel } from "../../core/budget/entries.ts";
+import { taskWarnings } from "../../core/records/copied-tasks.ts";
 import { guardLines, isGuard } from "../../core/records/guard.ts";
 import { clip, oneLine, plural, printable } from "../../core/records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
 import { kindName } from "../../core/records/record.ts";
 import { shortTime } from "../../core/records/times.ts";
+import { shownId, shownLink } from "../../core/records/tracker-ids.ts";
 import type { Written } from "../../core/records/written.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
 import type { Explanation, Hit } from "../../features/search/api.ts";
@@ -29,7 +31,8 @@ function remarksOn(record: MemoryRecord): string {
     reversedLabel(record),
     record.completed && `done ${record.completed}`,
     priority !== "normal" && priority,
-    after?.length && `after ${after.join(", ")}`,
+    after?.length && `after ${after.map((id) => shownLink(record, id)).join(", ")}`,
+    ...taskWarnings(record),
     scope !== "shared" && scope,
     record.origin && `from ${record.origin}`,
     record.kind === "rule" && record.paths.length > 0 && `for ${record.paths.join(", ")}`,
@@ -49,14 +52,23 @@ function row(id: string, middle: string, record: MemoryRecord): string {
 }
 
 export function recordRow(record: MemoryRecord): string {
-  return row(record.id, `${record.kind.padEnd(9)}  ${(record.created?.slice(0, 10) ?? "").padEnd(10)}  `, record);
+  return row(
+    shown(shownId(record)).padEnd(record.id.length),
+    `${record.kind.padEnd(9)}  ${(record.created?.slice(0, 10) ?? "").padEnd(10)}  `,
+    record,
+  );
 }
 
 export function taskRows(tasks: readonly MemoryRecord[]): string {
   const byId = new Map(tasks.map((task) => [task.id, task]));
+  const width = tasks.reduce((most, task) => Math.max(most, shownId(task).length), 0);
   return tasks
     .map((task) =>
-      row(task.id, `${"  ".repeat(withAncestors(task, byId).length - 1)}${BOXES[task.status] ?? "[ ]"} `, task),
+      row(
+        shown(shownId(task)).padEnd(width),
+        `${"  ".repeat(withAncestors(task, byId).length - 1)}${BOXES[task.status] ?? "[ ]"} `,
+        task,
+      ),
     )
     .join("\n");
 }
@@ -64,7 +76,7 @@ export function taskRows(tasks: readonly MemoryRecord[]): string {
 export function writtenText(verb: string, record: Written): string {
   const lead = record.changed ? style.green(verb) : "Unchanged";
   return [
-    `${lead} ${kindName(record.kind)} ${style.cyan(record.id)}: ${clip(shown(record.title), 100)}`,
+    `${lead} ${kindName(record.kind)} ${style.cyan(shown(shownId(record)))}: ${clip(shown(record.title), 100)}`,
     style.dim(`  ${shown(record.path)}`),
     ...(["supersedes", "amends"] as const).flatMap((link) =>
       verb === "Saved" && record[link].length ? style.dim(`  ${link} ${record[link].join(", ")}`) : [],
@@ -77,7 +89,7 @@ export function writtenText(verb: string, record: Written): string {
 }
 
 export function wholeText(record: WholeRecord): string {
-  const { id, kind, created, by, path, line, body } = record;
+  const { kind, created, by, path, line, body } = record;
   const about = [
     kindName(kind),
     record.type,
@@ -94,14 +106,14 @@ export function wholeText(record: WholeRecord): string {
     supersedes: record.supersedes,
     amends: record.amends,
     decisions: record.decisions,
-    "step of": record.parent ? [record.parent] : [],
+    "step of": record.parent ? [shownLink(record, record.parent)] : [],
     expires: record.expires ? [record.expires] : [],
     file: path ? [line ? `${path}:${line}` : path] : [],
   };
   const details = Object.entries(lists).flatMap(([name, values]) =>
     values?.length ? [`${name}: ${shown(values.join(", "))}`] : [],
   );
-  const head = `${style.cyan(id)}  ${style.bold(shown(record.title))}${style.yellow(remarksOn(record))}`;
+  const head = `${style.cyan(shown(shownId(record)))}  ${style.bold(shown(record.title))}${style.yellow(remarksOn(record))}`;
   const fields = [shown(about.join(" · ")), ...guardLines(record).map(printable), ...details];
   return [head, ...fields.map(style.dim), ...(body ? ["", printable(body)] : [])].join("\n");
 }

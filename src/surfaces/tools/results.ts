@@ -5,6 +5,7 @@ import { guardLines } from "../../core/records/guard.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import type { MemoryRecord, Problem, WholeRecord } from "../../core/records/record.ts";
+import { shownId, shownLink } from "../../core/records/tracker-ids.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { Hit } from "../../features/search/api.ts";
 import { claimText } from "../../features/tasks/task-order.ts";
@@ -25,14 +26,11 @@ export function warningText(problem: Problem, nameOf: ToolNamer): string {
   return neutralised(`warning: ${problem.path}: ${problem.message} ${adviceForModel(problem.fix, problem, nameOf)}`);
 }
 
-export function writtenForModel(
-  verb: string,
-  { changed, kind, id, title, scope, hints }: Written,
-  nameOf: ToolNamer,
-): string {
+export function writtenForModel(verb: string, record: Written, nameOf: ToolNamer): string {
+  const { changed, kind, title, scope, hints } = record;
   return neutralised(
     [
-      `${changed ? verb : "Unchanged"} ${kind} ${id}: ${clip(title, 100)}${scope === "shared" ? "" : ` (${scope})`}`,
+      `${changed ? verb : "Unchanged"} ${kind} ${shownId(record)}: ${clip(title, 100)}${scope === "shared" ? "" : ` (${scope})`}`,
       ...hints.map((hint) => `hint: ${adviceForModel(hint.message, hint, nameOf)}`),
     ].join("\n"),
   );
@@ -47,7 +45,7 @@ function labels(record: MemoryRecord): (string | false | undefined)[] {
     blocker && clip(blocker, 200),
     record.claim && claimText(record.claim),
     priority !== "normal" && priority,
-    parent ? `step of ${parent}` : undefined,
+    parent ? `step of ${shownLink(record, parent)}` : undefined,
     ...labelsOf(record, true),
   ];
 }
@@ -61,7 +59,7 @@ export function hitsForModel(hits: readonly Hit[], most: number): string {
   const lines = hits.slice(0, most).map((hit) => {
     const place = hit.lines && `${hit.path}:${hit.lines.from}-${hit.lines.to}`;
     return entry(
-      hit.id,
+      shownId(hit),
       clip(hit.title, 140),
       [...labels(hit), place, hit.replaces && `replaces ${hit.replaces}`, `${hit.tokens} tokens`],
       hit.snippet === hit.title ? "" : hit.snippet,
@@ -71,10 +69,10 @@ export function hitsForModel(hits: readonly Hit[], most: number): string {
 }
 
 export function recordForModel(record: WholeRecord, offset = 0, pageChars = PAGE_CHARS): string {
-  const { id, title, body, tags, path } = record;
+  const { title, body, tags, path } = record;
   const end = offset + pageChars;
   const head = entry(
-    id,
+    shownId(record),
     clip(title, 2000),
     [
       ...labels(record),
@@ -91,7 +89,9 @@ export function recordForModel(record: WholeRecord, offset = 0, pageChars = PAGE
 
 export function tasksText(tasks: readonly MemoryRecord[], offset = 0): string {
   const end = offset + PAGE_TASKS;
-  const lines = tasks.slice(offset, end).map((task) => entry(task.id, clip(task.title, 140), labels(task).slice(1)));
+  const lines = tasks
+    .slice(offset, end)
+    .map((task) => entry(shownId(task), clip(task.title, 140), labels(task).slice(1)));
   const more = tasks.length > end ? `${tasks.length - end} more were left out. Call again with offset ${end}.` : "";
   return (lines.join("") + more).trimEnd() || "No unfinished tasks.";
 }

@@ -231,7 +231,7 @@ export const TOOLS: readonly ToolWithHandler[] = [
       ...z.partial(z.object({ ...INPUTS["task.block"], ...INPUTS["task.add"], ...INPUTS["task.list"] })).shape,
       ...PAGED,
     },
-    unlisted: ["text", "tags", "paths", "cites"],
+    unlisted: ["text", "own", "tags", "paths", "cites"],
     descriptions: { task: "Id or text", under: "Parent task" },
     run: task,
   }),

@@ -54,7 +54,7 @@ export function createCalls(project: Project) {
       };
     },
     context: async () => contextToEdit(project),
-    board: async ({ most }: { most: number }) => boardOf(await memory.task.list({ all: true }), most),
+    board: async ({ most }: { most: number }) => boardOf(await memory.task.list({ all: true }), most, Date.now()),
 
     rule: (input: Input<"rule">) => withPageHints(memory.rule(input)),
     decide: (input: Input<"decide">) => withPageHints(memory.decide(input)),

@@ -1,14 +1,29 @@
-import { type ChecklistItem, changeItem, readChecklist } from "../../records/checklist.ts";
+import { type ChecklistItem, readChecklist, type TaskChange } from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { spliceLines } from "../../records/lines.ts";
 import { itemIds, itemKeys } from "../../records/task-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { leadingTime, readNote, titleAndBody } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";
-import { changeSection, taskSections } from "../text/task-sections.ts";
+import { changeSection, type StatusWords, taskSections } from "../text/task-sections.ts";
+import { changeStyledItem, styledItems } from "../text/task-styles.ts";
+import { isTaskTemplate, sampleItems } from "../text/task-templates.ts";
+import { dateIn } from "../text/written-dates.ts";
 import { memoryBankOf, noteName } from "./memory-bank.ts";
 
 const isList = (path: string): boolean => /^(?:tasks|todos?)$/.test(noteName(path));
+
+/** In these folders, todo.md is a prompt or a command of that name, and not a task list. */
+const isCommand = (path: string): boolean =>
+  /(?:^|\/)\.(?:claude|cursor|clinerules)\/(?:commands|agents|workflows)\//i.test(path);
+
+/** Whether a file lies among those that a project hands to others. A feature's plan can have such a name too. */
+export function isShipped(path: string): boolean {
+  const folders = path.replace(/\b(?:specs|changes|\.planning)\/[^/]+\//i, "");
+  return /(?:^|\/)[_.]?(?:(?:template|starter|skeleton|boilerplate|blueprint|stub|example|sample|scaffold)s?|scaffolding|tpl)\//i.test(
+    folders,
+  );
+}
 
 function readTasks(source: Source) {
   const { lines, next } = readNote(source);
@@ -18,7 +33,7 @@ function readTasks(source: Source) {
   // would hide the other bullets.
   const isPlain = !sections.length && written.every(({ writtenId }) => writtenId);
   const boxed = isPlain ? withBoxes(lines, next, isList(source.path)) : lines;
-  const items = isPlain ? readChecklist(boxed, next).items : written;
+  const items = styledItems(isPlain ? readChecklist(boxed, next).items : written, source.path, source.text);
   const keyOf = keyMaker();
   // Ids are derived as if none were written, so that a bullet's id does not depend on which others have gained theirs.
   const counted = isPlain ? items.map((item) => ({ ...item, writtenId: undefined })) : items;
@@ -39,56 +54,77 @@ function bulletWords({ title, notes }: ChecklistItem, source: Source): Pick<Impo
   return { ...titleAndBody(words || title, notes), created: gap && time?.text };
 }
 
-function read(source: Source): Imported[] {
+export function readTaskList(source: Source): Imported[] {
   const { lines, sections, items, keys, derived, isPlain } = readTasks(source);
+  if (isTaskTemplate(lines, items)) return [];
+  const samples = sampleItems(items);
   const keyById = new Map(items.map(({ writtenId }, position) => [writtenId ?? derived[position], keys[position]]));
   const sectionKeys = new Array<string | undefined>(lines.length);
   for (const { record } of sections) sectionKeys.fill(record.key, record.line, record.endLine);
+  const isArchived = /(?:^|\/)[_.]?archived?\//i.test(source.path);
 
-  const tasks = items.map((item, position): Imported => {
-    const { index, writtenId, status, priority, blocker, completed } = item;
+  const tasks = items.flatMap((item, position): Imported[] => {
+    if (samples.has(item)) return [];
+    const { index, writtenId, status, priority, blocker, completed, trackerId, notBefore, tags } = item;
     const words = isPlain ? bulletWords(item, source) : { title: item.title, body: item.notes };
-    const parentKey = item.parent === undefined ? sectionKeys[index] : keys[item.parent];
-    const elsewhere = item.after.filter((id) => !keyById.has(id)).join(", ");
+    const parent = items[item.parent ?? -1];
+    const parentKey = parent && !samples.has(parent) ? keys[item.parent ?? -1] : sectionKeys[index];
+    const elsewhere = item.after.filter((id) => !keyById.has(id));
+    const here = [...item.after.map((id) => keyById.get(id)), ...item.afterItems.map((other) => keys[other])];
     let endLine = Math.min(item.end, items[position + 1]?.index ?? item.end);
     while (endLine > index + 1 && !lines[endLine - 1]?.trim()) endLine--;
-    return {
+    const task: Imported = {
       key: keys[position] ?? "",
       id: writtenId,
+      trackerId,
       kind: "task",
       line: index + 1,
       endLine,
       ...words,
+      ...(item.added && { created: dateIn(item.added.slice(0, 10), source) }),
+      tags,
       status,
       priority,
       blocker,
       completed,
-      body: [words.body, elsewhere && `After: ${elsewhere}`].filter(Boolean).join("\n"),
+      notReady: item.notReady ?? (isArchived ? "archived" : undefined),
+      notBefore,
+      body: [words.body, elsewhere.length > 0 && `After: ${elsewhere.join(", ")}`].filter(Boolean).join("\n"),
       parent: parentKey === undefined ? undefined : { key: parentKey },
-      after: item.after.flatMap((id) => keyById.get(id) ?? []).map((key) => ({ key })),
+      after: [...here.flatMap((key) => (key ? { key } : [])), ...elsewhere.map((id) => ({ key: "", id }))],
     };
+    return [task];
   });
   return [...sections.map(({ record }) => record), ...tasks].sort((one, other) => one.line - other.line);
 }
 
+export function changeListedTask(
+  source: Source,
+  key: string,
+  change: TaskChange,
+  words: StatusWords = {},
+): string | undefined {
+  const { lines, boxed, sections, items, keys, derived } = readTasks(source);
+  const section = sections.find(({ record }) => record.key === key);
+  if (section) return changeSection(source.text, section, change, words);
+  const position = keys.indexOf(key);
+  const item = items[position];
+  if (!item) return undefined;
+  const id = item.writtenId ? "" : ` <!-- ${derived[position]} -->`;
+  const hasBox = boxed[item.index] === lines[item.index];
+  const text = hasBox ? source.text : spliceLines(source.text, item.index, 1, [`${boxed[item.index]?.trimEnd()}${id}`]);
+  return changeStyledItem(text, source.path, item, Math.min(item.end, items[position + 1]?.index ?? item.end), change);
+}
+
 export const taskList: Importer = {
   name: "task list",
+  holdsTasks: true,
   claims(path) {
-    // In these folders, todo.md is a prompt or a command of that name, and not a task list.
-    if (/(?:^|\/)\.(?:claude|cursor|clinerules)\/(?:commands|agents|workflows)\//i.test(path)) return undefined;
+    if (isCommand(path) || isShipped(path)) return undefined;
     if (isList(path)) return memoryBankOf(path) ?? path;
     return noteName(path) === "progress" ? memoryBankOf(path) : undefined;
   },
-  read,
-  changeTask(source, key, change) {
-    const { lines, boxed, sections, items, keys, derived } = readTasks(source);
-    const section = sections.find(({ record }) => record.key === key);
-    if (section) return changeSection(source.text, section, change);
-    const position = keys.indexOf(key);
-    const item = items[position];
-    if (!item || boxed[item.index] === lines[item.index]) return undefined;
-    const id = item.writtenId ? "" : ` <!-- ${derived[position]} -->`;
-    const line = `${boxed[item.index]?.trimEnd()}${id}`;
-    return changeItem(spliceLines(source.text, item.index, 1, [line]), item, change);
-  },
+  recognises: ({ path }) => isList(path) && !isCommand(path),
+  read: readTaskList,
+  changeTask: changeListedTask,
 };

@@ -9,6 +9,7 @@ import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
 import type { Imported } from "../importer.ts";
 import { titleAndBody } from "./note-text.ts";
 import { isPlaceholder } from "./placeholders.ts";
+import { isPutOff } from "./tracker-words.ts";
 
 const TASK = "(?:task|tarea|g[oö]rev|任[务務]|タスク|작업|태스크)";
 const LABEL = new RegExp(String.raw`^${TASK} ?[:：]\s*`, "i");
@@ -49,7 +50,7 @@ function fieldIn(lines: readonly string[], start: number, end: number, name: Reg
 function statusOf(value: string): TaskStatus | undefined {
   const word = value.split(/[(（:,]/)[0] ?? "";
   if (/\breview\b/i.test(word)) return "in-progress";
-  const named = statusIn(word);
+  const named = statusIn(word) ?? (isPutOff(word) ? "open" : undefined);
   if (named) return named;
   if (word.includes("✅")) return "done";
   return STAGE.test(word) ? "in-progress" : undefined;
@@ -88,6 +89,7 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
       endLine: end,
       status: status ?? "open",
       priority: priorityIn(written) ?? priorityIn(field.value) ?? above?.priority ?? "normal",
+      notReady: isPutOff(field.value) ? field.value.toLowerCase() : undefined,
       blocker: status === "blocked" ? /[(:]\s*(.*?)\)?$/.exec(field.value)?.[1] : undefined,
     };
     tasks.push({ record, status: field, level });
@@ -98,9 +100,12 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
   });
 }
 
-export function changeSection(text: string, { status }: TaskSection, change: TaskChange): string {
+/** The words that a file has for statuses, where they are not memslip's. */
+export type StatusWords = Partial<Record<TaskStatus, string>>;
+
+export function changeSection(text: string, { status }: TaskSection, change: TaskChange, words: StatusWords): string {
   // These characters would end the value.
   const reason = change.status === "blocked" ? oneLine(change.reason.replace(/[|·*`]/g, " ")) : "";
-  const value = `${change.status}${reason && ` (${reason})`}`;
+  const value = `${words[change.status] ?? change.status}${reason && ` (${reason})`}`;
   return spliceLines(text, status.index, 1, [`${status.lead}${value}${status.tail}`]);
 }

@@ -5,7 +5,7 @@ import { foldSpelling } from "./entry-text.ts";
 const STATUSES: readonly [TaskStatus, RegExp][] = [
   [
     "dropped",
-    /^(?:won.?t|will not|cancel|drop|reject|abandon|duplicate|obsolete|tombstone|deleted|not planned|descartad|iptal|已?取消|中止|キャンセル|취소)/,
+    /^(?:won.?t|will not|cancel|drop|reject|abandon|duplicate|obsolete|tombstone|archived|deleted|not planned|descartad|iptal|已?取消|中止|キャンセル|취소)/,
   ],
   [
     "done",
@@ -24,6 +24,13 @@ export function statusNamed(written: string): TaskStatus | undefined {
     .replace(/[_-]/g, " ")
     .replace(/^[^\p{L}]+/u, "");
   return STATUSES.find(([, pattern]) => pattern.test(text))?.[0];
+}
+
+/** Whether a status says that work is not to be started yet, although nothing blocks it. */
+export function isPutOff(written: string): boolean {
+  return /^[^\p{L}]*(?:draft|deferred|postponed|icebox|someday|later|parked|paused|frozen)/u.test(
+    foldSpelling(written),
+  );
 }
 
 export function priorityNamed(written: string): Priority {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { recordsIn } from "../../formats/as-records.ts";
+import { IMPORTERS } from "../../formats/importers.ts";
 import { decode, NOT_TEXT } from "../../records/encoding.ts";
 import { isGuard } from "../../records/guard.ts";
 import { derivedId } from "../../records/hash.ts";
@@ -24,9 +25,11 @@ import { indexPaths } from "./index-paths.ts";
 import { wordIndexer } from "./index-words.ts";
 import { sourceAt } from "./linked.ts";
 import { isLinkedTo } from "./queries.ts";
+import { noteReadWith, stateOf } from "./read-with.ts";
 import type { ChangedFile } from "./scan.ts";
 import { folderKey } from "./scan.ts";
 import { UNSETTLED } from "./stamps.ts";
+import { fileOrderOf, indexTask } from "./tracked-tasks.ts";
 import { MAINLINE_FOLDER, unreviewedIn, withoutUnreviewed } from "./unreviewed.ts";
 import { dropUnusedVectors } from "./vectors.ts";
 
@@ -44,7 +47,7 @@ export interface FileUpdate {
   name: string;
   stamp?: number;
   digest?: string;
-  content?: { records: PreparedRecord[]; problems: Problem[] };
+  content?: { records: PreparedRecord[]; problems: Problem[]; readWith?: string[] | undefined };
 }
 
 function prepareRecord(record: ParsedRecord, zone: Zone): PreparedRecord {
@@ -65,21 +68,38 @@ function cachedFile(cache: Database, folder: string, name: string): { key: numbe
   return cache.get(sql, folder, name);
 }
 
+type ParsedFile = ReturnType<typeof parseFile> & { readWith?: string[] };
+
 function parseLinked(
   text: string,
   file: string,
   { path, inner, scope }: FileLocation,
   zone: Zone,
   includedBy: string | undefined,
-): ReturnType<typeof parseFile> {
+): ParsedFile {
   const problems: Problem[] = [];
-  const source = sourceAt(file, inner, text, zone, (code, message, fix) => problems.push({ code, path, message, fix }));
+  const readWith: string[] = [];
+  const source = sourceAt(
+    file,
+    inner,
+    text,
+    zone,
+    (code, message, fix) => problems.push({ code, path, message, fix }),
+    (other) => readWith.push(stateOf(other)),
+  );
   return {
     problems,
+    readWith,
     records: recordsIn({ ...source, includedBy }, path, scope).records.map(
-      ({ key, isPersonal, leftOut, ...record }) => record,
+      ({ key, isPersonal, leftOut, copiedAs, ...record }) => record,
     ),
   };
+}
+
+/** Whether a file's path shows that it holds tasks. */
+export function holdsTasks(places: Places, path: string): boolean {
+  const { inner, isLinked } = scopeOf(places, path);
+  return isLinked ? Boolean(IMPORTERS.find((each) => each.claims(inner))?.holdsTasks) : kindOf(inner) === "task";
 }
 
 /** Reads and parses a file. This is the slow part, so it runs outside any transaction. */
@@ -114,7 +134,7 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
   const includedBy = isLinked ? places.included[inner] : undefined;
   const digest = derivedId([isByAgent && "agent", includedBy, text].filter(Boolean).join("\n"));
   if (file.isKnown && cachedFile(cache, folder, name)?.digest === digest) return { folder, name, stamp, digest };
-  const { records, problems } = isLinked
+  const { records, problems, readWith }: ParsedFile = isLinked
     ? parseLinked(text, placeOf(places, path), { path, inner, scope }, zone, includedBy)
     : parseFile(text, { path, inner, scope }, zone);
   // Another project's problems are for its own `check`.
@@ -132,7 +152,7 @@ export function readUpdate(cache: Database, places: Places, zone: Zone, folder: 
     name,
     stamp,
     digest,
-    content: { records: inForce.map((record) => prepareRecord(record, zone)), problems },
+    content: { records: inForce.map((record) => prepareRecord(record, zone)), problems, readWith },
   };
 }
 
@@ -150,7 +170,12 @@ export function indexReviewed(
   cache.run("UPDATE folders SET stamp = ?", UNSETTLED);
 }
 
-function insertRecord(cache: Database, file: number, { record, instantMs, expiryMs, digest }: PreparedRecord): number {
+function insertRecord(
+  cache: Database,
+  file: number,
+  { record, instantMs, expiryMs, digest }: PreparedRecord,
+  fileOrder: string | undefined,
+): number {
   const { body, laterLinks, ...fields } = record;
   const { id, kind, scope, status } = record;
   const key = cache.run(
@@ -169,7 +194,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     digest,
     normalised(record.title).slice(0, 60),
     kind === "log" ? directoryLine(record) : null,
-    JSON.stringify(fields),
+    JSON.stringify({ ...fields, fileOrder }),
   );
   cache.run("INSERT INTO bodies VALUES (?, ?)", key, body);
   const link = (relation: string, targets: readonly string[] = []): void => {
@@ -185,6 +210,7 @@ function insertRecord(cache: Database, file: number, { record, instantMs, expiry
     link("amended-by", laterLinks?.amendedBy);
     if (!record.source && !record.origin && record.path.includes(`/${SUPERSEDED_FOLDER}/`)) link("shelved", [id]);
   }
+  if (kind === "task") indexTask(cache, key, record);
   indexPaths(cache, key, record, instantMs);
   return key;
 }
@@ -254,8 +280,11 @@ export function applyUpdates(cache: Database, updates: readonly FileUpdate[]): v
     folders.set(folder, parent);
     const problems = content.problems.length ? JSON.stringify(content.problems) : null;
     const file = cache.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", parent, name, stamp, digest, problems);
+    const fileOrder = fileOrderOf(content.records);
+    const firstTask = content.records.find(({ record }) => record.kind === "task");
     for (const each of content.records) {
-      const key = insertRecord(cache, file, each);
+      const key = insertRecord(cache, file, each, fileOrder);
+      if (each === firstTask) noteReadWith(cache, key, content.readWith ?? []);
       words.add(key, each.passages);
       for (const former of formerIds?.get(each.record.id) ?? [])
         cache.run("INSERT OR IGNORE INTO links VALUES (?, 'was', ?)", key, former);

@@ -1,8 +1,9 @@
-import { readdirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Source } from "../../formats/importer.ts";
 import type { Report } from "../../records/record.ts";
 import type { Zone } from "../../records/times.ts";
+import { statIfPresent, textIfPlain } from "../files/read-file.ts";
 
 const listings = new Map<string, { atMs: number; names: string[] }>();
 
@@ -24,8 +25,20 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** Describes a foreign file for its importer. `file` is where it really is, and `path` is what it is known by. */
-export function sourceAt(file: string, path: string, text: string, zone: Zone, report: Report): Source {
+const MAX_OTHER_BYTES = 1_000_000;
+
+/**
+ * Describes a foreign file for its importer. `file` is where it really is, and `path` is what it is known by. `onLook`
+ * is told of each other file and folder that the importer looks at.
+ */
+export function sourceAt(
+  file: string,
+  path: string,
+  text: string,
+  zone: Zone,
+  report: Report,
+  onLook?: (absolute: string) => void,
+): Source {
   const neighbours = (): string[] => {
     const own = posix.dirname(path);
     const above = posix.dirname(own);
@@ -35,9 +48,17 @@ export function sourceAt(file: string, path: string, text: string, zone: Zone, r
       ...beside.map((name) => [posix.join(above, name.slice(0, -1)), join(dirname(dirname(file)), name)] as const),
       [own, dirname(file)],
     ]);
+    for (const real of folders.values()) onLook?.(real);
     return [...folders].flatMap(([known, real]) =>
       namesIn(real).flatMap((name) => (name.endsWith("/") ? [] : [posix.join(known, name)])),
     );
   };
-  return { path, text, zone, report, neighbours };
+  const otherFile = (other: string): string | undefined => {
+    const absolute = join(dirname(file), posix.relative(posix.dirname(path), other));
+    onLook?.(absolute);
+    // A link that came with a clone could lead anywhere.
+    const isFile = statIfPresent(absolute) && lstatSync(absolute).isFile();
+    return isFile ? textIfPlain(absolute, MAX_OTHER_BYTES) : undefined;
+  };
+  return { path, text, zone, report, neighbours, otherFile };
 }

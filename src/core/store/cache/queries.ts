@@ -5,6 +5,7 @@ import { KINDS } from "../../records/record.ts";
 import { folderOf } from "../places.ts";
 import type { Database, SqlValue } from "../sqlite.ts";
 import { parseCached, readMeta } from "./cache.ts";
+import { addTrackerFields } from "./tracked-tasks.ts";
 
 /** A record, with the fields that only the cache knows. */
 export interface CachedRecord extends WholeRecord {
@@ -13,6 +14,8 @@ export interface CachedRecord extends WholeRecord {
   digest: string;
   instantMs: number;
   bodyLine: number;
+  /** Sorts the files of a tracker that have the same date. */
+  fileOrder?: string;
 }
 
 export interface Filter {
@@ -44,7 +47,7 @@ interface Selection extends Filter {
   withoutBody?: boolean;
 }
 
-const WRITTEN_ORDER = "instant, fields ->> 'path', fields ->> 'line'";
+const WRITTEN_ORDER = "instant, fields ->> 'fileOrder', fields ->> 'path', fields ->> 'line'";
 const ORDERS = {
   newest: "instant DESC, id DESC",
   written: WRITTEN_ORDER,
@@ -110,7 +113,7 @@ export function selectRecords(cache: Database, nowMs: number, selection: Selecti
     ...values,
     ...limits,
   );
-  return rows.map(({ key, status, instant, expiry, digest, lineage, fields, body }) =>
+  const records = rows.map(({ key, status, instant, expiry, digest, lineage, fields, body }) =>
     Object.assign(parseCached<CachedRecord>(fields), lineage && parseCached<Partial<CachedRecord>>(lineage), {
       key,
       digest,
@@ -119,6 +122,11 @@ export function selectRecords(cache: Database, nowMs: number, selection: Selecti
       status: status === "active" && expiry !== null && expiry <= nowMs ? "expired" : status,
     }),
   );
+  addTrackerFields(
+    cache,
+    records.filter(({ kind }) => kind === "task"),
+  );
+  return records;
 }
 
 export function countRecords(cache: Database, filter: Filter): number {

@@ -5,8 +5,10 @@ import { folderOf, type Places, pathIn, placeOf, scopeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta } from "./cache.ts";
 import type { FileUpdate } from "./index-files.ts";
+import { unsettleOutdated } from "./read-with.ts";
 import { type ChangedFile, cachedTotal, changedFiles, type FolderChange, folderKey, scan } from "./scan.ts";
 import { UNSETTLED } from "./stamps.ts";
+import { compareCopies } from "./tracked-tasks.ts";
 
 // A batch is one transaction: large enough to be cheap, short enough that other processes get a turn.
 const BATCH_FILES = 2000;
@@ -18,6 +20,9 @@ const OVERTIME_MS = 400;
 /** A deadline cannot stop the indexing of one file, so a hook skips larger files and has them indexed in the background. */
 const HURRIED_FILE_BYTES = { tasks: 100_000, other: 2_000_000 };
 const MAX_FREE_PAGES = 4000;
+
+/** It holds the parsers, so it is loaded only when a file has changed. */
+type Indexer = typeof import("./index-files.ts");
 
 export interface SyncOptions {
   /**
@@ -68,9 +73,11 @@ function mayRetire(places: Places, folder: string, { name, isKnown, refusal }: C
   return /supersede/i.test(textIfPlain(placeOf(places, pathIn(folder, name))) ?? "");
 }
 
-function isTooLargeToHurry(folder: string, { name, size, refusal }: ChangedFile): boolean {
-  const holdsTasks = /task|todo|backlog|issues/i.test(pathIn(folder, name));
-  return !refusal && size > HURRIED_FILE_BYTES[holdsTasks ? "tasks" : "other"];
+function tooLargeToHurry(places: Places, { path, changed }: FolderChange, indexer: Indexer | undefined): ChangedFile[] {
+  return changed.filter(({ name, size, refusal }) => {
+    if (refusal || size <= HURRIED_FILE_BYTES.tasks) return false;
+    return size > HURRIED_FILE_BYTES.other || indexer?.holdsTasks(places, pathIn(path, name));
+  });
 }
 
 /** Gives back the room that large files took in the cache. */
@@ -89,6 +96,7 @@ export async function sync(
   const { depth, files = [], deadlineMs = Number.POSITIVE_INFINITY, onProgress } = options;
   // A cache that was just rebuilt has had no sync to trust.
   if (depth === "none" && cache.get("SELECT 1 FROM folders LIMIT 1")) return undefined;
+  unsettleOutdated(cache);
   const edited = changedFiles(cache, places, files).map(folderOf);
   // Linked rules are few. They stand alone, as AGENTS.md does, or in a folder that is named for them.
   const isLinkedRules = (folder: string): boolean =>
@@ -107,7 +115,7 @@ export async function sync(
   const changes = onProgress ? [...scanning] : scanning;
   const total = Array.isArray(changes) ? changes.reduce((sum, { changed }) => sum + changed.length, 0) : 0;
   const batchFiles = options.deadlineMs ? HURRIED_BATCH_FILES : BATCH_FILES;
-  let indexer: typeof import("./index-files.ts") | undefined;
+  let indexer: Indexer | undefined;
   let batch = { updates: [] as FileUpdate[], folders: [] as FolderChange[], bytes: 0 };
   let done = 0;
   const commit = (isLast: boolean): void => {
@@ -123,7 +131,7 @@ export async function sync(
   reading: for (const change of changes) {
     if (change.changed.length || change.removed.length) indexer ??= await import("./index-files.ts");
     for (const name of change.removed) batch.updates.push({ folder: change.path, name });
-    const deferred = change.changed.filter((file) => options.deadlineMs && isTooLargeToHurry(change.path, file));
+    const deferred = options.deadlineMs ? tooLargeToHurry(places, change, indexer) : [];
     for (const { name } of deferred) options.onDeferred?.(pathIn(change.path, name));
     for (const file of change.changed.filter((each) => !deferred.includes(each))) {
       if (result !== "complete") {
@@ -146,6 +154,11 @@ export async function sync(
   // A process that was killed between batches leaves the rest of its work to the next one.
   if (readMeta(cache, "derive")) indexer ??= await import("./index-files.ts");
   if (indexer || batch.folders.length) commit(true);
+  await compareCopies(cache, places, zone, (path, bytes) => {
+    const isDeferred = Boolean(options.deadlineMs) && (bytes > HURRIED_FILE_BYTES.other || Date.now() > deadlineMs);
+    if (isDeferred) options.onDeferred?.(path);
+    return isDeferred;
+  });
   if (depth === "files" && !options.deadlineMs) shrinkIfSparse(cache);
   return result;
 }

@@ -1,6 +1,7 @@
 // Gathers what is known of a subject in a session, for diagnose.ts to judge.
 
 import { hostOf, LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
+import { tasksWithTrackerIds } from "../../../core/project/find.ts";
 import { findForgotten } from "../../../core/project/forgotten/notes.ts";
 import { parseInput } from "../../../core/project/input.ts";
 import type { Project, Reader } from "../../../core/project/project.ts";
@@ -8,6 +9,7 @@ import { asRecord, readFresh } from "../../../core/project/read.ts";
 import { usageError } from "../../../core/records/memory-error.ts";
 import { isLive, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
+import { foldedId, shownId } from "../../../core/records/tracker-ids.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { placeOf } from "../../../core/store/places.ts";
@@ -109,7 +111,7 @@ function breachFinder(record: CachedRecord): Watch["breachIn"] {
 
 function lookUp(project: Project, reader: Reader, asked: string, sessionKey: string | undefined): StoredMatches {
   const unsaved = project.withState((state) => allUnsaved(project, reader, state));
-  const [byId] = reader.select({ ids: [asked] });
+  const [byId] = [...reader.select({ ids: [asked] }), ...tasksWithTrackerIds(reader, [foldedId(asked)])];
   const words = byId?.title ?? unsaved.find(({ id }) => id === asked)?.text ?? asked;
   const subject = subjectOf(words);
   const chats = recordsAbout(reader, subject.terms, undefined, ["chats"]).flatMap(({ record, part }) =>
@@ -120,7 +122,7 @@ function lookUp(project: Project, reader: Reader, asked: string, sessionKey: str
   const matches = byId ? [{ record: byId, fit: 1, differs: false }] : matchesOf(reader, words, subject);
   const [best, ...others] = matches.filter(({ differs }) => !differs).slice(0, MAX_RECORDS);
   const forgotten = project.withState((state) => findForgotten(project, state, asked, subject));
-  const ids = best ? [best.record.id] : [];
+  const ids = best ? [...new Set([best.record.id, shownId(best.record)])] : [];
   return {
     records: (best ? [best, ...others] : []).map(({ record }) => record),
     record: best && withChangeTime(project, best.record),

@@ -1,12 +1,15 @@
 // Finds the records that a prompt is about.
 
 import type { Reader } from "../../../core/project/project.ts";
+import { hasEndedAtSource } from "../../../core/records/copied-tasks.ts";
 import { isFinished } from "../../../core/records/record.ts";
+import { trackerIdsIn } from "../../../core/records/tracker-ids.ts";
 import { anyOf } from "../../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../../core/text/query.ts";
 import { STATEMENT_TERM } from "../../../core/text/terms.ts";
 import {
   firstOf,
+  namedTasks,
   oncePerRecord,
   type RankedRecord,
   type Ranking,
@@ -28,7 +31,7 @@ const MIN_SHARE = 0.45;
 
 /** Old working notes and finished tasks would only mislead. */
 export function isRecallable({ record }: RankedRecord): boolean {
-  return record.kind !== "handoff" && !isFinished(record.status);
+  return record.kind !== "handoff" && !isFinished(record.status) && !hasEndedAtSource(record);
 }
 
 /** Statements and records with `when` get a look-up of their own, so that the many logs on a subject cannot crowd them out. */
@@ -48,7 +51,8 @@ function findCalledFor(reader: Reader, ranking: Ranking): RankedRecord[] {
 /** `best` holds a prompt's highest-scoring hits, for the receipt. `wanted` holds the records that are worth sending. */
 export function findRecords(reader: Reader, prompt: string): { best: RankedRecord[]; wanted: RankedRecord[] } {
   const query = parseQuery(prompt);
-  if (isGeneric(query.terms)) return { best: [], wanted: [] };
+  const tasks = namedTasks(reader, trackerIdsIn(prompt)).slice(0, MAX_NAMED);
+  if (isGeneric(query.terms)) return { best: [], wanted: tasks };
   const ranking = rankingFor(reader, query);
   const { corpus, terms } = ranking;
   const ranked = oncePerRecord(retrieve(reader, ranking, { count: CANDIDATES, maxPostings: MAX_POSTINGS }));
@@ -60,7 +64,7 @@ export function findRecords(reader: Reader, prompt: string): { best: RankedRecor
   const isWanted = ({ score }: RankedRecord): boolean =>
     (onTopic && score.total >= minScore) || namesSubject(score, terms, corpus);
 
-  const named = findCalledFor(reader, ranking);
+  const named = [...tasks, ...findCalledFor(reader, ranking)];
   const others = best.filter((hit) => isWanted(hit) && !named.some(({ record }) => record.id === hit.record.id));
   return { best, wanted: [...named, ...others].slice(0, MAX_RECORDS) };
 }

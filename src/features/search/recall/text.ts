@@ -6,6 +6,7 @@ import type { Candidate } from "../../../core/budget/place.ts";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import { clip, cut, plural } from "../../../core/records/lines.ts";
 import type { WholeRecord } from "../../../core/records/record.ts";
+import { shownId } from "../../../core/records/tracker-ids.ts";
 import type { Part } from "../../../core/text/passages.ts";
 import type { Match } from "../../../core/text/rank.ts";
 import { bestLine, writtenTerm } from "../snippet.ts";
@@ -37,7 +38,7 @@ export function matchedWords(matches: readonly Match[]): string {
 }
 
 function reasonFor(matches: readonly Match[], byMeaning: boolean): string {
-  if (!byMeaning) return `matches ${matchedWords(matches)}`;
+  if (!byMeaning) return matches.length ? `matches ${matchedWords(matches)}` : "named by its id";
   return matches.length ? `matches ${matchedWords(matches)}, and by meaning` : "matches by meaning";
 }
 
@@ -45,11 +46,16 @@ export function recalledCandidate(
   { record, part, matches, replaces, byMeaning }: Recalled,
   extraLabels: readonly string[] = [],
 ): Candidate {
-  const { id, kind, title, path } = record;
-  const labels = [kind, replaces && `replaces "${clip(replaces, 60)}"`, ...extraLabels];
+  const { kind, title, path, status } = record;
+  const labels = [
+    kind,
+    kind === "task" && status !== "open" && status.replace("-", " "),
+    replaces && `replaces "${clip(replaces, 60)}"`,
+    ...extraLabels,
+  ];
   const base = candidateOf(record, reasonFor(matches, byMeaning), { labels, divisible: true });
   const excerpt = (label: string, text: string): string =>
-    entry(id, clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
+    entry(shownId(record), clip(title, TITLE_CHARS), [...labels, ...labelsOf(record), label], text);
   const place = part && kind !== "chat" ? `fragment of ${path}, lines ${part.from}-${part.to}` : "fragment";
   const fragment: Candidate["fragment"] = (fits) => {
     const text = longestStart(startNearMatch(part?.text ?? bodyOf(record), matches), (start) =>

@@ -38,7 +38,7 @@ function sourceText(found: Source): string {
   return `${(added ? style.green : style.dim)(how)}  ${shown(source)} ${style.dim(`(${format})`)}\n        ${countsText(counts)} (${notes.join("; ")})`;
 }
 
-function importText({ sources, dryRun }: ImportResult): string {
+function importText({ sources, dryRun, updated }: ImportResult): string {
   if (!sources.length) return "Nothing was found to import. Name a file or folder: memslip import PATH";
   const news = sources.filter(({ added }) => added);
   const added = news.reduce((sum, each) => sum + each.added, 0);
@@ -52,6 +52,7 @@ function importText({ sources, dryRun }: ImportResult): string {
     news.some((each) => each.private || each.keptPrivate) &&
       "Private: it stays out of the repository, and only you and your agents see it.",
     news.some(({ canBeShared }) => canBeShared) && "To give a private source to the team: memslip import PATH --share",
+    updated !== undefined && `${plural(updated, "copied task")} ${dryRun ? "would be " : ""}updated.`,
     dryRun ? `${plural(added, "record")} would be added. Nothing was written.` : `${plural(added, "record")} added.`,
   ];
   return [...sources.map(sourceText), "", ...notes.filter(Boolean)].join("\n");
@@ -89,9 +90,10 @@ export function addImportCommands(program: Command): void {
     .option("--copy", "copy the project's Markdown too, rather than read it in place")
     .option("--share", "copy the named paths into the repository, although they lie outside it or git ignores them")
     .option("--all-hosts", "send the named rules even to hosts that have instructions of their own")
+    .option("--update", "bring copied tasks in line with their originals")
     .option("--dry-run", "say what would be imported, and write nothing")
-    .action((paths: string[], { copy, share, allHosts, dryRun }, command: Command) =>
-      runImport({ paths, copy, share, allHosts, dryRun }, command),
+    .action((paths: string[], { copy, share, allHosts, update, dryRun }, command: Command) =>
+      runImport({ paths, copy, share, allHosts, update, dryRun }, command),
     );
 
   defineCommand(program, "export", "Print the whole memory as one document", [

@@ -19,7 +19,7 @@ export function addTaskCommands(program: Command): void {
     .description("Add, start, finish and list tasks")
     .addHelpText(
       "after",
-      '\nA task is named by its id, or by text that matches one task.\n\nExamples:\n  memslip task add "Move orders to PostgreSQL"\n  memslip task start orders',
+      '\nA task is named by its id, by its id in its tracker, or by text that matches one task.\n\nExamples:\n  memslip task add "Move orders to PostgreSQL"\n  memslip task start orders',
     );
 
   const add = defineCommand(task, "add <text...>", "Add a task, or a step of one", [
@@ -28,7 +28,8 @@ export function addTaskCommands(program: Command): void {
   ])
     .option("--under <task>", "make it a step of this task")
     .addOption(new Option("--priority <priority>", "how soon").choices(PRIORITIES))
-    .option("--after <task>", "a task that must finish first (repeatable)", collect);
+    .option("--after <task>", "a task that must finish first (repeatable)", collect)
+    .option("--own", "keep it in .memory/tasks, although the project has a tracker or a task list");
   addWriteAction(add, "text", (memory, input: TaskInput) => memory.task.add(input));
 
   for (const [verb, summary, past] of VERBS) {

@@ -10,11 +10,12 @@ import { useAnswer } from "./server.ts";
 /** Shows the brief's exact text, with its headings in bold and its ids as links. */
 function BriefText({ text, titles }: { text: string; titles: Titles }): JSX.Element {
   const line = (words: string, index: number): JSX.Element => {
-    const [, id = "", rest] = /^- \[(\w{10})\]( .*)/s.exec(words) ?? [];
+    const [, id = "", rest] = /^- \[([\w.:-]+)\]( .*)/s.exec(words) ?? [];
+    const isTrackers = id !== "" && !/^[0-9a-z]{10}$/.test(id);
     if (words.startsWith("## ")) return <b key={index}>{words}</b>;
     return (
       <span key={index} class={words.startsWith("- ") || words.startsWith(" ") ? "entry" : "soft"}>
-        {titles[id] ? (
+        {titles[id] || isTrackers ? (
           <>
             - [<a href={memoryLink(id)}>{id}</a>]{rest}
           </>

@@ -176,7 +176,7 @@ export function RecordView({ id }: { id: string }): JSX.Element {
           record.type,
           record.created && shortTime(record.created),
           `by ${record.author ?? (record.by === "agent" ? "an agent" : "a person")}`,
-          record.id,
+          shownId(record),
         ];
         return (
           <article class="card" aria-labelledby="record">

@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { taskWarnings } from "../../../core/records/copied-tasks.ts";
 import { isFinished } from "../../../core/records/record.ts";
+import { shownId } from "../../../core/records/tracker-ids.ts";
 import type { BoardColumn, Card } from "../../../features/tasks/board.ts";
 import { runAction } from "./notice.tsx";
 import { ActionButton, Badge, Empty, Loading, More, PageHeading, RecordLink } from "./parts.tsx";
@@ -57,10 +59,12 @@ function Task({ card, canStart = false }: { card: Card; canStart?: boolean }): J
       <div class={isTicked ? "task ticked" : "task"}>
         <input type="checkbox" aria-label={title} checked={isTicked} onChange={tick} />
         <div>
+          {shownId(card) !== id && <span class="soft">{shownId(card)} </span>}
           <RecordLink record={card} /> {!parent && !isTicked && priority === "high" && <Badge tone="warn">high</Badge>}
           {parent && status === "in-progress" && <Badge tone="good">in progress</Badge>}
           {status === "dropped" && <Badge>dropped</Badge>}
           {status === "blocked" && <small class="reason">Blocked{blocker && `: ${blocker}`}</small>}
+          {taskWarnings(card).map((warning) => warning && <small key={warning}>{warning}</small>)}
           {waitsFor.map((other) => (
             <small key={other.id}>
               After <RecordLink record={other} />

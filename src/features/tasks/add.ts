@@ -1,0 +1,99 @@
+// Adds a task where the project keeps them: under another task, in its task list, or in a file of its own.
+import { findTask } from "../../core/project/find.ts";
+import { parseInput } from "../../core/project/input.ts";
+import { newFile, newId } from "../../core/project/new-file.ts";
+import type { Project, Reader } from "../../core/project/project.ts";
+import { type Plan, write } from "../../core/project/write.ts";
+import { addAfter, addStep, itemLines, type NewItem, readChecklist } from "../../core/records/checklist.ts";
+import { readFrontMatter, setField } from "../../core/records/front-matter.ts";
+import { clip, shellWord, spliceLines, splitLines } from "../../core/records/lines.ts";
+import { scanBlocks } from "../../core/records/markdown.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { shownId } from "../../core/records/tracker-ids.ts";
+import type { Written } from "../../core/records/written.ts";
+import { type CachedRecord, knownFiles } from "../../core/store/cache/queries.ts";
+import { scopeOf } from "../../core/store/places.ts";
+import { labelFields } from "../save/labels.ts";
+import { findByTitle, REPEATED } from "../save/repeats.ts";
+import type { TaskInput } from "./api.ts";
+import { TASK_ADD_INPUT } from "./input.ts";
+import { locateTask, withWriter } from "./task-files.ts";
+import { projectListIn, type Tracker, trackerOf } from "./tracker.ts";
+
+type Labels = ReturnType<typeof labelFields>;
+
+const LABEL_KEYS = ["tags", "paths", "cites"] as const;
+
+function secondTracker({ name, add, isCopied }: Tracker, title: string): MemoryError {
+  const there = `Add it there: \`${add} ${shellWord(clip(title, 200))}\`${isCopied ? ", then `memslip import`" : ""}.`;
+  return new MemoryError("has-tracker", `This project keeps its tasks in ${name}, so nothing was saved.`, {
+    hint: `${there} If the user wants it in .memory/tasks instead, add --own, or set "ownTasks": true in .memory/config.json.`,
+    plain: `${there} If the user asks for that, it can be kept in memory instead.`,
+    action: { operation: "again", input: { own: true } },
+  });
+}
+
+/** Another tool's file has no place for labels, so they become notes. */
+function withLabelNotes(item: NewItem, labels: Labels): NewItem {
+  const notes = LABEL_KEYS.flatMap((key) => (labels[key].length ? `${key}: ${labels[key].join(", ")}` : []));
+  return { ...item, text: [item.text, ...notes].join("\n") };
+}
+
+/** Puts a task after the last open one whose heading says nothing else of it, or else under a heading of its own. */
+function addToList(text: string, item: NewItem): string {
+  const lines = splitLines(text);
+  const { items } = readChecklist(lines, readFrontMatter(lines, () => {}).next);
+  const added = items
+    .filter(({ parent, status }) => parent === undefined && status === "open")
+    .slice(-20)
+    .reverse()
+    .map((last) => addAfter(text, last, item));
+  const isAsMeant = (edited: string): boolean => {
+    const own = readChecklist(splitLines(edited)).items.find(({ writtenId }) => writtenId === item.id);
+    return own?.status === "open" && own.priority === (item.priority ?? "normal");
+  };
+  const closing = [scanBlocks(lines).unclosed ?? []].flat();
+  const atEnd = (lead: string[]): string =>
+    spliceLines(text, lines.length, 0, [...closing, ...lead, ...itemLines(item)]);
+  return added.find(isAsMeant) ?? atEnd(["", "## Tasks", ""]);
+}
+
+function planStep(project: Project, parent: CachedRecord, item: NewItem, labels: Labels): Plan["changes"] {
+  const { isLinked } = scopeOf(project.places, parent.path);
+  const apply = (old: string): string => {
+    const { file, item: above, steps } = locateTask(project, old, parent);
+    if (isLinked) return addStep(file, above, steps.at(-1), withLabelNotes(item, labels));
+    // Labels belong to the file, so a step's are added to those of its whole piece of work.
+    return LABEL_KEYS.filter((key) => labels[key].length).reduce(
+      (text, key) => setField(text, key, [...new Set([...parent[key], ...labels[key]])]),
+      withWriter(project, parent, addStep(file, above, steps.at(-1), item)),
+    );
+  };
+  return [{ edit: parent.path, apply }];
+}
+
+function planTask(project: Project, reader: Reader, item: NewItem, title: string, labels: Labels): Plan["changes"] {
+  const body = itemLines(item).join("\n");
+  return [newFile(project, reader, { kind: "task", id: item.id, title, body, untitled: true, fields: labels }).change];
+}
+
+export function addTask(project: Project, input: TaskInput): Promise<Written> {
+  return write(project, parseInput("task add", TASK_ADD_INPUT, input), (clean, reader) => {
+    const parent = clean.under ? findTask(reader, clean.under) : undefined;
+    const after = clean.after.map((ref) => findTask(reader, ref).id);
+    const item = { id: newId(), text: clean.text.replace(/^[-*+] \[ \] (?=\S)/, ""), priority: clean.priority, after };
+    const { title = "", notes = "" } = readChecklist(itemLines(item)).items[0] ?? {};
+    const duplicate = findByTitle(reader, "task", title).find(
+      (old) => old.parent === (parent?.id ?? null) && (!notes || old.body === notes),
+    );
+    if (duplicate) return { id: duplicate.id, changes: [], hints: [REPEATED] };
+    const tracker = clean.own ? undefined : trackerOf(project);
+    if (tracker && (!parent || shownId(parent) !== parent.id)) throw secondTracker(tracker, title);
+
+    const labels = labelFields(project, clean);
+    if (parent) return { id: item.id, changes: planStep(project, parent, item, labels) };
+    const list = clean.own ? undefined : projectListIn(project, knownFiles(reader.cache));
+    if (!list) return { id: item.id, changes: planTask(project, reader, item, title, labels) };
+    return { id: item.id, changes: [{ edit: list, apply: (old) => addToList(old, withLabelNotes(item, labels)) }] };
+  });
+}
