@@ -2,9 +2,9 @@
 
 import { guardLines } from "./guard.ts";
 import { derivedId } from "./hash.ts";
-import type { WholeRecord } from "./record.ts";
+import type { ParsedRecord, WholeRecord } from "./record.ts";
 
-export function versionMark(record: WholeRecord): string {
+export function versionMark(record: WholeRecord | ParsedRecord): string {
   const { id, title, body, paths } = record;
   return `${id}@${derivedId(JSON.stringify([title, body, paths, guardLines(record)])).slice(0, 6)}`;
 }

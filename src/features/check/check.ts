@@ -58,7 +58,7 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
         allProblems(reader.cache),
         overflow,
         overflowingPaths(project, reader),
-        outdatedOverrides(shared, reader),
+        outdatedOverrides(shared, project, reader),
         changeReports(reader.select({ kinds: ["task"], imported: true, order: "written", withoutBody: true })).map(
           asAdvice,
         ),

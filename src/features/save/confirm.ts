@@ -60,20 +60,20 @@ export function anchoredAgain(project: Project, { locate }: Reader, stored: stri
   return cite(project, join(root, placeText(found ?? followEdits(root, parseCitation(stored)))), scope);
 }
 
-/** Says that a record still holds, and anchors it to its code as that is now. `cites` replace its citations. */
 /** Notes the versions that an override's originals have now, and drops its links to those that are gone. */
-function renewedOverride(reader: Reader, record: CachedRecord): Change | undefined {
+function renewedOverride(reader: Reader, record: CachedRecord): Change[] {
   const { basedOn = [], path } = record;
   const marks = basedOnMarks(originalsOf(reader, record));
-  if (`${marks.toSorted()}` === `${basedOn.toSorted()}`) return undefined;
+  if (`${marks.toSorted()}` === `${basedOn.toSorted()}`) return [];
   const gone = basedOn.map(markedId).filter((id) => !marks.map(markedId).includes(id));
   const links = (["supersedes", "amends"] as const).map(
     (key) => [key, record[key].filter((id) => !gone.includes(id))] as const,
   );
   const fields = [...links, ["based-on", marks] as const];
-  return { edit: path, apply: (text) => setFields(text, fields) };
+  return [{ edit: path, apply: (text) => setFields(text, fields) }];
 }
 
+/** Says that a record still holds, and anchors it to its code as that is now. `cites` replace its citations. */
 export function confirm(
   project: Project,
   ref: string,
@@ -84,9 +84,9 @@ export function confirm(
     const { id, path, cites: old } = record;
     if (scopeOf(project.places, path).isLinked)
       throw usageError(`${id} is read in place from ${path}.`, "Only a record in .memory/ can cite code.");
-    const renewal = input.cites.length ? undefined : renewedOverride(reader, record);
-    if (renewal) return { id, changes: [renewal] };
+    const renewal = input.cites.length ? [] : renewedOverride(reader, record);
     if (!old.length && !input.cites.length) {
+      if (renewal.length) return { id, changes: renewal };
       const action: Action = { operation: "confirm", input: { id, cites: [placeholder("FILE:FROM-TO")] } };
       throw usageError(`${id} cites nothing.`, `Anchor it: ${commandOf(action)}`, {
         plain: "Name the code that it rests on.",
@@ -101,10 +101,15 @@ export function confirm(
         message: `It now rests on ${cites.map((each) => placeText(parseCitation(each))).join(", ")}.`,
       },
     ];
-    if (cites.join() === old.join()) return { id, hints, changes: [] };
+    if (cites.join() === old.join()) return { id, hints, changes: renewal };
     // Whoever confirms a record is the one who says that it holds for the code as it is now.
     const apply = (file: string): string => writtenBy(project.caller.by, path, setField(file, "cites", cites));
     const notice = retirementNotice(project, [record], "confirmed");
-    return { id, hints: [...hints, ...notice.hints], changes: [{ edit: path, apply }], afterwards: notice.afterwards };
+    return {
+      id,
+      hints: [...hints, ...notice.hints],
+      changes: [...renewal, { edit: path, apply }],
+      afterwards: notice.afterwards,
+    };
   });
 }

@@ -324,3 +324,25 @@ test("why says which project a record comes from", async () => {
   await top.memory.rule(NO_FORCE);
   expect(api.run(["why", NO_FORCE.text]).stdout).toContain(`from the repository's top, "${NO_FORCE.text}"`);
 });
+
+test.each(["edited", "superseded"])("a hand-written override is outdated once its original is %s", async (change) => {
+  const top = tempProject();
+  const api = packageIn(top, "api");
+  const { id } = await top.memory.rule(NO_FORCE);
+  const text = `---\nsupersedes: ${id}\n---\nForce away\n`;
+  const problems = async () => codes((await api.memory.check()).problems);
+  api.write(".memory/rules/force.md", text);
+  expect(await problems()).toEqual([]);
+  top.commit();
+  expect(await problems()).toEqual([]);
+  if (change === "edited") await top.memory.edit(id, { text: "Never, ever force" });
+  else await top.memory.rule({ text: "Never, ever force", supersedes: id });
+  top.commit();
+  expect(await problems()).toEqual(["override-outdated"]);
+  api.write(".memory/rules/force.md", `${text}\nEven now.\n`);
+  expect(await problems()).toEqual([]);
+  top.git("checkout", "-q", ".");
+  await api.memory.confirm(".memory/rules/force.md");
+  expect(api.read(".memory/rules/force.md")).toContain("based-on");
+  expect(await problems()).toEqual([]);
+});

@@ -255,3 +255,20 @@ test("an update names a fork at the source, and an override holds against both s
   expect(app.run(["source", "update"]).stdout).toMatch(/"Fork [ab]" conflicts with another successor/);
   expect(titles(await app.memory.list())).toEqual(["Force away"]);
 });
+
+test("a hand-written override is outdated by an update, and export and why name the source", async () => {
+  const { team, app, made, id } = await withSource();
+  expect(await app.memory.export()).toContain("from: team");
+  expect((await app.memory.why(id)).evidence.join()).toContain(`${id} from team`);
+  app.write("deploy.sh", "git push");
+  app.write(".memory/rules/force.md", `---\nsupersedes: ${id}\ncites: deploy.sh\n---\nForce away\n`);
+  app.commit();
+  const problems = async () => codes((await app.memory.check()).problems);
+  expect(await problems()).not.toContain("override-outdated");
+  await team.memory.rule({ text: "Never rewrite history", supersedes: made.id });
+  team.commit();
+  await app.memory.source.update();
+  expect(await problems()).toContain("override-outdated");
+  await app.memory.confirm(".memory/rules/force.md");
+  expect(await problems()).toEqual([]);
+});
