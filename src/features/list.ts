@@ -14,6 +14,7 @@ import { findCommit } from "./search/history/commits.ts";
 import { LIST_INPUT, SHOW_INPUT } from "./search/input.ts";
 import { findInstruction } from "./sessions/instructions.ts";
 import { claimsOf } from "./tasks/leases.ts";
+import { withStepsBelow } from "./tasks/task-order.ts";
 
 function isAbout({ paths, cites }: MemoryRecord, path: string): boolean {
   const globs = compileGlobs([...paths, ...cites.map(citedFile)]);
@@ -36,7 +37,7 @@ export async function list(project: Project, options?: ListOptions): Promise<Mem
   const isWanted = filterOf(project, filters);
   const records = await readFresh(project, ({ select, nowMs }) =>
     (only ? [only] : KINDS.filter((kind) => kind !== "chat"))
-      .flatMap((kind) =>
+      .map((kind) =>
         select({
           kinds: [kind],
           liveAtMs: all ? undefined : nowMs,
@@ -44,6 +45,7 @@ export async function list(project: Project, options?: ListOptions): Promise<Mem
           withoutBody: true,
         }),
       )
+      .flatMap((records) => (records[0]?.kind === "task" ? withStepsBelow(records) : records))
       .filter(isWanted)
       .map(asRecord),
   );

@@ -34,7 +34,8 @@ export function statusWhenCopied({ copiedAs = "open" }: Pick<MemoryRecord, "copi
 function changeSinceCopy(copy: MemoryRecord, original: Original | undefined): OriginalNow | undefined {
   if (original?.kind !== "task") return isFinished(copy.status) ? undefined : { status: "removed" };
   const { status, notReady, notBefore } = original;
-  const isSame = copy.copiedAs ? copy.copiedAs === original.copiedAs : [copy.status, "open"].includes(status);
+  const hasSameText = !copy.copiedAs || copy.copiedAs.split("/")[1] === original.copiedAs?.split("/")[1];
+  const isSame = hasSameText && [copy.status, statusWhenCopied(copy)].includes(status);
   if (isSame || (isFinished(copy.status) && isFinished(status))) return undefined;
   return { status: status as TaskStatus, notReady, notBefore };
 }
@@ -70,7 +71,7 @@ export function changeReports(tasks: readonly MemoryRecord[]): Problem[] {
       code: "task-changed",
       path,
       message: `${plural(own.length, "task")} changed here after being copied: ${named.join(", ")}${more}.`,
-      fix: `To bring the copies up to date, import it again with --update: ${commandOf(action)}`,
+      fix: `Bring the copies up to date: ${commandOf(action)}`,
       plain: "Go by the source, or bring the copies up to date.",
       action,
     };

@@ -25,7 +25,7 @@ import type { SummaryEntry } from "../learn/summary.ts";
 import type { Unmerged } from "../save/other-worktrees.ts";
 import type { Checkpoint } from "../sessions/checkpoints.ts";
 import type { Instruction } from "../sessions/instructions.ts";
-import { byPriority, waitingOn, withAncestors } from "../tasks/task-order.ts";
+import { byPriority, waitingOn, withAncestors, withStepsBelow } from "../tasks/task-order.ts";
 import type { Tracker } from "../tasks/tracker.ts";
 import { checkpointSection, instructionSection } from "./carried.ts";
 import { claimSection, unmergedSection } from "./others.ts";
@@ -193,12 +193,13 @@ function taskSection({ records, beyond }: Shortlist): Section {
       waiting.length > 0 && `after ${fewOf(waiting, 3)}`,
       task.parent ? `step of ${shownLink(task, task.parent)}` : undefined,
     ];
-    return candidateOf(task, `${task.status} task`, { labels });
+    const listed = candidateOf(task, `${task.status} task`, { labels });
+    // A tracker's text is long and full of its own fields. It is sent for work under way, and when a prompt names it.
+    const isTitleEnough = shownId(task) !== task.id && task.status !== "in-progress" && task.body;
+    return isTitleEnough ? { ...listed, whole: undefined } : listed;
   };
-  // A tracker's steps have files of their own, and come after the task that they belong to.
-  const depthOf = (task: WholeRecord): number => lines.get(task)?.length ?? 0;
-  const inOrder = (a: WholeRecord, b: WholeRecord): number => (a.line ?? 0) - (b.line ?? 0) || depthOf(a) - depthOf(b);
-  const groups = ordered.flatMap(([, family]) => family.sort(inOrder).map((task) => [candidate(task)]));
+  const inOrder = (a: WholeRecord, b: WholeRecord): number => (a.line ?? 0) - (b.line ?? 0);
+  const groups = ordered.flatMap(([, family]) => withStepsBelow(family.sort(inOrder)).map((task) => [candidate(task)]));
   return {
     name: "tasks",
     heading: "\n## Open tasks\n",

@@ -52,7 +52,7 @@ evidence in two or three plain sentences. Then offer the fix that it names, and 
     body: `Write for a reader who has seen none of this conversation. memslip's MCP tools have the same names as these commands.
 
 1. Save any rule, decision or fact from this session that is not saved yet.
-2. Bring the tasks up to date: \`memslip task add TEXT\`, \`memslip task done ID\`.
+2. Bring the tasks up to date: \`memslip task add TEXT\`, \`memslip task done ID\`. If the brief names a tracker, do it there.
 3. For work that is finished: \`memslip log TITLE --changed T --pitfalls T --tag TOPIC --when WORDS\`. Under pitfalls, say what was
    tried and dropped. If an earlier log of this work is no longer true, add \`--supersedes ID\`.
 4. If work is left: \`memslip handoff --now T --next T\`, with \`--problems T\` for what is still broken. Name files and commands.

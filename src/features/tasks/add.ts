@@ -24,11 +24,13 @@ type Labels = ReturnType<typeof labelFields>;
 
 const LABEL_KEYS = ["tags", "paths", "cites"] as const;
 
-function secondTracker({ name, add, isCopied }: Tracker, title: string): MemoryError {
+function secondTracker(tracker: Tracker, title: string, parent: CachedRecord | undefined): MemoryError {
+  const { name, isCopied } = tracker;
+  const add = parent ? tracker.addUnder(shellWord(shownId(parent))) : tracker.add;
   const there = `Add it there: \`${add} ${shellWord(clip(title, 200))}\`${isCopied ? ", then `memslip import`" : ""}.`;
   return new MemoryError("has-tracker", `This project keeps its tasks in ${name}, so nothing was saved.`, {
-    hint: `${there} If the user wants it in .memory/tasks instead, add --own, or set "ownTasks": true in .memory/config.json.`,
-    plain: `${there} If the user asks for that, it can be kept in memory instead.`,
+    hint: `${there} To keep it in .memory/tasks instead, if the user wants that, add --own, or set "ownTasks": true in .memory/config.json.`,
+    plain: `${there} Only if the user asks for a second list, keep it in memory instead.`,
     action: { operation: "again", input: { own: true } },
   });
 }
@@ -88,7 +90,7 @@ export function addTask(project: Project, input: TaskInput): Promise<Written> {
     );
     if (duplicate) return { id: duplicate.id, changes: [], hints: [REPEATED] };
     const tracker = clean.own ? undefined : trackerOf(project);
-    if (tracker && (!parent || shownId(parent) !== parent.id)) throw secondTracker(tracker, title);
+    if (tracker && (!parent || shownId(parent) !== parent.id)) throw secondTracker(tracker, title, parent);
 
     const labels = labelFields(project, clean);
     if (parent) return { id: item.id, changes: planStep(project, parent, item, labels) };

@@ -23,6 +23,22 @@ export function withAncestors<Task extends Pick<MemoryRecord, "parent">>(
   return [...line];
 }
 
+/** Keeps the order, but puts each task's steps right after it. A tracker's steps are files of their own, with their own dates. */
+export function withStepsBelow<Task extends Pick<MemoryRecord, "id" | "parent">>(tasks: readonly Task[]): Task[] {
+  const ids = new Set(tasks.map(({ id }) => id));
+  const steps = new Map<string, Task[]>(tasks.map(({ id }) => [id, []]));
+  for (const task of tasks) steps.get(task.parent ?? "")?.push(task);
+  const ordered = new Set<Task>();
+  const visit = (task: Task): void => {
+    if (ordered.has(task)) return;
+    ordered.add(task);
+    for (const step of steps.get(task.id) ?? []) visit(step);
+  };
+  // The second pass takes tasks whose parents form a circle.
+  for (const task of [...tasks.filter(({ parent }) => !ids.has(parent ?? "")), ...tasks]) visit(task);
+  return [...ordered];
+}
+
 export function byPriority(a: MemoryRecord, b: MemoryRecord): number {
   return PRIORITIES.indexOf(a.priority ?? "normal") - PRIORITIES.indexOf(b.priority ?? "normal");
 }

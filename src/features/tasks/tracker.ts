@@ -7,6 +7,8 @@ export interface Tracker {
   name: string;
   /** Its command for a new task, which takes the task's text. */
   add: string;
+  /** The same for a step of the task with that id. */
+  addUnder(id: string): string;
   /** Whether memslip has only copies of its tasks, so that a change here does not reach it. */
   isCopied: boolean;
   /** A project has it if one of these is there. */
@@ -17,6 +19,7 @@ const TRACKERS: readonly Tracker[] = [
   {
     name: "Backlog.md",
     add: "backlog task create",
+    addUnder: (id) => `backlog task create --parent ${id}`,
     isCopied: false,
     signs: [
       "backlog.config.yml",
@@ -26,12 +29,14 @@ const TRACKERS: readonly Tracker[] = [
   {
     name: "Beads",
     add: "bd create",
+    addUnder: (id) => `bd create --parent ${id}`,
     isCopied: true,
     signs: ["issues.jsonl", "beads.jsonl", "config.yaml", "metadata.json"].map((name) => `.beads/${name}`),
   },
   {
     name: "Task Master",
     add: "task-master add-task --prompt",
+    addUnder: (id) => `task-master add-subtask --parent ${id} --title`,
     isCopied: true,
     signs: [".taskmaster/tasks/tasks.json"],
   },

@@ -48,7 +48,7 @@ describe("a tracker's ids", () => {
     await expect(project.memory.task.start("2")).rejects.toMatchObject({ code: "not-found" });
     expect(titles(await project.memory.search("BACK-222"))[0]).toBe("Add refunds");
     expect(project.run(["task", "list"]).stdout).toMatch(/^BACK-22 .*\nBACK-222 .*\nBACK-1000 .*\(after BACK-222\)\n$/);
-    expect((await project.memory.brief()).text).toContain("- [BACK-1000] Mail receipts (after BACK-222)");
+    expect((await project.memory.brief()).text).toContain("- [BACK-1000] Mail receipts (after BACK-222; title only)");
   });
 
   test.each([
@@ -72,6 +72,15 @@ describe("a tracker's ids", () => {
 });
 
 describe("Backlog.md", () => {
+  test("steps are listed under their task, whenever they were made", async () => {
+    const project = await importing({
+      "backlog/tasks/task-1.md": card("task-1", "Cart"),
+      "backlog/tasks/task-2.md": card("task-2", "Mail"),
+      "backlog/tasks/task-3.md": card("task-3", "Cart model", "To Do", "parent_task_id: task-1\n"),
+    });
+    expect(titles(await project.memory.task.list())).toEqual(["Cart", "Cart model", "Mail"]);
+  });
+
   test("a board's own columns are read and written, and a change to them shows at once", async () => {
     const project = await importing({
       "backlog/config.yml": 'project_name: shop\nstatuses: ["Idea", "Building", "Live"]\n',
@@ -358,6 +367,14 @@ describe("task add", () => {
     expect(await statuses(project)).toHaveProperty("Ship");
     expect(ownFiles(project)).toEqual([]);
   });
+});
+
+test("a task that is added to an unfilled list is its only one", async () => {
+  const project = await importing({
+    "TASKS.md": "# Tasks: [Project name]\n\n- [ ] Add the [feature name]\n- [ ] Review\n",
+  });
+  await project.memory.task.add({ text: "Mail receipts" });
+  expect(await statuses(project)).toEqual({ "Mail receipts": "open" });
 });
 
 test("a setting leaves tasks out of the brief", async () => {

@@ -136,7 +136,7 @@ function read(source: Source): Imported[] {
     place === "drafts" && "draft",
     isPutOff(written) && written.toLowerCase(),
     written && !stated && columns !== USUAL_COLUMNS && `the board has no column ${written}`,
-    unknown.length > 0 && `it depends on ${unknown.join(", ")}, which the board does not have`,
+    unknown.length > 0 && `it depends on ${unknown.join(", ")}, which is archived or missing`,
   ];
   return [
     {

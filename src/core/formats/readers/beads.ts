@@ -13,6 +13,7 @@ import { dateIn } from "../text/written-dates.ts";
 const NOT_WORK = ["message", "event", "agent", "role", "rig", "slot", "convoy"];
 /** These can hold other work up, but nobody works on them. */
 const NEVER_READY = ["gate", "molecule", "merge-request", "milestone"];
+const USUAL_STATUS = /^(?:open|in_progress|blocked|closed)$/i;
 const GIVEN_UP = /^(?:won.?t ?(?:fix|do)|duplicate|not planned|supersede|replaced|rejected|obsolete|cancel|abandon)/i;
 /** What a project's own statuses mean, by the category that it gives them. Any other is not ready. */
 const CATEGORIES: Readonly<Record<string, TaskStatus>> = { active: "open", wip: "in-progress", done: "done" };
@@ -168,12 +169,17 @@ function taskFields(issue: Issue, issues: ReadonlyMap<string, Issue>, source: So
 
 function recordOf(issue: Issue, issues: ReadonlyMap<string, Issue>, source: Source): Imported {
   const { id, value, line, kind, status } = issue;
-  const { title: written, description, dependencies, _type, ...others } = value;
+  const { title: written, description, dependencies, _type, content_hash, updated_at, ...others } = value;
+  // A copy has these in its own line, where they can change.
+  const inLine = kind === "task" && {
+    id: undefined,
+    ...(USUAL_STATUS.test(scalarText(value.status)) && { status: undefined }),
+  };
   const title = clip(scalarText(written), MAX_TITLE_CHARS);
   const parts = [
     title === written ? "" : valueAsText(written),
     valueAsText(description),
-    labelledFields({ ...others, dependencies }),
+    labelledFields({ ...others, ...inLine, dependencies }),
   ];
   // `bd supersede` closes the older issue and links it to the newer. A link that was added by hand goes the other way.
   const older = kind === "decision" && status === "open" ? targetsOf(issue, "supersedes") : [];

@@ -56,8 +56,8 @@ function bulletWords({ title, notes }: ChecklistItem, source: Source): Pick<Impo
 
 export function readTaskList(source: Source): Imported[] {
   const { lines, sections, items, keys, derived, isPlain } = readTasks(source);
-  if (isTaskTemplate(lines, items)) return [];
-  const samples = sampleItems(items);
+  const isTemplate = isTaskTemplate(lines, items);
+  const samples = sampleItems(items, isTemplate);
   const keyById = new Map(items.map(({ writtenId }, position) => [writtenId ?? derived[position], keys[position]]));
   const sectionKeys = new Array<string | undefined>(lines.length);
   for (const { record } of sections) sectionKeys.fill(record.key, record.line, record.endLine);
@@ -95,7 +95,9 @@ export function readTaskList(source: Source): Imported[] {
     };
     return [task];
   });
-  return [...sections.map(({ record }) => record), ...tasks].sort((one, other) => one.line - other.line);
+  return [...(isTemplate ? [] : sections.map(({ record }) => record)), ...tasks].sort(
+    (one, other) => one.line - other.line,
+  );
 }
 
 export function changeListedTask(

@@ -71,8 +71,8 @@ function read(source: Source): Imported[] {
     const numbers = new Set(tasks.map(({ number }) => number));
     const idOf = (number: string): string => (tag === MAIN_TAG ? number : `${tag}:${number}`);
     return tasks.map((task): Imported => {
-      const { id, title, description, subtasks, dependencies, ...others } = task.value;
-      const written = scalarText(others.status) || "pending";
+      const { id, title, description, subtasks, dependencies, status: given, updatedAt, ...others } = task.value;
+      const written = scalarText(given) || "pending";
       const status = /^pending$/i.test(written) ? "open" : statusNamed(written);
       // A subtask can also depend on a whole task, if it has no sibling of that number.
       const awaited = scalarList(dependencies).map(

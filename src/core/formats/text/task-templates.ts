@@ -24,18 +24,22 @@ export function isTaskTemplate(lines: readonly string[], items: readonly Checkli
   const blanks = prose.filter((line) => BLANK.test(line) || ONLY_BLANK.test(line.trim()));
   const isInItems = items.some(({ title }) => BLANK.test(title));
   const isBare = blanks.some((line) => ONLY_BLANK.test(line.trim()));
-  return BLANK.test(title) && (isInItems || isBare) && items.every(({ status }) => status !== "done");
+  return (
+    BLANK.test(title) && (isInItems || isBare) && items.every(({ status, writtenId }) => writtenId || status !== "done")
+  );
 }
 
 /** The items that only show what a task looks like. */
-export function sampleItems<Item extends ChecklistItem>(items: readonly Item[]): Set<Item> {
+export function sampleItems<Item extends ChecklistItem>(items: readonly Item[], isTemplate: boolean): Set<Item> {
   const isBlank = ({ title }: Item): boolean => ONLY_BLANK.test(title) || INVITATION.test(plainWords(title));
   const isNumbered = ({ title }: Item): boolean => NUMBERED.test(plainWords(title));
+  // One that memslip has given an id was added on purpose.
+  const unmarked = items.filter(({ writtenId }) => !writtenId);
   const isAllSamples =
-    items.length <= MAX_SAMPLES && items.every((item) => item.status === "open" && (isBlank(item) || isNumbered(item)));
+    unmarked.length <= MAX_SAMPLES &&
+    unmarked.every((item) => item.status === "open" && (isBlank(item) || isNumbered(item)));
   const isSample = (item: Item): boolean =>
     /^(?:legend|(?:task )?template)$/.test(plainWords(item.heading)) ||
     (item.status !== "done" && (isBlank(item) || (isNumbered(item) && (isAllSamples || BLANK.test(item.heading)))));
-  // One that memslip has given an id was added on purpose.
-  return new Set(items.filter((item) => !item.writtenId && isSample(item)));
+  return new Set(unmarked.filter((item) => isTemplate || isSample(item)));
 }

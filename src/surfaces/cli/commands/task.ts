@@ -74,7 +74,9 @@ export function addTaskCommands(program: Command): void {
     run(
       list,
       (memory) => memory.task.list({ all }),
-      (tasks) => taskRows(tasks) || `No ${all ? "" : "unfinished "}tasks. Add one with \`memslip task add TEXT\`.`,
+      (tasks) =>
+        taskRows(tasks) ||
+        `No ${all ? "" : "unfinished "}tasks. Add one with \`memslip task add TEXT\`, or \`memslip import\` those of a tracker.`,
     ),
   );
 }
