@@ -7,9 +7,9 @@ import { splitLines } from "../../records/lines.ts";
 import { type Heading, headingOf, trimBlankLines } from "../../records/markdown.ts";
 import { plainText } from "../../records/spelling.ts";
 import { isAboutDecisions, isTemplateTitle } from "../../records/standing/about-decisions.ts";
-import { type Mark, markOfGroup, markOfPath, readStanding } from "../../records/standing/standing.ts";
+import { isRetired, type Mark } from "../../records/standing/marks.ts";
+import { markOfGroup, markOfPath, readStanding } from "../../records/standing/standing.ts";
 import { isStruck } from "../../records/standing/status-value.ts";
-import { isRetired } from "../../records/standing/words.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
 import { adrFolderOf, mayHoldDecisions, NUMBERED } from "../text/decision-places.ts";
 import { type Mention, readDecisionStatus } from "../text/decision-status.ts";
@@ -256,42 +256,40 @@ function markedEntries(prose: string[], lines: readonly string[]): Entry[] {
   return [...sections, ...lineEntries(prose, lines, sections)].sort((a, b) => a.start - b.start);
 }
 
+/** Whether a section has an id with letters, such as "D-1", or a status or a decision of its own. */
+function isRecordLike({ start, end, number }: Entry, prose: readonly string[]): boolean {
+  const own = prose.slice(start + 1, end);
+  const hasId = number !== undefined && /^\W*\p{L}/u.test(prose[start] ?? "");
+  return hasId || fieldValue(own, "status").length > 0 || fieldValue(own, "decision").length > 0;
+}
+
 /**
  * Whether a file in a folder of decisions is a book. It is one decision if it has a status, a context or a decision of
  * its own, outside what would be its entries.
  */
 export function holdsSeveral(path: string, text: readonly string[]): boolean {
   const prose = [...text];
-  const isNumbered =
-    NUMBERED.test(nameOf(path)) &&
-    !/^\d{4}(?:-?\d\d|-q\d)?$/i.test(stemOf(path).replace(/^\D+/, "").replace(/^0.*/, ""));
-  const entries = markedEntries(prose, text).filter(({ start, end, number, dated }) => {
-    const heading = headingOf(prose[start] ?? "");
-    if (!heading) return !isNumbered;
-    if (fieldNamed(heading.text) || /^\W*(?:option|alternative|phase|step|update|amendment)/i.test(heading.text))
-      return false;
-    const own = prose.slice(start + 1, end);
-    const hasFields = fieldValue(own, "status").length > 0 || fieldValue(own, "decision").length > 0;
-    return hasFields || (!isNumbered && (Boolean(dated) || (number !== undefined && /^\W*\p{L}/u.test(heading.text))));
+  // A numbered file's dated lines are its history. A name such as `2031-01` is a period, and no number.
+  const isNumbered = NUMBERED.test(nameOf(path)) && !/^\D*(?:19|20)\d\d(?:-?\d\d|-q\d)?$/i.test(stemOf(path));
+  const entries = markedEntries(prose, text).filter((entry) => {
+    const heading = headingOf(prose[entry.start] ?? "")?.text;
+    if (heading === undefined) return !isNumbered;
+    if (fieldNamed(heading) || /^\W*(?:option|alternative|phase|step|update|amendment)/i.test(heading)) return false;
+    return isRecordLike(entry, prose) || (!isNumbered && Boolean(entry.dated));
   });
   const [first] = entries;
   if (!first) return false;
-  const isUnderTitle = prose.slice(0, first.start).some((line) => headingOf(line)?.level === 1);
-  const isStamped = afterStamp(headingOf(prose[first.start] ?? "")?.text ?? "") !== undefined;
-  if (
-    entries.length === 1 &&
-    !(
-      isUnderTitle &&
-      isStamped &&
-      !isNumbered &&
-      !prose.slice(0, first.start).some((line) => line.trim() && !headingOf(line))
-    )
-  )
-    return false;
+  if (entries.length === 1) {
+    // A book that has only begun is a title, and directly below it an entry that starts with its date.
+    const above = prose.slice(0, first.start).filter((line) => line.trim());
+    const isStamped = afterStamp(prose[first.start] ?? "") !== undefined;
+    if (isNumbered || !isStamped || above.length !== 1 || !headingOf(above[0] ?? "")) return false;
+  }
+  const haveStatuses = entries.every(({ start, end }) => fieldValue(prose.slice(start, end), "status").length > 0);
   for (const { start, end } of entries) prose.fill("", start, end);
   return !prose.some((line) => {
     const name = fieldOf(line)?.name ?? fieldNamed(headingOf(line)?.text ?? "");
-    return name === "status" || name === "decision" || name === "reason";
+    return name === "decision" || ((isNumbered || !haveStatuses) && (name === "status" || name === "reason"));
   });
 }
 
@@ -315,13 +313,15 @@ function entryFinder(
 }
 
 /** What a book's place, or the text above its entries, says of all of them. */
-function markOfBook(path: string, top: readonly string[]): Mark | undefined {
+function markOfBook(path: string, top: readonly string[], entryCount: number): Mark | undefined {
   const { fields, next } = readFrontMatter(top, () => undefined);
-  const end = top.findIndex((line) => (headingOf(line)?.level ?? 0) > 1);
+  const end = top.findIndex((line) => (headingOf(line)?.level ?? 0) > 1 && fieldNamed(line) !== "status");
   // A list there is a legend of the statuses.
   const prose = top.slice(next, end < 0 ? undefined : end).filter((line) => !/^\s*[-*+|] /.test(line));
   const { mark } = readStanding({ title: "", prose, fields }, () => undefined);
-  return isRetired(mark) ? mark : markOfPath(path, "");
+  // A book may call itself a draft, or "living", while its entries hold.
+  const isOfAll = isRetired(mark) || mark === "rejected" || (entryCount === 1 && mark !== "status unknown");
+  return (isOfAll ? mark : undefined) ?? markOfPath(path, "");
 }
 
 function read(source: Source): Imported[] {
@@ -334,8 +334,11 @@ function read(source: Source): Imported[] {
   const marked = markedEntries(prose, lines);
   const hasDates = marked.some(({ dated }) => findDate(dated ?? ""));
   if (!hasDates && isAboutDecisions(path, name, fields, [])) return [];
-  // A file called adr.md with only plain sections explains what ADRs are.
-  const found = marked.length || /^adrs?$/i.test(stemOf(path)) ? marked : sectionEntries(prose, true);
+  // A file called adr.md with only plain or numbered sections explains how ADRs are written.
+  const isGuide =
+    /^adrs?$/i.test(stemOf(path)) && !hasDates && !marked.some((entry) => entry.body || isRecordLike(entry, prose));
+  if (isGuide) return [];
+  const found = marked.length ? marked : sectionEntries(prose, true);
   const keyFor = keyMaker();
   const entries = found.map((entry) => {
     const above = headings[entry.start]?.map(({ text }) => text) ?? [];
@@ -344,7 +347,7 @@ function read(source: Source): Imported[] {
     return { ...entry, dated, key, filedAs: above.map(markOfGroup).findLast(Boolean) };
   });
   const find = entryFinder(entries, lines);
-  const ofBook = markOfBook(path, prose.slice(0, entries[0]?.start ?? 0));
+  const ofBook = markOfBook(path, prose.slice(0, entries[0]?.start ?? 0), entries.length);
   return entries.map(({ start, end, title, dated, key, body, filedAs }) => {
     const resolve = (mention: Mention): Ref | undefined => {
       const other = find(mention);

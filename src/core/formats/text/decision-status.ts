@@ -4,8 +4,9 @@ import { clip } from "../../records/lines.ts";
 import { headingOf } from "../../records/markdown.ts";
 import type { Report } from "../../records/record.ts";
 import { foldSpelling } from "../../records/spelling.ts";
-import { markedTitle, readStanding, type WrittenDecision } from "../../records/standing/standing.ts";
-import { BY, isRetired, PARTLY } from "../../records/standing/words.ts";
+import { isRetired, markedTitle } from "../../records/standing/marks.ts";
+import { readStanding, type WrittenDecision } from "../../records/standing/standing.ts";
+import { BY, PARTLY } from "../../records/standing/words.ts";
 import type { Imported, Ref } from "../importer.ts";
 import { MAX_TITLE_CHARS, scalarList } from "./entry-text.ts";
 

@@ -4,9 +4,9 @@ import { hasIdInName } from "../ids.ts";
 import { headingOf, proseOf } from "../markdown.ts";
 import type { Kind, Report } from "../record.ts";
 import { isAboutDecisions } from "./about-decisions.ts";
-import { isSet, type Mark, markedTitle, markInKeys, markOfPath, readStanding } from "./standing.ts";
+import { isRetired, type Mark, markedTitle } from "./marks.ts";
+import { isSet, markInKeys, markOfPath, readStanding } from "./standing.ts";
 import { readStatusValue } from "./status-value.ts";
-import { isRetired } from "./words.ts";
 
 export interface OwnFile {
   /** The path inside its memory folder. */

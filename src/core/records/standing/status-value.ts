@@ -1,6 +1,7 @@
 // Reads what is written as a decision's status: one word, a history of several, a badge or a ticked box.
 import { foldSpelling, plainText } from "../spelling.ts";
-import { BY, isRetired, leadingWord, PARTLY, STATUS_LABEL, type StatusWord, SUPERSEDED_LATE } from "./words.ts";
+import { isRetired } from "./marks.ts";
+import { BY, leadingWord, PARTLY, STATUS_LABEL, type StatusWord, SUPERSEDED_LATE } from "./words.ts";
 
 const STRUCK = /~~([^~]+)~~|<(?:del|s|strike)>(.*?)<\/(?:del|s|strike)>/g;
 const BADGE = /shields\.io\/(?:badge\/(?:adr|status)-([^-/?)"]+)|static\/v1\?label=status&message=([^&)"]+))/i;
@@ -44,8 +45,11 @@ export function soleWord(words: string): StatusWord | undefined {
 function firstWord(line: string): StatusWord | undefined {
   const words = wordsIn(line);
   const [clause = ""] = words.split(/[;(]|\bsuper[sc]edes\b/);
-  const { word } = leadingWord(words || line.trim(), "any") ?? leadingWord(words.replace(LEAD_IN, ""), "any") ?? {};
-  const found = word ?? (SUPERSEDED_LATE.test(words) ? "superseded" : undefined);
+  const { word, rest = "" } =
+    leadingWord(words || line.trim(), "any") ?? leadingWord(words.replace(LEAD_IN, ""), "any") ?? {};
+  // In "Final draft" and "Current proposal", the second word is the status.
+  const next = word === "accepted" && /^ \p{L}+$/u.test(rest) ? leadingWord(rest.trim(), "any")?.word : undefined;
+  const found = next ?? word ?? (SUPERSEDED_LATE.test(words) ? "superseded" : undefined);
   const isPartly = PARTLY.test(found === "superseded" ? words : clause);
   return isPartly && (!found || isRetired(found)) ? "accepted" : found;
 }
@@ -53,7 +57,10 @@ function firstWord(line: string): StatusWord | undefined {
 /** The status that a later part of the text changes it to, as in "Accepted, then deprecated in 2031". */
 function changedTo(clause: string, before: StatusWord): StatusWord | undefined {
   const words = wordsIn(clause);
-  const word = PARTLY.test(words) ? undefined : soleWord(words.replace(LEAD_IN, ""));
+  const [said = "", reason] = words.replace(LEAD_IN, "").split(/(?<! by): (?=\p{L})| because /u);
+  const word = PARTLY.test(words) ? undefined : soleWord(said);
+  // "Rejected: Redis" names an option, and "Superseded by: none" no successor.
+  if (reason && (!isRetired(word) || NO_SUCCESSOR.test(reason))) return undefined;
   if (word === "accepted") return isRetired(before) || before === "rejected" ? undefined : word;
   return isRetired(word) || word === "rejected" ? word : undefined;
 }
@@ -62,7 +69,7 @@ function changedTo(clause: string, before: StatusWord): StatusWord | undefined {
 function currentLines(written: readonly string[]): string[] {
   const lines = written
     .map((line) => badgeText(line) ?? line.slice(0, 1000))
-    .filter((line) => !/^[-*+ ]*\[ \]/.test(line))
+    .filter((line) => !/^[-*+ ]*\[ \]|^> *\[!\w+\]\s*$/.test(line))
     .map((line) => line.replace(STRUCK, (all) => (/^\W*superseded/i.test(all) ? all : "")))
     .filter((line) => /[\p{L}\p{So}]/u.test(line));
   const dayOf = (line: string): string => DAY.exec(line)?.[0].replace(/\D/g, "") ?? "";
@@ -79,9 +86,8 @@ export function readStatusValue(written: readonly string[]): StatusWord | "unkno
 
   // A template lists the choices. Some people choose by making one of them bold.
   const choices = lines.flatMap((line) => line.split(/[|/,]| or /)).filter((each) => soleWord(wordsIn(each)));
-  const isMenu =
-    choices.length > 2 ||
-    (choices.length === 2 && /\||\/| or /.test(choices.length > lines.length ? (lines[0] ?? "") : ""));
+  const distinct = new Set(choices.map(firstWord)).size;
+  const isMenu = distinct > 2 || (distinct === 2 && lines.length === 1 && /[|/]| or /.test(lines[0] ?? ""));
   if (isMenu && !choices.some((each) => DAY.test(each))) {
     const [chosen, another] = choices.filter((each) => /\*\*.+\*\*/.test(each));
     return (chosen && !another && firstWord(chosen)) || "unknown";
@@ -94,7 +100,7 @@ export function readStatusValue(written: readonly string[]): StatusWord | "unkno
   const [first = "", ...later] = lines.slice(Math.max(start, 0));
   const [now = "", ...others] = first.split(/→|⇒|[-=]>/).reverse();
   let word = firstWord(now) ?? others.map(firstWord).find(Boolean);
-  if (!word) return "unknown";
+  if (!word || (word === "accepted" && /^\W*\p{L}+\W*\?/u.test(now))) return "unknown";
   const clauses = [now, ...later].flatMap((line) =>
     PARTLY.test(foldSpelling(line)) ? [] : plainText(line).split(/[,;(|]|\. | [—–-] | (?=but |and |then )/),
   );

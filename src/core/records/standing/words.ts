@@ -1,8 +1,13 @@
 // The words in which people say whether a decision holds. The patterns match text that `foldSpelling` has folded.
 import { foldSpelling } from "../spelling.ts";
 
-export type StatusWord =
-  "accepted" | "superseded" | "deprecated" | "archived" | "rejected" | "proposed" | "draft" | "pending" | "on hold";
+import type { Mark } from "./marks.ts";
+
+export type StatusWord = "accepted" | Exclude<Mark, "status unknown">;
+
+export function asMark(word: StatusWord | undefined): Mark | undefined {
+  return word === "accepted" ? undefined : word;
+}
 
 /** The scripts are named, since a pattern with a hundred `\p{L}` is slow to compile. */
 const ENDING = "[a-zа-яіぁ-ゟ가-힣]{0,6}";
@@ -109,14 +114,9 @@ export function leadingWord(text: string, among: "clear" | "any"): { word: Statu
   return undefined;
 }
 
-/** Whether a decision with this status was once in force. */
-export function isRetired(word: string | undefined): boolean {
-  return word === "superseded" || word === "deprecated" || word === "archived";
-}
-
 /** Marks a change to only a part of a decision, which leaves the rest in force. */
 export const PARTLY =
-  /\bpart(?:ly|ial|ially|s?)\b|parcial|en parte|em parte|partiel|parzial|teilweise|czesciowo|частичн|частков|kismen|部分|一部|부분|일부/;
+  /\bpart(?:ly|ially|s? of)\b|\b(?:in|for the \w+) parts?\b|\bpartial\b(?![ -](?!super|deprec|replace)\w)|parcialmente|en parte|em parte|partiellement|parzialmente|teilweise|czesciowo|частичн|частков|kismen|部分|一部|부분|일부/;
 
 /** "Superseded" in the languages that name the successor before the verb. */
 export const SUPERSEDED_LATE =

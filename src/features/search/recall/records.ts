@@ -3,6 +3,7 @@
 import type { Reader } from "../../../core/project/project.ts";
 import { hasEndedAtSource } from "../../../core/records/copied-tasks.ts";
 import { isFinished } from "../../../core/records/record.ts";
+import { isOutOfForce } from "../../../core/records/standing/marks.ts";
 import { trackerIdsIn } from "../../../core/records/tracker-ids.ts";
 import { anyOf } from "../../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../../core/text/query.ts";
@@ -29,9 +30,9 @@ const MAX_POSTINGS = 3000;
 /** A hit that scores less than this share of the best score is not sent merely because the prompt is on topic. */
 const MIN_SHARE = 0.45;
 
-/** Old working notes and finished tasks would only mislead. */
+/** Old working notes, finished tasks and decisions that are not in force would only mislead. */
 export function isRecallable({ record }: RankedRecord): boolean {
-  return record.kind !== "handoff" && !isFinished(record.status) && !hasEndedAtSource(record);
+  return record.kind !== "handoff" && !isFinished(record.status) && !isOutOfForce(record) && !hasEndedAtSource(record);
 }
 
 /** Statements and records with `when` get a look-up of their own, so that the many logs on a subject cannot crowd them out. */
