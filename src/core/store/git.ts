@@ -46,13 +46,29 @@ export function findGit(folder: string): Git | undefined {
   return gitAt(folder) ?? (dirname(folder) === folder ? undefined : findGit(dirname(folder)));
 }
 
-function spawnGit(folder: string, args: readonly string[], timeoutMs: number): SpawnSyncReturns<Buffer> {
+/**
+ * Git's own hooks run with variables that name their repository. With GIT_DIR set, git takes any folder for the top of
+ * the working tree. The index that is being committed is kept, except for a submodule, which has its own.
+ */
+function gitEnv(folder: string): NodeJS.ProcessEnv {
+  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, ...env } = process.env;
+  const git = GIT_INDEX_FILE ? findGit(resolve(folder)) : undefined;
+  const isOthers = git?.isSubmodule && !resolve(GIT_INDEX_FILE ?? "").startsWith(git.ownDir);
+  return isOthers ? env : { ...env, GIT_INDEX_FILE };
+}
+
+function spawnGit(
+  folder: string,
+  args: readonly string[],
+  timeoutMs: number,
+  mayFetch = false,
+): SpawnSyncReturns<Buffer> {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   return spawnSync("git", ["-C", resolve(folder), "--no-optional-locks", ...args], {
     // Windows looks for a program in this folder first, and a clone could bring a git.exe.
     cwd: dirname(process.execPath),
     // A partial clone would otherwise fetch what it lacks.
-    env: { ...process.env, GIT_NO_LAZY_FETCH: "1" },
+    env: { ...gitEnv(folder), ...(!mayFetch && { GIT_NO_LAZY_FETCH: "1" }) },
     // Codex's sandbox refuses the default stdio.
     stdio: ["ignore", "pipe", "pipe"],
     timeout: timeoutMs,
@@ -69,6 +85,13 @@ export function gitBytes(folder: string, args: readonly string[], timeoutMs = GI
 
 export function runGit(folder: string, args: readonly string[], timeoutMs?: number): string | undefined {
   return gitBytes(folder, args, timeoutMs)?.toString();
+}
+
+/** Has a partial clone fetch the old texts of the files that differ from a commit, as `git diff` would. */
+export function fetchChangedTexts(root: string, commit: string, timeoutMs: number): void {
+  if (!runGit(root, ["config", "--get-regexp", String.raw`^remote\..*\.promisor$`])) return;
+  for (const side of [["--cached"], []])
+    spawnGit(root, ["diff", "--shortstat", ...side, commit, "--", "."], timeoutMs, true);
 }
 
 /** A project's folder, and its repository if it has one. */

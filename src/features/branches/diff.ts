@@ -12,21 +12,11 @@ import { keysInFiles, supersedingPaths } from "../../core/store/cache/queries.ts
 import { runGit } from "../../core/store/git.ts";
 import { isRecordPath, textsAt } from "../../core/store/git-files.ts";
 import type { DiffOptions, MemoryDiff } from "./api.ts";
+import { branchStart } from "./branch-start.ts";
 import { compareRecords, type Version } from "./compare.ts";
 import { DIFF_INPUT } from "./input.ts";
 
 const GIT_TIMEOUT_MS = 60_000;
-
-/** The commit at which this branch left `base`. */
-export function branchStart(root: string, base: string): string {
-  const git = (...args: string[]): string | undefined => runGit(root, args, GIT_TIMEOUT_MS)?.trim();
-  const commit = git("rev-parse", "--verify", "-q", "--end-of-options", `${base}^{commit}`);
-  if (!commit)
-    throw new MemoryError("bad-ref", `Git knows no commit "${base}" here.`, {
-      hint: "Fetch it first. In CI, check out with the full history.",
-    });
-  return git("merge-base", commit, "HEAD") ?? commit;
-}
 
 function changedPaths(root: string, start: string): string[] {
   const listings = [
@@ -87,7 +77,7 @@ export async function diff(project: Project, options?: DiffOptions): Promise<Mem
   const { base = defaultBase(project) } = parseInput("diff", DIFF_INPUT, options);
   return project.read({ depth: "files", isAsWritten: true }, (reader) => {
     warnOfProblems(project, reader);
-    const { before, after } = versionsSince(project, reader, branchStart(project.places.root, base));
+    const { before, after } = versionsSince(project, reader, branchStart(project.places.root, base).commit);
     return { base, changes: compareRecords(before, after) };
   });
 }

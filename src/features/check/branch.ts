@@ -3,12 +3,17 @@
 import type { Project, Reader } from "../../core/project/project.ts";
 import { commandOf, superseding } from "../../core/records/action.ts";
 import { isGuard } from "../../core/records/guard.ts";
+import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, visible } from "../../core/records/lines.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
+import { fetchChangedTexts } from "../../core/store/git.ts";
 import type { RecordChange } from "../branches/api.ts";
+import { branchStart } from "../branches/branch-start.ts";
 import { compareRecords, isLoss, type Version } from "../branches/compare.ts";
-import { branchStart, versionsSince } from "../branches/diff.ts";
+import { versionsSince } from "../branches/diff.ts";
 import type { Finding } from "./finding.ts";
+
+const FETCH_TIMEOUT_MS = 120_000;
 
 /** Returns a decision's words for comparison. Removing a secret or a hidden character does not count as an edit. */
 async function wording({ title, body }: Version): Promise<string> {
@@ -59,7 +64,8 @@ function lossFinding(
 }
 
 export async function branchFindings(project: Project, reader: Reader, base: string): Promise<Finding[]> {
-  const start = branchStart(project.places.root, base);
+  const { commit: start, isGuess } = branchStart(project.places.root, base);
+  fetchChangedTexts(project.places.root, start, FETCH_TIMEOUT_MS);
   const { before, after } = versionsSince(project, reader, start);
   const faults: Finding[] = [];
   for (const old of before.filter(
@@ -72,5 +78,13 @@ export async function branchFindings(project: Project, reader: Reader, base: str
     // Superseding a decision is the usual way to change it.
     .filter(({ kind, by, weakened }) => kind === "rule" || !by || weakened)
     .map((each) => lossFinding(each, guards.has(each.id), base));
-  return [...faults, ...losses];
+  if (!isGuess) return [...faults, ...losses];
+  const shallow = {
+    code: "shallow-history",
+    path: MEMORY_FOLDER,
+    isAdvice: true,
+    message: `This clone lacks the commit at which the branch left ${base}. A missing file or an added line may be that one's doing, so neither fails the check.`,
+    fix: "Run `git fetch --unshallow`. With actions/checkout, set `fetch-depth: 0`.",
+  };
+  return [shallow, ...faults.map((fault) => ({ ...fault, isAdvice: fault.code === "decision-deleted" })), ...losses];
 }

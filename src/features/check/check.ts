@@ -23,6 +23,7 @@ import { type Comparison, guardFindings } from "./guards.ts";
 import { CHECK_INPUT } from "./input.ts";
 import { overflowingPaths } from "./path-rules.ts";
 import { RECORD_CHECKS } from "./records.ts";
+import { withSeverity } from "./severity.ts";
 import { sharingFindings } from "./sharing.ts";
 import { editedCopies, outdatedOverrides } from "./sources.ts";
 import { harmfulWiring } from "./wiring.ts";
@@ -77,7 +78,7 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
     ...(await sharingFindings(project)),
     ...(await harmfulWiring(root, project.caller.env)).map(asAdvice),
   ];
-  return all.sort(
+  return withSeverity(project.places, all).sort(
     (a, b) =>
       Number(a.isAdvice ?? false) - Number(b.isAdvice ?? false) || (a.path < b.path ? -1 : Number(a.path > b.path)),
   );

@@ -6,8 +6,9 @@ import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { type Guard, guardsInForce } from "../../core/store/cache/guards.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { fetchChangedTexts } from "../../core/store/git.ts";
 import { changesSince, stagedSince } from "../../core/store/git-changes.ts";
-import { branchStart } from "../branches/diff.ts";
+import { branchStart } from "../branches/branch-start.ts";
 import { ALLOW_COMMENT, type Breach, isBroken, isExcused, keyOf } from "../guards/breach.ts";
 import { waiversAt } from "../guards/events.ts";
 import { judgeChanges } from "../guards/made-changes.ts";
@@ -21,12 +22,20 @@ export interface Comparison {
   staged?: boolean | undefined;
 }
 
-function addedBreaches({ places }: Project, { base, staged }: Comparison, guards: Guard[], matcher: Matcher): Breach[] {
-  if (base === undefined && !staged) return [];
+/** `since` is the commit at which the branch began, if it is compared with a base. */
+function addedBreaches(
+  { places }: Project,
+  since: string | undefined,
+  staged: boolean | undefined,
+  guards: Guard[],
+  matcher: Matcher,
+): Breach[] {
   const { root, git } = places;
-  const start = base === undefined ? "HEAD" : branchStart(root, base);
-  const changes =
-    git && (staged ? stagedSince(root, start, GIT_TIMEOUT_MS) : changesSince(git, root, start, GIT_TIMEOUT_MS));
+  // Where there is no repository, nothing is staged.
+  if (!git || (since === undefined && !staged)) return [];
+  const start = since ?? "HEAD";
+  if (since) fetchChangedTexts(root, since, GIT_TIMEOUT_MS);
+  const changes = staged ? stagedSince(root, start, GIT_TIMEOUT_MS) : changesSince(git, root, start, GIT_TIMEOUT_MS);
   if (!changes)
     throw new MemoryError("git-failed", "Git could not list the changes, so none was checked.", {
       hint: "Run `git status` here, and follow its advice.",
@@ -80,13 +89,18 @@ export function guardFindings(project: Project, reader: Reader, compared: Compar
   const records = new Map(reader.select({ ids: guards.map(({ id }) => id) }).map((record) => [record.id, record]));
   const matcher = createMatcher();
   const waived = guards.length ? project.withState((state) => waiversAt(state, reader.nowMs)) : undefined;
-  const breaches = addedBreaches(project, compared, guards, matcher).flatMap((breach) => {
+  const start = compared.base === undefined ? undefined : branchStart(project.places.root, compared.base);
+  const breaches = addedBreaches(project, start?.commit, compared.staged, guards, matcher).flatMap((breach) => {
     const record = records.get(breach.id);
-    return (record && findingOf(breach, record, Boolean(waived?.has(breach.id)))) ?? [];
+    const finding = record && findingOf(breach, record, Boolean(waived?.has(breach.id)));
+    // The base may since have added the file, or removed the line.
+    const mayBeOfBase = start?.isGuess && (breach.sort !== "file" || breach.isDeleted);
+    return finding ? { ...finding, ...(mayBeOfBase && { isAdvice: true }) } : [];
   });
   const slow = [...records.values()].flatMap((record) =>
     [...PATTERN_FIELDS.flatMap((field) => record[field] ?? []), record.before ?? ""]
-      .filter((pattern) => matcher.slow.has(pattern) || isSlow(pattern))
+      // A busy machine can stall any pattern once.
+      .filter((pattern) => matcher.slow.has(pattern) || (isSlow(pattern) && isSlow(pattern)))
       .map((pattern) => ({
         code: "slow-guard",
         path: record.path,

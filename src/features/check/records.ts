@@ -7,22 +7,20 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { type Action, commandOf, placeholder, superseding } from "../../core/records/action.ts";
 import { parseCitation, placeText, renderCitation } from "../../core/records/citations.ts";
 import { setField } from "../../core/records/front-matter.ts";
-import { compileGlob } from "../../core/records/globs.ts";
+import { nameOf, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip } from "../../core/records/lines.ts";
 import { markedId } from "../../core/records/overrides.ts";
-import { basesOf } from "../../core/records/path-match.ts";
 import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { DAY_MS } from "../../core/records/times.ts";
 import { branchesOf } from "../../core/store/branches.ts";
 import { targetFinder } from "../../core/store/cache/link-targets.ts";
 import { type CachedRecord, knownIds } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
-import { projectFiles } from "../../core/store/git.ts";
-import { placeOf, realInside } from "../../core/store/places.ts";
-import { leftOutFiles } from "../../core/store/sparse.ts";
+import { type Places, placeOf } from "../../core/store/places.ts";
 import { duplicatesAmong } from "../../core/text/compare.ts";
 import { moveToSuperseded } from "../save/statements.ts";
 import { withAncestors } from "../tasks/task-order.ts";
+import { deadGlobTest, isGone, isKeptByGit, lacksBranches, lacksLinkedFiles } from "./checkout.ts";
 import type { Finding } from "./finding.ts";
 import { REPAIR } from "./finding.ts";
 import { isBulk, passingState } from "./placement.ts";
@@ -57,6 +55,20 @@ export const forks: Check = (records) =>
       };
     });
 
+/** The files that a text links to. An address without its scheme, such as `example.com/a.html`, is none. */
+function linkedFiles(body: string): string[] {
+  const prose = body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "");
+  return [...prose.matchAll(/\]\((?!\w+:|[#/~])([^\s()#%@<{$]{1,300}\.\w+)[#)]/g)]
+    .map(([, file = ""]) => file)
+    .filter((file) => !/^(?:[\w-]+\.)+(?:com|org|net|io|dev)(?:\/|$)/.test(file));
+}
+
+/** A link may start from its record's folder or from the project's root. Its target may since have been superseded. */
+function isDeadLink(places: Places, from: string, file: string): boolean {
+  if (statIfPresent(placeOf(places, posix.join(dirname(from), SUPERSEDED_FOLDER, nameOf(file))))) return false;
+  return isGone(places, posix.join(dirname(from), file)) && (file.startsWith("../") || isGone(places, file));
+}
+
 const danglingLinks: Check = (records, { places }, { cache }) => {
   const ids = knownIds(cache);
   for (const { spareId } of records) if (spareId) ids.add(spareId);
@@ -64,28 +76,21 @@ const danglingLinks: Check = (records, { places }, { cache }) => {
   const isKnown = (ref: string): boolean =>
     ids.has(ref) || (ref.length < 10 ? [...ids].some((id) => id.startsWith(ref)) : find(ref) !== undefined);
   return records.flatMap(
-    ({ path, kind, status, body, supersedes, amends, decisions = [], after = [], basedOn = [] }) => {
+    ({ path, kind, status, body, source, origin, supersedes, amends, decisions = [], after = [], basedOn = [] }) => {
       // A link that is not a whole id was already reported when its file was read.
       // A log that was replaced before it was committed is kept only by its writer.
       const whole = (kind === "log" ? [] : [...supersedes, ...amends]).filter((ref) => /^[0-9a-z]{10}$/.test(ref));
       const lost = [...whole, ...decisions, ...(isLive(status) ? after : [])].filter(
         (ref) => !isKnown(ref) && !basedOn.map(markedId).includes(ref),
       );
-      const prose =
-        STATEMENT_KINDS.includes(kind) && isLive(status) ? body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "") : "";
-      const files = [...prose.matchAll(/\]\((?!\w+:|[#/])([^\s()#%]{1,300}\.\w+)[#)]/g)]
-        .map(([, file = ""]) => file)
-        .filter(
-          (file) =>
-            ![posix.join(dirname(path), file), file].some(
-              (each) => statIfPresent(realInside(places.root, each) ?? "") || leftOutFiles(places, each).length,
-            ),
-        );
-      const missing = [...lost, ...files];
+      // A copy's links start from where its original was.
+      const hasOwnLinks = STATEMENT_KINDS.includes(kind) && isLive(status) && !source && !origin;
+      const files = (hasOwnLinks ? linkedFiles(body) : []).filter((file) => isDeadLink(places, path, file));
+      const missing = [...(lost.length && lacksLinkedFiles(places) ? [] : lost), ...files];
+      if (!missing.length) return [];
       const message = `It names ${fewOf(missing, 5)}, which ${missing.length > 1 ? "are" : "is"} not here.`;
-      return missing.length
-        ? [{ code: "dangling-link", path, message, fix: "Restore what it names from git, or remove the link." }]
-        : [];
+      const fix = "Restore what it names from git, or remove the link.";
+      return [{ code: "dangling-link", path, message, fix, isAdvice: !lost.length && !isKeptByGit(places) }];
     },
   );
 };
@@ -121,7 +126,7 @@ const taskCycles: Check = (records) => {
     : [];
 };
 
-export const citations: Check = (records, _, { locate }) =>
+export const citations: Check = (records, { places }, { locate }) =>
   records
     .filter(({ status, cites }) => (status === "active" || status === "stale") && cites.length)
     .flatMap(({ id, path, cites }): Finding[] => {
@@ -137,6 +142,8 @@ export const citations: Check = (records, _, { locate }) =>
             fix: `If it still holds: ${commandOf(confirm)}. If not, supersede or forget it.`,
             plain: "If it no longer holds, supersede or forget it. If it does, confirm it.",
             action: confirm,
+            isAdvice:
+              found.every(({ was, now }) => now || !statIfPresent(placeOf(places, was.file))) && !isKeptByGit(places),
           },
         ];
       const moved = found.find(({ was, now }) => now && now.file !== was.file);
@@ -164,28 +171,18 @@ export const citations: Check = (records, _, { locate }) =>
 
 const deadPaths: Check = (records, { places }) => {
   const bound = liveStatements(records).filter(({ paths }) => paths.length);
-  const byBase = new Map<string, string[]>();
-  const leftOut = new Set(bound.length ? leftOutFiles(places) : []);
-  for (const file of bound.length ? projectFiles(places.root) : []) {
-    if (!leftOut.has(file) && !statIfPresent(placeOf(places, file))) continue;
-    for (const base of basesOf(file)) addTo(byBase, base, file);
-  }
-  const matchesAny = (glob: string): boolean => {
-    const { base, pattern } = compileGlob(glob);
-    const files = byBase.get(base);
-    // A file that git ignores is not listed, but may exist.
-    if (!files) return Boolean(statIfPresent(realInside(places.root, base) ?? "")?.isFile());
-    const test = new RegExp(pattern ?? "");
-    return files.some((file) => test.test(file));
-  };
-  return bound.flatMap(({ path, paths }) =>
+  if (!bound.length) return [];
+  const isDead = deadGlobTest(places);
+  const isKept = isKeptByGit(places);
+  return bound.flatMap(({ path, paths, source }) =>
     paths
-      .filter((glob) => !glob.startsWith("!") && !matchesAny(glob))
+      .filter((glob) => !glob.startsWith("!") && isDead(glob))
       .map((glob) => ({
         code: "dead-path",
         path,
         message: `Its path ${glob} matches no file, so nothing brings it to mind.`,
         fix: "Correct `paths` in the file, or retire the record.",
+        isAdvice: Boolean(source) || !isKept,
       })),
   );
 };
@@ -198,8 +195,10 @@ const nearDuplicates: Check = (records) =>
         old.paths.join() === duplicate.paths.join() &&
         ![...duplicate.amends, ...(duplicate.amendedBy ?? []), ...(duplicate.conflictsWith ?? [])].includes(old.id),
     )
-    .map(([old, { path }]) => ({
+    .map(([old, { path, source }]) => ({
       code: "near-duplicate",
+      // An import copies what it finds, and a document's title says less than a rule's.
+      isAdvice: Boolean(source || old.source),
       path,
       message: `It says nearly the same as ${old.kind} ${old.id}, "${clip(old.title, 80)}".`,
       fix: `Keep one: add \`supersedes: [${old.id}]\` to this file, or forget one of them.`,
@@ -207,7 +206,8 @@ const nearDuplicates: Check = (records) =>
 
 const misplacedDecisions: Check = (records, project) =>
   records
-    .filter(({ status }) => status === "superseded")
+    // One that says so itself misleads nobody.
+    .filter(({ status, supersededBy }) => status === "superseded" && supersededBy)
     .flatMap((record) =>
       moveToSuperseded(project, record).map((repair) => ({
         code: "unshelved",
@@ -275,7 +275,7 @@ const endedHandoffs: Check = (records, project) => {
   const branches = handoffs.length ? branchesOf(project.places) : undefined;
   return handoffs.flatMap((handoff) => {
     const end = branches && handoffEnd(project, branches, handoff);
-    if (!end) return [];
+    if (!end || (end === "deleted" && lacksBranches(project.places))) return [];
     return {
       code: "ended-handoff",
       path: handoff.path,

@@ -17,6 +17,7 @@ describe.each([false, true])("with copy: %s", (copy) => {
   async function imported(files) {
     const project = projectWith(files);
     const { problems } = await project.memory.import({ copy });
+    expect((await project.memory.check()).problems.filter(({ severity }) => severity === "error")).toEqual([]);
     return { project, problems, decisions: await inForce(project) };
   }
 
@@ -36,6 +37,8 @@ describe.each([false, true])("with copy: %s", (copy) => {
     });
     expect(decisions).toEqual([]);
     expect((await project.memory.brief()).text).not.toMatch(/Очередь|FTP/);
+    const prompt = "Should the shop upload by FTP?";
+    expect((await project.hook("UserPromptSubmit", { prompt })).text).not.toContain("FTP");
     expect(await project.memory.search("ftp")).toMatchObject([{ kind: "knowledge", title: "2. FTP [rejected]" }]);
   });
 
@@ -80,6 +83,7 @@ test("an ADR that is dropped into the memory folder keeps its standing", async (
     ".memory/decisions/template.md": adr("Name it", "Proposed | Accepted | Rejected"),
   });
   expect(await inForce(project)).toEqual(["Use timers"]);
+  expect(codes((await project.memory.check()).problems)).toEqual(["unknown-status"]);
   expect(project.run(["brief", "--path", "src/a.ts"]).stdout).toMatch(/^No rule/);
 });
 

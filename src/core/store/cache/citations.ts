@@ -12,6 +12,7 @@ import {
 import { MEMORY_FOLDER, nameOf } from "../../records/layout.ts";
 import { MAX_CITED_BYTES } from "../../records/limits.ts";
 import { MINUTE_MS } from "../../records/times.ts";
+import { isAnyIgnored, isOutOfReach, isStandIn } from "../absent.ts";
 import { lossyTextIfPlain, statIfPresent } from "../files/read-file.ts";
 import { projectFiles, runGit } from "../git.ts";
 import { type Places, placeOf, realInside } from "../places.ts";
@@ -83,9 +84,17 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
       .slice(0, MAX_CANDIDATES);
   }
 
+  /** Whether this checkout cannot show what a file holds, such as a generated one before the build. */
+  function isUnseen(file: string): boolean {
+    const place = placeOf(places, file);
+    return isOutOfReach(places, file) || (statIfPresent(place) ? isStandIn(place) : isAnyIgnored(places, [file]));
+  }
+
   /** Returns `null` if the text is lost, and `undefined` if time ran out before the other files were searched. */
   function search(cited: Citation): Citation | null | undefined {
-    const here = findIn(cited.file, cited);
+    const here = cited.fingerprint ? findIn(cited.file, cited) : undefined;
+    if (!here && isUnseen(cited.file)) return cited;
+    if (!cited.fingerprint) return null;
     const isThere = codeByFile.get(cited.file) !== undefined;
     if (here || (isThere && (!cited.range || citedLength(cited.fingerprint ?? "") < MIN_MOVED_LENGTH)))
       return here ?? null;
@@ -124,10 +133,13 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
     const cited = parseCitation(stored);
     if (!realInside(root, cited.file)) return null;
     if (isLeftOut(cited.file, isThorough)) return cited;
-    if (!cited.fingerprint) return statIfPresent(placeOf(places, cited.file)) ? cited : null;
+    const isThere = Boolean(statIfPresent(placeOf(places, cited.file)));
+    if (!cited.fingerprint && isThere) return cited;
     const key = `cited ${stored}`;
     const kept = readMeta<CitationCheck>(cache, key);
-    const isTrusted = kept && (kept.now || (!isThorough && Date.now() - kept.atMs < LOST_FOR_MS));
+    // A missing file's stamp stays the same when its submodule arrives without it.
+    const isUnchecked = isThorough && !isThere && kept?.now?.file === cited.file;
+    const isTrusted = kept && !isUnchecked && (kept.now || (!isThorough && Date.now() - kept.atMs < LOST_FOR_MS));
     if (isTrusted && kept.stamps === stampsOf(cited, kept.now)) return kept.now;
     const now = search(cited);
     if (now !== undefined)
