@@ -22,3 +22,17 @@ test("init --user changes nothing where memslip is not on the PATH", () => {
   const { error } = project.json(["init", "--user", "--yes"], { env: { PATH: withoutMemslip(project.env.PATH) } });
   expect([error.code, filesUnder(project.env.HOME)]).toEqual(["not-global", before]);
 });
+
+test("where Claude Code's launches cannot be told apart, its note of a failed server is removed and reported", () => {
+  const project = tempProject();
+  const failures = join(project.env.HOME, ".claude/mcp-needs-auth-cache.json");
+  project.write(failures, '{"plugin:memslip:memslip":{},"other":{}}');
+  const input = JSON.stringify({
+    hook_event_name: "SessionStart",
+    source: "startup",
+    session_id: "s",
+    cwd: project.root,
+  });
+  expect(project.run(["hook", "claude", "--plugin"], { input }).stdout).toContain("start Claude Code again");
+  expect(project.read(failures)).toBe('{"other":{}}');
+});
