@@ -81,7 +81,7 @@ function trackerHowTo(tracker: Tracker | undefined, toChange: string): string {
   if (!tracker) return "";
   const { name, add, isCopied } = tracker;
   const change = isCopied
-    ? "Change them there too: memslip has only copies."
+    ? "Change them there too, then renew memslip's copies with `memslip import --update`."
     : `Change them there, or with ${toChange}.`;
   return `Tasks are kept in ${name}. Add one with \`${add} TEXT\`. ${change}\n`;
 }

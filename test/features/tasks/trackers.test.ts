@@ -310,6 +310,7 @@ describe("checklists", () => {
       "internal/assets/context/TASKS.md":
         "# Tasks\n\n### Stage 1: [Title] `#priority:high`\n- [ ] Item 1\n- [ ] Item 2\n",
       "kit/tasks.md": "# Tasks: [FEATURE NAME]\n\n- [ ] T001 Set up\n- [ ] T002 Add the [entity name] model\n",
+      "zh/task_plan.md": "# 计划：[简述]\n\n[一句话]\n\n- [ ] 了解需求\n",
       "starters/web/TODO.md": "- [ ] Choose a licence\n",
       "task_plan.md":
         "# Task Plan: [Brief Description]\n\n## Goal\n[One sentence]\n\n### Phase 1\n- [ ] Ask\n- **Status:** pending\n",

@@ -135,7 +135,7 @@ function read(source: Source): Imported[] {
   const reasons = [
     place === "drafts" && "draft",
     isPutOff(written) && written.toLowerCase(),
-    written && !stated && columns !== USUAL_COLUMNS && `the board has no column ${written}`,
+    written && !stated && Object.keys(board.settings).length > 0 && `the board has no column ${written}`,
     unknown.length > 0 && `it depends on ${unknown.join(", ")}, which is archived or missing`,
   ];
   return [

@@ -24,9 +24,8 @@ export function isTaskTemplate(lines: readonly string[], items: readonly Checkli
   const blanks = prose.filter((line) => BLANK.test(line) || ONLY_BLANK.test(line.trim()));
   const isInItems = items.some(({ title }) => BLANK.test(title));
   const isBare = blanks.some((line) => ONLY_BLANK.test(line.trim()));
-  return (
-    BLANK.test(title) && (isInItems || isBare) && items.every(({ status, writtenId }) => writtenId || status !== "done")
-  );
+  const isUntitled = BLANK.test(title) || /[:：] ?\[[^\]]+\]\s*$/.test(title);
+  return isUntitled && (isInItems || isBare) && items.every(({ status, writtenId }) => writtenId || status !== "done");
 }
 
 /** The items that only show what a task looks like. */

@@ -3,6 +3,7 @@
 import type { Standing } from "../../../core/hosts/instructions-of.ts";
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
+import { shownId } from "../../../core/records/tracker-ids.ts";
 import type { GuardEvent } from "../../../core/store/topics.ts";
 import { isNegative } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
@@ -68,8 +69,8 @@ export function judgement(verdict: Verdict, evidence: readonly (string | false |
   return { verdict, evidence: evidence.filter((line): line is string => Boolean(line)), fix };
 }
 
-export const named = ({ kind, id, title, origin }: MemoryRecord): string =>
-  `${kind} ${id}${origin ? ` from ${origin}` : ""}, "${clip(title, 100)}"`;
+export const named = ({ kind, id, title, origin, trackerId }: MemoryRecord): string =>
+  `${kind} ${shownId({ id, title, trackerId })}${origin ? ` from ${origin}` : ""}, "${clip(title, 100)}"`;
 
 export function isComplaint(text: string): boolean {
   return (

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { guardLines } from "../../../core/records/guard.ts";
 import { isLive, kindName, type MemoryRecord, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { shortTime } from "../../../core/records/times.ts";
+import { shownId } from "../../../core/records/tracker-ids.ts";
 import { StillHolds } from "./attention.tsx";
 import { Editor } from "./editor.tsx";
 import { Markdown } from "./markdown.tsx";
