@@ -201,6 +201,7 @@ test.each([
   ],
   ['<h1 align="center">Use a <em>queue</em></h1>', "Use a queue"],
   ["# Use a queue [Accepted] <!-- omit in toc -->", "Use a queue"],
+  ["# Use `a queue", "Use a queue"],
   ["## Use a queue", "Use a queue"],
   ["**Use a queue**", "Use a queue"],
   ["# ADR-002\n\n## Title\n\nUse a queue", "ADR-002: Use a queue"],

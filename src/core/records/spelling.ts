@@ -47,6 +47,7 @@ export function plainText(line: string): string {
     .replace(/<(https?:[^\s<>]*)>/g, "$1")
     .replace(/<br ?\/?>|<\/t[dh]>/g, " ")
     .replace(HTML_TAG, "")
+    .replaceAll("`", "")
     .replace(/\s(?:\{:? ?#[^{}]*\}|#+)\s*$/, "")
     .replace(/(\*\*|~~)(?=[^\s/])(.+?)(?<=\S)\1/g, "$2")
     .replace(/(?<![\p{L}\p{N}*_/])(\*|__?)(?=[^\s.*/])(.+?)(?<=\S)\1(?![\p{L}\p{N}*_]|\.\w)/gu, "$2")

@@ -91,7 +91,7 @@ const WORDS: Readonly<Record<StatusWord, { clear: string; vague?: string }>> = {
 };
 
 /** Chinese and Japanese have no spaces, so there a word may run on into the next. */
-const WORD_END = String.raw`(?:(?!\p{L})|(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]))`;
+const WORD_END = "(?:(?![a-zß-ɏа-ӿ가-힣])|(?<=[ぁ-ヿ一-鿿]))";
 
 let patterns: { word: StatusWord; clear: RegExp; any: RegExp }[] | undefined;
 
