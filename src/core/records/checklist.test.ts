@@ -104,6 +104,10 @@ test("an underlined heading and struck-out words give a status", () => {
   ]);
 });
 
+test("the empty lines of a task's quote are not left over as prose", () => {
+  expect(readChecklist(["- [ ] A", "  > one", "  >", "  > two"]).rest.join("")).toBe("");
+});
+
 test("a step of a quoted task stays in the quote", () => {
   const text = "> 1. [ ] A\n";
   expect(addStep(text, itemsOf(text)[0], undefined, { id: "abcdefghij", text: "B" })).toBe(

@@ -132,7 +132,11 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
   const positionByLine = new Map<number, number>();
 
   for (const [index, { containers, startsItem, heading, isBlank }] of listLines(lines, from).entries()) {
-    if (isBlank) continue;
+    if (isBlank) {
+      // The bare mark of a quote is no prose either.
+      if (index >= from) rest[index] = "";
+      continue;
+    }
     const line = lines[index] ?? "";
     const depth = containers.findLastIndex(({ isQuote, start }) => !isQuote && positionByLine.has(start));
     const position = positionByLine.get(containers[depth]?.start ?? -1);
