@@ -23,7 +23,7 @@ const ORDER = [
 const PURE_FILES = [
   ...within("features/assembler", "counter.ts gap-note.ts layers.ts messages.ts stack.ts trim.ts"),
   ...within("features/branches", "compare.ts recall.ts unreviewed.ts"),
-  ...within("features/brief", "carried.ts layout.ts others.ts own-words.ts summary.ts"),
+  ...within("features/brief", "carried.ts layout.ts others.ts own-words.ts repeated-rules.ts summary.ts"),
   ...within("features/check", "placement.ts"),
   ...within("features/diagnose", "deliveries.ts history.ts signs.ts"),
   ...within("features/diagnose/why", "broken.ts diagnose.ts fixes.ts in-window.ts judgement.ts sent.ts stored.ts"),

@@ -96,7 +96,7 @@ describe("a constitution", () => {
 
 test("each of Serena's memories is a fact, unless it has been put away", () => {
   expect(read(".serena/memories/auth/login_flow.md", "Sessions last a day.\n")).toMatchObject([
-    { kind: "fact", title: "login flow", body: "Sessions last a day.", tags: ["auth"] },
+    { kind: "fact", title: "auth: login flow", body: "Sessions last a day.", tags: ["auth"] },
   ]);
   expect(read(".serena/memories/_archive/old.md", "Sessions last a week.\n")).toEqual([]);
 });
@@ -147,8 +147,7 @@ describe("a lessons file", () => {
   test.for([
     "- Pin the image\n- Quote the path\n",
     "# Lessons\n\nRead these first.\n\n1. Pin the image\n   It moved.\n2. **Quote the path**\n",
-    "# Lessons\n\nRead these first.\n\n## Docker\n\n- Pin the image\n\n## Shell\n\n* Quote the path\n",
-    "# Lessons\n\n## Tools\n\n### Pin the image\n\nIt moved.\n\n- once\n\n### Quote the path\n\nIt split.\n",
+    "# Lessons\n\n## Lessons log\n\n### Pin the image\n\nIt moved.\n\n- once\n\n### Quote the path\n\nIt split.\n",
     "## Pin the image\n\n- **Domain:** CI\n- **Root cause:** It moved\n- **Fix:** A digest\n\n---\n\n## Quote the path\n\nIt split.\n",
     "## Pin the image\n\n### Problem\n\nIt moved.\n\n### Fix\n\nA digest.\n\n## Quote the path\n\n### Problem\n\nIt split.\n",
     "# Lessons\n\n## Format\n\nOne line each.\n\n## Pin the image\n\nIt moved.\n\n## ~~Retry~~\n\nWrong.\n\n## Wait\n\n**Status**: Superseded\n\n## Quote the path\n\nIt split.\n",
@@ -164,6 +163,21 @@ describe("a lessons file", () => {
   ])("%j has its date", (text) => {
     expect(read(".context/LEARNINGS.md", text)).toMatchObject([
       { kind: "fact", title: "Pin the image", created: "2026-03-04" },
+    ]);
+  });
+
+  test("keeps the headings above an entry in its title, and leaves out what they retire", () => {
+    const text =
+      "# Lessons\n\n## Don't\n\n- Commit to main\n\n## Dead ends\n\n### Caching\n\nToo slow.\n\n## Outdated\n\n### Deploys\n\n- Use FTP\n\n## Use yarn (superseded)\n\nIt was fast.\n\n## Use npm [DEPRECATED]\n\nIt was there.\n";
+    expect(titles(PATH, text)).toEqual(["Don't: Commit to main", "Dead ends: Caching"]);
+  });
+
+  test("that is a table has an entry in each row", () => {
+    const text =
+      "# Lessons\n\n| # | Date | Mistake | Rule |\n|---|---|---|---|\n| 1 | 2026-03-04 | No pin | Use a digest |\n| 2 | 2026-03-05 | No quotes | Quote |\n";
+    expect(read(PATH, text)).toMatchObject([
+      { title: "Mistake: No pin", body: expect.stringContaining("Rule: Use a digest"), created: "2026-03-04" },
+      { title: "Mistake: No quotes" },
     ]);
   });
 

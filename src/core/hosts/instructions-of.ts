@@ -10,7 +10,7 @@ import { findGit } from "../store/git.ts";
 import { isUnder, pathInside, realPath, withSlashes } from "../store/places.ts";
 import { memoised } from "../text/memoised.ts";
 import type { Env, Host } from "./host.ts";
-import { filesFoundIn, foldersDownTo, instructionText, type LoadedFile, matchesSome, withIncluded } from "./loading.ts";
+import { filesFoundIn, foldersDownTo, instructionText, matchesSome, withIncluded } from "./loading.ts";
 
 export type Standing =
   | { is: "loaded" | "excluded" | "missing" }
@@ -29,8 +29,8 @@ export interface HostInstructions {
 const POINTER = /^\s*(?:[-*] )?@\S+\s*$|\b(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md\b/;
 
 /** Whether a file gives instructions itself. memslip's block does not, and neither does a line that points to another. */
-function hasOwnWords({ real }: LoadedFile): boolean {
-  const text = blankOwnBlock(instructionText(real)).replace(/^---\r?\n[\s\S]*?\n---/, "");
+export function hasOwnWords(file: string): boolean {
+  const text = blankOwnBlock(instructionText(file)).replace(/^---\r?\n[\s\S]*?\n---/, "");
   return hasProse(
     splitLines(text)
       .filter((line) => !POINTER.test(line))
@@ -50,7 +50,7 @@ export function instructionsOf(host: Host, root: string, env: Env, launchFolder 
       (file) =>
         !isLocalFile(file.includedBy ?? file.path) &&
         !withSlashes(file.real).endsWith(CONTEXT_PATH) &&
-        hasOwnWords(file),
+        hasOwnWords(file.real),
     ),
   );
   const fromRoot = (path: string): string => withSlashes(relative(root, path));
@@ -69,6 +69,8 @@ export function instructionsOf(host: Host, root: string, env: Env, launchFolder 
         loading.readsSubfolders || [root, launchFolder].some((each) => pathInside(folder, each) !== undefined);
       return { is: isRead ? "loaded" : "missing" };
     }
+    // The host's own file names it, in a way that the host does not follow.
+    if (includedBy !== path && standingOf(includedBy).is === "loaded") return { is: "missing" };
     const own = folders.map(ownFileIn).findLast(Boolean);
     return own ? { is: "replaced", by: fromRoot(own.includedBy ?? own.path) } : { is: "missing" };
   };

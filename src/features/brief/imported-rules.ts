@@ -1,21 +1,21 @@
 // Which imported records a host is sent. Import must not make an agent worse, so a host is not told what it loads by
 // itself, nor what was written for another host when it has instructions of its own.
 
-import { instructionPlaceOf } from "../../core/formats/instruction-paths.ts";
+import { instructionPlaceOf, isLocalFile } from "../../core/formats/instruction-paths.ts";
 import type { Host } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
-import { instructionsOf, type Standing } from "../../core/hosts/instructions-of.ts";
+import { hasOwnWords, instructionsOf, type Standing } from "../../core/hosts/instructions-of.ts";
 import { instructionText } from "../../core/hosts/loading.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { splitLines } from "../../core/records/lines.ts";
-import { headingOf } from "../../core/records/markdown.ts";
+import { nameOf } from "../../core/records/layout.ts";
 import type { Kind, WholeRecord } from "../../core/records/record.ts";
 import { isLive } from "../../core/records/record.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
-import { folderOf, isUnder, placeOf, scopeOf } from "../../core/store/places.ts";
+import { folderOf, isUnder, pathIn, placeOf, scopeOf } from "../../core/store/places.ts";
 import { withoutPunctuation } from "../../core/text/compare.ts";
 import { memoised } from "../../core/text/memoised.ts";
+import { withoutRepeats } from "./repeated-rules.ts";
 
 const MAX_RULES = 2000;
 /** Of the other kinds, memory adds something to the file's text: a task's id, or that a decision was replaced. */
@@ -26,13 +26,30 @@ type Sourced = Pick<WholeRecord, "source" | "path" | "scope" | "kind" | "title" 
 
 const comparable = (text: string): string => withoutPunctuation(text.toLowerCase());
 
+/** Where files repeat each other, the lowest is believed. Hidden files and folders are more often left behind. */
+const rankOf = ({ source = "" }: Sourced): number =>
+  nameOf(source) === "AGENTS.md" ? 0 : 1 + Number(/(?:^|\/)\./.test(source));
+
 /** Tells how a host stands to the file that a record came from. Only a `missing` one is for memslip to send. */
 export function standingFor(project: Project, host: Host, launchFolder?: string): (record: Sourced) => Standing {
   const { places, config, caller } = project;
   const instructions = instructionsOf(host, places.root, caller.env, launchFolder);
+  // AGENTS.md is written for every host, so where memslip sends it, it takes the place of the other main files.
+  const besideAgentsFile = (path: string): Standing => {
+    const place = instructionPlaceOf(path);
+    const by = pathIn(place?.folder || ".", "AGENTS.md");
+    const isOtherMainFile = place && !place.rules && path !== by && !isLocalFile(path);
+    const isReplaced =
+      isOtherMainFile &&
+      config.links.includes(by) &&
+      hasOwnWords(placeOf(places, by)) &&
+      [by, path].every((each) => instructions.standingOf(each).is === "missing");
+    return isReplaced ? { is: "replaced", by } : MISSING;
+  };
   const ofFile = memoised((source): Standing => {
     const includedBy = config.included[source];
-    const standing = instructions.standingOf(source, includedBy);
+    const own = instructions.standingOf(source, includedBy);
+    const standing = own.is === "missing" ? besideAgentsFile(includedBy ?? source) : own;
     const isForOneHost = includedBy !== undefined || instructionPlaceOf(source) !== undefined;
     const isAskedFor = config.allHosts.some((path) =>
       [source, includedBy ?? source].some((each) => isUnder(path, each)),
@@ -67,21 +84,6 @@ function isStillIncluded({ places, config, caller }: Project, source: string): b
   );
 }
 
-/** The keys of the rules that have a line which neither a known rule nor an earlier one says in another file. */
-function withoutRepeats(known: readonly CachedRecord[], rules: readonly CachedRecord[]): Set<number> {
-  const saidIn = new Map<string, string | undefined>();
-  const kept = new Set<number>();
-  for (const [index, { key, title, body, paths, source }] of [...known, ...rules].entries()) {
-    const lines = splitLines(body || title).flatMap((line) => (headingOf(line) ? [] : comparable(line) || []));
-    const isSaid = (line: string): boolean =>
-      [line, `${line}\n${paths}`].some((each) => saidIn.has(each) && saidIn.get(each) !== source);
-    if (index >= known.length && lines.length > 0 && lines.every(isSaid)) continue;
-    if (index >= known.length) kept.add(key);
-    for (const line of lines) saidIn.set(paths.length ? `${line}\n${paths}` : line, source);
-  }
-  return kept;
-}
-
 /** A reader that leaves out the imported records that a host needs no sending of. With no host, only repeats go. */
 export function readerFor(project: Project, reader: Reader, host?: Host, launchFolder?: string): Reader {
   // Asking what the host loads reads its files, so that is put off until an imported record comes up.
@@ -91,8 +93,8 @@ export function readerFor(project: Project, reader: Reader, host?: Host, launchF
     return standing(record).is;
   };
   const isIncluded = memoised((source) => isStillIncluded(project, source));
-  let sent: Set<number> | undefined;
-  const chooseRules = (): Set<number> => {
+  let bodies: Map<string, string> | undefined;
+  const chooseRules = (): Map<string, string> => {
     const rules = reader.select({
       kinds: ["rule"],
       imported: true,
@@ -101,23 +103,25 @@ export function readerFor(project: Project, reader: Reader, host?: Host, launchF
       limit: MAX_RULES,
     });
     const loaded = rules.filter((rule) => standingOf(rule) === "loaded");
+    const missing = rules.filter((rule) => standingOf(rule) === "missing" && isIncluded(rule.source ?? ""));
     return withoutRepeats(
       loaded,
-      rules.filter((rule) => standingOf(rule) === "missing" && isIncluded(rule.source ?? "")),
+      missing.sort((a, b) => rankOf(a) - rankOf(b)),
     );
   };
-  const isSent = (record: CachedRecord): boolean => {
-    if (!record.source || record.kind === "chat") return true;
-    if (record.scope === "shared" && !PLAIN_KINDS.includes(record.kind)) return true;
-    if (standingOf(record) !== "missing") return false;
-    if (record.kind !== "rule" || !isLive(record.status)) return true;
-    sent ??= chooseRules();
-    return sent.has(record.key);
+  const asSent = (record: CachedRecord): CachedRecord[] => {
+    if (!record.source || record.kind === "chat") return [record];
+    if (record.scope === "shared" && !PLAIN_KINDS.includes(record.kind)) return [record];
+    if (standingOf(record) !== "missing") return [];
+    if (record.kind !== "rule" || !isLive(record.status)) return [record];
+    bodies ??= chooseRules();
+    const body = bodies.get(record.id);
+    return body === undefined ? [] : [{ ...record, body: record.body && body }];
   };
   // A record that is asked for by its id alone is never left out.
   return {
     ...reader,
     select: (selection) =>
-      reader.select(selection).filter((record) => (selection.ids && !selection.kinds) || isSent(record)),
+      selection.ids && !selection.kinds ? reader.select(selection) : reader.select(selection).flatMap(asSent),
   };
 }

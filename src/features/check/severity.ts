@@ -6,7 +6,7 @@ import type { Finding } from "./finding.ts";
 
 const PICTURE = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp)$/i;
 /** What reading a file can report. A breach of a guard, or a link between records, is a fault wherever it is. */
-const OF_READING = /^(?:bad-(?!guard$).*|unknown-status|not-text|too-large|unreadable)$/;
+const OF_READING = /^(?:bad-(?!guard$).*|unknown-.*|ambiguous-date|not-text|too-large|unreadable)$/;
 
 /** Leaves out the findings that are no fault, and turns those about other tools' files or this machine into advice. */
 export function withSeverity(places: Places, findings: readonly Finding[]): Finding[] {

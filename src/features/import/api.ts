@@ -47,6 +47,8 @@ export interface Found {
   heldBackFrom?: string[] | undefined;
   /** Its records by kind, as the store has them afterwards, whether or not they were there already. */
   counts: Partial<Record<Kind, number>>;
+  /** Set if this many of its rules, decisions and facts are no longer in force. A dry run cannot tell. */
+  retired?: number | undefined;
   /** How many of them this run added. */
   added: number;
   /** How many secrets were taken out of what was copied. */

@@ -9,7 +9,7 @@ import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { applyChange } from "../../core/store/changes.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
-import { isUnder, pathInside, placeOf } from "../../core/store/places.ts";
+import { linkReaches, pathInside, placeOf } from "../../core/store/places.ts";
 import type { ImportOptions, ImportResult } from "./api.ts";
 import { linkForward, type MemoryFile } from "./as-files.ts";
 import { planTaskUpdates } from "./changed-tasks.ts";
@@ -18,7 +18,7 @@ import { separateChats } from "./chats/separate.ts";
 import { putFile, redactFiles, renderCopies } from "./copy.ts";
 import { type ExistingRecords, findEarlierCopies, readExistingRecords, takeNew } from "./existing.ts";
 import { IMPORT_INPUT } from "./input.ts";
-import { type LinkChanges, updateLinks } from "./links.ts";
+import { type LinkChanges, settingsAfter, updateLinks } from "./links.ts";
 import type { SourceFile } from "./project-sources.ts";
 import { readSourceFile, type SourceContents } from "./read.ts";
 import { checkMayShare, type Move, movesToShared, moveToShared } from "./share.ts";
@@ -153,7 +153,7 @@ export async function importSources(project: Project, options?: ImportOptions): 
   for (const source of others) {
     // Copying one file of a linked folder would leave it there twice.
     const isLinkedAbove = project.places.links.some(
-      (link) => source.link && link !== source.link && isUnder(link, source.link),
+      (link) => source.link && link !== source.link && linkReaches(link, source.link),
     );
     const key = [source.group, source.link !== undefined, source.isPrivate, source.canBeShared].join("\n");
     if (isToBeCopied(source, copyOptions) && isLinkedAbove) {
@@ -221,9 +221,8 @@ export async function importSources(project: Project, options?: ImportOptions): 
       ? await importChats(project, paths.length ? chats : undefined, { dryRun, report, onProgress })
       : [];
   if (!dryRun) await checkAllFiles(project);
-  const config = { ...project.config, allHosts: [...project.config.allHosts, ...plan.allHosts] };
   const summary = dryRun
-    ? plannedSummary({ ...project, config }, plan.planned)
+    ? plannedSummary({ ...project, config: { ...project.config, ...settingsAfter(project, plan) } }, plan.planned)
     : await storedSummary(project, plan.planned, problems);
   return { sources: [...summary, ...fromChats], problems, dryRun, ...(update && { updated: tasks.updated }) };
 }

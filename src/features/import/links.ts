@@ -4,6 +4,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { setValue } from "../../core/hosts/json-edits.ts";
 import type { Project } from "../../core/project/project.ts";
+import type { Config } from "../../core/records/config.ts";
 import { applyChange } from "../../core/store/changes.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { unshareable } from "../../core/store/git.ts";
@@ -41,19 +42,29 @@ function linksAfter(places: Places, before: readonly string[], { link, unlink }:
   return all.filter((each) => !all.some((other) => other !== each && linkReaches(other, each))).sort();
 }
 
-/** The caller holds the lock. */
-export function updateLinks({ places, config }: Project, changes: LinkChanges): void {
-  const links = linksAfter(places, [...config.links, ...personalLinks(places)], changes);
-  const shared = links.filter((link) => !isAbsolute(link));
-  const personal = links.filter((link) => isAbsolute(link));
-  const included = [...new Map([...Object.entries(config.included), ...changes.included])].filter(([, by]) => by);
-  const allHosts = [...new Set([...config.allHosts, ...changes.allHosts])];
-  const update = (key: string, before: object, after: object): void => {
-    if (JSON.stringify(before) !== JSON.stringify(after))
-      applyChange(places, { edit: CONFIG_PATH, apply: (text) => setValue(text, [key], after) });
+type LinkSettings = Pick<Config, "links" | "included" | "allHosts">;
+
+const allLinksAfter = ({ places, config }: Project, changes: LinkChanges): string[] =>
+  linksAfter(places, [...config.links, ...personalLinks(places)], changes);
+
+/** The team's settings as the changes leave them. */
+export function settingsAfter(project: Project, changes: LinkChanges): LinkSettings {
+  const { config } = project;
+  const included = new Map([...Object.entries(config.included), ...changes.included]);
+  return {
+    links: allLinksAfter(project, changes).filter((link) => !isAbsolute(link)),
+    included: Object.fromEntries([...included].flatMap(([path, by]) => (by ? [[path, by]] : []))),
+    allHosts: [...new Set([...config.allHosts, ...changes.allHosts])],
   };
-  update("links", config.links.toSorted(), shared);
-  update("included", config.included, Object.fromEntries(included));
-  update("allHosts", config.allHosts, allHosts);
+}
+
+/** The caller holds the lock. */
+export function updateLinks(project: Project, changes: LinkChanges): void {
+  const { places, config } = project;
+  const before: LinkSettings = { ...config, links: config.links.toSorted() };
+  const personal = allLinksAfter(project, changes).filter((link) => isAbsolute(link));
+  for (const [key, value] of Object.entries(settingsAfter(project, changes)))
+    if (JSON.stringify(value) !== JSON.stringify(before[key as keyof LinkSettings]))
+      applyChange(places, { edit: CONFIG_PATH, apply: (text) => setValue(text, [key], value) });
   if (personal.join() !== personalLinks(places).join()) setPersonalLinks(places, personal);
 }

@@ -5,6 +5,7 @@ import { isWired } from "../../core/hosts/wired.ts";
 import type { Project } from "../../core/project/project.ts";
 import { plural } from "../../core/records/lines.ts";
 import type { ParsedRecord, Problem } from "../../core/records/record.ts";
+import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { standingFor } from "../brief/imported-rules.ts";
 import type { Found } from "./api.ts";
@@ -58,7 +59,9 @@ export function storedSummary(
           fix: cause?.fix ?? "See the other warnings, or run `memslip check`.",
         });
       }
-      return stored.length || !lost.length ? foundOf(project, each, stored) : [];
+      const retired = stored.filter(({ kind, status }) => STATEMENT_KINDS.includes(kind) && !isLive(status)).length;
+      if (!stored.length && lost.length) return [];
+      return { ...foundOf(project, each, stored), ...(retired > 0 && { retired }) };
     }),
   );
 }

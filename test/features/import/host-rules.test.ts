@@ -82,6 +82,22 @@ describe("a file written for one host", () => {
     expect(await briefOf(project, "claude")).not.toContain("cents");
   });
 
+  test("gives way to AGENTS.md, and else to the first file on each line that they share or reverse", async () => {
+    const old = "- Never squash commits.\n- Use pnpm.\n- Sign tags.\n";
+    const main = "- Always squash commits.\n- Use pnpm.\n";
+    const withAgents = await briefOf((await imported({ "AGENTS.md": main, ".cursorrules": old })).project, "gemini");
+    expect(withAgents.match(/\w+ squash|pnpm|tags/g)).toEqual(["Always squash", "pnpm"]);
+    const without = await briefOf((await imported({ "CLAUDE.md": main, ".cursorrules": old })).project, "gemini");
+    expect(without.match(/\w+ squash|pnpm|tags/g).sort()).toEqual(["Always squash", "pnpm", "tags"]);
+  });
+
+  test("is judged by why for the one host in use, before any session", async () => {
+    const project = having({ "CLAUDE.md": TABS, "GEMINI.md": CENTS });
+    expect((await project.memory.why("amounts are whole cents")).evidence.join()).toContain("only for Gemini CLI, ");
+    project.run(["init", "--host", "claude", "--yes"]);
+    expect((await project.memory.why("amounts are whole cents")).verdict).toBe("not-matched");
+  });
+
   test("is sent to all once it has been copied and deleted, and so is a namesake from elsewhere", async () => {
     const project = having({ "CLAUDE.md": TABS, "GEMINI.md": CENTS });
     await project.memory.import({ paths: ["GEMINI.md"], copy: true });
@@ -135,6 +151,18 @@ describe("a file that another takes in with @", () => {
     expect(await briefOf(project, "codex")).toMatch(/(?=[\s\S]*cents)[\s\S]*tabs/);
     project.write("CLAUDE.md", "# Shop\n");
     expect(await briefOf(project, "codex")).not.toMatch(/cents|tabs/);
+  });
+
+  test("is sent to a host whose own file names it in a way that it does not follow", async () => {
+    const project = having({
+      "AGENTS.md": `${TABS}@docs/style.md\n`,
+      "docs/style.md": CENTS,
+      "GEMINI.md": "Sign tags.\n",
+    });
+    project.run(["init", "--host", "codex", "--host", "gemini", "--yes"]);
+    const planned = await project.memory.import({ dryRun: true });
+    expect((await project.memory.import()).sources).toEqual(planned.sources);
+    expect(await briefOf(project, "codex")).toContain("cents");
   });
 
   test("holds for the folder of the file that names it, and keeps a meaning of its own", async () => {
@@ -193,6 +221,8 @@ describe("rule folders", () => {
     expect(sources.map(({ counts }) => counts.rule).reduce((sum, count) => sum + count)).toBe(2);
     expect(Object.keys(await rulesOf(project)).sort()).toEqual([".money.md", "style.md"]);
     expect((await project.memory.import()).sources.map(({ added }) => added)).not.toContain(1);
+    await project.memory.import({ copy: true });
+    expect(Object.keys(await rulesOf(project)).sort()).toEqual([".money.md", "style.md"]);
   });
 
   test("what the store cannot read back is reported, and not counted", async () => {

@@ -13,7 +13,8 @@ function read(source: Source): Imported[] {
   const topics = source.path.replace(FOLDER, "").split("/").slice(1, -1);
   const isPutAway = topics.some((topic) => /^_|^archived?$/i.test(topic));
   if (isPutAway || isUnfilled(text)) return [];
-  const words = titleAndBody(heading || stemOf(source.path).replace(/[-_]+/g, " "), text, otherFields(fields, /^$/));
+  const name = [...topics, stemOf(source.path)].join(": ").replace(/[-_]+/g, " ");
+  const words = titleAndBody(heading || name, text, otherFields(fields, /^$/));
   return [{ key: "", kind: "fact", ...words, tags: topics, line: 1, endLine: lines.length }];
 }
 

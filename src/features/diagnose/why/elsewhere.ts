@@ -65,8 +65,8 @@ export function onOtherBranch(root: string, subject: Subject): Observations["onO
   return undefined;
 }
 
-/** The project's files that a host loads as a session starts. With no host, those that any host does. */
-function loadedAtStart(root: string, env: Env, host: Host | undefined): LoadedFile[] {
+/** The real paths of the project's files that a host loads as a session starts. */
+function loadedAtStart(root: string, env: Env, host: Host): string[] {
   const isSentAlways = ({ path, real }: LoadedFile): boolean => {
     const source = sourceAt(
       real,
@@ -78,9 +78,8 @@ function loadedAtStart(root: string, env: Env, host: Host | undefined): LoadedFi
     const isRuleFile = instructionPlaceOf(source.path)?.rules !== undefined;
     return !isRuleFile || readSource(source).records.some(({ kind, paths }) => kind === "rule" && !paths?.length);
   };
-  return (host ? [host] : HOSTS)
-    .map((each) => each.loads(root, env))
-    .flatMap((loading) => withIncluded(loading, root, filesFoundIn(loading, root, root).filter(isSentAlways)));
+  const loading = host.loads(root, env);
+  return withIncluded(loading, root, filesFoundIn(loading, root, root).filter(isSentAlways)).map(({ real }) => real);
 }
 
 /** Finds an instruction file that says the subject, preferring one that the host loaded. */
@@ -91,12 +90,14 @@ export function findInInstructionFiles(
   loadedPaths: readonly string[],
 ): Observations["inFile"] {
   const maxBytes = host?.loads(root, env).maxBytes;
-  const loaded = [...loadedAtStart(root, env, host).map(({ real }) => real), ...loadedPaths.map(realPath)];
+  const byHost = (host ? [host] : HOSTS).map((each) => ({ title: each.title, files: loadedAtStart(root, env, each) }));
   const found = allInstructions(root, env).flatMap(({ path, real, text }) => {
     const quote = mentionIn(subject, text);
     if (!quote) return [];
     const isCut = maxBytes && Buffer.byteLength(text.slice(0, Math.max(0, text.indexOf(quote))) + quote) > maxBytes;
-    return [{ path, quote, isLoaded: loaded.includes(join(root, real)), cutAtBytes: isCut ? maxBytes : undefined }];
+    const loaders = byHost.filter(({ files }) => files.includes(join(root, real))).map(({ title }) => title);
+    const isLoaded = loaders.length > 0 || loadedPaths.map(realPath).includes(join(root, real));
+    return [{ path, quote, isLoaded, loadedBy: host ? undefined : loaders, cutAtBytes: isCut ? maxBytes : undefined }];
   });
   const best = found.find(({ isLoaded }) => isLoaded) ?? found[0];
   return (

@@ -51,6 +51,8 @@ export interface Observations {
         path: string;
         quote: string;
         isLoaded: boolean;
+        /** The hosts that load it, if the session's own is not known. */
+        loadedBy?: string[] | undefined;
         isPrivate: boolean;
         changedMs: number;
         cutAtBytes?: number | undefined;

@@ -223,6 +223,8 @@ export function inInstructionFile(observed: Observations): Judgement | undefined
   const distance = history ? tokensSince(history.meter, { compactions: -1, position: 0 }) : 0;
   const evidence = [
     `${path} says this, and the host loads that at the start of each window${history ? `, about ${withThousands(distance)} tokens back` : ""}.`,
+    observed.inFile.loadedBy &&
+      `That holds only for ${observed.inFile.loadedBy.join(", ")}. No session shows which host you use.`,
     history &&
       !history.loadedFiles.length &&
       "This transcript does not record instruction files, so its arrival could not be checked.",

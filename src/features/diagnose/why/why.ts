@@ -1,6 +1,7 @@
 // Gathers what is known of a subject in a session, for diagnose.ts to judge.
 
-import { hostOf, LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
+import { HOSTS, hostOf, LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
+import { isWired } from "../../../core/hosts/wired.ts";
 import { tasksWithTrackerIds } from "../../../core/project/find.ts";
 import { findForgotten } from "../../../core/project/forgotten/notes.ts";
 import { parseInput } from "../../../core/project/input.ts";
@@ -194,7 +195,8 @@ export async function why(
   const isUnseen = !records.length && !stored.instruction && !history?.sightings.length;
   const partly = subjectOf(asked, 0.3);
   const looksEarlier = isUnseen && !stored.inEarlierChat && !named.transcript;
-  const host = session && hostOf(session.key);
+  const wired = HOSTS.filter((each) => isWired(each, "hooks", root, workspace.env));
+  const host = session ? hostOf(session.key) : wired.find(() => wired.length === 1);
   const events = (session && project?.withState((state) => eventsOf(state, session.key))) ?? [];
   const { verdict, evidence, fix } = diagnose({
     ...stored,

@@ -31,6 +31,7 @@ function sourceText(found: Source): string {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const notes = [
     audienceText(found),
+    found.retired && `${found.retired} no longer in force`,
     found.heldBackFrom && `not sent to ${found.heldBackFrom.join(", ")}`,
     redacted > 0 && `${plural(redacted, "secret")} redacted`,
     added < total && `${added || "nothing"} new`,
