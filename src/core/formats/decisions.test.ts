@@ -54,6 +54,15 @@ describe("an ADR is not in force", () => {
     ["## Status\n\nAccepted\n\nDeprecated: we moved to timers.", "deprecated"],
     ["## Status (Proposed)", "proposed"],
     ["Status: Final draft", "draft"],
+    ["Status: Accepted (pending approval)", "pending"],
+    ["**Status:** Accepted pending security review", "pending"],
+    ["Status: Approved, subject to the board's sign-off", "pending"],
+    ["## Status\n\nAccepted - legal review pending", "pending"],
+    ["Status: Accepted\n\n> **Update (2025):** we no longer do this. See ADR-0016.", "deprecated"],
+    ["Status: Accepted\n\n## Consequences\n\nEdit, March 2031: this approach is no longer used.", "deprecated"],
+    ["# DO NOT USE - Queue", "deprecated"],
+    ["# [Do not use] Queue\n\nStatus: Accepted", "deprecated"],
+    ["# Deprecated: Queue\n\nStatus: Accepted", "deprecated"],
     ["Lifecycle: deprecated", "deprecated"],
     ["Status: Accepted\n\n## Superseded by\n\nThe scheduler", "superseded"],
     ["> Esta decisión ha sido reemplazada por ADR-9.", "superseded"],
@@ -126,6 +135,12 @@ describe("an ADR stays in force", () => {
     "Status: Implemented",
     "Status: Conditionally approved",
     "Status: Accepted, pending implementation",
+    "Status: Accepted, implementation pending",
+    "Status: Accepted (implementation pending review)",
+    "Status: Accepted, subject to review in 2032",
+    "## Status\n\nAccepted pending review\n\nApproved on 2031-02-03",
+    "We used to run jobs by hand.\nWe no longer do this.",
+    "> **Update:** we no longer do this by hand.",
     "Status: Accepted (option B was rejected)",
     "Status: Accepted (supersedes ADR-1, which is deprecated)",
     "Status: Accepted; partly superseded by ADR-9",
@@ -258,4 +273,15 @@ describe("a book", () => {
     expect(ftp).toMatchObject({ kind: "knowledge", title: "FTP [superseded]" });
     expect(rest.map(({ kind }) => kind)).toEqual(["knowledge"]);
   });
+});
+
+test.each(["Deprecated: how we mark APIs", "Do not use: eval", "DO NOT USE FTP"])(
+  "the title %j is no status",
+  (title) => {
+    expect(read(PATH, adr(`# ${title}\n\nStatus: Accepted`)).inForce).toEqual([title]);
+  },
+);
+
+test("a status before a title that starts with a question word counts", () => {
+  expect(read(PATH, adr("# Deprecated: How we deploy\n\nStatus: Accepted")).inForce).toEqual([]);
 });

@@ -7,9 +7,9 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { isFinished, type MemoryRecord } from "../records/record.ts";
-import { foldedId, shortId } from "../records/tracker-ids.ts";
+import { foldedId, MAIN_TAG, shortId, withTag } from "../records/tracker-ids.ts";
 import { type CachedRecord, keysOfFormerId } from "../store/cache/queries.ts";
-import { keysByTrackerId } from "../store/cache/tracked-tasks.ts";
+import { comparisonsIn, keysByTrackerId } from "../store/cache/tracked-tasks.ts";
 import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { pathInside, withSlashes } from "../store/places.ts";
 import { normalised } from "../text/compare.ts";
@@ -36,15 +36,26 @@ function requireOneMatch(ref: string, matches: readonly CachedRecord[], missing:
 
 /**
  * The tasks that have one of these folded ids in their trackers. Ids are used again, so for each the unfinished tasks
- * are meant if there are any, and a whole id goes before one without its prefix.
+ * are meant if there are any, and a whole id goes before one without its prefix. In Task Master, a plain number is the
+ * current tag's.
  */
 export function tasksWithTrackerIds({ select, cache }: Reader, ids: readonly string[]): CachedRecord[] {
-  const keys = keysByTrackerId(cache, ids);
-  const tasks = keys.length ? select({ keys, order: "written" }) : [];
+  const keys = keysByTrackerId(
+    cache,
+    ids.flatMap((id) => (id.startsWith(`${MAIN_TAG}:`) ? [id, shortId(id)] : id)),
+  );
+  if (!keys.length) return [];
+  const tasks = select({ keys, order: "written" });
+  const comparisons = comparisonsIn(cache);
+  const hasWholeId = ({ trackerId = "", source = "" }: CachedRecord, id: string): boolean => {
+    const tag = comparisons.get(source)?.currentTag;
+    return tag ? [id, foldedId(`${tag}:${id}`)].includes(foldedId(withTag(trackerId))) : foldedId(trackerId) === id;
+  };
+  const hasShortId = ({ trackerId = "", source = "" }: CachedRecord, id: string): boolean =>
+    !comparisons.get(source)?.currentTag && shortId(trackerId) === id;
   const meant = ids.flatMap((id) => {
-    const having = (form: typeof shortId): CachedRecord[] =>
-      tasks.filter(({ trackerId = "" }) => form(trackerId) === id);
-    const all = having(foldedId).length ? having(foldedId) : having(shortId);
+    const whole = tasks.filter((task) => hasWholeId(task, id));
+    const all = whole.length ? whole : tasks.filter((task) => hasShortId(task, id));
     const tiers = [all.filter(({ status }) => !isFinished(status)), all.filter(({ status }) => status === "done"), all];
     return tiers.find((tier) => tier.length) ?? [];
   });

@@ -2,7 +2,7 @@ import { oneLine, spliceLines, splitLines } from "./lines.ts";
 import { listLines } from "./list-lines.ts";
 import { scanBlocks, trimBlankLines } from "./markdown.ts";
 import type { Priority, TaskStatus } from "./record.ts";
-import { priorityIn, unfinishedStatusIn } from "./task-words.ts";
+import { priorityIn, putOffBy, untickedStatusIn } from "./task-words.ts";
 
 /** What comes before the box, the box, Kiro's star for an optional task, and the text. */
 const ITEM = /^([-*+>\d.) \t\xa0]+)\[([ \xa0xX\-/~]?)\](\\?\*)?[ \t\xa0]+(\S.*)$/;
@@ -79,10 +79,20 @@ export interface ChecklistItem {
 interface InheritedValues {
   priority?: Priority | undefined;
   status?: TaskStatus | undefined;
+  notReady?: string | undefined;
 }
 
-function headingContext(text: string): InheritedValues {
-  return { priority: priorityIn(text), status: unfinishedStatusIn(text) };
+function headingContext(text: string, outer: InheritedValues = {}): InheritedValues {
+  return {
+    priority: priorityIn(text) ?? outer.priority,
+    status: untickedStatusIn(text) ?? outer.status,
+    notReady: putOffBy(text) ?? outer.notReady,
+  };
+}
+
+/** A step is dropped with its task where that is the heading's doing. */
+function stepContext({ priority, status }: ChecklistItem, heading: InheritedValues): InheritedValues {
+  return { priority, status: status === "dropped" && heading.status === "dropped" ? status : undefined };
 }
 
 export function indentWidth(line: string): number {
@@ -118,7 +128,8 @@ function readItem(
     blocker: blocker?.[1]?.trim(),
     after: found(MARKS.after).flatMap((match) => match[1]?.split(/,\s*/) ?? []),
     completed: found(MARKS.completed)[0]?.[1],
-    notReady: found(MARKS.notReady)[0]?.[1],
+    notReady:
+      found(MARKS.notReady)[0]?.[1] ?? (status === "open" && !found(MARKS.open).length ? context.notReady : undefined),
     notBefore: found(MARKS.notBefore)[0]?.[1],
     trackerId: found(MARKS.trackerId)[0]?.[1],
   };
@@ -145,7 +156,8 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
     const isQuotedNote = parent && containers.slice(depth).some(({ isQuote }) => isQuote);
     const match = startsItem && !isQuotedNote ? ITEM.exec(line) : null;
     if (match) {
-      const context = parent ? { priority: parent.priority } : (headings.at(-1)?.context ?? {});
+      const ofHeading = headings.at(-1)?.context ?? {};
+      const context = parent ? stepContext(parent, ofHeading) : ofHeading;
       const place = { index, end: index + 1, parent: position, heading: headings.at(-1)?.text ?? "" };
       positionByLine.set(index, items.length);
       items.push({ ...place, ...readItem(match, context) });
@@ -155,10 +167,7 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
       parent.end = index + 1;
     } else if (heading) {
       while ((headings.at(-1)?.level ?? 0) >= heading.level) headings.pop();
-      const outer = headings.at(-1)?.context;
-      const own = headingContext(heading.text);
-      const context = { priority: own.priority ?? outer?.priority, status: own.status ?? outer?.status };
-      headings.push({ ...heading, context });
+      headings.push({ ...heading, context: headingContext(heading.text, headings.at(-1)?.context) });
     }
     if (match || parent) rest[index] = "";
   }

@@ -19,6 +19,14 @@ const MAX_NAMED = 5;
 
 type Original = Pick<ParsedRecord, "id" | "kind" | "copiedAs" | "status" | "notReady" | "notBefore">;
 
+/** What a file that tasks were copied from says now. */
+export interface Originals {
+  /** By the ids of their copies. */
+  changed: Record<string, OriginalNow>;
+  /** For Task Master's file: the tag whose tasks a plain number names. */
+  currentTag?: string | undefined;
+}
+
 /** What a copy of this task notes as `copiedAs`. */
 export function versionOf(task: ParsedRecord): string {
   const { title, body, priority, blocker, parent, after, notReady, notBefore } = task;
@@ -93,7 +101,14 @@ export function changeText(copy: MemoryRecord): string {
 
 /** What a reader must know before acting on a task: that it is not ready, or that it is an outdated copy. */
 export function taskWarnings(task: MemoryRecord): (string | false | undefined)[] {
-  const { status, notReady, notBefore, original, source } = task;
+  const {
+    status,
+    heldAbove,
+    notReady = heldAbove?.notReady,
+    notBefore = heldAbove?.notBefore,
+    original,
+    source,
+  } = task;
   return [
     status === "open" && notReady && `not ready: ${clip(notReady, 200)}`,
     status === "open" && notBefore && `not before ${notBefore.slice(0, 10)}`,

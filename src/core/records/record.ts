@@ -98,6 +98,8 @@ export interface Lineage {
 }
 
 export interface MemoryRecord extends RecordFields, Lineage {
+  /** For a step: what holds back the nearest task above it that is not ready. */
+  heldAbove?: Pick<RecordFields, "notReady" | "notBefore">;
   status: Status;
   /** The cited places whose text has changed or gone. */
   staleCites?: string[];

@@ -51,6 +51,29 @@ const UNFINISHED_WORDS: Table<TaskStatus> = [
   ],
 ];
 
+/** A whole heading of such words. "Cancelled orders" and "Deferred loading" name features. */
+function headingOfOnly(words: string): RegExp {
+  const things = "(?:tasks?|items?|ideas?|features?|work|todos?|tareas|gorevler)";
+  const when = String.raw`(?:for now|for later|indefinitely|(?:for|in|to|until) (?:the |this |next |a )?(?:v\d*|q\d|mvp|later|future|now|release|version|sprint|phase|milestone)(?: \S+)?)`;
+  return new RegExp(`^(?:${things} )?(?:${words})(?: (?:or |and )?(?:${words}))*(?: ${things})?(?: ${when})?$`);
+}
+
+const GIVEN_UP = `cancell?ed|dropped|abandoned|rejected|declined|discarded|scrapped|obsolete|descoped|(?:wont|will not) ?(?:do|fix|have|implement|be done)|not (?:planned|doing|needed|in scope)|no longer (?:needed|planned)|out of scope|non ?goals|(?:cancelad|descartad|rechazad)[oa]s?|fuera de alcance|iptal(?: edilen(?:ler)?| edildi)?|reddedilen(?:ler)?|kapsam disi|已?取消|已?放弃|已?拒绝|不做|中止|却下|対象外|やらないこと|취소됨?|거절됨?|범위 밖`;
+const PUT_OFF = `deferred|postponed|on hold|parked|parking lot|paused|shelved|suspended|frozen|not now|(?:aplazad|pospuest)[oa]s?|en (?:pausa|espera)|ertelenen(?:ler)?|ertelendi|askida|已?推迟|已?搁置|暂缓|延期|保留中?|보류됨?|연기됨?`;
+const GIVEN_UP_HEADING = headingOfOnly(GIVEN_UP);
+const SET_ASIDE_HEADING = headingOfOnly(`${GIVEN_UP}|${PUT_OFF}|later|future|someday|backlog|blocked`);
+const PUT_OFF_WORD = new RegExp(`(?:^| )(${PUT_OFF})(?: |$)`);
+
+/** Leaves out a remark, as in "Deferred (needs a budget)". */
+const headingWords = (text: string): string =>
+  plainWords(text.slice(0, 200).split(/(?<=\p{L}\W*)(?:[(（]| [—–-] )/u)[0] ?? "");
+
+/** Why the tasks under a heading such as "On hold" are not to be started. */
+export function putOffBy(heading: string): string | undefined {
+  const words = headingWords(heading);
+  return SET_ASIDE_HEADING.test(words) ? PUT_OFF_WORD.exec(words)?.[1] : undefined;
+}
+
 // The order matters: "not done" and "未完成" hold the words for done.
 const STATUS_WORDS: Table<TaskStatus> = [
   ["open", /\bnot (?:yet )?(?:started|done|complete|implemented)|\bto be (?:done|completed|implemented)|\bincomplete/],
@@ -87,9 +110,11 @@ function meaningOf<Meaning>(table: Table<Meaning>, text: string): Meaning | unde
 export const priorityIn = (text: string): Priority | undefined => meaningOf(PRIORITY_WORDS, text);
 
 /**
- * The status that a heading gives to an empty checkbox. It is never a finished one, since only a tick finishes a task.
+ * The status that a heading gives to an empty checkbox. It is never done, since only a tick says that.
  */
-export const unfinishedStatusIn = (text: string): TaskStatus | undefined => meaningOf(UNFINISHED_WORDS, text);
+export function untickedStatusIn(heading: string): TaskStatus | undefined {
+  return GIVEN_UP_HEADING.test(headingWords(heading)) ? "dropped" : meaningOf(UNFINISHED_WORDS, heading);
+}
 
 /** What a heading or a field says of a task that has no checkbox. */
 export const statusIn = (text: string): TaskStatus | undefined => meaningOf(STATUS_WORDS, text);

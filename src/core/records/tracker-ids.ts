@@ -9,12 +9,24 @@ const WHOLE_ID = /(?<![\w-])(?:\w{1,40}(?:-\w{1,40}){1,5}(?:\.\d{1,6}){0,5}|T\d{
 /** A bare number is an id only after a word that says so. */
 const NUMBERED = /\b(?:sub)?tasks? #?((?:[\w-]{1,60}:)?\d{1,9}(?:\.\d{1,6}){0,5})(?![\w-])/gi;
 
+/** A plan may set its numbers in bold, italics, code or brackets. */
+export function withoutIdMarkup(title: string): string {
+  return title.replace(/[*_`]/g, "").replace(/^\[(T\d{3,4}[a-z]?)\]/, "$1");
+}
+
+/** Task Master's first tag. A task of any other has its tag in its id. */
+export const MAIN_TAG = "master";
+
+export function withTag(trackerId: string): string {
+  return trackerId.includes(":") ? trackerId : `${MAIN_TAG}:${trackerId}`;
+}
+
 /**
  * The id that people know a record by. The number of a plan's step is part of its title, and other plans have the same
  * numbers, so such a step goes by memslip's id.
  */
 export function shownId({ id, title, trackerId }: Identified): string {
-  const isStepNumber = trackerId && /^T?[\d.]+[a-z]?$/.test(trackerId) && title.startsWith(trackerId);
+  const isStepNumber = trackerId && /^T?[\d.]+[a-z]?$/.test(trackerId) && withoutIdMarkup(title).startsWith(trackerId);
   return isStepNumber ? id : (trackerId ?? id);
 }
 

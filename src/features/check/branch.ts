@@ -3,9 +3,12 @@
 import type { Project, Reader } from "../../core/project/project.ts";
 import { commandOf, superseding } from "../../core/records/action.ts";
 import { isGuard } from "../../core/records/guard.ts";
+import { hasIdInName } from "../../core/records/ids.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, visible } from "../../core/records/lines.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
+import { isOutOfForce, unmarkedTitle } from "../../core/records/standing/marks.ts";
+import { withoutStanding } from "../../core/records/standing/own-file.ts";
 import { fetchChangedTexts } from "../../core/store/git.ts";
 import type { RecordChange } from "../branches/api.ts";
 import { branchStart } from "../branches/branch-start.ts";
@@ -16,7 +19,7 @@ import type { Finding } from "./finding.ts";
 const FETCH_TIMEOUT_MS = 120_000;
 
 /** Returns a decision's words for comparison. Removing a secret or a hidden character does not count as an edit. */
-async function wording({ title, body }: Version): Promise<string> {
+async function wording({ title, body }: Pick<Version, "title" | "body">): Promise<string> {
   return oneLine((await redact(visible(`${title}\n${body}`))).text);
 }
 
@@ -27,10 +30,14 @@ async function appendOnlyFault(
   start: string,
 ): Promise<Finding[]> {
   const decisions = after.filter(({ kind }) => kind === "decision");
+  const { title, body } = withoutStanding(old);
   const now =
     decisions.find(({ id }) => id === old.id) ??
-    decisions.find(({ title, body }) => title === old.title && body === old.body);
+    decisions.find((each) => unmarkedTitle(each.title) === title && withoutStanding(each).body === body);
   if (now && (await wording(now)) === (await wording(old))) return [];
+  // A hand-written decision is accepted and retired by editing its status. Until it is retired, a saved one has only words.
+  const hasStatus = now && (!hasIdInName(old.path) || now.status !== old.status);
+  if (hasStatus && (await wording(withoutStanding(now))) === (await wording({ title, body }))) return [];
   const action = superseding(old.kind, [old.id]);
   return [
     {
@@ -66,7 +73,15 @@ function lossFinding(
 export async function branchFindings(project: Project, reader: Reader, base: string): Promise<Finding[]> {
   const { commit: start, isGuess } = branchStart(project.places.root, base);
   fetchChangedTexts(project.places.root, start, FETCH_TIMEOUT_MS);
-  const { before, after } = versionsSince(project, reader, start);
+  const { before, after: current } = versionsSince(project, reader, start);
+  // A decision whose status now rejects it is read as knowledge. Here it counts as retired.
+  const decided = new Set(before.filter(({ kind }) => kind === "decision").map(({ title }) => title));
+  const after = current.map(
+    (each): Version =>
+      isOutOfForce(each) && decided.has(unmarkedTitle(each.title))
+        ? { ...each, kind: "decision", status: "superseded" }
+        : each,
+  );
   const faults: Finding[] = [];
   for (const old of before.filter(
     ({ kind, status, origin }) => kind === "decision" && !origin && status !== "forgotten",

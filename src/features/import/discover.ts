@@ -1,8 +1,11 @@
 // Finds the project's sources that nobody named.
 
 import { join } from "node:path";
+import { fewOf } from "../../core/budget/entries.ts";
 import { IMPORTERS } from "../../core/formats/importers.ts";
 import { instructionPlaceOf, ruleFolderNames } from "../../core/formats/instruction-paths.ts";
+import { adrFolderOf } from "../../core/formats/text/decision-places.ts";
+import { isIndexOrTemplate } from "../../core/formats/text/entry-text.ts";
 import { allInstructions } from "../../core/hosts/all-instructions.ts";
 import type { Project } from "../../core/project/project.ts";
 import { isMarkdown, isOwnFile, MEMORY_FOLDER, nameOf } from "../../core/records/layout.ts";
@@ -29,6 +32,25 @@ const OFTEN_IGNORED = [
   ...["TODO.md", "WORKING_NOTES.md", "tasks/lessons.md", "task_plan.md", "backlog.config.yml"],
 ];
 
+const OTHER_MARKUP = /\.(?:adoc|asciidoc|asc|rst|rest|org|textile|txt)$/i;
+
+/** A status is read only from Markdown, so a decision in other markup is not taken unasked. */
+function warnOfOtherMarkup({ warn }: Project, paths: readonly string[]): void {
+  const byFolder = new Map<string, string[]>();
+  for (const path of new Set(paths.filter((each) => OTHER_MARKUP.test(each)))) {
+    const asMarkdown = path.replace(OTHER_MARKUP, ".md");
+    const folder = isIndexOrTemplate(asMarkdown) ? undefined : adrFolderOf(asMarkdown);
+    if (folder) byFolder.set(folder, [...(byFolder.get(folder) ?? []), nameOf(path)]);
+  }
+  for (const [path, names] of byFolder)
+    warn({
+      code: "not-markdown",
+      path,
+      message: `Only Markdown is read as a decision, so this import passed over ${fewOf(names, 5)}.`,
+      fix: "Convert such a file to Markdown, or import it by its name to keep it as knowledge that search finds.",
+    });
+}
+
 export function discoverSources(project: Project, isKept: IsKept): SourceFile[] {
   const { root } = project.places;
   // A plugin's files in this folder have names of their own, and the folder may hold whole worktrees.
@@ -37,6 +59,7 @@ export function discoverSources(project: Project, isKept: IsKept): SourceFile[] 
     realInside(root, path) ? projectFilesAt(root, path) : [],
   );
   const paths = [...projectFiles(root).filter((path) => isOwnFile(path) && !isUnder(MEMORY_FOLDER, path)), ...ignored];
+  warnOfOtherMarkup(project, paths);
   const ledTo = (path: string): string[] =>
     IMPORTERS.flatMap((each) => each.leadsTo?.(path, () => textIfPlain(realInside(root, path)) ?? "") ?? []);
   const groups = [...new Set(paths.flatMap((path) => [claimOf(path) ?? [], ledTo(path)].flat()))].sort();

@@ -46,18 +46,20 @@ function addToList(text: string, item: NewItem): string {
   const lines = splitLines(text);
   const { items } = readChecklist(lines, readFrontMatter(lines, () => {}).next);
   const added = items
-    .filter(({ parent, status }) => parent === undefined && status === "open")
+    .filter(({ parent, status, notReady }) => parent === undefined && status === "open" && !notReady)
     .slice(-20)
     .reverse()
     .map((last) => addAfter(text, last, item));
   const isAsMeant = (edited: string): boolean => {
     const own = readChecklist(splitLines(edited)).items.find(({ writtenId }) => writtenId === item.id);
-    return own?.status === "open" && own.priority === (item.priority ?? "normal");
+    return own?.status === "open" && !own.notReady && own.priority === (item.priority ?? "normal");
   };
   const closing = [scanBlocks(lines).unclosed ?? []].flat();
   const atEnd = (lead: string[]): string =>
     spliceLines(text, lines.length, 0, [...closing, ...lead, ...itemLines(item)]);
-  return added.find(isAsMeant) ?? atEnd(["", "## Tasks", ""]);
+  const inSection = atEnd(["", "## Tasks", ""]);
+  // A section would take on what a last top-level heading, such as "# Won't do", says.
+  return [...added, inSection, atEnd(["", "# Tasks", ""])].find(isAsMeant) ?? inSection;
 }
 
 function planStep(project: Project, parent: CachedRecord, item: NewItem, labels: Labels): Plan["changes"] {

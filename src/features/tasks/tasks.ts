@@ -51,7 +51,7 @@ function hintsFor(project: Project, reader: Reader, task: CachedRecord, { status
   const open = unfinishedTasks(reader);
   const steps = open.filter(({ parent }) => parent === task.id);
   const waiting = waitingOn(open)(task).map((id) => shownId(open.find((other) => other.id === id) ?? task));
-  const held = status === "in-progress" && heldBack(project, task, reader.nowMs);
+  const held = status === "in-progress" && heldBack(project, task.heldAbove ?? task.original ?? task, reader.nowMs);
   const isLastStep =
     open.some(({ id }) => id === task.parent) &&
     !open.some(({ id, parent }) => parent === task.parent && id !== task.id);

@@ -118,3 +118,23 @@ test("status does not say that all is well with a fork in force", async () => {
     project.write(`.memory/decisions/${name}.md`, `---\nsupersedes: [${id}]\n---\n# Use ${name}\n`);
   expect((await project.memory.status()).problems).toMatchObject([{ code: "forked-decision" }]);
 });
+
+test.each([
+  ["## Status\n\nProposed", "## Status\n\nAccepted", []],
+  ["## Status\n\nAccepted", "## Status\n\nAccepted\n\nAmended by [2. Retry](0002-retry.md)", []],
+  ["## Status\n\nAccepted", "## Status\n\nSuperseded by ADR-2", ["decision-retired"]],
+  ["Date: 2031-01-02\nStatus: Accepted", "Date: 2031-05-02\nStatus: Rejected", ["decision-retired"]],
+  ["Status: Accepted", "Status: Accepted\n\n> **DEPRECATED**", ["decision-retired"]],
+  ["Status: Accepted\n\nUse Redis.", "Status: Rejected\n\nUse Kafka.", ["decision-edited"]],
+  ["## Status\n\nAccepted\n\nUse Redis.", "## Status\n\nAccepted\n\nUse Kafka.", ["decision-edited"]],
+])("--base lets a hand-written decision's status change, and nothing else: %j to %j", async (from, to, expected) => {
+  const project = tempProject();
+  const write = (top) =>
+    project.write(".memory/decisions/0001-queue.md", `# Queue\n\n${top}\n\n## Decision\n\nQueue jobs.\n`);
+  write(from);
+  project.commit();
+  project.git("checkout", "-qb", "feature");
+  write(to);
+  const { problems, advice = [] } = await project.memory.check({ base: "main" });
+  expect(codes([...problems, ...advice]).filter((code) => code.startsWith("decision-"))).toEqual(expected);
+});

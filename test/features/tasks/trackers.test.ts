@@ -387,3 +387,69 @@ test("a setting leaves tasks out of the brief", async () => {
   expect(text).not.toMatch(/Mail receipts|1 task/);
   expect(receipt.items).toMatchObject([{ id, cause: "switched-off" }]);
 });
+
+describe("headings that set tasks aside", () => {
+  test("drop them or hold them back, with their steps, unless the heading names a feature", async () => {
+    const dropped = ["Won't do", "❌ Won’t Fix", "Cancelled", "Rejected ideas", "Not planned", "Out of scope (v1)"];
+    const held = ["Deferred", "On Hold", "Postponed / Later"];
+    const features = ["Cancelled orders", "Deferred loading"];
+    const section = (name, at) => `## ${name}\n\n- [ ] Task ${at}\n  - [ ] Step ${at}\n`;
+    const project = await importing({ "TODO.md": [...dropped, ...held, ...features].map(section).join("\n") });
+    expect(Object.values(await statuses(project))).toEqual([...Array(12).fill("dropped"), ...Array(10).fill("open")]);
+    expect(project.run(["task", "list"]).stdout).toMatch(/Step 7.*not ready: on hold/);
+    expect(await allReady(project)).toEqual(["Step 9", "Step 10"]);
+    await project.memory.task.reopen("Step 0");
+    expect(await allReady(project)).toEqual(["Step 0"]);
+  });
+
+  test.each(["## Won't do", "## On hold", "# Deferred", "# Cancelled"])(
+    "a new task does not go under %s",
+    async (heading) => {
+      const project = await importing({ "TODO.md": `# TODO\n\n${heading}\n\n- [ ] Port to Rust\n` });
+      await project.memory.task.add({ text: "Ship invoices" });
+      expect(project.read("TODO.md")).toContain("Ship invoices");
+      expect(await allReady(project)).toEqual(["Ship invoices"]);
+    },
+  );
+});
+
+test("a plain number is the task of Task Master's current tag, which is followed when it is switched", async () => {
+  const task = (id, title, fields = {}) => ({ id, title, status: "pending", ...fields });
+  const master = [
+    task(1, "Setup", { status: "done" }),
+    task(2, "Auth", { subtasks: [task(1, "Hash")] }),
+    task(3, "Mail"),
+  ];
+  const project = await importing({
+    [TASK_MASTER]: JSON.stringify({
+      master: { tasks: master },
+      "feat-x": { tasks: [task(1, "Sketch"), task(2, "Paint")] },
+    }),
+  });
+  const { memory } = project;
+  // Only a file that has not changed for a while is taken from the cache.
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  expect((await memory.task.next()).title).toBe("Hash");
+  expect((await memory.show("master:1")).title).toBe("Setup");
+  project.write(".taskmaster/state.json", '{"currentTag":"feat-x"}');
+  expect((await memory.task.next()).title).toBe("Sketch");
+  expect(project.run(["task", "list"]).stdout).toMatch(/master:2\.1 .*Hash.*not ready: the current tag is feat-x/);
+  const { context } = await project.hook("UserPromptSubmit", { prompt: "work on task 2" });
+  expect([context.includes("Paint"), context.includes("Auth")]).toEqual([true, false]);
+  await memory.import({ update: true });
+  expect((await memory.task.start("1")).title).toBe("Sketch");
+  expect((await memory.show("master:1")).status).toBe("done");
+  await expect(memory.task.start("3")).rejects.toMatchObject({ code: "not-found" });
+});
+
+test.each(["**T004** Config", "`T004` Config", "**T004: Config**", "[T004] Config"])(
+  "%s has a plan's number",
+  async (title) => {
+    const project = await importing({
+      "specs/001-pay/tasks.md": `- [x] T002 Model\n- [ ] T003 Service (depends on T002, T004)\n- [ ] ${title}\n`,
+      ".kiro/specs/cart/tasks.md": "- [x] **1.** Cart\n- [x] `1.1` View\n",
+    });
+    expect((await project.memory.show("1.1")).parent).toBe((await project.memory.show("1")).id);
+    expect(await allReady(project)).toEqual([title]);
+  },
+);

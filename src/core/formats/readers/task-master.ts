@@ -3,6 +3,7 @@ import { splitLines } from "../../records/lines.ts";
 import { isObject, objectIn, objectOf, type Payload } from "../../records/loose-json.ts";
 import type { Priority } from "../../records/record.ts";
 import { cleanTags } from "../../records/tags.ts";
+import { MAIN_TAG } from "../../records/tracker-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { scalarList, scalarText } from "../text/entry-text.ts";
 import { labelledFields, valueAsText } from "../text/json-objects.ts";
@@ -10,7 +11,6 @@ import { titleAndBody } from "../text/note-text.ts";
 import { isPutOff, priorityNamed, statusNamed } from "../text/tracker-words.ts";
 import { dateIn } from "../text/written-dates.ts";
 
-const MAIN_TAG = "master";
 const OWN_FOLDER = /^(?:.*\/)?\.taskmaster(?=\/)/i;
 
 interface Task {
@@ -56,14 +56,19 @@ function priorityOf({ value, parent }: Task): Priority {
   return priorityNamed(scalarText(value.priority ?? parent?.value.priority));
 }
 
+/** The tag that Task Master is working in, if this is its file. */
+export function currentTagOf(source: Source, lists = listsIn(source)): string | undefined {
+  const folder = OWN_FOLDER.exec(source.path)?.[0];
+  const state = objectIn((folder && source.otherFile?.(`${folder}/state.json`)) ?? "");
+  return [scalarText(state?.currentTag), MAIN_TAG].find((tag) => lists.some(([name]) => name === tag));
+}
+
 function read(source: Source): Imported[] {
   const lists = listsIn(source);
   const folder = OWN_FOLDER.exec(source.path)?.[0];
   if (folder && source.text.trim() && !objectIn(source.text))
     source.report("bad-json", "It is not a JSON object, so it was kept as text.", "Correct it, and import it again.");
-  const state = objectIn((folder && source.otherFile?.(`${folder}/state.json`)) ?? "");
-  const tags = lists.map(([tag]) => tag);
-  const current = [scalarText(state?.currentTag), MAIN_TAG].find((tag) => tags.includes(tag));
+  const current = currentTagOf(source, lists);
   const endLine = splitLines(source.text).length;
 
   return lists.flatMap(([tag, list]) => {

@@ -4,6 +4,7 @@ import { oneLine, spliceLines, splitLines } from "../../records/lines.ts";
 import { objectIn, objectOf } from "../../records/loose-json.ts";
 import { MemoryError } from "../../records/memory-error.ts";
 import { isFinished } from "../../records/record.ts";
+import { withoutIdMarkup } from "../../records/tracker-ids.ts";
 import { scalarList } from "./entry-text.ts";
 import { priorityNamed } from "./tracker-words.ts";
 
@@ -70,7 +71,7 @@ export function styledItems(written: readonly ChecklistItem[], path: string, tex
   const items = written.map(withLabels);
   const positions = new Map<string, number>();
   for (const [position, item] of items.entries()) {
-    item.trackerId ??= (isKiro(path) ? KIRO_NUMBER : STEP_NUMBER).exec(item.title)?.[0];
+    item.trackerId ??= (isKiro(path) ? KIRO_NUMBER : STEP_NUMBER).exec(withoutIdMarkup(item.title))?.[0];
     if (item.trackerId) positions.set(item.trackerId, position);
     if (!isKiro(path)) continue;
     // Kiro nests by number, whatever the indentation. `[-]` is its box for a started task, and `[~]` for a queued one.
@@ -80,7 +81,7 @@ export function styledItems(written: readonly ChecklistItem[], path: string, tex
   }
   const positionsOf = (ids: readonly string[]): number[] => ids.flatMap((id) => positions.get(id) ?? []);
   for (const [position, item] of items.entries()) {
-    const named = /\bdepends on:? ([^()]{1,200})/i.exec(item.title)?.[1]?.match(/\bT\d{3,4}[a-z]?\b/g);
+    const named = /\bdepends on:? ([^()]{1,200})/i.exec(withoutIdMarkup(item.title))?.[1]?.match(/\bT\d{3,4}[a-z]?\b/g);
     item.afterItems = positionsOf(named ?? []).filter((other) => other !== position);
   }
   let earlier: number[] = [];

@@ -37,6 +37,27 @@ function saidOfItself(line: string, isNearTop: boolean): Mark | undefined {
   return isRetired(word) || (isNearTop && (word === "rejected" || word === "draft")) ? asMark(word) : undefined;
 }
 
+const UPDATE = /^(?:updated?|edit|addendum|postscript)\b[^:—–]{0,30}(?:[:—–]| - )/;
+const IT = "this(?: (?:adr|decision|record|document|approach|practice|policy|rule))?";
+const GIVEN_UP = new RegExp(
+  `^(?:(?:we(?: have|'ve)? )?(?:no longer|do not|don['’]t|stopped|abandoned)(?: (?:do|use|follow|apply|doing|using|following))? ${IT}|${IT} (?:is )?no longer (?:applies|holds|true|valid|used|followed|the case|in (?:use|force|effect)))(?: any ?more| any longer)?(?:$|[.!;,:]| [(—–-])`,
+);
+
+/** A later remark such as "Update: we no longer do this". In running text, "this" is what the sentence before names. */
+function givenUpIn(line: string, section: string | undefined): Mark | undefined {
+  if (!/\bthis\b/i.test(line) || /context|background|problem/i.test(section ?? "")) return undefined;
+  const words = wordsIn(line);
+  const isRemark =
+    UPDATE.test(words) ||
+    /^\W*(?:status|updates?|addendum)\b/i.test(section ?? "") ||
+    (section === undefined && (/^\s*>/.test(line) || NOTE.test(words)));
+  const said = words
+    .replace(UPDATE, "")
+    .replace(/^\P{L}+/u, "")
+    .replace(NOTE, "");
+  return isRemark && GIVEN_UP.test(said) && !PARTLY.test(words) ? "deprecated" : undefined;
+}
+
 /** The same sentence in another language, if it is set off as a quotation. */
 function saidInQuote(line: string): Mark | undefined {
   const words = line.startsWith(">") ? wordsIn(line).replace(NOTE, "") : "";
@@ -60,7 +81,8 @@ export function announcedIn(prose: readonly string[]): Mark | undefined {
     const namesSuccessor = heading && /^\w+ by:?$/i.test(heading.text) && !headingOf(below);
     const mark =
       (namesSuccessor && asMark(soleWord(wordsIn(`${heading.text} ${below}`)))) ||
-      (!ABOUT_A_PART.test(section ?? "") && saidOfItself(line, isNearTop || /status/i.test(section ?? ""))) ||
+      (!ABOUT_A_PART.test(section ?? "") &&
+        (saidOfItself(line, isNearTop || /status/i.test(section ?? "")) ?? givenUpIn(line, section))) ||
       (isNearTop && (bannerMark(line, previous, index === 0) ?? saidInQuote(line)));
     if (mark) return mark;
     if (heading && (heading.level < 3 || !ABOUT_A_PART.test(section ?? ""))) section = heading.text;

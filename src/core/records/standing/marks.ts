@@ -17,6 +17,11 @@ export function markedTitle(title: string, mark: Mark | undefined): string {
   return mark && !title.endsWith(`[${mark}]`) ? `${title} [${mark}]` : title;
 }
 
+export function unmarkedTitle(title: string): string {
+  const mark = MARKS.find((each) => title.endsWith(` [${each}]`));
+  return mark ? title.slice(0, -` [${mark}]`.length) : title;
+}
+
 export function isOutOfForce({ kind, title }: { kind: string; title: string }): boolean {
   return kind === "knowledge" && MARKS.some((mark) => title.endsWith(`[${mark}]`));
 }

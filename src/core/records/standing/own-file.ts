@@ -4,8 +4,10 @@ import { hasIdInName } from "../ids.ts";
 import { headingOf, proseOf } from "../markdown.ts";
 import type { Kind, Report } from "../record.ts";
 import { isAboutDecisions } from "./about-decisions.ts";
-import { isRetired, type Mark, markedTitle } from "./marks.ts";
+import { announcedIn } from "./banner.ts";
+import { isRetired, type Mark, markedTitle, unmarkedTitle } from "./marks.ts";
 import { isSet, markInKeys, markOfPath, readStanding } from "./standing.ts";
+import { statusLineIndexes } from "./status-lines.ts";
 import { readStatusValue } from "./status-value.ts";
 
 export interface OwnFile {
@@ -64,4 +66,19 @@ export function ownStanding(kind: Kind, file: OwnFile, report: Report): OwnStand
   if (isAboutDecisions(inner, title, fields, prose)) return { standing: "never-in-force", title };
   const read = readStanding({ title, prose, fields, filedAs: markOfPath(inner, title) }, report);
   return standingOf(read.mark, read.title);
+}
+
+/** Lines that are changed along with a status: its date, its links, and the opening of a notice. */
+const BESIDE_STATUS =
+  /^\W*(?:date|(?:last )?updated|super[sc]ede(?:s|d by)|amend(?:s|ed by)|replace(?:s|d by))\W*[:|[]|^>\s*\[!\w+\]\s*$/i;
+
+/** What a decision says, apart from whether it is in force. */
+export function withoutStanding({ title, body }: Pick<OwnFile, "title" | "body">): Pick<OwnFile, "title" | "body"> {
+  const lines = body.split("\n");
+  const prose = proseOf(lines);
+  const statuses = statusLineIndexes(prose);
+  const isStanding = (line: string, index: number): boolean =>
+    statuses.has(index) || BESIDE_STATUS.test(line) || announcedIn([line]) !== undefined;
+  const kept = lines.filter((line, index) => line.trim() && !isStanding(prose[index] ?? "", index));
+  return { title: unmarkedTitle(title), body: kept.join("\n") };
 }

@@ -35,13 +35,26 @@ const TAGGED = [
   /(?:^[^\p{L}\p{N}]*| )(\p{Lu}{5,})[^\p{L}\p{N}]*$|^[^\p{L}\p{N}]*(\p{Lu}{5,}) (?=\p{Lu}\p{Ll})/gu,
 ];
 
+/** In ordinary letters and with no brackets, these words may be the decision itself: "Do not use: eval". */
+function warningIn([whole, tag = ""]: RegExpMatchArray): StatusWord | undefined {
+  const isWarning = /^(?:(?:do not|don['’]?t) (?:use|follow|implement)|no longer used|not in use)\W*$/.test(
+    wordsIn(tag),
+  );
+  return isWarning && (tag === tag.toUpperCase() || /^[[(]/.test(whole)) ? "deprecated" : undefined;
+}
+
+/** "Deprecated: how we mark APIs" is about that word. A status that is put before a title leaves the title's capital. */
+const ABOUT_A_WORD = /(?:^|\d[.:]? )\p{Lu}\p{Ll}+: (?:how|what|when|why|where|who|which) /u;
+
 /** Splits a title such as "[DEPRECATED] Use FTP" into its status and the rest. */
-function readTitle(written: string): { title: string; word: StatusWord | undefined } {
+function readTitle(written: string, isAccepted: boolean): { title: string; word: StatusWord | undefined } {
   const title = plainText(written);
   const badge = leadingWord(wordsIn(badgeText(written) ?? ""), "any");
   if (badge) return { title, word: badge.word };
+  const subject = isAccepted ? ABOUT_A_WORD.exec(title)?.[0] : undefined;
   for (const match of TAGGED.flatMap((pattern) => [...title.matchAll(pattern)])) {
-    const word = soleWord(wordsIn(match[1] ?? match[2] ?? "").replace(/^status: /, ""));
+    if (subject?.includes(match[0])) continue;
+    const word = soleWord(wordsIn(match[1] ?? match[2] ?? "").replace(/^status: /, "")) ?? warningIn(match);
     const rest = title.replace(match[0], " ").replace(/\s+/g, " ").replace(/ :/, ":");
     if (word) return { title: rest.replace(/^[\s:—–-]+|[\s:—–-]+$/g, "") || title, word };
   }
@@ -76,7 +89,7 @@ export function readStanding(
 ): Standing {
   const statuses = [...statusesInFields(fields), ...statusesIn(prose)];
   const values = statuses.map(readStatusValue);
-  const { title, word } = readTitle(written);
+  const { title, word } = readTitle(written, values.includes("accepted"));
   const stated = values.map((value) => (value === "unknown" ? undefined : asMark(value)));
   let mark = [...stated, markInKeys(fields), asMark(word), announcedIn(prose), filedAs].find(Boolean);
   const unknown = statuses[values.indexOf("unknown")];

@@ -78,6 +78,22 @@ function statusAt(prose: readonly string[], index: number): string[] | undefined
   return undefined;
 }
 
+/** The indexes of the lines that give a status or introduce one. Other words in a Status section are not among them. */
+export function statusLineIndexes(prose: readonly string[]): Set<number> {
+  const saysStatus = (line: string): boolean =>
+    cellsOf(line).some((cell) => (readStatusValue([cell]) ?? "unknown") !== "unknown");
+  const found = new Set<number>();
+  for (const [index, line] of prose.entries()) {
+    const status = statusAt(prose, index);
+    if (!status) continue;
+    found.add(index);
+    const below = line.includes("|") ? linesBelow(prose, index).filter((each) => each.includes("|")) : status;
+    for (const [offset, each] of prose.slice(index, index + MAX_STATUS_LINES).entries())
+      if (below.includes(each) && (saysStatus(each) || /^[-*+ ]*\[ \]|^~~.*~~$/.test(each))) found.add(index + offset);
+  }
+  return found;
+}
+
 /** The decision's own statuses: those above its first section, and its Status section. Failing those, the only other one. */
 export function statusesIn(prose: readonly string[]): string[][] {
   const own: string[][] = [];

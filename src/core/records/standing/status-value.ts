@@ -65,6 +65,25 @@ function changedTo(clause: string, before: StatusWord): StatusWord | undefined {
   return isRetired(word) || word === "rejected" ? word : undefined;
 }
 
+const CONSENT = "(?:approvals?|sign[- ]?offs?|ratification|vote|consent)";
+const CHECK = `(?:${CONSENT}|reviews?|confirmation|audit)`;
+const FEW_WORDS = String.raw`(?:\S+ ){0,3}`;
+const AWAITS_CONSENT = new RegExp(
+  String.raw`^(?:still )?(?:(?:pending|awaiting|waiting (?:for|on)):? ${FEW_WORDS}${CHECK}|(?:subject to|(?:conditional|contingent) (?:up)?on) ${FEW_WORDS}${CONSENT}|${FEW_WORDS}${CHECK}:? (?:is )?(?:still )?(?:pending|outstanding|awaited))\b`,
+);
+const ABOUT_THE_WORK =
+  /\b(?:implement\w*|code|pr|pull request|rollout|migration|deploy\w*|annual|periodic|amendment)\b/;
+
+/** Whether an acceptance still waits for someone's yes, as in "Accepted pending security review". A later yes ends that. */
+function awaitsConsent(clauses: readonly string[]): boolean {
+  return clauses.reduce((awaits, clause) => {
+    const words = wordsIn(clause).replace(LEAD_IN, "");
+    const { word, rest = "" } = leadingWord(words, "clear") ?? {};
+    const said = word === "accepted" ? rest.replace(/^\P{L}+/u, "") : words;
+    return (AWAITS_CONSENT.test(said) && !ABOUT_THE_WORK.test(said)) || (awaits && word !== "accepted");
+  }, false);
+}
+
 /** Leaves out what is struck through or not ticked, and puts a dated history in order. */
 function currentLines(written: readonly string[]): string[] {
   const lines = written
@@ -105,5 +124,5 @@ export function readStatusValue(written: readonly string[]): StatusWord | "unkno
     PARTLY.test(foldSpelling(line)) ? [] : plainText(line).split(/[,;(|]|\. | [—–-] | (?=but |and |then )/),
   );
   for (const clause of clauses) word = changedTo(clause, word) ?? word;
-  return word;
+  return word === "accepted" && awaitsConsent(clauses) ? "pending" : word;
 }

@@ -1,7 +1,8 @@
 // What the cache keeps for tasks that come from another tracker: their ids there, and how copies' originals have changed.
-import type { OriginalNow, ParsedRecord } from "../../records/record.ts";
+import type { Originals } from "../../records/copied-tasks.ts";
+import type { ParsedRecord } from "../../records/record.ts";
 import type { Zone } from "../../records/times.ts";
-import { foldedId, shortId, shownId } from "../../records/tracker-ids.ts";
+import { foldedId, MAIN_TAG, shortId, shownId, withTag } from "../../records/tracker-ids.ts";
 import { statIfPresent } from "../files/read-file.ts";
 import { type Places, placeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";
@@ -9,13 +10,17 @@ import { parseCached, readMeta, writeMeta } from "./cache.ts";
 import type { CachedRecord } from "./queries.ts";
 import { stateOf } from "./read-with.ts";
 
-/** For one file that tasks were copied from. `basis` changes when that file or one of the copies does. */
-interface Comparison {
+/** For one file that tasks were copied from. `basis` changes when that file, one that it is read with or a copy does. */
+interface Comparison extends Originals {
   basis: string;
-  changed: Record<string, OriginalNow>;
+  readWith: string[];
 }
 
 const COMPARISONS = "copied-tasks";
+
+export function comparisonsIn(cache: Database): Map<string, Comparison> {
+  return new Map(readMeta<[string, Comparison][]>(cache, COMPARISONS));
+}
 
 export function indexTask(cache: Database, key: number, { trackerId, source, path }: ParsedRecord): void {
   const sql = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)";
@@ -36,15 +41,42 @@ export function keysByTrackerId(cache: Database, ids: readonly string[]): number
   return ids.length ? cache.all<{ record: number }>(sql, JSON.stringify(ids)).map(({ record }) => record) : [];
 }
 
-/** Gives each task its `original` and its `trackerIds`, where it has them. */
+type Above = Pick<CachedRecord, "id" | "status" | "parent" | "source" | "notReady" | "notBefore">;
+
+function markHeldSteps(cache: Database, tasks: readonly CachedRecord[], comparisons: Map<string, Comparison>): void {
+  const parents = new Set(tasks.flatMap(({ parent, status }) => (parent && status === "open" ? parent : [])));
+  if (!parents.size) return;
+  const sql = `WITH RECURSIVE above(id) AS (
+      SELECT value FROM json_each(?) UNION SELECT fields ->> 'parent' FROM records JOIN above USING (id)
+    ) SELECT id, status, fields FROM records WHERE id IN above`;
+  const rows = cache.all<Pick<Above, "id" | "status"> & { fields: string }>(sql, JSON.stringify([...parents]));
+  const byId = new Map(rows.map(({ id, status, fields }) => [id, { ...parseCached<Above>(fields), id, status }]));
+  for (const task of tasks) {
+    const seen = new Set<Above>();
+    for (let above = byId.get(task.parent ?? ""); above && !seen.has(above); above = byId.get(above.parent ?? "")) {
+      seen.add(above);
+      const { status, notReady, notBefore } = comparisons.get(above.source ?? "")?.changed[above.id] ?? above;
+      if (status === "open" && (notReady || notBefore)) task.heldAbove ??= { notReady, notBefore };
+    }
+  }
+}
+
+/** Gives each task its `original`, its `trackerIds` and `heldAbove`, where it has them. */
 export function addTrackerFields(cache: Database, tasks: readonly CachedRecord[]): void {
   if (!tasks.length) return;
   const linksOf = ({ parent, after = [] }: CachedRecord): string[] => [...(parent ? [parent] : []), ...after];
-  const sql = `SELECT json_group_array(json_object('id', id, 'title', fields ->> 'title', 'trackerId', fields ->> 'trackerId')) found
+  const sql = `SELECT json_group_array(json_object('id', id, 'title', fields ->> 'title', 'trackerId', fields ->> 'trackerId', 'source', fields ->> 'source')) found
     FROM records WHERE id IN (SELECT value FROM json_each(?)) AND fields ->> 'trackerId' IS NOT NULL`;
   const row = cache.get<{ found: string }>(sql, JSON.stringify([...new Set(tasks.flatMap(linksOf))]));
-  const shown = new Map(parseCached<CachedRecord[]>(row?.found ?? "[]").map((task) => [task.id, shownId(task)]));
-  const comparisons = new Map(readMeta<[string, Comparison][]>(cache, COMPARISONS));
+  const linked = parseCached<CachedRecord[]>(row?.found ?? "[]");
+  const comparisons = comparisonsIn(cache);
+  // While another tag is current, a plain number would name that tag's task.
+  for (const task of [...tasks, ...linked]) {
+    const { currentTag = MAIN_TAG } = comparisons.get(task.source ?? "") ?? {};
+    if (task.trackerId && currentTag !== MAIN_TAG) task.trackerId = withTag(task.trackerId);
+  }
+  const shown = new Map(linked.map((task) => [task.id, shownId(task)]));
+  markHeldSteps(cache, tasks, comparisons);
   for (const task of tasks) {
     const named = linksOf(task).filter((id) => (shown.get(id) ?? id) !== id);
     if (named.length) task.trackerIds = Object.fromEntries(named.map((id) => [id, shown.get(id) ?? id]));
@@ -62,17 +94,22 @@ export async function compareCopies(
 ): Promise<void> {
   const sql =
     "SELECT target source, count(*) || ' ' || max(record) copies FROM links WHERE relation = 'copied-from' GROUP BY target";
-  const before = new Map(readMeta<[string, Comparison][]>(cache, COMPARISONS));
+  const before = comparisonsIn(cache);
   const now = new Map<string, Comparison>();
   for (const { source, copies } of cache.all<{ source: string; copies: string }>(sql)) {
     const file = placeOf(places, source);
-    const basis = `${copies} ${stateOf(file)}`;
+    const own = [copies, stateOf(file)];
     const known = before.get(source);
+    const basis = [...own, ...(known?.readWith ?? []).map(stateOf)].join("\n");
     const stats = statIfPresent(file);
     if (!stats) continue;
     if (known?.basis !== basis && !defers(source, stats.size)) {
-      const { changedOriginals } = await import("./originals.ts");
-      now.set(source, { basis, changed: changedOriginals(cache, places, zone, source) });
+      const { readOriginals } = await import("./originals.ts");
+      const others = new Map<string, string>();
+      const originals = readOriginals(cache, places, zone, source, (other) =>
+        others.set(other, others.get(other) ?? stateOf(other)),
+      );
+      now.set(source, { ...originals, basis: [...own, ...others.values()].join("\n"), readWith: [...others.keys()] });
     } else if (known) now.set(source, known);
   }
   const isSame = now.size === before.size && [...now].every(([source, each]) => before.get(source) === each);
