@@ -19,14 +19,14 @@ async function troubled() {
   const parent = await memory.task.add({ text: "Move the orders" });
   await memory.task.add({ text: "Backfill rows", under: parent.id });
   const finished = await memory.task.done((await memory.task.add({ text: "Pick a host" })).id);
-  project.write(".memory/decisions/superseded/redis.md", "# Use Redis\n\nWhy: it is fast\n");
+  project.write(".memory/decisions/superseded/redis--0123456789.md", "# Use Redis\n\nWhy: it is fast\n");
   return { project, decision: decision.id, mine: mine.id, parent: parent.id, finished: finished.id };
 }
 
 test("MCP advises tool calls", async () => {
   const { project, decision, mine, parent, finished } = await troubled();
   const { call } = await connect(project);
-  expect(await call("brief")).toMatch(/warning: .*redis.md: .*call remember with {"kind":"decision"/);
+  expect(await call("brief")).toMatch(/warning: .*redis--0123456789.md: .*call remember with {"kind":"decision"/);
   for (const [tool, input, advice] of [
     ["remember", { kind: "rule", text: "Keep the handlers very thin" }, 'repeat the call with {"supersedes":["'],
     ["remember", { text: "See it", cites: ["missing.ts"] }, 'repeat the call with {"cites":["<FILE:FROM-TO>"]}'],
