@@ -10,7 +10,8 @@ const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
 
 // In the order of their cascade.
-const STYLES = ["base", "frame", "parts", "lists", "forms", "now", "receipt", "session", "record", "tasks", "widths"];
+/** The order matters only for these. Each view's own styles go between them. */
+const STYLES = { first: ["base.css", "frame.css", "parts.css", "lists.css", "forms.css"], last: ["widths.css"] };
 
 const bundle = (input, output) => build(bundleOptions(input, output));
 
@@ -44,7 +45,10 @@ const results = await Promise.all([
   }),
 ]);
 const page = join(root, "src/surfaces/web/page");
-const styles = STYLES.map((name) => readFileSync(join(page, `styles/${name}.css`), "utf8"));
+const others = readdirSync(join(page, "styles")).filter((name) => !Object.values(STYLES).flat().includes(name));
+const styles = [...STYLES.first, ...others.sort(), ...STYLES.last].map((name) =>
+  readFileSync(join(page, "styles", name), "utf8"),
+);
 writeFileSync(join(dist, "page/style.css"), styles.join("\n"));
 copyFileSync(join(page, "icon.svg"), join(dist, "page/icon.svg"));
 // A host's settings start a project's own install with `node -e "require('memslip/mcp')"`.

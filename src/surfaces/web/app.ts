@@ -6,7 +6,7 @@ import type { Project } from "../../core/project/project.ts";
 import { MAX_RECORD_BYTES } from "../../core/records/limits.ts";
 import { MemoryError, messageOf, usageError } from "../../core/records/memory-error.ts";
 import { adviceForPage } from "./advice.ts";
-import { createCalls } from "./calls.ts";
+import { createCalls } from "./calls/calls.ts";
 import { refusalOf } from "./guard.ts";
 
 const NONE = ["'none'"];

@@ -1,5 +1,6 @@
 // Gathers what the page shows about one record: its text, related records, commits and editable file.
 
+import type { Receipt } from "../../core/budget/receipt.ts";
 import { findRecord } from "../../core/project/find.ts";
 import { parseInput, text } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
@@ -85,4 +86,8 @@ export function titlesOf(project: Project, ids: readonly string[]): Promise<Reco
     for (const id of ids) if (!titles.has(id)) titles.set(id, findInstruction(project, id)?.title ?? "");
     return Object.fromEntries(titles);
   });
+}
+
+export function titlesIn(project: Project, receipts: readonly Receipt[]): Promise<Record<string, string>> {
+  return titlesOf(project, [...new Set(receipts.flatMap(({ items }) => items.map(({ id }) => id)))]);
 }

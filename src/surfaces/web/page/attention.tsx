@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import type { MemoryRecord } from "../../../core/records/record.ts";
-import type { Draft } from "../../../features/learn/api.ts";
-import { draftKeys } from "../../../features/learn/draft-keys.ts";
+import { DraftRows } from "./drafts.tsx";
 import { ActionButton, Badge, ExpandableList, RecordLink, RecordList, Words } from "./parts.tsx";
 import { memoryLink } from "./route.ts";
 import { type CallResult, call } from "./server.ts";
@@ -47,65 +46,6 @@ function staleRecord(record: MemoryRecord): JSX.Element {
   );
 }
 
-function draft(given: Draft): JSX.Element {
-  const { id, kind, title, why, quote, saidBy, source, sourceKind, date, private: isPrivate } = given;
-  const where = `a ${sourceKind}${date ? ` of ${date}` : ""}`;
-  return (
-    <li key={id}>
-      <p>
-        <Badge tone="good">draft {kind}</Badge> {isPrivate && <Badge>private</Badge>} <Words text={title} />
-      </p>
-      {why && !quote.includes(why) && <small>Why: {why}</small>}
-      {draftKeys(given).map((line) => (
-        <small key={line}>{line}</small>
-      ))}
-      <small>
-        <q>{quote}</q> {saidBy === "agent" ? "By an agent, in" : "From"}{" "}
-        {sourceKind === "chat" || sourceKind === "log" ? <a href={memoryLink(source)}>{where}</a> : where}.
-      </small>
-      <div class="actions">
-        <ActionButton
-          run={() => call("accept", { id })}
-          replace={(supersedes) => call("accept", { id, supersedes })}
-          done={`Saved as a ${isPrivate ? "private" : "shared"} ${kind}.`}
-          label={`Accept: ${title}`}
-        >
-          Accept
-        </ActionButton>
-        {isPrivate && (
-          <ActionButton
-            run={() => call("accept", { id, share: true })}
-            replace={(supersedes) => call("accept", { id, share: true, supersedes })}
-            done={`Saved as a shared ${kind}, in the repository.`}
-            label={`Share with the team: ${title}`}
-            look="quiet"
-          >
-            Share with the team
-          </ActionButton>
-        )}
-        {/* The form has no fields for a guard, and would drop it. */}
-        {!given.keys && (
-          <a
-            class="button quiet"
-            href={memoryLink("new", { as: kind, text: title, why, scope: isPrivate ? "private" : "shared", draft: id })}
-            aria-label={`Edit: ${title}`}
-          >
-            Edit
-          </a>
-        )}
-        <ActionButton
-          run={() => call("reject", { id })}
-          done="Rejected for good."
-          label={`Reject: ${title}`}
-          look="quiet"
-        >
-          Reject
-        </ActionButton>
-      </div>
-    </li>
-  );
-}
-
 export function Attention({
   forks,
   stale,
@@ -127,7 +67,7 @@ export function Attention({
     <section class="card" aria-labelledby="attention">
       <h2 id="attention">Needs attention {count > 0 && <span class="soft">{count}</span>}</h2>
       {!count && <p class="soft">Nothing does. Forks, stale records, drafts and silent hooks would show here.</p>}
-      <ul class="attention">
+      <ul class="attention" data-steady>
         <ExpandableList of={forks}>{fork}</ExpandableList>
         <ExpandableList of={problems}>
           {({ path, message, fix }) => (
@@ -142,7 +82,7 @@ export function Attention({
           )}
         </ExpandableList>
         <ExpandableList of={stale}>{staleRecord}</ExpandableList>
-        <ExpandableList of={drafts}>{draft}</ExpandableList>
+        <DraftRows drafts={drafts} />
         {silent.map(({ name, nextStep }) => (
           <li key={name}>
             <p>

@@ -64,9 +64,9 @@ function Form({ supersedes, replaced }: { supersedes: string[]; replaced: readon
     if (!written) return;
     // The draft was saved in other words, so it is rejected. That can fail if it was accepted or rejected meanwhile.
     if (draft) await call("reject", { id: draft }).then(refresh, () => undefined);
-    showNotice(written.changed ? "Saved." : "Unchanged.", written.hints, (more) =>
-      save(typed, [...supersedes, ...more], old),
-    );
+    showNotice(written.changed ? "Saved." : "Unchanged.", written, {
+      replace: (more) => save(typed, [...supersedes, ...more], old),
+    });
     go(memoryLink(written.id), { replace: true });
   };
   const wordsOf = ({ title }: MemoryRecord): JSX.Element => (

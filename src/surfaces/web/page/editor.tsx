@@ -26,7 +26,7 @@ export function Editor({ file, save, back }: Props): JSX.Element {
     async (event: Event): Promise<void> => {
       const saved = await submit(event, () => save({ text: typed.text, version }));
       if (!saved) return;
-      showNotice("Saved.", saved.hints);
+      showNotice("Saved.", saved);
       go(saved.id ? memoryLink(saved.id) : back, { replace: true });
     };
   return (

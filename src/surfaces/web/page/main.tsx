@@ -1,12 +1,13 @@
 import { type JSX, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { MemoryView } from "./memory.tsx";
-import { Notice } from "./notice.tsx";
+import { Notice, undoOnCtrlZ } from "./notice.tsx";
 import { NowView } from "./now.tsx";
 import { capitalise, Failed } from "./parts.tsx";
 import { link, route } from "./route.ts";
 import { outage, projectInfo, watch } from "./server.ts";
 import { SessionsView } from "./sessions.tsx";
+import { keepSteady } from "./steady.ts";
 import { TasksView } from "./tasks.tsx";
 
 const VIEWS = new Map([
@@ -96,5 +97,7 @@ function App(): JSX.Element {
 
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 addEventListener("keydown", focusSearch);
+addEventListener("keydown", undoOnCtrlZ);
+keepSteady();
 render(<App />, document.body);
 void watch();

@@ -5,9 +5,16 @@ import { useEffect } from "preact/hooks";
 import type { Hint } from "../../../core/records/written.ts";
 import { call, type Failure, refresh } from "./server.ts";
 
-const SHOWN_MS = 4000;
+const SHOWN_MS = 6000;
 /** Repeats a write, this time superseding the given records. */
 export type Replace = (supersedes: string[]) => Promise<object>;
+
+/** What a notice can offer after a write. */
+export interface Offers<Result> {
+  replace?: Replace | undefined;
+  /** Takes the write back, given its result. `undone` is the notice afterwards. */
+  undo?: { undone: string; run(result: Result): Promise<object> } | undefined;
+}
 
 interface Button {
   label: string;
@@ -37,18 +44,29 @@ function buttonFor({ action }: Hint, replace: Replace | undefined): Button | und
   return undefined;
 }
 
-export function showNotice(text: string, hints: readonly Hint[] = [], replace?: Replace): void {
+export function showNotice<Result extends object>(
+  text: string,
+  result: Result,
+  { replace, undo }: Offers<Result> = {},
+): void {
+  const { hints = [] }: { hints?: readonly Hint[] } = result;
+  const undoButton = undo && { label: "Undo", run: () => void runAction(undo.undone, undo.run(result)) };
   notice.value = {
     text,
     hints: hints.map(({ message }) => message),
-    buttons: hints.flatMap((hint) => buttonFor(hint, replace) ?? []),
+    buttons: [...hints.flatMap((hint) => buttonFor(hint, replace) ?? []), ...(undoButton ? [undoButton] : [])],
   };
 }
 
-export async function runAction(done: string, work: Promise<object>, replace?: Replace): Promise<boolean> {
+/** `done` names what changed. Resolves to whether the work succeeded, once the page may show the change. */
+export async function runAction<Result extends object>(
+  done: string | ((result: Result) => string),
+  work: Promise<Result>,
+  offers?: Offers<Result>,
+): Promise<boolean> {
   try {
-    const { hints }: { hints?: Hint[] } = await work;
-    showNotice(done, hints, replace);
+    const result = await work;
+    showNotice(typeof done === "string" ? done : done(result), result, offers);
     return true;
   } catch (error) {
     const { message, hint } = error as Failure;
@@ -59,10 +77,21 @@ export async function runAction(done: string, work: Promise<object>, replace?: R
   }
 }
 
+/** The notice is last on the page, so the keyboard needs a shorter way to its Undo. */
+export function undoOnCtrlZ(event: KeyboardEvent): void {
+  const isTyping = (event.target as Element).matches("textarea, input:not([type=checkbox], [type=radio])");
+  const undo = notice.value?.buttons?.find(({ label }) => label === "Undo");
+  if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || isTyping || !undo) return;
+  event.preventDefault();
+  dismiss();
+  undo.run();
+}
+
 export function Notice(): JSX.Element {
   const shown = notice.value;
   useEffect(() => {
-    const timer = shown && !shown.isFailure && !shown.hints.length ? setTimeout(dismiss, SHOWN_MS) : undefined;
+    const asksNothing = shown && !shown.isFailure && !shown.hints.length && !shown.buttons?.length;
+    const timer = asksNothing ? setTimeout(dismiss, SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return (
@@ -73,7 +102,14 @@ export function Notice(): JSX.Element {
             <strong>{shown.text}</strong> {shown.hints.join(" ")}
           </p>
           {shown.buttons?.map(({ label, run }) => (
-            <button key={label} type="button" onClick={run}>
+            <button
+              key={label}
+              type="button"
+              onClick={() => {
+                dismiss();
+                run();
+              }}
+            >
               {label}
             </button>
           ))}

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
-import { type Replace, runAction } from "./notice.tsx";
+import { type Offers, runAction } from "./notice.tsx";
 import { memoryLink } from "./route.ts";
 import { type Failure, type Loaded, outage } from "./server.ts";
 
@@ -138,22 +138,29 @@ export function SaveOrCancel({
   );
 }
 
-interface ActionProps extends Children {
-  run: () => Promise<object>;
-  done: string;
+interface ActionProps<Result> extends Children, Offers<Result> {
+  run: () => Promise<Result>;
+  done: string | ((result: Result) => string);
   after?: () => void;
-  replace?: Replace;
   label?: string;
   look?: string;
 }
 
 /** A button that changes the memory. It is not disabled meanwhile, since that would drop the keyboard's focus. */
-export function ActionButton({ run, done, after, replace, label, look, children }: ActionProps): JSX.Element {
+export function ActionButton<Result extends object>({
+  run,
+  done,
+  after,
+  label,
+  look,
+  children,
+  ...offers
+}: ActionProps<Result>): JSX.Element {
   const [isBusy, setBusy] = useState(false);
   const click = async (): Promise<void> => {
     if (isBusy) return;
     setBusy(true);
-    if (await runAction(done, run(), replace)) after?.();
+    if (await runAction(done, run(), offers)) after?.();
     setBusy(false);
   };
   return (

@@ -2,7 +2,8 @@
 
 import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Calls } from "../calls.ts";
+import type { Calls } from "../calls/calls.ts";
+import { noteShift, untilPointerRests } from "./steady.ts";
 
 export type CallInput<Name extends keyof Calls> = Parameters<Calls[Name]> extends [infer First] ? First : object;
 export type CallResult<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
@@ -36,6 +37,7 @@ export async function call<Name extends keyof Calls>(name: Name, input: CallInpu
 export async function refresh(): Promise<void> {
   try {
     const now = await call("version", {});
+    await untilPointerRests();
     if (now.version !== projectInfo.value?.version) projectInfo.value = now;
     outage.value = undefined;
   } catch (error) {
@@ -65,7 +67,10 @@ export function useAnswer<Name extends keyof Calls>(name: Name, input: CallInput
     queue.current = queue.current.then(async () => {
       if (!isWanted) return;
       await call(name, input).then(
-        (value) => setLoaded({ value }),
+        (value) => {
+          noteShift();
+          setLoaded({ value });
+        },
         (failure: Failure) => setLoaded(({ value }) => ({ value, failure })),
       );
     });

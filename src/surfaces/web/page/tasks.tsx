@@ -148,7 +148,7 @@ export function TasksView(): JSX.Element {
             );
           };
           return Object.values(board).some(({ total }) => total) ? (
-            <div class="board">
+            <div class="board" data-steady>
               <div class="stack">{(["in-progress", "blocked"] as const).map(lane)}</div>
               <div class="stack">{(["next", "backlog", "done"] as const).map(lane)}</div>
             </div>

@@ -1,0 +1,26 @@
+// All that the page can ask for. Each operation checks its own arguments.
+
+import type { Project } from "../../../core/project/project.ts";
+import { operationsOf } from "../../../features/operations.ts";
+import { draftCalls } from "./drafts.ts";
+import { overviewCalls } from "./overview.ts";
+import { recordCalls } from "./records.ts";
+import { sessionCalls } from "./sessions.ts";
+import { taskCalls } from "./tasks.ts";
+import { writeCalls } from "./writes.ts";
+
+export type Operations = ReturnType<typeof operationsOf>;
+
+export function createCalls(project: Project) {
+  const memory = operationsOf(project);
+  return {
+    ...overviewCalls(project),
+    ...sessionCalls(project, memory),
+    ...recordCalls(project),
+    ...writeCalls(project, memory),
+    ...draftCalls(memory),
+    ...taskCalls(memory),
+  };
+}
+
+export type Calls = ReturnType<typeof createCalls>;

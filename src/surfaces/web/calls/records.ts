@@ -1,0 +1,22 @@
+import type { Project } from "../../../core/project/project.ts";
+import { browse } from "../browse.ts";
+import { contextToEdit, summaryToEdit } from "../edit.ts";
+import { readRecordDetail, titlesOf } from "../record-detail.ts";
+
+export function recordCalls(project: Project) {
+  return {
+    browse: (input: Record<string, string | number | undefined>) => browse(project, input),
+    story: (input: { id: string }) => readRecordDetail(project, input),
+    async summary() {
+      const summary = await summaryToEdit(project);
+      return {
+        ...summary,
+        titles: await titlesOf(
+          project,
+          summary.lines.flatMap(({ sources }) => sources),
+        ),
+      };
+    },
+    context: async () => contextToEdit(project),
+  };
+}
