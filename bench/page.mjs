@@ -24,6 +24,7 @@ export async function page(folder, node) {
   };
   const rows = {
     Now: () => time("now", {}),
+    "what was left out": () => time("leftOut", { section: "logs", limit: 120 }),
     "the list": () => time("browse", {}),
     "a search": () => time("browse", { query: text.title().slice(0, 18) }),
     "a record": () => time("story", { id: "r000000100" }),

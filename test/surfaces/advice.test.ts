@@ -54,7 +54,7 @@ test("the page advises in plain words", async () => {
   const { project, decision, mine, parent } = await troubled();
   const { call } = await startUi(project);
   for (const [name, input, advice] of [
-    ["now", {}, "Move it out of that folder, or supersede it."],
+    ["problems", {}, "Move it out of that folder, or supersede it."],
     ["rule", { text: "Keep the handlers very thin" }, 'It resembles the rule "Keep the handlers thin".'],
     ["rule", {}, "Correct the arguments"],
     ["remember", { text: "See it", cites: "missing.ts" }, "Cite a text file"],

@@ -14,6 +14,11 @@ import { readerFor } from "./imported-rules.ts";
 import { BRIEF_INPUT } from "./input.ts";
 import { assembleBrief, ruleOverflow } from "./layout.ts";
 
+const NOT_NEEDED = {
+  cause: "loaded-by-host",
+  reason: "the host loads it or has instructions of its own, or another file says the same",
+} as const;
+
 function whyUntried({ config }: Project, record: MemoryRecord): Pick<ReceiptItem, "cause" | "reason"> {
   if (record.kind === "log") return { cause: "not-recent", reason: "not among the latest logs" };
   if (record.kind === "task" && !config.tasksInBrief) return { cause: "switched-off", reason: "tasksInBrief is false" };
@@ -21,18 +26,49 @@ function whyUntried({ config }: Project, record: MemoryRecord): Pick<ReceiptItem
   return { cause: "over-budget", reason: "over budget: no room left" };
 }
 
+const BRIEF_KINDS = ["rule", "task", "decision", "fact", "log"] as const;
+
+const sectionOf = (kind: string): string => `${kind}s`;
+
+/** How many records of each section ranked too low to be tried. */
+export function untriedCounts({ select, count, nowMs }: Reader, tried: readonly ReceiptItem[]): Map<string, number> {
+  const known = select({ ids: tried.map(({ id }) => id), liveAtMs: nowMs, withoutBody: true });
+  return new Map(
+    BRIEF_KINDS.map((kind) => [
+      sectionOf(kind),
+      count({ kinds: [kind], liveAtMs: nowMs }) - known.filter((record) => record.kind === kind).length,
+    ]),
+  );
+}
+
 /** Lists the records that ranked too low to be tried. A hook's receipt only counts them, but `brief` names each. */
-function untriedItems(project: Project, { select, nowMs }: Reader, tried: readonly ReceiptItem[]): ReceiptItem[] {
+export function untriedItems(
+  project: Project,
+  reader: Reader,
+  tried: readonly ReceiptItem[],
+  { host, section, limit }: { host?: Host | undefined; section?: string; limit?: number },
+): ReceiptItem[] {
   const ids = new Set(tried.map(({ id }) => id));
-  return select({ kinds: ["rule", "task", "decision", "fact", "log"], liveAtMs: nowMs, withoutBody: true })
+  const selection = {
+    kinds: BRIEF_KINDS.filter((kind) => !section || section === sectionOf(kind)),
+    liveAtMs: reader.nowMs,
+    withoutBody: true,
+    limit: limit && limit + ids.size,
+  };
+  const records = reader
+    .select(selection)
     .filter(({ id }) => !ids.has(id))
-    .map((record) => ({
-      id: record.id,
-      outcome: "dropped",
-      tokens: countTokens(candidateOf(record, "").line?.() ?? ""),
-      ...whyUntried(project, record),
-      section: `${record.kind}s`,
-    }));
+    .slice(0, limit);
+  const imported = records.filter(({ source }) => source).map(({ id }) => id);
+  const forHost = readerFor(project, reader, host).select({ kinds: BRIEF_KINDS, ids: imported, withoutBody: true });
+  const needed = new Set(forHost.map(({ id }) => id));
+  return records.map((record) => ({
+    id: record.id,
+    outcome: "dropped",
+    tokens: countTokens(candidateOf(record, "").line?.() ?? ""),
+    ...(record.source && !needed.has(record.id) ? NOT_NEEDED : whyUntried(project, record)),
+    section: sectionOf(record.kind),
+  }));
 }
 
 /** Builds the brief that a new session would get. `brief`, `status`, `check` and the page all use it, so that they agree. */
@@ -46,14 +82,15 @@ export function previewBrief(project: Project, reader: Reader, budgetTokens?: nu
 }
 
 export function brief(project: Project, options?: BriefOptions): Promise<Assembly> {
-  const { budgetTokens, host } = parseInput("brief", BRIEF_INPUT, options);
+  const { budgetTokens, host: name } = parseInput("brief", BRIEF_INPUT, options);
+  const host = name ? hostNamed(name) : undefined;
   return readFresh(project, (reader) => {
-    const { text, receipt } = previewBrief(project, reader, budgetTokens, host ? hostNamed(host) : undefined);
+    const { text, receipt } = previewBrief(project, reader, budgetTokens, host);
     const overflow = ruleOverflow(receipt);
     if (overflow) project.warn(overflow);
     return {
       text,
-      receipt: { ...receipt, items: [...receipt.items, ...untriedItems(project, reader, receipt.items)] },
+      receipt: { ...receipt, items: [...receipt.items, ...untriedItems(project, reader, receipt.items, { host })] },
     };
   });
 }

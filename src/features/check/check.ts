@@ -6,6 +6,7 @@ import { changeReports } from "../../core/records/copied-tasks.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import type { Problem } from "../../core/records/record.ts";
+import { STATEMENT_KINDS } from "../../core/records/record.ts";
 import { unknownSettings } from "../../core/records/unknown-keys.ts";
 import { allProblems, knownFiles } from "../../core/store/cache/queries.ts";
 import { applyChange } from "../../core/store/changes.ts";
@@ -22,7 +23,7 @@ import type { Finding } from "./finding.ts";
 import { type Comparison, guardFindings } from "./guards.ts";
 import { CHECK_INPUT } from "./input.ts";
 import { overflowingPaths } from "./path-rules.ts";
-import { RECORD_CHECKS } from "./records.ts";
+import { citations, forks, RECORD_CHECKS } from "./records.ts";
 import { withSeverity } from "./severity.ts";
 import { sharingFindings } from "./sharing.ts";
 import { editedCopies, outdatedOverrides } from "./sources.ts";
@@ -52,6 +53,9 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
     const shared = reader
       .select({ scope: "shared" })
       .filter(({ path, origin }) => !origin && path.startsWith(`${MEMORY_FOLDER}/`));
+    const personal = (["private", "global"] as const).flatMap((scope) =>
+      reader.select({ scope, kinds: STATEMENT_KINDS, withoutBody: true }),
+    );
     const overflow = ruleOverflow(previewBrief(project, reader).receipt) ?? [];
     return {
       files: knownFiles(reader.cache).filter((path) => path.startsWith(`${MEMORY_FOLDER}/`)),
@@ -66,6 +70,8 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
         guardFindings(project, reader, compared),
         base === undefined ? [] : await branchFindings(project, reader, base),
         ...RECORD_CHECKS.map((each) => each(shared, project, reader)),
+        // A person's own records fail nobody's build.
+        ...[forks, citations].map((each) => each(personal, project, reader).map(asAdvice)),
       ].flat(),
     };
   });

@@ -4,7 +4,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, checkAllFiles, warnOfProblems } from "../../core/project/read.ts";
 import { foldedId, trackerIdsIn } from "../../core/records/tracker-ids.ts";
 import type { Filter } from "../../core/store/cache/queries.ts";
-import { allPools, anyOf, scanPassages } from "../../core/store/cache/word-queries.ts";
+import { allPools, anyOf, matchingIds, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
 import { TEMPLATE } from "../../core/text/passages.ts";
 import { hasPhrase, splitPhrases } from "../../core/text/phrases.ts";
@@ -95,7 +95,7 @@ interface SearchRequest {
 function find(
   reader: Reader,
   { query, phrases: quoted, filter, tagsOnly, all, limit, near }: SearchRequest,
-): { found: RankedRecord[]; literals: string[] } {
+): { found: RankedRecord[]; literals: string[]; everyId: () => string[] } {
   const parsed = parseQuery(query);
   const pools = allPools(reader.cache);
   const ranking = rankingFor(reader, parsed, pools);
@@ -135,6 +135,24 @@ function find(
     ({ part }) => !part || phrases.every((phrase) => hasPhrase(part.text, phrase)),
   );
 
+  // The index alone cannot tell which records have a phrase.
+  const everyId = (): string[] =>
+    literals.length || !usable.length
+      ? firstOf(
+          recordsOf(reader, oncePerRecord(withPhrases(fetch(MAX_CANDIDATES, Number.POSITIVE_INFINITY), phrases)), true),
+          MAX_CANDIDATES,
+          hasPhrases,
+        ).map(({ id }) => id)
+      : matchingIds(
+          reader.cache,
+          narrow(
+            anyOf(
+              usable.map(({ term }) => term),
+              pools,
+            ),
+          ),
+        );
+
   // Repeated documents, retired records and missing phrases all reduce the candidates, so fetch more until enough are left.
   let count = Math.max(MIN_CANDIDATES, limit * 2);
   let maxPostings = MAX_POSTINGS;
@@ -147,13 +165,29 @@ function find(
       (hit) => isOfKind(hit) && hasPhrases(hit),
     );
     const isAll = passages.length < count && usable.reduce((sum, term) => sum + term.passages, 0) <= maxPostings;
-    if (found.length === limit || isAll || count >= MAX_CANDIDATES) return { found, literals };
+    if (found.length === limit || isAll || count >= MAX_CANDIDATES) return { found, literals, everyId };
     count *= 10;
     maxPostings = Number.POSITIVE_INFINITY;
   }
 }
 
+interface Extent {
+  /** Ranks only these records. */
+  ids?: readonly string[] | undefined;
+  /** Also names every record that matches, retired or not, however low it ranks. No commits are found then. */
+  isWhole?: boolean;
+}
+
 export async function search(project: Project, written: string, options?: SearchOptions): Promise<Hit[]> {
+  return (await searchWithin(project, written, options)).hits;
+}
+
+export async function searchWithin(
+  project: Project,
+  written: string,
+  options: SearchOptions | undefined,
+  { ids: within, isWhole = false }: Extent = {},
+): Promise<{ hits: Hit[]; matchingIds: string[] }> {
   const {
     kind,
     since,
@@ -163,7 +197,8 @@ export async function search(project: Project, written: string, options?: Search
     ...input
   } = parseInput("search", SEARCH_INPUT, { ...options, query: written });
   const afterMs = since === undefined ? undefined : parseDate(since, project.zone).instantMs - 1;
-  const filter = kind || since ? { kinds: kind && [kind], afterMs } : undefined;
+  const filter =
+    kind || since || within ? { kinds: kind && [kind], afterMs, ...(within && { ids: within }) } : undefined;
   const query = shortened(input.query);
   const { phrases: quoted, rest } = splitPhrases(query);
   const phrases = termsOf(rest).length > MAX_TERMS_BESIDE_PHRASE ? [] : quoted;
@@ -175,7 +210,7 @@ export async function search(project: Project, written: string, options?: Search
   const [near] = (await meaning?.([input.query])) ?? [];
   return project.read({ depth: "none" }, async (reader) => {
     warnOfProblems(project, reader);
-    const hasCommits = !tagsOnly && (!kind || kind === "commit");
+    const hasCommits = !tagsOnly && !isWhole && (!kind || kind === "commit");
     const commits = hasCommits ? await findCommits(project, reader, { query, phrases, afterMs, limit }) : [];
     // A word that only a commit has is no mistake.
     const inCommits = new Set(commits.flatMap(({ score }) => score.matches.map(({ term }) => term.word)));
@@ -187,7 +222,11 @@ export async function search(project: Project, written: string, options?: Search
     const correctedQuery = isCorrected
       ? fold(query).replace(/[\p{L}\p{N}\p{M}_]+/gu, (run) => wordsOf(run).map(correct).join(""))
       : query;
-    const { found: best, literals } = find(reader, {
+    const {
+      found: best,
+      literals,
+      everyId,
+    } = find(reader, {
       query: correctedQuery,
       phrases,
       filter,
@@ -199,10 +238,11 @@ export async function search(project: Project, written: string, options?: Search
     const ids = tagsOnly || (kind && kind !== "task") ? [] : [foldedId(query.trim()), ...trackerIdsIn(query)];
     const named = namedTasks(reader, ids, best[0]?.score.total).filter(({ instantMs }) => instantMs > (afterMs ?? -1));
     const others = best.filter(({ record }) => !named.some(({ id }) => id === record.id));
-    return withCommitsBelow([...named, ...others].slice(0, limit), commits, limit).map((found) => ({
+    const hits = withCommitsBelow([...named, ...others].slice(0, limit), commits, limit).map((found) => ({
       ...hitOf(found, literals),
       ...(isCorrected && { corrected }),
       ...(input.explain && { explanation: explain(found) }),
     }));
+    return { hits, matchingIds: isWhole ? everyId() : [] };
   });
 }

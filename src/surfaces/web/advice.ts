@@ -5,7 +5,7 @@ import type { Problem } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
 
 /** The operations that the page has no control for. */
-const TERMINAL_ONLY = ["init", "join", "import", "export", "check", "synthesize", "handoff"];
+const TERMINAL_ONLY = ["init", "join", "import", "export", "synthesize", "handoff"];
 
 /** `sentence` is the command line's wording of the hint or fix. It is used if the advice has no `plain` wording. */
 export function adviceForPage(sentence: string, { plain = sentence, action }: Advice): string {

@@ -8,6 +8,7 @@ import { MemoryError, messageOf, usageError } from "../../core/records/memory-er
 import { adviceForPage } from "./advice.ts";
 import { createCalls } from "./calls/calls.ts";
 import { refusalOf } from "./guard.ts";
+import type { Program } from "./problems.ts";
 
 const NONE = ["'none'"];
 const SELF = ["'self'"];
@@ -37,8 +38,8 @@ const pageOf = (token: string): string => `<!doctype html>
 </html>
 `;
 
-export function createApp(project: Project, token: string): Hono {
-  const calls = new Map<string, (input: never) => Promise<unknown>>(Object.entries(createCalls(project)));
+export function createApp(project: Project, program: Program, token: string): Hono {
+  const calls = new Map<string, (input: never) => Promise<unknown>>(Object.entries(createCalls(project, program)));
   const app = new Hono();
   app.use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false, xFrameOptions: "DENY" }));
   app.use(async (context, next) => {

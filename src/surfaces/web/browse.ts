@@ -1,76 +1,120 @@
-// A page of records, narrowed by words, kind, tag and status.
+// A page of records, narrowed by words, kind, tag and status. Its counts and tags are those of the whole result.
 
 import { choice, optionalText, parseInput, wholeNumber } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, readFresh } from "../../core/project/read.ts";
 import { isLive, KINDS, type MemoryRecord } from "../../core/records/record.ts";
 import { fold } from "../../core/text/terms.ts";
-import { search } from "../../features/search/search.ts";
+import { searchWithin } from "../../features/search/search.ts";
 import { recordsVersion } from "./version.ts";
 
-const STATUSES = ["current", "stale", "retired", "all"] as const;
+const STATUSES = {
+  current: isLive,
+  stale: (status: string): boolean => status === "stale",
+  retired: (status: string): boolean => !isLive(status),
+  all: (): boolean => true,
+};
 /** These kinds are listed only on request, because there are so many that they would bury the rest. */
 const BY_REQUEST = ["task", "chat"];
-const MAX_HITS = 200;
-const MAX_TAGS = 200;
+/** Ranking takes time, so the matches after these come newest first. */
+const MAX_RANKED = 200;
 
 const BROWSE_INPUT = {
   query: optionalText,
   kind: choice(KINDS),
   tag: optionalText,
-  status: choice(STATUSES),
+  status: choice(["current", "stale", "retired", "all"]),
   limit: wholeNumber(1),
 };
 
+type Listed = MemoryRecord & { snippet?: string };
+
 interface RecordPage {
-  records: (MemoryRecord & { snippet?: string })[];
+  records: Listed[];
   total: number;
-  /** The tags of all records, commonest first. */
-  tags: string[];
+  /** The tags of the records that the other filters let through, each with how many have it. */
+  tags: [tag: string, count: number][];
   isEmpty: boolean;
 }
 
-function tagsOf(records: readonly MemoryRecord[]): string[] {
-  const uses = new Map<string, number>();
-  for (const tag of records.flatMap(({ tags }) => tags)) uses.set(tag, (uses.get(tag) ?? 0) + 1);
-  return [...uses]
-    .sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1))
-    .slice(0, MAX_TAGS)
-    .map(([tag]) => tag);
+interface Listing {
+  version: string;
+  all: MemoryRecord[];
+  byId: Map<string, MemoryRecord>;
+  foldedTitles: string[];
 }
 
-const listed = new WeakMap<Project, { version: string; all: MemoryRecord[]; tags: string[] }>();
+function tagsOf(records: readonly MemoryRecord[]): RecordPage["tags"] {
+  const uses = new Map<string, number>();
+  for (const { tags } of records) for (const tag of tags) uses.set(tag, (uses.get(tag) ?? 0) + 1);
+  return [...uses].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+const listings = new WeakMap<Project, Listing>();
 
 /** The listing is cached, because each keystroke asks again and listing takes longer than searching. */
-function listingOf(project: Project, reader: Reader): { all: MemoryRecord[]; tags: string[] } {
+function listingOf(project: Project, reader: Reader): Listing {
   const version = recordsVersion(reader);
-  const known = listed.get(project);
+  const known = listings.get(project);
   if (known?.version === version) return known;
   const all = reader.select({ withoutBody: true }).map(asRecord);
-  const listing = { version, all, tags: tagsOf(all) };
-  listed.set(project, listing);
+  const listing = {
+    version,
+    all,
+    byId: new Map(all.map((record) => [record.id, record])),
+    foldedTitles: all.map(({ title }) => fold(title).toLowerCase()),
+  };
+  listings.set(project, listing);
   return listing;
+}
+
+/** Every record that some words find, best first. Only those that are wanted are ranked. */
+async function matchesOf(
+  project: Project,
+  { all, byId, foldedTitles }: Listing,
+  query: string,
+  {
+    isWanted,
+    withRetired,
+    limit,
+  }: { isWanted: (record: MemoryRecord) => boolean; withRetired: boolean; limit: number },
+): Promise<Listed[]> {
+  // As in `search`, a superseded record leads to its successors.
+  const standingFor = (record: MemoryRecord): MemoryRecord[] =>
+    withRetired || !record.supersededBy ? [record] : record.supersededBy.flatMap((id) => byId.get(id) ?? []);
+  const ids = all.filter((record) => standingFor(record).some(isWanted)).map(({ id }) => id);
+  const { hits, matchingIds } = await searchWithin(
+    project,
+    query,
+    { all: withRetired, limit: Math.min(limit, MAX_RANKED) },
+    { ids: ids.length < all.length / 2 ? ids : undefined, isWhole: true },
+  );
+  const others = matchingIds.flatMap((id) => byId.get(id) ?? []).flatMap(standingFor);
+  // A word that is still being typed has no stem yet, but a title may already hold it.
+  const typed = fold(query).toLowerCase().trim();
+  const titled = all.filter(({ id }, index) => id.startsWith(typed) || foldedTitles[index]?.includes(typed));
+  const seen = new Set<string>();
+  return [...hits, ...titled, ...others].filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
 export async function browse(project: Project, input: unknown): Promise<RecordPage> {
   const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", BROWSE_INPUT, input);
-  const { all, tags } = await readFresh(project, (reader) => listingOf(project, reader));
-  const hits = query
-    ? await search(project, query, { kind, all: status === "retired" || status === "all", limit: MAX_HITS })
-    : [];
-  // A word that is still being typed has no stem yet, but a title may already hold it.
-  const typed = fold(query).toLowerCase().trim();
-  const found = new Set(hits.map(({ id }) => id));
-  const titled = all.filter(
-    ({ id, title }) => !found.has(id) && (!typed || id.startsWith(typed) || fold(title).toLowerCase().includes(typed)),
-  );
-  const hasStatus = (each: string): boolean =>
-    ({ current: isLive(each), stale: each === "stale", retired: !isLive(each), all: true })[status];
-  const isWanted = (record: MemoryRecord): boolean =>
-    record.kind !== "commit" &&
+  const listing = await readFresh(project, (reader) => listingOf(project, reader));
+  const isOfSort = (record: MemoryRecord): boolean =>
     (kind ? record.kind === kind : Boolean(query || tag) || !BY_REQUEST.includes(record.kind)) &&
-    (!tag || record.tags.includes(tag)) &&
-    hasStatus(record.status);
-  const records = [...hits.filter(isWanted), ...titled.filter(isWanted)];
-  return { records: records.slice(0, limit), total: records.length, tags, isEmpty: !all.length };
+    STATUSES[status](record.status);
+  const hasTag = ({ tags }: MemoryRecord): boolean => !tag || tags.includes(tag);
+  const wanted = {
+    isWanted: (record: MemoryRecord) => isOfSort(record) && hasTag(record),
+    withRetired: status === "retired" || status === "all",
+    limit,
+  };
+  const matches = (query.trim() ? await matchesOf(project, listing, query, wanted) : listing.all).filter(isOfSort);
+  const records = matches.filter(hasTag);
+  return {
+    records: records.slice(0, limit),
+    total: records.length,
+    tags: tagsOf(matches),
+    isEmpty: !listing.all.length,
+  };
 }

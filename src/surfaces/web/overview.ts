@@ -1,55 +1,70 @@
-// The brief that a new session would get, and what needs a person's attention.
+// The brief that a new session would get, what it leaves out, and what waits for a person besides `check`'s list.
 
-import type { Assembly } from "../../core/budget/receipt.ts";
+import type { Assembly, ReceiptItem } from "../../core/budget/receipt.ts";
+import { hostNamed } from "../../core/hosts/hosts.ts";
+import { optionalText, parseInput, text, wholeNumber } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
-import { asRecord } from "../../core/project/read.ts";
-import { type MemoryRecord, type Problem, STATEMENT_KINDS } from "../../core/records/record.ts";
-import { allProblems } from "../../core/store/cache/queries.ts";
-import { brief } from "../../features/brief/brief.ts";
-import { ruleOverflow } from "../../features/brief/layout.ts";
+import { readFresh } from "../../core/project/read.ts";
+import { previewBrief, untriedCounts, untriedItems } from "../../features/brief/brief.ts";
 import type { Status } from "../../features/diagnose/api.ts";
 import { hostsOf } from "../../features/diagnose/status.ts";
 import type { Draft } from "../../features/learn/api.ts";
 import { waitingDrafts } from "../../features/learn/drafts.ts";
 
-/** The most left-out items to list for each section. The receipt still counts them all. */
-const MAX_LEFT_OUT = 8;
+/** A section of the brief that is not all there. */
+interface Gap {
+  section: string;
+  shortened: number;
+  notSent: number;
+}
 
 interface Overview {
   brief: Assembly;
-  forks: MemoryRecord[][];
-  stale: MemoryRecord[];
+  gaps: Gap[];
   drafts: Draft[];
   hosts: Status["hosts"];
-  problems: Problem[];
   hasContext: boolean;
 }
 
-export async function overviewOf(project: Project): Promise<Overview> {
-  const { text, receipt } = await brief(project);
+const isCut = ({ cause }: ReceiptItem): boolean => cause !== "chosen";
+
+function gapsOf(items: readonly ReceiptItem[], untried: ReadonlyMap<string, number>): Gap[] {
+  const cut = items.filter(isCut);
+  return [...new Set([...cut.map(({ section }) => section), ...untried.keys()])]
+    .map((section) => {
+      const own = cut.filter((item) => item.section === section);
+      const dropped = own.filter(({ outcome }) => outcome === "dropped").length;
+      return { section, shortened: own.length - dropped, notSent: dropped + (untried.get(section) ?? 0) };
+    })
+    .filter(({ shortened, notSent }) => shortened + notSent > 0);
+}
+
+export async function overviewOf(project: Project, input: unknown): Promise<Overview> {
+  const { host } = parseInput("ui", { host: optionalText }, input);
   const hosts = await hostsOf(project);
-  const listed = new Map<string, number>();
-  const items = receipt.items.filter(({ outcome, section }) => {
-    if (outcome !== "dropped") return true;
-    const count = (listed.get(section) ?? 0) + 1;
-    listed.set(section, count);
-    return count <= MAX_LEFT_OUT;
-  });
-  return project.read({ depth: "none" }, (reader) => {
-    const statements = reader
-      .select({ kinds: STATEMENT_KINDS, liveAtMs: reader.nowMs, withoutBody: true })
-      .map(asRecord);
-    const forked = statements.filter(({ conflictsWith }) => conflictsWith);
+  return readFresh(project, (reader) => {
+    const brief = previewBrief(project, reader, undefined, host ? hostNamed(host) : undefined);
     return {
-      brief: { text, receipt: { ...receipt, items } },
+      brief,
+      gaps: gapsOf(brief.receipt.items, untriedCounts(reader, brief.receipt.items)),
       hosts,
-      problems: [...allProblems(reader.cache), ruleOverflow(receipt) ?? []].flat(),
       hasContext: reader.count({ kinds: ["context"], liveAtMs: reader.nowMs }) > 0,
-      forks: forked
-        .filter(({ id, conflictsWith = [] }) => conflictsWith.every((other) => id < other))
-        .map((first) => forked.filter(({ id }) => id === first.id || first.conflictsWith?.includes(id))),
-      stale: statements.filter((record) => record.status === "stale"),
       drafts: project.withState((state) => waitingDrafts(reader, state)),
     };
+  });
+}
+
+/** The first of a section's records that the brief shortens or does not send. */
+export function leftOutOf(project: Project, input: unknown): Promise<ReceiptItem[]> {
+  const {
+    section,
+    limit = 20,
+    ...named
+  } = parseInput("ui", { host: optionalText, section: text, limit: wholeNumber(1) }, input);
+  const host = named.host ? hostNamed(named.host) : undefined;
+  return readFresh(project, (reader) => {
+    const { items } = previewBrief(project, reader, undefined, host).receipt;
+    const tried = items.filter((item) => isCut(item) && item.section === section);
+    return [...tried, ...untriedItems(project, reader, items, { host, section, limit })].slice(0, limit);
   });
 }

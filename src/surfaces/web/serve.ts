@@ -9,12 +9,18 @@ import { createApp } from "./app.ts";
 
 const USUAL_PORT = 7457;
 
-/** With no port, the usual one, or any other if that is taken. */
-export async function servePage(project: Project, port?: number): Promise<{ url: string; close(): Promise<void> }> {
+/** `program` is memslip's command. With no port, it takes the usual one, or any other if that is taken. */
+export async function servePage(
+  project: Project,
+  program: string,
+  port?: number,
+): Promise<{ url: string; close(): Promise<void> }> {
   if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65_535))
     throw usageError("--port must be a whole number, up to 65535.", "Leave it out to have one chosen.");
   const token = randomBytes(18).toString("base64url");
-  const server = createServer(getRequestListener(createApp(project, token).fetch, { overrideGlobalObjects: false }));
+  const stopping = new AbortController();
+  const app = createApp(project, { path: program, signal: stopping.signal }, token);
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const listen = (number: number): Promise<unknown> => once(server.listen(number, "127.0.0.1"), "listening");
   await listen(port ?? USUAL_PORT).catch((error: unknown) => {
     if (port === undefined) return listen(0);
@@ -26,6 +32,7 @@ export async function servePage(project: Project, port?: number): Promise<{ url:
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close() {
+      stopping.abort();
       const closed = once(server.close(), "close");
       server.closeAllConnections();
       await closed;

@@ -16,16 +16,20 @@ export function recordsVersion({ cache, nowMs }: Reader): string {
   return derivedId(`${contentsOf(cache)} ${Math.floor(nowMs / AT_LEAST_EVERY_MS)}`);
 }
 
+const timeOf = (path: string): number | undefined => statIfPresent(path)?.mtimeMs;
+
+/** Returns a value that changes with the records, the settings and the branch. */
+export function filesVersion(project: Project, depth: "files" | "folders" = "folders"): Promise<string> {
+  const configTime = timeOf(join(project.places.root, CONFIG_PATH));
+  return project.read({ depth }, (reader) => [recordsVersion(reader), project.branch(), configTime].join());
+}
+
 /**
  * Returns a value that changes whenever any of the page's data may have. The page polls it, because file watchers miss
  * too much on shared and mounted folders.
  */
-export function versionOf(project: Project): Promise<string> {
-  const { root, stateDir } = project.places;
-  const times = [join(stateDir, "state.db"), join(root, CONFIG_PATH), project.places.summaryFile].map(
-    (path) => statIfPresent(path)?.mtimeMs,
-  );
-  return project.read({ depth: "files" }, (reader) =>
-    derivedId([recordsVersion(reader), project.branch(), ...times].join()),
-  );
+export async function versionOf(project: Project): Promise<string> {
+  const { stateDir, summaryFile } = project.places;
+  const times = [join(stateDir, "state.db"), summaryFile].map(timeOf);
+  return derivedId([await filesVersion(project, "files"), ...times].join());
 }

@@ -85,3 +85,10 @@ export function termsLike(cache: Database, globs: readonly string[], shortest: n
 export function allPools(cache: Database): Pool[] {
   return totalsOf(cache).chats.passages ? ["records", "chats"] : ["records"];
 }
+
+/** The ids of all the records that match an FTS5 query, newest first. */
+export function matchingIds(cache: Database, match: string): string[] {
+  const sql = `SELECT json_group_array(id) ids FROM (SELECT id FROM records WHERE key IN
+    (SELECT record FROM words CROSS JOIN passages ON passages.key = words.rowid WHERE words MATCH ?) ORDER BY instant DESC, id)`;
+  return parseCached(cache.get<{ ids: string }>(sql, match)?.ids ?? "[]");
+}

@@ -14,7 +14,7 @@ async function runUi({ port }: { port?: number }, command: Command): Promise<voi
     onWarning: printWarning,
   });
   try {
-    const { url, close } = await servePage(project, port);
+    const { url, close } = await servePage(project, process.argv[1] ?? "", port);
     const stopped = new Promise((resolve) => {
       for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
     });

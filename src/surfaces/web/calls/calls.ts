@@ -2,6 +2,7 @@
 
 import type { Project } from "../../../core/project/project.ts";
 import { operationsOf } from "../../../features/operations.ts";
+import { type Program, problemCalls } from "../problems.ts";
 import { draftCalls } from "./drafts.ts";
 import { overviewCalls } from "./overview.ts";
 import { recordCalls } from "./records.ts";
@@ -11,10 +12,11 @@ import { writeCalls } from "./writes.ts";
 
 export type Operations = ReturnType<typeof operationsOf>;
 
-export function createCalls(project: Project) {
+export function createCalls(project: Project, program: Program) {
   const memory = operationsOf(project);
   return {
     ...overviewCalls(project),
+    ...problemCalls(project, program),
     ...sessionCalls(project, memory),
     ...recordCalls(project),
     ...writeCalls(project, memory),

@@ -1,8 +1,7 @@
 import type { Project } from "../../../core/project/project.ts";
 import { nameOf } from "../../../core/records/layout.ts";
-import { problemForPage } from "../advice.ts";
-import { overviewOf } from "../overview.ts";
-import { titlesIn } from "../record-detail.ts";
+import { leftOutOf, overviewOf } from "../overview.ts";
+import { titlesIn, titlesOf } from "../record-detail.ts";
 import { versionOf } from "../version.ts";
 
 export function overviewCalls(project: Project) {
@@ -12,12 +11,18 @@ export function overviewCalls(project: Project) {
       name: nameOf(project.places.root),
       branch: project.branch(),
     }),
-    async now() {
-      const overview = await overviewOf(project);
+    async now(input: { host?: string | undefined }) {
+      const overview = await overviewOf(project, input);
+      return { ...overview, titles: await titlesIn(project, [overview.brief.receipt]) };
+    },
+    async leftOut(input: { host: string | undefined; section: string; limit: number }) {
+      const items = await leftOutOf(project, input);
       return {
-        ...overview,
-        problems: overview.problems.map(problemForPage),
-        titles: await titlesIn(project, [overview.brief.receipt]),
+        items,
+        titles: await titlesOf(
+          project,
+          items.map(({ id }) => id),
+        ),
       };
     },
   };

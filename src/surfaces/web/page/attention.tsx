@@ -1,87 +1,97 @@
+// "Needs attention": all that `check` finds, then the drafts, and what is not set up yet.
 import type { JSX } from "preact";
-import type { MemoryRecord } from "../../../core/records/record.ts";
+import { useState } from "preact/hooks";
+import { plural, withThousands } from "../../../core/records/lines.ts";
 import { DraftRows } from "./drafts.tsx";
-import { ActionButton, Badge, ExpandableList, RecordLink, RecordList, Words } from "./parts.tsx";
+import { ActionButton, Badge, Failed, More, RecordLink, RecordList, Words } from "./parts.tsx";
 import { memoryLink } from "./route.ts";
-import { type CallResult, call } from "./server.ts";
+import { type CallResult, call, useAnswer } from "./server.ts";
+import { StillHolds } from "./still-holds.tsx";
 
-function fork(records: MemoryRecord[]): JSX.Element {
-  const supersedes = records.map(({ id }) => id).join(",");
+type Problem = CallResult<"problems">["problems"][number];
+
+const FIRST_PROBLEMS = 5;
+const MORE_PROBLEMS = 50;
+
+function ProblemAction({ problem: { code, action, records } }: { problem: Problem }): JSX.Element | null {
+  const [first] = records;
+  if (first && action?.operation === "confirm") return <StillHolds record={first} />;
+  if (!first || !action?.input.supersedes) return null;
+  const kind = action.operation === "remember" ? "fact" : first.kind;
   return (
-    <li key={supersedes}>
-      <p>
-        <Badge tone="bad">fork</Badge> These replace the same record, and all are in force:
-      </p>
-      <RecordList records={records} />
-      <div class="actions">
-        <a class="button" href={memoryLink("new", { as: records[0]?.kind, supersedes })}>
-          Say which holds
-        </a>
-      </div>
-    </li>
+    <a class="button" href={memoryLink("new", { as: kind, supersedes: records.map(({ id }) => id).join(",") })}>
+      {code.startsWith("forked-") ? "Say which holds" : `Replace it with a ${kind}`}
+    </a>
   );
 }
 
-export function StillHolds({ record: { id, title } }: { record: MemoryRecord }): JSX.Element {
+function ProblemRow({ problem }: { problem: Problem }): JSX.Element {
+  const { code, severity, path, message, fix, records } = problem;
+  const [only] = records.length === 1 ? records : [];
   return (
-    <ActionButton run={() => call("confirm", { id })} done="Confirmed." label={`Still holds: ${title}`}>
-      Still holds
-    </ActionButton>
-  );
-}
-
-function staleRecord(record: MemoryRecord): JSX.Element {
-  return (
-    <li key={record.id}>
+    <li>
       <p>
-        <Badge tone="warn">stale</Badge> <RecordLink record={record} />
+        <Badge tone={severity === "error" ? "bad" : "warn"}>
+          <span class="unseen">{severity}: </span>
+          {code.replaceAll("-", " ")}
+        </Badge>{" "}
+        {only && <RecordLink record={only} />}
+        {!records.length && <code>{path}</code>}
       </p>
+      {records.length > 1 && <RecordList records={records} />}
       <small>
-        <code>{record.staleCites?.join(", ")}</code> has changed since.
+        <Words text={`${message} ${fix}`} />
       </small>
       <div class="actions">
-        <StillHolds record={record} />
+        <ProblemAction problem={problem} />
       </div>
     </li>
+  );
+}
+
+function CheckTotals({ errors, advice, repairable }: Omit<CallResult<"problems">, "problems">): JSX.Element {
+  const found = [errors > 0 && plural(errors, "error"), advice > 0 && `${plural(advice, "piece")} of advice`];
+  return (
+    <div class="actions">
+      <span class="soft">
+        <code>memslip check</code> finds {found.filter(Boolean).join(" and ") || "no problem"}.
+      </span>
+      {repairable > 0 && (
+        <ActionButton
+          run={() => call("repair", {})}
+          done={({ paths }) => (paths.length ? `Repaired: ${paths.join(", ")}` : "Nothing could be repaired.")}
+        >
+          Repair {withThousands(repairable)}
+        </ActionButton>
+      )}
+    </div>
   );
 }
 
 export function Attention({
-  forks,
-  stale,
   drafts,
   hosts,
-  problems,
   hasContext,
-}: Omit<CallResult<"now">, "brief" | "titles">): JSX.Element {
+}: Pick<CallResult<"now">, "drafts" | "hosts" | "hasContext">): JSX.Element {
+  const [limit, setLimit] = useState(FIRST_PROBLEMS);
+  const { value: checked, failure } = useAnswer("problems", { limit });
+  const { problems = [], errors = 0, advice = 0 } = checked ?? {};
   const silent = hosts.filter(({ hooks, lastFired }) => hooks && !lastFired);
-  const count =
-    forks.length +
-    stale.length +
-    drafts.length +
-    silent.length +
-    problems.length +
-    Number(!hosts.length) +
-    Number(!hasContext);
+  const count = errors + advice + drafts.length + silent.length + Number(!hosts.length) + Number(!hasContext);
   return (
-    <section class="card" aria-labelledby="attention">
-      <h2 id="attention">Needs attention {count > 0 && <span class="soft">{count}</span>}</h2>
-      {!count && <p class="soft">Nothing does. Forks, stale records, drafts and silent hooks would show here.</p>}
-      <ul class="attention" data-steady>
-        <ExpandableList of={forks}>{fork}</ExpandableList>
-        <ExpandableList of={problems}>
-          {({ path, message, fix }) => (
-            <li key={path + message}>
-              <p>
-                <Badge tone="bad">problem</Badge> <code>{path}</code>
-              </p>
-              <small>
-                <Words text={`${message} ${fix}`} />
-              </small>
-            </li>
-          )}
-        </ExpandableList>
-        <ExpandableList of={stale}>{staleRecord}</ExpandableList>
+    <section class="card" aria-labelledby="attention" data-steady>
+      <h2 id="attention">Needs attention {checked && count > 0 && <span class="soft">{withThousands(count)}</span>}</h2>
+      {failure && failure.code !== "stopped" && <Failed failure={failure} />}
+      {checked ? <CheckTotals {...checked} /> : !failure && <p class="soft">Checking…</p>}
+      <ul class="attention">
+        {problems.map((problem) => (
+          <ProblemRow key={problem.path + problem.message} problem={problem} />
+        ))}
+        {errors + advice > problems.length && (
+          <li>
+            <More left={errors + advice - problems.length} onClick={() => setLimit(limit + MORE_PROBLEMS)} />
+          </li>
+        )}
         <DraftRows drafts={drafts} />
         {silent.map(({ name, nextStep }) => (
           <li key={name}>

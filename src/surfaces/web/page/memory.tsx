@@ -71,7 +71,7 @@ function Rows({
           <a href={link("memory", undefined, { q: route.value.params.q, status: "all" })}>look in everything</a>.
         </Empty>
       )}
-      <ul class="rows">
+      <ul class="rows" data-steady>
         {records.map((record) => (
           <li key={record.id + record.path}>
             <a href={memoryLink(record.id)} aria-current={record.id === route.value.id} onKeyDown={moveFocus}>
@@ -79,7 +79,9 @@ function Rows({
                 <Words text={record.title} />
               </span>
               {record.snippet && record.snippet !== record.title && (
-                <small class="snippet">{record.snippet.replaceAll("**", "")}</small>
+                <small class="snippet">
+                  <Words text={record.snippet} />
+                </small>
               )}
               <small>
                 {[kindName(record.kind), record.created?.slice(0, 10)].filter(Boolean).join(" · ")}{" "}
@@ -113,7 +115,7 @@ export function MemoryView(): JSX.Element {
   const { q, kind, tag, status } = params;
   const [limit, setLimit] = useState(PAGE);
   const loaded = useAnswer("browse", { query: q, kind, tag, status, limit });
-  const tags = [...new Set([...(tag ? [tag] : []), ...(loaded.value?.tags ?? [])])].sort();
+  const tags = new Map([...(tag ? [[tag, 0] as const] : []), ...(loaded.value?.tags ?? [])]);
   return (
     <>
       <PageHeading title="Memory" lead="Rules, decisions, facts and logs. A search also finds tasks and past chats.">
@@ -138,7 +140,11 @@ export function MemoryView(): JSX.Element {
               onInput={({ currentTarget }) => go(linkWith({ q: currentTarget.value }), { replace: true })}
             />
             <Filter name="kind" all="Any kind" choices={KINDS.map((each) => [each, capitalise(kindName(each))])} />
-            <Filter name="tag" all="Any tag" choices={tags.map((each) => [each, each])} />
+            <Filter
+              name="tag"
+              all="Any tag"
+              choices={[...tags].map(([each, count]) => [each, `${each} (${withThousands(count)})`])}
+            />
             <Filter
               name="status"
               all="Current"

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import type { Receipt } from "../../../core/budget/receipt.ts";
+import { useState } from "preact/hooks";
 import { withThousands } from "../../../core/records/lines.ts";
 import { Attention } from "./attention.tsx";
-import { Loading, PageHeading } from "./parts.tsx";
-import { BudgetBar, Items, isHeldBack, sectionTitle, type Titles } from "./receipt.tsx";
-import { memoryLink } from "./route.ts";
-import { useAnswer } from "./server.ts";
+import { Loading, More, PageHeading } from "./parts.tsx";
+import { BudgetBar, Items, sectionTitle, type Titles } from "./receipt.tsx";
+import { go, linkWith, memoryLink, route } from "./route.ts";
+import { type CallResult, useAnswer } from "./server.ts";
 
 /** Shows the brief's exact text, with its headings in bold and its ids as links. */
 function BriefText({ text, titles }: { text: string; titles: Titles }): JSX.Element {
@@ -28,41 +28,57 @@ function BriefText({ text, titles }: { text: string; titles: Titles }): JSX.Elem
   return <pre class="brief">{text.split(/(?<=\n)/).map(line)}</pre>;
 }
 
-function LeftOut({ receipt, titles }: { receipt: Receipt; titles: Titles }): JSX.Element {
-  const cut = receipt.items.filter(({ cause }) => cause !== "chosen");
-  const names = new Set([
-    ...cut.map(({ section }) => section),
-    ...receipt.sections.filter(({ leftOut }) => leftOut).map(({ name }) => name),
-  ]);
+type Gap = CallResult<"now">["gaps"][number];
+
+const FIRST_LEFT_OUT = 20;
+const MORE_LEFT_OUT = 100;
+
+function GapItems({ gap: { section, shortened, notSent } }: { gap: Gap }): JSX.Element {
+  const [limit, setLimit] = useState(FIRST_LEFT_OUT);
+  const left = shortened + notSent - limit;
   return (
-    <section class="card" aria-labelledby="left-out">
-      <h2 id="left-out">What did not fit</h2>
-      {!names.size && <p class="soft">Everything fits.</p>}
-      {[...names].map((name) => {
-        const items = cut.filter(({ section }) => section === name);
-        const dropped = items.filter(({ outcome }) => outcome === "dropped").length;
-        const leftOut = Math.max(dropped, receipt.sections.find((each) => each.name === name)?.leftOut ?? 0);
-        const held = name === "path rules" ? leftOut : items.filter(isHeldBack).length;
-        const counts = [
-          items.length > dropped && `${items.length - dropped} shortened`,
-          leftOut > held && `${withThousands(leftOut - held)} left out`,
-          held && `${withThousands(held)} held back`,
-        ];
-        return (
-          <details key={name}>
-            <summary>
-              {sectionTitle(name)} <span class="soft">{counts.filter(Boolean).join(", ")}</span>
-            </summary>
-            <Items items={items} titles={titles} />
-            {leftOut > dropped && (
-              <p class="soft">
-                {withThousands(leftOut - dropped)} {dropped ? "more " : ""}can be found by search.
-              </p>
-            )}
-          </details>
-        );
-      })}
-    </section>
+    <Loading of={useAnswer("leftOut", { host: route.value.params.host, section, limit })}>
+      {({ items, titles }) => (
+        <>
+          <Items items={items} titles={titles} />
+          {left > 0 && <More left={left} onClick={() => setLimit(limit + MORE_LEFT_OUT)} />}
+        </>
+      )}
+    </Loading>
+  );
+}
+
+function GapDetails({ gap }: { gap: Gap }): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  const counts = [
+    gap.shortened > 0 && `${withThousands(gap.shortened)} shortened`,
+    gap.notSent > 0 && `${withThousands(gap.notSent)} not sent`,
+  ];
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        {sectionTitle(gap.section)} <span class="soft">{counts.filter(Boolean).join(", ")}</span>
+      </summary>
+      {isOpen && <GapItems gap={gap} />}
+    </details>
+  );
+}
+
+/** Hosts are not all sent the same: each loads some files by itself, and names the tools its own way. */
+function HostChoice({ hosts }: Pick<CallResult<"now">, "hosts">): JSX.Element {
+  return (
+    <select
+      aria-label="For which host"
+      value={route.value.params.host ?? ""}
+      onChange={({ currentTarget }) => go(linkWith({ host: currentTarget.value }), { replace: true })}
+    >
+      <option value="">For any host</option>
+      {hosts.map(({ name }) => (
+        <option key={name} value={name}>
+          For {name}
+        </option>
+      ))}
+    </select>
   );
 }
 
@@ -70,15 +86,24 @@ export function NowView(): JSX.Element {
   return (
     <>
       <PageHeading title="Now" lead="What a new session would be told, and what needs you." />
-      <Loading of={useAnswer("now", {})}>
-        {({ brief: { text, receipt }, titles, ...rest }) => (
+      <Loading of={useAnswer("now", { host: route.value.params.host })}>
+        {({ brief: { text, receipt }, titles, gaps, ...rest }) => (
           <div class="now">
             <div class="stack side">
               <Attention {...rest} />
-              <LeftOut receipt={receipt} titles={titles} />
+              <section class="card" aria-labelledby="left-out">
+                <h2 id="left-out">What did not fit</h2>
+                {!gaps.length && <p class="soft">Everything fits.</p>}
+                {gaps.map((gap) => (
+                  <GapDetails key={gap.section} gap={gap} />
+                ))}
+              </section>
             </div>
             <section class="card" aria-labelledby="brief">
-              <h2 id="brief">The brief</h2>
+              <div class="heading">
+                <h2 id="brief">The brief</h2>
+                {rest.hosts.length > 0 && <HostChoice hosts={rest.hosts} />}
+              </div>
               <BudgetBar receipt={receipt} />
               <BriefText text={text} titles={titles} />
             </section>

@@ -4,12 +4,12 @@ import { guardLines } from "../../../core/records/guard.ts";
 import { isLive, kindName, type MemoryRecord, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { shortTime } from "../../../core/records/times.ts";
 import { shownId } from "../../../core/records/tracker-ids.ts";
-import { StillHolds } from "./attention.tsx";
 import { Editor } from "./editor.tsx";
 import { Markdown } from "./markdown.tsx";
 import { ActionButton, capitalise, Empty, Loading, RecordLink, StatusBadges, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { type CallResult, call, useAnswer } from "./server.ts";
+import { StillHolds } from "./still-holds.tsx";
 
 type DetailProps = { detail: CallResult<"story"> };
 
