@@ -9,6 +9,7 @@ const DAY_MS = 86_400_000;
 async function standing(project, agent) {
   const { memory, clock } = project;
   project.write("src/db/pool.ts", "export const POOL_SIZE = 10;\n");
+  project.write("db/migrations/001.sql", "create table orders ();\n");
   project.write(
     ".memory/PROJECT_CONTEXT.md",
     "# Harbour, an online shop\n\nTypeScript on Node, PostgreSQL and Stripe. `src/api` serves the storefront and `src/workers` runs the jobs.\n",
