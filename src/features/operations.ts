@@ -67,6 +67,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
       drop: verb("drop"),
       release: verb("release"),
       reopen: verb("reopen"),
+      undo: call(
+        () => import("./tasks/undo.ts"),
+        (module) => module.undoTask,
+      ),
       next: call(tasks, (module) => module.nextTask),
       list: (options) => list({ ...options, kind: "task" }),
     },

@@ -97,4 +97,6 @@ export interface Importer {
   changeTask?(source: Source, key: string, change: TaskChange): string | undefined;
   /** Where a task's file goes with that change, if the tracker files tasks by their status. */
   moveTask?(source: Source, change: TaskChange): string | undefined;
+  /** Like `changeTask`, for its priority. */
+  changePriority?(source: Source, key: string, priority: Priority): string | undefined;
 }

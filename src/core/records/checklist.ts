@@ -1,7 +1,7 @@
 import { oneLine, spliceLines, splitLines } from "./lines.ts";
 import { listLines } from "./list-lines.ts";
 import { scanBlocks, trimBlankLines } from "./markdown.ts";
-import type { Priority, TaskStatus } from "./record.ts";
+import { isFinished, type Priority, type TaskStatus } from "./record.ts";
 import { priorityIn, putOffBy, untickedStatusIn } from "./task-words.ts";
 
 /** What comes before the box, the box, Kiro's star for an optional task, and the text. */
@@ -16,6 +16,7 @@ const MARKS = {
   progress: mark("IN[ _-]PROGRESS", "gi"),
   blocker: mark(String.raw`BLOCKE[RD](?::\s?(${REASON}))?`, "gi"),
   high: mark("HIGH", "gi"),
+  normal: mark("NORMAL", "g"),
   backlog: mark("BACKLOG", "gi"),
   // People also write "(after: lunch)", so only ids make it a mark.
   after: mark(String.raw`AFTER:\s*([0-9a-z]{4,10}(?:,\s*[0-9a-z]{4,10})*)`, "g"),
@@ -25,7 +26,7 @@ const MARKS = {
   completed: /\s?✅\uFE0F?\s?(\d{4}-\d\d-\d\d)/g,
 } as const;
 
-const LOOKS_LIKE_MARK = String.raw`\((?:(?:OPEN|IN[ _-]PROGRESS|BLOCKE[RD]|HIGH|BACKLOG|AFTER)[:)]|(?:NOT READY|NOT BEFORE|TRACKER):)`;
+const LOOKS_LIKE_MARK = String.raw`\((?:(?:OPEN|IN[ _-]PROGRESS|BLOCKE[RD]|HIGH|BACKLOG|AFTER)[:)]|NORMAL\)|(?:NOT READY|NOT BEFORE|TRACKER):)`;
 const ESCAPED_MARK = new RegExp(String.raw`\\(?=${LOOKS_LIKE_MARK})`, "gi");
 /** A mark that is not in capitals, with words on both sides, is part of a sentence: "Fix (high) memory use". */
 const IN_SENTENCE = /(?<=[\p{L}\p{N}] )(?=\([A-Z]?[a-z][a-z _-]{2,10}\) ?[\p{L}\p{N}])/gu;
@@ -67,6 +68,8 @@ export interface ChecklistItem {
   /** The text of the nearest heading above it. */
   heading: string;
   priority: Priority;
+  /** The priority that it has with no mark. */
+  unmarkedPriority: Priority;
   blocker: string | undefined;
   after: string[];
   completed: string | undefined;
@@ -114,9 +117,11 @@ function readItem(
   else if (blocker) status = "blocked";
   else if (box === "/" || box === "~" || found(MARKS.progress).length) status = "in-progress";
   else if (found(MARKS.open).length) status = "open";
-  let priority = context.priority;
+  const unmarkedPriority = star ? "backlog" : (context.priority ?? "normal");
+  let priority = unmarkedPriority;
   if (found(MARKS.high).length) priority = "high";
-  else if (star || found(MARKS.backlog).length) priority = "backlog";
+  else if (found(MARKS.backlog).length) priority = "backlog";
+  else if (found(MARKS.normal).length) priority = "normal";
   return {
     writtenId: ID.exec(text)?.[1],
     box: box.trim(),
@@ -124,8 +129,9 @@ function readItem(
     notes: "",
     status,
     unmarkedStatus,
-    priority: priority ?? "normal",
-    blocker: blocker?.[1]?.trim(),
+    priority,
+    unmarkedPriority,
+    blocker: status === "blocked" ? blocker?.[1]?.trim() : undefined,
     after: found(MARKS.after).flatMap((match) => match[1]?.split(/,\s*/) ?? []),
     completed: found(MARKS.completed)[0]?.[1],
     notReady:
@@ -256,11 +262,17 @@ export interface StatusStyle {
   mark?: string | undefined;
 }
 
+/** Whether a change leaves what held a task up written down. A tick does, so that taking the tick back loses nothing. */
+export function keepsHolds(from: TaskStatus, to: TaskStatus): boolean {
+  return isFinished(to) || (isFinished(from) && to === "open");
+}
+
 /** Rewrites an item's box and status marks. */
 export function changeItem(text: string, item: ChecklistItem, change: TaskChange, style: StatusStyle = {}): string {
   const [, lead, , star = "", written = ""] = ITEM.exec(splitLines(text)[item.index] ?? "") ?? [];
   const id = ID.exec(written)?.[0] ?? "";
-  const stale = [ID, MARKS.open, MARKS.progress, MARKS.blocker, MARKS.completed, MARKS.notReady, MARKS.notBefore];
+  const holds = keepsHolds(item.status, change.status) ? [] : [MARKS.blocker, MARKS.notReady, MARKS.notBefore];
+  const stale = [ID, MARKS.open, MARKS.progress, MARKS.completed, ...holds];
   const kept = stale.reduce((rest, each) => rest.replace(each, ""), withPlainWords(written)).trim() || written;
   const box = style.box ?? BOXES[change.status];
   // Under a heading such as "In Progress", an unmarked line takes the heading's status, so an open task needs a mark.
@@ -268,13 +280,24 @@ export function changeItem(text: string, item: ChecklistItem, change: TaskChange
   return spliceLines(text, item.index, 1, [`${lead}[${box}]${star} ${kept}${added}${id}`]);
 }
 
+/** Rewrites an item's mark of priority. `ownMark` is another tool's, which goes in place of memslip's. */
+export function withPriority(text: string, item: ChecklistItem, priority: Priority, ownMark?: string): string {
+  const old = splitLines(text)[item.index] ?? "";
+  const written = ITEM.exec(old)?.[4] ?? "";
+  const stale = [ID, MARKS.high, MARKS.normal, MARKS.backlog];
+  const kept = stale.reduce((rest, each) => rest.replace(each, ""), withPlainWords(written)).trim() || written;
+  const added = ownMark ?? (priority === item.unmarkedPriority ? "" : ` (${priority.toUpperCase()})`);
+  const id = ID.exec(written)?.[0] ?? "";
+  return spliceLines(text, item.index, 1, [`${old.slice(0, -written.length)}${kept}${added}${id}`]);
+}
+
 /** Gives an item other words or another priority. Its id is written on the line, since it may have come from the words. */
-export function rewordItem(text: string, item: ChecklistItem, { id, text: words, priority }: NewItem): string {
+export function rewordItem(file: string, item: ChecklistItem, { id, text: words, priority }: NewItem): string {
+  const text = priority ? withPriority(file, item, priority) : file;
   const old = splitLines(text)[item.index] ?? "";
   const [, lead, box, star = "", written = ""] = ITEM.exec(old) ?? [];
-  const { high, backlog, ...others } = MARKS;
-  const marks = Object.values(priority ? others : MARKS).flatMap((each) => withPlainWords(written).match(each) ?? []);
-  const [line = "", ...notes] = itemLines({ id, text: words, priority });
+  const marks = Object.values(MARKS).flatMap((each) => withPlainWords(written).match(each) ?? []);
+  const [line = "", ...notes] = itemLines({ id, text: words });
   const newWords = line.slice("- [ ] ".length).replace(ID, "");
   const kept = marks.map((each) => ` ${each.trim()}`).join("");
   const { inner } = prefixesOf(old);

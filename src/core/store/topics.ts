@@ -313,6 +313,25 @@ export type Lease = InferOutput<typeof leaseShape>;
 /** Who holds each task, keyed by the task's id. */
 export const leases = topic("leases", leaseShape, { keptFor: ["receiptDays"], onPurge: "blank" });
 
+const taskChangeShape = object({
+  /** The task's id before the change. It is absent if the change added the task. */
+  formerId: optional(string()),
+  /** In the order in which they were made. */
+  files: array(
+    union([
+      object({ edit: string(), before: string(), after: string() }),
+      object({ move: string(), to: string() }),
+      object({ create: string(), text: string() }),
+    ]),
+  ),
+  leaseBefore: optional(object({ value: leaseShape, atMs: number() })),
+  leaseAfter: optional(leaseShape),
+});
+export type LastTaskChange = InferOutput<typeof taskChangeShape>;
+
+/** What it takes to undo the last change to a task, keyed by worktree, writer and the task's id. */
+export const lastTaskChanges = topic("task-changes", taskChangeShape, { keptFor: ["receiptDays"], onPurge: "delete" });
+
 /** Each worktree's new decisions, keyed by id, so that other worktrees learn of them without reading its files. */
 export const announcedDecisions = topic("announced", object({ title: string(), branch: string(), file: string() }), {
   keptFor: ["receiptDays"],
@@ -507,6 +526,7 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   unloggedEdits,
   writtenLogs,
   leases,
+  lastTaskChanges,
   announcedDecisions,
   branchLessons,
   readBranches,

@@ -18,7 +18,9 @@ import { findByTitle, REPEATED } from "../save/repeats.ts";
 import type { TaskInput } from "./api.ts";
 import { TASK_ADD_INPUT } from "./input.ts";
 import { locateTask, withWriter } from "./task-files.ts";
+import { REOPENED_ABOVE, reopenedAbove } from "./tasks.ts";
 import { projectListIn, type Tracker, trackerOf } from "./tracker.ts";
+import { undoable } from "./undo.ts";
 
 type Labels = ReturnType<typeof labelFields>;
 
@@ -81,8 +83,9 @@ function planTask(project: Project, reader: Reader, item: NewItem, title: string
   return [newFile(project, reader, { kind: "task", id: item.id, title, body, untitled: true, fields: labels }).change];
 }
 
-export function addTask(project: Project, input: TaskInput): Promise<Written> {
-  return write(project, parseInput("task add", TASK_ADD_INPUT, input), (clean, reader) => {
+export async function addTask(project: Project, input: TaskInput): Promise<Written> {
+  const parsed = parseInput("task add", TASK_ADD_INPUT, input);
+  const planAdd = (clean: typeof parsed, reader: Reader): Plan => {
     const parent = clean.under ? findTask(reader, clean.under) : undefined;
     const after = clean.after.map((ref) => findTask(reader, ref).id);
     const item = { id: newId(), text: clean.text.replace(/^[-*+] \[ \] (?=\S)/, ""), priority: clean.priority, after };
@@ -95,9 +98,14 @@ export function addTask(project: Project, input: TaskInput): Promise<Written> {
     if (tracker && (!parent || shownId(parent) !== parent.id)) throw secondTracker(tracker, title, parent);
 
     const labels = labelFields(project, clean);
-    if (parent) return { id: item.id, changes: planStep(project, parent, item, labels) };
+    if (parent) {
+      const above = reopenedAbove(project, reader, { parent: parent.id });
+      const changes = [...planStep(project, parent, item, labels), ...above];
+      return { id: item.id, changes, hints: above.length ? [REOPENED_ABOVE] : [] };
+    }
     const list = clean.own ? undefined : projectListIn(project, knownFiles(reader.cache));
     if (!list) return { id: item.id, changes: planTask(project, reader, item, title, labels) };
     return { id: item.id, changes: [{ edit: list, apply: (old) => addToList(old, withLabelNotes(item, labels)) }] };
-  });
+  };
+  return write(project, parsed, (clean, reader) => undoable(project, () => planAdd(clean, reader)));
 }

@@ -22,6 +22,8 @@ export interface Tasks {
   release(task: string): Promise<Written>;
   /** Opens a finished or dropped task again, and any finished task that it is a step of. */
   reopen(task: string): Promise<Written>;
+  /** Takes back the last change that you made to the task in this worktree, with any claim that it took or gave up. */
+  undo(task: string): Promise<Written>;
   /** The best task that is ready, or null. With `claim`, it is also started, and leased to the caller. */
   next(options?: { claim?: boolean | undefined }): Promise<MemoryRecord | null>;
   list(options?: { all?: boolean | undefined }): Promise<MemoryRecord[]>;

@@ -9,10 +9,12 @@ import {
   itemLines,
   readChecklist,
   type TaskChange,
+  withPriority,
 } from "../../core/records/checklist.ts";
 import { readFrontMatter } from "../../core/records/front-matter.ts";
 import { spliceLines, splitLines } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
+import type { Priority } from "../../core/records/record.ts";
 import { itemIds } from "../../core/records/task-ids.ts";
 import { shownId } from "../../core/records/tracker-ids.ts";
 import { writtenBy } from "../../core/records/writer.ts";
@@ -63,6 +65,23 @@ export function locateTask(
 /** Marks a task's file once an agent has put words in it. A linked file is another tool's, and takes no mark. */
 export function withWriter({ places, caller }: Project, { path }: CachedRecord, file: string): string {
   return scopeOf(places, path).isLinked ? file : writtenBy(caller.by, path, file);
+}
+
+/** Gives a task another priority, in the way of the tool that keeps its file. */
+export function planPriority(project: Project, task: CachedRecord, priority: Priority): Plan {
+  const apply = (old: string): string => {
+    const linked = readLinked(project, task, old);
+    let changed = linked?.importer?.changePriority?.(linked.source, linked.record.key, priority);
+    if (changed === undefined) {
+      const { file, item } = locateTask(project, old, task);
+      changed = withPriority(file, item, priority);
+    }
+    if (!linked || readLinked(project, task, changed)?.record.priority === priority) return changed;
+    throw new MemoryError("linked", `The priority of ${shownId(task)} cannot be set in ${task.path}.`, {
+      hint: "Make this change in its tracker.",
+    });
+  };
+  return { id: task.id, changes: task.priority === priority ? [] : [{ edit: task.path, apply }] };
 }
 
 /** The changes that give a task another status. Some trackers also move its file, which gives it another id here. */

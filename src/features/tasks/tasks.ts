@@ -18,6 +18,7 @@ import { type Claims, claimsOf, releaseLease, takeLease, withLeases } from "./le
 import { statusChanges } from "./task-files.ts";
 import { claimText, readyTasks, waitingOn } from "./task-order.ts";
 import { trackerOf } from "./tracker.ts";
+import { undoable } from "./undo.ts";
 
 export type TaskVerb = "start" | "block" | "done" | "drop" | "release" | "reopen";
 
@@ -90,12 +91,24 @@ function planChange(project: Project, reader: Reader, task: CachedRecord, change
   return { ...statusChanges(project, task, change), hints: hintsFor(project, reader, task, change) };
 }
 
-/** A step is offered only under a task that is unfinished, so reopening one reopens the tasks above it. */
-function reopenedAbove(project: Project, reader: Reader, { parent }: CachedRecord): Plan["changes"] {
+/** A step is offered only under a task that is unfinished, so work on one reopens the tasks above it. */
+export function reopenedAbove(
+  project: Project,
+  reader: Reader,
+  { parent }: Pick<CachedRecord, "parent">,
+): Plan["changes"] {
   const [above] = parent ? reader.select({ ids: [parent] }) : [];
   if (!above) return [];
   const own = isFinished(above.status) ? planChange(project, reader, above, { status: "open" }).changes : [];
   return [...own, ...reopenedAbove(project, reader, above)];
+}
+
+export const REOPENED_ABOVE: Hint = { code: "reopened-above", message: "The task above it is open again." };
+
+function blockedAgain(task: MemoryRecord): Hint {
+  const action: Action = { operation: "task.release", input: { task: shownId(task) } };
+  const plain = `It is blocked, as it was before${task.blocker ? `: ${task.blocker}` : ""}.`;
+  return { code: "still-blocked", message: `${plain} To unblock it: ${commandOf(action)}`, plain, action };
 }
 
 function planStart(project: Project, reader: Reader, task: CachedRecord): Plan {
@@ -125,7 +138,7 @@ function withClaim<Task extends MemoryRecord>(project: Project, task: Task): Tas
 export async function changeTask(project: Project, verb: TaskVerb, ref: string, reason?: string): Promise<Written> {
   const { task, ...input } = parseInput(`task ${verb}`, TASK_BLOCK_INPUT, { task: ref, reason });
   let wasReleased = false;
-  const written = await write(project, input, (clean, reader) => {
+  const planVerb = (clean: typeof input, reader: Reader): Plan => {
     const changes: Record<TaskVerb, TaskChange> = {
       start: { status: "in-progress" },
       block: { status: "blocked", reason: oneLine(clean.reason ?? "") },
@@ -143,20 +156,33 @@ export async function changeTask(project: Project, verb: TaskVerb, ref: string, 
         action,
       });
     }
+    // In a tracker, a step may be worked on under a closed task.
+    const isCovered = shownId(found) === found.id && (verb === "start" || verb === "block");
+    const above = verb === "reopen" || isCovered ? reopenedAbove(project, reader, found) : [];
+    const withAbove = (plan: Plan): Plan =>
+      above.length
+        ? {
+            ...plan,
+            changes: [...plan.changes, ...above],
+            hints: [...(plan.changes.length ? (plan.hints ?? []) : []), REOPENED_ABOVE],
+          }
+        : plan;
     if (verb === "start") {
       const plan = planStart(project, reader, found);
       claim(project, { ...found, id: plan.id });
-      return plan;
+      return withAbove(plan);
     }
     const afterwards = (): void =>
       project.withState((state) => {
         if (isFinished(changes[verb].status)) takeLease(project, state, found.id, true);
         else wasReleased = releaseLease(state, found.id);
       });
-    const plan = planChange(project, reader, found, changes[verb]);
-    const above = verb === "reopen" ? reopenedAbove(project, reader, found) : [];
-    return { ...plan, changes: [...plan.changes, ...above], afterwards };
-  });
+    return { ...withAbove(planChange(project, reader, found, changes[verb])), afterwards };
+  };
+  const written = await write(project, input, (clean, reader) =>
+    undoable(project, () => planVerb(clean, reader), findTask(reader, task).id),
+  );
+  if (verb === "reopen" && written.status === "blocked") written.hints.push(blockedAgain(written));
   return wasReleased && !written.changed ? { ...written, changed: true, hints: [] } : withClaim(project, written);
 }
 

@@ -1,4 +1,4 @@
-import type { TaskChange } from "../../records/checklist.ts";
+import { keepsHolds, type TaskChange } from "../../records/checklist.ts";
 import { type Fields, readFrontMatter, setField } from "../../records/front-matter.ts";
 import { nameOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
@@ -16,7 +16,7 @@ import {
   scalarList,
   scalarText,
 } from "../text/entry-text.ts";
-import { isPutOff, priorityNamed, statusNamed } from "../text/tracker-words.ts";
+import { isPutOff, PRIORITY_NAMES, priorityNamed, statusNamed } from "../text/tracker-words.ts";
 import { dateIn } from "../text/written-dates.ts";
 import { adrFolder } from "./adr-folder.ts";
 
@@ -171,8 +171,10 @@ function withStatus(board: Board, { path, text }: Source, change: TaskChange): s
   const { fields } = readFrontMatter(splitLines(text), () => {});
   const wasFinished = isFinished(columnNamed(columns, scalarText(fields.status))?.status ?? "");
   const name = (column ?? (wasFinished ? columns[0] : undefined))?.name;
+  const moved = name ? setField(text, "status", name) : text;
+  if (keepsHolds(statusAt(placeOn(board, path), wasFinished ? "done" : "open", ""), change.status)) return moved;
   const blocker = change.status === "blocked" ? change.reason || (column ? undefined : "no reason given") : undefined;
-  return setField(name ? setField(text, "status", name) : text, "blocker", blocker);
+  return setField(moved, "blocker", blocker);
 }
 
 export const backlogMd: Importer = {
@@ -188,6 +190,11 @@ export const backlogMd: Importer = {
   changeTask(source, key, change) {
     const board = boardOf(source);
     return board && !key && isTask(board, source.path) ? withStatus(board, source, change) : undefined;
+  },
+  changePriority(source, key, priority) {
+    const board = boardOf(source);
+    const isOwn = board && !key && isTask(board, source.path);
+    return isOwn ? setField(source.text, "priority", PRIORITY_NAMES[priority]) : undefined;
   },
   moveTask(source, { status }) {
     const board = boardOf(source);

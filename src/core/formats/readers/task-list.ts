@@ -1,12 +1,13 @@
 import { type ChecklistItem, readChecklist, type TaskChange } from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { spliceLines } from "../../records/lines.ts";
+import type { Priority } from "../../records/record.ts";
 import { itemIds, itemKeys } from "../../records/task-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { leadingTime, readNote, titleAndBody } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";
-import { changeSection, type StatusWords, taskSections } from "../text/task-sections.ts";
-import { changeStyledItem, styledItems } from "../text/task-styles.ts";
+import { changeSection, type StatusWords, taskSections, withSectionPriority } from "../text/task-sections.ts";
+import { changeStyledItem, styledItems, withStyledPriority } from "../text/task-styles.ts";
 import { isTaskTemplate, sampleItems } from "../text/task-templates.ts";
 import { dateIn } from "../text/written-dates.ts";
 import { memoryBankOf, noteName } from "./memory-bank.ts";
@@ -100,22 +101,35 @@ export function readTaskList(source: Source): Imported[] {
   );
 }
 
-export function changeListedTask(
-  source: Source,
-  key: string,
-  change: TaskChange,
-  words: StatusWords = {},
-): string | undefined {
+/** Finds a task to change. A plain bullet is given a box and an id in `text`. `end` is the line after an item's own text. */
+function findListed(source: Source, key: string) {
   const { lines, boxed, sections, items, keys, derived } = readTasks(source);
   const section = sections.find(({ record }) => record.key === key);
-  if (section) return changeSection(source.text, section, change, words);
+  if (section) return { section };
   const position = keys.indexOf(key);
   const item = items[position];
   if (!item) return undefined;
   const id = item.writtenId ? "" : ` <!-- ${derived[position]} -->`;
   const hasBox = boxed[item.index] === lines[item.index];
   const text = hasBox ? source.text : spliceLines(source.text, item.index, 1, [`${boxed[item.index]?.trimEnd()}${id}`]);
-  return changeStyledItem(text, source.path, item, Math.min(item.end, items[position + 1]?.index ?? item.end), change);
+  return { text, item, end: Math.min(item.end, items[position + 1]?.index ?? item.end) };
+}
+
+export function changeListedTask(
+  source: Source,
+  key: string,
+  change: TaskChange,
+  words: StatusWords = {},
+): string | undefined {
+  const found = findListed(source, key);
+  if (found?.section) return changeSection(source.text, found.section, change, words);
+  return found && changeStyledItem(found.text, source.path, found.item, found.end, change);
+}
+
+export function changeListedPriority(source: Source, key: string, priority: Priority): string | undefined {
+  const found = findListed(source, key);
+  if (found?.section) return withSectionPriority(source.text, found.section, priority);
+  return found && withStyledPriority(found.text, source.path, found.item, found.end, priority);
 }
 
 export const taskList: Importer = {
@@ -129,4 +143,5 @@ export const taskList: Importer = {
   recognises: ({ path }) => isList(path) && !isCommand(path),
   read: readTaskList,
   changeTask: changeListedTask,
+  changePriority: changeListedPriority,
 };

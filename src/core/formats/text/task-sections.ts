@@ -1,15 +1,15 @@
 // Tasks written as a heading with a Status field below it.
 
-import type { TaskChange } from "../../records/checklist.ts";
+import { keepsHolds, type TaskChange } from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { oneLine, spliceLines } from "../../records/lines.ts";
 import { scanBlocks, splitAtHeadings, trimBlankLines } from "../../records/markdown.ts";
-import type { Priority, TaskStatus } from "../../records/record.ts";
+import { isFinished, type Priority, type TaskStatus } from "../../records/record.ts";
 import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
 import type { Imported } from "../importer.ts";
 import { titleAndBody } from "./note-text.ts";
 import { isPlaceholder } from "./placeholders.ts";
-import { isPutOff } from "./tracker-words.ts";
+import { isPutOff, PRIORITY_NAMES } from "./tracker-words.ts";
 
 const TASK = "(?:task|tarea|g[oö]rev|任[务務]|タスク|작업|태스크)";
 const LABEL = new RegExp(String.raw`^${TASK} ?[:：]\s*`, "i");
@@ -23,6 +23,9 @@ const TEMPLATE = /^(?:task )?(?:template|plantilla|sablon|模板|テンプレー
 // Trackers name the stages between starting and finishing as they like.
 const STAGE = /\b(?:implement|review|planning|testing|verif|validat|debug|closeout|develop)|[🚧🔄]/iu;
 
+/** After the status of a task that was finished while it was blocked. */
+const WAS_BLOCKED = / \(was blocked(?:: (.*))?\)$/;
+
 interface Field {
   index: number;
   lead: string;
@@ -33,6 +36,7 @@ interface Field {
 export interface TaskSection {
   record: Imported;
   status: Field;
+  priority: Field | undefined;
 }
 
 function fieldIn(lines: readonly string[], start: number, end: number, name: RegExp): Field | undefined {
@@ -79,7 +83,7 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
     }
     const listsChoices = /^\s*\|[^:：]*$/.test(field.tail);
     if (isPlaceholder(title) || listsChoices || (isTemplate && !status)) continue;
-    const written = fieldIn(lines, start + 1, end, PRIORITY)?.value ?? "";
+    const priority = fieldIn(lines, start + 1, end, PRIORITY);
     const record: Imported = {
       key: keyOf(`\0${title}`),
       kind: "task",
@@ -88,24 +92,45 @@ export function taskSections(lines: readonly string[]): TaskSection[] {
       line: start + 1,
       endLine: end,
       status: status ?? "open",
-      priority: priorityIn(written) ?? priorityIn(field.value) ?? above?.priority ?? "normal",
+      priority: priorityIn(priority?.value ?? "") ?? priorityIn(field.value) ?? above?.priority ?? "normal",
       notReady: isPutOff(field.value) ? field.value.toLowerCase() : undefined,
       blocker: status === "blocked" ? /[(:]\s*(.*?)\)?$/.exec(field.value)?.[1] : undefined,
     };
-    tasks.push({ record, status: field, level });
+    tasks.push({ record, status: field, priority, level });
   }
-  return tasks.map(({ record, status }) => {
+  return tasks.map(({ record, status, priority }) => {
     const body = trimBlankLines(lines.slice(record.line, record.endLine).join("\n"));
-    return { record: { ...record, ...titleAndBody(record.title, body) }, status };
+    return { record: { ...record, ...titleAndBody(record.title, body) }, status, priority };
   });
 }
 
 /** The words that a file has for statuses, where they are not memslip's. */
 export type StatusWords = Partial<Record<TaskStatus, string>>;
 
-export function changeSection(text: string, { status }: TaskSection, change: TaskChange, words: StatusWords): string {
+function withValue(text: string, { index, lead, tail }: Field, value: string): string {
+  return spliceLines(text, index, 1, [`${lead}${value}${tail}`]);
+}
+
+export function changeSection(text: string, section: TaskSection, change: TaskChange, words: StatusWords): string {
+  const { status = "open", blocker } = section.record;
+  const wasBlocked = WAS_BLOCKED.exec(section.status.value);
+  const staysBlocked = (status === "blocked" || wasBlocked) && keepsHolds(status as TaskStatus, change.status);
+  const oldReason = (wasBlocked ? wasBlocked[1] : blocker) ?? "";
+  const next: TaskChange = staysBlocked && change.status === "open" ? { status: "blocked", reason: oldReason } : change;
   // These characters would end the value.
-  const reason = change.status === "blocked" ? oneLine(change.reason.replace(/[|·*`]/g, " ")) : "";
-  const value = `${words[change.status] ?? change.status}${reason && ` (${reason})`}`;
-  return spliceLines(text, status.index, 1, [`${status.lead}${value}${status.tail}`]);
+  let remark = next.status === "blocked" ? oneLine(next.reason.replace(/[|·*`]/g, " ")) : "";
+  if (staysBlocked && isFinished(next.status)) remark = `was blocked${oldReason && `: ${oldReason}`}`;
+  return withValue(text, section.status, `${words[next.status] ?? next.status}${remark && ` (${remark})`}`);
+}
+
+/** A section with no field for its priority gains one below its status, written in the same way. */
+export function withSectionPriority(
+  text: string,
+  { status, priority: field }: TaskSection,
+  priority: Priority,
+): string {
+  if (field) return withValue(text, field, PRIORITY_NAMES[priority]);
+  const lead = status.lead.replace(/[\p{L}][\p{L} ]*/u, "Priority");
+  const closing = /^[*_`]*/.exec(status.tail)?.[0] ?? "";
+  return spliceLines(text, status.index + 1, 0, [`${lead}${PRIORITY_NAMES[priority]}${closing}`]);
 }

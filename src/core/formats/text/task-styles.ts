@@ -1,12 +1,19 @@
 // What tools add to a checklist: ctx's labels, Kiro's numbers and boxes, and spec-kit's ids.
-import { type ChecklistItem, changeItem, type StatusStyle, type TaskChange } from "../../records/checklist.ts";
+import {
+  type ChecklistItem,
+  changeItem,
+  keepsHolds,
+  type StatusStyle,
+  type TaskChange,
+  withPriority,
+} from "../../records/checklist.ts";
 import { oneLine, spliceLines, splitLines } from "../../records/lines.ts";
 import { objectIn, objectOf } from "../../records/loose-json.ts";
 import { MemoryError } from "../../records/memory-error.ts";
-import { isFinished } from "../../records/record.ts";
+import { isFinished, type Priority } from "../../records/record.ts";
 import { withoutIdMarkup } from "../../records/tracker-ids.ts";
 import { scalarList } from "./entry-text.ts";
-import { priorityNamed } from "./tracker-words.ts";
+import { PRIORITY_NAMES, priorityNamed } from "./tracker-words.ts";
 
 export interface StyledItem extends ChecklistItem {
   /** The positions of the items that it comes after. */
@@ -20,11 +27,14 @@ const label = (names: string): RegExp =>
   new RegExp(String.raw`(?:^|[ \t])(\x60?)#(${names})(?::([^\s\x60]+))?\1(?=\s|$)`, "gim");
 const LABEL = label("in[-_]progress|blocked|[a-z][a-z_-]{1,30}(?=:)");
 const STATUS_LABEL = label("in[-_]progress|blocked|(?:started|done|blocked-by)(?=:)");
+const PRIORITY_LABEL = label("priority(?=:)");
 const STEP_NUMBER = /^(?:T\d{3,4}[a-z]?|\d{1,3}(?:\.\d{1,3})+)(?=[.:]?\s)/;
 const KIRO_NUMBER = /^\d{1,3}(?:\.\d{1,3})*(?=\.?\s)/;
 
 const isKiro = (path: string): boolean => /(?:^|\/)\.kiro\/specs\//i.test(path);
 const isCtx = (path: string): boolean => /(?:^|\/)\.context\/[^/]+$/i.test(path);
+const usesLabels = (path: string, text: string): boolean =>
+  isCtx(path) || /\s#(?:in-progress|priority:|added:)/i.test(text);
 
 /** A long item is wrapped, so its labels may be at the end of a later line. */
 function withLabels(item: ChecklistItem): StyledItem {
@@ -50,7 +60,10 @@ function withLabels(item: ChecklistItem): StyledItem {
     notes: [item.notes, inTitle, ...comments].filter(Boolean).join("\n"),
     status,
     priority: priority ? priorityNamed(priority) : item.priority,
-    blocker: item.blocker ?? (labels.get("blocked") || labels.get("blocked-by") || undefined),
+    blocker:
+      status === "blocked"
+        ? (item.blocker ?? (labels.get("blocked") || labels.get("blocked-by") || undefined))
+        : undefined,
     completed:
       item.completed ?? (status === "done" ? /^\d{4}-\d\d-\d\d/.exec(labels.get("done") ?? "")?.[0] : undefined),
     added: labels.get("added"),
@@ -109,6 +122,22 @@ function labelStyle(change: TaskChange): StatusStyle {
   return change.status === "blocked" && !change.reason ? { mark: " #blocked" } : {};
 }
 
+/** Takes labels off an item's own lines, but for those that `isKept` chooses. */
+function withoutLabels(
+  text: string,
+  item: ChecklistItem,
+  end: number,
+  labels: RegExp,
+  isKept: (label: string) => boolean,
+): string {
+  return splitLines(text)
+    .slice(item.index, end)
+    .reduce((edited, line, offset) => {
+      const bare = line.replace(labels, (found) => (isKept(found) ? found : ""));
+      return bare === line ? edited : spliceLines(edited, item.index + offset, 1, [bare]);
+    }, text);
+}
+
 /** Changes an item's status in the way of the tool that keeps the file. `end` is the line after the item's own text. */
 export function changeStyledItem(
   text: string,
@@ -118,14 +147,28 @@ export function changeStyledItem(
   change: TaskChange,
 ): string {
   if (isKiro(path)) return changeItem(text, item, change, kiroStyle(change));
-  const usesLabels = isCtx(path) || /\s#(?:in-progress|priority:|added:)/i.test(text);
   // When a task was started is worth keeping once it is finished.
-  const kept = (found: string): string => (isFinished(change.status) && /#started:/i.test(found) ? found : "");
-  const unlabelled = splitLines(text)
-    .slice(item.index, end)
-    .reduce((edited, line, offset) => {
-      const bare = line.replace(STATUS_LABEL, kept);
-      return bare === line ? edited : spliceLines(edited, item.index + offset, 1, [bare]);
-    }, text);
-  return changeItem(unlabelled, item, change, usesLabels ? labelStyle(change) : {});
+  const isKept = (found: string): boolean =>
+    /#blocked/i.test(found)
+      ? keepsHolds(item.status, change.status)
+      : isFinished(change.status) && /#started:/i.test(found);
+  const unlabelled = withoutLabels(text, item, end, STATUS_LABEL, isKept);
+  return changeItem(unlabelled, item, change, usesLabels(path, text) ? labelStyle(change) : {});
+}
+
+/** The same for its priority. */
+export function withStyledPriority(
+  text: string,
+  path: string,
+  item: ChecklistItem,
+  end: number,
+  priority: Priority,
+): string {
+  const ownMark = usesLabels(path, text) ? ` #priority:${PRIORITY_NAMES[priority]}` : undefined;
+  return withPriority(
+    withoutLabels(text, item, end, PRIORITY_LABEL, () => false),
+    item,
+    priority,
+    ownMark,
+  );
 }

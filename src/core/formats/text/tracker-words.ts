@@ -33,6 +33,9 @@ export function isPutOff(written: string): boolean {
   );
 }
 
+/** How most trackers write each priority. */
+export const PRIORITY_NAMES: Readonly<Record<Priority, string>> = { high: "high", normal: "medium", backlog: "low" };
+
 export function priorityNamed(written: string): Priority {
   const text = foldSpelling(written);
   if (/^(?:p?[01]$|high|critical|urgent|alta|yuksek|高|紧急|높)/.test(text)) return "high";

@@ -11,6 +11,7 @@ const VERBS = [
   ["drop", "Mark a task as no longer wanted", "Dropped"],
   ["release", "Put a started or blocked task back among the open ones", "Released"],
   ["reopen", "Open a finished or dropped task again", "Reopened"],
+  ["undo", "Take back your last change to a task", "Undid the last change to"],
 ] as const;
 
 export function addTaskCommands(program: Command): void {
