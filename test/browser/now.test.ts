@@ -103,3 +103,21 @@ test("a person's summary lines reach the brief in their order, and a wrapped one
   });
   expect((await project.memory.brief()).text).toMatch(/- First the shop and its carts .*\n- Then the mail/);
 });
+
+test("a list stands still while the pointer moves in it, and changes once it has left", async () => {
+  const project = withFacts(3, (index) => `---\ncreated: 2026-03-0${index + 1}\n---\n# Shelf ${index}\n`);
+  const { page, region } = await visit(project, "memory");
+  await textOf(region("Records")).toContain("3 records");
+  const row = await region("Records").getByRole("link").first().boundingBox();
+  // The pointer is moved from inside the page, so that a busy machine cannot make it seem to rest.
+  await page.evaluate(`{
+    let x = ${row.x};
+    window.moving = setInterval(() => document.querySelector(".rows a").dispatchEvent(
+      new PointerEvent("pointermove", { bubbles: true, clientX: (x += 1), clientY: ${row.y} })), 20);
+  }`);
+  await project.memory.remember({ text: "A new shelf" });
+  await page.waitForTimeout(2500);
+  expect(await region("Records").innerText()).toContain("3 records");
+  await page.evaluate("clearInterval(window.moving)");
+  await textOf(region("Records")).toMatch(/4 records\s+A new shelf/);
+});
