@@ -1,3 +1,5 @@
+import type { Host } from "../hosts/host.ts";
+import { hostOf } from "../hosts/hosts.ts";
 import type { State } from "../store/state.ts";
 import { sessions } from "../store/topics.ts";
 import type { Project } from "./project.ts";
@@ -11,4 +13,9 @@ export function callingSession({ caller: { session, unsureOf }, places }: Projec
     .filter(({ value }) => value.isWorking && value.worktree === places.worktree)
     .map(({ key }) => key);
   return session && working.includes(session) ? session : (working.at(-1) ?? session);
+}
+
+/** The host whose agent is calling, if that is known. */
+export function callingHost({ caller: { session = "", unsureOf } }: Project): Host | undefined {
+  return hostOf(unsureOf ? `${unsureOf}:` : session);
 }

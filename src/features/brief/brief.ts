@@ -3,6 +3,7 @@ import type { Assembly, ReceiptItem } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
 import type { Host } from "../../core/hosts/host.ts";
 import { hostNamed } from "../../core/hosts/hosts.ts";
+import { callingHost } from "../../core/project/calling-session.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { readFresh } from "../../core/project/read.ts";
@@ -60,7 +61,11 @@ export function untriedItems(
     .filter(({ id }) => !ids.has(id))
     .slice(0, limit);
   const imported = records.filter(({ source }) => source).map(({ id }) => id);
-  const forHost = readerFor(project, reader, host).select({ kinds: BRIEF_KINDS, ids: imported, withoutBody: true });
+  const forHost = readerFor(project, reader, host ?? callingHost(project)).select({
+    kinds: BRIEF_KINDS,
+    ids: imported,
+    withoutBody: true,
+  });
   const needed = new Set(forHost.map(({ id }) => id));
   return records.map((record) => ({
     id: record.id,
@@ -75,7 +80,7 @@ export function untriedItems(
 export function previewBrief(project: Project, reader: Reader, budgetTokens?: number, host?: Host): Assembly {
   const budget = budgetTokens ? { tokens: budgetTokens } : hookBudget(project.config.budgets.brief);
   const input = project.withState((state) =>
-    gatherBrief(project, readerFor(project, reader, host), state, budget.tokens, { host }),
+    gatherBrief(project, readerFor(project, reader, host ?? callingHost(project)), state, budget.tokens, { host }),
   );
   const { text, receipt } = assembleBrief(input, budget);
   return { text, receipt };

@@ -3,6 +3,7 @@
 import { instructionPlaceOf, isLocalFile } from "../../core/formats/instruction-paths.ts";
 import { readSource } from "../../core/formats/read-source.ts";
 import { readNote } from "../../core/formats/text/note-text.ts";
+import { withoutBold } from "../../core/formats/text/rule-text.ts";
 import type { InstructionFile } from "../../core/hosts/all-instructions.ts";
 import { nameOf } from "../../core/records/layout.ts";
 import { clip, splitLines } from "../../core/records/lines.ts";
@@ -11,7 +12,7 @@ import { contradicts, type KeyWords, keyWordsOf, swapsWord, withoutPunctuation }
 import type { Finding } from "./finding.ts";
 
 const MAX_LINES = 1000;
-const MAX_SHOWN = 3;
+const MAX_SHOWN = 2;
 /** Files that share this much of the shorter one began as copies, so a line that only one has is drift too. */
 const COPY_SHARE = 0.6;
 const MIN_COPY_LINES = 3;
@@ -82,7 +83,8 @@ function differences(a: Compared, b: Compared): string[] {
   const onlyB = new Set(missingFrom(a, b));
   const leastShared = Math.max(MIN_COPY_LINES, COPY_SHARE * Math.min(a.lines.length, b.lines.length));
   const areCopies = !a.isRuleFile && !b.isRuleFile && a.lines.length - onlyA.length >= leastShared;
-  const quoted = ({ path }: Compared, { number, text }: Line): string => `${path}:${number} says "${clip(text, 90)}"`;
+  const quoted = ({ path }: Compared, { number, text }: Line): string =>
+    `${path}:${number} says "${clip(withoutBold(text), 70)}"`;
   const opposed: string[] = [];
   const lacking: string[] = [];
   for (const line of onlyA) {

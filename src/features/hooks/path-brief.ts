@@ -2,6 +2,7 @@
 
 import type { Assembly } from "../../core/budget/receipt.ts";
 import { hostNamed } from "../../core/hosts/hosts.ts";
+import { callingHost } from "../../core/project/calling-session.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { readFresh } from "../../core/project/read.ts";
@@ -23,7 +24,7 @@ export async function pathBrief(project: Project, options: BriefOptions): Promis
   const file = fromRoot(project, path);
   await project.read({ depth: "folders", touched: [file] }, () => undefined);
   return readFresh(project, async (whole) => {
-    const reader = readerFor(project, whole, host ? hostNamed(host) : undefined);
+    const reader = readerFor(project, whole, host ? hostNamed(host) : callingHost(project));
     const hasLessons = await syncLessons(project, reader.cache, HISTORY_MS);
     const lessons = hasLessons ? standingLessons(reader.cache, MAX_LESSONS_SENT, file).map(asLessonRecord) : [];
     const records = [...recordsForFile({ project, reader }, file, false), ...lessons];

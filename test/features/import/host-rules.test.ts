@@ -35,6 +35,12 @@ describe("a file written for one host", () => {
     expect(await project.memory.search("cents")).toMatchObject([{ source: "GEMINI.md" }]);
   });
 
+  test("is held back from the brief that such a host's agent asks for itself", async () => {
+    const { project } = await imported({ "CLAUDE.md": TABS, "GEMINI.md": `# **Money**\n\n${CENTS}` });
+    expect(project.run(["brief"]).stdout).toMatch(/\] Money\s+Amounts/);
+    expect(project.run(["brief"], { env: { CLAUDECODE: "1" } }).stdout).not.toMatch(/cents|tabs/);
+  });
+
   test("is held back from a prompt and a file's rules too", async () => {
     const sql = "---\nglobs: '*.sql'\n---\nName every constraint.\n";
     const { project } = await imported({ "CLAUDE.md": TABS, "GEMINI.md": CENTS, ".cursor/rules/sql.mdc": sql });

@@ -7,7 +7,7 @@ import { splitAtHeadings, withoutComments } from "../../records/markdown.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { readNote, titleAndBody } from "../text/note-text.ts";
 import { isPlaceholder } from "../text/placeholders.ts";
-import { pathsWithin } from "../text/rule-text.ts";
+import { pathsWithin, withoutBold } from "../text/rule-text.ts";
 
 const FILE = /(?:^|\/)(?:\.specify\/memory\/constitution|\.context\/(?:constitution|conventions))\.md$/i;
 const ABOUT_ITSELF = /^(?:governance|amendments?|sync impact report|change ?log|(?:version )?history)$/i;
@@ -25,7 +25,7 @@ function read(source: Source): Imported[] {
   return sections.flatMap(({ heading, start, end, text }): Imported[] => {
     const title = oneLine(heading?.text ?? "") || nameOf(source.path);
     if (ABOUT_ITSELF.test(title)) return [];
-    const words = titleAndBody(title, text);
+    const words = titleAndBody(withoutBold(title), text);
     return [{ key: keyOf(title), kind: "rule", ...words, paths, line: next + start + 1, endLine: next + end }];
   });
 }

@@ -6,7 +6,7 @@ import type { Imported, Importer, Source } from "../importer.ts";
 import { folderRuledBy, instructionPlaceOf } from "../instruction-paths.ts";
 import { MAX_SECTION_CHARS, topSections } from "../text/note-sections.ts";
 import { oneLineText, readNote, titleAndBody } from "../text/note-text.ts";
-import { fieldsAsText, globsOf, pathsWithin, saysSomething, wholeRule } from "../text/rule-text.ts";
+import { fieldsAsText, globsOf, pathsWithin, saysSomething, wholeRule, withoutBold } from "../text/rule-text.ts";
 import { memoryBankOf } from "./memory-bank.ts";
 
 function read(source: Source): Imported[] {
@@ -24,7 +24,7 @@ function read(source: Source): Imported[] {
       const title = trail.join(": ") || source.path;
       const takesFields = position === 0 && !lines.slice(next, start).some((line) => line.trim());
       const words = titleAndBody(
-        title,
+        withoutBold(title),
         ...(takesFields ? about : []),
         trimBlankLines(lines.slice(bodyStart, end).join("\n")),
       );

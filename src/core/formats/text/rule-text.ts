@@ -26,6 +26,9 @@ export function readRuleNote({ text, report }: Source): NoteFile {
   return { ...below, lines: [...lines.slice(first, end), ...lines.slice(0, first), ...lines.slice(end)] };
 }
 
+/** Backticks stay in a rule's title, since they mark a command or a name. */
+export const withoutBold = (heading: string): string => heading.replace(/(?<![\w/*])\*\*([^*/]+)\*\*(?![\w/*])/g, "$1");
+
 export function globsOf(...values: unknown[]): string[] {
   const globs = values
     .flat()
@@ -51,6 +54,11 @@ export function wholeRule({ lines, fields, next }: NoteFile, name: string, paths
   const description = oneLineText(fields.description);
   if (!saysSomething(lines.slice(next))) return [];
   const { heading, text } = splitHeading(lines.slice(next));
-  const words = titleAndBody(heading || description || name, heading && description, text, fieldsAsText(fields));
+  const words = titleAndBody(
+    withoutBold(heading) || description || name,
+    heading && description,
+    text,
+    fieldsAsText(fields),
+  );
   return [{ key: "", kind: "rule", ...words, paths, line: 1, endLine: lines.length }];
 }
