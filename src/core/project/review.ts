@@ -31,7 +31,7 @@ function pathspecOf(places: Places): string[] {
 }
 
 /** The files of records among some paths from the top of the repository, by their paths from this project's root. */
-function recordFilesAmong(places: Places, fromTop: readonly string[]): string[] {
+export function recordFilesAmong(places: Places, fromTop: readonly string[]): string[] {
   return fromTop
     .map((path) => posix.relative(`/${ownPlace(places)}`, `/${path}`))
     .filter((path) => {

@@ -24,6 +24,8 @@ export interface RecordChange {
   by?: string[];
   /** Its paths, guards and the like, for a reader. */
   keys?: string[];
+  /** The other author who made this change. It is not in force until the branch is merged. */
+  unreviewed?: string;
 }
 
 export interface MemoryDiff {

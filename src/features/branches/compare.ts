@@ -96,6 +96,12 @@ export function isLoss({ kind, change, weakened }: RecordChange): boolean {
   return isBinding({ kind }) && (change === "removed" || change === "retired" || weakened !== undefined);
 }
 
+/** The word for a change that a reader is shown. */
+export function verbOf({ kind, change, weakened }: RecordChange): string {
+  if (change === "reworded" && weakened) return "weakened";
+  return change === "retired" && kind === "task" ? "finished" : change;
+}
+
 function rankOf(each: RecordChange): number {
   const order: readonly RecordChange["change"][] = ["removed", "retired", "reworded", "added"];
   const byKind = SEARCH_KINDS.indexOf(each.kind) * order.length + order.indexOf(each.change);

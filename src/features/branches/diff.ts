@@ -1,52 +1,72 @@
 // `diff`: what this branch, with its uncommitted changes, does to memory.
 
+import { posix } from "node:path";
+import { recordsAt } from "../../core/project/committed-records.ts";
 import { parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { warnOfProblems } from "../../core/project/read.ts";
+import { recordFilesAmong } from "../../core/project/review.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { sharedRecordsIn } from "../../core/records/parse-file.ts";
+import type { Relative } from "../../core/records/relatives.ts";
 import { baseOf, branchesOf } from "../../core/store/branches.ts";
 import { targetFinder } from "../../core/store/cache/link-targets.ts";
 import { keysInFiles, supersedingPaths } from "../../core/store/cache/queries.ts";
+import { unreviewedIn } from "../../core/store/cache/unreviewed.ts";
 import { runGit } from "../../core/store/git.ts";
-import { isRecordPath, textsAt } from "../../core/store/git-files.ts";
-import type { DiffOptions, MemoryDiff } from "./api.ts";
+import type { Places } from "../../core/store/places.ts";
+import { ownPlace } from "../../core/store/relatives.ts";
+import type { DiffOptions, MemoryDiff, RecordChange } from "./api.ts";
 import { branchStart } from "./branch-start.ts";
 import { compareRecords, type Version } from "./compare.ts";
 import { DIFF_INPUT } from "./input.ts";
 
 const GIT_TIMEOUT_MS = 60_000;
 
-function changedPaths(root: string, start: string): string[] {
+/** `folders` are the roots of projects, from this one's. The paths are from this one's too. */
+function changedPaths(places: Places, folders: readonly string[], start: string): string[] {
+  const own = ownPlace(places);
+  const memories = folders.map((folder) => `:(literal)${posix.join(own, folder, MEMORY_FOLDER)}`);
   const listings = [
-    ["diff", "--name-only", "-z", "--relative", "--no-renames", start],
+    ["diff", "--name-only", "-z", "--no-renames", start],
     ["ls-files", "-z", "--others", "--exclude-standard"],
-  ].map((args) => runGit(root, [...args, "--", MEMORY_FOLDER], GIT_TIMEOUT_MS));
+  ].map((args) => runGit(places.git?.top ?? places.root, [...args, "--", ...memories], GIT_TIMEOUT_MS));
   if (listings.includes(undefined))
     throw new MemoryError("git-failed", "Git could not list the changes.", {
       hint: "Run `git status` here, and follow its advice.",
     });
-  return listings.join("\0").split("\0").filter(isRecordPath);
+  return recordFilesAmong(places, listings.join("\0").split("\0").filter(Boolean));
 }
 
-/** The records that may differ from those at a commit, as they were and as they are. `reader` must see the files as written. */
+/**
+ * The records that may differ from those at a commit, as they were and as they are. `reader` must see the files as written.
+ * `relatives` are the projects above or below whose records count too, as far as they hold here.
+ */
 export function versionsSince(
-  { places, zone }: Project,
+  project: Project,
   reader: Reader,
   start: string,
+  relatives: readonly Relative[] = [],
 ): Record<"before" | "after", Version[]> {
-  const paths = changedPaths(places.root, start);
+  const { places } = project;
+  const paths = changedPaths(places, ["", ...relatives.map(({ folder }) => folder)], start);
   const inPaths = new Set(paths);
   const edited = paths.length ? reader.select({ keys: keysInFiles(reader.cache, paths) }) : [];
-  const earlier = [...textsAt(places.root, start, paths)].flatMap(([path, text]) => sharedRecordsIn(path, text, zone));
+  const earlier = recordsAt(project, start, paths);
   // A record is also retired, or brought back, by a link in another's file.
-  const find = targetFinder(reader.cache);
+  const find = targetFinder(reader.cache, ownPlace(places));
   const targetsOf = (records: readonly Version[]): string[] =>
-    records.flatMap(({ supersedes }) => supersedes.map((target) => find(target)?.id ?? target));
+    records.flatMap(({ id, supersedes, projectFolder: folder }) =>
+      supersedes.map((target) => find(target, folder ? { id, folder } : undefined)?.id ?? target),
+    );
   const retiredThen = new Set(targetsOf(earlier));
   const linked = reader.select({ ids: [...retiredThen, ...targetsOf(edited)], scope: "shared" });
-  const untouched = linked.filter(({ path }) => !inPaths.has(path));
+  // Of another project's records, only some hold here.
+  const elsewhere = linked.flatMap(({ path, projectFolder }) => (projectFolder ? path : []));
+  const notHeld = new Set(
+    recordsAt(project, start, elsewhere).flatMap(({ id, status }) => (status === "forgotten" ? id : [])),
+  );
+  const untouched = linked.filter(({ id, path }) => !inPaths.has(path) && !notHeld.has(id));
   const wasRetired = (id: string): boolean =>
     retiredThen.has(id) || supersedingPaths(reader.cache, id).some((path) => !inPaths.has(path));
   const before = [...earlier, ...untouched.map((record) => ({ ...record, status: "active" }))].map((record) =>
@@ -75,9 +95,16 @@ function defaultBase(project: Project): string {
 
 export async function diff(project: Project, options?: DiffOptions): Promise<MemoryDiff> {
   const { base = defaultBase(project) } = parseInput("diff", DIFF_INPUT, options);
+  const unreviewed = await project.read({ depth: "none" }, ({ cache }) => unreviewedIn(cache)?.changes ?? []);
+  const authors = new Map(unreviewed.map(({ id, author }) => [id, author]));
+  const marked = (change: RecordChange): RecordChange => {
+    const author = [change.id, ...(change.by ?? [])].map((id) => authors.get(id)).find(Boolean);
+    return author ? { ...change, unreviewed: author } : change;
+  };
   return project.read({ depth: "files", isAsWritten: true }, (reader) => {
     warnOfProblems(project, reader);
-    const { before, after } = versionsSince(project, reader, branchStart(project.places.root, base).commit);
-    return { base, changes: compareRecords(before, after) };
+    const { root, relatives } = project.places;
+    const { before, after } = versionsSince(project, reader, branchStart(root, base).commit, relatives);
+    return { base, changes: compareRecords(before, after).map(marked) };
   });
 }

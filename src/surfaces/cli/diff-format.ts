@@ -3,7 +3,7 @@
 import { clip, plural } from "../../core/records/lines.ts";
 import { type Kind, kindName } from "../../core/records/record.ts";
 import type { MemoryDiff, RecordChange } from "../../features/branches/api.ts";
-import { isLoss } from "../../features/branches/compare.ts";
+import { isLoss, verbOf } from "../../features/branches/compare.ts";
 import { shown } from "./format.ts";
 import { style } from "./terminal.ts";
 
@@ -16,15 +16,11 @@ interface Markup {
   loss(text: string): string;
 }
 
-function verbOf({ kind, change, weakened }: RecordChange): string {
-  if (change === "reworded" && weakened) return "weakened";
-  return change === "retired" && kind === "task" ? "finished" : change;
-}
-
 function lineOf(each: RecordChange, { quote, loss }: Markup): string {
-  const { id, kind, title, weakened, was, by, keys, origin } = each;
+  const { id, kind, title, weakened, was, by, keys, origin, unreviewed } = each;
   const words = (text: string): string => quote(clip(shown(text), 160));
   const details = [
+    unreviewed && `unreviewed, by ${words(unreviewed)}`,
     origin && `from ${words(origin)}`,
     was && `was ${words(was)}`,
     by && `superseded by ${by.join(", ")}`,
@@ -71,7 +67,9 @@ function codeSpan(text: string): string {
 }
 
 export function diffMarkdown(diff: MemoryDiff): string {
-  const lines = linesOf(diff, { quote: codeSpan, loss: (text) => `**${text}**` });
+  // In a pull request, all of it is unreviewed.
+  const changes = diff.changes.map(({ unreviewed, ...change }) => change);
+  const lines = linesOf({ changes }, { quote: codeSpan, loss: (text) => `**${text}**` });
   return lines.length
     ? ["### Changes to memory", "", ...lines.map((line) => `- ${line}`)].join("\n")
     : "No changes to memory.";

@@ -1,8 +1,9 @@
 // Drafts, a synthesis and the report of `learn`, as a person reads them.
 
 import { clip, plural, withThousands } from "../../core/records/lines.ts";
-import type { Draft, EvidenceSort, Learned, Synthesis } from "../../features/learn/api.ts";
+import type { Draft, Learned, Synthesis } from "../../features/learn/api.ts";
 import { draftKeys } from "../../features/learn/draft-keys.ts";
+import { reportParts } from "../../features/learn/report.ts";
 import { shown } from "./format.ts";
 import { lineWidth, style } from "./terminal.ts";
 
@@ -55,26 +56,19 @@ export function synthesisText({ read, model, drafts, summary }: Synthesis): stri
     .join("\n");
 }
 
-const REPORT_PARTS: readonly { heading: string; sorts: readonly EvidenceSort[]; lines: number }[] = [
-  { heading: "You keep having to repeat", sorts: ["repeat"], lines: 4 },
-  { heading: "These keep failing", sorts: ["error"], lines: 4 },
-  { heading: "You corrected the agent, and nothing saved it", sorts: ["refusal", "instruction"], lines: 3 },
-  { heading: "Tried and reverted", sorts: ["revert"], lines: 1 },
-];
 const MAX_REPORT_COLUMNS = 120;
 
 /** It fits a screen of 24 lines. A count is of sessions. */
 export function reportText({ evidence, read }: Learned, hasProject: boolean): string {
   const width = Math.min(MAX_REPORT_COLUMNS, lineWidth()) - 8;
-  const parts = REPORT_PARTS.flatMap(({ heading, sorts, lines }) => {
-    const own = evidence.filter(({ sort }) => sorts.includes(sort)).sort((a, b) => b.sessions - a.sessions);
-    const rows = own
+  const parts = reportParts(evidence).flatMap(({ heading, items, lines }) => {
+    const rows = items
       .slice(0, lines)
       .map(
         ({ sessions, quote, sort, command }) =>
           `${style.cyan(`${sessions}×`.padStart(5))}  ${clip(shown(sort === "refusal" && command ? `"${quote}", to: ${command}` : quote), width)}`,
       );
-    return own.length ? [`${style.bold(heading)} ${style.dim(`(${own.length})`)}`, ...rows] : [];
+    return [`${style.bold(heading)} ${style.dim(`(${items.length})`)}`, ...rows];
   });
   const dropped = `${plural(read.compactions, "compaction")} dropped ${withThousands(read.dropped)} of your messages.`;
   const first = hasProject ? "Tell" : "Run `memslip init`, then tell";

@@ -99,8 +99,8 @@ describe("diff", () => {
     ]);
     expect(project.run(["diff"]).stdout.split("\n").slice(0, 3)).toEqual([
       "Since main:",
-      `removed rule ${force.id}: Never force a push (forbid-command: "git push --force")`,
-      `weakened rule ${named.id}: Any export will do (was Named exports only; drops forbid "export default"; no longer for src/**; no longer pinned)`,
+      `removed rule ${force.id}: Never force a push (unreviewed, by Mallory; forbid-command: "git push --force")`,
+      `weakened rule ${named.id}: Any export will do (unreviewed, by Mallory; was Named exports only; drops forbid "export default"; no longer for src/**; no longer pinned)`,
     ]);
     const markdown = project.run(["diff", "--format", "md"], { cwd: "src" }).stdout;
     expect(markdown).toContain(`- **removed rule** ${force.id}`);

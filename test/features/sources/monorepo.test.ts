@@ -346,3 +346,31 @@ test.each(["edited", "superseded"])("a hand-written override is outdated once it
   expect(api.read(".memory/rules/force.md")).toContain("based-on");
   expect(await problems()).toEqual([]);
 });
+
+test("a package's diff lists the changes to what it inherits, and marks another author's", async () => {
+  const { project: top, other, branch } = repository();
+  const api = packageIn(top, "packages/api");
+  const force = await top.memory.rule(NO_FORCE);
+  const tabs = await top.memory.rule({ text: "Indent with tabs" });
+  const database = await top.memory.decide({ text: "Use PostgreSQL", why: "Joins" });
+  const staging = await top.memory.remember({ text: "Staging is marmot" });
+  top.commit();
+  branch("theirs");
+  await other.memory.forget(force.id);
+  await other.memory.rule({ text: "The formatter decides", supersedes: tabs.id });
+  await other.memory.decide({ text: "Use MongoDB", why: "No schema", supersedes: database.id });
+  await other.memory.remember({ text: "Staging is otter", supersedes: staging.id });
+  await other.memory.rule({ text: "Pages load in a second", paths: "packages/web/**" });
+  other.commit();
+  await api.memory.rule({ text: "Routes are plural" });
+  const { changes } = await api.memory.diff();
+  expect(changes.map(({ change, title, unreviewed }) => [change, title, unreviewed]).sort()).toEqual([
+    ["added", "Routes are plural", undefined],
+    ["added", "The formatter decides", "Mallory"],
+    ["added", "Use MongoDB", "Mallory"],
+    ["removed", "Never force a push", "Mallory"],
+    ["retired", "Indent with tabs", "Mallory"],
+    ["retired", "Use PostgreSQL", "Mallory"],
+  ]);
+  expect(api.run(["diff"]).stdout).toContain("Use MongoDB (unreviewed, by Mallory; from the repository's top)");
+});
