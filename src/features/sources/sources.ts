@@ -66,11 +66,11 @@ function changesBetween(project: Project, name: string, before: Files, after: Fi
   return compareRecords(recordsOfCopy(project, name, before), recordsOfCopy(project, name, after));
 }
 
-function described(name: string, { files, ...pin }: Pin): Omit<Source, "behind"> {
+export function described(name: string, { files, ...pin }: Pin): Omit<Source, "behind"> {
   return { name, ...pin, records: Object.keys(files).length, changes: [], notes: [] };
 }
 
-function knownName({ places }: Project, name: string): string {
+export function knownName({ places }: Project, name: string): string {
   const names = sourceNames(places.root);
   if (names.includes(name)) return name;
   throw new MemoryError("not-found", `There is no source "${name}".`, {

@@ -8,7 +8,7 @@ import { MemoryError, messageOf, usageError } from "../../core/records/memory-er
 import { adviceForPage } from "./advice.ts";
 import { createCalls } from "./calls/calls.ts";
 import { refusalOf } from "./guard.ts";
-import type { Program } from "./problems.ts";
+import type { Program } from "./program.ts";
 
 const NONE = ["'none'"];
 const SELF = ["'self'"];

@@ -1,22 +1,13 @@
-// `check`'s list, for the page. A check of a large memory takes seconds, so it runs as the command itself, in a process of
-// its own, and the server goes on answering.
+// `check`'s list, for the page.
 
-import { execFile } from "node:child_process";
 import { parseInput, wholeNumber } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { asRecord } from "../../core/project/read.ts";
-import { objectIn, objectOf, stringOf } from "../../core/records/loose-json.ts";
-import { MemoryError } from "../../core/records/memory-error.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
 import type { CheckResult } from "../../features/check/api.ts";
 import { problemForPage } from "./advice.ts";
+import { type Program, runCommand } from "./program.ts";
 import { filesVersion } from "./version.ts";
-
-/** How to run memslip's command. `signal` ends a run that is still going when the server stops. */
-export interface Program {
-  path: string;
-  signal: AbortSignal;
-}
 
 type Checked = CheckResult["problems"][number];
 
@@ -26,23 +17,6 @@ interface ProblemPage {
   errors: number;
   advice: number;
   repairable: number;
-}
-
-function runCheck(
-  { places, caller }: Project,
-  { path, signal }: Program,
-  flags: readonly string[],
-): Promise<CheckResult> {
-  const options = { cwd: places.root, env: caller.env, signal, maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true };
-  return new Promise((resolve, reject) => {
-    // The command exits with 1 when it finds an error, so only its output tells whether it ran.
-    execFile(process.execPath, [path, "check", "--json", ...flags], options, (_, output) => {
-      const result = objectIn(output);
-      if (result?.problems) return resolve(result as unknown as CheckResult);
-      const message = stringOf(objectOf(result?.error).message) ?? "The memory could not be checked.";
-      reject(new MemoryError("check-failed", message, { hint: "Run `memslip check` in a terminal." }));
-    });
-  });
 }
 
 function withRecords(project: Project, problems: readonly Checked[]): Promise<ProblemPage["problems"]> {
@@ -66,7 +40,7 @@ export function problemCalls(project: Project, program: Program) {
     async problems(input: { limit?: number }): Promise<ProblemPage> {
       const { limit = 5 } = parseInput("ui", { limit: wholeNumber(1) }, input);
       const version = await filesVersion(project);
-      if (latest?.version !== version) latest = { version, result: runCheck(project, program, []) };
+      if (latest?.version !== version) latest = { version, result: runCommand(project, program, "check") };
       const { problems } = await latest.result;
       const errors = problems.filter(({ severity }) => severity === "error").length;
       return {
@@ -77,7 +51,7 @@ export function problemCalls(project: Project, program: Program) {
       };
     },
     async repair(): Promise<{ paths: string[] }> {
-      const { fixed } = await runCheck(project, program, ["--fix"]);
+      const { fixed } = await runCommand<CheckResult>(project, program, "check", ["--fix"]);
       latest = undefined;
       return { paths: [...new Set(fixed.map(({ path }) => path))] };
     },

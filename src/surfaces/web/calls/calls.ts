@@ -2,7 +2,9 @@
 
 import type { Project } from "../../../core/project/project.ts";
 import { operationsOf } from "../../../features/operations.ts";
-import { type Program, problemCalls } from "../problems.ts";
+import { problemCalls } from "../problems.ts";
+import type { Program } from "../program.ts";
+import { changeCalls } from "./changes.ts";
 import { draftCalls } from "./drafts.ts";
 import { overviewCalls } from "./overview.ts";
 import { recordCalls } from "./records.ts";
@@ -21,6 +23,7 @@ export function createCalls(project: Project, program: Program) {
     ...recordCalls(project),
     ...writeCalls(project, memory),
     ...draftCalls(memory),
+    ...changeCalls(project, program),
     ...taskCalls(memory),
   };
 }

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { withThousands } from "../../../core/records/lines.ts";
 import { Attention } from "./attention.tsx";
+import { BranchChanges } from "./changes.tsx";
 import { Loading, More, PageHeading } from "./parts.tsx";
 import { BudgetBar, Items, sectionTitle, type Titles } from "./receipt.tsx";
 import { go, linkWith, memoryLink, route } from "./route.ts";
@@ -91,6 +92,7 @@ export function NowView(): JSX.Element {
           <div class="now">
             <div class="stack side">
               <Attention {...rest} />
+              <BranchChanges />
               <section class="card" aria-labelledby="left-out">
                 <h2 id="left-out">What did not fit</h2>
                 {!gaps.length && <p class="soft">Everything fits.</p>}
