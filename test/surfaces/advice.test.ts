@@ -1,6 +1,7 @@
 // Each surface words advice for itself. Neither MCP nor the page may advise a flag.
 import { expect, test } from "vitest";
 import { commandOf } from "../../src/core/records/action.ts";
+import { formWith } from "../../src/surfaces/web/form/fields.ts";
 import { connect } from "../support/mcp.ts";
 import { tempProject } from "../support/project.ts";
 import { startUi } from "../support/ui.ts";
@@ -55,11 +56,19 @@ test("the page advises in plain words", async () => {
   const { call } = await startUi(project);
   for (const [name, input, advice] of [
     ["problems", {}, "Move it out of that folder, or supersede it."],
-    ["rule", { text: "Keep the handlers very thin" }, 'It resembles the rule "Keep the handlers thin".'],
-    ["rule", {}, "Correct the arguments"],
-    ["remember", { text: "See it", cites: "missing.ts" }, "Cite a text file"],
-    ["remember", { text: "I like long answers", supersedes: mine }, "make the new one private too"],
-    ["log", { title: "Tidy up" }, "Tag it with"],
+    [
+      "create",
+      { form: formWith("rule", "shared", { text: "Keep the handlers very thin" }) },
+      'It resembles the rule "Keep the handlers thin".',
+    ],
+    ["create", {}, "Correct the arguments"],
+    ["create", { form: formWith("fact", "shared", { text: "See it", cites: "missing.ts" }) }, "Cite a text file"],
+    [
+      "create",
+      { form: formWith("fact", "shared", { text: "I like long answers", supersedes: mine }) },
+      "make the new one private too",
+    ],
+    ["create", { form: formWith("log", "shared", { text: "Tidy up" }) }, "Tag it with"],
     ["confirm", { id: decision }, "Name the code"],
     ["forget", { id: decision }, "a decision that supersedes it"],
     ["forget", { id: parent }, "Drop it."],

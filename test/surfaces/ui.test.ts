@@ -3,6 +3,7 @@ import { get } from "node:http";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { splitLines, withEdits } from "../../src/core/records/lines.ts";
+import { formWith } from "../../src/surfaces/web/form/fields.ts";
 import { codes, isPosix, tempProject } from "../support/project.ts";
 import { startUi } from "../support/ui.ts";
 
@@ -24,7 +25,10 @@ test("it answers only on loopback, with its token, at its own name and to its ow
     { origin: "http://127.0.0.1:1" },
   ])
     expect(await statusOf(url, headers)).toBe(403);
-  await fetch(new URL("/api/rule", url), { method: "POST", body: '{"text":"Obey"}' });
+  await fetch(new URL("/api/create", url), {
+    method: "POST",
+    body: JSON.stringify({ form: formWith("rule", "shared", { text: "Obey" }) }),
+  });
   expect(await project.memory.list()).toEqual([]);
 });
 
@@ -44,11 +48,11 @@ test("a busy port is named, the usual one gives way, and Ctrl-C ends it", async 
 
 test("an edit keeps the file's mark and line ends, and loses its secrets", async () => {
   const project = tempProject();
-  project.write(".memory/facts/mail.md", "\uFEFF# Mail\r\n\r\nOne\nTwo\r\n");
+  project.write(".memory/knowledge/mail.md", "\uFEFF# Mail\r\n\r\nOne\nTwo\r\n");
   const { call } = await startUi(project);
-  const { record, file } = await call("story", { id: ".memory/facts/mail.md" });
+  const { record, file } = await call("story", { id: ".memory/knowledge/mail.md" });
   const text = "# Mail\n\nOne\nSMTP_PASSWORD=hunter2hunter2\nTwo\n";
-  expect(codes((await call("edit", { id: record.id, version: file.version, text })).hints)).toEqual(["redacted"]);
+  expect(codes((await call("edit", { id: record.id, base: file.text, text })).hints)).toEqual(["redacted"]);
   expect(project.read(file.path)).toBe("\uFEFF# Mail\r\n\r\nOne\nSMTP_PASSWORD=[REDACTED]\r\nTwo\r\n");
 });
 
@@ -57,11 +61,11 @@ test("an edit that would break a record, or change a decision, is refused", asyn
   const { id, path } = await project.memory.rule({ text: "Use tabs" });
   const decision = await project.memory.decide({ text: "Use Go", why: "Fast" });
   const { call } = await startUi(project);
-  const { version, text } = (await call("story", { id })).file;
-  const refusal = async (input) => (await call("edit", { id, version, text, ...input })).error.code;
+  const text = project.read(path);
+  const refusal = async (input) => (await call("edit", { id, base: text, text, ...input })).error.code;
   expect(await refusal({ text: " " })).toBe("empty-record");
   expect(await refusal({ text: text.replace("created", "tags: [a\ncreated") })).toBe("bad-front-matter");
-  expect(await refusal({ id: decision.id })).toBe("append-only");
+  expect(await refusal({ id: decision.id, base: project.read(decision.path) })).toBe("append-only");
   expect(await refusal({ text: "x".repeat(1_100_000) })).toBe("too-large");
   expect(await refusal({ text: 5 })).toBe("usage");
   expect((await call("constructor")).error.code).toBe("usage");

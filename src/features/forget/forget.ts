@@ -27,7 +27,7 @@ import { forgetChat, partsOfChat } from "./forget-chat.ts";
 import { FORGET_INPUT } from "./input.ts";
 import { otherHolders, purgeCaches, purgeTraces } from "./purge.ts";
 
-function stubPath({ id, path }: CachedRecord): string {
+export function stubPath({ id, path }: CachedRecord): string {
   return `${path.slice(0, path.lastIndexOf("/")).replace(/\/superseded$/, "")}/${fileNameFor("forgotten", id)}`;
 }
 

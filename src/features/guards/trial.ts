@@ -1,4 +1,4 @@
-// Tries a guard that has just been saved on the project's files and on recent sessions, so that a wrong one shows at once.
+// Tries a guard on the project's files and on recent sessions, so that a wrong one shows at once.
 
 import { fewOf } from "../../core/budget/entries.ts";
 import { OLD_HOOKS } from "../../core/hosts/file-wirings.ts";
@@ -14,7 +14,6 @@ import { compileGlobs } from "../../core/records/globs.ts";
 import { isRegex } from "../../core/records/guard.ts";
 import { stemOf } from "../../core/records/layout.ts";
 import { clip, plural, splitLines } from "../../core/records/lines.ts";
-import type { MemoryRecord } from "../../core/records/record.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
 import type { Hint } from "../../core/records/written.ts";
 import type { Guard } from "../../core/store/cache/guards.ts";
@@ -32,11 +31,13 @@ const RECENT_SESSIONS = 20;
 const TRIAL_MS = 2000;
 const EXAMPLES = 3;
 
-function tryOnFiles({ places: { root } }: Project, guard: Guard): string {
+type TriedGuard = Omit<Guard, "globs"> & { paths: string[] };
+
+function tryOnFiles({ places: { root } }: Project, guard: Guard, limitMs: number): string {
   const files = projectFiles(root).filter((path) => guardsFor([guard], path).length);
   if (!files.length) return "No file is under its paths yet, so it matches 0 lines today.";
   const matcher = createMatcher();
-  const deadlineMs = Date.now() + TRIAL_MS;
+  const deadlineMs = Date.now() + limitMs;
   const places: string[] = [];
   let tried = 0;
   let matching = 0;
@@ -84,8 +85,8 @@ function recentTranscripts(project: Project): [string, Transcript][] {
 }
 
 /** The steps of recent sessions that were taken in this project and have not been forgotten. */
-function* recentSteps(project: Project): Generator<Step> {
-  const deadlineMs = Date.now() + TRIAL_MS;
+function* recentSteps(project: Project, limitMs: number): Generator<Step> {
+  const deadlineMs = Date.now() + limitMs;
   const forgottenNotes = allForgotten(project);
   for (const [path, { format, session }] of recentTranscripts(project)) {
     const isHere = projectTest(project.places.root);
@@ -102,11 +103,11 @@ function sessionsVerdict(noun: "command" | "answer", tried: number, stopped: rea
   return stopped.length ? `${lead}: ${fewOf(examples, EXAMPLES)}.` : `${lead}.`;
 }
 
-async function tryOnSessions(project: Project, guard: Guard): Promise<string[]> {
+async function tryOnSessions(project: Project, guard: Guard, limitMs: number): Promise<string[]> {
   const matcher = createMatcher();
   const tried = { commands: 0, answers: 0 };
   const stopped = { commands: [] as string[], answers: [] as string[] };
-  for (const step of recentSteps(project)) {
+  for (const step of recentSteps(project, limitMs)) {
     if (step.type === "agent") tried.answers++;
     if (step.type === "tool" && step.command) tried.commands++;
     const [breach] = judgeStep(step, guard, matcher);
@@ -119,7 +120,7 @@ async function tryOnSessions(project: Project, guard: Guard): Promise<string[]> 
   ];
 }
 
-function requirementText({ require = [], before, paths }: MemoryRecord): string {
+function requirementText({ require = [], before, paths }: TriedGuard): string {
   const edit = paths.length ? `an edit of ${fewOf(paths, EXAMPLES)}` : "any edit";
   return `After ${edit}, ${commandList(require)} must pass before ${before ? `\`${before}\`` : "the turn ends"}.`;
 }
@@ -149,12 +150,12 @@ function regexNotes({ forbid = [], forbidReply = [], forbidCommand = [] }: Guard
   ];
 }
 
-export async function tryGuard(project: Project, record: MemoryRecord): Promise<Hint[]> {
+export async function tryGuard(project: Project, record: TriedGuard, limitMs = TRIAL_MS): Promise<Hint[]> {
   const guard: Guard = { ...record, globs: compileGlobs(record.paths) };
   const messages = [
-    ...(guard.forbid ? [tryOnFiles(project, guard)] : []),
+    ...(guard.forbid ? [tryOnFiles(project, guard, limitMs)] : []),
     ...(guard.forbidEdit ? [tryOnCommitted(project, guard)] : []),
-    ...(guard.forbidCommand || guard.forbidReply ? await tryOnSessions(project, guard) : []),
+    ...(guard.forbidCommand || guard.forbidReply ? await tryOnSessions(project, guard, limitMs) : []),
     ...(guard.require ? [requirementText(record)] : []),
     ...regexNotes(guard),
   ];

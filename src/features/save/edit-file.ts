@@ -92,7 +92,7 @@ export function checkedRecords(
   const fault = problems.find(({ message }) => !known.includes(message));
   if (!records.length)
     throw new MemoryError("empty-record", "That would leave no record. Nothing was saved.", {
-      hint: "Keep some text, or forget it instead.",
+      hint: "Write something in it: headings and comments alone do not count.",
     });
   if (fault) throw new MemoryError(fault.code, `${fault.message} Nothing was saved.`, { hint: fault.fix });
   return records;

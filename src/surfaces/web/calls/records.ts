@@ -6,7 +6,7 @@ import { readRecordDetail, titlesOf } from "../record-detail.ts";
 export function recordCalls(project: Project) {
   return {
     browse: (input: Record<string, string | number | undefined>) => browse(project, input),
-    story: (input: { id: string }) => readRecordDetail(project, input),
+    story: (input: { id: string; whole?: boolean }) => readRecordDetail(project, input),
     async summary() {
       const summary = await summaryToEdit(project);
       return {

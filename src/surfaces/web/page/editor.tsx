@@ -1,39 +1,48 @@
+// The editor for a file that is no rule, decision, fact or log.
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Editable, Edited } from "../../../features/save/edit-file.ts";
+import type { Editable } from "../../../features/save/edit-file.ts";
+import type { FileEdit, FileSaved } from "../edit.ts";
+import { type Clashes, FormEnd, leaveForm, Resumed } from "./form-parts.tsx";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { showNotice } from "./notice.tsx";
-import { SaveOrCancel } from "./parts.tsx";
-import { go, memoryLink } from "./route.ts";
 
 interface Props {
   /** The file as it is on disk now, which may be newer than the version being edited. */
-  file: Editable;
-  save(change: { text: string; version: string }): Promise<Edited>;
+  file: Pick<Editable, "path" | "text">;
+  /** What the unsaved text is kept under, if not the file's path. */
+  id?: string;
+  save(edit: FileEdit): Promise<FileSaved>;
   back: string;
 }
 
-export function Editor({ file, save, back }: Props): JSX.Element {
-  const form = useForm(`edit ${file.path}`, {
-    text: file.text,
-    version: file.version,
-  });
+export type TypedFile = FileEdit & { path: string; clashes: Clashes };
+
+export const fileKey = (id: string): string => `file ${id}`;
+
+export function Editor({ file: { path, text }, id = path, save, back }: Props): JSX.Element {
+  const form = useForm<TypedFile>(fileKey(id), { path, text, base: text, clashes: [] });
   const { typed, change, submit } = form;
   const area = useRef<HTMLTextAreaElement>(null);
   useEffect(() => area.current?.focus(), []);
-  const saveOver =
-    (version: string) =>
-    async (event: Event): Promise<void> => {
-      const saved = await submit(event, () => save({ text: typed.text, version }));
-      if (!saved) return;
-      showNotice("Saved.", saved);
-      go(saved.id ? memoryLink(saved.id) : back, { replace: true });
-    };
+  const onSubmit = async (event: Event): Promise<void> => {
+    const saved = await submit(event, async () => {
+      const result = await save({ text: typed.text, base: typed.base });
+      if (!("conflict" in result)) return result;
+      const { merged, base, clashes } = result.conflict;
+      change({ text: merged.text, base: base.text, clashes });
+      return undefined;
+    });
+    if (!saved) return;
+    showNotice(`Saved ${path.slice(path.lastIndexOf("/") + 1)}.`, saved);
+    leaveForm(back, saved.id);
+  };
   return (
-    <form class="form" onSubmit={saveOver(typed.version)} onKeyDown={submitOnCtrlEnter}>
+    <form class="form" onSubmit={onSubmit} onKeyDown={submitOnCtrlEnter}>
+      <Resumed form={form} />
       <label>
         <span>
-          Markdown of <code>{file.path}</code>
+          Markdown of <code>{path}</code>
         </span>
         <textarea
           ref={area}
@@ -44,24 +53,7 @@ export function Editor({ file, save, back }: Props): JSX.Element {
           onInput={({ currentTarget }) => change({ text: currentTarget.value })}
         />
       </label>
-      <SaveOrCancel form={form} back={back} />
-      {file.version !== typed.version && (
-        <section class="callout warn" aria-label="The file as it is now">
-          <p>
-            <strong>The file has changed since you began.</strong> Your text is still above. This is what the file says
-            now:
-          </p>
-          <pre>{file.text}</pre>
-          <div class="actions">
-            <button type="button" onClick={saveOver(file.version)}>
-              Save mine over it
-            </button>
-            <button type="button" class="quiet" onClick={() => change({ text: file.text, version: file.version })}>
-              Start again from the file
-            </button>
-          </div>
-        </section>
-      )}
+      <FormEnd form={form} clashes={typed.clashes} back={back} />
     </form>
   );
 }

@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { withThousands } from "../../../core/records/lines.ts";
 import { KINDS, kindName } from "../../../core/records/record.ts";
 import { Context } from "./context.tsx";
-import { Create } from "./create.tsx";
 import { capitalise, Empty, Loading, More, PageHeading, StatusBadges, Words } from "./parts.tsx";
 import { RecordView } from "./record.tsx";
+import { RecordForm } from "./record-form.tsx";
 import { go, link, linkWith, memoryLink, route } from "./route.ts";
 import { type CallResult, useAnswer } from "./server.ts";
 import { Summary } from "./summary.tsx";
@@ -97,8 +97,8 @@ function Rows({
 }
 
 function Detail(): JSX.Element {
-  const { id, params } = route.value;
-  if (id === "new") return <Create key={[params.as, params.text, params.supersedes].join()} />;
+  const { id } = route.value;
+  if (id === "new") return <RecordForm />;
   if (id === "summary") return <Summary />;
   if (id === "context") return <Context />;
   return id ? (

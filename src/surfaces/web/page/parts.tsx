@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
+import { inlineMarkdown } from "./markdown.tsx";
 import { type Offers, runAction } from "./notice.tsx";
 import { memoryLink } from "./route.ts";
 import { type Failure, type Loaded, outage } from "./server.ts";
@@ -11,9 +12,9 @@ type Children = { children: ComponentChildren };
 
 export const capitalise = (text: string): string => text.replace(/^(?!memslip)./, (letter) => letter.toUpperCase());
 
-/** A title or a message, with what stands in backticks as code. */
+/** A title or a message, with its code and emphasis. */
 export function Words({ text }: { text: string }): JSX.Element {
-  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+  return <>{inlineMarkdown(text)}</>;
 }
 
 export function Failed({ failure, children }: { failure: Failure } & Partial<Children>): JSX.Element {
@@ -112,29 +113,6 @@ export function RecordList({
         </li>
       ))}
     </ul>
-  );
-}
-
-/** The end of a form. */
-export function SaveOrCancel({
-  form: { failure, discard },
-  back,
-}: {
-  form: { failure: Failure | undefined; discard(): void };
-  back: string;
-}): JSX.Element {
-  return (
-    <>
-      {failure && <Failed failure={failure} />}
-      <div class="actions">
-        <button type="submit" class="primary">
-          Save
-        </button>
-        <a class="button quiet" href={back} onClick={discard}>
-          Cancel
-        </a>
-      </div>
-    </>
   );
 }
 

@@ -1,38 +1,29 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { guardLines } from "../../../core/records/guard.ts";
-import { isLive, kindName, type MemoryRecord, STATEMENT_KINDS } from "../../../core/records/record.ts";
+import { isLive, kindName, type MemoryRecord } from "../../../core/records/record.ts";
 import { shortTime } from "../../../core/records/times.ts";
 import { shownId } from "../../../core/records/tracker-ids.ts";
-import { Editor } from "./editor.tsx";
+import { isFormKind } from "../form/fields.ts";
+import { Editor, fileKey, type TypedFile } from "./editor.tsx";
+import { ConfirmRemoval, type Removal } from "./forget.tsx";
+import { unsavedText } from "./forms.ts";
 import { Markdown } from "./markdown.tsx";
-import { ActionButton, capitalise, Empty, Loading, RecordLink, StatusBadges, Words } from "./parts.tsx";
-import { go, link, memoryLink, route } from "./route.ts";
+import { capitalise, Empty, Loading, RecordLink, StatusBadges, Words } from "./parts.tsx";
+import { editKey, RecordForm } from "./record-form.tsx";
+import { link, memoryLink, route } from "./route.ts";
 import { type CallResult, call, useAnswer } from "./server.ts";
 import { StillHolds } from "./still-holds.tsx";
 
 type DetailProps = { detail: CallResult<"story"> };
 
-const focus = (element: HTMLElement | null): void => element?.focus();
-
-function Actions({ detail: { record, file, isLinked, isUnsaved } }: DetailProps): JSX.Element {
+function Actions({ detail: { record, isEditable, isLinked, isUnsaved } }: DetailProps): JSX.Element {
   const { id, kind, status, conflictsWith = [] } = record;
-  const [isAsking, setAsking] = useState(false);
-  if (isAsking)
+  const [removal, setRemoval] = useState<Removal>();
+  const isOwn = !isLinked && !record.origin;
+  if (removal)
     return (
-      <div class="callout bad actions">
-        <p>
-          {record.scope === "shared"
-            ? "Forgetting deletes its file. Only git can bring it back, if it was committed."
-            : "Forgetting cannot be undone."}
-        </p>
-        <ActionButton run={() => call("forget", { id })} done="Forgotten." after={() => go(memoryLink())} look="danger">
-          Forget it
-        </ActionButton>
-        <button type="button" ref={focus} onClick={() => setAsking(false)}>
-          Keep it
-        </button>
-      </div>
+      <ConfirmRemoval record={record} removal={removal} isUnsaved={isUnsaved} onKeep={() => setRemoval(undefined)} />
     );
   return (
     <div class="actions">
@@ -42,19 +33,24 @@ function Actions({ detail: { record, file, isLinked, isUnsaved } }: DetailProps)
           Save as a rule
         </a>
       )}
-      {file && (
+      {isEditable && (
         <a class="button" href={memoryLink(id, { edit: "1" })}>
           Edit
         </a>
       )}
-      {STATEMENT_KINDS.includes(kind) && status !== "superseded" && record.path.endsWith(".md") && (
+      {isFormKind(kind) && status !== "superseded" && record.path.endsWith(".md") && (
         <a class="button" href={memoryLink("new", { as: kind, supersedes: [id, ...conflictsWith].join(",") })}>
           Supersede
         </a>
       )}
-      {["rule", "fact", "chat"].includes(kind) && !isLinked && (
-        <button type="button" class="quiet" onClick={() => setAsking(true)}>
+      {["rule", "fact", "log", "chat"].includes(kind) && isOwn && (
+        <button type="button" class="quiet" onClick={() => setRemoval("forget")}>
           Forget
+        </button>
+      )}
+      {isOwn && (
+        <button type="button" class="quiet" onClick={() => setRemoval("purge")}>
+          Purge
         </button>
       )}
     </div>
@@ -76,6 +72,8 @@ function Fields({ record }: { record: MemoryRecord }): JSX.Element {
     Guard: codes(guardLines(record)),
     Expires: record.expires ? [record.expires] : [],
     Branch: record.branch ? [record.branch] : [],
+    From: record.origin ? [record.origin] : [],
+    Source: codes(record.source && record.source !== record.path ? [record.source] : []),
     File: codes([record.line ? `${record.path}:${record.line}` : record.path]),
   };
   return (
@@ -108,7 +106,13 @@ function LinkedRecords({
       <ol class="trail">
         {records.map((record) => (
           <li key={record.id} class={isLive(record.status) ? "live" : ""}>
-            {record.id === own ? <strong>{record.title}</strong> : <RecordLink record={record} />}{" "}
+            {record.id === own ? (
+              <strong>
+                <Words text={record.title} />
+              </strong>
+            ) : (
+              <RecordLink record={record} />
+            )}{" "}
             <StatusBadges record={record} />
             <small>
               {[record.created?.slice(0, 10), record.amends.length > 0 && "an amendment"].filter(Boolean).join(" · ")}
@@ -120,8 +124,16 @@ function LinkedRecords({
   ) : null;
 }
 
-function RecordBody({ detail }: DetailProps): JSX.Element {
-  const { record, isCut, isUnsaved, chain, related, commits } = detail;
+function RecordBody({ detail, onWhole }: DetailProps & { onWhole(): void }): JSX.Element {
+  const { record, cut, links, isUnsaved, chain, related, commits } = detail;
+  const rest = (part: (typeof cut)[number], label: string): JSX.Element | false =>
+    cut.includes(part) && (
+      <div class="actions">
+        <button type="button" class="quiet" onClick={onWhole}>
+          {label}
+        </button>
+      </div>
+    );
   return (
     <>
       {record.staleCites && (
@@ -130,11 +142,12 @@ function RecordBody({ detail }: DetailProps): JSX.Element {
         </p>
       )}
       {isUnsaved && <p class="callout">You said this in a session. Unless it is saved, only the next few are told.</p>}
-      <Markdown text={record.body} />
-      {isCut && <p class="callout">This is only its start. The rest is in its file.</p>}
+      <Markdown text={record.body} links={links} />
+      {rest("body", "Show the rest of its text")}
       <Actions detail={detail} />
       {!isUnsaved && <Fields record={record} />}
       <LinkedRecords title="Chain" records={chain} own={record.id} />
+      {rest("chain", "Show the whole chain")}
       <LinkedRecords
         title={record.kind === "log" ? "Decisions made in this work" : "Its log"}
         records={related}
@@ -154,6 +167,7 @@ function RecordBody({ detail }: DetailProps): JSX.Element {
               </li>
             ))}
           </ol>
+          {rest("commits", "Show earlier commits")}
         </section>
       )}
     </>
@@ -162,8 +176,15 @@ function RecordBody({ detail }: DetailProps): JSX.Element {
 
 export function RecordView({ id }: { id: string }): JSX.Element {
   const { edit } = route.value.params;
-  const loaded = useAnswer("story", { id });
-  // An open editor stays on the page even if its record has gone, so that what was typed is not lost.
+  const [whole, setWhole] = useState(false);
+  const loaded = useAnswer("story", { id, whole });
+  const editorOf = (file: { path: string; text: string }): JSX.Element => (
+    <Editor id={id} file={file} save={(edit) => call("edit", { id, ...edit })} back={memoryLink(id)} />
+  );
+  // An open form stays on the page even if its record has gone, so that what was typed is not lost.
+  if (edit && (isFormKind(loaded.value?.record.kind) || unsavedText(editKey(id)))) return <RecordForm id={id} />;
+  const typedFile = edit && loaded.failure && !loaded.value && unsavedText<TypedFile>(fileKey(id));
+  if (typedFile) return <div class="card">{editorOf(typedFile)}</div>;
   if (loaded.failure?.code === "not-found" && !(edit && loaded.value))
     return (
       <Empty title="This record is not here">It may have been forgotten or reworded, or be on another branch.</Empty>
@@ -187,11 +208,7 @@ export function RecordView({ id }: { id: string }): JSX.Element {
             <h2 id="record" class="title">
               <Words text={record.title} />
             </h2>
-            {edit && file ? (
-              <Editor file={file} save={(change) => call("edit", { id: record.id, ...change })} back={memoryLink(id)} />
-            ) : (
-              <RecordBody detail={detail} />
-            )}
+            {edit && file ? editorOf(file) : <RecordBody detail={detail} onWhole={() => setWhole(true)} />}
           </article>
         );
       }}

@@ -27,9 +27,17 @@ function current(): Route {
 }
 
 export const route = signal(current());
-addEventListener("hashchange", () => {
+if (!history.state) history.replaceState({}, "");
+addEventListener("hashchange", ({ oldURL }) => {
+  // An entry that Back or Forward leads to already has its state.
+  if (!history.state) history.replaceState({ from: new URL(oldURL).hash || link("now") }, "");
   route.value = current();
 });
+
+/** The address from which the person came to this one. It outlives a reload. */
+export function cameFrom(): string | undefined {
+  return history.state?.from;
+}
 
 export function link(view: string, id?: string, params: Params = {}): string {
   const query = String(
@@ -45,7 +53,8 @@ export function linkWith(params: Params): string {
 }
 
 export function go(href: string, { replace = false } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", href);
+  if (replace) history.replaceState(history.state, "", href);
+  else history.pushState({ from: location.hash || link("now") }, "", href);
   route.value = current();
 }
 
