@@ -25,7 +25,7 @@ const PURE_FILES = [
   ...within("features/branches", "compare.ts recall.ts unreviewed.ts"),
   ...within("features/brief", "carried.ts layout.ts others.ts own-words.ts repeated-rules.ts summary.ts"),
   ...within("features/check", "placement.ts"),
-  ...within("features/diagnose", "deliveries.ts history.ts signs.ts"),
+  ...within("features/diagnose", "deliveries.ts history.ts signs.ts timeline.ts"),
   ...within("features/diagnose/why", "broken.ts diagnose.ts fixes.ts in-window.ts judgement.ts sent.ts stored.ts"),
   ...within("features/guards", "breach.ts judge-commands.ts judge-files.ts judge-reply.ts past-steps.ts weakened.ts"),
   ...within("features/guards/shell", "line.ts parse.ts wrappers.ts"),

@@ -38,6 +38,10 @@ export function sessionKey(host: Host, id: string): string {
   return `${host.name}:${id}`;
 }
 
+export function sessionIdOf(sessionKey: string): string {
+  return sessionKey.slice(sessionKey.indexOf(":") + 1);
+}
+
 export function hostOf(sessionKey: string): Host | undefined {
   return SENDERS.find(({ name }) => sessionKey.startsWith(`${name}:`));
 }

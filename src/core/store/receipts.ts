@@ -41,6 +41,17 @@ export function receiptsOf(state: State, session: string): KeptReceipt[] {
     });
 }
 
+/** Every session's receipts without their contents, oldest first. */
+export function receiptHeads(state: State): { key: number; session: string; atMs: number }[] {
+  return state.all("SELECT key, session, at atMs FROM receipts ORDER BY key");
+}
+
+export function receiptAt(state: State, key: number): Omit<KeptReceipt, "atMs"> | undefined {
+  const row = state.get<Row>("SELECT key id, value FROM receipts WHERE key = ?", key);
+  const receipt = row && readValue(state, "receipts", row, receiptShape);
+  return receipt && withCauses(receipt);
+}
+
 /** Takes the words of some forgotten records out of the receipts, which still say that they were sent. */
 export function dropSentWords(state: State, ids: readonly string[]): void {
   for (const id of ids)

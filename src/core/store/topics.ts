@@ -209,6 +209,8 @@ const guardEventShape = object({
   outcome: picklist(["stopped", "asked", "waived", "excused", "slipped"]),
   /** The message of the conversation. */
   message: number(),
+  /** The host's id of the tool call. */
+  call: optional(string()),
   /** What the breach was, with its file and line or its command. */
   breach: string(),
 });
@@ -387,6 +389,8 @@ export const receiptShape = object({
   ...receiptFields,
   /** The subagent that it was for. */
   agent: optional(string()),
+  /** The host's id of the tool call that it answers. */
+  call: optional(string()),
   /** How its text starts; empty if nothing was said. */
   lead: string(),
   /** The message at which it was emitted, and how many compactions the hooks had seen by then. */

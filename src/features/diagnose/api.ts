@@ -52,22 +52,37 @@ export interface SessionDetail extends SessionSummary {
   counts: { person: number; agent: number } | null;
   /** How much of the window is memslip's text. */
   memoryTokens: number;
+  /** How many entries the transcript has. Each `step` below is the number of one, and so puts all events in one order. */
+  steps: number;
   sent: {
     at: string;
     message: number;
+    step: number;
+    /** The host's id of the tool call that it answers. */
+    call: string | null;
     agent: string | null;
     arrived: "whole" | "cut" | "missing" | "unknown";
     receipt: Receipt;
   }[];
-  /** For each compaction, the person's words that it discarded. */
+  /** For each compaction, the person's words that it discarded. A `text` is the message's first 300 characters. */
   discards: {
     afterMessage: number;
+    step: number;
     tokens: number | null;
-    prompts: { message: number; text: string; instructions: string[] }[];
+    prompts: { message: number; step: number; text: string; instructions: string[] }[];
   }[];
-  usage: { message: number; tokens: number }[];
+  usage: { message: number; step: number; tokens: number }[];
   /** Each breach of a guard. `breach` says what it was, with the file and line or the command. */
-  breaches: { message: number; id: string; outcome: keyof GuardCounts; breach: string }[];
+  breaches: {
+    message: number;
+    step: number;
+    call: string | null;
+    id: string;
+    outcome: keyof GuardCounts;
+    breach: string;
+  }[];
+  /** The commands that failed, and those that the person declined to run. One that memslip refused is not among them. */
+  failures: { message: number; step: number; resultStep: number | null; call: string | null; isDeclined: boolean }[];
 }
 
 export interface SessionStatus extends SessionSize {

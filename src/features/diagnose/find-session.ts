@@ -154,8 +154,27 @@ function* shownSteps({ project, root }: Workspace, session: KnownSession, steps:
   for (const step of steps) {
     const isHidden = !(session.isNamedFile || isHere(step)) || forgotten?.isForgotten(step);
     if (isHidden && "text" in step && step.type !== "injected") yield { ...step, text: "" };
+    else if (isHidden && step.type === "tool") yield { ...step, command: undefined };
     else yield forgotten?.blankStep(step) ?? step;
   }
+}
+
+function transcriptSteps(workspace: Workspace, session: KnownSession): Iterable<Step> | undefined {
+  const format = hostOf(session.key)?.transcript;
+  const path = session.transcript;
+  return format && path && transcriptExtent(format, path)?.size
+    ? shownSteps(workspace, session, readSteps(format, path))
+    : undefined;
+}
+
+/** The steps from which `evidenceOf` makes a session's history. */
+export function stepsIn(workspace: Workspace, session: KnownSession): Iterable<Step> {
+  const { project } = workspace;
+  if (!project || session.host !== LIBRARY_HOST) return transcriptSteps(workspace, session) ?? [];
+  return project.withState((state) => {
+    const conversation = conversations.get(state, session.id);
+    return conversation ? stepsOf(state, session.id, conversation) : [];
+  });
 }
 
 /** What a session's transcript and its receipts say. */
@@ -163,11 +182,9 @@ export function evidenceOf(workspace: Workspace, session: KnownSession, watch?: 
   const { project } = workspace;
   if (project && session.host === LIBRARY_HOST) return assembledEvidence(project, session, watch);
   const format = hostOf(session.key)?.transcript;
-  const { transcript: path, key, hooked } = session;
-  const history =
-    format && path && transcriptExtent(format, path)?.size
-      ? historyOf(shownSteps(workspace, session, readSteps(format, path)), watch)
-      : undefined;
+  const { key, hooked } = session;
+  const steps = transcriptSteps(workspace, session);
+  const history = steps && historyOf(steps, watch);
   if (history) history.meter.windowTokens ??= hooked?.meter.windowTokens;
   const receipts = project?.withState((state) => receiptsOf(state, key)) ?? [];
   return { history, deliveries: deliveriesOf(receipts, history?.arrivals, format?.omitsBrief) };

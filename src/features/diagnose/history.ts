@@ -1,4 +1,4 @@
-// Reads a whole transcript in one pass, for `why`, `sessions` and `status`. Its memory use is bounded, however long that is.
+// Reads a whole transcript in one pass, for `why`, `sessions` and `status`. The text that it holds is bounded, however long that is.
 
 import { MARK } from "../../core/budget/entries.ts";
 import type { Step } from "../../core/hosts/steps.ts";
@@ -19,12 +19,26 @@ const SOURCES: Partial<Record<Step["type"], string>> = {
 
 export interface PastPrompt extends ConversationPoint {
   id: string | undefined;
+  step: number;
+  /** Its start, on one line. */
   text: string;
   /** The compaction, from 1, that discarded it. */
   discardedBy?: number;
 }
 
+/** A tool call that ran a command, or tried to. */
+export interface PastCommand {
+  id: string | undefined;
+  message: number;
+  step: number;
+  /** The step that has its output. */
+  resultStep?: number;
+  /** `declined`: the person did not let it run. */
+  ending?: "failed" | "declined";
+}
+
 export interface Arrival extends ConversationPoint {
+  step: number;
   text: string;
   isCut: boolean;
 }
@@ -48,13 +62,26 @@ export interface History {
   startedMs: number | undefined;
   endedMs: number | undefined;
   meter: Meter;
+  /** How many steps there are. Each `step` in a history is the number of one, from 1. */
+  steps: number;
+  /** The first step of each message. */
+  messageStarts: number[];
+  /** The step of each tool call, by the host's id for it. */
+  calls: Map<string, { step: number; command: PastCommand | undefined }>;
+  commands: PastCommand[];
   /** Messages with text of their own. */
   counts: { person: number; agent: number };
   prompts: PastPrompt[];
   arrivals: Arrival[];
-  compactions: { afterMessage: number; tokens: number | undefined; atMs: number | undefined; hasSummary: boolean }[];
+  compactions: {
+    afterMessage: number;
+    step: number;
+    tokens: number | undefined;
+    atMs: number | undefined;
+    hasSummary: boolean;
+  }[];
   /** The size of each request. */
-  usage: { message: number; tokens: number }[];
+  usage: { message: number; step: number; tokens: number }[];
   loadedFiles: string[];
   sightings: Sighting[];
   /** The commands and answers that break the watched guard. */
@@ -150,12 +177,31 @@ function discard(history: History, { keptIds = [], keptTexts = [] }: Extract<Ste
   }
 }
 
+function noteCall(history: History, { id, command: words }: Extract<Step, { type: "tool" }>): void {
+  const { steps: step, meter } = history;
+  const command = words ? { id, message: meter.messages, step } : undefined;
+  if (command) history.commands.push(command);
+  history.calls.set(copyText(id ?? ""), { step, command });
+}
+
+function noteResult(history: History, { id, failed, isRefused }: Extract<Step, { type: "result" }>): void {
+  const command = history.calls.get(id ?? "")?.command;
+  if (!command || command.resultStep) return;
+  command.resultStep = history.steps;
+  if (isRefused) command.ending = "declined";
+  else if (failed) command.ending = "failed";
+}
+
 export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
   const history: History = {
     session: undefined,
     startedMs: undefined,
     endedMs: undefined,
     meter: newMeter(),
+    steps: 0,
+    messageStarts: [],
+    calls: new Map(),
+    commands: [],
     counts: { person: 0, agent: 0 },
     prompts: [],
     arrivals: [],
@@ -169,15 +215,23 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
   const { meter, counts, sizes, compactions } = history;
   let agentId: string | undefined;
   for (const step of steps) {
+    const number = ++history.steps;
     history.startedMs ??= step.atMs;
     history.endedMs = step.atMs ?? history.endedMs;
     if (step.type === "compaction") {
-      compactions.push({ afterMessage: meter.messages, tokens: meter.tokens, atMs: step.atMs, hasSummary: false });
+      compactions.push({
+        afterMessage: meter.messages,
+        step: number,
+        tokens: meter.tokens,
+        atMs: step.atMs,
+        hasSummary: false,
+      });
       discard(history, step);
     }
     if (step.type === "usage" && step.tokens !== meter.tokens)
-      pushBounded(history.usage, { message: meter.messages, tokens: step.tokens });
+      pushBounded(history.usage, { message: meter.messages, step: number, tokens: step.tokens });
     advance(meter, step);
+    while (history.messageStarts.length < meter.messages) history.messageStarts.push(number);
     const place = currentPoint(meter);
     const source = SOURCES[step.type];
     if (source) sizes[source] = (sizes[source] ?? 0) + tokensIn(step);
@@ -189,14 +243,21 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
     if (step.type === "opening") history.session ??= step.session;
     else if (step.type === "person" && !step.isCommand) {
       counts.person++;
-      pushBounded(history.prompts, { ...place, id: step.id, text: copyText(clip(step.text, 1000)) });
+      pushBounded(history.prompts, { ...place, id: step.id, step: number, text: copyText(clip(step.text, 1000)) });
     } else if (step.type === "agent") {
       if (!step.id || step.id !== agentId) counts.agent++;
       agentId = step.id;
     } else if (step.type === "injected" && step.text.includes(MARK))
-      pushBounded(history.arrivals, { ...place, text: copyText(step.text.slice(0, 12_000)), isCut: step.isCut });
+      pushBounded(history.arrivals, {
+        ...place,
+        step: number,
+        text: copyText(step.text.slice(0, 12_000)),
+        isCut: step.isCut,
+      });
     else if (step.type === "instructions" && !history.loadedFiles.includes(step.path))
       pushBounded(history.loadedFiles, step.path);
+    else if (step.type === "tool") noteCall(history, step);
+    else if (step.type === "result") noteResult(history, step);
     else if (step.type === "summary") Object.assign(compactions.at(-1) ?? {}, { hasSummary: Boolean(step.text) });
   }
   return history;

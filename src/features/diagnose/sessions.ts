@@ -12,9 +12,10 @@ import { meterOf } from "../sessions/session-state.ts";
 import { type ProjectOrFolder, type Workspace, workspaceOf } from "../sessions/transcripts.ts";
 import type { SessionDetail, SessionOptions, SessionSummary } from "./api.ts";
 import type { Delivery } from "./deliveries.ts";
-import { evidenceOf, findSession, type KnownSession, knownSessions } from "./find-session.ts";
+import { evidenceOf, findSession, type KnownSession, knownSessions, stepsIn } from "./find-session.ts";
 import type { History } from "./history.ts";
-import { SESSION_INPUT, SESSIONS_INPUT } from "./input.ts";
+import { SESSION_INPUT, SESSIONS_INPUT, STEP_INPUT } from "./input.ts";
+import { timelineOf } from "./timeline.ts";
 
 const timeOf = ({ zone }: Workspace, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
@@ -63,16 +64,37 @@ function memoryTokens({ hooked }: KnownSession, history: History | undefined, de
 
 async function discardsOf({ compactions, prompts }: History): Promise<SessionDetail["discards"]> {
   const words = await Promise.all(
-    prompts.map(async ({ message, text, discardedBy }) => {
+    prompts.map(async ({ message, step, text, discardedBy }) => {
       const clean = discardedBy ? await scrubbed(text) : "";
-      return { discardedBy, message, text: clip(clean, 300), instructions: standingInstructions(clean) };
+      return { discardedBy, message, step, text: clip(clean, 300), instructions: standingInstructions(clean) };
     }),
   );
-  return compactions.map(({ afterMessage, tokens = null }, index) => ({
+  return compactions.map(({ afterMessage, step, tokens = null }, index) => ({
     afterMessage,
+    step,
     tokens,
     prompts: words.filter(({ discardedBy }) => discardedBy === index + 1).map(({ discardedBy, ...prompt }) => prompt),
   }));
+}
+
+/** The moments at which memslip may refuse a call. The transcript then has the call as one that failed. */
+const REFUSING = ["guard", "breach", "refusal", "dependency"];
+
+function failuresOf({ commands }: History, deliveries: readonly Delivery[]): SessionDetail["failures"] {
+  const callsAt = (moments: readonly string[]): Set<string | undefined> =>
+    new Set(deliveries.flatMap(({ moment, call }) => (call && moments.includes(moment) ? call : [])));
+  const refused = callsAt(REFUSING);
+  // A pipe hides a command's status from the transcript, but the hooks also go by its output.
+  const recalled = callsAt(["failure"]);
+  return commands
+    .filter(({ id, ending }) => recalled.has(id) || (ending && !refused.has(id)))
+    .map(({ id = null, message, step, resultStep = null, ending }) => ({
+      message,
+      step,
+      resultStep,
+      call: id,
+      isDeclined: ending === "declined",
+    }));
 }
 
 export async function listSessions(
@@ -100,23 +122,51 @@ export async function showSession(
   if (!session)
     throw new MemoryError("not-found", "No session has run here yet.", { hint: "Start your agent in this folder." });
   const { history, deliveries } = evidenceOf(workspace, session);
+  const sent = deliveries.filter(({ lead }) => lead);
+  const events = workspace.project?.withState((state) => eventsOf(state, session.key)) ?? [];
+  const { steps, deliverySteps, eventSteps } = timelineOf(history, sent, events);
   return {
     ...(await summaryOf(workspace, session, history)),
     counts: history?.counts ?? null,
     memoryTokens: memoryTokens(session, history, deliveries),
-    sent: deliveries
-      .filter(({ lead }) => lead)
-      .map(({ atMs, message, arrived, agent = null, lead, arrival, compactions, ...receipt }) => ({
+    steps,
+    sent: sent.map(
+      ({ atMs, message, arrived, agent = null, call = null, lead, arrival, compactions, ...receipt }, index) => ({
         at: timeOf(workspace, atMs),
         message,
+        step: deliverySteps[index] ?? 0,
+        call,
         arrived,
         agent,
         receipt,
-      })),
+      }),
+    ),
     discards: history ? await discardsOf(history) : [],
     usage: history?.usage ?? [],
-    breaches: (workspace.project?.withState((state) => eventsOf(state, session.key)) ?? []).map(
-      ({ value: { message, id, outcome, breach } }) => ({ message, id, outcome, breach }),
-    ),
+    breaches: events.map(({ value: { message, call = null, id, outcome, breach } }, index) => ({
+      message,
+      step: eventSteps[index] ?? 0,
+      call,
+      id,
+      outcome,
+      breach,
+    })),
+    failures: history ? failuresOf(history, deliveries) : [],
   };
+}
+
+/** The whole text of one step of a session: a message, a command or its output. Its secrets are redacted. */
+export async function readStep(place: ProjectOrFolder, input: unknown): Promise<{ text: string }> {
+  const { session: id, step: wanted } = parseInput("sessions", STEP_INPUT, input);
+  const workspace = workspaceOf(place);
+  const session = findSession(workspace, { session: id });
+  let number = 0;
+  for (const step of session ? stepsIn(workspace, session) : []) {
+    if (++number !== wanted) continue;
+    if (step.type === "tool") return { text: await scrubbed(step.command ?? "") };
+    return { text: "text" in step ? await scrubbed(step.text) : "" };
+  }
+  throw new MemoryError("not-found", "The session's transcript no longer has this.", {
+    hint: "The host may have deleted it.",
+  });
 }

@@ -13,7 +13,7 @@ import { ruleOverflow } from "../brief/layout.ts";
 import { citations, forks } from "../check/records.ts";
 import { sharingProblems } from "../check/sharing.ts";
 import { harmfulWiring } from "../check/wiring.ts";
-import { countEvents, eventsOf, noCounts, waiversAt } from "../guards/events.ts";
+import { activityFinder } from "../guards/history.ts";
 import { waitingDrafts } from "../learn/drafts.ts";
 import { fullnessOf, reasonToStartFresh, START_FRESH } from "../sessions/meter.ts";
 import { meterOf } from "../sessions/session-state.ts";
@@ -46,17 +46,10 @@ function doubtfulRecords(project: Project, reader: Reader): Problem[] {
     .map(({ code, path, message, fix }) => ({ code, path, message, fix }));
 }
 
-function guardsOf(project: Project, { cache, select, nowMs }: Reader): Status["guards"] {
+function guardsOf(project: Project, { cache, select }: Reader): Status["guards"] {
   const records = select({ ids: guardsInForce(cache).map(({ id }) => id), order: "binding", withoutBody: true });
-  return project.withState((state) => {
-    const counts = countEvents(eventsOf(state));
-    const waived = waiversAt(state, nowMs);
-    return records.map(({ id, title }) => {
-      const untilMs = waived.get(id);
-      const waivedUntil = untilMs ? formatTime(untilMs - (untilMs % 1000), project.zone) : null;
-      return { id, title, ...(counts.get(id) ?? noCounts()), waivedUntil };
-    });
-  });
+  const activityOf = activityFinder(project);
+  return records.map(({ id, title }) => ({ id, title, ...activityOf(id) }));
 }
 
 export async function hostsOf(project: Project): Promise<Status["hosts"]> {

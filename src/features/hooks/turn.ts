@@ -154,6 +154,7 @@ export function send(turn: HookTurn, { text, receipt, entries }: Assembly & Part
     items,
     ...(!reader.isComplete && { indexIncomplete: true }),
     agent: event.agent,
+    call: event.callId,
     lead: text.slice(0, LEAD_CHARS),
     message: meterOf(turn.session).messages,
     compactions: turn.session.compactions,

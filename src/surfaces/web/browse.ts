@@ -3,8 +3,19 @@
 import { choice, optionalText, parseInput, wholeNumber } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, readFresh } from "../../core/project/read.ts";
+import { isGuard } from "../../core/records/guard.ts";
 import { isLive, KINDS, type MemoryRecord } from "../../core/records/record.ts";
 import { fold } from "../../core/text/terms.ts";
+import {
+  byCost,
+  neverSent,
+  periodOf,
+  type RecordUsage,
+  readUsage,
+  type UsagePeriod,
+  usageFinder,
+} from "../../features/diagnose/usage.ts";
+import { activityFinder, type GuardActivity } from "../../features/guards/history.ts";
 import { searchWithin } from "../../features/search/search.ts";
 import { recordsVersion } from "./version.ts";
 
@@ -13,7 +24,11 @@ const STATUSES = {
   stale: (status: string): boolean => status === "stale",
   retired: (status: string): boolean => !isLive(status),
   all: (): boolean => true,
+  costly: isLive,
+  unsent: isLive,
 };
+/** These two statuses go on to narrow the current records by their receipts. */
+const BY_USAGE = { costly: byCost, unsent: neverSent };
 /** These kinds are listed only on request, because there are so many that they would bury the rest. */
 const BY_REQUEST = ["task", "chat"];
 /** Ranking takes time, so the matches after these come newest first. */
@@ -21,13 +36,13 @@ const MAX_RANKED = 200;
 
 const BROWSE_INPUT = {
   query: optionalText,
-  kind: choice(KINDS),
+  kind: choice([...KINDS, "guard"]),
   tag: optionalText,
-  status: choice(["current", "stale", "retired", "all"]),
+  status: choice(["current", "stale", "retired", "all", "costly", "unsent"]),
   limit: wholeNumber(1),
 };
 
-type Listed = MemoryRecord & { snippet?: string };
+type Listed = MemoryRecord & { snippet?: string; usage?: RecordUsage | undefined; guard?: GuardActivity | undefined };
 
 interface RecordPage {
   records: Listed[];
@@ -35,6 +50,8 @@ interface RecordPage {
   /** The tags of the records that the other filters let through, each with how many have it. */
   tags: [tag: string, count: number][];
   isEmpty: boolean;
+  /** Set if the records were chosen by how often they were sent. */
+  period: UsagePeriod | undefined;
 }
 
 interface Listing {
@@ -100,21 +117,33 @@ async function matchesOf(
 export async function browse(project: Project, input: unknown): Promise<RecordPage> {
   const { query = "", kind, tag, status = "current", limit = 50 } = parseInput("ui", BROWSE_INPUT, input);
   const listing = await readFresh(project, (reader) => listingOf(project, reader));
-  const isOfSort = (record: MemoryRecord): boolean =>
-    (kind ? record.kind === kind : Boolean(query || tag) || !BY_REQUEST.includes(record.kind)) &&
-    STATUSES[status](record.status);
+  const isOfKind = (record: MemoryRecord): boolean => {
+    if (kind === "guard") return isGuard(record);
+    return kind
+      ? record.kind === kind
+      : Boolean(query || tag) || status === "costly" || !BY_REQUEST.includes(record.kind);
+  };
+  const isOfSort = (record: MemoryRecord): boolean => isOfKind(record) && STATUSES[status](record.status);
   const hasTag = ({ tags }: MemoryRecord): boolean => !tag || tags.includes(tag);
   const wanted = {
     isWanted: (record: MemoryRecord) => isOfSort(record) && hasTag(record),
     withRetired: status === "retired" || status === "all",
     limit,
   };
-  const matches = (query.trim() ? await matchesOf(project, listing, query, wanted) : listing.all).filter(isOfSort);
+  const found = (query.trim() ? await matchesOf(project, listing, query, wanted) : listing.all).filter(isOfSort);
+  const narrow = status === "costly" || status === "unsent" ? BY_USAGE[status] : undefined;
+  const usage = narrow && readUsage(project);
+  const matches = usage ? narrow(found, usage) : found;
   const records = matches.filter(hasTag);
+  const usageOf = usage && usageFinder(project, usage);
+  const activityOf = kind === "guard" ? activityFinder(project) : undefined;
   return {
-    records: records.slice(0, limit),
+    records: records
+      .slice(0, limit)
+      .map((record) => ({ ...record, usage: usageOf?.(record), guard: activityOf?.(record.id) })),
     total: records.length,
     tags: tagsOf(matches),
     isEmpty: !listing.all.length,
+    period: usage && (await periodOf(project, usage)),
   };
 }

@@ -20,11 +20,14 @@ const OUTCOMES = {
 } as const;
 
 const FIXES = {
-  stopped: "Nothing more is needed: the guard held.",
-  asked: "If you allowed it and will again, narrow the guard.",
-  waived: "Nothing more is needed: the guard holds again when the waiver ends.",
-  excused: "Review that line, and remove its comment if the exception is not wanted.",
-  slipped: "Check that it was mended. For files, `memslip check --base HEAD` shows what is left.",
+  stopped: { fix: "Nothing more is needed: the guard held." },
+  asked: { fix: "If you allowed it and will again, narrow the guard." },
+  waived: { fix: "Nothing more is needed: the guard holds again when the waiver ends." },
+  excused: { fix: "Review that line, and remove its comment if the exception is not wanted." },
+  slipped: {
+    fix: "Check that it was mended. For files, `memslip check --base HEAD` shows what is left.",
+    plain: "Check that it was mended.",
+  },
 } as const;
 
 const UNGUARDED_FIX =
@@ -50,5 +53,5 @@ export function withBreaches({ record, guardEvents, history }: Observations, fou
     ...others.slice(-MAX_OTHERS).map((each) => `Also ${story(each)}`),
     others.length > MAX_OTHERS && `And ${plural(others.length - MAX_OTHERS, "earlier time")}.`,
   ];
-  return judgement("broken", evidence, { fix: main.outcome ? FIXES[main.outcome] : UNGUARDED_FIX });
+  return judgement("broken", evidence, main.outcome ? FIXES[main.outcome] : { fix: UNGUARDED_FIX });
 }

@@ -67,6 +67,7 @@ export function notStored(observed: Observations): Judgement {
     const { ref, path, topPath } = onOtherBranch;
     return judgement("other-branch", [`${path} says this on ${ref}, which has not been merged here.`], {
       fix: `git checkout ${shellWord(ref)} -- :/${shellWord(topPath)}`,
+      plain: `Merge ${ref}, or bring that one file over from it with git.`,
     });
   }
   const said = whereSaid(observed);

@@ -80,9 +80,9 @@ export function byGuard({ reader }: HookTurn, breaches: readonly Breach[]): Brok
 
 /** One event for each guard, however many lines broke it. */
 export function noteEvents(turn: HookTurn, outcome: GuardEvent["outcome"], breaches: readonly Breach[]): void {
-  const message = meterOf(turn.session).messages;
+  const place = { session: turn.sessionKey, message: meterOf(turn.session).messages, call: turn.event.callId };
   for (const [id, breach] of new Map(breaches.toReversed().map((each) => [each.id, each])))
-    turn.guardEvents.push({ id, session: turn.sessionKey, outcome, message, breach: describe(breach) });
+    turn.guardEvents.push({ id, ...place, outcome, breach: describe(breach) });
 }
 
 /** Splits breaches into those that stand, and those that a waiver, a comment or the file's past lets through. */

@@ -1,101 +1,39 @@
-// A session's window over its messages, with a lane of marks for each sort of event.
+// A session's window over its transcript, with a lane of marks for each sort of event.
 import type { JSX } from "preact";
-import { withThousands } from "../../../core/records/lines.ts";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { plural, withThousands } from "../../../core/records/lines.ts";
 import type { SessionDetail } from "../../../features/diagnose/api.ts";
-import { capitalise } from "./parts.tsx";
-import { linkWith } from "./route.ts";
+import type { Mark } from "./marks.ts";
+import { LANES } from "./moments.ts";
+import { go, linkWith } from "./route.ts";
 
-export interface Mark {
-  key: string;
-  lane: string;
-  /** The position on the chart's horizontal axis, which counts messages. */
-  at: number;
-  label: string;
-  isLost: boolean;
-}
-
-const LANES = ["Compaction", "Brief", "Recall", "Look-back", "Reminder", "Request", "Other"];
-const MOMENTS: Readonly<Record<string, readonly [lane: string, name: string]>> = {
-  brief: ["Brief", "Brief"],
-  words: ["Brief", "Your earlier messages"],
-  resume: ["Brief", "Changes since it last ran"],
-  changes: ["Brief", "Changes since the brief"],
-  subagent: ["Brief", "A subagent's brief"],
-  prompt: ["Brief", "The latest request"],
-  recall: ["Recall", "Recall"],
-  failure: ["Recall", "Recall for a failed command"],
-  command: ["Recall", "Recall for a command"],
-  history: ["Recall", "A lesson from git's history"],
-  "look-back": ["Look-back", "Look-back"],
-  dependency: ["Look-back", "A decision against a package"],
-  refusal: ["Look-back", "Look-back that held up an edit"],
-  reminder: ["Reminder", "Reminder"],
-  "far-back": ["Reminder", "A record named again"],
-  "log-request": ["Request", "Request for a log"],
-  "save-request": ["Request", "Request to save an instruction"],
-};
-
-export const momentName = (moment: string): string => MOMENTS[moment]?.[1] ?? capitalise(moment);
-
-/** What happens within one message is spread over its width, in order. */
-function spread<Item extends { message: number }>(items: readonly Item[]): (Item & { at: number })[] {
-  const sizes = new Map<number, number>();
-  const placed = items.map((item) => {
-    const index = (sizes.get(item.message) ?? 0) + 1;
-    sizes.set(item.message, index);
-    return { item, index };
-  });
-  return placed.map(({ item, index }) => ({
-    ...item,
-    at: Math.max(0, item.message - 1 + index / (sizes.get(item.message) ?? 1)),
-  }));
-}
-
-export function marksOf({ sent, discards }: SessionDetail): Mark[] {
-  return [
-    ...discards.map(({ afterMessage }, index) => ({
-      key: `compaction-${index + 1}`,
-      lane: "Compaction",
-      at: afterMessage,
-      label: `Compaction after message ${afterMessage}`,
-      isLost: false,
-    })),
-    ...spread(sent).map(({ at, message, arrived, receipt: { moment, usedTokens } }, index) => ({
-      key: `sent-${index + 1}`,
-      lane: MOMENTS[moment]?.[0] ?? "Other",
-      at: moment === "brief" ? message : at,
-      isLost: arrived === "cut" || arrived === "missing",
-      label: `${momentName(moment)} at message ${message}, ${usedTokens} tokens`,
-    })),
-  ].sort((a, b) => a.at - b.at);
-}
+/** The marks of a lane that fall in one of so many columns share a dot. */
+const COLUMNS = 40;
 
 const short = (tokens: number): string =>
   tokens >= 1000 ? `${Math.round(tokens / 100) / 10}k` : String(Math.round(tokens));
 
-function Plot({ session: { usage, window, discards }, width }: { session: SessionDetail; width: number }): JSX.Element {
+/** The line's corners. A compaction's effect shows only in the next request, but the drop is drawn at the compaction. */
+function cornersOf({ usage, discards }: SessionDetail): (readonly [step: number, tokens: number])[] {
+  return usage.flatMap(({ step, tokens }, index) => {
+    const before = usage[index - 1];
+    if (!before) return [[0, tokens] as const, [step, tokens] as const];
+    const cut = discards.find((each) => each.step > before.step && each.step < step)?.step;
+    const drop = cut ? [[cut, before.tokens] as const, [cut, tokens] as const] : [];
+    return [...drop, [step, tokens] as const];
+  });
+}
+
+function Plot({ session }: { session: SessionDetail }): JSX.Element {
+  const { usage, window, discards, steps, messages } = session;
   const peak = usage.reduce((most, { tokens }) => Math.max(most, tokens), 1);
   const limit = window?.windowTokens ?? peak;
   // Zoom in if little of the window was used, since a line along the bottom of the chart would show nothing.
   const zoom = peak > limit / 10 ? 4 : 10;
   const top = peak > limit / 4 ? Math.max(peak, limit) : limit / zoom;
-  const points = spread(usage).flatMap(({ at, tokens }, index, all) => {
-    const before = all[index - 1];
-    const cut =
-      before && discards.find(({ afterMessage }) => afterMessage >= before.at && afterMessage < at)?.afterMessage;
-    return before && cut
-      ? [
-          [cut, before.tokens],
-          [cut, tokens],
-          [at, tokens],
-        ]
-      : [[at, tokens]];
-  });
-  const first = points[0]?.[1] ?? 0;
-  const line = [[0, first], ...points]
-    .map(([x = 0, y = 0]) => `${(1000 * x) / width},${100 - (100 * y) / top}`)
-    .join(" ");
-  const end = (1000 * (points.at(-1)?.[0] ?? 0)) / width;
+  const xOf = (step: number): number => (1000 * step) / steps;
+  const corners = cornersOf(session);
+  const line = corners.map(([step, tokens]) => `${xOf(step)},${100 - (100 * tokens) / top}`).join(" ");
   return (
     <>
       <div class="axis" aria-hidden="true">
@@ -107,17 +45,49 @@ function Plot({ session: { usage, window, discards }, width }: { session: Sessio
         viewBox="0 0 1000 100"
         preserveAspectRatio="none"
         role="img"
-        aria-label={`The window over ${width} messages. At its fullest it held ${withThousands(peak)} tokens.`}
+        aria-label={`The window over ${plural(messages, "message")}. At its fullest it held ${withThousands(peak)} tokens.`}
       >
         <path class="grid" d="M0 0H1000M0 50H1000M0 100H1000" />
-        <polygon points={`0,100 ${line} ${end},100`} />
+        <polygon points={`0,100 ${line} ${xOf(corners.at(-1)?.[0] ?? 0)},100`} />
         <polyline points={line} />
-        {discards.map(({ afterMessage }, index) => (
-          <path key={index} class="cut" d={`M${(1000 * afterMessage) / width} 0V100`} />
+        {discards.map(({ step }) => (
+          <path key={step} class="cut" d={`M${xOf(step)} 0V100`} />
         ))}
       </svg>
     </>
   );
+}
+
+export function choose(mark: Mark | undefined): void {
+  if (mark) go(linkWith({ mark: mark.key }), { replace: true });
+}
+
+/** Left and right move along a lane, and up and down go to the nearest mark of the next lane. */
+function markForKey(key: string, lanes: readonly Mark[][], chosen: Mark): Mark | undefined {
+  const row = lanes.findIndex((lane) => lane.includes(chosen));
+  const lane = lanes[row] ?? [];
+  const index = lane.indexOf(chosen);
+  const distance = ({ step }: Mark): number => Math.abs(step - chosen.step);
+  const nearestIn = (other: readonly Mark[] = []): Mark =>
+    other.toSorted((a, b) => distance(a) - distance(b))[0] ?? chosen;
+  return {
+    ArrowLeft: lane[index - 1] ?? chosen,
+    ArrowRight: lane[index + 1] ?? chosen,
+    Home: lane[0],
+    End: lane.at(-1),
+    ArrowUp: nearestIn(lanes[row - 1]),
+    ArrowDown: nearestIn(lanes[row + 1]),
+  }[key];
+}
+
+/** One lane's marks, grouped by the dot that they share. */
+function dotsOf(lane: readonly Mark[], steps: number): [column: number, marks: Mark[]][] {
+  const dots = new Map<number, Mark[]>();
+  for (const mark of lane) {
+    const column = Math.round((COLUMNS * mark.step) / steps);
+    if (!dots.get(column)?.push(mark)) dots.set(column, [mark]);
+  }
+  return [...dots];
 }
 
 export function Chart({
@@ -129,35 +99,61 @@ export function Chart({
   marks: readonly Mark[];
   chosen: Mark | undefined;
 }): JSX.Element {
-  const width = Math.max(1, session.messages, marks.at(-1)?.at ?? 0);
-  const mark = ({ key, lane, at, label, isLost }: Mark): JSX.Element => (
-    <a
-      key={key}
-      class={`mark ${lane === "Compaction" ? "cut" : ""} ${isLost ? "lost" : ""}`}
-      href={linkWith({ mark: key })}
-      title={label}
-      aria-current={key === chosen?.key}
-      style={{ left: `${(100 * at) / width}%` }}
-    >
-      <span class="unseen">{label}</span>
-    </a>
-  );
+  const steps = Math.max(1, session.steps);
+  const lanes = LANES.map((name) => marks.filter(({ lane }) => lane === name)).filter((lane) => lane.length);
+  const chart = useRef<HTMLDivElement>(null);
+  // The whole chart is one stop for the Tab key, so the focus follows the chosen mark.
+  useLayoutEffect(() => {
+    if (chart.current?.contains(document.activeElement))
+      chart.current.querySelector<HTMLElement>("[aria-current=true]")?.focus();
+  }, [chosen?.key]);
+  const move = (event: KeyboardEvent): void => {
+    const next = chosen && !event.altKey && !event.metaKey ? markForKey(event.key, lanes, chosen) : undefined;
+    if (next) event.preventDefault();
+    choose(next);
+  };
+  const dot = ([column, sharing]: [number, Mark[]]): JSX.Element | undefined => {
+    const mark =
+      sharing.find((each) => each === chosen) ??
+      sharing.find(({ look }) => look === "lost") ??
+      sharing.find(({ sent }) => sent) ??
+      sharing[0];
+    if (!mark) return undefined;
+    const label = sharing.length > 1 ? `${mark.label}, and ${sharing.length - 1} more near it` : mark.label;
+    return (
+      <a
+        key={column}
+        class={`mark ${mark.look} ${sharing.length > 1 ? "several" : ""}`}
+        href={linkWith({ mark: mark.key })}
+        title={label}
+        aria-current={mark === chosen}
+        tabIndex={mark === chosen ? 0 : -1}
+        onKeyDown={move}
+        style={{ left: `${100 * (sharing.length > 1 ? column / COLUMNS : mark.step / steps)}%` }}
+      >
+        <span class="unseen">{label}</span>
+      </a>
+    );
+  };
   return (
-    <div class="chart">
+    <div class="chart" ref={chart}>
       {session.usage.length ? (
-        <Plot session={session} width={width} />
+        <Plot session={session} />
       ) : (
         <p class="soft wide">No transcript tells how full the window was.</p>
       )}
-      {LANES.filter((lane) => marks.some((each) => each.lane === lane)).map((lane) => (
-        <div class="lane" key={lane}>
-          <span>{lane}</span>
-          <div>{marks.filter((each) => each.lane === lane).map(mark)}</div>
+      {lanes.map((lane) => (
+        <div class="lane" key={lane[0]?.lane}>
+          <span>
+            {lane[0]?.lane} <small>{withThousands(lane.length)}</small>
+          </span>
+          <div>{dotsOf(lane, steps).map(dot)}</div>
         </div>
       ))}
-      <div class="ends" aria-hidden="true">
-        <span>start</span>
-        <span>message {width}</span>
+      <div class="ends">
+        <span aria-hidden="true">start</span>
+        <span class="keys">Arrow keys move between marks</span>
+        <span aria-hidden="true">{session.messages ? `message ${session.messages}` : "end"}</span>
       </div>
     </div>
   );

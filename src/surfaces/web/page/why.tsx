@@ -1,20 +1,24 @@
 import type { JSX } from "preact";
-import type { Action as Operation } from "../../../core/records/action.ts";
+import { useEffect, useRef } from "preact/hooks";
+import type { Action, ActionValue } from "../../../core/records/action.ts";
 import type { Diagnosis } from "../../../features/diagnose/api.ts";
-import { runAction } from "./notice.tsx";
-import { Badge, capitalise, Loading, RecordList, Words } from "./parts.tsx";
+import { ActionButton, Badge, capitalise, Loading, RecordList, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
 import { call, useAnswer } from "./server.ts";
 
-const KINDS: Partial<Record<Operation["operation"], string>> = { rule: "rule", remember: "fact", decide: "decision" };
+const KINDS: Partial<Record<Action["operation"], string>> = { rule: "rule", remember: "fact", decide: "decision" };
+
+/** A placeholder is for the person to fill in, so it is left out. */
+const stringsIn = (value: ActionValue | undefined): string[] =>
+  [value].flat().filter((each) => typeof each === "string");
 
 /** Opens the form for the record that an action would write. */
-function SaveLink({ kind, input }: { kind: string; input: Operation["input"] }): JSX.Element {
+function SaveLink({ kind, input }: { kind: string; input: Action["input"] }): JSX.Element {
   let scope = "shared";
   if (input.global) scope = "global";
   else if (input.private) scope = "private";
-  const text = typeof input.text === "string" ? input.text : "";
-  const supersedes = Array.isArray(input.supersedes) ? input.supersedes.join() : undefined;
+  const [text] = stringsIn(input.text);
+  const supersedes = stringsIn(input.supersedes).join();
   return (
     <a class="button primary" href={memoryLink("new", { as: kind, text, scope, supersedes })}>
       Save as a {scope === "shared" ? kind : `${scope} ${kind}`}
@@ -22,26 +26,68 @@ function SaveLink({ kind, input }: { kind: string; input: Operation["input"] }):
   );
 }
 
-function Fix({ fix, plain, action }: Pick<Diagnosis, "fix" | "plain" | "action">): JSX.Element {
-  const kind = action && KINDS[action.operation];
-  const text = action?.input.text;
+/** The control that carries out a fix. Where the page has none, it names the command. */
+function FixControl({
+  action: { operation, input },
+  records,
+}: { action: Action } & Pick<Diagnosis, "records">): JSX.Element {
+  const kind = KINDS[operation];
+  if (kind) return <SaveLink kind={kind} input={input} />;
+  const [id = ""] = stringsIn(input.id ?? input.task);
+  const record = records.find((each) => each.id === id);
+  const paths = stringsIn(input.paths);
+  if (operation === "edit" && record && stringsIn(input.clear).join() === "paths")
+    return (
+      <ActionButton
+        look="primary"
+        run={() => call("editKeys", { id, clear: "paths" })}
+        done={`“${record.title}” now holds for every file.`}
+        undo={{
+          undone: `“${record.title}” has its paths back.`,
+          run: () => call("editKeys", { id, paths: record.paths }),
+        }}
+      >
+        Remove its paths
+      </ActionButton>
+    );
+  if (operation === "task.reopen" && record)
+    return (
+      <ActionButton look="primary" run={() => call("reopen", { task: id })} done={`Reopened “${record.title}”.`}>
+        Reopen it
+      </ActionButton>
+    );
+  if (operation === "import" && input.allHosts)
+    return (
+      <ActionButton
+        look="primary"
+        run={() => call("sendToAllHosts", { paths })}
+        done={`Every host will be sent the rules of ${paths.join(", ")}.`}
+      >
+        Send to every host
+      </ActionButton>
+    );
+  if (operation === "show")
+    return (
+      <a class="button primary" href={memoryLink(id)}>
+        Open the correction
+      </a>
+    );
+  return (
+    <span>
+      In a terminal: <code>memslip {operation.replace(".", " ")}</code>
+    </span>
+  );
+}
+
+function Fix({ fix, plain, action, records }: Pick<Diagnosis, "fix" | "plain" | "action" | "records">): JSX.Element {
+  const [text] = stringsIn(action?.input.text);
   return (
     <div class="fix">
       <strong>Fix</strong>{" "}
       <span>
-        <Words text={plain ?? fix} /> {typeof text === "string" && <q>{text}</q>}
-        {action?.operation === "init" && <Words text="In a terminal, run `memslip init`." />}
+        <Words text={plain ?? fix} /> {text && <q>{text}</q>}
       </span>
-      {action?.operation === "edit" && (
-        <button
-          type="button"
-          class="primary"
-          onClick={() => void runAction("Saved.", call("editKeys", { id: String(action.input.id), clear: "paths" }))}
-        >
-          Remove its paths
-        </button>
-      )}
-      {action && kind && <SaveLink kind={kind} input={action.input} />}
+      {action && <FixControl action={action} records={records} />}
     </div>
   );
 }
@@ -61,7 +107,7 @@ function Verdict({ text, session }: { text: string; session: string | undefined 
             </p>
           ))}
           {records.length > 0 && <RecordList records={records} />}
-          <Fix fix={fix} plain={plain} action={action} />
+          <Fix fix={fix} plain={plain} action={action} records={records} />
         </div>
       )}
     </Loading>
@@ -70,6 +116,11 @@ function Verdict({ text, session }: { text: string; session: string | undefined 
 
 export function Why({ session }: { session?: string }): JSX.Element {
   const { why, mark } = route.value.params;
+  const box = useRef<HTMLInputElement>(null);
+  // Back and Forward change the question too.
+  useEffect(() => {
+    if (box.current) box.current.value = why ?? "";
+  }, [why]);
   const ask = (event: JSX.TargetedSubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     go(link("sessions", session, { mark, why: String(new FormData(event.currentTarget).get("why")).trim() }));
@@ -82,14 +133,7 @@ export function Why({ session }: { session?: string }): JSX.Element {
             Why did it forget…?
           </label>
         </h2>
-        <input
-          id="search"
-          name="why"
-          defaultValue={why}
-          required
-          autocomplete="off"
-          placeholder="what it should have known"
-        />
+        <input id="search" name="why" ref={box} required autocomplete="off" placeholder="what it should have known" />
         <button type="submit">Ask</button>
       </form>
       <div aria-live="polite">{why && <Verdict key={why} text={why} session={session} />}</div>
