@@ -1,12 +1,20 @@
 // Tasks as a board: each piece of work once, with its steps under it.
 import { hasEndedAtSource } from "../../core/records/copied-tasks.ts";
 import { isFinished, type MemoryRecord } from "../../core/records/record.ts";
-import { byPriority, waitingOn } from "./task-order.ts";
+import { shownId } from "../../core/records/tracker-ids.ts";
+import { byPriority, waitingOn, withAncestors } from "./task-order.ts";
+import type { TaskVerb } from "./tasks.ts";
+
+type Named = Pick<MemoryRecord, "id" | "title">;
 
 export interface Card extends MemoryRecord {
   steps: Card[];
   /** The unfinished tasks that it comes after. */
-  waitsFor: { id: string; title: string }[];
+  waitsFor: Named[];
+  /** The task that it is a step of. */
+  above?: Named;
+  /** What can be done with it now. */
+  verbs: TaskVerb[];
 }
 
 export type BoardColumn = "in-progress" | "blocked" | "next" | "backlog" | "done";
@@ -25,25 +33,67 @@ function laneOf(card: Card, nowMs: number): BoardColumn {
   return card.priority === "backlog" || isPutOff(card) ? "backlog" : "next";
 }
 
-/** Takes all tasks in the order they were written. For each lane it returns the first `most` cards, and the total. */
+/** In a checklist, a tick covers the steps below it. In a tracker, each task is open until it is closed itself. */
+const isTracked = (card: Card): boolean => shownId(card) !== card.id;
+
+function verbsFor(card: Card, cards: ReadonlyMap<string, Card>): TaskVerb[] {
+  const { status, claim } = card;
+  if (isFinished(status)) return ["reopen"];
+  const isCovered = !isTracked(card) && withAncestors(card, cards).some((each) => isFinished(each.status));
+  if (isCovered) return ["reopen", "done", "drop"];
+  if (status === "blocked") return ["release", "start", "done", "block", "drop"];
+  return [status === "in-progress" || claim ? "release" : "start", "done", "block", "drop"];
+}
+
+/** Takes all tasks in the order they were written, and returns them by id. */
+export function cardsOf(tasks: readonly MemoryRecord[]): Map<string, Card> {
+  const waits = waitingOn(tasks);
+  const cards = new Map(
+    tasks.map((task): [string, Card] => [task.id, { ...task, steps: [], waitsFor: [], verbs: [] }]),
+  );
+  const named = (id: string): Named => ({ id, title: cards.get(id)?.title ?? id });
+  for (const card of cards.values()) {
+    card.verbs = verbsFor(card, cards);
+    if (!isFinished(card.status)) card.waitsFor = waits(card).map(named);
+    const parent = cards.get(card.parent ?? "");
+    // Tasks whose parents form a circle stand alone.
+    if (!parent || withAncestors(parent, cards).includes(card)) continue;
+    card.above = named(parent.id);
+    parent.steps.push(card);
+  }
+  return cards;
+}
+
+/** The cards of each lane. A step is listed by itself too where its task's lane would hide how it stands. */
+function lanesOf(tops: readonly Card[], nowMs: number): Record<BoardColumn, Card[]> {
+  const lanes: Record<BoardColumn, Card[]> = { "in-progress": [], blocked: [], next: [], backlog: [], done: [] };
+  const place = (card: Card, laneAbove?: BoardColumn): void => {
+    const isBlockedStep = card.status === "blocked" && laneAbove !== "blocked" && laneAbove !== "done";
+    const isLeftOpen = laneAbove === "done" && isTracked(card) && !isFinished(card.status);
+    const lane = !laneAbove || isBlockedStep || isLeftOpen ? laneOf(card, nowMs) : laneAbove;
+    if (lane !== laneAbove) lanes[lane].push(card);
+    for (const step of card.steps) place(step, isFinished(card.status) ? "done" : lane);
+  };
+  for (const card of tops) place(card);
+  return lanes;
+}
+
+/** For each lane: its total, and its first `most` cards. Beyond those, it has any that holds a task of `keptIds`. */
 export function boardOf(
   tasks: readonly MemoryRecord[],
-  most: number,
+  { most, keptIds }: { most: number; keptIds: readonly string[] },
   nowMs: number,
 ): Record<BoardColumn, { cards: Card[]; total: number }> {
-  const waits = waitingOn(tasks);
-  const cards = new Map(tasks.map((task): [string, Card] => [task.id, { ...task, steps: [], waitsFor: [] }]));
-  const tops: Card[] = [];
-  for (const card of cards.values()) {
-    if (!isFinished(card.status)) card.waitsFor = waits(card).map((id) => ({ id, title: cards.get(id)?.title ?? id }));
-    (cards.get(card.parent ?? "")?.steps ?? tops).push(card);
-  }
-  const lanes = tops.map((card) => laneOf(card, nowMs));
+  const cards = cardsOf(tasks);
+  const kept = new Set(keptIds.flatMap((id) => cards.get(id) ?? []).flatMap((card) => withAncestors(card, cards)));
+  const tops = [...cards.values()].filter(({ above }) => !above);
+  const lanes = lanesOf(tops, nowMs);
   const lane = (name: BoardColumn) => {
-    const all = tops.filter((_, index) => lanes[index] === name);
+    const all = lanes[name];
     const latestFirst = (a: Card, b: Card): number => (b.completed ?? "").localeCompare(a.completed ?? "");
     const sorted = name === "done" ? all.reverse().sort(latestFirst) : all.sort(byPriority);
-    return { cards: sorted.slice(0, name === "done" ? Math.ceil(most / 3) : most), total: all.length };
+    const count = name === "done" ? Math.ceil(most / 3) : most;
+    return { cards: sorted.filter((card, index) => index < count || kept.has(card)), total: all.length };
   };
   return {
     "in-progress": lane("in-progress"),

@@ -1,14 +1,34 @@
+import type { Priority } from "../../../core/records/record.ts";
 import type { Input } from "../../../features/inputs.ts";
-import { boardOf } from "../../../features/tasks/board.ts";
+import { boardOf, cardsOf } from "../../../features/tasks/board.ts";
 import { withPageHints } from "../advice.ts";
 import type { Operations } from "./calls.ts";
 
+type Named = { task: string };
+
 export function taskCalls(memory: Operations) {
+  const tasksAndNext = async () => ({
+    tasks: await memory.task.list({ all: true }),
+    nextId: (await memory.task.next())?.id,
+  });
   return {
-    board: async ({ most }: { most: number }) => boardOf(await memory.task.list({ all: true }), most, Date.now()),
+    async board({ most, keptIds = [] }: { most: number; keptIds?: string[] }) {
+      const { tasks, nextId } = await tasksAndNext();
+      return { nextId, lanes: boardOf(tasks, { most, keptIds: [...keptIds, nextId ?? ""] }, Date.now()) };
+    },
+    async taskCard({ task }: Named) {
+      const { tasks, nextId } = await tasksAndNext();
+      return { nextId, card: cardsOf(tasks).get(task) };
+    },
+    unfinishedTasks: async () => (await memory.task.list()).map(({ id, title, parent }) => ({ id, title, parent })),
     addTask: (input: Input<"task.add">) => withPageHints(memory.task.add(input)),
-    start: ({ task }: Input<"task.start">) => withPageHints(memory.task.start(task)),
-    done: ({ task }: Input<"task.done">) => withPageHints(memory.task.done(task)),
-    reopen: ({ task }: Input<"task.reopen">) => withPageHints(memory.task.reopen(task)),
+    start: ({ task }: Named) => withPageHints(memory.task.start(task)),
+    release: ({ task }: Named) => withPageHints(memory.task.release(task)),
+    block: ({ task, reason }: Input<"task.block">) => withPageHints(memory.task.block(task, reason)),
+    done: ({ task }: Named) => withPageHints(memory.task.done(task)),
+    drop: ({ task }: Named) => withPageHints(memory.task.drop(task)),
+    reopen: ({ task }: Named) => withPageHints(memory.task.reopen(task)),
+    setPriority: ({ task, priority }: Named & { priority: Priority }) => withPageHints(memory.edit(task, { priority })),
+    undoTask: ({ task }: Named) => withPageHints(memory.task.undo(task)),
   };
 }

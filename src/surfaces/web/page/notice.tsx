@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Hint } from "../../../core/records/written.ts";
+import type { Hint, Written } from "../../../core/records/written.ts";
 import { call, type Failure, refresh } from "./server.ts";
 
 const SHOWN_MS = 6000;
@@ -13,8 +13,12 @@ export type Replace = (supersedes: string[]) => Promise<object>;
 export interface Offers<Result> {
   replace?: Replace | undefined;
   /** Takes the write back, given its result. `undone` is the notice afterwards. */
-  undo?: { undone: string; run(result: Result): Promise<object> } | undefined;
+  undo?: { undone: string | ((result: Result) => string); run(result: Result): Promise<object> } | undefined;
 }
+
+export const TASK_OFFERS: Offers<Written> = {
+  undo: { undone: ({ title }) => `Undone: ${title}`, run: ({ id }) => call("undoTask", { task: id }) },
+};
 
 interface Button {
   label: string;
@@ -35,7 +39,10 @@ function buttonFor({ action }: Hint, replace: Replace | undefined): Button | und
   if (action?.operation === "again" && Array.isArray(supersedes) && replace)
     return { label: "Supersede that", run: () => void runAction("Superseded.", replace(supersedes)) };
   if (action?.operation === "task.done" && typeof task === "string")
-    return { label: "Finish the whole task", run: () => void runAction("Done.", call("done", { task })) };
+    return {
+      label: "Finish the whole task",
+      run: () => void runAction(({ title }) => `Done: ${title}`, call("done", { task }), TASK_OFFERS),
+    };
   if (action?.operation === "drafts.accept" && typeof id === "string" && share)
     return {
       label: "Share it",
@@ -49,8 +56,12 @@ export function showNotice<Result extends object>(
   result: Result,
   { replace, undo }: Offers<Result> = {},
 ): void {
-  const { hints = [] }: { hints?: readonly Hint[] } = result;
-  const undoButton = undo && { label: "Undo", run: () => void runAction(undo.undone, undo.run(result)) };
+  const { hints = [], changed = true }: { hints?: readonly Hint[]; changed?: boolean } = result;
+  const undoButton = changed &&
+    undo && {
+      label: "Undo",
+      run: () => void runAction(typeof undo.undone === "string" ? undo.undone : undo.undone(result), undo.run(result)),
+    };
   notice.value = {
     text,
     hints: hints.map(({ message }) => message),
