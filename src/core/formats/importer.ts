@@ -1,5 +1,5 @@
 // An importer reads one foreign format: text in, records out. Linked files are read this way on every change.
-import type { TaskChange } from "../records/checklist.ts";
+import type { NewItem, TaskChange } from "../records/checklist.ts";
 import type { GuardFields } from "../records/guard.ts";
 import type { FactType, Kind, Priority, Report, TaskStatus } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
@@ -99,4 +99,6 @@ export interface Importer {
   moveTask?(source: Source, change: TaskChange): string | undefined;
   /** Like `changeTask`, for its priority. */
   changePriority?(source: Source, key: string, priority: Priority): string | undefined;
+  /** Like `changeTask`, for a new last step. */
+  addStep?(source: Source, key: string, step: NewItem): string | undefined;
 }

@@ -4,7 +4,7 @@ import { parseInput } from "../../core/project/input.ts";
 import { newFile, newId } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
-import { addAfter, addStep, itemLines, type NewItem, readChecklist } from "../../core/records/checklist.ts";
+import { addAfter, itemLines, type NewItem, readChecklist } from "../../core/records/checklist.ts";
 import { readFrontMatter, setField } from "../../core/records/front-matter.ts";
 import { clip, shellWord, spliceLines, splitLines } from "../../core/records/lines.ts";
 import { scanBlocks } from "../../core/records/markdown.ts";
@@ -17,7 +17,7 @@ import { labelFields } from "../save/labels.ts";
 import { findByTitle, REPEATED } from "../save/repeats.ts";
 import type { TaskInput } from "./api.ts";
 import { TASK_ADD_INPUT } from "./input.ts";
-import { locateTask, withWriter } from "./task-files.ts";
+import { withStep, withWriter } from "./task-files.ts";
 import { REOPENED_ABOVE, reopenedAbove } from "./tasks.ts";
 import { projectListIn, type Tracker, trackerOf } from "./tracker.ts";
 import { undoable } from "./undo.ts";
@@ -30,7 +30,10 @@ function secondTracker(tracker: Tracker, title: string, parent: CachedRecord | u
   const { name, isCopied } = tracker;
   const add = parent ? tracker.addUnder(shellWord(shownId(parent))) : tracker.add;
   const there = `Add it there: \`${add} ${shellWord(clip(title, 200))}\`${isCopied ? ", then `memslip import`" : ""}.`;
-  return new MemoryError("has-tracker", `This project keeps its tasks in ${name}, so nothing was saved.`, {
+  const message = `This project keeps its tasks in ${name}, so nothing was saved.`;
+  // A step lives in its task's file, and only a copy's file is memory's own.
+  if (parent && !isCopied) return new MemoryError("has-tracker", message, { hint: there });
+  return new MemoryError("has-tracker", message, {
     hint: `${there} To keep it in .memory/tasks instead, if the user wants that, add --own, or set "ownTasks": true in .memory/config.json.`,
     plain: `${there} Only if the user asks for a second list, keep it in memory instead.`,
     action: { operation: "again", input: { own: true } },
@@ -67,12 +70,11 @@ function addToList(text: string, item: NewItem): string {
 function planStep(project: Project, parent: CachedRecord, item: NewItem, labels: Labels): Plan["changes"] {
   const { isLinked } = scopeOf(project.places, parent.path);
   const apply = (old: string): string => {
-    const { file, item: above, steps } = locateTask(project, old, parent);
-    if (isLinked) return addStep(file, above, steps.at(-1), withLabelNotes(item, labels));
+    if (isLinked) return withStep(project, old, parent, withLabelNotes(item, labels));
     // Labels belong to the file, so a step's are added to those of its whole piece of work.
     return LABEL_KEYS.filter((key) => labels[key].length).reduce(
       (text, key) => setField(text, key, [...new Set([...parent[key], ...labels[key]])]),
-      withWriter(project, parent, addStep(file, above, steps.at(-1), item)),
+      withWriter(project, parent, withStep(project, old, parent, item)),
     );
   };
   return [{ edit: parent.path, apply }];

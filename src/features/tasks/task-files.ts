@@ -4,9 +4,11 @@ import { idOf, importerFor } from "../../core/formats/read-source.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Plan } from "../../core/project/write.ts";
 import {
+  addStep,
   type ChecklistItem,
   changeItem,
   itemLines,
+  type NewItem,
   readChecklist,
   type TaskChange,
   withPriority,
@@ -60,6 +62,15 @@ export function locateTask(
     plain: "Before you try again, look at the list of tasks.",
     action: { operation: "task.list", input: {} },
   });
+}
+
+/** A file's text with a new last step of one of its tasks. */
+export function withStep(project: Project, text: string, task: CachedRecord, step: NewItem): string {
+  const linked = readLinked(project, task, text);
+  const changed = linked?.importer?.addStep?.(linked.source, linked.record.key, step);
+  if (changed !== undefined) return changed;
+  const { file, item, steps } = locateTask(project, text, task);
+  return addStep(file, item, steps.at(-1), step);
 }
 
 /** Marks a task's file once an agent has put words in it. A linked file is another tool's, and takes no mark. */

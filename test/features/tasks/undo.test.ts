@@ -68,6 +68,20 @@ test.each([...Object.entries(FILES), ["bullets", ["TODO.md", "- Legal review\n- 
   },
 );
 
+test.each([
+  ["task_plan.md", "# Plan\n\n### Phase 1: Build\n- **Status:** pending\n\n### Phase 2: Ship\n- **Status:** pending\n"],
+  ["task_plan.md", "# Plan\n\n### Phase 1: Build\n- [x] Design\n- **Status:** pending\n"],
+  ["TODO.md", "- Build\n- Ship\n"],
+])("a task that is no checkbox takes steps, in %s", async (path, text) => {
+  const { project, task } = await holding(path, text);
+  const before = await task.list();
+  for (const title of ["Compile", "Link"])
+    expect(await task.add({ text: title, under: "Build" })).toMatchObject({ title, parent: before[0].id });
+  expect(await task.list()).toHaveLength(before.length + 2);
+  for (const title of ["Link", "Compile"]) await task.undo(title);
+  expect(project.read(path)).toBe(text);
+});
+
 test("a date that a task was put off to outlasts a tick", async () => {
   const text = "- [ ] Renew (NOT BEFORE: 2099-01-01)\n";
   const { project, task } = await holding(".memory/TASKS.md", text);

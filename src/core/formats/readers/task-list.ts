@@ -1,4 +1,12 @@
-import { type ChecklistItem, readChecklist, type TaskChange } from "../../records/checklist.ts";
+import {
+  addAfter,
+  addStep,
+  type ChecklistItem,
+  itemLines,
+  type NewItem,
+  readChecklist,
+  type TaskChange,
+} from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { spliceLines } from "../../records/lines.ts";
 import type { Priority } from "../../records/record.ts";
@@ -132,6 +140,19 @@ export function changeListedPriority(source: Source, key: string, priority: Prio
   return found && withStyledPriority(found.text, source.path, found.item, found.end, priority);
 }
 
+/** Adds a step to a task that is no checkbox: a heading, or a plain bullet. */
+export function addListedStep(source: Source, key: string, step: NewItem): string | undefined {
+  const found = findListed(source, key);
+  if (!found?.section)
+    return found && found.text !== source.text ? addStep(found.text, found.item, undefined, step) : undefined;
+  const { line, endLine = line } = found.section.record;
+  const { lines, items } = readTasks(source);
+  const last = items.findLast(({ index, parent }) => parent === undefined && index >= line && index < endLine);
+  if (last) return addAfter(source.text, last, step);
+  const end = lines.findLastIndex((text, index) => index < endLine && text.trim()) + 1;
+  return spliceLines(source.text, end, 0, ["", ...itemLines(step)]);
+}
+
 export const taskList: Importer = {
   name: "task list",
   holdsTasks: true,
@@ -144,4 +165,5 @@ export const taskList: Importer = {
   read: readTaskList,
   changeTask: changeListedTask,
   changePriority: changeListedPriority,
+  addStep: addListedStep,
 };

@@ -5,7 +5,7 @@ import type { Importer, Source } from "../importer.ts";
 import { parentPath } from "../text/entry-text.ts";
 import { isTaskTemplate } from "../text/task-templates.ts";
 import { noteName } from "./memory-bank.ts";
-import { changeListedPriority, changeListedTask, isShipped, readTaskList } from "./task-list.ts";
+import { addListedStep, changeListedPriority, changeListedTask, isShipped, readTaskList } from "./task-list.ts";
 import { workLogFile } from "./work-log.ts";
 
 const NOTES = ["findings.md", "progress.md"];
@@ -34,4 +34,5 @@ export const taskPlan: Importer = {
   },
   changeTask: (source, key, change) => changeListedTask(source, key, change, STATUS_WORDS),
   changePriority: changeListedPriority,
+  addStep: addListedStep,
 };

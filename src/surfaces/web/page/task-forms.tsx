@@ -174,7 +174,7 @@ export function NewTask({ parent }: { parent?: Card }): JSX.Element {
       {isOpened && <Options typed={typed} change={change} isStep={Boolean(parent)} />}
       {failure && (
         <Failed failure={failure}>
-          {failure.code === "has-tracker" && (
+          {failure.code === "has-tracker" && "action" in failure && (
             <button type="button" onClick={(event) => add(event, true)}>
               Keep it in memory instead
             </button>
