@@ -9,6 +9,7 @@ import { RecordForm } from "./record-form.tsx";
 import { go, link, linkWith, memoryLink, route } from "./route.ts";
 import { type CallResult, useAnswer } from "./server.ts";
 import { Summary } from "./summary.tsx";
+import { GuardBadges, periodText, usageText } from "./usage.tsx";
 
 const PAGE = 50;
 
@@ -48,7 +49,7 @@ function moveFocus(event: KeyboardEvent): void {
 }
 
 function Rows({
-  page: { records, total, isEmpty },
+  page: { records, total, isEmpty, period },
   onMore,
 }: {
   page: CallResult<"browse">;
@@ -64,6 +65,7 @@ function Rows({
     <>
       <p class="soft count" role="status">
         {withThousands(total)} {total === 1 ? "record" : "records"}
+        {period && `. ${periodText(period)}`}
       </p>
       {!total && (
         <Empty title="Nothing matches">
@@ -86,7 +88,9 @@ function Rows({
               <small>
                 {[kindName(record.kind), record.created?.slice(0, 10)].filter(Boolean).join(" · ")}{" "}
                 <StatusBadges record={record} />
+                {record.guard && <GuardBadges guard={record.guard} />}
               </small>
+              {record.usage && period && <small>{capitalise(usageText(record.usage, period))}</small>}
             </a>
           </li>
         ))}
@@ -139,7 +143,11 @@ export function MemoryView(): JSX.Element {
               onKeyDown={moveFocus}
               onInput={({ currentTarget }) => go(linkWith({ q: currentTarget.value }), { replace: true })}
             />
-            <Filter name="kind" all="Any kind" choices={KINDS.map((each) => [each, capitalise(kindName(each))])} />
+            <Filter
+              name="kind"
+              all="Any kind"
+              choices={[...KINDS, "guard"].map((each) => [each, capitalise(kindName(each))])}
+            />
             <Filter
               name="tag"
               all="Any tag"
@@ -152,6 +160,8 @@ export function MemoryView(): JSX.Element {
                 ["stale", "Stale"],
                 ["retired", "Retired or finished"],
                 ["all", "Any status"],
+                ["costly", "Costs most"],
+                ["unsent", "Never sent"],
               ]}
             />
           </search>

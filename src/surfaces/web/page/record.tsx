@@ -14,6 +14,7 @@ import { editKey, RecordForm } from "./record-form.tsx";
 import { link, memoryLink, route } from "./route.ts";
 import { type CallResult, call, useAnswer } from "./server.ts";
 import { StillHolds } from "./still-holds.tsx";
+import { RecordUse } from "./usage.tsx";
 
 type DetailProps = { detail: CallResult<"story"> };
 
@@ -146,6 +147,7 @@ function RecordBody({ detail, onWhole }: DetailProps & { onWhole(): void }): JSX
       {rest("body", "Show the rest of its text")}
       <Actions detail={detail} />
       {!isUnsaved && <Fields record={record} />}
+      {!isUnsaved && <RecordUse record={record} />}
       <LinkedRecords title="Chain" records={chain} own={record.id} />
       {rest("chain", "Show the whole chain")}
       <LinkedRecords
