@@ -11,7 +11,14 @@ import { SESSION_INPUT, SESSIONS_INPUT, WHY_INPUT } from "./diagnose/input.ts";
 import { FORGET_INPUT } from "./forget/input.ts";
 import { WAIVE_INPUT } from "./guards/input.ts";
 import { EXPORT_INPUT, IMPORT_INPUT } from "./import/input.ts";
-import { ACCEPT_INPUT, DRAFT_INPUT, LEARN_INPUT, REJECT_INPUT, SYNTHESIZE_INPUT } from "./learn/input.ts";
+import {
+  ACCEPT_INPUT,
+  DRAFT_INPUT,
+  LEARN_INPUT,
+  REJECT_INPUT,
+  RESTORE_INPUT,
+  SYNTHESIZE_INPUT,
+} from "./learn/input.ts";
 import {
   CONFIRM_INPUT,
   DECIDE_INPUT,
@@ -68,6 +75,7 @@ export const INPUTS = {
   "drafts.add": DRAFT_INPUT,
   "drafts.accept": ACCEPT_INPUT,
   "drafts.reject": REJECT_INPUT,
+  "drafts.restore": RESTORE_INPUT,
   import: IMPORT_INPUT,
   export: EXPORT_INPUT,
   "source.add": SOURCE_ADD_INPUT,

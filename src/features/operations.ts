@@ -138,6 +138,10 @@ export function operationsOf(opening: Project | Promise<Project>): Memory {
         ),
         accept: save(drafts, (module) => module.acceptDraft),
         reject: call(drafts, (module) => module.rejectDraft),
+        restore: call(
+          () => import("./learn/restore-draft.ts"),
+          (module) => module.restoreDraft,
+        ),
       },
     ),
     source: {

@@ -39,6 +39,7 @@ const ARGUMENTS = {
   "drafts.add": ["text"],
   "drafts.accept": ["id"],
   "drafts.reject": ["id"],
+  "drafts.restore": ["id"],
   import: ["paths"],
   export: [],
   "source.add": ["address"],

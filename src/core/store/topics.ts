@@ -475,6 +475,19 @@ export type StoredDraft = InferOutput<typeof draftShape>;
 
 export const drafts = topic("drafts", draftShape, { keptFor: ["chatDays"], onPurge: "delete" });
 
+const settledDraftShape = object({
+  /** As it was while it waited. */
+  draft: draftShape,
+  /** The unsaved instructions that were ended with it. */
+  instructions: array(object({ key: string(), value: instructionShape })),
+  /** The record that accepting it created. */
+  saved: optional(object({ id: string(), fileHash: string() })),
+});
+export type SettledDraft = InferOutput<typeof settledDraftShape>;
+
+/** What it takes to undo a draft's rejection or acceptance. An entry has the draft's own time, so it expires as that would. */
+export const settledDrafts = topic("settled-drafts", settledDraftShape, { keptFor: ["chatDays"], onPurge: "delete" });
+
 /** The time of the last synthesis, under the key "last". */
 export const synthesisRuns = topic("synthesis", number(), { keptFor: [], onPurge: "keep" });
 
@@ -540,6 +553,7 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   chatHeads,
   chatLogs,
   drafts,
+  settledDrafts,
   synthesisRuns,
   givenEvidence,
   contextOffers,

@@ -92,6 +92,8 @@ export interface Drafts {
   /** Saves a draft as a record by the caller, in the scope of its source. */
   accept(id: string, options?: AcceptOptions): Promise<Written>;
   reject(id: string): Promise<Draft>;
+  /** Makes a rejected or accepted draft wait again. The record of an accepted one is removed, if it is as it was saved. */
+  restore(id: string): Promise<Draft>;
 }
 
 export interface SynthesizeOptions {

@@ -7,13 +7,16 @@ import { type Action, commandOf, placeholder } from "../../core/records/action.t
 import { findByPrefix } from "../../core/records/by-prefix.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
+import { STATEMENT_KINDS } from "../../core/records/record.ts";
 import { formatDate } from "../../core/records/times.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
+import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { writeFailure } from "../../core/store/files/write-file.ts";
+import { placeOf } from "../../core/store/places.ts";
 import type { State } from "../../core/store/state.ts";
 import type { TopicEntry } from "../../core/store/topic.ts";
-import { drafts, type StoredDraft } from "../../core/store/topics.ts";
+import { drafts, type SettledDraft, type StoredDraft, settledDrafts } from "../../core/store/topics.ts";
 import { hashed, repeats } from "../../core/text/compare.ts";
 import { deadLessons, readLessons } from "../branches/lessons.ts";
 import { endInstruction } from "../sessions/instructions.ts";
@@ -33,7 +36,7 @@ export function draftOf({ isAccepted, savedAs, ...draft }: StoredDraft, source: 
   return { ...draft, private: !isPublic };
 }
 
-function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedRecord | undefined> {
+export function sourceOf(project: Project, { source }: StoredDraft): Promise<CachedRecord | undefined> {
   return readFresh(project, ({ select }) => select({ ids: [source], withoutBody: true })[0]);
 }
 
@@ -89,6 +92,7 @@ export function savedFrom(state: State, sources: readonly string[]): string[] {
 export function dropDrafts(state: State, isMeant: (draft: StoredDraft) => boolean): number {
   const meant = drafts.list(state).filter(({ value }) => isMeant(value));
   for (const { key } of meant) drafts.delete(state, key);
+  for (const { key, value } of settledDrafts.list(state)) if (isMeant(value.draft)) settledDrafts.delete(state, key);
   return meant.filter(({ value }) => !value.isAccepted).length;
 }
 
@@ -112,10 +116,18 @@ function findDraft(state: State, ref: string): TopicEntry<StoredDraft> {
   });
 }
 
+export function fileHashOf({ places }: Project, { path }: CachedRecord): string {
+  return derivedId(textIfPlain(placeOf(places, path)) ?? "");
+}
+
 /** Notes that a draft has been accepted or rejected, so that it is not drafted again or sent as an unsaved instruction. */
-function settle(project: Project, state: State, draft: Draft): void {
+function settle(project: Project, state: State, entry: TopicEntry<StoredDraft>, saved?: SettledDraft["saved"]): void {
+  const { isAccepted, savedAs, ...draft } = entry.value;
+  // A draft can be accepted a second time, to share it.
+  const earlier = settledDrafts.get(state, draft.id);
   noteSettled(project, "draft", draft.id, claimWords(draft).map(hashed));
-  endInstruction(state, draft.quote);
+  const instructions = [...(earlier?.instructions ?? []), ...endInstruction(state, draft.quote)];
+  settledDrafts.set(state, draft.id, { draft, instructions, saved: saved ?? earlier?.saved }, entry.atMs);
 }
 
 /** Removes the private record that an earlier acceptance made, now that a shared one says it. */
@@ -133,7 +145,8 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
   const { id, supersedes, ...choices } = parseInput("drafts accept", ACCEPT_INPUT, { ...options, id: ref });
   if ((choices.private || choices.global) && choices.share)
     throw usageError("A draft cannot be both private and shared.", "Give one of them.");
-  const { value: kept } = project.withState((state) => findDraft(state, id));
+  const entry = project.withState((state) => findDraft(state, id));
+  const kept = entry.value;
   const draft = draftOf(kept, await sourceOf(project, kept));
   const share: Action = { operation: "drafts.accept", input: { id: draft.id, share: true } };
   const howToRun = (action: Action): string =>
@@ -168,6 +181,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
     rule: () => rule(project, input),
     fact: () => remember(project, input),
   };
+  const countBefore = await project.read({ depth: "none" }, ({ count }) => count({ kinds: STATEMENT_KINDS }));
   const written = await save[draft.kind]().catch((error: unknown) => {
     if (!(staysPrivate && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
     const action = { ...share, input: { ...share.input, supersedes: [placeholder("ID")] } };
@@ -177,10 +191,14 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       action,
     });
   });
+  // Saving may instead have added to a record that says the same, which undoing must not remove.
+  const [created] = await project.read({ depth: "none" }, ({ count, select }) =>
+    count({ kinds: STATEMENT_KINDS }) > countBefore ? select({ ids: [written.id], withoutBody: true }) : [],
+  );
   if (choices.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
   project.withState((state) => {
     drafts.update(state, draft.id, { ...kept, isAccepted: true, ...(written.changed && { savedAs: written.id }) });
-    settle(project, state, draft);
+    settle(project, state, entry, created && { id: created.id, fileHash: fileHashOf(project, created) });
   });
   if (!staysPrivate) return written;
   const cause = `It comes from a private ${draft.sourceKind}, so it is private too.`;
@@ -198,7 +216,8 @@ export async function rejectDraft(project: Project, ref: string): Promise<Draft>
   const source = await sourceOf(project, project.withState((state) => findDraft(state, id)).value);
   return project.withState((state, isKept) => {
     if (!isKept) throw writeFailure(project.places.stateDir, "it is read-only here");
-    const { value: kept } = findDraft(state, id);
+    const entry = findDraft(state, id);
+    const kept = entry.value;
     const draft = draftOf(kept, source);
     if (kept.isAccepted)
       throw new MemoryError("already-accepted", `${draft.id} has been accepted, and is a ${draft.kind} now.`, {
@@ -206,7 +225,7 @@ export async function rejectDraft(project: Project, ref: string): Promise<Draft>
         plain: "To forget or supersede it, first search for it.",
         action: { operation: "search", input: { query: draft.title } },
       });
-    settle(project, state, draft);
+    settle(project, state, entry);
     drafts.delete(state, draft.id);
     return draft;
   });

@@ -21,3 +21,5 @@ export const ACCEPT_INPUT = {
 };
 
 export const REJECT_INPUT = { id: text };
+
+export const RESTORE_INPUT = { id: text };

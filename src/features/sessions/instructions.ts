@@ -147,9 +147,18 @@ export function endInstructions(state: State, isMeant: (instruction: NotedInstru
   return entries.length;
 }
 
-/** Ends an instruction, and the same words wherever else they were said. */
-export function endInstruction(state: State, text: string): void {
-  endInstructions(state, (other) => isIdentical(other.text ?? "", text));
+type EndedInstruction = Pick<TopicEntry<NotedInstruction>, "key" | "value">;
+
+/** Ends an instruction, and the same words wherever else they were said. Returns them as they were. */
+export function endInstruction(state: State, text: string): EndedInstruction[] {
+  const entries = withText(state).filter(({ value }) => isIdentical(value.text ?? "", text));
+  for (const entry of entries) endEntry(state, entry);
+  return entries.map(({ key, value }) => ({ key, value }));
+}
+
+/** Undoes `endInstruction`. */
+export function resumeInstructions(state: State, ended: readonly EndedInstruction[]): void {
+  for (const { key, value } of ended) notedInstructions.update(state, key, value);
 }
 
 export interface Instruction {

@@ -27,7 +27,7 @@ export function draftsText(drafts: readonly Draft[]): string {
   return [
     ...drafts.slice(0, SHOWN_DRAFTS).map(draftText),
     ...(more > 0 ? [`And ${more} older. --json lists all.`] : []),
-    "\nGo through them with `memslip drafts review`, or use `memslip drafts accept ID...` and `memslip drafts reject ID`.",
+    "\nGo through them with `memslip drafts review`, or use `memslip drafts accept ID...` and `memslip drafts reject ID...`.",
     ...(drafts.some((draft) => draft.private)
       ? ["A private one stays out of the repository unless you add --share."]
       : []),

@@ -31,7 +31,7 @@ export async function reviewDrafts(memory: Memory): Promise<string> {
   const isShared = ids.length > 0 && (await select({ message: "Who should have them?", options: scopes }));
   if (isCancel(isShared)) return "Nothing was changed.";
   const others = drafts.filter(({ id }) => !ids.includes(id));
-  const message = `Reject the other ${others.length} for good?`;
+  const message = `Reject the other ${others.length}?`;
   const rejects = others.length > 0 && (await confirm({ message, initialValue: false }));
   if (isCancel(rejects)) return "Nothing was changed.";
 

@@ -6,7 +6,7 @@ import { printable } from "../../records/lines.ts";
 import { type Scope, STATEMENT_KINDS, type WholeRecord } from "../../records/record.ts";
 import { formatDate } from "../../records/times.ts";
 import { namesIfPresent, textIfPlain } from "../../store/files/read-file.ts";
-import { writeWhole } from "../../store/files/write-file.ts";
+import { removeFile, writeWhole } from "../../store/files/write-file.ts";
 import type { State } from "../../store/state.ts";
 import { oldForgotten } from "../../store/topics.ts";
 import { covers, hashed, type KeyWords, keyWordsOf, repeats, withoutPunctuation } from "../../text/compare.ts";
@@ -69,6 +69,13 @@ export function allForgotten(project: Project): Forgotten[] {
     .filter((path) => path.endsWith(".json"))
     .flatMap((path) => readNote(project, path))
     .sort((a, b) => a.atMs - b.atMs);
+}
+
+/** Deletes the private notes of one thing. */
+export function removeNotes(project: Project, id: string, kind: string): void {
+  const folder = folderFor(project, "private");
+  const paths = namesIfPresent(folder).flatMap((name) => (name.startsWith(`${id}-`) ? `${folder}/${name}` : []));
+  for (const path of paths) if (readNote(project, path)[0]?.kind === kind) removeFile(path);
 }
 
 /** Tells a person how to get a forgotten record back. */

@@ -4,7 +4,7 @@ import { usageError } from "../../../core/records/memory-error.ts";
 import type { Written } from "../../../core/records/written.ts";
 import { isTerminal } from "../../../core/store/stdio.ts";
 import type { Memory } from "../../../features/api.ts";
-import type { AcceptOptions, DraftInput, Learned } from "../../../features/learn/api.ts";
+import type { AcceptOptions, Draft, DraftInput, Learned } from "../../../features/learn/api.ts";
 import { DRAFT_KINDS } from "../../../features/learn/claim.ts";
 import type { ProjectOrFolder } from "../../../features/sessions/transcripts.ts";
 import { ask, collect, defineCommand, run } from "../command.ts";
@@ -34,22 +34,40 @@ export async function runLearn({ budget, all, peek }: LearnFlags, command: Comma
   await ask(command, gather, (learned) => (isReport ? reportText(learned, hasProject) : learned.text));
 }
 
-/** With several ids, all are looked up first, so that a mistyped one saves none. */
+/** Looks up all of several ids first, so that a mistyped one changes nothing. Returns each draft's whole id once. */
+async function waitingIds(memory: Memory, refs: readonly string[], outcome: string): Promise<Set<string>> {
+  const waiting = await memory.drafts();
+  const idOf = (ref: string): string => {
+    const [draft, second] = waiting.filter(({ id }) => id.startsWith(ref.toLowerCase()));
+    if (draft && !second) return draft.id;
+    throw usageError(
+      `"${ref}" is the id of no waiting draft, or of several. Nothing was ${outcome}.`,
+      "See `memslip drafts`.",
+    );
+  };
+  return new Set(refs.map(idOf));
+}
+
 async function acceptAll(memory: Memory, ids: readonly string[], options: AcceptOptions): Promise<Written | Written[]> {
   const [only] = ids;
   if (only && ids.length === 1) return memory.drafts.accept(only, options);
   if (options.text || options.supersedes)
     throw usageError("--text and --supersedes are for one draft.", "Accept that one by itself.");
-  const waiting = await memory.drafts();
-  const unknown = ids.find((id) => waiting.filter((draft) => draft.id.startsWith(id.toLowerCase())).length !== 1);
-  if (unknown)
-    throw usageError(
-      `"${unknown}" is the id of no waiting draft, or of several. Nothing was saved.`,
-      "See `memslip drafts`.",
-    );
   const saved: Written[] = [];
-  for (const id of ids) saved.push(await memory.drafts.accept(id, options));
+  for (const id of await waitingIds(memory, ids, "saved")) saved.push(await memory.drafts.accept(id, options));
   return saved;
+}
+
+async function rejectAll(memory: Memory, ids: readonly string[]): Promise<Draft | Draft[]> {
+  const [only] = ids;
+  if (only && ids.length === 1) return memory.drafts.reject(only);
+  const rejected: Draft[] = [];
+  for (const id of await waitingIds(memory, ids, "rejected")) rejected.push(await memory.drafts.reject(id));
+  return rejected;
+}
+
+function rejectedText({ id, title }: Draft): string {
+  return `Rejected: ${shown(title)}\n${style.dim(`  It will not be drafted again. To undo that: memslip drafts restore ${id}`)}`;
 }
 
 export function addLearnCommands(program: Command): void {
@@ -132,12 +150,22 @@ export function addLearnCommands(program: Command): void {
       ),
     );
 
-  defineCommand(drafts, "reject <id>", "Dismiss a draft for good", ["memslip drafts reject 7hq2"]).action(
-    (id: string, _: unknown, command: Command) =>
+  defineCommand(drafts, "reject <id...>", "Dismiss drafts", ["memslip drafts reject 7hq2 m9xk"]).action(
+    (ids: string[], _: unknown, command: Command) =>
       run(
         command,
-        (memory) => memory.drafts.reject(id),
-        ({ title }) => `Rejected: ${shown(title)}\n${style.dim("  It will not be drafted again.")}`,
+        (memory) => rejectAll(memory, ids),
+        (rejected) => [rejected].flat().map(rejectedText).join("\n"),
       ),
+  );
+
+  defineCommand(drafts, "restore <id>", "Undo the rejection or the acceptance of a draft", [
+    "memslip drafts restore 7hq2",
+  ]).action((id: string, _: unknown, command: Command) =>
+    run(
+      command,
+      (memory) => memory.drafts.restore(id),
+      (draft) => `Waiting again: ${draftText(draft)}`,
+    ),
   );
 }

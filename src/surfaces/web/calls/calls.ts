@@ -22,7 +22,7 @@ export function createCalls(project: Project, program: Program) {
     ...sessionCalls(project, memory),
     ...recordCalls(project),
     ...writeCalls(project, memory),
-    ...draftCalls(memory),
+    ...draftCalls(project, memory, program),
     ...changeCalls(project, program),
     ...taskCalls(memory),
   };
