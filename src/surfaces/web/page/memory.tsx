@@ -8,6 +8,8 @@ import { RecordView } from "./record.tsx";
 import { RecordForm } from "./record-form.tsx";
 import { go, link, linkWith, memoryLink, route } from "./route.ts";
 import { type CallResult, useAnswer } from "./server.ts";
+import { Learn } from "./learn.tsx";
+import { Sources } from "./sources.tsx";
 import { Summary } from "./summary.tsx";
 import { GuardBadges, periodText, usageText } from "./usage.tsx";
 
@@ -103,6 +105,8 @@ function Rows({
 function Detail(): JSX.Element {
   const { id } = route.value;
   if (id === "new") return <RecordForm />;
+  if (id === "learn") return <Learn />;
+  if (id === "sources") return <Sources />;
   if (id === "summary") return <Summary />;
   if (id === "context") return <Context />;
   return id ? (
@@ -123,6 +127,12 @@ export function MemoryView(): JSX.Element {
   return (
     <>
       <PageHeading title="Memory" lead="Rules, decisions, facts and logs. A search also finds tasks and past chats.">
+        <a class="button" href={memoryLink("learn")}>
+          Learn
+        </a>
+        <a class="button" href={memoryLink("sources")}>
+          Sources
+        </a>
         <a class="button" href={memoryLink("summary")}>
           Summary
         </a>
