@@ -40,7 +40,7 @@ const KINDS_BY_KEY: Readonly<Record<string, readonly Kind[]>> = {
   expires: ["fact"],
   pin: RULES,
   priority: ["task"],
-  body: ["rule", "fact"],
+  body: ["rule", "fact", "log"],
   ...Object.fromEntries(Object.values(GUARD_KEYS).map((key) => [key, RULES])),
 };
 

@@ -1,6 +1,7 @@
 // A rule, a decision, a fact or a log as the fields of a form, and those fields as an operation's input.
 
 import { oneLine } from "../../../core/records/lines.ts";
+import { headingOf, trimBlankLines, withoutComments } from "../../../core/records/markdown.ts";
 import type { Scope, WholeRecord } from "../../../core/records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../../core/records/sections.ts";
 
@@ -83,9 +84,18 @@ export function formWith(kind: FormKind, scope: Scope, values: { [Name in FieldN
 export const paragraphs = (...texts: (string | undefined)[]): string =>
   texts.filter((text) => text?.trim()).join("\n\n");
 
+/** A body that starts with a comment still holds the title's heading. */
+function bodyOf({ title, body }: WholeRecord): string {
+  const lines = body.split("\n");
+  const at = lines.findIndex((line) => headingOf(line)?.text === title);
+  const isTitle = at >= 0 && !withoutComments(lines.slice(0, at).join("\n")).trim();
+  return isTitle ? trimBlankLines(lines.filter((_, index) => index !== at).join("\n")) : body;
+}
+
 /** `cites` are the record's citations as a person would type them. */
 export function formOf(kind: FormKind, record: WholeRecord, cites: string[]): Form {
-  const { title, body, scope } = record;
+  const { title, scope } = record;
+  const body = bodyOf(record);
   if (kind === "log") {
     const { lead, ...sections } = readSections(body, LOG_SECTIONS);
     return formWith(kind, scope, { ...record, ...sections, text: paragraphs(oneLine(title), lead), cites });

@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { optionalText, parseInput, requiredChoice, text } from "../../../core/project/input.ts";
 import type { Project } from "../../../core/project/project.ts";
+import { trimBlankLines } from "../../../core/records/markdown.ts";
 import { usageError } from "../../../core/records/memory-error.ts";
 import { LOG_SECTIONS, renderSections } from "../../../core/records/sections.ts";
 import type { Written } from "../../../core/records/written.ts";
@@ -66,15 +67,23 @@ export async function createFromForm(project: Project, memory: Memory, input: un
   return written;
 }
 
+function titleAndBody(form: Form): [string, string] {
+  const [title = "", ...rest] = wordsOf(form).split("\n");
+  return [title, trimBlankLines(rest.join("\n"))];
+}
+
 function changesFrom(old: Form, form: Form): EditOptions {
   const changed = keysOf(form).filter((name) => `${valueIn(form, name)}` !== `${valueIn(old, name)}`);
   const cleared = changed.filter((name) => !`${valueIn(form, name) || ""}`.trim());
   const set = changed.filter((name) => !cleared.includes(name));
-  const words = wordsOf(form);
-  const losesBody = !words.includes("\n") && wordsOf(old).includes("\n");
+  const [title, body] = titleAndBody(form);
+  const [oldTitle, oldBody] = titleAndBody(old);
+  const losesBody = Boolean(oldBody) && !body;
+  // A title alone leaves the rest of the file as it is.
+  const text = body === oldBody ? title : paragraphs(title, body);
   return {
     ...valuesOf(form, set),
-    ...(words !== wordsOf(old) && { text: words }),
+    ...((title !== oldTitle || body !== oldBody) && { text }),
     ...((cleared.length || losesBody) && { clear: losesBody ? [...cleared, "body"] : cleared }),
   };
 }

@@ -38,20 +38,22 @@ export function ConfirmRemoval(props: Props): JSX.Element {
     go(memoryLink());
   };
   return (
-    <div class="callout bad actions">
+    <section class="callout bad">
       <p>{warningOf(props)}</p>
-      <button type="button" ref={focus} onClick={onKeep}>
-        Keep it
-      </button>
-      <ActionButton
-        run={() => call(removal, { id })}
-        done={`${isPurge ? "Purged" : "Forgot"}: ${title}`}
-        undo={isPurge || isUnsaved ? undefined : undo}
-        after={after}
-        look="danger"
-      >
-        {isPurge ? "Purge it for good" : "Forget it"}
-      </ActionButton>
-    </div>
+      <div class="actions">
+        <button type="button" ref={focus} onClick={onKeep}>
+          Keep it
+        </button>
+        <ActionButton
+          run={() => call(removal, { id })}
+          done={`${isPurge ? "Purged" : "Forgot"}: ${title}`}
+          undo={isPurge || isUnsaved ? undefined : undo}
+          after={after}
+          look="danger"
+        >
+          {isPurge ? "Purge it for good" : "Forget it"}
+        </ActionButton>
+      </div>
+    </section>
   );
 }

@@ -25,8 +25,8 @@ export const LABELS: Record<FieldName, string> = {
   forbidCommand: "Forbidden commands",
   forbidReply: "Forbidden text in answers",
   forbidEdit: "Committed files under its paths may not change",
-  require: "Commands that must pass after an edit",
-  before: "They must pass before",
+  require: "Required after an edit",
+  before: "Required before",
 };
 
 const HELP: Partial<Record<FieldName, string>> = {
