@@ -148,3 +148,31 @@ test("a tracker's open step of a closed task is not hidden among the done", asyn
   });
   await textOf(region(/^Next/)).toMatch(/Ask the bank\s+up next\s+A step of Add refunds/);
 });
+
+test("a linked task's own page has its actions and its steps", async () => {
+  const { project, page, link, box, button, notice } = await board({ "TASKS.md": "- [ ] Launch\n  - [ ] Draft\n" });
+  await link("Launch").click();
+  await textOf(page.locator("article")).toMatch(/Steps\s+Draft\s+up next/);
+  await button("Start: Launch").press("Enter");
+  await textOf(page.locator("article")).toContain("Held by");
+  await box("Draft").press("Space");
+  await button("Finish the whole task").click();
+  await notice().toContain("Done: Launch");
+  await button("Undo").click();
+  await soon(() => project.read("TASKS.md")).toMatch(/^- \[ \] Launch \(IN PROGRESS\)\n {2}- \[x\] Draft/);
+  await textOf(page.locator("article")).toContain("Held by");
+});
+
+test("a task's page follows it when its tracker moves its file", async () => {
+  const path = "backlog/tasks/back-1 - Add-refunds.md";
+  const { project, page, link, button } = await board({
+    [path]: CARD,
+    "backlog/config.yml": "statuses: [To Do, Done]\n",
+  });
+  await link("Add refunds").click();
+  await button("Drop: Add refunds").click();
+  await textOf(page.locator("article")).toMatch(/Reopen.*archive\/tasks/s);
+  await button("Undo").click();
+  await textOf(page.locator("article")).toMatch(/Start.*backlog\/tasks/s);
+  expect(project.read(path)).toBe(CARD);
+});

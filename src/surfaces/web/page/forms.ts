@@ -52,7 +52,9 @@ export function useForm<Typed extends object>(key: string, first: Typed): FormSt
       setFailure(undefined);
       const result = await work().catch((error: Failure) => void setFailure(error));
       if (result) localStorage.removeItem(storageKey(key));
-      await refresh();
+      // In a steady list the refresh waits for the pointer to rest, and a second try must not.
+      if (result) await refresh();
+      else void refresh();
       setBusy(false);
       return result;
     },

@@ -2,8 +2,9 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Hint, Written } from "../../../core/records/written.ts";
+import type { Hint } from "../../../core/records/written.ts";
 import { call, type Failure, refresh } from "./server.ts";
+import { changeTask, changeText, TASK_OFFERS } from "./task-calls.ts";
 
 const SHOWN_MS = 6000;
 /** Repeats a write, this time superseding the given records. */
@@ -15,10 +16,6 @@ export interface Offers<Result> {
   /** Takes the write back, given its result. `undone` is the notice afterwards. */
   undo?: { undone: string | ((result: Result) => string); run(result: Result): Promise<object> } | undefined;
 }
-
-export const TASK_OFFERS: Offers<Written> = {
-  undo: { undone: ({ title }) => `Undone: ${title}`, run: ({ id }) => call("undoTask", { task: id }) },
-};
 
 interface Button {
   label: string;
@@ -41,7 +38,7 @@ function buttonFor({ action }: Hint, replace: Replace | undefined): Button | und
   if (action?.operation === "task.done" && typeof task === "string")
     return {
       label: "Finish the whole task",
-      run: () => void runAction(({ title }) => `Done: ${title}`, call("done", { task }), TASK_OFFERS),
+      run: () => void runAction(changeText("Done"), changeTask("done", { task }), TASK_OFFERS),
     };
   if (action?.operation === "drafts.accept" && typeof id === "string" && share)
     return {

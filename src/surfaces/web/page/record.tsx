@@ -14,6 +14,7 @@ import { editKey, RecordForm } from "./record-form.tsx";
 import { link, memoryLink, route } from "./route.ts";
 import { type CallResult, call, useAnswer } from "./server.ts";
 import { StillHolds } from "./still-holds.tsx";
+import { TaskDetail } from "./task.tsx";
 import { RecordUse } from "./usage.tsx";
 
 type DetailProps = { detail: CallResult<"story"> };
@@ -145,6 +146,7 @@ function RecordBody({ detail, onWhole }: DetailProps & { onWhole(): void }): JSX
       {isUnsaved && <p class="callout">You said this in a session. Unless it is saved, only the next few are told.</p>}
       <Markdown text={record.body} links={links} />
       {rest("body", "Show the rest of its text")}
+      {record.kind === "task" && <TaskDetail id={record.id} />}
       <Actions detail={detail} />
       {!isUnsaved && <Fields record={record} />}
       {!isUnsaved && <RecordUse record={record} />}

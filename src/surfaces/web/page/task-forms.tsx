@@ -4,9 +4,10 @@ import { useRef, useState } from "preact/hooks";
 import { PRIORITIES, type Priority } from "../../../core/records/record.ts";
 import type { Card } from "../../../features/tasks/board.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
+import { showNotice } from "./notice.tsx";
 import { capitalise, Failed } from "./parts.tsx";
-import { call, useAnswer } from "./server.ts";
-import { reportChange } from "./task-changes.ts";
+import { useAnswer } from "./server.ts";
+import { changeTask, changeText, TASK_OFFERS } from "./task-calls.ts";
 
 const BLANK = {
   text: "",
@@ -107,14 +108,16 @@ function Options({
         />
       </label>
       {!isStep && (
-        <label class="check">
-          <input
-            type="checkbox"
-            checked={typed.own}
-            onChange={({ currentTarget }) => change({ own: currentTarget.checked })}
-          />{" "}
-          Keep it in memory's own files, and not in the project's task list or tracker
-        </label>
+        <div>
+          <label class="check">
+            <input
+              type="checkbox"
+              checked={typed.own}
+              onChange={({ currentTarget }) => change({ own: currentTarget.checked })}
+            />{" "}
+            Keep it in memory's own files, and not in the project's task list or tracker
+          </label>
+        </div>
       )}
     </div>
   );
@@ -129,7 +132,7 @@ export function NewTask({ parent }: { parent?: Card }): JSX.Element {
   const [isOpened, setOpened] = useState(JSON.stringify({ ...typed, text: "" }) !== JSON.stringify(BLANK));
   const add = async (event: Event, own: boolean): Promise<void> => {
     await form.submit(event, async () => {
-      const task = await call("addTask", {
+      const task = await changeTask("addTask", {
         text: `${typed.text}\n${typed.notes}`.trim(),
         priority: typed.priority,
         under: parent?.id ?? (typed.under || undefined),
@@ -139,7 +142,7 @@ export function NewTask({ parent }: { parent?: Card }): JSX.Element {
         cites: entriesOf(typed.cites),
         own,
       });
-      reportChange("Added", task);
+      showNotice(changeText("Added")(task), task, TASK_OFFERS);
       // What was typed meanwhile is the next task. A repeat added nothing, so its text stays too.
       if (!task.changed || latest.current !== typed) return undefined;
       change(BLANK);
@@ -189,8 +192,8 @@ export function BlockForm({ card, onDone }: { card: Card; onDone(): void }): JSX
   const { typed, change, failure, submit } = useForm(`block ${card.id}`, { reason: card.blocker ?? "" });
   const block = async (event: Event): Promise<void> => {
     const work = async () => {
-      const task = await call("block", { task: card.id, reason: typed.reason });
-      reportChange("Blocked", task);
+      const task = await changeTask("block", { task: card.id, reason: typed.reason });
+      showNotice(changeText("Blocked")(task), task, TASK_OFFERS);
       return task;
     };
     if (await submit(event, work)) onDone();

@@ -4,11 +4,13 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { taskWarnings } from "../../../core/records/copied-tasks.ts";
 import { isFinished } from "../../../core/records/record.ts";
 import { shownId } from "../../../core/records/tracker-ids.ts";
+import type { Written } from "../../../core/records/written.ts";
 import type { Card } from "../../../features/tasks/board.ts";
 import type { TaskVerb } from "../../../features/tasks/tasks.ts";
+import { runAction } from "./notice.tsx";
 import { Badge, Loading, RecordLink } from "./parts.tsx";
-import { call, useAnswer } from "./server.ts";
-import { runChange } from "./task-changes.ts";
+import { useAnswer } from "./server.ts";
+import { changeTask, changeText, TASK_OFFERS } from "./task-calls.ts";
 import { BlockForm, NewTask, PrioritySelect } from "./task-forms.tsx";
 
 interface TaskProps {
@@ -26,6 +28,9 @@ const WORDS: Record<PlainVerb, [button: string, done: string]> = {
   drop: ["Drop", "Dropped"],
   reopen: ["Reopen", "Reopened"],
 };
+
+const runChange = (done: string, work: Promise<Written>): Promise<boolean> =>
+  runAction(changeText(done), work, TASK_OFFERS);
 
 /** A control shows its new value at once. It is corrected if the change fails, and when the task next arrives from its file. */
 function useChosen<Value>(
@@ -47,7 +52,7 @@ function VerbButton({ card, verb, look }: { card: Card; verb: PlainVerb; look?: 
   const click = async (): Promise<void> => {
     if (isBusy) return;
     setBusy(true);
-    await runChange(done, call(verb, { task: card.id }));
+    await runChange(done, changeTask(verb, { task: card.id }));
     setBusy(false);
   };
   return (
@@ -90,7 +95,7 @@ function Actions({ card, shown = [] }: { card: Card; shown?: readonly (TaskVerb 
             onChange={(chosen) =>
               choosePriority(
                 chosen,
-                runChange(`Priority set to ${chosen}`, call("setPriority", { task: card.id, priority: chosen })),
+                runChange(`Priority set to ${chosen}`, changeTask("setPriority", { task: card.id, priority: chosen })),
               )
             }
           />
@@ -148,12 +153,18 @@ function StepOf({ card: { above } }: { card: Card }): JSX.Element | null {
   ) : null;
 }
 
-/** `parent` is given where the row stands under its task. */
-export function TaskRow({ card, nextId, parent }: TaskProps & { parent?: Card }): JSX.Element {
+interface RowProps extends TaskProps {
+  /** The task that the row stands under. */
+  parent?: Card;
+  /** To keep the board calm, Start is otherwise at hand only for the next task. */
+  offersStart?: boolean;
+}
+
+export function TaskRow({ card, nextId, parent, offersStart = false }: RowProps): JSX.Element {
   const { id, title, status, priority, completed, steps, verbs } = card;
   const [isTicked, chooseTick] = useChosen(card, isFinished(status));
   const tickVerb = isTicked ? "reopen" : "done";
-  const tick = () => chooseTick(!isTicked, runChange(WORDS[tickVerb][1], call(tickVerb, { task: id })));
+  const tick = () => chooseTick(!isTicked, runChange(WORDS[tickVerb][1], changeTask(tickVerb, { task: id })));
   const [isOpened, setOpened] = useState(false);
   const more = useRef<HTMLButtonElement>(null);
   const closeOnEscape = (event: KeyboardEvent): void => {
@@ -162,9 +173,8 @@ export function TaskRow({ card, nextId, parent }: TaskProps & { parent?: Card })
     setOpened(false);
     more.current?.focus();
   };
-  // To keep the board calm, a step offers to start only when it is the next.
   const atHand = verbs.find(
-    (verb): verb is PlainVerb => verb === "release" || (verb === "start" && (!parent || id === nextId)),
+    (verb): verb is PlainVerb => verb === "release" || (verb === "start" && (offersStart || id === nextId)),
   );
   const showsPriority = !isTicked && (parent ? priority !== parent.priority : priority === "high");
   return (

@@ -4,7 +4,7 @@ import type { BoardColumn } from "../../../features/tasks/board.ts";
 import { Empty, Loading, More, PageHeading } from "./parts.tsx";
 import { projectInfo, useAnswer } from "./server.ts";
 import { TaskRow } from "./task.tsx";
-import { changedIds } from "./task-changes.ts";
+import { changedIds } from "./task-calls.ts";
 import { NewTask } from "./task-forms.tsx";
 
 const PAGE = 30;
@@ -36,7 +36,12 @@ export function TasksView(): JSX.Element {
                 {!total && <p class="soft">{LANES[name][1]}</p>}
                 <ul class="tasks">
                   {cards.map((card) => (
-                    <TaskRow key={card.id} card={card} nextId={nextId} />
+                    <TaskRow
+                      key={card.id}
+                      card={card}
+                      nextId={nextId}
+                      offersStart={name === "next" || name === "backlog"}
+                    />
                   ))}
                 </ul>
                 {total > cards.length && <More left={total - cards.length} onClick={() => setMost(most + 2 * PAGE)} />}
