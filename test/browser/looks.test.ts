@@ -31,6 +31,7 @@ async function inspect(project, views) {
 test("every view is accessible in both themes, and fits a narrow window", async () => {
   const { project, postgres } = await shop();
   const [rule] = await project.memory.list({ kind: "rule" });
+  await project.memory.edit(rule.id, { forbid: "export const", when: "export" });
   const row = "| internationalization | configuration | authentication | observability |";
   project.write(".memory/knowledge/guide.md", `# Guide\n\n- [x] Ticked\n\n${row}\n|-|-|-|-|\n${row}\n`);
   const [guide] = await project.memory.list({ kind: "knowledge" });
@@ -41,7 +42,8 @@ test("every view is accessible in both themes, and fits a narrow window", async 
     receipt: ["sessions/66844efa?mark=sent-1", "arrived whole"],
     memory: [`memory/${postgres.id}`, "Git history"],
     search: ["memory?q=carts", "hold prices"],
-    edit: [`memory/${rule.id}?edit=1`, "Markdown of"],
+    edit: [`memory/${rule.id}?edit=1`, "Try an example"],
+    file: [`memory/${guide.id}?edit=1`, "Markdown of"],
     supersede: [`memory/new?as=decision&supersedes=${postgres.id}`, "This will retire"],
     summary: ["memory/summary", "guest carts should expire"],
     tasks: ["tasks", "Recently done"],

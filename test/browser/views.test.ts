@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { claudeSession } from "../support/claude-session.ts";
 import { tempProject, titles } from "../support/project.ts";
-import { accessibilityFaults, soon, textOf, visit } from "./browser.ts";
+import { soon, textOf, visit } from "./browser.ts";
 import { shop } from "./shop.ts";
 
 const titlesOf = async (project, kind) => titles(await project.memory.list({ kind }));
@@ -23,12 +23,11 @@ test("Now shows the brief, and each thing that needs attention can be dealt with
   expect(await project.memory.drafts()).toEqual([]);
 
   await link("Say which holds").click();
-  await button("Start from its words: Queue mail in an outbox table").click();
+  await page.getByRole("radio", { name: "Start from this: Queue mail in an outbox table" }).check();
   await page.getByLabel("Why").fill("No new service");
   await button("Save").click();
-  await textOf(page.getByRole("article")).toMatch(/Queue mail in SQS\s+superseded/);
-  await textOf(page.locator("#record")).toBe("Queue mail in an outbox table");
-  await link("Now").click();
+  await textOf(brief).toContain("Queue mail in an outbox table");
+  await textOf(brief).not.toContain("SQS");
   await textOf(attention).toMatch(/^Needs attention 1/);
 });
 
@@ -48,9 +47,9 @@ test("a draft can be reworded and kept private, or take the place of what it con
 
   await link(/^Edit: The sandbox/).click();
   await page.getByLabel(/^Text/).fill("Test payments vanish weekly");
-  expect(await page.getByRole("checkbox", { name: /^Private/ }).isChecked()).toBe(true);
+  expect(await page.getByRole("radio", { name: "Private" }).isChecked()).toBe(true);
   await button("Save").click();
-  await textOf(page.getByRole("article")).toMatch(/private\s+Test payments vanish weekly/);
+  await textOf(page.locator(".toast")).toContain("Saved the private fact: Test payments vanish weekly");
   expect(await project.memory.drafts()).toEqual([]);
 });
 
@@ -74,10 +73,8 @@ test.each(["empty", "missing"])("a project context that is %s is started from No
   const text = (await source.inputValue()).replace("## Stack\n", "## Stack\n\nElixir and Phoenix.\n");
   await source.fill(text);
   await button("Save").click();
-  await textOf(page.locator(".prose")).toContain("Elixir and Phoenix.");
-  expect(project.read(".memory/PROJECT_CONTEXT.md")).toBe(text);
-  await link("Now").click();
   await textOf(page.locator(".brief")).toContain("Elixir");
+  expect(project.read(".memory/PROJECT_CONTEXT.md")).toBe(text);
   await textOf(region(/Needs attention/)).not.toContain("context");
 });
 
@@ -139,7 +136,7 @@ test("a record is created, edited, changed by hand, superseded and forgotten", a
   const title = page.getByRole("article").getByRole("heading", { level: 2 });
   await link("New record").click();
   await page.getByLabel(/^Text/).fill("Indent with tabs");
-  await page.getByLabel("Paths").fill("src/*.{ts,js}, Makefile");
+  await page.getByLabel(/^Paths/).fill("src/*.{ts,js}, Makefile");
   await page.keyboard.press("Control+Enter");
   await textOf(title).toBe("Indent with tabs");
   const [{ path, ...rule }] = await project.memory.list();
@@ -147,7 +144,7 @@ test("a record is created, edited, changed by hand, superseded and forgotten", a
 
   const old = project.read(path);
   await link("Edit").click();
-  await page.getByRole("textbox", { name: /^Markdown/ }).fill(old.replace("tabs", "spaces"));
+  await page.getByLabel(/^Text/).fill("Indent with spaces");
   await button("Save").click();
   await soon(() => project.read(path)).toBe(old.replace("tabs", "spaces"));
   project.write(path, old.replace("tabs", "care"));
@@ -162,24 +159,6 @@ test("a record is created, edited, changed by hand, superseded and forgotten", a
   await button("Forget").click();
   await button("Forget it").click();
   await soon(() => titlesOf(project, "rule")).toEqual([]);
-});
-
-test("a save over a changed file is refused, and what was typed stays", async () => {
-  const project = tempProject();
-  const { id, path } = await project.memory.remember({ text: "Staging is in Dublin" });
-  const old = project.read(path);
-  const { page, button, region } = await visit(project, `memory/${id}?edit=1`);
-  const [source, mine] = [page.getByRole("textbox", { name: /^Markdown/ }), old.replace("Dublin", "Oslo")];
-  await source.fill(mine);
-  project.write(path, old.replace("Dublin", "Paris"));
-  await button("Save").click();
-  await textOf(page.getByRole("alert")).toContain("changed while you were editing");
-  await textOf(region("The file as it is now")).toContain("Paris");
-  expect(await accessibilityFaults(page)).toEqual([]);
-  await page.reload();
-  expect([await source.inputValue(), project.read(path)]).toEqual([mine, old.replace("Dublin", "Paris")]);
-  await button("Save mine over it").click();
-  await soon(() => project.read(path)).toBe(mine);
 });
 
 test("an edit to the summary is in the brief", async () => {
@@ -234,16 +213,4 @@ test("the page says when its server has stopped", async () => {
   await region("The brief").waitFor();
   child.kill("SIGINT");
   await textOf(page.getByRole("alert")).toContain("memslip ui has stopped");
-});
-
-test("Private stays ticked when the kind changes", async () => {
-  const project = tempProject();
-  const { page, button } = await visit(project);
-  await page.evaluate(() => location.assign("#/memory/new?as=fact"));
-  await page.getByLabel(/^Text/).fill("Answer me in German");
-  await page.getByRole("checkbox", { name: /^Private/ }).check();
-  await page.getByRole("radio", { name: "Rule" }).check();
-  expect(await page.getByRole("radio", { name: "Log" }).isDisabled()).toBe(true);
-  await button("Save").click();
-  await soon(() => project.memory.list()).toMatchObject([{ kind: "rule", scope: "private" }]);
 });

@@ -1,23 +1,18 @@
 // Forgetting that can be taken back. The record's text is held by the caller's process alone, so that no file keeps it.
 
 import { findRecord } from "../../core/project/find.ts";
+import { allNotePaths } from "../../core/project/forgotten/notes.ts";
 import type { Project } from "../../core/project/project.ts";
 import { readFresh } from "../../core/project/read.ts";
 import { write } from "../../core/project/write.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { Change } from "../../core/store/changes.ts";
-import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
+import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile } from "../../core/store/files/write-file.ts";
 import { placeOf } from "../../core/store/places.ts";
 import { findInstruction } from "../sessions/instructions.ts";
 import { forget, stubPath } from "./forget.ts";
 import { partsOfChat } from "./forget-chat.ts";
-
-function allNotePaths({ places: { folders } }: Project): string[] {
-  return [folders.private, folders.global]
-    .map((folder) => `${folder}/.forgotten`)
-    .flatMap((folder) => namesIfPresent(folder).map((name) => `${folder}/${name}`));
-}
 
 /** `undo` is missing for an unsaved instruction, which has no file. It does not bring back drafts or summary lines. */
 export async function forgetUndoably(

@@ -141,12 +141,28 @@ async function removePrivateCopy(project: Project, id: string): Promise<void> {
   }));
 }
 
+/** Saves a record, and counts a draft as accepted by it unless the draft has gone meanwhile. */
+export async function saveAsDraft(project: Project, id: string, save: () => Promise<Written>): Promise<Written> {
+  const countBefore = await readFresh(project, ({ count }) => count({ kinds: STATEMENT_KINDS }));
+  const written = await save();
+  // Saving may instead have added to a record that says the same, which undoing must not remove.
+  const [created] = await project.read({ depth: "none" }, ({ count, select }) =>
+    count({ kinds: STATEMENT_KINDS }) > countBefore ? select({ ids: [written.id], withoutBody: true }) : [],
+  );
+  project.withState((state) => {
+    const [entry] = drafts.list(state, id);
+    if (entry?.key !== id) return;
+    drafts.update(state, id, { ...entry.value, isAccepted: true, ...(written.changed && { savedAs: written.id }) });
+    settle(project, state, entry, created && { id: created.id, fileHash: fileHashOf(project, created) });
+  });
+  return written;
+}
+
 export async function acceptDraft(project: Project, ref: string, options?: AcceptOptions): Promise<Written> {
   const { id, supersedes, ...choices } = parseInput("drafts accept", ACCEPT_INPUT, { ...options, id: ref });
   if ((choices.private || choices.global) && choices.share)
     throw usageError("A draft cannot be both private and shared.", "Give one of them.");
-  const entry = project.withState((state) => findDraft(state, id));
-  const kept = entry.value;
+  const { value: kept } = project.withState((state) => findDraft(state, id));
   const draft = draftOf(kept, await sourceOf(project, kept));
   const share: Action = { operation: "drafts.accept", input: { id: draft.id, share: true } };
   const howToRun = (action: Action): string =>
@@ -181,8 +197,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
     rule: () => rule(project, input),
     fact: () => remember(project, input),
   };
-  const countBefore = await project.read({ depth: "none" }, ({ count }) => count({ kinds: STATEMENT_KINDS }));
-  const written = await save[draft.kind]().catch((error: unknown) => {
+  const written = await saveAsDraft(project, draft.id, save[draft.kind]).catch((error: unknown) => {
     if (!(staysPrivate && error instanceof MemoryError && error.code === "wrong-scope")) throw error;
     const action = { ...share, input: { ...share.input, supersedes: [placeholder("ID")] } };
     throw new MemoryError(error.code, error.message, {
@@ -191,15 +206,7 @@ export async function acceptDraft(project: Project, ref: string, options?: Accep
       action,
     });
   });
-  // Saving may instead have added to a record that says the same, which undoing must not remove.
-  const [created] = await project.read({ depth: "none" }, ({ count, select }) =>
-    count({ kinds: STATEMENT_KINDS }) > countBefore ? select({ ids: [written.id], withoutBody: true }) : [],
-  );
   if (choices.share && kept.savedAs) await removePrivateCopy(project, kept.savedAs);
-  project.withState((state) => {
-    drafts.update(state, draft.id, { ...kept, isAccepted: true, ...(written.changed && { savedAs: written.id }) });
-    settle(project, state, entry, created && { id: created.id, fileHash: fileHashOf(project, created) });
-  });
   if (!staysPrivate) return written;
   const cause = `It comes from a private ${draft.sourceKind}, so it is private too.`;
   const hint = {

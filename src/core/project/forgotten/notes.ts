@@ -62,11 +62,15 @@ function readNote(project: Project, path: string): Forgotten[] {
   return [];
 }
 
-/** Returns the private and global notes, oldest first. */
-export function allForgotten(project: Project): Forgotten[] {
+export function allNotePaths(project: Project): string[] {
   return [folderFor(project, "private"), folderFor(project, "global")]
     .flatMap((folder) => namesIfPresent(folder).map((name) => `${folder}/${name}`))
-    .filter((path) => path.endsWith(".json"))
+    .filter((path) => path.endsWith(".json"));
+}
+
+/** Returns the private and global notes, oldest first. */
+export function allForgotten(project: Project): Forgotten[] {
+  return allNotePaths(project)
     .flatMap((path) => readNote(project, path))
     .sort((a, b) => a.atMs - b.atMs);
 }

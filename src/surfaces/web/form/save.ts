@@ -8,7 +8,7 @@ import { usageError } from "../../../core/records/memory-error.ts";
 import { LOG_SECTIONS, renderSections } from "../../../core/records/sections.ts";
 import type { Written } from "../../../core/records/written.ts";
 import type { Memory } from "../../../features/api.ts";
-import { noteAccepted } from "../../../features/learn/reworded.ts";
+import { saveAsDraft } from "../../../features/learn/drafts.ts";
 import type { EditOptions } from "../../../features/save/api.ts";
 import { FIELD_NAMES, type FieldName, FORM_KINDS, type Form, listIn, paragraphs, takes, valueIn } from "./fields.ts";
 import { type Merge, merge } from "./merge.ts";
@@ -62,9 +62,7 @@ async function create(memory: Memory, form: Form): Promise<Written> {
 export async function createFromForm(project: Project, memory: Memory, input: unknown): Promise<Written> {
   const { form, draft } = parseInput("ui", { form: FORM, draft: optionalText }, input);
   requireText(form);
-  const written = await create(memory, form);
-  if (draft) noteAccepted(project, draft, written);
-  return written;
+  return draft ? saveAsDraft(project, draft, () => create(memory, form)) : create(memory, form);
 }
 
 function titleAndBody(form: Form): [string, string] {
