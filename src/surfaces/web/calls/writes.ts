@@ -22,8 +22,12 @@ async function unlessConflict<Result extends Pick<Written, "hints">, Conflict>(
 export function writeCalls(project: Project, memory: Operations) {
   const undoById = new Map<string, () => Promise<Written>>();
   return {
-    starts: (input: { id?: string | undefined; supersedes: string[]; draft?: string | undefined }) =>
-      startsOf(project, input),
+    starts: (input: {
+      id?: string | undefined;
+      supersedes: string[];
+      draft?: string | undefined;
+      from?: string | undefined;
+    }) => startsOf(project, input),
     create: (input: { form: Form; draft?: string | undefined }) =>
       withPageHints(createFromForm(project, memory, input)),
     update: (input: { id: string; form: Form; base: Form }) => unlessConflict(editFromForm(project, memory, input)),

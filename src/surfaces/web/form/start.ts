@@ -11,7 +11,7 @@ import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { waitingDrafts } from "../../../features/learn/drafts.ts";
 import { type Form, formOf, formWith, isFormKind } from "./fields.ts";
 
-const START_INPUT = { id: optionalText, supersedes: texts, draft: optionalText };
+const START_INPUT = { id: optionalText, supersedes: texts, draft: optionalText, from: optionalText };
 
 export interface Start {
   id: string;
@@ -56,13 +56,15 @@ function startOfDraft(project: Project, reader: Reader, id: string): Start {
   };
 }
 
-/** There is one start for each record that is superseded, and none for a new record. */
+/** There is one start for each record that is superseded, and none for a new record. `from` names another to start from. */
 export async function startsOf(project: Project, input: unknown): Promise<Start[]> {
-  const { id, supersedes, draft } = parseInput("ui", START_INPUT, input);
+  const { id, supersedes, draft, from } = parseInput("ui", START_INPUT, input);
   if (id) return [await startOfEdit(project, id)];
   return readFresh(project, (reader) =>
     draft
       ? [startOfDraft(project, reader, draft)]
-      : supersedes.map((each) => startOfSuccessor(reader, findRecord(project, reader, each), supersedes)),
+      : (from ? [from] : supersedes).map((each) =>
+          startOfSuccessor(reader, findRecord(project, reader, each), supersedes),
+        ),
   );
 }

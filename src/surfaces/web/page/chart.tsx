@@ -129,7 +129,7 @@ export function Chart({
         aria-current={mark === chosen}
         tabIndex={mark === chosen ? 0 : -1}
         onKeyDown={move}
-        style={{ left: `${100 * (sharing.length > 1 ? column / COLUMNS : mark.step / steps)}%` }}
+        style={{ left: `${(100 * (sharing[0] ?? mark).step) / steps}%` }}
       >
         <span class="unseen">{label}</span>
       </a>

@@ -7,7 +7,7 @@ import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { choose } from "./chart.tsx";
 import type { Mark, Sent } from "./marks.ts";
 import { LANES } from "./moments.ts";
-import { Badge, Loading, RecordLink, Words } from "./parts.tsx";
+import { Badge, Loading, RecordLink } from "./parts.tsx";
 import { BudgetBar, Items, type Titles } from "./receipt.tsx";
 import { linkWith, memoryLink } from "./route.ts";
 import { useAnswer } from "./server.ts";
@@ -110,9 +110,7 @@ function Breach({ session, mark: { breach, sent } }: { session: Session; mark: M
   const title = session.titles[breach.id];
   return (
     <>
-      <p>
-        {breach.breach ? <Words text={breach.breach} /> : "What it was has been forgotten with this session's chat."}
-      </p>
+      <p>{breach.breach || "What it was has been forgotten with this session's chat."}</p>
       <p>
         <span class="soft">Guard:</span>{" "}
         {title ? <RecordLink record={{ id: breach.id, title }} /> : `${breach.id}, no longer here`}

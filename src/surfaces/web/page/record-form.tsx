@@ -194,8 +194,8 @@ function OpenForm({ storageKey, id, starts, isGone }: Props): JSX.Element {
 export const editKey = (id: string): string => `edit ${id}`;
 
 function LoadedForm({ id, storageKey }: Pick<Props, "id" | "storageKey">): JSX.Element {
-  const { supersedes, draft } = route.value.params;
-  const loaded = useAnswer("starts", { id, supersedes: supersedes?.split(",") ?? [], draft });
+  const { supersedes, draft, from } = route.value.params;
+  const loaded = useAnswer("starts", { id, supersedes: supersedes?.split(",") ?? [], draft, from });
   const isGone = loaded.failure?.code === "not-found";
   // What was typed stays on the page even if its record has gone.
   const kept = loaded.value ?? (loaded.failure && unsavedText(storageKey) ? [] : undefined);

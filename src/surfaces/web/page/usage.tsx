@@ -8,7 +8,7 @@ import type { RecordUsage, UnsentCause, UsageDetail, UsagePeriod } from "../../.
 import type { GuardCounts } from "../../../features/guards/api.ts";
 import type { GuardActivity } from "../../../features/guards/history.ts";
 import { BREACH_OUTCOMES, momentName } from "./moments.ts";
-import { ActionButton, Badge, capitalise, ExpandableList, Loading, Words } from "./parts.tsx";
+import { ActionButton, Badge, capitalise, ExpandableList, Loading } from "./parts.tsx";
 import { link } from "./route.ts";
 import { type CallResult, call, useAnswer } from "./server.ts";
 
@@ -63,7 +63,7 @@ function Waiver({ record: { id, title }, until }: { record: MemoryRecord; until:
   const end = () => call("waive", { id, minutes: 0 });
   const holds = `“${title}” holds again.`;
   return until ? (
-    <div class="callout warn actions">
+    <div class="callout warn actions" data-steady>
       <p>Waived in this clone until {shortTime(until)}.</p>
       <ActionButton run={end} done={holds}>
         End the waiver
@@ -114,9 +114,7 @@ function GuardHistory({
           {({ session, number, at, outcome, breach }) => (
             <li key={`${session} ${number}`}>
               <Badge tone={BREACH_OUTCOMES[outcome].tone}>{BREACH_OUTCOMES[outcome].badge}</Badge>
-              <div>
-                <Words text={breach || "Forgotten with its session's chat"} />
-              </div>
+              <div>{breach || "Forgotten with its session's chat"}</div>
               <a href={link("sessions", session, { mark: `breach-${number}` })}>{shortTime(at)}</a>
             </li>
           )}

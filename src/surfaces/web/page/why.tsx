@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Action, ActionValue } from "../../../core/records/action.ts";
+import { isLive } from "../../../core/records/record.ts";
 import type { Diagnosis } from "../../../features/diagnose/api.ts";
 import { ActionButton, Badge, capitalise, Loading, RecordList, Words } from "./parts.tsx";
 import { go, link, memoryLink, route } from "./route.ts";
@@ -13,14 +14,22 @@ const stringsIn = (value: ActionValue | undefined): string[] =>
   [value].flat().filter((each) => typeof each === "string");
 
 /** Opens the form for the record that an action would write. */
-function SaveLink({ kind, input }: { kind: string; input: Action["input"] }): JSX.Element {
+function SaveLink({
+  kind,
+  input,
+  from,
+}: {
+  kind: string;
+  input: Action["input"];
+  from: string | undefined;
+}): JSX.Element {
   let scope = "shared";
   if (input.global) scope = "global";
   else if (input.private) scope = "private";
   const [text] = stringsIn(input.text);
   const supersedes = stringsIn(input.supersedes).join();
   return (
-    <a class="button primary" href={memoryLink("new", { as: kind, text, scope, supersedes })}>
+    <a class="button primary" href={memoryLink("new", { as: kind, text, scope, supersedes, from })}>
       Save as a {scope === "shared" ? kind : `${scope} ${kind}`}
     </a>
   );
@@ -32,7 +41,9 @@ function FixControl({
   records,
 }: { action: Action } & Pick<Diagnosis, "records">): JSX.Element {
   const kind = KINDS[operation];
-  if (kind) return <SaveLink kind={kind} input={input} />;
+  // A record that is brought back starts from its own reason and keys, and not from those of its successor.
+  const retired = records.slice(0, 1).find(({ status }) => !isLive(status));
+  if (kind) return <SaveLink kind={kind} input={input} from={retired?.id} />;
   const [id = ""] = stringsIn(input.id ?? input.task);
   const record = records.find((each) => each.id === id);
   const paths = stringsIn(input.paths);
@@ -65,6 +76,12 @@ function FixControl({
       >
         Send to every host
       </ActionButton>
+    );
+  if (operation === "diff")
+    return (
+      <a class="button primary" href={link("now")}>
+        See the changes on Now
+      </a>
     );
   if (operation === "show")
     return (
