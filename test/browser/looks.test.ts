@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempProject } from "../support/project.ts";
 import { accessibilityFaults, textOf, visit } from "./browser.ts";
+import { guardedSession } from "./guarded-session.ts";
 import { shop } from "./shop.ts";
 
 const LOOKS = { light: ["light", 1280], dark: ["dark", 1280], narrow: ["light", 360] };
@@ -51,6 +52,17 @@ test("every view is accessible in both themes, and fits a narrow window", async 
   await page.evaluate(`document.querySelector("main").append(document.createElement("input"))`);
   expect(await accessibilityFaults(page)).toEqual(["label: <input>"]);
 }, 300_000);
+
+test("so are refusals, failures and a record's use", async () => {
+  const project = tempProject();
+  const { guard } = await guardedSession(project);
+  await project.memory.waive(guard.id);
+  await inspect(project, {
+    refusal: ["sessions/guarded?mark=breach-1", "Guard:"],
+    failure: ["sessions/guarded?mark=failure-1", "Exit code 1"],
+    guard: [`memory/${guard.id}?kind=guard&status=costly`, "End the waiver"],
+  });
+}, 120_000);
 
 test("an empty project says what to do next", () =>
   inspect(tempProject(), {
