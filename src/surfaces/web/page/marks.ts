@@ -20,7 +20,7 @@ export interface Mark {
   failure?: SessionDetail["failures"][number];
 }
 
-export const atMessage = (message: number): string => (message ? `at message ${message}` : "at the start");
+const atMessage = (message: number): string => (message ? `at message ${message}` : "at the start");
 
 const isLost = ({ arrived }: Sent): boolean => arrived === "cut" || arrived === "missing";
 
