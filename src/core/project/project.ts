@@ -1,12 +1,13 @@
 import type { Config } from "../records/config.ts";
 import { type Problem, STATEMENT_KINDS, type Writer } from "../records/record.ts";
 import type { Zone } from "../records/times.ts";
-import { cachePath, matchTimezone, noteLinkChanges } from "../store/cache/cache.ts";
+import { cachePath, matchTimezone, noteLinkChanges, openScratchCache } from "../store/cache/cache.ts";
 import { cacheKeeper } from "../store/cache/cache-keeper.ts";
 import { citationChecker } from "../store/cache/citations.ts";
 import { reorderFutureDates } from "../store/cache/future-dates.ts";
 import { type CachedRecord, countRecords, type Filter, inForce, selectRecords } from "../store/cache/queries.ts";
 import { type SyncOptions, type SyncResult, sync } from "../store/cache/sync.ts";
+import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { loadConfig, notAProject, readConfigText } from "../store/config.ts";
 import { currentBranch, userName } from "../store/git.ts";
 import { personalLinks } from "../store/personal-links.ts";
@@ -124,6 +125,67 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
   let author: string | undefined;
   let lastSync: SyncResult = "complete";
 
+  type ReadCache = <Result>(
+    cache: Database,
+    options: SyncOptions,
+    work: (reader: Reader) => Result | Promise<Result>,
+  ) => Promise<Result>;
+
+  const readFrom: ReadCache = async (cache, options, work) => {
+    // A long-lived program must follow a pull that changes the settings or the format.
+    const text = readConfigText(root);
+    if (text !== configText) Object.assign(project, await loadSetup(text));
+    configText = text;
+    project.places = {
+      ...project.places,
+      links: [...project.config.links, ...personalLinks(project.places)],
+      included: project.config.included,
+      relatives: relativesOf(project.places, cache, options.touched),
+    };
+    matchTimezone(cache, project.config.timezone);
+    noteLinkChanges(cache, project.places);
+    const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);
+    if (!options.deadlineMs && options.depth !== "none") project.deferredFiles.clear();
+    const synced = await sync(cache, project.places, project.zone, {
+      onProgress: caller.onProgress,
+      onDeferred: (path) => project.deferredFiles.add(path),
+      ...options,
+      ...(isReadAgain && options.depth === "none" && { depth: "folders" }),
+    });
+    lastSync = synced ?? lastSync;
+    const nowMs = project.nowMs();
+    reorderFutureDates(cache, nowMs);
+    const isUnsure = lastSync === "unsure";
+    // A file that has not been read yet may have retired any statement, so none is trusted until then.
+    const isTrusted = ({ kind, path }: CachedRecord): boolean =>
+      !project.deferredFiles.has(path) && (!isUnsure || !STATEMENT_KINDS.includes(kind));
+    const citations = citationChecker(cache, project.places, options.deadlineMs);
+    const select: Reader["select"] = (selection) =>
+      selectRecords(cache, nowMs, selection).filter(isTrusted).map(citations.marked);
+    return work({
+      cache,
+      nowMs,
+      isComplete: lastSync === "complete" && !project.deferredFiles.size,
+      inForce: () => (isUnsure ? { mark: "", list: () => "" } : inForce(cache)),
+      select,
+      locate: citations.locate,
+      count: (filter) => countRecords(cache, filter),
+    });
+  };
+
+  /** Other processes read the cache meanwhile, and must not meet an unreviewed rule there, so this works on a copy. */
+  const readAsWritten: ReadCache = async (cache, options, work) => {
+    const inForceOnly = { ...options, isAsWritten: false };
+    const differs = await readFrom(cache, inForceOnly, () => Boolean(unreviewedIn(cache)?.paths.length));
+    if (!differs) return readFrom(cache, { ...inForceOnly, depth: "none" }, work);
+    const copy = cache.transaction(() => openScratchCache(cache.path));
+    try {
+      return await readFrom(copy, options, work);
+    } finally {
+      copy.close();
+    }
+  };
+
   const project: Project = {
     ...setup,
     caller,
@@ -134,47 +196,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
     author: () => (author ??= userName(git, root, caller.env, `${cachePath(stateDir, clone.worktree)}.author`)),
     warn,
     read: (options, work) =>
-      caches.use(async (cache) => {
-        // A long-lived program must follow a pull that changes the settings or the format.
-        const text = readConfigText(root);
-        if (text !== configText) Object.assign(project, await loadSetup(text));
-        configText = text;
-        project.places = {
-          ...project.places,
-          links: [...project.config.links, ...personalLinks(project.places)],
-          included: project.config.included,
-          relatives: relativesOf(project.places, cache, options.touched),
-        };
-        matchTimezone(cache, project.config.timezone);
-        noteLinkChanges(cache, project.places);
-        const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);
-        if (!options.deadlineMs && options.depth !== "none") project.deferredFiles.clear();
-        const synced = await sync(cache, project.places, project.zone, {
-          onProgress: caller.onProgress,
-          onDeferred: (path) => project.deferredFiles.add(path),
-          ...options,
-          ...(isReadAgain && options.depth === "none" && { depth: "folders" }),
-        });
-        lastSync = synced ?? lastSync;
-        const nowMs = project.nowMs();
-        reorderFutureDates(cache, nowMs);
-        const isUnsure = lastSync === "unsure";
-        // A file that has not been read yet may have retired any statement, so none is trusted until then.
-        const isTrusted = ({ kind, path }: CachedRecord): boolean =>
-          !project.deferredFiles.has(path) && (!isUnsure || !STATEMENT_KINDS.includes(kind));
-        const citations = citationChecker(cache, project.places, options.deadlineMs);
-        const select: Reader["select"] = (selection) =>
-          selectRecords(cache, nowMs, selection).filter(isTrusted).map(citations.marked);
-        return work({
-          cache,
-          nowMs,
-          isComplete: lastSync === "complete" && !project.deferredFiles.size,
-          inForce: () => (isUnsure ? { mark: "", list: () => "" } : inForce(cache)),
-          select,
-          locate: citations.locate,
-          count: (filter) => countRecords(cache, filter),
-        });
-      }),
+      caches.use((cache) => (options.isAsWritten ? readAsWritten : readFrom)(cache, options, work)),
     withState: states.use,
     async close() {
       await caches.close();

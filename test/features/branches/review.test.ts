@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { openProject } from "../../../src/core/project/project.ts";
 import { repository } from "../../support/branches.ts";
 import { agentIn, NAMED, NO_FORCE } from "../../support/guards.ts";
 import { codes, isPosix, projectAt, tempFolder, titles } from "../../support/project.ts";
@@ -106,6 +107,17 @@ describe("diff", () => {
     expect(markdown).toContain(`- **removed rule** ${force.id}`);
     expect(markdown).toContain(`- added rule ${added.id}: \`\` Tell @everyone \`now\` \`\`\n`);
     expect(markdown).toMatch(/- also 1 hand-off added\n$/);
+  });
+
+  test("sees the files as written, while another process sees what is in force", async () => {
+    const { project, added } = await withBranch();
+    const opened = await openProject(project.root, { env: project.env, by: "person", onWarning: () => {} });
+    const [record] = await opened.read({ depth: "files", isAsWritten: true }, ({ select }) => {
+      expect(project.run(["brief"]).stdout).toContain("Never force a push");
+      return select({ ids: [added.id] });
+    });
+    await opened.close();
+    expect(record.status).toBe("active");
   });
 
   test("and check --base judge the files as written, whoever runs them", async () => {
