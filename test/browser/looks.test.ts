@@ -47,6 +47,7 @@ test("every view is accessible in both themes, and fits a narrow window", async 
     file: [`memory/${guide.id}?edit=1`, "Markdown of"],
     supersede: [`memory/new?as=decision&supersedes=${postgres.id}`, "This will retire"],
     summary: ["memory/summary", "guest carts should expire"],
+    learn: ["memory/learn", "What keeps coming up"],
     tasks: ["tasks", "Recently done"],
   });
   await page.evaluate(`document.querySelector("main").append(document.createElement("input"))`);
@@ -70,5 +71,7 @@ test("an empty project says what to do next", () =>
     "empty-context": ["memory/context", "Markdown of"],
     "empty-sessions": ["sessions", "Start your agent"],
     "empty-memory": ["memory", "memslip import"],
+    "empty-learn": ["memory/learn", "Nothing recurs"],
+    "empty-sources": ["memory/sources", "has none"],
     "empty-tasks": ["tasks", "No tasks yet"],
   }));
