@@ -5,11 +5,18 @@ import { join } from "node:path";
 import { BIN, median } from "./speed.mjs";
 import { textSource, writeStore } from "./store.mjs";
 
+const SESSIONS = 30;
+
 export async function page(folder, node) {
   const [cwd, text] = [join(folder, "page"), textSource()];
   writeStore(cwd, 10_000, text);
   const place = { cwd, env: { PATH: "/usr/bin:/bin", HOME: join(folder, "page-home") } };
   execFileSync("git", ["init", "-q"], place);
+  // These leave the receipts from which a record's use is counted.
+  for (let count = 0; count < SESSIONS; count++) {
+    const event = { hook_event_name: "SessionStart", source: "startup", session_id: `s${count}`, cwd };
+    execFileSync(node, [BIN, "hook", "claude"], { ...place, input: JSON.stringify(event) });
+  }
   const server = spawn(node, [BIN, "ui", "--port", "0", "--json"], place);
   const url = new URL(JSON.parse((await once(server.stdout, "data"))[0]).url);
   const time = async (name, input) => {
@@ -27,6 +34,8 @@ export async function page(folder, node) {
     "what was left out": () => time("leftOut", { section: "logs", limit: 120 }),
     "the list": () => time("browse", {}),
     "a search": () => time("browse", { query: text.title().slice(0, 18) }),
+    "what costs most": () => time("browse", { status: "costly" }),
+    "a record's use": () => time("usage", { id: "r000000100" }),
     "a record": () => time("story", { id: "r000000100" }),
     Tasks: () => time("board", { most: 30 }),
     "a check for changes": () => time("version", {}),

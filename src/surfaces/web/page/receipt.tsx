@@ -30,7 +30,7 @@ const OUTCOMES = {
 } as const;
 
 /** Whether an item was left out because it is not due or has arrived another way, rather than for lack of room. */
-export const isHeldBack = ({ cause }: ReceiptItem): boolean => cause !== "chosen" && cause !== "over-budget";
+const isHeldBack = ({ cause }: ReceiptItem): boolean => cause !== "chosen" && cause !== "over-budget";
 
 export const sectionTitle = (name: string): string => capitalise(kindName(name));
 
