@@ -176,3 +176,12 @@ test("a task's page follows it when its tracker moves its file", async () => {
   await textOf(page.locator("article")).toMatch(/Start.*backlog\/tasks/s);
   expect(project.read(path)).toBe(CARD);
 });
+
+test("the keyboard keeps its place when a new priority moves the row", async () => {
+  const { page, button, region } = await board({ "TASKS.md": "- [ ] A\n- [ ] B\n- [ ] C (HIGH)\n" });
+  await button("More: A").press("Enter");
+  await page.getByLabel("Priority").press("ArrowUp");
+  await textOf(region(/^Next/)).toMatch(/^A .*^C .*^B/ms);
+  await page.keyboard.press("Escape");
+  expect(await page.locator(":focus").getAttribute("aria-label")).toBe("More: A");
+});

@@ -30,9 +30,11 @@ const entriesOf = (text: string): string[] => text.split(/\s+|,(?![^{]*\})/).fil
 export function PrioritySelect({
   value,
   onChange,
+  normalLabel = "Normal",
 }: {
   value: Priority;
   onChange(priority: Priority): void;
+  normalLabel?: string;
 }): JSX.Element {
   return (
     <label>
@@ -40,7 +42,7 @@ export function PrioritySelect({
       <select value={value} onChange={({ currentTarget }) => onChange(currentTarget.value as Priority)}>
         {PRIORITIES.map((priority) => (
           <option key={priority} value={priority}>
-            {capitalise(priority)}
+            {priority === "normal" ? normalLabel : capitalise(priority)}
           </option>
         ))}
       </select>
@@ -86,7 +88,11 @@ function Options({
   return (
     <div class="form task-options">
       <div class="pair">
-        <PrioritySelect value={typed.priority} onChange={(priority) => change({ priority })} />
+        <PrioritySelect
+          normalLabel={isStep || typed.under ? "As its task" : "Normal"}
+          value={typed.priority}
+          onChange={(priority) => change({ priority })}
+        />
         {!isStep && choose("Step of", typed.under, "No task", (under) => change({ under }))}
         {after.map((value, index) =>
           choose(index ? `And after (${index + 1})` : "After", value, "No task", (id) =>
