@@ -182,6 +182,8 @@ test("the keyboard keeps its place when a new priority moves the row", async () 
   await button("More: A").press("Enter");
   await page.getByLabel("Priority").press("ArrowUp");
   await textOf(region(/^Next/)).toMatch(/^A .*^C .*^B/ms);
+  await page.keyboard.press("ArrowDown");
+  await textOf(region(/^Next/)).toMatch(/^C .*^A.*^B/ms);
   await page.keyboard.press("Escape");
   expect(await page.locator(":focus").getAttribute("aria-label")).toBe("More: A");
 });

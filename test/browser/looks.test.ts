@@ -49,6 +49,7 @@ test("every view is accessible in both themes, and fits a narrow window", async 
     summary: ["memory/summary", "guest carts should expire"],
     learn: ["memory/learn", "What keeps coming up"],
     tasks: ["tasks", "Recently done"],
+    task: [`memory/${(await project.memory.task.list())[0].id}`, "Add a step"],
   });
   await page.evaluate(`document.querySelector("main").append(document.createElement("input"))`);
   expect(await accessibilityFaults(page)).toEqual(["label: <input>"]);
