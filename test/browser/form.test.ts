@@ -71,13 +71,15 @@ test("a reworded draft keeps its guard, and counts as accepted", async () => {
     quote: "Stop force pushing to main",
     forbidCommand: "git push --force",
   });
-  const { page, button } = await visit(project, `memory/new?draft=${id}`);
+  const { page, button, link } = await visit(project, "memory/learn");
+  await link("Edit: Never force push").click();
   await field(page, /^Text/).fill("History is not rewritten");
   await button("Save").click();
   await soon(() => project.memory.list({ kind: "rule" })).toMatchObject([
     { title: "History is not rewritten", scope: "private", forbidCommand: ["git push --force"] },
   ]);
   await toast(page).toContain("Saved");
+  await soon(() => page.url()).toMatch(/#\/memory\/learn$/);
   expect(await project.memory.drafts()).toEqual([]);
   await expect(project.memory.drafts.reject(id)).rejects.toMatchObject({ code: "already-accepted" });
 });
@@ -229,7 +231,8 @@ test("globs keep their marks, titles show no raw Markdown, and ADRs link to each
   project.write("docs/adr/0002-retry.md", `# 2. Retry\n\n${body}`);
   project.run(["import", "docs/adr"]);
   const retry = (await project.memory.list({ kind: "decision" })).find(({ title }) => title.includes("Retry"));
-  const { page, link } = await visit(project, `memory/${retry.id}`);
+  const { page, link } = await visit(project, `memory/${retry.id}?q=skip`);
+  await textOf(page.locator(".snippet")).toContain(literal);
   await textOf(page.locator(".prose")).toContain(literal);
   await textOf(page.locator("dl")).toContain("docs/adr/0002-retry.md");
   await link("the queue").click();

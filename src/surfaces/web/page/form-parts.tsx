@@ -8,10 +8,10 @@ import { cameFrom, go, memoryLink } from "./route.ts";
 
 export type Clashes = Merge<object>["clashes"];
 
-/** Goes back to where the person was. If that was in Memory, it opens the record that was saved. */
+/** Goes back to where the person was. If that was Memory's list or a record, it opens the record that was saved. */
 export function leaveForm(fallback: string, savedId?: string): void {
   const back = cameFrom() ?? fallback;
-  go(savedId && back.startsWith("#/memory") ? memoryLink(savedId) : back, { replace: true });
+  go(savedId && /^#\/memory(?:\/[0-9a-z]{10})?(?:\?|$)/.test(back) ? memoryLink(savedId) : back, { replace: true });
 }
 
 /** Offers to take back a change that replaces what was typed. */

@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Hint } from "../../../core/records/written.ts";
+import { inlineMarkdown } from "./markdown.tsx";
 import { call, type Failure, refresh } from "./server.ts";
 import { changeTask, changeText, TASK_OFFERS } from "./task-calls.ts";
 
@@ -107,7 +108,7 @@ export function Notice(): JSX.Element {
       {shown && (
         <div class={shown.isFailure ? "toast bad" : "toast"}>
           <p>
-            <strong>{shown.text}</strong> {shown.hints.join(" ")}
+            <strong>{inlineMarkdown(shown.text)}</strong> {inlineMarkdown(shown.hints.join(" "))}
           </p>
           {shown.buttons?.map(({ label, run }) => (
             <button
