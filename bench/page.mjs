@@ -19,15 +19,24 @@ export async function page(folder, node) {
   }
   const server = spawn(node, [BIN, "ui", "--port", "0", "--json"], place);
   const url = new URL(JSON.parse((await once(server.stdout, "data"))[0]).url);
-  const time = async (name, input) => {
-    const start = performance.now();
+  const call = async (name, input) => {
     const response = await fetch(new URL(`/api/${name}${url.search}`, url), {
       method: "POST",
       body: JSON.stringify(input),
     });
     const answer = await response.text();
     if (!response.ok) throw new Error(answer);
+    return answer;
+  };
+  const time = async (name, input) => {
+    const start = performance.now();
+    await call(name, input);
     return Math.round(performance.now() - start);
+  };
+  const tryGuard = async () => {
+    const [{ id }] = JSON.parse(await call("browse", { kind: "rule" })).records;
+    const [{ form }] = JSON.parse(await call("starts", { id }));
+    return time("tryGuard", { form: { ...form, paths: "", forbid: "export default" }, example: "" });
   };
   const rows = {
     Now: () => time("now", {}),
@@ -37,6 +46,7 @@ export async function page(folder, node) {
     "what costs most": () => time("browse", { status: "costly" }),
     "a record's use": () => time("usage", { id: "r000000100" }),
     "a record": () => time("story", { id: "r000000100" }),
+    "a guard as it is typed": tryGuard,
     Tasks: () => time("board", { most: 30 }),
     "a check for changes": () => time("version", {}),
   };
