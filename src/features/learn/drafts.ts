@@ -25,7 +25,7 @@ import type { Claim, DraftKind } from "./claim.ts";
 import { claimWords } from "./claim.ts";
 import { draftLessons } from "./dead-branches.ts";
 import { ACCEPT_INPUT, REJECT_INPUT } from "./input.ts";
-import { isSaved, noteSettled } from "./known.ts";
+import { noteSettled, savedTest } from "./known.ts";
 
 const BRANCHES_MS = 10_000;
 
@@ -67,6 +67,8 @@ export function draftAdder(
 /** Lists the drafts newest first, without those whose source is gone or that have been saved since. */
 export function waitingDrafts(reader: Reader, state: State): Draft[] {
   const all = drafts.list(state).flatMap(({ value }) => (value.isAccepted ? [] : [value]));
+  if (!all.length) return [];
+  const isSaved = savedTest(reader);
   const sources = new Map(
     reader.select({ ids: all.map(({ source }) => source), withoutBody: true }).map((source) => [source.id, source]),
   );
@@ -75,8 +77,7 @@ export function waitingDrafts(reader: Reader, state: State): Draft[] {
   const hasSource = ({ source, sourceKind }: Draft): boolean =>
     sources.has(source) || (sourceKind !== "chat" && sourceKind !== "log");
   // Several lessons can rest on one quote, so saving one of those that an agent proposed leaves the others.
-  const isUnsaved = ({ title, quote, keys }: Draft): boolean =>
-    !isSaved(reader, { title, quote: keys ? title : quote });
+  const isUnsaved = ({ title, quote, keys }: Draft): boolean => !isSaved({ title, quote: keys ? title : quote });
   return all
     .map((draft) => draftOf(draft, sources.get(draft.source)))
     .filter((draft) => hasSource(draft) && isUnsaved(draft))

@@ -4,7 +4,7 @@ import { allForgotten, bringsBack, forgottenRecords, noteForgotten } from "../..
 import { PURGED } from "../../core/project/forgotten/phrases.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
-import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
+import { type CachedRecord, contentsOf, type Filter } from "../../core/store/cache/queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { oldSettledClaims } from "../../core/store/topics.ts";
 import { hashed, type KeyWords, keyWordsOf, repeats } from "../../core/text/compare.ts";
@@ -37,11 +37,27 @@ function keyWordsIn({ kind, title }: CachedRecord, text: string): KeyWords[] {
 }
 
 /** Whether a record says what the claim says, or did until it was retired. */
-export function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
+function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
   const claimed = claimWords({ title, quote });
   return findSimilar(reader, keyWordsOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
     keyWordsIn(record, text).some((known) => claimed.some((words) => repeats(words, known))),
   );
+}
+
+let remembered = { contents: "", answers: new Map<string, boolean>() };
+
+/** `isSaved`, with its answers kept until a file changes. Each is a search, and the page asks about every draft often. */
+export function savedTest(reader: Reader): (claim: Pick<Claim, "title" | "quote">) => boolean {
+  const contents = reader.cache.path + contentsOf(reader.cache);
+  if (remembered.contents !== contents || !reader.isComplete)
+    remembered = { contents: reader.isComplete ? contents : "", answers: new Map() };
+  const { answers } = remembered;
+  return (claim) => {
+    const key = `${claim.title}\n${claim.quote}`;
+    const answer = answers.get(key) ?? isSaved(reader, claim);
+    answers.set(key, answer);
+    return answer;
+  };
 }
 
 type ClaimUse = "draft" | "summary";
