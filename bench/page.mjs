@@ -47,6 +47,7 @@ export async function page(folder, node) {
     "a record's use": () => time("usage", { id: "r000000100" }),
     "a record": () => time("story", { id: "r000000100" }),
     "a guard as it is typed": tryGuard,
+    "the drafts": () => time("drafts", {}),
     Tasks: () => time("board", { most: 30 }),
     "a check for changes": () => time("version", {}),
   };
