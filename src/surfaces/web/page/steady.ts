@@ -64,10 +64,19 @@ function restoreFocus(): void {
   nearest.focus({ preventScroll: true });
 }
 
+/** A browser also drops the focus of a control whose row only moves within its list. */
+function refocusMoved(changes: MutationRecord[]): void {
+  const control = focused[0]?.element;
+  if (document.activeElement !== document.body || !(control instanceof HTMLElement) || !control.isConnected) return;
+  const hasMoved = changes.some(({ removedNodes }) => [...removedNodes].some((node) => node.contains(control)));
+  if (hasMoved) control.focus({ preventScroll: true });
+}
+
 export function keepSteady(): void {
   addEventListener("pointermove", followPointer, true);
   addEventListener("pointerdown", followPointer, true);
   addEventListener("click", ignoreStrayClick, true);
   addEventListener("focusin", rememberFocus);
-  new MutationObserver(restoreFocus).observe(document.body, { childList: true, subtree: true });
+  for (const keepFocus of [refocusMoved, restoreFocus])
+    new MutationObserver(keepFocus).observe(document.body, { childList: true, subtree: true });
 }
