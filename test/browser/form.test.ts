@@ -252,3 +252,14 @@ test("a record's page leads to all its commits, also once it is superseded", asy
   await button("Show earlier commits").click();
   await textOf(page.getByRole("article")).toContain("First of all");
 });
+
+test("what was typed in one project is not offered in another of the same name at the same port", async () => {
+  const first = await visit(tempProject(), "memory/new");
+  const text = first.page.getByRole("textbox").first();
+  await text.fill("Only for the first");
+  first.child.kill();
+  await first.ended;
+  const { url } = await startUi(tempProject(), ["--port", first.url.port]);
+  await first.page.goto(`${url}#/memory/new`);
+  expect(await text.inputValue()).toBe("");
+});

@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Project } from "../../core/project/project.ts";
 import { codeOf, MemoryError, usageError } from "../../core/records/memory-error.ts";
+import { readUsage } from "../../features/diagnose/usage.ts";
 import { createApp } from "./app.ts";
 
 const USUAL_PORT = 7457;
@@ -29,6 +30,12 @@ export async function servePage(
       hint: "Name another, or leave --port out to have one chosen.",
     });
   });
+  try {
+    // A month of receipts can take a second to read, which is better spent now than on the first click.
+    readUsage(project);
+  } catch {
+    // The view that needs them will say what is wrong.
+  }
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close() {

@@ -1,4 +1,5 @@
 import type { Project } from "../../../core/project/project.ts";
+import { derivedId } from "../../../core/records/hash.ts";
 import { nameOf } from "../../../core/records/layout.ts";
 import { leftOutOf, overviewOf } from "../overview.ts";
 import { titlesIn, titlesOf } from "../record-detail.ts";
@@ -9,6 +10,8 @@ export function overviewCalls(project: Project) {
     version: async () => ({
       version: await versionOf(project),
       name: nameOf(project.places.root),
+      /** Differs between two projects of one name. */
+      key: derivedId(project.places.root),
       branch: project.branch(),
     }),
     async now(input: { host?: string | undefined }) {

@@ -16,7 +16,7 @@ export interface FormState<Typed> {
 }
 
 /** Several projects are served at the same port, one after another. */
-const storageKey = (key: string): string => `typed ${projectInfo.value?.name} ${key}`;
+const storageKey = (key: string): string => `typed ${projectInfo.value?.key} ${key}`;
 
 export function unsavedText<Typed>(key: string): Typed | undefined {
   return JSON.parse(localStorage.getItem(storageKey(key)) ?? "null") ?? undefined;
