@@ -7,13 +7,16 @@ import { type Kind, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { type CachedRecord, contentsOf, type Filter } from "../../core/store/cache/queries.ts";
 import type { State } from "../../core/store/state.ts";
 import { oldSettledClaims } from "../../core/store/topics.ts";
-import { hashed, type KeyWords, keyWordsOf, repeats } from "../../core/text/compare.ts";
+import { hashed, type KeyWords, keyWordsOf, repeats, shareIn } from "../../core/text/compare.ts";
 import { sentencesOf } from "../../core/text/prose.ts";
+import { termsOf } from "../../core/text/terms.ts";
 import { rankingForTerms, retrieve } from "../search/retrieve.ts";
 import type { Claim } from "./claim.ts";
 import { claimWords } from "./claim.ts";
 
 const MAX_SIMILAR = 20;
+/** A record that says a claim has its rarer words too, so in a large memory only those are looked up. */
+const RARE_POSTINGS = 1000;
 /** The kinds of record in which a claim counts as saved. A log or a hand-off that mentions a rule does not make it one. */
 const SAVED_KINDS: readonly Kind[] = [...STATEMENT_KINDS, "context", "knowledge"];
 
@@ -22,26 +25,33 @@ export function findSimilar(
   reader: Reader,
   { terms }: KeyWords,
   filter: Filter,
+  maxPostings?: number,
 ): { record: CachedRecord; text: string }[] {
   const ranking = rankingForTerms(reader, terms.slice(0, 24));
-  return retrieve(reader, ranking, { count: MAX_SIMILAR, filter }).flatMap(({ key, part }) =>
+  return retrieve(reader, ranking, { count: MAX_SIMILAR, filter, maxPostings }).flatMap(({ key, part }) =>
     reader
       .select({ keys: [key], withoutBody: Boolean(part) })
       .map((record) => ({ record, text: part?.text ?? record.body })),
   );
 }
 
-function keyWordsIn({ kind, title }: CachedRecord, text: string): KeyWords[] {
+function statementsIn({ kind, title }: CachedRecord, text: string): string[] {
   const whole = STATEMENT_KINDS.includes(kind) ? [`${title}\n${text}`] : [];
-  return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)].map(keyWordsOf);
+  return [title, ...whole, ...text.split("\n").flatMap(sentencesOf)];
 }
 
 /** Whether a record says what the claim says, or did until it was retired. */
 function isSaved(reader: Reader, { title, quote }: Pick<Claim, "title" | "quote">): boolean {
   const claimed = claimWords({ title, quote });
-  return findSimilar(reader, keyWordsOf(title), { kinds: SAVED_KINDS }).some(({ record, text }) =>
-    keyWordsIn(record, text).some((known) => claimed.some((words) => repeats(words, known))),
-  );
+  // Comparing statements is slow, and a text that lacks half of a claim's terms cannot repeat it.
+  const mayRepeat = (text: string): boolean => {
+    const known = { terms: termsOf(text), denied: [] };
+    return claimed.some((words) => [words, words.wording ?? words].some((each) => shareIn(each, known) >= 0.5));
+  };
+  return findSimilar(reader, keyWordsOf(title), { kinds: SAVED_KINDS }, RARE_POSTINGS)
+    .filter(({ record, text }) => mayRepeat(`${record.title}\n${text}`))
+    .flatMap(({ record, text }) => statementsIn(record, text))
+    .some((statement) => mayRepeat(statement) && claimed.some((words) => repeats(words, keyWordsOf(statement))));
 }
 
 let remembered = { contents: "", answers: new Map<string, boolean>() };

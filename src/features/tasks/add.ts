@@ -35,7 +35,7 @@ function secondTracker(tracker: Tracker, title: string, parent: CachedRecord | u
   if (parent && !isCopied) return new MemoryError("has-tracker", message, { hint: there });
   return new MemoryError("has-tracker", message, {
     hint: `${there} To keep it in .memory/tasks instead, if the user wants that, add --own, or set "ownTasks": true in .memory/config.json.`,
-    plain: `${there} Only if the user asks for a second list, keep it in memory instead.`,
+    plain: `${there} If a second list is really wanted, keep it in memory instead.`,
     action: { operation: "again", input: { own: true } },
   });
 }

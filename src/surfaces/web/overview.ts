@@ -8,8 +8,6 @@ import { readFresh } from "../../core/project/read.ts";
 import { previewBrief, untriedCounts, untriedItems } from "../../features/brief/brief.ts";
 import type { Status } from "../../features/diagnose/api.ts";
 import { hostsOf } from "../../features/diagnose/status.ts";
-import type { Draft } from "../../features/learn/api.ts";
-import { waitingDrafts } from "../../features/learn/drafts.ts";
 
 /** A section of the brief that is not all there. */
 interface Gap {
@@ -21,7 +19,6 @@ interface Gap {
 interface Overview {
   brief: Assembly;
   gaps: Gap[];
-  drafts: Draft[];
   hosts: Status["hosts"];
   hasContext: boolean;
 }
@@ -49,7 +46,6 @@ export async function overviewOf(project: Project, input: unknown): Promise<Over
       gaps: gapsOf(brief.receipt.items, untriedCounts(reader, brief.receipt.items)),
       hosts,
       hasContext: reader.count({ kinds: ["context"], liveAtMs: reader.nowMs }) > 0,
-      drafts: project.withState((state) => waitingDrafts(reader, state)),
     };
   });
 }

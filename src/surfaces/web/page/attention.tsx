@@ -68,13 +68,10 @@ function CheckTotals({ errors, advice, repairable }: Omit<CallResult<"problems">
   );
 }
 
-export function Attention({
-  drafts,
-  hosts,
-  hasContext,
-}: Pick<CallResult<"now">, "drafts" | "hosts" | "hasContext">): JSX.Element {
+export function Attention({ hosts, hasContext }: Pick<CallResult<"now">, "hosts" | "hasContext">): JSX.Element {
   const [limit, setLimit] = useState(FIRST_PROBLEMS);
-  const { value: checked, failure } = useAnswer("problems", { limit });
+  const { value: checked, failure } = useAnswer("problems", { limit }, { isSlow: true });
+  const { value: drafts = [] } = useAnswer("drafts", {}, { isSlow: true });
   const { problems = [], errors = 0, advice = 0 } = checked ?? {};
   const silent = hosts.filter(({ hooks, lastFired }) => hooks && !lastFired);
   const count = errors + advice + drafts.length + silent.length + Number(!hosts.length) + Number(!hasContext);

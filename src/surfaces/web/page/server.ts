@@ -57,8 +57,15 @@ export interface Loaded<Value> {
   failure?: Failure | undefined;
 }
 
-/** An answer that keeps itself current. The last one stays until the next arrives, and only one request is out at a time. */
-export function useAnswer<Name extends keyof Calls>(name: Name, input: CallInput<Name>): Loaded<CallResult<Name>> {
+/**
+ * An answer that keeps itself current. The last one stays until the next arrives, and only one request is out at a time.
+ * With `isSlow`, the person may be pointing at something by the time it arrives, so it waits for the pointer to rest.
+ */
+export function useAnswer<Name extends keyof Calls>(
+  name: Name,
+  input: CallInput<Name>,
+  { isSlow = false } = {},
+): Loaded<CallResult<Name>> {
   const [loaded, setLoaded] = useState<Loaded<CallResult<Name>>>({});
   const queue = useRef(Promise.resolve());
   const version = projectInfo.value?.version;
@@ -67,7 +74,8 @@ export function useAnswer<Name extends keyof Calls>(name: Name, input: CallInput
     queue.current = queue.current.then(async () => {
       if (!isWanted) return;
       await call(name, input).then(
-        (value) => {
+        async (value) => {
+          if (isSlow) await untilPointerRests();
           noteShift();
           setLoaded({ value });
         },
