@@ -187,3 +187,13 @@ test("the keyboard keeps its place when a new priority moves the row", async () 
   await page.keyboard.press("Escape");
   expect(await page.locator(":focus").getAttribute("aria-label")).toBe("More: A");
 });
+
+test("Undo refuses once the task has been changed from elsewhere", async () => {
+  const { project, button, notice } = await board({ "TASKS.md": "- [ ] Beta\n" });
+  await button("Start: Beta").click();
+  await notice().toContain("Started: Beta");
+  await project.memory.task.block("Beta", "API down");
+  await button("Undo").click();
+  await notice().toContain("has changed since");
+  expect(project.read("TASKS.md")).toContain("API down");
+});

@@ -119,7 +119,10 @@ test("a source is reached only on a click, and its records can be opened", async
   await button("Check: team").press("Enter");
   await textOf(region("Sources")).toMatch(/behind by 1 change.*added rule Routes are plural/s);
   expect(await app.memory.list({ kind: "rule" })).toHaveLength(1);
+  await app.memory.source.update("team");
+  await textOf(region("Sources")).toContain("not checked");
   await button("Update: team").press("Enter");
+  await textOf(region("Sources")).toContain("up to date");
   await page.getByText("2 records").last().click();
   await region("Sources").getByRole("link", { name: "Never force a push" }).click();
   await textOf(page.locator("#record")).toBe("Never force a push");

@@ -18,6 +18,8 @@ export interface RecordChange {
   change: "added" | "reworded" | "retired" | "removed";
   /** What a rule or a decision no longer does, such as a check of its guard or a path. */
   weakened?: string[];
+  /** Set if it is reworded only in its keys. */
+  keysOnly?: true;
   /** Its earlier title, if that has changed. */
   was?: string;
   /** The ids of the records that supersede it. */

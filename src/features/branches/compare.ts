@@ -88,7 +88,9 @@ function changeOf(
   const details = { ...(weakened.length > 0 && { weakened }), ...(old.title !== title && { was: old.title }) };
   if (!isNowLive)
     return { ...about, ...details, change: "retired", ...(now.supersededBy?.length && { by: now.supersededBy }) };
-  return meaningOf(old) === meaningOf(now) ? undefined : { ...about, ...details, change: "reworded" };
+  if (meaningOf(old) === meaningOf(now)) return undefined;
+  const hasSameWords = wordsOf(old) === wordsOf(now);
+  return { ...about, ...details, change: "reworded", ...(hasSameWords && { keysOnly: true }) };
 }
 
 /** Whether a change takes something from a rule or a decision. */
@@ -97,8 +99,9 @@ export function isLoss({ kind, change, weakened }: RecordChange): boolean {
 }
 
 /** The word for a change that a reader is shown. */
-export function verbOf({ kind, change, weakened }: RecordChange): string {
+export function verbOf({ kind, change, weakened, keysOnly }: RecordChange): string {
   if (change === "reworded" && weakened) return "weakened";
+  if (keysOnly) return "changed";
   return change === "retired" && kind === "task" ? "finished" : change;
 }
 

@@ -195,13 +195,13 @@ const nearDuplicates: Check = (records) =>
         old.paths.join() === duplicate.paths.join() &&
         ![...duplicate.amends, ...(duplicate.amendedBy ?? []), ...(duplicate.conflictsWith ?? [])].includes(old.id),
     )
-    .map(([old, { path, source }]) => ({
+    .map(([old, { path, source, kind }]) => ({
       code: "near-duplicate",
       // An import copies what it finds, and a document's title says less than a rule's.
       isAdvice: Boolean(source || old.source),
       path,
       message: `It says nearly the same as ${old.kind} ${old.id}, "${clip(old.title, 80)}".`,
-      fix: `Keep one: add \`supersedes: [${old.id}]\` to this file, or forget one of them.`,
+      fix: `Keep one: add \`supersedes: [${old.id}]\` to this file${kind === "decision" ? "" : ", or forget one of them"}.`,
     }));
 
 const misplacedDecisions: Check = (records, project) =>

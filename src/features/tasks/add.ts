@@ -43,7 +43,9 @@ function secondTracker(tracker: Tracker, title: string, parent: CachedRecord | u
 /** Another tool's file has no place for labels, so they become notes. */
 function withLabelNotes(item: NewItem, labels: Labels): NewItem {
   const notes = LABEL_KEYS.flatMap((key) => (labels[key].length ? `${key}: ${labels[key].join(", ")}` : []));
-  return { ...item, text: [item.text, ...notes].join("\n") };
+  // They come first, since a box among the other notes would start a step and take them.
+  const [title, ...rest] = splitLines(item.text);
+  return { ...item, text: [title, ...notes, ...rest].join("\n") };
 }
 
 /** Puts a task after the last open one whose heading says nothing else of it, or else under a heading of its own. */

@@ -100,7 +100,13 @@ function reversed({ places }: Project, task: CachedRecord, files: FileChanges): 
   });
 }
 
-export async function undoTask(project: Project, ref: string): Promise<Written> {
+/** A task as a change left it. */
+export type TaskState = Pick<Written, "status" | "blocker" | "priority">;
+
+const stateOf = ({ status, blocker, priority }: TaskState): string => [status, blocker, priority].join("\n");
+
+/** With `asLeft`, the caller means one change, and not whichever is the last. So the task must still be as that left it. */
+export async function undoTask(project: Project, ref: string, asLeft?: TaskState): Promise<Written> {
   const input = parseInput("task undo", TASK_CHANGE_INPUT, { task: ref });
   const written = await write(project, {}, (_, reader) => {
     const task = findTask(reader, input.task);
@@ -114,8 +120,14 @@ export async function undoTask(project: Project, ref: string): Promise<Written> 
         hint: "Only the last one is kept. Change the task from where it is now.",
       });
     const { formerId, files, leaseBefore, leaseAfter } = last;
+    if (asLeft && stateOf(asLeft) !== stateOf(task)) throw changedSince(task);
+    const added = files.map(
+      (change) => ("edit" in change && change.after) || ("create" in change && change.text) || "",
+    );
     const hasSteps = (): boolean =>
-      reader.select({ kinds: ["task"], withoutBody: true }).some(({ parent }) => parent === task.id);
+      reader
+        .select({ kinds: ["task"], withoutBody: true })
+        .some(({ parent, title }) => parent === task.id && !added.some((text) => text.includes(title)));
     // Another's claim is not taken away, nor a new task that has gained steps.
     if ((lease && !isDeepStrictEqual(lease, leaseAfter)) || (!formerId && hasSteps())) throw changedSince(task);
     const afterwards = (): void =>

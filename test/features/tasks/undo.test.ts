@@ -132,3 +132,11 @@ test.each([
   await task.undo(step.id);
   expect(project.read(".memory/TASKS.md")).toBe(text);
 });
+
+test("a new task keeps its labels above a step in its notes, and is undone with that step", async () => {
+  const { project, task } = await holding("TASKS.md", "- [ ] Ship\n");
+  const { id } = await task.add({ text: "Launch\na note\n- [ ] Draft", tags: "beta" });
+  expect((await project.memory.show(id)).body).toContain("tags: beta");
+  await task.undo(id);
+  expect(project.read("TASKS.md")).toBe("- [ ] Ship\n");
+});

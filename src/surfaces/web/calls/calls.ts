@@ -24,7 +24,7 @@ export function createCalls(project: Project, program: Program) {
     ...writeCalls(project, memory),
     ...draftCalls(project, memory, program),
     ...changeCalls(project, program),
-    ...taskCalls(memory),
+    ...taskCalls(project, memory),
   };
 }
 

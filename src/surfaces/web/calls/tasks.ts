@@ -1,12 +1,15 @@
+import type { Project } from "../../../core/project/project.ts";
 import type { Priority } from "../../../core/records/record.ts";
 import type { Input } from "../../../features/inputs.ts";
 import { boardOf, cardsOf } from "../../../features/tasks/board.ts";
+import type { TaskState } from "../../../features/tasks/undo.ts";
+import { undoTask } from "../../../features/tasks/undo.ts";
 import { withPageHints } from "../advice.ts";
 import type { Operations } from "./calls.ts";
 
 type Named = { task: string };
 
-export function taskCalls(memory: Operations) {
+export function taskCalls(project: Project, memory: Operations) {
   const tasksAndNext = async () => ({
     tasks: await memory.task.list({ all: true }),
     nextId: (await memory.task.next())?.id,
@@ -29,6 +32,6 @@ export function taskCalls(memory: Operations) {
     drop: ({ task }: Named) => withPageHints(memory.task.drop(task)),
     reopen: ({ task }: Named) => withPageHints(memory.task.reopen(task)),
     setPriority: ({ task, priority }: Named & { priority: Priority }) => withPageHints(memory.edit(task, { priority })),
-    undoTask: ({ task }: Named) => withPageHints(memory.task.undo(task)),
+    undoTask: ({ task, ...asLeft }: Named & TaskState) => withPageHints(undoTask(project, task, asLeft)),
   };
 }

@@ -59,7 +59,11 @@ const ITEMS = { words: /"[^"]+"|(?:\{[^{}]*\}|[^\s,])+/g, phrases: /\s*"[^"]+"(?
 export function listIn(form: Form, name: FieldName): string[] {
   const [format] = FIELDS[name];
   if (format !== "words" && format !== "phrases") return form[name].split("\n").filter((line) => line.trim());
-  const items = form[name].match(ITEMS[format]) ?? [];
+  return itemsIn(form[name], format);
+}
+
+export function itemsIn(text: string, format: keyof typeof ITEMS): string[] {
+  const items = text.match(ITEMS[format]) ?? [];
   return items.map((item) => item.trim().replace(/^"(.+)"$/, "$1")).filter(Boolean);
 }
 

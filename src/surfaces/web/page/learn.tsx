@@ -45,7 +45,7 @@ function audienceOf(drafts: readonly Draft[]): string {
 function ManyActions({ drafts, after }: { drafts: readonly Draft[]; after: () => void }): JSX.Element {
   const names = ({ done }: Outcome): string => fewOf(done.map(draftName), 3);
   const undo = {
-    undone: "They are drafts again.",
+    undone: (outcome: Outcome) => `Waiting again: ${names(outcome)}.`,
     run: ({ done }: Outcome) => withEach(done, (id) => call("restoreDraft", { id })),
   };
   return (

@@ -2,14 +2,14 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Hint } from "../../../core/records/written.ts";
+import type { Hint, Written } from "../../../core/records/written.ts";
 import { inlineMarkdown } from "./markdown.tsx";
 import { call, type Failure, refresh } from "./server.ts";
 import { changeTask, changeText, TASK_OFFERS } from "./task-calls.ts";
 
 const SHOWN_MS = 6000;
 /** Repeats a write, this time superseding the given records. */
-export type Replace = (supersedes: string[]) => Promise<object>;
+export type Replace = (supersedes: string[]) => Promise<Pick<Written, "title">>;
 
 /** What a notice can offer after a write. */
 export interface Offers<Result> {
@@ -31,11 +31,17 @@ function dismiss(): void {
   notice.value = undefined;
 }
 
+// A failure is about the view in which it happened.
+addEventListener("hashchange", () => notice.value?.isFailure && dismiss());
+
 /** A button for a hint's action, if it needs nothing more from the person. */
 function buttonFor({ action }: Hint, replace: Replace | undefined): Button | undefined {
   const { supersedes, id, task, share } = action?.input ?? {};
   if (action?.operation === "again" && Array.isArray(supersedes) && replace)
-    return { label: "Supersede that", run: () => void runAction("Superseded.", replace(supersedes)) };
+    return {
+      label: "Supersede that",
+      run: () => void runAction(({ title }) => `Superseded ${supersedes.join(", ")} by: ${title}`, replace(supersedes)),
+    };
   if (action?.operation === "task.done" && typeof task === "string")
     return {
       label: "Finish the whole task",
@@ -44,7 +50,8 @@ function buttonFor({ action }: Hint, replace: Replace | undefined): Button | und
   if (action?.operation === "drafts.accept" && typeof id === "string" && share)
     return {
       label: "Share it",
-      run: () => void runAction("Shared, in the repository.", call("accept", { id, share: true })),
+      run: () =>
+        void runAction(({ title }) => `Shared, in the repository: ${title}`, call("accept", { id, share: true })),
     };
   return undefined;
 }
@@ -108,7 +115,9 @@ export function Notice(): JSX.Element {
       {shown && (
         <div class={shown.isFailure ? "toast bad" : "toast"}>
           <p>
-            <strong>{inlineMarkdown(shown.text)}</strong> {inlineMarkdown(shown.hints.join(" "))}
+            <strong>{inlineMarkdown(shown.text)}</strong>
+            {shown.hints.length > 0 && <br />}
+            {inlineMarkdown(shown.hints.join(" "))}
           </p>
           {shown.buttons?.map(({ label, run }) => (
             <button

@@ -41,13 +41,17 @@ function stateOf({ error, behind, changes }: Partial<Source>): { words: string; 
 
 function SourceRow({ copy }: { copy: CallResult<"sources">[number] }): JSX.Element {
   const { name, address, ref, tags, commit, records } = copy;
-  const [reached, setReached] = useState<Source>();
+  const [last, setReached] = useState<Source>();
+  // What a check found no longer holds once the copy has been updated in some other way.
+  const [checkedAt, setCheckedAt] = useState("");
+  const reached = last?.behind && checkedAt !== JSON.stringify(copy) ? undefined : last;
   const [isOpen, setOpen] = useState(false);
   const { error, changes, notes } = reached ?? copy;
   const { words, tone } = stateOf(reached ?? copy);
   const reach = async (check: boolean): Promise<Source> => {
     const source = await call("updateSource", { name, check });
     setReached(source);
+    setCheckedAt(JSON.stringify(copy));
     return source;
   };
   const done = (source: Source): string => `${name} is ${stateOf(source).words}.`;

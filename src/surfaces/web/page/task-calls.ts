@@ -22,7 +22,8 @@ export async function changeTask<Name extends TaskCall>(name: Name, input: CallI
 export const TASK_OFFERS = {
   undo: {
     undone: ({ title }: Written) => `Undone: ${title}`,
-    run: ({ id }: Written) => changeTask("undoTask", { task: id }),
+    run: ({ id, status, blocker, priority }: Written) =>
+      changeTask("undoTask", { task: id, status, blocker, priority }),
   },
 };
 

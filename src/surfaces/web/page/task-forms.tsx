@@ -1,8 +1,10 @@
 // The forms for a new task or step, and for why a task is blocked.
+
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { PRIORITIES, type Priority } from "../../../core/records/record.ts";
 import type { Card } from "../../../features/tasks/board.ts";
+import { itemsIn } from "../form/fields.ts";
 import { submitOnCtrlEnter, useForm } from "./forms.ts";
 import { showNotice } from "./notice.tsx";
 import { capitalise, Failed } from "./parts.tsx";
@@ -23,9 +25,6 @@ const BLANK = {
 type Typed = typeof BLANK;
 
 const focus = (element: HTMLElement | null): void => element?.focus();
-
-/** Spaces and commas set the entries apart, but not a comma in a glob's braces. */
-const entriesOf = (text: string): string[] => text.split(/\s+|,(?![^{]*\})/).filter(Boolean);
 
 export function PrioritySelect({
   value,
@@ -143,9 +142,9 @@ export function NewTask({ parent }: { parent?: Card }): JSX.Element {
         priority: typed.priority,
         under: parent?.id ?? (typed.under || undefined),
         after: typed.after,
-        tags: entriesOf(typed.tags),
-        paths: entriesOf(typed.paths),
-        cites: entriesOf(typed.cites),
+        tags: itemsIn(typed.tags, "phrases"),
+        paths: itemsIn(typed.paths, "words"),
+        cites: itemsIn(typed.cites, "words"),
         own,
       });
       showNotice(changeText("Added")(task), task, TASK_OFFERS);
