@@ -4,7 +4,7 @@ import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { placeholder } from "../../core/records/action.ts";
-import { setField } from "../../core/records/front-matter.ts";
+import { setField, setFields } from "../../core/records/front-matter.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { kindName } from "../../core/records/record.ts";
@@ -25,7 +25,7 @@ import type { LogInput } from "./api.ts";
 import { cleanCues } from "./cues.ts";
 import { LOG_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
-import { findByTitle, REPEATED } from "./repeats.ts";
+import { findByTitle, grownLists, REPEATED } from "./repeats.ts";
 import { findAll, refuseRetired, withInherited } from "./successors.ts";
 import { latestOwnLog, noteLogged, unloggedWork, workUnderWay } from "./unlogged-files.ts";
 
@@ -54,23 +54,10 @@ function summarisePaths(files: readonly string[], depth = 8): readonly string[] 
   return summarisePaths([...new Set(files.map(folderOf))], depth - 1);
 }
 
-/** A log that is saved again gains the new tags, words and links. */
-function addedTo(
-  { caller }: Project,
-  log: CachedRecord,
-  given: Record<"tags" | "when" | "supersedes", string[]>,
-): Plan {
-  const keys = (["tags", "when", "supersedes"] as const).filter((key) =>
-    given[key].some((each) => !log[key]?.includes(each)),
-  );
-  if (!keys.length) return { id: log.id, changes: [], hints: [REPEATED] };
-  const apply = (file: string): string => {
-    const edited = keys.reduce(
-      (text, key) => setField(text, key, [...new Set([...(log[key] ?? []), ...given[key]])]),
-      file,
-    );
-    return writtenBy(caller.by, log.path, edited);
-  };
+/** A log that is saved again gains the new tags, words, citations and links. */
+function addedTo({ caller }: Project, log: CachedRecord, grown: [string, string[]][]): Plan {
+  if (!grown.length) return { id: log.id, changes: [], hints: [REPEATED] };
+  const apply = (file: string): string => writtenBy(caller.by, log.path, setFields(file, grown));
   return { id: log.id, changes: [{ edit: log.path, apply }] };
 }
 
@@ -162,7 +149,7 @@ export function log(project: Project, input: LogInput): Promise<Written> {
     const noted = (id: string, described: readonly string[]): void =>
       project.withState((state) => noteLogged(project, state, id, described));
     if (duplicate) {
-      const plan = addedTo(project, duplicate, { tags, when, supersedes });
+      const plan = addedTo(project, duplicate, grownLists(duplicate, { tags, when, cites, supersedes }));
       const afterwards = (): void => noted(duplicate.id, [...duplicate.paths, ...files]);
       return { ...plan, changes: [...plan.changes, ...changes], afterwards };
     }

@@ -1,4 +1,5 @@
 import type { Reader } from "../../core/project/project.ts";
+import { parseCitation, placeText } from "../../core/records/citations.ts";
 import type { Kind } from "../../core/records/record.ts";
 import { STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
@@ -14,6 +15,26 @@ const MAX_TERMS = 24;
 const MIN_NAME_TELLINGNESS = 0.6;
 
 export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
+
+type Lists = { [Key in "tags" | "when" | "cites" | "supersedes"]?: readonly string[] | undefined };
+
+/** A citation is the same if it names the same place, or the same code that has moved within its file. */
+function isSameCitation(a: string, b: string): boolean {
+  const [first, second] = [parseCitation(a), parseCitation(b)];
+  const isSameCode = first.file === second.file && first.fingerprint === second.fingerprint;
+  return isSameCode || placeText(first) === placeText(second);
+}
+
+/** The lists that grow when a record is saved again, each with all its items. */
+export function grownLists(old: Lists, given: Lists): [string, string[]][] {
+  return (Object.keys(given) as (keyof Lists)[]).flatMap((key): [string, string[]][] => {
+    const held = old[key] ?? [];
+    const isHeld = (item: string): boolean =>
+      key === "cites" ? held.some((each) => isSameCitation(each, item)) : held.includes(item);
+    const added = new Set(given[key]?.filter((item) => !isHeld(item)));
+    return added.size ? [[key, [...held, ...added]]] : [];
+  });
+}
 
 /** Returns the live records of a kind that have this title. */
 export function findByTitle({ select, nowMs }: Reader, kind: Kind, title: string): CachedRecord[] {

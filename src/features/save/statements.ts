@@ -35,8 +35,8 @@ import { cleanCues, cueHints } from "./cues.ts";
 import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { announce } from "./other-worktrees.ts";
-import { findByTitle, hasSameCapitals, opposing, REPEATED, resembling } from "./repeats.ts";
-import { droppedGuardHints, findAll, refuseRetired, withInherited } from "./successors.ts";
+import { findByTitle, grownLists, hasSameCapitals, opposing, REPEATED, resembling } from "./repeats.ts";
+import { droppedGuardHints, findAll, type Inherited, refuseRetired, withInherited } from "./successors.ts";
 
 function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   if (input.global) return "global";
@@ -136,16 +136,15 @@ function canTakeGuard(old: CachedRecord, guard: GuardFields, paths: readonly str
 function gainedKeys(
   old: CachedRecord,
   guard: GuardFields,
-  pin: true | undefined,
-  cues: string[],
+  { pin, type, tags, when, cites }: Inherited,
 ): [string, FieldValue][] {
   const joined: GuardFields = { ...guard };
   for (const field of PATTERN_FIELDS) {
     if (guard[field]) joined[field] = [...new Set([...(old[field] ?? []), ...guard[field]])];
   }
-  const held: Record<string, FieldValue> = { pin: old.pin, when: old.when, ...guardKeys(old) };
-  const when = cues.length && !old.source ? [...new Set([...(old.when ?? []), ...cues])] : undefined;
-  return Object.entries({ pin, when, ...guardKeys(joined) }).filter(
+  const held: Record<string, FieldValue> = { pin: old.pin, type: old.type, ...guardKeys(old) };
+  const labels = old.source ? {} : { type, ...Object.fromEntries(grownLists(old, { tags, when, cites })) };
+  return Object.entries({ pin: pin || undefined, ...labels, ...guardKeys(joined) }).filter(
     ([key, value]) => value && `${value}` !== `${held[key]}`,
   );
 }
@@ -182,7 +181,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       (own.expires ?? old.expires) === old.expires &&
       canTakeGuard(old, guard, old.paths.length ? paths : own.paths),
   );
-  const gained = duplicate ? gainedKeys(duplicate, guard, pin, when) : [];
+  const gained = duplicate ? gainedKeys(duplicate, guard, { ...own, pin, when }) : [];
   if (duplicate && !gained.length && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
     return { id: duplicate.id, changes: [], hints: [REPEATED] };
   for (const target of [...replaced, ...amended]) refuseRetired(target, duplicate?.id);
