@@ -263,3 +263,77 @@ test("what was typed in one project is not offered in another of the same name a
   await first.page.goto(`${url}#/memory/new`);
   expect(await text.inputValue()).toBe("");
 });
+
+test("kept text: a successor's untouched fields follow the record, closed or open", async () => {
+  const project = tempProject();
+  const { id } = await project.memory.rule({ text: "No console calls" });
+  const { page, button, link } = await visit(project, `memory/${id}`);
+  await link("Supersede").click();
+  await field(page, /^Text/).fill("Use the logger");
+  await link("Cancel").click();
+  await project.memory.edit(id, { forbid: "console.log", paths: "src/**" });
+  await link("Supersede").click();
+  await soon(() => field(page, /^Paths/).inputValue()).toBe("src/**");
+  await project.memory.edit(id, { tags: "logging" });
+  await button("Save").click();
+  await soon(() => project.memory.list()).toMatchObject([
+    { title: "Use the logger", forbid: ["console.log"], paths: ["src/**"], tags: ["logging"] },
+  ]);
+});
+
+test("kept text: each tab has its own, and Undo reaches a form that was opened again", async () => {
+  const { page, button, open } = await visit(tempProject(), "memory/new");
+  const text = field(page, /^Text/);
+  await text.fill("From the first tab");
+  const [second] = await Promise.all([
+    page.context().waitForEvent("page"),
+    page.evaluate("window.open(location.href, '_blank', 'noopener')"),
+  ]);
+  await field(second, /^Text/).fill("From the second tab");
+  await second.getByRole("button", { name: "Save", exact: true }).click();
+  await toast(second).toContain("Saved");
+  await soon(() => second.evaluate("Object.values(localStorage).join()")).toContain("From the first tab");
+  await second.close();
+  await page.reload();
+  await soon(() => text.inputValue()).toBe("From the first tab");
+
+  await button("Discard it").click();
+  await open("tasks");
+  await text.waitFor({ state: "detached" });
+  await open("memory/new");
+  await soon(() => text.inputValue()).toBe("");
+  await button("Undo").click();
+  await soon(() => text.inputValue()).toBe("From the first tab");
+});
+
+test.each(["Edit", "Supersede"])("kept text: %s offers to supersede what replaced its record", async (action) => {
+  const project = tempProject();
+  const { id } = await project.memory.rule({ text: "Indent with tabs" });
+  const { page, button, link } = await visit(project, `memory/${id}`);
+  await link(action).click();
+  await field(page, /^Text/).fill("Indent with two spaces");
+  const other = await project.memory.rule({ text: "Indent with four spaces", supersedes: id, tags: "style" });
+  await button("Save").click();
+  await textOf(page.locator("form")).toMatch(/Nothing was saved.*Indent with four spaces/);
+  await button("Supersede that with what you typed").click();
+  await button("Save").click();
+  await soon(() => project.memory.list()).toMatchObject([
+    { title: "Indent with two spaces", supersedes: [other.id], tags: ["style"] },
+  ]);
+  expect(await project.memory.show(id)).toMatchObject({ title: "Indent with tabs" });
+});
+
+test.each(["Edit", "Supersede"])("kept text: %s of a forgotten record is found again and saved", async (action) => {
+  const project = tempProject();
+  const old = await project.memory.rule({ text: "Indent at will" });
+  const { id } = await project.memory.rule({ text: "Indent with tabs", supersedes: old.id });
+  const { page, button, link } = await visit(project, `memory/${id}`);
+  await link(action).click();
+  await field(page, /^Text/).fill("Indent with spaces");
+  await project.memory.forget(id);
+  await link("Cancel").click();
+  await link("Open what you typed").click();
+  await textOf(page.locator("form")).toContain("Saving makes a new record");
+  await button("Save").click();
+  await soon(() => project.memory.list()).toMatchObject([{ title: "Indent with spaces", supersedes: [] }]);
+});

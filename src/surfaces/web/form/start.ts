@@ -19,6 +19,8 @@ export interface Start {
   form: Form;
   /** For a draft: the words that it rests on. */
   quote?: string;
+  /** For a superseded record: the starts of the records that hold in its place. */
+  replacedBy?: Start[];
 }
 
 function startFrom({ locate }: Reader, record: CachedRecord): Start {
@@ -32,7 +34,10 @@ function startFrom({ locate }: Reader, record: CachedRecord): Start {
 }
 
 export function startOfEdit(project: Project, id: string): Promise<Start> {
-  return readFresh(project, (reader) => startFrom(reader, findChangeable(project, reader, id)));
+  return readFresh(project, (reader) => {
+    const record = findChangeable(project, reader, id);
+    return { ...startFrom(reader, record), ...replacements(reader, record) };
+  });
 }
 
 /** A successor takes over all but what has ended: a past expiry, and amendments of retired records. */
@@ -41,6 +46,10 @@ function startOfSuccessor(reader: Reader, record: CachedRecord, supersedes: read
   const amends = amended.map(({ id }) => id).filter((id) => !supersedes.includes(id));
   const start = startFrom(reader, { ...record, amends, supersedes: [...supersedes] });
   return record.status === "expired" ? { ...start, form: { ...start.form, expires: "" } } : start;
+}
+
+function replacements(reader: Reader, { supersededBy: ids }: CachedRecord): Pick<Start, "replacedBy"> {
+  return ids ? { replacedBy: reader.select({ ids }).map((each) => startOfSuccessor(reader, each, ids)) } : {};
 }
 
 function startOfDraft(project: Project, reader: Reader, id: string): Start {
@@ -63,8 +72,9 @@ export async function startsOf(project: Project, input: unknown): Promise<Start[
   return readFresh(project, (reader) =>
     draft
       ? [startOfDraft(project, reader, draft)]
-      : (from ? [from] : supersedes).map((each) =>
-          startOfSuccessor(reader, findRecord(project, reader, each), supersedes),
-        ),
+      : (from ? [from] : supersedes).map((each) => {
+          const record = findRecord(project, reader, each);
+          return { ...startOfSuccessor(reader, record, supersedes), ...(!from && replacements(reader, record)) };
+        }),
   );
 }

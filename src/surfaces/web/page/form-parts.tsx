@@ -1,7 +1,7 @@
 // The pieces that the record form and the file editor share.
 import type { JSX } from "preact";
 import type { Merge } from "../form/merge.ts";
-import type { FormState } from "./forms.ts";
+import { type FormState, unsavedForms } from "./forms.ts";
 import { showNotice } from "./notice.tsx";
 import { Failed } from "./parts.tsx";
 import { cameFrom, go, memoryLink } from "./route.ts";
@@ -36,6 +36,20 @@ export function Resumed<Typed>({ form }: { form: FormState<Typed> }): JSX.Elemen
       </button>
     </div>
   ) : null;
+}
+
+/** Leads to unsaved text about a record that can no longer be edited. */
+export function UnsavedLinks({ id }: { id: string }): JSX.Element {
+  const addresses = unsavedForms(id).filter((address) => /[?&](?:edit|supersedes)=/.test(address));
+  return (
+    <>
+      {addresses.map((address) => (
+        <p key={address} class="callout">
+          What you typed is not saved. <a href={address}>Open what you typed</a>
+        </p>
+      ))}
+    </>
+  );
 }
 
 interface EndProps<Typed> {

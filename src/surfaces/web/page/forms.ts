@@ -18,32 +18,68 @@ export interface FormState<Typed> {
 /** Several projects are served at the same port, one after another. */
 const storageKey = (key: string): string => `typed ${projectInfo.value?.key} ${key}`;
 
-export function unsavedText<Typed>(key: string): Typed | undefined {
-  return JSON.parse(localStorage.getItem(storageKey(key)) ?? "null") ?? undefined;
+// Each tab keeps its own text in `sessionStorage`. `localStorage` has the latest of any tab, to outlive that tab.
+const STORAGES = [sessionStorage, localStorage];
+const PURGED = "null";
+
+addEventListener("storage", ({ key, newValue }) => {
+  const own = key && sessionStorage.getItem(key);
+  if (own && newValue === PURGED) sessionStorage.removeItem(key);
+  else if (own && newValue === null) localStorage.setItem(key, own);
+});
+
+function kept<Typed>(storedKey: string): { typed: Typed; address: string } | null {
+  return JSON.parse(sessionStorage.getItem(storedKey) ?? localStorage.getItem(storedKey) ?? "null");
 }
 
-/** Drops what was typed in every form that started from a record. */
-export function dropUnsavedText(id: string): void {
-  for (const key of Object.keys(localStorage)) if (key.includes(id)) localStorage.removeItem(key);
+export function unsavedText<Typed>(key: string): Typed | undefined {
+  return kept<Typed>(storageKey(key))?.typed;
 }
+
+function keysAbout(id: string): string[] {
+  const keys = new Set(STORAGES.flatMap((storage) => Object.keys(storage)));
+  return [...keys].filter((key) => key.startsWith(storageKey("")) && key.includes(id));
+}
+
+/** The addresses of the forms that started from a record, and hold unsaved text. */
+export function unsavedForms(id: string): string[] {
+  return keysAbout(id).flatMap((key) => kept(key)?.address ?? []);
+}
+
+/** Drops what was typed, in any tab, in every form that started from a record. */
+export function dropUnsavedText(id: string): void {
+  for (const key of keysAbout(id)) {
+    localStorage.setItem(key, PURGED);
+    for (const storage of STORAGES) storage.removeItem(key);
+  }
+}
+
+/** Undo can change a form that has been closed and opened again since. */
+const lastOpened = new Map<string, unknown>();
 
 export function useForm<Typed extends object>(key: string, first: Typed): FormState<Typed> {
   const [isResumed, setResumed] = useState(() => unsavedText(key) !== undefined);
   const [typed, setTyped] = useState<Typed>(() => unsavedText<Typed>(key) ?? first);
   const [failure, setFailure] = useState<Failure>();
   const [isBusy, setBusy] = useState(false);
+  const address = location.hash;
+  lastOpened.set(key, setTyped);
+  const drop = (): void => {
+    for (const storage of STORAGES) storage.removeItem(storageKey(key));
+  };
   return {
     typed,
     isResumed,
     failure,
     discard() {
-      localStorage.removeItem(storageKey(key));
+      drop();
       setTyped(first);
       setResumed(false);
     },
     change(part) {
-      setTyped({ ...typed, ...part });
-      localStorage.setItem(storageKey(key), JSON.stringify({ ...typed, ...part }));
+      const next = { ...typed, ...part };
+      for (const show of [setTyped, lastOpened.get(key) as typeof setTyped]) show(next);
+      for (const storage of STORAGES) storage.setItem(storageKey(key), JSON.stringify({ typed: next, address }));
     },
     async submit(event, work) {
       event.preventDefault();
@@ -51,7 +87,7 @@ export function useForm<Typed extends object>(key: string, first: Typed): FormSt
       setBusy(true);
       setFailure(undefined);
       const result = await work().catch((error: Failure) => void setFailure(error));
-      if (result) localStorage.removeItem(storageKey(key));
+      if (result) drop();
       // In a steady list the refresh waits for the pointer to rest, and a second try must not.
       if (result) await refresh();
       else void refresh();

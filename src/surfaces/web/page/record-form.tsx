@@ -4,6 +4,7 @@ import { clip } from "../../../core/records/lines.ts";
 import type { Scope } from "../../../core/records/record.ts";
 import type { Written } from "../../../core/records/written.ts";
 import { type FieldName, FORM_KINDS, type Form, type FormKind, formWith, isFormKind } from "../form/fields.ts";
+import { type Merge, merge } from "../form/merge.ts";
 import type { Start } from "../form/start.ts";
 import { Fields, LABELS } from "./form-fields.tsx";
 import { type Clashes, FormEnd, leaveForm, offerTypedBack, Resumed } from "./form-parts.tsx";
@@ -11,7 +12,7 @@ import { submitOnCtrlEnter, unsavedText, useForm } from "./forms.ts";
 import { showNotice } from "./notice.tsx";
 import { capitalise, Loading, RecordLink } from "./parts.tsx";
 import { link, memoryLink, type Params, route } from "./route.ts";
-import { call, useAnswer } from "./server.ts";
+import { type CallInput, call, type Failure, useAnswer } from "./server.ts";
 
 const KINDS: Record<FormKind, string> = {
   rule: "An instruction that always holds, or holds for some paths.",
@@ -32,6 +33,8 @@ interface Typed {
   base: Form;
   /** The id of what it started from. */
   startId: string | undefined;
+  /** The ids that the person agreed to supersede, in place of records that someone else superseded first. */
+  insteadIds?: string;
   clashes: Clashes;
 }
 
@@ -76,33 +79,87 @@ function firstForm(start: Start | undefined, { as, text, why, scope }: Params): 
   return { ...form, kind, ...(hasOwnWords && { text }), ...(why && !form.why && { why }) };
 }
 
+const idsOf = (starts: readonly Start[]): string => starts.map(({ id }) => id).join(", ");
+
+/** The records that hold now, in place of any that were superseded. */
+function holding(starts: readonly Start[]): Start[] {
+  return [...new Map(starts.flatMap((start) => start.replacedBy ?? start).map((each) => [each.id, each])).values()];
+}
+
+function replacedFailure(starts: readonly Start[]): Failure {
+  const titles = starts.flatMap(({ replacedBy = [] }) => replacedBy.map(({ title }) => `"${clip(title, 100)}"`));
+  return {
+    code: "already-superseded",
+    message: `Nothing was saved, since the record was replaced by ${titles.join(" and ") || "one since forgotten"}.`,
+    hint: "What you typed is kept. The top of the form offers the next step.",
+  };
+}
+
+/** What was typed, on top of what it started from as that is now. With no `sides`, there is nothing left to supersede. */
+function followed({ form, base, startId }: Typed, sides: readonly Start[], isInstead: boolean): Merge<Form> {
+  const side = sides.find(({ id }) => id === startId) ?? sides[0];
+  if (!side) return merge(base, form, { ...base, supersedes: "" });
+  if (isInstead) return merge(base, form, { ...side.form, supersedes: idsOf(sides) });
+  return merge(base, form, side === sides[0] ? firstForm(side, route.value.params) : side.form);
+}
+
+function startsInput(id: string | undefined): CallInput<"starts"> {
+  const { supersedes, draft, from } = route.value.params;
+  return { id, supersedes: supersedes?.split(",") ?? [], draft, from };
+}
+
 interface Props {
   storageKey: string;
   /** The record that is edited. */
   id: string | undefined;
   starts: readonly Start[];
   /** Whether what it started from has since been forgotten, or dealt with elsewhere. */
-  isGone: boolean;
+  isMissing: boolean;
 }
 
-function OpenForm({ storageKey, id, starts, isGone }: Props): JSX.Element {
+function OpenForm({ storageKey, id, starts, isMissing }: Props): JSX.Element {
   const { draft, supersedes } = route.value.params;
   const first = firstForm(starts[0], route.value.params);
   const state = useForm<Typed>(storageKey, { form: first, base: first, startId: starts[0]?.id, clashes: [] });
-  const { form, base, startId, clashes } = state.typed;
-  const change = (part: Partial<Form>): void => state.change({ form: { ...form, ...part } });
-  const editedId = isGone ? undefined : id;
-  const isSuccessor = Boolean(supersedes) && !isGone;
+  const { typed } = state;
+  const { clashes } = typed;
+  const holders = isMissing ? [] : holding(starts);
+  const isGone = isMissing || (starts.length > 0 && !holders.length);
+  const isReplaced = !isGone && starts.some(({ replacedBy }) => replacedBy);
+  const isInstead = isReplaced && typed.insteadIds === idsOf(holders);
+  const sides = isGone || isInstead ? holders : starts;
+  const startId = (sides.find((side) => side.id === typed.startId) ?? sides[0])?.id;
+  const editedId = isGone || isInstead ? undefined : id;
+  const isSuccessor = isInstead || (Boolean(supersedes) && !isGone);
   const back = draft ? link("now") : memoryLink(isGone ? undefined : (id ?? starts[0]?.id));
 
+  // An edit is merged when it is saved. Where there is a clash the old base stays, so that saving reports it.
+  const now = followed(typed, sides, isInstead);
+  const { form, base } = editedId || now.clashes.length ? typed : { form: now.merged, base: now.base };
+  const change = (part: Partial<Form>): void => state.change({ form: { ...form, ...part }, base });
+  const supersedeInstead = (): void => {
+    const { merged, base } = followed(typed, holders, true);
+    state.change({ form: merged, base, insteadIds: idsOf(holders), clashes: [] });
+  };
+
+  let sent = form;
   const create = (more: string[] = []): Promise<Written> =>
-    call("create", { form: { ...form, supersedes: [form.supersedes, ...more].join(" ").trim() }, draft });
+    call("create", { form: { ...sent, supersedes: [sent.supersedes, ...more].join(" ").trim() }, draft });
+  const showClashes = ({ merged, ...conflict }: Merge<Form>): undefined =>
+    void state.change({ form: merged, ...conflict });
   const save = async (): Promise<Written | undefined> => {
-    const result = await (editedId ? call("update", { id: editedId, form, base }) : create());
-    if (!("conflict" in result)) return result;
-    const { merged, ...conflict } = result.conflict;
-    state.change({ form: merged, ...conflict });
-    return undefined;
+    if (!sides.length) return create();
+    // The page may be a second or two behind the files.
+    const fresh = await call("starts", startsInput(id));
+    if (fresh.some(({ replacedBy }) => replacedBy) && idsOf(holding(fresh)) !== idsOf(sides))
+      throw replacedFailure(fresh);
+    if (editedId) {
+      const result = await call("update", { id: editedId, form, base });
+      return "conflict" in result ? showClashes(result.conflict) : result;
+    }
+    const merging = followed(typed, holding(fresh), isInstead);
+    sent = merging.merged;
+    return merging.clashes.length ? showClashes(merging) : create();
   };
   const onSubmit = async (event: Event): Promise<void> => {
     const written = await state.submit(event, save);
@@ -122,7 +179,7 @@ function OpenForm({ storageKey, id, starts, isGone }: Props): JSX.Element {
   if (isSuccessor || (editedId && form.kind === "log")) fixed.push("supersedes");
   let heading = draft ? "Edit the draft" : "New record";
   if (editedId) heading = `Edit the ${form.kind}`;
-  else if (isSuccessor) heading = starts.length > 1 ? "Say which holds" : "Supersede";
+  else if (isSuccessor) heading = sides.length > 1 ? "Say which holds" : "Supersede";
   // A log and the other kinds cannot replace each other.
   const kinds = FORM_KINDS.filter((kind) => !isSuccessor || (kind === "log") === (base.kind === "log"));
   return (
@@ -131,20 +188,35 @@ function OpenForm({ storageKey, id, starts, isGone }: Props): JSX.Element {
         {heading}
       </h2>
       {isGone && <p class="callout warn">What this started from is no longer here. Saving makes a new record.</p>}
+      {isReplaced && !isInstead && (
+        <div class="callout warn" role="alert">
+          What this started from was superseded. This holds now:
+          <ul class="sides">
+            {holders.map((side) => (
+              <li key={side.id}>
+                <RecordLink record={side} />
+              </li>
+            ))}
+          </ul>
+          <button type="button" onClick={supersedeInstead}>
+            Supersede that with what you typed
+          </button>
+        </div>
+      )}
       <Resumed form={state} />
       {starts[0]?.quote && (
         <p class="callout">
           It rests on: <q>{starts[0].quote}</q>
         </p>
       )}
-      {isSuccessor && (
+      {isSuccessor && (isInstead || !isReplaced) && (
         <div class="callout">
           This will retire:
           <ul class="sides">
-            {starts.map((side) => (
+            {sides.map((side) => (
               <li key={side.id}>
                 <RecordLink record={side} />
-                {starts.length > 1 && (
+                {sides.length > 1 && (
                   <label>
                     <input
                       type="radio"
@@ -194,14 +266,13 @@ function OpenForm({ storageKey, id, starts, isGone }: Props): JSX.Element {
 export const editKey = (id: string): string => `edit ${id}`;
 
 function LoadedForm({ id, storageKey }: Pick<Props, "id" | "storageKey">): JSX.Element {
-  const { supersedes, draft, from } = route.value.params;
-  const loaded = useAnswer("starts", { id, supersedes: supersedes?.split(",") ?? [], draft, from });
-  const isGone = loaded.failure?.code === "not-found";
+  const loaded = useAnswer("starts", startsInput(id));
+  const isMissing = loaded.failure?.code === "not-found";
   // What was typed stays on the page even if its record has gone.
   const kept = loaded.value ?? (loaded.failure && unsavedText(storageKey) ? [] : undefined);
   return (
     <Loading of={kept ? { value: kept } : loaded}>
-      {(starts) => <OpenForm storageKey={storageKey} id={id} starts={starts} isGone={isGone} />}
+      {(starts) => <OpenForm storageKey={storageKey} id={id} starts={starts} isMissing={isMissing} />}
     </Loading>
   );
 }

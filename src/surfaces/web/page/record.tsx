@@ -7,6 +7,7 @@ import { shownId } from "../../../core/records/tracker-ids.ts";
 import { isFormKind } from "../form/fields.ts";
 import { Editor, fileKey, type TypedFile } from "./editor.tsx";
 import { ConfirmRemoval, type Removal } from "./forget.tsx";
+import { UnsavedLinks } from "./form-parts.tsx";
 import { unsavedText } from "./forms.ts";
 import { Markdown } from "./markdown.tsx";
 import { capitalise, Empty, Loading, RecordLink, StatusBadges, Words } from "./parts.tsx";
@@ -35,7 +36,7 @@ function Actions({ detail: { record, isEditable, isLinked, isUnsaved } }: Detail
           Save as a rule
         </a>
       )}
-      {isEditable && (
+      {isEditable && !(isFormKind(kind) && record.supersededBy) && (
         <a class="button" href={memoryLink(id, { edit: "1" })}>
           Edit
         </a>
@@ -144,6 +145,7 @@ function RecordBody({ detail, onWhole }: DetailProps & { onWhole(): void }): JSX
         </p>
       )}
       {isUnsaved && <p class="callout">You said this in a session. Unless it is saved, only the next few are told.</p>}
+      {record.supersededBy && <UnsavedLinks id={record.id} />}
       <Markdown text={record.body} links={links} />
       {rest("body", "Show the rest of its text")}
       {record.kind === "task" && <TaskDetail id={record.id} />}
@@ -191,7 +193,10 @@ export function RecordView({ id }: { id: string }): JSX.Element {
   if (typedFile) return <div class="card">{editorOf(typedFile)}</div>;
   if (loaded.failure?.code === "not-found" && !(edit && loaded.value))
     return (
-      <Empty title="This record is not here">It may have been forgotten or reworded, or be on another branch.</Empty>
+      <>
+        <Empty title="This record is not here">It may have been forgotten or reworded, or be on another branch.</Empty>
+        <UnsavedLinks id={id} />
+      </>
     );
   return (
     <Loading of={loaded}>
