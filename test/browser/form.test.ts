@@ -216,7 +216,7 @@ test("Still holds leads to the citation when its code is gone", async () => {
   project.write("db.ts", "const POOL = 5 + 5;\n");
   const { page, button } = await visit(project, `memory/${id}`);
   await button(/^Still holds/).click();
-  await toast(page).toMatch(/is gone.*Cite its new place/);
+  await toast(page).toMatch(/is gone.*Cite its new place/s);
   await field(page, /^Cites/).fill("db.ts:1");
   await button("Save").click();
   await soon(() => project.memory.list()).toMatchObject([{ status: "active" }]);

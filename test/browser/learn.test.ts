@@ -119,7 +119,7 @@ test("a source is reached only on a click, and its records can be opened", async
   await button("Check: team").press("Enter");
   await textOf(region("Sources")).toMatch(/behind by 1 change.*added rule Routes are plural/s);
   expect(await app.memory.list({ kind: "rule" })).toHaveLength(1);
-  await app.memory.source.update("team");
+  await app.memory.source.update({ name: "team" });
   await textOf(region("Sources")).toContain("not checked");
   await button("Update: team").press("Enter");
   await textOf(region("Sources")).toContain("up to date");

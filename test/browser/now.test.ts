@@ -94,13 +94,10 @@ test("a search's count and tags are of the whole result", async () => {
 
 test("a person's summary lines reach the brief in their order, and a wrapped one as one", async () => {
   const project = tempProject();
-  const { call } = await visit(project);
-  const { file } = await call("summary");
-  await call("editSummary", {
-    ...file,
-    path: undefined,
-    text: `${file.text}- First the shop\n  and its carts\n- Then the mail\n`,
-  });
+  const { page, button } = await visit(project, "memory/summary?edit=1");
+  await page.getByLabel("Markdown of").fill("- First the shop\n  and its carts\n- Then the mail\n");
+  await button("Save").click();
+  await textOf(page.getByRole("status")).toContain("Saved");
   expect((await project.memory.brief()).text).toMatch(/- First the shop and its carts .*\n- Then the mail/);
 });
 
