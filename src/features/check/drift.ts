@@ -3,11 +3,11 @@
 import { instructionPlaceOf, isLocalFile } from "../../core/formats/instruction-paths.ts";
 import { readSource } from "../../core/formats/read-source.ts";
 import { readNote } from "../../core/formats/text/note-text.ts";
-import { withoutBold } from "../../core/formats/text/rule-text.ts";
 import type { InstructionFile } from "../../core/hosts/all-instructions.ts";
 import { nameOf } from "../../core/records/layout.ts";
 import { clip, splitLines } from "../../core/records/lines.ts";
 import { headingOf, scanBlocks } from "../../core/records/markdown.ts";
+import { plainText } from "../../core/records/spelling.ts";
 import { contradicts, type KeyWords, keyWordsOf, swapsWord, withoutPunctuation } from "../../core/text/compare.ts";
 import type { Finding } from "./finding.ts";
 
@@ -84,7 +84,7 @@ function differences(a: Compared, b: Compared): string[] {
   const leastShared = Math.max(MIN_COPY_LINES, COPY_SHARE * Math.min(a.lines.length, b.lines.length));
   const areCopies = !a.isRuleFile && !b.isRuleFile && a.lines.length - onlyA.length >= leastShared;
   const quoted = ({ path }: Compared, { number, text }: Line): string =>
-    `${path}:${number} says "${clip(withoutBold(text), 70)}"`;
+    `${path}:${number} says "${clip(plainText(text), 70)}"`;
   const opposed: string[] = [];
   const lacking: string[] = [];
   for (const line of onlyA) {

@@ -5,7 +5,7 @@ import type { SessionDetail } from "../../../features/diagnose/api.ts";
 import { Chart } from "./chart.tsx";
 import { ChosenMark } from "./chosen-mark.tsx";
 import { findMark, marksOf } from "./marks.ts";
-import { Loading } from "./parts.tsx";
+import { Loading, Words } from "./parts.tsx";
 import type { Titles } from "./receipt.tsx";
 import { link, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
@@ -33,11 +33,12 @@ export function SessionView({ id }: { id: string }): JSX.Element {
         {(session) => (
           <section class="card" aria-labelledby="session">
             <h2 id="session" class="title">
-              {session.title || "Untitled session"}
+              <Words text={session.title || "Untitled session"} />
             </h2>
             <p class="soft">
               {session.host} · {shortTime(session.started)} · {plural(session.messages, "message")}
               {session.window &&
+                session.window.tokens > 0 &&
                 ` · window ${Math.round((100 * session.window.tokens) / session.window.windowTokens)}% of ${session.window.assumed ? "an assumed " : ""}${withThousands(session.window.windowTokens)}`}
               {` · memory takes ${withThousands(session.memoryTokens)} tokens`}
             </p>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../core/records/lines.ts";
 import { shortTime } from "../../../core/records/times.ts";
-import { Badge, Empty, Loading, PageHeading } from "./parts.tsx";
+import { Badge, Empty, Loading, PageHeading, Words } from "./parts.tsx";
 import { link, route } from "./route.ts";
 import { useAnswer } from "./server.ts";
 import { SessionView } from "./session.tsx";
@@ -30,7 +30,9 @@ export function SessionsView(): JSX.Element {
                   {sessions.map((each) => (
                     <li key={each.host + each.id}>
                       <a href={link("sessions", each.id)} aria-current={each.id === shown}>
-                        <span class="name">{each.title || "Untitled session"}</span>
+                        <span class="name">
+                          <Words text={each.title || "Untitled session"} />
+                        </span>
                         <small>
                           {each.host} · {shortTime(each.last)} · {plural(each.messages, "message")}{" "}
                           {each.compactions > 0 && <Badge tone="warn">{plural(each.compactions, "compaction")}</Badge>}

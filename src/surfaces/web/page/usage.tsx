@@ -8,7 +8,7 @@ import type { RecordUsage, UnsentCause, UsageDetail, UsagePeriod } from "../../.
 import type { GuardCounts } from "../../../features/guards/api.ts";
 import type { GuardActivity } from "../../../features/guards/history.ts";
 import { BREACH_OUTCOMES, momentName } from "./moments.ts";
-import { ActionButton, Badge, capitalise, ExpandableList, Loading } from "./parts.tsx";
+import { ActionButton, Badge, capitalise, ExpandableList, Loading, Words } from "./parts.tsx";
 import { link } from "./route.ts";
 import { type CallResult, call, useAnswer } from "./server.ts";
 
@@ -145,7 +145,7 @@ function Sendings({ usage }: { usage: UsageDetail }): JSX.Element {
               <span class="soft">{use.last.slice(0, 10)}</span>
               <div class="one-line">
                 <a href={link("sessions", use.id, { mark: `sent-${use.firstText}` })}>
-                  {use.title || "Untitled session"}
+                  <Words text={use.title || "Untitled session"} />
                 </a>
               </div>
               <span class="soft number">{plural(use.tokens, "token")}</span>
