@@ -1,5 +1,5 @@
-// Which of a project's files a host loads by itself. Each host describes its habits as a `Loading`, and this follows
-// them. Hooks ask, so nothing here needs a parser.
+// Which of a project's files a host loads by itself. Each host describes its rules for that as a `Loading`, and this
+// file applies them. Hooks run this code, so it uses no parser.
 
 import { dirname, join, resolve } from "node:path";
 import { MAX_RECORD_BYTES } from "../records/limits.ts";

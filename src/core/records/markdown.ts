@@ -98,3 +98,12 @@ export function hasProse(text: string): boolean {
     .split("\n")
     .some((line) => !headingOf(line) && /[^\s\-*_=]/.test(line));
 }
+
+/** The cells of a table's row. The bars at its ends are optional, and one after a backslash is text. */
+export function tableCells(row: string): string[] {
+  return row
+    .trim()
+    .replace(/^\||\|$/g, "")
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim());
+}

@@ -110,3 +110,8 @@ export const SKEW_MS = 5 * MINUTE_MS;
 export function sortingMs(atMs: number, nowMs: number): number {
   return atMs > nowMs + SKEW_MS ? atMs / 1e6 : atMs;
 }
+
+/** Like `formatTime`, without the fraction of a second. */
+export function formatToSecond(atMs: number, zone: Zone): string {
+  return formatTime(Math.floor(atMs / 1000) * 1000, zone);
+}

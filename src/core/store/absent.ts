@@ -1,7 +1,8 @@
 // Files that are sound in the repository, although this checkout lacks them or has something else in their place.
-import { existsSync, lstatSync } from "node:fs";
+
+import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { bytesIfPresent, lossyTextIfPlain, statIfPresent } from "./files/read-file.ts";
+import { bytesIfPresent, isSymbolicLink, lossyTextIfPlain, statIfPresent } from "./files/read-file.ts";
 import { type Git, runGit } from "./git.ts";
 import { CONFIG_PATH, isUnder, withSlashes } from "./places.ts";
 
@@ -19,16 +20,10 @@ export function missingSubmodules({ root, git }: Checkout): string[] {
     [...(lossyTextIfPlain(join(top, ".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)]
       .map(([, path = ""]) => join(top, path))
       .filter((folder) => folder.length > top.length && !statIfPresent(folder)?.isFile())
-      .flatMap((folder) => (existsSync(join(folder, ".git")) && !isLink(folder) ? missingIn(folder) : [folder]));
+      .flatMap((folder) =>
+        existsSync(join(folder, ".git")) && !isSymbolicLink(folder) ? missingIn(folder) : [folder],
+      );
   return missingIn(git?.top ?? root).map((folder) => withSlashes(relative(root, folder)));
-}
-
-function isLink(file: string): boolean {
-  try {
-    return lstatSync(file).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }
 
 /** Where symbolic links are off, as they often are on Windows, git writes a file that holds the link's target. */
@@ -43,7 +38,7 @@ export function isOutOfReach(checkout: Checkout, path: string): boolean {
   const parts = path.split("/");
   return parts.some((_, index) => {
     const place = join(checkout.root, ...parts.slice(0, index + 1));
-    return isLink(place) ? !existsSync(place) : isLinkAsText(place);
+    return isSymbolicLink(place) ? !existsSync(place) : isLinkAsText(place);
   });
 }
 

@@ -18,7 +18,7 @@ import { memoised } from "../../core/text/memoised.ts";
 import { withoutRepeats } from "./repeated-rules.ts";
 
 const MAX_RULES = 2000;
-/** Of the other kinds, memory adds something to the file's text: a task's id, or that a decision was replaced. */
+/** Left out when the host loads their file. Other kinds are sent anyway, since memory adds a task's id or a decision's status. */
 const PLAIN_KINDS: readonly Kind[] = ["rule", "fact", "context"];
 const MISSING: Standing = { is: "missing" };
 
@@ -26,11 +26,11 @@ type Sourced = Pick<WholeRecord, "source" | "path" | "scope" | "kind" | "title" 
 
 const comparable = (text: string): string => withoutPunctuation(text.toLowerCase());
 
-/** Where files repeat each other, the lowest is believed. Hidden files and folders are more often left behind. */
+/** Where files repeat a line, the lowest rank wins: AGENTS.md, then other visible files, then hidden ones, which go stale most. */
 const rankOf = ({ source = "" }: Sourced): number =>
   nameOf(source) === "AGENTS.md" ? 0 : 1 + Number(/(?:^|\/)\./.test(source));
 
-/** Tells how a host stands to the file that a record came from. Only a `missing` one is for memslip to send. */
+/** Tells whether a host loads, excludes or replaces the file that a record came from. memslip sends only a `missing` one. */
 export function standingFor(project: Project, host: Host, launchFolder?: string): (record: Sourced) => Standing {
   const { places, config, caller } = project;
   const instructions = instructionsOf(host, places.root, caller.env, launchFolder);
@@ -84,7 +84,7 @@ function isStillIncluded({ places, config, caller }: Project, source: string): b
   );
 }
 
-/** A reader that leaves out the imported records that a host needs no sending of. With no host, only repeats go. */
+/** A reader that leaves out the imported records that a host must not be sent. With no host, it leaves out only repeats. */
 export function readerFor(project: Project, reader: Reader, host?: Host, launchFolder?: string): Reader {
   // Asking what the host loads reads its files, so that is put off until an imported record comes up.
   let standing: ((record: Sourced) => Standing) | undefined;

@@ -3,7 +3,7 @@ import { parseInput } from "../../core/project/input.ts";
 import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { scrubbed } from "../../core/records/secrets/scrubbed.ts";
-import { formatTime } from "../../core/records/times.ts";
+import { formatToSecond } from "../../core/records/times.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import type { GuardReport } from "../guards/api.ts";
 import { countEvents, eventsOf } from "../guards/events.ts";
@@ -16,8 +16,6 @@ import { evidenceOf, findSession, type KnownSession, knownSessions, stepsIn } fr
 import type { History } from "./history.ts";
 import { SESSION_INPUT, SESSIONS_INPUT, STEP_INPUT } from "./input.ts";
 import { timelineOf } from "./timeline.ts";
-
-const timeOf = ({ zone }: Workspace, atMs: number): string => formatTime(Math.floor(atMs / 1000) * 1000, zone);
 
 async function guardsBrokenIn({ project }: Workspace, { key }: KnownSession): Promise<GuardReport[]> {
   const counts = project && countEvents(project.withState((state) => eventsOf(state, key)));
@@ -44,8 +42,8 @@ async function summaryOf(
     messages: meter.messages,
     compactions: meter.compactions,
     title: clip(hooked?.goal ?? (await scrubbed(history?.prompts.find(({ text }) => text)?.text ?? "")), 100),
-    started: timeOf(workspace, history?.startedMs ?? hooked?.startedMs ?? lastMs),
-    last: timeOf(workspace, lastMs),
+    started: formatToSecond(history?.startedMs ?? hooked?.startedMs ?? lastMs, workspace.zone),
+    last: formatToSecond(lastMs, workspace.zone),
     window: tokens ? { tokens, windowTokens, assumed: isAssumed } : null,
   };
 }
@@ -132,7 +130,7 @@ export async function showSession(
     steps,
     sent: sent.map(
       ({ atMs, message, arrived, agent = null, call = null, lead, arrival, compactions, ...receipt }, index) => ({
-        at: timeOf(workspace, atMs),
+        at: formatToSecond(atMs, workspace.zone),
         message,
         step: deliverySteps[index] ?? 0,
         call,

@@ -3,7 +3,7 @@ import { hasPlugin, isWired } from "../../core/hosts/wired.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
 import { KINDS, type Problem, STATEMENT_KINDS } from "../../core/records/record.ts";
-import { formatTime } from "../../core/records/times.ts";
+import { formatToSecond } from "../../core/records/times.ts";
 import { guardsInForce } from "../../core/store/cache/guards.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { separationNotice } from "../../core/store/private-folder.ts";
@@ -64,7 +64,7 @@ export async function hostsOf(project: Project): Promise<Status["hosts"]> {
     // Copilot shares its MCP file with Claude Code, so that alone shows nothing.
     const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
     if (isSharedOnly) return [];
-    const lastFired = atMs ? formatTime(atMs - (atMs % 1000), project.zone) : null;
+    const lastFired = atMs ? formatToSecond(atMs, project.zone) : null;
     return [{ name: host.name, hooks, mcp, plugin: hasPlugin(host, env), nextStep, lastFired }];
   });
   return (await Promise.all(all)).flat();

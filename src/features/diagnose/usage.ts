@@ -8,7 +8,7 @@ import type { Project } from "../../core/project/project.ts";
 import { settingsOf } from "../../core/project/settings.ts";
 import { isGuard } from "../../core/records/guard.ts";
 import { isLive, type MemoryRecord } from "../../core/records/record.ts";
-import { formatTime } from "../../core/records/times.ts";
+import { formatToSecond } from "../../core/records/times.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { placeOf } from "../../core/store/places.ts";
@@ -163,12 +163,10 @@ export function readUsage(project: Project): Usage {
   return usage;
 }
 
-const timeOf = ({ zone }: Project, atMs: number): string => formatTime(atMs - (atMs % 1000), zone);
-
 export async function periodOf(project: Project, usage: Usage): Promise<UsagePeriod> {
   return {
     sessions: usage.sessions.size,
-    since: usage.sinceMs === undefined ? null : timeOf(project, usage.sinceMs),
+    since: usage.sinceMs === undefined ? null : formatToSecond(usage.sinceMs, project.zone),
     keptDays: (await settingsOf(project)).receiptDays,
   };
 }
@@ -219,7 +217,7 @@ export async function usageDetail(project: Project, record: CachedRecord): Promi
     sessionsSinceWritten: [...usage.sessions].filter(
       ([key, lastMs]) => lastMs >= record.instantMs || tally?.sessions.has(key),
     ).length,
-    last: tally ? timeOf(project, tally.lastMs) : null,
+    last: tally ? formatToSecond(tally.lastMs, project.zone) : null,
     moments: [...(tally?.moments ?? [])]
       .map(([moment, times]) => ({ moment, times }))
       .sort((a, b) => b.times - a.times),
@@ -227,7 +225,7 @@ export async function usageDetail(project: Project, record: CachedRecord): Promi
       uses.map(([key, { lastMs, ...use }]) => {
         const id = sessionIdOf(key);
         const title = (sessions.get(state, key) ?? conversations.get(state, id))?.goal ?? "";
-        return { ...use, id, title, last: timeOf(project, lastMs) };
+        return { ...use, id, title, last: formatToSecond(lastMs, project.zone) };
       }),
     ),
   };

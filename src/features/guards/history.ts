@@ -2,7 +2,7 @@
 
 import { sessionIdOf } from "../../core/hosts/hosts.ts";
 import type { Project } from "../../core/project/project.ts";
-import { formatTime } from "../../core/records/times.ts";
+import { formatToSecond } from "../../core/records/times.ts";
 import type { GuardCounts } from "./api.ts";
 import { countEvents, eventsOf, noCounts, waiversAt } from "./events.ts";
 
@@ -19,8 +19,6 @@ interface PastBreach {
   breach: string;
 }
 
-const timeOf = ({ zone }: Project, atMs: number): string => formatTime(atMs - (atMs % 1000), zone);
-
 /** Returns a function that gives a guard's counts and waiver, by its id. */
 export function activityFinder(project: Project): (id: string) => GuardActivity {
   const { counts, waived } = project.withState((state) => ({
@@ -29,7 +27,7 @@ export function activityFinder(project: Project): (id: string) => GuardActivity 
   }));
   return (id) => {
     const untilMs = waived.get(id);
-    return { ...(counts.get(id) ?? noCounts()), waivedUntil: untilMs ? timeOf(project, untilMs) : null };
+    return { ...(counts.get(id) ?? noCounts()), waivedUntil: untilMs ? formatToSecond(untilMs, project.zone) : null };
   };
 }
 
@@ -42,7 +40,7 @@ export function breachesOf(project: Project, guardId: string): PastBreach[] {
     const number = (counts.get(session) ?? 0) + 1;
     counts.set(session, number);
     if (id === guardId)
-      found.push({ session: sessionIdOf(session), number, at: timeOf(project, atMs), outcome, breach });
+      found.push({ session: sessionIdOf(session), number, at: formatToSecond(atMs, project.zone), outcome, breach });
   }
   return found.reverse();
 }

@@ -7,7 +7,7 @@ import { asRecord, readFresh } from "../../core/project/read.ts";
 import { isGuard } from "../../core/records/guard.ts";
 import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import { isLive } from "../../core/records/record.ts";
-import { formatTime, MINUTE_MS } from "../../core/records/times.ts";
+import { formatToSecond, MINUTE_MS } from "../../core/records/times.ts";
 import { waivers } from "../../core/store/topics.ts";
 import type { WaiveOptions, Waiver } from "./api.ts";
 import { WAIVE_INPUT } from "./input.ts";
@@ -48,5 +48,5 @@ export async function waive(project: Project, ref: string, options?: WaiveOption
     if (minutes) waivers.set(state, record.id, untilMs, nowMs);
     else waivers.delete(state, record.id);
   });
-  return { ...asRecord(record), until: minutes ? formatTime(untilMs - (untilMs % 1000), project.zone) : null };
+  return { ...asRecord(record), until: minutes ? formatToSecond(untilMs, project.zone) : null };
 }

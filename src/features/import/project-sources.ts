@@ -1,6 +1,6 @@
 // The files at one place in the project, and whether each is private and can be linked.
 
-import { lstatSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fewOf } from "../../core/budget/entries.ts";
 import { IMPORTERS } from "../../core/formats/importers.ts";
@@ -9,7 +9,7 @@ import { isIgnored, isMarkdown, MEMORY_FOLDER } from "../../core/records/layout.
 import { basesOf } from "../../core/records/path-match.ts";
 import type { Problem } from "../../core/records/record.ts";
 import { followsFolderLink } from "../../core/store/cache/list-folder.ts";
-import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { isSymbolicLink, statIfPresent } from "../../core/store/files/read-file.ts";
 import { isUnder, linkReaches, pathInside, realInside, realPath, withSlashes } from "../../core/store/places.ts";
 
 export interface SourceFile {
@@ -63,12 +63,11 @@ export function throughLinks(root: string, isKept: IsKept): IsKept {
   return (path) => {
     const real = pathInside(root, realPath(join(root, path))) ?? path;
     return (
-      isKept(real) && (real === path || basesOf(path).some((each) => each && isLink(join(root, each)) && isKept(each)))
+      isKept(real) &&
+      (real === path || basesOf(path).some((each) => each && isSymbolicLink(join(root, each)) && isKept(each)))
     );
   };
 }
-
-const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 
 export function unfollowedLink(path: string, leadsOut: boolean): Problem {
   return {

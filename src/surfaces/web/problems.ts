@@ -7,7 +7,7 @@ import type { MemoryRecord } from "../../core/records/record.ts";
 import type { CheckResult } from "../../features/check/api.ts";
 import { problemForPage } from "./advice.ts";
 import { type Program, runCommand } from "./program.ts";
-import { filesVersion } from "./version.ts";
+import { keptUntilChange } from "./version.ts";
 
 type Checked = CheckResult["problems"][number];
 
@@ -35,13 +35,11 @@ function withRecords(project: Project, problems: readonly Checked[]): Promise<Pr
 }
 
 export function problemCalls(project: Project, program: Program) {
-  let latest: { version: string; result: Promise<CheckResult> } | undefined;
+  const checked = keptUntilChange(project, () => runCommand<CheckResult>(project, program, "check"));
   return {
     async problems(input: { limit?: number }): Promise<ProblemPage> {
       const { limit = 5 } = parseInput("ui", { limit: wholeNumber(1) }, input);
-      const version = await filesVersion(project);
-      if (latest?.version !== version) latest = { version, result: runCommand(project, program, "check") };
-      const { problems } = await latest.result;
+      const { problems } = await checked.get();
       const errors = problems.filter(({ severity }) => severity === "error").length;
       return {
         problems: await withRecords(project, problems.slice(0, limit)),
@@ -52,7 +50,7 @@ export function problemCalls(project: Project, program: Program) {
     },
     async repair(): Promise<{ paths: string[] }> {
       const { fixed } = await runCommand<CheckResult>(project, program, "check", ["--fix"]);
-      latest = undefined;
+      checked.forget();
       return { paths: [...new Set(fixed.map(({ path }) => path))] };
     },
   };

@@ -2,21 +2,13 @@
 
 import { execFile } from "node:child_process";
 import type { Project } from "../../core/project/project.ts";
-import { objectOf, stringOf } from "../../core/records/loose-json.ts";
+import { objectOf, parseIfJson, stringOf } from "../../core/records/loose-json.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 
 /** How to run memslip's command. `signal` ends a run that is still going when the server stops. */
 export interface Program {
   path: string;
   signal: AbortSignal;
-}
-
-function parsed(output: string): unknown {
-  try {
-    return JSON.parse(output);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Resolves to what the command prints with `--json`. */
@@ -32,9 +24,9 @@ export function runCommand<Result>(
   return new Promise((resolve, reject) => {
     // Some commands exit with 1 for what they find, so only the output tells whether one ran.
     execFile(process.execPath, [path, ...command.split(" "), "--json", ...args], options, (_, output) => {
-      const result = parsed(output);
+      const result = parseIfJson(output);
       const { error } = objectOf(result);
-      if (result && !error) return resolve(result as Result);
+      if (result && typeof result === "object" && !error) return resolve(result as Result);
       const { code, message } = objectOf(error);
       reject(
         new MemoryError(stringOf(code) ?? "failed", stringOf(message) ?? `\`memslip ${command}\` did not finish.`, {

@@ -19,7 +19,7 @@ export function recordsVersion({ cache, nowMs }: Reader): string {
 const timeOf = (path: string): number | undefined => statIfPresent(path)?.mtimeMs;
 
 /** Returns a value that changes with the records, the settings and the branch. */
-export function filesVersion(project: Project, depth: "files" | "folders" = "folders"): Promise<string> {
+function filesVersion(project: Project, depth: "files" | "folders" = "folders"): Promise<string> {
   const configTime = timeOf(join(project.places.root, CONFIG_PATH));
   return project.read({ depth }, (reader) => [recordsVersion(reader), project.branch(), configTime].join());
 }
@@ -32,4 +32,22 @@ export async function versionOf(project: Project): Promise<string> {
   const { stateDir, summaryFile } = project.places;
   const times = [join(stateDir, "state.db"), summaryFile].map(timeOf);
   return derivedId([await filesVersion(project, "files"), ...times].join());
+}
+
+/** Keeps the result of slow work until the files change, or until `forget` is called. */
+export function keptUntilChange<Result>(
+  project: Project,
+  work: () => Promise<Result>,
+): { get(): Promise<Result>; forget(): void } {
+  let latest: { version: string; result: Promise<Result> } | undefined;
+  return {
+    async get() {
+      const version = await filesVersion(project);
+      if (latest?.version !== version) latest = { version, result: work() };
+      return latest.result;
+    },
+    forget() {
+      latest = undefined;
+    },
+  };
 }

@@ -4,7 +4,7 @@ import { readFrontMatter } from "../../records/front-matter.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
-import { type Heading, headingOf, trimBlankLines } from "../../records/markdown.ts";
+import { type Heading, headingOf, tableCells, trimBlankLines } from "../../records/markdown.ts";
 import { plainText } from "../../records/spelling.ts";
 import { isAboutDecisions, isTemplateTitle } from "../../records/standing/about-decisions.ts";
 import { isRetired, type Mark } from "../../records/standing/marks.ts";
@@ -159,17 +159,9 @@ function sectionEntries(prose: string[], isPlain: boolean): Entry[] {
   return entries;
 }
 
-function cellsOf(line: string): string[] {
-  return line
-    .trim()
-    .replace(/^\||\|$/g, "")
-    .split(/(?<!\\)\|/)
-    .map((cell) => cell.trim());
-}
-
 function columnsOf(line: string): { labels: string[]; title: number; date: number } | undefined {
   if (!line.includes("|")) return undefined;
-  const labels = cellsOf(line);
+  const labels = tableCells(line);
   const names = labels.map(fieldNamed);
   const title = names.includes("decision") ? names.indexOf("decision") : names.indexOf("title");
   return title < 0 ? undefined : { labels, title, date: names.indexOf("date") };
@@ -193,7 +185,7 @@ function lineEntries(prose: readonly string[], lines: readonly string[], section
     if (heading || isAside) start = (ends.get(start) ?? start + 1) - 1;
     else if (columns) {
       const { labels } = columns;
-      const cells = cellsOf(line);
+      const cells = tableCells(line);
       const title = cells[columns.title] ?? "";
       const dated = cells[columns.date];
       const number = numberOf(cells[0] ?? "");

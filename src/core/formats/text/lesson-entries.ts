@@ -7,6 +7,7 @@ import {
   headingOf,
   scanBlocks,
   splitAtHeadings,
+  tableCells,
   trimBlankLines,
   withoutComments,
 } from "../../records/markdown.ts";
@@ -69,20 +70,14 @@ function itemsOf(lines: readonly string[], { heading, start, end }: HeadedSectio
 
 /** The rows of a section that is a table, each as a list of its cells under their columns' names. */
 function rowsOf(lines: readonly string[], { start, end }: HeadedSection): Omit<Entry, "trail">[] {
-  const cellsOf = (line = ""): string[] =>
-    line
-      .trim()
-      .split(/(?<!\\)\|/)
-      .slice(1, -1)
-      .map((cell) => cell.trim());
   const own = lines.slice(start, end);
   const rule = own.findIndex((line) => /^\|[ :|-]+\|\s*$/.test(line));
   const isOnlyTable = own.every((line) => !line.trim() || headingOf(line) || /^(?:\||---)/.test(line));
   if (rule < 1 || !isOnlyTable) return [];
-  const names = cellsOf(own[rule - 1]);
+  const names = tableCells(own[rule - 1] ?? "");
   return own.flatMap((line, index) => {
     if (index <= rule || !line.startsWith("|")) return [];
-    const parts = cellsOf(line).flatMap((cell, column) =>
+    const parts = tableCells(line).flatMap((cell, column) =>
       /^\d*$/.test(cell) ? [] : `- ${names[column] ?? ""}: ${cell}`,
     );
     return [{ text: parts.join("\n"), start: start + index, end: start + index + 1 }];

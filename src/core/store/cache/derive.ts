@@ -3,6 +3,8 @@
 
 import { commandOf, superseding } from "../../records/action.ts";
 import { compileGlobs } from "../../records/globs.ts";
+import type { GuardFields } from "../../records/guard.ts";
+import { GUARD_KEYS } from "../../records/guard.ts";
 import { derivedId } from "../../records/hash.ts";
 import { deriveLineage, type Link } from "../../records/lineage.ts";
 import type { Lineage, Problem, RecordFields } from "../../records/record.ts";
@@ -164,31 +166,13 @@ export function deriveGuards(cache: Database): void {
       "SELECT fields, lineage FROM links JOIN records ON key = record WHERE relation = 'guard' AND live = 1 ORDER BY id",
     )
     .map(({ fields, lineage }) => ({ ...parseCached<RecordFields>(fields), ...parseCached<Lineage>(lineage ?? "{}") }));
-  const guards = records.map(
-    ({
-      id,
-      projectFolder = "",
-      overriddenIn,
-      paths,
-      forbid,
-      forbidCommand,
-      forbidEdit,
-      forbidReply,
-      require,
-      before,
-    }) => ({
-      id,
-      globs: compileGlobs(paths),
-      within: isBelow(projectFolder) ? projectFolder : undefined,
-      except: overriddenIn,
-      forbid,
-      forbidCommand,
-      forbidEdit,
-      forbidReply,
-      require,
-      before,
-    }),
-  );
+  const guards = records.map(({ id, projectFolder = "", overriddenIn, paths, ...fields }) => ({
+    id,
+    globs: compileGlobs(paths),
+    within: isBelow(projectFolder) ? projectFolder : undefined,
+    except: overriddenIn,
+    ...Object.fromEntries((Object.keys(GUARD_KEYS) as (keyof GuardFields)[]).map((name) => [name, fields[name]])),
+  }));
   writeMeta(cache, "guards", guards);
   writeMeta(cache, "guards-mark", guards.length ? derivedId(JSON.stringify(guards)) : "");
   const decisionFiles = records.filter(({ kind, origin }) => kind === "decision" && !origin).map(({ path }) => path);

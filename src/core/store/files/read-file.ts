@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { decode, decodeLossily, requireText } from "../../records/encoding.ts";
 import { MAX_KNOWLEDGE_BYTES } from "../../records/limits.ts";
 import { codeOf } from "../../records/memory-error.ts";
@@ -79,4 +79,12 @@ export function plainFilesUnder(folder: string, isWanted: (name: string) => bool
       return plainFilesUnder(`${folder}/${entry.name}`, isWanted).map((path) => `${entry.name}/${path}`);
     })
     .sort();
+}
+
+export function isSymbolicLink(file: string): boolean {
+  try {
+    return lstatSync(file).isSymbolicLink();
+  } catch {
+    return false;
+  }
 }

@@ -43,7 +43,7 @@ export interface Observations {
   nearest: { message: number; text: string } | undefined;
   inEarlierSession: { id: string; quote: string } | undefined;
   inEarlierChat?: { id: string; date: string | undefined };
-  /** How the host stands to the file that the record was imported from. */
+  /** Whether the host loads, excludes or replaces the file that the record was imported from. */
   standing?: Standing | undefined;
   /** An instruction file that says it. `cutAtBytes` is set if it stands past what the host reads. */
   inFile:

@@ -7,7 +7,7 @@ import type { MemoryDiff } from "../../../features/branches/api.ts";
 import type { Source } from "../../../features/sources/api.ts";
 import { copiedRecords, copiedSources } from "../../../features/sources/copies.ts";
 import { type Program, runCommand } from "../program.ts";
-import { filesVersion } from "../version.ts";
+import { keptUntilChange } from "../version.ts";
 
 /** Outside a repository, or with no default branch, there is nothing to compare with. */
 function noDiff(error: unknown): MemoryDiff {
@@ -16,14 +16,11 @@ function noDiff(error: unknown): MemoryDiff {
 }
 
 export function changeCalls(project: Project, program: Program) {
-  let latest: { version: string; result: Promise<MemoryDiff> } | undefined;
+  const compared = keptUntilChange(project, () => runCommand<MemoryDiff>(project, program, "diff").catch(noDiff));
   return {
     async diff(input: { limit: number }) {
       const { limit } = parseInput("ui", { limit: wholeNumber(1) }, input);
-      const version = await filesVersion(project);
-      if (latest?.version !== version)
-        latest = { version, result: runCommand<MemoryDiff>(project, program, "diff").catch(noDiff) };
-      const { base, changes } = await latest.result;
+      const { base, changes } = await compared.get();
       const unreviewed = changes.filter((change) => change.unreviewed).length;
       return { base, changes: changes.slice(0, limit), total: changes.length, unreviewed };
     },
