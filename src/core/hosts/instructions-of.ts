@@ -10,7 +10,7 @@ import { findGit } from "../store/git.ts";
 import { isUnder, pathInside, realPath, withSlashes } from "../store/places.ts";
 import { memoised } from "../text/memoised.ts";
 import type { Env, Host } from "./host.ts";
-import { filesFoundIn, foldersDownTo, instructionText, matchesSome, withIncluded } from "./loading.ts";
+import { filesFoundIn, foldersDownTo, instructionText, type LoadedFile, matchesSome, withIncluded } from "./loading.ts";
 
 export type Standing =
   | { is: "loaded" | "excluded" | "missing" }
@@ -55,19 +55,27 @@ export function instructionsOf(host: Host, root: string, env: Env, launchFolder 
   );
   const fromRoot = (path: string): string => withSlashes(relative(root, path));
 
+  // An approval cannot be seen from here, and sending a rule twice does less harm than not sending it.
+  const awaitsApproval = ({ path, real, includedBy }: LoadedFile): boolean => {
+    const isRuleLink = path !== real && instructionPlaceOf(fromRoot(path))?.rules !== undefined;
+    const isFollowed = includedBy !== undefined || isRuleLink;
+    return Boolean(loading.asksOutsideLaunch) && isFollowed && pathInside(realPath(launchFolder), real) === undefined;
+  };
+
   const standingOf = (path: string, includedBy = path): Standing => {
     const full = join(root, path);
     const real = realPath(full);
     if ([full, real].some((each) => matchesSome(loading.excluded, each))) return { is: "excluded" };
     if (matchesSome(loading.added, full)) return { is: "loaded" };
     const folders = foldersDownTo(top, join(root, instructionPlaceOf(includedBy)?.folder ?? folderRuledBy(includedBy)));
-    const holds = (filesIn: typeof foundIn): string | undefined =>
-      folders.find((folder) => filesIn(folder).some((file) => file.real === real));
-    const folder = holds(foundIn) ?? holds(loadedIn);
-    if (folder) {
+    const findIn = (filesIn: typeof foundIn): { folder: string; file: LoadedFile } | undefined =>
+      folders.flatMap((folder) => filesIn(folder).flatMap((file) => (file.real === real ? { folder, file } : [])))[0];
+    const found = findIn(foundIn) ?? findIn(loadedIn);
+    if (found) {
+      const { folder, file } = found;
       const isRead =
         loading.readsSubfolders || [root, launchFolder].some((each) => pathInside(folder, each) !== undefined);
-      return { is: isRead ? "loaded" : "missing" };
+      return { is: isRead && !awaitsApproval(file) ? "loaded" : "missing" };
     }
     // The host's own file names it, in a way that the host does not follow.
     if (includedBy !== path && standingOf(includedBy).is === "loaded") return { is: "missing" };
@@ -79,8 +87,8 @@ export function instructionsOf(host: Host, root: string, env: Env, launchFolder 
     standingOf,
     loadsFromHome: (path) => loading.fromHome?.some((place) => isUnder(place, path)) ?? false,
     contextLoadedBy() {
-      const by = loadedIn(root).find(({ path }) => path === join(root, CONTEXT_PATH))?.includedBy;
-      return by && fromRoot(by);
+      const file = loadedIn(root).find(({ path }) => path === join(root, CONTEXT_PATH));
+      return file?.includedBy && !awaitsApproval(file) ? fromRoot(file.includedBy) : undefined;
     },
   };
 }

@@ -17,6 +17,8 @@ export interface Loading {
   readsSubfolders?: boolean;
   /** How an instruction file takes in another. The pattern captures the path. */
   includes?: { pattern: RegExp; maxDepth: number; inComments?: boolean; exceptFrom?: RegExp };
+  /** Set if it follows an `@` line or a rule's link out of the launch folder only once a person has approved that. */
+  asksOutsideLaunch?: boolean;
   /** Globs of full paths that its settings add, and that they leave out. */
   added?: readonly string[];
   excluded?: readonly string[];

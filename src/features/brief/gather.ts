@@ -112,7 +112,7 @@ export function gatherBrief(
   reader: Reader,
   state: State,
   budgetTokens: number,
-  { session, host }: { session?: string; host?: Host | undefined },
+  { session, host, launchFolder }: { session?: string; host?: Host | undefined; launchFolder?: string | undefined },
 ): BriefInput {
   const { root } = project.places;
   const hostTools = host && toolPrefixOf(host, root, project.caller.env, project.caller.isPlugin ?? false);
@@ -126,7 +126,7 @@ export function gatherBrief(
     rules: shortlistOf(reader, "rule", budgetTokens, { bound: false, imported: false }),
     importedRules: reader.select({ ...rules, bound: false, imported: true, order: "written", limit: 500 }),
     pathRules: reader.select({ ...rules, bound: true, withoutBody: true, limit: 200 }),
-    contextLoadedBy: host && instructionsOf(host, root, project.caller.env).contextLoadedBy(),
+    contextLoadedBy: host && instructionsOf(host, root, project.caller.env, launchFolder).contextLoadedBy(),
     hasTools: project.caller.hasTools,
     toolPrefix: project.caller.hasTools ? "" : hostTools,
     knowledgeCount: reader.count({ kinds: ["knowledge"], liveAtMs: reader.nowMs }),

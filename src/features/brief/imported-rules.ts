@@ -76,10 +76,11 @@ function isStillIncluded({ places, config, caller }: Project, source: string): b
   const by = config.included[source];
   return (
     !by ||
-    HOSTS.some(
-      (host) =>
-        instructionsOf(host, places.root, caller.env, placeOf(places, folderOf(by))).standingOf(source, by).is ===
-        "loaded",
+    HOSTS.some((host) =>
+      [places.root, placeOf(places, folderOf(by))].some(
+        (launchFolder) =>
+          instructionsOf(host, places.root, caller.env, launchFolder).standingOf(source, by).is === "loaded",
+      ),
     )
   );
 }

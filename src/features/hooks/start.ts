@@ -18,7 +18,11 @@ type Source = "new" | "resume" | "compaction";
 function briefFor(turn: HookTurn, source: Source): { input: BriefInput; budget: Budget; brief: Fitted } {
   const { project, reader, state, sessionKey: session } = turn;
   const budget = budgetOf(turn, project.config.budgets.brief);
-  const input = gatherBrief(project, reader, state, budget.tokens, { session, host: turn.host });
+  const input = gatherBrief(project, reader, state, budget.tokens, {
+    session,
+    host: turn.host,
+    launchFolder: turn.session.folder,
+  });
   const work = source === "new" ? undefined : workOf(state, session);
   if (work) input.checkpoints = ownCheckpoint(session, work);
   return { input, budget, brief: assembleBrief(input, budget) };

@@ -171,6 +171,19 @@ describe("a file that another takes in with @", () => {
     expect(await briefOf(project, "codex")).toContain("cents");
   });
 
+  test("is sent to Claude Code in a subfolder, where it loads such a file only after an approval", async () => {
+    const { project } = await imported({
+      "CLAUDE.md": `${TABS}@docs/style.md\n@.memory/PROJECT_CONTEXT.md\n`,
+      "docs/style.md": CENTS,
+      ".memory/PROJECT_CONTEXT.md": "# Shop\n\nWe sell tea.\n",
+      "web/a.ts": "",
+    });
+    const start = async (cwd) =>
+      (await project.hook("SessionStart.startup", { session_id: cwd, cwd: project.path(cwd) })).text;
+    expect((await start(".")).match(/tabs|cents|We sell tea/g)).toBeNull();
+    expect((await start("web")).match(/tabs|cents|We sell tea/g).sort()).toEqual(["We sell tea", "cents"]);
+  });
+
   test("holds for the folder of the file that names it, and keeps a meaning of its own", async () => {
     const { project } = await imported({
       "web/CLAUDE.md": "@../docs/style.md @../README.md @../TODO.md @../package.json\n",

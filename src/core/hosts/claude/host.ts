@@ -83,6 +83,7 @@ export const claude: Host = {
         : ["AGENTS.md", ".claude/AGENTS.md"],
     ruleFolders: { ".claude/rules": /\.md$/ },
     readsSubfolders: true,
+    asksOutsideLaunch: true,
     includes: { pattern: /(?<=^|[\s*])@((?:\\ |[^\s#*]){0,500}[^\s#*.,;:!?)])/g, maxDepth: 4 },
     excluded: [
       userSettings(env),
