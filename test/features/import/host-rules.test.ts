@@ -354,3 +354,18 @@ describe("check", () => {
     ],
   ])("finds no drift in %s", async ([, files]) => expect(await drift(files)).toEqual([]));
 });
+
+test("a memory that Serena's settings hide is not sent, for as long as they hide it", async () => {
+  const settings = (patterns) => `project_name: shop\nignored_memory_patterns: [${patterns}]\n`;
+  const { project } = await imported({
+    ".serena/project.yml": settings('"old/.*"'),
+    ".serena/memories/old/money.md": CENTS,
+    ".serena/memories/style.md": TABS,
+  });
+  const sent = async () => (await briefOf(project, "claude")).match(/cents|tabs/g)?.sort();
+  expect(await sent()).toEqual(["tabs"]);
+  project.write(".serena/project.yml", settings(""));
+  expect(await sent()).toEqual(["cents", "tabs"]);
+  project.write(".serena/project.yml", settings('"(a+)+"'));
+  expect(await sent()).toBeUndefined();
+});

@@ -16,6 +16,7 @@ import {
   scalarList,
   scalarText,
 } from "../text/entry-text.ts";
+import { settingsIn } from "../text/note-text.ts";
 import { isPutOff, PRIORITY_NAMES, priorityNamed, statusNamed } from "../text/tracker-words.ts";
 import { dateIn } from "../text/written-dates.ts";
 import { adrFolder } from "./adr-folder.ts";
@@ -34,11 +35,6 @@ interface Board {
 }
 
 const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-
-function settingsIn(text: string): Fields {
-  const lines = splitLines(text).filter((line) => line.trim() !== "---");
-  return readFrontMatter(["---", ...lines, "---"], () => {}).fields;
-}
 
 /** The folder that the settings at the top of a project move the board to. */
 function movedFolder(configPath: string, settings: Fields): string | undefined {

@@ -78,3 +78,9 @@ export function leadingTime(text: string, { zone, report }: Source): (Time & { l
   }
   return time && { ...time, length: written.length };
 }
+
+/** The keys of a tool's YAML settings. */
+export function settingsIn(text: string): Fields {
+  const lines = splitLines(text).filter((line) => line.trim() !== "---");
+  return readFrontMatter(["---", ...lines, "---"], () => {}).fields;
+}

@@ -281,10 +281,11 @@ export function applyUpdates(cache: Database, updates: readonly FileUpdate[]): v
     const problems = content.problems.length ? JSON.stringify(content.problems) : null;
     const file = cache.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", parent, name, stamp, digest, problems);
     const fileOrder = fileOrderOf(content.records);
-    const firstTask = content.records.find(({ record }) => record.kind === "task");
+    // One record carries the note. A decision looks at its neighbours only to resolve links, and is not read again for them.
+    const carrier = content.records.find(({ record }) => record.kind !== "decision");
     for (const each of content.records) {
       const key = insertRecord(cache, file, each, fileOrder);
-      if (each === firstTask) noteReadWith(cache, key, content.readWith ?? []);
+      if (each === carrier) noteReadWith(cache, key, content.readWith ?? []);
       words.add(key, each.passages);
       for (const former of formerIds?.get(each.record.id) ?? [])
         cache.run("INSERT OR IGNORE INTO links VALUES (?, 'was', ?)", key, former);
