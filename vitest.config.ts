@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "product",
-          include: ["src/**/*.test.ts", "test/*.test.ts", "test/{core,features,surfaces,package}/**/*.test.ts"],
+          include: ["src/**/*.test.ts", "test/*.test.ts", "test/{core,features,surfaces,package,docs}/**/*.test.ts"],
         },
       },
       { test: { ...shared, name: "browser", include: ["test/browser/*.test.ts"] } },
