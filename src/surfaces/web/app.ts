@@ -5,9 +5,9 @@ import { secureHeaders } from "hono/secure-headers";
 import type { Project } from "../../core/project/project.ts";
 import { MAX_RECORD_BYTES } from "../../core/records/limits.ts";
 import { MemoryError, messageOf, usageError } from "../../core/records/memory-error.ts";
+import { refusalOf } from "./access.ts";
 import { adviceForPage } from "./advice.ts";
 import { createCalls } from "./calls/calls.ts";
-import { refusalOf } from "./guard.ts";
 import type { Program } from "./program.ts";
 
 const NONE = ["'none'"];

@@ -2,11 +2,11 @@
 
 import type { Project } from "../../../core/project/project.ts";
 import { operationsOf } from "../../../features/operations.ts";
-import { problemCalls } from "../problems.ts";
 import type { Program } from "../program.ts";
 import { changeCalls } from "./changes.ts";
 import { draftCalls } from "./drafts.ts";
 import { overviewCalls } from "./overview.ts";
+import { problemCalls } from "./problems.ts";
 import { recordCalls } from "./records.ts";
 import { sessionCalls } from "./sessions.ts";
 import { taskCalls } from "./tasks.ts";

@@ -5,8 +5,8 @@ import type { Learned } from "../../../features/learn/api.ts";
 import { waitingDrafts } from "../../../features/learn/drafts.ts";
 import { reportParts } from "../../../features/learn/report.ts";
 import { withPageHints } from "../advice.ts";
+import { titlesOf } from "../answers/record-detail.ts";
 import { type Program, runCommand } from "../program.ts";
-import { titlesOf } from "../record-detail.ts";
 import type { Operations } from "./calls.ts";
 
 /** A person's report is of all the evidence, and leaves it for the agent to read. */

@@ -1,8 +1,8 @@
 import type { Project } from "../../../core/project/project.ts";
 import { derivedId } from "../../../core/records/hash.ts";
 import { nameOf } from "../../../core/records/layout.ts";
-import { leftOutOf, overviewOf } from "../overview.ts";
-import { titlesIn, titlesOf } from "../record-detail.ts";
+import { leftOutOf, overviewOf } from "../answers/overview.ts";
+import { titlesIn, titlesOf } from "../answers/record-detail.ts";
 import { versionOf } from "../version.ts";
 
 export function overviewCalls(project: Project) {

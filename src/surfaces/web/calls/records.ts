@@ -1,7 +1,7 @@
 import type { Project } from "../../../core/project/project.ts";
-import { browse } from "../browse.ts";
-import { contextToEdit, summaryToEdit } from "../edit.ts";
-import { readRecordDetail, titlesOf } from "../record-detail.ts";
+import { browse } from "../answers/browse.ts";
+import { readRecordDetail, titlesOf } from "../answers/record-detail.ts";
+import { contextToEdit, summaryToEdit } from "../form/whole-file.ts";
 
 export function recordCalls(project: Project) {
   return {

@@ -10,7 +10,7 @@ import { readStep } from "../../../features/diagnose/sessions.ts";
 import { usageDetail } from "../../../features/diagnose/usage.ts";
 import { activityFinder, breachesOf } from "../../../features/guards/history.ts";
 import type { Input } from "../../../features/inputs.ts";
-import { titlesOf } from "../record-detail.ts";
+import { titlesOf } from "../answers/record-detail.ts";
 import type { Operations } from "./calls.ts";
 
 export function sessionCalls(project: Project, memory: Operations) {

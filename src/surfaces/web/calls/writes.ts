@@ -4,11 +4,11 @@ import type { Written } from "../../../core/records/written.ts";
 import { forgetUndoably } from "../../../features/forget/undo.ts";
 import type { Input } from "../../../features/inputs.ts";
 import { withPageHints } from "../advice.ts";
-import { editContext, editFile, editSummary, type FileEdit } from "../edit.ts";
 import type { Form } from "../form/fields.ts";
 import { createFromForm, editFromForm } from "../form/save.ts";
 import { startsOf } from "../form/start.ts";
 import { tryFormGuard } from "../form/try-guard.ts";
+import { editContext, editFile, editSummary, type FileEdit } from "../form/whole-file.ts";
 import type { Operations } from "./calls.ts";
 
 /** A conflict saves nothing, and has no hints. */

@@ -1,14 +1,14 @@
 import { type JSX, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { MemoryView } from "./memory.tsx";
-import { Notice, undoOnCtrlZ } from "./notice.tsx";
-import { NowView } from "./now.tsx";
-import { capitalise, Failed } from "./parts.tsx";
-import { link, route } from "./route.ts";
-import { outage, projectInfo, watch } from "./server.ts";
-import { SessionsView } from "./sessions.tsx";
-import { keepSteady } from "./steady.ts";
-import { TasksView } from "./tasks.tsx";
+import { MemoryView } from "./memory/memory.tsx";
+import { NowView } from "./now/now.tsx";
+import { SessionsView } from "./sessions/sessions.tsx";
+import { Notice, undoOnCtrlZ } from "./shared/notice.tsx";
+import { capitalise, Failed } from "./shared/parts.tsx";
+import { link, route } from "./shared/route.ts";
+import { outage, projectInfo, watch } from "./shared/server.ts";
+import { keepSteady } from "./shared/steady.ts";
+import { TasksView } from "./tasks/tasks.tsx";
 
 const VIEWS = new Map([
   ["now", NowView],
