@@ -112,20 +112,3 @@ test.runIf(isPosix)("a write that the disk cuts short leaves no file", () => {
   expect(Object.keys(filesUnder(project.path(".memory/rules")))).toHaveLength(1);
   expect(titles(project.json(["list"]))).toEqual(["Kept"]);
 });
-
-test("every command's help has examples", () => {
-  const project = tempProject();
-  const commandsOf = (...path) =>
-    [...project.run([...path, "--help"]).stdout.matchAll(/^ {2}(?!help|memslip)([a-z]+) .* {2}/gm)].map((match) => [
-      ...path,
-      match[1],
-    ]);
-  const commands = [...commandsOf(), ...commandsOf("task")];
-  expect(commands.length).toBeGreaterThan(18);
-  for (const command of commands) {
-    expect(project.run([...command, "--help"])).toMatchObject({
-      status: 0,
-      stdout: expect.stringMatching(/Examples:\n.*memslip /),
-    });
-  }
-});

@@ -21,7 +21,7 @@ export function defineCommand(parent: Command, usage: string, summary: string, e
   return parent
     .command(usage)
     .description(summary)
-    .option("--json", "print exact JSON")
+    .option("--json", "print the result as JSON")
     .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 }
 

@@ -15,41 +15,34 @@ import { addSourceCommands } from "./commands/source.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addUiCommand } from "./commands/ui.ts";
 import { addWriteCommands } from "./commands/write.ts";
+import { programHelp } from "./help.ts";
 import { printError, printJson } from "./terminal.ts";
-
-const EXAMPLES = `
-Examples:
-  memslip init
-  memslip decide "Use PostgreSQL, not MongoDB" --why "Orders need transactions"
-  memslip brief
-
-Each command has its own --help.`;
 
 export function createProgram(): Command {
   const program = new Command("memslip")
     .description("Memory for AI coding agents, kept as Markdown in your repository.")
     .version(packageJson.version)
-    .option("--json", "print exact JSON")
+    .option("--json", "print the result as JSON")
     .enablePositionalOptions()
     .exitOverride()
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}`.trim(),
     })
-    .configureOutput({ outputError: () => {}, writeOut: (text) => writeTo("stdout", text) })
-    .addHelpText("after", EXAMPLES);
-  addWriteCommands(program.commandsGroup("Save:"));
+    .configureOutput({ outputError: () => {}, writeOut: (text) => writeTo("stdout", text) });
+  addWriteCommands(program);
   addEditCommand(program);
   addTaskCommands(program);
   addLearnCommands(program);
-  addReadCommands(program.commandsGroup("Read:"));
+  addReadCommands(program);
   addChatCommand(program);
   addUiCommand(program);
-  addDiagnoseCommands(program.commandsGroup("Diagnose:"));
-  addSetupCommands(program.commandsGroup("Set up:"));
+  addDiagnoseCommands(program);
+  addSetupCommands(program);
   addImportCommands(program);
   addSourceCommands(program);
   addJoinCommand(program);
-  return program.helpCommand(true);
+  // A command copies its parent's help settings when it is added, so this changes only the top level.
+  return program.helpCommand(true).configureHelp({ formatHelp: programHelp });
 }
 
 /** The command that the arguments name, as far as they name one. */

@@ -43,20 +43,22 @@ function runCheck({ fix, base, staged, format }: CheckOptions & { format?: strin
 }
 
 export function addDiagnoseCommands(program: Command): void {
-  defineCommand(program, "why <text...>", "Say why the agent forgot something. It needs no `init`", [
+  defineCommand(program, "why <text...>", "Explain why the agent forgot something (works without `init`)", [
     'memslip why "queries go through the repository layer"',
     'memslip why "use pnpm" --transcript ~/.claude/projects/my-app/66844efa.jsonl',
   ])
-    .option("--session <id>", "a session other than the latest")
-    .option("--transcript <file>", "a host's transcript")
+    .option("--session <id>", "examine this session (default: the latest)")
+    .option("--transcript <file>", "examine the session in this transcript file")
     .action(runWhy);
 
-  defineCommand(program, "sessions [id]", "List sessions, or show what one was sent and what it lost", [
-    "memslip sessions",
-    "memslip sessions 6684",
-  ])
+  defineCommand(
+    program,
+    "sessions [id]",
+    "List the agents' sessions, or show what one was sent and what compaction dropped",
+    ["memslip sessions", "memslip sessions 6684"],
+  )
     .option("--limit <n>", "the most sessions to list (default: 20)", Number)
-    .option("--transcript <file>", "show the session of a host's transcript")
+    .option("--transcript <file>", "show the session in this transcript file")
     .action(async (id: string | undefined, { limit, transcript }, command: Command) => {
       const { sessionsText, sessionText } = await loadFormatters();
       const { listSessions, showSession } = await import("../../../features/diagnose/sessions.ts");
@@ -64,23 +66,23 @@ export function addDiagnoseCommands(program: Command): void {
       else await ask(command, (place) => listSessions(place, { limit }), sessionsText);
     });
 
-  defineCommand(program, "status", "Show the store's health, the brief's size and how full the window is", [
+  defineCommand(program, "status", "Show the memory's health, the brief's size and how full the context window is", [
     "memslip status",
     "memslip status --line",
   ])
-    .option("--line", "one short line, for a host's status line")
+    .option("--line", "print one short line, for an agent's status bar")
     .action(runStatus);
 
   defineCommand(
     program,
     "check",
-    "Find what is broken or stale in memory, and changes that break a guard. Fit for CI",
+    "Find broken or stale records, and changes that break a guard. Exits with 1 on an error",
     ["memslip check --fix", "memslip check --base origin/main", "memslip check --staged --format github"],
   )
     .option("--fix", "make the safe repairs")
     .option(
       "--base <ref>",
-      "also fail on changes since this git ref that break a guard, or edit or delete a decision; and name lost rules",
+      "also check the changes since this git ref: fail if they break a guard or edit or delete a decision, and list the rules that they remove",
     )
     .option("--staged", "also fail on staged changes that break a guard")
     .addOption(
@@ -88,7 +90,7 @@ export function addDiagnoseCommands(program: Command): void {
     )
     .action(runCheck);
 
-  const diff = defineCommand(program, "diff", "Say what this branch does to memory", [
+  const diff = defineCommand(program, "diff", "List the records that this branch adds, rewords, retires or removes", [
     "memslip diff --base HEAD",
     "memslip diff --base HEAD --format md",
   ]);

@@ -23,15 +23,20 @@ async function editByHand(memory: Memory, project: Project, ref: string): Promis
 }
 
 export function addEditCommand(program: Command): void {
-  const edit = defineCommand(program, "edit <id>", "Change a record's text or keys; with no flag, in your editor", [
-    'memslip edit 7hq2 --when "price, discount"',
-    'memslip edit 7hq2 --text "Named exports only" --path "src/**" --clear pin',
-  ])
-    .option("--text <text>", "the new title; further lines replace the body. Not for a decision")
+  const edit = defineCommand(
+    program,
+    "edit <id>",
+    "Change a record's text or keys. With no option, open it in your editor",
+    [
+      'memslip edit 7hq2 --when "price, discount"',
+      'memslip edit 7hq2 --text "Named exports only" --path "src/**" --clear pin',
+    ],
+  )
+    .option("--text <text>", "the new title; any further lines replace the body. A decision's text cannot change")
     .option("--clear <key>", "remove a key, such as paths, pin, forbid or body (repeatable)", collect)
-    .addOption(new Option("--priority <priority>", "how soon, for a task").choices(PRIORITIES));
+    .addOption(new Option("--priority <priority>", "a task's priority").choices(PRIORITIES));
   addLabelFlags(addStatementFlags(addFactFlags(addRuleFlags(edit)), false))
-    .addHelpText("after", "\nA flag replaces its key's value. --supersedes and --amends add to theirs.")
+    .addHelpText("after", "\nEach option replaces the old value, but --supersedes and --amends add to it.")
     .action((id: string, { json, tag, path, cite, ...flags }) => {
       const options = withStdin({ ...flags, tags: tag, paths: path, cites: cite });
       const isByHand =

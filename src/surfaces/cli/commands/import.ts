@@ -89,9 +89,9 @@ export function addImportCommands(program: Command): void {
     ],
   )
     .option("--copy", "copy the project's Markdown too, rather than read it in place")
-    .option("--share", "copy the named paths into the repository, although they lie outside it or git ignores them")
-    .option("--all-hosts", "send the named rules even to hosts that have instructions of their own")
-    .option("--update", "bring copied tasks in line with their originals")
+    .option("--share", "copy the named paths into the repository, even if they are outside it or git ignores them")
+    .option("--all-hosts", "send the named rules to every agent, even one that has its own instruction files")
+    .option("--update", "update copied tasks from their originals")
     .option("--dry-run", "say what would be imported, and write nothing")
     .action((paths: string[], { copy, share, allHosts, update, dryRun }, command: Command) =>
       runImport({ paths, copy, share, allHosts, update, dryRun }, command),
@@ -102,7 +102,7 @@ export function addImportCommands(program: Command): void {
     "memslip export --format json > memory.json",
   ])
     .addOption(new Option("--format <format>", "JSON can be imported again (default: md)").choices(["md", "json"]))
-    .option("--private", "also your private records and past chats")
+    .option("--private", "include your private records and past chats")
     .action(({ format, private: withPrivate }, command: Command) => {
       const isJson = format === "json" || command.optsWithGlobals().json;
       command.setOptionValue("json", isJson);

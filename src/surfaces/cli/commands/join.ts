@@ -10,10 +10,12 @@ function joinedText({ projects, folder, moved }: Joined): string {
 }
 
 export function addJoinCommand(program: Command): void {
-  defineCommand(program, "join [folder]", "Share private memory with a copy of this project that has another remote", [
-    "memslip join",
-    "memslip join ~/work/shop",
-  ]).action((folder: string | undefined, _: unknown, command: Command) =>
+  defineCommand(
+    program,
+    "join [folder]",
+    "Share your private records and chats with a clone of this project that has a different remote",
+    ["memslip join", "memslip join ~/work/shop"],
+  ).action((folder: string | undefined, _: unknown, command: Command) =>
     run(
       command,
       async (_memory, project) => (await import("../../../core/project/join.ts")).joinProjects(project, folder),

@@ -71,19 +71,20 @@ function rejectedText({ id, title }: Draft): string {
 }
 
 export function addLearnCommands(program: Command): void {
-  defineCommand(program, "learn", "Find what you keep repeating and what keeps failing. It needs no `init`", [
+  defineCommand(program, "learn", "Find what you keep repeating to the agent, and what keeps failing", [
     "memslip learn",
     "memslip learn --budget 4000 --json",
   ])
-    .option("--budget <tokens>", "the most that an agent is given (default: 8000)", Number)
-    .option("--all", "also give what earlier runs gave")
-    .option("--peek", "leave what it gives for the next run too")
+    .option("--budget <tokens>", "the most tokens of evidence to print for an agent (default: 8000)", Number)
+    .option("--all", "include evidence that earlier runs have already printed")
+    .option("--peek", "do not mark the evidence as read, so that the next run prints it again")
+    .addHelpText("after", "\nIt reads past sessions and git history, and works without `init`.")
     .action(runLearn);
 
-  defineCommand(program, "synthesize", "Read new chats and logs for drafts and the project summary", [
+  defineCommand(program, "synthesize", "Draft records from new chats and logs, and update the project summary", [
     "memslip synthesize",
   ])
-    .option("--no-model", "use plain cues, even if a model is set")
+    .option("--no-model", "look only for set phrases, even if a model is configured")
     .addOption(new Option("--unasked").hideHelp())
     .action(async ({ model, unasked }: { model: boolean; unasked?: boolean }, command: Command) => {
       if (!unasked) return run(command, (memory) => memory.synthesize({ model }), synthesisText);
@@ -95,10 +96,12 @@ export function addLearnCommands(program: Command): void {
       );
     });
 
-  const drafts = defineCommand(program, "drafts", "List what was said but never saved, to accept or reject", [
-    "memslip drafts",
-    "memslip drafts accept 7hq2",
-  ]).action((_: unknown, command: Command) =>
+  const drafts = defineCommand(
+    program,
+    "drafts",
+    "List the proposed records that wait for you to accept or reject them",
+    ["memslip drafts", "memslip drafts accept 7hq2"],
+  ).action((_: unknown, command: Command) =>
     run(
       command,
       (memory) => memory.drafts(),
@@ -107,10 +110,10 @@ export function addLearnCommands(program: Command): void {
     ),
   );
 
-  const add = defineCommand(drafts, "add <text...>", "Propose a lesson, with the evidence for it", [
+  const add = defineCommand(drafts, "add <text...>", "Propose a record, with the evidence for it", [
     'memslip drafts add "Add packages with pnpm" --kind rule --source 7hq2m9xk4c --quote "no, use pnpm" --forbid-command "npm install"',
   ])
-    .addOption(new Option("--kind <kind>", "what it would be saved as").choices(DRAFT_KINDS).makeOptionMandatory())
+    .addOption(new Option("--kind <kind>", "the kind of record to propose").choices(DRAFT_KINDS).makeOptionMandatory())
     .requiredOption("--source <id>", "the session, log or commit that the quote is from")
     .requiredOption("--quote <text>", "the exact words of the evidence")
     .option("--why <text>", "the reason; a decision needs one");
@@ -121,7 +124,7 @@ export function addLearnCommands(program: Command): void {
     (draft) => `Drafted ${draftText(draft)}\n  It waits for the user to accept it.`,
   );
 
-  defineCommand(drafts, "review", "Go through all the drafts at once", ["memslip drafts review"]).action(
+  defineCommand(drafts, "review", "Accept or reject the drafts interactively", ["memslip drafts review"]).action(
     async (_: unknown, command: Command) => {
       if (!isPersonAtTerminal() || !process.stdin.isTTY)
         throw usageError("A review needs a person at a terminal.", "Use `memslip drafts accept ID...` instead.");
@@ -133,9 +136,9 @@ export function addLearnCommands(program: Command): void {
     "memslip drafts accept 7hq2 m9xk --share",
     'memslip drafts accept 7hq2 --text "Use pnpm, not npm"',
   ])
-    .option("--text <text>", "save it in other words")
-    .option("--share", "save it in the repository, although it comes from a private chat or log")
-    .option("--private", "keep it out of the repository, although it comes from a shared log")
+    .option("--text <text>", "save it with this text instead")
+    .option("--share", "save it in the repository, even if it comes from a private chat or log")
+    .option("--private", "keep it out of the repository, even if it comes from a shared log")
     .option("--global", "save it as your own, for all your projects")
     .option("--supersedes <id>", "a record that it replaces (repeatable)", collect)
     .action((ids: string[], { json, ...options }: AcceptOptions & { json?: boolean }, command: Command) =>

@@ -148,35 +148,45 @@ function refuseLeadingFlag(command: string): never {
 }
 
 export function addSetupCommands(program: Command): void {
-  defineCommand(program, "init", "Set up memory in this project, and wire your agents to it", [
+  defineCommand(program, "init", "Set up memory in this project, and connect your agents to it", [
     "memslip init",
     'memslip init --host claude --timezone Europe/Berlin --look-back "src/db/**" --yes',
   ])
     .addOption(
-      new Option("--host <name>", "an agent to wire (repeatable; default: those wired, else those found)")
+      new Option(
+        "--host <name>",
+        "an agent to connect (repeatable; default: those already connected, or else those found)",
+      )
         .choices(HOSTS.map(({ name }) => name))
         .argParser(collect),
     )
     .option("--timezone <tz>", "the project's timezone (default: this machine's)")
-    .option("--look-back <glob>", "send past pitfalls only for these paths (repeatable; default: all)", collect)
-    .addOption(
-      new Option("--builtin-memory <setting>", "the agent's own memory (default: leave it alone)").choices([
-        "on",
-        "off",
-      ]),
+    .option(
+      "--look-back <glob>",
+      "warn the agent of past pitfalls only for these paths (repeatable; default: all)",
+      collect,
     )
-    .option("--user", "install the plugins, or wire your own settings, for all your projects and their subfolders")
+    .addOption(
+      new Option(
+        "--builtin-memory <setting>",
+        "turn the agent's own memory feature on or off (default: leave it as it is)",
+      ).choices(["on", "off"]),
+    )
+    .option(
+      "--user",
+      "connect your agents for all your projects and their subfolders, by plugin or in your user settings",
+    )
     .option("--here", "give this folder a memory of its own, as for a package of a monorepo")
     .option("--allow", "let the agent read memory and add to it without a permission prompt")
-    .option("--no-allow", "do not, even with --yes; and take back what --allow granted")
-    .option("-y, --yes", "ask nothing: take the defaults, and --allow")
+    .option("--no-allow", "keep the permission prompts, even with --yes, and undo an earlier --allow")
+    .option("-y, --yes", "ask no questions: use the defaults and --allow")
     .action(runInit);
 
-  defineCommand(program, "uninstall", "Remove the wiring, and keep the memory", [
+  defineCommand(program, "uninstall", "Disconnect your agents from memslip, and keep the memory", [
     "memslip uninstall",
     "memslip uninstall --user",
   ])
-    .option("--user", "remove what `init --user` wired")
+    .option("--user", "undo `init --user`")
     .action(async ({ user }: { user?: boolean }, command: Command) => {
       const { uninstall } = await import("../../../features/setup/init.ts");
       finish(command, await uninstall(process.cwd(), process.env, user), (result) =>
@@ -188,14 +198,14 @@ export function addSetupCommands(program: Command): void {
 
   program
     .command("mcp [folder]")
-    .description("Serve memory to an MCP client over standard input and output; `init` wires this for you")
+    .description("Serve memory to an MCP client over standard input and output; `init` sets this up")
     .option("--create", "make a memory in the folder if it has none")
     .addHelpText("after", "\nExamples:\n  memslip mcp ~/notes --create")
     .action(() => refuseLeadingFlag("mcp"));
 
   program
     .command("hook <host> [event]")
-    .description("Answer an agent's hook; `init` wires this for you")
+    .description("Answer an agent's hook; `init` sets this up")
     .addHelpText(
       "after",
       `\nIt reads the host's JSON from standard input, and always exits with 0.\n\nExamples:\n  echo '{"hook_event_name":"SessionStart"}' | memslip hook claude`,

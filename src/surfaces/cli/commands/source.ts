@@ -37,7 +37,7 @@ function listText(source: Source): string {
 export function addSourceCommands(program: Command): void {
   const source = program
     .command("source")
-    .description("Share rules between repositories")
+    .description("Use another repository's rules and decisions in this one")
     .addHelpText("after", "\nExamples:\n  memslip source add ../handbook\n  memslip source update");
 
   const add = defineCommand(

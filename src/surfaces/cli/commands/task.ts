@@ -6,8 +6,8 @@ import { taskRows, writtenText } from "../format.ts";
 import { addWriteAction } from "./write.ts";
 
 const VERBS = [
-  ["start", "Mark a task as in progress, and hold it against other worktrees", "Started"],
-  ["done", "Tick a task, with today's date", "Finished"],
+  ["start", "Mark a task as in progress, so that other worktrees do not take it", "Started"],
+  ["done", "Mark a task as finished today", "Finished"],
   ["drop", "Mark a task as no longer wanted", "Dropped"],
   ["release", "Put a started or blocked task back among the open ones", "Released"],
   ["reopen", "Open a finished or dropped task again", "Reopened"],
@@ -20,7 +20,7 @@ export function addTaskCommands(program: Command): void {
     .description("Add, start, finish and list tasks")
     .addHelpText(
       "after",
-      '\nA task is named by its id, by its id in its tracker, or by text that matches one task.\n\nExamples:\n  memslip task add "Move orders to PostgreSQL"\n  memslip task start orders',
+      '\nName a task by its id, its id in your tracker, or text that matches only it.\n\nExamples:\n  memslip task add "Move orders to PostgreSQL"\n  memslip task start orders',
     );
 
   const add = defineCommand(task, "add <text...>", "Add a task, or a step of one", [
@@ -28,9 +28,9 @@ export function addTaskCommands(program: Command): void {
     'memslip task add "Backfill the old rows" --under "Move orders"',
   ])
     .option("--under <task>", "make it a step of this task")
-    .addOption(new Option("--priority <priority>", "how soon").choices(PRIORITIES))
+    .addOption(new Option("--priority <priority>", "the task's priority").choices(PRIORITIES))
     .option("--after <task>", "a task that must finish first (repeatable)", collect)
-    .option("--own", "keep it in .memory/tasks, although the project has a tracker or a task list");
+    .option("--own", "keep it in .memory/tasks, even if the project has a tracker or a task list");
   addWriteAction(add, "text", (memory, input: TaskInput) => memory.task.add(input));
 
   for (const [verb, summary, past] of VERBS) {
@@ -58,20 +58,22 @@ export function addTaskCommands(program: Command): void {
       );
     });
 
-  const next = defineCommand(task, "next", "Show the best task that is ready", [
+  const next = defineCommand(task, "next", "Show which task to work on next", [
     "memslip task next",
     "memslip task next --claim",
   ]);
-  next.option("--claim", "also start it, and hold it against other agents").action(({ claim }: { claim?: boolean }) =>
-    run(
-      next,
-      (memory) => memory.task.next({ claim }),
-      (found) => (found ? taskRows([found]) : "No task is ready."),
-    ),
-  );
+  next
+    .option("--claim", "also start it, so that other agents do not take it")
+    .action(({ claim }: { claim?: boolean }) =>
+      run(
+        next,
+        (memory) => memory.task.next({ claim }),
+        (found) => (found ? taskRows([found]) : "No task is ready."),
+      ),
+    );
 
   const list = defineCommand(task, "list", "List the unfinished tasks", ["memslip task list --all"]);
-  list.option("--all", "finished ones too").action(({ all }: { all?: boolean }) =>
+  list.option("--all", "include finished tasks").action(({ all }: { all?: boolean }) =>
     run(
       list,
       (memory) => memory.task.list({ all }),

@@ -21,10 +21,14 @@ export function addWriteAction<Input extends Labels>(
 
 export function addLabelFlags(command: Command): Command {
   return command
-    .option("--tag <tag>", "a specific word to find it by (repeatable)", collect)
-    .option("--path <glob>", "files that it is about; !GLOB leaves some out (repeatable)", collect)
-    .option("--cite <file[:from-to]>", "code that it rests on (repeatable)", collect)
-    .addHelpText("after", '\nAny one text can be "-", to read it from standard input.');
+    .option("--tag <tag>", "a keyword to find it by (repeatable)", collect)
+    .option("--path <glob>", "the files that it applies to; !GLOB excludes some (repeatable)", collect)
+    .option(
+      "--cite <file[:from-to]>",
+      "code that it describes; the record is marked stale if that code changes (repeatable)",
+      collect,
+    )
+    .addHelpText("after", '\nGive "-" in place of one text to read that text from standard input.');
 }
 
 export function addLabelledAction<Input extends Labels, Result>(
@@ -39,22 +43,32 @@ export function addLabelledAction<Input extends Labels, Result>(
   });
 }
 
-const WHEN_HELP = "other words of a request or an error that should bring it back (repeatable, or with commas)";
+const WHEN_HELP = "also send it when a prompt or an error has these words (repeatable, or with commas)";
 
 const PATTERN_HELP = `
-A guard's text ignores case unless it holds a capital. A guard's command matches that program with those words
-among its arguments, in any order. Either can be a regular expression, written as /…/.`;
+A guard's text ignores case unless it contains a capital letter. A guard's
+command matches that program with those words among its arguments, in any order.
+Either can be a regular expression, written as /…/.`;
 
 /** Adds the flags that only rules and decisions have. */
 export function addRuleFlags(command: Command): Command {
   return command
-    .option("--pin", "send it whole before anything that is not pinned")
-    .option("--forbid <text>", "guard: no edit may add this text under --path (repeatable)", collect)
-    .option("--forbid-command <command>", "guard: this command may not run (repeatable)", collect)
-    .option("--forbid-edit", "guard: committed files under --path may not change")
-    .option("--forbid-reply <text>", "guard: the agent's answer may not hold this text (repeatable)", collect)
-    .option("--require <command>", "guard: this must pass after the last edit under --path (repeatable)", collect)
-    .option("--before <command>", "the command that waits for --require (default: stop, the end of a turn)")
+    .option("--pin", "send it in full, before any record that is not pinned")
+    .optionsGroup("Guards, which memslip enforces:")
+    .option("--forbid <text>", "refuse edits that add this text, under --path if given (repeatable)", collect)
+    .option("--forbid-command <command>", "refuse to run this command (repeatable)", collect)
+    .option("--forbid-edit", "refuse changes to committed files under --path")
+    .option("--forbid-reply <text>", "have the agent rewrite a reply that contains this text (repeatable)", collect)
+    .option(
+      "--require <command>",
+      "require this command to pass after the last edit, under --path if given (repeatable)",
+      collect,
+    )
+    .option(
+      "--before <command>",
+      "the command to refuse until --require has passed (default: stop, the end of the agent's turn)",
+    )
+    .optionsGroup("Options:")
     .addHelpText("after", PATTERN_HELP);
 }
 
@@ -67,8 +81,8 @@ function waiverText({ id, title, until }: Waiver): string {
 /** Adds the flags that only facts have. */
 export function addFactFlags(command: Command): Command {
   return command
-    .addOption(new Option("--type <type>", "what sort of fact").choices(FACT_TYPES))
-    .option("--expires <date>", "the last day on which it holds, as YYYY-MM-DD");
+    .addOption(new Option("--type <type>", "the type of the fact").choices(FACT_TYPES))
+    .option("--expires <date>", "the last day on which it is true, as YYYY-MM-DD");
 }
 
 /** Adds the flags that rules, facts and decisions have in common. A draft has no scope yet. */
@@ -76,10 +90,10 @@ export function addStatementFlags(command: Command, hasScope = true): Command {
   command.option("--when <words>", WHEN_HELP, collect);
   if (hasScope)
     command
-      .option("--private", "for you in this project; kept outside the repository")
-      .option("--global", "for you in every project; kept outside the repository");
+      .option("--private", "save it only for you in this project, outside the repository")
+      .option("--global", "save it only for you in all your projects, outside the repository");
   return command
-    .option("--supersedes <id>", "a record that this one retires (repeatable)", collect)
+    .option("--supersedes <id>", "a record that this one replaces (repeatable)", collect)
     .option("--amends <id>", "a record that this one changes in part (repeatable)", collect);
 }
 
@@ -87,7 +101,7 @@ export function addWriteCommands(program: Command): void {
   const rule = defineCommand(
     program,
     "rule <text...>",
-    "Save an instruction that always holds, or holds for some paths",
+    "Save a rule for the agent, and optionally have memslip enforce it",
     [
       'memslip rule "Queries go through the repository layer"',
       'memslip rule "Never edit a merged migration" --path "db/migrations/**" --forbid-edit',
@@ -99,10 +113,15 @@ export function addWriteCommands(program: Command): void {
   );
   addWriteAction(addStatementFlags(addRuleFlags(rule)), "text", (memory, input: RuleInput) => memory.rule(input));
 
-  const remember = defineCommand(program, "remember <text...>", "Save one thing that is true for now", [
-    'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
-    'memslip remember "I prefer short answers" --type preference --global',
-  ]);
+  const remember = defineCommand(
+    program,
+    "remember <text...>",
+    "Save a fact, such as a preference or the state of a system",
+    [
+      'memslip remember "Staging is frozen for the audit" --type status --expires 2099-03-31',
+      'memslip remember "I prefer short answers" --type preference --global',
+    ],
+  );
   addWriteAction(addStatementFlags(addFactFlags(remember)), "text", (memory, input: FactInput) =>
     memory.remember(input),
   );
@@ -123,7 +142,7 @@ export function addWriteCommands(program: Command): void {
     .option("--why <text>", "why it was done this way")
     .option("--pitfalls <text>", "what could trip up the next person, and what was tried and dropped")
     .option("--unclear <text>", "what is still unclear")
-    .option("--supersedes <id>", "a log that this one corrects and retires (repeatable)", collect)
+    .option("--supersedes <id>", "a log that this one corrects and replaces (repeatable)", collect)
     .option("--when <words>", WHEN_HELP, collect);
   addWriteAction(log, "title", (memory, input: LogInput) => memory.log(input));
 
@@ -143,7 +162,7 @@ export function addWriteCommands(program: Command): void {
   const confirm = defineCommand(
     program,
     "confirm <id>",
-    "Say that a stale record still holds, and anchor it to the code again",
+    "Confirm that a record is still true after the code that it cites has changed",
     ["memslip confirm 7hq2", "memslip confirm 7hq2 --cite src/db/pool.ts:20-24"],
   );
   confirm
@@ -156,9 +175,12 @@ export function addWriteCommands(program: Command): void {
       ),
     );
 
-  const waive = defineCommand(program, "waive <id>", "Lift one guard in this clone for a while. Only a person can", [
-    "memslip waive 7hq2 --minutes 10",
-  ]);
+  const waive = defineCommand(
+    program,
+    "waive <id>",
+    "Stop enforcing one rule in this clone for a while. Agents cannot run this",
+    ["memslip waive 7hq2 --minutes 10"],
+  );
   waive
     .option("--minutes <n>", "how long (default: 60); 0 ends a waiver", Number)
     .action((id: string, { minutes }) => run(waive, (memory) => memory.waive(id, { minutes }), waiverText));
@@ -166,7 +188,7 @@ export function addWriteCommands(program: Command): void {
   const forget = defineCommand(
     program,
     "forget <id>",
-    "Remove a fact, a rule, a log, a past chat or a noted instruction",
+    "Remove a fact, a rule, a log, a past chat or an instruction noted from a chat",
     ["memslip forget 7hq2"],
   );
   forget
