@@ -1,9 +1,9 @@
 // Front matter that its writer meant to have an effect, and that would otherwise have none and say nothing.
 
+import { isSet } from "./decision-status/standing.ts";
 import type { Fields } from "./front-matter.ts";
 import { GUARD_KEYS } from "./guard.ts";
 import { type Kind, kindName, type Report, type Scope, STATEMENT_KINDS } from "./record.ts";
-import { isSet } from "./standing/standing.ts";
 
 const RULES: readonly Kind[] = ["rule", "decision"];
 

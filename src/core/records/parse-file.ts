@@ -1,5 +1,6 @@
 import { readChecklist } from "./checklist.ts";
 import { COPIED_AS_KEY } from "./copied-tasks.ts";
+import { ownStanding } from "./decision-status/own-file.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { checkedGuard, GUARD_KEYS, type GuardFields } from "./guard.ts";
 import { derivedId } from "./hash.ts";
@@ -18,7 +19,6 @@ import {
   STATEMENT_KINDS,
 } from "./record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
-import { ownStanding } from "./standing/own-file.ts";
 import { itemIds, spareIds } from "./task-ids.ts";
 import { parseTime, type Zone } from "./times.ts";
 

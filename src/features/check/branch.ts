@@ -2,13 +2,13 @@
 
 import type { Project, Reader } from "../../core/project/project.ts";
 import { commandOf, superseding } from "../../core/records/action.ts";
+import { isOutOfForce, unmarkedTitle } from "../../core/records/decision-status/marks.ts";
+import { withoutStanding } from "../../core/records/decision-status/own-file.ts";
 import { isGuard } from "../../core/records/guard.ts";
 import { hasIdInName } from "../../core/records/ids.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, visible } from "../../core/records/lines.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
-import { isOutOfForce, unmarkedTitle } from "../../core/records/standing/marks.ts";
-import { withoutStanding } from "../../core/records/standing/own-file.ts";
 import { fetchChangedTexts } from "../../core/store/git.ts";
 import type { RecordChange } from "../branches/api.ts";
 import { branchStart } from "../branches/branch-start.ts";

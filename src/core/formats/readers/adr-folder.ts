@@ -1,9 +1,9 @@
+import { isAboutDecisions } from "../../records/decision-status/about-decisions.ts";
+import { markOfPath } from "../../records/decision-status/standing.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
 import { hasProse, headingOf, proseOf, trimBlankLines } from "../../records/markdown.ts";
 import { foldSpelling } from "../../records/spelling.ts";
-import { isAboutDecisions } from "../../records/standing/about-decisions.ts";
-import { markOfPath } from "../../records/standing/standing.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
 import { adrFolderOf, mayHoldDecisions, NUMBERED } from "../text/decision-places.ts";
 import { fieldLines, type Mention, readDecisionStatus } from "../text/decision-status.ts";

@@ -1,15 +1,15 @@
 // One file of many decisions, written as sections, as rows of a table or as bullets.
 
+import { isAboutDecisions, isTemplateTitle } from "../../records/decision-status/about-decisions.ts";
+import { isRetired, type Mark } from "../../records/decision-status/marks.ts";
+import { markOfGroup, markOfPath, readStanding } from "../../records/decision-status/standing.ts";
+import { isStruck } from "../../records/decision-status/status-value.ts";
 import { readFrontMatter } from "../../records/front-matter.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
 import { type Heading, headingOf, tableCells, trimBlankLines } from "../../records/markdown.ts";
 import { plainText } from "../../records/spelling.ts";
-import { isAboutDecisions, isTemplateTitle } from "../../records/standing/about-decisions.ts";
-import { isRetired, type Mark } from "../../records/standing/marks.ts";
-import { markOfGroup, markOfPath, readStanding } from "../../records/standing/standing.ts";
-import { isStruck } from "../../records/standing/status-value.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
 import { adrFolderOf, mayHoldDecisions, NUMBERED } from "../text/decision-places.ts";
 import { type Mention, readDecisionStatus } from "../text/decision-status.ts";

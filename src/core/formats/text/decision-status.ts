@@ -1,12 +1,12 @@
 // Reads a decision's status, and which others it replaces or changes, from the words that its author used.
 
+import { isRetired, markedTitle } from "../../records/decision-status/marks.ts";
+import { readStanding, type WrittenDecision } from "../../records/decision-status/standing.ts";
+import { BY, PARTLY } from "../../records/decision-status/words.ts";
 import { clip } from "../../records/lines.ts";
 import { headingOf } from "../../records/markdown.ts";
 import type { Report } from "../../records/record.ts";
 import { foldSpelling } from "../../records/spelling.ts";
-import { isRetired, markedTitle } from "../../records/standing/marks.ts";
-import { readStanding, type WrittenDecision } from "../../records/standing/standing.ts";
-import { BY, PARTLY } from "../../records/standing/words.ts";
 import type { Imported, Ref } from "../importer.ts";
 import { MAX_TITLE_CHARS, scalarList } from "./entry-text.ts";
 

@@ -1,10 +1,11 @@
 // What decisions, logs and tasks written by hand have in common: a title, and fields with names in many languages.
+
+import { STATUS_LABEL } from "../../records/decision-status/words.ts";
 import { type Fields, readFrontMatter, splitList } from "../../records/front-matter.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { clip, splitLines } from "../../records/lines.ts";
 import { headingOf, proseOf, trimBlankLines } from "../../records/markdown.ts";
 import { foldSpelling } from "../../records/spelling.ts";
-import { STATUS_LABEL } from "../../records/standing/words.ts";
 import { cleanTags } from "../../records/tags.ts";
 import type { Source } from "../importer.ts";
 

@@ -2,8 +2,8 @@
 
 import type { Reader } from "../../../core/project/project.ts";
 import { hasEndedAtSource } from "../../../core/records/copied-tasks.ts";
+import { isOutOfForce } from "../../../core/records/decision-status/marks.ts";
 import { isFinished } from "../../../core/records/record.ts";
-import { isOutOfForce } from "../../../core/records/standing/marks.ts";
 import { trackerIdsIn } from "../../../core/records/tracker-ids.ts";
 import { anyOf } from "../../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../../core/text/query.ts";
