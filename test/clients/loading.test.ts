@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hostNamed } from "../../src/core/hosts/hosts.ts";
-import { instructionsOf } from "../../src/core/hosts/instructions-of.ts";
+import { instructionsOf } from "../../src/core/hosts/instructions/instructions-of.ts";
 import { tempProject } from "../support/project.ts";
 import { DIALECTS } from "./dialects.ts";
 import { hasClient, session } from "./session.ts";

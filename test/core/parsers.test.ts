@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { countTokens } from "../../src/core/budget/tokens.ts";
-import { addBlock, removeBlock } from "../../src/core/hosts/marked-block.ts";
+import { addBlock, removeBlock } from "../../src/core/hosts/instructions/marked-block.ts";
 import { toolCall } from "../../src/core/hosts/tool-calls.ts";
 import { comparableCode, findCited, fingerprintOf, parseCitation } from "../../src/core/records/citations.ts";
 import { setField } from "../../src/core/records/front-matter.ts";

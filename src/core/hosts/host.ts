@@ -3,7 +3,7 @@
 import type { Payload } from "../records/loose-json.ts";
 import type { Git } from "../store/git.ts";
 import type { FileEdit } from "./file-edits.ts";
-import type { Loading } from "./loading.ts";
+import type { Loading } from "./instructions/loading.ts";
 import type { TranscriptFormat } from "./transcript.ts";
 
 export type Env = NodeJS.ProcessEnv;

@@ -2,7 +2,7 @@
 
 import type { Budget } from "../../core/budget/fit.ts";
 import type { Host } from "../../core/hosts/host.ts";
-import { instructionsOf } from "../../core/hosts/instructions-of.ts";
+import { instructionsOf } from "../../core/hosts/instructions/instructions-of.ts";
 import { toolPrefixOf } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";

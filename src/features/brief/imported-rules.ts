@@ -4,8 +4,8 @@
 import { instructionPlaceOf, isLocalFile } from "../../core/formats/instruction-paths.ts";
 import type { Host } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
-import { hasOwnWords, instructionsOf, type Standing } from "../../core/hosts/instructions-of.ts";
-import { instructionText } from "../../core/hosts/loading.ts";
+import { hasOwnWords, instructionsOf, type Standing } from "../../core/hosts/instructions/instructions-of.ts";
+import { instructionText } from "../../core/hosts/instructions/loading.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { nameOf } from "../../core/records/layout.ts";
 import type { Kind, WholeRecord } from "../../core/records/record.ts";

@@ -3,7 +3,7 @@
 import { instructionPlaceOf, isLocalFile } from "../../core/formats/instruction-paths.ts";
 import { readSource } from "../../core/formats/read-source.ts";
 import { readNote } from "../../core/formats/text/note-text.ts";
-import type { InstructionFile } from "../../core/hosts/all-instructions.ts";
+import type { InstructionFile } from "../../core/hosts/instructions/all-instructions.ts";
 import { nameOf } from "../../core/records/layout.ts";
 import { clip, splitLines } from "../../core/records/lines.ts";
 import { headingOf, scanBlocks } from "../../core/records/markdown.ts";

@@ -1,6 +1,6 @@
 // Checks of the files' own text, which a person may have written with anything.
 
-import { allInstructions } from "../../core/hosts/all-instructions.ts";
+import { allInstructions } from "../../core/hosts/instructions/all-instructions.ts";
 import type { Project } from "../../core/project/project.ts";
 import { placeholder } from "../../core/records/action.ts";
 import { splitLines, visible } from "../../core/records/lines.ts";

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { fewOf } from "../../core/budget/entries.ts";
 import type { Env } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
-import { allInstructionFiles } from "../../core/hosts/instruction-files.ts";
+import { allInstructionFiles } from "../../core/hosts/instructions/instruction-files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { ARCHIVE_FOLDER, isIgnored, isMarkdown, MEMORY_FOLDER, VIEW_FILES } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";

@@ -6,7 +6,7 @@ import { IMPORTERS } from "../../core/formats/importers.ts";
 import { instructionPlaceOf, ruleFolderNames } from "../../core/formats/instruction-paths.ts";
 import { adrFolderOf } from "../../core/formats/text/decision-places.ts";
 import { isIndexOrTemplate } from "../../core/formats/text/entry-text.ts";
-import { allInstructions } from "../../core/hosts/all-instructions.ts";
+import { allInstructions } from "../../core/hosts/instructions/all-instructions.ts";
 import type { Project } from "../../core/project/project.ts";
 import { isMarkdown, isOwnFile, MEMORY_FOLDER, nameOf } from "../../core/records/layout.ts";
 import { namesIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";

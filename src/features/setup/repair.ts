@@ -3,8 +3,8 @@
 import { lstatSync, readlinkSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Env, Wiring, WiringScope } from "../../core/hosts/host.ts";
-import { instructionBlock, withoutBlock } from "../../core/hosts/instruction-block.ts";
-import { AGENTS_FILE } from "../../core/hosts/instruction-files.ts";
+import { instructionBlock, withoutBlock } from "../../core/hosts/instructions/instruction-block.ts";
+import { AGENTS_FILE } from "../../core/hosts/instructions/instruction-files.ts";
 import { repairsDue } from "../../core/hosts/wired.ts";
 import { printable } from "../../core/records/lines.ts";
 import type { Problem } from "../../core/records/record.ts";

@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { instructionBlock } from "../../../src/core/hosts/instruction-block.ts";
+import { instructionBlock } from "../../../src/core/hosts/instructions/instruction-block.ts";
 import { OLD_WIRING, projectWith } from "../../support/old-wiring.ts";
 import { codes, filesUnder, isPosix, projectAt, tempFolder, tempMachine, tempProject } from "../../support/project.ts";
 

@@ -14,7 +14,7 @@ import {
 } from "../file-wirings.ts";
 import { hookLine, inAnyShell } from "../hook-command.ts";
 import type { Plugin, Repair, Wiring } from "../host.ts";
-import { filesFoundIn, withIncluded } from "../loading.ts";
+import { filesFoundIn, withIncluded } from "../instructions/loading.ts";
 import { ownBin } from "../own-install.ts";
 import { ALLOWED_COMMANDS, ALLOWED_TOOLS, ALLOWED_WHOLE_COMMANDS } from "../permissions.ts";
 import { hookGroup, PLUGIN, PLUGIN_FLAG, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";

@@ -5,7 +5,7 @@ import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { commonEvent, commonReply, continuingReply, eventName, readCommonDetails } from "../common-hooks.ts";
 import type { Env, Host } from "../host.ts";
-import { firstPresent } from "../loading.ts";
+import { firstPresent } from "../instructions/loading.ts";
 import { firstLines } from "../transcript.ts";
 import { transcript } from "./transcript.ts";
 

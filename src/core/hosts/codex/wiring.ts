@@ -8,7 +8,7 @@ import { pathInside } from "../../store/places.ts";
 import { hookGroups, hookItems, jsonFile, OLD_PROGRAM, renewHooks } from "../file-wirings.ts";
 import { hookLine, inSh } from "../hook-command.ts";
 import type { FileWiring, Plugin, Wiring, WiringOptions } from "../host.ts";
-import { addBlock, removeBlock } from "../marked-block.ts";
+import { addBlock, removeBlock } from "../instructions/marked-block.ts";
 import { ownBin } from "../own-install.ts";
 import { hookGroup, PLUGIN, PLUGIN_ID, PLUGIN_SERVER, serverHook } from "../plugin.ts";
 import { existingFiles } from "../wired.ts";

@@ -5,7 +5,7 @@ import { lossyTextIfPlain } from "../../store/files/read-file.ts";
 import { ownFolder } from "../../store/home.ts";
 import { isBeforeTool, serialiseReply } from "../common-hooks.ts";
 import type { EventDetails, Host } from "../host.ts";
-import { firstPresent } from "../loading.ts";
+import { firstPresent } from "../instructions/loading.ts";
 import { afterTool, beforeTool } from "../tool-calls.ts";
 import { existingFiles } from "../wired.ts";
 import { textOfParts, transcript, transcriptAddress } from "./transcript.ts";

@@ -3,11 +3,11 @@
 import { join } from "node:path";
 import { instructionPlaceOf, isLocalFile } from "../../../core/formats/instruction-paths.ts";
 import { readSource } from "../../../core/formats/read-source.ts";
-import { allInstructions } from "../../../core/hosts/all-instructions.ts";
 import type { Env, Host } from "../../../core/hosts/host.ts";
 import { HOSTS } from "../../../core/hosts/hosts.ts";
-import type { LoadedFile } from "../../../core/hosts/loading.ts";
-import { filesFoundIn, instructionText, withIncluded } from "../../../core/hosts/loading.ts";
+import { allInstructions } from "../../../core/hosts/instructions/all-instructions.ts";
+import type { LoadedFile } from "../../../core/hosts/instructions/loading.ts";
+import { filesFoundIn, instructionText, withIncluded } from "../../../core/hosts/instructions/loading.ts";
 import { kindOf, MEMORY_FOLDER } from "../../../core/records/layout.ts";
 import { STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { sourceAt } from "../../../core/store/cache/linked.ts";

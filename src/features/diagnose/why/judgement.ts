@@ -1,6 +1,6 @@
 // The input and the output of a diagnosis, and the wording that several verdicts share.
 
-import type { Standing } from "../../../core/hosts/instructions-of.ts";
+import type { Standing } from "../../../core/hosts/instructions/instructions-of.ts";
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { shownId } from "../../../core/records/tracker-ids.ts";

@@ -1,5 +1,5 @@
 // Adds a block between two marks at the end of someone else's text file. Removing it restores the original bytes.
-import { lineEndOf } from "../records/lines.ts";
+import { lineEndOf } from "../../records/lines.ts";
 
 interface Marks {
   start: string;

@@ -1,5 +1,5 @@
-import { CONTEXT_PATH } from "../records/layout.ts";
-import type { FileWiring } from "./host.ts";
+import { CONTEXT_PATH } from "../../records/layout.ts";
+import type { FileWiring } from "../host.ts";
 import { addBlock, removeBlock } from "./marked-block.ts";
 
 const CONTEXT_IMPORT = `@${CONTEXT_PATH}`;

@@ -2,9 +2,9 @@
 // creating a file can hide another.
 
 import { join } from "node:path";
-import { lossyTextIfPlain } from "../store/files/read-file.ts";
-import type { Env, InstructionFiles, Wiring } from "./host.ts";
-import { existingFiles } from "./wired.ts";
+import { lossyTextIfPlain } from "../../store/files/read-file.ts";
+import type { Env, InstructionFiles, Wiring } from "../host.ts";
+import { existingFiles } from "../wired.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
 

@@ -1,15 +1,15 @@
 // What a host does with one of the project's files, and so whether memslip has any need to send it.
 
 import { join, relative } from "node:path";
-import { folderRuledBy, instructionPlaceOf, isLocalFile } from "../formats/instruction-paths.ts";
-import { CONTEXT_PATH } from "../records/layout.ts";
-import { splitLines } from "../records/lines.ts";
-import { hasProse } from "../records/markdown.ts";
-import { blankOwnBlock } from "../records/own-block.ts";
-import { findGit } from "../store/git.ts";
-import { isUnder, pathInside, realPath, withSlashes } from "../store/places.ts";
-import { memoised } from "../text/memoised.ts";
-import type { Env, Host } from "./host.ts";
+import { folderRuledBy, instructionPlaceOf, isLocalFile } from "../../formats/instruction-paths.ts";
+import { CONTEXT_PATH } from "../../records/layout.ts";
+import { splitLines } from "../../records/lines.ts";
+import { hasProse } from "../../records/markdown.ts";
+import { blankOwnBlock } from "../../records/own-block.ts";
+import { findGit } from "../../store/git.ts";
+import { isUnder, pathInside, realPath, withSlashes } from "../../store/places.ts";
+import { memoised } from "../../text/memoised.ts";
+import type { Env, Host } from "../host.ts";
 import { filesFoundIn, foldersDownTo, instructionText, type LoadedFile, matchesSome, withIncluded } from "./loading.ts";
 
 export type Standing =

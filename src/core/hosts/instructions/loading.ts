@@ -2,11 +2,11 @@
 // file applies them. Hooks run this code, so it uses no parser.
 
 import { dirname, join, resolve } from "node:path";
-import { MAX_RECORD_BYTES } from "../records/limits.ts";
-import { splitLines } from "../records/lines.ts";
-import { scanBlocks } from "../records/markdown.ts";
-import { lossyTextIfPlain, namesIfPresent, statIfPresent } from "../store/files/read-file.ts";
-import { realInside, withSlashes } from "../store/places.ts";
+import { MAX_RECORD_BYTES } from "../../records/limits.ts";
+import { splitLines } from "../../records/lines.ts";
+import { scanBlocks } from "../../records/markdown.ts";
+import { lossyTextIfPlain, namesIfPresent, statIfPresent } from "../../store/files/read-file.ts";
+import { realInside, withSlashes } from "../../store/places.ts";
 
 export interface Loading {
   /** The instruction files that it looks for in a folder, given in full. They are named from that folder. */

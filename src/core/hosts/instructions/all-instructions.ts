@@ -1,13 +1,13 @@
 // Every host's instruction files in a project, for the commands that look through them all.
 
 import { join } from "node:path";
-import { instructionPlaceOf } from "../formats/instruction-paths.ts";
-import { isOwnFile, MEMORY_FOLDER } from "../records/layout.ts";
-import { blankOwnBlock } from "../records/own-block.ts";
-import { projectFiles } from "../store/git.ts";
-import { isUnder, pathInside, realInside } from "../store/places.ts";
-import type { Env } from "./host.ts";
-import { HOSTS } from "./hosts.ts";
+import { instructionPlaceOf } from "../../formats/instruction-paths.ts";
+import { isOwnFile, MEMORY_FOLDER } from "../../records/layout.ts";
+import { blankOwnBlock } from "../../records/own-block.ts";
+import { projectFiles } from "../../store/git.ts";
+import { isUnder, pathInside, realInside } from "../../store/places.ts";
+import type { Env } from "../host.ts";
+import { HOSTS } from "../hosts.ts";
 import { filesFoundIn, instructionText, type LoadedFile, withIncluded } from "./loading.ts";
 
 export interface InstructionFile {
