@@ -5,8 +5,8 @@ import { clip, plural } from "../../core/records/lines.ts";
 import { messageOf } from "../../core/records/memory-error.ts";
 import type { Memory } from "../../features/api.ts";
 import { draftKeys } from "../../features/learn/draft-keys.ts";
-import { shown, writtenText } from "./format.ts";
-import { draftText } from "./learn-format.ts";
+import { draftText } from "./format/learn.ts";
+import { shown, writtenText } from "./format/records.ts";
 
 /** Returns the line that sums it up. Nothing is changed until every question has been answered. */
 export async function reviewDrafts(memory: Memory): Promise<string> {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { reportText } from "../../../src/surfaces/cli/learn-format.ts";
+import { reportText } from "../../../src/surfaces/cli/format/learn.ts";
 import { claudeSession } from "../../support/claude-session.ts";
 import { agentIn } from "../../support/guards.ts";
 import { filesUnder, tempProject } from "../../support/project.ts";

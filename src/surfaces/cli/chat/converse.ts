@@ -6,8 +6,8 @@ import { MemoryError, messageOf, usageError } from "../../../core/records/memory
 import { isTerminal } from "../../../core/store/stdio.ts";
 import { numbersOf } from "../../../features/assembler/messages.ts";
 import { terminalCaller } from "../command.ts";
-import { shown } from "../format.ts";
-import { diagnosisText } from "../session-format.ts";
+import { shown } from "../format/records.ts";
+import { diagnosisText } from "../format/sessions.ts";
 import { print, printAside, printWarning, style } from "../terminal.ts";
 import { attach, detach } from "./attach.ts";
 import { type Chat, closeChat, currentWindow, openChat } from "./chat.ts";

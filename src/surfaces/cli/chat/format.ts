@@ -3,7 +3,7 @@
 import { fewOf } from "../../../core/budget/entries.ts";
 import { clip, plural, printable, withThousands } from "../../../core/records/lines.ts";
 import { percent } from "../../../features/sessions/meter.ts";
-import { shown } from "../format.ts";
+import { shown } from "../format/records.ts";
 import { errorStyle, lineWidth, style } from "../terminal.ts";
 import type { Chat } from "./chat.ts";
 import type { FreshStart } from "./fresh.ts";

@@ -5,11 +5,11 @@ import { withSlashes } from "../../../core/store/places.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { CheckOptions, CheckResult } from "../../../features/check/api.ts";
 import type { WhyOptions } from "../../../features/diagnose/api.ts";
-import { checkAnnotations, checkText } from "../check-format.ts";
 import { ask, defineCommand, isOutsideProject, run } from "../command.ts";
-import { diffMarkdown, diffText } from "../diff-format.ts";
+import { checkAnnotations, checkText } from "../format/check.ts";
+import { diffMarkdown, diffText } from "../format/diff.ts";
 
-const loadFormatters = () => import("../session-format.ts");
+const loadFormatters = () => import("../format/sessions.ts");
 
 async function runWhy(words: string[], { session, transcript }: WhyOptions, command: Command): Promise<void> {
   const { why } = await import("../../../features/diagnose/why/why.ts");

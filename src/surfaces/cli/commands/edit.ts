@@ -5,7 +5,7 @@ import type { Written } from "../../../core/records/written.ts";
 import { isTerminal } from "../../../core/store/stdio.ts";
 import type { Memory } from "../../../features/api.ts";
 import { collect, defineCommand, run, withStdin } from "../command.ts";
-import { writtenText } from "../format.ts";
+import { writtenText } from "../format/records.ts";
 import { addFactFlags, addLabelFlags, addRuleFlags, addStatementFlags } from "./write.ts";
 
 async function editByHand(memory: Memory, project: Project, ref: string): Promise<Written> {

@@ -4,7 +4,7 @@ import { kindName } from "../../../core/records/record.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { ImportOptions, ImportResult } from "../../../features/import/api.ts";
 import { defineCommand, run } from "../command.ts";
-import { shown } from "../format.ts";
+import { shown } from "../format/records.ts";
 import { printWarning, style } from "../terminal.ts";
 
 const MAX_WARNINGS = 20;

@@ -8,8 +8,8 @@ import type { AcceptOptions, Draft, DraftInput, Learned } from "../../../feature
 import { DRAFT_KINDS } from "../../../features/learn/claim.ts";
 import type { ProjectOrFolder } from "../../../features/sessions/transcripts.ts";
 import { ask, collect, defineCommand, run } from "../command.ts";
-import { shown, writtenText } from "../format.ts";
-import { draftsText, draftText, reportText, synthesisText } from "../learn-format.ts";
+import { draftsText, draftText, reportText, synthesisText } from "../format/learn.ts";
+import { shown, writtenText } from "../format/records.ts";
 import { style } from "../terminal.ts";
 import { addFactFlags, addLabelledAction, addRuleFlags, addStatementFlags } from "./write.ts";
 

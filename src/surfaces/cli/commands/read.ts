@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { KINDS, SEARCH_KINDS } from "../../../core/records/record.ts";
 import type { ListOptions } from "../../../features/search/api.ts";
 import { defineCommand, output, run, terminalCaller } from "../command.ts";
-import { hitsText, recordRow, shown, wholeText } from "../format.ts";
+import { hitsText, recordRow, shown, wholeText } from "../format/records.ts";
 
 export function addReadCommands(program: Command): void {
   const brief = defineCommand(program, "brief", "Print what an agent is told at the start of each session", [

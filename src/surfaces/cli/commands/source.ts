@@ -3,8 +3,8 @@ import { plural } from "../../../core/records/lines.ts";
 import { copyPath } from "../../../core/store/source-copies.ts";
 import type { Source } from "../../../features/sources/api.ts";
 import { collect, defineCommand, run } from "../command.ts";
-import { changeLines } from "../diff-format.ts";
-import { shown } from "../format.ts";
+import { changeLines } from "../format/diff.ts";
+import { shown } from "../format/records.ts";
 
 const NONE = "This project has no source. Add one with `memslip source add URL`.";
 

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { PRIORITIES } from "../../../core/records/record.ts";
 import type { TaskInput } from "../../../features/tasks/api.ts";
 import { collect, defineCommand, run, withStdin } from "../command.ts";
-import { taskRows, writtenText } from "../format.ts";
+import { taskRows, writtenText } from "../format/records.ts";
 import { addWriteAction } from "./write.ts";
 
 const VERBS = [

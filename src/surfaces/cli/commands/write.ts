@@ -7,7 +7,7 @@ import type { Memory } from "../../../features/api.ts";
 import type { Waiver } from "../../../features/guards/api.ts";
 import type { DecisionInput, FactInput, HandoffInput, LogInput, RuleInput } from "../../../features/save/api.ts";
 import { collect, defineCommand, run, withStdin } from "../command.ts";
-import { shown, writtenText } from "../format.ts";
+import { shown, writtenText } from "../format/records.ts";
 import { style } from "../terminal.ts";
 
 /** Adds the flags that every writing command takes, and runs it with its words as the input's `field`. */

@@ -1,11 +1,11 @@
 // Drafts, a synthesis and the report of `learn`, as a person reads them.
 
-import { clip, plural, withThousands } from "../../core/records/lines.ts";
-import type { Draft, Learned, Synthesis } from "../../features/learn/api.ts";
-import { draftKeys } from "../../features/learn/draft-keys.ts";
-import { reportParts } from "../../features/learn/report.ts";
-import { shown } from "./format.ts";
-import { lineWidth, style } from "./terminal.ts";
+import { clip, plural, withThousands } from "../../../core/records/lines.ts";
+import type { Draft, Learned, Synthesis } from "../../../features/learn/api.ts";
+import { draftKeys } from "../../../features/learn/draft-keys.ts";
+import { reportParts } from "../../../features/learn/report.ts";
+import { lineWidth, style } from "../terminal.ts";
+import { shown } from "./records.ts";
 
 const SHOWN_DRAFTS = 20;
 

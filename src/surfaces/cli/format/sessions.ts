@@ -1,15 +1,21 @@
-import { fewOf } from "../../core/budget/entries.ts";
-import { limitText } from "../../core/budget/receipt.ts";
-import { LIBRARY_HOST } from "../../core/hosts/hosts.ts";
-import { clip, plural, withThousands } from "../../core/records/lines.ts";
-import { kindName } from "../../core/records/record.ts";
-import { shortTime } from "../../core/records/times.ts";
-import type { Diagnosis, SessionDetail, SessionStatus, SessionSummary, Status } from "../../features/diagnose/api.ts";
-import { sentIds } from "../../features/diagnose/deliveries.ts";
-import type { GuardCounts } from "../../features/guards/api.ts";
-import { percent } from "../../features/sessions/meter.ts";
-import { shown } from "./format.ts";
-import { lineWidth, style } from "./terminal.ts";
+import { fewOf } from "../../../core/budget/entries.ts";
+import { limitText } from "../../../core/budget/receipt.ts";
+import { LIBRARY_HOST } from "../../../core/hosts/hosts.ts";
+import { clip, plural, withThousands } from "../../../core/records/lines.ts";
+import { kindName } from "../../../core/records/record.ts";
+import { shortTime } from "../../../core/records/times.ts";
+import type {
+  Diagnosis,
+  SessionDetail,
+  SessionStatus,
+  SessionSummary,
+  Status,
+} from "../../../features/diagnose/api.ts";
+import { sentIds } from "../../../features/diagnose/deliveries.ts";
+import type { GuardCounts } from "../../../features/guards/api.ts";
+import { percent } from "../../../features/sessions/meter.ts";
+import { lineWidth, style } from "../terminal.ts";
+import { shown } from "./records.ts";
 
 const ARRIVALS = { whole: "", unknown: "", cut: "cut by the host", missing: "never arrived" };
 

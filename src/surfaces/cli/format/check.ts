@@ -1,9 +1,9 @@
 // Prints the result of `check`: for a person, or as annotations of a GitHub Actions run.
 
-import { plural } from "../../core/records/lines.ts";
-import type { CheckResult } from "../../features/check/api.ts";
-import { shown } from "./format.ts";
-import { style } from "./terminal.ts";
+import { plural } from "../../../core/records/lines.ts";
+import type { CheckResult } from "../../../features/check/api.ts";
+import { style } from "../terminal.ts";
+import { shown } from "./records.ts";
 
 function summaryOf({ problems }: CheckResult): string {
   const errors = problems.filter(({ severity }) => severity === "error").length;

@@ -1,16 +1,16 @@
-import { reversedLabel } from "../../core/budget/entries.ts";
-import { taskWarnings } from "../../core/records/copied-tasks.ts";
-import { guardLines, isGuard } from "../../core/records/guard.ts";
-import { clip, oneLine, plural, printable } from "../../core/records/lines.ts";
-import type { MemoryRecord, WholeRecord } from "../../core/records/record.ts";
-import { kindName } from "../../core/records/record.ts";
-import { shortTime } from "../../core/records/times.ts";
-import { shownId, shownLink } from "../../core/records/tracker-ids.ts";
-import type { Written } from "../../core/records/written.ts";
-import { isDateTerm } from "../../core/text/dates.ts";
-import type { Explanation, Hit } from "../../features/search/api.ts";
-import { claimText, withAncestors } from "../../features/tasks/task-order.ts";
-import { lineWidth, style } from "./terminal.ts";
+import { reversedLabel } from "../../../core/budget/entries.ts";
+import { taskWarnings } from "../../../core/records/copied-tasks.ts";
+import { guardLines, isGuard } from "../../../core/records/guard.ts";
+import { clip, oneLine, plural, printable } from "../../../core/records/lines.ts";
+import type { MemoryRecord, WholeRecord } from "../../../core/records/record.ts";
+import { kindName } from "../../../core/records/record.ts";
+import { shortTime } from "../../../core/records/times.ts";
+import { shownId, shownLink } from "../../../core/records/tracker-ids.ts";
+import type { Written } from "../../../core/records/written.ts";
+import { isDateTerm } from "../../../core/text/dates.ts";
+import type { Explanation, Hit } from "../../../features/search/api.ts";
+import { claimText, withAncestors } from "../../../features/tasks/task-order.ts";
+import { lineWidth, style } from "../terminal.ts";
 
 const BOXES: Readonly<Record<string, string>> = { done: "[x]", dropped: "[-]" };
 

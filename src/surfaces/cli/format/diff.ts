@@ -1,11 +1,11 @@
 // Prints what a branch does to memory: for a terminal, or as Markdown for a pull request.
 
-import { clip, plural } from "../../core/records/lines.ts";
-import { type Kind, kindName } from "../../core/records/record.ts";
-import type { MemoryDiff, RecordChange } from "../../features/branches/api.ts";
-import { isLoss, verbOf } from "../../features/branches/compare.ts";
-import { shown } from "./format.ts";
-import { style } from "./terminal.ts";
+import { clip, plural } from "../../../core/records/lines.ts";
+import { type Kind, kindName } from "../../../core/records/record.ts";
+import type { MemoryDiff, RecordChange } from "../../../features/branches/api.ts";
+import { isLoss, verbOf } from "../../../features/branches/compare.ts";
+import { style } from "../terminal.ts";
+import { shown } from "./records.ts";
 
 /** Of each of these kinds only the first few changes get a line, and the rest are counted. */
 const MOST_SHOWN: Partial<Record<Kind, number>> = { fact: 5, log: 3, handoff: 0, task: 3, knowledge: 3 };
