@@ -10,7 +10,6 @@ import { GUARD_KEYS, type GuardFields, guardKeys } from "../../core/records/guar
 import { usageError } from "../../core/records/memory-error.ts";
 import { type Kind, kindName, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { FieldValue } from "../../core/records/render-fields.ts";
-import { withWords } from "../../core/records/reword.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
@@ -19,6 +18,7 @@ import { cleanCues } from "./cues.ts";
 import { refuseRewording, requireOwnFile } from "./edit-file.ts";
 import type { EDIT_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
+import { withWords } from "./reword.ts";
 import { checkTarget, guardIn, moveToSuperseded } from "./statements.ts";
 import { findAll, refuseRetired } from "./successors.ts";
 

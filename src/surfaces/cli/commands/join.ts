@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Joined } from "../../../core/project/join.ts";
 import { plural } from "../../../core/records/lines.ts";
+import type { Joined } from "../../../features/setup/join.ts";
 import { defineCommand, run } from "../command.ts";
 
 function joinedText({ projects, folder, moved }: Joined): string {
@@ -18,7 +18,7 @@ export function addJoinCommand(program: Command): void {
   ).action((folder: string | undefined, _: unknown, command: Command) =>
     run(
       command,
-      async (_memory, project) => (await import("../../../core/project/join.ts")).joinProjects(project, folder),
+      async (_memory, project) => (await import("../../../features/setup/join.ts")).joinProjects(project, folder),
       joinedText,
     ),
   );

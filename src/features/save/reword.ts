@@ -1,6 +1,6 @@
-import { closingLine, keyRanges, setField } from "./front-matter-lines.ts";
-import { oneLine, spliceLines, splitLines } from "./lines.ts";
-import { headingOf, trimBlankLines } from "./markdown.ts";
+import { closingLine, keyRanges, setField } from "../../core/records/front-matter-lines.ts";
+import { oneLine, spliceLines, splitLines } from "../../core/records/lines.ts";
+import { headingOf, trimBlankLines } from "../../core/records/markdown.ts";
 
 /** A file's text with other words. The first line is the title. With `keepsBody`, a title alone leaves the body as it is. */
 export function withWords(file: string, words: string, keepsBody: boolean): string {

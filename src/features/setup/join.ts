@@ -1,10 +1,10 @@
 // Merges two private folders that were kept apart, when the person says that their projects are the same.
 import { resolve } from "node:path";
-import { MemoryError } from "../records/memory-error.ts";
-import { mergePrivateFolders } from "../store/merge-folders.ts";
-import { findRoot, privateFolderOf, realPath } from "../store/places.ts";
-import { otherFolders } from "../store/private-folder.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../../core/project/project.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import { mergePrivateFolders } from "../../core/store/merge-folders.ts";
+import { findRoot, privateFolderOf, realPath } from "../../core/store/places.ts";
+import { otherFolders } from "../../core/store/private-folder.ts";
 
 export interface Joined {
   /** The projects whose private memory this one now shares. */
