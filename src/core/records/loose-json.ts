@@ -44,3 +44,8 @@ export function objectIn(text: string): Payload | undefined {
   const value = parseIfJson(text);
   return isObject(value) ? value : undefined;
 }
+
+/** A copy of a JSON value in which `change` has been applied to every string. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
+  return JSON.parse(JSON.stringify(value), (_, each: unknown) => (typeof each === "string" ? change(each) : each));
+}

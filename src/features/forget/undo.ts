@@ -13,33 +13,60 @@ import { placeOf } from "../../core/store/places.ts";
 import { findInstruction } from "../sessions/instructions.ts";
 import { forget, stubPath } from "./forget.ts";
 import { partsOfChat } from "./forget-chat.ts";
+import { type Forgetting, readTraces, restoreTraces } from "./traces.ts";
 
-/** `undo` is missing for an unsaved instruction, which has no file. It does not bring back drafts or summary lines. */
+interface RecordFile {
+  path: string;
+  /** Where forgetting may leave a stub in its place. */
+  stub: string;
+  text: string | undefined;
+}
+
+/** An unsaved instruction has no files. */
+async function findForgetting(project: Project, ref: string): Promise<Forgetting & { files: RecordFile[] }> {
+  const instruction = findInstruction(project, ref);
+  if (instruction) return { kind: instruction.kind, scope: instruction.scope, ids: [instruction.id], files: [] };
+  return readFresh(project, (reader) => {
+    const record = findRecord(project, reader, ref);
+    const parts = record.kind === "chat" ? partsOfChat(reader, record) : [record];
+    const files = parts.map((part) => ({
+      path: part.path,
+      stub: stubPath(part),
+      text: textIfPlain(placeOf(project.places, part.path)),
+    }));
+    return { kind: record.kind, scope: record.scope, ids: parts.map(({ id }) => id), files };
+  });
+}
+
+function restoring({ places }: Project, { path, stub, text }: RecordFile): Change[] {
+  if (text === undefined) return [];
+  if (stub === path) return [{ create: path, text }];
+  // A file that has come back by other means, such as git, is left as it is.
+  const create = statIfPresent(placeOf(places, path)) ? [] : [{ create: path, text }];
+  return statIfPresent(placeOf(places, stub)) ? [...create, { remove: stub }] : create;
+}
+
 export async function forgetUndoably(
   project: Project,
   ref: string,
-): Promise<{ written: Written; undo?: () => Promise<Written> }> {
-  if (findInstruction(project, ref)) return { written: await forget(project, ref) };
-  const place = (path: string): string => placeOf(project.places, path);
-  const files = await readFresh(project, (reader) => {
-    const record = findRecord(project, reader, ref);
-    const parts = record.kind === "chat" ? partsOfChat(reader, record) : [record];
-    return parts.map((part) => ({ path: part.path, stub: stubPath(part), text: textIfPlain(place(part.path)) }));
-  });
+): Promise<{ written: Written; undo: () => Promise<Written> }> {
+  const { files, ...forgetting } = await findForgetting(project, ref);
+  const forgottenMs = project.nowMs();
   const earlierNotes = new Set(allNotePaths(project));
+  const before = readTraces(project, forgetting);
   const written = await forget(project, ref);
+  const after = readTraces(project, forgetting);
   const notes = allNotePaths(project).filter((path) => !earlierNotes.has(path));
 
-  const restoring = ({ path, stub, text }: (typeof files)[number]): Change[] => {
-    if (text === undefined) return [];
-    if (stub === path) return [{ create: path, text }];
-    // A file that has come back by other means, such as git, is left as it is.
-    const create = statIfPresent(place(path)) ? [] : [{ create: path, text }];
-    return statIfPresent(place(stub)) ? [...create, { remove: stub }] : create;
-  };
   const afterwards = (): void => {
     for (const path of notes) removeFile(path);
+    restoreTraces(project, forgetting, { before, after, forgottenMs });
   };
-  const undo = () => write(project, {}, () => ({ id: written.id, changes: files.flatMap(restoring), afterwards }));
+  const undo = async (): Promise<Written> => {
+    const changes = (): Change[] => files.flatMap((file) => restoring(project, file));
+    if (files.length) return write(project, {}, () => ({ id: written.id, changes: changes(), afterwards }));
+    afterwards();
+    return { ...written, hints: [] };
+  };
   return { written, undo };
 }

@@ -39,7 +39,7 @@ export function writeCalls(project: Project, memory: Operations) {
     confirm: ({ id, ...options }: Input<"confirm">) => withPageHints(memory.confirm(id, options)),
     async forget({ id }: { id: string }) {
       const { written, undo } = await forgetUndoably(project, String(id));
-      if (undo) undoById.set(written.id, undo);
+      undoById.set(written.id, undo);
       return withPageHints(Promise.resolve(written));
     },
     async undoForget({ id }: { id: string }) {

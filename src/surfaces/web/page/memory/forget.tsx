@@ -12,23 +12,19 @@ export type Removal = "forget" | "purge";
 interface Props {
   record: MemoryRecord;
   removal: Removal;
-  /** An unsaved instruction has no file to bring back. */
-  isUnsaved: boolean;
   onKeep(): void;
 }
 
 const focus = (element: HTMLElement | null): void => element?.focus();
 
-function warningOf({ record: { kind, scope }, removal, isUnsaved }: Props): string {
+function warningOf({ record: { scope }, removal }: Props): string {
   if (removal === "purge")
     return `A purge cannot be undone. It deletes the record, and takes its words out of past chats, drafts, receipts and caches.${scope === "shared" ? " If it was committed, git history still holds it." : ""}`;
-  if (isUnsaved) return "Forgetting an unsaved instruction cannot be undone.";
-  const lost = kind === "chat" ? ", though not what was noted from it" : "";
-  return `Forgetting deletes its file. Undo, in the message that follows, brings it back${lost}.`;
+  return "Forgetting deletes it, and the drafts and summary lines that repeat it. Undo, in the message that follows, brings them back.";
 }
 
 export function ConfirmRemoval(props: Props): JSX.Element {
-  const { record, removal, isUnsaved, onKeep } = props;
+  const { record, removal, onKeep } = props;
   const { id } = record;
   const title = clip(record.title, 100);
   const isPurge = removal === "purge";
@@ -47,7 +43,7 @@ export function ConfirmRemoval(props: Props): JSX.Element {
         <ActionButton
           run={() => call(removal, { id })}
           done={`${isPurge ? "Purged" : "Forgot"}: ${title}`}
-          undo={isPurge || isUnsaved ? undefined : undo}
+          undo={isPurge ? undefined : undo}
           after={after}
           look="danger"
         >

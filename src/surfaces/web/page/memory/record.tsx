@@ -24,10 +24,7 @@ function Actions({ detail: { record, isEditable, isLinked, isUnsaved } }: Detail
   const { id, kind, status, conflictsWith = [] } = record;
   const [removal, setRemoval] = useState<Removal>();
   const isOwn = !isLinked && !record.origin;
-  if (removal)
-    return (
-      <ConfirmRemoval record={record} removal={removal} isUnsaved={isUnsaved} onKeep={() => setRemoval(undefined)} />
-    );
+  if (removal) return <ConfirmRemoval record={record} removal={removal} onKeep={() => setRemoval(undefined)} />;
   return (
     <div class="actions">
       {status === "stale" && <StillHolds record={record} />}
