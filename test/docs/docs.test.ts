@@ -48,6 +48,8 @@ test.runIf(isPosix).each(pages.filter((page) => stepsOf(page).length > 0))("the 
           ? run("sh", "-ec", withRealIds(code))
           : run(process.execPath, "--input-type=module", "-e", code);
       expect(result, code).toMatchObject({ status: 0, stderr: "" });
+      // A scene can return this, so that the page shows what the block printed.
+      kept.printed = result.stdout;
     }
   }
 });

@@ -12,5 +12,5 @@ export async function startUi(project, args = ["--port", "0"]) {
   const url = new URL(/http:\S+/.exec(printed)?.[0] ?? String(printed));
   const call = async (name, input = {}) =>
     (await fetch(new URL(`/api/${name}${url.search}`, url), { method: "POST", body: JSON.stringify(input) })).json();
-  return { child, ended, url, call };
+  return { child, ended, printed, url, call };
 }

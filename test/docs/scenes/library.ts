@@ -1,0 +1,1 @@
+export default { printed: (_project, kept) => kept.printed };
