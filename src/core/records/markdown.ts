@@ -1,5 +1,7 @@
 // The little block structure that records need. A full parser costs more than all the rest of indexing.
 
+import { oneLine, splitLines } from "./lines.ts";
+
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})(.*)$/;
 
 interface Blocks {
@@ -70,6 +72,12 @@ export function splitAtHeadings(
     const end = heads[index + 1]?.start ?? lines.length;
     return { heading, start, end, text: trimBlankLines(lines.slice(heading ? start + 1 : start, end).join("\n")) };
   });
+}
+
+/** The first line of a text to be saved is its title, whether or not it is written as a heading. The rest is its body. */
+export function splitTitle(text: string): { title: string; body: string } {
+  const [first = "", ...rest] = splitLines(text);
+  return { title: oneLine(first.replace(/^#{1,6} +(?=\S)/, "")), body: trimBlankLines(rest.join("\n")) };
 }
 
 export function trimBlankLines(text: string): string {

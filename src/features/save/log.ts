@@ -5,7 +5,8 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { placeholder } from "../../core/records/action.ts";
 import { setField, setFields } from "../../core/records/front-matter.ts";
-import { clip, oneLine } from "../../core/records/lines.ts";
+import { clip } from "../../core/records/lines.ts";
+import { splitTitle } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { kindName } from "../../core/records/record.ts";
 import { LOG_SECTIONS, mergeSections, readSections, renderSections } from "../../core/records/sections.ts";
@@ -123,9 +124,8 @@ function decisionsOf({ select, nowMs }: Reader, replaced: readonly CachedRecord[
 
 export function log(project: Project, input: LogInput): Promise<Written> {
   return write(project, parseInput("log", LOG_INPUT, input), (clean, reader) => {
-    const [first = "", ...rest] = clean.title.split("\n");
-    const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
-    const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, rest.join("\n"), "changed", clean));
+    const { title, body: given } = splitTitle(clean.title);
+    const body = renderSections(LOG_SECTIONS, mergeSections(LOG_SECTIONS, given, "changed", clean));
     const replaced = logsToReplace(project, reader, clean.supersedes);
     const own = { ...labelFields(project, clean), when: cleanCues(clean.when) };
     const { keys, hints } = withInherited(project, reader, { kind: "log", own, given: input }, replaced);

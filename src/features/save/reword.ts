@@ -1,12 +1,10 @@
 import { closingLine, keyRanges, setField } from "../../core/records/front-matter-lines.ts";
-import { oneLine, spliceLines, splitLines } from "../../core/records/lines.ts";
-import { headingOf, trimBlankLines } from "../../core/records/markdown.ts";
+import { spliceLines, splitLines } from "../../core/records/lines.ts";
+import { headingOf, splitTitle } from "../../core/records/markdown.ts";
 
 /** A file's text with other words. The first line is the title. With `keepsBody`, a title alone leaves the body as it is. */
 export function withWords(file: string, words: string, keepsBody: boolean): string {
-  const [first = "", ...rest] = splitLines(words);
-  const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
-  const body = trimBlankLines(rest.join("\n"));
+  const { title, body } = splitTitle(words);
   const lines = splitLines(file);
   const close = closingLine(lines);
   const start = close ? close + 1 : 0;

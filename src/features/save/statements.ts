@@ -17,8 +17,8 @@ import {
   PATTERN_FIELDS,
 } from "../../core/records/guard.ts";
 import { KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
-import { clip, oneLine } from "../../core/records/lines.ts";
-import { trimBlankLines } from "../../core/records/markdown.ts";
+import { clip } from "../../core/records/lines.ts";
+import { splitTitle } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { basedOnMarks } from "../../core/records/overrides.ts";
 import { kindName, type Scope, STATEMENT_KINDS } from "../../core/records/record.ts";
@@ -151,9 +151,7 @@ function gainedKeys(
 
 function planStatement(project: Project, reader: Reader, statement: StatementInput, given: RuleInput): Plan {
   const { kind, scope } = statement;
-  const [first = "", ...rest] = statement.text.split("\n");
-  const title = oneLine(first.replace(/^#{1,6} +(?=\S)/, ""));
-  const body = trimBlankLines(rest.join("\n"));
+  const { title, body } = splitTitle(statement.text);
   const replaced = findAll(project, reader, statement.supersedes).map((target) => checkTarget(target, scope));
   for (const target of replaced) requireUnstashed(reader, target);
   const amended = findAll(project, reader, statement.amends).map((target) => checkTarget(target, scope));
