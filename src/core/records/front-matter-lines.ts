@@ -41,8 +41,14 @@ export function setField(text: string, key: string, value: FieldValue): string {
   return old ? spliceLines(text, old.start, old.end - old.start, added) : spliceLines(text, close, 0, added);
 }
 
+/** A chat's front matter, and the rest. memslip writes these files itself, so a hook need not split a long one into lines. */
+export function splitChatFile(text: string): { head: string; body: string } {
+  const head = /^\s*---[\s\S]*?\n---.*(?:\r?\n|$)/.exec(text)?.[0] ?? "";
+  return { head, body: text.slice(head.length) };
+}
+
 /** A field of a chat's front matter, read without the YAML parser, which a hook has no time to load. */
 export function chatField(text: string, name: string): string | undefined {
-  const head = text.slice(0, Math.max(0, text.indexOf("\n---")));
+  const { head } = splitChatFile(text);
   return new RegExp(`^${name}: "?([^"\\r\\n]*)`, "m").exec(head)?.[1];
 }

@@ -8,7 +8,8 @@ import { type Action, commandOf, placeholder, superseding } from "../../core/rec
 import { parseCitation, placeText, renderCitation } from "../../core/records/citations.ts";
 import { setField } from "../../core/records/front-matter.ts";
 import { nameOf, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
-import { clip } from "../../core/records/lines.ts";
+import { clip, splitLines } from "../../core/records/lines.ts";
+import { proseOf } from "../../core/records/markdown.ts";
 import { markedId } from "../../core/records/overrides.ts";
 import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { DAY_MS } from "../../core/records/times.ts";
@@ -57,7 +58,9 @@ export const forks: Check = (records) =>
 
 /** The files that a text links to. An address without its scheme, such as `example.com/a.html`, is none. */
 function linkedFiles(body: string): string[] {
-  const prose = body.replace(/```[\s\S]*?```|`[^`\n]*`/g, "");
+  const prose = proseOf(splitLines(body))
+    .join("\n")
+    .replace(/`[^`\n]*`/g, "");
   return [...prose.matchAll(/\]\((?!\w+:|[#/~])([^\s()#%@<{$]{1,300}\.\w+)[#)]/g)]
     .map(([, file = ""]) => file)
     .filter((file) => !/^(?:[\w-]+\.)+(?:com|org|net|io|dev)(?:\/|$)/.test(file));
@@ -206,7 +209,7 @@ const nearDuplicates: Check = (records) =>
 
 const misplacedDecisions: Check = (records, project) =>
   records
-    // One that says so itself misleads nobody.
+    // A file that states its own retired status misleads nobody, so it may stay where it is.
     .filter(({ status, supersededBy }) => status === "superseded" && supersededBy)
     .flatMap((record) =>
       moveToSuperseded(project, record).map((repair) => ({

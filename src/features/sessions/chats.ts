@@ -1,7 +1,7 @@
 // Past chats, kept as Markdown in the person's folder, since hosts delete their transcripts.
 
 import type { Project } from "../../core/project/project.ts";
-import { chatField } from "../../core/records/front-matter-lines.ts";
+import { chatField, setField, splitChatFile } from "../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../core/records/hash.ts";
 import { KIND_FOLDERS } from "../../core/records/layout.ts";
 import { clip } from "../../core/records/lines.ts";
@@ -122,10 +122,8 @@ export async function withoutDeleted<Message extends { text: string; atMs?: numb
 }
 
 function withUntil(text: string, until: string): string {
-  const headEnd = text.startsWith("---") ? text.search(/\r?\n---/) : -1;
-  if (headEnd < 0) return text;
-  const head = text.slice(0, headEnd).replace(/\r?\n(?:imported-)?until: .*/g, "");
-  return `${head}\nuntil: ${until}${text.slice(headEnd)}`;
+  const { head, body } = splitChatFile(text);
+  return head ? setField(setField(head, "imported-until", undefined), "until", until) + body : text;
 }
 
 /** Adds messages that have no secrets in them. Returns the file and its part's number, from 0. */
@@ -160,8 +158,8 @@ export function hasChatsSince({ places }: Project, atMs: number): boolean {
 
 /** Changes the title and each message of a chat's file, one at a time. Its front matter stays. */
 export function mapChatTexts(file: string, change: (text: string) => string): string {
-  const head = /^---\r?\n[\s\S]*?\n---\r?\n/.exec(file)?.[0] ?? "";
-  const pieces = file.slice(head.length).split(/(^\*\*(?:User|Agent):\*\* )/m);
+  const { head, body } = splitChatFile(file);
+  const pieces = body.split(/(^\*\*(?:User|Agent):\*\* )/m);
   const changed = pieces.map((piece, index) => {
     if (index % 2) return piece;
     const text = index ? piece.trimEnd() : piece.trimEnd().replace(PART_SUFFIX, "");

@@ -2,6 +2,7 @@
 
 import { join, relative } from "node:path";
 import { folderRuledBy, instructionPlaceOf, isLocalFile } from "../../formats/instruction-paths.ts";
+import { closingLine } from "../../records/front-matter-lines.ts";
 import { CONTEXT_PATH } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
 import { hasProse } from "../../records/markdown.ts";
@@ -30,12 +31,10 @@ const POINTER = /^\s*(?:[-*] )?@\S+\s*$|\b(?:CLAUDE|AGENTS|GEMINI|copilot-instru
 
 /** Whether a file gives instructions itself. memslip's block does not, and neither does a line that points to another. */
 export function hasOwnWords(file: string): boolean {
-  const text = blankOwnBlock(instructionText(file)).replace(/^---\r?\n[\s\S]*?\n---/, "");
-  return hasProse(
-    splitLines(text)
-      .filter((line) => !POINTER.test(line))
-      .join("\n"),
-  );
+  const lines = splitLines(blankOwnBlock(instructionText(file)));
+  const close = closingLine(lines);
+  const body = lines.slice(close ? close + 1 : 0);
+  return hasProse(body.filter((line) => !POINTER.test(line)).join("\n"));
 }
 
 /** Paths are from the project's root. `launchFolder` is where the host was started, in full. */
