@@ -6,6 +6,7 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { DAY_MS } from "../records/times.ts";
 import { cachePath } from "./cache/cache.ts";
 import { readMemo, writeMemo } from "./cache/memo.ts";
+import { stampAt } from "./cache/stamps.ts";
 import { bytesIfPresent, readIfPresent, statIfPresent } from "./files/read-file.ts";
 import { type Git, runGit } from "./git.ts";
 import type { ClonePlaces } from "./places.ts";
@@ -37,11 +38,6 @@ export interface Branches {
   ask(...args: string[]): string | undefined;
 }
 
-function stampOf(path: string): string {
-  const stats = statIfPresent(path);
-  return stats ? `${stats.mtimeMs} ${stats.size}` : "";
-}
-
 function foldersUnder(folder: string): string[] {
   if (!statIfPresent(folder)?.isDirectory()) return [];
   const inner = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
@@ -51,12 +47,12 @@ function foldersUnder(folder: string): string[] {
 /** Changes whenever a mainline may have moved. Git replaces a ref's file, which changes the time of its folder. */
 export function mainlinesMark({ commonDir }: Git): string {
   const places = ["packed-refs", "reftable/tables.list", "refs/heads", "refs/remotes/origin"];
-  return places.map((path) => stampOf(join(commonDir, path))).join();
+  return places.map((path) => stampAt(join(commonDir, path))).join();
 }
 
 function branchesMark(git: Git): string {
   const folders = ["refs/heads", "refs/remotes"].flatMap((path) => foldersUnder(join(git.commonDir, path)));
-  return [mainlinesMark(git), ...folders.map(stampOf)].join();
+  return [mainlinesMark(git), ...folders.map(stampAt)].join();
 }
 
 /** Returns `undefined` without git, and when git fails. */

@@ -4,12 +4,11 @@ import { derivedId } from "../../records/hash.ts";
 import { basesOf } from "../../records/path-match.ts";
 import type { Problem } from "../../records/record.ts";
 import { DAY_MS } from "../../records/times.ts";
-import { statIfPresent } from "../files/read-file.ts";
 import { type Git, gitFailure, keptByGit } from "../git.ts";
 import type { Places } from "../places.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta, writeMeta } from "./cache.ts";
-import { stampOf } from "./stamps.ts";
+import { stampAt } from "./stamps.ts";
 
 /** A file by its real path from the project's root, with its stamp. */
 interface FileToCheck {
@@ -25,11 +24,6 @@ interface IgnoreResult {
 
 /** Says which of the files that one folder leads to are ignored. */
 export type IgnoreChecker = (folder: string, files: readonly FileToCheck[]) => IgnoreResult;
-
-function stampAt(path: string): number {
-  const stats = statIfPresent(path);
-  return stats ? stampOf(stats) : 0;
-}
 
 /** A text that changes when git's answer could. */
 function basisOf(root: string, git: Git, files: readonly FileToCheck[], hasIgnored: boolean): string {
