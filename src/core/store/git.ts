@@ -8,6 +8,8 @@ import { readIfPresent, statIfPresent } from "./files/read-file.ts";
 import { userHome } from "./home.ts";
 
 const GIT_WAIT_MS = 3000;
+/** `check` and `diff` must give a whole answer, however large the repository is. */
+export const LONG_GIT_WAIT_MS = 60_000;
 const MAX_PATHSPECS = 50;
 
 export interface Git {

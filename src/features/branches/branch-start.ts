@@ -1,9 +1,7 @@
 // Finds the commit at which this branch left another, also in the shallow and partial clones that CI makes.
 
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { runGit } from "../../core/store/git.ts";
-
-const GIT_TIMEOUT_MS = 60_000;
+import { LONG_GIT_WAIT_MS, runGit } from "../../core/store/git.ts";
 
 export interface BranchStart {
   commit: string;
@@ -12,7 +10,7 @@ export interface BranchStart {
 }
 
 export function branchStart(root: string, base: string): BranchStart {
-  const git = (...args: string[]): string | undefined => runGit(root, args, GIT_TIMEOUT_MS)?.trim();
+  const git = (...args: string[]): string | undefined => runGit(root, args, LONG_GIT_WAIT_MS)?.trim();
   const commitOf = (ref: string): string | undefined =>
     git("rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`);
   // CI's clones seldom have a local branch for the base.

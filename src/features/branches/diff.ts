@@ -13,15 +13,13 @@ import { baseOf, branchesOf } from "../../core/store/branches.ts";
 import { targetFinder } from "../../core/store/cache/link-targets.ts";
 import { keysInFiles, supersedingPaths } from "../../core/store/cache/queries.ts";
 import { unreviewedIn } from "../../core/store/cache/unreviewed.ts";
-import { runGit } from "../../core/store/git.ts";
+import { LONG_GIT_WAIT_MS, runGit } from "../../core/store/git.ts";
 import type { Places } from "../../core/store/places.ts";
 import { ownPlace } from "../../core/store/relatives.ts";
 import type { DiffOptions, MemoryDiff, RecordChange } from "./api.ts";
 import { branchStart } from "./branch-start.ts";
 import { compareRecords, type Version } from "./compare.ts";
 import { DIFF_INPUT } from "./input.ts";
-
-const GIT_TIMEOUT_MS = 60_000;
 
 /** `folders` are the roots of projects, from this one's. The paths are from this one's too. */
 function changedPaths(places: Places, folders: readonly string[], start: string): string[] {
@@ -30,7 +28,7 @@ function changedPaths(places: Places, folders: readonly string[], start: string)
   const listings = [
     ["diff", "--name-only", "-z", "--no-renames", start],
     ["ls-files", "-z", "--others", "--exclude-standard"],
-  ].map((args) => runGit(places.git?.top ?? places.root, [...args, "--", ...memories], GIT_TIMEOUT_MS));
+  ].map((args) => runGit(places.git?.top ?? places.root, [...args, "--", ...memories], LONG_GIT_WAIT_MS));
   if (listings.includes(undefined))
     throw new MemoryError("git-failed", "Git could not list the changes.", {
       hint: "Run `git status` here, and follow its advice.",
@@ -72,7 +70,7 @@ export function versionsSince(
   const before = [...earlier, ...untouched.map((record) => ({ ...record, status: "active" }))].map((record) =>
     wasRetired(record.id) ? { ...record, status: "superseded" } : record,
   );
-  // What has merely expired is no doing of the branch's.
+  // A record that has expired was not retired by the branch, so it counts as unchanged.
   const after = [...edited, ...untouched].map((each) =>
     each.status === "expired" ? { ...each, status: "active" } : each,
   );

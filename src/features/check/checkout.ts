@@ -8,18 +8,17 @@ import { nameOf } from "../../core/records/layout.ts";
 import { basesOf, matchesPath } from "../../core/records/path-match.ts";
 import { isAnyIgnored, isOutOfReach, missingSubmodules } from "../../core/store/absent.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
-import { projectFiles, runGit } from "../../core/store/git.ts";
+import { LONG_GIT_WAIT_MS, projectFiles, runGit } from "../../core/store/git.ts";
 import { CONFIG_PATH, folderOf, type Places, pathInside, placeOf, realInside } from "../../core/store/places.ts";
 import { leftOutFiles } from "../../core/store/sparse.ts";
 
-const GIT_TIMEOUT_MS = 60_000;
 /** Windows limits the length of a command. */
 const MAX_SAMPLES = 100;
 
 /** Whether git keeps this project. Otherwise it may be a source archive, from which any file can have been left out. */
 export function isKeptByGit({ root, git }: Places): boolean {
   const args = ["ls-files", "--cached", "--others", "--exclude-standard", "--", CONFIG_PATH];
-  return Boolean(git && runGit(root, args, GIT_TIMEOUT_MS));
+  return Boolean(git && runGit(root, args, LONG_GIT_WAIT_MS));
 }
 
 /** Whether the clone was made with only some of its remote's branches, as CI's are. */
@@ -80,7 +79,7 @@ function samplesOf(glob: string, folders: readonly string[]): string[] {
 export function deadGlobTest(places: Places): (glob: string) => boolean {
   const { root } = places;
   const isKept = isKeptByGit(places);
-  const inSubmodules = (isKept && runGit(root, ["ls-files", "-z", "--recurse-submodules"], GIT_TIMEOUT_MS)) || "";
+  const inSubmodules = (isKept && runGit(root, ["ls-files", "-z", "--recurse-submodules"], LONG_GIT_WAIT_MS)) || "";
   const listed = new Set(isKept ? [...projectFiles(root), ...inSubmodules.split("\0")] : filesOnDisk(root, "."));
   const leftOut = new Set(leftOutFiles(places));
   const byBase = new Map<string, string[]>();

@@ -6,7 +6,7 @@ import { clip } from "../../core/records/lines.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
 import { type Guard, guardsInForce } from "../../core/store/cache/guards.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
-import { fetchChangedTexts } from "../../core/store/git.ts";
+import { fetchChangedTexts, LONG_GIT_WAIT_MS } from "../../core/store/git.ts";
 import { changesSince, stagedSince } from "../../core/store/git-changes.ts";
 import { branchStart } from "../branches/branch-start.ts";
 import { ALLOW_COMMENT, type Breach, isBroken, isExcused, keyOf } from "../guards/breach.ts";
@@ -14,8 +14,6 @@ import { waiversAt } from "../guards/events.ts";
 import { judgeChanges } from "../guards/made-changes.ts";
 import { createMatcher, isSlow, type Matcher, SLOW_FIX } from "../guards/matcher.ts";
 import type { Finding } from "./finding.ts";
-
-const GIT_TIMEOUT_MS = 60_000;
 
 export interface Comparison {
   base?: string | undefined;
@@ -34,15 +32,17 @@ function addedBreaches(
   // Where there is no repository, nothing is staged.
   if (!git || (since === undefined && !staged)) return [];
   const start = since ?? "HEAD";
-  if (since) fetchChangedTexts(root, since, GIT_TIMEOUT_MS);
-  const changes = staged ? stagedSince(root, start, GIT_TIMEOUT_MS) : changesSince(git, root, start, GIT_TIMEOUT_MS);
+  if (since) fetchChangedTexts(root, since, LONG_GIT_WAIT_MS);
+  const changes = staged
+    ? stagedSince(root, start, LONG_GIT_WAIT_MS)
+    : changesSince(git, root, start, LONG_GIT_WAIT_MS);
   if (!changes)
     throw new MemoryError("git-failed", "Git could not list the changes, so none was checked.", {
       hint: "Run `git status` here, and follow its advice.",
     });
   const breaches = judgeChanges(changes, { root, base: start, isStaged: staged }, guards, matcher);
-  // What the other side of a merge already had is not added by it.
-  const incoming = start === "HEAD" && staged && stagedSince(root, "MERGE_HEAD", GIT_TIMEOUT_MS);
+  // A merge is not blamed for a breach that its other side already had.
+  const incoming = start === "HEAD" && staged && stagedSince(root, "MERGE_HEAD", LONG_GIT_WAIT_MS);
   if (!incoming) return breaches;
   const newToBoth = new Set(
     judgeChanges(incoming, { root, base: "MERGE_HEAD", isStaged: true }, guards, matcher).map(keyOf),
