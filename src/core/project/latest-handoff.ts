@@ -1,10 +1,20 @@
-import { chooseHandoff, type HandoffFilter, type HandoffSource } from "../records/choose-handoff.ts";
 import { type Branches, branchesOf, formerNames } from "../store/branches.ts";
 import type { CachedRecord } from "../store/cache/queries.ts";
 import { handoffEnd } from "./branch-ends.ts";
 import type { Project, Reader } from "./project.ts";
 
-/** The hand-off to resume from. Once a branch's latest has ended, its older ones have too. */
+export type HandoffSource = "mine-here" | "branch" | "mine-elsewhere";
+
+interface HandoffFilter {
+  /** A hand-off that names no branch belongs to every branch. */
+  branch?: string;
+  author?: string;
+}
+
+/**
+ * The hand-off to resume from: the author's latest on this branch, else anyone's on this branch, else the author's on any
+ * branch. Once a branch's latest has ended, its older ones have too.
+ */
 export function latestHandoff(
   project: Project,
   { select, count, nowMs }: Reader,
@@ -21,5 +31,16 @@ export function latestHandoff(
     branches ??= handoff?.branch ? branchesOf(project.places) : undefined;
     return handoff && branches && handoffEnd(project, branches, handoff) ? undefined : handoff;
   };
-  return chooseHandoff(latest, { branch: project.branch(), author: project.author() });
+  const branch = project.branch();
+  const author = project.author();
+  const choices: [HandoffSource, HandoffFilter][] = [
+    ["mine-here", { branch, author }],
+    ["branch", { branch }],
+    ["mine-elsewhere", { author }],
+  ];
+  for (const [source, filter] of choices) {
+    const handoff = latest(filter);
+    if (handoff) return { handoff, source };
+  }
+  return undefined;
 }

@@ -13,7 +13,7 @@ import { type Budget, type Fitted, fit, type Layout } from "../../core/budget/fi
 import type { Candidate, Section } from "../../core/budget/place.ts";
 import type { Receipt, ReceiptItem } from "../../core/budget/receipt.ts";
 import { type Cause, limitText } from "../../core/budget/receipt.ts";
-import type { HandoffSource } from "../../core/records/choose-handoff.ts";
+import type { HandoffSource } from "../../core/project/latest-handoff.ts";
 import { CONTEXT_PATH, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { clip, plural } from "../../core/records/lines.ts";
 import type { Problem, WholeRecord } from "../../core/records/record.ts";
