@@ -52,8 +52,8 @@ describe.each(Object.keys(DIALECTS))("the real %s client", (host) => {
     project.write("web/src/a.ts", "x");
 
     const { turns } = await session(project, { host, script: [DIALECTS[host].read(project.path("web/src/a.ts"))] });
-    const { standingOf } = instructionsOf(hostNamed(host), project.root, project.env);
-    expect(paths.filter((path) => standingOf(path).is === "loaded")).toEqual(
+    const { loadStatusOf } = instructionsOf(hostNamed(host), project.root, project.env);
+    expect(paths.filter((path) => loadStatusOf(path).is === "loaded")).toEqual(
       paths.filter((path) => turns.at(-1).includes(mark(path))),
     );
   });

@@ -4,7 +4,7 @@
 import { instructionPlaceOf, isLocalFile } from "../../core/formats/instruction-paths.ts";
 import type { Host } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
-import { hasOwnWords, instructionsOf, type Standing } from "../../core/hosts/instructions/instructions-of.ts";
+import { hasOwnWords, instructionsOf, type LoadStatus } from "../../core/hosts/instructions/instructions-of.ts";
 import { instructionText } from "../../core/hosts/instructions/loading.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { nameOf } from "../../core/records/layout.ts";
@@ -20,7 +20,7 @@ import { withoutRepeats } from "./repeated-rules.ts";
 const MAX_RULES = 2000;
 /** Left out when the host loads their file. Other kinds are sent anyway, since memory adds a task's id or a decision's status. */
 const PLAIN_KINDS: readonly Kind[] = ["rule", "fact", "context"];
-const MISSING: Standing = { is: "missing" };
+const MISSING: LoadStatus = { is: "missing" };
 
 type Sourced = Pick<WholeRecord, "source" | "path" | "scope" | "kind" | "title" | "origin">;
 
@@ -31,11 +31,11 @@ const rankOf = ({ source = "" }: Sourced): number =>
   nameOf(source) === "AGENTS.md" ? 0 : 1 + Number(/(?:^|\/)\./.test(source));
 
 /** Tells whether a host loads, excludes or replaces the file that a record came from. memslip sends only a `missing` one. */
-export function standingFor(project: Project, host: Host, launchFolder?: string): (record: Sourced) => Standing {
+export function loadStatusFor(project: Project, host: Host, launchFolder?: string): (record: Sourced) => LoadStatus {
   const { places, config, caller } = project;
   const instructions = instructionsOf(host, places.root, caller.env, launchFolder);
   // AGENTS.md is written for every host, so where memslip sends it, it takes the place of the other main files.
-  const besideAgentsFile = (path: string): Standing => {
+  const besideAgentsFile = (path: string): LoadStatus => {
     const place = instructionPlaceOf(path);
     const by = pathIn(place?.folder || ".", "AGENTS.md");
     const isOtherMainFile = place && !place.rules && path !== by && !isLocalFile(path);
@@ -43,18 +43,18 @@ export function standingFor(project: Project, host: Host, launchFolder?: string)
       isOtherMainFile &&
       config.links.includes(by) &&
       hasOwnWords(placeOf(places, by)) &&
-      [by, path].every((each) => instructions.standingOf(each).is === "missing");
+      [by, path].every((each) => instructions.loadStatusOf(each).is === "missing");
     return isReplaced ? { is: "replaced", by } : MISSING;
   };
-  const ofFile = memoised((source): Standing => {
+  const ofFile = memoised((source): LoadStatus => {
     const includedBy = config.included[source];
-    const own = instructions.standingOf(source, includedBy);
-    const standing = own.is === "missing" ? besideAgentsFile(includedBy ?? source) : own;
+    const own = instructions.loadStatusOf(source, includedBy);
+    const loadStatus = own.is === "missing" ? besideAgentsFile(includedBy ?? source) : own;
     const isForOneHost = includedBy !== undefined || instructionPlaceOf(source) !== undefined;
     const isAskedFor = config.allHosts.some((path) =>
       [source, includedBy ?? source].some((each) => isUnder(path, each)),
     );
-    return standing.is === "replaced" && (isAskedFor || !isForOneHost) ? MISSING : standing;
+    return loadStatus.is === "replaced" && (isAskedFor || !isForOneHost) ? MISSING : loadStatus;
   });
   return ({ source, path, scope, kind, title, origin }) => {
     if (!source || origin) return MISSING;
@@ -66,8 +66,8 @@ export function standingFor(project: Project, host: Host, launchFolder?: string)
       !comparable(instructionText(file)).includes(comparable(title.split(": ").at(-1) ?? ""));
     if (isOtherFile || !statIfPresent(file))
       return scope !== "shared" && instructions.loadsFromHome(source) ? { is: "loaded" } : MISSING;
-    const standing = ofFile(source);
-    return kind === "rule" || standing.is === "loaded" ? standing : MISSING;
+    const loadStatus = ofFile(source);
+    return kind === "rule" || loadStatus.is === "loaded" ? loadStatus : MISSING;
   };
 }
 
@@ -79,7 +79,7 @@ function isStillIncluded({ places, config, caller }: Project, source: string): b
     HOSTS.some((host) =>
       [places.root, placeOf(places, folderOf(by))].some(
         (launchFolder) =>
-          instructionsOf(host, places.root, caller.env, launchFolder).standingOf(source, by).is === "loaded",
+          instructionsOf(host, places.root, caller.env, launchFolder).loadStatusOf(source, by).is === "loaded",
       ),
     )
   );
@@ -88,10 +88,10 @@ function isStillIncluded({ places, config, caller }: Project, source: string): b
 /** A reader that leaves out the imported records that a host must not be sent. With no host, it leaves out only repeats. */
 export function readerFor(project: Project, reader: Reader, host?: Host, launchFolder?: string): Reader {
   // Asking what the host loads reads its files, so that is put off until an imported record comes up.
-  let standing: ((record: Sourced) => Standing) | undefined;
-  const standingOf = (record: Sourced): Standing["is"] => {
-    standing ??= host ? standingFor(project, host, launchFolder) : () => MISSING;
-    return standing(record).is;
+  let loadStatus: ((record: Sourced) => LoadStatus) | undefined;
+  const loadStatusOf = (record: Sourced): LoadStatus["is"] => {
+    loadStatus ??= host ? loadStatusFor(project, host, launchFolder) : () => MISSING;
+    return loadStatus(record).is;
   };
   const isIncluded = memoised((source) => isStillIncluded(project, source));
   let bodies: Map<string, string> | undefined;
@@ -103,8 +103,8 @@ export function readerFor(project: Project, reader: Reader, host?: Host, launchF
       order: "written",
       limit: MAX_RULES,
     });
-    const loaded = rules.filter((rule) => standingOf(rule) === "loaded");
-    const missing = rules.filter((rule) => standingOf(rule) === "missing" && isIncluded(rule.source ?? ""));
+    const loaded = rules.filter((rule) => loadStatusOf(rule) === "loaded");
+    const missing = rules.filter((rule) => loadStatusOf(rule) === "missing" && isIncluded(rule.source ?? ""));
     return withoutRepeats(
       loaded,
       missing.sort((a, b) => rankOf(a) - rankOf(b)),
@@ -113,7 +113,7 @@ export function readerFor(project: Project, reader: Reader, host?: Host, launchF
   const asSent = (record: CachedRecord): CachedRecord[] => {
     if (!record.source || record.kind === "chat") return [record];
     if (record.scope === "shared" && !PLAIN_KINDS.includes(record.kind)) return [record];
-    if (standingOf(record) !== "missing") return [];
+    if (loadStatusOf(record) !== "missing") return [];
     if (record.kind !== "rule" || !isLive(record.status)) return [record];
     bodies ??= chooseRules();
     const body = bodies.get(record.id);

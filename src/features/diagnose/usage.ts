@@ -14,7 +14,7 @@ import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { placeOf } from "../../core/store/places.ts";
 import { type KeptReceipt, receiptAt, receiptHeads, withCauses } from "../../core/store/receipts.ts";
 import { conversations, sessions, usedRecords } from "../../core/store/topics.ts";
-import { standingFor } from "../brief/imported-rules.ts";
+import { loadStatusFor } from "../brief/imported-rules.ts";
 import { ENDED_SECTION } from "../hooks/changes-text.ts";
 
 /** What the counts need of a receipt. */
@@ -62,7 +62,7 @@ export interface UsagePeriod {
   keptDays: number;
 }
 
-/** What keeps "never sent" from meaning "never wanted". */
+/** Why a record was never sent, so that nobody takes it for useless. */
 export type UnsentCause =
   "no-sessions" | "ended" | "loaded-by-host" | "newer" | "over-budget" | "guard" | "looked-up" | "waits-for-path";
 
@@ -184,13 +184,13 @@ export function neverSent<Item extends { id: string }>(records: readonly Item[],
 /** Returns a function that gives a record's counts. It looks at files, so call it only for the records that are shown. */
 export function usageFinder(project: Project, usage: Usage): (record: MemoryRecord) => RecordUsage {
   const hosts = new Set([...usage.sessions.keys()].flatMap((key): Host | [] => hostOf(key) ?? []));
-  const standings = [...hosts].map((host) => standingFor(project, host));
+  const loadStatuses = [...hosts].map((host) => loadStatusFor(project, host));
   const latestMs = [...usage.sessions.values()].reduce((latest, atMs) => Math.max(latest, atMs), 0);
   const causeFor = (record: MemoryRecord): UnsentCause | undefined => {
     const cause = usage.leftOut.get(record.id);
     if (!usage.sessions.size) return "no-sessions";
     if (!isLive(record.status)) return "ended";
-    if (cause === "loaded-by-host" || standings.some((standingOf) => standingOf(record).is === "loaded"))
+    if (cause === "loaded-by-host" || loadStatuses.some((loadStatusOf) => loadStatusOf(record).is === "loaded"))
       return "loaded-by-host";
     if (cause === "over-budget") return cause;
     // A pull or an import leaves the record's own date alone, so this goes by its file.

@@ -7,7 +7,7 @@ import { plural } from "../../core/records/lines.ts";
 import type { ParsedRecord, Problem } from "../../core/records/record.ts";
 import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
-import { standingFor } from "../brief/imported-rules.ts";
+import { loadStatusFor } from "../brief/imported-rules.ts";
 import type { Found } from "./api.ts";
 
 type Counted = Pick<ParsedRecord, "id" | "kind" | "source" | "path" | "scope" | "title">;
@@ -27,7 +27,7 @@ function foundOf(project: Project, { found, addedIds }: PlannedSource, records: 
   const rules = records.filter(({ kind }) => kind === "rule");
   const heldBackFrom = (rules.length ? HOSTS : [])
     .filter((host) => isWired(host, "hooks", places.root, caller.env))
-    .filter((host) => rules.map(standingFor(project, host)).some(({ is }) => is === "replaced"))
+    .filter((host) => rules.map(loadStatusFor(project, host)).some(({ is }) => is === "replaced"))
     .map(({ title }) => title);
   const added = records.filter(({ id }) => addedIds.has(id)).length;
   return { ...found, counts, added, ...(heldBackFrom.length > 0 && { heldBackFrom }) };
@@ -37,7 +37,7 @@ export function plannedSummary(project: Project, planned: readonly PlannedSource
   return planned.map((each) => foundOf(project, each, each.records));
 }
 
-/** What was to be added and is not there is reported, with the store's own reason if it has one. */
+/** Reports each planned record that the store lacks after the import, with the store's reason if it has one. */
 export function storedSummary(
   project: Project,
   planned: readonly PlannedSource[],

@@ -13,14 +13,14 @@ import { memoised } from "../../text/memoised.ts";
 import type { Env, Host } from "../host.ts";
 import { filesFoundIn, foldersDownTo, instructionText, type LoadedFile, matchesSome, withIncluded } from "./loading.ts";
 
-export type Standing =
+export type LoadStatus =
   | { is: "loaded" | "excluded" | "missing" }
   /** The host does not load the file, and has instructions of its own for that part of the project. */
   | { is: "replaced"; by: string };
 
 export interface HostInstructions {
   /** `includedBy` is the instruction file that takes this one in, if any does. */
-  standingOf(path: string, includedBy?: string): Standing;
+  loadStatusOf(path: string, includedBy?: string): LoadStatus;
   /** Whether the host loads a file of this name from the person's home. */
   loadsFromHome(path: string): boolean;
   /** The instruction file through which it loads the project context, if it does. */
@@ -61,7 +61,7 @@ export function instructionsOf(host: Host, root: string, env: Env, launchFolder 
     return Boolean(loading.asksOutsideLaunch) && isFollowed && pathInside(realPath(launchFolder), real) === undefined;
   };
 
-  const standingOf = (path: string, includedBy = path): Standing => {
+  const loadStatusOf = (path: string, includedBy = path): LoadStatus => {
     const full = join(root, path);
     const real = realPath(full);
     if ([full, real].some((each) => matchesSome(loading.excluded, each))) return { is: "excluded" };
@@ -77,13 +77,13 @@ export function instructionsOf(host: Host, root: string, env: Env, launchFolder 
       return { is: isRead && !awaitsApproval(file) ? "loaded" : "missing" };
     }
     // The host's own file names it, in a way that the host does not follow.
-    if (includedBy !== path && standingOf(includedBy).is === "loaded") return { is: "missing" };
+    if (includedBy !== path && loadStatusOf(includedBy).is === "loaded") return { is: "missing" };
     const own = folders.map(ownFileIn).findLast(Boolean);
     return own ? { is: "replaced", by: fromRoot(own.includedBy ?? own.path) } : { is: "missing" };
   };
 
   return {
-    standingOf,
+    loadStatusOf,
     loadsFromHome: (path) => loading.fromHome?.some((place) => isUnder(place, path)) ?? false,
     contextLoadedBy() {
       const file = loadedIn(root).find(({ path }) => path === join(root, CONTEXT_PATH));

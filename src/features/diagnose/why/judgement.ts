@@ -1,6 +1,6 @@
 // The input and the output of a diagnosis, and the wording that several verdicts share.
 
-import type { Standing } from "../../../core/hosts/instructions/instructions-of.ts";
+import type { LoadStatus } from "../../../core/hosts/instructions/instructions-of.ts";
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
 import { shownId } from "../../../core/records/tracker-ids.ts";
@@ -44,7 +44,7 @@ export interface Observations {
   inEarlierSession: { id: string; quote: string } | undefined;
   inEarlierChat?: { id: string; date: string | undefined };
   /** Whether the host loads, excludes or replaces the file that the record was imported from. */
-  standing?: Standing | undefined;
+  loadStatus?: LoadStatus | undefined;
   /** An instruction file that says it. `cutAtBytes` is set if it stands past what the host reads. */
   inFile:
     | {

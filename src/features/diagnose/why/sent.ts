@@ -236,10 +236,10 @@ export function inInstructionFile(observed: Observations): Judgement | undefined
 }
 
 /** Judges an imported rule that memslip holds back from this host. */
-export function heldBack({ record, standing }: Observations): Judgement | undefined {
+export function heldBack({ record, loadStatus }: Observations): Judgement | undefined {
   if (!record?.source) return undefined;
   const says = `${record.source} says this`;
-  if (standing?.is === "excluded")
+  if (loadStatus?.is === "excluded")
     return judgement(
       "not-matched",
       [`${says}, but the host's settings exclude that file, so memslip leaves it out too.`],
@@ -247,13 +247,13 @@ export function heldBack({ record, standing }: Observations): Judgement | undefi
         fix: "Take the file out of the host's exclusions.",
       },
     );
-  if (standing?.is !== "replaced") return undefined;
+  if (loadStatus?.is !== "replaced") return undefined;
   const action: Action = { operation: "import", input: { paths: [record.source], allHosts: true } };
   return judgement(
     "not-matched",
     [
-      `${says}, but it is written for another host, and this one has ${standing.by}.`,
-      `Add it to ${standing.by}, or have all of that file sent to every host with the fix below.`,
+      `${says}, but it is written for another host, and this one has ${loadStatus.by}.`,
+      `Add it to ${loadStatus.by}, or have all of that file sent to every host with the fix below.`,
     ],
     byRunning(action, "Send that file's rules to every host."),
   );

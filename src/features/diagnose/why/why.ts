@@ -19,7 +19,7 @@ import { isIdentical, isNegative, keyWordsOf } from "../../../core/text/compare.
 import { isQuestion } from "../../../core/text/prose.ts";
 import { bestMention, type Subject, subjectOf } from "../../../core/text/subject.ts";
 import { termsOf } from "../../../core/text/terms.ts";
-import { standingFor } from "../../brief/imported-rules.ts";
+import { loadStatusFor } from "../../brief/imported-rules.ts";
 import { describe } from "../../guards/breach.ts";
 import { eventsOf } from "../../guards/events.ts";
 import { createMatcher } from "../../guards/matcher.ts";
@@ -211,7 +211,8 @@ export async function why(
     inEarlierSession: looksEarlier ? earlierSessionSaying(workspace, session, watch) : undefined,
     onOtherBranch: records.length ? undefined : onOtherBranch(root, watch.subject),
     inFile: findInInstructionFiles(workspace, watch.subject, host, history?.loadedFiles ?? []),
-    standing: project && host && stored.record && standingFor(project, host, session?.hooked?.folder)(stored.record),
+    loadStatus:
+      project && host && stored.record && loadStatusFor(project, host, session?.hooked?.folder)(stored.record),
   });
   return {
     verdict,
