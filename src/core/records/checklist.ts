@@ -158,7 +158,7 @@ export function readChecklist(lines: readonly string[], from = 0): { items: Chec
     const depth = containers.findLastIndex(({ isQuote, start }) => !isQuote && positionByLine.has(start));
     const position = positionByLine.get(containers[depth]?.start ?? -1);
     const parent = items[position ?? -1];
-    // What a task quotes is its notes. A copy keeps another tracker's text in that way.
+    // A quotation under a task is a note, even if it has checkboxes. Copied tasks keep their tracker's text in one.
     const isQuotedNote = parent && containers.slice(depth).some(({ isQuote }) => isQuote);
     const match = startsItem && !isQuotedNote ? ITEM.exec(line) : null;
     if (match) {

@@ -10,7 +10,7 @@ function keysByWords(items: readonly ChecklistItem[]): string[] {
   return items.map(({ title, writtenId }) => (writtenId ? "" : title)).map(keyMaker());
 }
 
-/** These go by what an item stands under too: its task, or else its heading. */
+/** Keys made from each item's title and from its parent task, or else its heading. */
 function keysByPlace(items: readonly ChecklistItem[]): string[] {
   const places: string[] = [];
   for (const { parent, heading, title } of items)

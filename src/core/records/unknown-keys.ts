@@ -1,12 +1,10 @@
 // A key that this version does not know is ignored, so that a newer version can add keys. It is still reported, because
 // most such keys are typing mistakes.
+import { isObject } from "./loose-json.ts";
 import type { Problem } from "./record.ts";
 
-const isPlain = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 function ignoredKeys(given: unknown, parsed: unknown): string[] {
-  if (!isPlain(given) || !isPlain(parsed)) return [];
+  if (!isObject(given) || !isObject(parsed)) return [];
   return Object.keys(given).flatMap((key) =>
     Object.hasOwn(parsed, key) ? ignoredKeys(given[key], parsed[key]).map((inner) => `${key}.${inner}`) : key,
   );

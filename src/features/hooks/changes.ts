@@ -71,7 +71,7 @@ export function sendChanges(turn: HookTurn, ownOutput = ""): void {
   const { mark, list } = reader.inForce();
   const { tokens, maxBytes = MAX_BYTES } = budgetOf(turn, project.config.budgets.brief);
   if (!reader.isComplete || window.inForce === mark || maxBytes < MIN_BYTES) return;
-  // What a stopped rebase has taken away will be back, and any real change is sent then.
+  // Records vanish for a while during a rebase, so changes are reported only once it has finished.
   if (project.places.git && isRebasing(project.places.git)) return;
   const known = window.inForce === undefined ? undefined : inForceLists.get(state, window.inForce);
   const stashed = newlyStashed(turn);

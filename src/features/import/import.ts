@@ -61,7 +61,7 @@ async function planGroup(
   const [first] = sources;
   const records = reads.flatMap((each) => each.records).map(existing.withoutPurged);
   if (!first || !records.length) return;
-  // What was copied before stays a copy.
+  // A source that an earlier import copied is copied again, and not linked.
   const isLinked =
     first.link !== undefined && !isToBeCopied(first, copyOptions) && !records.some(({ id }) => existing.own.has(id));
   const exported = reads.flatMap(({ files = [] }) => files);

@@ -83,7 +83,7 @@ export async function addDraft(project: Project, input: DraftInput): Promise<Dra
   const keys = Object.fromEntries(
     Object.entries({ ...given, when: cleanCues(given.when) }).filter(([, value]) => [value ?? []].flat().length),
   );
-  // What could not be saved is refused now, while the agent is there to mend it.
+  // A draft that could not be accepted is refused now, while the agent is there to correct it.
   const hasGuard = await checkGuard(given);
   if (kind === "fact" && hasGuard)
     throw usageError("A fact cannot have a guard.", "Give --kind rule, or leave the guard out.");

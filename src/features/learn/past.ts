@@ -68,7 +68,7 @@ export async function pastSessions(workspace: Workspace): Promise<PastSession[]>
 async function saidOccurrences(origin: Origin, { text, atMs, isRefusal, refused }: Said): Promise<Occurrence[]> {
   const base = { ...origin, by: "person", atMs: atMs ?? origin.atMs } as const;
   if (isRefusal) return [{ ...base, sort: "refusal", text, command: refused }];
-  // One that ends in a colon only leads up to a document.
+  // A prompt that ends in a colon only introduces a pasted document.
   const isShort = text.length <= MAX_PROMPT_CHARS && !text.endsWith(":");
   if (!standingInstructions(text).length) return isShort ? [{ ...base, sort: "prompt", text }] : [];
   const instructions = isShort ? [text] : standingInstructions(await scrubbed(text));

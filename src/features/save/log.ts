@@ -143,7 +143,7 @@ export function log(project: Project, input: LogInput): Promise<Written> {
         !replaced.some(({ id }) => id === old.id),
     );
     for (const old of replaced) refuseRetired(old, duplicate?.id);
-    // What a log that leaves had retired must stay retired.
+    // If a replaced log's file is removed, the new log takes over its links, so that the logs it superseded stay retired.
     const earlier = replaced.flatMap((old) => (leaving.get(old)?.length ? old.supersedes : []));
     const supersedes = [...replaced, ...reader.select({ ids: earlier, scope: "shared" })].map(({ id }) => id);
     const noted = (id: string, described: readonly string[]): void =>

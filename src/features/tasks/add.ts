@@ -43,7 +43,7 @@ function secondTracker(tracker: Tracker, title: string, parent: CachedRecord | u
 /** Another tool's file has no place for labels, so they become notes. */
 function withLabelNotes(item: NewItem, labels: Labels): NewItem {
   const notes = LABEL_KEYS.flatMap((key) => (labels[key].length ? `${key}: ${labels[key].join(", ")}` : []));
-  // They come first, since a box among the other notes would start a step and take them.
+  // The labels go first. After a checkbox among the other notes, they would belong to that step.
   const [title, ...rest] = splitLines(item.text);
   return { ...item, text: [title, ...notes, ...rest].join("\n") };
 }

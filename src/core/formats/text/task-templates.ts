@@ -32,7 +32,7 @@ export function isTaskTemplate(lines: readonly string[], items: readonly Checkli
 export function sampleItems<Item extends ChecklistItem>(items: readonly Item[], isTemplate: boolean): Set<Item> {
   const isBlank = ({ title }: Item): boolean => ONLY_BLANK.test(title) || INVITATION.test(plainWords(title));
   const isNumbered = ({ title }: Item): boolean => NUMBERED.test(plainWords(title));
-  // One that memslip has given an id was added on purpose.
+  // An item to which memslip has given an id was added on purpose, so it is no sample.
   const unmarked = items.filter(({ writtenId }) => !writtenId);
   const isAllSamples =
     unmarked.length <= MAX_SAMPLES &&

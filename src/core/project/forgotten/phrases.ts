@@ -77,7 +77,7 @@ export function phrasesOf({ id, kind, title, body, path }: WholeRecord): PurgedP
   const all: PurgedPhrase[] = [
     { text: title, isDistinctive: isOwnTitle && Buffer.byteLength(title) >= MIN_TITLE_BYTES },
     ...(path.endsWith(`--${id}.md`) ? [{ text: nameOf(path), isDistinctive: true }] : []),
-    // What one chat says, another may well say too.
+    // Other chats may well hold the same sentence, so a chat's lines are never distinctive.
     ...linePassages(body).map((passage) => (kind === "chat" ? { ...passage, isDistinctive: false } : passage)),
   ];
   const distinctiveFirst = all.toSorted((a, b) => Number(b.isDistinctive) - Number(a.isDistinctive));

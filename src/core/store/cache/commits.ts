@@ -74,7 +74,7 @@ export function matchCommits(cache: Database, terms: readonly string[], count: n
   return cache.all(sql, anyOf(terms), afterMs, count);
 }
 
-/** With no `gone`, the new lessons take the place of all. */
+/** Adds lessons, and removes those of the commits in `gone`. Without `gone`, all earlier lessons are removed. */
 export function changeLessons(cache: Database, added: readonly Lesson[], gone?: readonly string[]): void {
   if (gone) cache.run("DELETE FROM lessons WHERE hash IN (SELECT value FROM json_each(?))", JSON.stringify(gone));
   else cache.run("DELETE FROM lessons");

@@ -1,4 +1,4 @@
-// What a link from one project of a repository to a record of a project above it means here.
+// In a monorepo, a package's record can supersede or amend one of a project above it. This works out where that applies.
 
 import type { Link } from "../../records/lineage.ts";
 import { isBelow, stepsUp } from "../../records/relatives.ts";

@@ -289,7 +289,7 @@ export function loggedDecisionsSum(cache: Database): number | undefined {
   return cache.get<{ sum: number }>("SELECT total(record) sum FROM links WHERE relation = 'logs'")?.sum;
 }
 
-/** Those of some ids that a record here has, a forgotten one too. */
+/** Keeps the ids that belong to a record of this store, even a forgotten one. */
 export function presentIds(cache: Database, ids: readonly string[]): string[] {
   const sql = "SELECT id FROM records WHERE id IN (SELECT value FROM json_each(?))";
   return cache.all<{ id: string }>(sql, JSON.stringify(ids)).map(({ id }) => id);
