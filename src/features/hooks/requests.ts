@@ -11,7 +11,9 @@ import type { HookTurn } from "./turn.ts";
 import { send } from "./turn.ts";
 
 const LOG_FLAGS = "--changed T --pitfalls T --tag TOPIC --when WORDS";
-const LOG_ADVICE = "Say briefly what the code does now and why. Under pitfalls, say what was tried and dropped.";
+/** A later failure finds its pitfall by the error's own words. */
+const LOG_ADVICE =
+  "Say briefly what the code does now and why. Under pitfalls, say what was tried and dropped, and quote any error.";
 
 /** A command that is being held, one that is `shipped` unheld or `refused` for another cause, a stop, or an edit with `later` work to come. */
 export type LogOccasion = Shipping | "shipped" | "refused" | "stop" | "later";
@@ -26,17 +28,15 @@ export function request(moment: string, budgetTokens: number, words: string): As
   return { text, receipt: { moment, budgetTokens, usedTokens: countTokens(text), items: [], sections: [] } };
 }
 
-/** Sends a request. Where the agent has memslip's tools, it names the ones for its commands, as the brief does. */
+/** Sends a request. Where the agent has memslip's tools, it names the ones for its commands. The brief gives their full names. */
 export function sendRequest(turn: HookTurn, { text, receipt }: Assembly): void {
   const { places, caller } = turn.project;
-  const prefix = toolPrefixOf(turn.host, places.root, caller.env, caller.isPlugin ?? false);
+  const hasTools = toolPrefixOf(turn.host, places.root, caller.env, caller.isPlugin ?? false) !== undefined;
   const [words = "", ...list] = text.split("\n");
   const commands = words.match(/(?<=`memslip )(?:log|handoff|rule|remember|forget)\b/g) ?? [];
-  const tools = new Set(commands.map((command) => `\`${prefix}${command === "rule" ? "remember" : command}\``));
+  const tools = new Set(commands.map((command) => `\`${command === "rule" ? "remember" : command}\``));
   const whole =
-    prefix !== undefined && tools.size
-      ? [text, `As MCP tools: ${[...tools].join(", ")}.`].join(list.length ? "\n" : " ")
-      : text;
+    hasTools && tools.size ? [text, `Or by MCP: ${[...tools].join(", ")}.`].join(list.length ? "\n" : " ") : text;
   send(turn, { text: whole, receipt: { ...receipt, usedTokens: countTokens(whole) } });
 }
 
@@ -45,12 +45,11 @@ export function logRequest(occasion: LogOccasion, outdated?: Pick<MemoryRecord, 
   const cause = outdated
     ? `Files have changed since log ${outdated.id}, "${neutralised(clip(outdated.title, 60))}".`
     : "Files have changed, and no log describes that.";
-  const job = `${outdated ? "correct that log" : "record this work for the next session"}: ${command}. ${LOG_ADVICE}`;
+  const job = `${outdated ? "correct that log" : "log the work"}: ${command}. ${LOG_ADVICE}`;
   const unless = outdated ? "If the log still holds" : "If it was trivial";
-  const handoff = "If work is left unfinished, also `memslip handoff --now T --next T`.";
+  const handoff = "If work is left, also `memslip handoff --now T --next T`.";
   const words = (): string => {
-    if (occasion === "later")
-      return `When this work is done, and before your final answer or a commit, ${job} ${handoff}`;
+    if (occasion === "later") return `When you are done, and before a commit or your final answer, ${job} ${handoff}`;
     if (occasion === "stop") return `${cause} Please ${job} ${handoff} ${unless}, just stop.`;
     if (occasion === "shipped") return `${cause} Please ${job} Then commit .memory/ too.`;
     if (occasion === "refused") return `${cause} Before you retry, ${job} Commit .memory/ with the work.`;
