@@ -4,7 +4,7 @@ import { findChangeable } from "../core/project/find.ts";
 import { parseInput } from "../core/project/input.ts";
 import type { Project } from "../core/project/project.ts";
 import { type Plan, write } from "../core/project/write.ts";
-import { rewordItem } from "../core/records/checklist.ts";
+import { rewordItem } from "../core/records/tasks/checklist.ts";
 import type { Written } from "../core/records/written.ts";
 import { withGuard } from "./guards/save.ts";
 import type { EditOptions } from "./save/api.ts";

@@ -1,11 +1,11 @@
 // How a record looks to a model.
 
-import { taskWarnings } from "../records/copied-tasks.ts";
 import { clip, cut, oneLine, printable } from "../records/lines.ts";
 import { splitAtHeadings, withoutComments } from "../records/markdown.ts";
 import { type MemoryRecord, STATEMENT_KINDS, type WholeRecord } from "../records/record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, readSections } from "../records/sections.ts";
-import { shownId } from "../records/tracker-ids.ts";
+import { taskWarnings } from "../records/tasks/copied-tasks.ts";
+import { shownId } from "../records/tasks/tracker-ids.ts";
 import type { Candidate } from "./place.ts";
 
 /** Starts every text that memslip sends, so that it can tell its own words from anyone else's. */

@@ -1,9 +1,9 @@
-import { versionOf } from "../records/copied-tasks.ts";
 import { derivedId } from "../records/hash.ts";
 import { clip, oneLine } from "../records/lines.ts";
 import { blankOwnBlock } from "../records/own-block.ts";
 import type { ParsedRecord, Scope } from "../records/record.ts";
 import { cleanTags } from "../records/tags.ts";
+import { versionOf } from "../records/tasks/copied-tasks.ts";
 import type { Imported, Ref, Source } from "./importer.ts";
 import { idOf, readSource } from "./read-source.ts";
 

@@ -1,7 +1,8 @@
 // An importer reads one foreign format: text in, records out. Linked files are read this way on every change.
-import type { NewItem, TaskChange } from "../records/checklist.ts";
+
 import type { GuardFields } from "../records/guard.ts";
 import type { FactType, Kind, Priority, Report, TaskStatus } from "../records/record.ts";
+import type { NewItem, TaskChange } from "../records/tasks/checklist.ts";
 import type { Zone } from "../records/times.ts";
 
 export interface Source {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { TaskChange } from "../records/checklist.ts";
 import { parseFile } from "../records/parse-file.ts";
+import type { TaskChange } from "../records/tasks/checklist.ts";
 import type { Source } from "./importer.ts";
 import { IMPORTERS } from "./importers.ts";
 import { idOf, REST_KEY, readSource } from "./read-source.ts";

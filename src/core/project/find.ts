@@ -7,7 +7,7 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { clip } from "../records/lines.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { isFinished, type MemoryRecord } from "../records/record.ts";
-import { foldedId, MAIN_TAG, shortId, withTag } from "../records/tracker-ids.ts";
+import { foldedId, MAIN_TAG, shortId, withTag } from "../records/tasks/tracker-ids.ts";
 import { type CachedRecord, keysOfFormerId } from "../store/cache/queries.ts";
 import { comparisonsIn, keysByTrackerId } from "../store/cache/tracked-tasks.ts";
 import { unreviewedIn } from "../store/cache/unreviewed.ts";

@@ -1,5 +1,3 @@
-import { readChecklist } from "./checklist.ts";
-import { COPIED_AS_KEY } from "./copied-tasks.ts";
 import { ownStanding } from "./decision-status/own-file.ts";
 import { type Fields, readFrontMatter, splitList } from "./front-matter.ts";
 import { checkedGuard, GUARD_KEYS, type GuardFields } from "./guard.ts";
@@ -19,7 +17,9 @@ import {
   STATEMENT_KINDS,
 } from "./record.ts";
 import { HANDOFF_SECTIONS, LOG_SECTIONS, sectionName } from "./sections.ts";
-import { itemIds, spareIds } from "./task-ids.ts";
+import { readChecklist } from "./tasks/checklist.ts";
+import { COPIED_AS_KEY } from "./tasks/copied-tasks.ts";
+import { itemIds, spareIds } from "./tasks/task-ids.ts";
 import { parseTime, type Zone } from "./times.ts";
 
 export interface FileLocation {

@@ -6,8 +6,8 @@ import { instructionsOf } from "../../core/hosts/instructions/instructions-of.ts
 import { toolPrefixOf } from "../../core/hosts/wired.ts";
 import { latestHandoff } from "../../core/project/latest-handoff.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
-import { hasEndedAtSource } from "../../core/records/copied-tasks.ts";
 import { isFinished, type Kind, PRECEDENCE } from "../../core/records/record.ts";
+import { hasEndedAtSource } from "../../core/records/tasks/copied-tasks.ts";
 import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { unreviewedIn } from "../../core/store/cache/unreviewed.ts";
 import type { State } from "../../core/store/state.ts";

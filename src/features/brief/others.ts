@@ -4,7 +4,7 @@ import { entry, neutralised } from "../../core/budget/entries.ts";
 import type { Section } from "../../core/budget/place.ts";
 import { clip, oneLine, plural } from "../../core/records/lines.ts";
 import type { MemoryRecord } from "../../core/records/record.ts";
-import { shownId } from "../../core/records/tracker-ids.ts";
+import { shownId } from "../../core/records/tasks/tracker-ids.ts";
 import type { Unmerged } from "../save/other-worktrees.ts";
 import { claimText } from "../tasks/task-order.ts";
 

@@ -1,10 +1,11 @@
 // Renders imported records as memory's own files. It uses no clock or randomness, so two clones write the same bytes.
-import { COPIED_AS_KEY } from "../../core/records/copied-tasks.ts";
+
 import { guardKeys } from "../../core/records/guard.ts";
 import { CONTEXT_FOLDER, fileNameFor, KIND_FOLDERS, SUPERSEDED_FOLDER } from "../../core/records/layout.ts";
 import { clip, oneLine, splitLines } from "../../core/records/lines.ts";
 import type { ParsedRecord, Scope } from "../../core/records/record.ts";
 import { renderFrontMatter } from "../../core/records/render-fields.ts";
+import { COPIED_AS_KEY } from "../../core/records/tasks/copied-tasks.ts";
 import { withAncestors } from "../tasks/task-order.ts";
 
 type Copied = Omit<ParsedRecord, "bodyLine"> & { isReplaced?: boolean };

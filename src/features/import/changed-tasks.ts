@@ -1,13 +1,18 @@
 // Copied tasks whose originals have changed: an import reports them, or with `update` brings them in line.
 import type { ImportedRecord } from "../../core/formats/as-records.ts";
 import type { Project } from "../../core/project/project.ts";
-import { changeItem, readChecklist } from "../../core/records/checklist.ts";
-import { COPIED_AS_KEY, changedCopies, changeReports, statusWhenCopied } from "../../core/records/copied-tasks.ts";
 import { readFrontMatter, setField } from "../../core/records/front-matter.ts";
 import { idInLink } from "../../core/records/ids.ts";
 import { printable, spliceLines, splitLines } from "../../core/records/lines.ts";
 import type { ParsedRecord, Problem } from "../../core/records/record.ts";
 import { redact } from "../../core/records/secrets/secrets.ts";
+import { changeItem, readChecklist } from "../../core/records/tasks/checklist.ts";
+import {
+  COPIED_AS_KEY,
+  changedCopies,
+  changeReports,
+  statusWhenCopied,
+} from "../../core/records/tasks/copied-tasks.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
 import { scopeOf } from "../../core/store/places.ts";

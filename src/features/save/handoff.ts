@@ -13,7 +13,7 @@ import {
   renderSections,
   replaceSections,
 } from "../../core/records/sections.ts";
-import { foldedId, trackerIdsIn } from "../../core/records/tracker-ids.ts";
+import { foldedId, trackerIdsIn } from "../../core/records/tasks/tracker-ids.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import { isIdentical, normalised } from "../../core/text/compare.ts";
 import type { HandoffInput } from "./api.ts";

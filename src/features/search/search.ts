@@ -2,7 +2,7 @@ import { countTokens } from "../../core/budget/tokens.ts";
 import { parseDate, parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, checkAllFiles, warnOfProblems } from "../../core/project/read.ts";
-import { foldedId, trackerIdsIn } from "../../core/records/tracker-ids.ts";
+import { foldedId, trackerIdsIn } from "../../core/records/tasks/tracker-ids.ts";
 import type { Filter } from "../../core/store/cache/queries.ts";
 import { allPools, anyOf, matchingIds, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";

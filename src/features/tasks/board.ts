@@ -1,7 +1,8 @@
 // Tasks as a board: each piece of work once, with its steps under it.
-import { hasEndedAtSource } from "../../core/records/copied-tasks.ts";
+
 import { isFinished, type MemoryRecord } from "../../core/records/record.ts";
-import { shownId } from "../../core/records/tracker-ids.ts";
+import { hasEndedAtSource } from "../../core/records/tasks/copied-tasks.ts";
+import { shownId } from "../../core/records/tasks/tracker-ids.ts";
 import { byPriority, waitingOn, withAncestors } from "./task-order.ts";
 import type { TaskVerb } from "./tasks.ts";
 

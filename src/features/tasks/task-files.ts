@@ -3,6 +3,10 @@ import { recordsIn } from "../../core/formats/as-records.ts";
 import { idOf, importerFor } from "../../core/formats/read-source.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Plan } from "../../core/project/write.ts";
+import { readFrontMatter } from "../../core/records/front-matter.ts";
+import { spliceLines, splitLines } from "../../core/records/lines.ts";
+import { MemoryError } from "../../core/records/memory-error.ts";
+import type { Priority } from "../../core/records/record.ts";
 import {
   addStep,
   type ChecklistItem,
@@ -12,13 +16,9 @@ import {
   readChecklist,
   type TaskChange,
   withPriority,
-} from "../../core/records/checklist.ts";
-import { readFrontMatter } from "../../core/records/front-matter.ts";
-import { spliceLines, splitLines } from "../../core/records/lines.ts";
-import { MemoryError } from "../../core/records/memory-error.ts";
-import type { Priority } from "../../core/records/record.ts";
-import { itemIds } from "../../core/records/task-ids.ts";
-import { shownId } from "../../core/records/tracker-ids.ts";
+} from "../../core/records/tasks/checklist.ts";
+import { itemIds } from "../../core/records/tasks/task-ids.ts";
+import { shownId } from "../../core/records/tasks/tracker-ids.ts";
 import { writtenBy } from "../../core/records/writer.ts";
 import { sourceAt } from "../../core/store/cache/linked.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";

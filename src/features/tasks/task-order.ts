@@ -1,5 +1,5 @@
 import { isFinished, type MemoryRecord, PRIORITIES } from "../../core/records/record.ts";
-import { shownId } from "../../core/records/tracker-ids.ts";
+import { shownId } from "../../core/records/tasks/tracker-ids.ts";
 
 /** Returns a function that lists a task's unfinished dependencies, including those of the tasks above it. */
 export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (task: Task) => string[] {

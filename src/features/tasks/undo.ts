@@ -5,7 +5,7 @@ import { parseInput } from "../../core/project/input.ts";
 import type { Project } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
-import { shownId } from "../../core/records/tracker-ids.ts";
+import { shownId } from "../../core/records/tasks/tracker-ids.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";

@@ -5,7 +5,7 @@ import { guardLines } from "../../core/records/guard.ts";
 import { clip, oneLine } from "../../core/records/lines.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
 import type { MemoryRecord, Problem, WholeRecord } from "../../core/records/record.ts";
-import { shownId, shownLink } from "../../core/records/tracker-ids.ts";
+import { shownId, shownLink } from "../../core/records/tasks/tracker-ids.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { Hit } from "../../features/search/api.ts";
 import { claimText } from "../../features/tasks/task-order.ts";

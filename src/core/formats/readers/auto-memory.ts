@@ -4,7 +4,7 @@ import { keyMaker } from "../../records/ids.ts";
 import { nameOf, stemOf } from "../../records/layout.ts";
 import { hasProse, headingOf, trimBlankLines } from "../../records/markdown.ts";
 import type { FactType } from "../../records/record.ts";
-import { plainWords } from "../../records/task-words.ts";
+import { plainWords } from "../../records/tasks/task-words.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { topSections } from "../text/note-sections.ts";
 import {

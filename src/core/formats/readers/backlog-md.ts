@@ -1,10 +1,10 @@
-import { keepsHolds, type TaskChange } from "../../records/checklist.ts";
 import { type Fields, readFrontMatter, setField } from "../../records/front-matter.ts";
 import { nameOf } from "../../records/layout.ts";
 import { splitLines } from "../../records/lines.ts";
 import { MemoryError } from "../../records/memory-error.ts";
 import { basesOf } from "../../records/path-match.ts";
 import { isFinished, type TaskStatus } from "../../records/record.ts";
+import { keepsHolds, type TaskChange } from "../../records/tasks/checklist.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { type Column, columnNamed, columnsOf } from "../text/board-columns.ts";
 import {

@@ -3,7 +3,7 @@
 import { stemOf } from "../../records/layout.ts";
 import { listOf, type Payload, stringsOf, trimmedTextOf } from "../../records/loose-json.ts";
 import type { Kind } from "../../records/record.ts";
-import { plainWords } from "../../records/task-words.ts";
+import { plainWords } from "../../records/tasks/task-words.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { labelledFields, objectLines } from "../text/json-objects.ts";
 import { leadingTime, titleAndBody } from "../text/note-text.ts";

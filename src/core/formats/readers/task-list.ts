@@ -1,3 +1,6 @@
+import { keyMaker } from "../../records/ids.ts";
+import { spliceLines } from "../../records/lines.ts";
+import type { Priority } from "../../records/record.ts";
 import {
   addAfter,
   addStep,
@@ -6,11 +9,8 @@ import {
   type NewItem,
   readChecklist,
   type TaskChange,
-} from "../../records/checklist.ts";
-import { keyMaker } from "../../records/ids.ts";
-import { spliceLines } from "../../records/lines.ts";
-import type { Priority } from "../../records/record.ts";
-import { itemIds, itemKeys } from "../../records/task-ids.ts";
+} from "../../records/tasks/checklist.ts";
+import { itemIds, itemKeys } from "../../records/tasks/task-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { leadingTime, readNote, titleAndBody } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";

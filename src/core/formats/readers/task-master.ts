@@ -3,7 +3,7 @@ import { splitLines } from "../../records/lines.ts";
 import { isObject, objectIn, objectOf, type Payload } from "../../records/loose-json.ts";
 import type { Priority } from "../../records/record.ts";
 import { cleanTags } from "../../records/tags.ts";
-import { MAIN_TAG } from "../../records/tracker-ids.ts";
+import { MAIN_TAG } from "../../records/tasks/tracker-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { scalarList, scalarText } from "../text/entry-text.ts";
 import { labelledFields, valueAsText } from "../text/json-objects.ts";

@@ -1,8 +1,9 @@
 // Tasks that are written as plain bullets are read by adding a checkbox to each, in memory only.
-import { indentWidth } from "../../records/checklist.ts";
+
 import { headingOf, scanBlocks } from "../../records/markdown.ts";
 import type { TaskStatus } from "../../records/record.ts";
-import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
+import { indentWidth } from "../../records/tasks/checklist.ts";
+import { plainWords, priorityIn, statusIn } from "../../records/tasks/task-words.ts";
 import { isPlaceholder } from "./placeholders.ts";
 
 const BULLET = /^([ \t\xa0]*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)(\S.*)$/;

@@ -1,11 +1,11 @@
 // Tasks written as a heading with a Status field below it.
 
-import { keepsHolds, type TaskChange } from "../../records/checklist.ts";
 import { keyMaker } from "../../records/ids.ts";
 import { oneLine, spliceLines } from "../../records/lines.ts";
 import { scanBlocks, splitAtHeadings, trimBlankLines } from "../../records/markdown.ts";
 import { isFinished, type Priority, type TaskStatus } from "../../records/record.ts";
-import { plainWords, priorityIn, statusIn } from "../../records/task-words.ts";
+import { keepsHolds, type TaskChange } from "../../records/tasks/checklist.ts";
+import { plainWords, priorityIn, statusIn } from "../../records/tasks/task-words.ts";
 import type { Imported } from "../importer.ts";
 import { titleAndBody } from "./note-text.ts";
 import { isPlaceholder } from "./placeholders.ts";

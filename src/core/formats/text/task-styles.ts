@@ -1,4 +1,9 @@
 // What tools add to a checklist: ctx's labels, Kiro's numbers and boxes, and spec-kit's ids.
+
+import { oneLine, spliceLines, splitLines } from "../../records/lines.ts";
+import { objectIn, objectOf } from "../../records/loose-json.ts";
+import { MemoryError } from "../../records/memory-error.ts";
+import { isFinished, type Priority } from "../../records/record.ts";
 import {
   type ChecklistItem,
   changeItem,
@@ -6,12 +11,8 @@ import {
   type StatusStyle,
   type TaskChange,
   withPriority,
-} from "../../records/checklist.ts";
-import { oneLine, spliceLines, splitLines } from "../../records/lines.ts";
-import { objectIn, objectOf } from "../../records/loose-json.ts";
-import { MemoryError } from "../../records/memory-error.ts";
-import { isFinished, type Priority } from "../../records/record.ts";
-import { withoutIdMarkup } from "../../records/tracker-ids.ts";
+} from "../../records/tasks/checklist.ts";
+import { withoutIdMarkup } from "../../records/tasks/tracker-ids.ts";
 import { scalarList } from "./entry-text.ts";
 import { PRIORITY_NAMES, priorityNamed } from "./tracker-words.ts";
 

@@ -1,7 +1,8 @@
 // Tells the sample lines of a task template from tasks that someone has written.
-import type { ChecklistItem } from "../../records/checklist.ts";
+
 import { headingOf } from "../../records/markdown.ts";
-import { plainWords } from "../../records/task-words.ts";
+import type { ChecklistItem } from "../../records/tasks/checklist.ts";
+import { plainWords } from "../../records/tasks/task-words.ts";
 import { proseOf } from "./entry-text.ts";
 
 /** A place to fill in, such as [Name], <project name> or {{title}}. A link or a tag such as [WIP] is none. */

@@ -1,7 +1,7 @@
 // Reads a file of the project that tasks were copied from. This needs the importers, so it is loaded only on a change.
 import { recordsIn } from "../../formats/as-records.ts";
 import { currentTagOf } from "../../formats/readers/task-master.ts";
-import { changedCopies, type Originals } from "../../records/copied-tasks.ts";
+import { changedCopies, type Originals } from "../../records/tasks/copied-tasks.ts";
 import type { Zone } from "../../records/times.ts";
 import { textIfPlain } from "../files/read-file.ts";
 import { type Places, realInside } from "../places.ts";

@@ -1,8 +1,9 @@
 // What the cache keeps for tasks that come from another tracker: their ids there, and how copies' originals have changed.
-import type { Originals } from "../../records/copied-tasks.ts";
+
 import type { ParsedRecord } from "../../records/record.ts";
+import type { Originals } from "../../records/tasks/copied-tasks.ts";
+import { foldedId, MAIN_TAG, shortId, shownId, withTag } from "../../records/tasks/tracker-ids.ts";
 import type { Zone } from "../../records/times.ts";
-import { foldedId, MAIN_TAG, shortId, shownId, withTag } from "../../records/tracker-ids.ts";
 import { statIfPresent } from "../files/read-file.ts";
 import { type Places, placeOf } from "../places.ts";
 import type { Database } from "../sqlite.ts";

@@ -3,7 +3,7 @@
 import type { LoadStatus } from "../../../core/hosts/instructions/instructions-of.ts";
 import { clip } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
-import { shownId } from "../../../core/records/tracker-ids.ts";
+import { shownId } from "../../../core/records/tasks/tracker-ids.ts";
 import type { GuardEvent } from "../../../core/store/topics.ts";
 import { isNegative } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";

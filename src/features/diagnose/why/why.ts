@@ -10,7 +10,7 @@ import { asRecord, readFresh } from "../../../core/project/read.ts";
 import { usageError } from "../../../core/records/memory-error.ts";
 import { isLive, STATEMENT_KINDS } from "../../../core/records/record.ts";
 import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
-import { foldedId, shownId } from "../../../core/records/tracker-ids.ts";
+import { foldedId, shownId } from "../../../core/records/tasks/tracker-ids.ts";
 import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { statIfPresent } from "../../../core/store/files/read-file.ts";
 import { placeOf } from "../../../core/store/places.ts";

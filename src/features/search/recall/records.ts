@@ -1,10 +1,10 @@
 // Finds the records that a prompt is about.
 
 import type { Reader } from "../../../core/project/project.ts";
-import { hasEndedAtSource } from "../../../core/records/copied-tasks.ts";
 import { isOutOfForce } from "../../../core/records/decision-status/marks.ts";
 import { isFinished } from "../../../core/records/record.ts";
-import { trackerIdsIn } from "../../../core/records/tracker-ids.ts";
+import { hasEndedAtSource } from "../../../core/records/tasks/copied-tasks.ts";
+import { trackerIdsIn } from "../../../core/records/tasks/tracker-ids.ts";
 import { anyOf } from "../../../core/store/cache/word-queries.ts";
 import { parseQuery } from "../../../core/text/query.ts";
 import { STATEMENT_TERM } from "../../../core/text/terms.ts";

@@ -6,7 +6,7 @@ import type { Candidate } from "../../../core/budget/place.ts";
 import type { ReceiptItem } from "../../../core/budget/receipt.ts";
 import { clip, cut, plural } from "../../../core/records/lines.ts";
 import type { WholeRecord } from "../../../core/records/record.ts";
-import { shownId } from "../../../core/records/tracker-ids.ts";
+import { shownId } from "../../../core/records/tasks/tracker-ids.ts";
 import type { Part } from "../../../core/text/passages.ts";
 import type { Match } from "../../../core/text/rank.ts";
 import { bestLine, writtenTerm } from "../snippet.ts";

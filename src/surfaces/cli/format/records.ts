@@ -1,11 +1,11 @@
 import { reversedLabel } from "../../../core/budget/entries.ts";
-import { taskWarnings } from "../../../core/records/copied-tasks.ts";
 import { guardLines, isGuard } from "../../../core/records/guard.ts";
 import { clip, oneLine, plural, printable } from "../../../core/records/lines.ts";
 import type { MemoryRecord, WholeRecord } from "../../../core/records/record.ts";
 import { kindName } from "../../../core/records/record.ts";
+import { taskWarnings } from "../../../core/records/tasks/copied-tasks.ts";
+import { shownId, shownLink } from "../../../core/records/tasks/tracker-ids.ts";
 import { shortTime } from "../../../core/records/times.ts";
-import { shownId, shownLink } from "../../../core/records/tracker-ids.ts";
 import type { Written } from "../../../core/records/written.ts";
 import { isDateTerm } from "../../../core/text/dates.ts";
 import type { Explanation, Hit } from "../../../features/search/api.ts";

@@ -1,9 +1,9 @@
 // One task with its steps and what can be done with it, on the board and on its own page.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { taskWarnings } from "../../../../core/records/copied-tasks.ts";
 import { isFinished } from "../../../../core/records/record.ts";
-import { shownId } from "../../../../core/records/tracker-ids.ts";
+import { taskWarnings } from "../../../../core/records/tasks/copied-tasks.ts";
+import { shownId } from "../../../../core/records/tasks/tracker-ids.ts";
 import type { Written } from "../../../../core/records/written.ts";
 import type { Card } from "../../../../features/tasks/board.ts";
 import type { TaskVerb } from "../../../../features/tasks/tasks.ts";

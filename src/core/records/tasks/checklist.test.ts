@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { splitLines } from "../lines.ts";
 import { addStep, changeItem, readChecklist } from "./checklist.ts";
-import { splitLines } from "./lines.ts";
 
 const itemsOf = (text) => readChecklist(splitLines(text)).items;
 

@@ -1,7 +1,7 @@
-import { oneLine, spliceLines, splitLines } from "./lines.ts";
-import { listLines } from "./list-lines.ts";
-import { scanBlocks, trimBlankLines } from "./markdown.ts";
-import { isFinished, type Priority, type TaskStatus } from "./record.ts";
+import { oneLine, spliceLines, splitLines } from "../lines.ts";
+import { listLines } from "../list-lines.ts";
+import { scanBlocks, trimBlankLines } from "../markdown.ts";
+import { isFinished, type Priority, type TaskStatus } from "../record.ts";
 import { priorityIn, putOffBy, untickedStatusIn } from "./task-words.ts";
 
 /** What comes before the box, the box, Kiro's star for an optional task, and the text. */

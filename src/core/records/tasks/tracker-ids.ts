@@ -1,5 +1,5 @@
 // The ids that tasks have in other trackers: how they are shown, compared and found in a text.
-import type { MemoryRecord } from "./record.ts";
+import type { MemoryRecord } from "../record.ts";
 
 type Identified = Pick<MemoryRecord, "id" | "title" | "trackerId">;
 

@@ -1,8 +1,8 @@
 // The ids of checkboxes that have none written on their line.
 
+import { derivedId } from "../hash.ts";
+import { keyMaker } from "../ids.ts";
 import type { ChecklistItem } from "./checklist.ts";
-import { derivedId } from "./hash.ts";
-import { keyMaker } from "./ids.ts";
 
 const idOf = (inner: string, key = ""): string => derivedId(`${inner.normalize("NFC")}\n${key}`);
 

@@ -1,7 +1,7 @@
 // A copy of a task notes what its original was, so that a change there can be told from a change to the copy.
-import { type Action, commandOf } from "./action.ts";
-import { derivedId } from "./hash.ts";
-import { clip, plural } from "./lines.ts";
+import { type Action, commandOf } from "../action.ts";
+import { derivedId } from "../hash.ts";
+import { clip, plural } from "../lines.ts";
 import {
   isFinished,
   type MemoryRecord,
@@ -9,7 +9,7 @@ import {
   type ParsedRecord,
   type Problem,
   type TaskStatus,
-} from "./record.ts";
+} from "../record.ts";
 import { shownId } from "./tracker-ids.ts";
 
 /** The key of a task file that lists `ID/STATUS/VERSION` for each task that was copied into it. */

@@ -1,5 +1,5 @@
 // What headings and fields say about tasks, in English, Spanish, Turkish, Chinese, Japanese and Korean.
-import type { Priority, TaskStatus } from "./record.ts";
+import type { Priority, TaskStatus } from "../record.ts";
 
 /** Lower-case words with no accents, numbers or decoration, so that one spelling stands for all. */
 export function plainWords(text: string): string {
