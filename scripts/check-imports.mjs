@@ -27,7 +27,10 @@ const PURE_FILES = [
   ...within("features/check", "placement.ts"),
   ...within("features/diagnose", "deliveries.ts history.ts signs.ts timeline.ts"),
   ...within("features/diagnose/why", "broken.ts diagnose.ts fixes.ts in-window.ts judgement.ts sent.ts stored.ts"),
-  ...within("features/guards", "breach.ts judge-commands.ts judge-files.ts judge-reply.ts past-steps.ts weakened.ts"),
+  ...within(
+    "features/guards",
+    "breach.ts judge-commands.ts judge-files.ts judge-reply.ts past-steps.ts spellings.ts weakened.ts",
+  ),
   ...within("features/guards/shell", "line.ts parse.ts wrappers.ts"),
   ...within("features/hooks/guarding", "text.ts"),
   ...within("features/hooks", "action-text.ts changes-text.ts look-back-text.ts requests.ts"),

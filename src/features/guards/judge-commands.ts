@@ -6,6 +6,7 @@ import type { Breach } from "./breach.ts";
 import type { Matcher } from "./matcher.ts";
 import type { ShellCommand } from "./shell/line.ts";
 import { programName } from "./shell/wrappers.ts";
+import { spellerFor } from "./spellings.ts";
 
 /** Short options that are written together, as in `-rf`. A longer word, such as find's `-delete`, is one option. */
 const SHORT_OPTIONS = /^-[A-Za-z]{1,4}$/;
@@ -21,9 +22,12 @@ function wordsOf(args: readonly string[]): string[] {
 function isNamedBy(command: ShellCommand, { variables, words }: ReturnType<typeof commandWords>): boolean {
   const [program = "", ...wanted] = words;
   if (command.program !== programName(program)) return false;
-  const given = new Set(wordsOf(command.args));
+  const spelled = spellerFor(command);
+  const given = new Set(wordsOf(command.args).flatMap((word) => [word, ...spelled(word)]));
   return (
-    wordsOf(wanted).every((word) => given.has(word)) && variables.every((each) => command.variables.includes(each))
+    wordsOf(wanted)
+      .flatMap(spelled)
+      .every((word) => given.has(word)) && variables.every((each) => command.variables.includes(each))
   );
 }
 

@@ -106,7 +106,7 @@ export function addWriteCommands(program: Command): void {
       'memslip rule "Queries go through the repository layer"',
       'memslip rule "Never edit a merged migration" --path "db/migrations/**" --forbid-edit',
       'memslip rule "Named exports only" --path "src/**" --forbid "export default"',
-      'memslip rule "Never force a push" --forbid-command "git push --force" --forbid-command "git push -f"',
+      'memslip rule "Never force a push" --forbid-command "git push --force"',
       'memslip rule "Test before you commit" --require "npm test" --before "git commit"',
       'memslip rule "Answer me in German" --private',
     ],
