@@ -38,10 +38,10 @@ const PURE_FILES = [
   ...within("features/import/chats", "chatgpt.ts claude-ai.ts conversation.ts"),
   ...within(
     "features/learn",
-    "claim.ts cues.ts error-lines.ts evidence.ts material.ts question.ts remarks.ts subjects.ts summary-file.ts",
+    "claim.ts cues.ts evidence.ts material.ts question.ts remarks.ts subjects.ts summary-file.ts",
   ),
   ...within("features/search/meaning", "fuse.ts vectors.ts"),
-  ...within("features/search/recall", "failure-lines.ts gate.ts packages.ts statement-gate.ts text.ts"),
+  ...within("features/search/recall", "error-lines.ts failure-lines.ts gate.ts packages.ts statement-gate.ts text.ts"),
   ...within("features/search/history", "lessons.ts"),
   ...within("features/search", "snippet.ts"),
   ...within("features/sessions", "digest.ts meter.ts own-words.ts"),

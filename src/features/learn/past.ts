@@ -10,13 +10,13 @@ import { findGit } from "../../core/store/git.ts";
 import { logCommits, MAX_COMMITS } from "../../core/store/git-log.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
 import { lessonIn } from "../search/history/lessons.ts";
+import { errorLines } from "../search/recall/error-lines.ts";
 import { chatId, withoutDeleted } from "../sessions/chats.ts";
 import { messagesIn } from "../sessions/digest.ts";
 import { lostTo, ownWordsReader, type Said, worthKeeping } from "../sessions/own-words.ts";
 import { ownSteps, transcriptFiles, type Workspace } from "../sessions/transcripts.ts";
 import type { Learned } from "./api.ts";
 import type { Remark } from "./claim.ts";
-import { errorLines } from "./error-lines.ts";
 import type { Occurrence } from "./evidence.ts";
 
 const GIT_WAIT_MS = 30_000;

@@ -5,9 +5,11 @@ import { clip, oneLine } from "../../core/records/lines.ts";
 import type { Work } from "../../core/store/topics.ts";
 import { parseQuery } from "../../core/text/query.ts";
 import { standingInstructions } from "../../core/text/standing.ts";
+import { errorLines } from "../search/recall/error-lines.ts";
 import { isChatter } from "../search/recall/gate.ts";
 
 const MAX_FILES = 30;
+const FAILURE_CHARS = 240;
 const MAX_MESSAGE_CHARS = 20_000;
 /** A text is cut to size only after its secrets are removed, since half a key is not recognised. This much is scanned. */
 const SCRUBBED_CHARS = 24_000;
@@ -64,6 +66,12 @@ export function withFiles(files: readonly string[], changed: readonly string[]):
   return [...new Set([...files, ...changed].reverse())].slice(0, MAX_FILES).reverse();
 }
 
+/** A long output is cut to the lines that say what went wrong, since its end is often only a stack trace. */
+function gistOf(output: string): string {
+  const errors = output.length > FAILURE_CHARS ? errorLines(output).map(({ text }) => text) : [];
+  return errors.length ? clip(errors.join(" "), FAILURE_CHARS) : oneLine(output).slice(-FAILURE_CHARS);
+}
+
 /** Updates the state of the work with a digest whose secrets have already been removed. */
 export function workAfter(work: Work, { messages, changed, runs }: Digest): Work {
   const prompts = messages.filter(({ by }) => by === "person");
@@ -73,7 +81,7 @@ export function workAfter(work: Work, { messages, changed, runs }: Digest): Work
   const answer = messages.findLast(({ by }) => by === "agent")?.text;
   const failed = runs.findLast(({ output }) => output !== undefined);
   const isFixed = runs.some(({ command }) => clip(command, 120) === work.failure?.command);
-  const failure = failed && { command: clip(failed.command, 120), output: oneLine(failed.output ?? "").slice(-240) };
+  const failure = failed && { command: clip(failed.command, 120), output: gistOf(failed.output ?? "") };
   return {
     goal,
     latest: latest === goal ? undefined : latest,

@@ -45,6 +45,11 @@ describe("a failed command", () => {
   test.each([
     ["No module named yaml means that the venv is not active", "No module named 'yaml'", "No module named 'coupons'"],
     [
+      "Cannot find module './src/pool.cjs': it is generated, so run npm run gen first",
+      "Error: Cannot find module '/srv/shop/src/pool.cjs'\nRequire stack:",
+      "Error: Cannot find module './src/cart.cjs'\nRequire stack:\n- /srv/shop/src/pool.cjs",
+    ],
+    [
       "Run prisma generate, or tsc complains that the property does not exist on PrismaClient",
       "error TS2339: Property 'coupon' does not exist on type 'PrismaClient'.",
       "error TS2339: Property 'nmae' does not exist on type 'User'.",

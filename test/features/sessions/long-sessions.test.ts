@@ -147,6 +147,14 @@ describe("checkpoints", () => {
     );
   });
 
+  test("keep the error of a long failure, and not its stack trace", async () => {
+    const { project, session } = await started();
+    await session.prompt("Move orders to PostgreSQL");
+    const output = `Error: Cannot find module 'pg'\n${"    at load (node:internal/loader:10:5)\n".repeat(12)}Node.js v20`;
+    await session.tool("Bash", { command: "npm start" }, { failed: true, output });
+    expect(await briefOf(project, "s2")).toContain("Last failure: `npm start`: Error: Cannot find module 'pg'\n");
+  });
+
   test("show only on their branch, and only if newer than the hand-off; a quick question does not hide them", async () => {
     const project = tempProject();
     project.commit();

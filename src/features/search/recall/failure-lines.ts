@@ -29,6 +29,18 @@ function piecesOf(text: string): string[] {
   );
 }
 
+/** A file's name may be all that tells one error from another. This is how many words must lead up to it in both texts. */
+const FILE_LEAD_WORDS = 3;
+
+/** Each file that a text names, without its folder and after the words that lead up to it: "cannot find module pool.js". */
+function filePhrasesOf(text: string): string[] {
+  return [...text.matchAll(PATH)].flatMap(({ 0: path, index }) => {
+    const lead = piecesOf(text.slice(Math.max(0, index - MAX_LINE_CHARS), index)).slice(-FILE_LEAD_WORDS);
+    const name = /[\w.-]*\w/.exec(path.split(/[/\\]/).at(-1) ?? "")?.[0];
+    return name && lead.length === FILE_LEAD_WORDS ? [...lead, name].join(" ").toLowerCase() : [];
+  });
+}
+
 /** Lines that differ only in paths and numbers count once. */
 export function tellingLines(output: string): TellingLine[] {
   const ends = output.length > 2 * END_CHARS ? `${output.slice(0, END_CHARS)}\n${output.slice(-END_CHARS)}` : output;
@@ -54,6 +66,8 @@ const IN_ORDER = { third: 0.35, second: 0.15 };
 const ERROR_NAME =
   /\b(?:E[A-Z]{4,}|ERR_\w+|[A-Z]{1,6}\d{3,5}|(?!(?:Assertion|Type|Value|Runtime|Syntax|Reference|Key|Index|Attribute|Name)Error)\w+(?:Error|Exception))\b|(?<=[([])[a-z][\w-]{3,}(?=[)\]]$)/g;
 const FOR_ERROR_NAME = 0.4;
+/** The pitfall quotes the error together with its file. */
+const FOR_SAME_FILE = 1;
 /** "No module named yaml" is not about "No module named coupons": the same words lead up to another name. */
 const FOR_OTHER_NAME = -1.2;
 const NAME_TELLINGNESS = 0.6;
@@ -80,7 +94,8 @@ export function evidenceIn(pitfall: string, worthOf: (term: string) => number): 
     const isName = (key: string): boolean => terms.has(key) && tellingness(key) >= NAME_TELLINGNESS;
     return known.slice(ownEnd + 1, ownEnd + 1 + NAME_REACH).some((key) => isName(key) && !keys.includes(key));
   };
-  return ({ words, errorNames }) => {
+  const filePhrases = filePhrasesOf(pitfall);
+  return ({ text, words, errorNames }) => {
     const keys = keysOf(words);
     const shared = new Set(words.flatMap((word) => termOf(word) ?? []).filter((term) => terms.has(term)));
     if (!shared.size) return 0;
@@ -91,11 +106,13 @@ export function evidenceIn(pitfall: string, worthOf: (term: string) => number): 
         ordered.set(runAt(keys, end, 2), IN_ORDER.second);
     }
     const isNamed = errorNames.some((name) => shared.has(termOf(name) ?? ""));
+    const isSameFile = filePhrases.length > 0 && filePhrasesOf(text).some((phrase) => filePhrases.includes(phrase));
     return [
       ...[...shared].map(worthOf),
       ...ordered.values(),
       isNamed ? FOR_ERROR_NAME : 0,
-      leadsToOtherName(keys) ? FOR_OTHER_NAME : 0,
+      isSameFile ? FOR_SAME_FILE : 0,
+      !isSameFile && leadsToOtherName(keys) ? FOR_OTHER_NAME : 0,
     ].reduce((sum, worth) => sum + worth, 0);
   };
 }

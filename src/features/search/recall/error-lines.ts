@@ -1,6 +1,6 @@
 // Picks the lines of a failed command that say what went wrong, in a form that is equal wherever it happens again.
 
-import { tellingLines } from "../search/recall/failure-lines.ts";
+import { tellingLines } from "./failure-lines.ts";
 
 const MAX_PER_FAILURE = 6;
 const MAX_CHARS = 300;
