@@ -47,6 +47,8 @@ test.each([
 
 test.each([
   ["Never use default exports", ["Default exports are banned"], true],
+  ["I told you, never use default exports.", ["Never use default exports"], true],
+  ["As I said, always run the linter", ["Run the linter"], true],
   ["Never commit to main, and never force push", ["Never commit to main. Force push is fine."], false],
   ["以后一律用 pnpm，不要用 npm。", ["使用 pnpm，不用 npm"], true],
   ["Use pnpm, not npm", ["Use pnpm\n\nWhy: npm is slow"], true],

@@ -54,8 +54,8 @@ interface Wording {
 /** Words that say how a thing was stated, and not what. */
 export const FRAMING_WORDS = `always never ever remember note rule decision decided agreed chose settled use must should
   going forward instead rather stop avoid sure keep mind please fyi btw project now ok okay let 以后 永远 不要 记住 一律 决定 我们`;
-/** Verbs that a paraphrase readily drops, as "Dates are in UTC" does from "Write dates in UTC". */
-export const LIGHT_VERBS = "write written make";
+/** Verbs that a paraphrase readily drops, as "Dates are in UTC" does from "I told you, write dates in UTC". */
+export const LIGHT_VERBS = "write written make told said";
 /** A term is distinctive if at least this many others are more common. */
 const DISTINCTIVE_RANK = 100;
 const MAX_CHARS = 2000;

@@ -18,10 +18,14 @@ export interface Wording {
   replaces?: string | undefined;
 }
 
-export const NOTHING_TO_FIX: Fix = {
-  fix: "Memory did its part. Say it again in your next message. If code can check it, make it a guard: see `memslip rule --help`.",
-  plain: "Memory did its part. Say it again in your next message. If code can check it, make it a guard.",
-};
+export function nothingToFix({ record }: Observations): Fix {
+  if (record && isGuard(record)) {
+    const advice = "Memory did its part. If the agent got past this guard, widen it";
+    return { fix: `${advice}: memslip edit ${record.id}`, plain: `${advice}.` };
+  }
+  const advice = "Memory did its part. Say it again in your next message. If code can check it, make it a guard";
+  return { fix: `${advice}: see \`memslip rule --help\`.`, plain: `${advice}.` };
+}
 
 export function byRunning(action: Action, plain: string): Fix {
   return { fix: commandOf(action), action, plain };

@@ -3,7 +3,7 @@ import { commandOf, placeholder } from "../../../core/records/action.ts";
 import { withThousands } from "../../../core/records/lines.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { History, Sighting } from "../history.ts";
-import { type Fix, NOTHING_TO_FIX, saveAsRule } from "./fixes.ts";
+import { type Fix, nothingToFix, saveAsRule } from "./fixes.ts";
 import { type Judgement, judgement, type Observations, whereSeen } from "./judgement.ts";
 
 function startFresh(): Fix {
@@ -27,7 +27,7 @@ export function inWindow(observed: Observations, history: History, latest: Sight
     ? "the full window"
     : `the compaction after message ${history.compactions[(first?.discardedBy ?? 0) - 1]?.afterMessage}`;
   const evidence = [
-    `${whereSeen(observed, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${withThousands(distance)} tokens back.`,
+    `${whereSeen(observed, latest)}. It is ${isFar ? "still " : ""}in the window, ${isFar ? "but " : ""}about ${withThousands(distance)} token${distance === 1 ? "" : "s"} back.`,
     isFar &&
       size > distance / 10 &&
       !(observed.isAssembled && source.startsWith("hooks")) &&
@@ -37,6 +37,6 @@ export function inWindow(observed: Observations, history: History, latest: Sight
   ];
   const isRule = observed.record?.kind === "rule" && !observed.record.paths.length;
   const isSaved = isFar ? isRule : observed.record || latest.source === "file";
-  const fix = isFar ? startFresh() : NOTHING_TO_FIX;
+  const fix = isFar ? startFresh() : nothingToFix(observed);
   return judgement(isFar ? "buried" : "in-context", evidence, isSaved ? fix : saveAsRule(observed));
 }

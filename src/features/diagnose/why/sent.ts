@@ -8,7 +8,7 @@ import type { MemoryRecord } from "../../../core/records/record.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
-import { byRunning, type Fix, NOTHING_TO_FIX, saveAsRule, wireHost } from "./fixes.ts";
+import { byRunning, type Fix, nothingToFix, saveAsRule, wireHost } from "./fixes.ts";
 import { type Judgement, judgement, named, type Observations } from "./judgement.ts";
 
 export function howDropped(
@@ -188,7 +188,7 @@ export function byReceipts(observed: Observations, id: string): Judgement | unde
   if (!last) return undefined;
   const emitted = `memslip emitted ${id} in the ${last.moment}${history ? ", which this host's transcript does not record" : ""}`;
   return last.compactions === hooks?.compactions
-    ? judgement("in-context", [`${emitted}, and has seen no compaction since.`], NOTHING_TO_FIX)
+    ? judgement("in-context", [`${emitted}, and has seen no compaction since.`], nothingToFix(observed))
     : judgement(
         "compacted",
         [`${emitted}, but a compaction came after that, and it was not sent again.`],
@@ -232,7 +232,7 @@ export function inInstructionFile(observed: Observations): Judgement | undefined
   ];
   return distance >= FAR_BACK_TOKENS
     ? judgement("buried", evidence, fix)
-    : judgement("in-context", evidence, NOTHING_TO_FIX);
+    : judgement("in-context", evidence, nothingToFix(observed));
 }
 
 /** Judges an imported rule that memslip holds back from this host. */

@@ -160,6 +160,15 @@ function earlierSessionSaying(
   return undefined;
 }
 
+/** Someone who asks from outside a session, and has had several, may mean another than the one that was examined. */
+function choiceNote(workspace: Workspace, { key, id, host }: KnownSession): string[] {
+  const isOwn = [key, id].includes(workspace.project?.caller.session ?? "");
+  if (isOwn || knownSessions(workspace, 2).length < 2) return [];
+  return [
+    `This is about the latest session, in ${hostOf(key)?.title ?? host}. For another, add --session and an id from \`memslip sessions\`.`,
+  ];
+}
+
 /** A transcript has not been scrubbed of secrets, and an agent may read the answer. */
 async function scrubbedFix({ fix, action, plain }: Fix): Promise<Fix> {
   const words = action?.input.text;
@@ -214,10 +223,11 @@ export async function why(
     loadStatus:
       project && host && stored.record && loadStatusFor(project, host, session?.hooked?.folder)(stored.record),
   });
+  const choice = session && !named.session && !named.transcript ? choiceNote(workspace, session) : [];
   return {
     verdict,
     records: records.map(asRecord),
-    evidence: await Promise.all(evidence.map(scrubbed)),
+    evidence: await Promise.all([...evidence, ...choice].map(scrubbed)),
     ...(await scrubbedFix(fix)),
     session: session?.id ?? null,
   };
