@@ -132,9 +132,16 @@ async function adoptNotes(project: Project): Promise<void> {
   });
 }
 
+/** Unlike a stamp, this stays the same when the file is given a second name. */
+function versionAt(path: string): string {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
+}
+
 /** Returns false if the file was left alone, because someone is editing it right now or it cannot be read. */
 function writeView(project: Project, { file, render }: View, writtenStamp: number | undefined): boolean {
   const text = render();
+  const version = versionAt(viewPath(project, file));
   const stamp = viewStamp(project, file);
   const { bytes, edited, isNotText } =
     stamp === writtenStamp && file !== VIEW_FILES.notes ? {} : readView(project, file);
@@ -146,7 +153,7 @@ function writeView(project: Project, { file, render }: View, writtenStamp: numbe
   return writeWhole(viewPath(project, file), text, {
     ...optionsFor(project.places, MEMORY_FOLDER),
     durable: false,
-    onlyIf: () => viewStamp(project, file) === stamp,
+    onlyIf: (old) => versionAt(old) === version,
   });
 }
 

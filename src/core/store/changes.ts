@@ -5,7 +5,7 @@ import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MAX_RECORD_BYTES, megabytes } from "../records/limits.ts";
 import { MemoryError } from "../records/memory-error.ts";
 import { bytesIfPresent, statIfPresent } from "./files/read-file.ts";
-import { moveFile, removeFile, writeFailure, writeWhole } from "./files/write-file.ts";
+import { flushFolder, moveFile, removeFile, writeFailure, writeWhole } from "./files/write-file.ts";
 import { unshareable } from "./git.ts";
 import { type Places, pathInside, realInside, realPath, scopeOf } from "./places.ts";
 
@@ -79,7 +79,7 @@ function editFile(
     const after = encode({ ...decoded, text: apply(decoded.text) });
     if (after.length > Math.max(MAX_RECORD_BYTES, before.length)) throw tooLarge();
     if (after.equals(before)) return;
-    const isUnchanged = (): boolean => Boolean(bytesIfPresent(file)?.equals(before));
+    const isUnchanged = (old: string): boolean => Boolean(bytesIfPresent(old)?.equals(before));
     if (writeWhole(file, after, { ...options, onlyIf: isUnchanged })) return;
   }
   throw new MemoryError("changed-meanwhile", `${path} changed while it was being edited.`, { hint: "Try again." });
@@ -104,6 +104,7 @@ export function applyChange(places: Places, change: Change): void {
   try {
     if (!to) removeFile(from);
     else if (!existsSync(to)) moveFile(from, to);
+    for (const entry of to ? [to, from] : [from]) flushFolder(dirname(entry));
   } catch (error) {
     throw writeFailure(path, error);
   }

@@ -49,7 +49,7 @@ function markInsideFile(file: string): void {
   if (!stats || !before || !decoded?.text.trim()) return;
   const after = encode({ ...decoded, text: writtenBy("agent", file, decoded.text) });
   if (after.equals(before)) return;
-  const isUnchanged = (): boolean => bytesIfPresent(file)?.equals(before) === true;
+  const isUnchanged = (old: string): boolean => bytesIfPresent(old)?.equals(before) === true;
   // A host refuses to edit a file whose time is later than its own last write, so the time is put back.
   if (writeWhole(file, after, { onlyIf: isUnchanged })) utimesSync(file, stats.atime, stats.mtimeMs / 1000);
 }

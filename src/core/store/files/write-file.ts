@@ -1,7 +1,11 @@
 import {
   chmodSync,
+  closeSync,
+  fsyncSync,
+  linkSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readlinkSync,
   renameSync,
@@ -72,6 +76,61 @@ export function removeTree(path: string): void {
   } else removeFile(path);
 }
 
+/**
+ * Puts a folder's entries on disk, without which a power cut can undo a rename. Node cannot do this on Windows, and some
+ * file systems refuse. The change has been made by then, so that is no failure.
+ */
+export function flushFolder(folder: string): void {
+  if (process.platform === "win32") return;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(folder, "r");
+    fsyncSync(descriptor);
+  } catch (error) {
+    if (codeOf(error) === "EIO") throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** `firstMade` is the outermost of the folders that were made for the file. Each is a new entry of the one above it. */
+function flushFoldersOf(path: string, firstMade: string | undefined): void {
+  const last = dirname(resolve(firstMade ?? path));
+  for (let folder = dirname(resolve(path)); ; folder = dirname(folder)) {
+    flushFolder(folder);
+    if (folder.length <= last.length) return;
+  }
+}
+
+/** Only a plain file is linked, since some systems would follow a symbolic link. Some file systems have no hard links. */
+function linkIfPossible(path: string, to: string): boolean {
+  try {
+    if (!lstatSync(path).isFile()) return false;
+    linkSync(path, to);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * An editor may write to the file between the last look and the rename. So the old file keeps a second name, under which
+ * it is looked at once more, and is put back if it has changed.
+ */
+function replaceIfUnchanged(path: string, temporary: string, isUnchanged: (file: string) => boolean): boolean {
+  const old = temporary.replace(/\.tmp$/, "-old.tmp");
+  const isKept = linkIfPossible(path, old);
+  try {
+    if (!isUnchanged(path)) return false;
+    retryWhileBusy(() => renameSync(temporary, path));
+    if (!isKept || isUnchanged(old)) return true;
+    moveFile(old, path);
+    return false;
+  } finally {
+    removeFile(old);
+  }
+}
+
 interface WriteOptions {
   /** False for files that can be made again, which need not survive a power cut. */
   durable?: boolean;
@@ -80,9 +139,10 @@ interface WriteOptions {
   /** Where the file is written before it takes its place. The default is beside it. */
   stagingFolder?: string | undefined;
   /**
-   * This is called just before the file is replaced. If it returns false, nothing is written and the result is false.
+   * Whether the old file, at the path given, is still as the caller read it. If not, it stays and the result is false.
+   * This is asked before the file is replaced, and again afterwards.
    */
-  onlyIf?: () => boolean;
+  onlyIf?: (file: string) => boolean;
 }
 
 /** The half-written files in a staging folder. */
@@ -96,18 +156,20 @@ export function writeWhole(path: string, content: string | Buffer, options: Writ
     options.stagingFolder ?? dirname(path),
     `.memslip-${options.stagingFolder ? "locked-" : ""}${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
   );
+  const { durable = true, onlyIf } = options;
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: options.secret ? 0o700 : 0o777 });
+    const firstMade = mkdirSync(dirname(path), { recursive: true, mode: options.secret ? 0o700 : 0o777 });
     const mode = statSync(path, { throwIfNoEntry: false })?.mode;
     try {
       writeFileSync(temporary, content, {
         flag: "wx",
-        flush: options.durable ?? true,
+        flush: durable,
         mode: options.secret ? 0o600 : 0o666,
       });
       if (mode !== undefined) chmodSync(temporary, mode);
-      if (options.onlyIf?.() === false) return false;
-      moveFile(temporary, path);
+      if (!onlyIf) moveFile(temporary, path);
+      else if (!replaceIfUnchanged(path, temporary, onlyIf)) return false;
+      if (durable) flushFoldersOf(path, firstMade);
       return true;
     } finally {
       removeFile(temporary);
