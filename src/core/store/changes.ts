@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { decode, encode, NOT_TEXT } from "../records/encoding.ts";
 import { MEMORY_FOLDER } from "../records/layout.ts";
@@ -102,6 +102,7 @@ export function applyChange(places: Places, change: Change): void {
   const from = entryAt(path);
   const to = "move" in change ? entryAt(change.to) : undefined;
   try {
+    if (!to && !lstatSync(from, { throwIfNoEntry: false })) return;
     if (!to) removeFile(from);
     else if (!existsSync(to)) moveFile(from, to);
     for (const entry of to ? [to, from] : [from]) flushFolder(dirname(entry));

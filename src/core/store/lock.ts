@@ -12,7 +12,7 @@ import {
 import { join } from "node:path";
 import { MEMORY_FOLDER } from "../records/layout.ts";
 import { MemoryError } from "../records/memory-error.ts";
-import { leftoversIn, removeFile, removeTree, writeFailure } from "./files/write-file.ts";
+import { inOneBatch, leftoversIn, removeFile, removeTree, writeFailure } from "./files/write-file.ts";
 import { type Database, faultOf, openDatabase } from "./sqlite.ts";
 
 /** How long a writer waits for any one holder. */
@@ -75,7 +75,7 @@ export function withLock<Result>(root: string, waitMs: number, work: () => Promi
       touch(path);
       // Whoever wrote these files held the lock. That process has ended, or this one could not have got the lock.
       for (const leftover of leftoversIn(join(root, MEMORY_FOLDER))) removeTree(leftover);
-      return await work();
+      return await inOneBatch(work);
     } finally {
       lock.exec("ROLLBACK");
       lock.close();

@@ -46,8 +46,11 @@ export async function renderCopies(records: readonly ImportedRecord[]): Promise<
   return { files, redacted: redacted + inTitles };
 }
 
-/** Writes a file unless another is in its place. The caller holds the lock. Returns what is wrong, if anything. */
-export function putFile({ places }: Project, { inner, scope, text }: MemoryFile): Problem | undefined {
+/**
+ * Writes a file unless another is in its place. The caller holds the lock. Returns what is wrong, if anything.
+ * A copy can be imported again, so it is `durable` only if its original is about to be removed.
+ */
+export function putFile({ places }: Project, { inner, scope, text }: MemoryFile, durable = false): Problem | undefined {
   const path = `${places.folders[scope]}/${inner}`;
   const limit = kindOf(inner) === "knowledge" ? MAX_KNOWLEDGE_BYTES : MAX_RECORD_BYTES;
   if (Buffer.byteLength(text) > limit)
@@ -61,7 +64,7 @@ export function putFile({ places }: Project, { inner, scope, text }: MemoryFile)
     const file = safePath(places, path);
     const old = textIfPlain(file);
     const isFree = !statIfPresent(file) || (inner === CONTEXT_FILE && old !== undefined && !hasProse(old));
-    if (isFree) writeWhole(file, text, { ...optionsFor(places, path), durable: false });
+    if (isFree) writeWhole(file, text, { ...optionsFor(places, path), durable });
     else if (old !== text)
       return {
         code: "exists",

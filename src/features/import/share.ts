@@ -51,7 +51,7 @@ export async function movesToShared({ places }: Project, copies: readonly Memory
  * The caller holds the lock. If the shared file cannot be written, this returns the problem and keeps the private copy.
  */
 export function moveToShared(project: Project, { from, to }: Move): Problem | undefined {
-  const problem = putFile(project, to);
+  const problem = putFile(project, to, true);
   if (!problem) applyChange(project.places, { remove: from });
   return problem;
 }

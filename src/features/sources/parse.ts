@@ -57,7 +57,7 @@ export function recordsOfSource(
     return { records, notes };
   }
   // An importer looks at the names of a file's neighbours.
-  for (const path of texts.keys()) writeWhole(join(scratch, name, path), "");
+  for (const path of texts.keys()) writeWhole(join(scratch, name, path), "", { durable: false });
   const records = [...texts].flatMap(([path, text]) => {
     const readAs = (known: string) => importedRecords(text, join(scratch, name, path), known, onProblem);
     return readAs(path) ?? readAs(`${name}/${path}`) ?? [];

@@ -1,13 +1,20 @@
 // Puts a source's copy in place whole, or not at all.
 
 import { existsSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Project } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
 import { MEMORY_FOLDER, SOURCE_FILE } from "../../core/records/layout.ts";
 import { safePath } from "../../core/store/changes.ts";
 import { namesIfPresent } from "../../core/store/files/read-file.ts";
-import { moveFile, removeTree, writeFailure, writeWhole } from "../../core/store/files/write-file.ts";
+import {
+  flushFolder,
+  inOneBatch,
+  moveFile,
+  removeTree,
+  writeFailure,
+  writeWhole,
+} from "../../core/store/files/write-file.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { copyPath, type Pin } from "../../core/store/source-copies.ts";
 
@@ -41,10 +48,14 @@ export async function writeCopy(
     const folder = safePath(project.places, copyPath(name));
     try {
       if (!copy) return moveFile(folder, staged);
-      for (const [inner, text] of copy.files) writeWhole(join(staged, inner), text);
-      writeWhole(join(staged, SOURCE_FILE), `${JSON.stringify(copy.pin, null, 2)}\n`);
+      // The staged folders are flushed while they still have these names.
+      await inOneBatch(() => {
+        for (const [inner, text] of copy.files) writeWhole(join(staged, inner), text);
+        writeWhole(join(staged, SOURCE_FILE), `${JSON.stringify(copy.pin, null, 2)}\n`);
+      });
       if (existsSync(folder)) moveFile(folder, setAside);
       moveFile(staged, folder);
+      flushFolder(dirname(folder));
     } catch (error) {
       if (existsSync(setAside) && !existsSync(folder)) renameSync(setAside, folder);
       throw writeFailure(copyPath(name), error);

@@ -94,7 +94,7 @@ describe("exports", () => {
 
     expect(await take([chat])).toMatchObject({ format: "ChatGPT export", counts: { chat: 1 }, added: 1, redacted: 1 });
     expect(texts()).toEqual([
-      '---\ncreated: 2025-03-04T09:30:00+00:00\nby: agent\nsource: ChatGPT\nmessages: "2"\n---\n# About bread\n' +
+      '---\ncreated: 2025-03-04T09:30:00+00:00\nby: agent\nsource: ChatGPT\nmessages: "2"\nimported-as: 7plpqwnm0v\n---\n# About bread\n' +
         "\n**User:** How long does rye proof? [REDACTED]\n\n**Agent:** Overnight.\n",
     ]);
     expect(await repo.memory.search("rye proof")).toMatchObject([{ kind: "chat", title: "About bread" }]);
@@ -233,6 +233,45 @@ describe("a later export", () => {
     expect(texts()).toEqual([expect.stringMatching(/# Use Postgres\n\n\*\*User:\*\* Use Postgres\n$/)]);
     expect(await repo.memory.search("Postgres")).toHaveLength(1);
     expect(repo.warnings).toEqual([]);
+  });
+
+  const longer = [...first, said("a2", "h2", "Sharded by tenant", 5)];
+
+  test.each([
+    ["a message", (text) => text.replace("Use MongoDB", "Use [a database]")],
+    ["the front matter", (text) => text.replace("by: agent", "by: agent\ntags: [storage]")],
+    ["a copy by 0.1.0", (text) => text.replace(/^(?:updated|imported-as): .*\n/gm, "").replace("Fine", "No")],
+  ])("keeps an edit to %s, and adds the later messages once", async (_, edit) => {
+    const { take, texts, folder, repo } = await importer();
+    await take([{ uuid: "u", chat_messages: first }]);
+    const path = join(folder, fs.readdirSync(folder)[0]);
+    const mine = edit(texts()[0]);
+    fs.writeFileSync(path, mine);
+    expect(await take([{ uuid: "u", chat_messages: first }])).toMatchObject({ added: 0 });
+    expect(await take([{ uuid: "u", chat_messages: longer }])).toMatchObject({ added: 1 });
+    expect(await take([{ uuid: "u", chat_messages: longer }])).toMatchObject({ added: 0 });
+    const withoutCounts = (text) => text.replace(/^(?:updated|messages): .*\n/gm, "");
+    expect(withoutCounts(repo.read(path))).toBe(withoutCounts(mine));
+    const added = texts().filter((text) => text.includes("(part 2)"));
+    expect(added).toEqual([expect.stringMatching(/\(part 2\)\n\n\*\*Agent:\*\* Sharded by tenant\n$/)]);
+  });
+
+  test("or a transcript that has grown adds its later messages once", async () => {
+    const { take, texts, repo } = await importer();
+    const words = ["Use MongoDB", "Fine", "Shard it", "Sharded by tenant"];
+    const transcript = (count) => claudeLines("s9", repo.root, words.slice(0, count));
+    for (const [count, added] of [
+      [2, 1],
+      [4, 1],
+      [4, 0],
+    ])
+      expect(await take(transcript(count), "s9.jsonl")).toMatchObject({ added });
+    expect(
+      texts()
+        .join("")
+        .match(/(?<=:\*\* ).*/g)
+        .sort(),
+    ).toEqual(words.toSorted());
   });
 
   test("repairs a copy in which the branches were merged", async () => {

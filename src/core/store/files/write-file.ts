@@ -80,16 +80,39 @@ export function removeTree(path: string): void {
  * Puts a folder's entries on disk, without which a power cut can undo a rename. Node cannot do this on Windows, and some
  * file systems refuse. The change has been made by then, so that is no failure.
  */
-export function flushFolder(folder: string): void {
+function syncFolder(folder: string): void {
   if (process.platform === "win32") return;
   let descriptor: number | undefined;
   try {
     descriptor = openSync(folder, "r");
     fsyncSync(descriptor);
   } catch (error) {
-    if (codeOf(error) === "EIO") throw error;
+    if (codeOf(error) === "EIO") throw writeFailure(folder, error);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+const unflushed = new Set<string>();
+let openBatches = 0;
+
+/** Flushes a folder now, or at the end of the batch that is open. */
+export function flushFolder(folder: string): void {
+  if (openBatches) unflushed.add(folder);
+  else syncFolder(folder);
+}
+
+/** A flush waits for the disk, so a batch of writes flushes each of its folders once, before it returns. */
+export async function inOneBatch<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  openBatches++;
+  try {
+    return await work();
+  } finally {
+    openBatches--;
+    for (const folder of unflushed) {
+      unflushed.delete(folder);
+      syncFolder(folder);
+    }
   }
 }
 

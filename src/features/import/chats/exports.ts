@@ -6,14 +6,22 @@ import { chatField } from "../../../core/records/front-matter-lines.ts";
 import { derivedId } from "../../../core/records/hash.ts";
 import { objectOf } from "../../../core/records/loose-json.ts";
 import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
-import { textIfPlain } from "../../../core/store/files/read-file.ts";
 import { chatPath, chatTime } from "../../sessions/chats.ts";
+import { type ChatMessage, chatText } from "../../sessions/digest.ts";
 import type { Found } from "../api.ts";
 import { type ByteStream, byteStreams } from "./byte-streams.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaudeAi } from "./claude-ai.ts";
 import type { ExportedChat } from "./conversation.ts";
-import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
+import {
+  type ChatImport,
+  continueChat,
+  copiedParts,
+  copyChat,
+  countChat,
+  isAsImported,
+  staysForgotten,
+} from "./copy.ts";
 import { jsonValues } from "./json-values.ts";
 
 export const HEAD_BYTES = 256 * 1024;
@@ -75,6 +83,20 @@ function isLaterThanCopy(chat: ExportedChat, fieldOf: (name: string) => unknown)
   return seconds ? seconds > 0 : messages.length > keptMessages;
 }
 
+/** The messages that came after a copy was made: by their times, or failing that by their number. */
+function messagesSinceCopy(
+  { messages, messagesInAllBranches = messages.length }: ExportedChat,
+  fieldOf: (name: string) => unknown,
+  parts: readonly string[],
+): ChatMessage[] {
+  const keptMs = Date.parse(String(fieldOf("updated")));
+  const firstLater = messages.findIndex(({ atMs = 0 }) => atMs >= keptMs + 1000);
+  if (firstLater >= 0) return messages.slice(firstLater);
+  const added = (Number.isNaN(keptMs) ? messagesInAllBranches : messages.length) - Number(fieldOf("messages") ?? 0);
+  const last = added > 0 ? messages.slice(-added) : [];
+  return last.filter((message) => !parts.some((text) => text.includes(chatText([message]))));
+}
+
 /** Returns whether it was a conversation. */
 async function importConversation(run: ChatImport, value: unknown, found: Found): Promise<boolean> {
   for (const { source, prefix, read } of SERVICES) {
@@ -85,14 +107,19 @@ async function importConversation(run: ChatImport, value: unknown, found: Found)
     const key = `${prefix}:${id ?? derivedId(`${createdMs}\n${messages[0]?.text}`)}`;
     if (staysForgotten(run, key, found.source)) return true;
     const copied = run.copied.get(key);
-    const copy = copied ? "" : (textIfPlain(chatPath(run.project, key, 0, prefix)) ?? "");
-    if (isLaterThanCopy(conversation, (name) => copied?.[name] ?? chatField(copy, name))) {
+    const parts = copiedParts(run, { key, prefix });
+    const fieldOf = (name: string): unknown => copied?.[name] ?? chatField(parts[0] ?? "", name);
+    if (parts[0] === "") run.report({ ...NOT_TEXT, path: chatPath(run.project, key, 0, prefix) });
+    else if (isLaterThanCopy(conversation, fieldOf)) {
       const updated = updatedMs === undefined ? undefined : chatTime(run.project, updatedMs);
       const fields = { source, messages: String(messages.length), updated };
       const blankPurged = purgedBlanker(run.forgotten);
       const blank = (text: string): string => blankPurged(text, createdMs ?? 0);
-      const blanked = messages.map((message) => ({ ...message, text: blank(message.text) }));
-      await copyChat(run, { key, prefix, title: title && blank(title), createdMs, fields, messages: blanked }, found);
+      const isReplaced = !parts.length || isAsImported(parts);
+      const due = isReplaced ? messages : messagesSinceCopy(conversation, fieldOf, parts);
+      const blanked = due.map((message) => ({ ...message, text: blank(message.text) }));
+      const chat = { key, prefix, title: title && blank(title), createdMs, fields, messages: blanked };
+      await (isReplaced ? copyChat : continueChat)(run, chat, found);
     }
     countChat(found);
     return true;

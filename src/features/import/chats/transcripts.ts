@@ -5,6 +5,7 @@ import type { Step } from "../../../core/hosts/steps.ts";
 import { firstLines, readSteps, type TranscriptFormat } from "../../../core/hosts/transcript.ts";
 import { forgottenFilter } from "../../../core/project/forgotten/steps.ts";
 import { decodeLossily, encodingOf, notTextError } from "../../../core/records/encoding.ts";
+import { chatField } from "../../../core/records/front-matter-lines.ts";
 import { stemOf } from "../../../core/records/layout.ts";
 import { objectOf, type Payload, parseIfJson } from "../../../core/records/loose-json.ts";
 import { jsonLines } from "../../../core/store/files/json-lines.ts";
@@ -14,7 +15,7 @@ import type { ChatMessage } from "../../sessions/digest.ts";
 import { projectTest, tookPlaceIn } from "../../sessions/whereabouts.ts";
 import type { Found } from "../api.ts";
 import { readFirstBytes } from "./byte-streams.ts";
-import { type ChatImport, copyChat, countChat, staysForgotten } from "./copy.ts";
+import { type ChatImport, continueChat, copiedParts, copyChat, countChat, staysForgotten } from "./copy.ts";
 import { HEAD_BYTES } from "./exports.ts";
 
 const isInFiles = ({ source }: TranscriptFormat): boolean => !source || Boolean(source.isByBytes);
@@ -70,7 +71,7 @@ function* checkedLines(path: string, format: TranscriptFormat, bad: number[]): R
   let isUnwanted = false;
   const skips = (head: string): boolean => (isUnwanted = !head.trim() || Boolean(format.skips?.(head)));
   for (const line of jsonLines(path, 0, skips)) {
-    // A chat is imported only once, so one with lines missing could not be completed after the file is converted.
+    // A later import adds only later messages, so a chat with lines missing could not be completed after the file is converted.
     if (line.isNotText) throw notTextError(path);
     number++;
     if (!line.value && !isUnwanted) bad.push(number);
@@ -101,6 +102,18 @@ function messagesToKeep(
     .map(({ type, text, atMs }) => ({ by: type, text, atMs }));
 }
 
+/**
+ * The time up to which a session's chat has been imported, or 0 if it has no chat. `undefined` means that there is nothing
+ * to add: hooks keep the chat, its messages have no times, or the transcript has not changed since.
+ */
+function importedUntilMs(run: ChatImport, key: string, transcript: string): number | undefined {
+  const parts = copiedParts(run, { key });
+  if (!parts.length) return 0;
+  const changedMs = (path: string): number => statIfPresent(path)?.mtimeMs ?? 0;
+  if (!run.isNamed && changedMs(transcript) < changedMs(chatPath(run.project, key, parts.length - 1))) return undefined;
+  return Date.parse(chatField(parts.at(-1) ?? "", "imported-until") ?? "") || undefined;
+}
+
 export async function importTranscript(
   run: ChatImport,
   { name, format }: TranscriptHost,
@@ -115,6 +128,7 @@ export async function importTranscript(
   // A forked session's file is named for it, but starts with lines that carry its parent's id.
   let id = UUID.test(stemOf(path)) ? stemOf(path) : undefined;
   let key: string | undefined;
+  let sinceMs: number | undefined;
   const messageSteps: MessageStep[] = [];
   for (const step of readSteps({ ...format, source }, path)) {
     if (step.type === "opening") id ??= step.session;
@@ -122,7 +136,8 @@ export async function importTranscript(
     if (!key) {
       key = `${name}:${id ?? stemOf(path)}`;
       if (staysForgotten(run, key, shown)) return;
-      if (run.copied.has(key) || statIfPresent(chatPath(run.project, key, 0))) return countChat(found);
+      sinceMs = run.copied.has(key) ? undefined : importedUntilMs(run, key, path);
+      if (sinceMs === undefined) return countChat(found);
     }
     messageSteps.push(step);
   }
@@ -137,6 +152,9 @@ export async function importTranscript(
   }
   const messages = key ? messagesToKeep(run, key, messageSteps) : [];
   if (!key || !messages.length) return;
-  await copyChat(run, { key, fields: { session: key }, messages }, found);
+  const chat = { key, fields: { session: key }, messages };
+  const isLater = ({ atMs = 0 }: ChatMessage): boolean => atMs > (sinceMs ?? 0);
+  if (sinceMs) await continueChat(run, { ...chat, messages: messages.filter(isLater) }, found);
+  else await copyChat(run, chat, found);
   countChat(found);
 }
