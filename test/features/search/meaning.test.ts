@@ -217,6 +217,15 @@ describe("vectors", () => {
     expect([titles(await memory.search("money back")), sent().length]).toEqual([["Refunds"], 2]);
   });
 
+  test("are computed anew for a model that changed and kept its name and length", async () => {
+    const { project, memory, model, sent } = await withEndpoint({ ...notes(3), "refunds.md": REFUNDS });
+    await memory.search(PARAPHRASE);
+    sent();
+    expect([titles(await project.open().search(PARAPHRASE)), sent()]).toEqual([["Refunds"], [PARAPHRASE]]);
+    model.answer = (body) => ({ vectors: embedder()(body).vectors.map((vector) => vector.toReversed()) });
+    expect(titles(await project.open().search(PARAPHRASE))).toEqual(["Refunds"]);
+  });
+
   test("are matched to their texts by index", async () => {
     const { memory, model } = await withEndpoint({ ...notes(3), "refunds.md": REFUNDS });
     model.answer = (body) => {

@@ -57,6 +57,23 @@ export function keepVectors(cache: Database, model: string, vectors: ReadonlyMap
   });
 }
 
+/** libsql gives a buffer, and Node's SQLite a view of one. */
+function asVector(stored: ArrayBuffer | Uint8Array): Int8Array {
+  return ArrayBuffer.isView(stored)
+    ? new Int8Array(stored.buffer, stored.byteOffset, stored.length)
+    : new Int8Array(stored);
+}
+
+export function vectorOf(cache: Database, model: string, digest: string): Int8Array | undefined {
+  const sql = "SELECT vector FROM vectors WHERE digest = ? AND model = ? AND vector IS NOT NULL";
+  const row = cache.get<{ vector: ArrayBuffer | Uint8Array }>(sql, digest, model);
+  return row && asVector(row.vector);
+}
+
+export function dropVectorsOf(cache: Database, model: string): void {
+  cache.run("DELETE FROM vectors WHERE model = ?", model);
+}
+
 export function dropUnusedVectors(cache: Database): void {
   cache.run(
     `DELETE FROM vectors WHERE digest < '${FIXED_SIGN}' AND NOT EXISTS (SELECT 1 FROM passages WHERE digest = vectors.digest)`,
@@ -69,14 +86,7 @@ export function* allVectors(cache: Database, model: string): Generator<{ digest:
   const sql =
     "SELECT rowid key, digest, vector FROM vectors WHERE rowid > ? AND model = ? AND vector IS NOT NULL ORDER BY rowid LIMIT 1000";
   for (let rows = cache.all<Row>(sql, 0, model); rows.length; rows = cache.all(sql, rows.at(-1)?.key ?? null, model)) {
-    // libsql gives a buffer, and Node's SQLite a view of one.
-    for (const { digest, vector } of rows)
-      yield {
-        digest,
-        vector: ArrayBuffer.isView(vector)
-          ? new Int8Array(vector.buffer, vector.byteOffset, vector.length)
-          : new Int8Array(vector),
-      };
+    for (const { digest, vector } of rows) yield { digest, vector: asVector(vector) };
   }
 }
 

@@ -7,12 +7,14 @@ import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import {
   countEmbeddable,
   digestsDue,
+  dropVectorsOf,
   FIXED_SIGN,
   keepVectors,
   passageText,
+  vectorOf,
 } from "../../../core/store/cache/vectors.ts";
 import type { Database } from "../../../core/store/sqlite.ts";
-import { BASELINE_TEXTS, packed } from "./vectors.ts";
+import { BASELINE_TEXTS, cosine, packed } from "./vectors.ts";
 
 export const MAX_CHARS = 4000;
 const FIRST_BATCH = 8;
@@ -20,6 +22,8 @@ const LARGEST_BATCH = 64;
 /** Batches grow while they take less than half of this, and shrink when they take more. */
 const BATCH_MS = 2000;
 const LEAD_CHARS = 200;
+/** One model's vectors of one text differ a little from request to request, but stay at least this similar. */
+const SAME_MODEL = 0.95;
 const FIXED = new Map(BASELINE_TEXTS.map((text) => [FIXED_SIGN + derivedId(text), text]));
 
 interface PendingPassage {
@@ -55,6 +59,20 @@ async function embedAlone(endpoint: Endpoint, text: string, dimensions: number):
 function nextBatchSize(count: number, tookMs: number): number {
   if (tookMs < BATCH_MS / 2) return Math.min(LARGEST_BATCH, count * 2);
   return tookMs > BATCH_MS ? Math.ceil(count / 2) : count;
+}
+
+/**
+ * A server can swap its model and keep the name, and two models' vectors cannot be compared. So one fixed text is
+ * embedded again, and all the vectors go if its own has moved.
+ */
+export async function dropVectorsIfSwapped(project: Project, endpoint: Endpoint, dimensions: number): Promise<void> {
+  const model = modelKey(endpoint, dimensions);
+  const [digest = "", text = ""] = [...FIXED][0] ?? [];
+  const stored = await project.read({ depth: "none" }, ({ cache }) => vectorOf(cache, model, digest));
+  if (!stored) return;
+  const current = packed(await embedStart(endpoint, text, dimensions));
+  const isSame = stored.every((value, index) => value === current[index]) || cosine(stored, current) >= SAME_MODEL;
+  if (!isSame) await project.read({ depth: "none" }, ({ cache }) => dropVectorsOf(cache, model));
 }
 
 /** Saves each batch as it arrives. Even past the deadline it saves one batch, so that every call makes progress. */

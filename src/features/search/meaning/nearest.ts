@@ -7,11 +7,12 @@ import { scrubbed } from "../../../core/records/secrets/scrubbed.ts";
 import { allVectors, countEmbeddable, FIXED_SIGN } from "../../../core/store/cache/vectors.ts";
 import type { Database } from "../../../core/store/sqlite.ts";
 import { shortened } from "../../../core/text/query.ts";
-import { fillVectors, MAX_CHARS, modelKey } from "./fill.ts";
+import { dropVectorsIfSwapped, fillVectors, MAX_CHARS, modelKey } from "./fill.ts";
 import { type Meaning, type Similarities, warnOfFailure } from "./meaning.ts";
 import { cosine, floorOf, packed } from "./vectors.ts";
 
 const FIRST_BACKOFF_MS = 60_000;
+const CHECK_MODEL_MS = 60_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 
 /** What a long-lived process knows of its endpoint. */
@@ -22,6 +23,8 @@ interface EndpointState {
   retryAtMs: number;
   /** The vectors of the last call's queries. An agent's steps within one turn all repeat the same queries. */
   queries: Map<string, Int8Array>;
+  /** When the cached vectors were last found to be this model's. */
+  checkedMs?: number;
   filling?: Promise<void> | undefined;
 }
 
@@ -82,6 +85,10 @@ export function nearestBy(project: Project, endpoint: Endpoint, budgetMs: number
     const usable = vectors.map((vector) => (vector.length === dimensions ? vector : new Int8Array(dimensions)));
     endpointState.queries = new Map(queries.map((query, index) => [query, usable[index] as Int8Array]));
     try {
+      if (project.nowMs() - (endpointState.checkedMs ?? 0) >= CHECK_MODEL_MS) {
+        await dropVectorsIfSwapped(project, endpoint, dimensions);
+        endpointState.checkedMs = project.nowMs();
+      }
       endpointState.filling ??= fillVectors(project, endpoint, dimensions, deadlineMs).finally(() => {
         endpointState.filling = undefined;
       });
