@@ -25,6 +25,7 @@ import type { GatheredMemory } from "./stack.ts";
 const MAX_PASSAGES = 8;
 const MIN_SHARE = 0.4;
 const VECTORS_MS = 2000;
+const FULL_CHECK_MS = 2000;
 /** Knowledge with more characters than this to each token of its share is not worth counting. */
 const CHARS_PER_TOKEN = 6;
 
@@ -145,9 +146,19 @@ function gatherFrom(
 }
 
 const lastQuoted = new WeakMap<Project, string[]>();
+const lastFullCheckMs = new WeakMap<Project, number>();
 
-/** Checking every file would cost more than all the rest. As in a hook, the folders are checked, and each file that is used. */
+/** Checking every file can cost more than all the rest, so calls that follow each other closely share one such check. */
+async function checkEveryFileIfDue(project: Project): Promise<void> {
+  const sinceMs = project.nowMs() - (lastFullCheckMs.get(project) ?? 0);
+  if (sinceMs >= 0 && sinceMs < FULL_CHECK_MS) return;
+  await project.read({ depth: "files" }, () => undefined);
+  lastFullCheckMs.set(project, project.nowMs());
+}
+
+/** Every call checks the folders, and each file that it uses. */
 export async function gatherForPrompt(project: Project, options: GatherOptions): Promise<GatheredMemory> {
+  await checkEveryFileIfDue(project);
   const meaning = await meaningFor(project, VECTORS_MS);
   const similaritiesAfter = async (sync: SyncOptions): Promise<SimilaritiesByMessage> => {
     if (!meaning) return new Map();

@@ -88,14 +88,17 @@ export async function keepTurn(
     earlyDigest === known?.earlyDigest
       ? undefined
       : await Promise.all(
-          texts.map(async ({ name, text }) => ({ name, text: await scrubbed(text.slice(0, MAX_MEMORY_CHARS)) })),
+          texts.map(async ({ name, text }) => ({
+            name,
+            text: await scrubbed(blank(text.slice(0, MAX_MEMORY_CHARS), startedMs)),
+          })),
         );
   const late = await scrubbed(turn.late);
   const nowMs = project.nowMs();
   const conversation: StoredConversation = {
     cut,
     sizes,
-    summary,
+    summary: summary && { ...summary, text: blank(summary.text, startedMs) },
     late,
     earlyDigest,
     digest: digestOf(messages, messages.length),

@@ -65,6 +65,28 @@ test("an edit in place shows on the next call", async () => {
   }
 });
 
+test("an edit in place to a file that no call has used shows too", async () => {
+  const project = tempProject();
+  project.write(".memory/knowledge/big.md", `# Filler\n\n${words(5000, 1)}\n`);
+  project.write(".memory/knowledge/notes.md", "# Notes\n\nNothing yet.\n");
+  const ask = () => project.memory.assemble({ message: "Where is the marmot server hosted?", budgetTokens: 4000 });
+  await ask();
+  project.write(".memory/knowledge/notes.md", "# Notes\n\nThe marmot server is hosted in Oslo.\n");
+  project.clock.aheadMs = 5000;
+  expect((await ask()).system).toContain("hosted in Oslo");
+});
+
+test("purged words that the caller still attaches are not kept again", async () => {
+  const project = tempProject();
+  const text = "The night shift is on the layoff list";
+  const { id } = await project.memory.remember({ text, private: true });
+  const ask = () => project.memory.assemble({ message: "Hi", attachments: [{ name: "a.txt", text }] });
+  await ask();
+  await project.memory.forget(id, { purge: true });
+  await ask();
+  expect(Object.values(filesUnder(project.env.MEMSLIP_HOME)).join()).not.toContain("layoff");
+});
+
 describe("knowledge", () => {
   const manual = (fact) =>
     `# Manual\n\n${Array.from({ length: 60 }, (_, index) => `## Part ${index}\n\n${index === 40 ? fact : ""} ${words(120, index)}\n`).join("\n")}`;
