@@ -136,7 +136,7 @@ describe.each(["openai", "anthropic"])("over the %s API", (api) => {
     const { status, stdout, stderr } = await chat(["Tidy up"]);
     expect([status, stdout]).toEqual([0, "Voilà]0;title[2J.\n"]);
     expect(stderr).toMatch(
-      /Searched for "staging": 1 found\n• Read .*Harbours.*\n• Saved rule \w+: Answer in French\n• Forgot fact \w+: The staging box is marmot\n• launch failed/,
+      /Searched for "staging": 1 found\n• Read .*Harbours.*\n• Saved rule \w+: Answer in French\n• Forgot fact \w+: The staging box is marmot \(\/undo.*\n• launch failed/,
     );
     expect(sent(2)).toMatch(/Call again with offset \d+/);
     expect(await project.memory.list({ kind: "rule" })).toMatchObject([{ title: "Answer in French", by: "agent" }]);
@@ -394,6 +394,27 @@ test.each([
   for (const text of [words, "never use default exports"]) expect(sent()).toContain(text);
   expect(await project.memory.list({ kind: "handoff" })).toMatchObject([{ by: "agent" }]);
   expect(titles(await project.memory.list({ kind: "chat" })).sort()).toEqual(["Go on", "Plan the walrus migration"]);
+});
+
+test("/fresh carries every instruction on, however often it is run, and puts none in the repository", async () => {
+  const { project, json, sent } = await chatting(() => ({ text: "## Next steps\nFeed the otter." }));
+  const instructions = Array.from({ length: 12 }, (_, index) => `Never touch server ${index + 100}.`);
+  await json([instructions.join(" "), "/fresh", "Go on", "/fresh", "And on"]);
+  for (const text of instructions) expect(sent()).toContain(text);
+  expect(Object.values(filesUnder(project.root)).join()).not.toContain("Never touch");
+  expect((await project.memory.brief()).text).toContain("Never touch server 111");
+});
+
+test("/undo brings back a private record that the model forgot", async () => {
+  const { project, model, json } = await chatting();
+  const { id } = await project.memory.rule({ text: "Answer in French", private: true });
+  model.answer = inTurn({ tool: "forget", input: { id } }, { text: "Gone" });
+  expect(await json(["Tidy up", "/undo", "/undo"])).toMatchObject([
+    {},
+    { restored: { id } },
+    { error: { code: "usage" } },
+  ]);
+  expect(titles(await project.memory.list({ kind: "rule" }))).toEqual(["Answer in French"]);
 });
 
 test("why and sessions do not speak of hooks, hosts or compactions for an assembled conversation", async () => {

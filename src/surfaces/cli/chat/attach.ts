@@ -15,7 +15,7 @@ import { withoutSecrets } from "./saved.ts";
  */
 const MAX_SHARE = 0.45;
 
-async function setAttachments(chat: Chat, attachments: Attachment[]): Promise<void> {
+export async function setAttachments(chat: Chat, attachments: Attachment[]): Promise<void> {
   Object.assign(chat, { attachments, isWindowStale: true });
   const clean = await withoutSecrets(attachments);
   updateSaved(chat, (log) => Object.assign(log, { attachments: clean }));

@@ -7,11 +7,13 @@ import { newId } from "../../../core/project/new-file.ts";
 import { type Caller, openProject, type Project } from "../../../core/project/project.ts";
 import { settingsOf, settingsPath } from "../../../core/project/settings.ts";
 import { codeOf, MemoryError, messageOf } from "../../../core/records/memory-error.ts";
+import type { Written } from "../../../core/records/written.ts";
 import { type ChatLog, conversations } from "../../../core/store/topics.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { Prompt } from "../../../features/assembler/api.ts";
 import { assemble } from "../../../features/assembler/assemble.ts";
 import type { Summary } from "../../../features/assembler/summary.ts";
+import { forgetUndoably } from "../../../features/forget/undo.ts";
 import { startChore } from "../../../features/hooks/chores.ts";
 import { claimRun } from "../../../features/learn/due.ts";
 import { operationsOf } from "../../../features/operations.ts";
@@ -38,6 +40,8 @@ export interface Chat {
   reported: ChatLog["reported"];
   isKept: boolean;
   hasTools: boolean;
+  /** Each brings back one thing that the model forgot, oldest first. The model asks nobody before it forgets. */
+  undos: (() => Promise<Written>)[];
   /** The latest summary of the dropped messages. */
   summary?: Summary;
   /** What the latest request held and dropped. */
@@ -71,10 +75,17 @@ export async function openChat(folder: string, caller: Caller, resume?: string |
       : { id: newId(), log: emptyLog() };
     project.caller.session = conversationKey(id);
     const { messages, attachments, reported } = log;
+    const undos: Chat["undos"] = [];
+    const forget = async (ref: string): Promise<Written> => {
+      const { written, undo } = await forgetUndoably(project, ref);
+      undos.push(undo);
+      return written;
+    };
     return {
       id,
       project,
-      memory: operationsOf(project),
+      memory: { ...operationsOf(project), forget },
+      undos,
       endpoint,
       messages,
       attachments,

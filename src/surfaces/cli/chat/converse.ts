@@ -24,6 +24,7 @@ const HELP = {
   "/why [TEXT]": "what was dropped and why, or what became of one thing",
   "/fresh": "write a hand-off, then start a clean chat from it",
   "/retry": "ask for the last answer again",
+  "/undo": "bring back the last thing that the model forgot",
   "/exit": "leave. `memslip chat --resume` comes back",
 };
 
@@ -81,6 +82,15 @@ async function runCommand(context: ChatContext, name: string, text: string): Pro
     screen.wait();
     const result = await startFresh(chat, { signal, onNotice: screen.onNotice });
     return screen.result(result, freshText(result, chat));
+  }
+  if (name === "undo") {
+    const undo = chat.undos.at(-1);
+    if (!undo)
+      throw usageError("There is nothing to undo.", "/undo brings back what the model forgot since you started.");
+    const restored = await undo();
+    chat.undos.pop();
+    chat.isWindowStale = true;
+    return screen.result({ restored }, `Brought back: ${shown(restored.title)}`);
   }
   if (name !== "help")
     throw usageError(`There is no command /${name}.`, "/help lists them. To send it as a message, start with a space.");

@@ -6,7 +6,7 @@ import { percent } from "../../../features/sessions/meter.ts";
 import { shown } from "../format/records.ts";
 import { errorStyle, lineWidth, style } from "../terminal.ts";
 import type { Chat } from "./chat.ts";
-import type { FreshStart } from "./fresh.ts";
+import { type FreshStart, INSTRUCTIONS_NAME } from "./fresh.ts";
 import { isCutShort, textMessages } from "./messages.ts";
 import type { ToolAction } from "./tools.ts";
 import type { ChatTurn } from "./turn.ts";
@@ -145,10 +145,11 @@ export function actionText({ tool, input, result, failed }: ToolAction): string 
   if (tool === "show") return errorStyle.dim(`• Read ${fitToLine(first.replace(/^- /, ""), 8)}`);
   const replaced = [input.supersedes ?? []].flat().join(", ");
   const paint = tool === "forget" || replaced ? errorStyle.yellow : errorStyle.green;
-  return paint(`• ${shown(first + (replaced && `, in place of ${replaced}`))}`);
+  const undo = tool === "forget" ? " (/undo brings it back)" : "";
+  return paint(`• ${shown(first + (replaced && `, in place of ${replaced}`))}${undo}`);
 }
 
-export function freshText({ previous, handoff, fallback }: FreshStart, { id, isKept }: Chat): string {
+export function freshText({ previous, handoff, fallback }: FreshStart, { id, isKept, attachments }: Chat): string {
   return [
     ...(fallback ? [style.yellow(`${shown(fallback)} So the hand-off quotes the chat instead.`)] : []),
     `${style.green("Saved the hand-off")} in ${shown(handoff.path)}`,
@@ -160,7 +161,7 @@ export function freshText({ previous, handoff, fallback }: FreshStart, { id, isK
         .trimEnd()
         .replace(/^/gm, "  "),
     ),
-    `Chat ${style.cyan(id)} starts from it.${isKept ? ` The last one is kept as ${previous}.` : ""}`,
+    `Chat ${style.cyan(id)} starts from it${attachments.some(({ name }) => name === INSTRUCTIONS_NAME) ? ", with your instructions attached privately" : ""}.${isKept ? ` The last one is kept as ${previous}.` : ""}`,
   ].join("\n");
 }
 
