@@ -19,23 +19,23 @@ export function deliveriesOf(
   arrivals: readonly Arrival[] | undefined,
   omitsBrief = false,
 ): Delivery[] {
-  // One hook's output can hold the texts of several receipts, but never two that start with the same words.
-  const taken = new Set<string>();
+  // One hook's output can hold the texts of several receipts, and two of them can start with the same words.
+  const timesMatched = new Map<string, number>();
   let from = 0;
   return receipts.map((receipt): Delivery => {
     if (!arrivals || !receipt.lead || receipt.agent || (omitsBrief && receipt.moment === "brief"))
       return { ...receipt, arrived: "unknown" };
     const ids = sentIds(receipt).map((id) => `[${id}]`);
+    const matchedIn = (at: number): number => timesMatched.get(`${at} ${receipt.lead}`) ?? 0;
     const index = arrivals.findIndex(
       ({ text, isCut }, at) =>
         at >= from &&
-        !taken.has(`${at} ${receipt.lead}`) &&
-        text.includes(receipt.lead) &&
+        text.split(receipt.lead).length - 1 > matchedIn(at) &&
         (isCut || !ids.length || ids.some((id) => text.includes(id))),
     );
     const arrival = arrivals[index];
     if (!arrival) return { ...receipt, arrived: "missing" };
-    taken.add(`${index} ${receipt.lead}`);
+    timesMatched.set(`${index} ${receipt.lead}`, matchedIn(index) + 1);
     from = index;
     const isWhole = !arrival.isCut && ids.every((id) => arrival.text.includes(id));
     return { ...receipt, message: arrival.message, arrived: isWhole ? "whole" : "cut", arrival };

@@ -4,7 +4,7 @@ import { entry, MARK } from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit } from "../../core/budget/fit.ts";
 import type { Section } from "../../core/budget/place.ts";
 import { clip, plural } from "../../core/records/lines.ts";
-import type { WholeRecord } from "../../core/records/record.ts";
+import { isLive, type WholeRecord } from "../../core/records/record.ts";
 import { type BriefInput, briefLayout, LOOK_UP, type Shortlist, statementSection } from "../brief/layout.ts";
 
 /** A record that was sent to the agent and is no longer in force. */
@@ -19,8 +19,10 @@ export const ENDED_SECTION = "ended";
 function endedSection(ended: readonly EndedRecord[]): Section {
   const text = ({ id, now }: EndedRecord): string => {
     if (!now) return entry(id, "was removed: disregard it", []);
+    // A record can leave force and stay live, as an ADR does when it goes back to being a proposal.
+    const status = isLive(now.status) ? "not in force" : now.status;
     return entry(id, clip(now.title, 80), [
-      now.supersededBy?.length ? `superseded by ${now.supersededBy.join(", ")}` : now.status,
+      now.supersededBy?.length ? `superseded by ${now.supersededBy.join(", ")}` : status,
     ]);
   };
   return {

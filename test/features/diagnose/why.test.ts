@@ -327,3 +327,21 @@ test("sessions are listed and shown before init", async () => {
   expect(project.json(["sessions"])).toMatchObject([{ id: "s9", title: "Add the orders table", hooked: false }]);
   expect(project.json(["sessions", "s9"]).counts).toEqual({ person: 1, agent: 1 });
 });
+
+test("both texts of a resumed session's one hook count as arrived", async () => {
+  const adr = (status) => `# 1. Use queues\n\n## Status\n\n${status}\n\n## Decision\n\nMail goes through a queue.\n`;
+  const { project, session } = await started({}, async (each) => {
+    each.write("docs/adr/0001-use-queues.md", adr("Accepted"));
+    await each.memory.import({});
+  });
+  await withRule(project);
+  project.write("docs/adr/0001-use-queues.md", adr("Proposed"));
+  const { context } = await session.hook("SessionStart.resume");
+  expect(context).toMatch(/No longer current\n.*Use queues.* \(not in force\)/);
+  const { sent } = await project.memory.session("s1");
+  expect(sent.map(({ receipt, arrived }) => `${receipt.moment} ${arrived}`)).toEqual([
+    "brief whole",
+    "resume whole",
+    "changes whole",
+  ]);
+});
