@@ -141,10 +141,22 @@ async function wiringHints({ places: { root }, caller }: Project): Promise<Hint[
   });
 }
 
-/** `/tmp/` is easily meant as plain text, and a command's expression as a search of all that it is given. */
+/** An escape such as `\.` or `\b`, or a wildcard: rare in the text that a guard forbids, and common in an expression. */
+const REGEX_SYNTAX = /\\[.()[\]bdsw]|\.[*+]./;
+
+/**
+ * `/tmp/` is easily meant as plain text, `console\.log` as an expression, and a command's expression as a search of all
+ * that it is given.
+ */
 function regexNotes({ forbid = [], forbidReply = [], forbidCommand = [] }: Guard): string[] {
   const plainLooking = [...forbid, ...forbidReply].find((pattern) => /^\/[\w/-]+\/$/.test(pattern));
+  const regexLooking = [...forbid, ...forbidReply, ...forbidCommand].filter(
+    (pattern) => !isRegex(pattern) && REGEX_SYNTAX.test(pattern),
+  );
   return [
+    ...regexLooking.map(
+      (pattern) => `"${pattern}" is matched as plain text. A regular expression needs slashes: /${pattern}/`,
+    ),
     ...(plainLooking ? [`${plainLooking} is a regular expression, so it matches without its outer slashes.`] : []),
     ...(forbidCommand.some(isRegex) ? ["It does not look inside a quoted phrase, such as a query or a message."] : []),
   ];

@@ -28,6 +28,16 @@ describe("saving a guard", () => {
     ]);
   });
 
+  test.each([
+    [{ forbid: "console\\.log" }, true],
+    [{ forbidCommand: "git push.*--force" }, true],
+    [{ forbid: "/console\\.log/" }, false],
+    [{ forbid: "import java.util.*" }, false],
+  ])("says whether %j lacks an expression's slashes", async (keys, isSaid) => {
+    const saved = await tempProject().memory.rule({ text: "A rule", ...keys });
+    expect(messages(saved).some((message) => message.includes("needs slashes"))).toBe(isSaid);
+  });
+
   test("names the recent commands that it would have stopped", async () => {
     const { project } = await guarded([]);
     const calls = ["git push", "npm test && git push --force origin", "echo 'git push --force'"].map((command) => ({
