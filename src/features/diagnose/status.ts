@@ -62,7 +62,7 @@ export async function hostsOf(project: Project): Promise<Status["hosts"]> {
     if (!hooks && !mcp && !atMs) return [];
     const nextStep = (await host.wiring()).nextStep(isWired(host, "hooks", root, env, ["user"]) ? "user" : "project");
     // Copilot shares its MCP file with Claude Code, so that alone shows nothing.
-    const isSharedOnly = !hooks && !atMs && host.settings(root, env).hooks.project;
+    const isSharedOnly = !hooks && !atMs && host.settings(root, env).mcp.project === ".mcp.json";
     if (isSharedOnly) return [];
     const lastFired = atMs ? formatToSecond(atMs, project.zone) : null;
     return [{ name: host.name, hooks, mcp, plugin: hasPlugin(host, env), nextStep, lastFired }];
