@@ -1,6 +1,7 @@
 // Finds what an earlier `init` wired wrongly or left out. The files alone show it, so any clone can report it.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { fewOf } from "../../core/budget/entries.ts";
 import type { Env, Wiring } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
 import { isOnlyBlock } from "../../core/hosts/instructions/instruction-block.ts";
@@ -23,6 +24,16 @@ export function hiddenByBlock(root: string, all: readonly Wiring[], env: Env): s
   return isNeeded ? [] : hidden;
 }
 
+/** One host can have six files with the same fault. Such files share one problem, which has the first one's path. */
+export function onePerMessage(problems: readonly Problem[]): Problem[] {
+  return problems.flatMap((problem) => {
+    const [first, ...others] = problems.filter(({ message }) => message === problem.message);
+    if (first !== problem) return [];
+    const paths = others.map(({ path }) => path);
+    return paths.length ? { ...problem, message: `${problem.message} The same goes for ${fewOf(paths, 3)}.` } : problem;
+  });
+}
+
 /** Returns the problems that running `init` again would repair, for `status` and `check` to report. */
 export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> {
   const all = await Promise.all(HOSTS.map((host) => host.wiring()));
@@ -42,5 +53,5 @@ export async function harmfulWiring(root: string, env: Env): Promise<Problem[]> 
     });
   const hidden = hiddenByBlock(root, all, env);
   const message = `It holds only memslip's block, and hides ${hidden.join(" and ")} from some agents.`;
-  return hidden.length ? [...problems, { ...found, path: AGENTS_FILE, message }] : problems;
+  return onePerMessage(hidden.length ? [...problems, { ...found, path: AGENTS_FILE, message }] : problems);
 }

@@ -11,7 +11,7 @@ import type { Problem } from "../../core/records/record.ts";
 import { statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
 import { type ClonePlaces, realInside } from "../../core/store/places.ts";
-import { hiddenByBlock } from "../check/wiring.ts";
+import { hiddenByBlock, onePerMessage } from "../check/wiring.ts";
 import { isStandIn } from "./target.ts";
 import { type Outcomes, repairFiles, unwireFiles } from "./wire.ts";
 
@@ -22,7 +22,7 @@ export interface Repairs extends Outcomes {
 function withNotes(outcomes: Outcomes, scope: WiringScope, messageFor: (path: string) => string): Repairs {
   const fix = scope === "project" ? "Commit the change." : "Restart the agent.";
   const notes = outcomes.files.map(({ path }) => ({ code: "repaired", path, message: messageFor(path), fix }));
-  return { ...outcomes, notes };
+  return { ...outcomes, notes: onePerMessage(notes) };
 }
 
 export function repairSettings(places: ClonePlaces, scope: WiringScope, all: readonly Wiring[], env: Env): Repairs {
