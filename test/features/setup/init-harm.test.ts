@@ -78,7 +78,9 @@ describe("the wiring of version 0.1.0", () => {
     const project = projectWith(OLD_WIRING.after);
     const { problems } = await project.memory.check();
     const harmful = [CLAUDE, ".codex/hooks.json", GEMINI, ".opencode/plugins/memslip.js", "AGENTS.md"];
-    expect(problems.filter(({ code }) => code === "old-wiring").map(({ path }) => path)).toEqual(harmful);
+    const reported = problems.filter(({ code }) => code === "old-wiring");
+    expect(reported.map(({ path }) => path)).toEqual([CLAUDE, ".codex/hooks.json", GEMINI, "AGENTS.md"]);
+    expect(reported[1].message).toContain("The same goes for .opencode/plugins/memslip.js.");
 
     expect(project.json(["init"]).notes.map(({ path }) => path)).toEqual(harmful);
     expect(project.read(GEMINI)).not.toMatch(/allowed|trust/);
@@ -90,6 +92,23 @@ describe("the wiring of version 0.1.0", () => {
 
     project.run(["uninstall"]);
     expect(outsideMemory(project)).toEqual(OLD_WIRING.before);
+  });
+
+  test("says after a later init all that a first one would have written", () => {
+    const [upgraded, fresh] = [OLD_WIRING.after, OLD_WIRING.before].map(projectWith);
+    upgraded.run(["init"]);
+    fresh.run(["init", "--yes", ...["claude", "codex", "gemini", "opencode"].flatMap((host) => ["--host", host])]);
+    const wiringOf = (project) => [
+      ...["CLAUDE.md", "GEMINI.md", ".codex/config.toml"].map(project.read),
+      ...[CLAUDE, GEMINI, ".codex/hooks.json"].map((path) => JSON.parse(project.read(path)).hooks),
+    ];
+    expect(wiringOf(upgraded)).toEqual(wiringOf(fresh));
+  });
+
+  test("is listed by status for a host that it gave only the MCP server", async () => {
+    const project = tempProject();
+    for (const path of [".mcp.json", ".devin/mcp_config.json"]) project.write(path, OLD_WIRING.after[".mcp.json"]);
+    expect((await project.memory.status()).hosts).toMatchObject([{ name: "windsurf", hooks: false, mcp: true }]);
   });
 
   test("is undone whole without a later init", () => {

@@ -35,7 +35,7 @@ const MATCHERS = {
   Stop: "",
 };
 
-const OLD_MATCHERS = [EDITS];
+const OLD_MATCHERS = [EDITS, `Read|${SHELLS}|${EDITS}|mcp__memslip__.*`];
 
 /** The fields that each event's hook needs, beyond those that all do. */
 const TOOL_FIELDS = ["tool_name", "tool_input", "tool_use_id"];

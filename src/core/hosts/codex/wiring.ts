@@ -40,6 +40,8 @@ const FIELDS: Record<keyof typeof MATCHERS, string[]> = {
 
 /** Codex gives a server almost no environment unless it is told to. */
 const SERVER_VARIABLES = ["MEMSLIP_HOME", "XDG_DATA_HOME", "CODEX_HOME", "MEMSLIP_NO_SYNTHESIS", "GIT_AUTHOR_NAME"];
+/** The line that version 0.1.0 wrote for them. */
+const OLD_VARIABLES_LINE = 'env_vars = ["MEMSLIP_HOME","XDG_DATA_HOME"]';
 
 /** A hook runs where Codex was started, and is not told the project's folder. */
 function commandHook(root: string, bin: string): object {
@@ -93,8 +95,10 @@ function hasServer(text: string): boolean {
 }
 
 function withServer(text: string, { command, args }: WiringOptions["server"]): string {
-  if (hasServer(text))
-    return command === "node" ? text.replace(JSON.stringify([OLD_PROGRAM, "mcp"]), JSON.stringify(args)) : text;
+  if (hasServer(text)) {
+    const renewed = text.replace(OLD_VARIABLES_LINE, `env_vars = ${JSON.stringify(SERVER_VARIABLES)}`);
+    return command === "node" ? renewed.replace(JSON.stringify([OLD_PROGRAM, "mcp"]), JSON.stringify(args)) : renewed;
+  }
   const fields = Object.entries({ command, args, env_vars: SERVER_VARIABLES });
   const wired = addBlock(
     text,

@@ -11,12 +11,17 @@ const HEADERS: Readonly<Record<string, string>> = {
 };
 
 const MARKS = { start: "<!-- memslip:start -->", end: "<!-- memslip:end -->" };
+const LOG_LINE =
+  "Before you commit, `memslip log` the work. If some is left, `memslip handoff`. Or use the MCP tools of those names, or write them as `.memory/README.md` shows.";
+/** The line of version 0.1.0. An agent that follows it commits first, and has its commit held for want of a log. */
+const OLD_LOG_LINE =
+  "After work, write a log and a hand-off: `memslip log` and `memslip handoff`, or as `.memory/README.md` shows.";
 const BLOCK = `## Project memory
 
 Read memory before you start: the [memslip] brief if you were sent one, else run \`memslip brief\`.
 Without memslip, read \`.memory/rules/\`, \`decisions/\` (not \`superseded/\`), \`tasks/\` and the newest of \`handoffs/\`.
 Before you change an area, look for it in \`.memory/logs/\` by file name and tag.
-Before you commit, \`memslip log\` the work. If some is left, \`memslip handoff\`. Or use the MCP tools of those names, or write them as \`.memory/README.md\` shows.
+${LOG_LINE}
 
 Project context: ${CONTEXT_IMPORT}`;
 
@@ -26,7 +31,7 @@ export function instructionBlock(path: string): FileWiring {
   return {
     path,
     holds: "instructions to use memory",
-    wire: (text = header ?? "") => addBlock(text, MARKS, BLOCK),
+    wire: (text = header ?? "") => addBlock(text.replace(OLD_LOG_LINE, LOG_LINE), MARKS, BLOCK),
     unwire(text) {
       const rest = removeBlock(text, MARKS);
       return rest?.replaceAll("\r", "") === header ? undefined : rest;
