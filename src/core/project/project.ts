@@ -18,6 +18,7 @@ import type { Database } from "../store/sqlite.ts";
 import { type State, stateKeeper } from "../store/state.ts";
 import { zoneFor } from "../store/zone.ts";
 import { followReview } from "./review-due.ts";
+import { followStashes, watchGuardFiles } from "./stashed-guards.ts";
 
 /** Who is calling, and from where. */
 export interface Caller {
@@ -81,8 +82,9 @@ export interface Project {
   close(): Promise<void>;
 }
 
-export async function openProject(folder: string, caller: Caller): Promise<Project> {
-  const root = findRoot(folder);
+/** `stashedConfig` opens the project at `folder` although a stash has its config, whose text this is. */
+export async function openProject(folder: string, caller: Caller, stashedConfig?: string): Promise<Project> {
+  const root = stashedConfig ? folder : findRoot(folder);
   if (!root) throw notAProject(folder);
   const clone = clonePlaces(root, caller.env);
   let change: "new" | "moved" | undefined;
@@ -93,7 +95,7 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
     change ??= privateFolder.change;
     return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
   };
-  let configText = readConfigText(root);
+  let configText = stashedConfig ?? readConfigText(root);
   const setup = await loadSetup(configText);
   const { stateDir, git } = setup.places;
 
@@ -133,22 +135,28 @@ export async function openProject(folder: string, caller: Caller): Promise<Proje
 
   const readFrom: ReadCache = async (cache, options, work) => {
     // A long-lived program must follow a pull that changes the settings or the format.
-    const text = readConfigText(root);
+    const text = stashedConfig ?? readConfigText(root);
     if (text !== configText) Object.assign(project, await loadSetup(text));
     configText = text;
+    const stashed = followStashes(project, cache);
     project.places = {
       ...project.places,
       links: [...project.config.links, ...personalLinks(project.places)],
       included: project.config.included,
-      relatives: relativesOf(project.places, cache, options.touched),
+      relatives: relativesOf(project.places, cache, {
+        touched: options.touched,
+        inStash: stashed.map(({ path }) => path),
+      }),
     };
     matchTimezone(cache, project.config.timezone);
     noteLinkChanges(cache, project.places);
-    const isReadAgain = await followReview(project, cache, options.isAsWritten ?? false);
+    const isReadAgain = await followReview(project, cache, stashed, options.isAsWritten ?? false);
     if (!options.deadlineMs && options.depth !== "none") project.deferredFiles.clear();
     const synced = await sync(cache, project.places, project.zone, {
       onProgress: caller.onProgress,
       onDeferred: (path) => project.deferredFiles.add(path),
+      // The guards as another author wrote them are not those in force.
+      onIndexed: () => options.isAsWritten || watchGuardFiles(project, cache),
       ...options,
       ...(isReadAgain && options.depth === "none" && { depth: "folders" }),
     });

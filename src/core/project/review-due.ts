@@ -8,22 +8,26 @@ import { unreviewedIn } from "../store/cache/unreviewed.ts";
 import { statIfPresent } from "../store/files/read-file.ts";
 import { isRebasing } from "../store/git-changes.ts";
 import { headMark } from "../store/git-log.ts";
-import { placeOf } from "../store/places.ts";
+import { CONFIG_PATH, placeOf } from "../store/places.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Project } from "./project.ts";
-import { followStashes } from "./stashed-guards.ts";
+import type { StashedFile } from "./stashed-guards.ts";
 
 const AS_WRITTEN = "as written";
 
 /** With `isAsWritten`, the index holds the files as they are, whoever wrote them. Returns whether files must be read again. */
-export async function followReview(project: Project, cache: Database, isAsWritten: boolean): Promise<boolean> {
+export async function followReview(
+  project: Project,
+  cache: Database,
+  inStashes: readonly StashedFile[],
+  isAsWritten: boolean,
+): Promise<boolean> {
   const { places, zone } = project;
   const { git } = places;
   const known = unreviewedIn(cache);
   const branch = project.branch();
   const isMoot = isAsWritten || !git || (isUsualMainline(branch) && !isRebasing(git));
-  const inStashes = followStashes(places, cache);
-  const stashed = isAsWritten ? [] : inStashes;
+  const stashed = isAsWritten ? [] : inStashes.filter(({ path }) => !path.endsWith(CONFIG_PATH));
   if (isMoot && !stashed.length && !known?.paths.length) return false;
   const history = isMoot ? AS_WRITTEN : [branch, headMark(git).head, mainlinesMark(git), isRebasing(git)].join();
   const markFor = (watched: readonly string[] = []): string =>

@@ -54,7 +54,7 @@ export function pathInside(folder: string, path: string): string | undefined {
 }
 
 /** Where a record's path leads. This runs for every file, and `resolve` is slow. */
-export function placeOf({ root }: Places, path: string): string {
+export function placeOf({ root }: Pick<Places, "root">, path: string): string {
   return isAbsolute(path) ? path : `${root}/${path}`;
 }
 

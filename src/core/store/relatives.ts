@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Relative } from "../records/relatives.ts";
+import { isBelow, type Relative } from "../records/relatives.ts";
 import { readMeta, writeMeta } from "./cache/cache.ts";
 import { runGit } from "./git.ts";
 import { CONFIG_PATH, type Places, pathInside, realInside } from "./places.ts";
@@ -19,14 +19,14 @@ function isProject(top: string, folder: string): boolean {
   return existsSync(config) && realInside(top, config) === config;
 }
 
-function projectsAbove(top: string, own: string): Relative[] {
+function projectsAbove(top: string, own: string, inStash: readonly string[]): Relative[] {
   return ["", ...foldersTo(own).slice(0, -1)]
-    .filter((place) => isProject(top, place))
     .map((place) => ({
       place,
       folder: posix.relative(`/${own}`, `/${place}`),
       below: posix.relative(`/${place}`, `/${own}`),
-    }));
+    }))
+    .filter(({ place, folder }) => isProject(top, place) || inStash.includes(`${folder}/${CONFIG_PATH}`));
 }
 
 /** The config files of all projects below that git keeps, those in submodules too. */
@@ -38,18 +38,28 @@ export function configsBelow({ root, git }: Places): string[] {
 /** A project's root from the top of its repository. */
 export const ownPlace = ({ root, git }: Places): string => (git && pathInside(git.top, root)) || "";
 
-/** Looking for every project below would slow each hook, so one is found when a path in it is `touched`, and then stays known. */
-export function relativesOf(places: Places, cache: Database, touched: readonly string[] = []): Relative[] {
+/**
+ * Looking for every project below would slow each hook, so one is found when a path in it is `touched`, and then stays
+ * known. `inStash` are the files that hold although a stash has them, which may be all that is left of a project.
+ */
+export function relativesOf(
+  places: Places,
+  cache: Database,
+  { touched = [], inStash }: { touched?: readonly string[] | undefined; inStash: readonly string[] },
+): Relative[] {
   const { root, git } = places;
   const own = ownPlace(places);
   const known = readMeta<string[]>(cache, "projects-below") ?? [];
-  const candidates = new Set([...known, ...touched.flatMap(foldersTo)]);
+  const candidates = new Set([...known, ...[...touched, ...inStash.filter(isBelow)].flatMap(foldersTo)]);
   const below = [...candidates].filter(
-    (folder) => folder && !/(?:^|\/)node_modules\//.test(folder) && isProject(root, folder),
+    (folder) =>
+      folder &&
+      !/(?:^|\/)node_modules\//.test(folder) &&
+      (isProject(root, folder) || inStash.includes(`${folder}/${CONFIG_PATH}`)),
   );
   if (`${below}` !== `${known}`) writeMeta(cache, "projects-below", below);
   return [
-    ...(git && own ? projectsAbove(git.top, own) : []),
+    ...(git && own ? projectsAbove(git.top, own, inStash) : []),
     ...below.map((folder) => ({ folder, place: posix.join(own, folder) })),
   ];
 }

@@ -200,6 +200,19 @@ export const guardedEdits = topic(
 /** By worktree, a hash of its pattern and its package: when a required command last succeeded, by the files' clock. */
 export const passedCommands = topic("passed-commands", number(), { keptFor: ["receiptDays"], onPurge: "keep" });
 
+const stashedShape = object({
+  /** The stashes that have been looked at. */
+  seen: strings,
+  /** `commit` is the stash's commit that has the file. `stamp` is that of what it left in the file's place, if anything. */
+  files: array(object({ path: string(), stash: string(), commit: string(), stamp: optional(number()) })),
+  /** By path: the stamp of each file that the guards in force depend on. */
+  watched: record(string(), number()),
+});
+export type Stashed = InferOutput<typeof stashedShape>;
+
+/** By worktree: the guards' files that stashes have taken from it. */
+export const stashedGuards = topic("stashed-guards", stashedShape, { keptFor: [], onPurge: "blank" });
+
 /** By a guard's id: when its waiver ends. The entry's own time is when it began. */
 export const waivers = topic("waivers", number(), { keptFor: ["receiptDays"], onPurge: "keep" });
 
@@ -533,6 +546,7 @@ export const ALL_TOPICS: readonly Pick<Topic<unknown>, "name" | "keptFor" | "onP
   guardLists,
   guardedEdits,
   passedCommands,
+  stashedGuards,
   waivers,
   guardEvents,
   shownNotices,

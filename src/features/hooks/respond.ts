@@ -8,6 +8,7 @@ import { readSteps } from "../../core/hosts/transcript.ts";
 import { typedText } from "../../core/hosts/typed.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { checkAllFiles } from "../../core/project/read.ts";
+import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { guardingDecisionFiles } from "../../core/store/cache/guards.ts";
 import { pathsOf } from "../../core/store/cache/queries.ts";
 import { changedFiles } from "../../core/store/cache/scan.ts";
@@ -63,7 +64,7 @@ interface TurnInput {
 type TakenTurn = Reply & { turn?: HookTurn };
 
 /** Loads the session and the agent's window from the state, or starts new ones. */
-function beginTurn(input: TurnInput, reader: Reader, state: State): HookTurn {
+function beginTurn(input: Omit<TurnInput, "findings" | "checksQuoted">, reader: Reader, state: State): HookTurn {
   const { project, host, event, shellLine, hasLessons, lostWords } = input;
   const key = sessionKey(host, event.session);
   const place = {
@@ -246,5 +247,32 @@ export async function respond(project: Project, host: Host, given: HostEvent): P
   // This host sends no event after a compaction, so the new brief is made now and held for the next event.
   if (event.type === "before-compaction" && event.isFinal)
     return respond(project, host, { ...event, type: "start", source: "compaction", isMute: true });
+  return reply;
+}
+
+/** Answers for a project whose folder a stash has taken. Only its guards hold, and no file of it may be written. */
+export async function respondWithGuards(project: Project, host: Host, event: HostEvent): Promise<Reply> {
+  const { guardEvent } = await import("./guarding/guards-alone.ts");
+  const shellLine = await readShellLine(event);
+  const input = { project, host, event, shellLine, hasLessons: false, lostWords: undefined };
+  const { reply, events } = await project.read(
+    { depth: "folders", deadlineMs: Date.now() + INDEXING_MS.folders },
+    (reader) =>
+      project.withState((state) => {
+        const turn = beginTurn(input, reader, state);
+        // A second delivery of a call must not pass for the agent's retry.
+        if (noteEvent(turn) === "copy") return { reply: { notices: [] }, events: [] };
+        guardEvent(startGuarding(turn));
+        return { reply: finishTurn(turn), events: turn.guardEvents };
+      }),
+  );
+  await saveEvents(project, events);
+  if (events.length)
+    project.warn({
+      code: "stashed",
+      path: MEMORY_FOLDER,
+      message: "A stash has this folder, so only its guards hold.",
+      fix: "Bring it back with `git stash pop`, or end them by dropping that stash.",
+    });
   return reply;
 }

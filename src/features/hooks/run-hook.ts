@@ -6,7 +6,8 @@ import { senderOf, sessionKey } from "../../core/hosts/hosts.ts";
 import { installedBin } from "../../core/hosts/own-install.ts";
 import { isWired } from "../../core/hosts/wired.ts";
 import { takeNotices } from "../../core/project/notices.ts";
-import { openProject, type Project } from "../../core/project/project.ts";
+import { type Caller, openProject, type Project } from "../../core/project/project.ts";
+import { findStashedProject } from "../../core/project/stashed-project.ts";
 import { requireText } from "../../core/records/encoding.ts";
 import { clip, printable } from "../../core/records/lines.ts";
 import type { Payload } from "../../core/records/loose-json.ts";
@@ -18,7 +19,7 @@ import { type State, stateKeeper } from "../../core/store/state.ts";
 import { shownNotices } from "../../core/store/topics.ts";
 import type { Chore } from "./chores.ts";
 import { claimChore } from "./chores.ts";
-import { respond } from "./respond.ts";
+import { respond, respondWithGuards } from "./respond.ts";
 
 export interface HookCall {
   host: Host;
@@ -141,10 +142,11 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   const input = readInput(call);
   const { host, event } = input;
   if (!event && !input.problem) return { output: "" };
-  const root = rootOfSession(
-    event?.folders.length ? event.folders : [cwd],
-    host.projectVariable && env[host.projectVariable],
-  );
+  const folders = event?.folders.length ? event.folders : [cwd];
+  const began = host.projectVariable && env[host.projectVariable];
+  const found = rootOfSession(folders, began);
+  const stashed = findStashedProject(began || (folders[0] ?? cwd), found, env, LOCK_WAIT_MS);
+  const root = stashed?.root ?? found;
   if (!root) return { output: "" };
   // A host that also runs Claude Code's hooks is answered through them only if it has no hooks of its own.
   if (host !== call.host && call.host.name === "claude" && isWired(host, "hooks", root, env)) return { output: "" };
@@ -158,7 +160,7 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   let chore: Chore | undefined;
   let reply: Reply = { notices: [] };
   try {
-    project = await openProject(root, {
+    const caller: Caller = {
       env,
       by: "agent",
       session: event ? sessionKey(host, event.session) : "",
@@ -167,8 +169,10 @@ export async function runHook(call: HookCall): Promise<HookResult> {
       patienceMs: LOCK_WAIT_MS,
       onWarning: ({ path, message, fix }) => problems.push(`${path}: ${message} ${fix}`),
       ...(nowMs && { nowMs }),
-    });
-    if (event) {
+    };
+    project = await openProject(root, caller, stashed?.configText);
+    if (event && stashed) reply = await respondWithGuards(project, host, event);
+    else if (event) {
       reply = await respond(project, host, event);
       chore = await claimChore(project, call, event);
     }

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { openProject } from "../../../src/core/project/project.ts";
 import { repository } from "../../support/branches.ts";
 import { agentIn, NAMED, NO_FORCE } from "../../support/guards.ts";
-import { codes, isPosix, projectAt, tempFolder, titles } from "../../support/project.ts";
+import { codes, isPosix, projectAt, tempFolder, tempProject, titles } from "../../support/project.ts";
 
 /** Mallory's branch drops one guard, weakens another, reverses a decision, and adds a rule and a fact. */
 async function withBranch() {
@@ -222,6 +222,41 @@ describe("git's passing states", () => {
     project.git("stash", "drop", "-q");
     expect((await agent.passed("git stash drop")).notice).toMatch(/Never force a push.*was retired/);
     expect(await decision()).toBeUndefined();
+  });
+
+  test.each(["before", "after"])("a stashed guard outlasts a cache that is deleted %s it is read", async (when) => {
+    const { project, memory } = repository();
+    await memory.rule(NO_FORCE);
+    await memory.close();
+    const decision = async () => (await agentIn(project, { attended: false }).tryCommand("git push --force")).decision;
+    project.git("stash", "-qu");
+    if (when === "after") await decision();
+    project.remove(project.statePath("cache"));
+    expect(await decision()).toBe("deny");
+    project.git("stash", "drop", "-q");
+    expect(await decision()).toBeUndefined();
+  });
+
+  test("guards hold while a stash has the whole of a memory that was never committed", async () => {
+    const project = tempProject();
+    project.git("commit", "-qm", "Start", "--allow-empty");
+    await project.memory.rule(NO_FORCE);
+    await project.memory.rule({ text: "Keep the database", forbidCommand: "dropdb", private: true });
+    const agent = agentIn(project, { attended: false });
+    await agent.start();
+    project.git("stash", "-qa");
+    expect([await agent.prompt(), await agent.stop()]).toEqual([{}, {}]);
+    expect(await agent.tryCommand("git push --force")).toMatchObject({
+      decision: "deny",
+      notice: expect.stringContaining("git stash pop"),
+    });
+    expect((await agent.tryCommand("dropdb shop")).decision).toBe("deny");
+    expect(project.has(".memory")).toBe(false);
+    project.git("stash", "pop", "-q");
+    expect((await agent.prompt()).context).toBeUndefined();
+    project.git("stash", "-qa");
+    project.git("stash", "drop", "-q");
+    expect(await agent.tryCommand("git push --force")).toEqual({});
   });
 
   test("a stash that was applied does not bring back a guard that is then forgotten", async () => {

@@ -238,6 +238,18 @@ test("an inherited guard holds in a package while a stash has it", async () => {
   expect((await agent.tryCommand("git push --force")).decision).toBe("deny");
 });
 
+test("a package's guard holds there and at the top while a stash has the package's whole memory", async () => {
+  const top = tempProject();
+  top.write("api/index.ts", "");
+  top.commit();
+  const api = packageIn(top, "api");
+  await api.memory.rule(NO_DEFAULT);
+  await top.memory.brief({ path: "api/index.ts" });
+  top.git("stash", "-qu");
+  for (const project of [api, top])
+    expect((await agentIn(project).tryWrite(api.path("a.ts"), "export default 1;")).reason).toContain("Breach");
+});
+
 describe("a session that began in a package", () => {
   async function inPackage(rules, options) {
     const top = tempProject();

@@ -39,6 +39,8 @@ export interface SyncOptions {
   deadlineMs?: number | undefined;
   /** Told the path of each file that is too large to index before a deadline. Its rows are out of date. */
   onDeferred?: (path: string) => void;
+  /** Told when a sync that had files to read is complete. */
+  onIndexed?: () => void;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -154,6 +156,7 @@ export async function sync(
   // A process that was killed between batches leaves the rest of its work to the next one.
   if (readMeta(cache, "derive")) indexer ??= await import("./index-files.ts");
   if (indexer || batch.folders.length) commit(true);
+  if (indexer && result === "complete") options.onIndexed?.();
   await compareCopies(cache, places, zone, (path, bytes) => {
     const isDeferred = Boolean(options.deadlineMs) && (bytes > HURRIED_FILE_BYTES.other || Date.now() > deadlineMs);
     if (isDeferred) options.onDeferred?.(path);

@@ -11,13 +11,11 @@ import { findRoot, pathInside, realPath, withSlashes } from "../../../core/store
 import { visitedProjects, visitorWatches, windows } from "../../../core/store/topics.ts";
 import { trackingSeen } from "../../brief/gather.ts";
 import { saveEvents } from "../../guards/events.ts";
-import { carriesText, type HookTurn, isAt, pathsNamedBy, projectPaths, replyOf } from "../turn.ts";
-import { guardAfterTool, guardAtStop, prepareForCommand } from "./after-work.ts";
-import { guardCall } from "./before-call.ts";
+import { carriesText, type HookTurn, pathsNamedBy, replyOf } from "../turn.ts";
+import { guardEvent } from "./guards-alone.ts";
 import { folderOf } from "./ledger.ts";
 import { otherProjectNote } from "./text.ts";
-import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./watch.ts";
-import { takeBaseline } from "./working-tree.ts";
+import { type Guarding, startGuarding } from "./watch.ts";
 
 const INDEXING_MS = 500;
 
@@ -66,20 +64,6 @@ function guardingBeyond(turn: HookTurn, ownFolder: string): Guarding {
   return { ...guarding, guards, except: [ownFolder] };
 }
 
-function guardEvent(turn: HookTurn, ownFolder: string): void {
-  const guarding = guardingBeyond(turn, ownFolder);
-  if (isAt(turn, "before-edit") || isAt(turn, "before-command")) {
-    const allowed = guardCall(guarding);
-    if (!turn.isRefusal) letThrough(guarding, allowed);
-    if (!turn.isRefusal && !turn.shellLine) takeBaseline(guarding);
-    if (!turn.isRefusal && !turn.question && turn.shellLine) prepareForCommand(guarding, turn.shellLine);
-  }
-  if (isAt(turn, "after-tool")) guardAfterTool(guarding, turn, projectPaths(turn, turn.event.changed));
-  if (isAt(turn, "stop")) guardAtStop(guarding, turn);
-  reportWeakened(guarding);
-  reportSlow(guarding);
-}
-
 /** Adds another project's verdict to a reply. Waivers, runs and counts are that project's, but the session is not. */
 async function visit(own: HookTurn, root: string, paths: readonly string[], reply: Reply): Promise<Reply> {
   const ownRoot = own.project.places.root;
@@ -106,7 +90,7 @@ async function visit(own: HookTurn, root: string, paths: readonly string[], repl
             guardEvents: [],
             notices: [...reply.notices],
           };
-          guardEvent(turn, withSlashes(relative(root, ownRoot)));
+          guardEvent(guardingBeyond(turn, withSlashes(relative(root, ownRoot))));
           if (turn.texts.length > earlier.length && (turn.isRefusal || !turn.question))
             turn.texts.splice(earlier.length, 0, otherProjectNote(root));
           const result = replyOf(turn);
