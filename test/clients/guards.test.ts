@@ -37,6 +37,19 @@ describe.each(Object.entries(DIALECTS))("guards in the real %s client", (host, {
     expect(project.json(["why", "named exports only"]).verdict).toBe("broken");
   });
 
+  it("hold every edit of one message for a plain rule, and none of the next", async () => {
+    const project = guarded(host, ["Filter by tenant", "--path", "db/**"]);
+    project.write("db/old.sql", "x");
+    project.commit();
+    const [a, b, c] = ["a", "b", "c"].map((name) => create(project.path(`db/${name}.sql`)));
+    const { turns } = await run(project, [
+      { ...a, batch: [b, c] },
+      { ...b, batch: [a] },
+    ]);
+    expect([count(turns[1], "Filter by tenant"), count(turns[1], "held too")]).toEqual([1, 2]);
+    expect(project.git("status", "--porcelain").split("\n")).toEqual(["?? db/a.sql", "?? db/b.sql"]);
+  });
+
   it("tell a required command's failure from its success", async () => {
     const project = guarded(host, ["Test first", "--require", "test -f", "--before", "touch"]);
     const script = [

@@ -159,6 +159,18 @@ const windowShape = object({
    * For each path whose records were looked up, the records that had no room. They are not tried again for that path.
    */
   passedOver: record(string(), strings),
+  /** Set from an edit's refusal until the agent is known to have read it. */
+  hold: optional(
+    object({
+      /** The records that it carried, and a hash of each edit that was held. */
+      ids: strings,
+      edits: strings,
+      /** How the refusal starts, whether the transcript has shown it, and the size of the latest request there. */
+      lead: string(),
+      isShown: boolean(),
+      tokens: optional(number()),
+    }),
+  ),
   /** The rejected packages that a call has been held for. */
   heldPackages: optional(strings),
   /** The ids of other branches' lessons that it was sent, and a hash of the unreviewed changes that it was told of. */

@@ -20,6 +20,7 @@ import { guardAfterTool, guardAtStop, guardRemarks, prepareForCommand } from "./
 import { guardCall } from "./guarding/before-call.ts";
 import { type Guarding, letThrough, reportSlow, reportWeakened, startGuarding } from "./guarding/watch.ts";
 import { takeBaseline } from "./guarding/working-tree.ts";
+import { releaseEdits } from "./held-edits.ts";
 import { recallHistory } from "./history.ts";
 import {
   noteAbandonedLog,
@@ -33,7 +34,17 @@ import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
 import { SUMMARY_REQUEST } from "./requests.ts";
 import { sendBrief, sendOwedWords, sendSubagentBrief } from "./start.ts";
-import { budgetOf, carriesText, type HookTurn, type HookTurnAt, isAt, noteUse, projectPaths, send } from "./turn.ts";
+import {
+  budgetOf,
+  carriesText,
+  type HookTurn,
+  type HookTurnAt,
+  isAt,
+  mayHold,
+  noteUse,
+  projectPaths,
+  send,
+} from "./turn.ts";
 
 interface HandlerContext {
   /** What should be kept from the prompt. It is set only for a prompt that the person typed. */
@@ -80,16 +91,12 @@ function onPrompt(turn: HookTurnAt<"prompt">, { findings, isTranscriptRead }: Ha
   suggestFreshSession(turn);
 }
 
-function mayHold({ project, host, isRefusal, question }: HookTurn): boolean {
-  return project.config.refuseEdits && !host.refusalEndsTask && !isRefusal && !question;
-}
-
 /** Ordinary text from this event reaches the model after the edit has run. Only a refusal arrives in time. */
 function onBeforeEdit(turn: HookTurnAt<"before-edit">, { guarding }: HandlerContext): void {
   const allowed = guardCall(guarding);
   holdRejectedPackages(turn, mayHold(turn));
   // A refusal carries the path's other rules too, so that the mended edit is not held for those.
-  lookBack(turn, projectPaths(turn, turn.event.files), "edit", mayHold(turn));
+  lookBack(turn, projectPaths(turn, turn.event.files), "edit", { mayRefuse: mayHold(turn) });
   sendChanges(turn);
   if (turn.isRefusal) return;
   takeBaseline(guarding);
@@ -180,6 +187,7 @@ export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined
   if (event.type === "before-compaction" && host.steersSummary) turn.texts.push(SUMMARY_REQUEST);
   if (isTranscriptRead && host.isBriefedLate && event.type !== "start" && event.type !== "stop") sendLateBrief(turn);
 
+  releaseEdits(turn);
   const guarding = startGuarding(turn);
   const context = { findings, isTranscriptRead, guarding };
   if (isAt(turn, "start")) onStart(turn, context);

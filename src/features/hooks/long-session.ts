@@ -1,6 +1,7 @@
 // Measures how long a session has grown, repeats the rules when they are far back, and suggests a fresh session.
 
 import { hostOf } from "../../core/hosts/hosts.ts";
+import type { Step } from "../../core/hosts/steps.ts";
 import { readSteps, transcriptExtent } from "../../core/hosts/transcript.ts";
 import { shortlistOf } from "../brief/gather.ts";
 import { assembleReminder } from "../brief/layout.ts";
@@ -23,6 +24,8 @@ const MAX_READ_BYTES = 16_000_000;
 /** In a window this full no reminder is sent, because a compaction will soon bring a new brief. */
 const NEARLY_FULL = 0.9;
 const MIN_BYTES = 3000;
+/** The steps that the handlers look at. */
+const NEW_STEPS: readonly Step["type"][] = ["agent", "result", "injected", "usage"];
 
 /** Adds the transcript's new steps to the session's meter. Returns whether it reached the end. */
 export function readTranscript({ session, sessionKey, event, newSteps }: HookTurn): boolean {
@@ -34,7 +37,7 @@ export function readTranscript({ session, sessionKey, event, newSteps }: HookTur
   const limit = cursor.offset + MAX_READ_BYTES;
   for (const step of format && transcript ? readSteps(format, transcript, cursor, () => cursor.offset > limit) : []) {
     advance(session.meter, step);
-    if (step.type === "agent" || step.type === "result") newSteps.push(step);
+    if (NEW_STEPS.includes(step.type)) newSteps.push(step);
   }
   session.meter.windowTokens = event.windowTokens ?? session.meter.windowTokens;
   return cursor.offset <= limit;

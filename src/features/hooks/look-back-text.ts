@@ -3,12 +3,14 @@
 import { candidateOf, fewOf, groupRelated, MARK, neutralised } from "../../core/budget/entries.ts";
 import { type Budget, type Fitted, fit, type Layout } from "../../core/budget/fit.ts";
 import type { Candidate, Section } from "../../core/budget/place.ts";
+import type { Assembly } from "../../core/budget/receipt.ts";
 import { countTokens } from "../../core/budget/tokens.ts";
 import { oneLine, plural, shellWord } from "../../core/records/lines.ts";
 import type { WholeRecord } from "../../core/records/record.ts";
 import { MAX_PATH_RULE_BYTES } from "../brief/gather.ts";
 import { type Shortlist, statementSection } from "../brief/layout.ts";
 import { lessonCandidate } from "./action-text.ts";
+import { request } from "./requests.ts";
 
 export interface LookBack {
   files: string[];
@@ -96,4 +98,10 @@ export function assembleLookBack(lookBack: LookBack, budget: Budget): Fitted {
     `Not an error: this edit is held until you have seen all the rules for ${where}. They do not fit in one message: check these, then retry to get the next.`,
     { leftOutLabel: "Still to come" },
   );
+}
+
+/** The agent gets this together with the refusal that has the records' words. */
+export function heldAlongText(ids: readonly string[]): Assembly {
+  const words = `Not an error: this edit was held too. Check it against ${fewOf(ids, 5)}, sent with another edit's result, then retry.`;
+  return request("refusal", 100, words);
 }

@@ -7,6 +7,7 @@ import type { Kind } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
 import { hasSeen } from "./far-back.ts";
+import { holdAlong, noteHeld } from "./held-edits.ts";
 import { lessonsForFile } from "./history.ts";
 import type { LookBack } from "./look-back-text.ts";
 import { assembleLookBack } from "./look-back-text.ts";
@@ -24,6 +25,18 @@ type Occasion = "read" | "edit";
 
 /** `shell` is a change that a command has already made. It is sent only the rules that no guard checks. */
 type Touch = Occasion | "shell";
+
+interface FileRecords {
+  file: string;
+  records: CachedRecord[];
+}
+
+interface LookBackOptions {
+  /** Whether a rule or decision that the agent has not read holds the edit. */
+  mayRefuse?: boolean;
+  /** Rules without paths that no brief has sent. They count as bound to each file. */
+  general?: readonly CachedRecord[];
+}
 
 /**
  * The rules and decisions that are bound to a file, and the logs that have pitfalls for it unless the config's `lookBack`
@@ -76,9 +89,8 @@ function isAlreadySent(turn: HookTurn, record: CachedRecord, occasion: Occasion)
   return hasSeen(turn, record) && !(needsWhole && sent?.outcome !== "whole");
 }
 
-function unsentFor(turn: HookTurn, file: string, occasion: Occasion): CachedRecord[] {
+function unsentFor(turn: HookTurn, file: string, occasion: Occasion, bound: readonly CachedRecord[]): CachedRecord[] {
   const passedOver = turn.window.passedOver[`${occasion} ${file}`] ?? [];
-  const bound = [...recordsForFile(turn, file, turn.event.type === "prompt"), ...lessonsForFile(turn, file)];
   if (occasion === "edit") turn.applying.push(...bound.filter((record) => hasSeen(turn, record)).map(({ id }) => id));
   return bound.filter((record) => !isAlreadySent(turn, record, occasion) && !passedOver.includes(record.id));
 }
@@ -89,19 +101,20 @@ function notePassedOver({ window }: HookTurn, lists: readonly string[], ids: rea
   for (const key of lists) window.passedOver[key] = [...new Set([...(window.passedOver[key] ?? []), ...ids])];
 }
 
-/**
- * Sends the records that are bound to the paths and not yet in the window. With `mayRefuse`, a rule or decision that is
- * no guard holds the edit. Rules that have no room at an edit are sent at the next one, until all have been.
- */
-export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch, mayRefuse = false): void {
+/** A guard is checked, so an edit that keeps it need not wait for the agent to read it. */
+const holdsEdit = (record: CachedRecord): boolean =>
+  (record.kind === "rule" || record.kind === "decision") && !isGuard(record);
+
+/** Sends those of each file's records that are not in the window. Rules that have no room at an edit are sent at the next. */
+function sendUnsent(turn: HookTurn, bound: readonly FileRecords[], touch: Touch, mayRefuse: boolean): void {
   const occasion = touch === "shell" ? "edit" : touch;
   const isEdit = occasion === "edit";
   const isWanted = (record: CachedRecord): boolean => touch !== "shell" || (record.kind === "rule" && !isGuard(record));
   const unsent = new Map<string, CachedRecord>();
   const files: string[] = [];
-  const byFile = [...new Set(paths)].map((file) => ({
+  const byFile = bound.map(({ file, records }) => ({
     file,
-    records: unsentFor(turn, file, occasion).filter(isWanted),
+    records: unsentFor(turn, file, occasion, records).filter(isWanted),
   }));
   for (const { file, records } of byFile) {
     if (records.some(({ id }) => !unsent.has(id))) files.push(file);
@@ -110,7 +123,7 @@ export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch,
   if (!unsent.size) return;
 
   const { rules, decisions, logs } = shortlistsOf(turn.reader, [...unsent.values()], isEdit);
-  const refuses = mayRefuse && [...rules.records, ...decisions.records].some((record) => !isGuard(record));
+  const refuses = mayRefuse && [...unsent.values()].some(holdsEdit);
   const sharesMessage = turn.texts.length > 0;
   const budget = budgetOf(turn, turn.project.config.budgets.lookBack);
   const assembly = assembleLookBack(
@@ -121,6 +134,8 @@ export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch,
   turn.isRefusal ||= refuses;
 
   const sent = new Set(assembly.receipt.items.filter(({ outcome }) => outcome !== "dropped").map(({ id }) => id));
+  const carried = [...unsent.values()].filter((record) => holdsEdit(record) && sent.has(record.id)).map(({ id }) => id);
+  if (turn.isRefusal && carried.length) noteHeld(turn, carried);
   const ruleIds = rules.records.map(({ id }) => id);
   const shortened = ruleIds.filter((id) => sent.has(id) && turn.window.records[id]?.outcome !== "whole");
   if (isEdit) notePassedOver(turn, [TOO_LONG], shortened);
@@ -131,4 +146,16 @@ export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch,
     const leftOut = records.map(({ id }) => id).filter((id) => !sent.has(id));
     notePassedOver(turn, triesAgain ? [`read ${file}`] : [`read ${file}`, `${occasion} ${file}`], leftOut);
   }
+}
+
+/** Sends the records that are bound to the paths and not yet in the window. */
+export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch, options: LookBackOptions = {}): void {
+  const { mayRefuse = false, general = [] } = options;
+  const bound = [...new Set(paths)].map((file) => ({
+    file,
+    records: [...general, ...recordsForFile(turn, file, turn.event.type === "prompt"), ...lessonsForFile(turn, file)],
+  }));
+  sendUnsent(turn, bound, touch, mayRefuse);
+  if (turn.window.hold)
+    holdAlong(turn, new Set(bound.flatMap(({ records }) => records.map(({ id }) => id))), mayRefuse);
 }

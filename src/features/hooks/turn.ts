@@ -38,7 +38,7 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   event: Event;
   /** The event's command, if it has one. */
   shellLine: ShellLine | undefined;
-  /** The agent's words and its tools' results that the transcript has gained since the last hook. */
+  /** The agent's words, its tools' results, hooks' texts and requests' sizes that the transcript has gained since the last hook. */
   newSteps: Step[];
   /** The ids of the records in the window that this event is plainly about. */
   applying: string[];
@@ -88,6 +88,11 @@ export function pathsNamedBy(event: HostEvent): string[] {
 /** Whether an event may send text. At a stop, text would keep the agent going, and before a compaction it would be lost. */
 export function carriesText({ type }: HostEvent): boolean {
   return type !== "stop" && type !== "before-compaction";
+}
+
+/** Whether a call that breaks no guard may be refused once, so that the agent reads something first. */
+export function mayHold({ project, host, isRefusal, question }: HookTurn): boolean {
+  return project.config.refuseEdits && !host.refusalEndsTask && !isRefusal && !question;
 }
 
 /** Whether a person is watching the session. Some hosts say so in each event, and some only in the transcript. */

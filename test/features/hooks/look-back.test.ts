@@ -152,6 +152,43 @@ describe("an edit", () => {
     expect(await edit(project, file, { agent_id: "a1" })).toMatchObject({ permissionDecision: "deny" });
   });
 
+  describe("that is sent together with a held one", () => {
+    const replace = async (project, file, old_string, fields = {}) => {
+      const tool_input = { file_path: project.path(file), old_string, new_string: "new" };
+      return (await edit(project, file, { tool_input, ...fields }))?.permissionDecisionReason;
+    };
+
+    test("is held too if the rule is for its file, until one of them is sent again", async () => {
+      const project = await bound();
+      const id = /\[(\w{10})\]/.exec(await replace(project, POOL, "one"))[1];
+      expect(await replace(project, POOL, "two")).toContain(`held too. Check it against ${id}`);
+      expect(await replace(project, "src/ui/a.ts", "one")).toBeUndefined();
+      await use(project, "PostToolUse.Edit", "src/ui/a.ts");
+      expect(await replace(project, "src/db/other.ts", "one")).toContain("held too");
+      expect(await replace(project, POOL, "two")).toBeUndefined();
+      expect(await replace(project, "src/db/third.ts", "one")).toBeUndefined();
+    });
+
+    test("is told from a later one by the transcript, even one that lags", async () => {
+      const project = await bound();
+      const lines = [];
+      const append = (type, message) => {
+        lines.push(`${JSON.stringify({ type, message })}\n`);
+        project.write("../transcript.jsonl", lines.join(""));
+      };
+      const reply = (input_tokens) => append("assistant", { content: [], usage: { input_tokens } });
+      const fields = { transcript_path: project.path("../transcript.jsonl") };
+      reply(100);
+      const content = await replace(project, POOL, "one", fields);
+      reply(200);
+      append("user", { content: [{ type: "tool_result", content, is_error: true }] });
+      reply(200);
+      expect(await replace(project, POOL, "two", fields)).toContain("held too");
+      reply(300);
+      expect(await replace(project, POOL, "three", fields)).toBeUndefined();
+    });
+  });
+
   test("gets no answer after a read, or on another path", async () => {
     const project = await bound();
     expect(await edit(project, "src/ui/a.ts")).toBeUndefined();
