@@ -299,6 +299,33 @@ describe("a session that began in a package", () => {
     expect([last.context, last.notice]).toEqual([undefined, expect.stringContaining("src/a.ts")]);
   });
 
+  test("is held once for the plain rules of a file outside it, and again after a compaction", async () => {
+    const { web, agent } = await inPackage([
+      { text: "Amounts are in cents", paths: "src/**" },
+      { text: "Be brief" },
+      { text: "Quote identifiers", paths: "*.sql" },
+    ]);
+    await web.memory.rule({ text: "Keep bundles small" });
+    const { reason } = await agent.tryWrite("../src/a.ts", "1");
+    expect(reason).toMatch(/held.*src\/a.ts.*Amounts are in cents/s);
+    expect(reason).not.toContain("Be brief");
+    expect((await agent.tryWrite("../src/b.ts", "1")).reason).toContain("held too");
+    expect(await agent.tryWrite("../src/a.ts", "1")).toEqual({});
+    expect((await agent.tryWrite("../web/a.ts", "1")).reason).toContain("Keep bundles small");
+    expect((await agent.tryWrite("a.sql", "1")).reason).toContain("Quote identifiers");
+    expect(await agent.tryWrite("../db/2.sql", "1")).toEqual({});
+    await agent.fire("SessionStart.compact");
+    expect((await agent.tryWrite("../src/a.ts", "1")).reason).toContain("Amounts are in cents");
+  });
+
+  test("gets the rules without paths of a sibling that has no project above it", async () => {
+    const { top, web, agent } = await inPackage([]);
+    top.remove(".memory");
+    await web.memory.rule({ text: "Keep bundles small" });
+    expect((await agent.tryWrite("../web/a.ts", "1")).reason).toContain("Keep bundles small");
+    expect(await agent.tryWrite("../web/a.ts", "1")).toEqual({});
+  });
+
   test("must run what is required after an edit outside it", async () => {
     const { agent } = await inPackage([{ ...TEST_FIRST, paths: "src/**" }]);
     await agent.write("../src/a.ts", "1");

@@ -1,5 +1,6 @@
 // Guards what a session that began in a package does elsewhere in its repository. Once the agent edits, names or enters
-// a path there, each of its events is also put to the guards of the outermost project around that path.
+// a path there, each of its events is also put to the guards of the outermost project around that path. An edit there
+// also draws that project's plain rules (outside-rules.ts).
 
 import { dirname, relative, resolve } from "node:path";
 import type { Reply } from "../../../core/hosts/host.ts";
@@ -10,10 +11,12 @@ import { findGit } from "../../../core/store/git.ts";
 import { findRoot, pathInside, realPath, withSlashes } from "../../../core/store/places.ts";
 import { visitedProjects, visitorWatches, windows } from "../../../core/store/topics.ts";
 import { trackingSeen } from "../../brief/gather.ts";
+import { readerFor } from "../../brief/imported-rules.ts";
 import { saveEvents } from "../../guards/events.ts";
 import { carriesText, type HookTurn, pathsNamedBy, replyOf } from "../turn.ts";
 import { guardEvent } from "./guards-alone.ts";
 import { folderOf } from "./ledger.ts";
+import { rulesOfBrief, sendOutsideRules } from "./outside-rules.ts";
 import { otherProjectNote } from "./text.ts";
 import { type Guarding, startGuarding } from "./watch.ts";
 
@@ -70,32 +73,42 @@ async function visit(own: HookTurn, root: string, paths: readonly string[], repl
   const project = await openProject(root, own.project.caller);
   const key = `${own.sessionKey}/visitor`;
   const touched = paths.flatMap((path) => pathInside(root, path) || []);
-  const depth = own.event.type === "stop" || own.event.type === "prompt" ? "files" : "folders";
+  const { event } = own;
+  const isEdit = event.type === "before-edit" || (event.type === "after-tool" && !event.shell);
+  const edited = isEdit ? paths.filter((path) => pathInside(ownRoot, path) === undefined) : [];
+  const briefed = edited.length ? await rulesOfBrief(own) : new Set<string>();
+  // Like the agent's own window, this one is a subagent's alone, and is emptied by a compaction.
+  const windowKey = `${key}/${event.agent ?? ""}/${own.session.compactions}`;
+  const startsEmpty = event.type === "start" && event.source !== "resume";
+  const depth = event.type === "stop" || event.type === "prompt" ? "files" : "folders";
   try {
     const { guardEvents, ...joined } = await project.read(
       { depth, touched, deadlineMs: Date.now() + INDEXING_MS },
       (reader) =>
         project.withState((state) => {
-          const window = windows.get(state, key) ?? { records: {}, passedOver: {} };
+          const window = (startsEmpty ? undefined : windows.get(state, windowKey)) ?? { records: {}, passedOver: {} };
           const earlier = reply.context ? [reply.context] : [];
           const turn: HookTurn = {
             ...own,
             project,
-            reader: trackingSeen(reader),
+            reader: trackingSeen(readerFor(project, reader, own.host, own.session.folder)),
             state,
             session: { ...own.session, watch: visitorWatches.get(state, key) },
             window,
-            texts: window.held && carriesText(own.event) ? [...earlier, window.held] : [...earlier],
+            texts: window.held && carriesText(event) ? [...earlier, window.held] : [...earlier],
+            hasLessons: false,
+            applying: [],
             isRefusal: false,
             guardEvents: [],
             notices: [...reply.notices],
           };
           guardEvent(guardingBeyond(turn, withSlashes(relative(root, ownRoot))));
+          sendOutsideRules(own, turn, edited, briefed);
           if (turn.texts.length > earlier.length && (turn.isRefusal || !turn.question))
             turn.texts.splice(earlier.length, 0, otherProjectNote(root));
           const result = replyOf(turn);
           if (turn.session.watch) visitorWatches.set(state, key, turn.session.watch, reader.nowMs);
-          windows.set(state, key, window, reader.nowMs);
+          windows.set(state, windowKey, window, reader.nowMs);
           return { ...result, guardEvents: turn.guardEvents };
         }),
     );
