@@ -13,7 +13,7 @@ import { currentBranch, userName } from "../store/git.ts";
 import { personalLinks } from "../store/personal-links.ts";
 import { clonePlaces, findRoot, type Places, placesOf, realPath } from "../store/places.ts";
 import { choosePrivateFolder } from "../store/private-folder.ts";
-import { relativesOf } from "../store/relatives.ts";
+import { relativesOf, withPrivateFolders } from "../store/relatives.ts";
 import type { Database } from "../store/sqlite.ts";
 import { type State, stateKeeper } from "../store/state.ts";
 import { zoneFor } from "../store/zone.ts";
@@ -139,14 +139,13 @@ export async function openProject(folder: string, caller: Caller, stashedConfig?
     if (text !== configText) Object.assign(project, await loadSetup(text));
     configText = text;
     const stashed = followStashes(project, cache);
+    const inStash = stashed.map(({ path }) => path);
+    const relatives = relativesOf(project.places, cache, { touched: options.touched, inStash });
     project.places = {
       ...project.places,
       links: [...project.config.links, ...personalLinks(project.places)],
       included: project.config.included,
-      relatives: relativesOf(project.places, cache, {
-        touched: options.touched,
-        inStash: stashed.map(({ path }) => path),
-      }),
+      relatives: withPrivateFolders(relatives, { root, cache, env: caller.env, checksAll: options.depth === "files" }),
     };
     matchTimezone(cache, project.config.timezone);
     noteLinkChanges(cache, project.places);

@@ -13,6 +13,8 @@ export interface Relative {
   place: string;
   /** For a project above: this project's root from that one's. */
   below?: string | undefined;
+  /** The full path of this person's private folder for it, if they have one. */
+  privateFolder?: string | undefined;
 }
 
 const MAX_GLOBS = 50;

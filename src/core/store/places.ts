@@ -145,6 +145,9 @@ export function scopeOf(
   if (scope) return { scope, inner: path.slice(folders[scope].length + 1), isLinked: false };
   const relative = relatives.find((each) => isUnder(memoryOf(each), path));
   if (relative) return { scope: "shared", inner: path.slice(memoryOf(relative).length + 1), isLinked: false, relative };
+  const owner = relatives.find(({ privateFolder }) => privateFolder && isUnder(privateFolder, path));
+  if (owner?.privateFolder)
+    return { scope: "private", inner: path.slice(owner.privateFolder.length + 1), isLinked: false, relative: owner };
   return isAbsolute(path)
     ? { scope: "private", inner: pathInside(root, path) ?? foreignPath(path), isLinked: true }
     : { scope: "shared", inner: path, isLinked: true };

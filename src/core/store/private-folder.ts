@@ -153,6 +153,13 @@ export function foldersOfSameProject(places: Clone, projectId: string, ownName: 
   );
 }
 
+/** The folder that a clone uses, or would join, for a project that is not being opened. Nothing is written. */
+export function existingPrivateFolder(places: Clone, projectId: string): string | undefined {
+  const { home, stateDir } = places;
+  const used = foldersFor(home, projectId).find((folder) => readMember(home, folder, basename(stateDir)));
+  return used ?? foldersOfSameProject(places, projectId, "")[0];
+}
+
 function dropMember(home: string, folder: string, { name }: Member): void {
   try {
     removeFile(memberFile(home, folder, name));
@@ -217,4 +224,13 @@ export function stateDirsOf({ home, stateDir, privateName }: Places, scope: Scop
       ? allStateDirs(home)
       : membersOf(home, privateName).map(({ name }) => join(clonesFolder(home), name));
   return [...new Set([stateDir, ...dirs])];
+}
+
+/** The same with those of the other projects in these clones, whose sessions are sent this project's rules. */
+export function stateDirsAround(places: Places, scope: Scope): string[] {
+  const own = stateDirsOf(places, scope);
+  const cloneIds = new Set(own.map((dir) => basename(dir).split("-")[0]));
+  return [
+    ...new Set([...own, ...allStateDirs(places.home).filter((dir) => cloneIds.has(basename(dir).split("-")[0]))]),
+  ];
 }

@@ -2,10 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { objectOf, parseIfJson, stringOf } from "../records/loose-json.ts";
 import { isBelow, type Relative } from "../records/relatives.ts";
 import { readMeta, writeMeta } from "./cache/cache.ts";
+import { namesIfPresent, textIfPlain } from "./files/read-file.ts";
 import { runGit } from "./git.ts";
-import { CONFIG_PATH, type Places, pathInside, realInside } from "./places.ts";
+import { homeFolder } from "./home.ts";
+import { CONFIG_PATH, clonePlaces, type Places, pathInside, privateFolderOf, realInside } from "./places.ts";
+import { existingPrivateFolder } from "./private-folder.ts";
 import type { Database } from "./sqlite.ts";
 
 /** The folders that lead to a path, and the path itself. */
@@ -27,6 +31,31 @@ function projectsAbove(top: string, own: string, inStash: readonly string[]): Re
       below: posix.relative(`/${place}`, `/${own}`),
     }))
     .filter(({ place, folder }) => isProject(top, place) || inStash.includes(`${folder}/${CONFIG_PATH}`));
+}
+
+function privateFolderAt(root: string, env: NodeJS.ProcessEnv): string | undefined {
+  const projectId = stringOf(objectOf(parseIfJson(textIfPlain(join(root, CONFIG_PATH)))).projectId);
+  // An id that came with a clone must not lead out of the folder of projects.
+  if (!projectId || !namesIfPresent(privateFolderOf(homeFolder(env), "")).includes(projectId)) return undefined;
+  const clone = clonePlaces(root, env);
+  const name = existingPrivateFolder(clone, projectId);
+  return name && privateFolderOf(clone.home, name);
+}
+
+/** Adds the person's private folders. Finding one reads several files, so the answer is kept until a read `checksAll`. */
+export function withPrivateFolders(
+  relatives: readonly Relative[],
+  { root, cache, env, checksAll }: { root: string; cache: Database; env: NodeJS.ProcessEnv; checksAll: boolean },
+): Relative[] {
+  if (!relatives.length) return [];
+  const known = readMeta<Record<string, string>>(cache, "private-folders") ?? {};
+  const lookUp = (folder: string): string =>
+    checksAll || !Object.hasOwn(known, folder)
+      ? (privateFolderAt(join(root, folder), env) ?? "")
+      : (known[folder] ?? "");
+  const found = Object.fromEntries(relatives.map(({ folder }) => [folder, lookUp(folder)]));
+  if (JSON.stringify(found) !== JSON.stringify(known)) writeMeta(cache, "private-folders", found);
+  return relatives.map((each) => ({ ...each, privateFolder: found[each.folder] || undefined }));
 }
 
 /** The config files of all projects below that git keeps, those in submodules too. */

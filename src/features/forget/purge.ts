@@ -4,14 +4,14 @@ import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { type Forgotten, noteForgotten, retells } from "../../core/project/forgotten/notes.ts";
 import { type Blank, blankCutEnd, blanker, hashesOf, phrasesOf } from "../../core/project/forgotten/phrases.ts";
-import { inEveryState, privateNamesOf } from "../../core/project/forgotten/reach.ts";
+import { inStates, privateNamesOf } from "../../core/project/forgotten/reach.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Scope, STATEMENT_KINDS, type WholeRecord } from "../../core/records/record.ts";
 import type { Hint } from "../../core/records/written.ts";
 import { namesIfPresent, statIfPresent, textIfPlain } from "../../core/store/files/read-file.ts";
 import { removeFile, writeWhole } from "../../core/store/files/write-file.ts";
 import { privateFolderOf } from "../../core/store/places.ts";
-import { stateDirsOf } from "../../core/store/private-folder.ts";
+import { stateDirsAround } from "../../core/store/private-folder.ts";
 import { purgeState } from "../../core/store/purge-rows.ts";
 import { removeDatabaseFile } from "../../core/store/sqlite.ts";
 import { STATE_FILE } from "../../core/store/state.ts";
@@ -86,7 +86,7 @@ export function purgeTraces(project: Project, record: WholeRecord, note: Forgott
     ({ sources, text, isEdited }) => sources.includes(id) || blank(text) !== text || (!isEdited && retells(note, text)),
   );
   let rows = 0;
-  inEveryState(project, scope, (state) => {
+  inStates(project, stateDirsAround(project.places, scope), (state) => {
     const changes = purgeState(state, id, blank);
     deleted["unsaved instruction"] += changes.deleted[notedInstructions.name] ?? 0;
     deleted.draft += changes.deleted[drafts.name] ?? 0;
@@ -112,7 +112,7 @@ export function purgeTraces(project: Project, record: WholeRecord, note: Forgott
 export async function purgeCaches(project: Project, { scope }: { scope: Scope }): Promise<Hint[]> {
   await project.close();
   const hints: Hint[] = [];
-  for (const stateDir of stateDirsOf(project.places, scope)) {
+  for (const stateDir of stateDirsAround(project.places, scope)) {
     const caches = join(stateDir, "cache");
     for (const name of namesIfPresent(caches)) removeDatabaseFile(join(caches, name));
     const damaged = join(stateDir, `${STATE_FILE}.damaged`);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { repository } from "../../support/branches.ts";
 import { agentIn, MIGRATIONS, NAMED, NO_FORCE, TEST_FIRST, tick } from "../../support/guards.ts";
-import { codes, projectAt, tempProject, titles } from "../../support/project.ts";
+import { codes, filesUnder, projectAt, tempProject, titles } from "../../support/project.ts";
 
 function packageIn(top, folder) {
   top.write(`${folder}/index.ts`, "");
@@ -248,6 +248,34 @@ test("a package's guard holds there and at the top while a stash has the package
   top.git("stash", "-qu");
   for (const project of [api, top])
     expect((await agentIn(project).tryWrite(api.path("a.ts"), "export default 1;")).reason).toContain("Breach");
+});
+
+test("a private rule holds wherever a shared one of its project would, and for this person alone", async () => {
+  const top = tempProject();
+  const api = packageIn(top, "api");
+  const { id } = await top.memory.rule({ text: "Answer in French", private: true });
+  await top.memory.rule({ text: "Answer in German", private: true, supersedes: id });
+  await top.memory.rule({ text: "Never push for me", forbidCommand: "git push", private: true });
+  await api.memory.rule({ text: "No alerts", forbid: "alert(", private: true });
+  const agent = agentIn(api);
+  const { context } = await agent.start();
+  expect(context).toMatch(/Answer in German.*private/);
+  expect(context).not.toContain("French");
+  expect((await agent.tryCommand("git push")).decision).toBe("deny");
+  expect((await agentIn(top).tryWrite("api/a.ts", "alert(1)")).reason).toContain("No alerts");
+  expect(await api.memory.export()).not.toContain("German");
+  expect((await api.memory.check()).problems).toEqual([]);
+  top.commit();
+  expect(await top.clone().open({}, "api").list()).toEqual([]);
+});
+
+test("a purge at the top reaches a package's cache and receipts", async () => {
+  const top = tempProject();
+  const api = packageIn(top, "api");
+  const { id } = await top.memory.rule({ text: "Never mention the marmot acquisition", private: true });
+  expect((await agentIn(api).start()).context).toContain("marmot");
+  await top.memory.forget(id, { purge: true });
+  expect(Object.values(filesUnder(top.env.MEMSLIP_HOME)).filter((text) => text.includes("marmot"))).toEqual([]);
 });
 
 describe("a session that began in a package", () => {

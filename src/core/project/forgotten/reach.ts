@@ -18,7 +18,11 @@ export function privateNamesOf({ home, privateName }: Places, scope: Scope): str
 
 /** Runs `work` on the state of each clone that can hold text of a scope. */
 export function inEveryState(project: Project, scope: Scope, work: (state: State) => void): void {
-  for (const stateDir of stateDirsOf(project.places, scope)) {
+  inStates(project, stateDirsOf(project.places, scope), work);
+}
+
+export function inStates(project: Project, stateDirs: readonly string[], work: (state: State) => void): void {
+  for (const stateDir of stateDirs) {
     if (!existsSync(join(stateDir, STATE_FILE))) continue;
     const other =
       stateDir === project.places.stateDir ? undefined : stateKeeper(stateDir, () => {}, { waitMs: WAIT_MS });

@@ -20,7 +20,7 @@ type Statement = LinkEnd & { path: string; scope: string };
 
 /** How far a link reaches for a record: to its own project, then up, and only from this project down. */
 function distance(from: LinkEnd, to: Statement): number | undefined {
-  if (from.folder && to.scope !== "shared") return undefined;
+  if (from.folder && to.scope !== "shared" && !to.folder) return undefined;
   return stepsUp(from.folder, to.folder) ?? (from.folder ? undefined : Number.MAX_SAFE_INTEGER);
 }
 

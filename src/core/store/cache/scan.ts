@@ -104,7 +104,8 @@ export function* scan(
   const { shared, private: own, global } = places.folders;
   // A link is reached through its folder, which lists only what is linked.
   const linkParents = new Set(places.links.map(folderOf));
-  const pending = [...linkParents, ...places.relatives.map(memoryOf), shared, global, own];
+  const ofRelatives = places.relatives.flatMap((each) => [memoryOf(each), each.privateFolder ?? []].flat());
+  const pending = [...linkParents, ...ofRelatives, shared, global, own];
   const seen = new Set<string>();
   const checkIgnored = ignoreChecker(cache, places);
   const isWanted = (path: string): boolean =>
