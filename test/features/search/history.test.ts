@@ -28,6 +28,19 @@ function started() {
 }
 
 describe("search and show", () => {
+  test("cover a coding agent's commits, although its account is a bot's", async () => {
+    const project = started();
+    project.git(
+      "commit",
+      "--allow-empty",
+      "-m",
+      "Tune Memcached",
+      "--author",
+      "copilot-swe-agent[bot] <b@example.com>",
+    );
+    expect(await found(project)).toEqual(["Tune Memcached"]);
+  });
+
   test("cover commits below records, without merges and bots, and write nothing to the project", async () => {
     const project = started();
     await project.memory.remember({ text: "The staging cluster has no Memcached" });

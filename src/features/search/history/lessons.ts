@@ -12,6 +12,9 @@ const MAX_MARKED = 4;
 const MIN_REASON_WORDS = 2;
 
 const BOT = /\[bot\]|^(?:dependabot|renovate|github[- ]actions|greenkeeper)|(?:^|[-_ ])bot(?:@|$)/i;
+/** These commit under a bot's account, but their messages tell of real work. */
+const CODING_AGENT =
+  /^(?:claude|copilot|cursor|devin|gemini|google-labs-jules|(?:chatgpt-)?codex|opencode|openhands)\b/i;
 /** A subject may start with a ticket or a type, as in `[SHOP-4] ` and `fix(search): `. */
 const SUBJECT_LEAD = /^(?:\[[^\]]*\] *|(?!revert)[\w./-]+(?:\([^)]*\))?!?: )*/i;
 const UNDOING = /^(?:revert(?:ed|s)?|back out|roll ?back)\b(?:\([^)]*\))?:? +(.+)/i;
@@ -30,7 +33,7 @@ const MARKED =
 const MAY_TEACH = /revert|reland|reapply|back out|roll ?back|decision|decided|rejected/i;
 
 export function isByBot({ author, email }: LoggedCommit): boolean {
-  return BOT.test(author) || BOT.test(email);
+  return (BOT.test(author) || BOT.test(email)) && !CODING_AGENT.test(author);
 }
 
 export function splitMessage(message: string): { subject: string; body: string } {
