@@ -16,7 +16,8 @@ export function instructionSection(instructions: readonly Instruction[]): Sectio
   });
   return {
     name: "instructions",
-    heading: "\n## The user's own words, not yet saved\nIn order: the later one wins. Save those that should last.\n",
+    heading:
+      "\n## The user's own words, not yet saved\nIn order: the later one wins. Save those that should last, and `memslip forget ID` any that the user takes back.\n",
     weight: 30,
     groups: instructions.map((each, index) => [candidate(each, index)]).reverse(),
     counted: (count) => plural(count, "earlier instruction"),

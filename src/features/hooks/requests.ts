@@ -77,8 +77,8 @@ export function saveRequest(ids: readonly string[], isPersonal: boolean): Assemb
   const how = isPersonal
     ? "`memslip rule TEXT --global`, or with --private if it is for this project only. It is the user's own preference, so keep it out of the repository"
     : "`memslip rule TEXT`, with --private if it is the user's own preference";
-  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: ${how}. If code can check it, add a guard to the rule: --forbid TEXT, --forbid-command COMMAND or --forbid-reply TEXT.`;
-  return request("save-request", 150, words);
+  const words = `That reads like a standing instruction (noted privately as ${ids.slice(0, 5).join(", ")}). If it is meant to outlast this session, save it now: ${how}. If code can check it, add a guard to the rule: --forbid TEXT, --forbid-command COMMAND or --forbid-reply TEXT. If the user takes it back: \`memslip forget ID\`.`;
+  return request("save-request", 170, words);
 }
 
 function commandAdvice(verb: "remember" | "forget", hasMatches: boolean, isPersonal: boolean): string {
