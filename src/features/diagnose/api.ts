@@ -115,6 +115,7 @@ export type Verdict =
   | "over-budget"
   | "cut-by-host"
   | "compacted"
+  | "rewound"
   | "buried"
   | "broken"
   | "in-context"

@@ -8,6 +8,7 @@ import { withoutPunctuation } from "../../core/text/compare.ts";
 import { isQuestion, sentencesOf } from "../../core/text/prose.ts";
 import { bestMention, type Subject } from "../../core/text/subject.ts";
 import { advance, type ConversationPoint, currentPoint, newMeter, tokensIn } from "../sessions/meter.ts";
+import { rewoundFrom } from "../sessions/own-words.ts";
 
 const MAX_KEPT = 2000;
 const SOURCES: Partial<Record<Step["type"], string>> = {
@@ -84,6 +85,8 @@ export interface History {
   usage: { message: number; step: number; tokens: number }[];
   loadedFiles: string[];
   sightings: Sighting[];
+  /** The sightings that a rewind took back. */
+  rewound: Sighting[];
   /** The commands and answers that break the watched guard. */
   breaches: { message: number; breach: string }[];
   sizes: Record<string, number>;
@@ -177,6 +180,22 @@ function discard(history: History, { keptIds = [], keptTexts = [] }: Extract<Ste
   }
 }
 
+/** Where the conversation stood just before one of the person's messages. */
+interface TurnStart extends ConversationPoint {
+  id: string | undefined;
+}
+
+/** Puts the window back as it was at a turn's start. Messages keep their numbers. */
+function rewindTo(history: History, { message, compactions, position }: TurnStart): void {
+  Object.assign(history.meter, { compactions, measured: position, estimated: 0 });
+  history.compactions.length = compactions;
+  history.rewound.push(...history.sightings.filter((each) => each.message > message));
+  history.sightings = history.sightings.filter((each) => each.message <= message);
+  history.prompts = history.prompts.filter((each) => each.message <= message);
+  for (const each of [...history.prompts, ...history.sightings])
+    if ((each.discardedBy ?? 0) > compactions) delete each.discardedBy;
+}
+
 function noteCall(history: History, { id, command: words }: Extract<Step, { type: "tool" }>): void {
   const { steps: step, meter } = history;
   const command = words ? { id, message: meter.messages, step } : undefined;
@@ -209,10 +228,12 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
     usage: [],
     loadedFiles: [],
     sightings: [],
+    rewound: [],
     breaches: [],
     sizes: {},
   };
   const { meter, counts, sizes, compactions } = history;
+  const turns: TurnStart[] = [];
   let agentId: string | undefined;
   for (const step of steps) {
     const number = ++history.steps;
@@ -227,6 +248,12 @@ export function historyOf(steps: Iterable<Step>, watch?: Watch): History {
         hasSummary: false,
       });
       discard(history, step);
+    }
+    if (step.type === "person" && !step.isRefusal) turns.push({ ...currentPoint(meter), id: step.id });
+    if (step.type === "rewind") {
+      const from = rewoundFrom(turns, step);
+      const [first] = from < 0 ? [] : turns.splice(from);
+      if (first) rewindTo(history, first);
     }
     if (step.type === "usage" && step.tokens !== meter.tokens)
       pushBounded(history.usage, { message: meter.messages, step: number, tokens: step.tokens });

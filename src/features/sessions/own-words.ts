@@ -54,7 +54,10 @@ export interface OwnWords {
 }
 
 /** Where a rewind cuts the list of messages, or -1. */
-function rewoundFrom(said: readonly Said[], { to, prompts = 0 }: Extract<Step, { type: "rewind" }>): number {
+export function rewoundFrom(
+  said: readonly Pick<Said, "id" | "isRefusal">[],
+  { to, prompts = 0 }: Extract<Step, { type: "rewind" }>,
+): number {
   if (to !== undefined) return said.findLastIndex(({ id }) => id === to);
   const starts = said.flatMap(({ isRefusal }, index) => (isRefusal ? [] : index));
   return prompts > 0 ? (starts.at(-prompts) ?? 0) : -1;

@@ -1,17 +1,19 @@
 // Picks the verdict: the first of "stored", "sent", "still near" and "followed" that does not hold.
 
-import { clip } from "../../../core/records/lines.ts";
+import { clip, plural } from "../../../core/records/lines.ts";
+import { sentIds } from "../deliveries.ts";
 import type { Sighting } from "../history.ts";
 import { withBreaches } from "./broken.ts";
 import { saveAsRule } from "./fixes.ts";
 import { inWindow } from "./in-window.ts";
 import {
+  canBeOf,
   contraryMentions,
-  isComplaint,
   type Judgement,
   judgement,
   named,
   type Observations,
+  possibleRetraction,
   whereSeen,
 } from "./judgement.ts";
 import {
@@ -34,7 +36,7 @@ const NO_TRANSCRIPT = "No transcript was found, so what was said and what arrive
 function givenIn({ history, record, inFile }: Observations): Sighting[] {
   const all = history?.sightings ?? [];
   const contrary = contraryMentions(all);
-  const given = all.filter((each) => each.source !== "agent" && !contrary.includes(each));
+  const given = all.filter((each) => each.source !== "agent" && !contrary.includes(each) && canBeOf(record, each));
   return given.length || record || inFile ? given : all;
 }
 
@@ -54,6 +56,25 @@ function compacted(observed: Observations, sightings: readonly Sighting[], id: s
   return judgement("compacted", [story, ...(short?.evidence ?? [])], short?.fix ?? saveAsRule(observed));
 }
 
+function rewound(observed: Observations): Judgement | undefined {
+  const last = observed.history?.rewound.findLast(({ source }) => source !== "agent");
+  const fix = { fix: "Say it again, if it still holds." };
+  return (
+    last && judgement("rewound", [`${whereSeen(observed, last)}. You then rewound the session to before that.`], fix)
+  );
+}
+
+/** A subagent starts with an empty window, so what the main agent has says nothing of it. */
+function aboutSubagents({ deliveries, record, instruction, inFile }: Observations): string | undefined {
+  const id = record?.id ?? instruction?.id;
+  const all = new Set(deliveries.flatMap(({ agent }) => agent ?? []));
+  const sent = new Set(
+    deliveries.flatMap((each) => (each.agent && sentIds(each).includes(id ?? "") ? each.agent : [])),
+  );
+  if (sent.size === all.size || inFile?.isLoaded) return undefined;
+  return `That is the main agent's window. memslip did not send this to ${all.size - sent.size} of the session's ${plural(all.size, "subagent")}, which start without the conversation.`;
+}
+
 function decide(observed: Observations): Judgement {
   const { record, instruction, history, inFile } = observed;
   const id = record?.id ?? instruction?.id ?? "";
@@ -67,6 +88,7 @@ function decide(observed: Observations): Judgement {
   if (history && current) return inWindow(observed, history, current);
   return (
     (isLoadedByHost ? inInstructionFile(observed) : undefined) ??
+    (sightings.length ? undefined : rewound(observed)) ??
     heldBack(observed) ??
     lostOnTheWay(observed, id) ??
     byReceipts(observed, id) ??
@@ -81,9 +103,7 @@ export function diagnose(observed: Observations): Judgement {
   const { verdict, evidence, fix } = withBreaches(observed, decide(observed));
   const { history, record, otherRecords } = observed;
   const isUnchecked = !history && !["retired", "other-branch", "broken"].includes(verdict);
-  const later = contraryMentions(history?.sightings ?? []).findLast(
-    ({ source, quote }) => source === "person" && !isComplaint(quote),
-  );
+  const later = possibleRetraction(history?.sightings ?? []);
   const caveats = [
     record?.origin && !evidence.some((line) => line.includes(named(record))) && `It is stored as ${named(record)}.`,
     later &&
@@ -91,6 +111,7 @@ export function diagnose(observed: Observations): Judgement {
     record &&
       otherRecords.length > 0 &&
       `This answer is about ${record.id}. Your words fit ${otherRecords.map(named).join("; ")} as well: ask by its id.`,
+    (verdict === "in-context" || verdict === "buried") && aboutSubagents(observed),
     isUnchecked && NO_TRANSCRIPT,
   ];
   return judgement(verdict, [...evidence, ...caveats], fix);

@@ -2,11 +2,12 @@
 
 import type { LoadStatus } from "../../../core/hosts/instructions/instructions-of.ts";
 import { clip } from "../../../core/records/lines.ts";
-import type { MemoryRecord } from "../../../core/records/record.ts";
+import { type MemoryRecord, STATEMENT_KINDS, type WholeRecord } from "../../../core/records/record.ts";
 import { shownId } from "../../../core/records/tasks/tracker-ids.ts";
 import type { GuardEvent } from "../../../core/store/topics.ts";
-import { isNegative } from "../../../core/text/compare.ts";
+import { isNegative, keyWordsOf } from "../../../core/text/compare.ts";
 import { isQuestion } from "../../../core/text/prose.ts";
+import { isAbout } from "../../../core/text/subject.ts";
 import type { Verdict } from "../api.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
@@ -26,7 +27,7 @@ export interface Observations {
   /** A conversation on the assembler has no host, hooks or compactions: only its latest request. */
   isAssembled: boolean;
   /** The record that says it best. `changedMs` is when its file last changed in this worktree. */
-  record?: MemoryRecord & { instantMs: number; changedMs: number; digest: string };
+  record?: WholeRecord & { instantMs: number; changedMs: number; digest: string };
   /** Live records that fit the question just as well. */
   otherRecords: MemoryRecord[];
   /** If no record says it, a record that shares many of its words but says something else. */
@@ -110,4 +111,19 @@ export function contraryMentions(sightings: readonly Sighting[]): Sighting[] {
       (source === "person" && isComplaint(quote)) ||
       ((source === "person" || source === "summary") && takesBack(quote)),
   );
+}
+
+/** A few searched words fit many messages, so a retraction has to be about what was first said, and not just about them. */
+export function possibleRetraction(sightings: readonly Sighting[]): Sighting | undefined {
+  const said = keyWordsOf(sightings.find(({ source }) => source !== "agent")?.quote ?? "");
+  return contraryMentions(sightings).findLast(
+    ({ source, quote }) => source === "person" && !isComplaint(quote) && isAbout(keyWordsOf(quote), said),
+  );
+}
+
+/** For the same reason, a message stands for the record that was found only if one of the two is about the other. */
+export function canBeOf(record: WholeRecord | undefined, { source, quote }: Sighting): boolean {
+  if (!record || !STATEMENT_KINDS.includes(record.kind) || (source !== "person" && source !== "summary")) return true;
+  const said = keyWordsOf(quote);
+  return isAbout(said, keyWordsOf(record.title)) || isAbout(keyWordsOf(`${record.title}\n${record.body}`), said);
 }
