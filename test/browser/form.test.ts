@@ -337,3 +337,26 @@ test.each(["Edit", "Supersede"])("kept text: %s of a forgotten record is found a
   await button("Save").click();
   await soon(() => project.memory.list()).toMatchObject([{ title: "Indent with spaces", supersedes: [] }]);
 });
+
+test("kept text: a purge from the command line reaches it, and spares other forms", async () => {
+  const project = tempProject();
+  const secret = "The night shift is on the layoff list";
+  const { id } = await project.memory.remember({ text: secret, private: true });
+  const { page, link, open } = await visit(project, `memory/${id}`);
+  const stored = () => page.evaluate("JSON.stringify([localStorage, sessionStorage])");
+  await link("Edit").click();
+  await field(page, /^Text/).fill("Something else");
+  for (const [kind, text] of [
+    ["rule", `${secret}. Tell nobody.`],
+    ["decision", "Indent with tabs"],
+  ]) {
+    await open("tasks");
+    await field(page, /^Text/).waitFor({ state: "detached" });
+    await open(`memory/new?as=${kind}`);
+    await field(page, /^Text/).fill(text);
+  }
+  expect(await stored()).toContain("layoff");
+  project.run(["forget", id, "--purge"]);
+  await soon(stored).not.toMatch(/layoff|Something else/);
+  expect(await stored()).toContain("Indent with tabs");
+});

@@ -1,5 +1,6 @@
 import { type JSX, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { dropPurgedText } from "./forms/use-form.ts";
 import { MemoryView } from "./memory/memory.tsx";
 import { NowView } from "./now/now.tsx";
 import { SessionsView } from "./sessions/sessions.tsx";
@@ -49,6 +50,9 @@ function App(): JSX.Element {
   useEffect(() => {
     document.title = [capitalise(view), here?.name, "memslip"].filter(Boolean).join(" · ");
   }, [view, here?.name]);
+  useEffect(() => {
+    if (here) void dropPurgedText();
+  }, [here?.version]);
   useEffect(() => {
     // Move the focus, so that keyboard navigation continues from what was opened rather than from the list or the menu.
     const target = (id && main.current?.querySelector<HTMLElement>(".detail")) || main.current;

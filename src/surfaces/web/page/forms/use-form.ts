@@ -1,7 +1,7 @@
 // What the forms share: what was typed outlives a failure, Cancel, a reload, the tab and the server.
 import { useState } from "preact/hooks";
 import type { Failure } from "../shared/server.ts";
-import { projectInfo, refresh } from "../shared/server.ts";
+import { call, projectInfo, refresh } from "../shared/server.ts";
 
 export interface FormState<Typed> {
   typed: Typed;
@@ -46,11 +46,16 @@ export function unsavedForms(id: string): string[] {
   return keysAbout(id).flatMap((key) => kept(key)?.address ?? []);
 }
 
-/** Drops what was typed, in any tab, in every form that started from a record. */
-export function dropUnsavedText(id: string): void {
-  for (const key of keysAbout(id)) {
-    localStorage.setItem(key, PURGED);
-    for (const storage of STORAGES) storage.removeItem(key);
+/** Drops the unsaved text, in any tab, that started from a purged record or quotes one. The purge may have run elsewhere. */
+export async function dropPurgedText(): Promise<void> {
+  for (const key of keysAbout("")) {
+    const entries = STORAGES.flatMap((storage) => storage.getItem(key) ?? []);
+    for (const entry of new Set(entries)) {
+      const { atMs = 0, ...form } = JSON.parse(entry) ?? {};
+      if (!(await call("quotesPurged", { value: { key, ...form }, atMs }).catch(() => false))) continue;
+      localStorage.setItem(key, PURGED);
+      for (const storage of STORAGES) storage.removeItem(key);
+    }
   }
 }
 
@@ -79,7 +84,8 @@ export function useForm<Typed extends object>(key: string, first: Typed): FormSt
     change(part) {
       const next = { ...typed, ...part };
       for (const show of [setTyped, lastOpened.get(key) as typeof setTyped]) show(next);
-      for (const storage of STORAGES) storage.setItem(storageKey(key), JSON.stringify({ typed: next, address }));
+      const entry = JSON.stringify({ typed: next, address, atMs: Date.now() });
+      for (const storage of STORAGES) storage.setItem(storageKey(key), entry);
     },
     async submit(event, work) {
       event.preventDefault();

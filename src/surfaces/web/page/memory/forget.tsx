@@ -2,7 +2,6 @@
 import type { JSX } from "preact";
 import { clip } from "../../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../../core/records/record.ts";
-import { dropUnsavedText } from "../forms/use-form.ts";
 import { ActionButton } from "../shared/parts.tsx";
 import { go, memoryLink } from "../shared/route.ts";
 import { call } from "../shared/server.ts";
@@ -29,10 +28,6 @@ export function ConfirmRemoval(props: Props): JSX.Element {
   const title = clip(record.title, 100);
   const isPurge = removal === "purge";
   const undo = { undone: `Brought back: ${title}`, run: () => call("undoForget", { id }) };
-  const after = (): void => {
-    if (isPurge) dropUnsavedText(id);
-    go(memoryLink());
-  };
   return (
     <section class="callout bad">
       <p>{warningOf(props)}</p>
@@ -44,7 +39,7 @@ export function ConfirmRemoval(props: Props): JSX.Element {
           run={() => call(removal, { id })}
           done={`${isPurge ? "Purged" : "Forgot"}: ${title}`}
           undo={isPurge ? undefined : undo}
-          after={after}
+          after={() => go(memoryLink())}
           look="danger"
         >
           {isPurge ? "Purge it for good" : "Forget it"}
