@@ -10,7 +10,7 @@ const SKILL_TEXT = "Do not guess at the cause.";
 
 /** How the model picks a skill. In Codex the person names it in the prompt. */
 const PICK_SKILL = {
-  claude: [{ tool: "Skill", input: { skill: "memslip:memslip-why" } }],
+  claude: [{ tool: "Skill", input: { skill: "memslip:why" } }],
   codex: [],
   gemini: [{ tool: "activate_skill", input: { name: "memslip-why" } }],
   copilot: [{ tool: "skill", input: { skill: "memslip-why" } }],
@@ -38,7 +38,7 @@ async function withPlugin(host) {
 describe.each(Object.keys(PICK_SKILL))("the plugin in the real %s client", (host) => {
   const it = test.runIf(hasClient(host));
   const { shell, mcp } = DIALECTS[host];
-  const prompt = host === "codex" ? "retry webhooks $memslip:memslip-why" : "retry webhooks";
+  const prompt = host === "codex" ? "retry webhooks $memslip:why" : "retry webhooks";
   const argv = UNASKED[host]?.argv?.with(-1, prompt);
 
   it("gives the brief, recall, a guard, the tools and a skill in a subfolder, until it is uninstalled", async () => {

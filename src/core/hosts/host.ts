@@ -131,6 +131,8 @@ export interface InstructionFiles {
 export interface Plugin {
   /** By their paths in the plugin's folder. */
   files: Record<string, object>;
+  /** The folder of its skills, for a host that does not put the plugin's name before a skill's. */
+  ownSkills?: string;
   /** Set if it is installed from its folder, and not through a marketplace. */
   isExtension?: boolean;
   /** The arguments of each run of the host's program. */

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { foldersWith } from "../../core/hosts/detect.ts";
-import type { Env, Host, Wiring } from "../../core/hosts/host.ts";
+import type { Env, Host, Plugin, Wiring } from "../../core/hosts/host.ts";
 import { HOSTS } from "../../core/hosts/hosts.ts";
 import { PLUGIN } from "../../core/hosts/plugin.ts";
 import { hasPlugin, pluginFolder } from "../../core/hosts/wired.ts";
@@ -29,13 +29,22 @@ export async function pluginFiles(): Promise<Record<string, string>> {
   const plugins = (await Promise.all(HOSTS.map((host) => host.wiring()))).flatMap(({ plugin }) => plugin ?? []);
   const json = (files: Record<string, object>): [string, string][] =>
     Object.entries(files).map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`]);
-  const skills = Object.entries(skillTexts()).map(([path, text]) => [`skills/${path}`, text]);
-  const inMarketplace = plugins.filter(({ isExtension }) => !isExtension).flatMap(({ files }) => json(files));
+  const skillsIn = (folder: string, prefix?: string): [string, string][] =>
+    Object.entries(skillTexts(prefix)).map(([path, text]) => [`${folder}/${path}`, text]);
+  const filesOf = ({ files, ownSkills }: Plugin): [string, string][] => [
+    ...json(files),
+    ...(ownSkills ? skillsIn(ownSkills) : []),
+  ];
+  // The hosts that read `skills` here show a skill as `memslip:why`. An extension's skills, at the top, get no such prefix.
+  const inMarketplace = [
+    ...plugins.filter(({ isExtension }) => !isExtension).flatMap(filesOf),
+    ...skillsIn("skills", ""),
+  ];
   return Object.fromEntries([
     ...json({ ".claude-plugin/marketplace.json": MARKETPLACE }),
-    ...plugins.flatMap(({ files }) => json(files)),
-    ...skills,
-    ...[...inMarketplace, ...skills].map(([path, text]) => [`${SUBFOLDER}/${path}`, text]),
+    ...plugins.flatMap(filesOf),
+    ...skillsIn("skills"),
+    ...inMarketplace.map(([path, text]) => [`${SUBFOLDER}/${path}`, text]),
   ]);
 }
 

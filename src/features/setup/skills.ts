@@ -87,12 +87,12 @@ function isUnchanged(text: string): boolean {
   return MARK.exec(plain)?.[1] === derivedId(plain.replace(MARK, ""));
 }
 
-/** Each skill's text, by its path in a folder of skills. Some hosts show only the name, so that says whose it is. */
-export function skillTexts(): Record<string, string> {
+/** Each skill's text, by its path in a folder of skills. The prefix says whose it is, where a host shows only the name. */
+export function skillTexts(prefix = "memslip-"): Record<string, string> {
   const entries = Object.entries(SKILLS).map(([verb, { description, body }]) => {
-    const text = `---\nname: memslip-${verb}\ndescription: ${description}\n---\n\n${body}\n`;
+    const text = `---\nname: ${prefix}${verb}\ndescription: ${description}\n---\n\n${body}\n`;
     const mark = `\n<!-- Written by memslip, which updates this file unless you change it. ${derivedId(text)} -->\n`;
-    return [`memslip-${verb}/SKILL.md`, text + mark];
+    return [`${prefix}${verb}/SKILL.md`, text + mark];
   });
   return Object.fromEntries(entries);
 }

@@ -19,9 +19,17 @@ function hooksFile(bin: string, ...flags: string[]): object {
   return { version: 1, hooks: Object.fromEntries(hooks) };
 }
 
+const SKILLS = ".plugin/skills";
+
 const plugin: Plugin = {
+  ownSkills: SKILLS,
   files: {
-    ".plugin/plugin.json": { ...PLUGIN, hooks: "./.plugin/hooks.json", mcpServers: { memslip: PLUGIN_SERVER } },
+    ".plugin/plugin.json": {
+      ...PLUGIN,
+      hooks: "./.plugin/hooks.json",
+      skills: `./${SKILLS}`,
+      mcpServers: { memslip: PLUGIN_SERVER },
+    },
     ".plugin/hooks.json": hooksFile("", PLUGIN_FLAG),
   },
   install: (folder) => [
