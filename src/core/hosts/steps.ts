@@ -22,8 +22,8 @@ export type Step = {
   /** Steps with one `id` are parts of one message. */
   | { type: "agent"; text: string; id?: string | undefined }
   | { type: "tool"; id?: string | undefined; command?: string | undefined; read: string[]; changed: string[] }
-  /** `isRefused` marks a call that the person did not let run. */
-  | { type: "result"; id?: string | undefined; text: string; failed: boolean; isRefused?: boolean }
+  /** `isRefused` marks a call that the person did not let run, and `isStopped` one that memslip did not. */
+  | { type: "result"; id?: string | undefined; text: string; failed: boolean; isRefused?: boolean; isStopped?: boolean }
   /** A hook's text as it arrived, which is not always as it was emitted. */
   | { type: "injected"; text: string; isCut: boolean }
   /** The host says that one of memslip's hooks got no answer. */

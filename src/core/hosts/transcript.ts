@@ -68,7 +68,13 @@ function splitOffInjected(step: Step): Step[] {
   if (step.type !== "person" && step.type !== "result") return [step];
   const start = step.text.indexOf(MARK);
   const injected: Step[] = start < 0 ? [] : [{ type: "injected", text: step.text.slice(start), isCut: false }];
-  if (step.type === "result") return [start < 0 ? step : { ...step, text: step.text.slice(0, start) }, ...injected];
+  if (step.type === "result") {
+    if (start < 0) return [step];
+    const output = step.text.slice(0, start);
+    // A host gives a hook's refusal in place of the output, after a few words of its own. Other text gets a new line.
+    const isStopped = step.failed && !output.trimStart().includes("\n");
+    return [isStopped ? { ...step, text: "", isStopped } : { ...step, text: output }, ...injected];
+  }
   const text = typedText(step.text);
   return [...(text ? [{ ...step, text }] : []), ...injected];
 }

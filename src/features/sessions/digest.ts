@@ -47,7 +47,7 @@ export function digester(): { digest: Digest; add: (step: Step) => void; chars: 
       const { command, changed = [] } = waiting.get(step.id) ?? {};
       waiting.delete(step.id);
       if (step.failed) for (const file of changed) digest.changed.splice(digest.changed.lastIndexOf(file), 1);
-      if (!command || step.isRefused) return;
+      if (!command || step.isRefused || step.isStopped) return;
       const run = { command: command.slice(0, 2000), ...(step.failed && { output: step.text.slice(-SCRUBBED_CHARS) }) };
       digest.runs = [...digest.runs.filter((each) => each.command !== run.command).slice(-50), run];
     }

@@ -155,6 +155,17 @@ describe("checkpoints", () => {
     expect(await briefOf(project, "s2")).toContain("Last failure: `npm start`: Error: Cannot find module 'pg'\n");
   });
 
+  test.each([
+    ["PreToolUse:Bash hook error: [memslip] Refused, and nothing was done", "`npm test`: Exit code 1"],
+    ["Exit code 2\n[memslip] This error may have been met before.", "`git push`: Exit code 2"],
+  ])("take a command for the last failure only if it ran: %j", async (output, failure) => {
+    const { project, session } = await started();
+    await session.prompt("Move orders to PostgreSQL");
+    await session.tool("Bash", { command: "npm test" }, { failed: true, output: "Exit code 1" });
+    await session.tool("Bash", { command: "git push" }, { failed: true, output });
+    expect(await briefOf(project, "s2")).toContain(`Last failure: ${failure}\n`);
+  });
+
   test("show only on their branch, and only if newer than the hand-off; a quick question does not hide them", async () => {
     const project = tempProject();
     project.commit();
