@@ -34,6 +34,17 @@ describe("was it stored?", () => {
     });
   });
 
+  test("the rule that is offered leaves out a reproach, and of several sessions the one that was read is named", async () => {
+    const { project, why } = await started();
+    const later = claudeSession(project, "s2");
+    await later.start();
+    await later.turn("No, I told you, never use console.log.");
+    expect(await why("console.log")).toMatchObject({
+      evidence: expect.stringContaining("This is about the latest session, in Claude Code."),
+      fix: 'memslip rule "Never use console.log" --private',
+    });
+  });
+
   test("never-stored: said in an earlier chat only", async () => {
     const { project, session, why } = await started();
     await session.turn("The staging box is called marmot");

@@ -41,6 +41,10 @@ function wordingOf({ id, kind, title, scope, status, paths }: MemoryRecord): Wor
   return { text: title, scope, replaces: isReplaced ? id : undefined };
 }
 
+/** What leads up to a repeated instruction, and is no part of it. */
+const REPROACH =
+  /^(?:(?:no|again|(?:as |like )?i(?: already|'ve)? (?:told you|said)(?: before| already)?)[,:] +)+(\S)/i;
+
 /** The record's words, else the person's latest from a conversation, which are private. */
 function knownWording({ record, instruction, history, inEarlierSession }: Observations): Wording | undefined {
   const fromRecord = record && wordingOf(record);
@@ -48,7 +52,8 @@ function knownWording({ record, instruction, history, inEarlierSession }: Observ
   const contrary = contraryMentions(sightings);
   const said = sightings.findLast((each) => each.source === "person" && !contrary.includes(each));
   const text = said?.isQualified ? undefined : (said?.quote ?? instruction?.text ?? inEarlierSession?.quote);
-  return fromRecord ?? (text && !isComplaint(text) ? { text, scope: "private" } : undefined);
+  if (fromRecord || !text || isComplaint(text)) return fromRecord;
+  return { text: text.replace(REPROACH, (_, first: string) => first.toUpperCase()), scope: "private" };
 }
 
 /** Chooses the scope for a rule that has no words yet. It is private if all that is known of its subject is private. */

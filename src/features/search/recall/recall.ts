@@ -34,7 +34,11 @@ export function recall(reader: Reader, prompt: string, window: SentWindow, ownCh
     const item = { id: hit.record.id, outcome: "dropped", tokens: 0, section: "recall" } as const;
     if (unseen.includes(hit)) return { ...item, cause: "over-budget", reason: "over budget: no room left" };
     if (wanted.includes(hit)) return { ...item, cause: "in-window", reason: "already in the window" };
-    return { ...item, cause: "weak-match", reason: `too weak a match: ${matchedWords(hit.score.matches)}` };
+    return {
+      ...item,
+      cause: "weak-match",
+      reason: `too weak a match, since it shares only: ${matchedWords(hit.score.matches)}`,
+    };
   };
   const unwanted = best.filter((hit) => !wanted.some(({ record }) => record.id === hit.record.id));
   const passedOver = [...wanted, ...unwanted].filter((hit) => !sent.includes(hit)).map(droppedItem);
