@@ -62,6 +62,6 @@ export function materialText(evidence: readonly Evidence[], chores: Chores, hasA
     const lines = evidence.filter((each) => each.sort === sort).map(evidenceLine);
     return lines.length || hasAllHeadings ? `\n## ${HEADINGS[sort]}\n${lines.join("")}` : "";
   });
-  const nothing = `${MARK} There is no evidence that a record, a draft or an earlier run does not cover.\n`;
+  const nothing = `${MARK} Nothing new was found in this project's past sessions or git history.\n`;
   return (evidence.length || hasAllHeadings ? TASK : nothing) + choresText(chores) + sections.join("");
 }

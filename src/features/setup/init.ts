@@ -190,7 +190,7 @@ async function wireHosts(
   const files = [...instructions.map(instructionBlock), ...filesOf(wirings), ...skillsOf(wirings, scope, env)];
   const ofPlugins = filesOf(await wiringsOf(hosts.filter(isPlugged))).map((file) => ({
     ...file,
-    holds: "settings beside the plugin",
+    holds: "permissions and settings",
   }));
   return mergeOutcomes([
     wireFiles(places, files, { ...options, server }),

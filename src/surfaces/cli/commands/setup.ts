@@ -86,8 +86,8 @@ async function offerImport(asks: boolean, command: Command): Promise<void> {
   };
   await run(command, look, () => "");
   if (!names.length) return;
-  const found = `You already keep ${printable(fewOf(names, 4))}.`;
-  if (!asks) print(`  ${found} To take that in: memslip import`);
+  const found = `This project already has ${printable(fewOf(names, 4))}.`;
+  if (!asks) print(`  ${found} To import: memslip import`);
   else if (await (await import("../init-questions.ts")).askImport(found)) await runImport({}, command);
 }
 
@@ -95,7 +95,7 @@ async function offerImport(asks: boolean, command: Command): Promise<void> {
 async function offerLearn(asks: boolean, command: Command): Promise<void> {
   const { transcriptFiles, workspaceOf } = await import("../../../features/sessions/transcripts.ts");
   if (!transcriptFiles(workspaceOf({ folder: process.cwd(), env: process.env }), 1).length) return;
-  if (!asks) print("  This project has past sessions. To see what you keep repeating in them: memslip learn");
+  if (!asks) print("  To see what you keep repeating in past sessions: memslip learn");
   else if (await (await import("../init-questions.ts")).askLearn()) await runLearn({}, command);
 }
 
@@ -129,7 +129,8 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     isUnasked &&
       given.allow === undefined &&
       `The agent will ask before each memslip command or tool. To allow reading and adding: memslip init${flags.user ? " --user" : ""} --allow`,
-    isUnasked && given.allow === true && "The agent may read the memory and add to it without asking.",
+    (flags.allow || (isUnasked && given.allow === true)) &&
+      "The agent may read the memory and add to it without asking.",
   ];
   finish(
     command,
