@@ -39,6 +39,7 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       blocker,
       completed,
       trackerId: each.trackerId && clip(each.trackerId.replace(/[\s()[\]]/g, ""), 100),
+      ordinal: each.ordinal,
       notReady: each.notReady,
       notBefore: each.notBefore,
       line,

@@ -62,7 +62,8 @@ describe("ADR folders", () => {
     ["Status: Proposed\n\nSupersedes ADR-1", { title: "Queue [proposed]" }],
     ["Status: Rejected", { title: "Queue [rejected]" }],
     ["## 状态\n已废弃", { title: "Queue [deprecated]" }],
-    ["```\nStatus: Rejected\n```", {}],
+    ["```\nStatus: Rejected\n```", { title: "Queue [rejected]" }],
+    ["A job looks like this:\n\n```\nStatus: Rejected\n```", {}],
     ["Status: Accepted\n\nADR-1 was superseded by ADR-3. This may be replaced by ADR-3.", {}],
   ])("%j", (text, expected) => {
     const { kind, title, supersedes, supersededBy, amends, amendedBy } =

@@ -67,6 +67,7 @@ export interface Imported {
   blocker?: string | undefined;
   completed?: string | undefined;
   trackerId?: string | undefined;
+  ordinal?: number | undefined;
   notReady?: string | undefined;
   notBefore?: string | undefined;
 }

@@ -1,7 +1,7 @@
 import { derivedId } from "../records/hash.ts";
 import { nameOf } from "../records/layout.ts";
 import { clip, oneLine, splitLines } from "../records/lines.ts";
-import { headingOf, scanBlocks, trimBlankLines } from "../records/markdown.ts";
+import { hasProse, headingOf, scanBlocks, trimBlankLines } from "../records/markdown.ts";
 import type { Imported, Importer, Ref, Source } from "./importer.ts";
 import { IMPORTERS } from "./importers.ts";
 
@@ -27,6 +27,8 @@ function restOf({ path, text }: Source, records: readonly Imported[]): Imported[
   for (const { line, endLine } of records) lines.fill("", line - 1, endLine);
   const rest = lines.join("\n");
   if (!(records.length ? /[\p{L}\p{N}]/u : /\S/).test(rest)) return [];
+  // A list's headings say nothing without its items.
+  if (records.some(({ kind }) => kind === "task" || kind === "fact") && !hasProse(rest)) return [];
   const name = oneLine(headingOf(heading ?? "")?.text ?? "") || nameOf(path);
   const title = `${clip(name, 200)}${records.length ? " (other text)" : ""}`;
   return [
@@ -41,7 +43,7 @@ function restOf({ path, text }: Source, records: readonly Imported[]): Imported[
   ];
 }
 
-/** A file's records. No text is lost: what its format's reader does not recognise is one more record, of knowledge. */
+/** A file's records. Prose that its format's reader does not recognise is one more record, of knowledge. */
 export function readSource(source: Source): { importer: Importer | undefined; records: Imported[] } {
   const importer = importerFor(source);
   const records = importer?.read(source) ?? [];

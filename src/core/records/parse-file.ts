@@ -216,6 +216,7 @@ export function parseFile(
   const when = kind === "log" || STATEMENT_KINDS.includes(kind) ? read.list("when") : [];
   const origin = inCopy(inner)?.name;
   const basedOn = read.list("based-on");
+  const anchors = read.list("anchors");
   const record: ParsedRecord = {
     id: fileId(inner, scope),
     kind,
@@ -233,6 +234,7 @@ export function parseFile(
     source: sourceOf(kind, fields, read),
     ...(origin && { origin }),
     ...(basedOn.length > 0 && { basedOn }),
+    ...(anchors.length > 0 && { anchors }),
     ...(when.length > 0 && { when }),
     ...kindFields(kind, read),
     ...guardFields(kind, read, report),

@@ -46,6 +46,8 @@ export interface RecordFields extends GuardFields {
   projectFolder?: string;
   /** The records of another origin that it supersedes or amends, each as `ID@VERSION` of when it was written. */
   basedOn?: string[];
+  /** Hashes by which the records that it supersedes or amends are found if their ids change, each as `ID@HASH`. */
+  anchors?: string[];
   /** Words and phrases that should bring it back, beyond its own. They are never sent to a model. */
   when?: string[];
   /** Set on a rule or decision that is sent whole before anything else. */
@@ -70,6 +72,8 @@ export interface RecordFields extends GuardFields {
   completed?: string;
   /** The id that a task has in the tracker that it comes from, such as BACK-222. */
   trackerId?: string | undefined;
+  /** Its place in its tracker's own order, lowest first. */
+  ordinal?: number | undefined;
   /** Why an open task is not to be started, such as "deferred" or "draft". Nor are its steps. */
   notReady?: string | undefined;
   /** The date or time from which a task may be started. */

@@ -21,6 +21,7 @@ import { dropSentWords } from "../../core/store/receipts.ts";
 import { dropLessons } from "../branches/lessons.ts";
 import { dropDrafts } from "../learn/drafts.ts";
 import { removeSummaryLines } from "../learn/revise-summary.ts";
+import { anchorsAfter } from "../save/successors.ts";
 import { allUnsaved, endInstruction, findInstruction } from "../sessions/instructions.ts";
 import { locateTask } from "../tasks/task-files.ts";
 import { forgetChat, partsOfChat } from "./forget-chat.ts";
@@ -47,7 +48,7 @@ function refusal({ id, kind, path, scope }: CachedRecord): MemoryError {
 }
 
 /** Plans a record's removal. A linked record leaves a stub with none of its words, or the records that it replaced would come back. */
-function planRemoval(project: Project, { cache }: Reader, record: CachedRecord): Change[] {
+function planRemoval(project: Project, reader: Reader, record: CachedRecord): Change[] {
   const { id, kind, path, supersedes, line } = record;
   if (kind === "task" && line !== undefined) {
     const apply = (old: string): string => {
@@ -65,11 +66,15 @@ function planRemoval(project: Project, { cache }: Reader, record: CachedRecord):
         ]
       : [{ remove: path }];
   }
+  const anchors = anchorsAfter(reader, record, []);
   const note =
     "A record was forgotten here. This file keeps its links whole, and the records that it replaced retired.\n";
-  const stub = { create: stubPath(record), text: renderFrontMatter({ forgotten: "record", supersedes }) + note };
+  const stub = {
+    create: stubPath(record),
+    text: renderFrontMatter({ forgotten: "record", supersedes, anchors }) + note,
+  };
   const isLinked =
-    (STATEMENT_KINDS.includes(kind) || kind === "log") && (supersedes.length > 0 || isLinkedTo(cache, id));
+    (STATEMENT_KINDS.includes(kind) || kind === "log") && (supersedes.length > 0 || isLinkedTo(reader.cache, id));
   if (!isLinked) return [{ remove: path }];
   return stub.create === path ? [stub] : [stub, { remove: path }];
 }

@@ -51,7 +51,11 @@ function warnOfOtherMarkup({ warn }: Project, paths: readonly string[]): void {
     });
 }
 
-export function discoverSources(project: Project, isKept: IsKept): SourceFile[] {
+export function discoverSources(
+  project: Project,
+  isKept: IsKept,
+  copiedFiles: ReadonlySet<string | undefined>,
+): SourceFile[] {
   const { root } = project.places;
   // A plugin's files in this folder have names of their own, and the folder may hold whole worktrees.
   const beside = namesIfPresent(join(root, ".claude")).flatMap((name) => claimOf(`.claude/${name}`) ?? []);
@@ -59,7 +63,10 @@ export function discoverSources(project: Project, isKept: IsKept): SourceFile[] 
     realInside(root, path) ? projectFilesAt(root, path) : [],
   );
   const paths = [...projectFiles(root).filter((path) => isOwnFile(path) && !isUnder(MEMORY_FOLDER, path)), ...ignored];
-  warnOfOtherMarkup(project, paths);
+  warnOfOtherMarkup(
+    project,
+    paths.filter((path) => !copiedFiles.has(path)),
+  );
   const ledTo = (path: string): string[] =>
     IMPORTERS.flatMap((each) => each.leadsTo?.(path, () => textIfPlain(realInside(root, path)) ?? "") ?? []);
   const groups = [...new Set(paths.flatMap((path) => [claimOf(path) ?? [], ledTo(path)].flat()))].sort();

@@ -21,8 +21,12 @@ type Copied = Pick<ImportedRecord, "id" | "source" | "title" | "body">;
 export interface ExistingRecords {
   own: Set<string>;
   linked: Set<string>;
+  /** The files that have been copied. */
+  copiedFiles: Set<string | undefined>;
   /** The `fingerprint` of each record that has been copied. */
   texts: Set<string>;
+  /** The same for each copy that has been superseded in memory, with its scope in place of its source, which may move. */
+  retiredTexts: Set<string>;
   /** Says why a record stays out, if it was forgotten. */
   refusal(record: Copied): Problem | undefined;
   /** A record without the passages that it shares with a purged one. */
@@ -70,6 +74,11 @@ export async function readExistingRecords(project: Project, dryRun: boolean): Pr
     const linked = new Set(imported.filter(({ path }) => scopeOf(project.places, path).isLinked).map(({ id }) => id));
     const copies = imported.filter(({ id, kind }) => !linked.has(id) && kind !== "chat" && kind !== "task");
     const texts = new Set(copies.flatMap(({ key }) => select({ keys: [key] }).map(fingerprint)));
+    const importedIds = new Set(imported.map(({ id }) => id));
+    const retired = copies.filter(({ supersededBy }) => supersededBy?.every((id) => !importedIds.has(id)));
+    const retiredTexts = new Set(
+      select({ keys: retired.map(({ key }) => key) }).map((copy) => fingerprint({ ...copy, source: copy.scope })),
+    );
     const present = new Set(knownIds(cache));
     const notes = allForgotten(project);
     const forgotten = notes.filter(({ textHash }) => textHash);
@@ -87,7 +96,15 @@ export async function readExistingRecords(project: Project, dryRun: boolean): Pr
     const own = new Set([...present, ...forgotten.map(({ id }) => id)].filter((id) => !linked.has(id)));
     const withoutPurged: ExistingRecords["withoutPurged"] = (record) =>
       refusal(record) ? record : { ...record, title: blank(record.title, 0), body: blank(record.body, 0) };
-    return { linked, texts, own, refusal, withoutPurged };
+    return {
+      linked,
+      copiedFiles: new Set(copies.map(({ source }) => source)),
+      texts,
+      retiredTexts,
+      own,
+      refusal,
+      withoutPurged,
+    };
   });
 }
 
@@ -107,6 +124,7 @@ export async function takeNew(
     const text = fingerprint(copied);
     const isAdditive = ADDITIVE.includes(kind);
     if (existing.texts.has(text) && (isAdditive || existing.own.has(id))) continue;
+    if (existing.retiredTexts.has(fingerprint({ ...copied, source: record.scope }))) continue;
     const refusal = existing.refusal(copied);
     if (refusal) {
       problems.push(refusal);

@@ -148,7 +148,11 @@ export async function importSources(project: Project, options?: ImportOptions): 
   const problems: Problem[] = [];
   const report = (problem: Problem): void => void problems.push(problem);
   const existing = await readExistingRecords(project, dryRun);
-  const { chats, others } = await separateChats(project, sourceFiles(project, paths, report), report);
+  const { chats, others } = await separateChats(
+    project,
+    sourceFiles(project, paths, existing.copiedFiles, report),
+    report,
+  );
   const groups = new Map<string, SourceFile[]>();
   for (const source of others) {
     // Copying one file of a linked folder would leave it there twice.

@@ -69,6 +69,7 @@ function namedSources(project: Project, written: string, isKept: IsKept | undefi
 export function sourceFiles(
   project: Project,
   paths: readonly string[],
+  copiedFiles: ReadonlySet<string | undefined>,
   report: (problem: Problem) => void,
 ): SourceFile[] {
   const { places, cwd } = project;
@@ -79,7 +80,7 @@ export function sourceFiles(
   const all = paths.length
     ? paths.flatMap((path) => namedSources(project, path, isKept))
     : [
-        ...(isKept ? discoverSources(project, isKept) : []),
+        ...(isKept ? discoverSources(project, isKept, copiedFiles) : []),
         ...builtInMemory(project).flatMap((folder) => outsideSources(project, folder, folder)),
       ];
   const included = isKept ? includedSources(project, all, !paths.length, isKept) : [];

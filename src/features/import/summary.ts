@@ -5,7 +5,7 @@ import { isWired } from "../../core/hosts/wired.ts";
 import type { Project } from "../../core/project/project.ts";
 import { plural } from "../../core/records/lines.ts";
 import type { ParsedRecord, Problem } from "../../core/records/record.ts";
-import { isLive, STATEMENT_KINDS } from "../../core/records/record.ts";
+import { isLive, KINDS, STATEMENT_KINDS } from "../../core/records/record.ts";
 import { allProblems } from "../../core/store/cache/queries.ts";
 import { loadStatusFor } from "../brief/imported-rules.ts";
 import type { Found } from "./api.ts";
@@ -23,7 +23,10 @@ export interface PlannedSource {
 function foundOf(project: Project, { found, addedIds }: PlannedSource, records: readonly Counted[]): Found {
   const { places, caller } = project;
   const counts: Found["counts"] = {};
-  for (const { kind } of records) counts[kind] = (counts[kind] ?? 0) + 1;
+  for (const kind of KINDS) {
+    const count = records.filter((record) => record.kind === kind).length;
+    if (count) counts[kind] = count;
+  }
   const rules = records.filter(({ kind }) => kind === "rule");
   const heldBackFrom = (rules.length ? HOSTS : [])
     .filter((host) => isWired(host, "hooks", places.root, caller.env))

@@ -37,9 +37,9 @@ export const editable = (path: string, content: string): Editable => ({
   version: derivedId(content),
 });
 
-/** Returns `undefined` for a chat, and for a file that is linked or too large. */
-export function editableOf({ places }: Project, { kind, path, origin }: MemoryRecord): Editable | undefined {
-  const isOwn = kind !== "chat" && !origin && !scopeOf(places, path).isLinked;
+/** Returns `undefined` for a chat or a superseded record, and for a file that is linked or too large. */
+export function editableOf({ places }: Project, { kind, status, path, origin }: MemoryRecord): Editable | undefined {
+  const isOwn = kind !== "chat" && status !== "superseded" && !origin && !scopeOf(places, path).isLinked;
   const content = isOwn ? textIfPlain(placeOf(places, path), MAX_RECORD_BYTES) : undefined;
   return content === undefined ? undefined : editable(path, content);
 }
@@ -53,9 +53,21 @@ export function requireOwnFile({ places }: Project, { id, kind, path }: MemoryRe
     throw new MemoryError("not-editable", `${id} is read in place from ${path}.`, { hint: "Edit that file instead." });
 }
 
+/** An edit to a retired record would reach no agent. */
+export function requireInForce({ id, status, path, supersededBy = [] }: MemoryRecord): void {
+  if (status !== "superseded") return;
+  const hint = supersededBy.length
+    ? `Edit ${supersededBy.join(" or ")}, which replaced it.`
+    : `Save a new record, or edit ${path} by hand.`;
+  throw new MemoryError("retired", `${id} is superseded, so no agent would see this change. Nothing was saved.`, {
+    hint,
+  });
+}
+
 export function fileToEdit(project: Project, record: MemoryRecord): Editable {
   requireOwn(record);
   requireOwnFile(project, record);
+  requireInForce(record);
   const file = editableOf(project, record);
   if (file) return file;
   throw new MemoryError("not-editable", `${record.id} cannot be edited here.`, { hint: `Edit ${record.path} itself.` });

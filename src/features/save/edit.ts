@@ -7,7 +7,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import type { Plan } from "../../core/project/write.ts";
 import { setFields } from "../../core/records/front-matter.ts";
 import { GUARD_KEYS, type GuardFields, guardKeys } from "../../core/records/guard.ts";
-import { usageError } from "../../core/records/memory-error.ts";
+import { MemoryError, usageError } from "../../core/records/memory-error.ts";
 import { type Kind, kindName, STATEMENT_KINDS } from "../../core/records/record.ts";
 import type { FieldValue } from "../../core/records/render-fields.ts";
 import { writtenBy } from "../../core/records/writer.ts";
@@ -15,12 +15,12 @@ import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
 import { placeOf } from "../../core/store/places.ts";
 import { cleanCues } from "./cues.ts";
-import { refuseRewording, requireOwnFile } from "./edit-file.ts";
+import { refuseRewording, requireInForce, requireOwnFile } from "./edit-file.ts";
 import type { EDIT_INPUT } from "./input.ts";
 import { labelFields } from "./labels.ts";
 import { withWords } from "./reword.ts";
 import { checkTarget, guardIn, moveToSuperseded } from "./statements.ts";
-import { findAll, refuseRetired } from "./successors.ts";
+import { anchorsAfter, findAll, refuseRetired } from "./successors.ts";
 
 type Edit = ReturnType<typeof parseInput<typeof EDIT_INPUT>>;
 
@@ -98,12 +98,18 @@ export function planEdit(
   const record = findChangeable(project, reader, input.id);
   const { id, kind, path, scope } = record;
   requireOwnFile(project, record);
+  requireInForce(record);
   const keys = keysOf(project, record, input);
   if (!keys.size && !input.text)
     throw usageError(
       "Nothing to change was given.",
       "Give --text, a key's flag or --clear KEY. See `memslip edit --help`.",
     );
+  if (record.status === "expired" && !keys.has("expires"))
+    throw new MemoryError("retired", `${id} has expired, so no agent would see this change. Nothing was saved.`, {
+      hint: "Also give --expires DATE or --clear expires.",
+      plain: "Change its last day too.",
+    });
   if (input.text && kind === "decision") throw refuseRewording(record);
   if (RULES.includes(kind)) checkEditedGuard(record, keys);
   const [replaced = [], amended = []] = [input.supersedes, input.amends].map((refs) =>
@@ -116,6 +122,12 @@ export function planEdit(
   // A link is added to those that are there, since dropping one would bring a retired record back unasked.
   for (const [key, targets] of [["supersedes", replaced] as const, ["amends", amended] as const])
     if (targets.length) keys.set(key, [...new Set([...record[key], ...targets.map((target) => target.id)])]);
+  if (keys.has("supersedes") || keys.has("amends")) {
+    const isUnlinked = (["supersedes", "amends"] as const).every(
+      (key) => !(keys.has(key) ? keys.get(key) : record[key].length),
+    );
+    keys.set("anchors", isUnlinked ? undefined : anchorsAfter(reader, record, [...replaced, ...amended]));
+  }
 
   const isTaskLine = kind === "task" && (input.text || keys.has("priority"));
   const withText = (file: string): string => {

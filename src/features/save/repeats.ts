@@ -16,7 +16,7 @@ const MIN_NAME_TELLINGNESS = 0.6;
 
 export const REPEATED: Hint = { code: "repeat", message: "Memory already holds this, so nothing was added." };
 
-type Lists = { [Key in "tags" | "when" | "cites" | "supersedes"]?: readonly string[] | undefined };
+type Lists = { [Key in "tags" | "paths" | "when" | "cites" | "supersedes"]?: readonly string[] | undefined };
 
 /** A citation is the same if it names the same place, or the same code that has moved within its file. */
 function isSameCitation(a: string, b: string): boolean {

@@ -7,6 +7,7 @@ import { retirementNotice } from "../../core/project/notices.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
+import { anchorsTo } from "../../core/records/anchors.ts";
 import { setFields } from "../../core/records/front-matter.ts";
 import {
   checkedGuard,
@@ -28,6 +29,7 @@ import { writtenBy } from "../../core/records/writer.ts";
 import type { Hint, Written } from "../../core/records/written.ts";
 import type { CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Change } from "../../core/store/changes.ts";
+import { scopeOf } from "../../core/store/places.ts";
 import { isIdentical } from "../../core/text/compare.ts";
 import { noteLesson } from "../branches/lessons.ts";
 import type { DecisionInput, FactInput, RuleInput } from "./api.ts";
@@ -36,7 +38,14 @@ import { DECIDE_INPUT, REMEMBER_INPUT, RULE_INPUT } from "./input.ts";
 import { type LabelFields, labelFields } from "./labels.ts";
 import { announce } from "./other-worktrees.ts";
 import { findByTitle, grownLists, hasSameCapitals, opposing, REPEATED, resembling } from "./repeats.ts";
-import { droppedGuardHints, findAll, type Inherited, refuseRetired, withInherited } from "./successors.ts";
+import {
+  anchorsAfter,
+  droppedGuardHints,
+  findAll,
+  type Inherited,
+  refuseRetired,
+  withInherited,
+} from "./successors.ts";
 
 function scopeAsked(input: Pick<RuleInput, "private" | "global">): Scope {
   if (input.global) return "global";
@@ -143,7 +152,7 @@ function gainedKeys(
     if (guard[field]) joined[field] = [...new Set([...(old[field] ?? []), ...guard[field]])];
   }
   const held: Record<string, FieldValue> = { pin: old.pin, type: old.type, ...guardKeys(old) };
-  const labels = old.source ? {} : { type, ...Object.fromEntries(grownLists(old, { tags, when, cites })) };
+  const labels = { type, ...Object.fromEntries(grownLists(old, { tags, when, cites })) };
   return Object.entries({ pin: pin || undefined, ...labels, ...guardKeys(joined) }).filter(
     ([key, value]) => value && `${value}` !== `${held[key]}`,
   );
@@ -166,8 +175,11 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
 
   const allIn = (wanted: readonly string[], held: readonly string[]): boolean =>
     wanted.every((each) => held.includes(each));
+  const gainedBy = (old: CachedRecord): [string, FieldValue][] => gainedKeys(old, guard, { ...own, pin, when });
   const duplicate = findByTitle(reader, kind, title).find(
     (old) =>
+      // A linked file is another tool's and takes no keys, so they need a record of their own.
+      !(scopeOf(project.places, old.path).isLinked && gainedBy(old).length) &&
       !(old.source && (supersedes.length || amends.length)) &&
       !old.origin &&
       old.scope === scope &&
@@ -179,7 +191,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       (own.expires ?? old.expires) === old.expires &&
       canTakeGuard(old, guard, old.paths.length ? paths : own.paths),
   );
-  const gained = duplicate ? gainedKeys(duplicate, guard, { ...own, pin, when }) : [];
+  const gained = duplicate ? gainedBy(duplicate) : [];
   if (duplicate && !gained.length && allIn(supersedes, duplicate.supersedes) && allIn(amends, duplicate.amends))
     return { id: duplicate.id, changes: [], hints: [REPEATED] };
   for (const target of [...replaced, ...amended]) refuseRetired(target, duplicate?.id);
@@ -194,6 +206,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
       supersedes: [...new Set([...duplicate.supersedes, ...supersedes])],
       amends: [...new Set([...duplicate.amends, ...amends])],
       "based-on": [...new Set([...(duplicate.basedOn ?? []), ...basedOn])],
+      anchors: anchorsAfter(reader, duplicate, [...replaced, ...amended]),
     };
     const lacking = (["tags", "paths", "cites", "type", "expires"] as const).filter(
       (key) => retiring.length && !duplicate[key]?.length,
@@ -216,6 +229,7 @@ function planStatement(project: Project, reader: Reader, statement: StatementInp
     supersedes,
     amends,
     "based-on": basedOn,
+    anchors: anchorsTo([...replaced, ...amended]),
     cites,
   };
   const { id, change } = newFile(project, reader, { kind, scope, title, body, fields });

@@ -3,6 +3,7 @@
 import { findRecord } from "../../core/project/find.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Action, commandOf } from "../../core/records/action.ts";
+import { anchorsTo } from "../../core/records/anchors.ts";
 import { parseCitation, placeText } from "../../core/records/citations.ts";
 import { GUARD_KEYS, type GuardFields, guardLines, isGuard } from "../../core/records/guard.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
@@ -22,6 +23,12 @@ export interface Inherited extends Record<(typeof LIST_KEYS)[number], string[]> 
 /** Each record once, however often it is named. */
 export function findAll(project: Project, reader: Reader, refs: readonly string[]): CachedRecord[] {
   return [...new Map(refs.map((ref) => findRecord(project, reader, ref)).map((each) => [each.id, each])).values()];
+}
+
+/** A record's `anchors` once it also links to `targets`. Its other links are anchored again, in case of a rename. */
+export function anchorsAfter({ select }: Reader, record: CachedRecord, targets: readonly CachedRecord[]): string[] {
+  const linked = select({ ids: [...record.supersedes, ...record.amends] });
+  return [...new Set([...(record.anchors ?? []), ...anchorsTo([...linked, ...targets])])];
 }
 
 /** `successor` may replace the record already, as when a command is run again. */

@@ -4,7 +4,7 @@ import { parseInput } from "../../core/project/input.ts";
 import { newFile, newId } from "../../core/project/new-file.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { type Plan, write } from "../../core/project/write.ts";
-import { readFrontMatter, setField } from "../../core/records/front-matter.ts";
+import { readFrontMatter, setField, setFields } from "../../core/records/front-matter.ts";
 import { clip, shellWord, spliceLines, splitLines } from "../../core/records/lines.ts";
 import { scanBlocks } from "../../core/records/markdown.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
@@ -14,10 +14,10 @@ import type { Written } from "../../core/records/written.ts";
 import { type CachedRecord, knownFiles } from "../../core/store/cache/queries.ts";
 import { scopeOf } from "../../core/store/places.ts";
 import { labelFields } from "../save/labels.ts";
-import { findByTitle, REPEATED } from "../save/repeats.ts";
+import { findByTitle, grownLists, REPEATED } from "../save/repeats.ts";
 import type { TaskInput } from "./api.ts";
 import { TASK_ADD_INPUT } from "./input.ts";
-import { withStep, withWriter } from "./task-files.ts";
+import { planPriority, withStep, withWriter } from "./task-files.ts";
 import { REOPENED_ABOVE, reopenedAbove } from "./tasks.ts";
 import { projectListIn, type Tracker, trackerOf } from "./tracker.ts";
 import { undoable } from "./undo.ts";
@@ -87,6 +87,20 @@ function planTask(project: Project, reader: Reader, item: NewItem, title: string
   return [newFile(project, reader, { kind: "task", id: item.id, title, body, untitled: true, fields: labels }).change];
 }
 
+/** Whether a task with the same words has, or can be given, all that a new one would have. */
+function canHold({ places }: Project, old: CachedRecord, after: readonly string[], labels: Labels): boolean {
+  const hasLabelNotes = LABEL_KEYS.every((key) => labels[key].every((label) => old.body.includes(label)));
+  return after.every((id) => old.after?.includes(id)) && (hasLabelNotes || !scopeOf(places, old.path).isLinked);
+}
+
+/** A task that is added again takes the priority and the labels that were given. */
+function planRepeat(project: Project, old: CachedRecord, priority: NewItem["priority"], labels: Labels): Plan {
+  const changes = priority && priority !== old.priority ? planPriority(project, old, priority).changes : [];
+  const grown = scopeOf(project.places, old.path).isLinked ? [] : grownLists(old, labels);
+  if (grown.length) changes.push({ edit: old.path, apply: (text) => setFields(text, grown) });
+  return { id: old.id, changes, hints: changes.length ? [] : [REPEATED] };
+}
+
 export async function addTask(project: Project, input: TaskInput): Promise<Written> {
   const parsed = parseInput("task add", TASK_ADD_INPUT, input);
   const planAdd = (clean: typeof parsed, reader: Reader): Plan => {
@@ -94,14 +108,15 @@ export async function addTask(project: Project, input: TaskInput): Promise<Writt
     const after = clean.after.map((ref) => findTask(reader, ref).id);
     const item = { id: newId(), text: clean.text.replace(/^[-*+] \[ \] (?=\S)/, ""), priority: clean.priority, after };
     const { title = "", notes = "" } = readChecklist(itemLines(item)).items[0] ?? {};
+    const labels = labelFields(project, clean);
     const duplicate = findByTitle(reader, "task", title).find(
-      (old) => old.parent === (parent?.id ?? null) && (!notes || old.body === notes),
+      (old) =>
+        old.parent === (parent?.id ?? null) && (!notes || old.body === notes) && canHold(project, old, after, labels),
     );
-    if (duplicate) return { id: duplicate.id, changes: [], hints: [REPEATED] };
+    if (duplicate) return planRepeat(project, duplicate, clean.priority, labels);
     const tracker = clean.own ? undefined : trackerOf(project);
     if (tracker && (!parent || shownId(parent) !== parent.id)) throw secondTracker(tracker, title, parent);
 
-    const labels = labelFields(project, clean);
     if (parent) {
       const above = reopenedAbove(project, reader, { parent: parent.id });
       const changes = [...planStep(project, parent, item, labels), ...above];

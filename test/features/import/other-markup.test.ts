@@ -11,4 +11,6 @@ test("an ADR that is not Markdown is named, and can be kept as knowledge", async
   expect(stdout + stderr).toMatch(/passed over 0002-ant\.adoc\..*passed over 0001-vue\.rst\./s);
   project.run(["import", "docs/adr/0002-ant.adoc"]);
   expect(titles(await project.memory.search("Ant")).join()).toMatch(/ant/i);
+  await project.memory.import();
+  expect(project.warnings.map(({ path }) => path)).toEqual(["web/decisions"]);
 });

@@ -5,6 +5,7 @@ import { splitLines } from "../../records/lines.ts";
 import { hasProse, headingOf, proseOf, trimBlankLines } from "../../records/markdown.ts";
 import { foldSpelling } from "../../records/spelling.ts";
 import type { Imported, Importer, Ref, Source } from "../importer.ts";
+import { listedStatus } from "../text/decision-index.ts";
 import { adrFolderOf, mayHoldDecisions, NUMBERED } from "../text/decision-places.ts";
 import { fieldLines, type Mention, readDecisionStatus } from "../text/decision-status.ts";
 import { titleFromName, writtenTitle } from "../text/decision-title.ts";
@@ -62,7 +63,8 @@ function read(source: Source): Imported[] {
   if (holdsSeveral(path, prose)) return decisionBook.read(source);
 
   const title = given ?? titleFromName(path);
-  const written = { title, prose, fields, filedAs: markOfPath(path, given ?? "") };
+  const filedAs = markOfPath(path, given ?? "");
+  const written = { title, prose, lines: record.body.split("\n"), fields, listedAs: listedStatus(source), filedAs };
   const lines = [...fieldLines(fields), ...prose];
   const inStatus = fieldValue(lines, "status").find((line) => findDate(line) && !line.includes("]("));
   const dated = [fieldValue(lines, "date")[0], nameOf(path), inStatus].find((text) => findDate(text ?? ""));

@@ -128,6 +128,7 @@ function read(source: Source): Imported[] {
   const pathOf = (id: string): string | undefined => others?.get(numberIn(id) ?? "");
   const refsTo = (ids: readonly string[]) => ids.flatMap((id) => pathOf(id) ?? []).map((path) => ({ path, key: "" }));
   const unknown = dependencies.filter((id) => !pathOf(id));
+  const ordinal = Number.parseFloat(scalarText(fields.ordinal));
   const reasons = [
     place === "drafts" && "draft",
     isPutOff(written) && written.toLowerCase(),
@@ -142,6 +143,7 @@ function read(source: Source): Imported[] {
       created: dateIn(scalarText(fields.created_date ?? fields.created), source),
       status,
       priority: place === "drafts" ? "backlog" : priorityNamed(scalarText(fields.priority)),
+      ordinal: Number.isFinite(ordinal) ? ordinal : undefined,
       parent: refsTo(parents)[0],
       after: refsTo(dependencies),
       notReady: reasons.find(Boolean) || undefined,

@@ -350,6 +350,7 @@ function read(source: Source): Imported[] {
     const written = {
       title: isCrossedOut ? `~~${title.replaceAll("~~", "")}~~` : title.replace(/^([^*]*)\*\*([^*]*)$/, "$1$2"),
       prose: body ?? prose.slice(heading && !fieldNamed(heading) ? start + 1 : start, end),
+      lines: body ?? lines.slice(start + 1, end),
       filedAs: filedAs ?? ofBook,
     };
     const status = readDecisionStatus(written, resolve, report);

@@ -30,6 +30,7 @@ const LABEL = label("in[-_]progress|blocked|[a-z][a-z_-]{1,30}(?=:)");
 const STATUS_LABEL = label("in[-_]progress|blocked|(?:started|done|blocked-by)(?=:)");
 const PRIORITY_LABEL = label("priority(?=:)");
 const STEP_NUMBER = /^(?:T\d{3,4}[a-z]?|\d{1,3}(?:\.\d{1,3})+)(?=[.:]?\s)/;
+const ID_OR_RANGE = /\b(T\d{3,4}[a-z]?)(?: ?(?:[-–—~…]|\.{2,3}|to|through) ?T?(\d{3,4})[a-z]?)?\b/g;
 const KIRO_NUMBER = /^\d{1,3}(?:\.\d{1,3})*(?=\.?\s)/;
 
 const isKiro = (path: string): boolean => /(?:^|\/)\.kiro\/specs\//i.test(path);
@@ -80,6 +81,17 @@ function wavesIn(text: string): string[][] {
   return Array.isArray(waves) ? waves.map((wave) => scalarList(objectOf(wave).tasks)) : [];
 }
 
+/** The ids that a title says it depends on. A range, such as `T012-T015`, gives those of the plan that lie in it. */
+function dependenciesIn(title: string, planIds: readonly string[]): string[] {
+  const named = /\bdepends on:? ([^()]{1,200})/i.exec(withoutIdMarkup(title))?.[1] ?? "";
+  return [...named.matchAll(ID_OR_RANGE)].flatMap(([, id = "", last]) => {
+    if (!last) return id;
+    const numberOf = (each: string): number => Number(/^T(\d+)/.exec(each)?.[1]);
+    const within = planIds.filter((each) => numberOf(each) >= numberOf(id) && numberOf(each) <= Number(last));
+    return within.length ? within : id;
+  });
+}
+
 /** The items as the tool that keeps this file reads them. */
 export function styledItems(written: readonly ChecklistItem[], path: string, text: string): StyledItem[] {
   const items = written.map(withLabels);
@@ -93,10 +105,13 @@ export function styledItems(written: readonly ChecklistItem[], path: string, tex
     if (item.box === "-") item.status = "in-progress";
     else if (item.box === "~") item.status = "open";
   }
+  const planIds = [...positions.keys()];
   const positionsOf = (ids: readonly string[]): number[] => ids.flatMap((id) => positions.get(id) ?? []);
   for (const [position, item] of items.entries()) {
-    const named = /\bdepends on:? ([^()]{1,200})/i.exec(withoutIdMarkup(item.title))?.[1]?.match(/\bT\d{3,4}[a-z]?\b/g);
-    item.afterItems = positionsOf(named ?? []).filter((other) => other !== position);
+    const named = dependenciesIn(item.title, planIds);
+    item.afterItems = positionsOf(named).filter((other) => other !== position);
+    const unknown = named.filter((id) => !positions.has(id));
+    if (unknown.length) item.notReady ??= `it depends on ${unknown.join(", ")}, which is not in this plan`;
   }
   let earlier: number[] = [];
   for (const wave of isKiro(path) ? wavesIn(text).map(positionsOf) : []) {

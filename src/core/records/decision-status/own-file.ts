@@ -64,7 +64,10 @@ export function ownStanding(kind: Kind, file: OwnFile, report: Report): OwnStand
   if (hasIdInName(inner)) return savedDecision(file, report);
   const prose = proseOf(body.split("\n"));
   if (isAboutDecisions(inner, title, fields, prose)) return { standing: "never-in-force", title };
-  const read = readStanding({ title, prose, fields, filedAs: markOfPath(inner, title) }, report);
+  const read = readStanding(
+    { title, prose, lines: body.split("\n"), fields, filedAs: markOfPath(inner, title) },
+    report,
+  );
   return standingOf(read.mark, read.title);
 }
 

@@ -5,7 +5,8 @@ import { clip } from "../lines.ts";
 import type { Report } from "../record.ts";
 import { foldSpelling, plainText } from "../spelling.ts";
 import { announcedIn } from "./banner.ts";
-import type { Mark } from "./marks.ts";
+import { statusesInCode } from "./code-blocks.ts";
+import { isRetired, type Mark } from "./marks.ts";
 import { statusesIn, statusesInFields } from "./status-lines.ts";
 import { badgeText, isStruck, readStatusValue, soleWord, wordsIn } from "./status-value.ts";
 import { asMark, leadingWord, type StatusWord } from "./words.ts";
@@ -15,7 +16,11 @@ export interface WrittenDecision {
   title: string;
   /** Its lines, with code and comments made blank. */
   prose: readonly string[];
+  /** Its lines as they are written. */
+  lines?: readonly string[];
   fields?: Fields;
+  /** The status that its folder's index gives it. */
+  listedAs?: string | undefined;
   /** What the folder, file or heading that it lies under says of it. */
   filedAs?: Mark | undefined;
 }
@@ -84,10 +89,14 @@ export function markInKeys(fields: Fields): Mark | undefined {
  * all is in force, since MADR and most logs leave it out.
  */
 export function readStanding(
-  { title: written, prose, fields = {}, filedAs }: WrittenDecision,
+  { title: written, prose, lines = [], fields = {}, listedAs, filedAs }: WrittenDecision,
   report: Report,
 ): Standing {
-  const statuses = [...statusesInFields(fields), ...statusesIn(prose)];
+  const own = [...statusesInFields(fields), ...statusesIn(prose), ...statusesInCode(lines)];
+  // An index often still says "Proposed" after the file has been accepted, so beside a status it can only end a decision.
+  const listed = listedAs && readStatusValue([listedAs]);
+  const isEnded = listed && listed !== "unknown" && (isRetired(listed) || listed === "rejected");
+  const statuses = listedAs && (isEnded || !own.length) ? [...own, [listedAs]] : own;
   const values = statuses.map(readStatusValue);
   const { title, word } = readTitle(written, values.includes("accepted"));
   const stated = values.map((value) => (value === "unknown" ? undefined : asMark(value)));

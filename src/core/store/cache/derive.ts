@@ -13,6 +13,7 @@ import type { Database } from "../sqlite.ts";
 import { parseCached, readMeta, writeMeta } from "./cache.ts";
 import { IS_STATEMENT, type LinkEnd, PROJECT_FOLDER, targetFinder } from "./link-targets.ts";
 import { holdsOnlyBelow, type PlacedLink, withLaterOriginals } from "./overrides.ts";
+import { type Renaming, renamings } from "./renamed.ts";
 
 const PATH = "fields ->> 'path'";
 const WRITTEN = "fields ->> 'status'";
@@ -67,11 +68,26 @@ function noteLinksOfRelatives(
   }
 }
 
+/** Shows a link to a renamed record by that record's present id. */
+function noteRenamedLinks(derived: Map<string, Derived>, rows: readonly LinkRow[], renamed: readonly Renaming[]): void {
+  for (const from of new Set(renamed.map((each) => each.from))) {
+    const targets = (relation: string): string[] => [
+      ...new Set(rows.filter((row) => row.id === from && row.relation === relation).map(({ target }) => target)),
+    ];
+    derived.set(from, { ...derived.get(from), supersedes: targets("supersedes"), amends: targets("amends") });
+  }
+}
+
 export function deriveStatuses(cache: Database, ownPlace: string): void {
-  const rows = cache.all<LinkRow>(
+  const stored = cache.all<LinkRow>(
     `SELECT id, ${PATH} path, ${WRITTEN} written, relation, target, ${PROJECT_FOLDER} folder
      FROM links JOIN records ON key = record WHERE relation IN ('supersedes', 'amends', 'shelved', 'superseded-by', 'amended-by') ORDER BY path, relation, target`,
   );
+  const renamed = renamings(cache);
+  const rows = stored.flatMap((row) => {
+    const moved = renamed.filter(({ from, oldId }) => from === row.id && oldId === row.target);
+    return moved.length ? moved.map(({ newId }) => ({ ...row, target: newId })) : row;
+  });
   const problems: Problem[] = [];
   const find = targetFinder(cache, ownPlace);
   // An older record that calls itself only partly replaced stays active, whatever the newer one says.
@@ -102,6 +118,7 @@ export function deriveStatuses(cache: Database, ownPlace: string): void {
   const { lineage, cycles } = deriveLineage([...links, ...logLinks], ended);
   markReversedLogs(cache, lineage);
   noteLinksOfRelatives(lineage, rows, placed);
+  noteRenamedLinks(lineage, rows, renamed);
 
   const previous = cache.all<{ key: number; id: string; lineage: string }>(
     "SELECT key, id, lineage FROM records WHERE lineage IS NOT NULL",

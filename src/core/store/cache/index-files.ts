@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { recordsIn } from "../../formats/as-records.ts";
 import { IMPORTERS } from "../../formats/importers.ts";
+import { wordHashesOf } from "../../records/anchors.ts";
 import { decode, NOT_TEXT } from "../../records/encoding.ts";
 import { isGuard } from "../../records/guard.ts";
 import { derivedId } from "../../records/hash.ts";
@@ -205,6 +206,7 @@ function insertRecord(
   if (STATEMENT_KINDS.includes(kind) && status !== "unreviewed") {
     link("supersedes", record.supersedes);
     link("amends", record.amends);
+    if (status !== "forgotten") link("worded", wordHashesOf(record));
     if (isGuard(record)) link("guard", [id]);
     link("superseded-by", laterLinks?.supersededBy);
     link("amended-by", laterLinks?.amendedBy);
@@ -281,10 +283,10 @@ export function applyUpdates(cache: Database, updates: readonly FileUpdate[]): v
     const problems = content.problems.length ? JSON.stringify(content.problems) : null;
     const file = cache.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", parent, name, stamp, digest, problems);
     const fileOrder = fileOrderOf(content.records);
-    // One record carries the note. A decision looks at its neighbours only to resolve links, and is not read again for them.
-    const carrier = content.records.find(({ record }) => record.kind !== "decision");
+    const [carrier] = content.records;
     for (const each of content.records) {
       const key = insertRecord(cache, file, each, fileOrder);
+      // The whole file is read again, so one record is enough to carry the note.
       if (each === carrier) noteReadWith(cache, key, content.readWith ?? []);
       words.add(key, each.passages);
       for (const former of formerIds?.get(each.record.id) ?? [])

@@ -47,7 +47,8 @@ interface Selection extends Filter {
   withoutBody?: boolean;
 }
 
-const WRITTEN_ORDER = "instant, fields ->> 'fileOrder', fields ->> 'path', fields ->> 'line'";
+const WRITTEN_ORDER =
+  "fields ->> 'ordinal' NULLS LAST, instant, fields ->> 'fileOrder', fields ->> 'path', fields ->> 'line'";
 const ORDERS = {
   newest: "instant DESC, id DESC",
   written: WRITTEN_ORDER,

@@ -1,5 +1,5 @@
-// A linked task's meaning can rest on other files: its tracker's settings, and the folders that hold the tasks that it
-// depends on. When one of those changes, the task is read again.
+// A linked record's meaning can rest on other files: its tracker's settings, its folder's index, and the folders that hold
+// the records that it names. When one of those changes, it is read again.
 import { statIfPresent } from "../files/read-file.ts";
 import type { Database } from "../sqlite.ts";
 import { isSettled, stampOf, UNSETTLED } from "./stamps.ts";
