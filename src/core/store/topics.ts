@@ -171,6 +171,8 @@ const windowShape = object({
       tokens: optional(number()),
     }),
   ),
+  /** Set from a rewind until an event that can carry text has made up for it. */
+  isRewound: optional(boolean()),
   /** The rejected packages that a call has been held for. */
   heldPackages: optional(strings),
   /** The ids of other branches' lessons that it was sent, and a hash of the unreviewed changes that it was told of. */

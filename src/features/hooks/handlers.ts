@@ -33,6 +33,7 @@ import { markRulesSent, readTranscript, remindOfRules, suggestFreshSession } fro
 import { lookBack } from "./look-back.ts";
 import { notePrompt, type PromptFindings } from "./prompt.ts";
 import { SUMMARY_REQUEST } from "./requests.ts";
+import { followRewind } from "./rewind.ts";
 import { sendBrief, sendOwedWords, sendSubagentBrief } from "./start.ts";
 import {
   budgetOf,
@@ -186,6 +187,8 @@ export function handleEvent(turn: HookTurn, findings: PromptFindings | undefined
   if (event.type === "before-compaction") turn.session.summarised = undefined;
   if (event.type === "before-compaction" && host.steersSummary) turn.texts.push(SUMMARY_REQUEST);
   if (isTranscriptRead && host.isBriefedLate && event.type !== "start" && event.type !== "stop") sendLateBrief(turn);
+  const promptAfterRewind = isTranscriptRead && !turn.isNewWindow ? followRewind(turn) : undefined;
+  if (promptAfterRewind) sendRecall(turn, promptAfterRewind);
 
   releaseEdits(turn);
   const guarding = startGuarding(turn);

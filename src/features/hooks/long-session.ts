@@ -25,7 +25,7 @@ const MAX_READ_BYTES = 16_000_000;
 const NEARLY_FULL = 0.9;
 const MIN_BYTES = 3000;
 /** The steps that the handlers look at. */
-const NEW_STEPS: readonly Step["type"][] = ["agent", "result", "injected", "usage"];
+const NEW_STEPS: readonly Step["type"][] = ["agent", "result", "injected", "usage", "rewind", "person"];
 
 /** Adds the transcript's new steps to the session's meter. Returns whether it reached the end. */
 export function readTranscript({ session, sessionKey, event, newSteps }: HookTurn): boolean {
