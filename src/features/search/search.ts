@@ -3,7 +3,7 @@ import { parseDate, parseInput } from "../../core/project/input.ts";
 import type { Project, Reader } from "../../core/project/project.ts";
 import { asRecord, checkAllFiles, warnOfProblems } from "../../core/project/read.ts";
 import { foldedId, trackerIdsIn } from "../../core/records/tasks/tracker-ids.ts";
-import type { Filter } from "../../core/store/cache/queries.ts";
+import type { CachedRecord, Filter } from "../../core/store/cache/queries.ts";
 import { allPools, anyOf, matchingIds, scanPassages } from "../../core/store/cache/word-queries.ts";
 import { isDateTerm } from "../../core/text/dates.ts";
 import { TEMPLATE } from "../../core/text/passages.ts";
@@ -57,11 +57,17 @@ function explain({ score: { matches, closeness, pairs }, fusion, similarity }: R
   return { terms, closeness: rounded(closeness), wordOrder: rounded(pairs), ...(fusion && { fusion: ranks }) };
 }
 
+/** The part of a body from which a snippet is taken. */
+function proseOf(kind: CachedRecord["kind"], body: string): string {
+  // The headings of logs and hand-offs come from a template, so they make poor snippets.
+  if (kind === "log" || kind === "handoff") return body.replace(TEMPLATE, "");
+  // A commit's message is wrapped, so one of its lines starts and ends in mid-sentence.
+  return kind === "commit" ? body.replace(/(?<=\S) *\n *(?=[^\s*-])/g, " ") : body;
+}
+
 function hitOf({ record, part, score, replaces, fusion }: RankedRecord, literals: readonly string[]): Hit {
   const body = part?.text ?? record.body;
-  // The headings of logs and hand-offs come from a template, so they make poor snippets.
-  const prose = record.kind === "log" || record.kind === "handoff" ? body.replace(TEMPLATE, "") : body;
-  const snippet = snippetOf(prose, score.matches, literals) || record.title;
+  const snippet = snippetOf(proseOf(record.kind, body), score.matches, literals) || record.title;
   return {
     ...asRecord(record),
     score: rounded(fusion?.points ?? score.total),

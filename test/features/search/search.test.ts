@@ -320,3 +320,15 @@ test.each([
   const { status, stdout, stderr } = storeOf().run(["search", ...args]);
   expect({ status, stdout, stderr }).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
 });
+
+test("a commit is shown by a whole sentence, and not for one common word beside a record that has them all", async () => {
+  const project = tempProject();
+  await project.memory.decide({ text: "Use PostgreSQL as the database for orders", why: "Transactions" });
+  project.commit("Use the shared scanner");
+  project.write("a.ts", "");
+  project.commit("Add an index\n\nListing orders made the database\nread every row.");
+  expect(await project.memory.search("which database do we use for orders")).toMatchObject([
+    { kind: "decision" },
+    { title: "Add an index", snippet: "Listing orders made the database read every row." },
+  ]);
+});

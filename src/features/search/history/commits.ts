@@ -73,7 +73,10 @@ export async function findCommits(project: Project, { cache }: Reader, asked: Co
     .slice(0, asked.limit);
 }
 
-/** Commits come after records. One takes the place of a record only if it has more of the query's words. */
+/**
+ * Commits come after records. One takes the place of a record only if it has more of the query's words. A long history
+ * has every common word, so a commit with under half as many as the best record is left out.
+ */
 export function withCommitsBelow(
   records: readonly RankedRecord[],
   commits: readonly RankedRecord[],
@@ -81,7 +84,8 @@ export function withCommitsBelow(
 ): RankedRecord[] {
   const kept = [...records];
   const added: RankedRecord[] = [];
-  for (const commit of commits) {
+  const minWords = (records[0]?.score.matches.length ?? 0) / 2;
+  for (const commit of commits.filter(({ score }) => score.matches.length >= minWords)) {
     if (kept.length + added.length >= limit) {
       const last = kept.at(-1);
       const isBetter = last && !last.fusion && commit.score.matches.length > last.score.matches.length;
