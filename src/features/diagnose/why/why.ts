@@ -68,7 +68,9 @@ function matchesOf(reader: Reader, asked: string, subject: Subject): Match[] {
     const differs = !isInBody && subject.differsFrom(title, part?.text ?? body);
     if (isInHead || isInBody) matches.set(id, { record, fit: fitOf(record, asked, subject), differs });
   }
-  return [...matches.values()].sort((a, b) => b.fit - a.fit);
+  // Of two that fit alike, the project's own is more likely meant than one from a source or another package.
+  const isForeign = ({ record }: Match): number => Number(record.origin !== undefined);
+  return [...matches.values()].sort((a, b) => b.fit - a.fit || isForeign(a) - isForeign(b));
 }
 
 interface StoredMatches
