@@ -1,8 +1,10 @@
+import { sep } from "node:path";
 import { type Command, Option } from "commander";
 import { fewOf } from "../../../core/budget/entries.ts";
 import { HOSTS } from "../../../core/hosts/hosts.ts";
 import { printable } from "../../../core/records/lines.ts";
 import { usageError } from "../../../core/records/memory-error.ts";
+import { userHome } from "../../../core/store/home.ts";
 import type { Memory } from "../../../features/api.ts";
 import type { InitOptions, InitResult } from "../../../features/setup/init.ts";
 import type { Outcomes } from "../../../features/setup/wire.ts";
@@ -24,10 +26,14 @@ interface InitFlags {
 }
 
 function fileRows({ files }: Outcomes): string[] {
+  const home = `${userHome(process.env)}${sep}`;
   // The skills of one folder share a row.
   const withFolder = files.map((file) => ({
     ...file,
-    path: file.path.replace(/memslip-\w+\/SKILL\.md$/, "memslip-*"),
+    path: (file.path.startsWith(home) ? `~${sep}${file.path.slice(home.length)}` : file.path).replace(
+      /memslip-\w+\/SKILL\.md$/,
+      "memslip-*",
+    ),
   }));
   const rows = [...new Map(withFolder.map((file) => [`${file.action} ${file.path}`, file])).values()];
   const width = Math.max(...rows.map(({ path }) => path.length));
