@@ -58,7 +58,7 @@ async function findAll(project: Project, compared: Comparison): Promise<Finding[
     );
     const overflow = ruleOverflow(previewBrief(project, reader).receipt) ?? [];
     return {
-      files: knownFiles(reader.cache).filter((path) => path.startsWith(`${MEMORY_FOLDER}/`)),
+      files: knownFiles(reader.cache),
       found: [
         allProblems(reader.cache),
         overflow,

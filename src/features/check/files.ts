@@ -3,11 +3,13 @@
 import { allInstructions } from "../../core/hosts/instructions/all-instructions.ts";
 import type { Project } from "../../core/project/project.ts";
 import { placeholder } from "../../core/records/action.ts";
+import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { splitLines, visible } from "../../core/records/lines.ts";
+import type { Problem } from "../../core/records/record.ts";
 import type { SecretMatch } from "../../core/records/secrets/match.ts";
 import { findSecrets, redact } from "../../core/records/secrets/secrets.ts";
 import { textIfPlain } from "../../core/store/files/read-file.ts";
-import { realInside } from "../../core/store/places.ts";
+import { placeOf, realInside, scopeOf } from "../../core/store/places.ts";
 import { driftFindings } from "./drift.ts";
 import type { Finding } from "./finding.ts";
 import { REPAIR } from "./finding.ts";
@@ -21,6 +23,20 @@ function firstDifference(a: string, b: string): number {
   return splitLines(a).findIndex((line, index) => line !== others[index]) + 1;
 }
 
+const lineOf = (text: string, { start }: SecretMatch): number => splitLines(text.slice(0, start)).length;
+
+/** A linked file is its owner's to edit, so a secret in it is reported and not redacted. `file` is where it is on disk. */
+export async function secretsInLinked(path: string, file: string): Promise<Problem[]> {
+  const text = visible(textIfPlain(file) ?? "");
+  const sure = (await findSecrets(text)).filter(({ grade }) => grade === "sure");
+  return sure.slice(0, MAX_SHOWN).map((match) => ({
+    code: "possible-secret",
+    path,
+    message: `Line ${lineOf(text, match)} seems to hold a ${match.sort}, and your agent is sent a linked file's text as it is.`,
+    fix: "If it is a real one, take it out and name where it is kept.",
+  }));
+}
+
 async function checkText(path: string, text: string): Promise<Finding[]> {
   const seen = visible(text);
   const secrets = await findSecrets(seen);
@@ -28,7 +44,6 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
   const doubtful = secrets.filter(({ grade }) => grade === "doubtful");
   const clean = sure.length ? (await redact(seen, "sure")).text : seen;
   const repair = { edit: path, apply: (now: string) => (now === text ? clean : now) };
-  const lineOf = ({ start }: SecretMatch): number => splitLines(seen.slice(0, start)).length;
   const findings: Finding[] = [];
   if (seen !== text)
     findings.push({
@@ -44,7 +59,7 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
     findings.push({
       code: "secret",
       path,
-      message: `Line ${lineOf(match)} seems to hold a ${match.sort}.`,
+      message: `Line ${lineOf(seen, match)} seems to hold a ${match.sort}.`,
       fix: "memslip check --fix redacts it. If it was committed, git history still holds it: replace the secret.",
       plain: "If it was committed, git history still holds it: replace the secret. Have memslip redact it here.",
       action: REPAIR,
@@ -54,7 +69,7 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
     findings.push({
       code: "possible-secret",
       path,
-      message: `Line ${lineOf(match)} may hold a ${match.sort}.`,
+      message: `Line ${lineOf(seen, match)} may hold a ${match.sort}.`,
       fix: "If it is a real one, take it out and name where it is kept. memslip check --fix leaves it alone.",
       plain: "If it is a real one, take it out and name where it is kept.",
       isAdvice: true,
@@ -62,9 +77,17 @@ async function checkText(path: string, text: string): Promise<Finding[]> {
   return findings;
 }
 
-export async function checkFiles({ places: { root }, caller }: Project, paths: readonly string[]): Promise<Finding[]> {
+/** Of all the files that the cache knows, it reads this project's shared ones and those that are linked. */
+export async function checkFiles({ places, caller }: Project, paths: readonly string[]): Promise<Finding[]> {
+  const { root } = places;
   const findings: Finding[] = [];
-  for (const path of paths) findings.push(...(await checkText(path, textIfPlain(realInside(root, path)) ?? "")));
+  for (const path of paths) {
+    if (path.startsWith(`${MEMORY_FOLDER}/`))
+      findings.push(...(await checkText(path, textIfPlain(realInside(root, path)) ?? "")));
+    else if (scopeOf(places, path).isLinked)
+      for (const problem of await secretsInLinked(path, placeOf(places, path)))
+        findings.push({ ...problem, isAdvice: true });
+  }
   const instructions = allInstructions(root, caller.env);
   findings.push(...driftFindings(instructions));
   for (const { path, text } of instructions.filter(({ includedBy }) => !includedBy)) {

@@ -10,6 +10,7 @@ import { applyChange } from "../../core/store/changes.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
 import { WRITER_WAIT_MS, withLock } from "../../core/store/lock.ts";
 import { linkReaches, pathInside, placeOf } from "../../core/store/places.ts";
+import { secretsInLinked } from "../check/files.ts";
 import type { ImportOptions, ImportResult } from "./api.ts";
 import { linkForward, type MemoryFile } from "./as-files.ts";
 import { planTaskUpdates } from "./changed-tasks.ts";
@@ -86,7 +87,8 @@ async function planGroup(
     ? await redactFiles(exported.filter(isDue))
     : await renderCopies(isLinked ? [] : fresh.map(byCaller));
   plan.files.push(...copies.files);
-  for (const { link, path, includedBy, isPrivate } of sources) {
+  for (const { link, path, file, includedBy, isPrivate } of sources) {
+    if (isLinked && fresh.length) plan.problems.push(...(await secretsInLinked(path, file)));
     if (link) (isLinked ? plan.link : plan.unlink).add(link);
     if (!isPrivate) plan.included.set(path, includedBy);
   }

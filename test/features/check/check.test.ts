@@ -22,6 +22,15 @@ test("a sound store passes, also after a linked record is forgotten", async () =
   expect(project.run(["check"])).toMatchObject({ status: 0, stdout: "No problems.\n" });
 });
 
+test("a secret in a linked file is reported at its import and by check, and the file is left alone", async () => {
+  const text = `Staging\n\nThe token is ${KEY}\n`;
+  const project = projectWith({ "/NOTES.md": text });
+  const found = { code: "possible-secret", path: "NOTES.md", message: expect.stringContaining("Line 3") };
+  expect((await project.memory.import({ paths: [project.path("NOTES.md")] })).problems).toMatchObject([found]);
+  expect((await project.memory.check({ fix: true })).problems).toMatchObject([{ ...found, severity: "advice" }]);
+  expect(project.read("NOTES.md")).toBe(text);
+});
+
 test.each([
   ["bad-front-matter", { "rules/a.md": "---\ntags: [open\n---\nText" }],
   ["conflict-markers", { "rules/a.md": "Text\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n" }],
