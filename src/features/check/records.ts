@@ -72,9 +72,10 @@ function isDeadLink(places: Places, from: string, file: string): boolean {
   return isGone(places, posix.join(dirname(from), file)) && (file.startsWith("../") || isGone(places, file));
 }
 
-const danglingLinks: Check = (records, { places }, { cache }) => {
+const danglingLinks: Check = (records, { places }, reader) => {
+  const { cache } = reader;
   const ids = knownIds(cache);
-  for (const { spareId } of records) if (spareId) ids.add(spareId);
+  for (const { spareId } of reader.select({ kinds: ["task"], withoutBody: true })) if (spareId) ids.add(spareId);
   const find = targetFinder(cache);
   const isKnown = (ref: string): boolean =>
     ids.has(ref) || (ref.length < 10 ? [...ids].some((id) => id.startsWith(ref)) : find(ref) !== undefined);

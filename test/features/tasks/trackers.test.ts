@@ -304,6 +304,22 @@ describe("checklists", () => {
     expect(project.read(path)).toContain("thumbnails\n- [ ] Ask legal #in-progress");
   });
 
+  // The ids are those that version 0.1.0 gave to each list's last line.
+  test.each([
+    ["a label", "- [ ] Write the refund page #priority:high\n", "6p5j3cwtax"],
+    ["a twin", "# Web\n\n- [x] Test it\n\n# App\n\n- [ ] Test it\n", "m7e3q65g0i"],
+  ])("a task still waits for a line with %s, by its earlier id", async (_, list, id) => {
+    const project = await importing({ "TODO.md": list });
+    const { memory } = project;
+    const [awaited] = await memory.task.list();
+    project.write(".memory/tasks/pay.md", `- [ ] Pay (AFTER: ${id})\n`);
+    await memory.task.start(awaited.id);
+    expect(await memory.task.next()).toBeNull();
+    await memory.task.done(awaited.id);
+    expect((await memory.task.next()).title).toBe("Pay");
+    expect((await memory.check()).problems).toEqual([]);
+  });
+
   test("an unfilled template supplies no task", async () => {
     const project = await importing({
       "TASKS.md": "# Tasks\n\n- [ ] Keep the orders\n- [ ] [WIP] Task 2 of the audit\n- [ ] [Describe the task]\n",

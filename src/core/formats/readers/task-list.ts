@@ -10,12 +10,12 @@ import {
   readChecklist,
   type TaskChange,
 } from "../../records/tasks/checklist.ts";
-import { itemIds, itemKeys } from "../../records/tasks/task-ids.ts";
+import { itemIds, itemKeys, keysByWords } from "../../records/tasks/task-ids.ts";
 import type { Imported, Importer, Source } from "../importer.ts";
 import { leadingTime, readNote, titleAndBody } from "../text/note-text.ts";
 import { withBoxes } from "../text/task-bullets.ts";
 import { changeSection, type StatusWords, taskSections, withSectionPriority } from "../text/task-sections.ts";
-import { changeStyledItem, styledItems, withStyledPriority } from "../text/task-styles.ts";
+import { changeStyledItem, styledItems, withoutStatusLabels, withStyledPriority } from "../text/task-styles.ts";
 import { isTaskTemplate, sampleItems } from "../text/task-templates.ts";
 import { dateIn } from "../text/written-dates.ts";
 import { memoryBankOf, noteName } from "./memory-bank.ts";
@@ -42,7 +42,8 @@ function readTasks(source: Source) {
   // would hide the other bullets.
   const isPlain = !sections.length && written.every(({ writtenId }) => writtenId);
   const boxed = isPlain ? withBoxes(lines, next, isList(source.path)) : lines;
-  const items = styledItems(isPlain ? readChecklist(boxed, next).items : written, source.path, source.text);
+  const unstyled = isPlain ? readChecklist(boxed, next).items : written;
+  const items = styledItems(unstyled, source.path, source.text);
   const keyOf = keyMaker();
   // Ids are derived as if none were written, so that a bullet's id does not depend on which others have gained theirs.
   const counted = isPlain ? items.map((item) => ({ ...item, writtenId: undefined })) : items;
@@ -51,7 +52,9 @@ function readTasks(source: Source) {
     const writtenId = counted[index]?.writtenId;
     return writtenId ? keyOf(`\0\0${writtenId}`) : key;
   });
-  return { lines, boxed, sections, items, keys, derived, isPlain };
+  // Version 0.1.0 knew a line by its words and its labels, and numbered lines that were alike.
+  const spareKeys = keysByWords(unstyled.map((item) => ({ ...item, title: withoutStatusLabels(item.title) })));
+  return { lines, boxed, sections, items, keys, spareKeys, derived, isPlain };
 }
 
 /** A memory bank stamps each bullet with a time, which is no part of its title. */
@@ -64,7 +67,7 @@ function bulletWords({ title, notes }: ChecklistItem, source: Source): Pick<Impo
 }
 
 export function readTaskList(source: Source): Imported[] {
-  const { lines, sections, items, keys, derived, isPlain } = readTasks(source);
+  const { lines, sections, items, keys, spareKeys, derived, isPlain } = readTasks(source);
   const isTemplate = isTaskTemplate(lines, items);
   const samples = sampleItems(items, isTemplate);
   const keyById = new Map(items.map(({ writtenId }, position) => [writtenId ?? derived[position], keys[position]]));
@@ -85,6 +88,7 @@ export function readTaskList(source: Source): Imported[] {
     const task: Imported = {
       key: keys[position] ?? "",
       id: writtenId,
+      spareKey: writtenId || spareKeys[position] === keys[position] ? undefined : spareKeys[position],
       trackerId,
       kind: "task",
       line: index + 1,

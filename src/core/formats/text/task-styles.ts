@@ -38,6 +38,8 @@ const isCtx = (path: string): boolean => /(?:^|\/)\.context\/[^/]+$/i.test(path)
 const usesLabels = (path: string, text: string): boolean =>
   isCtx(path) || /\s#(?:in-progress|priority:|added:)/i.test(text);
 
+export const withoutStatusLabels = (title: string): string => oneLine(title.replace(STATUS_LABEL, ""));
+
 /** A long item is wrapped, so its labels may be at the end of a later line. */
 function withLabels(item: ChecklistItem): StyledItem {
   const endings = item.notes.split("\n").filter(

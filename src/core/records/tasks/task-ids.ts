@@ -6,7 +6,7 @@ import type { ChecklistItem } from "./checklist.ts";
 
 const idOf = (inner: string, key = ""): string => derivedId(`${inner.normalize("NFC")}\n${key}`);
 
-function keysByWords(items: readonly ChecklistItem[]): string[] {
+export function keysByWords(items: readonly ChecklistItem[]): string[] {
   return items.map(({ title, writtenId }) => (writtenId ? "" : title)).map(keyMaker());
 }
 
