@@ -4,7 +4,7 @@ import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { type Places, scopeOf } from "../../core/store/places.ts";
 import type { Finding } from "./finding.ts";
 
-const PICTURE = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp)$/i;
+export const PICTURE = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp)$/i;
 /** What reading a file can report. A breach of a guard, or a link between records, is a fault wherever it is. */
 const OF_READING = /^(?:bad-(?!guard$).*|unknown-.*|ambiguous-date|not-text|too-large|unreadable)$/;
 

@@ -13,6 +13,7 @@ import { parseFile } from "../../core/records/parse-file.ts";
 import type { Report } from "../../core/records/record.ts";
 import { sourceAt } from "../../core/store/cache/linked.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
+import { PICTURE } from "../check/severity.ts";
 import type { MemoryFile } from "./as-files.ts";
 import type { SourceFile } from "./project-sources.ts";
 
@@ -62,6 +63,8 @@ export function readSourceFile(
   { file, path, isPrivate, isNamed, includedBy }: SourceFile,
   report: Report,
 ): SourceContents | undefined {
+  // Folders of notes often hold screenshots, which nobody expects to become records.
+  if (!isNamed && PICTURE.test(file)) return undefined;
   const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
   const stats = statIfPresent(file);
   if (!stats?.isFile() || stats.size > limit)

@@ -242,6 +242,14 @@ describe("copying", () => {
     expect(JSON.stringify(privatelyIn(project))).not.toMatch(/aB3dE6|hunter2/i);
   });
 
+  test("a picture in a folder of notes is no problem", async () => {
+    const project = tempProject();
+    project.write("notes/a.md", "Walrus");
+    project.write("notes/shot.png", "\0\0\0");
+    const { sources, problems } = await project.memory.import({ paths: [project.path("notes")] });
+    expect([sources[0].added, problems]).toEqual([1, []]);
+  });
+
   test("a binary file is refused by name, and the rest go on", async () => {
     const project = tempProject();
     const paths = [
