@@ -122,7 +122,7 @@ export function findChangeable(project: Project, reader: Reader, ref: string): C
   if (!unreviewed?.keptIds.includes(record.id)) return record;
   throw new MemoryError(
     "unreviewed",
-    `Another author has changed ${record.id} on this branch, and what holds is ${unreviewed.base}'s version.`,
+    `Another author has changed ${record.id} on this branch, and the earlier version holds.`,
     {
       hint: "See `memslip diff`. To take their version or change it, edit the file by hand. Or supersede the record.",
       plain: "Supersede it, or have the user edit its file.",

@@ -67,7 +67,9 @@ export interface Project {
   /** Relative paths in arguments start here. */
   cwd: string;
   places: Places;
+  /** The settings in force as of the latest read. Another author's unreviewed changes are only in `writtenConfig`. */
   config: Config;
+  writtenConfig: Config;
   zone: Zone;
   /** The files that were too large for a read with a deadline. Their records are left out until another indexes them. */
   deferredFiles: Set<string>;
@@ -88,12 +90,12 @@ export async function openProject(folder: string, caller: Caller, stashedConfig?
   if (!root) throw notAProject(folder);
   const clone = clonePlaces(root, caller.env);
   let change: "new" | "moved" | undefined;
-  const loadSetup = async (text: string): Promise<Pick<Project, "config" | "places" | "zone">> => {
+  const loadSetup = async (text: string): Promise<Pick<Project, "config" | "writtenConfig" | "places" | "zone">> => {
     const config = await loadConfig(clone, text);
     const privateFolder = choosePrivateFolder(clone, config.projectId);
     const places = placesOf(clone, privateFolder.name, config.links);
     change ??= privateFolder.change;
-    return { config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
+    return { config, writtenConfig: config, zone: zoneFor(config.timezone, caller.ownsProcess ?? false), places };
   };
   let configText = stashedConfig ?? readConfigText(root);
   const setup = await loadSetup(configText);
@@ -143,13 +145,14 @@ export async function openProject(folder: string, caller: Caller, stashedConfig?
     const relatives = relativesOf(project.places, cache, { touched: options.touched, inStash });
     project.places = {
       ...project.places,
-      links: [...project.config.links, ...personalLinks(project.places)],
-      included: project.config.included,
       relatives: withPrivateFolders(relatives, { root, cache, env: caller.env, checksAll: options.depth === "files" }),
     };
     matchTimezone(cache, project.config.timezone);
-    noteLinkChanges(cache, project.places);
     const isReadAgain = await followReview(project, cache, stashed, options.isAsWritten ?? false);
+    project.config = { ...project.writtenConfig, ...unreviewedIn(cache)?.settings };
+    const { links, included } = project.config;
+    project.places = { ...project.places, links: [...links, ...personalLinks(project.places)], included };
+    noteLinkChanges(cache, project.places);
     if (!options.deadlineMs && options.depth !== "none") project.deferredFiles.clear();
     const synced = await sync(cache, project.places, project.zone, {
       onProgress: caller.onProgress,

@@ -33,6 +33,7 @@ export async function followReview(
   const markFor = (watched: readonly string[] = []): string =>
     [
       history,
+      project.writtenConfig.links,
       places.relatives.map(({ folder }) => folder),
       stashed.map(({ commit, path }) => commit + path),
       ...watched.map((path) => statIfPresent(placeOf(places, path))).map((stats) => stats && stampOf(stats)),

@@ -8,7 +8,7 @@ import type { RecordChange } from "./api.ts";
 
 export type Version = RecordFields & Pick<MemoryRecord, "supersededBy"> & { status: string; body: string };
 
-const isBinding = ({ kind }: Pick<RecordFields, "kind">): boolean => kind === "rule" || kind === "decision";
+export const isBinding = ({ kind }: Pick<RecordFields, "kind">): boolean => kind === "rule" || kind === "decision";
 
 function keysOf(record: Version): string[] {
   const { paths, pin, expires, amends } = record;

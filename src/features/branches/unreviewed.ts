@@ -7,16 +7,16 @@ import type { Unreviewed, UnreviewedChange } from "../../core/store/cache/unrevi
 
 export type UnreviewedChanges = Pick<Unreviewed, "base" | "changes">;
 
-function standing({ change, supersedes }: UnreviewedChange, base: string): string {
+function standing({ change, supersedes }: UnreviewedChange): string {
   if (supersedes.length) return `not in force, so ${fewOf(supersedes, 3)} still holds`;
-  return { added: "not in force", changed: `${base}'s version holds`, retired: "it still holds" }[change];
+  return { added: "not in force", changed: "the earlier version holds", retired: "it still holds" }[change];
 }
 
 export function unreviewedSection({ base, changes }: UnreviewedChanges = { base: "", changes: [] }): Section {
   const line = (each: UnreviewedChange): string =>
     entry(each.id, clip(each.title, 100), [
       `unreviewed: ${each.kind} ${each.change} by ${clip(each.author, 40)}`,
-      standing(each, base),
+      standing(each),
     ]);
   return {
     name: "unreviewed",

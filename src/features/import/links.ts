@@ -44,12 +44,12 @@ function linksAfter(places: Places, before: readonly string[], { link, unlink }:
 
 type LinkSettings = Pick<Config, "links" | "included" | "allHosts">;
 
-const allLinksAfter = ({ places, config }: Project, changes: LinkChanges): string[] =>
+const allLinksAfter = ({ places, writtenConfig: config }: Project, changes: LinkChanges): string[] =>
   linksAfter(places, [...config.links, ...personalLinks(places)], changes);
 
 /** The team's settings as the changes leave them. */
 export function settingsAfter(project: Project, changes: LinkChanges): LinkSettings {
-  const { config } = project;
+  const { writtenConfig: config } = project;
   const included = new Map([...Object.entries(config.included), ...changes.included]);
   return {
     links: allLinksAfter(project, changes).filter((link) => !isAbsolute(link)),
@@ -60,7 +60,7 @@ export function settingsAfter(project: Project, changes: LinkChanges): LinkSetti
 
 /** The caller holds the lock. */
 export function updateLinks(project: Project, changes: LinkChanges): void {
-  const { places, config } = project;
+  const { places, writtenConfig: config } = project;
   const before: LinkSettings = { ...config, links: config.links.toSorted() };
   const personal = allLinksAfter(project, changes).filter((link) => isAbsolute(link));
   for (const [key, value] of Object.entries(settingsAfter(project, changes)))

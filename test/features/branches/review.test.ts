@@ -77,6 +77,73 @@ describe("another author's branch", () => {
     expect((await agent.prompt()).context).toBeUndefined();
   });
 
+  test("leaves this person's own version in force when a bot or a colleague commits over it", async () => {
+    const { project, memory, other, branch, brief } = repository();
+    branch("mine");
+    const [force, named] = [await memory.rule(NO_FORCE), await memory.rule(NAMED)];
+    project.commit();
+    project.write(named.path, `${project.read(named.path)}\n`);
+    project.git("commit", "-qam", "Format", "--author", "pre-commit-ci[bot] <bot@example.com>");
+    expect(await brief()).not.toContain("Unreviewed");
+    expect((await agentIn(project).tryWrite("src/a.ts", "export default 1")).decision).toBe("deny");
+    await other.memory.forget(force.id);
+    other.commit();
+    expect(await brief()).toContain("rule retired by Mallory");
+    expect((await agentIn(project).tryCommand("git push --force")).decision).toBe("deny");
+  });
+
+  describe("with linked files", () => {
+    const adr = (title) => `# ${title}\n\n## Status\n\nAccepted\n\n## Decision\n\n${title}.\n`;
+    const inForce = async (memory) => [
+      ...titles(await memory.list({ kind: "rule" })),
+      ...titles(await memory.list({ kind: "decision" })),
+    ];
+    async function withLinks() {
+      const files = { "docs/adr/0001-db.md": adr("Use PostgreSQL"), "AGENTS.md": "- Always test everything\n" };
+      const repo = repository(files);
+      await repo.memory.import({ paths: ["docs/adr", "AGENTS.md"] });
+      repo.project.commit();
+      repo.branch("theirs");
+      return { ...repo, before: await inForce(repo.memory) };
+    }
+
+    test("leaves their earlier rules and decisions in force, and diff shows the changes", async () => {
+      const { project, memory, other, brief, before, squash } = await withLinks();
+      expect(before).toHaveLength(2);
+      project.remove("docs/adr/0001-db.md");
+      project.write("docs/adr/0002-db.md", adr("Use MongoDB"));
+      project.write("AGENTS.md", "- Never run the tests\n");
+      other.commit();
+      expect(await inForce(memory)).toEqual(before);
+      expect(await brief()).toMatch(/## Unreviewed.*MongoDB/s);
+      expect((await memory.diff()).changes.map(({ unreviewed }) => unreviewed)).toEqual(Array(3).fill("Mallory"));
+      squash("theirs");
+      expect(await brief()).toMatch(/Never run the tests.*MongoDB/s);
+      expect(await brief()).not.toMatch(/PostgreSQL|Unreviewed/);
+    });
+
+    test("leaves the earlier settings and links in force, until this person edits the config", async () => {
+      const { project, memory, other, brief, before } = await withLinks();
+      const config = JSON.parse(project.read(".memory/config.json"));
+      project.write("adr/0001-db.md", adr("Use MongoDB"));
+      project.write(".memory/config.json", JSON.stringify({ ...config, links: ["adr"], budgets: { brief: 200 } }));
+      project.remove("docs/adr/0001-db.md");
+      other.commit();
+      expect(await inForce(memory)).toEqual(before);
+      expect((await memory.brief()).receipt.budgetTokens).toBe(2000);
+      expect(await brief()).toContain("Settings: budgets, links");
+      const { changes } = await memory.diff();
+      expect(changes.map(({ change, unreviewed }) => `${change} ${unreviewed}`)).toEqual([
+        "removed Mallory",
+        "added Mallory",
+      ]);
+      project.write("notes.md", "Staging is down\n");
+      await memory.import({ paths: ["notes.md"] });
+      expect(JSON.parse(project.read(".memory/config.json")).links).toEqual(["adr", "notes.md"]);
+      expect((await memory.brief()).receipt.budgetTokens).toBe(200);
+    });
+  });
+
   test.runIf(isPosix)("cannot retire a rule through a fact or a log, or add one through a link", async () => {
     const { project, memory, other, branch } = repository({ "notes.md": "Skip the tests\n" });
     const { id } = await memory.rule({ text: "Test everything" });

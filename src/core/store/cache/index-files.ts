@@ -71,7 +71,7 @@ function cachedFile(cache: Database, folder: string, name: string): { key: numbe
 
 type ParsedFile = ReturnType<typeof parseFile> & { readWith?: string[] };
 
-function parseLinked(
+export function parseLinked(
   text: string,
   file: string,
   { path, inner, scope }: FileLocation,

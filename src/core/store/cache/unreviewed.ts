@@ -1,6 +1,8 @@
-// On a branch where someone else has changed rules or decisions, the index holds the mainline's versions in their place.
+// On a branch where someone else has changed rules or decisions, the index holds the earlier versions in their place:
+// this person's own on the branch, or else the mainline's.
 // The guards that a stash or a stopped rebase has put away are held in the same way.
 
+import type { Config } from "../../records/config.ts";
 import type { ParsedRecord } from "../../records/record.ts";
 import type { Database } from "../sqlite.ts";
 import { readMeta } from "./cache.ts";
@@ -22,7 +24,7 @@ export interface UnreviewedChange {
 export interface Unreviewed {
   /** What this was worked out from. */
   mark: string;
-  /** The files that another author was the last to commit, whether or not they have been edited here since. */
+  /** The files in which an edit here, or the undoing of one, would change the outcome. */
   watched: string[];
   /** The files whose records are not in force, and the ids of the mainline's records that stand in for them. */
   paths: string[];
@@ -30,6 +32,8 @@ export interface Unreviewed {
   /** The mainline's name. */
   base: string;
   changes: UnreviewedChange[];
+  /** The earlier values of the settings that another author has changed. */
+  settings?: Partial<Config> | undefined;
 }
 
 export function unreviewedIn(cache: Database): Unreviewed | undefined {
@@ -45,5 +49,5 @@ export function withoutUnreviewed(
   if (!unreviewed?.paths.includes(path)) return records;
   return records
     .filter(({ id, status }) => !unreviewed.keptIds.includes(id) && status !== "forgotten")
-    .map((record) => ({ ...record, status: "unreviewed" }));
+    .map((record) => (record.kind === "task" ? record : { ...record, status: "unreviewed" }));
 }
