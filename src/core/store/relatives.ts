@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { objectOf, parseIfJson, stringOf } from "../records/loose-json.ts";
-import { isBelow, type Relative } from "../records/relatives.ts";
+import type { Relative } from "../records/relatives.ts";
 import { readMeta, writeMeta } from "./cache/cache.ts";
 import { namesIfPresent, textIfPlain } from "./files/read-file.ts";
 import { runGit } from "./git.ts";
@@ -79,7 +79,8 @@ export function relativesOf(
   const { root, git } = places;
   const own = ownPlace(places);
   const known = readMeta<string[]>(cache, "projects-below") ?? [];
-  const candidates = new Set([...known, ...[...touched, ...inStash.filter(isBelow)].flatMap(foldersTo)]);
+  const stashedBelow = inStash.filter((path) => !path.startsWith("../"));
+  const candidates = new Set([...known, ...[...touched, ...stashedBelow].flatMap(foldersTo)]);
   const below = [...candidates].filter(
     (folder) =>
       folder &&
