@@ -32,7 +32,7 @@ describe.runIf(hasClient("claude"))("the real Claude Code client", () => {
     ];
     const { turns, stdout } = await session(project, { script });
     expect(count(turns[0], "A shop for teapots")).toBe(1);
-    expect(count(turns[2], "before your final answer")).toBe(1);
+    expect(count(turns[2], "your final answer, log the work")).toBe(1);
     expect(turns.at(-1)).toContain("MOCK-SUMMARY");
     expect(count(turns.at(-1), RULE)).toBe(1);
     expect(stdout.trim()).toBe("The answer");

@@ -92,7 +92,7 @@ describe("the request for a log", () => {
   test("rides on the first edit when nobody is known to be watching", async () => {
     const project = tempProject();
     await project.hook("SessionStart.startup");
-    expect((await edit(project)).context).toContain("before your final answer");
+    expect((await edit(project)).context).toContain("your final answer, log the work");
     expect([(await edit(project)).reply, (await project.hook("Stop")).reply]).toEqual([{}, {}]);
   });
 });
