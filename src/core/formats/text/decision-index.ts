@@ -24,17 +24,21 @@ function isAbout(name: string, line: string): boolean {
 
 function statusIn(index: string, name: string): string | undefined {
   const isStatus = (text: string): boolean => soleWord(wordsIn(text)) !== undefined;
+  // Every decision of a folder reads the index, so lines without its number are passed over quickly.
+  const number = NUMBERED.exec(name)?.[1]?.replace(/^0+/, "") ?? "";
+  let isInTable = false;
   let heading = "";
   let statusColumn = -1;
   for (const line of proseOf(splitLines(index)).map((each) => each.slice(0, 1000))) {
     heading = headingOf(line)?.text ?? heading;
-    const cells = line.includes("|") && !LIST_ITEM.test(line) ? tableCells(line) : undefined;
-    if (!cells) statusColumn = -1;
-    else if (statusColumn < 0) statusColumn = cells.findIndex((cell) => fieldNamed(cell) === "status");
-    if (!(cells || LIST_ITEM.test(line)) || !isAbout(name, line)) continue;
+    const isRow = line.includes("|") && !LIST_ITEM.test(line);
+    if (!isRow) statusColumn = -1;
+    else if (!isInTable) statusColumn = tableCells(line).findIndex((cell) => fieldNamed(cell) === "status");
+    isInTable = isRow;
+    if (!line.includes(number) || !(isRow || LIST_ITEM.test(line)) || !isAbout(name, line)) continue;
     const link = LINK.exec(line);
     const afterLink = link ? line.slice(link.index + link[0].length) : "";
-    const written = cells ? [cells[statusColumn] ?? ""] : [afterLink, ...afterLink.split(/ [—–|-] | \(/)];
+    const written = isRow ? [tableCells(line)[statusColumn] ?? ""] : [afterLink, ...afterLink.split(/ [—–|-] | \(/)];
     const status = written.find(isStatus) ?? markOfGroup(heading);
     if (status) return status;
   }
