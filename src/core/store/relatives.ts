@@ -2,12 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { objectOf, parseIfJson, stringOf } from "../records/loose-json.ts";
 import type { Relative } from "../records/relatives.ts";
 import { readMeta, writeMeta } from "./cache/cache.ts";
-import { namesIfPresent, textIfPlain } from "./files/read-file.ts";
+import { textIfPlain } from "./files/read-file.ts";
 import { runGit } from "./git.ts";
-import { homeFolder } from "./home.ts";
 import { CONFIG_PATH, clonePlaces, type Places, pathInside, privateFolderOf, realInside } from "./places.ts";
 import { existingPrivateFolder } from "./private-folder.ts";
 import type { Database } from "./sqlite.ts";
@@ -34,9 +32,9 @@ function projectsAbove(top: string, own: string, inStash: readonly string[]): Re
 }
 
 function privateFolderAt(root: string, env: NodeJS.ProcessEnv): string | undefined {
-  const projectId = stringOf(objectOf(parseIfJson(textIfPlain(join(root, CONFIG_PATH)))).projectId);
-  // An id that came with a clone must not lead out of the folder of projects.
-  if (!projectId || !namesIfPresent(privateFolderOf(homeFolder(env), "")).includes(projectId)) return undefined;
+  // The config may be in the middle of a merge, and so not be JSON. An id of this form cannot be a path.
+  const projectId = /"projectId"\s*:\s*"([\w-]+)"/.exec(textIfPlain(join(root, CONFIG_PATH)) ?? "")?.[1];
+  if (!projectId) return undefined;
   const clone = clonePlaces(root, env);
   const name = existingPrivateFolder(clone, projectId);
   return name && privateFolderOf(clone.home, name);

@@ -267,6 +267,9 @@ test("a private rule holds wherever a shared one of its project would, and for t
   expect((await api.memory.check()).problems).toEqual([]);
   top.commit();
   expect(await top.clone().open({}, "api").list()).toEqual([]);
+  const config = top.read(".memory/config.json");
+  top.write(".memory/config.json", `<<<<<<< HEAD\n${config}=======\n${config}>>>>>>> other\n`);
+  expect(titles(await api.memory.list())).toContain("Answer in German");
 });
 
 test("a purge at the top reaches a package's cache and receipts", async () => {
