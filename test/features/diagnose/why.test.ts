@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { claudeSession } from "../../support/claude-session.ts";
-import { CHECKOUT, inLongMessage, tempProject } from "../../support/project.ts";
+import { CHECKOUT, inLongMessage, projectAt, tempProject, titles } from "../../support/project.ts";
 
 const RULE = "Queries go through the repository layer";
 
@@ -354,5 +354,23 @@ test("both texts of a resumed session's one hook count as arrived", async () => 
     "brief whole",
     "resume whole",
     "changes whole",
+  ]);
+});
+
+test("of two records that fit alike, the answer is about the project's own", async () => {
+  const { why } = await started({}, async (project) => {
+    project.write("packages/api/index.ts", "");
+    project.run(["init", "--here", "--host", "claude"], { cwd: "packages/api" });
+    await projectAt(project.path("packages/api"), project.machine).memory.rule({
+      text: "Keep PostgreSQL small",
+      tags: ["postgresql"],
+    });
+    await project.memory.rule({ text: "Use PostgreSQL for the orders of the shop" });
+    project.commit();
+    await project.memory.check();
+  });
+  expect(titles((await why("PostgreSQL")).records)).toEqual([
+    "Use PostgreSQL for the orders of the shop",
+    "Keep PostgreSQL small",
   ]);
 });
