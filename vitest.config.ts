@@ -12,6 +12,10 @@ export default defineConfig({
         test: {
           ...shared,
           name: "product",
+          // Loading the source anew for each file would take longer than most files' tests.
+          isolate: false,
+          unstubEnvs: true,
+          unstubGlobals: true,
           include: ["src/**/*.test.ts", "test/*.test.ts", "test/{core,features,surfaces,package,docs}/**/*.test.ts"],
         },
       },

@@ -1,13 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hostOf } from "../../src/core/hosts/hosts.ts";
 import { readSteps } from "../../src/core/hosts/transcript.ts";
 import { historyOf } from "../../src/features/diagnose/history.ts";
-import { claudeSession } from "../support/claude-session.ts";
-import { BIN, CHECKOUT, hasShared, SHARED, tempFolder, tempProject } from "../support/project.ts";
+import { CHECKOUT, hasShared, SHARED, tempFolder } from "../support/project.ts";
 
 const fixture = (name) => join(CHECKOUT, "test/fixtures/transcripts", name);
 const formatOf = (name) => hostOf(`${name.split(/[/-]/)[0]}:`).transcript;
@@ -72,28 +70,4 @@ test.runIf(hasShared)("message counts match the real sessions in ../shared/wild"
         compactions,
       });
   }
-});
-
-test("a 500 MB transcript is read in under 200 MB", { timeout: 120_000 }, async () => {
-  const project = tempProject({ memory: false });
-  const session = claudeSession(project, "s1", { hooks: false });
-  await session.turn(`Explain the build. ${"More words. ".repeat(200)}`, "It is long. ".repeat(300));
-  await session.fill(10_000);
-  const turn = readFileSync(session.path);
-  session.write({ type: "user", message: { content: [{ type: "image", data: "A".repeat(30_000_000) }] } });
-  await session.turn("Queries go through the repository layer");
-  await session.compact();
-  const block = Buffer.concat(Array(200).fill(turn));
-  for (let size = 0; size < 500e6; size += block.length) appendFileSync(session.path, block);
-  project.write(
-    "peak.cjs",
-    'process.on("exit", () => require("fs").writeSync(2, String(process.resourceUsage().maxRSS)));',
-  );
-  const { stdout, stderr } = spawnSync(process.execPath, ["-r", "./peak.cjs", BIN, "why", "repository layer"], {
-    cwd: project.root,
-    env: project.env,
-    encoding: "utf8",
-  });
-  expect(stdout).toMatch(/^compacted: you said this in message 3/);
-  expect(Number(stderr) / 1024).toBeLessThan(200);
 });

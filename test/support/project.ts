@@ -178,8 +178,8 @@ export function tempProject({ git = true, memory = true, timezone = "UTC", machi
   const root = join(tempFolder(), "project");
   fs.mkdirSync(root);
   const project = projectAt(root, machine);
-  if (git) project.git("init", "-q");
   if (memory) scaffold(root, { timezone });
+  if (git) project.git("init", "-q", "--template=");
   return project;
 }
 

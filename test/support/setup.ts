@@ -1,8 +1,9 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
-import { afterAll } from "vitest";
+import { afterAll, afterEach } from "vitest";
 import { remove } from "./remove.ts";
 
 // No test may reach the real home folder, or take itself for an agent's shell.
@@ -21,5 +22,9 @@ Object.assign(process.env, {
   MEMSLIP_HOME: join(home, "memslip"),
 });
 afterAll(() => remove(home));
+
+// libsql frees a closed database only in a turn of the event loop, which a file of tests can go without. Each megabyte
+// that it holds slows every process that a test starts.
+afterEach(() => setImmediate());
 
 fc.configureGlobal({ seed: 20260304, numRuns: 200 });

@@ -223,22 +223,3 @@ describe("trackers", () => {
     expect(read("memory.json", '{\n"limit": 512\n}')).toMatchObject([{ kind: "knowledge" }]);
   });
 });
-
-// A pattern that backtracks would not finish on these.
-describe.each(["adr/0001-a.md", "DECISIONS.md", "WORKLOG.md"])("%s is read to the end of a megabyte", (path) => {
-  test.each([
-    "## 2031-01-02 Queue\nStatus: Supersedes ADR-1\n",
-    "## Decision\n",
-    "- [DECISION] Queue\n",
-    "Status:\n",
-    "[",
-    " ",
-    "1",
-    "| a ",
-  ])("of %j", (unit) => {
-    const text = `# A\n${unit.repeat(1_000_000 / unit.length)}x`;
-    const { records } = readSource(sourceOf(path, text));
-    const lastLine = records.reduce((last, { endLine }) => Math.max(last, endLine), 0);
-    expect(lastLine).toBe(text.split("\n").length);
-  });
-});

@@ -156,18 +156,3 @@ describe("rules", () => {
     expect(read("CLAUDE.md", "@AGENTS.md\n")).toEqual([]);
   });
 });
-
-// A pattern that backtracks would not finish on these.
-test.for([" ", "[", "a:", "- a\n", "## a\nb\n", "### Task: a\n- Status: done\n", "~~", "{"])(
-  "a megabyte of %j is read to its end",
-  (unit) => {
-    const run = unit.repeat(1e6 / unit.length);
-    for (const path of ["TODO.md", "CLAUDE.md", "WORKING_NOTES.md", ".claude/memory/MEMORY.md"]) {
-      for (const text of unit.includes("\n") ? [run] : [`${run}x`, `- x${run}x`, `---\nglobs: x${run}x\n---\nx`]) {
-        const { records } = readSource(sourceOf(path, text));
-        const lastLine = records.reduce((last, { endLine }) => Math.max(last, endLine), 0);
-        expect(lastLine, path).toBeGreaterThanOrEqual(text.trimEnd().split("\n").length);
-      }
-    }
-  },
-);

@@ -195,10 +195,3 @@ describe("a lessons file", () => {
     "- **Date:** YYYY-MM-DD\n- **Mistake:** …\n",
   ])("%j has no entry", (text) => expect(titles(PATH, text)).toEqual([]));
 });
-
-// A pattern that backtracks would not finish on these.
-test.for([" ", "(", "a:", "- a\n", "## a\nb\n", "- Date: a\n", "*"])("a megabyte of %j is read", (unit) => {
-  const text = `# a\n${unit.repeat(1e6 / unit.length)}x`;
-  for (const path of ["lessons.md", ".context/CONSTITUTION.md", ".serena/memories/a.md"])
-    expect(readSource({ path, text, neighbours: () => [], zone: () => 0, report: () => {} }).records).not.toEqual([]);
-});

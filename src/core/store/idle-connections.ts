@@ -13,8 +13,15 @@ export function keepConnections(): void {
   idle ??= new Map();
 }
 
+/** libsql holds a closed database's file and memory until all of its statements have been collected. */
+export function closeConnection({ connection, statements }: OpenConnection): void {
+  statements.clear();
+  connection.close();
+}
+
 export function closeIdle(path: string): void {
-  idle?.get(path)?.connection.close();
+  const kept = idle?.get(path);
+  if (kept) closeConnection(kept);
   idle?.delete(path);
 }
 
@@ -30,5 +37,5 @@ export function putAside(path: string, open: OpenConnection): void {
   const stamp = idle && open.statements.size < MAX_STATEMENTS && stampAt(path);
   closeIdle(path);
   if (stamp) idle?.set(path, { ...open, stamp });
-  else open.connection.close();
+  else closeConnection(open);
 }

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { codeOf, MemoryError, messageOf } from "../records/memory-error.ts";
 import { removeFile } from "./files/write-file.ts";
-import { closeIdle, putAside, takeIdle } from "./idle-connections.ts";
+import { closeConnection, closeIdle, putAside, takeIdle } from "./idle-connections.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -177,6 +177,6 @@ export function openDatabase(path: string, busyMs: number): Database {
         throw error;
       }
     },
-    close: () => (path === IN_MEMORY ? connection.close() : putAside(path, open)),
+    close: () => (path === IN_MEMORY ? closeConnection(open) : putAside(path, open)),
   };
 }
