@@ -54,3 +54,17 @@ test("the bundle holds secretlint's current rules, and runs them on this Node", 
   expect(stdout).toContain("Log in with [REDACTED] today");
   expect(stderr).not.toMatch(/warning/i);
 });
+
+test("a secret in a hand-written or linked file is not sent unasked", async () => {
+  const project = tempProject();
+  project.write(".memory/rules/mail.md", "Send mail with SMTP_PASSWORD=xK9mP2vL8qW7");
+  project.write("NOTES.md", `# Staging deploys\n\nStaging deploys use the token ghp_${"aB3dE6gH9jK2".repeat(3)}\n`);
+  await project.memory.import({ paths: [project.path("NOTES.md")] });
+  const prompt = "How do staging deploys get their token?";
+  const byHooks = [await project.hook("SessionStart.startup"), await project.hook("UserPromptSubmit", { prompt })];
+  const assembled = await project.memory.assemble({ message: prompt, budgetTokens: 20_000 });
+  for (const sent of [byHooks.map(({ context }) => context).join(), assembled.system]) {
+    expect(sent).toContain("SMTP_PASSWORD=[REDACTED]");
+    expect(sent).toContain("use the token [REDACTED]");
+  }
+});

@@ -22,21 +22,21 @@ export async function build<Given extends Message>(
   const { request, gathered, roomTokens, toolTokens } = job;
   const { count, budgetTokens, replyTokens } = request;
   const account: TokenAccount = { leftTokens: spareTokens, roomTokens, count, items: [], leftOut: {} };
-  const early = joined(...memoryLayers(account, gathered, job.files));
+  const early = joined(...(await memoryLayers(account, gathered, job.files)));
   const inWindow = new Set(account.items.flatMap(({ id, outcome }) => (outcome === "whole" ? id : [])));
   const isLong = spareTokens - account.leftTokens + tokensOf(job.history) >= Math.min(FAR_BACK_TOKENS, roomTokens / 2);
   const hits = gathered.recalled.filter(({ record }) => !inWindow.has(record.id));
   const isShort = account.items.some(
     ({ outcome, section }) => outcome !== "whole" && section !== "knowledge" && section !== "logs",
   );
-  const recalled = spend(
+  const recalled = await spend(
     account,
     "recall",
     (budget) => hitLayer("recall", "Memory that may bear on this message.", hits, budget),
     isShort && isLong,
   );
   const repeats: TokenAccount = { ...account, items: [], leftOut: {} };
-  const reminder = isLong ? spend(repeats, "reminder", (budget) => reminderLayer(gathered.brief, budget)) : "";
+  const reminder = isLong ? await spend(repeats, "reminder", (budget) => reminderLayer(gathered.brief, budget)) : "";
   account.leftTokens = repeats.leftTokens;
 
   const trimmed = await trim(job, account);

@@ -2,6 +2,8 @@
 
 import type { Budget } from "../../core/budget/fit.ts";
 import type { Assembly, Cause, ReceiptItem } from "../../core/budget/receipt.ts";
+import { withoutSureSecrets } from "../../core/records/secrets/scrubbed.ts";
+import { memoised } from "../../core/text/memoised.ts";
 import type { BriefRecords } from "../brief/layout.ts";
 import type { Recalled } from "../search/recall/text.ts";
 import { hitLayer, instructionLayer, KNOWLEDGE_INTRO, memoryLayer, type WholeFile, wholeFileText } from "./layers.ts";
@@ -50,19 +52,22 @@ export interface TokenAccount {
 /** The blank line between two layers. */
 export const JOIN_TOKENS = 2;
 
+/** Most layers are the same from one turn to the next. */
+const redacted = memoised(withoutSureSecrets);
+
 /** Builds a layer within its share. With `reservesShare`, all of the share is spent, so that the rest does not shift between turns. */
-export function spend(
+export async function spend(
   account: TokenAccount,
   name: keyof typeof SHARES,
   build: (budget: Budget) => Assembly,
   reservesShare = false,
-): string {
+): Promise<string> {
   const tokens = Math.max(0, Math.min(shareOf(name, account.roomTokens), account.leftTokens));
   const { text, receipt } = build({ tokens: tokens - JOIN_TOKENS, count: account.count });
   account.leftTokens -= Math.max(reservesShare ? tokens : 0, text ? account.count(text) + JOIN_TOKENS : 0);
   account.items.push(...receipt.items);
   for (const section of receipt.sections) account.leftOut[section.name] = section.leftOut;
-  return text;
+  return redacted(text);
 }
 
 export function filesTokens(files: readonly WholeFile[], count: Count): number {
@@ -73,11 +78,11 @@ export function filesTokens(files: readonly WholeFile[], count: Count): number {
 }
 
 /** The tokens of the `required` files have already been subtracted from the room. */
-function knowledgeLayer(
+async function knowledgeLayer(
   account: TokenAccount,
   { whole, searched, passages }: GatheredMemory,
   required: readonly WholeFile[],
-): string[] {
+): Promise<string[]> {
   const { count, items } = account;
   const cost = filesTokens([...whole, ...required], count) - filesTokens(required, count);
   const fits = cost <= account.leftTokens;
@@ -94,25 +99,31 @@ function knowledgeLayer(
       section,
     });
   const intro = "Passages of the project's knowledge that match the latest message. There is more that is not shown.";
-  const found = spend(account, "passages", (budget) => hitLayer(section, intro, passages, budget), searched.length > 0);
+  const found = await spend(
+    account,
+    "passages",
+    (budget) => hitLayer(section, intro, passages, budget),
+    searched.length > 0,
+  );
   const drop = (id: string, cause: Cause, reason: string): unknown =>
     items.push({ id, outcome: "dropped", tokens: 0, cause, reason, section });
   const unmatched = searched.filter((id) => !passages.some(({ record }) => record.id === id));
   for (const id of unmatched) drop(id, "weak-match", "searched by passage, and none matched");
   if (!fits) for (const { id } of whole) drop(id, "over-budget", "over budget: no room left");
-  return [files.length ? (KNOWLEDGE_INTRO + files.map(wholeFileText).join("")).trimEnd() : "", found];
+  const unasked = fits ? await redacted(whole.map(wholeFileText).join("")) : "";
+  return [files.length ? (KNOWLEDGE_INTRO + unasked + required.map(wholeFileText).join("")).trimEnd() : "", found];
 }
 
-export function memoryLayers(
+export async function memoryLayers(
   account: TokenAccount,
   gathered: GatheredMemory,
   required: readonly WholeFile[],
-): string[] {
+): Promise<string[]> {
   return [
-    spend(account, "rules", (budget) => instructionLayer(gathered.brief, budget)),
-    spend(account, "memory", (budget) => memoryLayer(gathered.brief, budget)),
-    ...knowledgeLayer(account, gathered, required),
-    spend(account, "chats", (budget) =>
+    await spend(account, "rules", (budget) => instructionLayer(gathered.brief, budget)),
+    await spend(account, "memory", (budget) => memoryLayer(gathered.brief, budget)),
+    ...(await knowledgeLayer(account, gathered, required)),
+    await spend(account, "chats", (budget) =>
       hitLayer("chats", "From past chats. They may be out of date.", gathered.chats, budget),
     ),
   ];

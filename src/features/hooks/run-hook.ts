@@ -13,6 +13,7 @@ import { clip, printable } from "../../core/records/lines.ts";
 import type { Payload } from "../../core/records/loose-json.ts";
 import { objectOf } from "../../core/records/loose-json.ts";
 import { MemoryError, messageOf } from "../../core/records/memory-error.ts";
+import { withoutSureSecrets } from "../../core/records/secrets/scrubbed.ts";
 import { findGit } from "../../core/store/git.ts";
 import { clonePlaces, findRoot, isBelowProject, realPath } from "../../core/store/places.ts";
 import { type State, stateKeeper } from "../../core/store/state.ts";
@@ -126,12 +127,19 @@ function collectNotices(
   return notices;
 }
 
-function formatReply({ host, event }: HookInput, { context, refusal, question, notices }: Reply): string {
+/** A model's API refuses a request that holds half a surrogate pair. */
+async function sendable(text: string | undefined): Promise<string | undefined> {
+  return text && withoutSureSecrets(text.toWellFormed());
+}
+
+async function formatReply(
+  { host, event }: HookInput,
+  { context, refusal, question, notices }: Reply,
+): Promise<string> {
   const reply = {
-    // A model's API refuses a request that holds half a surrogate pair.
-    context: context?.toWellFormed(),
-    refusal: refusal?.toWellFormed(),
-    question: question?.toWellFormed(),
+    context: await sendable(context),
+    refusal: await sendable(refusal),
+    question: await sendable(question),
     notices: notices.map((notice) => `memslip: ${clip(printable(notice), MAX_NOTICE_CHARS)}`),
   };
   return host.writeReply(reply, event);
@@ -186,5 +194,5 @@ export async function runHook(call: HookCall): Promise<HookResult> {
   const places = project?.places ?? clonePlaces(root, env);
   const notices = [...reply.notices, ...collectNotices(input, project, places, problems)];
   await project?.close();
-  return { output: formatReply(input, { ...reply, notices }), event, chore };
+  return { output: await formatReply(input, { ...reply, notices }), event, chore };
 }
