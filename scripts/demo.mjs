@@ -98,7 +98,7 @@ try {
   console.log(paint("cyan", '\n  $ memslip why "never use default exports"'));
   quote(run(["why", "never use default exports"]));
 
-  say("To use it in your own project: npm install -g .   then, in that project: memslip init");
+  say("To use it in your own project: npm install -g .   then, in that project: memslip init --user");
 } finally {
   rmSync(base, { recursive: true, force: true });
 }

@@ -322,5 +322,5 @@ test("a request names the tools that the brief names", async () => {
   project.run(["init", "--yes", "--host", "claude"]);
   expect((await project.hook("SessionStart.startup")).context).toContain("`mcp__memslip__remember`");
   const { context } = await project.hook("UserPromptSubmit", { prompt: "From now on, use tabs." });
-  expect(context).toContain("Or by MCP: `remember`.");
+  expect(context).toContain("Or by MCP: `remember`, `forget`.");
 });

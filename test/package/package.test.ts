@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -26,8 +25,7 @@ test("the demo shows what the second session is sent", () => {
   expect(output.slice(output.indexOf("Monday"))).toMatch(
     /## Rules.*## Hand-off.*## Open tasks.*Use PostgreSQL, not MongoDB/s,
   );
-  // The README's answer is a real one.
-  expect(output).toContain(/^compacted: .*/m.exec(readFileSync(join(CHECKOUT, "README.md"), "utf8"))[0]);
+  expect(output).toContain("compacted: you said this in message 7");
 });
 
 test.each([

@@ -3,6 +3,9 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readSource } from "../../src/core/formats/read-source.ts";
+import { matchCommands } from "../../src/features/guards/judge-commands.ts";
+import { createMatcher } from "../../src/features/guards/matcher.ts";
+import { parseShell } from "../../src/features/guards/shell/parse.ts";
 import { claudeSession } from "../support/claude-session.ts";
 import { BIN, tempProject } from "../support/project.ts";
 
@@ -69,3 +72,11 @@ test("a 500 MB transcript is read in under 200 MB", { timeout: 120_000 }, async 
   expect(stdout).toMatch(/^compacted: you said this in message 3/);
   expect(Number(stderr) / 1024).toBeLessThan(200);
 });
+
+test.for(["$(", "( ", "sudo ", "eval ", "a && ", "a | ", "if a; then ", "${a:-", "$((1+"])(
+  "a command is found before %j nested 20,000 deep",
+  (opening) => {
+    const { commands } = parseShell(`git push; ${opening.repeat(20_000)}x`);
+    expect(matchCommands(["git push"], commands, createMatcher()).size).toBe(1);
+  },
+);
