@@ -173,13 +173,29 @@ export function projectAt(root, machine = tempMachine()) {
   return project;
 }
 
+/** What `git init` made for the first project. Copying it spares each later one a process. */
+let emptyRepository: Record<string, string | undefined>;
+
+function initRepository(project) {
+  if (!emptyRepository) {
+    project.git("init", "-q", "--template=");
+    const files = filesUnder(project.path(".git"));
+    const entries = fs.readdirSync(project.path(".git"), { recursive: true });
+    emptyRepository = Object.fromEntries(entries.map((entry) => [entry, files[entry]]));
+  }
+  for (const [entry, text] of Object.entries(emptyRepository)) {
+    if (text === undefined) fs.mkdirSync(project.path(`.git/${entry}`), { recursive: true });
+    else project.write(`.git/${entry}`, text);
+  }
+}
+
 /** A new repository with a memory folder. */
 export function tempProject({ git = true, memory = true, timezone = "UTC", machine = tempMachine() } = {}) {
   const root = join(tempFolder(), "project");
   fs.mkdirSync(root);
   const project = projectAt(root, machine);
   if (memory) scaffold(root, { timezone });
-  if (git) project.git("init", "-q", "--template=");
+  if (git) initRepository(project);
   return project;
 }
 
