@@ -29,5 +29,6 @@ jobs:
       # With no install before it, as in a fresh clone.
       - run: npm run demo
       - run: npm test
+      - run: npm run test:slow
       - run: npm run check
         if: runner.os == 'Linux'
