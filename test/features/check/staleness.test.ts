@@ -51,6 +51,14 @@ test("a whole file is stale on any change, and not when renamed", async () => {
   expect(await status()).toBe("stale");
 });
 
+test("a renamed file is found in a commit that changes more files than are searched", async () => {
+  const { project, status } = await cited();
+  rename(project);
+  for (let n = 0; n < 250; n++) project.write(`lib/other-${n}.ts`, `export const other = ${n};\n`);
+  project.commit();
+  expect(await status()).toBe("active");
+});
+
 test("a stale record is sent with a warning, listed, and anchored again by confirm", async () => {
   const { project, id, status } = await cited();
   project.write("src/pool.ts", `// A\n// B\n${FILE.replace("10", "20\nconst more = 1")}`);

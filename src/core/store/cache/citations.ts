@@ -53,35 +53,28 @@ export function citationChecker(cache: Database, places: Places, deadlineMs = Nu
   }
 
   /**
-   * The files most likely to hold moved text: those with the same name, those changed lately, and those committed
-   * together with the cited file.
+   * The files most likely to hold moved text: the one that git says it was renamed to, those with the same name, those
+   * changed lately, and those committed together with the cited file.
    */
   function candidatesFor(file: string): string[] {
     files ??= projectFiles(root)
       .filter((each) => !each.startsWith(`${MEMORY_FOLDER}/`))
       .map((each) => ({ file: each, changedMs: statIfPresent(placeOf(places, each))?.ctimeMs ?? 0 }))
       .sort((a, b) => b.changedMs - a.changedMs);
-    const together = runGit(root, [
-      "--literal-pathspecs",
-      "log",
-      "-2",
-      "--format=",
-      "--name-only",
-      "-z",
-      "--relative",
-      "--full-diff",
-      "--",
-      file,
-    ]);
+    const format = ["--format=", "--name-status", "--find-renames", "-z", "--relative", "--full-diff"];
+    // Each change is a status and a path. A rename is "R" with a score, the old path and the new one.
+    const changes = runGit(root, ["--literal-pathspecs", "log", "-2", ...format, "--", file])?.split("\0") ?? [];
+    const renamedTo = changes.filter((_, index) => changes[index - 1] === file && changes[index - 2]?.startsWith("R"));
     const all = files.map((each) => each.file);
-    const likely = [
+    const likely = new Set([
+      ...renamedTo,
       ...all.filter((each) => nameOf(each) === nameOf(file)),
       ...all.slice(0, 20),
-      ...(together?.split("\0") ?? []),
-    ];
-    return [...new Set([...likely, ...all.filter((each) => extname(each) === extname(file))])]
-      .filter((each) => each && each !== file && !each.startsWith(`${MEMORY_FOLDER}/`))
-      .slice(0, MAX_CANDIDATES);
+      ...changes,
+      ...all.filter((each) => extname(each) === extname(file)),
+    ]);
+    const others = new Set(all.filter((each) => each !== file));
+    return [...likely].filter((each) => others.has(each)).slice(0, MAX_CANDIDATES);
   }
 
   /** Whether this checkout cannot show what a file holds, such as a generated one before the build. */
