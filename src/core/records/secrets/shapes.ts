@@ -1,9 +1,20 @@
 // Secrets that are known by their shape alone.
 import type { SecretMatch } from "./match.ts";
 
-// Every key that secretlint knows has a run of 20 characters with a digit or four capitals in it, or starts like
-// `xoxb-` or `xapp-`. Most texts have neither, and need not load secretlint.
-const MAY_HOLD_KEY = /(?<![\w+/=-])(?=[\w+/=-]{20})(?:[\w+/=-]{0,200}\d|(?:[a-z_+/=-]{0,100}[A-Z]){4})|xox[a-z]-|xapp-/;
+const LONG_RUN = /[\w+/=-]{20,}/g;
+const DIGIT_OR_FOUR_CAPITALS = /\d|(?:[A-Z][^A-Z]*){4}/;
+/** Words joined into a path or a constant, such as `memory/PROJECT_CONTEXT` or `ci/http3-linux`, have none of these. */
+const UNLIKE_WORDS = /[a-z][A-Z]|\d[A-Za-z]|[A-Za-z\d]{16}/;
+const SLACK_PREFIX = /xox[a-z]-|xapp-/;
+
+/**
+ * Every key that secretlint knows has a run of 20 characters that looks random, or starts like `xoxb-` or `xapp-`.
+ * Most texts have neither, and need not load secretlint.
+ */
+function mayHoldKey(text: string): boolean {
+  const looksRandom = (run: string): boolean => DIGIT_OR_FOUR_CAPITALS.test(run) && UNLIKE_WORDS.test(run);
+  return SLACK_PREFIX.test(text) || (text.match(LONG_RUN) ?? []).some(looksRandom);
+}
 
 /** Shapes that secretlint's rules miss or cut short. */
 const SHAPES: Readonly<Record<string, RegExp>> = {
@@ -28,7 +39,7 @@ export async function findByShape(text: string): Promise<SecretMatch[]> {
   const own = Object.entries(SHAPES).flatMap(([sort, shape]) =>
     [...spaced.matchAll(shape)].map(({ 0: { length }, index }) => ({ start: index, end: index + length, sort })),
   );
-  const linted = MAY_HOLD_KEY.test(spaced) ? await (await import("./lint.ts")).findByLint(spaced) : [];
+  const linted = mayHoldKey(spaced) ? await (await import("./lint.ts")).findByLint(spaced) : [];
   return [...own, ...linted].map((match) => ({
     ...match,
     grade: EXAMPLE.test(text.slice(match.start, match.end)) ? "doubtful" : "sure",
