@@ -40,7 +40,7 @@ export function recordsIn(source: Source, path: string, scope: Scope): { format:
       completed,
       trackerId: each.trackerId && clip(each.trackerId.replace(/[\s()[\]]/g, ""), 100),
       ordinal: each.ordinal,
-      spareId: each.spareKey && idOf(source.path, { key: each.spareKey }),
+      spareIds: each.spareKeys?.map((key) => idOf(source.path, { key })),
       notReady: each.notReady,
       notBefore: each.notBefore,
       line,

@@ -67,8 +67,8 @@ export interface Imported {
   blocker?: string | undefined;
   completed?: string | undefined;
   trackerId?: string | undefined;
-  /** Another key that this task has had, whose id an `(AFTER: …)` mark may name. */
-  spareKey?: string | undefined;
+  /** Other keys that this task has had, whose ids an `(AFTER: …)` mark may name. */
+  spareKeys?: string[] | undefined;
   ordinal?: number | undefined;
   notReady?: string | undefined;
   notBefore?: string | undefined;

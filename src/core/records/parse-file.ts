@@ -167,7 +167,7 @@ function taskRecords(
       ...file,
       ...own,
       id: ids[position] ?? "",
-      spareId: spare[position],
+      spareIds: spare[position],
       copiedAs: versions.get(ids[position] ?? ""),
       parent: parent === undefined ? null : (ids[parent] ?? null),
       line: index + 1,

@@ -63,8 +63,8 @@ export interface RecordFields extends GuardFields {
   tasks?: string[];
   /** A task's line in its file, from 1. */
   line?: number;
-  /** The id that a hand-written task has when its words are, or are not, repeated in its file. */
-  spareId?: string | undefined;
+  /** Other ids of a hand-written task. The first is the one that it has when its words are, or are not, repeated in its file. */
+  spareIds?: string[] | undefined;
   parent?: string | null;
   priority?: Priority;
   blocker?: string;

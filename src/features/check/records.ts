@@ -75,7 +75,8 @@ function isDeadLink(places: Places, from: string, file: string): boolean {
 const danglingLinks: Check = (records, { places }, reader) => {
   const { cache } = reader;
   const ids = knownIds(cache);
-  for (const { spareId } of reader.select({ kinds: ["task"], withoutBody: true })) if (spareId) ids.add(spareId);
+  const tasks = reader.select({ kinds: ["task"], withoutBody: true });
+  for (const id of tasks.flatMap(({ spareIds = [] }) => spareIds)) ids.add(id);
   const find = targetFinder(cache);
   const isKnown = (ref: string): boolean =>
     ids.has(ref) || (ref.length < 10 ? [...ids].some((id) => id.startsWith(ref)) : find(ref) !== undefined);

@@ -4,7 +4,7 @@ import { shownId } from "../../core/records/tasks/tracker-ids.ts";
 /** Returns a function that lists a task's unfinished dependencies, including those of the tasks above it. */
 export function waitingOn<Task extends MemoryRecord>(tasks: readonly Task[]): (task: Task) => string[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
-  const bySpareId = new Map(tasks.map((task) => [task.spareId, task]));
+  const bySpareId = new Map(tasks.flatMap((task) => (task.spareIds ?? []).map((id) => [id, task])));
   const find = (ref: string): Task | undefined =>
     byId.get(ref) ?? bySpareId.get(ref) ?? (ref.length < 10 ? tasks.find(({ id }) => id.startsWith(ref)) : undefined);
   return (task) =>

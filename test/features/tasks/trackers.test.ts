@@ -320,6 +320,17 @@ describe("checklists", () => {
     expect((await memory.check()).problems).toEqual([]);
   });
 
+  test("a task still waits for a line that was in progress under 0.1.0, by the id that it had then", async () => {
+    const project = await importing({ "TODO.md": "- [ ] Write the refund page #in-progress\n" });
+    const { memory } = project;
+    const [awaited] = await memory.task.list();
+    project.write(".memory/tasks/pay.md", "- [ ] Pay (AFTER: fc41txdz72)\n");
+    expect((await memory.task.next())?.title).not.toBe("Pay");
+    expect((await memory.check()).problems).toEqual([]);
+    await memory.task.done(awaited.id);
+    expect((await memory.task.next()).title).toBe("Pay");
+  });
+
   test("an unfilled template supplies no task", async () => {
     const project = await importing({
       "TASKS.md": "# Tasks\n\n- [ ] Keep the orders\n- [ ] [WIP] Task 2 of the audit\n- [ ] [Describe the task]\n",

@@ -52,8 +52,14 @@ function readTasks(source: Source) {
     const writtenId = counted[index]?.writtenId;
     return writtenId ? keyOf(`\0\0${writtenId}`) : key;
   });
-  // Version 0.1.0 knew a line by its words and its labels, and numbered lines that were alike.
-  const spareKeys = keysByWords(unstyled.map((item) => ({ ...item, title: withoutStatusLabels(item.title) })));
+  // Version 0.1.0 knew a line by its words and its labels, and numbered lines that were alike. A status label may have
+  // been there then, or have been added since.
+  const asWritten = keysByWords(unstyled);
+  const withoutStatus = keysByWords(unstyled.map((item) => ({ ...item, title: withoutStatusLabels(item.title) })));
+  const spareKeys = keys.map((key, index) => {
+    const others = [...new Set([withoutStatus[index] ?? key, asWritten[index] ?? key])].filter((each) => each !== key);
+    return others.length ? others : undefined;
+  });
   return { lines, boxed, sections, items, keys, spareKeys, derived, isPlain };
 }
 
@@ -88,7 +94,7 @@ export function readTaskList(source: Source): Imported[] {
     const task: Imported = {
       key: keys[position] ?? "",
       id: writtenId,
-      spareKey: writtenId || spareKeys[position] === keys[position] ? undefined : spareKeys[position],
+      spareKeys: writtenId ? undefined : spareKeys[position],
       trackerId,
       kind: "task",
       line: index + 1,

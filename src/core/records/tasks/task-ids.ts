@@ -33,10 +33,10 @@ export function itemIds(items: readonly ChecklistItem[], inner: string): string[
 }
 
 /** Each item's id by the other of the two ways. An `(AFTER: …)` mark that was written earlier may name it. */
-export function spareIds(items: readonly ChecklistItem[], inner: string): (string | undefined)[] {
+export function spareIds(items: readonly ChecklistItem[], inner: string): (string[] | undefined)[] {
   if (items.every(({ writtenId }) => writtenId)) return [];
   const [keys, byWords, byPlace] = [itemKeys(items), keysByWords(items), keysByPlace(items)];
   return items.map(({ writtenId }, index) =>
-    writtenId ? undefined : idOf(inner, (keys[index] === byWords[index] ? byPlace : byWords)[index]),
+    writtenId ? undefined : [idOf(inner, (keys[index] === byWords[index] ? byPlace : byWords)[index])],
   );
 }

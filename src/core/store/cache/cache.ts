@@ -5,7 +5,7 @@ import { type Database, databaseBytes, IN_MEMORY, openDatabase, removeDatabaseFi
 import { UNSETTLED } from "./stamps.ts";
 
 /** Raise this whenever the tables, or what parsing puts in them, change. */
-const VERSION = 15;
+const VERSION = 16;
 
 // The column `bindings.standing` is 1 for a rule or a decision, and 0 for a log.
 const TABLES = `

@@ -219,7 +219,7 @@ function insertRecord(
 
 /** The ids that a file's tasks have had, by the id that each may have next. A line's id changes when it gets a twin. */
 function formerTaskIds(cache: Database, file: number): Map<string, string[]> {
-  const sql = `SELECT id, fields ->> 'spareId' spare,
+  const sql = `SELECT id, fields ->> '$.spareIds[0]' spare,
     (SELECT group_concat(target) FROM links WHERE record = key AND relation = 'was') earlier
     FROM records WHERE file = ? AND spare IS NOT NULL`;
   const rows = cache.all<{ id: string; spare: string; earlier: string | null }>(sql, file);
