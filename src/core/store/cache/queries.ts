@@ -73,8 +73,9 @@ export function conditionOf(filter: Filter): { sql: string; values: SqlValue[] }
     ["id >= ?", idPrefix],
     ["id < ?", idPrefix && `${idPrefix}~`],
     [
-      "file IN (SELECT files.key FROM folders JOIN files ON folder = folders.key WHERE iif(path = '.', name, path || '/' || name) = ?)",
-      filter.path,
+      `file IN (SELECT files.key FROM json_each(?) CROSS JOIN folders ON folders.path = value ->> 0
+        CROSS JOIN files ON folder = folders.key AND name = value ->> 1)`,
+      filter.path === undefined ? undefined : list([[folderOf(filter.path), nameOf(filter.path)]]),
     ],
     ["sameness = ?", filter.sameness],
     ["bound = ?", flag(bound)],
