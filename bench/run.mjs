@@ -1,4 +1,4 @@
-// npm run bench [-- quality|learn|staleness|secrets|scaling|page|lessons|failures|sessions|session-cpu|guards|speed]
+// npm run bench [-- quality|learn|staleness|secrets|scaling|page|meaning|lessons|failures|sessions|session-cpu|guards|speed]
 //   [--records 1000,10000] [--node PATH] [--baseline PROGRAM] [--keep FOLDER] [--sources 10]
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
@@ -35,6 +35,7 @@ if (!hasSets) {
     if (wants("secrets")) console.table(await (await import("./secrets.mjs")).secrets());
     if (wants("scaling")) console.table((await import("./scaling.mjs")).scaling(folder, values.node));
     if (wants("page")) console.table(await (await import("./page.mjs")).page(folder, values.node));
+    if (wants("meaning")) console.table(await (await import("./meaning.mjs")).meaning(folder, values.node));
     if (wants("lessons")) console.table(await (await import("./lessons.mjs")).lessons(folder));
     if (wants("failures")) console.table(await (await import("./sessions.mjs")).failures(folder));
     if (wants("sessions")) console.table(await (await import("./sessions.mjs")).sessions(folder));
