@@ -13,17 +13,19 @@ const inReusedWorkers = {
   execArgv: ["--heap-growing-percent=20"],
 };
 
-/** These start the built command or git many times, and together take as long as all the others. */
+/** These start the built command or git many times, and together take longer than all the others. */
 const SLOW = [
-  "test/core/{cache,endpoints,hook-command,hosts,projects-apart,systems,trust}.test.ts",
+  "test/core/{cache,endpoints,hook-command,hosts,ignored-files,projects-apart,systems,trust}.test.ts",
   "test/features/{setup,sources}/*.test.ts",
-  "test/features/branches/ends.test.ts",
+  "test/features/branches/{ends,review}.test.ts",
   "test/features/check/layouts.test.ts",
   "test/features/forget/forgetting.test.ts",
   "test/features/hooks/{hook-under-strain,slow-inputs}.test.ts",
-  "test/features/import/wild-import.test.ts",
+  "test/features/import/{host-rules,import-chats,private-sources,wild-import}.test.ts",
+  "test/features/learn/synthesis.test.ts",
   "test/features/search/meaning.test.ts",
   "test/features/sessions/session-folders.test.ts",
+  "test/features/tasks/{trackers,undo}.test.ts",
   "test/surfaces/{chat,served-hooks}.test.ts",
 ];
 
