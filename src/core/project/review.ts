@@ -3,6 +3,7 @@ import type { Config } from "../records/config.ts";
 import { KEPT_ID_CHARS } from "../records/ids.ts";
 import { isMarkdown, KIND_FOLDERS, MEMORY_FOLDER, SOURCES_FOLDER, SUPERSEDED_FOLDER } from "../records/layout.ts";
 import type { ParsedRecord } from "../records/record.ts";
+import { isBinding } from "../records/record.ts";
 import { baseOf, branchesOf, isMainline, mainlineTips } from "../store/branches.ts";
 import type { Unreviewed, UnreviewedChange } from "../store/cache/unreviewed.ts";
 import { checkConfig } from "../store/config.ts";
@@ -98,8 +99,6 @@ async function awaitingRebase(project: Project): Promise<Pick<Review, "watched" 
   return { watched, kept: recordsAt(project, commit, paths) };
 }
 
-const binds = ({ kind }: ParsedRecord): boolean => kind === "rule" || kind === "decision";
-
 /** Only the start of an id that another project's link gives is the same here. */
 const linksOf = ({ supersedes, projectFolder }: ParsedRecord): string[] =>
   supersedes.map((link) => (projectFolder && /^[0-9a-z]{10}$/.test(link) ? link.slice(0, KEPT_ID_CHARS) : link));
@@ -109,7 +108,7 @@ const meaning = ({ path, created, by, bodyLine, ...rest }: ParsedRecord): string
 /** What some records ask of an agent. A fact may be anyone's, unless it is made to end or change a rule. */
 function demandsOf(records: readonly ParsedRecord[]): string {
   return records
-    .filter((record) => binds(record) || record.supersedes.length + record.amends.length > 0)
+    .filter((record) => isBinding(record) || record.supersedes.length + record.amends.length > 0)
     .map(meaning)
     .join();
 }

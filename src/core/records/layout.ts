@@ -97,6 +97,10 @@ export function isMarkdown(path: string): boolean {
   return /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|cline|windsurf)rules$/i.test(path);
 }
 
+export function isPicture(path: string): boolean {
+  return /\.(?:png|jpe?g|gif|webp|avif|ico|bmp)$/i.test(path);
+}
+
 /** Copies of other projects, and test data, have an AGENTS.md and a TODO.md that are not this project's. */
 export function isOwnFile(path: string): boolean {
   return !/(?:^|\/)(?:node_modules|vendor|third[-_]party|fixtures|__fixtures__|testdata|templates?)\//i.test(path);

@@ -9,6 +9,9 @@ export type Kind = (typeof SEARCH_KINDS)[number];
 /** The kinds that can supersede and amend each other. */
 export const STATEMENT_KINDS: readonly Kind[] = ["rule", "decision", "fact"];
 
+/** Rules and decisions tell an agent what to do. The other kinds only inform it. */
+export const isBinding = ({ kind }: { kind: Kind }): boolean => kind === "rule" || kind === "decision";
+
 export const FACT_TYPES = ["preference", "status", "feedback", "reference"] as const;
 export type FactType = (typeof FACT_TYPES)[number];
 

@@ -3,12 +3,10 @@
 import { compileGlob, compileGlobs } from "../../core/records/globs.ts";
 import { GUARD_KEYS, guardLines, PATTERN_FIELDS, quotedPattern } from "../../core/records/guard.ts";
 import { matchesPath } from "../../core/records/path-match.ts";
-import { isLive, type MemoryRecord, type RecordFields, SEARCH_KINDS } from "../../core/records/record.ts";
+import { isBinding, isLive, type MemoryRecord, type RecordFields, SEARCH_KINDS } from "../../core/records/record.ts";
 import type { RecordChange } from "./api.ts";
 
 export type Version = RecordFields & Pick<MemoryRecord, "supersededBy"> & { status: string; body: string };
-
-export const isBinding = ({ kind }: Pick<RecordFields, "kind">): boolean => kind === "rule" || kind === "decision";
 
 function keysOf(record: Version): string[] {
   const { paths, pin, expires, amends } = record;

@@ -8,6 +8,7 @@ import { warnOfProblems } from "../../core/project/read.ts";
 import { recordFilesAmong } from "../../core/project/review.ts";
 import { MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { MemoryError } from "../../core/records/memory-error.ts";
+import { isBinding } from "../../core/records/record.ts";
 import type { Relative } from "../../core/records/relatives.ts";
 import { baseOf, branchesOf } from "../../core/store/branches.ts";
 import { targetFinder } from "../../core/store/cache/link-targets.ts";
@@ -18,7 +19,7 @@ import { CONFIG_PATH, isUnder, type Places, scopeOf } from "../../core/store/pla
 import { ownPlace } from "../../core/store/relatives.ts";
 import type { DiffOptions, MemoryDiff, RecordChange } from "./api.ts";
 import { branchStart } from "./branch-start.ts";
-import { compareRecords, isBinding, type Version } from "./compare.ts";
+import { compareRecords, type Version } from "./compare.ts";
 import { DIFF_INPUT } from "./input.ts";
 
 /** `folders` are the roots of projects, from this one's. The paths are from this one's too. */

@@ -1,10 +1,9 @@
 // A check gates CI, so it fails only on a fault of the memory itself.
 
-import { MEMORY_FOLDER } from "../../core/records/layout.ts";
+import { isPicture, MEMORY_FOLDER } from "../../core/records/layout.ts";
 import { type Places, scopeOf } from "../../core/store/places.ts";
 import type { Finding } from "./finding.ts";
 
-export const PICTURE = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp)$/i;
 /** What reading a file can report. A breach of a guard, or a link between records, is a fault wherever it is. */
 const OF_READING = /^(?:bad-(?!guard$).*|unknown-.*|ambiguous-date|not-text|too-large|unreadable)$/;
 
@@ -14,7 +13,7 @@ export function withSeverity(places: Places, findings: readonly Finding[]): Find
   return findings.flatMap((finding) => {
     const { code, path } = finding;
     const isLinked = path !== MEMORY_FOLDER && scopeOf(places, path).isLinked;
-    if (code === "not-text" && PICTURE.test(path)) return [];
+    if (code === "not-text" && isPicture(path)) return [];
     if (code === "unreadable" && isLinked && hasGitFailed) return [];
     return code === "git-failed" || (isLinked && OF_READING.test(code)) ? { ...finding, isAdvice: true } : finding;
   });

@@ -4,6 +4,7 @@ import type { Project, Reader } from "../../core/project/project.ts";
 import { isGuard } from "../../core/records/guard.ts";
 import { isInAny, matchesPath } from "../../core/records/path-match.ts";
 import type { Kind } from "../../core/records/record.ts";
+import { isBinding } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
 import { hasSeen } from "./far-back.ts";
@@ -102,8 +103,7 @@ function notePassedOver({ window }: HookTurn, lists: readonly string[], ids: rea
 }
 
 /** A guard is checked, so an edit that keeps it need not wait for the agent to read it. */
-const holdsEdit = (record: CachedRecord): boolean =>
-  (record.kind === "rule" || record.kind === "decision") && !isGuard(record);
+const holdsEdit = (record: CachedRecord): boolean => isBinding(record) && !isGuard(record);
 
 /** Sends those of each file's records that are not in the window. Rules that have no room at an edit are sent at the next. */
 function sendUnsent(turn: HookTurn, bound: readonly FileRecords[], touch: Touch, mayRefuse: boolean): void {

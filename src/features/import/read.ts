@@ -6,6 +6,7 @@ import { type ImportedRecord, recordsIn } from "../../core/formats/as-records.ts
 import type { Project } from "../../core/project/project.ts";
 import { FORMAT } from "../../core/records/config.ts";
 import { decode, NOT_TEXT } from "../../core/records/encoding.ts";
+import { isPicture } from "../../core/records/layout.ts";
 import { MAX_KNOWLEDGE_BYTES, megabytes } from "../../core/records/limits.ts";
 import { objectIn } from "../../core/records/loose-json.ts";
 import { codeOf } from "../../core/records/memory-error.ts";
@@ -13,7 +14,6 @@ import { parseFile } from "../../core/records/parse-file.ts";
 import type { Report } from "../../core/records/record.ts";
 import { sourceAt } from "../../core/store/cache/linked.ts";
 import { statIfPresent } from "../../core/store/files/read-file.ts";
-import { PICTURE } from "../check/severity.ts";
 import type { MemoryFile } from "./as-files.ts";
 import type { SourceFile } from "./project-sources.ts";
 
@@ -64,7 +64,7 @@ export function readSourceFile(
   report: Report,
 ): SourceContents | undefined {
   // Folders of notes often hold screenshots, which nobody expects to become records.
-  if (!isNamed && PICTURE.test(file)) return undefined;
+  if (!isNamed && isPicture(file)) return undefined;
   const limit = /\.jsonl?$/i.test(file) ? MAX_JSON_BYTES : MAX_KNOWLEDGE_BYTES;
   const stats = statIfPresent(file);
   if (!stats?.isFile() || stats.size > limit)

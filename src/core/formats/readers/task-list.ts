@@ -52,15 +52,20 @@ function readTasks(source: Source) {
     const writtenId = counted[index]?.writtenId;
     return writtenId ? keyOf(`\0\0${writtenId}`) : key;
   });
-  // Version 0.1.0 knew a line by its words and its labels, and numbered lines that were alike. A status label may have
-  // been there then, or have been added since.
+  return { lines, boxed, sections, unstyled, items, keys, derived, isPlain };
+}
+
+/**
+ * The other keys that each line may have had under version 0.1.0, which knew a line by its words and its labels, and
+ * numbered lines that were alike. A status label may have been there then, or have been added since.
+ */
+function spareKeysOf(unstyled: readonly ChecklistItem[], keys: readonly string[]): (string[] | undefined)[] {
   const asWritten = keysByWords(unstyled);
   const withoutStatus = keysByWords(unstyled.map((item) => ({ ...item, title: withoutStatusLabels(item.title) })));
-  const spareKeys = keys.map((key, index) => {
+  return keys.map((key, index) => {
     const others = [...new Set([withoutStatus[index] ?? key, asWritten[index] ?? key])].filter((each) => each !== key);
     return others.length ? others : undefined;
   });
-  return { lines, boxed, sections, items, keys, spareKeys, derived, isPlain };
 }
 
 /** A memory bank stamps each bullet with a time, which is no part of its title. */
@@ -73,7 +78,8 @@ function bulletWords({ title, notes }: ChecklistItem, source: Source): Pick<Impo
 }
 
 export function readTaskList(source: Source): Imported[] {
-  const { lines, sections, items, keys, spareKeys, derived, isPlain } = readTasks(source);
+  const { lines, sections, unstyled, items, keys, derived, isPlain } = readTasks(source);
+  const spareKeys = spareKeysOf(unstyled, keys);
   const isTemplate = isTaskTemplate(lines, items);
   const samples = sampleItems(items, isTemplate);
   const keyById = new Map(items.map(({ writtenId }, position) => [writtenId ?? derived[position], keys[position]]));

@@ -2,12 +2,13 @@ import { citedFile } from "../../records/citations.ts";
 import { type CompiledGlob, compileGlobs } from "../../records/globs.ts";
 import { nameOf } from "../../records/layout.ts";
 import type { ParsedRecord } from "../../records/record.ts";
+import { isBinding } from "../../records/record.ts";
 import { LOG_SECTIONS, readSections } from "../../records/sections.ts";
 import type { Database } from "../sqlite.ts";
 
 /** Indexes a rule or a decision under the paths that it is about. A log is indexed only if it has a pitfall. */
 export function indexPaths(cache: Database, key: number, record: ParsedRecord, instantMs: number): void {
-  const isRuleOrDecision = record.kind === "rule" || record.kind === "decision";
+  const isRuleOrDecision = isBinding(record);
   const paths = new Set([...record.paths, ...record.cites.map(citedFile)]);
   if (!paths.size || !(isRuleOrDecision || (record.kind === "log" && readSections(record.body, LOG_SECTIONS).pitfalls)))
     return;

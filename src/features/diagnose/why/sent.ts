@@ -5,6 +5,7 @@ import { limitText } from "../../../core/budget/receipt.ts";
 import type { Action } from "../../../core/records/action.ts";
 import { clip, plural, withThousands } from "../../../core/records/lines.ts";
 import type { MemoryRecord } from "../../../core/records/record.ts";
+import { isBinding } from "../../../core/records/record.ts";
 import { FAR_BACK_TOKENS, tokensSince } from "../../sessions/meter.ts";
 import type { Delivery } from "../deliveries.ts";
 import type { History, Sighting } from "../history.ts";
@@ -125,7 +126,7 @@ export function sentInOtherWords(observed: Observations, record: KnownRecord): J
   const verdict = hookNotRun(observed, record)?.verdict;
   if (verdict) return judgement(verdict, evidence, { fix: "Send another prompt, or start a new session." });
   // Hooks send an edited rule or decision again, unless the agent made the edit itself.
-  const isSentAgain = record.kind === "rule" || record.kind === "decision";
+  const isSentAgain = isBinding(record);
   return isSentAgain ? undefined : judgement("not-matched", evidence, { fix: "Start a new session." });
 }
 

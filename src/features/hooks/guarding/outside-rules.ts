@@ -1,9 +1,10 @@
 // Sends a session that began in a package the plain rules and decisions for the files that it edits elsewhere.
 
 import { resolve } from "node:path";
-import type { Project } from "../../../core/project/project.ts";
+import type { Project, Reader } from "../../../core/project/project.ts";
 import { KEPT_ID_CHARS } from "../../../core/records/ids.ts";
 import { isInAny } from "../../../core/records/path-match.ts";
+import type { CachedRecord } from "../../../core/store/cache/queries.ts";
 import { releaseEdits } from "../held-edits.ts";
 import { lookBack, recordsForFile } from "../look-back.ts";
 import { type HookTurn, mayHold, projectPaths, putInWindow } from "../turn.ts";
@@ -13,12 +14,16 @@ function identityOf({ places }: Project, { id, path }: { id: string; path: strin
   return `${id.slice(0, KEPT_ID_CHARS)} ${resolve(places.root, path)}`;
 }
 
+function rulesWithoutPaths({ select, nowMs }: Reader): CachedRecord[] {
+  return select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true });
+}
+
 /** The rules that are for the session's own brief to send, whether or not it had room for them. */
 export function rulesOfBrief({ project }: HookTurn): Promise<Set<string>> {
-  return project.read({ depth: "none" }, ({ select, nowMs }) => {
-    const rules = select({ kinds: ["rule"], liveAtMs: nowMs, bound: false, withoutBody: true });
-    return new Set(rules.map((rule) => identityOf(project, rule)));
-  });
+  return project.read(
+    { depth: "none" },
+    (reader) => new Set(rulesWithoutPaths(reader).map((rule) => identityOf(project, rule))),
+  );
 }
 
 /** `turn` is the visited project's, and `own` the session's own. `files` are those that the event edits outside its own. */
@@ -28,8 +33,7 @@ export function sendOutsideRules(own: HookTurn, turn: HookTurn, files: readonly 
   const paths = projectPaths(turn, files);
   if (!paths.length) return;
   // No brief of this project was sent, so its rules without paths go with the first edit too.
-  const general = reader
-    .select({ kinds: ["rule"], liveAtMs: reader.nowMs, bound: false, withoutBody: true })
+  const general = rulesWithoutPaths(reader)
     .filter((rule) => !briefed.has(identityOf(project, rule)))
     .filter(({ overriddenIn }) => paths.some((path) => !isInAny(overriddenIn, path)));
   const sentAtHome = new Map(

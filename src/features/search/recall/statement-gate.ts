@@ -2,6 +2,7 @@
 // statistics that serve for logs say little. Instead each shared word adds what it tells, and the sum must pass a bar.
 
 import type { WholeRecord } from "../../../core/records/record.ts";
+import { isBinding } from "../../../core/records/record.ts";
 import type { Corpus, Match, WeighedTerm } from "../../../core/text/rank.ts";
 import { rejectedNames } from "../../../core/text/rejected.ts";
 import { tellingness } from "../../../core/text/telling.ts";
@@ -30,7 +31,7 @@ export function worthOf({ term, passages }: Pick<WeighedTerm, "term" | "passages
 /** The terms of the options that a record turns down, and of the proper names in its title. */
 function namesOf(record: WholeRecord): Set<string> {
   const proper = record.title.match(/(?<=\s)[A-Z]\w+|\b[A-Za-z]+[a-z][A-Z]\w*/g) ?? [];
-  const rejected = record.kind === "rule" || record.kind === "decision" ? rejectedNames(record) : [];
+  const rejected = isBinding(record) ? rejectedNames(record) : [];
   const isTitleCase = !/\s[a-z]{4}/.test(record.title) && proper.length > 2;
   return new Set([...(isTitleCase ? [] : proper), ...rejected].flatMap((name) => termsOf(name).slice(-1)));
 }
