@@ -31,7 +31,10 @@ function stashedConfigOf(root: string, env: NodeJS.ProcessEnv, waitMs: number): 
   }
 }
 
-/** Looks at `start` and above it, as far as a project that is there. `found` is the session's. It writes nothing where memslip was never used. */
+/**
+ * Looks in `start` and the folders above it, and stops at one that has a config. `found` is the project that was found
+ * for the session in the usual way, if any. Nothing is written where memslip was never used.
+ */
 export function findStashedProject(
   start: string,
   found: string | undefined,

@@ -66,7 +66,10 @@ export interface RecordFields extends GuardFields {
   tasks?: string[];
   /** A task's line in its file, from 1. */
   line?: number;
-  /** Other ids of a hand-written task. The first is the one that it has when its words are, or are not, repeated in its file. */
+  /**
+   * Other ids by which an `(AFTER: …)` mark may name a hand-written task. Such a task's id changes when another line in
+   * its file gains or loses the same words, and the first of these is the id that it would then have.
+   */
   spareIds?: string[] | undefined;
   parent?: string | null;
   priority?: Priority;

@@ -226,7 +226,7 @@ export function stateDirsOf({ home, stateDir, privateName }: Places, scope: Scop
   return [...new Set([stateDir, ...dirs])];
 }
 
-/** The same with those of the other projects in these clones, whose sessions are sent this project's rules. */
+/** The folders of `stateDirsOf`, and those of the other projects in the same clones, whose sessions get this one's rules. */
 export function stateDirsAround(places: Places, scope: Scope): string[] {
   const own = stateDirsOf(places, scope);
   const cloneIds = new Set(own.map((dir) => basename(dir).split("-")[0]));

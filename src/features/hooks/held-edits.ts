@@ -4,7 +4,7 @@
 
 import type { FileEdit } from "../../core/hosts/file-edits.ts";
 import { derivedId } from "../../core/records/hash.ts";
-import { heldAlongText } from "./look-back-text.ts";
+import { alsoHeldText } from "./look-back-text.ts";
 import { type HookTurn, send } from "./turn.ts";
 
 const LEAD_CHARS = 40;
@@ -43,10 +43,10 @@ export function noteHeld(turn: HookTurn, ids: readonly string[]): void {
 }
 
 /** Refuses an edit whose files have a record that only an unread refusal has carried. `bound` are their records' ids. */
-export function holdAlong(turn: HookTurn, bound: ReadonlySet<string>, mayRefuse: boolean): void {
+export function holdUntilRefusalIsRead(turn: HookTurn, bound: ReadonlySet<string>, mayRefuse: boolean): void {
   const unread = turn.window.hold?.ids.filter((id) => bound.has(id)) ?? [];
   if (unread.length && mayRefuse && !turn.isRefusal) {
-    send(turn, heldAlongText(unread));
+    send(turn, alsoHeldText(unread));
     turn.isRefusal = true;
   }
   if (turn.isRefusal) noteHeld(turn, []);

@@ -101,7 +101,7 @@ export function assembleLookBack(lookBack: LookBack, budget: Budget): Fitted {
 }
 
 /** The agent gets this together with the refusal that has the records' words. */
-export function heldAlongText(ids: readonly string[]): Assembly {
+export function alsoHeldText(ids: readonly string[]): Assembly {
   const words = `Not an error: this edit was held too. Check it against ${fewOf(ids, 5)}, sent with another edit's result, then retry.`;
   return request("refusal", 100, words);
 }

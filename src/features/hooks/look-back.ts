@@ -8,7 +8,7 @@ import { isBinding } from "../../core/records/record.ts";
 import { boundTo, type CachedRecord } from "../../core/store/cache/queries.ts";
 import type { Shortlist } from "../brief/layout.ts";
 import { hasSeen } from "./far-back.ts";
-import { holdAlong, noteHeld } from "./held-edits.ts";
+import { holdUntilRefusalIsRead, noteHeld } from "./held-edits.ts";
 import { lessonsForFile } from "./history.ts";
 import type { LookBack } from "./look-back-text.ts";
 import { assembleLookBack } from "./look-back-text.ts";
@@ -157,5 +157,5 @@ export function lookBack(turn: HookTurn, paths: readonly string[], touch: Touch,
   }));
   sendUnsent(turn, bound, touch, mayRefuse);
   if (turn.window.hold)
-    holdAlong(turn, new Set(bound.flatMap(({ records }) => records.map(({ id }) => id))), mayRefuse);
+    holdUntilRefusalIsRead(turn, new Set(bound.flatMap(({ records }) => records.map(({ id }) => id))), mayRefuse);
 }

@@ -9,7 +9,7 @@ const PROMPT_END_CHARS = 2000;
 const BEFORE_PROMPTS = ["brief", "instructions"];
 
 /** The window does not say which records the rewind reached, so every later one may be sent again. */
-function doubtWindow({ window }: HookTurn): void {
+function allowResending({ window }: HookTurn): void {
   // The entry stays, so that the agent is still told if the record ends.
   for (const sent of Object.values(window.records)) if (!BEFORE_PROMPTS.includes(sent.moment)) sent.digest = "";
   window.passedOver = {};
@@ -23,7 +23,7 @@ function doubtWindow({ window }: HookTurn): void {
 export function followRewind(turn: HookTurn): string | undefined {
   const { window, event, newSteps } = turn;
   const at = newSteps.findLastIndex(({ type }) => type === "rewind");
-  if (at >= 0) doubtWindow(turn);
+  if (at >= 0) allowResending(turn);
   if (!window.isRewound || !carriesText(event)) return undefined;
   window.isRewound = undefined;
   if (event.type === "start") return undefined;

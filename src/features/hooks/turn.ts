@@ -38,7 +38,7 @@ export interface HookTurn<Event extends HostEvent = HostEvent> {
   event: Event;
   /** The event's command, if it has one. */
   shellLine: ShellLine | undefined;
-  /** The agent's words, its tools' results, hooks' texts and requests' sizes that the transcript has gained since the last hook. */
+  /** The messages, tool results, hook texts, request sizes and rewinds that the transcript has gained since the last hook. */
   newSteps: Step[];
   /** The ids of the records in the window that this event is plainly about. */
   applying: string[];

@@ -58,7 +58,7 @@ function explain({ score: { matches, closeness, pairs }, fusion, similarity }: R
 }
 
 /** The part of a body from which a snippet is taken. */
-function proseOf(kind: CachedRecord["kind"], body: string): string {
+function snippetSourceOf(kind: CachedRecord["kind"], body: string): string {
   // The headings of logs and hand-offs come from a template, so they make poor snippets.
   if (kind === "log" || kind === "handoff") return body.replace(TEMPLATE, "");
   // A commit's message is wrapped, so one of its lines starts and ends in mid-sentence.
@@ -67,7 +67,7 @@ function proseOf(kind: CachedRecord["kind"], body: string): string {
 
 function hitOf({ record, part, score, replaces, fusion }: RankedRecord, literals: readonly string[]): Hit {
   const body = part?.text ?? record.body;
-  const snippet = snippetOf(proseOf(record.kind, body), score.matches, literals) || record.title;
+  const snippet = snippetOf(snippetSourceOf(record.kind, body), score.matches, literals) || record.title;
   return {
     ...asRecord(record),
     score: rounded(fusion?.points ?? score.total),

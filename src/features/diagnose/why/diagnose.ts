@@ -7,10 +7,10 @@ import { withBreaches } from "./broken.ts";
 import { saveAsRule } from "./fixes.ts";
 import { inWindow } from "./in-window.ts";
 import {
-  canBeOf,
   contraryMentions,
   type Judgement,
   judgement,
+  mayReferTo,
   named,
   type Observations,
   possibleRetraction,
@@ -36,7 +36,7 @@ const NO_TRANSCRIPT = "No transcript was found, so what was said and what arrive
 function givenIn({ history, record, inFile }: Observations): Sighting[] {
   const all = history?.sightings ?? [];
   const contrary = contraryMentions(all);
-  const given = all.filter((each) => each.source !== "agent" && !contrary.includes(each) && canBeOf(record, each));
+  const given = all.filter((each) => each.source !== "agent" && !contrary.includes(each) && mayReferTo(record, each));
   return given.length || record || inFile ? given : all;
 }
 

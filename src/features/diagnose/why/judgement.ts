@@ -121,8 +121,8 @@ export function possibleRetraction(sightings: readonly Sighting[]): Sighting | u
   );
 }
 
-/** For the same reason, a message stands for the record that was found only if one of the two is about the other. */
-export function canBeOf(record: WholeRecord | undefined, { source, quote }: Sighting): boolean {
+/** A few searched words fit many messages, so a message counts as a mention of a record only if one is about the other. */
+export function mayReferTo(record: WholeRecord | undefined, { source, quote }: Sighting): boolean {
   if (!record || !STATEMENT_KINDS.includes(record.kind) || (source !== "person" && source !== "summary")) return true;
   const said = keyWordsOf(quote);
   return isAbout(said, keyWordsOf(record.title)) || isAbout(keyWordsOf(`${record.title}\n${record.body}`), said);

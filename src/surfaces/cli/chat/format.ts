@@ -150,6 +150,8 @@ export function actionText({ tool, input, result, failed }: ToolAction): string 
 }
 
 export function freshText({ previous, handoff, fallback }: FreshStart, { id, isKept, attachments }: Chat): string {
+  const hasInstructions = attachments.some(({ name }) => name === INSTRUCTIONS_NAME);
+  const attached = hasInstructions ? ", with your instructions attached privately" : "";
   return [
     ...(fallback ? [style.yellow(`${shown(fallback)} So the hand-off quotes the chat instead.`)] : []),
     `${style.green("Saved the hand-off")} in ${shown(handoff.path)}`,
@@ -161,7 +163,7 @@ export function freshText({ previous, handoff, fallback }: FreshStart, { id, isK
         .trimEnd()
         .replace(/^/gm, "  "),
     ),
-    `Chat ${style.cyan(id)} starts from it${attachments.some(({ name }) => name === INSTRUCTIONS_NAME) ? ", with your instructions attached privately" : ""}.${isKept ? ` The last one is kept as ${previous}.` : ""}`,
+    `Chat ${style.cyan(id)} starts from it${attached}.${isKept ? ` The last one is kept as ${previous}.` : ""}`,
   ].join("\n");
 }
 
