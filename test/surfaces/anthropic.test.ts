@@ -196,3 +196,10 @@ test("an edit cannot complete a secret", async () => {
   await expect(tool.str_replace(input)).rejects.toMatchObject({ code: "secret" });
   expect(project.read(".memory/knowledge/mail.md")).not.toContain("hunter2");
 });
+
+test("a view leaves out a secret that a person wrote, and the file keeps it", async () => {
+  const { project, tool } = await open();
+  project.write(".memory/rules/mail.md", "Send mail with SMTP_PASSWORD=xK9mP2vL8qW7\n");
+  expect(await tool.view({ path: "/memories/rules/mail.md" })).toContain("SMTP_PASSWORD=[REDACTED]");
+  expect(project.read(".memory/rules/mail.md")).toContain("xK9mP2vL8qW7");
+});

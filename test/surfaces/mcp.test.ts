@@ -209,3 +209,21 @@ test("a call that names its session writes as that session", async () => {
     await client.callTool({ name: "handoff", arguments: { now: `Work of ${sessionId}` }, _meta: { sessionId } });
   expect(project.json(["list", "--kind", "handoff"])).toHaveLength(2);
 });
+
+test("a secret in a hand-written file reaches no model through a tool, a resource or a prompt", async () => {
+  const project = tempProject();
+  project.write(".memory/rules/mail.md", "Send mail with SMTP_PASSWORD=xK9mP2vL8qW7");
+  const [{ id }] = await project.memory.list();
+  const { client, call } = await connect(project);
+  const answers = [
+    await call("brief"),
+    await call("search", { query: "send mail" }),
+    await call("show", { id }),
+    JSON.stringify(await client.readResource({ uri: `memslip://record/${id}` })),
+    JSON.stringify(await client.getPrompt({ name: "resume" })),
+  ];
+  for (const answer of answers) {
+    expect(answer).toContain("SMTP_PASSWORD=[REDACTED]");
+    expect(answer).not.toContain("xK9mP2vL8qW7");
+  }
+});

@@ -32,7 +32,7 @@ export async function secretsInLinked(path: string, file: string): Promise<Probl
   return sure.slice(0, MAX_SHOWN).map((match) => ({
     code: "possible-secret",
     path,
-    message: `Line ${lineOf(text, match)} seems to hold a ${match.sort}. Hooks leave it out, but an agent that looks the file up can read it.`,
+    message: `Line ${lineOf(text, match)} seems to hold a ${match.sort}. Hooks and tools leave it out, but an agent with a shell can read the file.`,
     fix: "If it is a real one, take it out and name where it is kept.",
   }));
 }

@@ -3,6 +3,7 @@ import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/
 import packageJson from "../../../package.json" with { type: "json" };
 import { neutralised } from "../../core/budget/entries.ts";
 import { clip } from "../../core/records/lines.ts";
+import { withoutSureSecrets } from "../../core/records/secrets/scrubbed.ts";
 import { errorText, warningText } from "../tools/results.ts";
 import { TOOLS } from "../tools/tools.ts";
 import type { ServedMemory } from "./served.ts";
@@ -79,7 +80,8 @@ function addResources(server: Server, served: ServedMemory): void {
   server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
     try {
       const { title, body } = await (await served.memory()).show(uri.replace(RECORD_URI, ""));
-      return { contents: [{ uri, mimeType: "text/markdown", text: neutralised(`# ${title}\n\n${body}`.trimEnd()) }] };
+      const text = await withoutSureSecrets(neutralised(`# ${title}\n\n${body}`.trimEnd()));
+      return { contents: [{ uri, mimeType: "text/markdown", text }] };
     } catch (error) {
       throw refusal(errorText(error, mcpToolName));
     }
@@ -91,7 +93,7 @@ function addPrompts(server: Server, served: ServedMemory): void {
   server.setRequestHandler("prompts/get", async ({ params: { name } }) => {
     if (!PROMPTS.some((prompt) => prompt.name === name)) throw refusal(`There is no prompt "${name}".`);
     const text = name === "handoff" ? HAND_OFF : `${(await (await served.memory()).brief()).text}\n\n${RESUME}`;
-    return { messages: [{ role: "user", content: asText(text) }] };
+    return { messages: [{ role: "user", content: asText(await withoutSureSecrets(text)) }] };
   });
 }
 

@@ -6,6 +6,7 @@ import type { InputOf } from "../../core/project/input.ts";
 import { parseInput, type Shape, wholeNumber } from "../../core/project/input.ts";
 import { objectOf, parseIfJson } from "../../core/records/loose-json.ts";
 import { usageError } from "../../core/records/memory-error.ts";
+import { withoutSureSecrets } from "../../core/records/secrets/scrubbed.ts";
 import type { Written } from "../../core/records/written.ts";
 import type { Memory } from "../../features/api.ts";
 import { INPUTS } from "../../features/inputs.ts";
@@ -74,7 +75,8 @@ function tool({ name, description, annotations, keepsEmpty, run, ...fields }: De
     description,
     annotations,
     inputSchema,
-    run: (input, context) => run(withoutEmptyArguments(withListsParsed(input, inputSchema), keepsEmpty), context),
+    run: (input, context) =>
+      run(withoutEmptyArguments(withListsParsed(input, inputSchema), keepsEmpty), context).then(withoutSureSecrets),
   };
 }
 

@@ -5,7 +5,7 @@ export async function scrubbed(text: string): Promise<string> {
   return text && (await (await import("./secrets.ts")).redact(text)).text;
 }
 
-/** For memory that goes to a model unasked, since files that were written by hand or linked have never been redacted. */
+/** For memory that goes to a model, since files that were written by hand or linked have never been redacted. */
 export async function withoutSureSecrets(text: string): Promise<string> {
   return text && (await (await import("./secrets.ts")).redact(text, "sure")).text;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Project } from "../../../core/project/project.ts";
 import { codeOf, MemoryError, messageOf, usageError } from "../../../core/records/memory-error.ts";
+import { withoutSureSecrets } from "../../../core/records/secrets/scrubbed.ts";
 import type { OpenOptions } from "../../../features/api.ts";
 import { openForLibrary } from "../open-for-library.ts";
 import type { MemoryTool } from "./api.ts";
@@ -35,7 +36,10 @@ function handlersOf(project: Project): MemoryTool {
       run: (input: z.output<z.ZodMiniObject<Shape>>) => Promise<string>,
     ) =>
     (input: unknown): Promise<string> => {
-      const turn = last.then(() => run(parse(shape, input))).catch((error: unknown) => Promise.reject(forModel(error)));
+      const turn = last
+        .then(() => run(parse(shape, input)))
+        .then(withoutSureSecrets)
+        .catch((error: unknown) => Promise.reject(forModel(error)));
       last = turn.catch(() => undefined);
       return turn;
     };
